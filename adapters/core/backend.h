@@ -1,0 +1,16 @@
+// All that core asks of a driver. An adapter is core linked with one definition of each function
+// that these headers declare, so a missing one is a link error.
+//
+// Core has checked handles, sizes, bounds and limits before it calls. A function that fails has
+// recorded why with fail() and has changed nothing. Functions are called from any thread, and at
+// the same time unless their comment says otherwise. Core destroys children before their parents,
+// and never destroys or frees what unfinished work uses.
+#ifndef YOKE_CORE_BACKEND_H
+#define YOKE_CORE_BACKEND_H
+
+#include "adapters/core/backend/device.h"
+#include "adapters/core/backend/memory.h"
+#include "adapters/core/backend/module.h"
+#include "adapters/core/backend/queue.h"
+
+#endif

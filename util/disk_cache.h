@@ -1,0 +1,12 @@
+// The kernel cache: bytes on disk under a key of any length. It is private to the user, and safe
+// between threads and processes. Trouble with the disk, or a damaged entry, is only a miss.
+#ifndef YOKE_UTIL_DISK_CACHE_H
+#define YOKE_UTIL_DISK_CACHE_H
+
+#include "util/text.h"
+
+// On a hit fills `value`, which was empty and is the caller's to finish.
+bool disk_cache_load(const struct text *key, struct text *value);
+void disk_cache_store(const struct text *key, const struct text *value);
+
+#endif

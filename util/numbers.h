@@ -1,0 +1,36 @@
+// Small arithmetic on sizes.
+#ifndef YOKE_UTIL_NUMBERS_H
+#define YOKE_UTIL_NUMBERS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline size_t size_min(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t size_max(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+static inline bool is_power_of_two(size_t value) {
+    return value != 0 && (value & (value - 1)) == 0;
+}
+
+// `alignment` is a power of two.
+static inline size_t align_up(size_t value, size_t alignment) {
+    return (value + alignment - 1) & ~(alignment - 1);
+}
+
+static inline size_t divide_up(size_t value, size_t divisor) {
+    return value / divisor + (value % divisor != 0);
+}
+
+// Whether `size` bytes at `offset` lie within `limit` bytes, even where their sum overflows.
+static inline bool range_fits(size_t offset, size_t size, size_t limit) {
+    return offset <= limit && size <= limit - offset;
+}
+
+#endif

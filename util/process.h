@@ -1,0 +1,14 @@
+// Runs another program, such as a compiler, without a shell. Thread-safe.
+#ifndef YOKE_UTIL_PROCESS_H
+#define YOKE_UTIL_PROCESS_H
+
+#include "util/text.h"
+
+// Searches PATH for arguments[0]; `arguments` ends with null. The program reads `input` (null for
+// none) on stdin, and its stdout and stderr are appended to `output` and `messages`, which may be
+// one text. Returns its exit status, 128 plus the signal that ended it, or a negated errno when it
+// could not start. Unaffected by how the caller's process treats SIGCHLD and SIGPIPE.
+int process_run(const char *const *arguments, const struct text *input, struct text *output,
+                struct text *messages);
+
+#endif
