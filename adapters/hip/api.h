@@ -1,0 +1,78 @@
+// The types and constants of HIP that only this binding uses, under AMD's names. They are the same
+// in ROCm 6 and 7. test/bindings compares each with hip_runtime_api.h.
+#ifndef YOKE_HIP_API_H
+#define YOKE_HIP_API_H
+
+#include "adapters/stream/driver.h"
+
+enum {
+    hipErrorInvalidConfiguration = 9,
+    hipErrorInsufficientDriver = 35,
+    hipErrorSharedObjectInitFailed = 303,
+
+    hipDeviceAttributeEccEnabled = 0,
+    hipDeviceAttributeClockRate = 5,
+    hipDeviceAttributeComputeMode = 6,
+    hipDeviceAttributeConcurrentManagedAccess = 9,
+    hipDeviceAttributeCooperativeLaunch = 10,
+    hipDeviceAttributeHostNativeAtomicSupported = 15,
+    hipDeviceAttributeIntegrated = 16,
+    hipDeviceAttributeL2CacheSize = 19,
+    hipDeviceAttributeComputeCapabilityMajor = 23,
+    hipDeviceAttributeManagedMemory = 24,
+    hipDeviceAttributeMaxBlockDimX = 26,
+    hipDeviceAttributeMaxBlockDimY = 27,
+    hipDeviceAttributeMaxBlockDimZ = 28,
+    hipDeviceAttributeMaxGridDimX = 29,
+    hipDeviceAttributeMaxGridDimY = 30,
+    hipDeviceAttributeMaxGridDimZ = 31,
+    hipDeviceAttributeMaxThreadsPerBlock = 56,
+    hipDeviceAttributeMaxPitch = 58,
+    hipDeviceAttributeMemoryBusWidth = 59,
+    hipDeviceAttributeMemoryClockRate = 60,
+    hipDeviceAttributeComputeCapabilityMinor = 61,
+    hipDeviceAttributeMultiprocessorCount = 63,
+    hipDeviceAttributePageableMemoryAccess = 65,
+    hipDeviceAttributeMaxRegistersPerBlock = 71,
+    hipDeviceAttributeMaxSharedMemoryPerBlock = 74,
+    hipDeviceAttributeTotalConstantMemory = 83,
+    hipDeviceAttributeWarpSize = 87,
+
+    hipMemcpyDefault = 4,
+    hipMemoryTypeUnified = 11,
+};
+
+typedef struct {
+    char name[256];
+    size_t unused_before[113];
+    char gcnArchName[256];
+    size_t unused_after[7];
+} hipDeviceProp_tR0600;
+
+typedef struct {
+    size_t srcXInBytes;
+    size_t srcY;
+    size_t srcZ;
+    size_t srcLOD;
+    int srcMemoryType;
+    const void *srcHost;
+    void *srcDevice;
+    void *srcArray;
+    size_t srcPitch;
+    size_t srcHeight;
+    size_t dstXInBytes;
+    size_t dstY;
+    size_t dstZ;
+    size_t dstLOD;
+    int dstMemoryType;
+    void *dstHost;
+    void *dstDevice;
+    void *dstArray;
+    size_t dstPitch;
+    size_t dstHeight;
+    size_t WidthInBytes;
+    size_t Height;
+    size_t Depth;
+} HIP_MEMCPY3D;
+
+#endif

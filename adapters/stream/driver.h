@@ -1,0 +1,136 @@
+// What CUDA and HIP have in common: the calls of one shape, and the constants of one value. A
+// binding resolves the vendor's symbols straight into these tables, so a call costs no wrapper.
+#ifndef YOKE_STREAM_DRIVER_H
+#define YOKE_STREAM_DRIVER_H
+
+#include <stddef.h>
+
+struct driver_stream;
+struct driver_event;
+struct driver_module;
+struct driver_function;
+struct compiler_program;
+
+// test/bindings compares each of these with both vendors' headers.
+enum {
+    DRIVER_SUCCESS = 0,
+    DRIVER_INVALID_VALUE = 1,
+    DRIVER_OUT_OF_MEMORY = 2,
+    DRIVER_NOT_INITIALIZED = 3,
+    DRIVER_SHUT_DOWN = 4,
+    DRIVER_NO_DEVICE = 100,
+    DRIVER_INVALID_DEVICE = 101,
+    DRIVER_INVALID_IMAGE = 200,
+    DRIVER_INVALID_CONTEXT = 201,
+    DRIVER_NO_BINARY_FOR_DEVICE = 209,
+    DRIVER_UNCORRECTABLE_MEMORY = 214,
+    DRIVER_INVALID_ASSEMBLY = 218,
+    DRIVER_INVALID_SOURCE = 300,
+    DRIVER_NOT_FOUND = 500,
+    DRIVER_NOT_READY = 600,
+    DRIVER_ILLEGAL_ADDRESS = 700,
+    DRIVER_LAUNCH_OUT_OF_RESOURCES = 701,
+    DRIVER_LAUNCH_TIMEOUT = 702,
+    DRIVER_CONTEXT_DESTROYED = 709,
+    DRIVER_ASSERT = 710,
+    DRIVER_LAUNCH_FAILED = 719,
+    DRIVER_COOPERATIVE_LAUNCH_TOO_LARGE = 720,
+    DRIVER_NOT_SUPPORTED = 801,
+
+    DRIVER_STREAM_NON_BLOCKING = 1,
+    DRIVER_EVENT_TIMED = 0,
+    DRIVER_EVENT_UNTIMED = 2,
+    DRIVER_HOST_PORTABLE = 1,
+    DRIVER_HOST_MAPPED = 2,
+    DRIVER_ATTACH_GLOBAL = 1,
+
+    DRIVER_FUNCTION_MAX_THREADS = 0,
+    DRIVER_FUNCTION_FIXED_SHARED_BYTES = 1,
+    DRIVER_FUNCTION_PRIVATE_BYTES = 3,
+    DRIVER_FUNCTION_REGISTERS = 4,
+
+    DRIVER_SET_READ_MOSTLY = 1,
+    DRIVER_UNSET_READ_MOSTLY = 2,
+    DRIVER_SET_PREFERRED_LOCATION = 3,
+    DRIVER_UNSET_PREFERRED_LOCATION = 4,
+    DRIVER_SET_ACCESSED_BY = 5,
+    DRIVER_UNSET_ACCESSED_BY = 6,
+    DRIVER_HOST_LOCATION = -1, // In place of a device.
+
+    COMPILER_SUCCESS = 0,
+    COMPILER_OUT_OF_MEMORY = 1,
+    COMPILER_INVALID_OPTION = 5,
+    COMPILER_SOURCE_ERROR = 6,
+};
+
+struct driver_uuid {
+    char bytes[16];
+};
+
+// Each returns a DRIVER_* status. CUDA's device addresses are 64-bit integers, which are passed as
+// pointers are.
+struct driver_calls {
+    int (*init)(unsigned flags);
+    int (*version)(int *version);
+    int (*device_count)(int *count);
+    int (*device_get)(int *device, int ordinal);
+    int (*device_name)(char *name, int capacity, int device);
+    int (*device_uuid)(struct driver_uuid *uuid, int device);
+    int (*device_pci_address)(char *address, int capacity, int device);
+    int (*device_memory)(size_t *bytes, int device);
+    int (*device_attribute)(int *value, int attribute, int device);
+
+    int (*memory_info)(size_t *free_bytes, size_t *total_bytes);
+    int (*allocate_device)(void **pointer, size_t size);
+    int (*allocate_host)(void **pointer, size_t size, unsigned flags);
+    int (*allocate_managed)(void **pointer, size_t size, unsigned flags);
+    int (*free_device)(void *pointer); // Managed memory too.
+    int (*free_host)(void *pointer);
+    int (*set_8)(void *to, unsigned char value, size_t count, struct driver_stream *stream);
+    int (*set_16)(void *to, unsigned short value, size_t count, struct driver_stream *stream);
+    int (*set_32)(void *to, unsigned value, size_t count, struct driver_stream *stream);
+
+    int (*priority_range)(int *lowest, int *highest);
+    int (*stream_create)(struct driver_stream **stream, unsigned flags, int priority);
+    int (*stream_destroy)(struct driver_stream *stream);
+    int (*stream_synchronize)(struct driver_stream *stream);
+    int (*stream_wait)(struct driver_stream *stream, struct driver_event *event, unsigned flags);
+
+    int (*event_create)(struct driver_event **event, unsigned flags);
+    int (*event_destroy)(struct driver_event *event);
+    int (*event_record)(struct driver_event *event, struct driver_stream *stream);
+    int (*event_query)(struct driver_event *event);
+    int (*event_synchronize)(struct driver_event *event);
+    int (*event_elapsed)(float *milliseconds, struct driver_event *from, struct driver_event *to);
+
+    int (*module_unload)(struct driver_module *module);
+    int (*module_function)(struct driver_function **function, struct driver_module *module,
+                           const char *symbol);
+    int (*module_global)(void **address, size_t *size, struct driver_module *module,
+                         const char *symbol);
+    int (*function_attribute)(int *value, int attribute, struct driver_function *function);
+    int (*occupancy)(int *groups, struct driver_function *function, int group_size,
+                     size_t shared_bytes);
+    int (*launch)(struct driver_function *function, unsigned count_x, unsigned count_y,
+                  unsigned count_z, unsigned size_x, unsigned size_y, unsigned size_z,
+                  unsigned shared_bytes, struct driver_stream *stream, void **values, void **extra);
+    int (*launch_cooperative)(struct driver_function *function, unsigned count_x, unsigned count_y,
+                              unsigned count_z, unsigned size_x, unsigned size_y, unsigned size_z,
+                              unsigned shared_bytes, struct driver_stream *stream, void **values);
+};
+
+// NVRTC and hiprtc. Each but `error_name` returns a COMPILER_* status.
+struct compiler_calls {
+    int (*version)(int *major, int *minor);
+    const char *(*error_name)(int status);
+    int (*create)(struct compiler_program **program, const char *source, const char *name,
+                  int header_count, const char *const *headers, const char *const *header_names);
+    int (*destroy)(struct compiler_program **program);
+    int (*compile)(struct compiler_program *program, int count, const char *const *options);
+    int (*log_size)(struct compiler_program *program, size_t *size);
+    int (*log)(struct compiler_program *program, char *log);
+    int (*code_size)(struct compiler_program *program, size_t *size);
+    int (*code)(struct compiler_program *program, char *code);
+};
+
+#endif
