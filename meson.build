@@ -25,3 +25,8 @@ system_deps = [dependency('threads'), cc.find_library('dl'), cc.find_library('m'
 
 # A folder of their own, so that these libraries never shadow another oneAPI's.
 runtime_dir = get_option('libdir') / 'yoke'
+
+# Each adapter's folder adds its name and the dependency that holds its code.
+adapters = {}
+
+subdir('scripts')

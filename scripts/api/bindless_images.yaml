@@ -1,0 +1,315 @@
+# Bindless images, and memory and semaphores shared with graphics APIs.
+
+handles:
+  ur_exp_external_mem_handle_t: INVALID_VALUE
+  ur_exp_external_semaphore_handle_t: INVALID_VALUE
+
+aliases:
+  ur_exp_image_native_handle_t: uintptr_t
+  ur_exp_image_mem_native_handle_t: uintptr_t
+
+enums:
+  ur_exp_sampler_cubemap_filter_mode_t:
+    DISJOINTED: 0
+    SEAMLESS: 1
+
+  ur_exp_external_mem_type_t:
+    OPAQUE_FD: 0
+    WIN32_NT: 1
+    WIN32_NT_DX12_RESOURCE: 2
+    DMA_BUF: 3
+    WIN32_NT_DX11_RESOURCE: 4
+
+  ur_exp_external_semaphore_type_t:
+    OPAQUE_FD: 0
+    WIN32_NT: 1
+    WIN32_NT_DX12_FENCE: 2
+    TIMELINE_FD: 3
+    TIMELINE_WIN32_NT: 4
+
+  ur_exp_image_mem_type_t:
+    USM_POINTER: 0
+    OPAQUE_HANDLE: 1
+
+flags:
+  ur_exp_image_copy_flag_t:
+    HOST_TO_DEVICE: 0
+    DEVICE_TO_HOST: 1
+    DEVICE_TO_DEVICE: 2
+    HOST_TO_HOST: 3
+
+structs:
+  ur_exp_file_descriptor_t:
+    - ur_structure_type_t stype
+    - const void *pNext | optional
+    - int fd
+
+  ur_exp_win32_handle_t:
+    - ur_structure_type_t stype
+    - const void *pNext | optional
+    - void *handle
+
+  ur_exp_sampler_mip_properties_t:
+    - ur_structure_type_t stype
+    - void *pNext | inout optional
+    - float minMipmapLevelClamp
+    - float maxMipmapLevelClamp
+    - float maxAnisotropy
+    - ur_sampler_filter_mode_t mipFilterMode
+
+  ur_exp_sampler_addr_modes_t:
+    - ur_structure_type_t stype
+    - void *pNext | inout optional
+    - ur_sampler_addressing_mode_t addrModes[3]
+
+  ur_exp_sampler_cubemap_properties_t:
+    - ur_structure_type_t stype
+    - void *pNext | inout optional
+    - ur_exp_sampler_cubemap_filter_mode_t cubemapFilterMode
+
+  ur_exp_external_mem_desc_t:
+    - ur_structure_type_t stype
+    - const void *pNext | optional
+
+  ur_exp_external_semaphore_desc_t:
+    - ur_structure_type_t stype
+    - const void *pNext | optional
+
+  ur_exp_image_copy_region_t:
+    - ur_structure_type_t stype
+    - const void *pNext | optional
+    - ur_rect_offset_t srcOffset
+    - ur_rect_offset_t dstOffset
+    - ur_rect_region_t copyExtent
+
+functions:
+  urBindlessImagesUnsampledImageHandleDestroyExp:
+    id: 133
+    only_releases: true
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - ur_exp_image_native_handle_t hImage | release
+
+  urBindlessImagesSampledImageHandleDestroyExp:
+    id: 134
+    only_releases: true
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - ur_exp_image_native_handle_t hImage | release
+
+  urBindlessImagesImageAllocateExp:
+    id: 135
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - const ur_image_format_t *pImageFormat
+      - const ur_image_desc_t *pImageDesc
+      - ur_exp_image_mem_native_handle_t *phImageMem | out alloc
+    refuses:
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+
+  urBindlessImagesImageFreeExp:
+    id: 136
+    only_releases: true
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - ur_exp_image_mem_native_handle_t hImageMem | release
+
+  urBindlessImagesUnsampledImageCreateExp:
+    id: 137
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - ur_exp_image_mem_native_handle_t hImageMem
+      - const ur_image_format_t *pImageFormat
+      - const ur_image_desc_t *pImageDesc
+      - ur_exp_image_native_handle_t *phImage | out alloc
+    refuses:
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+
+  urBindlessImagesSampledImageCreateExp:
+    id: 138
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - ur_exp_image_mem_native_handle_t hImageMem
+      - const ur_image_format_t *pImageFormat
+      - const ur_image_desc_t *pImageDesc
+      - const ur_sampler_desc_t *pSamplerDesc
+      - ur_exp_image_native_handle_t *phImage | out alloc
+    refuses:
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+
+  urBindlessImagesImageCopyExp:
+    id: 139
+    params:
+      - ur_queue_handle_t hQueue
+      - const void *pSrc
+      - void *pDst
+      - const ur_image_desc_t *pSrcImageDesc
+      - const ur_image_desc_t *pDstImageDesc
+      - const ur_image_format_t *pSrcImageFormat
+      - const ur_image_format_t *pDstImageFormat
+      - ur_exp_image_copy_region_t *pCopyRegion
+      - ur_exp_image_copy_flags_t imageCopyFlags
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+    refuses:
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pSrcImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pDstImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+
+  urBindlessImagesImageGetInfoExp:
+    id: 140
+    params:
+      - ur_context_handle_t hContext
+      - ur_exp_image_mem_native_handle_t hImageMem
+      - ur_image_info_t propName
+      - void *pPropValue | out optional
+      - size_t *pPropSizeRet | out optional
+    refuses:
+      - INVALID_NULL_POINTER: pPropValue == NULL && pPropSizeRet == NULL
+
+  urBindlessImagesGetImageMemoryHandleTypeSupportExp:
+    id: 270
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - const ur_image_desc_t *pImageDesc
+      - const ur_image_format_t *pImageFormat
+      - ur_exp_image_mem_type_t imageMemHandleType
+      - ur_bool_t *pSupportedRet | out
+
+  urBindlessImagesGetImageUnsampledHandleSupportExp:
+    id: 268
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - const ur_image_desc_t *pImageDesc
+      - const ur_image_format_t *pImageFormat
+      - ur_exp_image_mem_type_t imageMemHandleType
+      - ur_bool_t *pSupportedRet | out
+
+  urBindlessImagesGetImageSampledHandleSupportExp:
+    id: 269
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - const ur_image_desc_t *pImageDesc
+      - const ur_image_format_t *pImageFormat
+      - ur_exp_image_mem_type_t imageMemHandleType
+      - ur_bool_t *pSupportedRet | out
+
+  urBindlessImagesMipmapGetLevelExp:
+    id: 141
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - ur_exp_image_mem_native_handle_t hImageMem
+      - uint32_t mipmapLevel
+      - ur_exp_image_mem_native_handle_t *phImageMem | out
+
+  urBindlessImagesMipmapFreeExp:
+    id: 142
+    only_releases: true
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - ur_exp_image_mem_native_handle_t hMem | release
+
+  urBindlessImagesImportExternalMemoryExp:
+    id: 226
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - size_t size
+      - ur_exp_external_mem_type_t memHandleType
+      - ur_exp_external_mem_desc_t *pExternalMemDesc
+      - ur_exp_external_mem_handle_t *phExternalMem | out alloc
+
+  urBindlessImagesMapExternalArrayExp:
+    id: 144
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - const ur_image_format_t *pImageFormat
+      - const ur_image_desc_t *pImageDesc
+      - ur_exp_external_mem_handle_t hExternalMem
+      - ur_exp_image_mem_native_handle_t *phImageMem | out
+    refuses:
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+
+  urBindlessImagesMapExternalLinearMemoryExp:
+    id: 245
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - uint64_t offset
+      - uint64_t size
+      - ur_exp_external_mem_handle_t hExternalMem
+      - void **ppRetMem | out
+
+  urBindlessImagesReleaseExternalMemoryExp:
+    id: 230
+    only_releases: true
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - ur_exp_external_mem_handle_t hExternalMem | release
+
+  urBindlessImagesFreeMappedLinearMemoryExp:
+    id: 271
+    only_releases: true
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - void *pMem | release
+
+  urBindlessImagesSupportsImportingHandleTypeExp:
+    id: 288
+    params:
+      - ur_device_handle_t hDevice
+      - ur_exp_external_mem_type_t memHandleType
+      - ur_bool_t *pSupportedRet | out
+
+  urBindlessImagesImportExternalSemaphoreExp:
+    id: 227
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - ur_exp_external_semaphore_type_t semHandleType
+      - ur_exp_external_semaphore_desc_t *pExternalSemaphoreDesc
+      - ur_exp_external_semaphore_handle_t *phExternalSemaphore | out alloc
+
+  urBindlessImagesReleaseExternalSemaphoreExp:
+    id: 147
+    only_releases: true
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - ur_exp_external_semaphore_handle_t hExternalSemaphore | release
+
+  urBindlessImagesWaitExternalSemaphoreExp:
+    id: 148
+    params:
+      - ur_queue_handle_t hQueue
+      - ur_exp_external_semaphore_handle_t hSemaphore
+      - bool hasWaitValue
+      - uint64_t waitValue
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+
+  urBindlessImagesSignalExternalSemaphoreExp:
+    id: 149
+    params:
+      - ur_queue_handle_t hQueue
+      - ur_exp_external_semaphore_handle_t hSemaphore
+      - bool hasSignalValue
+      - uint64_t signalValue
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc

@@ -1,0 +1,167 @@
+# Launches, barriers and the other commands.
+
+enums:
+  ur_kernel_launch_property_id_t:
+    IGNORE: 0
+    COOPERATIVE: 1
+    CLUSTER_DIMENSION: 2
+    WORK_GROUP_MEMORY: 3
+    OPPORTUNISTIC_QUEUE_SERIALIZE: 4
+
+flags:
+  ur_exp_enqueue_ext_flag_t:
+    LOW_POWER_EVENTS_SUPPORT: 11
+
+  ur_exp_enqueue_native_command_flag_t:
+    TBD: 0
+
+unions:
+  ur_kernel_launch_property_value_t:
+    - uint32_t clusterDim[3]
+    - int cooperative
+    - size_t workgroup_mem_size
+    - int opportunistic_queue_serialize
+
+structs:
+  ur_kernel_launch_property_t:
+    - ur_kernel_launch_property_id_t id
+    - ur_kernel_launch_property_value_t value | tagged_by(id)
+
+  ur_exp_enqueue_ext_properties_t:
+    - ur_structure_type_t stype
+    - void *pNext | inout optional
+    - ur_exp_enqueue_ext_flags_t flags
+
+  ur_exp_enqueue_native_command_properties_t:
+    - ur_structure_type_t stype
+    - void *pNext | inout optional
+    - ur_exp_enqueue_native_command_flags_t flags
+
+callbacks:
+  ur_exp_enqueue_native_command_function_t:
+    returns: void
+    params:
+      - ur_queue_handle_t hQueue
+      - void *pUserData | inout
+
+functions:
+  urEnqueueKernelLaunch:
+    id: 17
+    params:
+      - ur_queue_handle_t hQueue
+      - ur_kernel_handle_t hKernel
+      - uint32_t workDim
+      - const size_t *pGlobalWorkOffset | optional
+      - const size_t *pGlobalWorkSize
+      - const size_t *pLocalWorkSize | optional
+      - uint32_t numPropsInLaunchPropList
+      - const ur_kernel_launch_property_t *launchPropList | optional count(numPropsInLaunchPropList)
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+    refuses:
+      - INVALID_NULL_POINTER: launchPropList == NULL && numPropsInLaunchPropList > 0
+      - INVALID_WORK_DIMENSION: workDim < 1 || workDim > 3
+
+  urEnqueueEventsWait:
+    id: 18
+    params:
+      - ur_queue_handle_t hQueue
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+
+  urEnqueueEventsWaitWithBarrier:
+    id: 19
+    params:
+      - ur_queue_handle_t hQueue
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+
+  urEnqueueDeviceGlobalVariableWrite:
+    id: 38
+    params:
+      - ur_queue_handle_t hQueue
+      - ur_program_handle_t hProgram
+      - const char *name
+      - bool blockingWrite
+      - size_t count
+      - size_t offset
+      - const void *pSrc
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+
+  urEnqueueDeviceGlobalVariableRead:
+    id: 39
+    params:
+      - ur_queue_handle_t hQueue
+      - ur_program_handle_t hProgram
+      - const char *name
+      - bool blockingRead
+      - size_t count
+      - size_t offset
+      - void *pDst
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+
+  urEnqueueReadHostPipe:
+    id: 69
+    params:
+      - ur_queue_handle_t hQueue
+      - ur_program_handle_t hProgram
+      - const char *pipe_symbol
+      - bool blocking
+      - void *pDst
+      - size_t size
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+
+  urEnqueueWriteHostPipe:
+    id: 117
+    params:
+      - ur_queue_handle_t hQueue
+      - ur_program_handle_t hProgram
+      - const char *pipe_symbol
+      - bool blocking
+      - void *pSrc
+      - size_t size
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+
+  urEnqueueTimestampRecordingExp:
+    id: 223
+    params:
+      - ur_queue_handle_t hQueue
+      - bool blocking
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | inout
+
+  urEnqueueEventsWaitWithBarrierExt:
+    id: 246
+    params:
+      - ur_queue_handle_t hQueue
+      - const ur_exp_enqueue_ext_properties_t *pProperties | optional
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+
+  urEnqueueNativeCommandExp:
+    id: 228
+    params:
+      - ur_queue_handle_t hQueue
+      - ur_exp_enqueue_native_command_function_t pfnNativeEnqueue
+      - void *data | optional
+      - uint32_t numMemsInMemList
+      - const ur_mem_handle_t *phMemList | optional count(numMemsInMemList)
+      - const ur_exp_enqueue_native_command_properties_t *pProperties | optional
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+    refuses:
+      - INVALID_NULL_POINTER: phMemList == NULL && numMemsInMemList > 0

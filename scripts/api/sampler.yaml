@@ -1,0 +1,78 @@
+# Samplers.
+
+handles:
+  ur_sampler_handle_t: INVALID_SAMPLER
+
+enums:
+  ur_sampler_filter_mode_t:
+    NEAREST: 0
+    LINEAR: 1
+
+  ur_sampler_addressing_mode_t:
+    NONE: 0
+    CLAMP_TO_EDGE: 1
+    CLAMP: 2
+    REPEAT: 3
+    MIRRORED_REPEAT: 4
+
+  ur_sampler_info_t:
+    REFERENCE_COUNT: [0, uint32_t]
+    CONTEXT: [1, ur_context_handle_t]
+    NORMALIZED_COORDS: [2, ur_bool_t]
+    ADDRESSING_MODE: [3, ur_sampler_addressing_mode_t]
+    FILTER_MODE: [4, ur_sampler_filter_mode_t]
+
+structs:
+  ur_sampler_desc_t:
+    - ur_structure_type_t stype
+    - const void *pNext | optional
+    - bool normalizedCoords
+    - ur_sampler_addressing_mode_t addressingMode
+    - ur_sampler_filter_mode_t filterMode
+
+  ur_sampler_native_properties_t:
+    - ur_structure_type_t stype
+    - void *pNext | inout optional
+    - bool isNativeHandleOwned
+
+functions:
+  urSamplerCreate:
+    id: 101
+    params:
+      - ur_context_handle_t hContext
+      - const ur_sampler_desc_t *pDesc
+      - ur_sampler_handle_t *phSampler | out alloc
+
+  urSamplerRetain:
+    id: 102
+    params:
+      - ur_sampler_handle_t hSampler | retain
+
+  urSamplerRelease:
+    id: 103
+    only_releases: true
+    params:
+      - ur_sampler_handle_t hSampler | release
+
+  urSamplerGetInfo:
+    id: 104
+    params:
+      - ur_sampler_handle_t hSampler
+      - ur_sampler_info_t propName
+      - size_t propSize
+      - void *pPropValue | out typed_by(propName) optional exact
+      - size_t *pPropSizeRet | out optional
+
+  urSamplerGetNativeHandle:
+    id: 105
+    params:
+      - ur_sampler_handle_t hSampler
+      - ur_native_handle_t *phNativeSampler | out
+
+  urSamplerCreateWithNativeHandle:
+    id: 106
+    params:
+      - ur_native_handle_t hNativeSampler | nocheck
+      - ur_context_handle_t hContext
+      - const ur_sampler_native_properties_t *pProperties | optional
+      - ur_sampler_handle_t *phSampler | out alloc

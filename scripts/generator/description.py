@@ -1,0 +1,110 @@
+"""Reads the YAML files of scripts/api into the model."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from model import Api, Callback, Enum, Enumerator, Function, Handle, Rule, Struct, Table, Variable
+
+DECLARATION = re.compile(r"(?P<type>.*?) ?(?P<name>\w+)(?P<extent>\[\d+\])?")
+TAG = re.compile(r"(\w+)(?:\(([^)]*)\))?")
+KNOWN_TAGS = {
+    "alloc",
+    "any_value",
+    "bounds",
+    "cleared",
+    "count",
+    "exact",
+    "inout",
+    "lenient",
+    "nocheck",
+    "optional",
+    "out",
+    "release",
+    "retain",
+    "tagged_by",
+    "typed_by",
+}
+
+
+def read_variable(line: str) -> Variable:
+    declaration, _, tag_text = line.partition(" | ")
+    match = DECLARATION.fullmatch(declaration)
+    tags = dict(TAG.findall(tag_text))
+    if not match or not tags.keys() <= KNOWN_TAGS:
+        raise ValueError(f"not a declaration with known tags: {line}")
+    return Variable(match["name"], match["type"], match["extent"] or "", tags)
+
+
+def read_enum(name: str, entries: dict[str, Any], is_flags: bool) -> Enum:
+    enum = Enum(name, [], is_flags)
+    for suffix, entry in entries.items():
+        number, *details = entry if isinstance(entry, list) else [entry]
+        enum.values.append(
+            Enumerator(
+                name=enum.prefix + suffix,
+                value=1 << number if is_flags else number,
+                result_type=details[0] if details else None,
+                optional="optional" in details,
+            )
+        )
+    return enum
+
+
+def read_rule(entry: dict[str, Any]) -> Rule:
+    (code,) = entry.keys() - {"strict", "each"}
+    return Rule(code, entry[code], entry.get("strict", False), entry.get("each"))
+
+
+def read_function(name: str, entry: dict[str, Any]) -> Function:
+    return Function(
+        name=name,
+        id=entry["id"],
+        about=entry.get("about", ""),
+        params=[read_variable(line) for line in entry.get("params", [])],
+        rules=[read_rule(rule) for rule in entry.get("refuses", [])],
+        only_releases=entry.get("only_releases", False),
+    )
+
+
+def add_declarations(api: Api, document: dict[str, Any]) -> None:
+    api.version = document.get("version", api.version)
+    api.aliases.update(document.get("aliases", {}))
+    api.strings.update(document.get("strings", {}))
+    for name, code in document.get("handles", {}).items():
+        api.handles[name] = Handle(name, code)
+    for section in ("enums", "flags"):
+        for name, entries in document.get(section, {}).items():
+            api.enums[name] = read_enum(name, entries, is_flags=section == "flags")
+    for keyword in ("struct", "union"):
+        for name, lines in document.get(keyword + "s", {}).items():
+            api.structs[name] = Struct(name, keyword, [read_variable(line) for line in lines])
+    for name, entry in document.get("callbacks", {}).items():
+        params = [read_variable(line) for line in entry["params"]]
+        api.callbacks[name] = Callback(name, entry["returns"], params)
+    for name, entry in document.get("functions", {}).items():
+        api.functions[name] = read_function(name, entry)
+
+
+def add_tables(api: Api, document: dict[str, Any]) -> None:
+    for name, lines in document.get("tables", {}).items():
+        slots = [None if line == "reserved" else api.functions[line] for line in lines]
+        for function in filter(None, slots):
+            function.table = name
+        api.tables.append(Table(name, slots))
+
+
+def read_api(paths: list[Path]) -> Api:
+    documents = [yaml.load(path.read_text("utf-8"), Loader=yaml.CSafeLoader) for path in paths]
+    api = Api()
+    for document in documents:
+        add_declarations(api, document)
+    for document in documents:
+        add_tables(api, document)
+    ids = [Enumerator(function.enumerator, function.id) for function in api.functions.values()]
+    api.enums["ur_function_t"] = Enum("ur_function_t", sorted(ids, key=lambda entry: entry.value))
+    return api

@@ -1,0 +1,65 @@
+python = find_program('python3')
+
+api_description = files(
+  'api/common.yaml',
+  'api/loader.yaml',
+  'api/adapter.yaml',
+  'api/platform.yaml',
+  'api/device.yaml',
+  'api/context.yaml',
+  'api/event.yaml',
+  'api/program.yaml',
+  'api/kernel.yaml',
+  'api/queue.yaml',
+  'api/sampler.yaml',
+  'api/memory.yaml',
+  'api/virtual_memory.yaml',
+  'api/usm.yaml',
+  'api/enqueue.yaml',
+  'api/enqueue_memory.yaml',
+  'api/bindless_images.yaml',
+  'api/command_buffer.yaml',
+  'api/memory_export.yaml',
+  'api/peer.yaml',
+  'api/dispatch.yaml',
+)
+
+# The command of any custom_target whose outputs have templates of the same names. Such a target
+# lists those templates as its input, and generator_files as its depend_files.
+generate = [
+  python,
+  '-B',
+  files('generator/generate.py'),
+  '--description',
+  api_description,
+  '--output',
+  '@OUTPUT@',
+]
+generator_files = files('generator/description.py', 'generator/model.py')
+template_dir = meson.current_source_dir() / 'generator' / 'templates'
+
+public_include_dir = get_option('includedir') / 'yoke'
+api_headers = custom_target(
+  'api_headers',
+  input: [template_dir / 'ur_api.h.jinja', template_dir / 'ur_ddi.h.jinja'],
+  output: ['ur_api.h', 'ur_ddi.h'],
+  command: generate,
+  depend_files: generator_files,
+  install: true,
+  install_dir: public_include_dir,
+)
+install_subdir(meson.project_source_root() / 'include' / 'yoke', install_dir: public_include_dir)
+
+internal_headers = custom_target(
+  'internal_headers',
+  input: [template_dir / 'ur_handle_types.h.jinja', template_dir / 'ur_names.h.jinja'],
+  output: ['ur_handle_types.h', 'ur_names.h'],
+  build_by_default: true,
+  command: generate,
+  depend_files: generator_files,
+)
+
+api_dep = declare_dependency(
+  sources: [api_headers, internal_headers],
+  include_directories: [root_include, include_directories('.')],
+)
