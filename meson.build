@@ -30,3 +30,4 @@ runtime_dir = get_option('libdir') / 'yoke'
 adapters = {}
 
 subdir('scripts')
+subdir('adapters/prelude')

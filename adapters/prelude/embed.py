@@ -1,0 +1,34 @@
+#!/usr/bin/env python3
+"""Joins the parts of a prelude into a C function that returns their text."""
+
+import argparse
+from pathlib import Path
+
+
+def literal(line: str) -> str:
+    escaped = line.replace("\\", "\\\\").replace('"', '\\"').replace("?", "\\?")
+    return f'        "{escaped}\\n"\n'
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target")
+    parser.add_argument("output", type=Path)
+    parser.add_argument("parts", type=Path, nargs="+")
+    arguments = parser.parse_args()
+
+    lines: list[str] = []
+    for part in arguments.parts:
+        lines.append(f'#line 1 "yoke-prelude/{part.name}"')
+        lines.extend(part.read_text(encoding="utf-8").splitlines())
+    arguments.output.write_text(
+        '#include "adapters/prelude/prelude.h"\n\n'
+        f"const char *prelude_{arguments.target}(void) {{\n    return\n"
+        + "".join(map(literal, lines))
+        + "        ;\n}\n",
+        encoding="utf-8",
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+// The contract between the host's executor and a shared object compiled from portable source. It is
+// part of the host's prelude, so it includes nothing of Yoke's.
+#ifndef YOKE_PRELUDE_HOST_IMAGE_H
+#define YOKE_PRELUDE_HOST_IMAGE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+// Changes whenever a struct below does, so that a saved image is refused and not misread.
+#define YOKE_HOST_IMAGE_VERSION 1
+
+struct yoke_host_item {
+    size_t id[3]; // Within its group.
+};
+
+struct yoke_host_group {
+    void *const *values;
+    size_t origin[3]; // The global id of the first item.
+    // How far a plain kernel loops from there: less than a group where the last one overhangs, and
+    // many groups at once for a kernel that cannot tell.
+    size_t extent[3];
+    size_t id[3];
+    size_t size[3];
+    size_t count[3];
+    size_t global_offset[3];
+    size_t global_size[3];
+    char *fixed_local;
+    char *dynamic_local;
+    void (*group_barrier)(struct yoke_host_item *item);
+    void (*grid_barrier)(struct yoke_host_item *item);
+};
+
+struct yoke_host_kernel {
+    const char *symbol;
+    const char *body; // The name of the function that its notes come from.
+    // Runs the item, or for a plain kernel, which gets none, the group's whole extent.
+    void (*entry)(const struct yoke_host_group *group, struct yoke_host_item *item);
+    const uint32_t *parameter_sizes;
+    uint32_t parameter_count; // Counts the frame.
+    uint32_t kind;            // 1 for plain, 2 for group, 3 for grid.
+};
+
+// Left by a kernel's body: a local array, or with no size, a question about its place in a group.
+struct yoke_host_note {
+    const char *body;
+    size_t size;
+    size_t alignment;
+    size_t offset; // In the group's fixed local memory. The executor sets it on loading.
+};
+
+// The one symbol that an image exports, as `yoke_host_image`.
+struct yoke_host_image {
+    uint32_t version;
+    const struct yoke_host_kernel *const *kernels;
+    const struct yoke_host_kernel *const *kernels_end;
+    struct yoke_host_note *const *notes;
+    struct yoke_host_note *const *notes_end;
+};
+
+#endif
