@@ -1,8 +1,11 @@
-// Runs another program, such as a compiler, without a shell. Thread-safe.
+// Runs another program, such as a compiler. No shell interprets its arguments. Thread-safe.
 #ifndef YOKE_UTIL_PROCESS_H
 #define YOKE_UTIL_PROCESS_H
 
 #include "util/text.h"
+
+// Appends the file that running `name` would start to `path`. Returns 0, or an errno.
+int process_find(const char *name, struct text *path);
 
 // Searches PATH for arguments[0]; `arguments` ends with null. The program reads `input` (null for
 // none) on stdin, and its stdout and stderr are appended to `output` and `messages`, which may be

@@ -1,0 +1,189 @@
+#include "util/disk_cache.h"
+
+#include "util/file.h"
+#include "util/hash.h"
+#include "util/log.h"
+#include "util/settings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// In the folder's name too, so that releases with different formats do not evict each other.
+#define FORMAT_VERSION 1
+
+// An entry is this header, the key, and the value.
+struct header {
+    char magic[4];
+    uint32_t version;
+    uint64_t key_size;
+    uint64_t value_size;
+    uint64_t checksum;
+};
+
+struct entry_name {
+    char string[24];
+};
+
+static struct header header_for(const struct text *key, const void *value, size_t value_size) {
+    return (struct header){
+        .magic = {'Y', 'O', 'K', 'E'},
+        .version = FORMAT_VERSION,
+        .key_size = key->size,
+        .value_size = value_size,
+        .checksum = hash_bytes(HASH_START, value, value_size),
+    };
+}
+
+static struct entry_name name_for(const char *prefix, uint64_t number) {
+    struct entry_name name;
+    snprintf(name.string, sizeof name.string, "%s%016" PRIx64, prefix, number);
+    return name;
+}
+
+static struct entry_name name_of_entry(const struct text *key) {
+    return name_for("", hash_bytes(HASH_START, key->data, key->size));
+}
+
+// Entries are loaded as code, so nobody else may have been able to write them.
+static bool is_private(int descriptor, mode_t kind) {
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && (status.st_mode & S_IFMT) == kind &&
+           status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+static bool find_folder(struct text *path) {
+    const char *chosen = setting_text(SETTING_YOKE_KERNEL_CACHE_DIR);
+    const char *caches = secure_getenv("XDG_CACHE_HOME");
+    const char *home = secure_getenv("HOME");
+    bool has_home = home && home[0] == '/';
+    if (has_home && strncmp(chosen, "~/", 2) == 0) {
+        text_format(path, "%s%s", home, chosen + 1);
+    } else if (*chosen) {
+        text_add(path, chosen);
+    } else if (caches && caches[0] == '/') {
+        text_format(path, "%s/yoke", caches);
+    } else if (has_home) {
+        text_format(path, "%s/.cache/yoke", home);
+    } else {
+        return false;
+    }
+    text_format(path, "/kernels-v%d", FORMAT_VERSION);
+    return !path->failed;
+}
+
+// Failures show when the folder is opened.
+static void make_folders(char *path) {
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+    mkdir(path, 0700);
+}
+
+// Everything else goes through this descriptor, so the folder cannot be swapped after its check.
+static int open_folder(bool create) {
+    struct text path = {0};
+    int folder = -1;
+    if (setting_boolean(SETTING_YOKE_KERNEL_CACHE) && find_folder(&path)) {
+        if (create) {
+            make_folders(path.data);
+        }
+        folder = open(path.data, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (folder < 0) {
+            log_info("no kernel cache at %s: %s", path.data, strerror(errno));
+        } else if (!is_private(folder, S_IFDIR)) {
+            setting_complain(SETTING_YOKE_KERNEL_CACHE_DIR,
+                             "not using %s, which another user owns or can write to", path.data);
+            close(folder);
+            folder = -1;
+        }
+    }
+    text_finish(&path);
+    return folder;
+}
+
+static bool unpack(const struct text *entry, const struct text *key, struct text *value) {
+    size_t value_offset = sizeof(struct header) + key->size;
+    if (entry->size < value_offset || !entry->data) {
+        return false;
+    }
+    const char *stored_value = entry->data + value_offset;
+    struct header expected = header_for(key, stored_value, entry->size - value_offset);
+    if (memcmp(entry->data, &expected, sizeof expected) != 0 ||
+        memcmp(entry->data + sizeof expected, text_string(key), key->size) != 0) {
+        return false;
+    }
+    text_append(value, stored_value, expected.value_size);
+    if (value->failed) {
+        text_finish(value);
+        return false;
+    }
+    return true;
+}
+
+bool disk_cache_load(const struct text *key, struct text *value) {
+    int folder = key->failed ? -1 : open_folder(false);
+    if (folder < 0) {
+        return false;
+    }
+    struct entry_name name = name_of_entry(key);
+    int file = openat(folder, name.string, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    close(folder);
+    if (file < 0) {
+        return false;
+    }
+    struct text entry = {0};
+    bool hit =
+        is_private(file, S_IFREG) && file_read_all(file, &entry) && unpack(&entry, key, value);
+    log_debug("kernel cache entry %s is %s", name.string, hit ? "used" : "not usable");
+    text_finish(&entry);
+    close(file);
+    return hit;
+}
+
+// Readers see the old entry or the new one, never a part. There is no fsync: the checksum catches
+// what a crash leaves behind.
+static bool write_entry(int folder, const struct text *key, const struct text *value) {
+    // Process ids repeat between the machines that share a file system.
+    uint64_t unique = 0;
+    if (getrandom(&unique, sizeof unique, 0) != sizeof unique) {
+        return false;
+    }
+    struct entry_name draft = name_for("draft-", unique);
+    int file = openat(folder, draft.string, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0) {
+        return false;
+    }
+    struct header header = header_for(key, value->data, value->size);
+    bool written = file_write_all(file, &header, sizeof header) &&
+                   file_write_all(file, key->data, key->size) &&
+                   file_write_all(file, value->data, value->size);
+    written = close(file) == 0 && written;
+    struct entry_name name = name_of_entry(key);
+    if (written && renameat(folder, draft.string, folder, name.string) == 0) {
+        return true;
+    }
+    int cause = errno;
+    unlinkat(folder, draft.string, 0);
+    errno = cause;
+    return false;
+}
+
+void disk_cache_store(const struct text *key, const struct text *value) {
+    int folder = key->failed || value->failed ? -1 : open_folder(true);
+    if (folder < 0) {
+        return;
+    }
+    if (!write_entry(folder, key, value)) {
+        log_info("cannot add to the kernel cache: %s", strerror(errno));
+    }
+    close(folder);
+}

@@ -1,0 +1,18 @@
+// A quick hash for names and checksums. It detects accidents, not forgery.
+#ifndef YOKE_UTIL_HASH_H
+#define YOKE_UTIL_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define HASH_START UINT64_C(0xcbf29ce484222325)
+
+// 64-bit FNV-1a. `hash` is HASH_START, or the result for the bytes that came before.
+static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    }
+    return hash;
+}
+
+#endif
