@@ -30,4 +30,8 @@ runtime_dir = get_option('libdir') / 'yoke'
 adapters = {}
 
 subdir('scripts')
+subdir('util')
 subdir('adapters/prelude')
+
+# Last, because the tests use everything above.
+subdir('test')
