@@ -35,7 +35,7 @@ generate = [
   '--output',
   '@OUTPUT@',
 ]
-generator_files = files('generator/description.py', 'generator/model.py')
+generator_files = files('generator/checks.py', 'generator/description.py', 'generator/model.py')
 template_dir = meson.current_source_dir() / 'generator' / 'templates'
 
 public_include_dir = get_option('includedir') / 'yoke'
@@ -52,8 +52,13 @@ install_subdir(meson.project_source_root() / 'include' / 'yoke', install_dir: pu
 
 internal_headers = custom_target(
   'internal_headers',
-  input: [template_dir / 'ur_handle_types.h.jinja', template_dir / 'ur_names.h.jinja'],
-  output: ['ur_handle_types.h', 'ur_names.h'],
+  input: [
+    template_dir / 'ur_checks.h.jinja',
+    template_dir / 'ur_handle_types.h.jinja',
+    template_dir / 'ur_names.h.jinja',
+    template_dir / 'ur_queries.h.jinja',
+  ],
+  output: ['ur_checks.h', 'ur_handle_types.h', 'ur_names.h', 'ur_queries.h'],
   build_by_default: true,
   command: generate,
   depend_files: generator_files,
@@ -63,3 +68,14 @@ api_dep = declare_dependency(
   sources: [api_headers, internal_headers],
   include_directories: [root_include, include_directories('.')],
 )
+
+# The entry points and getters of every adapter, which call the functions of adapters/core.
+adapter_entry_sources = custom_target(
+  'adapter_entry',
+  input: [template_dir / 'ur_core.h.jinja', template_dir / 'ur_adapter_entry.c.jinja'],
+  output: ['ur_core.h', 'ur_adapter_entry.c'],
+  command: [generate, '--unsupported', files('../adapters/core/unsupported.txt')],
+  depend_files: generator_files,
+)
+adapter_entry_header = adapter_entry_sources[0]
+adapter_exports_template = files('adapter_exports.map.in')

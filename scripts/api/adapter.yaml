@@ -56,6 +56,7 @@ functions:
 
   urAdapterGetLastError:
     id: 180
+    works_after_fork: true
     params:
       - ur_adapter_handle_t hAdapter
       - const char **ppMessage | out
@@ -63,6 +64,7 @@ functions:
 
   urAdapterGetInfo:
     id: 181
+    works_after_fork: true
     params:
       - ur_adapter_handle_t hAdapter
       - ur_adapter_info_t propName

@@ -72,7 +72,7 @@ functions:
   urContextCreateWithNativeHandle:
     id: 6
     params:
-      - ur_native_handle_t hNativeContext | nocheck
+      - ur_native_handle_t hNativeContext
       - ur_adapter_handle_t hAdapter
       - uint32_t numDevices
       - const ur_device_handle_t *phDevices | optional count(numDevices)

@@ -129,7 +129,7 @@ enums:
     ATOMIC_MEMORY_SCOPE_CAPABILITIES: [101, ur_memory_scope_capability_flags_t]
     ATOMIC_FENCE_ORDER_CAPABILITIES: [102, ur_memory_order_capability_flags_t]
     ATOMIC_FENCE_SCOPE_CAPABILITIES: [103, ur_memory_scope_capability_flags_t]
-    BFLOAT16: [104, ur_bool_t, deprecated-value]
+    BFLOAT16: [104, ur_bool_t]
     MAX_COMPUTE_QUEUE_INDICES: [105, uint32_t]
     KERNEL_SET_SPECIALIZATION_CONSTANTS: [106, ur_bool_t]
     MEMORY_BUS_WIDTH: [107, uint32_t, optional]
@@ -373,7 +373,7 @@ functions:
   urDeviceCreateWithNativeHandle:
     id: 15
     params:
-      - ur_native_handle_t hNativeDevice | nocheck
+      - ur_native_handle_t hNativeDevice
       - ur_adapter_handle_t hAdapter
       - const ur_device_native_properties_t *pProperties | optional
       - ur_device_handle_t *phDevice | out alloc

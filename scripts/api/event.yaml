@@ -130,7 +130,7 @@ functions:
   urEventCreateWithNativeHandle:
     id: 46
     params:
-      - ur_native_handle_t hNativeEvent | nocheck
+      - ur_native_handle_t hNativeEvent
       - ur_context_handle_t hContext
       - const ur_event_native_properties_t *pProperties | optional
       - ur_event_handle_t *phEvent | out alloc

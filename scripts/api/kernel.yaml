@@ -102,7 +102,7 @@ functions:
       - ur_kernel_handle_t hKernel
       - ur_kernel_info_t propName
       - size_t propSize
-      - void *pPropValue | inout optional typed_by(propName) exact
+      - void *pPropValue | out optional typed_by(propName) exact
       - size_t *pPropSizeRet | out optional
 
   urKernelGetGroupInfo:
@@ -112,7 +112,7 @@ functions:
       - ur_device_handle_t hDevice
       - ur_kernel_group_info_t propName
       - size_t propSize
-      - void *pPropValue | inout optional typed_by(propName)
+      - void *pPropValue | out optional typed_by(propName)
       - size_t *pPropSizeRet | out optional
 
   urKernelGetSubGroupInfo:
@@ -122,7 +122,7 @@ functions:
       - ur_device_handle_t hDevice
       - ur_kernel_sub_group_info_t propName
       - size_t propSize
-      - void *pPropValue | inout optional typed_by(propName)
+      - void *pPropValue | out optional typed_by(propName)
       - size_t *pPropSizeRet | out optional
 
   urKernelRetain:
@@ -178,7 +178,7 @@ functions:
   urKernelCreateWithNativeHandle:
     id: 62
     params:
-      - ur_native_handle_t hNativeKernel | nocheck
+      - ur_native_handle_t hNativeKernel
       - ur_context_handle_t hContext
       - ur_program_handle_t hProgram | optional
       - const ur_kernel_native_properties_t *pProperties | optional

@@ -84,7 +84,7 @@ structs:
   ur_image_desc_t:
     - ur_structure_type_t stype
     - const void *pNext | optional
-    - ur_mem_type_t type | nocheck any_value
+    - ur_mem_type_t type | any_value
     - size_t width
     - size_t height
     - size_t depth
@@ -187,7 +187,7 @@ functions:
   urMemBufferCreateWithNativeHandle:
     id: 115
     params:
-      - ur_native_handle_t hNativeMem | nocheck
+      - ur_native_handle_t hNativeMem
       - ur_context_handle_t hContext
       - const ur_mem_native_properties_t *pProperties | optional
       - ur_mem_handle_t *phMem | out alloc
@@ -195,7 +195,7 @@ functions:
   urMemImageCreateWithNativeHandle:
     id: 116
     params:
-      - ur_native_handle_t hNativeMem | nocheck
+      - ur_native_handle_t hNativeMem
       - ur_context_handle_t hContext
       - const ur_image_format_t *pImageFormat
       - const ur_image_desc_t *pImageDesc

@@ -65,7 +65,7 @@ functions:
   urPlatformCreateWithNativeHandle:
     id: 76
     params:
-      - ur_native_handle_t hNativePlatform | nocheck
+      - ur_native_handle_t hNativePlatform
       - ur_adapter_handle_t hAdapter
       - const ur_platform_native_properties_t *pProperties | optional
       - ur_platform_handle_t *phPlatform | out alloc

@@ -159,7 +159,7 @@ functions:
       - ur_program_handle_t hProgram
       - ur_program_info_t propName
       - size_t propSize
-      - void *pPropValue | inout optional typed_by(propName) exact
+      - void *pPropValue | out optional typed_by(propName) exact
       - size_t *pPropSizeRet | out optional
 
   urProgramGetBuildInfo:
@@ -169,7 +169,7 @@ functions:
       - ur_device_handle_t hDevice
       - ur_program_build_info_t propName
       - size_t propSize
-      - void *pPropValue | inout optional typed_by(propName)
+      - void *pPropValue | out optional typed_by(propName)
       - size_t *pPropSizeRet | out optional
 
   urProgramSetSpecializationConstants:
@@ -192,7 +192,7 @@ functions:
   urProgramCreateWithNativeHandle:
     id: 90
     params:
-      - ur_native_handle_t hNativeProgram | nocheck
+      - ur_native_handle_t hNativeProgram
       - ur_context_handle_t hContext
       - const ur_program_native_properties_t *pProperties | optional
       - ur_program_handle_t *phProgram | out alloc

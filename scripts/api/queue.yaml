@@ -91,7 +91,7 @@ functions:
   urQueueCreateWithNativeHandle:
     id: 96
     params:
-      - ur_native_handle_t hNativeQueue | nocheck
+      - ur_native_handle_t hNativeQueue
       - ur_context_handle_t hContext
       - ur_device_handle_t hDevice | optional
       - const ur_queue_native_properties_t *pProperties | optional

@@ -60,7 +60,7 @@ functions:
       - ur_sampler_handle_t hSampler
       - ur_sampler_info_t propName
       - size_t propSize
-      - void *pPropValue | out typed_by(propName) optional exact
+      - void *pPropValue | out optional typed_by(propName) exact
       - size_t *pPropSizeRet | out optional
 
   urSamplerGetNativeHandle:
@@ -72,7 +72,7 @@ functions:
   urSamplerCreateWithNativeHandle:
     id: 106
     params:
-      - ur_native_handle_t hNativeSampler | nocheck
+      - ur_native_handle_t hNativeSampler
       - ur_context_handle_t hContext
       - const ur_sampler_native_properties_t *pProperties | optional
       - ur_sampler_handle_t *phSampler | out alloc

@@ -21,7 +21,6 @@ KNOWN_TAGS = {
     "exact",
     "inout",
     "lenient",
-    "nocheck",
     "optional",
     "out",
     "release",
@@ -68,6 +67,7 @@ def read_function(name: str, entry: dict[str, Any]) -> Function:
         params=[read_variable(line) for line in entry.get("params", [])],
         rules=[read_rule(rule) for rule in entry.get("refuses", [])],
         only_releases=entry.get("only_releases", False),
+        works_after_fork=entry.get("works_after_fork", False),
     )
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import jinja2
 
+from checks import checks_of, handle_inputs, unchecked
 from description import read_api
-from model import Variable, declare
+from model import Api, Variable, declare
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -21,6 +22,14 @@ def arguments(params: list[Variable]) -> str:
     return ", ".join(param.name for param in params)
 
 
+def read_names(path: Path, api: Api) -> set[str]:
+    """Reads a list of functions, one a line, with # comments."""
+    names = {line.partition("#")[0].strip() for line in path.read_text("utf-8").splitlines()} - {""}
+    if unknown := names - api.functions.keys():
+        raise SystemExit(f"{path}: no such function: {', '.join(sorted(unknown))}")
+    return names
+
+
 def write_if_changed(path: Path, text: str) -> None:
     """An unchanged file keeps its time, so that what includes it is not rebuilt."""
     if not path.exists() or path.read_text("utf-8") != text:
@@ -31,6 +40,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--description", type=Path, nargs="+", required=True)
     parser.add_argument("--output", type=Path, nargs="+", required=True)
+    parser.add_argument("--unsupported", type=Path, help="functions that adapters refuse")
     options = parser.parse_args()
 
     api = read_api(options.description)
@@ -42,7 +52,14 @@ def main() -> None:
         keep_trailing_newline=True,
     )
     environment.filters.update(parameters=parameters, arguments=arguments)
-    environment.globals.update(api=api, declare=declare)
+    environment.globals.update(
+        api=api,
+        checks_of=checks_of,
+        declare=declare,
+        handle_inputs=handle_inputs,
+        unchecked=unchecked,
+        unsupported=read_names(options.unsupported, api) if options.unsupported else set(),
+    )
     for path in options.output:
         write_if_changed(path, environment.get_template(f"{path.name}.jinja").render())
 

@@ -43,6 +43,10 @@ class Variable:
         return "out" not in self.tags and "inout" not in self.tags
 
     @property
+    def is_wait_list(self) -> bool:
+        return self.name.endswith("WaitList") and "optional" in self.tags
+
+    @property
     def count(self) -> str | None:
         """The variable that holds this array's length."""
         return self.tags.get("count")
@@ -147,6 +151,7 @@ class Function:
     params: list[Variable]
     rules: list[Rule]
     only_releases: bool
+    works_after_fork: bool
     table: str | None = None  # None for the functions that the loader itself implements.
 
     @property
