@@ -33,5 +33,34 @@ subdir('scripts')
 subdir('util')
 subdir('adapters/prelude')
 
+# The runtime's libraries are built here, in one folder, because they find each other there.
+# They stay mapped: drivers keep threads and exit handlers that lead into them.
+runtime_link_args = ['-Wl,-z,nodelete', '-Wl,-z,relro', '-Wl,-z,now']
+# Clang leaves a sanitizer's symbols for the program to supply.
+runtime_options = ['b_lundef=@0@'.format(get_option('b_sanitize') == 'none')]
+
+adapter_libraries = []
+foreach name, backend_dep : adapters
+  exports = configure_file(
+    input: adapter_exports_template,
+    output: 'ur_adapter_@0@.map'.format(name),
+    configuration: {'NAME': name.to_upper()},
+  )
+  adapter_libraries += shared_library(
+    'ur_adapter_' + name,
+    dependencies: [core_dep.as_link_whole(), backend_dep.as_link_whole()],
+    link_args: [
+      runtime_link_args,
+      '-Wl,--version-script=' + meson.current_build_dir() / 'ur_adapter_@0@.map'.format(name),
+    ],
+    link_depends: exports,
+    override_options: runtime_options,
+    gnu_symbol_visibility: 'hidden',
+    soversion: 0,
+    install: true,
+    install_dir: runtime_dir,
+  )
+endforeach
+
 # Last, because the tests use everything above.
 subdir('test')
