@@ -32,6 +32,7 @@ adapters = {}
 subdir('scripts')
 subdir('util')
 subdir('adapters/prelude')
+subdir('adapters/host/executor')
 
 # The runtime's libraries are built here, in one folder, because they find each other there.
 # They stay mapped: drivers keep threads and exit handlers that lead into them.

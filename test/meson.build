@@ -2,3 +2,5 @@ cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if not cmocka_dep.found()
   subdir_done()
 endif
+
+subdir('prelude')

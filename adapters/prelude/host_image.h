@@ -50,7 +50,6 @@ struct yoke_host_note {
 
 // The one symbol that an image exports, as `yoke_host_image`.
 struct yoke_host_image {
-    uint32_t version;
     const struct yoke_host_kernel *const *kernels;
     const struct yoke_host_kernel *const *kernels_end;
     struct yoke_host_note *const *notes;

@@ -22,8 +22,10 @@ extern const struct yoke_host_kernel *const __stop_yoke_kernels[] YOKE_SECTION_E
 extern struct yoke_host_note *const __start_yoke_notes[] YOKE_SECTION_END;
 extern struct yoke_host_note *const __stop_yoke_notes[] YOKE_SECTION_END;
 __attribute__((visibility("default"))) const struct yoke_host_image yoke_host_image = {
-    YOKE_HOST_IMAGE_VERSION, __start_yoke_kernels, __stop_yoke_kernels,
-    __start_yoke_notes,      __stop_yoke_notes,
+    __start_yoke_kernels,
+    __stop_yoke_kernels,
+    __start_yoke_notes,
+    __stop_yoke_notes,
 };
 
 #define YOKE_NOTE(size, alignment)                                                                 \

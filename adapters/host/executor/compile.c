@@ -1,0 +1,176 @@
+// Portable source to an image, through the system's C compiler.
+#include "adapters/host/executor/cpu_info.h"
+#include "adapters/host/executor/executor.h"
+#include "adapters/host/executor/image.h"
+#include "adapters/prelude/prelude.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/numbers.h"
+#include "util/process.h"
+#include "util/settings.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const flags[] = {
+    "-std=c11",
+    "-O3",
+#if defined(__x86_64__)
+    "-march=native",
+#else
+    "-mcpu=native",
+#endif
+    // No device has errno or floating-point traps, and keeping them stops vectorisation.
+    "-fno-math-errno",
+    "-fno-trapping-math",
+    "-ffp-contract=fast",
+    // By default gcc gives up on a loop over more than four or five arrays that might overlap.
+    "--param=vect-max-version-for-alias-checks=64",
+    // A frame that is larger than an item's stack must meet the guard page, not step over it.
+    "-fstack-clash-protection",
+    "-fsigned-char",
+    "-Werror=implicit-function-declaration",
+    "-fPIC",
+    "-fvisibility=hidden",
+    "-shared",
+    "-Wl,-z,defs",
+    "-pipe",
+};
+
+struct compiler {
+    char path[PATH_MAX];
+    struct stat file;
+};
+
+static bool is_program(struct compiler *compiler) {
+    return stat(compiler->path, &compiler->file) == 0 && S_ISREG(compiler->file.st_mode) &&
+           access(compiler->path, X_OK) == 0;
+}
+
+// The search is done here, and not left to exec, because the file is the compiler's identity.
+static bool find_program(const char *name, struct compiler *compiler) {
+    if (strchr(name, '/')) {
+        snprintf(compiler->path, sizeof(compiler->path), "%s", name);
+        return is_program(compiler);
+    }
+    const char *folders = secure_getenv("PATH");
+    for (const char *folder = folders ? folders : "/usr/bin:/bin"; *folder;) {
+        size_t length = strcspn(folder, ":");
+        snprintf(compiler->path, sizeof(compiler->path), "%.*s/%s", (int)length, folder, name);
+        if (length > 0 && is_program(compiler)) {
+            return true;
+        }
+        folder += length + (folder[length] == ':');
+    }
+    return false;
+}
+
+static ur_result_t find_compiler(struct compiler *compiler) {
+    const char *name = setting_text(SETTING_YOKE_HOST_CC);
+    if (!find_program(name, compiler)) {
+        return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE,
+                    "the C compiler '%s' was not found; install the packages gcc and libc6-dev, or "
+                    "name gcc or clang in YOKE_HOST_CC",
+                    name);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t executor_compiler_identity(struct text *identity) {
+    struct compiler compiler;
+    TRY(find_compiler(&compiler));
+    text_format(identity, "%s %lld %lld\n%s\n", compiler.path, (long long)compiler.file.st_size,
+                (long long)compiler.file.st_mtime, cpu_info_signature());
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        text_format(identity, "%s\n", flags[i]);
+    }
+    text_add(identity, prelude_host());
+    return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+}
+
+static void add_arguments(struct text *list, const char *const *arguments, size_t count) {
+    text_append(list, arguments, count * sizeof(*arguments));
+}
+
+static ur_result_t run_compiler(const char *compiler, const char *source,
+                                const char *const *options, const char *output, struct text *log) {
+    struct text input = {0};
+    text_add(&input, prelude_host());
+    text_add(&input, source);
+
+    struct text arguments = {0};
+    add_arguments(&arguments, &compiler, 1);
+    add_arguments(&arguments, flags, COUNT_OF(flags));
+    for (; *options; options++) {
+        add_arguments(&arguments, options, 1);
+    }
+    const char *const files[] = {"-o", output, "-x", "c", "-", "-lm", NULL};
+    add_arguments(&arguments, files, COUNT_OF(files));
+
+    int status = input.failed || arguments.failed
+                     ? -ENOMEM
+                     : process_run((const char *const *)(void *)arguments.data, &input, log, log);
+    text_finish(&arguments);
+    text_finish(&input);
+
+    if (status == -ENOMEM) {
+        return fail_out_of_memory();
+    }
+    if (status < 0) {
+        return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, "cannot run %s: %s", compiler,
+                    strerror(-status));
+    }
+    if (status > 0) {
+        return fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE, "%s ended with status %d:\n%s", compiler,
+                    status, text_string(log));
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t read_image(const char *path, struct text *image) {
+    struct text object = {0};
+    ur_result_t result;
+    if (file_read_path(path, &object)) {
+        image_append(image, &object);
+        result = image->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+    } else if (errno == ENOMEM) {
+        result = fail_out_of_memory();
+    } else {
+        result = fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE,
+                      "cannot read the compiler's output %s: %s", path, strerror(errno));
+    }
+    text_finish(&object);
+    return result;
+}
+
+ur_result_t executor_compile(const char *source, const char *const *options, struct text *image,
+                             struct text *log) {
+    struct compiler compiler;
+    TRY(find_compiler(&compiler));
+
+    // A linker needs a real file to write to.
+    const char *parent = secure_getenv("TMPDIR");
+    parent = parent && *parent ? parent : P_tmpdir;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof(folder), "%s/yoke-XXXXXX", parent);
+    if (!mkdtemp(folder)) {
+        return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES,
+                    "cannot make a folder for the compiler in %s: %s; set TMPDIR", parent,
+                    strerror(errno));
+    }
+    char output[PATH_MAX + sizeof("/kernels.so")];
+    snprintf(output, sizeof(output), "%s/kernels.so", folder);
+
+    ur_result_t result = run_compiler(compiler.path, source, options, output, log);
+    if (result == UR_RESULT_SUCCESS) {
+        result = read_image(output, image);
+    }
+    unlink(output);
+    rmdir(folder);
+    return result;
+}

@@ -1,0 +1,68 @@
+#include "adapters/host/executor/image.h"
+
+#include "adapters/host/executor/cpu_info.h"
+#include "adapters/host/executor/executor.h"
+#include "adapters/prelude/host_image.h"
+#include "util/error.h"
+#include "util/hash.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define MAGIC "YOKECPU"
+
+static uint64_t this_cpu(void) {
+    return hash_bytes(HASH_START, cpu_info_signature(), strlen(cpu_info_signature()));
+}
+
+void image_append(struct text *image, const struct text *object) {
+    struct image_header header = {
+        .magic = MAGIC,
+        .version = YOKE_HOST_IMAGE_VERSION,
+        .cpu = this_cpu(),
+        .object_size = object->size,
+        .object_hash = hash_bytes(HASH_START, object->data, object->size),
+    };
+    text_append(image, &header, sizeof(header));
+    text_append(image, object->data, object->size);
+}
+
+size_t executor_image_size(const void *bytes) {
+    if (strncmp(bytes, MAGIC, sizeof(MAGIC)) != 0) {
+        return 0;
+    }
+    struct image_header header;
+    memcpy(&header, bytes, sizeof(header));
+    return sizeof(header) + header.object_size;
+}
+
+ur_result_t executor_check_image(const void *bytes, size_t size) {
+    struct image_header header;
+    if (size < sizeof(header) || memcmp(bytes, MAGIC, sizeof(MAGIC)) != 0) {
+        return fail(UR_RESULT_ERROR_INVALID_BINARY,
+                    "these %zu bytes are no host binary: the host runs portable source, and the "
+                    "binaries that it made from it",
+                    size);
+    }
+    memcpy(&header, bytes, sizeof(header));
+    if (header.version != YOKE_HOST_IMAGE_VERSION) {
+        return fail(UR_RESULT_ERROR_INVALID_BINARY,
+                    "the host binary has format %" PRIu64 ", and this Yoke reads format %d",
+                    header.version, YOKE_HOST_IMAGE_VERSION);
+    }
+    if (header.object_size > size - sizeof(header)) {
+        return fail(UR_RESULT_ERROR_INVALID_BINARY,
+                    "the host binary claims %" PRIu64 " bytes of code, and has %zu",
+                    header.object_size, size - sizeof(header));
+    }
+    if (header.object_hash !=
+        hash_bytes(HASH_START, (const char *)bytes + sizeof(header), header.object_size)) {
+        return fail(UR_RESULT_ERROR_INVALID_BINARY, "the host binary is damaged");
+    }
+    if (header.cpu != this_cpu()) {
+        return fail(
+            UR_RESULT_ERROR_INVALID_BINARY,
+            "the host binary was compiled for another kind of CPU; build it from source here");
+    }
+    return UR_RESULT_SUCCESS;
+}

@@ -1,0 +1,20 @@
+// An image is this header and then a shared object. The dynamic linker trusts what it is given, and
+// the code may use any instruction of the CPU that made it, so the header vouches for both.
+#ifndef YOKE_HOST_IMAGE_H
+#define YOKE_HOST_IMAGE_H
+
+#include "util/text.h"
+
+#include <stdint.h>
+
+struct image_header {
+    char magic[8];
+    uint64_t version;
+    uint64_t cpu;
+    uint64_t object_size;
+    uint64_t object_hash;
+};
+
+void image_append(struct text *image, const struct text *object);
+
+#endif

@@ -1,0 +1,16 @@
+host_executor_dep = declare_dependency(
+  link_with: static_library(
+    'host_executor',
+    'compile.c',
+    'cpu_info.c',
+    'fibre.c',
+    'image.c',
+    'module.c',
+    'run.c',
+    'workspace.c',
+    dependencies: [util_dep, prelude_dep, system_deps],
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ),
+  dependencies: [util_dep, prelude_dep, system_deps],
+)
