@@ -1,0 +1,49 @@
+// A context: one cl_context over all its devices, made when one of them is first used. Thread-safe.
+#ifndef YOKE_OPENCL_CONTEXT_H
+#define YOKE_OPENCL_CONTEXT_H
+
+#include "adapters/opencl/device.h"
+#include "util/list.h"
+
+#include <pthread.h>
+
+// The widths in which the built-in kernels move a rectangle: 1, 4 and 16 bytes.
+#define RECTANGLE_KERNEL_COUNT 3
+
+// What a context keeps for one of its devices.
+struct context_member {
+    struct backend_device *device;
+    // A little SVM that every kernel may reach. A kernel's list of SVM cannot be set to empty, so
+    // without this there would be no way to take the last slab off it.
+    void *anchor;
+    pthread_mutex_t rectangle_lock; // Guards these kernels and their arguments.
+    cl_kernel rectangle_kernels[RECTANGLE_KERNEL_COUNT];
+};
+
+struct backend_context {
+    const struct opencl_platform *platform;
+    pthread_mutex_t open_lock;
+    _Atomic(cl_context) handle; // Null until opencl_context_open.
+
+    // Rises whenever the driver's set of allocations changes. What a kernel was told about memory
+    // in an earlier generation is stale, even where the address is the same.
+    atomic_uint_fast64_t generation;
+
+    pthread_mutex_t slab_lock; // Taken last of all locks.
+    struct list slabs;
+
+    pthread_mutex_t queue_lock; // Guards both lists. Taken before any queue's own lock.
+    struct list queues;
+    struct list retired_slabs; // Empty, but known to kernels that may still run.
+    atomic_bool has_retired_slabs;
+
+    uint32_t member_count;
+    struct context_member members[];
+};
+
+ur_result_t opencl_context_open(struct backend_context *context);
+
+struct context_member *opencl_context_member(struct backend_context *context,
+                                             const struct backend_device *device);
+
+#endif

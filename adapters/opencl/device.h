@@ -1,0 +1,62 @@
+// OpenCL's platforms and devices. They live for good, and only the clock changes after the start.
+#ifndef YOKE_OPENCL_DEVICE_H
+#define YOKE_OPENCL_DEVICE_H
+
+#include "adapters/core/backend.h"
+#include "adapters/opencl/driver.h"
+#include "util/spin_lock.h"
+
+// What a driver's own binaries look like.
+enum binary_format {
+    BINARY_ELF,
+    BINARY_POCL,
+    BINARY_PTX,
+};
+
+struct opencl_platform {
+    cl_platform_id id;
+    char *name;
+    char *vendor;
+    char *version;
+    char *extensions;
+    enum binary_format binary_format;
+    // Else SVM. A context cannot mix the two, so the choice is the same for all the devices.
+    bool uses_usm;
+    struct opencl_extensions call;
+};
+
+struct backend_device {
+    cl_device_id id;
+    const struct opencl_platform *platform;
+    struct device_facts facts;
+    const char *binary_targets[3];
+    char *name;
+    char *extensions;
+    unsigned version; // 300 for OpenCL 3.0.
+    cl_device_svm_capabilities svm;
+    bool has_out_of_order_queues;
+    bool shares_host_memory;
+
+    struct spin_lock clock_lock;
+    bool clock_is_set;
+    int64_t clock_offset; // From the device's timer to clock_now().
+};
+
+// Reads what does not depend on the platform's choice between USM and SVM. The device is to be
+// finished even after a failure.
+ur_result_t opencl_device_init(struct backend_device *device,
+                               const struct opencl_platform *platform, cl_device_id id);
+// Fills in the facts, after that choice. Fails for a device that has no memory of that kind.
+ur_result_t opencl_device_describe(struct backend_device *device);
+void opencl_device_finish(struct backend_device *device);
+
+bool opencl_device_has(const struct backend_device *device, const char *extension);
+bool opencl_device_has_usm(const struct backend_device *device);
+
+// A number of any width, or 0 when the driver has no answer.
+uint64_t opencl_device_number(const struct backend_device *device, cl_device_info query);
+// The string is the caller's to free.
+ur_result_t opencl_device_string(const struct backend_device *device, cl_device_info query,
+                                 char **string);
+
+#endif

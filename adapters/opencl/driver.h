@@ -1,0 +1,46 @@
+// The OpenCL API, and the one place where its errors become UR's. Thread-safe.
+#ifndef YOKE_OPENCL_DRIVER_H
+#define YOKE_OPENCL_DRIVER_H
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+
+#include "util/error.h"
+
+// What one platform adds to the API. Those that it lacks are null.
+struct opencl_extensions {
+    clHostMemAllocINTEL_fn allocate_host;
+    clDeviceMemAllocINTEL_fn allocate_device;
+    clSharedMemAllocINTEL_fn allocate_shared;
+    clMemFreeINTEL_fn free;
+    clEnqueueMigrateMemINTEL_fn migrate;
+    cl_int (*find_variable)(cl_device_id device, cl_program program, const char *name, size_t *size,
+                            void **address);
+
+    // These have the same form for USM and SVM, and are the ones that the platform uses.
+    clSetKernelArgMemPointerINTEL_fn set_pointer;
+    clEnqueueMemcpyINTEL_fn copy;
+    clEnqueueMemFillINTEL_fn fill;
+};
+
+// Records that `action` failed, with OpenCL's name for `status`. Never returns success.
+ur_result_t opencl_fail(cl_int status, const char *action) __attribute__((cold));
+
+static inline ur_result_t opencl_check(cl_int status, const char *action) {
+    if (status == CL_SUCCESS) {
+        return UR_RESULT_SUCCESS;
+    }
+    ur_result_t result = opencl_fail(status, action);
+    if (result == UR_RESULT_SUCCESS) {
+        __builtin_unreachable();
+    }
+    return result;
+}
+
+// Gives the error that was just recorded another code, and says what it means to the caller.
+#define opencl_explain(code, format, ...)                                                          \
+    fail_vendor((code), error_last()->vendor_code, format ": %s", __VA_ARGS__,                     \
+                error_last()->message)
+
+#endif

@@ -1,0 +1,130 @@
+// The state and the times of a submission.
+#include "adapters/opencl/queue.h"
+#include "util/clock.h"
+
+#include <stdlib.h>
+
+struct backend_event *opencl_event_take(struct backend_queue *queue) {
+    spin_lock(&queue->spare_lock);
+    struct backend_event *event = queue->spare_events;
+    if (event) {
+        queue->spare_events = event->next_spare;
+    }
+    spin_unlock(&queue->spare_lock);
+    event = event ? event : malloc(sizeof(*event));
+    if (event) {
+        *event = (struct backend_event){.queue = queue};
+    }
+    return event;
+}
+
+void backend_event_release(struct backend_event *event) {
+    if (event->first) {
+        clReleaseEvent(event->first);
+    }
+    if (event->last) {
+        clReleaseEvent(event->last);
+    }
+    struct backend_queue *queue = event->queue;
+    spin_lock(&queue->spare_lock);
+    event->next_spare = queue->spare_events;
+    queue->spare_events = event;
+    spin_unlock(&queue->spare_lock);
+}
+
+static ur_result_t read_state(cl_event event, cl_int *state) {
+    TRY(opencl_check(
+        clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(*state), state, NULL),
+        "clGetEventInfo"));
+    return opencl_check(*state < 0 ? *state : CL_SUCCESS, "the work on the device");
+}
+
+ur_result_t opencl_wait(cl_event event) {
+    cl_int status = clWaitForEvents(1, &event);
+    if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
+        cl_int state = CL_COMPLETE;
+        TRY(read_state(event, &state));
+    }
+    return opencl_check(status, "clWaitForEvents");
+}
+
+ur_result_t backend_event_wait(struct backend_event *event) {
+    return opencl_wait(event->last);
+}
+
+ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {
+    cl_int state = CL_COMPLETE;
+    TRY(read_state(event->last, &state));
+    if (state == CL_COMPLETE) {
+        *status = UR_EVENT_STATUS_COMPLETE;
+    } else {
+        // Every submission is flushed, whatever the driver calls its state.
+        *status = state == CL_RUNNING ? UR_EVENT_STATUS_RUNNING : UR_EVENT_STATUS_SUBMITTED;
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t read_time(cl_event event, cl_profiling_info which, cl_ulong *time) {
+    return opencl_check(clGetEventProfilingInfo(event, which, sizeof(*time), time, NULL),
+                        "clGetEventProfilingInfo");
+}
+
+// Limits on the offset from the device's timer to clock_now().
+struct bounds {
+    int64_t low;
+    int64_t high;
+};
+
+static int64_t clamp(int64_t offset, struct bounds bounds) {
+    offset = offset > bounds.high ? bounds.high : offset;
+    return offset < bounds.low ? bounds.low : offset;
+}
+
+// A reading of the device's timer that was taken between two readings of the host's.
+static struct bounds bracket(uint64_t before, cl_ulong reading, uint64_t after) {
+    return (struct bounds){(int64_t)(before - reading), (int64_t)(after - reading)};
+}
+
+static struct bounds measure_offset(const struct backend_event *event, cl_ulong queued) {
+    if (queued != 0) {
+        return bracket(event->before, queued, event->after);
+    }
+    // Intel's CPU runtime leaves a marker's queued time at zero.
+    const struct backend_device *device = event->queue->device;
+    cl_ulong device_time = 0;
+    cl_ulong host_time = 0;
+    uint64_t before = clock_now();
+    if (device->version >= 210 &&
+        clGetDeviceAndHostTimer(device->id, &device_time, &host_time) == CL_SUCCESS) {
+        return bracket(before, device_time, clock_now());
+    }
+    return (struct bounds){INT64_MIN, INT64_MAX};
+}
+
+// The device has one offset, which moves only as far as a measurement forces it to. So the times of
+// different events keep their order and distance, while drift between the clocks is followed.
+ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, uint64_t *end) {
+    cl_ulong queued = 0;
+    cl_ulong began = 0;
+    cl_ulong ended = 0;
+    TRY(read_time(event->first, CL_PROFILING_COMMAND_QUEUED, &queued));
+    TRY(read_time(event->first, CL_PROFILING_COMMAND_START, &began));
+    TRY(read_time(event->last, CL_PROFILING_COMMAND_END, &ended));
+    ended = ended < began ? began : ended;
+    struct bounds measured = measure_offset(event, queued);
+    struct bounds causal = {(int64_t)(event->before - began), (int64_t)(clock_now() - ended)};
+
+    struct backend_device *device = event->queue->device;
+    spin_lock(&device->clock_lock);
+    if (event->start == 0) {
+        int64_t offset = device->clock_is_set ? device->clock_offset : measured.high;
+        device->clock_offset = clamp(clamp(offset, measured), causal);
+        device->clock_is_set = true;
+        event->start = began + (uint64_t)device->clock_offset;
+        event->end = ended + (uint64_t)device->clock_offset;
+    }
+    *start = event->start;
+    *end = event->end;
+    spin_unlock(&device->clock_lock);
+    return UR_RESULT_SUCCESS;
+}

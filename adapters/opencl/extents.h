@@ -1,0 +1,29 @@
+// The free parts of one run of bytes, handed out first fit. The caller locks it.
+#ifndef YOKE_OPENCL_EXTENTS_H
+#define YOKE_OPENCL_EXTENTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct extent {
+    size_t offset;
+    size_t size;
+};
+
+struct extents {
+    struct extent *free; // By offset. No two touch.
+    size_t count;
+    size_t capacity;
+    size_t taken; // How many pieces are out.
+};
+
+// False when memory ran out. Either way the extents may be finished.
+bool opencl_extents_init(struct extents *extents, size_t size);
+void opencl_extents_finish(struct extents *extents);
+
+// False when nothing fits, or memory ran out.
+bool opencl_extents_take(struct extents *extents, size_t size, size_t *offset);
+// Cannot fail: taking a piece reserves what its return needs.
+void opencl_extents_give_back(struct extents *extents, size_t offset, size_t size);
+
+#endif

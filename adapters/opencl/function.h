@@ -1,0 +1,27 @@
+// A kernel, and what the driver has been told about it.
+#ifndef YOKE_OPENCL_FUNCTION_H
+#define YOKE_OPENCL_FUNCTION_H
+
+#include "adapters/opencl/module.h"
+
+struct parameter {
+    bool is_pointer; // To global or constant memory.
+    // What the driver holds; ARGUMENT_UNSET when that is nothing, or too long to be kept here.
+    struct argument held;
+    unsigned char value[64];
+};
+
+struct backend_function {
+    struct backend_context *context;
+    struct context_member *member;
+    cl_kernel kernel;
+
+    // Arguments are state of the kernel. This is held from setting them until the launch has taken
+    // its copy, inside the queue's lock, and guards what follows.
+    pthread_mutex_t lock;
+    uint64_t generation; // Of the context's memory, when the kernel was last told of it.
+    uint32_t parameter_count;
+    struct parameter parameters[];
+};
+
+#endif

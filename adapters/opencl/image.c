@@ -1,0 +1,213 @@
+#include "adapters/opencl/image.h"
+
+#include "util/hash.h"
+#include "util/numbers.h"
+
+#include <ar.h>
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SEAL_MAGIC "YokeCL1"
+
+struct seal {
+    char magic[sizeof(SEAL_MAGIC)];
+    uint64_t format; // An enum binary_format.
+    uint64_t size;
+    uint64_t checksum;
+};
+
+// Copies out bytes that may be misaligned. False when the image ends before they do.
+static bool read_at(const struct image *image, size_t offset, void *value, size_t size) {
+    if (!range_fits(offset, size, image->size)) {
+        return false;
+    }
+    memcpy(value, (const char *)image->bytes + offset, size);
+    return true;
+}
+
+static bool starts_with(const struct image *image, const void *magic, size_t size) {
+    return image->size >= size && memcmp(image->bytes, magic, size) == 0;
+}
+
+bool opencl_image_is_spirv(const struct image *image) {
+    static const uint32_t magic = 0x07230203;
+    return starts_with(image, &magic, sizeof(magic));
+}
+
+bool opencl_image_is_sealed(const struct image *image) {
+    return starts_with(image, SEAL_MAGIC, sizeof(SEAL_MAGIC));
+}
+
+struct image opencl_image_contents(const struct image *image) {
+    size_t header = opencl_image_is_sealed(image) ? sizeof(struct seal) : 0;
+    return (struct image){(const char *)image->bytes + header, image->size - header};
+}
+
+static bool seal_is_whole(const struct image *image, enum binary_format format) {
+    struct seal seal;
+    if (!read_at(image, 0, &seal, sizeof(seal))) {
+        return false;
+    }
+    struct image contents = opencl_image_contents(image);
+    return seal.format == format && seal.size == contents.size &&
+           seal.checksum == hash_bytes(HASH_START, contents.bytes, contents.size);
+}
+
+// Every instruction has its words, there is one memory model, and every function ends.
+static bool spirv_is_whole(const struct image *image) {
+    enum {
+        HEADER_WORDS = 5,
+        MEMORY_MODEL = 14,
+        FUNCTION = 54,
+        FUNCTION_END = 56
+    };
+    size_t offset = HEADER_WORDS * sizeof(uint32_t);
+    unsigned models = 0;
+    bool in_function = false;
+    for (uint32_t word = 0; read_at(image, offset, &word, sizeof(word));) {
+        uint32_t operation = word & 0xFFFF;
+        if (word >> 16 == 0) {
+            return false;
+        }
+        models += operation == MEMORY_MODEL;
+        in_function = operation == FUNCTION || (in_function && operation != FUNCTION_END);
+        offset += (word >> 16) * sizeof(word);
+    }
+    return offset == image->size && models == 1 && !in_function;
+}
+
+static bool elf_is_whole(const struct image *image) {
+    Elf64_Ehdr header;
+    if (!read_at(image, 0, &header, sizeof(header)) || !starts_with(image, ELFMAG, SELFMAG) ||
+        header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_shentsize != sizeof(Elf64_Shdr) ||
+        header.e_shstrndx >= header.e_shnum) {
+        return false;
+    }
+    for (size_t i = 0; i < header.e_shnum; i++) {
+        Elf64_Shdr section;
+        if (!read_at(image, header.e_shoff + i * sizeof(section), &section, sizeof(section)) ||
+            (section.sh_type != SHT_NOBITS &&
+             !range_fits(section.sh_offset, section.sh_size, image->size))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// After its header come the program's files, each run of them behind its size, and then the
+// kernels, each starting with a size that counts itself.
+static bool pocl_is_whole(const struct image *image) {
+    enum {
+        KERNEL_COUNT_AT = 20,
+        RUN_COUNT_AT = 32,
+        HEADER_SIZE = 77
+    };
+    uint32_t kernels = 0;
+    uint32_t runs = 0;
+    if (!starts_with(image, "poclbin", sizeof("poclbin")) ||
+        !read_at(image, KERNEL_COUNT_AT, &kernels, sizeof(kernels)) ||
+        !read_at(image, RUN_COUNT_AT, &runs, sizeof(runs))) {
+        return false;
+    }
+    size_t offset = HEADER_SIZE;
+    for (uint64_t i = 0; i < (uint64_t)runs + kernels; i++) {
+        uint64_t size = 0;
+        if (!read_at(image, offset, &size, sizeof(size)) || (i >= runs && size < sizeof(size))) {
+            return false;
+        }
+        offset += i < runs ? sizeof(size) : 0;
+        if (!range_fits(offset, size, image->size)) {
+            return false;
+        }
+        offset += size;
+    }
+    return offset == image->size;
+}
+
+static ur_result_t check(bool is_whole, const struct backend_device *device,
+                         const struct image *image, const char *kind) {
+    return is_whole ? UR_RESULT_SUCCESS
+                    : fail(UR_RESULT_ERROR_INVALID_BINARY,
+                           "these %zu bytes are no program for %s: they are not %s", image->size,
+                           device->name, kind);
+}
+
+ur_result_t backend_check_image(struct backend_device *device, const struct image *image) {
+    enum binary_format format = device->platform->binary_format;
+    if (opencl_image_is_sealed(image)) {
+        return check(seal_is_whole(image, format), device, image,
+                     "an undamaged binary from its driver");
+    }
+    if (opencl_image_is_spirv(image)) {
+        return device->facts.takes_spirv
+                   ? check(spirv_is_whole(image), device, image, "a whole SPIR-V module")
+                   : fail(UR_RESULT_ERROR_INVALID_BINARY, "%s takes no SPIR-V", device->name);
+    }
+    switch (format) {
+    case BINARY_POCL:
+        return check(pocl_is_whole(image), device, image, "a whole PoCL binary");
+    case BINARY_PTX:
+        return check(strstr(image->bytes, ".version") && strstr(image->bytes, ".target"), device,
+                     image, "PTX");
+    case BINARY_ELF:
+        break;
+    }
+    // Code for several Intel GPUs comes as an archive.
+    return check(elf_is_whole(image) || (device->facts.type == UR_DEVICE_TYPE_GPU &&
+                                         starts_with(image, ARMAG, SARMAG)),
+                 device, image, "a whole ELF file");
+}
+
+// The program's answers have an entry for each device of the context, built or not.
+struct binary_lists {
+    cl_uint count;
+    cl_device_id *devices;
+    size_t *sizes;
+    unsigned char **binaries;
+};
+
+static ur_result_t read_list(cl_program program, cl_program_info query, void *list, size_t size) {
+    return opencl_check(clGetProgramInfo(program, query, size, list, NULL), "clGetProgramInfo");
+}
+
+static ur_result_t append_sealed(cl_program program, const struct backend_device *device,
+                                 const struct binary_lists *lists, struct text *image) {
+    size_t count = lists->count;
+    TRY(read_list(program, CL_PROGRAM_DEVICES, lists->devices, count * sizeof(cl_device_id)));
+    TRY(read_list(program, CL_PROGRAM_BINARY_SIZES, lists->sizes, count * sizeof(size_t)));
+    size_t index = 0;
+    while (index < count && lists->devices[index] != device->id) {
+        index++;
+    }
+    if (index == count || lists->sizes[index] == 0) {
+        return fail(UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE, "the driver gives no binary for %s",
+                    device->name);
+    }
+    struct seal seal = {SEAL_MAGIC, device->platform->binary_format, lists->sizes[index], 0};
+    unsigned char *bytes = text_extend(image, sizeof(seal) + seal.size);
+    if (!bytes) {
+        return fail_out_of_memory();
+    }
+    lists->binaries[index] = bytes + sizeof(seal);
+    TRY(read_list(program, CL_PROGRAM_BINARIES, lists->binaries, count * sizeof(char *)));
+    seal.checksum = hash_bytes(HASH_START, lists->binaries[index], seal.size);
+    memcpy(bytes, &seal, sizeof(seal));
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t opencl_image_seal(cl_program program, const struct backend_device *device,
+                              struct text *image) {
+    struct binary_lists lists = {0};
+    TRY(read_list(program, CL_PROGRAM_NUM_DEVICES, &lists.count, sizeof(lists.count)));
+    lists.devices = calloc(lists.count, sizeof(*lists.devices));
+    lists.sizes = calloc(lists.count, sizeof(*lists.sizes));
+    lists.binaries = calloc(lists.count, sizeof(*lists.binaries));
+    ur_result_t result = lists.devices && lists.sizes && lists.binaries
+                             ? append_sealed(program, device, &lists, image)
+                             : fail_out_of_memory();
+    free(lists.devices);
+    free(lists.sizes);
+    free(lists.binaries);
+    return result;
+}

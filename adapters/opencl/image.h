@@ -1,0 +1,20 @@
+// The kinds of code that a module is made from. Thread-safe.
+//
+// Drivers trust a binary's contents, and crash on a damaged one. So those that Yoke hands out are
+// sealed: a header with the size and a checksum comes before the driver's own bytes.
+#ifndef YOKE_OPENCL_IMAGE_H
+#define YOKE_OPENCL_IMAGE_H
+
+#include "adapters/opencl/device.h"
+
+bool opencl_image_is_spirv(const struct image *image);
+bool opencl_image_is_sealed(const struct image *image);
+
+// The driver's part of an image that has passed backend_check_image.
+struct image opencl_image_contents(const struct image *image);
+
+// Appends the sealed binary of a program that was built for the device.
+ur_result_t opencl_image_seal(cl_program program, const struct backend_device *device,
+                              struct text *image);
+
+#endif

@@ -1,0 +1,131 @@
+// Sets the arguments that have changed, and enqueues a kernel.
+#include "adapters/opencl/chain.h"
+#include "adapters/opencl/function.h"
+#include "adapters/opencl/slab.h"
+#include "util/numbers.h"
+
+#include <string.h>
+
+static const void *pointer_in(const void *value) {
+    const void *pointer = NULL;
+    memcpy(&pointer, value, sizeof(pointer));
+    return pointer;
+}
+
+// A kernel may be given a pointer that it never follows. Some drivers refuse one that they did not
+// allocate, and null serves as well.
+static cl_int set_pointer(const struct backend_function *function, cl_uint index,
+                          const void *pointer) {
+    clSetKernelArgMemPointerINTEL_fn set = function->context->platform->call.set_pointer;
+    cl_int status = set(function->kernel, index, pointer);
+    return status != CL_SUCCESS && function->parameters[index].is_pointer
+               ? set(function->kernel, index, NULL)
+               : status;
+}
+
+static cl_int tell_driver(const struct backend_function *function, cl_uint index,
+                          const struct argument *argument, const void *value) {
+    bool is_pointer = function->parameters[index].is_pointer;
+    if (argument->kind == ARGUMENT_LOCAL) {
+        // OpenCL has no empty local memory.
+        return is_pointer
+                   ? CL_INVALID_ARG_VALUE
+                   : clSetKernelArg(function->kernel, index, size_max(argument->size, 1), NULL);
+    }
+    if (argument->kind == ARGUMENT_POINTER || (is_pointer && argument->size == sizeof(void *))) {
+        return set_pointer(function, index, pointer_in(value));
+    }
+    return clSetKernelArg(function->kernel, index, argument->size, value);
+}
+
+static ur_result_t refuse(cl_int status, cl_uint index, const struct argument *argument) {
+    ur_result_t result = opencl_check(status, "setting it");
+    if (argument->kind == ARGUMENT_POINTER) {
+        return opencl_explain(result, "argument %u cannot be a pointer", index);
+    }
+    return opencl_explain(result, "argument %u cannot be %s of %u bytes", index,
+                          argument->kind == ARGUMENT_LOCAL ? "local memory" : "a value",
+                          argument->size);
+}
+
+static ur_result_t set_argument(struct backend_function *function, cl_uint index,
+                                const struct argument *argument, const void *value,
+                                bool memory_changed) {
+    struct parameter *parameter = &function->parameters[index];
+    size_t size = argument->kind == ARGUMENT_LOCAL ? 0 : argument->size;
+    bool is_stale = memory_changed && (parameter->is_pointer || argument->kind == ARGUMENT_POINTER);
+    if (parameter->held.kind == argument->kind && parameter->held.size == argument->size &&
+        !is_stale && memcmp(parameter->value, value, size) == 0) {
+        return UR_RESULT_SUCCESS;
+    }
+    parameter->held.kind = ARGUMENT_UNSET;
+    cl_int status = tell_driver(function, index, argument, value);
+    if (status != CL_SUCCESS) {
+        return refuse(status, index, argument);
+    }
+    if (size <= sizeof(parameter->value)) {
+        parameter->held = *argument;
+        memcpy(parameter->value, value, size);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t set_state(struct backend_function *function, const struct launch *launch) {
+    struct backend_context *context = function->context;
+    uint64_t generation = context->generation;
+    bool memory_changed = generation != function->generation;
+    cl_uint count = (cl_uint)size_min(launch->argument_count, function->parameter_count);
+    for (cl_uint i = 0; i < count; i++) {
+        TRY(set_argument(function, i, &launch->arguments[i], launch->values[i], memory_changed));
+    }
+    if (memory_changed && !context->platform->uses_usm) {
+        TRY(opencl_slabs_announce(context, function->member, function->kernel));
+    }
+    function->generation = generation;
+    return UR_RESULT_SUCCESS;
+}
+
+// For a driver that looks at SVM arguments only at the launch. Returns whether there were any.
+static bool blank_foreign_pointers(struct backend_function *function) {
+    if (function->context->platform->uses_usm || function->member->device->facts.system_usm) {
+        return false;
+    }
+    bool any = false;
+    for (cl_uint i = 0; i < function->parameter_count; i++) {
+        struct parameter *parameter = &function->parameters[i];
+        const void *pointer = pointer_in(parameter->value);
+        if (parameter->is_pointer && pointer && !opencl_slabs_hold(function->context, pointer)) {
+            parameter->held.kind = ARGUMENT_UNSET;
+            any |= set_pointer(function, i, NULL) == CL_SUCCESS;
+        }
+    }
+    return any;
+}
+
+static cl_int enqueue(struct chain *chain, const struct launch *launch) {
+    size_t whole_groups[3];
+    for (int i = 0; i < 3; i++) {
+        whole_groups[i] = launch->group_count[i] * launch->group_size[i];
+    }
+    const size_t *global_size = launch->frame ? whole_groups : launch->global_size;
+    bool driver_chooses = launch->group_size_is_free && !launch->frame && !launch->cooperative;
+    bool has_offset = launch->offset[0] | launch->offset[1] | launch->offset[2];
+    return clEnqueueNDRangeKernel(chain->handle, launch->function->kernel, launch->dimensions,
+                                  has_offset ? launch->offset : NULL, global_size,
+                                  driver_chooses ? NULL : launch->group_size, CHAIN_LINK(chain));
+}
+
+ur_result_t opencl_launch(struct chain *chain, const struct launch *launch) {
+    struct backend_function *function = launch->function;
+    pthread_mutex_lock(&function->lock);
+    ur_result_t result = set_state(function, launch);
+    if (result == UR_RESULT_SUCCESS) {
+        cl_int status = enqueue(chain, launch);
+        if (status != CL_SUCCESS && blank_foreign_pointers(function)) {
+            status = enqueue(chain, launch);
+        }
+        result = opencl_chain_advance(chain, status, "clEnqueueNDRangeKernel");
+    }
+    pthread_mutex_unlock(&function->lock);
+    return result;
+}

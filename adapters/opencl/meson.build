@@ -1,0 +1,28 @@
+opencl_dep = dependency('OpenCL')
+
+opencl_library = static_library(
+  'yoke_opencl',
+  'compile.c',
+  'context.c',
+  'device.c',
+  'device_query.c',
+  'driver.c',
+  'event.c',
+  'extents.c',
+  'function.c',
+  'image.c',
+  'launch.c',
+  'memory.c',
+  'module.c',
+  'platform.c',
+  'queue.c',
+  'rectangle.c',
+  'slab.c',
+  'submit.c',
+  'transfer.c',
+  dependencies: [util_dep, prelude_dep, opencl_dep],
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+adapters += {'opencl': declare_dependency(link_with: opencl_library, dependencies: [prelude_dep, opencl_dep])}

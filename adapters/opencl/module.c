@@ -1,0 +1,190 @@
+// Builds SPIR-V and binaries, and links them.
+#include "adapters/opencl/module.h"
+
+#include "adapters/opencl/image.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void opencl_append_log(cl_program program, const struct backend_device *device, struct text *log) {
+    size_t size = 0;
+    if (clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) !=
+        CL_SUCCESS) {
+        return;
+    }
+    char *words = calloc(size + 1, 1);
+    if (words && clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, words,
+                                       NULL) == CL_SUCCESS) {
+        text_add(log, words + strspn(words, "\n"));
+    }
+    free(words);
+}
+
+const char *backend_translate_option(const char *frontend_option) {
+    return strcmp(frontend_option, "-O0") == 0 ? "-cl-opt-disable" : "";
+}
+
+static ur_result_t load_image(const struct backend_module *module, const struct image *image,
+                              cl_program *program) {
+    TRY(backend_check_image(module->device, image));
+    cl_int status = CL_SUCCESS;
+    cl_context context = module->context->handle;
+    struct image contents = opencl_image_contents(image);
+    const unsigned char *bytes = contents.bytes;
+    *program = opencl_image_is_spirv(image)
+                   ? clCreateProgramWithIL(context, bytes, contents.size, &status)
+                   : clCreateProgramWithBinary(context, 1, &module->device->id, &contents.size,
+                                               &bytes, NULL, &status);
+    ur_result_t result = opencl_check(status, "creating the program");
+    return status == CL_INVALID_VALUE || status == CL_INVALID_BINARY
+               ? opencl_explain(UR_RESULT_ERROR_INVALID_BINARY, "the code is not for %s",
+                                module->device->name)
+               : result;
+}
+
+// A constant need be in only one of the images.
+static ur_result_t specialize(const struct module_request *request, const cl_program *programs,
+                              const ur_specialization_constant_info_t *constant) {
+    bool found = false;
+    for (uint32_t i = 0; i < request->image_count; i++) {
+        if (!opencl_image_is_spirv(&request->images[i])) {
+            continue;
+        }
+        cl_int status = clSetProgramSpecializationConstant(programs[i], constant->id,
+                                                           constant->size, constant->pValue);
+        if (status != CL_SUCCESS && status != CL_INVALID_SPEC_ID) {
+            ur_result_t result = opencl_check(status, "clSetProgramSpecializationConstant");
+            return opencl_explain(result, "specialization constant %u does not take %zu bytes",
+                                  constant->id, constant->size);
+        }
+        found |= status == CL_SUCCESS;
+    }
+    return found ? UR_RESULT_SUCCESS
+                 : fail(UR_RESULT_ERROR_INVALID_SPEC_ID,
+                        "the program has no specialization constant %u", constant->id);
+}
+
+static ur_result_t build(struct backend_module *module, const struct module_request *request,
+                         cl_program program, struct text *log) {
+    // A sealed binary has been built, and its options may be those of portable source.
+    const char *options = opencl_image_is_sealed(request->images) ? "" : request->options;
+    cl_int status = clBuildProgram(program, 1, &module->device->id, options, NULL, NULL);
+    opencl_append_log(program, module->device, log);
+    ur_result_t result = opencl_check(status, "clBuildProgram");
+    if (status == CL_BUILD_PROGRAM_FAILURE && !opencl_image_is_spirv(request->images)) {
+        return opencl_explain(UR_RESULT_ERROR_INVALID_BINARY, "the binary does not load on %s",
+                              module->device->name);
+    }
+    TRY(result);
+    clRetainProgram(program);
+    module->program = program;
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t compile_and_link(struct backend_module *module,
+                                    const struct module_request *request,
+                                    const cl_program *programs, struct text *log) {
+    const cl_device_id *device = &module->device->id;
+    for (uint32_t i = 0; i < request->image_count; i++) {
+        if (opencl_image_is_spirv(&request->images[i])) {
+            cl_int status = clCompileProgram(programs[i], 1, device, request->options, 0, NULL,
+                                             NULL, NULL, NULL);
+            opencl_append_log(programs[i], module->device, log);
+            TRY(opencl_check(status, "clCompileProgram"));
+        }
+    }
+    cl_int status = CL_SUCCESS;
+    // A link that fails may still give a program, which has the log.
+    module->program = clLinkProgram(module->context->handle, 1, device, "", request->image_count,
+                                    programs, NULL, NULL, &status);
+    if (module->program) {
+        opencl_append_log(module->program, module->device, log);
+    }
+    ur_result_t result = opencl_check(status, "clLinkProgram");
+    return status == CL_INVALID_OPERATION
+               ? opencl_explain(UR_RESULT_ERROR_PROGRAM_LINK_FAILURE,
+                                "%s links only SPIR-V and compiled objects", module->device->name)
+               : result;
+}
+
+static ur_result_t make_program(struct backend_module *module, const struct module_request *request,
+                                cl_program *programs, struct text *log) {
+    for (uint32_t i = 0; i < request->image_count; i++) {
+        TRY(load_image(module, &request->images[i], &programs[i]));
+    }
+    for (uint32_t i = 0; i < request->constant_count; i++) {
+        TRY(specialize(request, programs, &request->constants[i]));
+    }
+    return request->image_count == 1 ? build(module, request, programs[0], log)
+                                     : compile_and_link(module, request, programs, log);
+}
+
+ur_result_t backend_module_create(struct backend_context *context, struct backend_device *device,
+                                  const struct module_request *request,
+                                  struct backend_module **module, struct text *log) {
+    TRY(opencl_context_open(context));
+    struct backend_module *made = calloc(1, sizeof(*made));
+    cl_program *programs = calloc(request->image_count, sizeof(*programs));
+    if (!made || !programs) {
+        free(made);
+        free(programs);
+        return fail_out_of_memory();
+    }
+    made->context = context;
+    made->device = device;
+    ur_result_t result = make_program(made, request, programs, log);
+    for (uint32_t i = 0; i < request->image_count && programs[i]; i++) {
+        clReleaseProgram(programs[i]);
+    }
+    free(programs);
+    if (result != UR_RESULT_SUCCESS) {
+        backend_module_destroy(made);
+        return result;
+    }
+    *module = made;
+    return UR_RESULT_SUCCESS;
+}
+
+void backend_module_destroy(struct backend_module *module) {
+    if (module->program) {
+        clReleaseProgram(module->program);
+    }
+    free(module);
+}
+
+ur_result_t backend_module_binary(struct backend_module *module, struct text *image) {
+    return opencl_image_seal(module->program, module->device, image);
+}
+
+ur_result_t backend_module_symbols(struct backend_module *module, struct text *symbols) {
+    size_t size = 0;
+    TRY(opencl_check(clGetProgramInfo(module->program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size),
+                     "clGetProgramInfo"));
+    char *names = calloc(size + 1, 1);
+    if (!names) {
+        return fail_out_of_memory();
+    }
+    cl_int status =
+        clGetProgramInfo(module->program, CL_PROGRAM_KERNEL_NAMES, size + 1, names, NULL);
+    if (status == CL_SUCCESS && names[0]) {
+        text_format(symbols, "%s;", names);
+    }
+    free(names);
+    return opencl_check(status, "clGetProgramInfo");
+}
+
+ur_result_t backend_module_global(struct backend_module *module, const char *symbol, void **address,
+                                  size_t *size) {
+    const struct backend_device *device = module->device;
+    if (!device->facts.has_global_variables) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                    "the driver of %s cannot find a program's variables", device->name);
+    }
+    cl_int status =
+        device->platform->call.find_variable(device->id, module->program, symbol, size, address);
+    ur_result_t result = opencl_check(status, "clGetDeviceGlobalVariablePointerINTEL");
+    return status == CL_INVALID_ARG_VALUE || status == CL_INVALID_VALUE
+               ? opencl_explain(UR_RESULT_ERROR_INVALID_VALUE, "the program has no variable %s",
+                                symbol)
+               : result;
+}

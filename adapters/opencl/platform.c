@@ -1,0 +1,203 @@
+// Finds the platforms and their usable devices. What fails is passed over, with its reason kept.
+#include "adapters/opencl/device.h"
+#include "util/log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const struct backend_identity backend_identity = {
+    .kind = UR_BACKEND_OPENCL,
+    .name = "opencl",
+    .log_setting = SETTING_UR_LOG_OPENCL,
+};
+
+static void pass_over(struct text *reasons, const char *kind, const char *name) {
+    name = name ? name : "with no name";
+    log_info("skipped the %s %s: %s", kind, name, error_last()->message);
+    text_format(reasons, "the %s %s is skipped: %s; ", kind, name, error_last()->message);
+}
+
+static ur_result_t read_string(cl_platform_id id, cl_platform_info query, char **string) {
+    size_t size = 0;
+    TRY(opencl_check(clGetPlatformInfo(id, query, 0, NULL, &size), "clGetPlatformInfo"));
+    *string = calloc(size + 1, 1);
+    if (!*string) {
+        return fail_out_of_memory();
+    }
+    return opencl_check(clGetPlatformInfo(id, query, size + 1, *string, NULL), "clGetPlatformInfo");
+}
+
+static ur_result_t read_platform(struct opencl_platform *platform) {
+    TRY(read_string(platform->id, CL_PLATFORM_NAME, &platform->name));
+    TRY(read_string(platform->id, CL_PLATFORM_VENDOR, &platform->vendor));
+    TRY(read_string(platform->id, CL_PLATFORM_VERSION, &platform->version));
+    TRY(read_string(platform->id, CL_PLATFORM_EXTENSIONS, &platform->extensions));
+    if (strstr(platform->version, "PoCL") || strstr(platform->version, "pocl")) {
+        platform->binary_format = BINARY_POCL;
+    } else if (strstr(platform->vendor, "NVIDIA")) {
+        platform->binary_format = BINARY_PTX;
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static void destroy_platform(struct opencl_platform *platform) {
+    free(platform->name);
+    free(platform->vendor);
+    free(platform->version);
+    free(platform->extensions);
+    free(platform);
+}
+
+#define FIND(field, name)                                                                          \
+    (platform->call.field =                                                                        \
+         (__typeof__(platform->call.field))clGetExtensionFunctionAddressForPlatform(platform->id,  \
+                                                                                    name))
+
+static bool find_usm_calls(struct opencl_platform *platform) {
+    FIND(migrate, "clEnqueueMigrateMemINTEL");
+    return FIND(allocate_host, "clHostMemAllocINTEL") &&
+           FIND(allocate_device, "clDeviceMemAllocINTEL") &&
+           FIND(allocate_shared, "clSharedMemAllocINTEL") && FIND(free, "clMemFreeINTEL") &&
+           FIND(set_pointer, "clSetKernelArgMemPointerINTEL") &&
+           FIND(copy, "clEnqueueMemcpyINTEL") && FIND(fill, "clEnqueueMemFillINTEL");
+}
+
+// USM, unless that would lose a device that SVM keeps.
+static void choose_memory(struct opencl_platform *platform, const struct backend_device *devices,
+                          uint32_t count) {
+    bool some_have_usm = false;
+    bool some_need_svm = false;
+    for (uint32_t i = 0; i < count; i++) {
+        bool has_usm = opencl_device_has_usm(&devices[i]);
+        some_have_usm |= has_usm;
+        some_need_svm |= !has_usm && devices[i].svm;
+    }
+    platform->uses_usm = some_have_usm && !some_need_svm &&
+                         setting_boolean(SETTING_YOKE_OPENCL_USM) && find_usm_calls(platform);
+    if (!platform->uses_usm) {
+        platform->call = (struct opencl_extensions){
+            .set_pointer = clSetKernelArgSVMPointer,
+            .copy = clEnqueueSVMMemcpy,
+            .fill = clEnqueueSVMMemFill,
+        };
+    }
+    FIND(find_variable, "clGetDeviceGlobalVariablePointerINTEL");
+}
+
+// Returns how many of the devices are usable. Their facts point into `devices`.
+static uint32_t describe_devices(struct opencl_platform *platform, const cl_device_id *ids,
+                                 uint32_t id_count, struct backend_device *devices,
+                                 struct device_facts *facts, struct text *reasons) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < id_count; i++) {
+        if (opencl_device_init(&devices[count], platform, ids[i]) == UR_RESULT_SUCCESS) {
+            count++;
+        } else {
+            pass_over(reasons, "device", devices[count].name);
+            opencl_device_finish(&devices[count]);
+        }
+    }
+    choose_memory(platform, devices, count);
+    uint32_t usable = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (opencl_device_describe(&devices[i]) == UR_RESULT_SUCCESS) {
+            facts[usable++] = devices[i].facts;
+        } else {
+            pass_over(reasons, "device", devices[i].name);
+            opencl_device_finish(&devices[i]);
+        }
+    }
+    return usable;
+}
+
+static ur_result_t list_devices(struct opencl_platform *platform, struct platform_facts *listed,
+                                struct text *reasons) {
+    cl_uint count = 0;
+    cl_int status = clGetDeviceIDs(platform->id, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
+    if (status == CL_DEVICE_NOT_FOUND || (status == CL_SUCCESS && count == 0)) {
+        return fail(UR_RESULT_ERROR_DEVICE_NOT_FOUND, "it has no device");
+    }
+    TRY(opencl_check(status, "clGetDeviceIDs"));
+
+    cl_device_id *ids = calloc(count, sizeof(*ids));
+    struct backend_device *devices = calloc(count, sizeof(*devices));
+    struct device_facts *facts = calloc(count, sizeof(*facts));
+    ur_result_t result =
+        ids && devices && facts
+            ? opencl_check(clGetDeviceIDs(platform->id, CL_DEVICE_TYPE_ALL, count, ids, NULL),
+                           "clGetDeviceIDs")
+            : fail_out_of_memory();
+    if (result == UR_RESULT_SUCCESS) {
+        *listed = (struct platform_facts){
+            .name = platform->name,
+            .vendor = platform->vendor,
+            .version = platform->version,
+            .extensions = platform->extensions,
+            .devices = facts,
+            .device_count = describe_devices(platform, ids, count, devices, facts, reasons),
+        };
+        if (listed->device_count == 0) {
+            result = fail(UR_RESULT_ERROR_DEVICE_NOT_FOUND, "it has no usable device");
+        }
+    }
+    free(ids);
+    if (result != UR_RESULT_SUCCESS) {
+        free(devices);
+        free(facts);
+    }
+    return result;
+}
+
+static bool list_platform(cl_platform_id id, struct platform_facts *listed, struct text *reasons) {
+    struct opencl_platform *platform = calloc(1, sizeof(*platform));
+    if (!platform) {
+        text_add(reasons, "out of host memory; ");
+        return false;
+    }
+    platform->id = id;
+    if (read_platform(platform) == UR_RESULT_SUCCESS &&
+        list_devices(platform, listed, reasons) == UR_RESULT_SUCCESS) {
+        return true;
+    }
+    pass_over(reasons, "platform", platform->name);
+    destroy_platform(platform);
+    return false;
+}
+
+static ur_result_t fail_for_no_device(const char *reasons) {
+    return fail(UR_RESULT_ERROR_DEVICE_NOT_FOUND,
+                "%.800sinstall your device's OpenCL driver, or pocl-opencl-icd for the CPU",
+                reasons);
+}
+
+ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *count) {
+    cl_uint id_count = 0;
+    cl_int status = clGetPlatformIDs(0, NULL, &id_count);
+    if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && id_count == 0)) {
+        return fail_for_no_device("the OpenCL ICD loader finds no driver; ");
+    }
+    TRY(opencl_check(status, "clGetPlatformIDs"));
+
+    cl_platform_id *ids = calloc(id_count, sizeof(*ids));
+    struct platform_facts *listed = calloc(id_count, sizeof(*listed));
+    ur_result_t result =
+        ids && listed ? opencl_check(clGetPlatformIDs(id_count, ids, NULL), "clGetPlatformIDs")
+                      : fail_out_of_memory();
+    struct text reasons = {0};
+    uint32_t usable = 0;
+    for (cl_uint i = 0; result == UR_RESULT_SUCCESS && i < id_count; i++) {
+        usable += list_platform(ids[i], &listed[usable], &reasons);
+    }
+    if (result == UR_RESULT_SUCCESS && usable == 0) {
+        result = fail_for_no_device(text_string(&reasons));
+    }
+    text_finish(&reasons);
+    free(ids);
+    if (result != UR_RESULT_SUCCESS) {
+        free(listed);
+        return result;
+    }
+    *platforms = listed;
+    *count = usable;
+    return UR_RESULT_SUCCESS;
+}

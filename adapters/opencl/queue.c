@@ -1,0 +1,114 @@
+#include "adapters/opencl/queue.h"
+
+#include "adapters/opencl/slab.h"
+
+#include <stdlib.h>
+
+static ur_result_t create_handle(const struct backend_queue *queue, bool keeps_times,
+                                 cl_command_queue *handle) {
+    cl_queue_properties properties[5] = {
+        CL_QUEUE_PROPERTIES,
+        (queue->is_in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) |
+            (keeps_times ? CL_QUEUE_PROFILING_ENABLE : 0),
+    };
+    if ((queue->flags & (UR_QUEUE_FLAG_PRIORITY_LOW | UR_QUEUE_FLAG_PRIORITY_HIGH)) &&
+        opencl_device_has(queue->device, "cl_khr_priority_hints")) {
+        properties[2] = CL_QUEUE_PRIORITY_KHR;
+        properties[3] = queue->flags & UR_QUEUE_FLAG_PRIORITY_HIGH ? CL_QUEUE_PRIORITY_HIGH_KHR
+                                                                   : CL_QUEUE_PRIORITY_LOW_KHR;
+    }
+    cl_int status = CL_SUCCESS;
+    *handle = clCreateCommandQueueWithProperties(queue->context->handle, queue->device->id,
+                                                 properties, &status);
+    return opencl_check(status, "clCreateCommandQueueWithProperties");
+}
+
+ur_result_t backend_queue_create(struct backend_context *context, struct backend_device *device,
+                                 ur_queue_flags_t flags, struct backend_queue **queue) {
+    TRY(opencl_context_open(context));
+    struct backend_queue *made = calloc(1, sizeof(*made));
+    if (!made) {
+        return fail_out_of_memory();
+    }
+    made->context = context;
+    made->device = device;
+    made->member = opencl_context_member(context, device);
+    made->flags = flags;
+    made->is_in_order =
+        !(flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE) || !device->has_out_of_order_queues;
+    ur_result_t result = create_handle(made, flags & UR_QUEUE_FLAG_PROFILING_ENABLE, &made->handle);
+    if (result != UR_RESULT_SUCCESS) {
+        free(made);
+        return result;
+    }
+    pthread_mutex_init(&made->lock, NULL);
+    pthread_mutex_lock(&context->queue_lock);
+    list_append(&context->queues, &made->link);
+    pthread_mutex_unlock(&context->queue_lock);
+    *queue = made;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t opencl_queue_open_twin(struct backend_queue *queue) {
+    return queue->timed_twin ? UR_RESULT_SUCCESS : create_handle(queue, true, &queue->timed_twin);
+}
+
+void backend_queue_destroy(struct backend_queue *queue) {
+    pthread_mutex_lock(&queue->context->queue_lock);
+    list_remove(&queue->link);
+    pthread_mutex_unlock(&queue->context->queue_lock);
+    if (queue->fence) {
+        clReleaseEvent(queue->fence);
+    }
+    if (queue->timed_twin) {
+        clReleaseCommandQueue(queue->timed_twin);
+    }
+    clReleaseCommandQueue(queue->handle);
+    opencl_slabs_collect(queue->context);
+    while (queue->spare_events) {
+        struct backend_event *event = queue->spare_events;
+        queue->spare_events = event->next_spare;
+        free(event);
+    }
+    pthread_mutex_destroy(&queue->lock);
+    free(queue->waits);
+    free(queue);
+}
+
+ur_result_t opencl_queue_fence(struct backend_queue *queue, cl_event *fence) {
+    cl_int status = CL_SUCCESS;
+    pthread_mutex_lock(&queue->lock);
+    if (queue->is_busy && !queue->fence) {
+        status = clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &queue->fence);
+        clFlush(queue->handle);
+    }
+    *fence = queue->fence;
+    if (*fence) {
+        clRetainEvent(*fence);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return opencl_check(status, "clEnqueueMarkerWithWaitList");
+}
+
+// Not clFinish: drivers let it wait for an empty queue, and so for other threads' later work.
+ur_result_t backend_queue_finish(struct backend_queue *queue) {
+    cl_event fence = NULL;
+    TRY(opencl_queue_fence(queue, &fence));
+    ur_result_t result = UR_RESULT_SUCCESS;
+    if (fence) {
+        result = opencl_wait(fence);
+        pthread_mutex_lock(&queue->lock);
+        bool is_idle = result == UR_RESULT_SUCCESS && queue->fence == fence;
+        if (is_idle) {
+            queue->fence = NULL;
+            queue->is_busy = false;
+        }
+        pthread_mutex_unlock(&queue->lock);
+        if (is_idle) {
+            clReleaseEvent(fence);
+        }
+        clReleaseEvent(fence);
+    }
+    opencl_slabs_collect(queue->context);
+    return result;
+}

@@ -1,0 +1,56 @@
+// Queues and their events.
+#ifndef YOKE_OPENCL_QUEUE_H
+#define YOKE_OPENCL_QUEUE_H
+
+#include "adapters/opencl/context.h"
+
+struct backend_queue {
+    struct list link; // In the context.
+    struct backend_context *context;
+    struct backend_device *device;
+    struct context_member *member;
+    ur_queue_flags_t flags;
+    cl_command_queue handle;
+    bool is_in_order; // Also where the device has no other kind.
+
+    pthread_mutex_t lock; // Held through each submission. Guards what follows.
+    // Runs the timed submissions of a queue that keeps no times, which would slow all its work.
+    cl_command_queue timed_twin;
+    bool is_busy; // Has been given work since it was last seen to be finished.
+    // When not null, ends after all that work, and saves a marker when the queue is waited for.
+    cl_event fence;
+    cl_event *waits; // Room for one submission's wait list.
+    size_t wait_capacity;
+
+    struct spin_lock spare_lock;
+    struct backend_event *spare_events;
+};
+
+struct backend_event {
+    struct backend_queue *queue;
+    struct backend_event *next_spare;
+    cl_event last;
+
+    // For a timed submission: its first command, and clock_now() before and after it was enqueued.
+    cl_event first;
+    uint64_t before;
+    uint64_t after;
+    // Worked out once, under the device's clock lock. 0 until then.
+    uint64_t start;
+    uint64_t end;
+};
+
+// Sets `fence` to an event, the caller's to release, that ends after all the queue's work so far;
+// or to null when that is known to have ended. Thread-safe.
+ur_result_t opencl_queue_fence(struct backend_queue *queue, cl_event *fence);
+
+// The queue's lock is held.
+ur_result_t opencl_queue_open_twin(struct backend_queue *queue);
+
+// A blank event, or null when memory ran out. Thread-safe.
+struct backend_event *opencl_event_take(struct backend_queue *queue);
+
+// Fails with the error of the work, if it had one.
+ur_result_t opencl_wait(cl_event event);
+
+#endif

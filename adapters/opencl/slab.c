@@ -1,0 +1,281 @@
+#include "adapters/opencl/slab.h"
+
+#include "adapters/opencl/extents.h"
+#include "adapters/opencl/queue.h"
+#include "util/numbers.h"
+
+#include <stdlib.h>
+
+// A new slab is as large as those of its kind together, within these bounds, so that their number
+// grows with the logarithm of the memory in use.
+#define SMALLEST_SLAB ((size_t)8 << 20)
+#define LARGEST_SLAB ((size_t)256 << 20)
+#define GRANULE sizeof(cl_long16)
+
+struct slab {
+    struct list link;
+    // Coarse-grain SVM is coherent as a whole allocation, so each device has slabs of its own. Null
+    // for fine-grain SVM, which all share.
+    const struct backend_device *owner;
+    char *start;
+    size_t size;
+    struct extents extents;
+
+    // Once it is retired, what has to end before the driver may have it back.
+    cl_event *fences;
+    cl_uint fence_count;
+    bool is_fenced;
+};
+
+#define SLAB_OF(member) CONTAINER_OF(member, struct slab, link)
+
+static const struct backend_device *owner_of(const struct memory_block *block) {
+    return block->type == UR_USM_TYPE_DEVICE ? block->device : NULL;
+}
+
+static cl_svm_mem_flags flags_for(const struct backend_context *context,
+                                  const struct backend_device *owner) {
+    if (owner) {
+        return CL_MEM_READ_WRITE;
+    }
+    cl_svm_mem_flags flags = CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER;
+    for (uint32_t i = 0; i < context->member_count; i++) {
+        flags |= context->members[i].device->svm & CL_DEVICE_SVM_ATOMICS ? CL_MEM_SVM_ATOMICS : 0;
+    }
+    return flags;
+}
+
+static void destroy_slab(struct backend_context *context, struct slab *slab) {
+    for (cl_uint i = 0; i < slab->fence_count; i++) {
+        clReleaseEvent(slab->fences[i]);
+    }
+    if (slab->start) {
+        clSVMFree(context->handle, slab->start);
+    }
+    opencl_extents_finish(&slab->extents);
+    free(slab->fences);
+    free(slab);
+}
+
+// The queue lock is held. A launch holds its queue's lock from reading the list of slabs until it
+// is enqueued, so every kernel that was told of this slab is ahead of these fences.
+static bool fence_queues(struct backend_context *context, struct slab *slab) {
+    LIST_FOR_EACH(link, &context->queues) {
+        cl_event *grown = reallocarray(slab->fences, slab->fence_count + 1, sizeof(*grown));
+        if (!grown) {
+            return false;
+        }
+        slab->fences = grown;
+        cl_event fence = NULL;
+        if (opencl_queue_fence(CONTAINER_OF(link, struct backend_queue, link), &fence) !=
+            UR_RESULT_SUCCESS) {
+            return false;
+        }
+        if (fence) {
+            slab->fences[slab->fence_count++] = fence;
+        }
+    }
+    return true;
+}
+
+static bool fences_have_passed(struct slab *slab, bool wait) {
+    for (; slab->fence_count > 0; slab->fence_count--) {
+        cl_event fence = slab->fences[slab->fence_count - 1];
+        if (wait) {
+            clWaitForEvents(1, &fence);
+        }
+        cl_int state = CL_COMPLETE;
+        clGetEventInfo(fence, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state, NULL);
+        if (state > CL_COMPLETE) {
+            return false;
+        }
+        clReleaseEvent(fence);
+    }
+    return true;
+}
+
+// Returns whether the driver got any slab back. Waits with no lock held.
+static bool collect(struct backend_context *context, bool wait) {
+    if (!context->has_retired_slabs) {
+        return false;
+    }
+    struct list fenced = LIST_INITIALIZER(fenced);
+    pthread_mutex_lock(&context->queue_lock);
+    LIST_FOR_EACH(link, &context->retired_slabs) {
+        struct slab *slab = SLAB_OF(link);
+        slab->is_fenced = slab->is_fenced || fence_queues(context, slab);
+        if (slab->is_fenced && (wait || fences_have_passed(slab, false))) {
+            list_remove(link);
+            list_append(&fenced, link);
+        }
+    }
+    context->has_retired_slabs = !list_is_empty(&context->retired_slabs);
+    pthread_mutex_unlock(&context->queue_lock);
+
+    bool any = !list_is_empty(&fenced);
+    LIST_FOR_EACH(link, &fenced) {
+        fences_have_passed(SLAB_OF(link), true);
+        destroy_slab(context, SLAB_OF(link));
+    }
+    return any;
+}
+
+void opencl_slabs_collect(struct backend_context *context) {
+    collect(context, false);
+}
+
+// The slab lock is held. Adds the sizes of the slabs that it passes over to `total`.
+static bool carve(struct backend_context *context, struct memory_block *block, size_t *total) {
+    LIST_FOR_EACH(link, &context->slabs) {
+        struct slab *slab = SLAB_OF(link);
+        size_t offset = 0;
+        if (slab->owner != owner_of(block)) {
+            continue;
+        }
+        if (opencl_extents_take(&slab->extents, align_up(block->size, GRANULE), &offset)) {
+            block->pointer = slab->start + offset;
+            return true;
+        }
+        *total += slab->size;
+    }
+    return false;
+}
+
+// Makes a slab with room for `room` bytes, whose first block is `block`.
+static ur_result_t add_slab(struct backend_context *context, struct memory_block *block,
+                            size_t room) {
+    struct slab *slab = calloc(1, sizeof(*slab));
+    if (!slab) {
+        return fail_out_of_memory();
+    }
+    size_t offset = 0;
+    if (!opencl_extents_init(&slab->extents, room) ||
+        !opencl_extents_take(&slab->extents, align_up(block->size, GRANULE), &offset)) {
+        destroy_slab(context, slab);
+        return fail_out_of_memory();
+    }
+    slab->owner = owner_of(block);
+    // A spare granule keeps a pointer to the end of the last block inside the allocation.
+    slab->size = size_min(room + GRANULE, block->device->facts.max_allocation_size);
+    slab->size = size_max(slab->size, block->size);
+    slab->start = clSVMAlloc(context->handle, flags_for(context, slab->owner), slab->size, 0);
+    if (!slab->start) {
+        destroy_slab(context, slab);
+        return fail(opencl_shortage(block), "clSVMAlloc has no room for %zu bytes", block->size);
+    }
+    block->pointer = slab->start;
+    pthread_mutex_lock(&context->slab_lock);
+    list_append(&context->slabs, &slab->link);
+    context->generation++;
+    pthread_mutex_unlock(&context->slab_lock);
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t opencl_slab_allocate(struct backend_context *context, struct memory_block *block) {
+    size_t total = 0;
+    pthread_mutex_lock(&context->slab_lock);
+    bool carved = carve(context, block, &total);
+    pthread_mutex_unlock(&context->slab_lock);
+    if (carved) {
+        return UR_RESULT_SUCCESS;
+    }
+    collect(context, false);
+
+    size_t needed = align_up(block->size, GRANULE);
+    size_t room = size_min(size_max(total, SMALLEST_SLAB), LARGEST_SLAB);
+    room = size_min(room, block->device->facts.max_allocation_size / 2) & ~(GRANULE - 1);
+    // A large block gets a slab to itself, so that no small one keeps it from going back.
+    if (needed <= room / 2 && add_slab(context, block, room) == UR_RESULT_SUCCESS) {
+        return UR_RESULT_SUCCESS;
+    }
+    ur_result_t result = add_slab(context, block, needed);
+    if (result != UR_RESULT_SUCCESS && collect(context, true)) {
+        result = add_slab(context, block, needed);
+    }
+    return result;
+}
+
+static struct slab *find_slab(struct backend_context *context, const void *pointer) {
+    LIST_FOR_EACH(link, &context->slabs) {
+        struct slab *slab = SLAB_OF(link);
+        if ((uintptr_t)pointer - (uintptr_t)slab->start < slab->size) {
+            return slab;
+        }
+    }
+    return NULL;
+}
+
+void opencl_slab_free(struct backend_context *context, const struct memory_block *block) {
+    pthread_mutex_lock(&context->slab_lock);
+    struct slab *slab = find_slab(context, block->pointer);
+    opencl_extents_give_back(&slab->extents, (size_t)((char *)block->pointer - slab->start),
+                             align_up(block->size, GRANULE));
+    bool is_empty = slab->extents.taken == 0;
+    if (is_empty) {
+        list_remove(&slab->link);
+        context->generation++;
+    }
+    pthread_mutex_unlock(&context->slab_lock);
+
+    if (is_empty) {
+        pthread_mutex_lock(&context->queue_lock);
+        list_append(&context->retired_slabs, &slab->link);
+        context->has_retired_slabs = true;
+        pthread_mutex_unlock(&context->queue_lock);
+    }
+    collect(context, false);
+}
+
+bool opencl_slabs_hold(struct backend_context *context, const void *pointer) {
+    pthread_mutex_lock(&context->slab_lock);
+    bool held = find_slab(context, pointer);
+    pthread_mutex_unlock(&context->slab_lock);
+    return held;
+}
+
+// The slab lock is held.
+static ur_result_t list_reachable(struct backend_context *context, struct context_member *member,
+                                  struct text *pointers) {
+    if (!member->anchor) {
+        member->anchor = clSVMAlloc(context->handle, CL_MEM_READ_WRITE, GRANULE, 0);
+    }
+    if (!member->anchor) {
+        return fail(UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "clSVMAlloc has no room for %zu bytes",
+                    GRANULE);
+    }
+    text_append(pointers, &member->anchor, sizeof(void *));
+    LIST_FOR_EACH(link, &context->slabs) {
+        struct slab *slab = SLAB_OF(link);
+        if (slab->owner ? slab->owner == member->device : member->device->facts.host_usm != 0) {
+            text_append(pointers, &slab->start, sizeof(void *));
+        }
+    }
+    return pointers->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+}
+
+ur_result_t opencl_slabs_announce(struct backend_context *context, struct context_member *member,
+                                  cl_kernel kernel) {
+    struct text pointers = {0};
+    pthread_mutex_lock(&context->slab_lock);
+    ur_result_t result = list_reachable(context, member, &pointers);
+    pthread_mutex_unlock(&context->slab_lock);
+    if (result == UR_RESULT_SUCCESS) {
+        result = opencl_check(
+            clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, pointers.size, pointers.data),
+            "clSetKernelExecInfo");
+    }
+    text_finish(&pointers);
+    return result;
+}
+
+void opencl_slabs_destroy(struct backend_context *context) {
+    collect(context, true);
+    LIST_FOR_EACH(link, &context->slabs) {
+        destroy_slab(context, SLAB_OF(link));
+    }
+    for (uint32_t i = 0; i < context->member_count; i++) {
+        if (context->members[i].anchor) {
+            clSVMFree(context->handle, context->members[i].anchor);
+        }
+    }
+}

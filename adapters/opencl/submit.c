@@ -1,0 +1,180 @@
+// Turns a submission into a chain of driver calls. One command is one call, and a flush.
+#include "adapters/opencl/chain.h"
+#include "util/clock.h"
+
+#include <stdlib.h>
+
+static ur_result_t gather_waits(struct chain *chain, const struct submission *submission) {
+    struct backend_queue *queue = chain->queue;
+    if (submission->wait_count > queue->wait_capacity) {
+        size_t capacity = 2 * (size_t)submission->wait_count;
+        cl_event *grown = reallocarray(queue->waits, capacity, sizeof(*grown));
+        if (!grown) {
+            return fail_out_of_memory();
+        }
+        queue->waits = grown;
+        queue->wait_capacity = capacity;
+    }
+    for (uint32_t i = 0; i < submission->wait_count; i++) {
+        const struct backend_event *wait = submission->waits[i];
+        if (!queue->is_in_order || wait->queue != queue) {
+            queue->waits[chain->wait_count++] = wait->last;
+        }
+    }
+    chain->waits = chain->wait_count ? queue->waits : NULL;
+    return UR_RESULT_SUCCESS;
+}
+
+// With nothing to wait for, OpenCL makes a marker or a barrier wait for all earlier work.
+static ur_result_t add_marker(struct chain *chain) {
+    return opencl_chain_advance(chain,
+                                clEnqueueMarkerWithWaitList(chain->handle, CHAIN_LINK(chain)),
+                                "clEnqueueMarkerWithWaitList");
+}
+
+static ur_result_t add_barrier(struct chain *chain) {
+    return opencl_chain_advance(chain,
+                                clEnqueueBarrierWithWaitList(chain->handle, CHAIN_LINK(chain)),
+                                "clEnqueueBarrierWithWaitList");
+}
+
+// Moves the client's wait list into the queue's earlier work, and leaves the chain with none.
+static ur_result_t absorb_waits(struct chain *chain) {
+    if (chain->wait_count) {
+        TRY(add_marker(chain));
+    }
+    chain->wait_count = 0;
+    chain->waits = NULL;
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t add_command(struct chain *chain, const struct command *command) {
+    switch (command->kind) {
+    case COMMAND_LAUNCH:
+        return opencl_launch(chain, &command->launch);
+    case COMMAND_COPY:
+        return opencl_copy(chain, &command->copy);
+    case COMMAND_FILL:
+        return opencl_fill(chain, &command->fill);
+    case COMMAND_PREFETCH:
+        opencl_prefetch(chain, &command->hint);
+        break;
+    case COMMAND_ADVISE: // OpenCL defines no advice.
+        break;
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+// Leaves the completion in `last`, if the chain records on entry.
+static ur_result_t add_commands(struct chain *chain, const struct submission *submission,
+                                bool ends_with_barrier) {
+    bool wants_event = chain->records;
+    bool records_all = !chain->queue->is_in_order || submission->timed;
+    cl_event earlier = chain->last;
+    chain->keeps_first = submission->timed;
+    for (size_t i = 0; i < submission->command_count; i++) {
+        chain->records = records_all || (wants_event && i + 1 == submission->command_count);
+        TRY(add_command(chain, &submission->commands[i]));
+    }
+    chain->records = wants_event;
+    if (ends_with_barrier) {
+        return add_barrier(chain);
+    }
+    // No call has stood for the submission yet, or none has taken its wait list.
+    bool is_open = wants_event ? chain->last == earlier || chain->keeps_first : chain->wait_count;
+    return is_open ? add_marker(chain) : UR_RESULT_SUCCESS;
+}
+
+static ur_result_t run_directly(struct chain *chain, const struct submission *submission) {
+    bool is_in_order = chain->queue->is_in_order;
+    if (submission->after_all && !is_in_order) {
+        TRY(absorb_waits(chain));
+        if (submission->command_count) {
+            TRY(add_marker(chain));
+        }
+    }
+    return add_commands(chain, submission, submission->before_all && !is_in_order);
+}
+
+// The twin starts at a marker in the queue, and the queue then waits for the twin. So the queue's
+// own order and barriers hold, and waiting for it covers this work.
+static ur_result_t run_on_twin(struct chain *chain, const struct submission *submission) {
+    struct backend_queue *queue = chain->queue;
+    TRY(opencl_queue_open_twin(queue));
+    if (submission->after_all && !queue->is_in_order) {
+        TRY(absorb_waits(chain));
+    }
+    TRY(add_marker(chain));
+    clFlush(queue->handle);
+
+    chain->handle = queue->timed_twin;
+    chain->wait_count = 1;
+    chain->waits = &chain->last;
+    ur_result_t result = add_commands(chain, submission, false);
+    clFlush(queue->timed_twin);
+    cl_int status = submission->before_all
+                        ? clEnqueueBarrierWithWaitList(queue->handle, 1, &chain->last, NULL)
+                        : clEnqueueMarkerWithWaitList(queue->handle, 1, &chain->last, NULL);
+    TRY(result);
+    return opencl_check(status, "joining the queue to its timed work");
+}
+
+static ur_result_t run(struct chain *chain, const struct submission *submission) {
+    struct backend_queue *queue = chain->queue;
+    TRY(gather_waits(chain, submission));
+    bool needs_twin = submission->timed && !(queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE);
+    ur_result_t result =
+        needs_twin ? run_on_twin(chain, submission) : run_directly(chain, submission);
+    // Also after a failure: what was enqueued must not hold up those who wait for the queue.
+    cl_int status = clFlush(queue->handle);
+    TRY(result);
+    return opencl_check(status, "clFlush");
+}
+
+ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
+                           struct backend_event **event) {
+    struct backend_event *made = NULL;
+    if (event && !(made = opencl_event_take(queue))) {
+        return fail_out_of_memory();
+    }
+    pthread_mutex_lock(&queue->lock);
+    // The first work of an idle queue serves as its fence, so launch-and-wait needs no marker.
+    bool was_idle = !queue->is_busy;
+    struct chain chain = {
+        .queue = queue,
+        .handle = queue->handle,
+        .call = &queue->context->platform->call,
+        .records = made || was_idle || !queue->is_in_order || submission->timed,
+    };
+    uint64_t before = submission->timed ? clock_now() : 0;
+    ur_result_t result = run(&chain, submission);
+    bool succeeded = result == UR_RESULT_SUCCESS;
+
+    if (succeeded && made) {
+        made->last = chain.last;
+        made->first = chain.first;
+        made->before = before;
+        made->after = submission->timed ? clock_now() : 0;
+        chain.first = NULL;
+        chain.last = was_idle ? chain.last : NULL;
+        if (was_idle) {
+            clRetainEvent(chain.last);
+        }
+        *event = made;
+    } else if (made) {
+        backend_event_release(made);
+    }
+    if (queue->fence) {
+        clReleaseEvent(queue->fence);
+    }
+    queue->is_busy = true;
+    queue->fence = succeeded && was_idle ? chain.last : NULL;
+    if (chain.last && !queue->fence) {
+        clReleaseEvent(chain.last);
+    }
+    if (chain.first) {
+        clReleaseEvent(chain.first);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return result;
+}

@@ -1,0 +1,90 @@
+// Copies, fills and prefetches.
+#include "adapters/opencl/rectangle.h"
+#include "util/numbers.h"
+
+// Up to this many rows, a call for each is quicker than a kernel.
+#define FEW_ROWS 4
+
+// Says the same with as few rows and slices as it can.
+static struct copy flatten(struct copy copy) {
+    if (copy.height > 1 && copy.to.row_pitch == copy.width && copy.from.row_pitch == copy.width) {
+        copy.width *= copy.height;
+        copy.height = 1;
+    }
+    if (copy.height == 1 && copy.depth > 1) {
+        copy.height = copy.depth;
+        copy.depth = 1;
+        copy.to.row_pitch = copy.to.slice_pitch;
+        copy.from.row_pitch = copy.from.slice_pitch;
+        return flatten(copy);
+    }
+    return copy;
+}
+
+static bool suits_rectangle(const struct backend_device *device, const struct copy *copy) {
+    size_t rows = copy->height * copy->depth;
+    return rows > FEW_ROWS && rows <= device->facts.max_allocation_size / copy->width &&
+           copy->to.row_pitch >= copy->width && copy->from.row_pitch >= copy->width &&
+           opencl_rectangle_takes(device, &copy->to) && opencl_rectangle_takes(device, &copy->from);
+}
+
+static char *row_of(const struct operand *operand, size_t y, size_t z) {
+    return (char *)operand->pointer + z * operand->slice_pitch + y * operand->row_pitch;
+}
+
+ur_result_t opencl_copy(struct chain *chain, const struct copy *copy) {
+    struct copy flat = flatten(*copy);
+    if (suits_rectangle(chain->queue->device, &flat)) {
+        return opencl_rectangle_copy(chain, &flat);
+    }
+    for (size_t z = 0; z < flat.depth; z++) {
+        for (size_t y = 0; y < flat.height; y++) {
+            cl_int status =
+                chain->call->copy(chain->handle, CL_FALSE, row_of(&flat.to, y, z),
+                                  row_of(&flat.from, y, z), flat.width, CHAIN_LINK(chain));
+            TRY(opencl_chain_advance(chain, status, "the copy"));
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+// OpenCL fills its own memory with one of its types, at an address aligned for that type.
+bool backend_can_fill(struct backend_device *device, const struct fill *fill) {
+    size_t placement = (uintptr_t)fill->to.pointer | (fill->height > 1 ? fill->to.row_pitch : 0);
+    return fill->to.type != UR_USM_TYPE_UNKNOWN && is_power_of_two(fill->pattern_size) &&
+           fill->pattern_size <= device->facts.allocation_alignment &&
+           placement % fill->pattern_size == 0;
+}
+
+ur_result_t opencl_fill(struct chain *chain, const struct fill *fill) {
+    bool is_dense = fill->to.row_pitch == fill->width;
+    size_t rows = is_dense ? 1 : fill->height;
+    size_t width = is_dense ? fill->width * fill->height : fill->width;
+    if (rows > FEW_ROWS && opencl_rectangle_takes(chain->queue->device, &fill->to)) {
+        return opencl_rectangle_fill(chain, fill);
+    }
+    for (size_t y = 0; y < rows; y++) {
+        cl_int status = chain->call->fill(chain->handle, row_of(&fill->to, y, 0), fill->pattern,
+                                          fill->pattern_size, width, CHAIN_LINK(chain));
+        TRY(opencl_chain_advance(chain, status, "the fill"));
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+void opencl_prefetch(struct chain *chain, const struct hint *hint) {
+    const struct backend_device *device = chain->queue->device;
+    if (hint->memory.type != UR_USM_TYPE_SHARED || device->shares_host_memory) {
+        return;
+    }
+    const void *pointer = hint->memory.pointer;
+    cl_int status = CL_INVALID_OPERATION;
+    if (chain->call->migrate) {
+        status = chain->call->migrate(chain->handle, pointer, hint->size, 0, CHAIN_LINK(chain));
+    } else if (!device->platform->uses_usm && device->version >= 210) {
+        status =
+            clEnqueueSVMMigrateMem(chain->handle, 1, &pointer, &hint->size, 0, CHAIN_LINK(chain));
+    }
+    if (status == CL_SUCCESS) {
+        opencl_chain_advance(chain, status, "the prefetch");
+    }
+}
