@@ -4,3 +4,5 @@ if not cmocka_dep.found()
 endif
 
 subdir('prelude')
+
+subdir('unit')

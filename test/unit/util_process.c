@@ -1,0 +1,63 @@
+#include "test/unit/harness.h"
+
+#include "util/process.h"
+
+#include <errno.h>
+#include <signal.h>
+
+static void expect_run(const char *const *arguments, int status, const char *printed) {
+    struct text output = {0};
+    assert_int_equal(process_run(arguments, NULL, &output, &output), status);
+    assert_contains(text_string(&output), printed);
+    text_finish(&output);
+}
+
+UNIT_TEST(arguments_stay_text) {
+    expect_run((const char *[]){"printf", "[%s]", "a b", "", "$HOME;`id`*", NULL}, 0,
+               "[a b][][$HOME;`id`*]");
+}
+
+UNIT_TEST(each_ending_is_told_apart) {
+    expect_run((const char *[]){"sh", "-c", "echo a; echo b >&2; exit 127", NULL}, 127, "a\nb\n");
+    expect_run((const char *[]){"sh", "-c", "kill -TERM $$", NULL}, 128 + SIGTERM, "");
+    expect_run((const char *[]){"no-such-program", NULL}, -ENOENT, "");
+    expect_run((const char *[]){"/dev/null", NULL}, -EACCES, "");
+}
+
+UNIT_TEST(the_status_survives_an_ignored_sigchld) {
+    signal(SIGCHLD, SIG_IGN);
+    expect_run((const char *[]){"sh", "-c", "sleep 0.05; echo late; exit 3", NULL}, 3, "late");
+    signal(SIGCHLD, SIG_DFL);
+}
+
+UNIT_TEST(large_input_may_be_read_or_ignored) {
+    struct text input = {0};
+    memset(text_extend(&input, 1 << 20), 'x', 1 << 20);
+    struct text output = {0};
+    struct text messages = {0};
+    assert_int_equal(process_run((const char *[]){"true", NULL}, &input, &output, &messages), 0);
+    assert_int_equal(process_run((const char *[]){"sh", "-c", "cat; echo note >&2", NULL}, &input,
+                                 &output, &messages),
+                     0);
+    assert_int_equal(output.size, input.size);
+    assert_string_equal(text_string(&messages), "note\n");
+    text_finish(&input);
+    text_finish(&output);
+    text_finish(&messages);
+}
+
+UNIT_TEST(the_caller_may_have_closed_its_input) {
+    close(STDIN_FILENO);
+    expect_run((const char *[]){"sh", "-c", "cat && echo empty", NULL}, 0, "empty");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(arguments_stay_text),
+        cmocka_unit_test(each_ending_is_told_apart),
+        cmocka_unit_test(the_status_survives_an_ignored_sigchld),
+        cmocka_unit_test(large_input_may_be_read_or_ignored),
+        cmocka_unit_test(the_caller_may_have_closed_its_input),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
