@@ -31,6 +31,7 @@ adapters = {}
 
 subdir('scripts')
 subdir('util')
+subdir('loader')
 subdir('adapters/prelude')
 subdir('adapters/host/executor')
 
@@ -39,6 +40,21 @@ subdir('adapters/host/executor')
 runtime_link_args = ['-Wl,-z,nodelete', '-Wl,-z,relro', '-Wl,-z,now']
 # Clang leaves a sanitizer's symbols for the program to supply.
 runtime_options = ['b_lundef=@0@'.format(get_option('b_sanitize') == 'none')]
+
+loader_library = shared_library(
+  'ur_loader',
+  loader_layer_list,
+  link_whole: loader_body,
+  dependencies: util_dep,
+  link_args: [runtime_link_args, loader_link_args],
+  link_depends: loader_exports,
+  override_options: runtime_options,
+  gnu_symbol_visibility: 'hidden',
+  soversion: 0,
+  install: true,
+  install_dir: runtime_dir,
+)
+loader_dep = declare_dependency(link_with: loader_library, dependencies: api_dep)
 
 adapter_libraries = []
 foreach name, backend_dep : adapters

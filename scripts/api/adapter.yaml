@@ -36,6 +36,7 @@ callbacks:
 functions:
   urAdapterGet:
     id: 178
+    loader_takes_part: true
     params:
       - uint32_t NumEntries
       - ur_adapter_handle_t *phAdapters | out optional count(NumEntries) alloc
@@ -56,6 +57,7 @@ functions:
 
   urAdapterGetLastError:
     id: 180
+    loader_takes_part: true
     works_after_fork: true
     params:
       - ur_adapter_handle_t hAdapter
@@ -64,6 +66,7 @@ functions:
 
   urAdapterGetInfo:
     id: 181
+    loader_takes_part: true
     works_after_fork: true
     params:
       - ur_adapter_handle_t hAdapter
@@ -85,10 +88,3 @@ functions:
     params:
       - ur_adapter_handle_t hAdapter
       - ur_logger_level_t level
-
-  urPlatformGetBackendOption:
-    id: 114
-    params:
-      - ur_platform_handle_t hPlatform
-      - const char *pFrontendOption
-      - const char **ppPlatformOption | out

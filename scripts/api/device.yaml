@@ -322,6 +322,8 @@ functions:
       - uint32_t NumEntries
       - ur_device_handle_t *phDevices | out optional count(NumEntries)
       - uint32_t *pNumDevices | out optional
+    refuses:
+      - INVALID_SIZE: NumEntries == 0 && phDevices != NULL
 
   urDeviceGetInfo:
     id: 9

@@ -1,6 +1,7 @@
 # The dispatch table, in memory order. A reserved slot is never filled or called.
 
 version: "0.12"
+release: "2025.3" # The oneAPI release that has this ABI.
 
 tables:
   Adapter:

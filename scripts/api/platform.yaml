@@ -69,3 +69,10 @@ functions:
       - ur_adapter_handle_t hAdapter
       - const ur_platform_native_properties_t *pProperties | optional
       - ur_platform_handle_t *phPlatform | out alloc
+
+  urPlatformGetBackendOption:
+    id: 114
+    params:
+      - ur_platform_handle_t hPlatform
+      - const char *pFrontendOption
+      - const char **ppPlatformOption | out

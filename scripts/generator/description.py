@@ -68,11 +68,13 @@ def read_function(name: str, entry: dict[str, Any]) -> Function:
         rules=[read_rule(rule) for rule in entry.get("refuses", [])],
         only_releases=entry.get("only_releases", False),
         works_after_fork=entry.get("works_after_fork", False),
+        loader_takes_part=entry.get("loader_takes_part", False),
     )
 
 
 def add_declarations(api: Api, document: dict[str, Any]) -> None:
     api.version = document.get("version", api.version)
+    api.release = document.get("release", api.release)
     api.aliases.update(document.get("aliases", {}))
     api.strings.update(document.get("strings", {}))
     for name, code in document.get("handles", {}).items():

@@ -152,6 +152,7 @@ class Function:
     rules: list[Rule]
     only_releases: bool
     works_after_fork: bool
+    loader_takes_part: bool
     table: str | None = None  # None for the functions that the loader itself implements.
 
     @property
@@ -203,6 +204,7 @@ class Table:
 @dataclass
 class Api:
     version: str = ""
+    release: str = ""
     handles: dict[str, Handle] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
     strings: dict[str, str] = field(default_factory=dict)

@@ -1,0 +1,172 @@
+#include "loader/adapters.h"
+
+#include "loader/dispatch.h"
+#include "loader/lifetime.h"
+#include "util/error.h"
+#include "util/log.h"
+#include "util/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <yoke/extensions.h>
+
+static struct list files = LIST_INITIALIZER(files);
+
+static struct adapter_file *file_at(struct list *link) {
+    return CONTAINER_OF(link, struct adapter_file, link);
+}
+
+void adapters_add(struct adapter_file *file) {
+    list_append(&files, &file->link);
+    if (file->table) {
+        log_info("loaded adapter %s from %s", file->name, file->path);
+    } else {
+        log_info("skipped adapter %s%s%s: %s", file->name, file->path[0] ? " at " : "", file->path,
+                 file->reason);
+    }
+}
+
+bool adapters_have_library(const void *library) {
+    LIST_FOR_EACH(link, &files) {
+        if (file_at(link)->library == library) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const struct adapter_file *adapters_find_backend(ur_backend_t backend) {
+    LIST_FOR_EACH(link, &files) {
+        if (file_at(link)->table && file_at(link)->backend == backend) {
+            return file_at(link);
+        }
+    }
+    return NULL;
+}
+
+ur_result_t adapters_reply_reports(const struct reply *reply) {
+    struct text reports = {0};
+    LIST_FOR_EACH(link, &files) {
+        const struct adapter_file *file = file_at(link);
+        yoke_adapter_report_t report = {
+            .pName = file->name,
+            .pPath = file->path[0] ? file->path : NULL,
+            .pReason = file->table ? NULL : file->reason,
+            .pRemedy = file->remedy,
+        };
+        text_append(&reports, &report, sizeof report);
+    }
+    ur_result_t result = reports.failed ? fail_out_of_memory()
+                                        : reply_bytes(reply, text_string(&reports), reports.size);
+    text_finish(&reports);
+    return result;
+}
+
+void adapters_clear(void) {
+    LIST_FOR_EACH(link, &files) {
+        adapter_file_release(file_at(link));
+        free(file_at(link));
+    }
+    list_init(&files);
+}
+
+static ur_result_t take_reference(struct adapter_file *file, ur_adapter_handle_t *adapter) {
+    *adapter = file->unclaimed;
+    file->unclaimed = NULL;
+    uint32_t count = 0;
+    ur_result_t result =
+        *adapter ? UR_RESULT_SUCCESS : file->table->Adapter.pfnGet(1, adapter, &count);
+    if (result != UR_RESULT_SUCCESS || !*adapter) {
+        result = result == UR_RESULT_SUCCESS ? UR_RESULT_ERROR_UNKNOWN : result;
+        return fail(result, "urAdapterGet: %s no longer offers an adapter", file->path);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t get_adapters(uint32_t capacity, ur_adapter_handle_t *adapters, uint32_t *count) {
+    uint32_t total = 0;
+    LIST_FOR_EACH(link, &files) {
+        if (!file_at(link)->table) {
+            continue;
+        }
+        ur_result_t result = adapters && total < capacity
+                                 ? take_reference(file_at(link), &adapters[total])
+                                 : UR_RESULT_SUCCESS;
+        if (result != UR_RESULT_SUCCESS) {
+            for (uint32_t i = 0; i < total; i++) {
+                dispatch_table_of(adapters[i])->Adapter.pfnRelease(adapters[i]);
+            }
+            return result;
+        }
+        total++;
+    }
+    if (count) {
+        *count = total;
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t loader_adapter_get(uint32_t capacity, ur_adapter_handle_t *adapters, uint32_t *count) {
+    loader_lock();
+    ur_result_t result = get_adapters(capacity, adapters, count);
+    loader_unlock();
+    return result;
+}
+
+static ur_result_t reply_path(const ur_dditable_t *table, const struct reply *reply) {
+    LIST_FOR_EACH(link, &files) {
+        if (file_at(link)->table == table) {
+            return reply_string(reply, file_at(link)->path);
+        }
+    }
+    return fail(UR_RESULT_ERROR_INVALID_VALUE, "hAdapter is not from this loader's urAdapterGet");
+}
+
+ur_result_t loader_adapter_get_info(ur_adapter_handle_t adapter, ur_adapter_info_t query,
+                                    size_t capacity, void *value, size_t *size_out) {
+    const ur_dditable_t *table = dispatch_table_of(adapter);
+    if (query == YOKE_ADAPTER_INFO_LIBRARY_PATH) {
+        loader_lock();
+        ur_result_t result = reply_path(table, &(struct reply){capacity, value, size_out, 0});
+        loader_unlock();
+        return dispatch_report("urAdapterGetInfo", result);
+    }
+    if (!table->Adapter.pfnGetInfo) {
+        return dispatch_refuse_empty_slot("urAdapterGetInfo");
+    }
+    return table->Adapter.pfnGetInfo(adapter, query, capacity, value, size_out);
+}
+
+// The loader and each adapter keep a last error of their own, and the client wants the later one.
+ur_result_t loader_adapter_get_last_error(ur_adapter_handle_t adapter, const char **message,
+                                          int32_t *vendor_code) {
+    const ur_adapter_dditable_t *calls = &dispatch_table_of(adapter)->Adapter;
+    *message = "";
+    *vendor_code = 0;
+    ur_result_t result = calls->pfnGetLastError
+                             ? calls->pfnGetLastError(adapter, message, vendor_code)
+                             : UR_RESULT_SUCCESS;
+    const struct error *own = error_last();
+    if (own->time == 0) {
+        return result;
+    }
+    uint64_t adapter_time = 0;
+    if (*message && **message) {
+        // Copied first, because a foreign adapter may record its refusal of the query.
+        static _Thread_local char both[2 * sizeof own->message + 64];
+        snprintf(both, sizeof both, "%.1023s (the loader's last error: %s)", *message,
+                 own->message);
+        if (!calls->pfnGetInfo ||
+            calls->pfnGetInfo(adapter, YOKE_ADAPTER_INFO_LAST_ERROR_TIME, sizeof adapter_time,
+                              &adapter_time, NULL) != UR_RESULT_SUCCESS) {
+            *message = both;
+            return result;
+        }
+    }
+    if (adapter_time >= own->time) {
+        return result;
+    }
+    *message = own->message;
+    *vendor_code = own->vendor_code;
+    return UR_RESULT_SUCCESS;
+}

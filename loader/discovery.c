@@ -1,0 +1,228 @@
+#include "loader/discovery.h"
+
+#include "loader/adapters.h"
+#include "loader/selector.h"
+#include "util/error.h"
+#include "util/log.h"
+#include "util/numbers.h"
+#include "util/span.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const struct backend_files {
+    ur_backend_t backend;
+    // Intel's two Level Zero adapters agree between themselves which one serves the machine, and
+    // the other offers no adapter. Trying both in each folder therefore finds that one.
+    const char *names[2];
+    bool is_expected; // Yoke has one, so its absence is worth a report.
+} backends[] = {
+    {UR_BACKEND_CUDA, {"cuda"}, true},
+    {UR_BACKEND_HIP, {"hip"}, true},
+    {UR_BACKEND_LEVEL_ZERO, {"level_zero", "level_zero_v2"}, true},
+    {UR_BACKEND_NATIVE_CPU, {"native_cpu"}, true},
+    {UR_BACKEND_OFFLOAD, {"offload"}, false},
+    {UR_BACKEND_OPENCL, {"opencl"}, true},
+};
+
+// One attempt to find one adapter, through as many files as it takes.
+struct search {
+    const char *const *names; // Each as in libur_adapter_NAME.so.0, or else a whole file name.
+    size_t name_count;
+    bool is_forced;
+    bool found_file;
+    bool is_over;
+};
+
+// Ends with a slash; empty when it is not known.
+static char own_folder[PATH_MAX];
+
+// At load time, because the loader's name may be relative to a folder that the program leaves.
+__attribute__((constructor)) static void find_own_folder(void) {
+    Dl_info info;
+    if (dladdr(own_folder, &info) && realpath(info.dli_fname, own_folder)) {
+        strrchr(own_folder, '/')[1] = '\0';
+    } else {
+        own_folder[0] = '\0';
+    }
+}
+
+// Takes the next path off a list. Quotes protect the separators in one.
+static struct span take_path(struct span *rest) {
+    if (rest->start[0] != '"' && rest->start[0] != '\'') {
+        return span_take(rest, ",:;");
+    }
+    const char quote[] = {rest->start[0], '\0'};
+    span_take(rest, quote);
+    return span_take(rest, quote);
+}
+
+static struct adapter_file *new_file(const char *name) {
+    struct adapter_file *file = calloc(1, sizeof *file);
+    if (file) {
+        snprintf(file->name, sizeof file->name, "%s", name);
+    }
+    return file;
+}
+
+static void add_file(const struct search *search, struct adapter_file *file) {
+    if (search->is_forced && !file->table) {
+        setting_complain(SETTING_UR_ADAPTERS_FORCE_LOAD, "skipping %s: %s",
+                         file->path[0] ? file->path : file->name, file->reason);
+    }
+    adapters_add(file);
+}
+
+static void examine(const struct search *search, struct adapter_file *file) {
+    adapter_file_examine(file);
+    if (!file->table || search->is_forced || file->backend == UR_BACKEND_UNKNOWN) {
+        return;
+    }
+    const struct adapter_file *rival = adapters_find_backend(file->backend);
+    if (rival) {
+        adapter_file_skip(file, "Name it in UR_ADAPTERS_FORCE_LOAD to use it instead.",
+                          "%s already serves its backend", rival->path);
+    }
+}
+
+static ur_result_t try_file(struct search *search, const char *name, const char *location) {
+    log_debug("looking for %s", location);
+    struct adapter_file *file = new_file(name);
+    if (!file) {
+        return fail_out_of_memory();
+    }
+    bool exists = adapter_file_open(file, location);
+    search->found_file |= exists;
+    // Several places may lead to one library: the system's search first finds those already open.
+    if (!exists || (file->library && adapters_have_library(file->library))) {
+        search->is_over = exists && search->is_forced;
+        free(file);
+        return UR_RESULT_SUCCESS;
+    }
+    if (file->library) {
+        examine(search, file);
+    }
+    search->is_over = file->table != NULL;
+    add_file(search, file);
+    return UR_RESULT_SUCCESS;
+}
+
+// An empty folder leaves the search to the system.
+static ur_result_t try_folder(struct search *search, struct span folder) {
+    const char *slash = folder.length == 0 || folder.start[folder.length - 1] == '/' ? "" : "/";
+    for (size_t i = 0; i < search->name_count && !search->is_over; i++) {
+        const char *name = search->names[i];
+        bool is_whole = strchr(name, '.') != NULL;
+        char location[PATH_MAX];
+        int length = snprintf(location, sizeof location, "%.*s%s%s%s%s", SPAN_FORMAT(folder), slash,
+                              is_whole ? "" : "libur_adapter_", name, is_whole ? "" : ".so.0");
+        if (length < PATH_MAX) {
+            TRY(try_file(search, name, location));
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+// The loader's folder comes before the system's, where Intel's files have the same names.
+static ur_result_t try_all_folders(struct search *search) {
+    struct span rest = span_of(setting_text(SETTING_UR_ADAPTERS_SEARCH_PATH));
+    while (rest.length > 0) {
+        struct span folder = take_path(&rest);
+        if (folder.length > 0) {
+            TRY(try_folder(search, folder));
+        }
+    }
+    if (own_folder[0]) {
+        TRY(try_folder(search, (struct span){own_folder, strlen(own_folder)}));
+    }
+    return try_folder(search, span_of(""));
+}
+
+static ur_result_t report_unopened(const struct search *search, const char *reason,
+                                   const char *remedy) {
+    struct adapter_file *file = new_file(search->names[0]);
+    if (!file) {
+        return fail_out_of_memory();
+    }
+    adapter_file_skip(file, remedy, "%s", reason);
+    add_file(search, file);
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t load_forced(struct span item) {
+    char location[PATH_MAX + 1];
+    snprintf(location, sizeof location, "%.*s", SPAN_FORMAT(item));
+    const char *slash = strrchr(location, '/');
+    const char *name = slash && slash[1] ? slash + 1 : location;
+    struct search search = {.names = &name, .name_count = 1, .is_forced = true};
+    TRY(slash ? try_file(&search, name, location) : try_all_folders(&search));
+    if (search.found_file) {
+        return UR_RESULT_SUCCESS;
+    }
+    char reason[sizeof location + 32];
+    snprintf(reason, sizeof reason, "\"%s\" was not found", location);
+    return report_unopened(&search, reason, "Correct UR_ADAPTERS_FORCE_LOAD.");
+}
+
+static ur_result_t load_backend(const struct backend_files *files, bool is_selected) {
+    struct search search = {.names = files->names, .name_count = files->names[1] ? 2 : 1};
+    if (is_selected) {
+        TRY(try_all_folders(&search));
+    }
+    if (search.found_file || !files->is_expected) {
+        return UR_RESULT_SUCCESS;
+    }
+    if (!is_selected) {
+        return report_unopened(&search, "ONEAPI_DEVICE_SELECTOR rules it out",
+                               "Add it to ONEAPI_DEVICE_SELECTOR, or unset that.");
+    }
+    char reason[sizeof own_folder + 128];
+    snprintf(reason, sizeof reason,
+             "libur_adapter_%s.so.0 was not found in UR_ADAPTERS_SEARCH_PATH, in %s or by the "
+             "system",
+             files->names[0], own_folder);
+    return report_unopened(&search, reason,
+                           "Install it, or add its folder to UR_ADAPTERS_SEARCH_PATH.");
+}
+
+static void check_search_path(void) {
+    struct span rest = span_of(setting_text(SETTING_UR_ADAPTERS_SEARCH_PATH));
+    while (rest.length > 0) {
+        char folder[PATH_MAX + 1];
+        struct span item = take_path(&rest);
+        snprintf(folder, sizeof folder, "%.*s", SPAN_FORMAT(item));
+        struct stat status;
+        if (item.length > 0 && (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))) {
+            setting_complain(SETTING_UR_ADAPTERS_SEARCH_PATH, "\"%s\" is not a folder", folder);
+        }
+    }
+}
+
+ur_result_t discover_adapters(void) {
+    check_search_path();
+    bool is_forced = false;
+    struct span rest = span_of(setting_text(SETTING_UR_ADAPTERS_FORCE_LOAD));
+    while (rest.length > 0) {
+        struct span item = take_path(&rest);
+        if (item.length > 0) {
+            is_forced = true;
+            TRY(load_forced(item));
+        }
+    }
+    if (is_forced) {
+        return UR_RESULT_SUCCESS;
+    }
+    // A malformed selector loads everything; whoever selects devices with it gets the error.
+    struct selector selector;
+    bool is_filtered = setting_boolean(SETTING_UR_LOADER_PRELOAD_FILTER) &&
+                       selector_parse(setting_text(SETTING_ONEAPI_DEVICE_SELECTOR), &selector) ==
+                           UR_RESULT_SUCCESS;
+    for (size_t i = 0; i < COUNT_OF(backends); i++) {
+        TRY(load_backend(&backends[i],
+                         !is_filtered || selector_may_take(&selector, backends[i].backend)));
+    }
+    return UR_RESULT_SUCCESS;
+}

@@ -1,0 +1,42 @@
+// The one interface between the loader and a layer.
+//
+// A layer is a dispatch table in front of another. One that is off is not in the chain, and costs
+// nothing. To add a layer, define a `struct layer` and name it in layer_list.c.
+#ifndef YOKE_LOADER_LAYER_H
+#define YOKE_LOADER_LAYER_H
+
+#include <ur_ddi.h>
+
+// What the first urLoaderInit asks of one layer. Valid during `start` alone.
+struct layer_request {
+    uint32_t names; // Bit i is set when the layer's names[i] was enabled.
+    // Tells where in the client's source the calling thread's call comes from. May be null.
+    ur_code_location_callback_t code_location;
+    void *code_location_data;
+};
+
+// `start` and `stop` run under the loader's lock. The functions of the layer's table run on any
+// thread, with no lock, and are given arguments that nothing has checked, null handles included.
+// The loader and its layers share one last error, so what a layer records with fail() comes out of
+// urAdapterGetLastError.
+struct layer {
+    // The names that switch on the layer or a part of it, each starting "UR_LAYER_". Ends with
+    // null. All layers together have at most 32.
+    const char *const *names;
+
+    // Called by every first urLoaderInit, even with no name enabled, because a layer may have
+    // switches of its own. To join the chain it sets `*table`, which has every slot filled and
+    // stays valid for ever; `next` is where it passes calls on, and does too. To stay out it leaves
+    // `*table` null. A failure fails urLoaderInit.
+    ur_result_t (*start)(const struct layer_request *request, const ur_dditable_t *next,
+                         const ur_dditable_t **table);
+
+    // Called by the last urLoaderTearDown if the layer joined. New calls are refused by then, but
+    // `next` still works.
+    void (*stop)(void);
+};
+
+// From the client's side to the adapters'. Ends with null.
+extern const struct layer *const layer_list[];
+
+#endif

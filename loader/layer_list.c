@@ -1,0 +1,3 @@
+#include "loader/layer.h"
+
+const struct layer *const layer_list[] = {NULL};

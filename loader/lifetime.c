@@ -1,0 +1,86 @@
+#include "loader/lifetime.h"
+
+#include "loader/adapters.h"
+#include "loader/config.h"
+#include "loader/discovery.h"
+#include "loader/dispatch.h"
+#include "loader/layer_chain.h"
+#include "ur_checks.h"
+#include "util/log.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static uint64_t init_count;
+
+void loader_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+void loader_unlock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+// The child's thread has another id, so it cannot unlock what its parent locked.
+static void renew_lock(void) {
+    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+}
+
+__attribute__((constructor)) static void prepare_for_fork(void) {
+    pthread_atfork(loader_lock, loader_unlock, renew_lock);
+}
+
+static ur_result_t start(const struct layer_request *request) {
+    // Only now, because libsycl sets the variable just before urLoaderInit.
+    log_open("LOADER", SETTING_UR_LOG_LOADER);
+    const ur_dditable_t *first_layer = NULL;
+    ur_result_t result = discover_adapters();
+    if (result == UR_RESULT_SUCCESS) {
+        result = layer_chain_start(*request, &first_layer);
+    }
+    if (result != UR_RESULT_SUCCESS) {
+        adapters_clear();
+        return result;
+    }
+    dispatch_detour = first_layer;
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t init(ur_device_init_flags_t device_flags, ur_loader_config_handle_t config) {
+    TRY(check_call_loader_init(false, device_flags, config));
+    struct layer_request request = {0};
+    if (config) {
+        TRY(config_read(config, &request));
+    }
+    // Counted first, so that a library whose constructor calls this does not start it over.
+    if (init_count++ > 0) {
+        return UR_RESULT_SUCCESS;
+    }
+    ur_result_t result = start(&request);
+    if (result != UR_RESULT_SUCCESS) {
+        init_count = 0;
+    }
+    return result;
+}
+
+ur_result_t urLoaderInit(ur_device_init_flags_t device_flags,
+                         ur_loader_config_handle_t hLoaderConfig) {
+    loader_lock();
+    ur_result_t result = init(device_flags, hLoaderConfig);
+    loader_unlock();
+    return dispatch_report(__func__, result);
+}
+
+ur_result_t urLoaderTearDown(void) {
+    ur_result_t result = UR_RESULT_SUCCESS;
+    loader_lock();
+    if (init_count == 0) {
+        result = dispatch_refuse_closed(__func__);
+    } else if (--init_count == 0) {
+        dispatch_detour = &dispatch_closed;
+        layer_chain_stop();
+        adapters_clear();
+    }
+    loader_unlock();
+    return result;
+}
