@@ -3,6 +3,7 @@ if not cmocka_dep.found()
   subdir_done()
 endif
 
+subdir('drivers')
 subdir('prelude')
 
 subdir('unit')

@@ -1,0 +1,60 @@
+#include "test/drivers/cuda/calls.h"
+#include "test/drivers/cuda/record.h"
+#include "test/drivers/cuda/simulator.h"
+
+static void take_census(struct simulator_census *census) {
+    pthread_mutex_lock(&simulator.lock);
+    *census = (struct simulator_census){
+        .streams = simulator.live[OBJECT_STREAM],
+        .events = simulator.live[OBJECT_EVENT],
+        .modules = simulator.live[OBJECT_MODULE] + simulator.live[OBJECT_LINK],
+        .allocations = simulator.live[OBJECT_ALLOCATION],
+        .abandoned = simulator.abandoned,
+    };
+    for (int device = 0; is_device(device); device++) {
+        CUcontext context = &simulator.contexts[device];
+        census->has_context[device] = context->references > 0;
+        census->device_bytes[device] = context->used_bytes;
+        census->contexts += context->references > 0;
+        census->streams -= context->null_stream != NULL;
+    }
+    pthread_mutex_unlock(&simulator.lock);
+}
+
+static void plant_fault(int result) {
+    pthread_mutex_lock(&simulator.lock);
+    simulator.planted_fault = result;
+    pthread_mutex_unlock(&simulator.lock);
+}
+
+static void set_kernel_time(uint64_t nanoseconds) {
+    pthread_mutex_lock(&simulator.lock);
+    simulator.kernel_time = nanoseconds;
+    pthread_mutex_unlock(&simulator.lock);
+}
+
+static void set_paused(bool paused) {
+    pthread_mutex_lock(&simulator.lock);
+    simulator.paused = paused;
+    pthread_cond_broadcast(&simulator.progress);
+    pthread_mutex_unlock(&simulator.lock);
+}
+
+static bool last_launch(struct simulator_launch *launch) {
+    pthread_mutex_lock(&simulator.lock);
+    *launch = recorded_launch;
+    pthread_mutex_unlock(&simulator.lock);
+    return launch->function[0] != '\0';
+}
+
+__attribute__((visibility("default"))) const struct simulator_control yoke_simulator_control = {
+    .calls = calls_count,
+    .census = take_census,
+    .plan_failure = calls_plan_failure,
+    .failures = calls_failures,
+    .plant_fault = plant_fault,
+    .set_kernel_time = set_kernel_time,
+    .pause = set_paused,
+    .shut_down = calls_shut_down,
+    .last_launch = last_launch,
+};

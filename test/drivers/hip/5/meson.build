@@ -1,0 +1,8 @@
+stand_in_targets += shared_library(
+  'amdhip64',
+  front_sources,
+  c_args: '-DHIP_MAJOR=5',
+  soversion: 5,
+  kwargs: front_arguments,
+)
+stand_in_dirs += {'hip5': meson.current_build_dir()}

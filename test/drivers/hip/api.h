@@ -1,0 +1,137 @@
+// The part of HIP and hiprtc that the front has, under AMD's names. It shares nothing with the
+// adapter's declarations, so a mistake in either shows. Streams, events, modules and functions are
+// the CUDA driver's own.
+#ifndef YOKE_TEST_DRIVERS_HIP_API_H
+#define YOKE_TEST_DRIVERS_HIP_API_H
+
+#include "test/drivers/cuda/api.h"
+#include "test/drivers/nvrtc/api.h"
+
+typedef enum {
+#define HIP_ERROR(name, value) name = (value),
+#include "test/drivers/hip/errors.def"
+#undef HIP_ERROR
+} hipError_t;
+
+enum {
+    hipMemcpyHostToHost = 0,
+    hipMemcpyDefault = 4,
+    hipMemoryTypeHost = 1,
+    hipMemoryTypeDevice = 2,
+    hipMemoryTypeUnified = 11,
+    HIP_LAUNCH_PARAM_END_AS_INT = 3,
+};
+
+typedef struct {
+    char name[256];
+    char unset[904];
+    char gcnArchName[256];
+    char also_unset[56];
+} hipDeviceProp_tR0600;
+
+_Static_assert(sizeof(hipDeviceProp_tR0600) == 1472 &&
+                   offsetof(hipDeviceProp_tR0600, gcnArchName) == 1160,
+               "AMD's layout");
+
+// AMD's descriptor spells these members out twice, with "src" and "dst" in front.
+struct hip_volume {
+    size_t x;
+    size_t y;
+    size_t z;
+    size_t level;
+    int memory_type;
+    const void *host;
+    void *device;
+    void *array;
+    size_t pitch;
+    size_t height;
+};
+
+typedef struct {
+    struct hip_volume from;
+    struct hip_volume to;
+    size_t width;
+    size_t height;
+    size_t depth;
+} HIP_MEMCPY3D;
+
+_Static_assert(sizeof(HIP_MEMCPY3D) == 184, "AMD's layout");
+
+typedef struct hiprtc_program *hiprtcProgram;
+
+#pragma GCC visibility push(default)
+const char *hipGetErrorName(hipError_t error);
+hipError_t hipInit(unsigned flags);
+hipError_t hipRuntimeGetVersion(int *version);
+hipError_t hipGetDeviceCount(int *count);
+hipError_t hipGetDevice(int *device);
+hipError_t hipSetDevice(int device);
+hipError_t hipDeviceGet(int *device, int ordinal);
+hipError_t hipDeviceGetName(char *name, int capacity, int device);
+hipError_t hipDeviceGetUuid(CUuuid *uuid, int device);
+hipError_t hipDeviceGetPCIBusId(char *address, int capacity, int device);
+hipError_t hipDeviceTotalMem(size_t *bytes, int device);
+hipError_t hipDeviceGetAttribute(int *value, int attribute, int device);
+hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int device);
+
+hipError_t hipMemGetInfo(size_t *available, size_t *total);
+hipError_t hipMalloc(void **pointer, size_t size);
+hipError_t hipHostMalloc(void **pointer, size_t size, unsigned flags);
+hipError_t hipMallocManaged(void **pointer, size_t size, unsigned flags);
+hipError_t hipFree(void *pointer);
+hipError_t hipHostFree(void *pointer);
+hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, int direction, CUstream stream);
+hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                            size_t width, size_t height, int direction, CUstream stream);
+hipError_t hipDrvMemcpy3DAsync(const HIP_MEMCPY3D *copy, CUstream stream);
+hipError_t hipMemsetD8Async(void *to, unsigned char value, size_t count, CUstream stream);
+hipError_t hipMemsetD16Async(void *to, unsigned short value, size_t count, CUstream stream);
+hipError_t hipMemsetD32Async(void *to, int value, size_t count, CUstream stream);
+hipError_t hipMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
+                            CUstream stream);
+hipError_t hipMemPrefetchAsync(const void *pointer, size_t size, int device, CUstream stream);
+hipError_t hipMemAdvise(const void *pointer, size_t size, int advice, int device);
+
+hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest);
+hipError_t hipStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority);
+hipError_t hipStreamDestroy(CUstream stream);
+hipError_t hipStreamQuery(CUstream stream);
+hipError_t hipStreamSynchronize(CUstream stream);
+hipError_t hipStreamWaitEvent(CUstream stream, CUevent event, unsigned flags);
+hipError_t hipEventCreateWithFlags(CUevent *event, unsigned flags);
+hipError_t hipEventDestroy(CUevent event);
+hipError_t hipEventRecord(CUevent event, CUstream stream);
+hipError_t hipEventQuery(CUevent event);
+hipError_t hipEventSynchronize(CUevent event);
+hipError_t hipEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
+
+hipError_t hipModuleLoadData(CUmodule *module, const void *image);
+hipError_t hipModuleUnload(CUmodule module);
+hipError_t hipModuleGetFunction(CUfunction *function, CUmodule module, const char *name);
+hipError_t hipModuleGetGlobal(void **address, size_t *size, CUmodule module, const char *name);
+hipError_t hipFuncGetAttribute(int *value, int attribute, CUfunction function);
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function,
+                                                              int block_size, size_t shared_bytes);
+hipError_t hipModuleLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
+                                 unsigned grid_z, unsigned block_x, unsigned block_y,
+                                 unsigned block_z, unsigned shared_bytes, CUstream stream,
+                                 void **values, void **extra);
+hipError_t hipModuleLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
+                                            unsigned grid_z, unsigned block_x, unsigned block_y,
+                                            unsigned block_z, unsigned shared_bytes,
+                                            CUstream stream, void **values);
+
+const char *hiprtcGetErrorString(nvrtcResult result);
+nvrtcResult hiprtcVersion(int *major, int *minor);
+nvrtcResult hiprtcCreateProgram(hiprtcProgram *program, const char *source, const char *name,
+                                int header_count, const char *const *headers,
+                                const char *const *header_names);
+nvrtcResult hiprtcDestroyProgram(hiprtcProgram *program);
+nvrtcResult hiprtcCompileProgram(hiprtcProgram program, int count, const char *const *options);
+nvrtcResult hiprtcGetProgramLogSize(hiprtcProgram program, size_t *size);
+nvrtcResult hiprtcGetProgramLog(hiprtcProgram program, char *log);
+nvrtcResult hiprtcGetCodeSize(hiprtcProgram program, size_t *size);
+nvrtcResult hiprtcGetCode(hiprtcProgram program, char *code);
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,44 @@
+// What the parts of the HIP front share. HIP_MAJOR is the release that this build imitates.
+#ifndef YOKE_TEST_DRIVERS_HIP_FRONT_H
+#define YOKE_TEST_DRIVERS_HIP_FRONT_H
+
+#include "test/drivers/hip/api.h"
+#include "test/drivers/images/code_object.h"
+
+// A block's local data share on gfx90a. HIP has no opt-in for any of it.
+#define FRONT_SHARED_BYTES (64 << 10)
+
+// Filled once front_start() has succeeded.
+extern struct cuda_driver cuda;
+
+// Every HIP call starts the runtime if need be.
+hipError_t front_start(void);
+// Also makes the context of the thread's device current, creating it on its first use.
+hipError_t front_enter_device(void);
+hipError_t front_translate(CUresult result);
+
+// Returns from the caller unless the expression is hipSuccess.
+#define TRY(expression)                                                                            \
+    do {                                                                                           \
+        hipError_t tried = (expression);                                                           \
+        if (tried != hipSuccess) {                                                                 \
+            return tried;                                                                          \
+        }                                                                                          \
+    } while (0)
+
+#define REQUIRE(condition, error)                                                                  \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            return (error);                                                                        \
+        }                                                                                          \
+    } while (0)
+
+// The whole body of a function that is one CUDA call, with or without a current context.
+#define FORWARD(call)                                                                              \
+    TRY(front_start());                                                                            \
+    return front_translate(cuda.call)
+#define FORWARD_ON_DEVICE(call)                                                                    \
+    TRY(front_enter_device());                                                                     \
+    return front_translate(cuda.call)
+
+#endif

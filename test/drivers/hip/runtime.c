@@ -1,0 +1,208 @@
+// The HIP front's start, its errors and its devices.
+#include "test/drivers/hip/front.h"
+#include "util/numbers.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MAX_DEVICES 64
+
+struct attribute {
+    int hip;
+    int cuda;  // 0 when the answer is `value`.
+    int value; // For one that CUDA answers, the most that it can be, or 0.
+};
+
+static const struct attribute attributes[] = {
+    {0, CU_DEVICE_ATTRIBUTE_ECC_ENABLED, 0},
+    {3, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY, 0},
+    {5, CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 0},
+    {6, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, 0},
+    {9, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 0},
+    {10, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 0},
+    {15, CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED, 0},
+    {16, CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
+    {19, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 0},
+    {23, 0, 9}, // The major part of the compute capability.
+    {24, CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 0},
+    {25, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 0},
+    {26, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 0},
+    {27, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 0},
+    {28, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 0},
+    {29, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 0},
+    {30, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 0},
+    {31, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 0},
+    {56, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0},
+    {57, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 0},
+    {58, CU_DEVICE_ATTRIBUTE_MAX_PITCH, 0},
+    {59, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 0},
+    {60, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 0},
+    {61, 0, 0}, // Its minor part.
+    {63, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 0},
+    {65, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 0},
+    {66, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES, 0},
+    {71, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, 0},
+    {74, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, FRONT_SHARED_BYTES},
+    {83, CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY, 0},
+    {85, CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 0},
+    {87, 0, 64}, // The wavefront's width.
+};
+
+struct cuda_driver cuda;
+
+static pthread_once_t start_once = PTHREAD_ONCE_INIT;
+static hipError_t start_result;
+static int device_count;
+static _Atomic(CUcontext) contexts[MAX_DEVICES];
+static _Thread_local int current_device;
+
+static const char *error_name(int error) {
+    switch (error) {
+#define HIP_ERROR(name, value)                                                                     \
+    case name:                                                                                     \
+        return #name;
+#include "test/drivers/hip/errors.def"
+#undef HIP_ERROR
+    default:
+        return NULL;
+    }
+}
+
+const char *hipGetErrorName(hipError_t error) {
+    const char *name = error_name((int)error);
+    return name != NULL ? name : "hipErrorUnknown";
+}
+
+hipError_t front_translate(CUresult result) {
+    // HIP has no codes of its own for most of the ways in which a kernel can fail.
+    bool is_other_fault =
+        result > CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED && result <= CUDA_ERROR_LAUNCH_FAILED;
+    if (HIP_MAJOR < 7 &&
+        (is_other_fault || result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_ASSERT)) {
+        fprintf(stderr, "HIP front: a kernel failed with %d, and ROCm %d aborts on that\n", result,
+                HIP_MAJOR);
+        abort();
+    }
+    if (is_other_fault) {
+        return hipErrorLaunchFailure;
+    }
+    return error_name((int)result) != NULL ? (hipError_t)result : hipErrorUnknown;
+}
+
+static void start(void) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (library == NULL) {
+        start_result = hipErrorNoDevice;
+        return;
+    }
+    cuda_driver_resolve(library, &cuda);
+    start_result = front_translate(cuda.cuInit(0));
+    if (start_result == hipSuccess) {
+        start_result = front_translate(cuda.cuDeviceGetCount(&device_count));
+        device_count = (int)size_min((size_t)device_count, MAX_DEVICES);
+    }
+}
+
+hipError_t front_start(void) {
+    pthread_once(&start_once, start);
+    return start_result;
+}
+
+hipError_t front_enter_device(void) {
+    TRY(front_start());
+    CUcontext context = contexts[current_device];
+    if (context == NULL) {
+        // Racing threads get the same context, which is never released.
+        TRY(front_translate(cuda.cuDevicePrimaryCtxRetain(&context, current_device)));
+        contexts[current_device] = context;
+    }
+    return front_translate(cuda.cuCtxSetCurrent(context));
+}
+
+static hipError_t check_device(const void *answer, int device) {
+    TRY(front_start());
+    REQUIRE(answer != NULL, hipErrorInvalidValue);
+    return device >= 0 && device < device_count ? hipSuccess : hipErrorInvalidDevice;
+}
+
+hipError_t hipInit(unsigned flags) {
+    return flags == 0 ? front_start() : hipErrorInvalidValue;
+}
+
+hipError_t hipRuntimeGetVersion(int *version) {
+    REQUIRE(version != NULL, hipErrorInvalidValue);
+    *version = HIP_MAJOR * 10000000 + 3 * 100000 + 42134;
+    return hipSuccess;
+}
+
+hipError_t hipGetDeviceCount(int *count) {
+    REQUIRE(count != NULL, hipErrorInvalidValue);
+    hipError_t result = front_start();
+    *count = device_count;
+    return result;
+}
+
+hipError_t hipGetDevice(int *device) {
+    TRY(check_device(device, current_device));
+    *device = current_device;
+    return hipSuccess;
+}
+
+hipError_t hipSetDevice(int device) {
+    TRY(check_device(&current_device, device));
+    current_device = device;
+    return hipSuccess;
+}
+
+hipError_t hipDeviceGet(int *device, int ordinal) {
+    FORWARD(cuDeviceGet(device, ordinal));
+}
+
+hipError_t hipDeviceGetName(char *name, int capacity, int device) {
+    TRY(check_device(name, device));
+    REQUIRE(capacity > 0, hipErrorInvalidValue);
+    char real_name[200];
+    TRY(front_translate(cuda.cuDeviceGetName(real_name, sizeof real_name, device)));
+    snprintf(name, (size_t)capacity, "HIP front on %s", real_name);
+    return hipSuccess;
+}
+
+hipError_t hipDeviceGetUuid(CUuuid *uuid, int device) {
+    TRY(front_start());
+    REQUIRE(cuda.cuDeviceGetUuid_v2 != NULL, hipErrorNotSupported);
+    return front_translate(cuda.cuDeviceGetUuid_v2(uuid, device));
+}
+
+hipError_t hipDeviceGetPCIBusId(char *address, int capacity, int device) {
+    FORWARD(cuDeviceGetPCIBusId(address, capacity, device));
+}
+
+hipError_t hipDeviceTotalMem(size_t *bytes, int device) {
+    FORWARD(cuDeviceTotalMem_v2(bytes, device));
+}
+
+hipError_t hipDeviceGetAttribute(int *value, int attribute, int device) {
+    TRY(check_device(value, device));
+    for (const struct attribute *row = attributes; row < attributes + COUNT_OF(attributes); row++) {
+        if (row->hip != attribute) {
+            continue;
+        }
+        *value = row->value;
+        if (row->cuda != 0) {
+            TRY(front_translate(cuda.cuDeviceGetAttribute(value, row->cuda, device)));
+            *value = row->value != 0 && row->value < *value ? row->value : *value;
+        }
+        return hipSuccess;
+    }
+    return hipErrorInvalidValue;
+}
+
+#if HIP_MAJOR >= 6
+hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int device) {
+    TRY(check_device(properties, device));
+    *properties = (hipDeviceProp_tR0600){.gcnArchName = FRONT_ARCHITECTURE};
+    return hipDeviceGetName(properties->name, sizeof properties->name, device);
+}
+#endif

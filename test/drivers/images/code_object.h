@@ -1,0 +1,17 @@
+// The HIP front's images: a Clang offload bundle around an AMD code object, whose metadata note
+// describes the kernels, and whose code is an image for the CUDA driver.
+#ifndef YOKE_TEST_DRIVERS_IMAGES_CODE_OBJECT_H
+#define YOKE_TEST_DRIVERS_IMAGES_CODE_OBJECT_H
+
+#include "test/drivers/cuda/api.h"
+#include "util/text.h"
+
+#define FRONT_PROCESSOR "gfx90a"
+#define FRONT_ARCHITECTURE FRONT_PROCESSOR ":sramecc+:xnack-"
+
+// Fills the empty `bundle` from a cubin, or from PTX with its final zero byte.
+CUresult code_object_wrap(struct text *bundle, const void *code, size_t size);
+// Finds the CUDA image in a bundle or a bare code object.
+CUresult code_object_unwrap(const char *image, const void **code);
+
+#endif

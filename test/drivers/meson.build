@@ -1,0 +1,31 @@
+# The stand-in drivers (docs/testing.md). Tests that use them take:
+#   stand_in_targets  for `depends`
+#   stand_in_dirs     the folder of each, by name
+#   stand_in_paths    a whole LD_LIBRARY_PATH, for 'cuda', 'hip6' and 'hip7'
+#   stand_in_env      variables for test()'s `env`, which also select that adapter
+stand_in_targets = []
+stand_in_dirs = {}
+
+stand_in_arguments = {'gnu_symbol_visibility': 'hidden', 'override_options': runtime_options}
+stand_in_link_args = ['-Wl,-z,nodelete', '-Wl,-Bsymbolic']
+
+subdir('images')
+subdir('cuda')
+subdir('nvrtc')
+subdir('hip')
+
+stand_in_paths = {'cuda': stand_in_dirs['cuda'] + ':' + stand_in_dirs['nvrtc']}
+foreach name : ['hip6', 'hip7']
+  stand_in_paths += {name: stand_in_dirs[name] + ':' + stand_in_paths['cuda']}
+endforeach
+
+stand_in_env = {}
+foreach name, path : stand_in_paths
+  stand_in_env += {
+    name: {
+      'LD_LIBRARY_PATH': path,
+      'ONEAPI_DEVICE_SELECTOR': name == 'cuda' ? 'cuda:*' : 'hip:*',
+      'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_cache',
+    },
+  }
+endforeach

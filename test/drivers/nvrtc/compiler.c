@@ -1,0 +1,233 @@
+// The NVRTC stand-in. It compiles portable source for the host, behind the host's prelude in place
+// of CUDA's, and packs the result as a cubin that only the simulated driver can load.
+#include "adapters/host/executor/executor.h"
+#include "test/drivers/images/image.h"
+#include "test/drivers/images/sections.h"
+#include "test/drivers/nvrtc/api.h"
+#include "util/error.h"
+#include "util/numbers.h"
+
+#include <stdlib.h>
+
+#define PRELUDE_LINE "#include \"" PRELUDE_HEADER "\"\n"
+#define ARCHITECTURE_OPTION "--gpu-architecture=sm_"
+#define MAX_FIXED_SHARED_BYTES (48 << 10)
+
+struct nvrtc_program {
+    struct text source; // Without its first line; empty when that does not include the prelude.
+    struct text log;
+    struct text declarations;
+    struct text cubin;
+};
+
+static const int architectures[] = {75, 80, 86, 89, 90};
+
+const char *nvrtcGetErrorString(nvrtcResult result) {
+    static const char *const names[] = {COMPILER_RESULT_NAMES("NVRTC")};
+    return result < COUNT_OF(names) ? names[result] : "NVRTC_ERROR unknown";
+}
+
+nvrtcResult nvrtcVersion(int *major, int *minor) {
+    if (major == NULL || minor == NULL) {
+        return NVRTC_ERROR_INVALID_INPUT;
+    }
+    struct text identity = {0};
+    bool known = executor_compiler_identity(&identity) == UR_RESULT_SUCCESS;
+    *major = 13;
+    *minor = stand_in_minor_version(0, text_string(&identity));
+    text_finish(&identity);
+    return known ? NVRTC_SUCCESS : NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
+}
+
+nvrtcResult nvrtcGetNumSupportedArchs(int *count) {
+    if (count == NULL) {
+        return NVRTC_ERROR_INVALID_INPUT;
+    }
+    *count = COUNT_OF(architectures);
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int *supported) {
+    if (supported == NULL) {
+        return NVRTC_ERROR_INVALID_INPUT;
+    }
+    memcpy(supported, architectures, sizeof architectures);
+    return NVRTC_SUCCESS;
+}
+
+static bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+nvrtcResult nvrtcCreateProgram(nvrtcProgram *created, const char *source, const char *name,
+                               int header_count, const char *const *headers,
+                               const char *const *header_names) {
+    if (created == NULL || source == NULL || header_count < 0 ||
+        (header_count > 0 && (headers == NULL || header_names == NULL))) {
+        return NVRTC_ERROR_INVALID_INPUT;
+    }
+    nvrtcProgram program = calloc(1, sizeof *program);
+    if (program == NULL) {
+        return NVRTC_ERROR_OUT_OF_MEMORY;
+    }
+    if (header_count == 1 && strcmp(header_names[0], PRELUDE_HEADER) == 0 &&
+        starts_with(source, PRELUDE_LINE)) {
+        text_add(&program->source, "#line 2 ");
+        text_add_json(&program->source, name != NULL ? name : "default_program");
+        text_format(&program->source, "\n%s", source + strlen(PRELUDE_LINE));
+    }
+    if (program->source.failed) {
+        nvrtcDestroyProgram(&program);
+        return NVRTC_ERROR_OUT_OF_MEMORY;
+    }
+    *created = program;
+    return NVRTC_SUCCESS;
+}
+
+static void forget_results(nvrtcProgram program) {
+    text_finish(&program->log);
+    text_finish(&program->declarations);
+    text_finish(&program->cubin);
+}
+
+nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program) {
+    if (program == NULL || *program == NULL) {
+        return NVRTC_ERROR_INVALID_PROGRAM;
+    }
+    forget_results(*program);
+    text_finish(&(*program)->source);
+    free(*program);
+    *program = NULL;
+    return NVRTC_SUCCESS;
+}
+
+static bool names_architecture(const char *option) {
+    for (size_t i = 0; i < COUNT_OF(architectures); i++) {
+        if (starts_with(option, ARCHITECTURE_OPTION) &&
+            strtol(option + strlen(ARCHITECTURE_OPTION), NULL, 10) == architectures[i]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Keeps the options that the host's compiler understands. `kept` has room, and starts as nulls.
+static bool sift_options(nvrtcProgram program, int count, const char *const *options,
+                         const char **kept) {
+    for (int i = 0; i < count; i++) {
+        const char *option = options[i];
+        if (starts_with(option, "-D") || starts_with(option, "-U") || starts_with(option, "-I")) {
+            *kept++ = option;
+        } else if (!names_architecture(option) && !starts_with(option, "-std=c++")) {
+            text_format(&program->log, "nvrtc: error: the stand-in has no option %s\n", option);
+            return false;
+        }
+    }
+    return true;
+}
+
+// The executor's table has sizes alone, so each parameter gets the alignment that its size allows.
+static bool declare_kernel(nvrtcProgram program, const struct executor_kernel *kernel) {
+    struct text *ptx = &program->declarations;
+    text_format(ptx, ".visible .entry %s(", kernel->symbol);
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        uint32_t size = kernel->parameter_sizes[i];
+        text_format(ptx, "%s.param .align %d .b8 p%u[%u]", i == 0 ? "" : ", ",
+                    1 << __builtin_ctz(size | 8), i, size);
+    }
+    text_format(ptx, ") { .shared .align 16 .b8 fixed[%zu]; ret; }\n", kernel->fixed_local_bytes);
+    if (kernel->fixed_local_bytes > MAX_FIXED_SHARED_BYTES) {
+        text_format(&program->log, "ptxas error : %s uses too much shared data: %zu bytes of %d\n",
+                    kernel->symbol, kernel->fixed_local_bytes, MAX_FIXED_SHARED_BYTES);
+        return false;
+    }
+    return true;
+}
+
+static ur_result_t pack_cubin(nvrtcProgram program, const struct text *code) {
+    struct executor_module *module = NULL;
+    TRY(executor_module_load(code->data, code->size, &module));
+    size_t count = 0;
+    const struct executor_kernel *kernels = executor_module_kernels(module, &count);
+    text_add(&program->declarations, ".version 8.0\n.target sm_90\n.address_size 64\n");
+    bool fits = true;
+    for (size_t i = 0; i < count; i++) {
+        fits &= declare_kernel(program, &kernels[i]);
+    }
+    executor_module_unload(module);
+    if (!fits) {
+        return UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE;
+    }
+    const struct section sections[] = {
+        {DECLARATIONS_SECTION, SHT_PROGBITS, text_string(&program->declarations),
+         program->declarations.size + 1},
+        {HOST_CODE_SECTION, SHT_PROGBITS, code->data, code->size},
+    };
+    sections_write(&program->cubin, EM_CUDA, sections, COUNT_OF(sections));
+    return program->declarations.failed || program->cubin.failed
+               ? UR_RESULT_ERROR_OUT_OF_HOST_MEMORY
+               : UR_RESULT_SUCCESS;
+}
+
+static nvrtcResult compile(nvrtcProgram program, const char *const *options) {
+    if (program->source.size == 0) {
+        text_add(&program->log, "error: the stand-in compiles only source whose one header is "
+                                "the prelude, and whose first line is " PRELUDE_LINE);
+        return NVRTC_ERROR_COMPILATION;
+    }
+    struct text code = {0};
+    ur_result_t result = executor_compile(program->source.data, options, &code, &program->log);
+    if (result == UR_RESULT_SUCCESS) {
+        result = pack_cubin(program, &code);
+    }
+    text_finish(&code);
+    if (result == UR_RESULT_SUCCESS) {
+        return NVRTC_SUCCESS;
+    }
+    if (result == UR_RESULT_ERROR_OUT_OF_HOST_MEMORY) {
+        return NVRTC_ERROR_OUT_OF_MEMORY;
+    }
+    if (result != UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE) {
+        text_format(&program->log, "error: %s\n", error_last()->message);
+    }
+    return NVRTC_ERROR_COMPILATION;
+}
+
+nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *const *options) {
+    if (program == NULL) {
+        return NVRTC_ERROR_INVALID_PROGRAM;
+    }
+    if (count < 0 || (count > 0 && options == NULL)) {
+        return NVRTC_ERROR_INVALID_INPUT;
+    }
+    forget_results(program);
+    const char **kept = calloc((size_t)count + 1, sizeof *kept);
+    if (kept == NULL) {
+        return NVRTC_ERROR_OUT_OF_MEMORY;
+    }
+    nvrtcResult result = sift_options(program, count, options, kept) ? compile(program, kept)
+                                                                     : NVRTC_ERROR_INVALID_OPTION;
+    free(kept);
+    return result;
+}
+
+// `terminator` is 1 for a text, whose size counts its final zero byte.
+#define DEFINE_GETTERS(name, member, terminator)                                                   \
+    nvrtcResult nvrtcGet##name##Size(nvrtcProgram program, size_t *size) {                         \
+        if (program == NULL || size == NULL) {                                                     \
+            return program == NULL ? NVRTC_ERROR_INVALID_PROGRAM : NVRTC_ERROR_INVALID_INPUT;      \
+        }                                                                                          \
+        *size = program->member.size + (terminator);                                               \
+        return NVRTC_SUCCESS;                                                                      \
+    }                                                                                              \
+    nvrtcResult nvrtcGet##name(nvrtcProgram program, char *bytes) {                                \
+        if (program == NULL || bytes == NULL) {                                                    \
+            return program == NULL ? NVRTC_ERROR_INVALID_PROGRAM : NVRTC_ERROR_INVALID_INPUT;      \
+        }                                                                                          \
+        memcpy(bytes, text_string(&program->member), program->member.size + (terminator));         \
+        return NVRTC_SUCCESS;                                                                      \
+    }
+
+DEFINE_GETTERS(ProgramLog, log, 1)
+DEFINE_GETTERS(PTX, declarations, 1)
+DEFINE_GETTERS(CUBIN, cubin, 0)
