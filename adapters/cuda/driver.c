@@ -1,0 +1,152 @@
+// Opens NVIDIA's driver, and names its attributes, errors and contexts.
+#include "adapters/cuda/calls.h"
+#include "adapters/stream/binding.h"
+#include "adapters/stream/status.h"
+#include "util/numbers.h"
+
+#include <stdio.h>
+
+const struct backend_identity backend_identity = {UR_BACKEND_CUDA, "cuda", SETTING_UR_LOG_CUDA};
+
+const struct binding_traits binding = {
+    .driver_name = "CUDA",
+    .platform_name = "NVIDIA CUDA BACKEND",
+    .vendor = "NVIDIA Corporation",
+    .vendor_id = 0x10de,
+    .binary_target = UR_DEVICE_BINARY_TARGET_NVPTX64,
+    .no_device_remedy = "check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not "
+                        "hide it",
+    .attributes =
+        {
+            [ATTRIBUTE_MAX_GROUP_SIZE] = CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+            [ATTRIBUTE_MAX_GROUP_SIZE_X] = CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,
+            [ATTRIBUTE_MAX_GROUP_SIZE_Y] = CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
+            [ATTRIBUTE_MAX_GROUP_SIZE_Z] = CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z,
+            [ATTRIBUTE_MAX_GROUP_COUNT_X] = CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
+            [ATTRIBUTE_MAX_GROUP_COUNT_Y] = CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,
+            [ATTRIBUTE_MAX_GROUP_COUNT_Z] = CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z,
+            [ATTRIBUTE_DEFAULT_LOCAL_BYTES] = CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK,
+            [ATTRIBUTE_MAX_LOCAL_BYTES] = CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+            [ATTRIBUTE_CONSTANT_BYTES] = CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY,
+            [ATTRIBUTE_SUB_GROUP_SIZE] = CU_DEVICE_ATTRIBUTE_WARP_SIZE,
+            [ATTRIBUTE_MAX_PITCH] = CU_DEVICE_ATTRIBUTE_MAX_PITCH,
+            [ATTRIBUTE_GROUP_REGISTERS] = CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK,
+            [ATTRIBUTE_MULTIPROCESSORS] = CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+            [ATTRIBUTE_INTEGRATED] = CU_DEVICE_ATTRIBUTE_INTEGRATED,
+            [ATTRIBUTE_ERROR_CORRECTION] = CU_DEVICE_ATTRIBUTE_ECC_ENABLED,
+            [ATTRIBUTE_MEMORY_BUS_WIDTH] = CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH,
+            [ATTRIBUTE_CACHE_BYTES] = CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE,
+            [ATTRIBUTE_MAJOR] = CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+            [ATTRIBUTE_MINOR] = CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+            [ATTRIBUTE_MANAGED_MEMORY] = CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY,
+            [ATTRIBUTE_HOST_ATOMICS] = CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED,
+            [ATTRIBUTE_PAGEABLE_ACCESS] = CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS,
+            [ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] = CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
+            [ATTRIBUTE_COOPERATIVE_LAUNCH] = CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH,
+            [ATTRIBUTE_CLOCK_KHZ] = CU_DEVICE_ATTRIBUTE_CLOCK_RATE,
+            [ATTRIBUTE_MEMORY_CLOCK_KHZ] = CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE,
+            [ATTRIBUTE_COMPUTE_MODE] = CU_DEVICE_ATTRIBUTE_COMPUTE_MODE,
+        },
+    .widest_2d_set = 4,
+    .cache_line_size = 128,
+    .links_images = true,
+};
+
+struct cuda_calls cuda;
+int cuda_major_version;
+
+static const struct vendor_symbol symbols[] = {
+#define SHARED_CALL(need, symbol, slot) SYMBOL_ENTRY(struct cuda_calls, need, symbol, shared.slot)
+#define OWN_CALL(need, symbol, ...) SYMBOL_ENTRY(struct cuda_calls, need, symbol, symbol)
+#include "adapters/cuda/symbols.def"
+};
+
+ur_result_t binding_open(int *major, int *minor) {
+    const struct vendor_library library = {
+        .files = (const char *const[]){"libcuda.so.1", NULL},
+        .remedy = "install NVIDIA's driver (Debian: nvidia-driver and libcuda1; Ubuntu: "
+                  "ubuntu-drivers install)",
+        .symbols = symbols,
+        .symbol_count = COUNT_OF(symbols),
+    };
+    TRY(vendor_library_open(&library, &cuda));
+    driver = cuda.shared;
+    int version = 0;
+    int status = driver.version(&version);
+    if (status == CUDA_ERROR_STUB_LIBRARY) {
+        return fail_vendor(
+            UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE, status,
+            "libcuda.so.1 is the toolkit's stub, which is only for linking; take its "
+            "folder out of LD_LIBRARY_PATH");
+    }
+    TRY(driver_result(NULL, status, "reading the driver's version"));
+    cuda_major_version = version / 1000;
+    *major = cuda_major_version;
+    *minor = version % 1000 / 10;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t binding_describe(struct backend_device *device) {
+    int major = device->attributes[ATTRIBUTE_MAJOR];
+    snprintf(device->architecture, sizeof device->architecture, "%d.%d", major,
+             device->attributes[ATTRIBUTE_MINOR]);
+    device->has_ordered_atomics = major >= 7;
+    device->has_independent_sub_groups = major >= 7;
+    device->has_async_barrier = major >= 8;
+    device->has_bfloat16 = major >= 8;
+    if (cuda.cuLaunchKernelEx != NULL) {
+        int has_clusters = 0;
+        TRY(driver_result(
+            device,
+            driver.device_attribute(&has_clusters, CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH, device->id),
+            "reading a device attribute"));
+        device->has_clusters = has_clusters;
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+// The context is never released, so threads that race here may each retain it.
+static __attribute__((cold)) int retain_context(struct backend_device *device, CUcontext *context) {
+    int status = cuda.cuDevicePrimaryCtxRetain(context, device->id);
+    if (status == DRIVER_SUCCESS) {
+        atomic_store_explicit(&device->context, *context, memory_order_release);
+    }
+    return status;
+}
+
+// Other code in the process changes the current context too, so only the driver knows which it is.
+int binding_activate(struct backend_device *device) {
+    CUcontext wanted = atomic_load_explicit(&device->context, memory_order_acquire);
+    CUcontext current = NULL;
+    int status = wanted != NULL ? cuda.cuCtxGetCurrent(&current) : retain_context(device, &wanted);
+    return status != DRIVER_SUCCESS || current == wanted ? status : cuda.cuCtxSetCurrent(wanted);
+}
+
+const char *binding_error_name(int status) {
+    const char *name = NULL;
+    cuda.cuGetErrorName(status, &name);
+    return name;
+}
+
+ur_result_t binding_error_result(int status) {
+    switch (status) {
+    case CUDA_ERROR_STUB_LIBRARY:
+    case CUDA_ERROR_DEVICE_UNAVAILABLE:
+        return UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE;
+    case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
+        return UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE;
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+        return UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE;
+    case CUDA_ERROR_NVLINK_UNCORRECTABLE:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+        return UR_RESULT_ERROR_DEVICE_LOST;
+    case CUDA_ERROR_INVALID_CLUSTER_SIZE:
+        return UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE;
+    default:
+        return UR_RESULT_ERROR_ADAPTER_SPECIFIC;
+    }
+}

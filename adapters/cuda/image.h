@@ -1,0 +1,10 @@
+// The kinds of code that NVIDIA's driver loads.
+#ifndef YOKE_CUDA_IMAGE_H
+#define YOKE_CUDA_IMAGE_H
+
+#include "adapters/core/backend.h"
+
+// One of CU_JIT_INPUT_*, by the first bytes. What is neither kind of binary is taken for PTX.
+int cuda_image_kind(const struct image *image);
+
+#endif

@@ -1,0 +1,18 @@
+cuda_binding = static_library(
+  'cuda_binding',
+  'commands.c',
+  'compiler.c',
+  'driver.c',
+  'image.c',
+  'module.c',
+  dependencies: util_dep,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+adapters += {
+  'cuda': declare_dependency(
+    link_with: [stream_library, cuda_binding],
+    dependencies: [util_dep, prelude_dep],
+  ),
+}

@@ -1,0 +1,155 @@
+// Loads and links code with the driver's own compiler, and asks the driver about its kernels.
+#include "adapters/cuda/calls.h"
+#include "adapters/cuda/image.h"
+#include "adapters/stream/binding.h"
+#include "adapters/stream/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LOG_CAPACITY 16384
+#define MAX_REGISTERS 255
+
+struct jit {
+    unsigned count;
+    int options[5];
+    void *values[5];
+    char errors[LOG_CAPACITY];
+    char remarks[LOG_CAPACITY];
+};
+
+static void add_option(struct jit *jit, int option, uintptr_t value) {
+    jit->options[jit->count] = option;
+    jit->values[jit->count++] = (void *)value;
+}
+
+// DPC++ passes its compiler's flags as build options. Only this one means anything to the driver.
+static ur_result_t add_register_limit(struct jit *jit, const char *options) {
+    const char *option = strstr(options, "maxrregcount");
+    if (option == NULL) {
+        return UR_RESULT_SUCCESS;
+    }
+    const char *number = option + strlen("maxrregcount");
+    number += strspn(number, "= ");
+    unsigned long limit = strtoul(number, NULL, 10);
+    if (limit == 0) {
+        return fail(UR_RESULT_ERROR_INVALID_VALUE,
+                    "maxrregcount needs a number above 0 in the build options '%s'", options);
+    }
+    add_option(jit, CU_JIT_MAX_REGISTERS, limit < MAX_REGISTERS ? limit : MAX_REGISTERS);
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t link_images(struct backend_module *module, const struct module_request *request,
+                               struct jit *jit) {
+    CUlinkState state = NULL;
+    TRY(driver_result(module->device,
+                      cuda.cuLinkCreate_v2(jit->count, jit->options, jit->values, &state),
+                      "starting the linker"));
+    int status = DRIVER_SUCCESS;
+    for (uint32_t i = 0; i < request->image_count && status == DRIVER_SUCCESS; i++) {
+        const struct image *image = &request->images[i];
+        int kind = cuda_image_kind(image);
+        size_t size = kind == CU_JIT_INPUT_PTX ? strlen(image->bytes) + 1 : image->size;
+        status =
+            cuda.cuLinkAddData_v2(state, kind, (void *)image->bytes, size, NULL, 0, NULL, NULL);
+    }
+    void *cubin = NULL;
+    size_t size = 0;
+    if (status == DRIVER_SUCCESS) {
+        status = cuda.cuLinkComplete(state, &cubin, &size);
+    }
+    if (status == DRIVER_SUCCESS) {
+        text_append(&module->linked, cubin, size);
+        module->image = (struct image){module->linked.data, module->linked.size};
+    }
+    cuda.cuLinkDestroy(state);
+
+    ur_result_t result = driver_result(module->device, status, "linking programs");
+    // The linker has no status of its own for a missing or doubled symbol, but it says so.
+    if (result != UR_RESULT_SUCCESS && jit->errors[0] != '\0') {
+        return fail_vendor(UR_RESULT_ERROR_PROGRAM_LINK_FAILURE, status, "%s",
+                           error_last()->message);
+    }
+    return module->linked.failed ? fail_out_of_memory() : result;
+}
+
+static ur_result_t load(struct backend_module *module, const struct module_request *request,
+                        struct jit *jit) {
+    add_option(jit, CU_JIT_ERROR_LOG_BUFFER, (uintptr_t)jit->errors);
+    add_option(jit, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, LOG_CAPACITY - 1);
+    add_option(jit, CU_JIT_INFO_LOG_BUFFER, (uintptr_t)jit->remarks);
+    add_option(jit, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, LOG_CAPACITY - 1);
+    TRY(add_register_limit(jit, request->options));
+    if (request->image_count > 1) {
+        TRY(link_images(module, request, jit));
+        jit->count = 0; // Machine code needs no options, and the linker's log stays.
+    }
+    return driver_result(module->device,
+                         cuda.cuModuleLoadDataEx(&module->handle, module->image.bytes, jit->count,
+                                                 jit->options, jit->values),
+                         "loading a program");
+}
+
+ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
+                                struct text *log) {
+    struct jit *jit = calloc(1, sizeof *jit);
+    if (jit == NULL) {
+        return fail_out_of_memory();
+    }
+    ur_result_t result = load(module, request, jit);
+    bool has_both = jit->errors[0] != '\0' && jit->remarks[0] != '\0';
+    text_format(log, "%s%s%s", jit->errors, has_both ? "\n" : "", jit->remarks);
+    free(jit);
+    return result;
+}
+
+ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols) {
+    const char *action = "listing a program's kernels";
+    if (cuda.cuModuleGetFunctionCount == NULL || cuda.cuModuleEnumerateFunctions == NULL ||
+        cuda.cuFuncGetName == NULL) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
+                    "%s needs a driver for CUDA 12.4 or later", action);
+    }
+    unsigned count = 0;
+    TRY(driver_result(module->device, cuda.cuModuleGetFunctionCount(&count, module->handle),
+                      action));
+    if (count == 0) {
+        return UR_RESULT_SUCCESS;
+    }
+    struct driver_function **functions = calloc(count, sizeof *functions);
+    if (functions == NULL) {
+        return fail_out_of_memory();
+    }
+    int status = cuda.cuModuleEnumerateFunctions(functions, count, module->handle);
+    for (unsigned i = 0; i < count && status == DRIVER_SUCCESS; i++) {
+        const char *name = NULL;
+        status = cuda.cuFuncGetName(&name, functions[i]);
+        if (status == DRIVER_SUCCESS) {
+            text_format(symbols, "%s;", name);
+        }
+    }
+    free(functions);
+    return driver_result(module->device, status, action);
+}
+
+ur_result_t binding_parameter_sizes(const struct backend_module *module, const char *symbol,
+                                    struct driver_function *function, struct text *sizes,
+                                    bool *known) {
+    (void)symbol;
+    if (cuda.cuFuncGetParamInfo == NULL) {
+        return UR_RESULT_SUCCESS;
+    }
+    for (size_t index = 0;; index++) {
+        size_t offset = 0;
+        size_t size = 0;
+        int status = cuda.cuFuncGetParamInfo(function, index, &offset, &size);
+        // Only by refusing an index does the driver tell how many there are.
+        if (status == DRIVER_INVALID_VALUE) {
+            *known = true;
+            return UR_RESULT_SUCCESS;
+        }
+        TRY(driver_result(module->device, status, "reading a kernel's parameters"));
+        text_append(sizes, &(uint32_t){size}, sizeof(uint32_t));
+    }
+}

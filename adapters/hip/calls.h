@@ -1,0 +1,23 @@
+// The runtime's calls that only this binding makes. Filled by binding_open.
+#ifndef YOKE_HIP_CALLS_H
+#define YOKE_HIP_CALLS_H
+
+#include "adapters/hip/api.h"
+#include "adapters/stream/symbols.h"
+
+struct hip_calls {
+    struct driver_calls shared;
+#define SHARED_CALL(need, symbol, slot)
+#define OWN_CALL(need, ...) SYMBOL_MEMBER(__VA_ARGS__)
+#include "adapters/hip/symbols.def"
+#undef SHARED_CALL
+#undef OWN_CALL
+};
+
+extern struct hip_calls hip;
+extern int hip_major_version;
+
+// Looks on the library path, then in ROCm's folders.
+ur_result_t rocm_library_open(const struct vendor_library *library, void *table);
+
+#endif

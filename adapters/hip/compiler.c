@@ -1,0 +1,40 @@
+// hiprtc.
+#include "adapters/hip/calls.h"
+#include "adapters/prelude/prelude.h"
+#include "adapters/stream/binding.h"
+#include "util/error.h"
+#include "util/numbers.h"
+
+#include <stdio.h>
+
+static const struct vendor_symbol symbols[] = {
+#define SHARED_CALL(need, symbol, slot) SYMBOL_ENTRY(struct compiler_calls, need, symbol, slot)
+#include "adapters/hip/compiler_symbols.def"
+};
+
+// Only the runtime's own release is sure to make code objects of a version that it loads.
+ur_result_t binding_compiler_open(void) {
+    char file[32];
+    snprintf(file, sizeof file, "libhiprtc.so.%d", hip_major_version);
+    const struct vendor_library library = {
+        .files = (const char *const[]){file, NULL},
+        .remedy = "portable source needs hiprtc: install it (AMD's repositories and conda-forge: "
+                  "hip-runtime-amd), or set ROCM_PATH to ROCm's folder",
+        .symbols = symbols,
+        .symbol_count = COUNT_OF(symbols),
+    };
+    return rocm_library_open(&library, &compiler);
+}
+
+// Code that names no features runs whichever way the device has them set.
+ur_result_t binding_compiler_target(const struct backend_device *device,
+                                    struct compiler_target *target) {
+    snprintf(target->option, sizeof target->option, "--offload-arch=%s", device->architecture);
+    target->code_size = compiler.code_size;
+    target->code = compiler.code;
+    return UR_RESULT_SUCCESS;
+}
+
+const char *binding_prelude(void) {
+    return prelude_hip();
+}

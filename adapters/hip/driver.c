@@ -1,0 +1,161 @@
+// Opens AMD's runtime, and names its attributes, errors and devices.
+#include "adapters/hip/calls.h"
+#include "adapters/stream/binding.h"
+#include "adapters/stream/status.h"
+#include "adapters/stream/toolkit.h"
+#include "util/numbers.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// ROCm 6 changed enumerations and layouts under the same names.
+#define OLDEST_MAJOR_VERSION 6
+
+const struct backend_identity backend_identity = {UR_BACKEND_HIP, "hip", SETTING_UR_LOG_HIP};
+
+const struct binding_traits binding = {
+    .driver_name = "HIP",
+    .platform_name = "AMD HIP BACKEND",
+    .vendor = "AMD Corporation",
+    .vendor_id = 0x1002,
+    .binary_target = UR_DEVICE_BINARY_TARGET_AMDGCN,
+    .no_device_remedy = "check that rocminfo lists a GPU, that this user may open /dev/kfd, and "
+                        "that HIP_VISIBLE_DEVICES does not hide it",
+    .attributes =
+        {
+            [ATTRIBUTE_MAX_GROUP_SIZE] = hipDeviceAttributeMaxThreadsPerBlock,
+            [ATTRIBUTE_MAX_GROUP_SIZE_X] = hipDeviceAttributeMaxBlockDimX,
+            [ATTRIBUTE_MAX_GROUP_SIZE_Y] = hipDeviceAttributeMaxBlockDimY,
+            [ATTRIBUTE_MAX_GROUP_SIZE_Z] = hipDeviceAttributeMaxBlockDimZ,
+            [ATTRIBUTE_MAX_GROUP_COUNT_X] = hipDeviceAttributeMaxGridDimX,
+            [ATTRIBUTE_MAX_GROUP_COUNT_Y] = hipDeviceAttributeMaxGridDimY,
+            [ATTRIBUTE_MAX_GROUP_COUNT_Z] = hipDeviceAttributeMaxGridDimZ,
+            [ATTRIBUTE_DEFAULT_LOCAL_BYTES] = hipDeviceAttributeMaxSharedMemoryPerBlock,
+            [ATTRIBUTE_MAX_LOCAL_BYTES] = NO_ATTRIBUTE, // A group may have all of it unasked.
+            [ATTRIBUTE_CONSTANT_BYTES] = hipDeviceAttributeTotalConstantMemory,
+            [ATTRIBUTE_SUB_GROUP_SIZE] = hipDeviceAttributeWarpSize,
+            [ATTRIBUTE_MAX_PITCH] = hipDeviceAttributeMaxPitch,
+            [ATTRIBUTE_GROUP_REGISTERS] = hipDeviceAttributeMaxRegistersPerBlock,
+            [ATTRIBUTE_MULTIPROCESSORS] = hipDeviceAttributeMultiprocessorCount,
+            [ATTRIBUTE_INTEGRATED] = hipDeviceAttributeIntegrated,
+            [ATTRIBUTE_ERROR_CORRECTION] = hipDeviceAttributeEccEnabled,
+            [ATTRIBUTE_MEMORY_BUS_WIDTH] = hipDeviceAttributeMemoryBusWidth,
+            [ATTRIBUTE_CACHE_BYTES] = hipDeviceAttributeL2CacheSize,
+            [ATTRIBUTE_MAJOR] = hipDeviceAttributeComputeCapabilityMajor,
+            [ATTRIBUTE_MINOR] = hipDeviceAttributeComputeCapabilityMinor,
+            [ATTRIBUTE_MANAGED_MEMORY] = hipDeviceAttributeManagedMemory,
+            [ATTRIBUTE_HOST_ATOMICS] = hipDeviceAttributeHostNativeAtomicSupported,
+            [ATTRIBUTE_PAGEABLE_ACCESS] = hipDeviceAttributePageableMemoryAccess,
+            [ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] = hipDeviceAttributeConcurrentManagedAccess,
+            [ATTRIBUTE_COOPERATIVE_LAUNCH] = hipDeviceAttributeCooperativeLaunch,
+            [ATTRIBUTE_CLOCK_KHZ] = hipDeviceAttributeClockRate,
+            [ATTRIBUTE_MEMORY_CLOCK_KHZ] = hipDeviceAttributeMemoryClockRate,
+            [ATTRIBUTE_COMPUTE_MODE] = hipDeviceAttributeComputeMode,
+        },
+    .counts_items_in_32_bits = true,
+    .widest_2d_set = 1,
+    .cache_line_size = 64,
+};
+
+struct hip_calls hip;
+int hip_major_version;
+
+static const struct vendor_symbol symbols[] = {
+#define SHARED_CALL(need, symbol, slot) SYMBOL_ENTRY(struct hip_calls, need, symbol, shared.slot)
+#define OWN_CALL(need, symbol, ...) SYMBOL_ENTRY(struct hip_calls, need, symbol, symbol)
+#include "adapters/hip/symbols.def"
+};
+
+// What an older runtime has too, so that it is turned away for its age and not for a symbol.
+static const struct vendor_symbol version_symbols[] = {
+    {"hipRuntimeGetVersion", offsetof(struct hip_calls, shared.version), true},
+    {"hipGetErrorName", offsetof(struct hip_calls, hipGetErrorName), true},
+};
+
+ur_result_t rocm_library_open(const struct vendor_library *library, void *table) {
+    const char *const roots[] = {setting_text(SETTING_ROCM_PATH), "/opt/rocm", NULL};
+    return toolkit_library_open(library, roots, table);
+}
+
+static ur_result_t read_version(const char *remedy, int *major, int *minor) {
+    int version = 0;
+    TRY(driver_result(NULL, hip.shared.version(&version), "reading the runtime's version"));
+    *major = version / 10000000;
+    *minor = version / 100000 % 100;
+    if (*major < OLDEST_MAJOR_VERSION) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_VERSION, "HIP %d.%d is too old; %s", *major, *minor,
+                    remedy);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+// Called when no usable runtime was found. Keeps that failure unless there is an older runtime.
+static ur_result_t explain_absence(const char *remedy) {
+    const struct error absence = *error_last();
+    const struct vendor_library any = {
+        .files = (const char *const[]){"libamdhip64.so.6", "libamdhip64.so.5", NULL},
+        .remedy = remedy,
+        .symbols = version_symbols,
+        .symbol_count = COUNT_OF(version_symbols),
+    };
+    int major = 0;
+    int minor = 0;
+    if (rocm_library_open(&any, &hip) == UR_RESULT_SUCCESS &&
+        read_version(remedy, &major, &minor) == UR_RESULT_ERROR_UNSUPPORTED_VERSION) {
+        return UR_RESULT_ERROR_UNSUPPORTED_VERSION;
+    }
+    return fail(absence.code, "%s", absence.message);
+}
+
+ur_result_t binding_open(int *major, int *minor) {
+    const struct vendor_library library = {
+        .files = (const char *const[]){"libamdhip64.so.7", "libamdhip64.so.6", NULL},
+        .remedy = "install ROCm 6 or 7 (AMD's repositories and conda-forge: hip-runtime-amd), or "
+                  "set ROCM_PATH to it",
+        .symbols = symbols,
+        .symbol_count = COUNT_OF(symbols),
+    };
+    if (rocm_library_open(&library, &hip) != UR_RESULT_SUCCESS) {
+        return explain_absence(library.remedy);
+    }
+    TRY(read_version(library.remedy, major, minor));
+    hip_major_version = *major;
+    driver = hip.shared;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t binding_describe(struct backend_device *device) {
+    hipDeviceProp_tR0600 properties = {0};
+    TRY(driver_result(device, hip.hipGetDevicePropertiesR0600(&properties, device->id),
+                      "describing a device"));
+    // libsycl knows "gfx90a", and not "gfx90a:sramecc+:xnack-".
+    snprintf(device->architecture, sizeof device->architecture, "%.*s",
+             (int)strcspn(properties.gcnArchName, ":"), properties.gcnArchName);
+    device->has_ordered_atomics = true;
+    device->has_independent_sub_groups = true;
+    return UR_RESULT_SUCCESS;
+}
+
+int binding_activate(struct backend_device *device) {
+    int current = -1;
+    int status = hip.hipGetDevice(&current);
+    return status != DRIVER_SUCCESS || current == device->id ? status
+                                                             : hip.hipSetDevice(device->id);
+}
+
+const char *binding_error_name(int status) {
+    return hip.hipGetErrorName(status);
+}
+
+ur_result_t binding_error_result(int status) {
+    switch (status) {
+    case hipErrorInvalidConfiguration:
+        return UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE;
+    case hipErrorInsufficientDriver:
+        return UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE;
+    case hipErrorSharedObjectInitFailed:
+        return UR_RESULT_ERROR_INVALID_BINARY;
+    default:
+        return UR_RESULT_ERROR_ADAPTER_SPECIFIC;
+    }
+}

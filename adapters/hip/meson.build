@@ -1,0 +1,20 @@
+hip_binding = static_library(
+  'hip_binding',
+  'commands.c',
+  'compiler.c',
+  'driver.c',
+  'image.c',
+  'metadata.c',
+  'module.c',
+  'msgpack.c',
+  dependencies: util_dep,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+adapters += {
+  'hip': declare_dependency(
+    link_with: [stream_library, hip_binding],
+    dependencies: [util_dep, prelude_dep],
+  ),
+}

@@ -1,0 +1,74 @@
+#include "adapters/hip/metadata.h"
+
+#include "adapters/hip/msgpack.h"
+
+static bool find_string(struct bytes map, const char *key, struct bytes *string) {
+    struct bytes value;
+    return msgpack_find(map, key, &value) && msgpack_string(value, string);
+}
+
+static bool find_kernels(struct bytes metadata, uint64_t *count, struct bytes *first) {
+    struct bytes value;
+    return msgpack_find(metadata, "amdhsa.kernels", &value) && msgpack_array(value, count, first);
+}
+
+bool metadata_kernel_names(struct bytes metadata, struct text *names) {
+    uint64_t count = 0;
+    struct bytes kernel;
+    if (!find_kernels(metadata, &count, &kernel)) {
+        return false;
+    }
+    for (; count > 0; count--) {
+        struct bytes name;
+        if (!find_string(kernel, ".name", &name) || !msgpack_skip(&kernel)) {
+            return false;
+        }
+        text_append(names, name.data, name.size);
+        text_add(names, ";");
+    }
+    return true;
+}
+
+// `kernel` is a whole map.
+static bool append_sizes(struct bytes kernel, struct text *sizes) {
+    uint64_t count = 0;
+    struct bytes parameter;
+    if (msgpack_find(kernel, ".args", &parameter) &&
+        !msgpack_array(parameter, &count, &parameter)) {
+        return false;
+    }
+    for (; count > 0; count--) {
+        struct bytes kind;
+        struct bytes value;
+        uint64_t size = 0;
+        if (!find_string(parameter, ".value_kind", &kind) ||
+            !msgpack_find(parameter, ".size", &value) || !msgpack_unsigned(value, &size) ||
+            size > UINT32_MAX || !msgpack_skip(&parameter)) {
+            return false;
+        }
+        // The runtime fills in the hidden ones.
+        if (!bytes_start_with(kind, "hidden_")) {
+            text_append(sizes, &(uint32_t){size}, sizeof(uint32_t));
+        }
+    }
+    return true;
+}
+
+bool metadata_parameter_sizes(struct bytes metadata, const char *kernel_name, struct text *sizes) {
+    uint64_t count = 0;
+    struct bytes next;
+    if (!find_kernels(metadata, &count, &next)) {
+        return false;
+    }
+    for (; count > 0; count--) {
+        struct bytes kernel = next;
+        struct bytes name;
+        if (!find_string(kernel, ".name", &name) || !msgpack_skip(&next)) {
+            return false;
+        }
+        if (bytes_equal(name, kernel_name)) {
+            return append_sizes(kernel, sizes);
+        }
+    }
+    return false;
+}

@@ -1,0 +1,14 @@
+// What a code object's note says about its kernels, which HIP has no calls to ask. Both functions
+// are safe on any bytes, and give false, perhaps after appending, when the note does not say.
+#ifndef YOKE_HIP_METADATA_H
+#define YOKE_HIP_METADATA_H
+
+#include "adapters/stream/bytes.h"
+#include "util/text.h"
+
+// Appends each kernel's name and a semicolon.
+bool metadata_kernel_names(struct bytes metadata, struct text *names);
+// Appends a uint32_t for each parameter that a launch passes.
+bool metadata_parameter_sizes(struct bytes metadata, const char *kernel_name, struct text *sizes);
+
+#endif

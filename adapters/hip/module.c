@@ -1,0 +1,45 @@
+// Loads code objects, and learns about their kernels from their notes.
+#include "adapters/hip/calls.h"
+#include "adapters/hip/image.h"
+#include "adapters/hip/metadata.h"
+#include "adapters/stream/binding.h"
+#include "adapters/stream/status.h"
+
+ur_result_t backend_check_image(struct backend_device *device, const struct image *image) {
+    (void)device;
+    return hip_image_check((struct bytes){image->bytes, image->size});
+}
+
+// The code is finished, so the runtime takes no options and keeps no log.
+ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
+                                struct text *log) {
+    (void)request;
+    int status = hip.hipModuleLoadData(&module->handle, module->image.bytes);
+    if (status == DRIVER_NO_BINARY_FOR_DEVICE) {
+        text_format(log, "The image has no code for %s.\n", module->device->architecture);
+    }
+    return driver_result(module->device, status, "loading a program");
+}
+
+static bool find_metadata(const struct backend_module *module, struct bytes *metadata) {
+    return hip_image_metadata((struct bytes){module->image.bytes, module->image.size},
+                              module->device->architecture, metadata);
+}
+
+ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols) {
+    struct bytes metadata;
+    if (!find_metadata(module, &metadata) || !metadata_kernel_names(metadata, symbols)) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
+                    "the program's image has no readable list of its kernels");
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t binding_parameter_sizes(const struct backend_module *module, const char *symbol,
+                                    struct driver_function *function, struct text *sizes,
+                                    bool *known) {
+    (void)function;
+    struct bytes metadata;
+    *known = find_metadata(module, &metadata) && metadata_parameter_sizes(metadata, symbol, sizes);
+    return UR_RESULT_SUCCESS;
+}

@@ -1,0 +1,93 @@
+// All that the stream backend asks of a vendor beyond driver.h. A binding defines each of these,
+// and backend_identity and backend_check_image. Functions that return an int give a DRIVER_* status
+// or one of the vendor's own, and record no error. All are thread-safe.
+#ifndef YOKE_STREAM_BINDING_H
+#define YOKE_STREAM_BINDING_H
+
+#include "adapters/stream/device.h"
+#include "adapters/stream/module.h"
+
+struct binding_traits {
+    const char *driver_name; // For messages.
+    const char *platform_name;
+    const char *vendor;
+    uint32_t vendor_id;
+    const char *binary_target;
+    const char *no_device_remedy;
+    int attributes[ATTRIBUTE_COUNT]; // The vendor's numbers, or NO_ATTRIBUTE.
+    bool counts_items_in_32_bits;    // Groups times their size stays below 2^32 in each dimension.
+    size_t widest_2d_set;            // The largest element of binding_set_2d, in bytes.
+    uint32_t cache_line_size;
+    bool links_images;
+};
+
+#define NO_ATTRIBUTE (-1)
+
+extern const struct binding_traits binding;
+
+// Filled by binding_open and binding_compiler_open.
+extern struct driver_calls driver;
+extern struct compiler_calls compiler;
+
+// Opens the driver's library, without starting it, and gives its version.
+ur_result_t binding_open(int *major, int *minor);
+// Sets the device's architecture and abilities.
+ur_result_t binding_describe(struct backend_device *device);
+// Directs the calling thread's driver calls to the device, which is set up on the first call.
+int binding_activate(struct backend_device *device);
+
+const char *binding_error_name(int status);
+// The meaning of a status that driver.h does not list.
+ur_result_t binding_error_result(int status);
+
+int binding_copy(void *to, const void *from, size_t size, struct driver_stream *stream);
+// Row pitches are at least the width, and within the device's limit. In 3D, slice pitches are
+// multiples of the row pitches, and hold all rows.
+int binding_copy_2d(const struct copy *copy, struct driver_stream *stream);
+int binding_copy_3d(const struct copy *copy, struct driver_stream *stream);
+// Initialises either vendor's description of a 3D copy. They differ only in layout.
+#define VOLUME_REQUEST(copy, unified_type)                                                         \
+    {                                                                                              \
+        .srcMemoryType = (unified_type), .srcDevice = (copy)->from.pointer,                        \
+        .srcPitch = (copy)->from.row_pitch,                                                        \
+        .srcHeight = (copy)->from.slice_pitch / (copy)->from.row_pitch,                            \
+        .dstMemoryType = (unified_type), .dstDevice = (copy)->to.pointer,                          \
+        .dstPitch = (copy)->to.row_pitch,                                                          \
+        .dstHeight = (copy)->to.slice_pitch / (copy)->to.row_pitch, .WidthInBytes = (copy)->width, \
+        .Height = (copy)->height, .Depth = (copy)->depth,                                          \
+    }
+// `width` counts elements of `element_size` bytes.
+int binding_set_2d(void *to, size_t pitch, uint32_t value, size_t element_size, size_t width,
+                   size_t height, struct driver_stream *stream);
+// `location` is a device's id or DRIVER_HOST_LOCATION.
+int binding_prefetch(const void *memory, size_t size, int location, struct driver_stream *stream);
+int binding_advise(const void *memory, size_t size, int advice, int location);
+
+// Sets module->handle, and module->linked when it made one image of several.
+ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
+                                struct text *log);
+// As backend_module_symbols, but with DPC++'s twins.
+ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols);
+// Appends a uint32_t for each parameter, and sets `known`, where the driver or the image tells.
+ur_result_t binding_parameter_sizes(const struct backend_module *module, const char *symbol,
+                                    struct driver_function *function, struct text *sizes,
+                                    bool *known);
+// Lets launches of the function have up to `bytes` of dynamic local memory.
+int binding_allow_local_memory(struct driver_function *function, size_t bytes);
+// Called only for a device with has_clusters.
+int binding_launch_clusters(struct driver_function *function, const struct launch *launch,
+                            struct driver_stream *stream);
+
+struct compiler_target {
+    char option[64]; // Names the architecture.
+    int (*code_size)(struct compiler_program *program, size_t *size);
+    int (*code)(struct compiler_program *program, char *code);
+};
+
+// Opens the run-time compiler. One thread at a time, and never again once it has succeeded.
+ur_result_t binding_compiler_open(void);
+ur_result_t binding_compiler_target(const struct backend_device *device,
+                                    struct compiler_target *target);
+const char *binding_prelude(void);
+
+#endif

@@ -1,0 +1,115 @@
+// Portable source, through the vendor's run-time compiler.
+#include "adapters/stream/binding.h"
+#include "util/error.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PRELUDE_NAME "yoke_prelude.h"
+
+struct compiler_calls compiler;
+
+// The library is large and often absent, so it is opened only when source is to be compiled.
+static ur_result_t open_compiler(const struct backend_device *device,
+                                 struct compiler_target *target) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool is_open;
+    pthread_mutex_lock(&lock);
+    ur_result_t result = is_open ? UR_RESULT_SUCCESS : binding_compiler_open();
+    is_open = result == UR_RESULT_SUCCESS;
+    pthread_mutex_unlock(&lock);
+    if (result == UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE) {
+        return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, "%s", error_last()->message);
+    }
+    TRY(result);
+    return binding_compiler_target(device, target);
+}
+
+static ur_result_t compiler_result(int status) {
+    if (status == COMPILER_SUCCESS) {
+        return UR_RESULT_SUCCESS;
+    }
+    ur_result_t result = status == COMPILER_OUT_OF_MEMORY ? UR_RESULT_ERROR_OUT_OF_HOST_MEMORY
+                                                          : UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE;
+    return fail_vendor(result, status, "compiling source: %s's compiler gave %s (%d)",
+                       binding.driver_name, compiler.error_name(status), status);
+}
+
+ur_result_t backend_compiler_identity(struct backend_device *device, struct text *identity) {
+    struct compiler_target target;
+    int major = 0;
+    int minor = 0;
+    TRY(open_compiler(device, &target));
+    TRY(compiler_result(compiler.version(&major, &minor)));
+    // Version numbers miss patch releases, and hiprtc's is the same in all of ROCm 6.
+    Dl_info library = {0};
+    dladdr((void *)compiler.compile, &library);
+    char *file = library.dli_fname != NULL ? realpath(library.dli_fname, NULL) : NULL;
+    text_format(identity, "%s %s %d.%d %s %s\n%s", binding.driver_name, device->driver_version,
+                major, minor, file != NULL ? file : "", target.option, binding_prelude());
+    free(file);
+    return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+}
+
+static void append_log(struct compiler_program *program, struct text *log) {
+    size_t size = 0;
+    if (compiler.log_size(program, &size) != COMPILER_SUCCESS) {
+        return;
+    }
+    // NVRTC counts a final zero, and hiprtc does not.
+    char *words = calloc(size + 1, 1);
+    if (words != NULL && compiler.log(program, words) == COMPILER_SUCCESS) {
+        text_add(log, words);
+    }
+    free(words);
+}
+
+static ur_result_t compile(struct compiler_program *program, const struct compiler_target *target,
+                           const char *const *options, struct text *image, struct text *log) {
+    size_t count = 0;
+    while (options[count] != NULL) {
+        count++;
+    }
+    const char **arguments = malloc((count + 1) * sizeof *arguments);
+    if (arguments == NULL) {
+        return fail_out_of_memory();
+    }
+    arguments[0] = target->option;
+    memcpy(arguments + 1, options, count * sizeof *arguments);
+    int status = compiler.compile(program, (int)count + 1, arguments);
+    free(arguments);
+    append_log(program, log);
+    TRY(compiler_result(status));
+
+    size_t size = 0;
+    TRY(compiler_result(target->code_size(program, &size)));
+    char *code = text_extend(image, size);
+    return code != NULL ? compiler_result(target->code(program, code)) : fail_out_of_memory();
+}
+
+static ur_result_t create_program(const char *source, struct compiler_program **program) {
+    const char *header = binding_prelude();
+    const char *header_name = PRELUDE_NAME;
+    struct text whole = {0};
+    text_format(&whole, "#include \"" PRELUDE_NAME "\"\n#line 1\n%s", source);
+    ur_result_t result = whole.failed
+                             ? fail_out_of_memory()
+                             : compiler_result(compiler.create(program, whole.data, "source", 1,
+                                                               &header, &header_name));
+    text_finish(&whole);
+    return result;
+}
+
+ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,
+                            const char *source, const char *const *options, struct text *image,
+                            struct text *log) {
+    (void)context;
+    struct compiler_target target;
+    struct compiler_program *program = NULL;
+    TRY(open_compiler(device, &target));
+    TRY(create_program(source, &program));
+    ur_result_t result = compile(program, &target, options, image, log);
+    compiler.destroy(&program);
+    return result;
+}

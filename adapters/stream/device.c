@@ -1,0 +1,197 @@
+// Starts the driver and lists its devices.
+#include "adapters/stream/binding.h"
+#include "adapters/stream/status.h"
+#include "util/log.h"
+#include "util/numbers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// Both vendors promise this much.
+#define ALLOCATION_ALIGNMENT 256
+// Both take 4 KiB of parameters, of which DPC++'s offset needs 12 bytes and some padding.
+#define MAX_PARAMETER_BYTES (4096 - 16)
+// Fills every multiprocessor of both vendors, and leaves room for kernels with many registers.
+#define PREFERRED_GROUP_SIZE 256
+
+struct driver_calls driver;
+
+static char driver_version[32];
+static char platform_version[64];
+static const char *binary_targets[2];
+static struct platform_facts platform;
+
+// The devices' primary contexts serve every UR context, as they serve the vendor's own libraries.
+static struct backend_context { char unused; } only_context;
+
+ur_result_t device_enter(struct backend_device *device) {
+    int status = atomic_load_explicit(&device->fault, memory_order_relaxed);
+    if (status == DRIVER_SUCCESS) {
+        status = binding_activate(device);
+    }
+    return driver_result(device, status, "using the device");
+}
+
+ur_result_t device_read_attribute(struct backend_device *device, enum attribute attribute,
+                                  int *value) {
+    *value = 0;
+    if (binding.attributes[attribute] == NO_ATTRIBUTE) {
+        return UR_RESULT_SUCCESS;
+    }
+    return driver_result(device,
+                         driver.device_attribute(value, binding.attributes[attribute], device->id),
+                         "reading a device attribute");
+}
+
+static ur_result_t read_device(struct backend_device *device, int ordinal) {
+    const char *action = "describing a device";
+    TRY(driver_result(device, driver.device_get(&device->id, ordinal), action));
+    TRY(driver_result(device, driver.device_name(device->name, sizeof device->name - 1, device->id),
+                      action));
+    TRY(driver_result(device, driver.device_memory(&device->memory_size, device->id), action));
+    for (enum attribute attribute = 0; attribute < ATTRIBUTE_FIXED_COUNT; attribute++) {
+        TRY(device_read_attribute(device, attribute, &device->attributes[attribute]));
+    }
+    device->driver_version = driver_version;
+    device_clock_init(&device->clock);
+    return binding_describe(device);
+}
+
+static void state_launch_facts(const struct backend_device *device, struct device_facts *facts) {
+    const int *attributes = device->attributes;
+    facts->max_group_size = (size_t)attributes[ATTRIBUTE_MAX_GROUP_SIZE];
+    for (int axis = 0; axis < 3; axis++) {
+        facts->max_group_sizes[axis] = (size_t)attributes[ATTRIBUTE_MAX_GROUP_SIZE_X + axis];
+        facts->max_group_counts[axis] = (size_t)attributes[ATTRIBUTE_MAX_GROUP_COUNT_X + axis];
+        size_t items = facts->max_group_sizes[axis] * facts->max_group_counts[axis];
+        // Leaves room for a last group that overhangs.
+        size_t countable = ((size_t)1 << 32) - facts->max_group_sizes[axis];
+        facts->max_global_sizes[axis] =
+            binding.counts_items_in_32_bits ? size_min(items, countable) : items;
+    }
+    facts->preferred_group_size = size_min(PREFERRED_GROUP_SIZE, facts->max_group_size);
+    facts->local_memory_size = size_max((size_t)attributes[ATTRIBUTE_DEFAULT_LOCAL_BYTES],
+                                        (size_t)attributes[ATTRIBUTE_MAX_LOCAL_BYTES]);
+    facts->max_parameter_bytes = MAX_PARAMETER_BYTES;
+    facts->launch_capabilities = UR_KERNEL_LAUNCH_PROPERTIES_FLAG_WORK_GROUP_MEMORY;
+    if (attributes[ATTRIBUTE_COOPERATIVE_LAUNCH]) {
+        facts->launch_capabilities |= UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE;
+    }
+    if (device->has_clusters) {
+        facts->launch_capabilities |= UR_KERNEL_LAUNCH_PROPERTIES_FLAG_CLUSTER_DIMENSION;
+    }
+}
+
+static void state_memory_facts(const struct backend_device *device, struct device_facts *facts) {
+    const int *attributes = device->attributes;
+    const uint32_t access = UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ACCESS;
+    const uint32_t atomic = UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ATOMIC_ACCESS;
+    const uint32_t concurrent = UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_CONCURRENT_ACCESS;
+    const uint32_t atomic_concurrent =
+        UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ATOMIC_CONCURRENT_ACCESS;
+    // Memory that stays on the host is atomic only where the link to the host is.
+    const uint32_t over_link =
+        access | concurrent | (attributes[ATTRIBUTE_HOST_ATOMICS] ? atomic | atomic_concurrent : 0);
+
+    facts->max_allocation_size = device->memory_size;
+    facts->allocation_alignment = ALLOCATION_ALIGNMENT;
+    facts->host_usm = over_link;
+    facts->device_usm = access | atomic | concurrent | atomic_concurrent;
+    if (attributes[ATTRIBUTE_MANAGED_MEMORY]) {
+        bool migrates = attributes[ATTRIBUTE_CONCURRENT_MANAGED_ACCESS];
+        facts->shared_usm = migrates ? facts->device_usm : access | atomic;
+        facts->cross_device_usm = migrates ? facts->device_usm : access;
+    }
+    if (attributes[ATTRIBUTE_PAGEABLE_ACCESS]) {
+        facts->system_usm = over_link;
+    }
+}
+
+static ur_result_t list_devices(uint32_t count) {
+    struct backend_device *devices = calloc(count, sizeof *devices);
+    struct device_facts *facts = calloc(count, sizeof *facts);
+    ur_result_t result =
+        devices != NULL && facts != NULL ? UR_RESULT_SUCCESS : fail_out_of_memory();
+    uint32_t listed = 0;
+    for (uint32_t ordinal = 0; ordinal < count && devices != NULL && facts != NULL; ordinal++) {
+        struct backend_device *device = &devices[listed];
+        *device = (struct backend_device){.facts = &facts[listed]};
+        result = read_device(device, (int)ordinal);
+        if (result != UR_RESULT_SUCCESS) {
+            log_warning("skipping device %u: %s", ordinal, error_last()->message);
+            continue;
+        }
+        facts[listed] = (struct device_facts){
+            .device = device,
+            .type = UR_DEVICE_TYPE_GPU,
+            .name = device->name,
+            .binary_targets = binary_targets,
+            .has_global_variables = true,
+        };
+        state_launch_facts(device, &facts[listed]);
+        state_memory_facts(device, &facts[listed]);
+        listed++;
+    }
+    if (listed == 0) {
+        free(devices);
+        free(facts);
+        return result;
+    }
+    platform.devices = facts;
+    platform.device_count = listed;
+    return UR_RESULT_SUCCESS; // NOLINT(clang-analyzer-unix.Malloc): the facts hold the devices.
+}
+
+ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *count) {
+    int major = 0;
+    int minor = 0;
+    TRY(binding_open(&major, &minor));
+    snprintf(driver_version, sizeof driver_version, "%d.%d", major, minor);
+    snprintf(platform_version, sizeof platform_version, "%s %s", binding.driver_name,
+             driver_version);
+
+    int device_count = 0;
+    int status = driver.init(0);
+    if (status == DRIVER_SUCCESS) {
+        status = driver.device_count(&device_count);
+    }
+    if (status == DRIVER_SUCCESS && device_count <= 0) {
+        status = DRIVER_NO_DEVICE;
+    }
+    if (status != DRIVER_SUCCESS) {
+        bool is_empty = status == DRIVER_NO_DEVICE;
+        ur_result_t result =
+            driver_result(NULL, status, is_empty ? "no device" : "the driver failed to start");
+        return fail_vendor(result, status, "%s; %s", error_last()->message,
+                           binding.no_device_remedy);
+    }
+
+    binary_targets[0] = binding.binary_target;
+    platform = (struct platform_facts){
+        .name = binding.platform_name,
+        .vendor = binding.vendor,
+        .version = platform_version,
+        .extensions = "",
+    };
+    TRY(list_devices((uint32_t)device_count));
+    *platforms = &platform;
+    *count = 1;
+    return UR_RESULT_SUCCESS;
+}
+
+const char *backend_translate_option(const char *frontend_option) {
+    (void)frontend_option;
+    return "";
+}
+
+ur_result_t backend_context_create(struct backend_device *const *devices, uint32_t count,
+                                   struct backend_context **context) {
+    (void)devices;
+    (void)count;
+    *context = &only_context;
+    return UR_RESULT_SUCCESS;
+}
+
+void backend_context_destroy(struct backend_context *context) {
+    (void)context;
+}

@@ -1,0 +1,73 @@
+// A device of a stream driver. Devices live for good.
+#ifndef YOKE_STREAM_DEVICE_H
+#define YOKE_STREAM_DEVICE_H
+
+#include "adapters/core/backend.h"
+#include "adapters/stream/driver.h"
+#include "adapters/stream/timing.h"
+
+#include <stdatomic.h>
+
+enum attribute {
+    ATTRIBUTE_MAX_GROUP_SIZE,
+    ATTRIBUTE_MAX_GROUP_SIZE_X,
+    ATTRIBUTE_MAX_GROUP_SIZE_Y,
+    ATTRIBUTE_MAX_GROUP_SIZE_Z,
+    ATTRIBUTE_MAX_GROUP_COUNT_X,
+    ATTRIBUTE_MAX_GROUP_COUNT_Y,
+    ATTRIBUTE_MAX_GROUP_COUNT_Z,
+    ATTRIBUTE_DEFAULT_LOCAL_BYTES, // What a group can have without asking for more.
+    ATTRIBUTE_MAX_LOCAL_BYTES,
+    ATTRIBUTE_CONSTANT_BYTES,
+    ATTRIBUTE_SUB_GROUP_SIZE,
+    ATTRIBUTE_MAX_PITCH,
+    ATTRIBUTE_GROUP_REGISTERS,
+    ATTRIBUTE_MULTIPROCESSORS,
+    ATTRIBUTE_INTEGRATED,
+    ATTRIBUTE_ERROR_CORRECTION,
+    ATTRIBUTE_MEMORY_BUS_WIDTH,
+    ATTRIBUTE_CACHE_BYTES,
+    ATTRIBUTE_MAJOR,
+    ATTRIBUTE_MINOR,
+    ATTRIBUTE_MANAGED_MEMORY,
+    ATTRIBUTE_HOST_ATOMICS,
+    ATTRIBUTE_PAGEABLE_ACCESS,
+    ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
+    ATTRIBUTE_COOPERATIVE_LAUNCH,
+    // The driver asks the hardware for these, which is slow, so they are read only on request.
+    ATTRIBUTE_FIXED_COUNT,
+    ATTRIBUTE_CLOCK_KHZ = ATTRIBUTE_FIXED_COUNT,
+    ATTRIBUTE_MEMORY_CLOCK_KHZ,
+    ATTRIBUTE_COMPUTE_MODE,
+    ATTRIBUTE_COUNT
+};
+
+struct backend_device {
+    int id;                  // The driver's.
+    _Atomic(void *) context; // The binding's, where it needs one.
+    atomic_int fault;        // The status that left the device unusable, or 0.
+
+    const struct device_facts *facts;
+    const char *driver_version;
+    char name[256];
+    size_t memory_size;
+    int attributes[ATTRIBUTE_FIXED_COUNT]; // 0 where the vendor has no such attribute.
+
+    // Set by binding_describe.
+    char architecture[32]; // As libsycl matches it: "9.0", "gfx90a".
+    bool has_clusters;
+    bool has_ordered_atomics; // Sequentially consistent, and at system scope.
+    bool has_independent_sub_groups;
+    bool has_async_barrier;
+    bool has_bfloat16;
+
+    struct device_clock clock;
+};
+
+// Makes the device the calling thread's current one, unless it is lost.
+ur_result_t device_enter(struct backend_device *device);
+
+ur_result_t device_read_attribute(struct backend_device *device, enum attribute attribute,
+                                  int *value);
+
+#endif

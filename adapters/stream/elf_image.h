@@ -1,0 +1,20 @@
+// The ELF files in which both vendors ship machine code. Drivers take them without a size, and
+// believe their headers.
+#ifndef YOKE_STREAM_ELF_IMAGE_H
+#define YOKE_STREAM_ELF_IMAGE_H
+
+#include "adapters/stream/bytes.h"
+
+#include <stdint.h>
+#include <ur_api.h>
+
+bool elf_has_magic(struct bytes file);
+
+// INVALID_BINARY unless every table, segment and section lies within the file. Which machine the
+// code is for is left to the driver.
+ur_result_t elf_check(struct bytes file);
+
+// The contents of the first note of that owner and type. Safe on any bytes.
+bool elf_find_note(struct bytes file, const char *owner, uint32_t type, struct bytes *contents);
+
+#endif

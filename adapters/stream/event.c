@@ -1,0 +1,101 @@
+#include "adapters/stream/event.h"
+
+#include "adapters/stream/binding.h"
+#include "adapters/stream/status.h"
+
+#include <stdlib.h>
+
+static void event_destroy(struct backend_event *event) {
+    if (event->start != NULL) {
+        driver.event_destroy(event->start);
+    }
+    if (event->end != NULL) {
+        driver.event_destroy(event->end);
+    }
+    free(event);
+}
+
+static ur_result_t event_create(struct event_pool *pool, struct backend_device *device, bool timed,
+                                struct backend_event **created) {
+    struct backend_event *event = calloc(1, sizeof *event);
+    if (event == NULL) {
+        return fail_out_of_memory();
+    }
+    event->pool = pool;
+    int status =
+        driver.event_create(&event->end, timed ? DRIVER_EVENT_TIMED : DRIVER_EVENT_UNTIMED);
+    if (status == DRIVER_SUCCESS && timed) {
+        status = driver.event_create(&event->start, DRIVER_EVENT_TIMED);
+    }
+    if (status != DRIVER_SUCCESS) {
+        event_destroy(event);
+        return driver_result(device, status, "creating an event");
+    }
+    *created = event;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t event_pool_take(struct event_pool *pool, struct backend_device *device, bool timed,
+                            struct backend_event **event) {
+    if (pool->spares == NULL) {
+        pool->spares = atomic_exchange_explicit(&pool->returned, NULL, memory_order_acquire);
+    }
+    if (pool->spares == NULL) {
+        return event_create(pool, device, timed, event);
+    }
+    *event = pool->spares;
+    pool->spares = pool->spares->next_spare;
+    return UR_RESULT_SUCCESS;
+}
+
+static void destroy_all(struct backend_event *event) {
+    while (event != NULL) {
+        struct backend_event *next = event->next_spare;
+        event_destroy(event);
+        event = next;
+    }
+}
+
+void event_pool_finish(struct event_pool *pool) {
+    destroy_all(pool->spares);
+    destroy_all(atomic_load(&pool->returned));
+}
+
+// A pending event can be reused at once: a stream that waits for it waits for the recording that it
+// had at the time.
+void backend_event_release(struct backend_event *event) {
+    if (event->anchor != NULL) {
+        anchor_release(event->anchor);
+        event->anchor = NULL;
+    }
+    struct event_pool *pool = event->pool;
+    event->next_spare = atomic_load_explicit(&pool->returned, memory_order_relaxed);
+    while (!atomic_compare_exchange_weak_explicit(&pool->returned, &event->next_spare, event,
+                                                  memory_order_release, memory_order_relaxed)) {
+    }
+}
+
+ur_result_t backend_event_wait(struct backend_event *event) {
+    if (track_has_finished(event->track, event->position)) {
+        return UR_RESULT_SUCCESS;
+    }
+    return track_settle(event->track, event->position, driver.event_synchronize(event->end));
+}
+
+ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {
+    if (!track_has_finished(event->track, event->position)) {
+        int answer = driver.event_query(event->end);
+        if (answer == DRIVER_NOT_READY) {
+            *status = UR_EVENT_STATUS_SUBMITTED;
+            return UR_RESULT_SUCCESS;
+        }
+        TRY(track_settle(event->track, event->position, answer));
+    }
+    *status = UR_EVENT_STATUS_COMPLETE;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, uint64_t *end) {
+    return anchor_measure(event->track->device, event->anchor,
+                          event->is_instant ? event->end : event->start, event->end, start, end);
+}

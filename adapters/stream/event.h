@@ -1,0 +1,35 @@
+// Events, and the pools that queues keep of them.
+#ifndef YOKE_STREAM_EVENT_H
+#define YOKE_STREAM_EVENT_H
+
+#include "adapters/stream/track.h"
+
+// Starts as {0}. Only the submitting thread takes events, and any thread returns them, so neither
+// side needs a lock.
+struct event_pool {
+    struct backend_event *spares;
+    _Atomic(struct backend_event *) returned;
+};
+
+struct backend_event {
+    struct track *track;
+    uint64_t position;
+    struct driver_event *end;
+
+    // For timed events only.
+    struct driver_event *start;
+    bool is_instant; // It has no commands, so `start` was not recorded.
+    struct anchor *anchor;
+
+    struct event_pool *pool;
+    struct backend_event *next_spare;
+};
+
+// A pool holds either timed events or untimed ones, which the driver records far faster. The device
+// is current.
+ur_result_t event_pool_take(struct event_pool *pool, struct backend_device *device, bool timed,
+                            struct backend_event **event);
+// All its events have been released.
+void event_pool_finish(struct event_pool *pool);
+
+#endif

@@ -1,0 +1,46 @@
+// Device, managed and pinned memory.
+#include "adapters/stream/binding.h"
+#include "adapters/stream/status.h"
+
+#include <stdio.h>
+
+static int allocate(struct memory_block *block) {
+    switch (block->type) {
+    case UR_USM_TYPE_HOST:
+        return driver.allocate_host(&block->pointer, block->size,
+                                    DRIVER_HOST_PORTABLE | DRIVER_HOST_MAPPED);
+    case UR_USM_TYPE_SHARED:
+        return driver.allocate_managed(&block->pointer, block->size, DRIVER_ATTACH_GLOBAL);
+    default:
+        return driver.allocate_device(&block->pointer, block->size);
+    }
+}
+
+ur_result_t backend_allocate(struct backend_context *context, struct memory_block *block) {
+    (void)context;
+    TRY(device_enter(block->device));
+    int status = allocate(block);
+    if (status == DRIVER_SUCCESS) {
+        return UR_RESULT_SUCCESS;
+    }
+    char action[64];
+    snprintf(action, sizeof action, "allocating %zu bytes", block->size);
+    ur_result_t result = driver_result(block->device, status, action);
+    if (status == DRIVER_OUT_OF_MEMORY && block->type == UR_USM_TYPE_HOST) {
+        return fail_vendor(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY, status, "pinned host memory: %s",
+                           error_last()->message);
+    }
+    return result;
+}
+
+// Like every release, this ignores what the driver answers: it fails only when the device is lost
+// or the driver has shut down, and the memory has then gone with them.
+void backend_free(struct backend_context *context, const struct memory_block *block) {
+    (void)context;
+    binding_activate(block->device);
+    if (block->type == UR_USM_TYPE_HOST) {
+        driver.free_host(block->pointer);
+    } else {
+        driver.free_device(block->pointer);
+    }
+}

@@ -1,0 +1,22 @@
+# Compiled once, and linked with each vendor's binding.
+stream_library = static_library(
+  'stream',
+  'compile.c',
+  'device.c',
+  'device_query.c',
+  'elf_image.c',
+  'event.c',
+  'function.c',
+  'memory.c',
+  'module.c',
+  'order.c',
+  'queue.c',
+  'status.c',
+  'timing.c',
+  'toolkit.c',
+  'track.c',
+  'transfer.c',
+  dependencies: util_dep,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)

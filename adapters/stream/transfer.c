@@ -1,0 +1,200 @@
+#include "adapters/stream/transfer.h"
+
+#include "adapters/stream/binding.h"
+#include "adapters/stream/status.h"
+#include "util/numbers.h"
+
+#include <string.h>
+
+static bool takes_pitch(const struct backend_device *device, size_t pitch, size_t width) {
+    return pitch >= width && pitch <= (size_t)device->attributes[ATTRIBUTE_MAX_PITCH];
+}
+
+static bool takes_rows(const struct backend_device *device, const struct copy *copy) {
+    return takes_pitch(device, copy->to.row_pitch, copy->width) &&
+           takes_pitch(device, copy->from.row_pitch, copy->width);
+}
+
+static bool has_whole_slices(const struct operand *operand, size_t height) {
+    return operand->slice_pitch % operand->row_pitch == 0 &&
+           operand->slice_pitch / operand->row_pitch >= height;
+}
+
+// The same bytes in as few dimensions as they allow. Drivers are fastest with one.
+static struct copy flatten(struct copy copy) {
+    if (copy.height > 1 && copy.to.row_pitch == copy.width && copy.from.row_pitch == copy.width) {
+        copy.width *= copy.height;
+        copy.height = 1;
+    }
+    if (copy.height == 1 && copy.depth > 1) {
+        copy.to.row_pitch = copy.to.slice_pitch;
+        copy.from.row_pitch = copy.from.slice_pitch;
+        copy.height = copy.depth;
+        copy.depth = 1;
+        return flatten(copy);
+    }
+    return copy;
+}
+
+static int copy_slice(const struct backend_device *device, const struct copy *copy,
+                      struct driver_stream *stream) {
+    if (copy->height > 1 && takes_rows(device, copy)) {
+        return binding_copy_2d(copy, stream);
+    }
+    int status = DRIVER_SUCCESS;
+    for (size_t row = 0; row < copy->height && status == DRIVER_SUCCESS; row++) {
+        status = binding_copy((char *)copy->to.pointer + row * copy->to.row_pitch,
+                              (const char *)copy->from.pointer + row * copy->from.row_pitch,
+                              copy->width, stream);
+    }
+    return status;
+}
+
+static int copy_volume(const struct backend_device *device, const struct copy *copy,
+                       struct driver_stream *stream) {
+    if (copy->depth > 1 && takes_rows(device, copy) && has_whole_slices(&copy->to, copy->height) &&
+        has_whole_slices(&copy->from, copy->height)) {
+        return binding_copy_3d(copy, stream);
+    }
+    int status = DRIVER_SUCCESS;
+    struct copy slice = *copy;
+    for (size_t index = 0; index < copy->depth && status == DRIVER_SUCCESS; index++) {
+        slice.to.pointer = (char *)copy->to.pointer + index * copy->to.slice_pitch;
+        slice.from.pointer = (char *)copy->from.pointer + index * copy->from.slice_pitch;
+        status = copy_slice(device, &slice, stream);
+    }
+    return status;
+}
+
+ur_result_t transfer_copy(struct backend_device *device, const struct copy *copy,
+                          struct driver_stream *stream) {
+    struct copy flat = flatten(*copy);
+    return driver_result(device, copy_volume(device, &flat, stream), "copying memory");
+}
+
+// A fill as the driver's memsets take it.
+struct set {
+    uint32_t value;
+    size_t element_size;
+    size_t width; // In elements.
+    size_t height;
+};
+
+// The smallest of 1, 2 and 4 bytes that the pattern repeats, as a double's zero does; else 0.
+static size_t period_of(const unsigned char *pattern, size_t size) {
+    for (size_t period = 1; period <= sizeof(uint32_t); period *= 2) {
+        if (size % period == 0 && memcmp(pattern, pattern + period, size - period) == 0) {
+            return period;
+        }
+    }
+    return 0;
+}
+
+static bool plan_set(const struct backend_device *device, const struct fill *fill,
+                     struct set *set) {
+    size_t size = period_of(fill->pattern, fill->pattern_size);
+    if (size == 0 || (uintptr_t)fill->to.pointer % size != 0) {
+        return false;
+    }
+    *set = (struct set){.element_size = size, .width = fill->width / size, .height = fill->height};
+    memcpy(&set->value, fill->pattern, size);
+    if (fill->height == 1 || fill->to.row_pitch == fill->width) {
+        set->width *= fill->height;
+        set->height = 1;
+        return true;
+    }
+    return size <= binding.widest_2d_set && fill->to.row_pitch % size == 0 &&
+           takes_pitch(device, fill->to.row_pitch, fill->width);
+}
+
+bool backend_can_fill(struct backend_device *device, const struct fill *fill) {
+    // A memset runs on the device, which reaches neither pageable memory nor a peer's.
+    bool is_reachable = fill->to.type == UR_USM_TYPE_DEVICE ? fill->to.device == device
+                                                            : fill->to.type != UR_USM_TYPE_UNKNOWN;
+    struct set set;
+    return is_reachable && plan_set(device, fill, &set);
+}
+
+ur_result_t transfer_fill(struct backend_device *device, const struct fill *fill,
+                          struct driver_stream *stream) {
+    struct set set = {0};
+    plan_set(device, fill, &set);
+    void *to = fill->to.pointer;
+    int status;
+    if (set.height > 1) {
+        status = binding_set_2d(to, fill->to.row_pitch, set.value, set.element_size, set.width,
+                                set.height, stream);
+    } else if (set.element_size == 1) {
+        status = driver.set_8(to, (unsigned char)set.value, set.width, stream);
+    } else if (set.element_size == 2) {
+        status = driver.set_16(to, (unsigned short)set.value, set.width, stream);
+    } else {
+        status = driver.set_32(to, set.value, set.width, stream);
+    }
+    return driver_result(device, status, "filling memory");
+}
+
+static bool can_move(const struct backend_device *device, const struct operand *memory) {
+    if (memory->type == UR_USM_TYPE_UNKNOWN) {
+        return device->attributes[ATTRIBUTE_PAGEABLE_ACCESS];
+    }
+    return memory->type == UR_USM_TYPE_SHARED &&
+           device->attributes[ATTRIBUTE_CONCURRENT_MANAGED_ACCESS];
+}
+
+// A hint that the driver declines is skipped.
+static ur_result_t hint_result(struct backend_device *device, int status, const char *action) {
+    bool is_declined = status == DRIVER_INVALID_VALUE || status == DRIVER_INVALID_DEVICE ||
+                       status == DRIVER_NOT_SUPPORTED;
+    return driver_result(device, is_declined ? DRIVER_SUCCESS : status, action);
+}
+
+ur_result_t transfer_prefetch(struct backend_device *device, const struct hint *hint,
+                              struct driver_stream *stream) {
+    if (!can_move(device, &hint->memory)) {
+        return UR_RESULT_SUCCESS;
+    }
+    return hint_result(device,
+                       binding_prefetch(hint->memory.pointer, hint->size, device->id, stream),
+                       "prefetching memory");
+}
+
+// What the default advice undoes.
+#define ALL_CLEARED                                                                                \
+    (UR_USM_ADVICE_FLAG_CLEAR_READ_MOSTLY | UR_USM_ADVICE_FLAG_CLEAR_PREFERRED_LOCATION |          \
+     UR_USM_ADVICE_FLAG_CLEAR_ACCESSED_BY_DEVICE | UR_USM_ADVICE_FLAG_CLEAR_ACCESSED_BY_HOST)
+
+// Clearing comes first, so that advice given together with the default stands.
+static const struct {
+    ur_usm_advice_flags_t flag;
+    int advice;
+    bool is_for_host;
+} advice_table[] = {
+    {UR_USM_ADVICE_FLAG_CLEAR_READ_MOSTLY, DRIVER_UNSET_READ_MOSTLY, false},
+    {UR_USM_ADVICE_FLAG_CLEAR_PREFERRED_LOCATION, DRIVER_UNSET_PREFERRED_LOCATION, false},
+    {UR_USM_ADVICE_FLAG_CLEAR_PREFERRED_LOCATION_HOST, DRIVER_UNSET_PREFERRED_LOCATION, true},
+    {UR_USM_ADVICE_FLAG_CLEAR_ACCESSED_BY_DEVICE, DRIVER_UNSET_ACCESSED_BY, false},
+    {UR_USM_ADVICE_FLAG_CLEAR_ACCESSED_BY_HOST, DRIVER_UNSET_ACCESSED_BY, true},
+    {UR_USM_ADVICE_FLAG_SET_READ_MOSTLY, DRIVER_SET_READ_MOSTLY, false},
+    {UR_USM_ADVICE_FLAG_SET_PREFERRED_LOCATION, DRIVER_SET_PREFERRED_LOCATION, false},
+    {UR_USM_ADVICE_FLAG_SET_PREFERRED_LOCATION_HOST, DRIVER_SET_PREFERRED_LOCATION, true},
+    {UR_USM_ADVICE_FLAG_SET_ACCESSED_BY_DEVICE, DRIVER_SET_ACCESSED_BY, false},
+    {UR_USM_ADVICE_FLAG_SET_ACCESSED_BY_HOST, DRIVER_SET_ACCESSED_BY, true},
+};
+
+ur_result_t transfer_advise(struct backend_device *device, const struct hint *hint) {
+    if (!can_move(device, &hint->memory)) {
+        return UR_RESULT_SUCCESS;
+    }
+    ur_usm_advice_flags_t flags =
+        hint->advice | (hint->advice & UR_USM_ADVICE_FLAG_DEFAULT ? ALL_CLEARED : 0);
+    for (size_t i = 0; i < COUNT_OF(advice_table); i++) {
+        if (flags & advice_table[i].flag) {
+            int location = advice_table[i].is_for_host ? DRIVER_HOST_LOCATION : device->id;
+            int status =
+                binding_advise(hint->memory.pointer, hint->size, advice_table[i].advice, location);
+            TRY(hint_result(device, status, "advising on memory"));
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
