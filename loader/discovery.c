@@ -23,9 +23,10 @@ static const struct backend_files {
     {UR_BACKEND_CUDA, {"cuda"}, true},
     {UR_BACKEND_HIP, {"hip"}, true},
     {UR_BACKEND_LEVEL_ZERO, {"level_zero", "level_zero_v2"}, true},
-    {UR_BACKEND_NATIVE_CPU, {"native_cpu"}, true},
     {UR_BACKEND_OFFLOAD, {"offload"}, false},
     {UR_BACKEND_OPENCL, {"opencl"}, true},
+    // Last, so that a SYCL program that takes the first device gets one that can run it.
+    {UR_BACKEND_NATIVE_CPU, {"native_cpu"}, true},
 };
 
 // One attempt to find one adapter, through as many files as it takes.
