@@ -79,5 +79,8 @@ foreach name, backend_dep : adapters
   )
 endforeach
 
+subdir('tools')
+subdir('examples')
+
 # Last, because the tests use everything above.
 subdir('test')

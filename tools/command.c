@@ -1,0 +1,44 @@
+#include "tools/command.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int command_next_option(const struct command *command, int count, char **arguments,
+                        const struct option *options) {
+    const char *word = arguments[optind];
+    int option = getopt_long(count, arguments, "+:h", options, NULL);
+    if (option == 'h') {
+        fputs(command->help, stdout);
+        exit(command_finish(EXIT_SUCCESS));
+    }
+    if (option == '?' || option == ':') {
+        command_complain(command, option == ':' ? "%s needs a value" : "unknown option %s", word);
+        exit(command_suggest_help(command));
+    }
+    return option;
+}
+
+void command_complain(const struct command *command, const char *format, ...) {
+    fprintf(stderr, "yoke %s: ", command->name);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
+int command_suggest_help(const struct command *command) {
+    fprintf(stderr, "Try 'yoke %s --help'.\n", command->name);
+    return EXIT_USAGE;
+}
+
+int command_finish(int status) {
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "yoke: cannot write the output: %s\n", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    return status;
+}

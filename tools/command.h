@@ -1,0 +1,36 @@
+// What the subcommands of `yoke` share.
+#ifndef YOKE_TOOLS_COMMAND_H
+#define YOKE_TOOLS_COMMAND_H
+
+#include <getopt.h>
+
+// Beside EXIT_SUCCESS and EXIT_FAILURE.
+#define EXIT_USAGE 2
+
+struct command {
+    const char *name;
+    const char *summary;
+    const char *help;
+    // arguments[0] is the command's name. Returns the exit status.
+    int (*run)(int count, char **arguments);
+};
+
+extern const struct command info_command;
+extern const struct command run_command;
+
+// getopt_long up to the first operand. `options` has {"help", no_argument, NULL, 'h'}, which prints
+// the help and exits. So does a bad option, with a message and EXIT_USAGE.
+int command_next_option(const struct command *command, int count, char **arguments,
+                        const struct option *options);
+
+// Prints "yoke COMMAND: message" on stderr.
+void command_complain(const struct command *command, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+// Follows a complaint about the command line. Returns EXIT_USAGE.
+int command_suggest_help(const struct command *command);
+
+// Flushes stdout. Returns `status`, or EXIT_FAILURE after a message when output was lost.
+int command_finish(int status);
+
+#endif

@@ -1,0 +1,34 @@
+# An RPATH, unlike a RUNPATH, beats the LD_LIBRARY_PATH that oneAPI's setvars.sh sets.
+own_loader_link_args = ['-Wl,--disable-new-dtags']
+
+# It goes into every program under `yoke run`, so it brings no sanitizer with it.
+preload_library = shared_library(
+  'yoke_preload',
+  'preload.c',
+  include_directories: root_include,
+  override_options: ['b_sanitize=none'],
+  install: true,
+  install_dir: runtime_dir,
+)
+
+up_from_bindir = '$ORIGIN'
+foreach part : get_option('bindir').split('/')
+  up_from_bindir = up_from_bindir / '..'
+endforeach
+
+yoke_command = executable(
+  'yoke',
+  'command.c',
+  'info.c',
+  'inventory.c',
+  'library_path.c',
+  'main.c',
+  'run.c',
+  'selection.c',
+  dependencies: [loader_dep, util_dep],
+  link_args: own_loader_link_args,
+  build_rpath: '$ORIGIN',
+  install: true,
+  # A libdir outside the prefix is absolute, and replaces the first part.
+  install_rpath: up_from_bindir / runtime_dir,
+)

@@ -1,0 +1,154 @@
+// `yoke run`: replaces itself with a program that has Yoke's loader preloaded.
+//
+// libsycl finds its loader through an RPATH, which beats LD_LIBRARY_PATH. An LD_AUDIT library could
+// redirect that search, but auditing shrinks static TLS, and ThreadSanitizer builds and other users
+// of it then fail to start.
+#include "tools/command.h"
+#include "tools/library_path.h"
+#include "tools/preload.h"
+#include "tools/selection.h"
+#include "ur_names.h"
+#include "util/process.h"
+#include "util/span.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// As env(1) has them, out of the way of most programs' own.
+enum {
+    EXIT_CANNOT_PREPARE = 125,
+    EXIT_CANNOT_EXECUTE = 126,
+    EXIT_NOT_FOUND = 127,
+};
+
+static bool prepend_to_variable(const char *name, const char *item) {
+    const char *rest = getenv(name);
+    struct text value = {0};
+    text_add(&value, item);
+    if (rest && *rest) {
+        text_format(&value, ":%s", rest);
+    }
+    bool done = !value.failed && setenv(name, value.data, 1) == 0;
+    if (!done) {
+        command_complain(&run_command, "cannot set %s: out of memory", name);
+    }
+    text_finish(&value);
+    return done;
+}
+
+static bool preload(const char *soname) {
+    char *path = library_path(soname);
+    bool done = false;
+    if (!path) {
+        command_complain(&run_command, "cannot find %s; install Yoke again", soname);
+    } else if (strpbrk(path, " :")) {
+        command_complain(&run_command,
+                         "cannot preload \"%s\", because LD_PRELOAD splits at spaces and colons; "
+                         "move Yoke to a path that has none",
+                         path);
+    } else {
+        done = prepend_to_variable("LD_PRELOAD", path);
+    }
+    free(path);
+    return done;
+}
+
+static bool prepare_environment(const char *selector) {
+    if (selector) {
+        // Empty is not unset: it overrides the list in sycl.conf, which hides most OpenCL devices.
+        if (!selection_apply(&run_command, selector) ||
+            setenv("SYCL_DEVICE_ALLOWLIST", "", 0) != 0) {
+            return false;
+        }
+    }
+    // AddressSanitizer wants to come first so that it replaces malloc, which Yoke leaves alone. The
+    // variable tells it so even when the program has default options of its own, and the small
+    // library does when a wrapper script overwrites the variable.
+    return prepend_to_variable("ASAN_OPTIONS", ASAN_PRELOAD_OPTION) && preload(PRELOAD_SONAME) &&
+           preload(LOADER_SONAME);
+}
+
+// A program from another release would end with a bare message from the dynamic linker. Scripts,
+// and programs that load libsycl later, pass unexamined.
+static bool matches_release(const char *program) {
+    struct text report = {0};
+    process_run((const char *[]){"ldd", "-r", "--", program, NULL}, NULL, &report, &report);
+    bool matches = true;
+    for (struct span rest = span_of(text_string(&report)); rest.length > 0 && matches;) {
+        struct span line = span_take(&rest, "\n");
+        static const char version[] = "LIBUR_LOADER_";
+        // Only a missing symbol or version makes the report name a version of the loader.
+        if (memmem(line.start, line.length, version, strlen(version))) {
+            command_complain(
+                &run_command,
+                "%s was built for another release of oneAPI. Yoke serves oneAPI " API_RELEASE_TEXT
+                ": build the program with that compiler.\n"
+                "The dynamic linker says: %.*s",
+                program, SPAN_FORMAT(line));
+            matches = false;
+        }
+    }
+    text_finish(&report);
+    return matches;
+}
+
+static int execute(char **program) {
+    struct text path = {0};
+    int cause = process_find(program[0], &path);
+    if (cause == 0 && matches_release(path.data)) {
+        execvp(path.data, program);
+        cause = errno;
+    }
+    text_finish(&path);
+    if (cause == 0) {
+        return EXIT_CANNOT_PREPARE;
+    }
+    bool is_here = !strchr(program[0], '/') && access(program[0], X_OK) == 0;
+    command_complain(&run_command, "cannot run %s: %s%s", program[0], strerror(cause),
+                     is_here ? " (for the file in this folder, put ./ before its name)" : "");
+    return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+}
+
+static int run_program(int count, char **arguments) {
+    static const struct option options[] = {
+        {"device", required_argument, NULL, 'd'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    const char *selector = NULL;
+    while (command_next_option(&run_command, count, arguments, options) == 'd') {
+        selector = optarg;
+    }
+    if (optind == count) {
+        command_complain(&run_command, "no program was given");
+        return command_suggest_help(&run_command);
+    }
+    return prepare_environment(selector) ? execute(arguments + optind) : EXIT_CANNOT_PREPARE;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "Run an existing SYCL or Unified Runtime program on Yoke",
+    .help = "Usage: yoke run [--device SELECTOR] [--] PROGRAM [ARGUMENTS...]\n"
+            "\n"
+            "Runs PROGRAM, and whatever it starts, on Yoke's loader. No file is changed, and the\n"
+            "program is not rebuilt. Yoke serves programs built with oneAPI " API_RELEASE_TEXT ".\n"
+            "\n"
+            "Options:\n"
+            "  --device SELECTOR   Show the program only these devices: one that 'yoke info'\n"
+            "                      lists (cuda:0), a backend (opencl), a type (gpu), or any value\n"
+            "                      of ONEAPI_DEVICE_SELECTOR.\n"
+            "  -h, --help          Print this help.\n"
+            "\n"
+            "Examples:\n"
+            "  yoke run -- ./simulation --steps 100\n"
+            "  yoke run --device cuda:1 -- ./start-job.sh\n"
+            "  yoke run --device opencl -- sycl-ls\n"
+            "\n"
+            "The program takes over the process, so its exit status and signals are its own.\n"
+            "Otherwise the status is 2 for bad usage, 125 when Yoke cannot serve the program or\n"
+            "find the device, 126 when PROGRAM cannot be executed, and 127 when it is not found.\n",
+    .run = run_program,
+};

@@ -1,0 +1,107 @@
+#include "tools/selection.h"
+
+#include "tools/inventory.h"
+#include "util/settings.h"
+#include "util/span.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void expand_term(struct span term, struct text *selector) {
+    if (term.start[0] == '!') {
+        text_add(selector, "!");
+        span_take(&term, "!");
+    }
+    struct span backend = span_take(&term, ":");
+    bool is_type = span_is(backend, "cpu") || span_is(backend, "gpu") || span_is(backend, "fpga");
+    if (is_type && term.length == 0) {
+        text_format(selector, "*:%.*s", SPAN_FORMAT(backend));
+        return;
+    }
+    backend = span_is(backend, "host") ? span_of("native_cpu") : backend;
+    text_format(selector, "%.*s:", SPAN_FORMAT(backend));
+    do {
+        struct span device = span_take(&term, ",");
+        device = device.length > 0 ? device : span_of("*");
+        text_format(selector, "%.*s%s", SPAN_FORMAT(device), term.length > 0 ? "," : "");
+    } while (term.length > 0);
+}
+
+// libsycl reads the variable too, and takes only the strict form, with exclusions last.
+static void expand_terms(const char *typed, bool exclusions, struct text *selector) {
+    for (struct span rest = span_of(typed); rest.length > 0;) {
+        struct span term = span_take(&rest, ";");
+        if (term.length > 0 && (term.start[0] == '!') == exclusions) {
+            text_add(selector, selector->size > 0 ? ";" : "");
+            expand_term(term, selector);
+        }
+    }
+}
+
+static int find_selected(void) {
+    struct inventory inventory;
+    inventory_init(&inventory);
+    bool found = inventory.selected_count > 0;
+    inventory_finish(&inventory);
+    return found ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int list_all(void) {
+    unsetenv(setting_describe(SETTING_ONEAPI_DEVICE_SELECTOR)->name);
+    struct inventory inventory;
+    inventory_init(&inventory);
+    fputs(inventory.selected_count > 0 ? "The devices are:\n" : "There are no devices.\n", stderr);
+    for (size_t i = 0; i < inventory.adapter_count; i++) {
+        for (size_t j = 0; j < inventory.adapters[i].device_count; j++) {
+            const struct inventory_device *device = &inventory.adapters[i].devices[j];
+            fprintf(stderr, "  %-14s %s\n", device->selector, device->name);
+        }
+    }
+    fputs("'yoke info' says why others are missing.\n", stderr);
+    inventory_finish(&inventory);
+    return EXIT_SUCCESS;
+}
+
+// Drivers leave signal settings, descriptors and variables behind, which a program started later
+// would inherit. Returns the child's wait status, or -1.
+static int in_child(int (*function)(void)) {
+    void (*inherited)(int) = signal(SIGCHLD, SIG_DFL);
+    pid_t child = fork();
+    if (child == 0) {
+        _exit(function());
+    }
+    int status = -1;
+    if (child > 0) {
+        waitpid(child, &status, 0);
+    }
+    signal(SIGCHLD, inherited);
+    return status;
+}
+
+bool selection_apply(const struct command *command, const char *typed) {
+    struct text selector = {0};
+    expand_terms(typed, false, &selector);
+    expand_terms(typed, true, &selector);
+    const char *variable = setting_describe(SETTING_ONEAPI_DEVICE_SELECTOR)->name;
+    int status = -1;
+    if (!selector.failed && setenv(variable, text_string(&selector), 1) == 0) {
+        status = selector.size > 0 ? in_child(find_selected) : W_EXITCODE(EXIT_FAILURE, 0);
+    }
+    if (status == -1) {
+        command_complain(command, "cannot look for the device: %s", strerror(errno));
+    } else if (WIFSIGNALED(status)) {
+        command_complain(command, "a driver crashed while listing its devices: %s",
+                         strsignal(WTERMSIG(status)));
+    } else if (status != 0) {
+        command_complain(command, "no device matches \"%s\"", typed);
+        in_child(list_all);
+    }
+    text_finish(&selector);
+    return status == 0;
+}
