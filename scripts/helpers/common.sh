@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# What the entry scripts share. Sourcing it moves to the repository's root.
+set -euo pipefail
+
+script=$(realpath "$0")
+cd "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../.."
+source scripts/helpers/packages.sh
+source scripts/helpers/prefixes.sh
+source scripts/helpers/tally.sh
+
+say() {
+    echo "==> $*"
+}
+
+die() {
+    echo "${script#"$PWD"/}: $*" >&2
+    exit 1
+}
+
+# Prints the comment at the top of the script, and exits: with 0 when the argument asked for that.
+usage() {
+    local text
+    text=$(sed -n '2,/^[^#]/s/^# \?//p' "$script")
+    if [[ $1 == -h || $1 == --help ]]; then
+        echo "$text"
+        exit 0
+    fi
+    printf 'Unexpected argument: %s\n%s\n' "$1" "$text" >&2
+    exit 2
+}
+
+# Runs a command, and shows its output only when it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        echo "$output" >&2
+        return 1
+    }
+}
+
+# configure FOLDER [MESON_OPTION...]
+configure() {
+    if [[ -f $1/build.ninja ]]; then
+        (($# == 1)) || quietly meson configure "$@"
+        return
+    fi
+    mkdir -p "$1"
+    printf "[binaries]\npython3 = '%s'\n" "$(find_python)" >"$1/python.ini"
+    quietly meson setup --native-file "$1/python.ini" "$@"
+}
+
+# build FOLDER [TARGET...]
+build() {
+    say "Building in $1"
+    if [[ -t 1 ]]; then
+        ninja -C "$@"
+    else
+        quietly ninja -C "$@"
+    fi
+}
+
+# test_build FOLDER everyday|slow [MESON_OPTION...] builds and tests, and adds to the tally.
+test_build() {
+    local folder=$1 selection=(--no-suite slow)
+    if [[ $2 == slow ]]; then
+        selection=(--suite slow)
+    fi
+    if [[ $* == *b_sanitize* ]]; then
+        selection+=(--timeout-multiplier 5)
+    fi
+    if ! configure "$folder" -Dtests=enabled "${@:3}" || ! build "$folder"; then
+        tally failed "building in $folder"
+        return
+    fi
+    say "Running the $2 tests in $folder"
+    rm -f "$folder/meson-logs/testlog.json"
+    local status=0
+    UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1:${UBSAN_OPTIONS:-} \
+        meson test -C "$folder" --no-rebuild --print-errorlogs "${selection[@]}" || status=$?
+    python3 scripts/helpers/read_test_log.py "$folder" "$status" >>"$YOKE_TALLY"
+}
+
+test_with_address_sanitizer() {
+    CC=gcc test_build build-asan everyday -Dwerror=true -Db_sanitize=address,undefined
+}
