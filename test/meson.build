@@ -7,3 +7,5 @@ subdir('drivers')
 subdir('prelude')
 
 subdir('unit')
+
+subdir('conformance')

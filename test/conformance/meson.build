@@ -1,0 +1,96 @@
+fs = import('fs')
+
+suite_kernels = fs.read('suite.kernels').replace('\\', '\\\\').replace('"', '\\"')
+configure_file(
+  output: 'suite_kernels.h',
+  configuration: {'SUITE_KERNELS': '"' + suite_kernels.replace('\n', '\\n') + '"'},
+)
+
+conformance_harness_dep = declare_dependency(
+  link_whole: static_library(
+    'conformance_harness',
+    'fixture/checks.c',
+    'fixture/memory.c',
+    'fixture/objects.c',
+    'fixture/programs.c',
+    'fixture/session.c',
+    'fixture/spirv.c',
+    'runner/main.c',
+    'runner/report.c',
+    'runner/suite.c',
+    'runner/worker.c',
+    c_args: ['-DSPIRV_CLANG="clang-14"', '-DSPIRV_TRANSLATOR="llvm-spirv-14"'],
+    dependencies: [util_dep, cmocka_dep],
+  ),
+  dependencies: [loader_dep, util_dep, prelude_dep, cmocka_dep],
+)
+
+conformance_program = executable(
+  'yoke-conformance',
+  'known_faults.c',
+  'topics/adapter.c',
+  'topics/device.c',
+  'topics/context.c',
+  'topics/program.c',
+  'topics/usm.c',
+  'topics/transfer.c',
+  'topics/buffer.c',
+  'topics/kernel.c',
+  'topics/launch.c',
+  'topics/group.c',
+  'topics/cooperative.c',
+  'topics/queue.c',
+  'topics/event.c',
+  'topics/graphs.c',
+  'topics/threads.c',
+  'topics/handles.c',
+  'topics/mistakes.c',
+  'topics/lifetime.c',
+  dependencies: conformance_harness_dep,
+  install: true,
+  install_dir: runtime_dir,
+  install_rpath: '$ORIGIN',
+)
+
+# One entry for each driver that the suite runs on: the adapter's name, a device selector, and
+# optionally the driver's environment, the targets that it needs built, and 'suite': 'slow', which
+# also adds the slow tests.
+conformance_runs = {
+  'host': {'adapter': 'native_cpu', 'device': 'native_cpu:*'},
+  'host_slow': {'adapter': 'native_cpu', 'device': 'native_cpu:*', 'suite': 'slow'},
+  'simulated_cuda': {
+    'adapter': 'cuda',
+    'device': 'cuda:0',
+    'env': stand_in_env['cuda'] + {'YOKE_SIM_MEMORY_MIB': '64'},
+    'depends': stand_in_targets,
+  },
+  'hip6_front': {
+    'adapter': 'hip',
+    'device': 'hip:0',
+    'env': stand_in_env['hip6'],
+    'depends': stand_in_targets,
+    'suite': 'slow',
+  },
+  'hip7_front': {
+    'adapter': 'hip',
+    'device': 'hip:1',
+    'env': stand_in_env['hip7'],
+    'depends': stand_in_targets,
+  },
+}
+
+foreach name, run : conformance_runs
+  if run['adapter'] in adapters
+    file = meson.project_build_root() / 'libur_adapter_@0@.so.0'.format(run['adapter'])
+    suite = run.get('suite', 'conformance')
+    test(
+      'conformance_' + name,
+      conformance_program,
+      args: ['--adapter', file, '--device', run['device'], suite == 'slow' ? ['--slow'] : []],
+      env: {'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_cache'} + run.get('env', {}),
+      depends: [adapter_libraries, run.get('depends', [])],
+      suite: suite,
+      timeout: 600,
+    )
+  endif
+endforeach
