@@ -34,6 +34,7 @@ subdir('util')
 subdir('loader')
 subdir('adapters/prelude')
 subdir('adapters/host/executor')
+subdir('adapters/host')
 
 # The runtime's libraries are built here, in one folder, because they find each other there.
 # They stay mapped: drivers keep threads and exit handlers that lead into them.

@@ -5,6 +5,7 @@ endif
 
 subdir('drivers')
 subdir('prelude')
+subdir('host')
 
 subdir('unit')
 

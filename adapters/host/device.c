@@ -1,0 +1,309 @@
+// The host's one platform and device, and the answers to their queries.
+#include "adapters/host/device.h"
+
+#include "adapters/core/backend.h"
+#include "adapters/host/executor/cpu_info.h"
+#include "adapters/host/executor/executor.h"
+#include "adapters/host/machine.h"
+#include "util/error.h"
+#include "util/numbers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+const struct backend_identity backend_identity = {
+    .kind = UR_BACKEND_NATIVE_CPU,
+    .name = "native_cpu",
+    .log_setting = SETTING_UR_LOG_NATIVE_CPU,
+};
+
+struct vendor {
+    const char *code; // The vendor_id of x86, or the CPU implementer of Arm.
+    const char *name;
+    uint32_t pci_id;
+};
+
+static const struct vendor vendors[] = {
+    {"GenuineIntel", "Intel", 0x8086}, {"AuthenticAMD", "AMD", 0x1022},
+    {"HygonGenuine", "Hygon", 0x1D94}, {"0x41", "Arm", 0x13B5},
+    {"0x46", "Fujitsu", 0x10CF},       {"0x48", "HiSilicon", 0x19E5},
+    {"0x4e", "NVIDIA", 0x10DE},        {"0x51", "Qualcomm", 0x17CB},
+    {"0x61", "Apple", 0x106B},         {"0xc0", "Ampere", 0x1DEF},
+};
+
+struct backend_device {
+    char name[256];
+    char vendor_code[64];
+    struct vendor vendor;
+    struct utsname system;
+};
+
+// A context has no state, since all of them share the process's memory and threads.
+struct backend_context {
+    char unused;
+};
+
+static void identify(struct backend_device *device) {
+    uname(&device->system);
+    if (!cpu_info_field("vendor_id", device->vendor_code, sizeof(device->vendor_code))) {
+        cpu_info_field("CPU implementer", device->vendor_code, sizeof(device->vendor_code));
+    }
+    // libsycl needs an id from every device. PCI gives 0 to no vendor.
+    device->vendor = (struct vendor){device->vendor_code, device->vendor_code, 0};
+    for (size_t i = 0; i < COUNT_OF(vendors); i++) {
+        if (strcmp(vendors[i].code, device->vendor_code) == 0) {
+            device->vendor = vendors[i];
+        }
+    }
+    if (!cpu_info_field("model name", device->name, sizeof(device->name))) {
+        snprintf(device->name, sizeof(device->name), "%s %s CPU", device->vendor.name,
+                 device->system.machine);
+    }
+}
+
+ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *count) {
+    static struct backend_device device;
+    static struct device_facts facts;
+    static const char *const no_targets[] = {NULL};
+    static const struct platform_facts platform = {
+        .name = "Yoke host",
+        .vendor = "Yoke",
+        .version = YOKE_VERSION,
+        .extensions = "",
+        .devices = &facts,
+        .device_count = 1,
+    };
+    const ur_device_usm_access_capability_flags_t any_access =
+        UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ACCESS |
+        UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ATOMIC_ACCESS |
+        UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_CONCURRENT_ACCESS |
+        UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ATOMIC_CONCURRENT_ACCESS;
+    // The counts multiply to less than 2^63, so that groups can be numbered.
+    const size_t groups_in_x = INT32_MAX;
+    const size_t groups_across = UINT16_MAX;
+    const size_t items = EXECUTOR_MAX_GROUP_SIZE;
+
+    identify(&device);
+    facts = (struct device_facts){
+        .device = &device,
+        .type = UR_DEVICE_TYPE_CPU,
+        .name = device.name,
+        .binary_targets = no_targets,
+        .max_group_size = items,
+        .max_group_sizes = {items, items, items},
+        .max_group_counts = {groups_in_x, groups_across, groups_across},
+        .max_global_sizes = {groups_in_x * items, groups_across * items, groups_across * items},
+        // Groups are what threads share out, and a loop covers many of them at once.
+        .preferred_group_size = 64,
+        .local_memory_size = HOST_LOCAL_MEMORY_SIZE,
+        .max_parameter_bytes = SIZE_MAX,
+        .launch_capabilities = UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE,
+        .max_allocation_size = machine()->memory,
+        .allocation_alignment = HOST_ALLOCATION_ALIGNMENT,
+        .device_memory_is_host_memory = true,
+        .host_usm = any_access,
+        .device_usm = any_access,
+        .shared_usm = any_access,
+        .cross_device_usm = any_access,
+        .system_usm = any_access,
+    };
+    *platforms = &platform;
+    *count = 1;
+    return UR_RESULT_SUCCESS;
+}
+
+// For values of which the system gives 0 when it does not know.
+static ur_result_t reply_if_known(const struct reply *reply, ur_device_info_t query,
+                                  uint64_t value) {
+    return value > 0 ? reply_number(reply, value) : reply_unsupported(query);
+}
+
+static uint64_t clock_megahertz(void) {
+    uint64_t kilohertz;
+    if (machine_read_number("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq", &kilohertz)) {
+        return kilohertz / 1000;
+    }
+    char megahertz[32];
+    cpu_info_field("cpu MHz", megahertz, sizeof(megahertz));
+    return strtoull(megahertz, NULL, 10);
+}
+
+static uint64_t cache_number(int index, const char *file) {
+    char path[128];
+    snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu0/cache/index%d/%s", index, file);
+    uint64_t number;
+    return machine_read_number(path, &number) ? number : 0;
+}
+
+static uint64_t last_level_cache_bytes(void) {
+    uint64_t largest = 0;
+    for (int index = 0; cache_number(index, "level") > 0; index++) {
+        largest = size_max(largest, cache_number(index, "size") << 10);
+    }
+    return largest;
+}
+
+static uint64_t vector_bytes(void) {
+    const char *features = cpu_info_signature();
+    if (strstr(features, " avx512bw ")) {
+        return 64;
+    }
+    return strstr(features, " avx2 ") ? 32 : 16;
+}
+
+static ur_result_t reply_timer_resolution(const struct reply *reply) {
+    struct timespec resolution;
+    clock_getres(CLOCK_MONOTONIC, &resolution);
+    return reply_number(reply, (uint64_t)resolution.tv_nsec);
+}
+
+static bool has_compiler(void) {
+    struct text identity = {0};
+    bool found = executor_compiler_identity(&identity) == UR_RESULT_SUCCESS;
+    text_finish(&identity);
+    return found;
+}
+
+ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t query,
+                                 const struct reply *reply) {
+    switch (query) {
+    case UR_DEVICE_INFO_VENDOR:
+        return reply_string(reply, device->vendor.name);
+    case UR_DEVICE_INFO_VENDOR_ID:
+        return reply_number(reply, device->vendor.pci_id);
+    case UR_DEVICE_INFO_VERSION:
+        return reply_string(reply, device->system.machine);
+    case UR_DEVICE_INFO_DRIVER_VERSION:
+    case UR_DEVICE_INFO_BACKEND_RUNTIME_VERSION:
+        return reply_string(reply, YOKE_VERSION);
+    case UR_DEVICE_INFO_IL_VERSION:
+        return reply_string(reply, "");
+    case UR_DEVICE_INFO_EXTENSIONS:
+        return reply_string(reply,
+                            "cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics");
+    case UR_DEVICE_INFO_COMPILER_AVAILABLE:
+    case UR_DEVICE_INFO_LINKER_AVAILABLE:
+        return reply_number(reply, has_compiler());
+
+    case UR_DEVICE_INFO_MAX_COMPUTE_UNITS:
+    case UR_DEVICE_INFO_NUM_COMPUTE_UNITS:
+        return reply_number(reply, machine()->cores);
+    case UR_DEVICE_INFO_MAX_CLOCK_FREQUENCY:
+        return reply_if_known(reply, query, clock_megahertz());
+    case UR_DEVICE_INFO_PROFILING_TIMER_RESOLUTION:
+        return reply_timer_resolution(reply);
+
+    case UR_DEVICE_INFO_ADDRESS_BITS:
+        return reply_number(reply, 8 * sizeof(void *));
+    case UR_DEVICE_INFO_MEM_BASE_ADDR_ALIGN:
+        return reply_number(reply, 8 * HOST_ALLOCATION_ALIGNMENT);
+    case UR_DEVICE_INFO_ENDIAN_LITTLE:
+        return reply_number(reply, __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+    case UR_DEVICE_INFO_GLOBAL_MEM_SIZE:
+    case UR_DEVICE_INFO_MAX_CONSTANT_BUFFER_SIZE:
+        return reply_number(reply, machine()->memory);
+    case UR_DEVICE_INFO_GLOBAL_MEM_FREE:
+        return reply_number(reply, machine_free_memory());
+    case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_TYPE:
+        return reply_number(reply, UR_DEVICE_MEM_CACHE_TYPE_READ_WRITE_CACHE);
+    case UR_DEVICE_INFO_GLOBAL_MEM_CACHELINE_SIZE:
+        return reply_if_known(reply, query, cache_number(0, "coherency_line_size"));
+    case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE:
+        return reply_if_known(reply, query, last_level_cache_bytes());
+    case UR_DEVICE_INFO_LOCAL_MEM_TYPE:
+        return reply_number(reply, UR_DEVICE_LOCAL_MEM_TYPE_GLOBAL);
+
+    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_CHAR:
+    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR:
+        return reply_number(reply, vector_bytes());
+    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_SHORT:
+    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT:
+        return reply_number(reply, vector_bytes() / 2);
+    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_INT:
+    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT:
+    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_FLOAT:
+    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT:
+        return reply_number(reply, vector_bytes() / 4);
+    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_LONG:
+    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG:
+    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_DOUBLE:
+    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE:
+        return reply_number(reply, vector_bytes() / 8);
+    case UR_DEVICE_INFO_SINGLE_FP_CONFIG:
+    case UR_DEVICE_INFO_DOUBLE_FP_CONFIG:
+        return reply_number(reply, UR_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT |
+                                       UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST |
+                                       UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_ZERO |
+                                       UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_INF |
+                                       UR_DEVICE_FP_CAPABILITY_FLAG_INF_NAN |
+                                       UR_DEVICE_FP_CAPABILITY_FLAG_DENORM |
+                                       UR_DEVICE_FP_CAPABILITY_FLAG_FMA);
+
+    case UR_DEVICE_INFO_ATOMIC_MEMORY_ORDER_CAPABILITIES:
+    case UR_DEVICE_INFO_ATOMIC_FENCE_ORDER_CAPABILITIES:
+        return reply_number(reply, UR_MEMORY_ORDER_CAPABILITY_FLAG_RELAXED |
+                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_ACQUIRE |
+                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_RELEASE |
+                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_ACQ_REL);
+    case UR_DEVICE_INFO_ATOMIC_MEMORY_SCOPE_CAPABILITIES:
+    case UR_DEVICE_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES:
+        return reply_number(reply, UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_ITEM |
+                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_SUB_GROUP |
+                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_GROUP |
+                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_DEVICE |
+                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_SYSTEM);
+
+    // Items never run in step with each other, so each is a sub-group of its own.
+    case UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL:
+        return reply_bytes(reply, &(uint32_t){1}, sizeof(uint32_t));
+    case UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS:
+        return reply_number(reply, EXECUTOR_MAX_GROUP_SIZE);
+
+    case UR_DEVICE_INFO_AVAILABLE:
+    case UR_DEVICE_INFO_HOST_UNIFIED_MEMORY:
+    case UR_DEVICE_INFO_ATOMIC_64:
+    case UR_DEVICE_INFO_PREFERRED_INTEROP_USER_SYNC:
+        return reply_number(reply, true);
+
+    // What the portable language does not have.
+    case UR_DEVICE_INFO_HALF_FP_CONFIG:
+    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_HALF:
+    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
+    case UR_DEVICE_INFO_BFLOAT16_CONVERSIONS_NATIVE:
+    case UR_DEVICE_INFO_PRINTF_BUFFER_SIZE:
+    case UR_DEVICE_INFO_MAX_CONSTANT_ARGS:
+    case UR_DEVICE_INFO_USE_NATIVE_ASSERT:
+    case UR_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+    case UR_DEVICE_INFO_ASYNC_BARRIER:
+    case UR_DEVICE_INFO_ESIMD_SUPPORT:
+    case UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP:
+        return reply_number(reply, 0);
+    // Linux lists a memory controller here when it corrects errors.
+    case UR_DEVICE_INFO_ERROR_CORRECTION_SUPPORT:
+        return reply_number(reply, access("/sys/devices/system/edac/mc/mc0", F_OK) == 0);
+    default:
+        return reply_unsupported(query);
+    }
+}
+
+const char *backend_translate_option(const char *frontend_option) {
+    (void)frontend_option;
+    return "";
+}
+
+ur_result_t backend_context_create(struct backend_device *const *devices, uint32_t count,
+                                   struct backend_context **context) {
+    (void)devices;
+    (void)count;
+    static struct backend_context only;
+    *context = &only;
+    return UR_RESULT_SUCCESS;
+}
+
+void backend_context_destroy(struct backend_context *context) {
+    (void)context;
+}

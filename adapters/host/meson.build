@@ -1,0 +1,21 @@
+host_backend = static_library(
+  'host_backend',
+  'board.c',
+  'device.c',
+  'job.c',
+  'machine.c',
+  'memory.c',
+  'module.c',
+  'pool.c',
+  'queue.c',
+  'schedule.c',
+  'task.c',
+  'team.c',
+  'transfer.c',
+  'waiting.c',
+  dependencies: host_executor_dep,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+host_backend_dep = declare_dependency(link_with: host_backend, dependencies: host_executor_dep)

@@ -1,0 +1,233 @@
+#include "adapters/host/pool.h"
+
+#include "adapters/host/board.h"
+#include "adapters/host/machine.h"
+#include "adapters/host/schedule.h"
+#include "util/error.h"
+#include "util/numbers.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    WATCH_NANOSECONDS = 2000000,
+    // How many threads there may be beyond the cores, and how many more looks the watcher takes
+    // before it adds each than it took for the one before.
+    MOST_EXTRA_THREADS = 256,
+    LOOKS_PER_EXTRA_THREAD = 2,
+};
+
+struct worker {
+    OWN_CACHE_LINE atomic_uint_fast64_t jobs_joined;
+    struct changes call;
+    bool sleeps;
+    size_t home;
+    struct worker *next;
+};
+
+// The lock guards the list, `sleeps`, and changes to `awake`.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t worker_woke = PTHREAD_COND_INITIALIZER;
+static struct worker *workers; // By their homes, so that the same few do a light load.
+static bool has_watcher;
+
+static struct {
+    OWN_CACHE_LINE atomic_size_t awake;
+    atomic_size_t lent_cores;
+    OWN_CACHE_LINE atomic_size_t searching; // Awake, and in no job.
+} count;
+
+static size_t awake_limit(void) {
+    size_t cores = machine()->cores;
+    return cores == 1 || count.lent_cores > 0 ? cores : cores - 1;
+}
+
+static int start_thread(void *(*run)(void *), void *argument, const char *name) {
+    // Signals are the program's business, but a kernel's fault must reach its handlers.
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    sigset_t blocked;
+    sigset_t own;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        sigdelset(&blocked, faults[i]);
+    }
+    pthread_t thread;
+    pthread_sigmask(SIG_SETMASK, &blocked, &own);
+    int error = pthread_create(&thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &own, NULL);
+    if (error == 0) {
+        // The creator may be pinned to one core.
+        pthread_setaffinity_np(thread, sizeof(machine()->affinity), machine()->affinity);
+        pthread_setname_np(thread, name);
+        pthread_detach(thread);
+    }
+    return error;
+}
+
+// A caller that finds a worker searching, or enough awake, wakes nobody. So a worker stops being
+// counted first, and looks at the board afterwards.
+static void sleep_until_called(struct worker *worker) {
+    pthread_mutex_lock(&lock);
+    unsigned seen = atomic_load(&worker->call.count);
+    count.searching--;
+    count.awake--;
+    bool sleeps = count.awake >= awake_limit() || !board_has_work();
+    worker->sleeps = sleeps;
+    if (!sleeps) {
+        count.awake++;
+        count.searching++;
+    }
+    pthread_mutex_unlock(&lock);
+    if (sleeps) {
+        changes_sleep(&worker->call, seen);
+    }
+}
+
+// Null when it is time to sleep.
+static struct job *search(size_t *turn) {
+    struct spinner spinner = {0};
+    do {
+        struct backend_queue *queue = board_find(turn);
+        struct job *job = queue ? schedule_join(queue, NULL, UINT64_MAX) : NULL;
+        if (job) {
+            return job;
+        }
+    } while (count.awake <= awake_limit() && spinner_spin(&spinner, SPIN_NANOSECONDS));
+    return NULL;
+}
+
+static void call_workers(size_t wanted);
+
+static void *work(void *argument) {
+    struct worker *worker = argument;
+    size_t turn = 0;
+    for (;;) {
+        struct job *job = search(&turn);
+        if (!job) {
+            sleep_until_called(worker);
+            continue;
+        }
+        count.searching--;
+        atomic_fetch_add_explicit(&worker->jobs_joined, 1, memory_order_relaxed);
+        if (board_has_work()) {
+            // Two, so that a large pool wakes as a tree.
+            call_workers(2);
+        }
+        schedule_work(job, worker->home);
+        count.searching++;
+    }
+    return NULL;
+}
+
+// With the lock taken. Returns 0 or an errno.
+static int wake_or_start_worker(void) {
+    size_t home = POOL_WAITER_HOME + 1;
+    struct worker **place = &workers;
+    for (; *place && !(*place)->sleeps; place = &(*place)->next) {
+        home++;
+    }
+    count.awake++;
+    count.searching++;
+    int error = 0;
+    if (*place) {
+        (*place)->sleeps = false;
+        changes_announce(&(*place)->call);
+    } else {
+        struct worker *worker = aligned_alloc(_Alignof(struct worker), sizeof(*worker));
+        if (worker) {
+            *worker = (struct worker){.home = home};
+        }
+        error = worker ? start_thread(work, worker, "yoke-worker") : ENOMEM;
+        if (error == 0) {
+            *place = worker;
+        } else {
+            free(worker);
+            count.searching--;
+            count.awake--;
+        }
+    }
+    pthread_cond_signal(&worker_woke);
+    return error;
+}
+
+// A worker that cannot start is no failure: those that exist get to the job later.
+static void call_workers(size_t wanted) {
+    if (count.awake >= awake_limit() || count.searching > 0) {
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    for (; wanted > 0 && count.awake < awake_limit(); wanted--) {
+        wake_or_start_worker();
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void pool_call_worker(void) {
+    call_workers(1);
+}
+
+void pool_lend_core(void) {
+    count.lent_cores++;
+    if (board_has_work()) {
+        call_workers(1);
+    }
+}
+
+void pool_reclaim_core(void) {
+    count.lent_cores--;
+}
+
+// With the lock taken.
+static uint64_t all_jobs_joined(void) {
+    uint64_t sum = 0;
+    for (const struct worker *worker = workers; worker; worker = worker->next) {
+        sum += atomic_load_explicit(&worker->jobs_joined, memory_order_relaxed);
+    }
+    return sum;
+}
+
+static void *watch(void *argument) {
+    (void)argument;
+    size_t cores = machine()->cores;
+    uint64_t joined_before = 0;
+    size_t idle_looks = 0;
+    pthread_mutex_lock(&lock);
+    for (;;) {
+        while (count.awake == 0) {
+            pthread_cond_wait(&worker_woke, &lock);
+        }
+        pthread_mutex_unlock(&lock);
+        nanosleep(&(struct timespec){.tv_nsec = WATCH_NANOSECONDS}, NULL);
+        pthread_mutex_lock(&lock);
+
+        uint64_t joined = all_jobs_joined();
+        bool unattended = joined == joined_before && count.searching == 0 && board_has_work();
+        joined_before = joined;
+        idle_looks = unattended ? idle_looks + 1 : 0;
+        size_t extra = count.awake < cores ? 0 : count.awake - cores + 1;
+        if (idle_looks > extra * LOOKS_PER_EXTRA_THREAD && extra <= MOST_EXTRA_THREADS) {
+            idle_looks = 0;
+            wake_or_start_worker();
+        }
+    }
+    return NULL;
+}
+
+ur_result_t pool_start(void) {
+    pthread_mutex_lock(&lock);
+    int error = has_watcher ? 0 : start_thread(watch, NULL, "yoke-watcher");
+    has_watcher = error == 0;
+    if (has_watcher && !workers) {
+        error = wake_or_start_worker();
+    }
+    pthread_mutex_unlock(&lock);
+    if (error) {
+        return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES, "cannot start the host's threads: %s",
+                    strerror(error));
+    }
+    return UR_RESULT_SUCCESS;
+}

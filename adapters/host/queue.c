@@ -1,0 +1,152 @@
+// The backend's queues and events.
+#include "adapters/host/queue.h"
+
+#include "adapters/host/board.h"
+#include "adapters/host/pool.h"
+#include "adapters/host/schedule.h"
+#include "adapters/host/team.h"
+#include "util/error.h"
+
+#include <time.h>
+
+enum {
+    DEEP_QUEUE = 4096,
+    DRAIN_NAP_NANOSECONDS = 200000,
+    NAPS_OF_A_STALL = 50,
+};
+
+ur_result_t backend_queue_create(struct backend_context *context, struct backend_device *device,
+                                 ur_queue_flags_t flags, struct backend_queue **queue) {
+    (void)context;
+    (void)device;
+    TRY(pool_start());
+    struct backend_queue *created = board_take_queue();
+    if (!created) {
+        return fail_out_of_memory();
+    }
+    created->in_order = !(flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    created->stalled_at = UINT64_MAX;
+    atomic_store(&created->failed, false);
+    *queue = created;
+    return UR_RESULT_SUCCESS;
+}
+
+void backend_queue_destroy(struct backend_queue *queue) {
+    queue_lock(queue);
+    LIST_FOR_EACH(link, &queue->spare_jobs) {
+        job_destroy(CONTAINER_OF(link, struct job, queue_link));
+    }
+    list_init(&queue->spare_jobs);
+    while (queue->spare_teams) {
+        struct team *team = queue->spare_teams;
+        queue->spare_teams = team->next_spare;
+        team_destroy(team);
+    }
+    queue_unlock(queue);
+    if (queue->next_job) {
+        job_destroy(queue->next_job);
+        queue->next_job = NULL;
+    }
+    board_return_queue(queue);
+}
+
+// Keeps a submitter that outruns the device from filling memory with jobs. It gives up on a queue
+// that stands still, whose kernel may be waiting for the submitter, and for the same reason it runs
+// no job itself.
+static void let_queue_drain(struct backend_queue *queue) {
+    uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_relaxed);
+    uint64_t finished = atomic_load_explicit(&queue->finished, memory_order_relaxed);
+    if (submitted - finished < DEEP_QUEUE || finished == queue->stalled_at) {
+        return;
+    }
+    pool_lend_core();
+    for (int naps = 0; submitted - finished > DEEP_QUEUE / 2; naps++) {
+        if (naps == NAPS_OF_A_STALL) {
+            queue->stalled_at = finished;
+            break;
+        }
+        nanosleep(&(struct timespec){.tv_nsec = DRAIN_NAP_NANOSECONDS}, NULL);
+        uint64_t now_finished = atomic_load_explicit(&queue->finished, memory_order_relaxed);
+        if (now_finished != finished) {
+            finished = now_finished;
+            naps = 0;
+        }
+    }
+    pool_reclaim_core();
+}
+
+ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
+                           struct backend_event **event) {
+    if (submission->command_count > 0) {
+        let_queue_drain(queue);
+    }
+    if (!queue->next_job) {
+        queue->next_job = job_create(queue);
+        if (!queue->next_job) {
+            return fail_out_of_memory();
+        }
+    }
+    struct job *job = queue->next_job;
+    TRY(job_record(job, submission));
+    job->has_event = event != NULL;
+    if (event) {
+        *event = (struct backend_event *)(void *)job;
+    }
+    queue->next_job = schedule_submit(job, submission);
+    return UR_RESULT_SUCCESS;
+}
+
+// Waits for `only`, or without it for all jobs up to number `newest`, and meanwhile works on just
+// those: any other might wait for something that the caller does next.
+static void help_until_finished(struct backend_queue *queue, struct job *only, uint64_t newest) {
+    for (;;) {
+        unsigned seen = atomic_load(&queue->changes.count);
+        if (only ? atomic_load(&only->status) == UR_EVENT_STATUS_COMPLETE
+                 : atomic_load(&queue->finished) >= newest) {
+            return;
+        }
+        struct job *job = schedule_join(queue, only, newest);
+        if (job) {
+            schedule_work(job, POOL_WAITER_HOME);
+        } else if (!changes_spin(&queue->changes, seen, SPIN_NANOSECONDS)) {
+            pool_lend_core();
+            changes_sleep(&queue->changes, seen);
+            pool_reclaim_core();
+        }
+    }
+}
+
+static ur_result_t report_failure(void) {
+    return fail(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+                "a kernel with barriers, or one that this work waited for, found no memory for its "
+                "stacks; use smaller groups, or lower YOKE_HOST_ITEM_STACK");
+}
+
+ur_result_t backend_queue_finish(struct backend_queue *queue) {
+    help_until_finished(queue, NULL, atomic_load(&queue->submitted));
+    bool failed = atomic_load(&queue->failed) && atomic_exchange(&queue->failed, false);
+    return failed ? report_failure() : UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_event_wait(struct backend_event *event) {
+    struct job *job = event_job(event);
+    help_until_finished(job->queue, job->follows_all ? NULL : job, job->number);
+    return atomic_load(&job->failed) ? report_failure() : UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {
+    struct job *job = event_job(event);
+    *status = atomic_load(&job->status);
+    bool failed = *status == UR_EVENT_STATUS_COMPLETE && atomic_load(&job->failed);
+    return failed ? report_failure() : UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, uint64_t *end) {
+    *start = event_job(event)->start_time;
+    *end = event_job(event)->end_time;
+    return UR_RESULT_SUCCESS;
+}
+
+void backend_event_release(struct backend_event *event) {
+    schedule_drop_event(event_job(event));
+}

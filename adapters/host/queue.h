@@ -1,0 +1,52 @@
+// A queue of the host. Its memory is never freed, only reused for another queue, so a thread that
+// has just finished a job, or has seen the queue on the board, may still lock it.
+#ifndef YOKE_HOST_QUEUE_H
+#define YOKE_HOST_QUEUE_H
+
+#include "adapters/host/job.h"
+#include "adapters/host/waiting.h"
+#include "util/spin_lock.h"
+
+struct backend_queue {
+    OWN_CACHE_LINE struct spin_lock lock;
+    struct list unfinished; // In the order of their numbers.
+    struct list open;       // Jobs that a thread may join.
+    struct list spare_jobs;
+    struct job *barrier; // An unfinished job that all later ones wait for.
+    struct team *spare_teams;
+    bool has_news; // Since it was locked, a job has opened or finished.
+    bool has_opened;
+
+    struct changes changes;
+    atomic_uint_fast64_t submitted; // The newest job's number. They start at 1.
+    atomic_uint_fast64_t finished;  // All jobs up to this number are.
+    atomic_bool failed;             // A job has, and no finish has reported it yet.
+
+    // The submitter's own.
+    bool in_order;
+    struct job *next_job;
+    uint64_t stalled_at;
+
+    // Its place on the board.
+    atomic_uint_fast64_t *board_word;
+    uint64_t board_bit;
+    struct backend_queue *next_unused;
+};
+
+// The lock changes hands often and is held for very little, so yielding at once would be a waste.
+static inline void queue_lock(struct backend_queue *queue) {
+    for (int turn = 0; turn < 256; turn++) {
+        if (!atomic_load_explicit(&queue->lock.taken, memory_order_relaxed) &&
+            !atomic_exchange_explicit(&queue->lock.taken, true, memory_order_acquire)) {
+            return;
+        }
+        cpu_relax();
+    }
+    spin_lock(&queue->lock);
+}
+
+static inline void queue_unlock(struct backend_queue *queue) {
+    spin_unlock(&queue->lock);
+}
+
+#endif

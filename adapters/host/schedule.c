@@ -1,0 +1,280 @@
+#include "adapters/host/schedule.h"
+
+#include "adapters/host/board.h"
+#include "adapters/host/machine.h"
+#include "adapters/host/pool.h"
+#include "adapters/host/team.h"
+#include "util/clock.h"
+#include "util/numbers.h"
+
+// Unless a comment says otherwise, the static functions here run with the queue's lock taken.
+
+static bool is_finished(const struct job *job) {
+    return atomic_load_explicit(&job->status, memory_order_relaxed) == UR_EVENT_STATUS_COMPLETE;
+}
+
+static void open_task(struct job *job) {
+    struct backend_queue *queue = job->queue;
+    job->threads = size_min(job->task->units, machine()->cores);
+    job->joined = 0;
+    job->is_open = true;
+    if (list_is_empty(&queue->open)) {
+        board_post(queue);
+    }
+    list_append(&queue->open, &job->ready_link);
+    queue->has_opened = true;
+    queue->has_news = true;
+}
+
+static void close_task(struct job *job) {
+    if (job->is_open) {
+        job->is_open = false;
+        list_remove(&job->ready_link);
+        if (list_is_empty(&job->queue->open)) {
+            board_withdraw(job->queue);
+        }
+    }
+}
+
+// Needs no lock: whoever removes the last blocker has the job to itself.
+static void remove_blocker(struct job *job, struct list *unblocked) {
+    if (atomic_fetch_sub(&job->blockers, 1) == 1) {
+        list_append(unblocked, &job->ready_link);
+    }
+}
+
+static void note_start(struct job *job) {
+    if (atomic_load_explicit(&job->status, memory_order_relaxed) == UR_EVENT_STATUS_SUBMITTED) {
+        job->start_time = job->timed ? clock_now() : 0;
+        atomic_store_explicit(&job->status, UR_EVENT_STATUS_RUNNING, memory_order_relaxed);
+    }
+}
+
+static void make_spare(struct job *job) {
+    // At the front, so that the next to be used is the one still in the cache.
+    list_append(job->queue->spare_jobs.next, &job->queue_link);
+}
+
+static void leave_queue(struct job *job, struct list *unblocked) {
+    struct backend_queue *queue = job->queue;
+    bool was_oldest = queue->unfinished.next == &job->queue_link;
+    list_remove(&job->queue_link);
+    if (queue->barrier == job) {
+        queue->barrier = NULL;
+    }
+    if (!was_oldest) {
+        return;
+    }
+    uint64_t finished = atomic_load_explicit(&queue->submitted, memory_order_relaxed);
+    if (!list_is_empty(&queue->unfinished)) {
+        struct job *oldest = CONTAINER_OF(queue->unfinished.next, struct job, queue_link);
+        finished = oldest->number - 1;
+        if (oldest->follows_all) {
+            remove_blocker(oldest, unblocked);
+        }
+    }
+    atomic_store_explicit(&queue->finished, finished, memory_order_release);
+}
+
+static void finish(struct job *job, struct list *unblocked) {
+    note_start(job);
+    job->end_time = job->timed ? clock_now() : 0;
+    bool failed = atomic_load(&job->failed);
+    if (failed) {
+        atomic_store(&job->queue->failed, true);
+    }
+    atomic_store_explicit(&job->status, UR_EVENT_STATUS_COMPLETE, memory_order_release);
+    leave_queue(job, unblocked);
+    for (struct dependency *next, *dependency = job->dependents; dependency; dependency = next) {
+        // Once unblocked, the waiter may run and be reused, and the dependency with it.
+        next = dependency->next;
+        if (failed && dependency->needs_success) {
+            atomic_store(&dependency->waiter->failed, true);
+        }
+        remove_blocker(dependency->waiter, unblocked);
+    }
+    if (!job->has_event) {
+        make_spare(job);
+    }
+    job->queue->has_news = true;
+}
+
+static void proceed(struct job *job, struct list *unblocked) {
+    if (job->task == job->tasks_end || atomic_load(&job->failed)) {
+        finish(job, unblocked);
+    } else {
+        open_task(job);
+    }
+}
+
+static void unlock_and_announce(struct backend_queue *queue) {
+    bool has_news = queue->has_news;
+    bool has_opened = queue->has_opened;
+    queue->has_news = false;
+    queue->has_opened = false;
+    queue_unlock(queue);
+    if (has_news) {
+        changes_announce(&queue->changes);
+    }
+    if (has_opened) {
+        pool_call_worker();
+    }
+}
+
+// Starts the unblocked jobs, and those that they unblock, with one queue locked at a time.
+static void start_and_unlock(struct backend_queue *locked, struct list *unblocked) {
+    while (!list_is_empty(unblocked)) {
+        struct job *job = CONTAINER_OF(unblocked->next, struct job, ready_link);
+        list_remove(&job->ready_link);
+        if (job->queue != locked) {
+            unlock_and_announce(locked);
+            locked = job->queue;
+            queue_lock(locked);
+        }
+        proceed(job, unblocked);
+    }
+    unlock_and_announce(locked);
+}
+
+// With the lock of the awaited job's queue taken.
+static void depend(struct job *job, struct job *awaited, struct dependency *dependency,
+                   bool needs_success) {
+    if (!is_finished(awaited)) {
+        *dependency = (struct dependency){awaited->dependents, job, needs_success};
+        awaited->dependents = dependency;
+        atomic_fetch_add(&job->blockers, 1);
+    } else if (needs_success && atomic_load(&awaited->failed)) {
+        atomic_store(&job->failed, true);
+    }
+}
+
+static struct job *take_spare(struct backend_queue *queue) {
+    if (list_is_empty(&queue->spare_jobs)) {
+        return NULL;
+    }
+    struct job *spare = CONTAINER_OF(queue->spare_jobs.next, struct job, queue_link);
+    list_remove(&spare->queue_link);
+    return spare;
+}
+
+struct job *schedule_submit(struct job *job, const struct submission *submission) {
+    struct backend_queue *queue = job->queue;
+    // This blocker holds the job back until it has all of its others.
+    atomic_init(&job->blockers, 1);
+    for (uint32_t i = 0; i < submission->wait_count; i++) {
+        struct job *awaited = event_job(submission->waits[i]);
+        queue_lock(awaited->queue);
+        depend(job, awaited, &job->dependencies[i], true);
+        queue_unlock(awaited->queue);
+    }
+    job->follows_all = queue->in_order || submission->after_all;
+
+    queue_lock(queue);
+    if (job->follows_all && !list_is_empty(&queue->unfinished)) {
+        atomic_fetch_add(&job->blockers, 1);
+    } else if (queue->barrier) {
+        depend(job, queue->barrier, &job->dependencies[submission->wait_count], false);
+    }
+    if (submission->before_all) {
+        queue->barrier = job;
+    }
+    job->number = atomic_load_explicit(&queue->submitted, memory_order_relaxed) + 1;
+    atomic_store_explicit(&queue->submitted, job->number, memory_order_release);
+    list_append(&queue->unfinished, &job->queue_link);
+
+    struct job *spare = take_spare(queue);
+    struct list unblocked = LIST_INITIALIZER(unblocked);
+    remove_blocker(job, &unblocked);
+    start_and_unlock(queue, &unblocked);
+    return spare;
+}
+
+static struct job *choose(struct backend_queue *queue, struct job *only, uint64_t newest) {
+    if (only) {
+        return only->is_open ? only : NULL;
+    }
+    LIST_FOR_EACH(link, &queue->open) {
+        struct job *job = CONTAINER_OF(link, struct job, ready_link);
+        if (job->number <= newest) {
+            return job;
+        }
+    }
+    return NULL;
+}
+
+static void form_team(struct job *job) {
+    struct backend_queue *queue = job->queue;
+    if (queue->spare_teams) {
+        job->team = queue->spare_teams;
+        queue->spare_teams = job->team->next_spare;
+    } else {
+        job->team = team_create();
+    }
+    if (job->team) {
+        team_begin(job->team, job->task, job->threads);
+    } else {
+        job->threads = 1;
+    }
+}
+
+struct job *schedule_join(struct backend_queue *queue, struct job *only, uint64_t newest) {
+    if (!board_shows(queue)) {
+        return NULL;
+    }
+    queue_lock(queue);
+    struct job *job = choose(queue, only, newest);
+    if (job) {
+        if (job->joined == 0 && job->threads > 1) {
+            form_team(job);
+        }
+        note_start(job);
+        job->working++;
+        if (++job->joined == job->threads) {
+            close_task(job);
+        } else {
+            // To the back, so that independent jobs run side by side.
+            list_remove(&job->ready_link);
+            list_append(&queue->open, &job->ready_link);
+        }
+    }
+    queue_unlock(queue);
+    return job;
+}
+
+// Without the lock. One thread can do any task but a grid without a team.
+static bool do_task(const struct job *job, size_t home) {
+    if (job->team) {
+        return team_work(job->team, home);
+    }
+    return !job->task->is_grid && task_run(job->task, 0, job->task->units) == UR_RESULT_SUCCESS;
+}
+
+void schedule_work(struct job *job, size_t home) {
+    if (!do_task(job, home)) {
+        atomic_store(&job->failed, true);
+    }
+    struct backend_queue *queue = job->queue;
+    struct list unblocked = LIST_INITIALIZER(unblocked);
+    queue_lock(queue);
+    close_task(job);
+    if (--job->working == 0) {
+        if (job->team) {
+            job->team->next_spare = queue->spare_teams;
+            queue->spare_teams = job->team;
+            job->team = NULL;
+        }
+        job->task++;
+        proceed(job, &unblocked);
+    }
+    start_and_unlock(queue, &unblocked);
+}
+
+void schedule_drop_event(struct job *job) {
+    struct backend_queue *queue = job->queue;
+    queue_lock(queue);
+    job->has_event = false;
+    if (is_finished(job)) {
+        make_spare(job);
+    }
+    queue_unlock(queue);
+}

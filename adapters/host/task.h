@@ -1,0 +1,29 @@
+// A command that has been copied for later, and is cut into units that any threads may run at once.
+#ifndef YOKE_HOST_TASK_H
+#define YOKE_HOST_TASK_H
+
+#include "adapters/core/backend.h"
+#include "adapters/host/executor/executor.h"
+
+struct task {
+    enum command_kind kind;
+    size_t units; // Groups, or runs of bytes. A hint has none.
+    // Its groups meet at barriers, so they cannot be run to their end one by one.
+    bool is_grid;
+    union {
+        struct executor_launch launch;
+        struct copy copy;
+        struct fill fill;
+    };
+};
+
+// How much storage the command's arguments or pattern need: a multiple of a pointer's size.
+size_t task_storage_size(const struct command *command);
+
+// `storage` is aligned for pointers, and lasts as long as the task.
+void task_record(struct task *task, const struct command *command, void *storage);
+
+// Can only run out of memory.
+ur_result_t task_run(const struct task *task, size_t first, size_t count);
+
+#endif
