@@ -6,3 +6,15 @@ executor_test = executable(
   dependencies: [host_executor_dep, cmocka_dep],
 )
 test('executor', executor_test, args: language_kernels, suite: 'prelude')
+
+print_prelude = executable('print_prelude', 'print_prelude.c', dependencies: prelude_dep)
+check_target = find_program('check_target.py')
+foreach target : ['gcc', 'clang', 'cuda', 'hip', 'opencl', 'spirv']
+  test(
+    'prelude-' + target,
+    check_target,
+    args: [target, print_prelude, language_kernels],
+    suite: 'prelude',
+    timeout: 120,
+  )
+endforeach
