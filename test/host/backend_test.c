@@ -1,19 +1,17 @@
 // The host backend's scheduling, through the backend interface, at whatever YOKE_HOST_THREADS says.
 // A scheduling fault shows as a wrong value, or as a hang that the test's time limit ends.
+#include "test/unit/harness.h"
+
 #include "adapters/core/backend.h"
 #include "adapters/host/machine.h"
 #include "util/numbers.h"
 
 #include <pthread.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 #define assert_success(call) assert_int_equal(call, UR_RESULT_SUCCESS)
 #define OUT_OF_ORDER UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE
@@ -114,8 +112,7 @@ static void poll_and_release(struct backend_event *event) {
     backend_event_release(event);
 }
 
-static void every_way_of_ordering_holds(void **state) {
-    (void)state;
+UNIT_TEST(every_way_of_ordering_holds) {
     enum {
         STEPS = 3000,
         GROUPS = 13,
@@ -159,8 +156,7 @@ static void every_way_of_ordering_holds(void **state) {
     }
 }
 
-static void a_spinning_kernel_holds_up_only_its_own_queue(void **state) {
-    (void)state;
+UNIT_TEST(a_spinning_kernel_holds_up_only_its_own_queue) {
     enum {
         BACKLOG = 10000
     };
@@ -182,8 +178,7 @@ static void a_spinning_kernel_holds_up_only_its_own_queue(void **state) {
     assert_int_equal(total, BACKLOG);
 }
 
-static void a_waiter_runs_only_what_it_waits_for(void **state) {
-    (void)state;
+UNIT_TEST(a_waiter_runs_only_what_it_waits_for) {
     struct backend_queue *queue = open_queue(OUT_OF_ORDER);
     for (int i = 0; i < 10; i++) {
         atomic_int flag = 0;
@@ -198,8 +193,7 @@ static void a_waiter_runs_only_what_it_waits_for(void **state) {
     close_queue(queue);
 }
 
-static void full_grids_on_several_queues_all_end(void **state) {
-    (void)state;
+UNIT_TEST(full_grids_on_several_queues_all_end) {
     enum {
         QUEUES = 3,
         ROUNDS = 50,
@@ -237,8 +231,7 @@ static void *launch_and_wait(void *total) {
     return NULL;
 }
 
-static void threads_with_their_own_queues_lose_nothing(void **state) {
-    (void)state;
+UNIT_TEST(threads_with_their_own_queues_lose_nothing) {
     // These fill the board's first panel, so that the threads get the second.
     struct backend_queue *idle[64];
     for (size_t i = 0; i < COUNT_OF(idle); i++) {
@@ -258,8 +251,7 @@ static void threads_with_their_own_queues_lose_nothing(void **state) {
     }
 }
 
-static void shared_out_fills_and_copies_keep_their_shape(void **state) {
-    (void)state;
+UNIT_TEST(shared_out_fills_and_copies_keep_their_shape) {
     enum {
         ROWS = 4,
         PITCH = 200003,
@@ -310,8 +302,7 @@ static long switches_of_other_threads(long *microseconds) {
     return all.ru_nvcsw - own.ru_nvcsw;
 }
 
-static void an_idle_pool_falls_asleep(void **state) {
-    (void)state;
+UNIT_TEST(an_idle_pool_falls_asleep) {
     bool asleep = false;
     for (int attempt = 0; attempt < 50 && !asleep; attempt++) {
         long before;

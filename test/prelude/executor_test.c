@@ -1,20 +1,17 @@
 // Runs language.kernels through the host executor, with the compiler that YOKE_HOST_CC names.
+#include "test/unit/harness.h"
+
 #include "adapters/host/executor/executor.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/numbers.h"
 
-#include <setjmp.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#undef fail
-#include <cmocka.h>
 
 #define assert_success(call) assert_int_equal(call, UR_RESULT_SUCCESS)
 
@@ -78,8 +75,7 @@ static struct executor_module *build(const char *source, const char *const *opti
     return module;
 }
 
-static void kernels_describe_themselves(void **state) {
-    (void)state;
+UNIT_TEST(kernels_describe_themselves) {
     const struct executor_kernel *sums = executor_module_find(language, "group_sums__yoke_group");
     const uint32_t sizes[] = {4, 8, 4, 8, sizeof(struct yoke_frame)};
     assert_int_equal(sums->kind, EXECUTOR_GROUP_KERNEL);
@@ -95,8 +91,7 @@ static void kernels_describe_themselves(void **state) {
     run_one_item(language, "nothing_in_a_grid__yoke_grid", NULL);
 }
 
-static void all_parameters_arrive(void **state) {
-    (void)state;
+UNIT_TEST(all_parameters_arrive) {
     struct {
         int32_t first;
         double second;
@@ -129,8 +124,7 @@ enum {
     BOX_ITEMS = 12 * 6 * 6
 };
 
-static void any_range_of_groups_runs_each_item_once(void **state) {
-    (void)state;
+UNIT_TEST(any_range_of_groups_runs_each_item_once) {
     const size_t width = 10;
     for (size_t first = 0; first < BOX_GROUPS; first++) {
         for (size_t end = first + 1; end <= BOX_GROUPS; end++) {
@@ -167,14 +161,12 @@ static void check_ids(const char *symbol, size_t width) {
     free(out);
 }
 
-static void ids_are_right(void **state) {
-    (void)state;
+UNIT_TEST(ids_are_right) {
     check_ids("plain_ids__yoke_plain", 10);
     check_ids("group_ids__yoke_group", 12);
 }
 
-static void groups_share_local_memory_across_barriers(void **state) {
-    (void)state;
+UNIT_TEST(groups_share_local_memory_across_barriers) {
     enum {
         GROUPS = 3
     };
@@ -199,8 +191,7 @@ static void groups_share_local_memory_across_barriers(void **state) {
     }
 }
 
-static void resident_groups_meet_at_grid_barriers(void **state) {
-    (void)state;
+UNIT_TEST(resident_groups_meet_at_grid_barriers) {
     enum {
         GROUPS = 40,
         SPLIT = 25
@@ -231,8 +222,7 @@ static void resident_groups_meet_at_grid_barriers(void **state) {
     }
 }
 
-static void atomics_and_maths_pass_their_own_checks(void **state) {
-    (void)state;
+UNIT_TEST(atomics_and_maths_pass_their_own_checks) {
     int report[2] = {0};
     uint64_t cells[6];
     void *pointers[] = {report, cells};
@@ -245,8 +235,7 @@ static void atomics_and_maths_pass_their_own_checks(void **state) {
     assert_int_equal(report[1], 0);
 }
 
-static void modules_stay_apart(void **state) {
-    (void)state;
+UNIT_TEST(modules_stay_apart) {
     const char *source = "YOKE_KERNEL(get, (YOKE_GLOBAL int *, out)) { *out = ANSWER; }";
     struct executor_module *modules[] = {
         build(source, (const char *[]){"-DANSWER=0 * 5", NULL}),
@@ -266,8 +255,7 @@ static void modules_stay_apart(void **state) {
     executor_module_unload(empty);
 }
 
-static void a_stack_overflow_meets_the_guard_page(void **state) {
-    (void)state;
+UNIT_TEST(a_stack_overflow_meets_the_guard_page) {
     // The second item's frame would end within the first one's stack.
     struct executor_module *module =
         build("__attribute__((noinline)) static void dig(void) {"
@@ -290,8 +278,7 @@ static void a_stack_overflow_meets_the_guard_page(void **state) {
     executor_module_unload(module);
 }
 
-static void damaged_images_are_refused(void **state) {
-    (void)state;
+UNIT_TEST(damaged_images_are_refused) {
     assert_int_equal(executor_image_size(image.data), image.size);
     assert_int_equal(executor_image_size("YO"), 0);
     assert_int_equal(executor_check_image(image.data, 9), UR_RESULT_ERROR_INVALID_BINARY);
@@ -307,8 +294,7 @@ static void damaged_images_are_refused(void **state) {
     }
 }
 
-static void a_missing_compiler_is_named(void **state) {
-    (void)state;
+UNIT_TEST(a_missing_compiler_is_named) {
     struct text identity = {0};
     assert_success(executor_compiler_identity(&identity));
     setenv("YOKE_HOST_CC", "no-such-compiler", 1);
