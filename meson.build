@@ -35,6 +35,7 @@ subdir('loader')
 subdir('adapters/prelude')
 subdir('adapters/host/executor')
 subdir('adapters/host')
+subdir('adapters/level_zero')
 
 # The runtime's libraries are built here, in one folder, because they find each other there.
 # They stay mapped: drivers keep threads and exit handlers that lead into them.

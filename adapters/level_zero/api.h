@@ -1,0 +1,426 @@
+// The part of Level Zero that the adapter uses, under the specification's names, so that no SDK is
+// needed to build. test/level_zero/declarations.py compares every line with the real headers.
+#ifndef YOKE_LEVEL_ZERO_API_H
+#define YOKE_LEVEL_ZERO_API_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct _ze_driver_handle_t *ze_driver_handle_t;
+typedef struct _ze_device_handle_t *ze_device_handle_t;
+typedef struct _ze_context_handle_t *ze_context_handle_t;
+typedef struct _ze_command_list_handle_t *ze_command_list_handle_t;
+typedef struct _ze_event_pool_handle_t *ze_event_pool_handle_t;
+typedef struct _ze_event_handle_t *ze_event_handle_t;
+typedef struct _ze_module_handle_t *ze_module_handle_t;
+typedef struct _ze_module_build_log_handle_t *ze_module_build_log_handle_t;
+typedef struct _ze_kernel_handle_t *ze_kernel_handle_t;
+
+typedef uint8_t ze_bool_t;
+typedef uint32_t ze_result_t;
+typedef uint32_t ze_api_version_t; // The major number is in the upper half.
+typedef uint32_t ze_memory_advice_t;
+
+enum {
+    ZE_RESULT_SUCCESS = 0,
+    ZE_RESULT_NOT_READY = 1,
+    ZE_RESULT_ERROR_DEVICE_LOST = 0x70000001,
+    ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY = 0x70000002,
+    ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY = 0x70000003,
+    ZE_RESULT_ERROR_MODULE_BUILD_FAILURE = 0x70000004,
+    ZE_RESULT_ERROR_MODULE_LINK_FAILURE = 0x70000005,
+    ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET = 0x70000006,
+    ZE_RESULT_ERROR_DEVICE_IN_LOW_POWER_STATE = 0x70000007,
+    ZE_RESULT_ERROR_INSUFFICIENT_PERMISSIONS = 0x70010000,
+    ZE_RESULT_ERROR_NOT_AVAILABLE = 0x70010001,
+    ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE = 0x70020000,
+    ZE_RESULT_ERROR_UNINITIALIZED = 0x78000001,
+    ZE_RESULT_ERROR_UNSUPPORTED_VERSION = 0x78000002,
+    ZE_RESULT_ERROR_UNSUPPORTED_FEATURE = 0x78000003,
+    ZE_RESULT_ERROR_INVALID_ARGUMENT = 0x78000004,
+    ZE_RESULT_ERROR_INVALID_NULL_HANDLE = 0x78000005,
+    ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE = 0x78000006,
+    ZE_RESULT_ERROR_INVALID_NULL_POINTER = 0x78000007,
+    ZE_RESULT_ERROR_INVALID_SIZE = 0x78000008,
+    ZE_RESULT_ERROR_UNSUPPORTED_SIZE = 0x78000009,
+    ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT = 0x7800000a,
+    ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT = 0x7800000b,
+    ZE_RESULT_ERROR_INVALID_ENUMERATION = 0x7800000c,
+    ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION = 0x7800000d,
+    ZE_RESULT_ERROR_INVALID_NATIVE_BINARY = 0x7800000f,
+    ZE_RESULT_ERROR_INVALID_GLOBAL_NAME = 0x78000010,
+    ZE_RESULT_ERROR_INVALID_KERNEL_NAME = 0x78000011,
+    ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION = 0x78000013,
+    ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION = 0x78000014,
+    ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX = 0x78000015,
+    ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE = 0x78000016,
+    ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED = 0x78000018,
+    ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE = 0x78000019,
+    ZE_RESULT_ERROR_OVERLAPPING_REGIONS = 0x7800001a,
+    ZE_RESULT_ERROR_UNKNOWN = 0x7ffffffe,
+};
+
+enum {
+    ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES = 0x1,
+    ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES = 0x3,
+    ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES = 0x4,
+    ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES = 0x5,
+    ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES = 0x6,
+    ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES = 0x7,
+    ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES = 0x8,
+    ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES = 0x9,
+    ZE_STRUCTURE_TYPE_CONTEXT_DESC = 0xd,
+    ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC = 0xe,
+    ZE_STRUCTURE_TYPE_EVENT_POOL_DESC = 0x10,
+    ZE_STRUCTURE_TYPE_EVENT_DESC = 0x11,
+    ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC = 0x15,
+    ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC = 0x16,
+    ZE_STRUCTURE_TYPE_MODULE_DESC = 0x1b,
+    ZE_STRUCTURE_TYPE_MODULE_PROPERTIES = 0x1c,
+    ZE_STRUCTURE_TYPE_KERNEL_DESC = 0x1d,
+    ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES = 0x1e,
+    ZE_STRUCTURE_TYPE_EU_COUNT_EXT = 0x10005,
+    ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES = 0x10008,
+    ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC = 0x20002,
+    ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2 = 0x20006,
+};
+
+enum {
+    ZE_API_VERSION_1_2 = 0x10002,
+    ZE_INIT_FLAG_GPU_ONLY = 1 << 0,
+    ZE_DEVICE_TYPE_GPU = 1,
+    ZE_DEVICE_PROPERTY_FLAG_INTEGRATED = 1 << 0,
+    ZE_DEVICE_PROPERTY_FLAG_ECC = 1 << 2,
+    ZE_DEVICE_MODULE_FLAG_FP16 = 1 << 0,
+    ZE_DEVICE_MODULE_FLAG_FP64 = 1 << 1,
+    ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS = 1 << 2,
+    ZE_DEVICE_FP_FLAG_DENORM = 1 << 0,
+    ZE_DEVICE_FP_FLAG_INF_NAN = 1 << 1,
+    ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST = 1 << 2,
+    ZE_DEVICE_FP_FLAG_ROUND_TO_ZERO = 1 << 3,
+    ZE_DEVICE_FP_FLAG_ROUND_TO_INF = 1 << 4,
+    ZE_DEVICE_FP_FLAG_FMA = 1 << 5,
+    ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT = 1 << 6,
+    ZE_DEVICE_FP_FLAG_SOFT_FLOAT = 1 << 7,
+    ZE_MEMORY_ACCESS_CAP_FLAG_RW = 1 << 0,
+    ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC = 1 << 1,
+    ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT = 1 << 2,
+    ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC = 1 << 3,
+    ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE = 1 << 0,
+    ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY = 1 << 1,
+    ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS = 1 << 2,
+    ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS = 2,
+    ZE_COMMAND_QUEUE_PRIORITY_NORMAL = 0,
+    ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_LOW = 1,
+    ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH = 2,
+    ZE_MEMORY_ADVICE_SET_READ_MOSTLY = 0,
+    ZE_MEMORY_ADVICE_CLEAR_READ_MOSTLY = 1,
+    ZE_MEMORY_ADVICE_SET_PREFERRED_LOCATION = 2,
+    ZE_MEMORY_ADVICE_CLEAR_PREFERRED_LOCATION = 3,
+    ZE_MEMORY_ADVICE_SET_NON_ATOMIC_MOSTLY = 4,
+    ZE_MEMORY_ADVICE_CLEAR_NON_ATOMIC_MOSTLY = 5,
+    ZE_MEMORY_ADVICE_BIAS_CACHED = 6,
+    ZE_MEMORY_ADVICE_BIAS_UNCACHED = 7,
+    ZE_EVENT_POOL_FLAG_HOST_VISIBLE = 1 << 0,
+    ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP = 1 << 2,
+    ZE_EVENT_SCOPE_FLAG_DEVICE = 1 << 1,
+    ZE_EVENT_SCOPE_FLAG_HOST = 1 << 2,
+    ZE_MODULE_FORMAT_IL_SPIRV = 0,
+    ZE_MODULE_FORMAT_NATIVE = 1,
+    ZE_MODULE_PROPERTY_FLAG_IMPORTS = 1 << 0,
+    ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST = 1 << 0,
+    ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE = 1 << 1,
+    ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED = 1 << 2,
+};
+
+#define ZE_MODULE_PROGRAM_EXP_NAME "ZE_experimental_module_program"
+#define ZE_GLOBAL_OFFSET_EXP_NAME "ZE_experimental_global_offset"
+#define ZE_EU_COUNT_EXT_NAME "ZE_extension_eu_count"
+#define ZE_PCI_PROPERTIES_EXT_NAME "ZE_extension_pci_properties"
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint8_t uuid[16];
+    uint32_t driverVersion;
+} ze_driver_properties_t;
+
+typedef struct {
+    char name[256];
+    uint32_t version;
+} ze_driver_extension_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t type;
+    uint32_t vendorId;
+    uint32_t deviceId;
+    uint32_t flags;
+    uint32_t subdeviceId;
+    uint32_t coreClockRate;
+    uint64_t maxMemAllocSize;
+    uint32_t maxHardwareContexts;
+    uint32_t maxCommandQueuePriority;
+    uint32_t numThreadsPerEU;
+    uint32_t physicalEUSimdWidth;
+    uint32_t numEUsPerSubslice;
+    uint32_t numSubslicesPerSlice;
+    uint32_t numSlices;
+    uint64_t timerResolution;
+    uint32_t timestampValidBits;
+    uint32_t kernelTimestampValidBits;
+    uint8_t uuid[16];
+    char name[256];
+} ze_device_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t maxTotalGroupSize;
+    uint32_t maxGroupSizeX;
+    uint32_t maxGroupSizeY;
+    uint32_t maxGroupSizeZ;
+    uint32_t maxGroupCountX;
+    uint32_t maxGroupCountY;
+    uint32_t maxGroupCountZ;
+    uint32_t maxSharedLocalMemory;
+    uint32_t numSubGroupSizes;
+    uint32_t subGroupSizes[8];
+} ze_device_compute_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t spirvVersionSupported;
+    uint32_t flags;
+    uint32_t fp16flags;
+    uint32_t fp32flags;
+    uint32_t fp64flags;
+    uint32_t maxArgumentsSize;
+    uint32_t printfBufferSize;
+    uint8_t nativeKernelSupported[16];
+} ze_device_module_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t flags;
+    size_t maxMemoryFillPatternSize;
+    uint32_t numQueues;
+} ze_command_queue_group_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t flags;
+    uint32_t maxClockRate;
+    uint32_t maxBusWidth;
+    uint64_t totalSize;
+    char name[256];
+} ze_device_memory_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t hostAllocCapabilities;
+    uint32_t deviceAllocCapabilities;
+    uint32_t sharedSingleDeviceAllocCapabilities;
+    uint32_t sharedCrossDeviceAllocCapabilities;
+    uint32_t sharedSystemAllocCapabilities;
+} ze_device_memory_access_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t flags;
+    size_t cacheSize;
+} ze_device_cache_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t numTotalEUs;
+} ze_eu_count_ext_t;
+
+typedef struct {
+    uint32_t domain;
+    uint32_t bus;
+    uint32_t device;
+    uint32_t function;
+} ze_pci_address_ext_t;
+
+typedef struct {
+    int32_t genVersion;
+    int32_t width;
+    int64_t maxBandwidth;
+} ze_pci_speed_ext_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    ze_pci_address_ext_t address;
+    ze_pci_speed_ext_t maxSpeed;
+} ze_pci_ext_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+} ze_context_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t ordinal;
+    uint32_t index;
+    uint32_t flags;
+    uint32_t mode;
+    uint32_t priority;
+} ze_command_queue_desc_t;
+
+typedef struct {
+    uint32_t originX;
+    uint32_t originY;
+    uint32_t originZ;
+    uint32_t width;
+    uint32_t height;
+    uint32_t depth;
+} ze_copy_region_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+    uint32_t count;
+} ze_event_pool_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t index;
+    uint32_t signal;
+    uint32_t wait;
+} ze_event_desc_t;
+
+typedef struct {
+    uint64_t kernelStart;
+    uint64_t kernelEnd;
+} ze_kernel_timestamp_data_t;
+
+typedef struct {
+    ze_kernel_timestamp_data_t global;
+    ze_kernel_timestamp_data_t context;
+} ze_kernel_timestamp_result_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+    uint32_t ordinal;
+} ze_device_mem_alloc_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+} ze_host_mem_alloc_desc_t;
+
+typedef struct {
+    uint32_t numConstants;
+    const uint32_t *pConstantIds;
+    const void **pConstantValues;
+} ze_module_constants_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t format;
+    size_t inputSize;
+    const uint8_t *pInputModule;
+    const char *pBuildFlags;
+    const ze_module_constants_t *pConstants;
+} ze_module_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t count;
+    const size_t *inputSizes;
+    const uint8_t **pInputModules;
+    const char **pBuildFlags;
+    const ze_module_constants_t **pConstants;
+} ze_module_program_exp_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t flags;
+} ze_module_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+    const char *pKernelName;
+} ze_kernel_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t numKernelArgs;
+    uint32_t requiredGroupSizeX;
+    uint32_t requiredGroupSizeY;
+    uint32_t requiredGroupSizeZ;
+    uint32_t requiredNumSubGroups;
+    uint32_t requiredSubgroupSize;
+    uint32_t maxSubgroupSize;
+    uint32_t maxNumSubgroups;
+    uint32_t localMemSize;
+    uint32_t privateMemSize;
+    uint32_t spillMemSize;
+    uint8_t uuid[32];
+} ze_kernel_properties_t;
+
+typedef struct {
+    uint32_t groupCountX;
+    uint32_t groupCountY;
+    uint32_t groupCountZ;
+} ze_group_count_t;
+
+// All that follows is newer than API 1.4, and is used where the driver has it.
+
+enum {
+    ZE_API_VERSION_1_7 = 0x10007,
+    ZE_COMMAND_QUEUE_FLAG_IN_ORDER = 1 << 1,
+    ZE_INIT_DRIVER_TYPE_FLAG_GPU = 1 << 0,
+    ZE_MEMORY_ADVICE_SET_SYSTEM_MEMORY_PREFERRED_LOCATION = 8,
+    ZE_MEMORY_ADVICE_CLEAR_SYSTEM_MEMORY_PREFERRED_LOCATION = 9,
+    ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT = 0x1000f,
+    ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES = 0x10013,
+    ZE_STRUCTURE_TYPE_INIT_DRIVER_TYPE_DESC = 0x20021,
+};
+
+#define ZE_BFLOAT16_CONVERSIONS_EXT_NAME "ZE_extension_bfloat16_conversions"
+#define ZE_DEVICE_IP_VERSION_EXT_NAME "ZE_extension_device_ip_version"
+#define ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME "ZE_extension_kernel_max_group_size_properties"
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+} ze_init_driver_type_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t ipVersion;
+} ze_device_ip_version_ext_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t maxGroupSize;
+} ze_kernel_max_group_size_properties_ext_t;
+
+#endif

@@ -1,0 +1,167 @@
+// Portable source becomes SPIR-V by way of two programs: clang, then llvm-spirv.
+#include "adapters/level_zero/device.h"
+#include "adapters/prelude/prelude.h"
+#include "util/numbers.h"
+#include "util/process.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define NEWEST_LLVM 30
+#define OLDEST_LLVM 14
+
+struct tools {
+    struct text clang;
+    struct text translator;
+};
+
+static void tools_finish(struct tools *tools) {
+    text_finish(&tools->clang);
+    text_finish(&tools->translator);
+}
+
+static bool find_pair(const char *suffix, struct tools *tools) {
+    char clang[32];
+    char translator[32];
+    snprintf(clang, sizeof clang, "clang%s", suffix);
+    snprintf(translator, sizeof translator, "llvm-spirv%s", suffix);
+    if (process_find(translator, &tools->translator) == 0 &&
+        process_find(clang, &tools->clang) == 0) {
+        return true;
+    }
+    tools_finish(tools);
+    return false;
+}
+
+// The translator reads the bitcode of its own LLVM, so a pair with one number comes first.
+static ur_result_t find_tools(const struct backend_device *device, struct tools *tools) {
+    if (device->module.spirvVersionSupported == 0) {
+        return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, "the driver of %s takes no SPIR-V",
+                    device->properties.name);
+    }
+    for (int version = NEWEST_LLVM; version >= OLDEST_LLVM; version--) {
+        char suffix[8];
+        snprintf(suffix, sizeof suffix, "-%d", version);
+        if (find_pair(suffix, tools)) {
+            return UR_RESULT_SUCCESS;
+        }
+    }
+    return find_pair("", tools)
+               ? UR_RESULT_SUCCESS
+               : fail(
+                     UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE,
+                     "portable source on Level Zero needs clang and llvm-spirv of one LLVM version "
+                     "on PATH; install packages clang-N and llvm-spirv-N, where N is %d or later",
+                     OLDEST_LLVM);
+}
+
+// Clang's target has every extension unless it is told otherwise.
+static const char *extension_option(const struct backend_device *device) {
+    return device->module.flags & ZE_DEVICE_MODULE_FLAG_FP64 ? "-cl-ext=+cl_khr_fp64"
+                                                             : "-cl-ext=-cl_khr_fp64";
+}
+
+static const char *const clang_options[] = {
+    "-x",
+    "cl",
+    "-cl-std=CL1.2",
+    "-target",
+    "spir64",
+    "-emit-llvm",
+    "-c",
+    "-o",
+    "-",
+    // The driver optimises. LLVM's passes would only add forms that the translator may not know.
+    "-O2",
+    "-Xclang",
+    "-disable-llvm-passes",
+    "-fno-color-diagnostics",
+};
+
+// Starting either program to ask its version would cost more than the cache saves.
+static void add_file_identity(struct text *identity, const struct text *path) {
+    struct stat file = {0};
+    stat(text_string(path), &file);
+    text_format(identity, "%s %lld %lld\n", text_string(path), (long long)file.st_size,
+                (long long)file.st_mtime);
+}
+
+ur_result_t backend_compiler_identity(struct backend_device *device, struct text *identity) {
+    struct tools tools = {0};
+    TRY(find_tools(device, &tools));
+    add_file_identity(identity, &tools.clang);
+    add_file_identity(identity, &tools.translator);
+    tools_finish(&tools);
+    for (size_t i = 0; i < COUNT_OF(clang_options); i++) {
+        text_format(identity, "%s ", clang_options[i]);
+    }
+    text_format(identity, "%s\n%s", extension_option(device), prelude_spirv());
+    return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+}
+
+static ur_result_t run(const char *const *arguments, const struct text *input, struct text *output,
+                       struct text *log) {
+    if (input->failed) {
+        return fail_out_of_memory();
+    }
+    size_t log_start = log->size;
+    int status = process_run(arguments, input, output, log);
+    if (status < 0) {
+        return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, "cannot start %s: %s", arguments[0],
+                    strerror(-status));
+    }
+    if (status > 0) {
+        return fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE, "%s ended with status %d: %s",
+                    arguments[0], status, text_string(log) + log_start);
+    }
+    return output->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+}
+
+static ur_result_t run_clang(const struct backend_device *device, const char *clang,
+                             const char *source, const char *const *options, struct text *bitcode,
+                             struct text *log) {
+    size_t option_count = 0;
+    while (options[option_count] != NULL) {
+        option_count++;
+    }
+    const char *const ending[] = {"-Xclang", extension_option(device), "-", NULL};
+    const char **arguments =
+        calloc(1 + COUNT_OF(clang_options) + option_count + COUNT_OF(ending), sizeof *arguments);
+    if (arguments == NULL) {
+        return fail_out_of_memory();
+    }
+    arguments[0] = clang;
+    void *end = mempcpy(&arguments[1], clang_options, sizeof clang_options);
+    end = mempcpy(end, options, option_count * sizeof *options);
+    memcpy(end, ending, sizeof ending);
+
+    struct text input = {0};
+    text_add(&input, prelude_spirv());
+    text_add(&input, source);
+    ur_result_t result = run(arguments, &input, bitcode, log);
+    text_finish(&input);
+    free(arguments);
+    return result;
+}
+
+ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,
+                            const char *source, const char *const *options, struct text *image,
+                            struct text *log) {
+    (void)context;
+    struct tools tools = {0};
+    TRY(find_tools(device, &tools));
+    struct text bitcode = {0};
+    ur_result_t result =
+        run_clang(device, text_string(&tools.clang), source, options, &bitcode, log);
+    if (result == UR_RESULT_SUCCESS) {
+        // The lowest version that has all that the prelude needs, so that every driver takes it.
+        const char *const arguments[] = {
+            text_string(&tools.translator), "--spirv-max-version=1.1", "-o", "-", "-", NULL};
+        result = run(arguments, &bitcode, image, log);
+    }
+    text_finish(&bitcode);
+    tools_finish(&tools);
+    return result;
+}

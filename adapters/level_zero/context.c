@@ -1,0 +1,75 @@
+// Contexts and their memory.
+#include "adapters/level_zero/context.h"
+
+#include "adapters/level_zero/event.h"
+
+#include <stdlib.h>
+
+ur_result_t backend_context_create(struct backend_device *const *devices, uint32_t count,
+                                   struct backend_context **context) {
+    struct backend_context *made = calloc(1, sizeof *made + count * sizeof made->devices[0]);
+    if (made == NULL) {
+        return fail_out_of_memory();
+    }
+    made->driver = devices[0]->driver;
+    pthread_mutex_init(&made->lock, NULL);
+    made->device_count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        made->devices[i] = devices[i]->handle;
+    }
+    *context = made;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t context_open(struct backend_context *context) {
+    ur_result_t result = UR_RESULT_SUCCESS;
+    pthread_mutex_lock(&context->lock);
+    if (context->handle == NULL) {
+        const ze_context_desc_t description = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+        ze_context_handle_t handle = NULL;
+        result = ZE(ContextCreate, context->driver->handle, &description, &handle);
+        context->handle = result == UR_RESULT_SUCCESS ? handle : NULL;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return result;
+}
+
+void backend_context_destroy(struct backend_context *context) {
+    event_stores_destroy(context);
+    if (context->handle != NULL) {
+        ze.ContextDestroy(context->handle);
+    }
+    pthread_mutex_destroy(&context->lock);
+    free(context);
+}
+
+ur_result_t backend_allocate(struct backend_context *context, struct memory_block *block) {
+    TRY(context_open(context));
+    const ze_host_mem_alloc_desc_t on_host = {.stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
+    const ze_device_mem_alloc_desc_t on_device = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+    if (block->type == UR_USM_TYPE_HOST) {
+        return ZE(MemAllocHost, context->handle, &on_host, block->size, ALLOCATION_ALIGNMENT,
+                  &block->pointer);
+    }
+    ze_device_handle_t device = block->device->handle;
+    if (block->type == UR_USM_TYPE_SHARED) {
+        return ZE(MemAllocShared, context->handle, &on_device, &on_host, block->size,
+                  ALLOCATION_ALIGNMENT, device, &block->pointer);
+    }
+    TRY(ZE(MemAllocDevice, context->handle, &on_device, block->size, ALLOCATION_ALIGNMENT, device,
+           &block->pointer));
+    // A driver may put off finding the pages. Running out must show here, where core can empty its
+    // cache and try again, and not in some later launch.
+    ur_result_t result =
+        ZE(ContextMakeMemoryResident, context->handle, device, block->pointer, block->size);
+    if (result != UR_RESULT_SUCCESS) {
+        backend_free(context, block);
+        block->pointer = NULL;
+    }
+    return result;
+}
+
+void backend_free(struct backend_context *context, const struct memory_block *block) {
+    atomic_fetch_add(&context->frees, 1);
+    ze.MemFree(context->handle, block->pointer);
+}

@@ -1,0 +1,67 @@
+// A Level Zero driver and its GPUs. All is constant after backend_start(), except where noted.
+#ifndef YOKE_LEVEL_ZERO_DEVICE_H
+#define YOKE_LEVEL_ZERO_DEVICE_H
+
+#include "adapters/core/backend.h"
+#include "adapters/level_zero/library.h"
+#include "adapters/level_zero/timestamps.h"
+
+#include <pthread.h>
+
+#define ALLOCATION_ALIGNMENT 256
+
+struct driver {
+    ze_driver_handle_t handle;
+    ze_api_version_t api_version;
+    char api_version_text[16];
+    char version_text[32];
+    struct text extensions; // Their names, with spaces between.
+
+    bool has_api_1_7; // In-order lists, waiting for a list, and more kinds of advice.
+    bool has_global_offset;
+    bool has_static_linking;
+    bool has_kernel_group_limit;
+};
+
+bool driver_has_extension(const struct driver *driver, const char *name);
+
+struct backend_device {
+    const struct driver *driver;
+    ze_device_handle_t handle;
+    ze_device_properties_t properties;
+    ze_device_compute_properties_t compute;
+    ze_device_module_properties_t module;
+
+    // The one group of engines that all queues use.
+    uint32_t queue_group_ordinal;
+    ze_command_queue_group_properties_t queue_group;
+
+    pthread_mutex_t clock_lock; // Guards the clock's sample.
+    struct device_clock clock;
+};
+
+// Fills `device` and `facts`, whose strings point into `device`.
+ur_result_t device_init(struct backend_device *device, const struct driver *driver,
+                        ze_device_handle_t handle, struct device_facts *facts);
+
+// The device's clock with a recent sample. Thread-safe.
+ur_result_t device_read_clock(struct backend_device *device, struct device_clock *clock);
+
+static inline bool device_has_cooperative_engines(const struct backend_device *device) {
+    return device->queue_group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS;
+}
+
+static inline uint32_t device_subslices(const struct backend_device *device) {
+    return device->properties.numSlices * device->properties.numSubslicesPerSlice;
+}
+
+static inline bool device_is_intel(const struct backend_device *device) {
+    return device->properties.vendorId == 0x8086;
+}
+
+// Level Zero gives a vendor's number alone.
+static inline const char *device_vendor(const struct backend_device *device) {
+    return device_is_intel(device) ? "Intel(R) Corporation" : "unknown vendor";
+}
+
+#endif

@@ -1,0 +1,99 @@
+// Waiting for events, and reading their times.
+#include "adapters/level_zero/event.h"
+
+#include "util/clock.h"
+#include "util/numbers.h"
+
+#include <stdlib.h>
+
+ur_result_t wait_list_add(struct wait_list *list, struct backend_event *event) {
+    if (list->count == list->capacity) {
+        uint32_t capacity = 2 * list->capacity + 2;
+        struct backend_event **events = realloc(list->events, capacity * sizeof *events);
+        if (events == NULL) {
+            return fail_out_of_memory();
+        }
+        list->events = events;
+        ze_event_handle_t *handles = realloc(list->handles, capacity * sizeof *handles);
+        if (handles == NULL) {
+            return fail_out_of_memory();
+        }
+        list->handles = handles;
+        list->capacity = capacity;
+    }
+    list->events[list->count] = event_hold(event);
+    list->handles[list->count++] = event->handle;
+    return UR_RESULT_SUCCESS;
+}
+
+void wait_list_clear(struct wait_list *list) {
+    while (list->count > 0) {
+        backend_event_release(list->events[--list->count]);
+    }
+}
+
+void wait_list_finish(struct wait_list *list) {
+    wait_list_clear(list);
+    free(list->events);
+    free(list->handles);
+}
+
+// Gives the driver's word on the event, after waiting up to `timeout` nanoseconds for it.
+static ze_result_t look(struct backend_event *event, uint64_t timeout) {
+    if (atomic_load_explicit(&event->ended, memory_order_acquire)) {
+        return ZE_RESULT_SUCCESS;
+    }
+    uint64_t asked = event->timed ? clock_now() : 0;
+    ze_result_t result = timeout == 0 ? ze.EventQueryStatus(event->handle)
+                                      : ze.EventHostSynchronize(event->handle, timeout);
+    if (result == ZE_RESULT_SUCCESS) {
+        atomic_store_explicit(&event->ended, true, memory_order_release);
+    } else if (result == ZE_RESULT_NOT_READY) {
+        atomic_store_explicit(&event->unfinished_time, asked, memory_order_relaxed);
+    }
+    return result;
+}
+
+bool event_has_ended(struct backend_event *event) {
+    return look(event, 0) == ZE_RESULT_SUCCESS;
+}
+
+ur_result_t backend_event_wait(struct backend_event *event) {
+    // A long wait for timed work is taken in parts, to keep count of the device counter's turns.
+    uint64_t timeout = event->timed ? device_clock_horizon(&event->device->clock) : UINT64_MAX;
+    ze_result_t result = ZE_RESULT_NOT_READY;
+    while (result == ZE_RESULT_NOT_READY) {
+        result = look(event, timeout);
+    }
+    return library_check("zeEventHostSynchronize", result);
+}
+
+ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {
+    ze_result_t result = look(event, 0);
+    if (result != ZE_RESULT_NOT_READY) {
+        TRY(library_check("zeEventQueryStatus", result));
+    }
+    *status = result == ZE_RESULT_SUCCESS ? UR_EVENT_STATUS_COMPLETE : UR_EVENT_STATUS_SUBMITTED;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, uint64_t *end) {
+    if (!event->timed) {
+        return fail(UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE, "the work was not timed");
+    }
+    ze_kernel_timestamp_result_t last = {0};
+    TRY(ZE(EventQueryKernelTimestamp, event->handle, &last));
+    ze_kernel_timestamp_result_t first = last;
+    if (event->first != NULL) {
+        TRY(ZE(EventQueryKernelTimestamp, event->first->handle, &first));
+    }
+    struct device_clock clock;
+    TRY(device_read_clock(event->device, &clock));
+    uint64_t span = device_clock_span(&clock, first.global.kernelStart, last.global.kernelEnd);
+    uint64_t not_before = size_max(event->submit_time + span, atomic_load(&event->unfinished_time));
+    uint64_t ended = device_clock_time(&clock, last.global.kernelEnd, not_before);
+    // Drift between the clocks must not put the work in the future, or before its submission.
+    *end = size_max(size_min(ended, clock_now()), event->submit_time + span);
+    *start = *end - span;
+    return UR_RESULT_SUCCESS;
+}

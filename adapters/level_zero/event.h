@@ -1,0 +1,70 @@
+// Events, and the stores that recycle them.
+//
+// Level Zero reuses an event by an explicit reset, which must not come while the device may still
+// signal it or wait for it. So an event counts its holders: core, the queue until the append that
+// signals it has ended, and each unfinished append that waits for it. The last one to let go, on
+// any thread, puts it back in its store.
+#ifndef YOKE_LEVEL_ZERO_EVENT_H
+#define YOKE_LEVEL_ZERO_EVENT_H
+
+#include "adapters/level_zero/context.h"
+#include "util/list.h"
+
+#define EVENT_PATTERN_BYTES 128
+
+// Events that are held, with their handles as an append takes them. Starts as {0}; keeps its
+// memory.
+struct wait_list {
+    struct backend_event **events;
+    ze_event_handle_t *handles;
+    uint32_t count;
+    uint32_t capacity;
+};
+
+ur_result_t wait_list_add(struct wait_list *list, struct backend_event *event);
+void wait_list_clear(struct wait_list *list);
+void wait_list_finish(struct wait_list *list);
+
+struct backend_event {
+    ze_event_handle_t handle;
+    atomic_uint holders;
+    atomic_bool ended; // Known to have been signalled.
+    bool timed;
+    bool needs_reset;
+    struct event_store *store;
+    struct backend_event *next_spare;
+
+    // The rest describes the append that signals it, and is set by the queue.
+    struct backend_device *device;
+    struct list link; // Among the queue's unfinished appends.
+    // What the driver may read until the append has ended.
+    struct wait_list waits;
+    _Alignas(16) unsigned char pattern[EVENT_PATTERN_BYTES];
+    void *staging; // Host memory that is freed then, or null.
+
+    // Of a timed submission's last event.
+    struct backend_event *first; // Held. Null when the submission was one append.
+    uint64_t submit_time;
+    _Atomic uint64_t unfinished_time; // The latest at which it was seen unfinished.
+};
+
+// A queue borrows a store, whose events only that queue takes. Other queues may hold some of them
+// for longer than that queue lives, so stores last as long as their context. Thread-safe.
+ur_result_t event_store_borrow(struct backend_context *context, struct event_store **store);
+void event_store_return(struct event_store *store);
+void event_stores_destroy(struct backend_context *context);
+
+// The next two are for the borrower, one thread at a time.
+bool event_store_has_spare(struct event_store *store, bool timed);
+// Gives an unsignalled event with one holder, making a new one if there is no spare.
+ur_result_t event_store_take(struct event_store *store, bool timed, struct backend_event **event);
+
+static inline struct backend_event *event_hold(struct backend_event *event) {
+    atomic_fetch_add_explicit(&event->holders, 1, memory_order_relaxed);
+    return event;
+}
+
+// Asks the driver unless it is known. An event whose device was lost never ends.
+bool event_has_ended(struct backend_event *event);
+
+#endif

@@ -1,0 +1,24 @@
+// Modules and kernels, as queues need them.
+#ifndef YOKE_LEVEL_ZERO_KERNEL_H
+#define YOKE_LEVEL_ZERO_KERNEL_H
+
+#include "adapters/level_zero/context.h"
+
+struct backend_module {
+    struct backend_context *context;
+    struct backend_device *device;
+    ze_module_handle_t handle;
+};
+
+// The last three parameters of an append.
+struct ordering {
+    ze_event_handle_t signal;
+    uint32_t wait_count;
+    ze_event_handle_t *waits;
+};
+
+// Any number of threads may launch one function, each on a list of its own. None waits for another.
+ur_result_t kernel_append(ze_command_list_handle_t list, const struct launch *launch,
+                          const struct ordering *ordering);
+
+#endif

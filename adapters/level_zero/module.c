@@ -1,0 +1,247 @@
+// Modules from SPIR-V and from native binaries.
+#include "adapters/level_zero/kernel.h"
+#include "util/numbers.h"
+
+#include <ar.h>
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SPIRV_MAGIC "\x03\x02\x23\x07"
+#define SPIRV_HEADER_WORDS 5
+
+static bool starts_with(const struct image *image, const char *magic) {
+    return image->size >= strlen(magic) && memcmp(image->bytes, magic, strlen(magic)) == 0;
+}
+
+// The upper half of an instruction's first word is its length in words.
+static bool spirv_is_whole(const struct image *image) {
+    size_t words = image->size / sizeof(uint32_t);
+    size_t at = SPIRV_HEADER_WORDS;
+    for (uint32_t word = UINT32_MAX; at < words && word >> 16 != 0; at += word >> 16) {
+        memcpy(&word, (const char *)image->bytes + at * sizeof word, sizeof word);
+    }
+    return words > SPIRV_HEADER_WORDS && at * sizeof(uint32_t) == image->size;
+}
+
+static bool elf_is_whole(const struct image *image) {
+    Elf64_Ehdr header;
+    if (image->size < sizeof header) {
+        return false;
+    }
+    memcpy(&header, image->bytes, sizeof header);
+    return header.e_ident[EI_CLASS] != ELFCLASS64 ||
+           range_fits(header.e_shoff, (size_t)header.e_shnum * header.e_shentsize, image->size);
+}
+
+ur_result_t backend_check_image(struct backend_device *device, const struct image *image) {
+    (void)device;
+    bool is_spirv = starts_with(image, SPIRV_MAGIC);
+    if (is_spirv || starts_with(image, ELFMAG)) {
+        return (is_spirv ? spirv_is_whole(image) : elf_is_whole(image))
+                   ? UR_RESULT_SUCCESS
+                   : fail(UR_RESULT_ERROR_INVALID_BINARY,
+                          "the %s image of %zu bytes is cut short or damaged",
+                          is_spirv ? "SPIR-V" : "ELF", image->size);
+    }
+    // Code compiled ahead of time for several GPUs comes as an archive.
+    return starts_with(image, ARMAG)
+               ? UR_RESULT_SUCCESS
+               : fail(UR_RESULT_ERROR_INVALID_BINARY,
+                      "the %zu bytes are neither SPIR-V nor a Level Zero binary", image->size);
+}
+
+// Appends the log's text, and destroys it.
+static void take_log(ze_module_build_log_handle_t handle, struct text *log) {
+    if (handle == NULL) {
+        return;
+    }
+    size_t size = 0;
+    if (ze.ModuleBuildLogGetString(handle, &size, NULL) == ZE_RESULT_SUCCESS && size > 0) {
+        char *words = calloc(1, size + 1);
+        if (words != NULL &&
+            ze.ModuleBuildLogGetString(handle, &size, words) == ZE_RESULT_SUCCESS) {
+            text_add(log, words);
+        }
+        free(words);
+    }
+    ze.ModuleBuildLogDestroy(handle);
+}
+
+// A module may be created with imports that nothing provides. Linking it names them.
+static ur_result_t resolve_imports(ze_module_handle_t handle, struct text *log) {
+    ze_module_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_MODULE_PROPERTIES};
+    TRY(ZE(ModuleGetProperties, handle, &properties));
+    if (!(properties.flags & ZE_MODULE_PROPERTY_FLAG_IMPORTS)) {
+        return UR_RESULT_SUCCESS;
+    }
+    ze_module_build_log_handle_t link_log = NULL;
+    ur_result_t result = ZE(ModuleDynamicLink, 1, &handle, &link_log);
+    take_log(link_log, log);
+    return result;
+}
+
+static ur_result_t build(struct backend_module *module, const ze_module_desc_t *description,
+                         struct text *log) {
+    ze_module_build_log_handle_t build_log = NULL;
+    ur_result_t result = ZE(ModuleCreate, module->context->handle, module->device->handle,
+                            description, &module->handle, &build_log);
+    take_log(build_log, log);
+    TRY(result);
+    result = resolve_imports(module->handle, log);
+    if (result != UR_RESULT_SUCCESS) {
+        ze.ModuleDestroy(module->handle);
+    }
+    return result;
+}
+
+static ur_result_t build_linked(struct backend_module *module, const struct module_request *request,
+                                ze_module_desc_t description, struct text *log) {
+    uint32_t count = request->image_count;
+    if (!module->device->driver->has_static_linking) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                    "linking %u images needs a driver with " ZE_MODULE_PROGRAM_EXP_NAME, count);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (!starts_with(&request->images[i], SPIRV_MAGIC)) {
+            return fail(UR_RESULT_ERROR_PROGRAM_LINK_FAILURE,
+                        "image %u is a native binary, and Level Zero links only SPIR-V", i);
+        }
+    }
+    size_t *sizes = calloc(count, sizeof *sizes);
+    const ze_module_program_exp_desc_t program = {
+        .stype = ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC,
+        .count = count,
+        .inputSizes = sizes,
+        .pInputModules = calloc(count, sizeof *program.pInputModules),
+        .pBuildFlags = calloc(count, sizeof *program.pBuildFlags),
+        .pConstants = calloc(count, sizeof *program.pConstants),
+    };
+    ur_result_t result = UR_RESULT_SUCCESS;
+    if (sizes == NULL || program.pInputModules == NULL || program.pBuildFlags == NULL ||
+        program.pConstants == NULL) {
+        result = fail_out_of_memory();
+    } else {
+        for (uint32_t i = 0; i < count; i++) {
+            sizes[i] = request->images[i].size;
+            program.pInputModules[i] = request->images[i].bytes;
+            program.pBuildFlags[i] = request->options;
+            program.pConstants[i] = description.pConstants;
+        }
+        description.pNext = &program;
+        result = build(module, &description, log);
+    }
+    free(sizes);
+    free(program.pInputModules);
+    free(program.pBuildFlags);
+    free(program.pConstants);
+    return result;
+}
+
+static ur_result_t build_request(struct backend_module *module,
+                                 const struct module_request *request,
+                                 const ze_module_constants_t *constants, struct text *log) {
+    bool is_spirv = starts_with(&request->images[0], SPIRV_MAGIC);
+    const ze_module_desc_t description = {
+        .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
+        .format = is_spirv ? ZE_MODULE_FORMAT_IL_SPIRV : ZE_MODULE_FORMAT_NATIVE,
+        .inputSize = request->images[0].size,
+        .pInputModule = request->images[0].bytes,
+        .pBuildFlags = request->options,
+        .pConstants = is_spirv ? constants : NULL,
+    };
+    return request->image_count > 1 ? build_linked(module, request, description, log)
+                                    : build(module, &description, log);
+}
+
+// The driver is not told a constant's size, so each gets the room of the largest scalar.
+static ur_result_t build_specialized(struct backend_module *module,
+                                     const struct module_request *request, struct text *log) {
+    uint32_t count = request->constant_count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (request->constants[i].size > sizeof(uint64_t)) {
+            return fail(UR_RESULT_ERROR_INVALID_VALUE,
+                        "specialization constant %u has %zu bytes, more than any scalar",
+                        request->constants[i].id, request->constants[i].size);
+        }
+    }
+    uint32_t *ids = calloc(count + 1, sizeof *ids);
+    uint64_t *values = calloc(count + 1, sizeof *values);
+    const void **addresses = calloc(count + 1, sizeof *addresses);
+    ur_result_t result = UR_RESULT_SUCCESS;
+    if (ids == NULL || values == NULL || addresses == NULL) {
+        result = fail_out_of_memory();
+    } else {
+        for (uint32_t i = 0; i < count; i++) {
+            ids[i] = request->constants[i].id;
+            addresses[i] =
+                memcpy(&values[i], request->constants[i].pValue, request->constants[i].size);
+        }
+        result =
+            build_request(module, request, &(ze_module_constants_t){count, ids, addresses}, log);
+    }
+    free(ids);
+    free(values);
+    free(addresses);
+    return result;
+}
+
+ur_result_t backend_module_create(struct backend_context *context, struct backend_device *device,
+                                  const struct module_request *request,
+                                  struct backend_module **module, struct text *log) {
+    TRY(context_open(context));
+    struct backend_module *made = malloc(sizeof *made);
+    if (made == NULL) {
+        return fail_out_of_memory();
+    }
+    *made = (struct backend_module){.context = context, .device = device};
+    ur_result_t result = build_specialized(made, request, log);
+    if (result != UR_RESULT_SUCCESS) {
+        free(made);
+        return result;
+    }
+    *module = made;
+    return UR_RESULT_SUCCESS;
+}
+
+void backend_module_destroy(struct backend_module *module) {
+    // Its variables go with it, and a kernel of another module may have had one as an argument.
+    atomic_fetch_add(&module->context->frees, 1);
+    ze.ModuleDestroy(module->handle);
+    free(module);
+}
+
+ur_result_t backend_module_binary(struct backend_module *module, struct text *image) {
+    size_t size = 0;
+    TRY(ZE(ModuleGetNativeBinary, module->handle, &size, NULL));
+    uint8_t *bytes = text_extend(image, size);
+    return bytes == NULL ? fail_out_of_memory()
+                         : ZE(ModuleGetNativeBinary, module->handle, &size, bytes);
+}
+
+ur_result_t backend_module_symbols(struct backend_module *module, struct text *symbols) {
+    uint32_t count = 0;
+    TRY(ZE(ModuleGetKernelNames, module->handle, &count, NULL));
+    const char **names = calloc(count + 1, sizeof *names);
+    if (names == NULL) {
+        return fail_out_of_memory();
+    }
+    ur_result_t result = ZE(ModuleGetKernelNames, module->handle, &count, names);
+    for (uint32_t i = 0; result == UR_RESULT_SUCCESS && i < count; i++) {
+        text_format(symbols, "%s;", names[i]);
+    }
+    free(names);
+    return symbols->failed ? fail_out_of_memory() : result;
+}
+
+ur_result_t backend_module_global(struct backend_module *module, const char *symbol, void **address,
+                                  size_t *size) {
+    ze_result_t result = ze.ModuleGetGlobalPointer(module->handle, symbol, size, address);
+    // The specification has the first code for an unknown name, and drivers give the second too.
+    if (result == ZE_RESULT_ERROR_INVALID_GLOBAL_NAME ||
+        result == ZE_RESULT_ERROR_INVALID_ARGUMENT) {
+        return fail_vendor(UR_RESULT_ERROR_INVALID_VALUE, (int32_t)result,
+                           "the program has no variable %s", symbol);
+    }
+    return library_check("zeModuleGetGlobalPointer", result);
+}

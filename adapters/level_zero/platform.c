@@ -1,0 +1,176 @@
+// Starts Level Zero. Each driver that has a GPU is a platform.
+#include "adapters/level_zero/device.h"
+#include "util/log.h"
+#include "util/numbers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_DRIVERS 16
+#define DRIVER_REMEDY                                                                              \
+    "for an Intel GPU, install Intel's driver (package libze-intel-gpu1) and give the user "       \
+    "access "                                                                                      \
+    "to /dev/dri/renderD* (group render)"
+
+const struct backend_identity backend_identity = {
+    .kind = UR_BACKEND_LEVEL_ZERO,
+    .name = "level_zero",
+    .log_setting = SETTING_UR_LOG_LEVEL_ZERO,
+};
+
+bool driver_has_extension(const struct driver *driver, const char *name) {
+    const char *all = text_string(&driver->extensions);
+    size_t length = strlen(name);
+    for (const char *at = strstr(all, name); at != NULL; at = strstr(at + length, name)) {
+        if (at[length] == ' ' || at[length] == '\0') {
+            return true;
+        }
+    }
+    return false;
+}
+
+static ur_result_t read_extensions(struct driver *driver) {
+    uint32_t count = 0;
+    TRY(ZE(DriverGetExtensionProperties, driver->handle, &count, NULL));
+    ze_driver_extension_properties_t *extensions = calloc(count + 1, sizeof *extensions);
+    if (extensions == NULL) {
+        return fail_out_of_memory();
+    }
+    ur_result_t result = ZE(DriverGetExtensionProperties, driver->handle, &count, extensions);
+    for (uint32_t i = 0; result == UR_RESULT_SUCCESS && i < count; i++) {
+        text_format(&driver->extensions, "%s%s", i > 0 ? " " : "", extensions[i].name);
+    }
+    free(extensions);
+    return driver->extensions.failed ? fail_out_of_memory() : result;
+}
+
+static ur_result_t describe_driver(struct driver *driver) {
+    ze_driver_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
+    TRY(ZE(DriverGetProperties, driver->handle, &properties));
+    TRY(ZE(DriverGetApiVersion, driver->handle, &driver->api_version));
+    TRY(read_extensions(driver));
+    uint32_t version = properties.driverVersion;
+    snprintf(driver->version_text, sizeof driver->version_text, "%u.%u.%u", version >> 24,
+             version >> 16 & 0xff, version & 0xffff);
+    snprintf(driver->api_version_text, sizeof driver->api_version_text, "%u.%u",
+             driver->api_version >> 16, driver->api_version & 0xffff);
+
+    // An older loader lacks the call, and its validation layer would refuse the flags.
+    driver->has_api_1_7 =
+        driver->api_version >= ZE_API_VERSION_1_7 && ze.CommandListHostSynchronize != NULL;
+    driver->has_global_offset = driver_has_extension(driver, ZE_GLOBAL_OFFSET_EXP_NAME) &&
+                                ze.KernelSetGlobalOffsetExp != NULL;
+    driver->has_static_linking = driver_has_extension(driver, ZE_MODULE_PROGRAM_EXP_NAME);
+    driver->has_kernel_group_limit =
+        driver_has_extension(driver, ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME);
+    return UR_RESULT_SUCCESS;
+}
+
+// On success `devices` holds the driver's usable GPUs, of which there is at least one.
+static ur_result_t list_devices(const struct driver *driver, struct backend_device **devices,
+                                struct platform_facts *platform) {
+    uint32_t count = 0;
+    TRY(ZE(DeviceGet, driver->handle, &count, NULL));
+    if (count == 0) {
+        return fail(UR_RESULT_ERROR_DEVICE_NOT_FOUND, "the driver has no device");
+    }
+    ze_device_handle_t *handles = calloc(count, sizeof *handles);
+    struct backend_device *usable = calloc(count, sizeof *usable);
+    struct device_facts *facts = calloc(count, sizeof *facts);
+    ur_result_t result = handles == NULL || usable == NULL || facts == NULL
+                             ? fail_out_of_memory()
+                             : ZE(DeviceGet, driver->handle, &count, handles);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; result == UR_RESULT_SUCCESS && i < count; i++) {
+        if (device_init(&usable[kept], driver, handles[i], &facts[kept]) == UR_RESULT_SUCCESS) {
+            kept++;
+        } else {
+            log_info("skipping a device: %s", error_last()->message);
+        }
+    }
+    free(handles);
+    if (kept == 0) {
+        free(usable);
+        free(facts);
+        return UR_RESULT_ERROR_DEVICE_NOT_FOUND;
+    }
+    *devices = usable;
+    *platform = (struct platform_facts){
+        .name = "Yoke over Level Zero",
+        .vendor = device_vendor(usable),
+        .version = driver->api_version_text,
+        .extensions = text_string(&driver->extensions),
+        .devices = facts,
+        .device_count = kept,
+    };
+    return UR_RESULT_SUCCESS;
+}
+
+// zeInit is deprecated, but is all that an older loader or driver has.
+static ur_result_t find_drivers(ze_driver_handle_t *handles, uint32_t *count) {
+    ze_init_driver_type_desc_t gpus = {.stype = ZE_STRUCTURE_TYPE_INIT_DRIVER_TYPE_DESC,
+                                       .flags = ZE_INIT_DRIVER_TYPE_FLAG_GPU};
+    *count = MOST_DRIVERS;
+    if (ze.InitDrivers != NULL && ze.InitDrivers(count, handles, &gpus) == ZE_RESULT_SUCCESS &&
+        *count > 0) {
+        return UR_RESULT_SUCCESS;
+    }
+    TRY(ZE(Init, ZE_INIT_FLAG_GPU_ONLY));
+    *count = MOST_DRIVERS;
+    TRY(ZE(DriverGet, count, handles));
+    return *count > 0 ? UR_RESULT_SUCCESS
+                      : fail(UR_RESULT_ERROR_DEVICE_NOT_FOUND, "the loader lists no driver");
+}
+
+ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *count) {
+    static struct driver drivers[MOST_DRIVERS];
+    static struct backend_device *devices[MOST_DRIVERS];
+    static struct platform_facts found[MOST_DRIVERS];
+
+    TRY(library_open());
+    ze_driver_handle_t handles[MOST_DRIVERS];
+    uint32_t driver_count = 0;
+    if (find_drivers(handles, &driver_count) != UR_RESULT_SUCCESS) {
+        return fail_vendor(UR_RESULT_ERROR_DEVICE_NOT_FOUND, error_last()->vendor_code,
+                           "no Level Zero GPU driver started (%s); " DRIVER_REMEDY,
+                           error_last()->message);
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < driver_count; i++) {
+        struct driver *driver = &drivers[kept];
+        *driver = (struct driver){.handle = handles[i]};
+        if (describe_driver(driver) == UR_RESULT_SUCCESS &&
+            list_devices(driver, &devices[kept], &found[kept]) == UR_RESULT_SUCCESS) {
+            kept++;
+        } else {
+            log_info("skipping a driver: %s", error_last()->message);
+            text_finish(&driver->extensions);
+        }
+    }
+    if (kept == 0) {
+        return fail_vendor(UR_RESULT_ERROR_DEVICE_NOT_FOUND, error_last()->vendor_code,
+                           "Level Zero has no usable GPU (%s); " DRIVER_REMEDY,
+                           error_last()->message);
+    }
+    *platforms = found;
+    *count = kept;
+    return UR_RESULT_SUCCESS;
+}
+
+const char *backend_translate_option(const char *frontend_option) {
+    static const char *const spellings[][2] = {
+        {"-O0", "-ze-opt-disable"},
+        {"-O1", "-ze-opt-level=1"},
+        {"-O2", "-ze-opt-level=2"},
+        {"-O3", "-ze-opt-level=2"},
+        {"-foffload-fp32-prec-div", "-ze-fp32-correctly-rounded-divide-sqrt"},
+        {"-foffload-fp32-prec-sqrt", "-ze-fp32-correctly-rounded-divide-sqrt"},
+    };
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        if (strcmp(frontend_option, spellings[i][0]) == 0) {
+            return spellings[i][1];
+        }
+    }
+    return "";
+}

@@ -1,0 +1,25 @@
+// Puts readings of a device's counter, which wraps within minutes, on clock_now()'s scale.
+#ifndef YOKE_LEVEL_ZERO_TIMESTAMPS_H
+#define YOKE_LEVEL_ZERO_TIMESTAMPS_H
+
+#include <stdint.h>
+
+struct device_clock {
+    double tick_nanoseconds;
+    uint32_t valid_bits;
+    // One moment on both clocks.
+    uint64_t sample_time;
+    uint64_t sample_ticks;
+};
+
+// The nanoseconds from one reading to a later one, less than a full turn of the counter away.
+uint64_t device_clock_span(const struct device_clock *clock, uint64_t from, uint64_t to);
+
+// When the counter first showed `ticks` after the time `not_before`, however many turns lie between
+// that and the sample. The clocks drift, so the result may precede `not_before` a little.
+uint64_t device_clock_time(const struct device_clock *clock, uint64_t ticks, uint64_t not_before);
+
+// How close `not_before` must be to a reading for device_clock_time() to be right, with a margin.
+uint64_t device_clock_horizon(const struct device_clock *clock);
+
+#endif
