@@ -10,3 +10,4 @@ subdir('host')
 subdir('unit')
 
 subdir('conformance')
+subdir('level_zero')

@@ -29,3 +29,4 @@ foreach name, path : stand_in_paths
     },
   }
 endforeach
+subdir('level_zero')

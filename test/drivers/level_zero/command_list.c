@@ -1,0 +1,240 @@
+#include "test/drivers/level_zero/command_list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct list all_lists = LIST_INITIALIZER(all_lists);
+
+static bool waits_are_over(const struct operation *operation) {
+    for (uint32_t i = 0; i < operation->wait_count; i++) {
+        if (operation->waits[i]->state != EVENT_SIGNALLED) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// How far ahead a list looks. Without a limit, a long chain would take quadratic time.
+#define REORDER_WINDOW 32
+
+static struct operation *choose(ze_command_list_handle_t list, bool newest) {
+    struct operation *chosen = NULL;
+    int position = 0;
+    LIST_FOR_EACH(link, &list->operations) {
+        struct operation *operation = CONTAINER_OF(link, struct operation, link);
+        bool is_barrier = operation->kind == OPERATION_BARRIER;
+        bool awaits_earlier = is_barrier && operation->wait_count == 0 && position > 0;
+        if (!operation->started && !awaits_earlier && waits_are_over(operation) &&
+            (newest || chosen == NULL)) {
+            chosen = operation;
+        }
+        if (list->in_order || is_barrier || ++position == REORDER_WINDOW) {
+            break;
+        }
+    }
+    return chosen;
+}
+
+static ze_result_t execute(struct worker *worker, struct operation *operation) {
+    if (operation->kind == OPERATION_LAUNCH) {
+        struct dispatch *dispatch = &operation->dispatch;
+        cl_int error =
+            clEnqueueNDRangeKernel(worker->queue, dispatch->copy, 3, dispatch->offset,
+                                   dispatch->global_size, dispatch->group_size, 0, NULL, NULL);
+        error = error != CL_SUCCESS ? error : clFinish(worker->queue);
+        dispatch_finish(dispatch);
+        RULE(error == CL_SUCCESS, DEVICE_LOST);
+    } else if (operation->kind == OPERATION_FILL) {
+        memcpy(operation->to.start, operation->pattern, operation->pattern_size);
+        for (size_t done = operation->pattern_size; done < operation->width; done *= 2) {
+            memcpy(operation->to.start + done, operation->to.start,
+                   size_min(done, operation->width - done));
+        }
+    } else if (operation->kind == OPERATION_COPY) {
+        const struct region *to = &operation->to;
+        const struct region *from = &operation->from;
+        for (size_t z = 0; z < operation->depth; z++) {
+            for (size_t y = 0; y < operation->height; y++) {
+                memmove(to->start + z * to->slice_pitch + y * to->row_pitch,
+                        from->start + z * from->slice_pitch + y * from->row_pitch,
+                        operation->width);
+            }
+        }
+    }
+    return ZE_RESULT_SUCCESS;
+}
+
+static void complete(ze_command_list_handle_t list, struct operation *operation,
+                     ze_kernel_timestamp_data_t times) {
+    for (uint32_t i = 0; i < operation->wait_count; i++) {
+        operation->waits[i]->waiters--;
+    }
+    if (operation->signal != NULL) {
+        operation->signal->state = EVENT_SIGNALLED;
+        operation->signal->outcome = list->outcome;
+        operation->signal->times = times;
+    }
+    list_remove(&operation->link);
+    free(operation->waits);
+    free(operation);
+    pthread_cond_broadcast(&driver.changed);
+}
+
+static void *work(void *argument) {
+    struct worker *worker = argument;
+    ze_command_list_handle_t list = worker->list;
+    pthread_mutex_lock(&driver.lock);
+    while (!list->closing) {
+        struct operation *operation = choose(list, worker != list->workers);
+        if (operation == NULL) {
+            pthread_cond_wait(&driver.changed, &driver.lock);
+            continue;
+        }
+        operation->started = true;
+        pthread_mutex_unlock(&driver.lock);
+        ze_kernel_timestamp_data_t times = {.kernelStart = device_ticks(driver.clock_bits)};
+        ze_result_t outcome = execute(worker, operation);
+        times.kernelEnd = device_ticks(driver.clock_bits);
+        pthread_mutex_lock(&driver.lock);
+        list->outcome = list->outcome != ZE_RESULT_SUCCESS ? list->outcome : outcome;
+        complete(list, operation, times);
+    }
+    pthread_mutex_unlock(&driver.lock);
+    return NULL;
+}
+
+static size_t worker_count(ze_command_list_handle_t list) {
+    return list->in_order ? 1 : COUNT_OF(list->workers);
+}
+
+ze_result_t driver_CommandListCreateImmediate(ze_context_handle_t context,
+                                              ze_device_handle_t device,
+                                              const ze_command_queue_desc_t *description,
+                                              ze_command_list_handle_t *made) {
+    TYPED(description, COMMAND_QUEUE_DESC);
+    RULE(description->ordinal < device->queue_group_count && description->index == 0,
+         INVALID_ARGUMENT);
+    bool in_order = description->flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER;
+    RULE(!(in_order && driver.is_old), INVALID_ENUMERATION);
+    ze_command_list_handle_t list = allocate(sizeof *list);
+    list->context = context;
+    list->device = device;
+    list->group = description->ordinal;
+    list->in_order = in_order;
+    list_init(&list->operations);
+    for (size_t i = 0; i < worker_count(list); i++) {
+        struct worker *worker = &list->workers[i];
+        worker->list = list;
+        worker->queue =
+            clCreateCommandQueueWithProperties(driver.context, driver.device, NULL, NULL);
+        if (worker->queue == NULL || pthread_create(&worker->thread, NULL, work, worker) != 0) {
+            abort();
+        }
+    }
+    context->children++;
+    pthread_mutex_lock(&driver.lock);
+    list_append(&all_lists, &list->link);
+    pthread_mutex_unlock(&driver.lock);
+    *made = list;
+    return ZE_RESULT_SUCCESS;
+}
+
+static bool is_idle(ze_command_list_handle_t list) {
+    return driver_CommandListHostSynchronize(list, 0) != ZE_RESULT_NOT_READY;
+}
+
+ze_result_t driver_CommandListReset(ze_command_list_handle_t list) {
+    RULE(is_idle(list), HANDLE_OBJECT_IN_USE);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_CommandListDestroy(ze_command_list_handle_t list) {
+    RULE(is_idle(list), HANDLE_OBJECT_IN_USE);
+    pthread_mutex_lock(&driver.lock);
+    list->closing = true;
+    list_remove(&list->link);
+    pthread_cond_broadcast(&driver.changed);
+    pthread_mutex_unlock(&driver.lock);
+    for (size_t i = 0; i < worker_count(list); i++) {
+        pthread_join(list->workers[i].thread, NULL);
+        clReleaseCommandQueue(list->workers[i].queue);
+    }
+    list->context->children--;
+    free(list);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_CommandListHostSynchronize(ze_command_list_handle_t list, uint64_t timeout) {
+    uint64_t deadline = deadline_after(timeout);
+    pthread_mutex_lock(&driver.lock);
+    while (!list_is_empty(&list->operations) && await_change(deadline)) {
+    }
+    ze_result_t result = list_is_empty(&list->operations) ? list->outcome : ZE_RESULT_NOT_READY;
+    pthread_mutex_unlock(&driver.lock);
+    return result;
+}
+
+static bool is_reachable(ze_command_list_handle_t list, const struct operation *operation,
+                         const struct region *side) {
+    return side->start == NULL ||
+           memory_is_reachable(list->device, side->start,
+                               (operation->depth - 1) * side->slice_pitch +
+                                   (operation->height - 1) * side->row_pitch + operation->width);
+}
+
+static ze_result_t queue_operation(ze_command_list_handle_t list, const struct operation *given,
+                                   ze_event_handle_t signal, uint32_t wait_count,
+                                   ze_event_handle_t *waits) {
+    RULE(is_reachable(list, given, &given->to) && is_reachable(list, given, &given->from),
+         INVALID_ARGUMENT);
+    RULE(signal == NULL || signal->context == list->context, INVALID_SYNCHRONIZATION_OBJECT);
+    RULE(signal == NULL || signal->state == EVENT_CLEAR, INVALID_SYNCHRONIZATION_OBJECT);
+    for (uint32_t i = 0; i < wait_count; i++) {
+        RULE(waits[i]->context == list->context, INVALID_SYNCHRONIZATION_OBJECT);
+        // With no call that signals from the host, this wait would never end.
+        RULE(waits[i]->state != EVENT_CLEAR, INVALID_SYNCHRONIZATION_OBJECT);
+    }
+    struct operation *operation = allocate(sizeof *operation);
+    *operation = *given;
+    operation->signal = signal;
+    operation->wait_count = wait_count;
+    operation->waits = allocate(wait_count * sizeof *waits);
+    for (uint32_t i = 0; i < wait_count; i++) {
+        operation->waits[i] = waits[i];
+        waits[i]->waiters++;
+    }
+    if (signal != NULL) {
+        signal->state = EVENT_PENDING;
+        level_zero_counters.events_signalled++;
+    }
+    list_append(&list->operations, &operation->link);
+    pthread_cond_broadcast(&driver.changed);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t command_list_append(ze_command_list_handle_t list, const struct operation *operation,
+                                ze_event_handle_t signal, uint32_t wait_count,
+                                ze_event_handle_t *waits) {
+    bool one_thread_in_the_list = !atomic_exchange(&list->in_call, true);
+    RULE(one_thread_in_the_list, HANDLE_OBJECT_IN_USE);
+    pthread_mutex_lock(&driver.lock);
+    ze_result_t result = queue_operation(list, operation, signal, wait_count, waits);
+    pthread_mutex_unlock(&driver.lock);
+    list->in_call = false;
+    return result;
+}
+
+bool lists_use_memory(const void *start, size_t size) {
+    LIST_FOR_EACH(list_link, &all_lists) {
+        ze_command_list_handle_t list =
+            CONTAINER_OF(list_link, struct _ze_command_list_handle_t, link);
+        LIST_FOR_EACH(link, &list->operations) {
+            const struct operation *operation = CONTAINER_OF(link, struct operation, link);
+            if ((uintptr_t)operation->to.start - (uintptr_t)start < size ||
+                (uintptr_t)operation->from.start - (uintptr_t)start < size) {
+                return true;
+            }
+        }
+    }
+    return false;
+}

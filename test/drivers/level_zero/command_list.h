@@ -1,0 +1,63 @@
+// Immediate command lists, and the threads that execute them.
+#ifndef YOKE_TEST_LEVEL_ZERO_COMMAND_LIST_H
+#define YOKE_TEST_LEVEL_ZERO_COMMAND_LIST_H
+
+#include "test/drivers/level_zero/driver.h"
+
+struct region {
+    char *start; // Null when the operation has no such side.
+    size_t row_pitch;
+    size_t slice_pitch;
+};
+
+struct operation {
+    struct list link;
+    enum {
+        OPERATION_BARRIER,
+        OPERATION_COPY,
+        OPERATION_FILL,
+        OPERATION_HINT,
+        OPERATION_LAUNCH
+    } kind;
+    bool started;
+    ze_event_handle_t signal;
+    uint32_t wait_count;
+    ze_event_handle_t *waits;
+
+    struct region to;
+    struct region from;
+    size_t width;
+    size_t height;
+    size_t depth;
+    const void *pattern; // Read as late as the specification allows.
+    size_t pattern_size;
+    struct dispatch dispatch;
+};
+
+struct worker {
+    ze_command_list_handle_t list;
+    pthread_t thread;
+    cl_command_queue queue;
+};
+
+struct _ze_command_list_handle_t {
+    struct list link;
+    ze_context_handle_t context;
+    ze_device_handle_t device;
+    enum queue_group group;
+    bool in_order;
+    atomic_bool in_call;
+    bool closing;
+    ze_result_t outcome;    // Of the first operation that failed.
+    struct list operations; // The unfinished ones, oldest first.
+    // The first takes the oldest operation that may run. The second, where the list is not in
+    // order, takes the newest, so that a missing dependency shows.
+    struct worker workers[2];
+};
+
+// Checks the operation's events and memory, and queues a copy of it.
+ze_result_t command_list_append(ze_command_list_handle_t list, const struct operation *operation,
+                                ze_event_handle_t signal, uint32_t wait_count,
+                                ze_event_handle_t *waits);
+
+#endif

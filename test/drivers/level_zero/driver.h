@@ -1,0 +1,143 @@
+// A Level Zero driver for tests, which the real loader opens through ZE_ENABLE_ALT_DRIVERS. It
+// shows two GPUs, runs their SPIR-V on an OpenCL CPU runtime with Intel's USM extension, and
+// executes lists asynchronously, out of order wherever the specification allows it. What the
+// specification forbids, and a real driver would not notice, it refuses with a line on stderr.
+//
+// YOKE_TEST_LEVEL_ZERO_DRIVER=old makes it a driver of API 1.1: no extension, no in-order list, and
+// no access between the devices, of which the second has no cooperative engine.
+// YOKE_TEST_LEVEL_ZERO_CLOCK_BITS is the width of kernels' timestamps.
+#ifndef YOKE_TEST_LEVEL_ZERO_DRIVER_H
+#define YOKE_TEST_LEVEL_ZERO_DRIVER_H
+
+#define CL_TARGET_OPENCL_VERSION 300
+
+#include "adapters/level_zero/api.h"
+#include "test/drivers/level_zero/counters.h"
+#include "util/list.h"
+#include "util/numbers.h"
+
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#define REQUIRED(name, ...) ze_result_t driver_##name(__VA_ARGS__);
+#define OPTIONAL REQUIRED
+#include "adapters/level_zero/symbols.def"
+#undef OPTIONAL
+#undef REQUIRED
+
+#define DEVICE_COUNT 2
+#define DEVICE_MEMORY_BYTES ((size_t)2 << 30)
+#define LARGEST_ALLOCATION ((size_t)1 << 30)
+#define LARGEST_PATTERN 16
+#define LARGEST_GROUP 1024
+#define LOCAL_MEMORY_BYTES 65536
+#define SUB_GROUP_SIZE 16
+#define SUBSLICE_THREADS 128
+#define TICK_NANOSECONDS 52
+
+enum queue_group {
+    GROUP_COPY,
+    GROUP_COMPUTE,
+    GROUP_COOPERATIVE,
+};
+
+struct _ze_device_handle_t {
+    uint32_t queue_group_count;
+    size_t used_bytes;
+};
+
+struct _ze_context_handle_t {
+    atomic_int children;
+};
+
+struct _ze_event_handle_t {
+    ze_event_pool_handle_t pool;
+    ze_context_handle_t context;
+    uint32_t index;
+    enum {
+        EVENT_CLEAR,
+        EVENT_PENDING,
+        EVENT_SIGNALLED
+    } state;
+    uint32_t waiters;
+    ze_result_t outcome;
+    ze_kernel_timestamp_data_t times;
+};
+
+// Constant once the driver has started, apart from the lock.
+struct driver_state {
+    bool is_old;
+    uint32_t clock_bits;
+    uint32_t cores; // As many groups as this really run at once.
+    struct _ze_device_handle_t devices[DEVICE_COUNT];
+
+    cl_platform_id platform;
+    cl_device_id device;
+    cl_context context;
+
+    // Guards events, lists and allocations. Any change to the first two is broadcast.
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+};
+
+extern struct driver_state driver;
+
+#define OPENCL_EXTENSION(name)                                                                     \
+    ((__typeof__(name) *)clGetExtensionFunctionAddressForPlatform(driver.platform, #name))
+
+// Reports a broken rule, and gives `code`.
+ze_result_t violation(ze_result_t code, const char *function, const char *rule);
+
+#define RULE(condition, code)                                                                      \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            return violation(ZE_RESULT_ERROR_##code, __func__, #condition);                        \
+        }                                                                                          \
+    } while (0)
+#define TYPED(structure, type)                                                                     \
+    RULE((structure)->stype == ZE_STRUCTURE_TYPE_##type, INVALID_ARGUMENT)
+
+// Zeroed memory. A test that runs out of it ends.
+void *allocate(size_t size);
+
+// The end of a call that lists `available` things: how many to write, given the caller's count.
+uint32_t settle_count(uint32_t *count, const void *array, uint32_t available);
+
+// The devices' counter, cut to `bits`.
+uint64_t device_ticks(uint32_t bits);
+
+// With the lock: waits for a change, and gives false once clock_now() has passed `deadline`.
+bool await_change(uint64_t deadline);
+uint64_t deadline_after(uint64_t timeout);
+
+// With the lock: whether the range is the host's own, or within an allocation that the device may
+// use.
+bool memory_is_reachable(ze_device_handle_t device, const void *start, size_t size);
+// With the lock: whether an unfinished copy or fill starts in the range.
+bool lists_use_memory(const void *start, size_t size);
+
+// A kernel with its state as it was at an append.
+struct dispatch {
+    ze_kernel_handle_t kernel;
+    cl_kernel copy;
+    size_t offset[3];
+    size_t global_size[3];
+    size_t group_size[3];
+};
+
+ze_result_t dispatch_prepare(ze_kernel_handle_t kernel, ze_device_handle_t device,
+                             const ze_group_count_t *groups, bool cooperative,
+                             struct dispatch *dispatch);
+void dispatch_finish(struct dispatch *dispatch);
+
+struct _ze_module_handle_t {
+    ze_context_handle_t context;
+    ze_device_handle_t device;
+    cl_program program;
+    char *names; // Each ends with a zero byte, and an empty one ends them all.
+    atomic_int kernels;
+};
+
+#endif

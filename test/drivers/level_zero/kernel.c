@@ -1,0 +1,216 @@
+// Kernels, their state, and the cooperative limit.
+#include "test/drivers/level_zero/driver.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// From cl_intel_concurrent_dispatch, which Khronos's headers lack.
+#define EXEC_INFO_DISPATCH_TYPE 0x4257
+#define DISPATCH_TYPE_CONCURRENT 1
+
+struct parameter {
+
+    bool is_set;
+    size_t local_bytes;
+};
+
+struct _ze_kernel_handle_t {
+    ze_module_handle_t module;
+    cl_kernel kernel;
+    atomic_bool in_call;
+    atomic_int launches;
+    size_t group_size[3];
+    size_t offset[3];
+    cl_ulong fixed_local_bytes;
+    cl_uint parameter_count;
+    struct parameter parameters[];
+};
+
+#define ENTER(kernel)                                                                              \
+    bool one_thread_in_the_kernel = !atomic_exchange(&(kernel)->in_call, true);                    \
+    RULE(one_thread_in_the_kernel, HANDLE_OBJECT_IN_USE)
+
+static ze_result_t leave(ze_kernel_handle_t kernel, ze_result_t result) {
+    kernel->in_call = false;
+    return result;
+}
+
+ze_result_t driver_KernelCreate(ze_module_handle_t module, const ze_kernel_desc_t *description,
+                                ze_kernel_handle_t *made) {
+    TYPED(description, KERNEL_DESC);
+    cl_kernel native = clCreateKernel(module->program, description->pKernelName, NULL);
+    if (native == NULL) {
+        return ZE_RESULT_ERROR_INVALID_KERNEL_NAME;
+    }
+    cl_uint count = 0;
+    clGetKernelInfo(native, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    ze_kernel_handle_t kernel = allocate(sizeof *kernel + count * sizeof(struct parameter));
+    kernel->module = module;
+    kernel->kernel = native;
+    kernel->parameter_count = count;
+    clGetKernelWorkGroupInfo(native, driver.device, CL_KERNEL_LOCAL_MEM_SIZE,
+                             sizeof kernel->fixed_local_bytes, &kernel->fixed_local_bytes, NULL);
+    module->kernels++;
+    *made = kernel;
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_KernelDestroy(ze_kernel_handle_t kernel) {
+    RULE(kernel->launches == 0, HANDLE_OBJECT_IN_USE);
+    clReleaseKernel(kernel->kernel);
+    kernel->module->kernels--;
+    free(kernel);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_KernelGetProperties(ze_kernel_handle_t kernel,
+                                       ze_kernel_properties_t *properties) {
+    TYPED(properties, KERNEL_PROPERTIES);
+    size_t required[3] = {0};
+    clGetKernelWorkGroupInfo(kernel->kernel, driver.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                             sizeof required, required, NULL);
+    size_t required_sub_group = 0;
+    clGetKernelSubGroupInfo(kernel->kernel, driver.device, CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL,
+                            0, NULL, sizeof required_sub_group, &required_sub_group, NULL);
+    uint32_t sub_group = required_sub_group != 0 ? (uint32_t)required_sub_group : SUB_GROUP_SIZE;
+    *properties = (ze_kernel_properties_t){
+        .stype = properties->stype,
+        .pNext = properties->pNext,
+        .numKernelArgs = kernel->parameter_count,
+        .requiredGroupSizeX = (uint32_t)required[0],
+        .requiredGroupSizeY = (uint32_t)required[1],
+        .requiredGroupSizeZ = (uint32_t)required[2],
+        .requiredSubgroupSize = (uint32_t)required_sub_group,
+        .maxSubgroupSize = sub_group,
+        .maxNumSubgroups = LARGEST_GROUP / sub_group,
+        .localMemSize = (uint32_t)kernel->fixed_local_bytes,
+    };
+    ze_kernel_max_group_size_properties_ext_t *limit = properties->pNext;
+    if (limit != NULL) {
+        RULE(!driver.is_old, UNSUPPORTED_FEATURE);
+        TYPED(limit, KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES);
+        limit->maxGroupSize = LARGEST_GROUP;
+    }
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_KernelSetGroupSize(ze_kernel_handle_t kernel, uint32_t x, uint32_t y,
+                                      uint32_t z) {
+    RULE(x > 0 && y > 0 && z > 0 && (uint64_t)x * y * z <= LARGEST_GROUP,
+         INVALID_GROUP_SIZE_DIMENSION);
+    ENTER(kernel);
+    level_zero_counters.kernel_settings++;
+    memcpy(kernel->group_size, (size_t[]){x, y, z}, sizeof kernel->group_size);
+    return leave(kernel, ZE_RESULT_SUCCESS);
+}
+
+ze_result_t driver_KernelSetGlobalOffsetExp(ze_kernel_handle_t kernel, uint32_t x, uint32_t y,
+                                            uint32_t z) {
+    ENTER(kernel);
+    level_zero_counters.kernel_settings++;
+    memcpy(kernel->offset, (size_t[]){x, y, z}, sizeof kernel->offset);
+    return leave(kernel, ZE_RESULT_SUCCESS);
+}
+
+// On a CPU a kernel reaches all memory anyway.
+ze_result_t driver_KernelSetIndirectAccess(ze_kernel_handle_t kernel, uint32_t flags) {
+    (void)flags;
+    ENTER(kernel);
+    return leave(kernel, ZE_RESULT_SUCCESS);
+}
+
+// OpenCL does not tell the kinds of a SPIR-V kernel's parameters, but refuses the wrong call.
+static bool set_argument(ze_kernel_handle_t kernel, uint32_t index, size_t size,
+                         const void *value) {
+    if (value == NULL) {
+        kernel->parameters[index].local_bytes = size;
+        return clSetKernelArg(kernel->kernel, index, size_max(1, size), NULL) == CL_SUCCESS;
+    }
+    void *pointer = NULL;
+    if (size == sizeof pointer) {
+        memcpy(&pointer, value, size);
+        if (OPENCL_EXTENSION(clSetKernelArgMemPointerINTEL)(kernel->kernel, index, pointer) ==
+            CL_SUCCESS) {
+            return true;
+        }
+    }
+    return clSetKernelArg(kernel->kernel, index, size, value) == CL_SUCCESS;
+}
+
+// Only the driver knows the parameters' sizes, so a wrong one is an error but no violation.
+ze_result_t driver_KernelSetArgumentValue(ze_kernel_handle_t kernel, uint32_t index, size_t size,
+                                          const void *value) {
+    RULE(index < kernel->parameter_count, INVALID_KERNEL_ARGUMENT_INDEX);
+    ENTER(kernel);
+    level_zero_counters.kernel_settings++;
+    kernel->parameters[index].is_set = set_argument(kernel, index, size, value);
+    return leave(kernel, kernel->parameters[index].is_set
+                             ? ZE_RESULT_SUCCESS
+                             : ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
+}
+
+static size_t local_bytes(ze_kernel_handle_t kernel) {
+    size_t bytes = kernel->fixed_local_bytes;
+    for (cl_uint i = 0; i < kernel->parameter_count; i++) {
+        bytes += kernel->parameters[i].local_bytes;
+    }
+    return bytes;
+}
+
+// As in Intel's driver, this follows the group size and the local arguments that were set last.
+static uint32_t resident_groups(ze_kernel_handle_t kernel) {
+    size_t threads = divide_up(
+        kernel->group_size[0] * kernel->group_size[1] * kernel->group_size[2], SUB_GROUP_SIZE);
+    return (uint32_t)size_min(size_min(driver.cores, SUBSLICE_THREADS / threads),
+                              LOCAL_MEMORY_BYTES / size_max(1, local_bytes(kernel)));
+}
+
+ze_result_t driver_KernelSuggestMaxCooperativeGroupCount(ze_kernel_handle_t kernel,
+                                                         uint32_t *count) {
+    RULE(kernel->group_size[0] != 0, INVALID_GROUP_SIZE_DIMENSION);
+    *count = resident_groups(kernel);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t copy_state(ze_kernel_handle_t kernel, const ze_group_count_t *groups,
+                              bool cooperative, struct dispatch *dispatch) {
+    for (cl_uint i = 0; i < kernel->parameter_count; i++) {
+        RULE(kernel->parameters[i].is_set, INVALID_ARGUMENT);
+    }
+    RULE(kernel->group_size[0] != 0, INVALID_GROUP_SIZE_DIMENSION);
+    RULE(local_bytes(kernel) <= LOCAL_MEMORY_BYTES, OUT_OF_DEVICE_MEMORY);
+    const size_t counts[3] = {groups->groupCountX, groups->groupCountY, groups->groupCountZ};
+    size_t total = counts[0] * counts[1] * counts[2];
+    RULE(total > 0, INVALID_GLOBAL_WIDTH_DIMENSION);
+    RULE(!cooperative || total <= resident_groups(kernel), INVALID_ARGUMENT);
+
+    *dispatch = (struct dispatch){.kernel = kernel, .copy = clCloneKernel(kernel->kernel, NULL)};
+    if (dispatch->copy == NULL) {
+        return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    const cl_uint concurrent = DISPATCH_TYPE_CONCURRENT;
+    if (cooperative) {
+        clSetKernelExecInfo(dispatch->copy, EXEC_INFO_DISPATCH_TYPE, sizeof concurrent,
+                            &concurrent);
+    }
+    for (size_t i = 0; i < 3; i++) {
+        dispatch->offset[i] = kernel->offset[i];
+        dispatch->group_size[i] = kernel->group_size[i];
+        dispatch->global_size[i] = counts[i] * kernel->group_size[i];
+    }
+    kernel->launches++;
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t dispatch_prepare(ze_kernel_handle_t kernel, ze_device_handle_t device,
+                             const ze_group_count_t *groups, bool cooperative,
+                             struct dispatch *dispatch) {
+    RULE(kernel->module->device == device, INVALID_ARGUMENT);
+    ENTER(kernel);
+    return leave(kernel, copy_state(kernel, groups, cooperative, dispatch));
+}
+
+void dispatch_finish(struct dispatch *dispatch) {
+    clReleaseKernel(dispatch->copy);
+    dispatch->kernel->launches--;
+}

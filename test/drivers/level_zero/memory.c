@@ -1,0 +1,131 @@
+// Contexts and allocations. All memory is the OpenCL runtime's host USM.
+#include "test/drivers/level_zero/driver.h"
+
+#include "util/range_map.h"
+
+#include <stdlib.h>
+
+struct allocation {
+    struct range range;
+    ze_context_handle_t context;
+    ze_device_handle_t owner; // Null for host memory.
+    bool is_resident;         // Counted against the owner's memory.
+};
+
+static struct range_map allocations;
+
+static struct allocation *find(const void *address) {
+    return (struct allocation *)range_map_find(&allocations, address);
+}
+
+ze_result_t driver_ContextCreate(ze_driver_handle_t handle, const ze_context_desc_t *description,
+                                 ze_context_handle_t *context) {
+    (void)handle;
+    TYPED(description, CONTEXT_DESC);
+    *context = allocate(sizeof **context);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_ContextDestroy(ze_context_handle_t context) {
+    RULE(context->children == 0, HANDLE_OBJECT_IN_USE);
+    free(context);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t add_allocation(ze_context_handle_t context, ze_device_handle_t owner,
+                                  size_t size, size_t alignment, void **pointer) {
+    RULE(size > 0 && size <= LARGEST_ALLOCATION, UNSUPPORTED_SIZE);
+    RULE(alignment == 0 || is_power_of_two(alignment), UNSUPPORTED_ALIGNMENT);
+    *pointer =
+        OPENCL_EXTENSION(clHostMemAllocINTEL)(driver.context, NULL, size, (cl_uint)alignment, NULL);
+    if (*pointer == NULL) {
+        return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    struct allocation *allocation = allocate(sizeof *allocation);
+    *allocation = (struct allocation){
+        .range = {(uintptr_t)*pointer, size}, .context = context, .owner = owner};
+    context->children++;
+    pthread_mutex_lock(&driver.lock);
+    if (!range_map_insert(&allocations, &allocation->range)) {
+        abort();
+    }
+    pthread_mutex_unlock(&driver.lock);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_MemAllocHost(ze_context_handle_t context,
+                                const ze_host_mem_alloc_desc_t *on_host, size_t size,
+                                size_t alignment, void **pointer) {
+    TYPED(on_host, HOST_MEM_ALLOC_DESC);
+    return add_allocation(context, NULL, size, alignment, pointer);
+}
+
+ze_result_t driver_MemAllocDevice(ze_context_handle_t context,
+                                  const ze_device_mem_alloc_desc_t *on_device, size_t size,
+                                  size_t alignment, ze_device_handle_t device, void **pointer) {
+    TYPED(on_device, DEVICE_MEM_ALLOC_DESC);
+    return add_allocation(context, device, size, alignment, pointer);
+}
+
+ze_result_t driver_MemAllocShared(ze_context_handle_t context,
+                                  const ze_device_mem_alloc_desc_t *on_device,
+                                  const ze_host_mem_alloc_desc_t *on_host, size_t size,
+                                  size_t alignment, ze_device_handle_t device, void **pointer) {
+    TYPED(on_host, HOST_MEM_ALLOC_DESC);
+    return driver_MemAllocDevice(context, on_device, size, alignment, device, pointer);
+}
+
+// As in Intel's driver, a device's memory runs out only when pages are wanted.
+static ze_result_t make_resident(ze_context_handle_t context, ze_device_handle_t device,
+                                 void *pointer, size_t size) {
+    struct allocation *allocation = find(pointer);
+    RULE(allocation != NULL && allocation->context == context, INVALID_ARGUMENT);
+    RULE(memory_is_reachable(device, pointer, size), INVALID_ARGUMENT);
+    if (allocation->owner == device && !allocation->is_resident) {
+        if (!range_fits(device->used_bytes, allocation->range.size, DEVICE_MEMORY_BYTES)) {
+            return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+        }
+        device->used_bytes += allocation->range.size;
+        allocation->is_resident = true;
+    }
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_ContextMakeMemoryResident(ze_context_handle_t context, ze_device_handle_t device,
+                                             void *pointer, size_t size) {
+    pthread_mutex_lock(&driver.lock);
+    ze_result_t result = make_resident(context, device, pointer, size);
+    pthread_mutex_unlock(&driver.lock);
+    return result;
+}
+
+static ze_result_t forget_allocation(ze_context_handle_t context, void *pointer) {
+    struct allocation *allocation = find(pointer);
+    RULE(allocation != NULL && allocation->range.start == (uintptr_t)pointer, INVALID_ARGUMENT);
+    RULE(allocation->context == context, INVALID_ARGUMENT);
+    RULE(!lists_use_memory(pointer, allocation->range.size), HANDLE_OBJECT_IN_USE);
+    if (allocation->is_resident) {
+        allocation->owner->used_bytes -= allocation->range.size;
+    }
+    range_map_remove(&allocations, &allocation->range);
+    free(allocation);
+    context->children--;
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_MemFree(ze_context_handle_t context, void *pointer) {
+    pthread_mutex_lock(&driver.lock);
+    ze_result_t result = forget_allocation(context, pointer);
+    pthread_mutex_unlock(&driver.lock);
+    if (result == ZE_RESULT_SUCCESS) {
+        OPENCL_EXTENSION(clMemFreeINTEL)(driver.context, pointer);
+    }
+    return result;
+}
+
+bool memory_is_reachable(ze_device_handle_t device, const void *start, size_t size) {
+    const struct allocation *allocation = find(start);
+    return allocation == NULL ||
+           (range_fits((uintptr_t)start - allocation->range.start, size, allocation->range.size) &&
+            (allocation->owner == NULL || allocation->owner == device || !driver.is_old));
+}

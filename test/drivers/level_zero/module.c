@@ -1,0 +1,187 @@
+// Modules are OpenCL programs, and a native binary is the OpenCL runtime's.
+#include "test/drivers/level_zero/driver.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct _ze_module_build_log_handle_t {
+    char *text;
+};
+
+static void keep_log(cl_program program, ze_module_build_log_handle_t log) {
+    size_t size = 0;
+    if (program != NULL && clGetProgramBuildInfo(program, driver.device, CL_PROGRAM_BUILD_LOG, 0,
+                                                 NULL, &size) == CL_SUCCESS) {
+        free(log->text);
+        log->text = allocate(size);
+        clGetProgramBuildInfo(program, driver.device, CL_PROGRAM_BUILD_LOG, size, log->text, NULL);
+    }
+}
+
+static cl_program load_spirv(const uint8_t *bytes, size_t size,
+                             const ze_module_constants_t *constants) {
+    cl_program program = clCreateProgramWithIL(driver.context, bytes, size, NULL);
+    for (uint32_t i = 0; program != NULL && constants != NULL && i < constants->numConstants; i++) {
+        // Like Intel's driver, this reads 8 bytes of every constant. OpenCL takes only the true
+        // size.
+        uint64_t value;
+        memcpy(&value, constants->pConstantValues[i], sizeof value);
+        for (size_t width = 1; width <= sizeof value; width *= 2) {
+            clSetProgramSpecializationConstant(program, constants->pConstantIds[i], width, &value);
+        }
+    }
+    return program;
+}
+
+static ze_result_t link_all(const ze_module_program_exp_desc_t *inputs, cl_program *linked,
+                            ze_module_build_log_handle_t log) {
+    TYPED(inputs, MODULE_PROGRAM_EXP_DESC);
+    RULE(!driver.is_old, UNSUPPORTED_FEATURE);
+    cl_program *parts = allocate(inputs->count * sizeof *parts);
+    cl_int error = CL_SUCCESS;
+    uint32_t count = 0;
+    for (; count < inputs->count && error == CL_SUCCESS; count++) {
+        parts[count] = load_spirv(inputs->pInputModules[count], inputs->inputSizes[count],
+                                  inputs->pConstants != NULL ? inputs->pConstants[count] : NULL);
+        error = clCompileProgram(parts[count], 0, NULL, "", 0, NULL, NULL, NULL, NULL);
+        keep_log(parts[count], log);
+    }
+    if (error == CL_SUCCESS) {
+        *linked = clLinkProgram(driver.context, 0, NULL, "", count, parts, NULL, NULL, &error);
+        keep_log(*linked, log);
+    }
+    while (count > 0) {
+        clReleaseProgram(parts[--count]);
+    }
+    free(parts);
+    return error == CL_SUCCESS ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_MODULE_LINK_FAILURE;
+}
+
+static ze_result_t build(const ze_module_desc_t *description, cl_program *program,
+                         ze_module_build_log_handle_t log) {
+    if (description->pNext != NULL) {
+        return link_all(description->pNext, program, log);
+    }
+    const uint8_t *bytes = description->pInputModule;
+    bool is_spirv = description->format == ZE_MODULE_FORMAT_IL_SPIRV;
+    RULE(is_spirv || description->pConstants == NULL, INVALID_ARGUMENT);
+    *program = is_spirv ? load_spirv(bytes, description->inputSize, description->pConstants)
+                        : clCreateProgramWithBinary(driver.context, 1, &driver.device,
+                                                    &description->inputSize, &bytes, NULL, NULL);
+    cl_int error = clBuildProgram(*program, 0, NULL, "", NULL, NULL);
+    keep_log(*program, log);
+    if (error == CL_SUCCESS) {
+        return ZE_RESULT_SUCCESS;
+    }
+    return is_spirv ? ZE_RESULT_ERROR_MODULE_BUILD_FAILURE : ZE_RESULT_ERROR_INVALID_NATIVE_BINARY;
+}
+
+static char *kernel_names(cl_program program) {
+    size_t size = 0;
+    clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
+    char *names = allocate(size + 1);
+    clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL);
+    for (char *end = strchr(names, ';'); end != NULL; end = strchr(end + 1, ';')) {
+        *end = '\0';
+    }
+    return names;
+}
+
+ze_result_t driver_ModuleCreate(ze_context_handle_t context, ze_device_handle_t device,
+                                const ze_module_desc_t *description, ze_module_handle_t *module,
+                                ze_module_build_log_handle_t *log_out) {
+    TYPED(description, MODULE_DESC);
+    ze_module_build_log_handle_t log = allocate(sizeof *log);
+    log->text = allocate(0);
+    cl_program program = NULL;
+    ze_result_t result = build(description, &program, log);
+    if (log_out != NULL) {
+        *log_out = log;
+    } else {
+        driver_ModuleBuildLogDestroy(log);
+    }
+    if (result != ZE_RESULT_SUCCESS) {
+        clReleaseProgram(program);
+        return result;
+    }
+    *module = allocate(sizeof **module);
+    **module = (struct _ze_module_handle_t){
+        .context = context, .device = device, .program = program, .names = kernel_names(program)};
+    context->children++;
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_ModuleDestroy(ze_module_handle_t module) {
+    RULE(module->kernels == 0, HANDLE_OBJECT_IN_USE);
+    clReleaseProgram(module->program);
+    module->context->children--;
+    free(module->names);
+    free(module);
+    return ZE_RESULT_SUCCESS;
+}
+
+// OpenCL builds no program with unresolved imports, so a module never has any.
+ze_result_t driver_ModuleGetProperties(ze_module_handle_t module,
+                                       ze_module_properties_t *properties) {
+    (void)module;
+    TYPED(properties, MODULE_PROPERTIES);
+    properties->flags = 0;
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_ModuleDynamicLink(uint32_t count, ze_module_handle_t *modules,
+                                     ze_module_build_log_handle_t *log) {
+    (void)count;
+    (void)modules;
+    (void)log;
+    return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+}
+
+ze_result_t driver_ModuleGetNativeBinary(ze_module_handle_t module, size_t *size, uint8_t *bytes) {
+    cl_int error =
+        clGetProgramInfo(module->program, CL_PROGRAM_BINARY_SIZES, sizeof *size, size, NULL);
+    if (error == CL_SUCCESS && bytes != NULL) {
+        error = clGetProgramInfo(module->program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL);
+    }
+    return error == CL_SUCCESS ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNKNOWN;
+}
+
+// An extension of Intel's that Khronos's headers lack.
+cl_int clGetDeviceGlobalVariablePointerINTEL(cl_device_id, cl_program, const char *, size_t *,
+                                             void **);
+
+ze_result_t driver_ModuleGetGlobalPointer(ze_module_handle_t module, const char *name, size_t *size,
+                                          void **address) {
+    cl_int error = OPENCL_EXTENSION(clGetDeviceGlobalVariablePointerINTEL)(
+        driver.device, module->program, name, size, address);
+    return error == CL_SUCCESS ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_GLOBAL_NAME;
+}
+
+ze_result_t driver_ModuleGetKernelNames(ze_module_handle_t module, uint32_t *count,
+                                        const char **names) {
+    uint32_t available = 0;
+    for (const char *name = module->names; *name != '\0'; name += strlen(name) + 1, available++) {
+        if (names != NULL && available < *count) {
+            names[available] = name;
+        }
+    }
+    settle_count(count, names, available);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_ModuleBuildLogGetString(ze_module_build_log_handle_t log, size_t *size,
+                                           char *text) {
+    size_t needed = strlen(log->text) + 1;
+    if (text != NULL) {
+        RULE(*size >= needed, INVALID_SIZE);
+        memcpy(text, log->text, needed);
+    }
+    *size = needed;
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_ModuleBuildLogDestroy(ze_module_build_log_handle_t log) {
+    free(log->text);
+    free(log);
+    return ZE_RESULT_SUCCESS;
+}

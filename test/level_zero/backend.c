@@ -1,0 +1,365 @@
+// What is particular to Level Zero, tested below core on the test driver. Run it under checked.py.
+#include "test/unit/harness.h"
+
+#include "adapters/level_zero/context.h"
+#include "test/drivers/level_zero/counters.h"
+#include "util/clock.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#define OK(call) assert_string_equal((call) == UR_RESULT_SUCCESS ? "" : error_last()->message, "")
+#define OUT_OF_ORDER UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE
+#define WORDS 1024
+
+static const char source[] =
+    "__attribute__((overloadable)) uint __spirv_SpecConstant(int id, uint fallback);\n"
+    "__kernel void add(__global uint *words, uint amount) {\n"
+    "    words[get_global_id(0)] += amount * __spirv_SpecConstant(7, 1U);\n"
+    "}\n"
+    "YOKE_GRID_KERNEL(meet, (YOKE_GLOBAL uint32_t *, words), (YOKE_LOCAL_ARGUMENT(int), room)) {\n"
+    "    if (yoke_local_id(0) == 0) yoke_atomic_add_u32(words, 1);\n"
+    "    yoke_grid_barrier();\n"
+    "    words[1 + yoke_group_id(0)] = yoke_atomic_load_u32(words);\n"
+    "}\n";
+
+static struct backend_device *devices[2];
+static struct backend_context *context;
+static struct text spirv;
+static struct backend_module *module;
+static struct backend_function *add;
+static struct memory_block host = {.type = UR_USM_TYPE_HOST, .size = WORDS * sizeof(uint32_t)};
+static uint32_t *words;
+static const struct level_zero_counters *counters;
+static bool is_old;
+
+static struct image compile(const char *text, struct text *image) {
+    struct text log = {0};
+    OK(backend_compile(context, devices[0], text, (const char *[]){NULL}, image, &log));
+    assert_string_equal(text_string(&log), "");
+    text_finish(&log);
+    return (struct image){image->data, image->size};
+}
+
+static ur_result_t load(struct module_request request, struct backend_module **made) {
+    struct text log = {0};
+    request.options = "";
+    ur_result_t result = backend_module_create(context, devices[0], &request, made, &log);
+    text_finish(&log);
+    return result;
+}
+
+static struct backend_function *function_of(struct backend_module *from, const char *symbol) {
+    struct backend_function *function = NULL;
+    OK(backend_function_create(from, symbol, &function, &(struct function_facts){0}));
+    return function;
+}
+
+static struct backend_queue *new_queue(ur_queue_flags_t flags) {
+    struct backend_queue *queue = NULL;
+    OK(backend_queue_create(context, devices[0], flags, &queue));
+    return queue;
+}
+
+static void end_queue(struct backend_queue *queue) {
+    OK(backend_queue_finish(queue));
+    backend_queue_destroy(queue);
+}
+
+static ur_result_t submit(struct backend_queue *queue, const struct command *command,
+                          struct backend_event *wait, struct backend_event **event) {
+    const struct submission submission = {
+        .commands = command, .command_count = 1, .waits = &wait, .wait_count = wait != NULL};
+    return backend_submit(queue, &submission, event);
+}
+
+// Adds `amount` to 16 words from `offset` on.
+static ur_result_t launch_add(struct backend_queue *queue, struct backend_function *function,
+                              uint32_t *to, size_t offset, uint32_t amount) {
+    const struct command command = {
+        .kind = COMMAND_LAUNCH,
+        .launch = {.function = function,
+                   .group_size = {16, 1, 1},
+                   .group_count = {1, 1, 1},
+                   .offset = {offset},
+                   .argument_count = 2,
+                   .arguments = (struct argument[]){{ARGUMENT_POINTER, sizeof to},
+                                                    {ARGUMENT_VALUE, sizeof amount}},
+                   .values = (void *[]){&to, &amount}}};
+    return submit(queue, &command, NULL, NULL);
+}
+
+static struct command fill_of(void *to, const uint32_t *pattern, size_t size) {
+    return (struct command){.kind = COMMAND_FILL,
+                            .fill = {{.pointer = to}, pattern, sizeof *pattern, size, 1}};
+}
+
+static struct command copy_of(struct operand to, struct operand from, size_t size) {
+    return (struct command){.kind = COMMAND_COPY, .copy = {to, from, size, 1, 1}};
+}
+
+static int start(void **state) {
+    (void)state;
+    const struct platform_facts *platforms = NULL;
+    uint32_t count = 0;
+    OK(backend_start(&platforms, &count));
+    assert_int_equal(platforms[0].device_count, 2);
+    devices[0] = platforms[0].devices[0].device;
+    devices[1] = platforms[0].devices[1].device;
+    is_old = !devices[0]->driver->has_api_1_7;
+    assert_string_equal(is_old ? "old" : "new", getenv("YOKE_TEST_LEVEL_ZERO_DRIVER"));
+    counters = dlsym(dlopen(getenv("ZE_ENABLE_ALT_DRIVERS"), RTLD_NOW), "level_zero_counters");
+
+    OK(backend_context_create(devices, 2, &context));
+    assert_null(context->handle);
+    OK(backend_allocate(context, &host));
+    words = host.pointer;
+    struct image image = compile(source, &spirv);
+    OK(load((struct module_request){.images = &image, .image_count = 1}, &module));
+    add = function_of(module, "add");
+    return 0;
+}
+
+static int stop(void **state) {
+    (void)state;
+    backend_function_destroy(add);
+    backend_module_destroy(module);
+    backend_free(context, &host);
+    backend_context_destroy(context);
+    text_finish(&spirv);
+    return 0;
+}
+
+static int clear_words(void **state) {
+    (void)state;
+    memset(words, 0, host.size);
+    return 0;
+}
+
+UNIT_TEST(repeated_launches_set_nothing_and_make_no_event) {
+    struct backend_queue *queue = new_queue(0);
+    OK(launch_add(queue, add, words, 0, 1));
+    struct level_zero_counters before = *counters;
+    for (int i = 0; i < 200; i++) {
+        OK(launch_add(queue, add, words, 0, 1));
+    }
+    assert_int_equal(counters->kernel_settings, before.kernel_settings);
+    assert_int_equal(counters->events_signalled - before.events_signalled, is_old ? 200 : 0);
+    OK(launch_add(queue, add, words, 0, 1000));
+    assert_int_equal(counters->kernel_settings, before.kernel_settings + 1);
+    end_queue(queue);
+    assert_int_equal(words[15], 1201);
+}
+
+UNIT_TEST(an_offset_is_set_and_taken_back) {
+    struct backend_queue *queue = new_queue(0);
+    assert_int_equal(launch_add(queue, add, words, 16, 5),
+                     is_old ? UR_RESULT_ERROR_UNSUPPORTED_FEATURE : UR_RESULT_SUCCESS);
+    assert_int_not_equal(launch_add(queue, add, words, (size_t)1 << 32, 5), UR_RESULT_SUCCESS);
+    OK(launch_add(queue, add, words, 0, 3));
+    end_queue(queue);
+    assert_int_equal(words[0], 3);
+    assert_int_equal(words[16], is_old ? 0 : 5);
+}
+
+// Each event is released while its own work, and the work that waits for it, may be pending. The
+// pattern is gone by then too.
+UNIT_TEST(events_are_reused_but_never_early) {
+    struct backend_queue *queues[] = {new_queue(0), new_queue(OUT_OF_ORDER)};
+    unsigned created = counters->events_created;
+    for (uint32_t round = 0; round < 40; round++) {
+        for (uint32_t i = 0; i < 16; i++) {
+            uint32_t value = round * 100 + i;
+            struct command fill = fill_of(&words[i], &value, sizeof value);
+            struct command copy =
+                copy_of((struct operand){.pointer = &words[16 + i]}, fill.fill.to, sizeof value);
+            struct backend_event *filled = NULL;
+            OK(submit(queues[i % 2], &fill, NULL, &filled));
+            OK(submit(queues[1 - i % 2], &copy, filled, NULL));
+            backend_event_release(filled);
+        }
+        OK(backend_queue_finish(queues[0]));
+        OK(backend_queue_finish(queues[1]));
+        for (uint32_t i = 0; i < 16; i++) {
+            assert_int_equal(words[16 + i], round * 100 + i);
+        }
+    }
+    assert_in_range(counters->events_created - created, 1, 2 * 20);
+    end_queue(queues[0]);
+    end_queue(queues[1]);
+}
+
+UNIT_TEST(times_stay_right_while_the_counter_turns) {
+    struct backend_queue *queue = new_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
+    const uint32_t pattern = 1;
+    const struct command fills[] = {fill_of(words, &pattern, host.size),
+                                    fill_of(words, &pattern, host.size)};
+    uint64_t turn = 4 * device_clock_horizon(&devices[0]->clock);
+    struct backend_event *events[12];
+    uint64_t times[13] = {clock_now()};
+    for (size_t i = 0; i < 12; i++) {
+        OK(backend_submit(queue, &(struct submission){.commands = fills, .command_count = 2},
+                          &events[i]));
+        OK(backend_event_wait(events[i]));
+        usleep((useconds_t)(turn / 5000));
+        times[i + 1] = clock_now();
+    }
+    // The first is read more than two turns after it ended.
+    for (size_t i = 0; i < 12; i++) {
+        uint64_t began = 0;
+        uint64_t ended = 0;
+        OK(backend_event_times(events[i], &began, &ended));
+        assert_in_range(began, times[i], ended - 1);
+        assert_in_range(ended, began, times[i + 1]);
+        backend_event_release(events[i]);
+    }
+    end_queue(queue);
+}
+
+// The old driver's devices do not reach each other's memory.
+UNIT_TEST(copies_cross_devices_in_both_directions) {
+    struct memory_block blocks[2];
+    struct operand on[2];
+    for (size_t i = 0; i < 2; i++) {
+        blocks[i] =
+            (struct memory_block){.type = UR_USM_TYPE_DEVICE, .device = devices[i], .size = 64};
+        OK(backend_allocate(context, &blocks[i]));
+        on[i] = (struct operand){
+            .pointer = blocks[i].pointer, .type = UR_USM_TYPE_DEVICE, .device = devices[i]};
+    }
+    uint32_t zero = 0;
+    words[15] = 42;
+    const struct command commands[] = {
+        copy_of(on[1], (struct operand){.pointer = words}, 64),
+        copy_of(on[0], on[1], 64),
+        copy_of(on[1], (struct operand){.pointer = &words[32]}, 64),
+        copy_of(on[1], on[0], 64),
+        fill_of(on[0].pointer, &zero, 64),
+        copy_of((struct operand){.pointer = &words[16]}, on[1], 64),
+    };
+    struct backend_queue *queue = new_queue(OUT_OF_ORDER);
+    OK(backend_submit(queue, &(struct submission){.commands = commands, .command_count = 6}, NULL));
+    end_queue(queue);
+    assert_int_equal(words[31], 42);
+    backend_free(context, &blocks[0]);
+    backend_free(context, &blocks[1]);
+}
+
+static uint32_t resident_groups(struct backend_function *function, size_t local_bytes) {
+    uint32_t count = 0;
+    OK(backend_function_resident_groups(function, (size_t[]){512, 1, 1}, local_bytes, &count));
+    return count;
+}
+
+UNIT_TEST(the_cooperative_count_launches_and_forgets_launches) {
+    struct backend_function *meet = function_of(module, "meet" YOKE_GRID_SUFFIX);
+    struct backend_queue *queue = new_queue(OUT_OF_ORDER);
+    uint32_t most = resident_groups(meet, 0);
+    assert_int_equal(resident_groups(meet, 40000), 1);
+    const uint32_t sizes[] = {4, 40000, 16000};
+    for (size_t i = 0; i < 3; i++) {
+        uint32_t groups = resident_groups(meet, sizes[i]);
+        struct yoke_frame frame = {.width = groups * 512};
+        const struct command command = {
+            .kind = COMMAND_LAUNCH,
+            .launch = {.function = meet,
+                       .group_size = {512, 1, 1},
+                       .group_count = {groups, 1, 1},
+                       .cooperative = true,
+                       .argument_count = 3,
+                       .arguments = (struct argument[]){{ARGUMENT_POINTER, sizeof words},
+                                                        {ARGUMENT_LOCAL, sizes[i]},
+                                                        {ARGUMENT_VALUE, sizeof frame}},
+                       .values = (void *[]){&words, NULL, &frame},
+                       .frame = &frame}};
+        words[0] = 0;
+        OK(submit(queue, &command, NULL, NULL));
+        OK(backend_queue_finish(queue));
+        for (uint32_t group = 0; group < groups; group++) {
+            assert_int_equal(words[1 + group], groups);
+        }
+        assert_int_equal(resident_groups(meet, 0), most);
+    }
+    end_queue(queue);
+    backend_function_destroy(meet);
+}
+
+// Runs the module's `add` with 2, and destroys the module.
+static uint32_t added_by(struct backend_module *made) {
+    struct backend_function *function = function_of(made, "add");
+    struct backend_queue *queue = new_queue(0);
+    words[0] = 0;
+    OK(launch_add(queue, function, words, 0, 2));
+    end_queue(queue);
+    backend_function_destroy(function);
+    backend_module_destroy(made);
+    return words[0];
+}
+
+UNIT_TEST(a_specialized_module_comes_back_as_a_native_binary) {
+    const ur_specialization_constant_info_t constant = {7, sizeof(uint32_t), &(uint32_t){21}};
+    struct image image = {spirv.data, spirv.size};
+    struct backend_module *made = NULL;
+    OK(load(
+        (struct module_request){
+            .images = &image, .image_count = 1, .constants = &constant, .constant_count = 1},
+        &made));
+    struct text binary = {0};
+    OK(backend_module_binary(made, &binary));
+    assert_int_equal(added_by(made), 42);
+
+    image = (struct image){binary.data, binary.size};
+    OK(backend_check_image(devices[0], &image));
+    OK(load((struct module_request){.images = &image, .image_count = 1}, &made));
+    assert_int_equal(added_by(made), 42);
+    image.size = 100;
+    assert_int_equal(backend_check_image(devices[0], &image), UR_RESULT_ERROR_INVALID_BINARY);
+    text_finish(&binary);
+}
+
+UNIT_TEST(images_link) {
+    struct text texts[2] = {0};
+    const struct image images[] = {
+        compile(
+            "uint cube(uint);\n__kernel void add(__global uint *to, uint n) { *to = cube(n); }\n",
+            &texts[0]),
+        compile("uint cube(uint n) { return n * n * n; }\n", &texts[1]),
+    };
+    struct backend_module *made = NULL;
+    ur_result_t result = load((struct module_request){.images = images, .image_count = 2}, &made);
+    assert_int_equal(result, is_old ? UR_RESULT_ERROR_UNSUPPORTED_FEATURE : UR_RESULT_SUCCESS);
+    if (!is_old) {
+        assert_int_equal(added_by(made), 8);
+    }
+    text_finish(&texts[0]);
+    text_finish(&texts[1]);
+}
+
+UNIT_TEST(a_missing_compiler_is_named_with_its_package) {
+    struct text path = {0};
+    struct text identity = {0};
+    text_add(&path, getenv("PATH"));
+    setenv("PATH", "/nonexistent", 1);
+    ur_result_t result = backend_compiler_identity(devices[0], &identity);
+    setenv("PATH", text_string(&path), 1);
+    text_finish(&path);
+    assert_int_equal(result, UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE);
+    assert_contains(error_last()->message, "packages clang-N and llvm-spirv-N");
+}
+
+#define TEST(name) cmocka_unit_test_setup(name, clear_words)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(repeated_launches_set_nothing_and_make_no_event),
+        TEST(an_offset_is_set_and_taken_back),
+        TEST(events_are_reused_but_never_early),
+        TEST(times_stay_right_while_the_counter_turns),
+        TEST(copies_cross_devices_in_both_directions),
+        TEST(the_cooperative_count_launches_and_forgets_launches),
+        TEST(a_specialized_module_comes_back_as_a_native_binary),
+        TEST(images_link),
+        TEST(a_missing_compiler_is_named_with_its_package),
+    };
+    return cmocka_run_group_tests(tests, start, stop);
+}
