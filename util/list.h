@@ -42,4 +42,15 @@ static inline void list_remove(struct list *link) {
     link->next->previous = link->previous;
 }
 
+// Appends all of `from`'s members to `to`.
+static inline void list_move_all(struct list *to, struct list *from) {
+    if (!list_is_empty(from)) {
+        from->next->previous = to->previous;
+        to->previous->next = from->next;
+        from->previous->next = to;
+        to->previous = from->previous;
+        list_init(from);
+    }
+}
+
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -26,6 +27,14 @@ static inline size_t align_up(size_t value, size_t alignment) {
 
 static inline size_t divide_up(size_t value, size_t divisor) {
     return value / divisor + (value % divisor != 0);
+}
+
+// a * b + c, or SIZE_MAX when that overflows: a size that every bound refuses.
+static inline size_t saturating_multiply_add(size_t a, size_t b, size_t c) {
+    size_t result;
+    return __builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result)
+               ? SIZE_MAX
+               : result;
 }
 
 // Whether `size` bytes at `offset` lie within `limit` bytes, even where their sum overflows.

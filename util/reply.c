@@ -47,3 +47,10 @@ ur_result_t reply_unsupported(uint32_t query) {
     return fail(UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION, "query %u (0x%x) is not supported", query,
                 query);
 }
+
+ur_result_t reply_gathered(const struct reply *reply, struct text *text) {
+    ur_result_t result =
+        text->failed ? fail_out_of_memory() : reply_bytes(reply, text_string(text), text->size);
+    text_finish(text);
+    return result;
+}

@@ -2,6 +2,8 @@
 #ifndef YOKE_UTIL_REPLY_H
 #define YOKE_UTIL_REPLY_H
 
+#include "util/text.h"
+
 #include <stddef.h>
 #include <stdint.h>
 #include <ur_api.h>
@@ -19,6 +21,8 @@ ur_result_t reply_string(const struct reply *reply, const char *string);
 ur_result_t reply_pointer(const struct reply *reply, const void *pointer);
 // Any integer, boolean, enumerator or set of flags, in the width that the query has.
 ur_result_t reply_number(const struct reply *reply, uint64_t number);
+// The bytes that were gathered in `text`, which it finishes.
+ur_result_t reply_gathered(const struct reply *reply, struct text *text);
 
 // UNSUPPORTED_ENUMERATION, with its message.
 ur_result_t reply_unsupported(uint32_t query);

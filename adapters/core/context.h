@@ -1,0 +1,49 @@
+// A context: its devices, and the state that their queues and memory share.
+#ifndef YOKE_CORE_CONTEXT_H
+#define YOKE_CORE_CONTEXT_H
+
+#include "adapters/core/memory.h"
+#include "adapters/core/platform.h"
+#include "adapters/core/retire.h"
+
+#include <pthread.h>
+
+struct lane;
+
+// A device's place in a context. Other objects keep what they have for each device in arrays with
+// the same order.
+struct member {
+    ur_device_handle_t device;
+    atomic_bool in_use;            // It has had a queue or memory, so using it costs nothing more.
+    _Atomic(struct lane *) errands; // For copies that belong to no queue; made on first use.
+};
+
+struct ur_context_handle_t_ {
+    struct object object;
+    struct backend_context *backend;
+    struct member *members;
+    uint32_t member_count;
+    struct list registration;
+
+    pthread_mutex_t lock; // Guards all that follows. Taken before a lane's.
+    struct retirement retirement;
+    struct memory memory;
+    struct list deleters;
+};
+
+void context_drop(ur_context_handle_t context);
+
+// The device's index among the members, or INVALID_DEVICE.
+ur_result_t context_find_member(ur_context_handle_t context, ur_device_handle_t device,
+                                uint32_t *member);
+
+// The first member in use, or else the first.
+uint32_t context_cheapest_member(ur_context_handle_t context);
+
+// Copies on a member's device, apart from all queues, and waits for the copy.
+ur_result_t context_copy_now(ur_context_handle_t context, uint32_t member, const struct copy *copy);
+
+// Calls `visit` for every context of the adapter. None is made or destroyed meanwhile.
+void context_visit_all(void (*visit)(ur_context_handle_t context));
+
+#endif

@@ -1,0 +1,168 @@
+// Device queries. Core answers from the device's facts and its own abilities; the backend gets the
+// rest.
+#include "adapters/core/arguments.h"
+#include "adapters/core/platform.h"
+#include "util/numbers.h"
+
+#include <yoke/extensions.h>
+
+// The switches and limits of features that no adapter offers.
+static bool is_absent_feature(ur_device_info_t query) {
+    switch (query) {
+    case UR_DEVICE_INFO_IMAGE_SUPPORT:
+    case UR_DEVICE_INFO_MAX_READ_IMAGE_ARGS:
+    case UR_DEVICE_INFO_MAX_WRITE_IMAGE_ARGS:
+    case UR_DEVICE_INFO_MAX_READ_WRITE_IMAGE_ARGS:
+    case UR_DEVICE_INFO_IMAGE2D_MAX_WIDTH:
+    case UR_DEVICE_INFO_IMAGE2D_MAX_HEIGHT:
+    case UR_DEVICE_INFO_IMAGE3D_MAX_WIDTH:
+    case UR_DEVICE_INFO_IMAGE3D_MAX_HEIGHT:
+    case UR_DEVICE_INFO_IMAGE3D_MAX_DEPTH:
+    case UR_DEVICE_INFO_IMAGE_MAX_BUFFER_SIZE:
+    case UR_DEVICE_INFO_IMAGE_MAX_ARRAY_SIZE:
+    case UR_DEVICE_INFO_MAX_SAMPLERS:
+    case UR_DEVICE_INFO_QUEUE_ON_DEVICE_PROPERTIES:
+    case UR_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES:
+    case UR_DEVICE_INFO_PARTITION_AFFINITY_DOMAIN:
+    case UR_DEVICE_INFO_IMAGE_SRGB:
+    case UR_DEVICE_INFO_BUILD_ON_SUBDEVICE:
+    case UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS:
+    case UR_DEVICE_INFO_MEM_CHANNEL_SUPPORT:
+    case UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT:
+    case UR_DEVICE_INFO_VIRTUAL_MEMORY_SUPPORT:
+    case UR_DEVICE_INFO_USM_POOL_SUPPORT:
+    case UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP:
+    case UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP:
+    case UR_DEVICE_INFO_COMMAND_BUFFER_EVENT_SUPPORT_EXP:
+    case UR_DEVICE_INFO_COMMAND_BUFFER_SUBGRAPH_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_IMAGES_SHARED_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_IMAGES_1D_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_IMAGES_2D_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_IMAGE_PITCH_ALIGN_EXP:
+    case UR_DEVICE_INFO_MAX_IMAGE_LINEAR_WIDTH_EXP:
+    case UR_DEVICE_INFO_MAX_IMAGE_LINEAR_HEIGHT_EXP:
+    case UR_DEVICE_INFO_MAX_IMAGE_LINEAR_PITCH_EXP:
+    case UR_DEVICE_INFO_MIPMAP_SUPPORT_EXP:
+    case UR_DEVICE_INFO_MIPMAP_ANISOTROPY_SUPPORT_EXP:
+    case UR_DEVICE_INFO_MIPMAP_MAX_ANISOTROPY_EXP:
+    case UR_DEVICE_INFO_MIPMAP_LEVEL_REFERENCE_SUPPORT_EXP:
+    case UR_DEVICE_INFO_EXTERNAL_MEMORY_IMPORT_SUPPORT_EXP:
+    case UR_DEVICE_INFO_EXTERNAL_SEMAPHORE_IMPORT_SUPPORT_EXP:
+    case UR_DEVICE_INFO_CUBEMAP_SUPPORT_EXP:
+    case UR_DEVICE_INFO_CUBEMAP_SEAMLESS_FILTERING_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_1D_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_1D_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_2D_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_2D_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_3D_SUPPORT_EXP:
+    case UR_DEVICE_INFO_IMAGE_ARRAY_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_UNIQUE_ADDRESSING_PER_DIM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLE_1D_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLE_2D_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_IMAGES_GATHER_SUPPORT_EXP:
+    case UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP:
+    case UR_DEVICE_INFO_LOW_POWER_EVENTS_SUPPORT_EXP:
+    case UR_DEVICE_INFO_ASYNC_USM_ALLOCATIONS_SUPPORT_EXP:
+    case UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP:
+    case UR_DEVICE_INFO_MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP:
+        return true;
+    default:
+        return false;
+    }
+}
+
+// Memory in a context's cache is free to whoever asks for it.
+static ur_result_t reply_free_memory(ur_device_handle_t device, const struct reply *reply) {
+    uint64_t bytes;
+    struct reply driver = {.capacity = sizeof bytes, .value = &bytes, .number_size = sizeof bytes};
+    TRY(backend_device_query(device->facts.device, UR_DEVICE_INFO_GLOBAL_MEM_FREE, &driver));
+    return reply_number(reply, bytes + device->cached_bytes);
+}
+
+// The reason for a "no" stays as the thread's last error.
+static ur_result_t reply_source_support(ur_device_handle_t device, const struct reply *reply) {
+    struct text identity = {0};
+    ur_bool_t supported =
+        backend_compiler_identity(device->facts.device, &identity) == UR_RESULT_SUCCESS;
+    text_finish(&identity);
+    return reply_bytes(reply, &supported, sizeof supported);
+}
+
+ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t query,
+                                 const struct reply *reply) {
+    const struct device_facts *facts = &device->facts;
+    if (is_absent_feature(query)) {
+        return reply_number(reply, 0);
+    }
+    switch ((uint32_t)query) {
+    case UR_DEVICE_INFO_TYPE:
+        return reply_number(reply, facts->type);
+    case UR_DEVICE_INFO_NAME:
+        return reply_string(reply, facts->name);
+    case UR_DEVICE_INFO_PLATFORM:
+        return reply_pointer(reply, device->platform);
+    case UR_DEVICE_INFO_REFERENCE_COUNT:
+        return reply_number(reply, object_references(&device->object));
+    case UR_DEVICE_INFO_PARENT_DEVICE:
+        return reply_pointer(reply, NULL);
+    case UR_DEVICE_INFO_SUPPORTED_PARTITIONS:
+    case UR_DEVICE_INFO_PARTITION_TYPE:
+        return reply_bytes(reply, "", 0);
+    case UR_DEVICE_INFO_BUILT_IN_KERNELS:
+        return reply_string(reply, "");
+    case UR_DEVICE_INFO_PROFILE:
+        return reply_string(reply, "FULL_PROFILE");
+
+    case UR_DEVICE_INFO_MAX_WORK_ITEM_DIMENSIONS:
+        return reply_number(reply, COUNT_OF(facts->max_group_sizes));
+    case UR_DEVICE_INFO_MAX_WORK_ITEM_SIZES:
+        return reply_bytes(reply, facts->max_group_sizes, sizeof facts->max_group_sizes);
+    case UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE:
+        return reply_number(reply, facts->max_group_size);
+    case UR_DEVICE_INFO_MAX_WORK_GROUPS_3D:
+        return reply_bytes(reply, facts->max_group_counts, sizeof facts->max_group_counts);
+    case UR_DEVICE_INFO_LOCAL_MEM_SIZE:
+        return reply_number(reply, facts->local_memory_size);
+    case UR_DEVICE_INFO_MAX_PARAMETER_SIZE:
+        return reply_number(reply, size_min(facts->max_parameter_bytes, ARGUMENT_BYTES_LIMIT));
+    case UR_DEVICE_INFO_KERNEL_LAUNCH_CAPABILITIES:
+        return reply_number(reply, facts->launch_capabilities);
+    case UR_DEVICE_INFO_PROGRAM_SET_SPECIALIZATION_CONSTANTS:
+        return reply_number(reply, facts->takes_spirv);
+    case UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT:
+        return reply_number(reply, facts->has_global_variables);
+    case YOKE_DEVICE_INFO_PORTABLE_SOURCE_SUPPORT:
+        return reply_source_support(device, reply);
+
+    case UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE:
+        return reply_number(reply, facts->max_allocation_size);
+    case UR_DEVICE_INFO_GLOBAL_MEM_FREE:
+        return reply_free_memory(device, reply);
+    case UR_DEVICE_INFO_USM_HOST_SUPPORT:
+        return reply_number(reply, facts->host_usm);
+    case UR_DEVICE_INFO_USM_DEVICE_SUPPORT:
+        return reply_number(reply, facts->device_usm);
+    case UR_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT:
+        return reply_number(reply, facts->shared_usm);
+    case UR_DEVICE_INFO_USM_CROSS_SHARED_SUPPORT:
+        return reply_number(reply, facts->cross_device_usm);
+    case UR_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT:
+        return reply_number(reply, facts->system_usm);
+
+    case UR_DEVICE_INFO_QUEUE_PROPERTIES:
+    case UR_DEVICE_INFO_QUEUE_ON_HOST_PROPERTIES:
+        return reply_number(reply, UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE |
+                                       UR_QUEUE_FLAG_PROFILING_ENABLE);
+    case UR_DEVICE_INFO_EXECUTION_CAPABILITIES:
+        return reply_number(reply, UR_DEVICE_EXEC_CAPABILITY_FLAG_KERNEL);
+    case UR_DEVICE_INFO_MAX_COMPUTE_QUEUE_INDICES:
+        return reply_number(reply, 1);
+    case UR_DEVICE_INFO_TIMESTAMP_RECORDING_SUPPORT_EXP:
+    case UR_DEVICE_INFO_MULTI_DEVICE_COMPILE_SUPPORT_EXP:
+    case UR_DEVICE_INFO_USM_CONTEXT_MEMCPY_SUPPORT_EXP:
+        return reply_number(reply, true);
+    default:
+        return backend_device_query(facts->device, query, reply);
+    }
+}

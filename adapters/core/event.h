@@ -1,0 +1,41 @@
+// Events. They come from their queue's own pool, and hold the queue. Thread-safe.
+#ifndef YOKE_CORE_EVENT_H
+#define YOKE_CORE_EVENT_H
+
+#include "adapters/core/queue.h"
+
+enum event_state {
+    EVENT_PENDING, // As far as is known.
+    EVENT_COMPLETE,
+    EVENT_FAILED,
+};
+
+struct ur_event_handle_t_ {
+    struct object object;
+    ur_queue_handle_t queue;
+    struct backend_event *backend;
+    uint64_t number; // Of its submission in the queue's lane.
+    ur_command_t type;
+    _Atomic(enum event_state) state;
+    bool follows_all; // Its end proves that all earlier work of the queue has ended.
+
+    uint64_t submit_time; // 0 when it is not timed.
+    struct spin_lock time_lock;
+    uint64_t start_time; // 0 until they are first asked for; then they stay the same.
+    uint64_t end_time;
+};
+
+// Null when memory ran out. The caller submits it, or drops it.
+ur_event_handle_t event_create(ur_queue_handle_t queue, ur_command_t type);
+void event_drop(ur_event_handle_t event);
+
+// Calls no driver.
+static inline enum event_state event_known_state(ur_event_handle_t event) {
+    return atomic_load_explicit(&event->state, memory_order_acquire);
+}
+
+// Fails when the command did.
+ur_result_t event_wait(ur_event_handle_t event);
+ur_event_status_t event_status(ur_event_handle_t event);
+
+#endif

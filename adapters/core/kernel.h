@@ -1,0 +1,52 @@
+// Kernels. Thread-safe.
+#ifndef YOKE_CORE_KERNEL_H
+#define YOKE_CORE_KERNEL_H
+
+#include "adapters/core/arguments.h"
+#include "adapters/core/program.h"
+
+// How a kernel came about: from a foreign compiler, or from one of the portable kernel macros.
+enum kernel_style {
+    KERNEL_NATIVE,
+    KERNEL_PLAIN,
+    KERNEL_GROUP,
+    KERNEL_GRID,
+};
+
+// A kernel on one device. It never changes.
+struct function {
+    struct backend_function *backend;
+    struct function_facts facts;
+    // The tightest of what the device, the driver and the program's metadata allow.
+    struct group_limits limits;
+    struct code *code; // Held.
+    struct retiree retiree;
+};
+
+struct ur_kernel_handle_t_ {
+    struct object object;
+    ur_program_handle_t program;
+    ur_context_handle_t context;
+    _Atomic(struct function *) *functions; // For each member of the context; made on first use.
+    const struct function *first;
+    enum kernel_style style;
+    struct arguments arguments;
+    char *name;
+};
+
+ur_result_t kernel_load(ur_kernel_handle_t kernel, uint32_t member,
+                        const struct function **function);
+
+static inline ur_result_t kernel_function(ur_kernel_handle_t kernel, uint32_t member,
+                                          const struct function **function) {
+    *function = atomic_load_explicit(&kernel->functions[member], memory_order_acquire);
+    return *function ? UR_RESULT_SUCCESS : kernel_load(kernel, member, function);
+}
+
+ur_result_t kernel_function_on_device(ur_kernel_handle_t kernel, ur_device_handle_t device,
+                                      const struct function **function);
+
+// How much of a symbol of `length` characters is the kernel's name.
+size_t kernel_name_length(const char *symbol, size_t length);
+
+#endif

@@ -1,0 +1,88 @@
+#include "adapters/core/lane.h"
+
+#include "util/error.h"
+
+#include <stdlib.h>
+
+ur_result_t lane_create(struct backend_context *context, struct backend_device *device,
+                        ur_queue_flags_t flags, struct lane **created) {
+    struct lane *lane = calloc(1, sizeof *lane);
+    if (!lane) {
+        return fail_out_of_memory();
+    }
+    ur_result_t result = backend_queue_create(context, device, flags, &lane->backend);
+    if (result != UR_RESULT_SUCCESS) {
+        free(lane);
+        return result;
+    }
+    lane->in_order = !(flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    pthread_mutex_init(&lane->lock, NULL);
+    *created = lane;
+    return UR_RESULT_SUCCESS;
+}
+
+void lane_destroy(struct lane *lane) {
+    if (lane->fence) {
+        // The lane's work has ended, but the marker behind it may not have.
+        (void)backend_event_wait(lane->fence);
+        backend_event_release(lane->fence);
+    }
+    backend_queue_destroy(lane->backend);
+    pthread_mutex_destroy(&lane->lock);
+    free(lane->waits);
+    free(lane);
+}
+
+void lane_note_ended(struct lane *lane, uint64_t number) {
+    uint_fast64_t ended = atomic_load_explicit(&lane->ended, memory_order_relaxed);
+    while (ended < number && !atomic_compare_exchange_weak(&lane->ended, &ended, number)) {
+    }
+}
+
+ur_result_t lane_finish(struct lane *lane) {
+    uint64_t submitted = atomic_load_explicit(&lane->submitted, memory_order_acquire);
+    TRY(backend_queue_finish(lane->backend));
+    lane_note_ended(lane, submitted);
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t lane_run(struct lane *lane, const struct submission *submission) {
+    uint64_t number;
+    pthread_mutex_lock(&lane->lock);
+    ur_result_t result = lane_submit(lane, submission, NULL, &number);
+    pthread_mutex_unlock(&lane->lock);
+    return result == UR_RESULT_SUCCESS ? lane_finish(lane) : result;
+}
+
+// True when no fence is left.
+static bool clear_passed_fence(struct lane *lane) {
+    if (!lane->fence) {
+        return true;
+    }
+    ur_event_status_t status;
+    if (backend_event_status(lane->fence, &status) != UR_RESULT_SUCCESS ||
+        status != UR_EVENT_STATUS_COMPLETE) {
+        return false;
+    }
+    lane_note_ended(lane, lane->fenced);
+    backend_event_release(lane->fence);
+    lane->fence = NULL;
+    return true;
+}
+
+void lane_poll(struct lane *lane) {
+    // A submitter may be inside a long copy, and then the lane is busy anyway.
+    if (pthread_mutex_trylock(&lane->lock) != 0) {
+        return;
+    }
+    if (clear_passed_fence(lane) && !lane_is_idle(lane)) {
+        struct submission marker = {.after_all = !lane->in_order};
+        struct backend_event *fence;
+        if (backend_submit(lane->backend, &marker, &fence) == UR_RESULT_SUCCESS) {
+            lane->fence = fence;
+            lane->fenced = lane->submitted;
+            clear_passed_fence(lane);
+        }
+    }
+    pthread_mutex_unlock(&lane->lock);
+}

@@ -1,0 +1,62 @@
+// A backend queue, with a count of its submissions and of those known to have ended. It outlives
+// its UR queue until its work is done. Thread-safe unless a function says otherwise.
+#ifndef YOKE_CORE_LANE_H
+#define YOKE_CORE_LANE_H
+
+#include "adapters/core/backend.h"
+#include "util/list.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct lane {
+    struct backend_queue *backend;
+    bool in_order;
+    atomic_uint_fast64_t submitted;
+    atomic_uint_fast64_t ended; // This submission and all before it have ended.
+
+    pthread_mutex_t lock; // Held while submitting, and guards the next group.
+    struct backend_event *fence; // A marker that lane_poll left behind `fenced` submissions.
+    uint64_t fenced;
+    struct backend_event **waits; // Room for the submitter's wait list.
+    size_t wait_capacity;
+
+    // The retirement's, under the context's lock.
+    struct list link;
+    uint64_t awaited;
+    uint32_t users;
+};
+
+ur_result_t lane_create(struct backend_context *context, struct backend_device *device,
+                        ur_queue_flags_t flags, struct lane **lane);
+// Its work has ended, and nobody else uses it.
+void lane_destroy(struct lane *lane);
+
+// The caller has the lane's lock. Gives the submission's number, also when it fails.
+static inline ur_result_t lane_submit(struct lane *lane, const struct submission *submission,
+                                      struct backend_event **event, uint64_t *number) {
+    ur_result_t result = backend_submit(lane->backend, submission, event);
+    *number = atomic_load_explicit(&lane->submitted, memory_order_relaxed) + 1;
+    atomic_store_explicit(&lane->submitted, *number, memory_order_release);
+    return result;
+}
+
+// Submits, and waits for all of the lane's work.
+ur_result_t lane_run(struct lane *lane, const struct submission *submission);
+ur_result_t lane_finish(struct lane *lane);
+
+// Whether submission `number` and all before it are known to have ended. Calls no driver.
+static inline bool lane_has_ended(const struct lane *lane, uint64_t number) {
+    return atomic_load_explicit(&lane->ended, memory_order_acquire) >= number;
+}
+
+static inline bool lane_is_idle(const struct lane *lane) {
+    return lane_has_ended(lane, atomic_load_explicit(&lane->submitted, memory_order_acquire));
+}
+
+void lane_note_ended(struct lane *lane, uint64_t number);
+
+// Asks the driver how far the lane has come, without waiting.
+void lane_poll(struct lane *lane);
+
+#endif

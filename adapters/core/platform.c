@@ -1,0 +1,116 @@
+#include "adapters/core/platform.h"
+
+#include "adapters/core/entry.h"
+#include "util/log.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool started;
+static struct ur_platform_handle_t_ *platforms;
+static uint32_t platform_count;
+static char absence_reason[sizeof((struct error *)NULL)->message];
+
+static ur_result_t make_handles(ur_adapter_handle_t adapter, const struct platform_facts *facts,
+                                uint32_t count) {
+    size_t size = count * sizeof *platforms;
+    for (uint32_t i = 0; i < count; i++) {
+        size += facts[i].device_count * sizeof *platforms->devices;
+    }
+    platforms = size > 0 ? calloc(1, size) : NULL;
+    if (!platforms) {
+        return fail_out_of_memory();
+    }
+    ur_device_handle_t device = (ur_device_handle_t)(platforms + count);
+    for (uint32_t i = 0; i < count; i++) {
+        object_init(&platforms[i].object, HANDLE_PLATFORM);
+        platforms[i].adapter = adapter;
+        platforms[i].facts = &facts[i];
+        platforms[i].devices = device;
+        for (uint32_t j = 0; j < facts[i].device_count; j++, device++) {
+            object_init(&device->object, HANDLE_DEVICE);
+            device->platform = &platforms[i];
+            device->facts = facts[i].devices[j];
+        }
+    }
+    platform_count = count;
+    return UR_RESULT_SUCCESS;
+}
+
+// A driver that does not start must not end a program that has other devices, so it is no error.
+static void start_once(ur_adapter_handle_t adapter) {
+    pthread_mutex_lock(&start_lock);
+    if (!started) {
+        started = true;
+        const struct platform_facts *facts;
+        uint32_t count;
+        if (backend_start(&facts, &count) == UR_RESULT_SUCCESS &&
+            make_handles(adapter, facts, count) == UR_RESULT_SUCCESS) {
+            entry_guard_against_fork();
+        } else {
+            snprintf(absence_reason, sizeof absence_reason, "%s", error_last()->message);
+            log_info("no platforms: %s", absence_reason);
+        }
+    }
+    pthread_mutex_unlock(&start_lock);
+}
+
+const char *platform_absence_reason(ur_adapter_handle_t adapter) {
+    start_once(adapter);
+    return absence_reason;
+}
+
+ur_result_t core_platform_get(ur_adapter_handle_t adapter, uint32_t capacity,
+                              ur_platform_handle_t *handles, uint32_t *count) {
+    start_once(adapter);
+    for (uint32_t i = 0; handles && i < capacity && i < platform_count; i++) {
+        handles[i] = &platforms[i];
+    }
+    if (count) {
+        *count = platform_count;
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t core_platform_get_info(ur_platform_handle_t platform, ur_platform_info_t query,
+                                   const struct reply *reply) {
+    switch (query) {
+    case UR_PLATFORM_INFO_NAME:
+        return reply_string(reply, platform->facts->name);
+    case UR_PLATFORM_INFO_VENDOR_NAME:
+        return reply_string(reply, platform->facts->vendor);
+    case UR_PLATFORM_INFO_VERSION:
+        return reply_string(reply, platform->facts->version);
+    case UR_PLATFORM_INFO_EXTENSIONS:
+        return reply_string(reply, platform->facts->extensions);
+    case UR_PLATFORM_INFO_PROFILE:
+        return reply_string(reply, "FULL_PROFILE");
+    case UR_PLATFORM_INFO_BACKEND:
+        return reply_number(reply, backend_identity.kind);
+    case UR_PLATFORM_INFO_ADAPTER:
+        return reply_pointer(reply, platform->adapter);
+    default:
+        return reply_unsupported(query);
+    }
+}
+
+ur_result_t core_platform_get_api_version(ur_platform_handle_t platform,
+                                          ur_api_version_t *version) {
+    (void)platform;
+    *version = UR_API_VERSION_CURRENT;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t core_platform_get_backend_option(ur_platform_handle_t platform,
+                                             const char *frontend_option, const char **option) {
+    (void)platform;
+    *option = backend_translate_option(frontend_option);
+    bool is_level = frontend_option[0] == '-' && frontend_option[1] == 'O';
+    if (**option == '\0' && frontend_option[0] != '\0' && !is_level) {
+        return fail(UR_RESULT_ERROR_INVALID_VALUE, "\"%s\" is not an option that this backend has",
+                    frontend_option);
+    }
+    return UR_RESULT_SUCCESS;
+}

@@ -1,0 +1,26 @@
+// The adapter, its platforms and their devices. They are made once, never change, and live as long
+// as the process.
+#ifndef YOKE_CORE_PLATFORM_H
+#define YOKE_CORE_PLATFORM_H
+
+#include "adapters/core/backend.h"
+#include "adapters/core/object.h"
+
+struct ur_device_handle_t_ {
+    struct object object;
+    ur_platform_handle_t platform;
+    struct device_facts facts;
+    atomic_size_t cached_bytes; // Device memory that was freed and that contexts still keep.
+};
+
+struct ur_platform_handle_t_ {
+    struct object object;
+    ur_adapter_handle_t adapter;
+    const struct platform_facts *facts;
+    struct ur_device_handle_t_ *devices;
+};
+
+// Starts the backend if need be. Says why there are no platforms, or is empty.
+const char *platform_absence_reason(ur_adapter_handle_t adapter);
+
+#endif

@@ -1,0 +1,107 @@
+#include "adapters/core/queue.h"
+
+#include "adapters/core/event.h"
+#include "util/clock.h"
+
+static struct pool queue_pool = POOL_OF(struct ur_queue_handle_t_);
+static struct pool spare_events = POOL_OF(struct ur_event_handle_t_);
+
+ur_result_t core_queue_create(ur_context_handle_t context, ur_device_handle_t device,
+                              const ur_queue_properties_t *properties, ur_queue_handle_t *handle) {
+    ur_queue_flags_t flags = properties ? properties->flags : 0;
+    if (flags & (UR_QUEUE_FLAG_ON_DEVICE | UR_QUEUE_FLAG_ON_DEVICE_DEFAULT)) {
+        return fail(UR_RESULT_ERROR_INVALID_QUEUE_PROPERTIES, "%s has no device-side queues",
+                    device->facts.name);
+    }
+    uint32_t member;
+    struct lane *lane;
+    TRY(context_find_member(context, device, &member));
+    TRY(lane_create(context->backend, device->facts.device, flags, &lane));
+    ur_queue_handle_t queue = object_create(&queue_pool, HANDLE_QUEUE);
+    if (!queue) {
+        lane_destroy(lane);
+        return fail_out_of_memory();
+    }
+    object_hold(&context->object);
+    queue->context = context;
+    queue->device = device;
+    queue->member = member;
+    queue->flags = flags;
+    queue->lane = lane;
+    pool_init_private(&queue->events, &spare_events);
+    retire_adopt_lane(context, lane);
+    context->members[member].in_use = true;
+    *handle = queue;
+    return UR_RESULT_SUCCESS;
+}
+
+void queue_drop(ur_queue_handle_t queue) {
+    if (object_drop(&queue->object)) {
+        ur_context_handle_t context = queue->context;
+        retire_abandon_lane(context, queue->lane);
+        pool_finish_private(&queue->events);
+        object_destroy(&queue_pool, &queue->object);
+        context_drop(context);
+    }
+}
+
+ur_result_t core_queue_retain(ur_queue_handle_t queue) {
+    return object_retain(&queue->object);
+}
+
+ur_result_t core_queue_release(ur_queue_handle_t queue) {
+    if (object_release(&queue->object)) {
+        queue_drop(queue);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t queue_finish(ur_queue_handle_t queue) {
+    TRY(lane_finish(queue->lane));
+    retire_collect(queue->context, RETIRE_KNOWN);
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t core_queue_finish(ur_queue_handle_t queue) {
+    return queue_finish(queue);
+}
+
+// Backends hold nothing back.
+ur_result_t core_queue_flush(ur_queue_handle_t queue) {
+    (void)queue;
+    return UR_RESULT_SUCCESS;
+}
+
+// A marker takes the driver a moment to pass even on an idle queue, and a client that has waited
+// for each of its events expects "empty" at the first asking.
+static bool is_empty(struct lane *lane) {
+    enum {
+        PATIENCE_NANOSECONDS = 50000
+    };
+    uint64_t deadline = clock_now() + PATIENCE_NANOSECONDS;
+    while (!lane_is_idle(lane) && clock_now() < deadline) {
+        lane_poll(lane);
+    }
+    return lane_is_idle(lane);
+}
+
+ur_result_t core_queue_get_info(ur_queue_handle_t queue, ur_queue_info_t query,
+                                const struct reply *reply) {
+    switch (query) {
+    case UR_QUEUE_INFO_CONTEXT:
+        return reply_pointer(reply, queue->context);
+    case UR_QUEUE_INFO_DEVICE:
+        return reply_pointer(reply, queue->device);
+    case UR_QUEUE_INFO_FLAGS:
+        return reply_number(reply, queue->flags);
+    case UR_QUEUE_INFO_REFERENCE_COUNT:
+        return reply_number(reply, object_references(&queue->object));
+    case UR_QUEUE_INFO_EMPTY:
+        return reply_number(reply, is_empty(queue->lane));
+    case UR_QUEUE_INFO_DEVICE_DEFAULT:
+    case UR_QUEUE_INFO_SIZE:
+        return fail(UR_RESULT_ERROR_INVALID_QUEUE, "only a device-side queue has this property");
+    default:
+        return reply_unsupported(query);
+    }
+}

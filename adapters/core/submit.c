@@ -1,0 +1,135 @@
+// From a client's wait list and commands to one backend submission, and the commands that only
+// order others.
+#include "adapters/core/event.h"
+#include "adapters/core/queue.h"
+#include "util/clock.h"
+
+#include <stdlib.h>
+
+// Drivers cannot wait for an event of another context, so the host does.
+static ur_result_t settle_foreign_waits(ur_queue_handle_t queue, const struct order *order) {
+    for (uint32_t i = 0; i < order->wait_count; i++) {
+        ur_event_handle_t event = order->waits[i];
+        if (event->queue->context != queue->context) {
+            (void)event_wait(event);
+        }
+        if (event_known_state(event) == EVENT_FAILED) {
+            return fail(UR_RESULT_ERROR_IN_EVENT_LIST_EXEC_STATUS,
+                        "the command of event %u in the wait list failed", i);
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+// With the lane's lock taken. Leaves out what has ended, and what the queue's order implies.
+static ur_result_t gather_waits(struct lane *lane, const struct order *order,
+                                struct submission *submission) {
+    if (order->wait_count > lane->wait_capacity) {
+        struct backend_event **waits = reallocarray(lane->waits, order->wait_count, sizeof *waits);
+        if (!waits) {
+            return fail_out_of_memory();
+        }
+        lane->waits = waits;
+        lane->wait_capacity = order->wait_count;
+    }
+    for (uint32_t i = 0; i < order->wait_count; i++) {
+        ur_event_handle_t event = order->waits[i];
+        bool is_implied = event->queue->lane == lane && (lane->in_order || order->after_all);
+        if (!is_implied && event_known_state(event) == EVENT_PENDING) {
+            lane->waits[submission->wait_count++] = event->backend;
+        }
+    }
+    submission->waits = lane->waits;
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t submit(ur_queue_handle_t queue, const struct order *order,
+                          struct submission *submission, ur_event_handle_t event) {
+    struct lane *lane = queue->lane;
+    uint64_t number = 0;
+    pthread_mutex_lock(&lane->lock);
+    ur_result_t result =
+        order->wait_count > 0 ? gather_waits(lane, order, submission) : UR_RESULT_SUCCESS;
+    if (result == UR_RESULT_SUCCESS) {
+        result = lane_submit(lane, submission, event ? &event->backend : NULL, &number);
+    }
+    pthread_mutex_unlock(&lane->lock);
+    if (event) {
+        event->number = number;
+    }
+    return result;
+}
+
+static ur_result_t submit_with_event(ur_queue_handle_t queue, const struct order *order,
+                                     struct submission *submission) {
+    ur_event_handle_t event = event_create(queue, order->type);
+    if (!event) {
+        return fail_out_of_memory();
+    }
+    event->follows_all = queue->lane->in_order || order->after_all;
+    submission->timed =
+        order->event && (order->timed || (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE));
+    if (submission->timed) {
+        event->submit_time = clock_now();
+    }
+    ur_result_t result = submit(queue, order, submission, event);
+    if (result != UR_RESULT_SUCCESS) {
+        event->backend = NULL;
+    } else if (order->blocking) {
+        result = event_wait(event);
+    }
+    if (result == UR_RESULT_SUCCESS && order->event) {
+        *order->event = event;
+    } else {
+        event_drop(event);
+    }
+    return result;
+}
+
+ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
+                         const struct command *commands, size_t command_count) {
+    bool in_order = queue->lane->in_order;
+    struct submission submission = {
+        .commands = commands,
+        .command_count = command_count,
+        .after_all = order->after_all && !in_order,
+        .before_all = order->before_all && !in_order,
+    };
+    TRY(settle_foreign_waits(queue, order));
+    // On an in-order queue, waiting for the queue is cheaper than making an event to wait for.
+    if (order->event || (order->blocking && !in_order)) {
+        return submit_with_event(queue, order, &submission);
+    }
+    TRY(submit(queue, order, &submission, NULL));
+    return order->blocking ? queue_finish(queue) : UR_RESULT_SUCCESS;
+}
+
+ur_result_t core_enqueue_events_wait(ur_queue_handle_t queue, uint32_t wait_count,
+                                     const ur_event_handle_t *waits, ur_event_handle_t *event) {
+    struct order order = ORDER(UR_COMMAND_EVENTS_WAIT, .after_all = wait_count == 0);
+    return queue_submit(queue, &order, NULL, 0);
+}
+
+ur_result_t core_enqueue_events_wait_with_barrier(ur_queue_handle_t queue, uint32_t wait_count,
+                                                  const ur_event_handle_t *waits,
+                                                  ur_event_handle_t *event) {
+    struct order order = ORDER(UR_COMMAND_EVENTS_WAIT_WITH_BARRIER, .after_all = wait_count == 0,
+                               .before_all = true);
+    return queue_submit(queue, &order, NULL, 0);
+}
+
+ur_result_t core_enqueue_events_wait_with_barrier_ext(
+    ur_queue_handle_t queue, const ur_exp_enqueue_ext_properties_t *properties,
+    uint32_t wait_count, const ur_event_handle_t *waits, ur_event_handle_t *event) {
+    (void)properties;
+    return core_enqueue_events_wait_with_barrier(queue, wait_count, waits, event);
+}
+
+ur_result_t core_enqueue_timestamp_recording_exp(ur_queue_handle_t queue, bool blocking,
+                                                 uint32_t wait_count,
+                                                 const ur_event_handle_t *waits,
+                                                 ur_event_handle_t *event) {
+    struct order order =
+        ORDER(UR_COMMAND_TIMESTAMP_RECORDING_EXP, .blocking = blocking, .timed = true);
+    return queue_submit(queue, &order, NULL, 0);
+}
