@@ -156,8 +156,9 @@ ur_result_t arguments_set_local(struct arguments *arguments, uint32_t index, siz
 
 ur_result_t arguments_set_buffer(struct arguments *arguments, uint32_t index,
                                  ur_mem_handle_t buffer, bool is_written) {
-    struct argument_slot slot = {
-        .argument = {ARGUMENT_POINTER, sizeof(void *)}, .is_buffer = true, .is_written = is_written};
+    struct argument_slot slot = {.argument = {ARGUMENT_POINTER, sizeof(void *)},
+                                 .is_buffer = true,
+                                 .is_written = is_written};
     object_hold(&buffer->object);
     ur_result_t result = set(arguments, index, slot, &buffer, sizeof buffer);
     if (result != UR_RESULT_SUCCESS) {

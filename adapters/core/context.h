@@ -14,7 +14,7 @@ struct lane;
 // the same order.
 struct member {
     ur_device_handle_t device;
-    atomic_bool in_use;            // It has had a queue or memory, so using it costs nothing more.
+    atomic_bool in_use;             // It has had a queue or memory, so using it costs nothing more.
     _Atomic(struct lane *) errands; // For copies that belong to no queue; made on first use.
 };
 

@@ -35,8 +35,8 @@ static ur_result_t resolve(ur_queue_handle_t queue, ur_program_handle_t program,
     TRY(find_variable(program, queue->member, name, &address, &size));
     if (!range_fits(offset, count, size)) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE,
-                    "%zu bytes at offset %zu pass the end of %s, which has %zu", count, offset, name,
-                    size);
+                    "%zu bytes at offset %zu pass the end of %s, which has %zu", count, offset,
+                    name, size);
     }
     operand->pointer = (char *)address + offset;
     operand->type = UR_USM_TYPE_DEVICE;
@@ -44,10 +44,12 @@ static ur_result_t resolve(ur_queue_handle_t queue, ur_program_handle_t program,
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t core_enqueue_device_global_variable_write(
-    ur_queue_handle_t queue, ur_program_handle_t program, const char *name, bool blocking,
-    size_t count, size_t offset, const void *from, uint32_t wait_count,
-    const ur_event_handle_t *waits, ur_event_handle_t *event) {
+ur_result_t core_enqueue_device_global_variable_write(ur_queue_handle_t queue,
+                                                      ur_program_handle_t program, const char *name,
+                                                      bool blocking, size_t count, size_t offset,
+                                                      const void *from, uint32_t wait_count,
+                                                      const ur_event_handle_t *waits,
+                                                      ur_event_handle_t *event) {
     struct order order = ORDER(UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE, .blocking = blocking);
     struct copy copy = {.width = count, .height = 1, .depth = 1};
     TRY(resolve(queue, program, name, offset, count, &copy.to));
@@ -55,10 +57,12 @@ ur_result_t core_enqueue_device_global_variable_write(
     return copy_submit(queue, &order, copy);
 }
 
-ur_result_t core_enqueue_device_global_variable_read(
-    ur_queue_handle_t queue, ur_program_handle_t program, const char *name, bool blocking,
-    size_t count, size_t offset, void *to, uint32_t wait_count, const ur_event_handle_t *waits,
-    ur_event_handle_t *event) {
+ur_result_t core_enqueue_device_global_variable_read(ur_queue_handle_t queue,
+                                                     ur_program_handle_t program, const char *name,
+                                                     bool blocking, size_t count, size_t offset,
+                                                     void *to, uint32_t wait_count,
+                                                     const ur_event_handle_t *waits,
+                                                     ur_event_handle_t *event) {
     struct order order = ORDER(UR_COMMAND_DEVICE_GLOBAL_VARIABLE_READ, .blocking = blocking);
     struct copy copy = {.width = count, .height = 1, .depth = 1};
     TRY(resolve(queue, program, name, offset, count, &copy.from));

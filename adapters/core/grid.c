@@ -68,7 +68,7 @@ static size_t smallest_group(const struct grid_rules *rules, int dimension, size
 
 // Where nothing fits the device, the result is too large.
 static void choose_group_size(const struct grid_rules *rules, const size_t global_size[3],
-                            bool may_overhang, size_t group_size[3]) {
+                              bool may_overhang, size_t group_size[3]) {
     const struct group_limits *limits = &rules->function->limits;
     if (limits->required[0] != 0) {
         memcpy(group_size, limits->required, sizeof limits->required);
@@ -81,7 +81,8 @@ static void choose_group_size(const struct grid_rules *rules, const size_t globa
     size_t budget = size_min(rules->device->preferred_group_size, limits->max_linear);
     size_t step = size_max(rules->function->facts.group_size_multiple, 1);
     for (int i = 0; i < 3; i++) {
-        size_t others = saturating_multiply_add(group_size[(i + 1) % 3], group_size[(i + 2) % 3], 0);
+        size_t others =
+            saturating_multiply_add(group_size[(i + 1) % 3], group_size[(i + 2) % 3], 0);
         if (global_size[i] == group_size[i] || others > budget) {
             continue;
         }

@@ -233,11 +233,10 @@ ur_result_t core_program_link(ur_context_handle_t context, uint32_t count,
                               ur_program_handle_t *handle) {
     struct text devices = {0};
     program_list_devices(inputs[0], &devices);
-    ur_result_t result =
-        devices.failed ? fail_out_of_memory()
-                       : core_program_link_exp(context, inputs[0]->build_count,
-                                               (ur_device_handle_t *)devices.data, count, inputs,
-                                               options, handle);
+    ur_result_t result = devices.failed ? fail_out_of_memory()
+                                        : core_program_link_exp(context, inputs[0]->build_count,
+                                                                (ur_device_handle_t *)devices.data,
+                                                                count, inputs, options, handle);
     text_finish(&devices);
     return result;
 }

@@ -31,7 +31,8 @@ struct order {
 
 // The order of an enqueue function whose parameters are named wait_count, waits and event. It takes
 // the command's type, then any other members.
-#define ORDER(...) {.wait_count = wait_count, .waits = waits, .event = event, .type = __VA_ARGS__}
+#define ORDER(...)                                                                                 \
+    { .wait_count = wait_count, .waits = waits, .event = event, .type = __VA_ARGS__ }
 
 // Runs the commands one after another. With none, it is a marker.
 ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,

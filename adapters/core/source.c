@@ -23,8 +23,8 @@ ur_result_t source_prepare(const char *bytes, size_t size, const char *file_name
                            struct text *source) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     if (size > SOURCE_SIZE_LIMIT) {
-        return fail(UR_RESULT_ERROR_INVALID_SIZE, "the source has %zu bytes; the limit is %zu", size,
-                    SOURCE_SIZE_LIMIT);
+        return fail(UR_RESULT_ERROR_INVALID_SIZE, "the source has %zu bytes; the limit is %zu",
+                    size, SOURCE_SIZE_LIMIT);
     }
     // The size may count a string's terminator.
     while (size > 0 && bytes[size - 1] == '\0') {
@@ -36,7 +36,8 @@ ur_result_t source_prepare(const char *bytes, size_t size, const char *file_name
                     "the source is not UTF-8 text: it has a zero byte at offset %td", zero - bytes);
     }
     size_t mark_size = strlen(byte_order_mark);
-    size_t skipped = size >= mark_size && !memcmp(bytes, byte_order_mark, mark_size) ? mark_size : 0;
+    size_t skipped =
+        size >= mark_size && !memcmp(bytes, byte_order_mark, mark_size) ? mark_size : 0;
     add_line_directive(source, file_name ? file_name : "source");
     text_append(source, bytes + skipped, size - skipped);
     text_add(source, "\n");

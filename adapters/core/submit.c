@@ -119,8 +119,8 @@ ur_result_t core_enqueue_events_wait_with_barrier(ur_queue_handle_t queue, uint3
 }
 
 ur_result_t core_enqueue_events_wait_with_barrier_ext(
-    ur_queue_handle_t queue, const ur_exp_enqueue_ext_properties_t *properties,
-    uint32_t wait_count, const ur_event_handle_t *waits, ur_event_handle_t *event) {
+    ur_queue_handle_t queue, const ur_exp_enqueue_ext_properties_t *properties, uint32_t wait_count,
+    const ur_event_handle_t *waits, ur_event_handle_t *event) {
     (void)properties;
     return core_enqueue_events_wait_with_barrier(queue, wait_count, waits, event);
 }
