@@ -35,6 +35,7 @@ callbacks:
 
 functions:
   urAdapterGet:
+    about: Lists the adapters, with a reference to each one returned.
     id: 178
     loader_takes_part: true
     params:
@@ -45,17 +46,20 @@ functions:
       - INVALID_SIZE: NumEntries == 0 && phAdapters != NULL
 
   urAdapterRelease:
+    about: Drops a reference to the adapter.
     id: 177
     only_releases: true
     params:
       - ur_adapter_handle_t hAdapter | release
 
   urAdapterRetain:
+    about: Adds a reference to the adapter.
     id: 179
     params:
       - ur_adapter_handle_t hAdapter | retain
 
   urAdapterGetLastError:
+    about: Gives the message and the driver's code for the calling thread's last failure.
     id: 180
     loader_takes_part: true
     works_after_fork: true
@@ -65,6 +69,7 @@ functions:
       - int32_t *pError | out
 
   urAdapterGetInfo:
+    about: Answers a query about the adapter.
     id: 181
     loader_takes_part: true
     works_after_fork: true
@@ -76,6 +81,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urAdapterSetLoggerCallback:
+    about: Sends the adapter's log, from a level up, to a callback.
     id: 266
     params:
       - ur_adapter_handle_t hAdapter
@@ -84,6 +90,7 @@ functions:
       - ur_logger_level_t level
 
   urAdapterSetLoggerCallbackLevel:
+    about: Changes the lowest level that the log callback receives.
     id: 267
     params:
       - ur_adapter_handle_t hAdapter

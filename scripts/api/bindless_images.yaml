@@ -84,6 +84,7 @@ structs:
 
 functions:
   urBindlessImagesUnsampledImageHandleDestroyExp:
+    about: Destroys the handle of an image without a sampler.
     id: 133
     only_releases: true
     params:
@@ -92,6 +93,7 @@ functions:
       - ur_exp_image_native_handle_t hImage | release
 
   urBindlessImagesSampledImageHandleDestroyExp:
+    about: Destroys the handle of an image with a sampler.
     id: 134
     only_releases: true
     params:
@@ -100,6 +102,7 @@ functions:
       - ur_exp_image_native_handle_t hImage | release
 
   urBindlessImagesImageAllocateExp:
+    about: Allocates opaque memory for an image.
     id: 135
     params:
       - ur_context_handle_t hContext
@@ -111,6 +114,7 @@ functions:
       - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
 
   urBindlessImagesImageFreeExp:
+    about: Frees an image's opaque memory.
     id: 136
     only_releases: true
     params:
@@ -119,6 +123,7 @@ functions:
       - ur_exp_image_mem_native_handle_t hImageMem | release
 
   urBindlessImagesUnsampledImageCreateExp:
+    about: Makes a handle through which kernels read and write an image.
     id: 137
     params:
       - ur_context_handle_t hContext
@@ -131,6 +136,7 @@ functions:
       - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
 
   urBindlessImagesSampledImageCreateExp:
+    about: Makes a handle through which kernels sample an image.
     id: 138
     params:
       - ur_context_handle_t hContext
@@ -144,6 +150,7 @@ functions:
       - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
 
   urBindlessImagesImageCopyExp:
+    about: Enqueues a copy to, from or between images.
     id: 139
     params:
       - ur_queue_handle_t hQueue
@@ -163,6 +170,7 @@ functions:
       - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pDstImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
 
   urBindlessImagesImageGetInfoExp:
+    about: Answers a query about an image's memory.
     id: 140
     params:
       - ur_context_handle_t hContext
@@ -174,6 +182,7 @@ functions:
       - INVALID_NULL_POINTER: pPropValue == NULL && pPropSizeRet == NULL
 
   urBindlessImagesGetImageMemoryHandleTypeSupportExp:
+    about: Says whether such an image can lie in this kind of memory.
     id: 270
     params:
       - ur_context_handle_t hContext
@@ -184,6 +193,7 @@ functions:
       - ur_bool_t *pSupportedRet | out
 
   urBindlessImagesGetImageUnsampledHandleSupportExp:
+    about: Says whether such an image can be used without a sampler.
     id: 268
     params:
       - ur_context_handle_t hContext
@@ -194,6 +204,7 @@ functions:
       - ur_bool_t *pSupportedRet | out
 
   urBindlessImagesGetImageSampledHandleSupportExp:
+    about: Says whether such an image can be sampled.
     id: 269
     params:
       - ur_context_handle_t hContext
@@ -204,6 +215,7 @@ functions:
       - ur_bool_t *pSupportedRet | out
 
   urBindlessImagesMipmapGetLevelExp:
+    about: Gives the memory of one mipmap level.
     id: 141
     params:
       - ur_context_handle_t hContext
@@ -213,6 +225,7 @@ functions:
       - ur_exp_image_mem_native_handle_t *phImageMem | out
 
   urBindlessImagesMipmapFreeExp:
+    about: Frees a mipmap's memory.
     id: 142
     only_releases: true
     params:
@@ -221,6 +234,7 @@ functions:
       - ur_exp_image_mem_native_handle_t hMem | release
 
   urBindlessImagesImportExternalMemoryExp:
+    about: Imports memory that another API exported.
     id: 226
     params:
       - ur_context_handle_t hContext
@@ -231,6 +245,7 @@ functions:
       - ur_exp_external_mem_handle_t *phExternalMem | out alloc
 
   urBindlessImagesMapExternalArrayExp:
+    about: Views imported memory as an image.
     id: 144
     params:
       - ur_context_handle_t hContext
@@ -243,6 +258,7 @@ functions:
       - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
 
   urBindlessImagesMapExternalLinearMemoryExp:
+    about: Views part of imported memory through a device pointer.
     id: 245
     params:
       - ur_context_handle_t hContext
@@ -253,6 +269,7 @@ functions:
       - void **ppRetMem | out
 
   urBindlessImagesReleaseExternalMemoryExp:
+    about: Lets go of imported memory.
     id: 230
     only_releases: true
     params:
@@ -261,6 +278,7 @@ functions:
       - ur_exp_external_mem_handle_t hExternalMem | release
 
   urBindlessImagesFreeMappedLinearMemoryExp:
+    about: Ends a pointer's view of imported memory.
     id: 271
     only_releases: true
     params:
@@ -269,6 +287,7 @@ functions:
       - void *pMem | release
 
   urBindlessImagesSupportsImportingHandleTypeExp:
+    about: Says whether the device imports this kind of memory handle.
     id: 288
     params:
       - ur_device_handle_t hDevice
@@ -276,6 +295,7 @@ functions:
       - ur_bool_t *pSupportedRet | out
 
   urBindlessImagesImportExternalSemaphoreExp:
+    about: Imports a semaphore that another API exported.
     id: 227
     params:
       - ur_context_handle_t hContext
@@ -285,6 +305,7 @@ functions:
       - ur_exp_external_semaphore_handle_t *phExternalSemaphore | out alloc
 
   urBindlessImagesReleaseExternalSemaphoreExp:
+    about: Lets go of an imported semaphore.
     id: 147
     only_releases: true
     params:
@@ -293,6 +314,7 @@ functions:
       - ur_exp_external_semaphore_handle_t hExternalSemaphore | release
 
   urBindlessImagesWaitExternalSemaphoreExp:
+    about: Enqueues a wait for an imported semaphore.
     id: 148
     params:
       - ur_queue_handle_t hQueue
@@ -304,6 +326,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urBindlessImagesSignalExternalSemaphoreExp:
+    about: Enqueues a signal of an imported semaphore.
     id: 149
     params:
       - ur_queue_handle_t hQueue

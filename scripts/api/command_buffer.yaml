@@ -78,6 +78,7 @@ callbacks:
 
 functions:
   urCommandBufferCreateExp:
+    about: Starts an empty command buffer for one device.
     id: 113
     params:
       - ur_context_handle_t hContext
@@ -86,22 +87,26 @@ functions:
       - ur_exp_command_buffer_handle_t *phCommandBuffer | out alloc
 
   urCommandBufferRetainExp:
+    about: Adds a reference to the command buffer.
     id: 121
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer | retain
 
   urCommandBufferReleaseExp:
+    about: Drops a reference to the command buffer.
     id: 122
     only_releases: true
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer | release
 
   urCommandBufferFinalizeExp:
+    about: Ends recording, after which the command buffer can be enqueued.
     id: 123
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
 
   urCommandBufferAppendKernelLaunchExp:
+    about: Records a launch, with the kernel's present arguments.
     id: 125
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -127,6 +132,7 @@ functions:
         each: numKernelAlternatives
 
   urCommandBufferAppendUSMMemcpyExp:
+    about: Records a copy between pointers.
     id: 231
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -144,6 +150,7 @@ functions:
       - INVALID_SIZE: size == 0
 
   urCommandBufferAppendUSMFillExp:
+    about: Records a fill of USM.
     id: 232
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -164,6 +171,7 @@ functions:
       - INVALID_SIZE: size % patternSize != 0
 
   urCommandBufferAppendMemBufferCopyExp:
+    about: Records a copy between buffers.
     id: 233
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -181,6 +189,7 @@ functions:
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
 
   urCommandBufferAppendMemBufferWriteExp:
+    about: Records a copy from the host into a buffer.
     id: 234
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -197,6 +206,7 @@ functions:
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
 
   urCommandBufferAppendMemBufferReadExp:
+    about: Records a copy from a buffer to the host.
     id: 235
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -213,6 +223,7 @@ functions:
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
 
   urCommandBufferAppendMemBufferCopyRectExp:
+    about: Records a copy of a box between buffers.
     id: 236
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -234,6 +245,7 @@ functions:
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
 
   urCommandBufferAppendMemBufferWriteRectExp:
+    about: Records a copy of a box from the host into a buffer.
     id: 237
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -255,6 +267,7 @@ functions:
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
 
   urCommandBufferAppendMemBufferReadRectExp:
+    about: Records a copy of a box from a buffer to the host.
     id: 238
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -276,6 +289,7 @@ functions:
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional
 
   urCommandBufferAppendMemBufferFillExp:
+    about: Records a fill of a buffer.
     id: 239
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -293,6 +307,7 @@ functions:
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
 
   urCommandBufferAppendUSMPrefetchExp:
+    about: Records a prefetch.
     id: 240
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -311,6 +326,7 @@ functions:
         strict: true
 
   urCommandBufferAppendUSMAdviseExp:
+    about: Records advice about a range of USM.
     id: 241
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -329,6 +345,7 @@ functions:
         strict: true
 
   urCommandBufferAppendNativeCommandExp:
+    about: Records what a callback adds through the driver's own API.
     id: 263
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -340,6 +357,7 @@ functions:
       - ur_exp_command_buffer_sync_point_t *pSyncPoint | out optional
 
   urEnqueueCommandBufferExp:
+    about: Enqueues one run of a finalized command buffer.
     id: 242
     params:
       - ur_queue_handle_t hQueue
@@ -349,6 +367,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urCommandBufferUpdateKernelLaunchExp:
+    about: Changes the kernel, arguments or range of recorded launches.
     id: 220
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -362,12 +381,14 @@ functions:
         each: numKernelUpdates
 
   urCommandBufferUpdateSignalEventExp:
+    about: Gives a recorded command a fresh event for its next run.
     id: 243
     params:
       - ur_exp_command_buffer_command_handle_t hCommand
       - ur_event_handle_t *phSignalEvent | out alloc
 
   urCommandBufferUpdateWaitEventsExp:
+    about: Replaces the events that a recorded command waits for.
     id: 244
     params:
       - ur_exp_command_buffer_command_handle_t hCommand
@@ -375,6 +396,7 @@ functions:
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
 
   urCommandBufferGetInfoExp:
+    about: Answers a query about the command buffer.
     id: 221
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
@@ -384,6 +406,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urCommandBufferGetNativeHandleExp:
+    about: Gives the driver's own object for the command buffer.
     id: 264
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer

@@ -34,6 +34,7 @@ callbacks:
 
 functions:
   urContextCreate:
+    about: Makes a context over devices of one platform.
     id: 1
     params:
       - uint32_t DeviceCount
@@ -44,17 +45,20 @@ functions:
       - INVALID_VALUE: DeviceCount == 0
 
   urContextRetain:
+    about: Adds a reference to the context.
     id: 2
     params:
       - ur_context_handle_t hContext | retain
 
   urContextRelease:
+    about: Drops a reference to the context.
     id: 3
     only_releases: true
     params:
       - ur_context_handle_t hContext | release
 
   urContextGetInfo:
+    about: Answers a query about the context.
     id: 4
     params:
       - ur_context_handle_t hContext
@@ -64,12 +68,14 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urContextGetNativeHandle:
+    about: Gives the driver's own object for the context.
     id: 5
     params:
       - ur_context_handle_t hContext
       - ur_native_handle_t *phNativeContext | out
 
   urContextCreateWithNativeHandle:
+    about: Wraps one of the driver's own objects as a context.
     id: 6
     params:
       - ur_native_handle_t hNativeContext
@@ -80,6 +86,7 @@ functions:
       - ur_context_handle_t *phContext | out alloc
 
   urContextSetExtendedDeleter:
+    about: Adds a callback that runs when the context is destroyed.
     id: 7
     params:
       - ur_context_handle_t hContext

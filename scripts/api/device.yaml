@@ -303,6 +303,7 @@ structs:
 
 functions:
   urDeviceGet:
+    about: Lists a platform's devices of one type, whatever ONEAPI_DEVICE_SELECTOR says.
     id: 8
     params:
       - ur_platform_handle_t hPlatform
@@ -315,6 +316,7 @@ functions:
       - INVALID_NULL_POINTER: NumEntries > 0 && phDevices == NULL
 
   urDeviceGetSelected:
+    about: Lists the platform's devices that ONEAPI_DEVICE_SELECTOR takes.
     id: 217
     params:
       - ur_platform_handle_t hPlatform
@@ -326,6 +328,7 @@ functions:
       - INVALID_SIZE: NumEntries == 0 && phDevices != NULL
 
   urDeviceGetInfo:
+    about: Answers a query about the device.
     id: 9
     params:
       - ur_device_handle_t hDevice
@@ -335,17 +338,20 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urDeviceRetain:
+    about: Adds a reference to the device.
     id: 10
     params:
       - ur_device_handle_t hDevice | retain
 
   urDeviceRelease:
+    about: Drops a reference to the device.
     id: 11
     only_releases: true
     params:
       - ur_device_handle_t hDevice | release
 
   urDevicePartition:
+    about: Divides a device into sub-devices.
     id: 12
     params:
       - ur_device_handle_t hDevice
@@ -357,6 +363,7 @@ functions:
       - INVALID_NULL_POINTER: pProperties->pProperties == NULL
 
   urDeviceSelectBinary:
+    about: Picks, by target name, the binary that suits the device.
     id: 13
     params:
       - ur_device_handle_t hDevice
@@ -367,12 +374,14 @@ functions:
       - INVALID_SIZE: NumBinaries == 0
 
   urDeviceGetNativeHandle:
+    about: Gives the driver's own object for the device.
     id: 14
     params:
       - ur_device_handle_t hDevice
       - ur_native_handle_t *phNativeDevice | out
 
   urDeviceCreateWithNativeHandle:
+    about: Wraps one of the driver's own objects as a device.
     id: 15
     params:
       - ur_native_handle_t hNativeDevice
@@ -381,6 +390,7 @@ functions:
       - ur_device_handle_t *phDevice | out alloc
 
   urDeviceGetGlobalTimestamps:
+    about: Reads the device's and the host's clocks together, in nanoseconds.
     id: 16
     params:
       - ur_device_handle_t hDevice

@@ -46,6 +46,7 @@ callbacks:
 
 functions:
   urEnqueueKernelLaunch:
+    about: Enqueues a kernel with its present arguments. A null local size lets the adapter choose.
     id: 17
     params:
       - ur_queue_handle_t hQueue
@@ -64,6 +65,7 @@ functions:
       - INVALID_WORK_DIMENSION: workDim < 1 || workDim > 3
 
   urEnqueueEventsWait:
+    about: Enqueues a marker for the wait list, or for all earlier commands if that is empty.
     id: 18
     params:
       - ur_queue_handle_t hQueue
@@ -72,6 +74,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueEventsWaitWithBarrier:
+    about: Enqueues a marker that all later commands of the queue wait for.
     id: 19
     params:
       - ur_queue_handle_t hQueue
@@ -80,6 +83,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueDeviceGlobalVariableWrite:
+    about: Enqueues a copy from the host into a program's global variable.
     id: 38
     params:
       - ur_queue_handle_t hQueue
@@ -94,6 +98,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueDeviceGlobalVariableRead:
+    about: Enqueues a copy from a program's global variable to the host.
     id: 39
     params:
       - ur_queue_handle_t hQueue
@@ -108,6 +113,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueReadHostPipe:
+    about: Enqueues a read from a program's pipe.
     id: 69
     params:
       - ur_queue_handle_t hQueue
@@ -121,6 +127,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueWriteHostPipe:
+    about: Enqueues a write to a program's pipe.
     id: 117
     params:
       - ur_queue_handle_t hQueue
@@ -134,6 +141,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueTimestampRecordingExp:
+    about: Enqueues a marker that has times even on a queue without profiling.
     id: 223
     params:
       - ur_queue_handle_t hQueue
@@ -143,6 +151,7 @@ functions:
       - ur_event_handle_t *phEvent | inout
 
   urEnqueueEventsWaitWithBarrierExt:
+    about: Enqueues a barrier, with properties.
     id: 246
     params:
       - ur_queue_handle_t hQueue
@@ -152,6 +161,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueNativeCommandExp:
+    about: Enqueues what a callback submits through the driver's own API.
     id: 228
     params:
       - ur_queue_handle_t hQueue

@@ -20,6 +20,7 @@ structs:
 
 functions:
   urEnqueueMemBufferRead:
+    about: Enqueues a copy from a buffer to the host.
     id: 20
     params:
       - ur_queue_handle_t hQueue
@@ -33,6 +34,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueMemBufferWrite:
+    about: Enqueues a copy from the host into a buffer.
     id: 21
     params:
       - ur_queue_handle_t hQueue
@@ -46,6 +48,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueMemBufferReadRect:
+    about: Enqueues a copy of a box from a buffer to the host. A pitch of 0 means packed.
     id: 22
     params:
       - ur_queue_handle_t hQueue
@@ -72,6 +75,7 @@ functions:
       - INVALID_SIZE: "hostSlicePitch != 0 && hostSlicePitch % (hostRowPitch != 0 ? hostRowPitch : region.width) != 0"
 
   urEnqueueMemBufferWriteRect:
+    about: Enqueues a copy of a box from the host into a buffer. A pitch of 0 means packed.
     id: 23
     params:
       - ur_queue_handle_t hQueue
@@ -98,6 +102,7 @@ functions:
       - INVALID_SIZE: "hostSlicePitch != 0 && hostSlicePitch % (hostRowPitch != 0 ? hostRowPitch : region.width) != 0"
 
   urEnqueueMemBufferCopy:
+    about: Enqueues a copy between buffers.
     id: 24
     params:
       - ur_queue_handle_t hQueue
@@ -111,6 +116,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueMemBufferCopyRect:
+    about: Enqueues a copy of a box between buffers. A pitch of 0 means packed.
     id: 25
     params:
       - ur_queue_handle_t hQueue
@@ -136,6 +142,7 @@ functions:
       - INVALID_SIZE: "dstSlicePitch != 0 && dstSlicePitch % (dstRowPitch != 0 ? dstRowPitch : region.width) != 0"
 
   urEnqueueMemBufferFill:
+    about: Enqueues a fill of a buffer with a repeated pattern.
     id: 26
     params:
       - ur_queue_handle_t hQueue
@@ -156,6 +163,7 @@ functions:
       - INVALID_SIZE: offset % patternSize != 0
 
   urEnqueueMemImageRead:
+    about: Enqueues a copy from an image to the host.
     id: 27
     params:
       - ur_queue_handle_t hQueue
@@ -173,6 +181,7 @@ functions:
       - INVALID_SIZE: region.width == 0 || region.height == 0 || region.depth == 0
 
   urEnqueueMemImageWrite:
+    about: Enqueues a copy from the host into an image.
     id: 28
     params:
       - ur_queue_handle_t hQueue
@@ -190,6 +199,7 @@ functions:
       - INVALID_SIZE: region.width == 0 || region.height == 0 || region.depth == 0
 
   urEnqueueMemImageCopy:
+    about: Enqueues a copy between images.
     id: 29
     params:
       - ur_queue_handle_t hQueue
@@ -205,6 +215,7 @@ functions:
       - INVALID_SIZE: region.width == 0 || region.height == 0 || region.depth == 0
 
   urEnqueueMemBufferMap:
+    about: Enqueues the mapping of part of a buffer into the host's memory.
     id: 30
     params:
       - ur_queue_handle_t hQueue
@@ -219,6 +230,7 @@ functions:
       - void **ppRetMap | out
 
   urEnqueueMemUnmap:
+    about: Enqueues the end of a mapping.
     id: 31
     params:
       - ur_queue_handle_t hQueue
@@ -229,6 +241,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueUSMFill:
+    about: Enqueues a fill of USM with a repeated pattern.
     id: 32
     params:
       - ur_queue_handle_t hQueue
@@ -245,6 +258,7 @@ functions:
       - INVALID_SIZE: size % patternSize != 0
 
   urEnqueueUSMMemcpy:
+    about: Enqueues a copy between USM or ordinary host pointers.
     id: 33
     params:
       - ur_queue_handle_t hQueue
@@ -259,6 +273,7 @@ functions:
       - INVALID_SIZE: size == 0
 
   urEnqueueUSMPrefetch:
+    about: Enqueues a hint to move shared memory to the queue's device.
     id: 34
     params:
       - ur_queue_handle_t hQueue
@@ -273,6 +288,7 @@ functions:
         strict: true
 
   urEnqueueUSMAdvise:
+    about: Enqueues a hint about how shared memory will be used.
     id: 35
     params:
       - ur_queue_handle_t hQueue
@@ -285,6 +301,7 @@ functions:
         strict: true
 
   urEnqueueUSMFill2D:
+    about: Enqueues a fill of rows that lie a pitch apart.
     id: 151
     params:
       - ur_queue_handle_t hQueue
@@ -309,6 +326,7 @@ functions:
       - INVALID_SIZE: width * height % patternSize != 0
 
   urEnqueueUSMMemcpy2D:
+    about: Enqueues a copy of rows that lie a pitch apart.
     id: 152
     params:
       - ur_queue_handle_t hQueue
@@ -330,6 +348,7 @@ functions:
       - INVALID_SIZE: height == 0
 
   urEnqueueUSMDeviceAllocExp:
+    about: Allocates device memory in the queue's order.
     id: 250
     params:
       - ur_queue_handle_t hQueue
@@ -342,6 +361,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional
 
   urEnqueueUSMSharedAllocExp:
+    about: Allocates shared memory in the queue's order.
     id: 251
     params:
       - ur_queue_handle_t hQueue
@@ -354,6 +374,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional
 
   urEnqueueUSMHostAllocExp:
+    about: Allocates host memory in the queue's order.
     id: 252
     params:
       - ur_queue_handle_t hQueue
@@ -366,6 +387,7 @@ functions:
       - ur_event_handle_t *phEvent | out optional
 
   urEnqueueUSMFreeExp:
+    about: Frees memory in the queue's order.
     id: 253
     params:
       - ur_queue_handle_t hQueue

@@ -83,6 +83,7 @@ callbacks:
 
 functions:
   urEventGetInfo:
+    about: Answers a query about the event.
     id: 40
     params:
       - ur_event_handle_t hEvent
@@ -92,6 +93,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urEventGetProfilingInfo:
+    about: Gives one of a command's times, in nanoseconds.
     id: 41
     params:
       - ur_event_handle_t hEvent
@@ -103,6 +105,7 @@ functions:
       - INVALID_VALUE: pPropValue && propSize == 0
 
   urEventWait:
+    about: Blocks until all the events are complete.
     id: 42
     params:
       - uint32_t numEvents
@@ -111,23 +114,27 @@ functions:
       - INVALID_VALUE: numEvents == 0
 
   urEventRetain:
+    about: Adds a reference to the event.
     id: 43
     params:
       - ur_event_handle_t hEvent | retain
 
   urEventRelease:
+    about: Drops a reference to the event.
     id: 44
     only_releases: true
     params:
       - ur_event_handle_t hEvent | release
 
   urEventGetNativeHandle:
+    about: Gives the driver's own object for the event.
     id: 45
     params:
       - ur_event_handle_t hEvent
       - ur_native_handle_t *phNativeEvent | out
 
   urEventCreateWithNativeHandle:
+    about: Wraps one of the driver's own objects as an event.
     id: 46
     params:
       - ur_native_handle_t hNativeEvent
@@ -136,6 +143,7 @@ functions:
       - ur_event_handle_t *phEvent | out alloc
 
   urEventSetCallback:
+    about: Adds a callback that runs when the event reaches a status.
     id: 47
     params:
       - ur_event_handle_t hEvent

@@ -73,6 +73,7 @@ structs:
 
 functions:
   urKernelCreate:
+    about: Makes a kernel from a built program, by name.
     id: 48
     params:
       - ur_program_handle_t hProgram
@@ -80,6 +81,7 @@ functions:
       - ur_kernel_handle_t *phKernel | out alloc
 
   urKernelSetArgValue:
+    about: Sets an argument to a copy of some bytes.
     id: 49
     params:
       - ur_kernel_handle_t hKernel
@@ -89,6 +91,7 @@ functions:
       - const void *pArgValue
 
   urKernelSetArgLocal:
+    about: Sets an argument to so many bytes of each group's local memory.
     id: 50
     params:
       - ur_kernel_handle_t hKernel
@@ -97,6 +100,7 @@ functions:
       - const ur_kernel_arg_local_properties_t *pProperties | optional
 
   urKernelGetInfo:
+    about: Answers a query about the kernel.
     id: 51
     params:
       - ur_kernel_handle_t hKernel
@@ -106,6 +110,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urKernelGetGroupInfo:
+    about: Answers a query about the kernel's work-groups on a device.
     id: 52
     params:
       - ur_kernel_handle_t hKernel
@@ -116,6 +121,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urKernelGetSubGroupInfo:
+    about: Answers a query about the kernel's sub-groups on a device.
     id: 53
     params:
       - ur_kernel_handle_t hKernel
@@ -126,17 +132,20 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urKernelRetain:
+    about: Adds a reference to the kernel.
     id: 54
     params:
       - ur_kernel_handle_t hKernel | retain
 
   urKernelRelease:
+    about: Drops a reference to the kernel.
     id: 55
     only_releases: true
     params:
       - ur_kernel_handle_t hKernel | release
 
   urKernelSetArgPointer:
+    about: "Sets an argument to a USM pointer: pArgValue is the pointer, not its address."
     id: 56
     params:
       - ur_kernel_handle_t hKernel
@@ -145,6 +154,7 @@ functions:
       - const void *pArgValue | optional
 
   urKernelSetExecInfo:
+    about: Tells the adapter how the kernel uses memory.
     id: 57
     params:
       - ur_kernel_handle_t hKernel
@@ -154,6 +164,7 @@ functions:
       - const void *pPropValue | typed_by(propName)
 
   urKernelSetArgSampler:
+    about: Sets an argument to a sampler.
     id: 58
     params:
       - ur_kernel_handle_t hKernel
@@ -162,6 +173,7 @@ functions:
       - ur_sampler_handle_t hArgValue
 
   urKernelSetArgMemObj:
+    about: Sets an argument to a buffer or an image.
     id: 59
     params:
       - ur_kernel_handle_t hKernel
@@ -170,12 +182,14 @@ functions:
       - ur_mem_handle_t hArgValue | optional
 
   urKernelGetNativeHandle:
+    about: Gives the driver's own object for the kernel.
     id: 61
     params:
       - ur_kernel_handle_t hKernel
       - ur_native_handle_t *phNativeKernel | out
 
   urKernelCreateWithNativeHandle:
+    about: Wraps one of the driver's own objects as a kernel.
     id: 62
     params:
       - ur_native_handle_t hNativeKernel
@@ -185,6 +199,7 @@ functions:
       - ur_kernel_handle_t *phKernel | out alloc
 
   urKernelGetSuggestedLocalWorkSize:
+    about: Suggests a group size for a global size.
     id: 225
     params:
       - ur_kernel_handle_t hKernel
@@ -197,6 +212,7 @@ functions:
       - INVALID_WORK_DIMENSION: numWorkDim < 1 || numWorkDim > 3
 
   urKernelSuggestMaxCooperativeGroupCount:
+    about: Gives how many such groups the whole device can run at once.
     id: 272
     params:
       - ur_kernel_handle_t hKernel

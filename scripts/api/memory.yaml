@@ -122,6 +122,7 @@ structs:
 
 functions:
   urMemImageCreate:
+    about: Makes an image.
     id: 63
     params:
       - ur_context_handle_t hContext
@@ -142,6 +143,7 @@ functions:
       - INVALID_HOST_PTR: pHost != NULL && (flags & (UR_MEM_FLAG_USE_HOST_POINTER | UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER)) == 0
 
   urMemBufferCreate:
+    about: Makes a buffer.
     id: 64
     params:
       - ur_context_handle_t hContext
@@ -156,17 +158,20 @@ functions:
       - INVALID_HOST_PTR: pProperties != NULL && pProperties->pHost != NULL && (flags & (UR_MEM_FLAG_USE_HOST_POINTER | UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER)) == 0
 
   urMemRetain:
+    about: Adds a reference to the buffer or image.
     id: 65
     params:
       - ur_mem_handle_t hMem | retain
 
   urMemRelease:
+    about: Drops a reference to the buffer or image.
     id: 66
     only_releases: true
     params:
       - ur_mem_handle_t hMem | release
 
   urMemBufferPartition:
+    about: Makes a buffer that is a view of part of another.
     id: 67
     params:
       - ur_mem_handle_t hBuffer
@@ -178,6 +183,7 @@ functions:
       - INVALID_BUFFER_SIZE: pRegion->size == 0
 
   urMemGetNativeHandle:
+    about: Gives the driver's own object for the buffer or image.
     id: 68
     params:
       - ur_mem_handle_t hMem
@@ -185,6 +191,7 @@ functions:
       - ur_native_handle_t *phNativeMem | out
 
   urMemBufferCreateWithNativeHandle:
+    about: Wraps one of the driver's own objects as a buffer.
     id: 115
     params:
       - ur_native_handle_t hNativeMem
@@ -193,6 +200,7 @@ functions:
       - ur_mem_handle_t *phMem | out alloc
 
   urMemImageCreateWithNativeHandle:
+    about: Wraps one of the driver's own objects as an image.
     id: 116
     params:
       - ur_native_handle_t hNativeMem
@@ -203,6 +211,7 @@ functions:
       - ur_mem_handle_t *phMem | out
 
   urMemGetInfo:
+    about: Answers a query about a buffer or an image.
     id: 70
     params:
       - ur_mem_handle_t hMemory
@@ -212,6 +221,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urMemImageGetInfo:
+    about: Answers a query about an image's format or shape.
     id: 71
     params:
       - ur_mem_handle_t hMemory

@@ -2,6 +2,7 @@
 
 functions:
   urMemoryExportAllocExportableMemoryExp:
+    about: Allocates device memory that can be exported.
     id: 285
     params:
       - ur_context_handle_t hContext
@@ -15,6 +16,7 @@ functions:
       - INVALID_USM_SIZE: size == 0
 
   urMemoryExportFreeExportableMemoryExp:
+    about: Frees exportable memory.
     id: 286
     only_releases: true
     params:
@@ -23,6 +25,7 @@ functions:
       - void *pMem | release
 
   urMemoryExportExportMemoryHandleExp:
+    about: Gives the system's handle for exportable memory.
     id: 287
     params:
       - ur_context_handle_t hContext

@@ -7,18 +7,21 @@ enums:
 
 functions:
   urUsmP2PEnablePeerAccessExp:
+    about: Lets one device reach the USM of another.
     id: 165
     params:
       - ur_device_handle_t commandDevice
       - ur_device_handle_t peerDevice
 
   urUsmP2PDisablePeerAccessExp:
+    about: Ends one device's access to the USM of another.
     id: 166
     params:
       - ur_device_handle_t commandDevice
       - ur_device_handle_t peerDevice
 
   urUsmP2PPeerAccessGetInfoExp:
+    about: Answers a query about one device's access to another.
     id: 167
     params:
       - ur_device_handle_t commandDevice

@@ -31,6 +31,7 @@ structs:
 
 functions:
   urPlatformGet:
+    about: Lists an adapter's platforms.
     id: 72
     params:
       - ur_adapter_handle_t hAdapter
@@ -42,6 +43,7 @@ functions:
       - INVALID_VALUE: pNumPlatforms == NULL && phPlatforms == NULL
 
   urPlatformGetInfo:
+    about: Answers a query about the platform.
     id: 73
     params:
       - ur_platform_handle_t hPlatform
@@ -51,18 +53,21 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urPlatformGetApiVersion:
+    about: Gives the version of this API that the platform implements.
     id: 74
     params:
       - ur_platform_handle_t hPlatform
       - ur_api_version_t *pVersion | out
 
   urPlatformGetNativeHandle:
+    about: Gives the driver's own object for the platform.
     id: 75
     params:
       - ur_platform_handle_t hPlatform
       - ur_native_handle_t *phNativePlatform | out
 
   urPlatformCreateWithNativeHandle:
+    about: Wraps one of the driver's own objects as a platform.
     id: 76
     params:
       - ur_native_handle_t hNativePlatform
@@ -71,6 +76,7 @@ functions:
       - ur_platform_handle_t *phPlatform | out alloc
 
   urPlatformGetBackendOption:
+    about: Translates a compiler option, such as -O2, for the platform.
     id: 114
     params:
       - ur_platform_handle_t hPlatform

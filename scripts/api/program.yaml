@@ -71,6 +71,7 @@ structs:
 
 functions:
   urProgramCreateWithIL:
+    about: Makes a program from an intermediate language, such as SPIR-V.
     id: 78
     params:
       - ur_context_handle_t hContext
@@ -84,6 +85,7 @@ functions:
       - INVALID_SIZE: length == 0
 
   urProgramCreateWithBinary:
+    about: Makes a program from one binary for each device.
     id: 79
     params:
       - ur_context_handle_t hContext
@@ -101,6 +103,7 @@ functions:
         each: numDevices
 
   urProgramBuild:
+    about: Compiles and links a program for all of its devices.
     id: 80
     params:
       - ur_context_handle_t hContext
@@ -108,13 +111,15 @@ functions:
       - const char *pOptions | optional
 
   urProgramCompile:
+    about: Compiles a program for all of its devices, without linking it.
     id: 81
     params:
       - ur_context_handle_t hContext
-      - ur_program_handle_t hProgram | inout
+      - ur_program_handle_t hProgram
       - const char *pOptions | optional
 
   urProgramLink:
+    about: Links compiled programs into a new one.
     id: 82
     params:
       - ur_context_handle_t hContext
@@ -126,17 +131,20 @@ functions:
       - INVALID_SIZE: count == 0
 
   urProgramRetain:
+    about: Adds a reference to the program.
     id: 83
     params:
       - ur_program_handle_t hProgram | retain
 
   urProgramRelease:
+    about: Drops a reference to the program.
     id: 84
     only_releases: true
     params:
       - ur_program_handle_t hProgram | release
 
   urProgramGetFunctionPointer:
+    about: Gives the device's address of a function.
     id: 85
     params:
       - ur_device_handle_t hDevice
@@ -145,6 +153,7 @@ functions:
       - void **ppFunctionPointer | out
 
   urProgramGetGlobalVariablePointer:
+    about: Gives the device's address and the size of a global variable.
     id: 216
     params:
       - ur_device_handle_t hDevice
@@ -154,6 +163,7 @@ functions:
       - void **ppGlobalVariablePointerRet | out
 
   urProgramGetInfo:
+    about: Answers a query about the program.
     id: 86
     params:
       - ur_program_handle_t hProgram
@@ -163,6 +173,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urProgramGetBuildInfo:
+    about: Answers a query about the build for one device, such as its log.
     id: 87
     params:
       - ur_program_handle_t hProgram
@@ -173,6 +184,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urProgramSetSpecializationConstants:
+    about: Sets specialization constants for the next build.
     id: 88
     params:
       - ur_program_handle_t hProgram
@@ -184,12 +196,14 @@ functions:
         each: count
 
   urProgramGetNativeHandle:
+    about: Gives the driver's own object for the program.
     id: 89
     params:
       - ur_program_handle_t hProgram
       - ur_native_handle_t *phNativeProgram | out
 
   urProgramCreateWithNativeHandle:
+    about: Wraps one of the driver's own objects as a program.
     id: 90
     params:
       - ur_native_handle_t hNativeProgram
@@ -198,6 +212,7 @@ functions:
       - ur_program_handle_t *phProgram | out alloc
 
   urKernelSetSpecializationConstants:
+    about: Sets specialization constants for one kernel.
     id: 60
     params:
       - ur_kernel_handle_t hKernel
@@ -209,6 +224,7 @@ functions:
         each: count
 
   urProgramBuildExp:
+    about: Compiles and links a program for some devices.
     id: 197
     params:
       - ur_program_handle_t hProgram
@@ -217,14 +233,16 @@ functions:
       - const char *pOptions | optional
 
   urProgramCompileExp:
+    about: Compiles a program for some devices, without linking it.
     id: 198
     params:
-      - ur_program_handle_t hProgram | inout
+      - ur_program_handle_t hProgram
       - uint32_t numDevices
       - ur_device_handle_t *phDevices | count(numDevices)
       - const char *pOptions | optional
 
   urProgramLinkExp:
+    about: Links compiled programs into a new one, for some devices.
     id: 199
     params:
       - ur_context_handle_t hContext

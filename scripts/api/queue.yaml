@@ -51,6 +51,7 @@ structs:
 
 functions:
   urQueueGetInfo:
+    about: Answers a query about the queue.
     id: 91
     params:
       - ur_queue_handle_t hQueue
@@ -60,6 +61,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urQueueCreate:
+    about: Makes a queue, which is in order unless its flags say otherwise.
     id: 92
     params:
       - ur_context_handle_t hContext
@@ -71,17 +73,20 @@ functions:
       - INVALID_QUEUE_PROPERTIES: pProperties != NULL && pProperties->flags & UR_QUEUE_FLAG_SUBMISSION_BATCHED && pProperties->flags & UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE
 
   urQueueRetain:
+    about: Adds a reference to the queue.
     id: 93
     params:
       - ur_queue_handle_t hQueue | retain
 
   urQueueRelease:
+    about: Drops a reference to the queue.
     id: 94
     only_releases: true
     params:
       - ur_queue_handle_t hQueue | release
 
   urQueueGetNativeHandle:
+    about: Gives the driver's own object for the queue.
     id: 95
     params:
       - ur_queue_handle_t hQueue
@@ -89,6 +94,7 @@ functions:
       - ur_native_handle_t *phNativeQueue | out
 
   urQueueCreateWithNativeHandle:
+    about: Wraps one of the driver's own objects as a queue.
     id: 96
     params:
       - ur_native_handle_t hNativeQueue
@@ -98,11 +104,13 @@ functions:
       - ur_queue_handle_t *phQueue | out alloc
 
   urQueueFinish:
+    about: Blocks until all of the queue's commands are complete.
     id: 97
     params:
       - ur_queue_handle_t hQueue
 
   urQueueFlush:
+    about: Hands all of the queue's commands to the device.
     id: 98
     params:
       - ur_queue_handle_t hQueue

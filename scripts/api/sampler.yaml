@@ -37,6 +37,7 @@ structs:
 
 functions:
   urSamplerCreate:
+    about: Makes a sampler.
     id: 101
     params:
       - ur_context_handle_t hContext
@@ -44,17 +45,20 @@ functions:
       - ur_sampler_handle_t *phSampler | out alloc
 
   urSamplerRetain:
+    about: Adds a reference to the sampler.
     id: 102
     params:
       - ur_sampler_handle_t hSampler | retain
 
   urSamplerRelease:
+    about: Drops a reference to the sampler.
     id: 103
     only_releases: true
     params:
       - ur_sampler_handle_t hSampler | release
 
   urSamplerGetInfo:
+    about: Answers a query about the sampler.
     id: 104
     params:
       - ur_sampler_handle_t hSampler
@@ -64,12 +68,14 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urSamplerGetNativeHandle:
+    about: Gives the driver's own object for the sampler.
     id: 105
     params:
       - ur_sampler_handle_t hSampler
       - ur_native_handle_t *phNativeSampler | out
 
   urSamplerCreateWithNativeHandle:
+    about: Wraps one of the driver's own objects as a sampler.
     id: 106
     params:
       - ur_native_handle_t hNativeSampler

@@ -103,6 +103,7 @@ structs:
 
 functions:
   urUSMHostAlloc:
+    about: Allocates host memory that the context's devices can reach.
     id: 107
     params:
       - ur_context_handle_t hContext
@@ -115,6 +116,7 @@ functions:
       - INVALID_USM_SIZE: size == 0
 
   urUSMDeviceAlloc:
+    about: Allocates memory on a device.
     id: 108
     params:
       - ur_context_handle_t hContext
@@ -128,6 +130,7 @@ functions:
       - INVALID_USM_SIZE: size == 0
 
   urUSMSharedAlloc:
+    about: Allocates memory that moves between the host and a device.
     id: 109
     params:
       - ur_context_handle_t hContext
@@ -141,6 +144,7 @@ functions:
       - INVALID_USM_SIZE: size == 0
 
   urUSMFree:
+    about: Frees an allocation of any kind of USM.
     id: 110
     only_releases: true
     params:
@@ -148,6 +152,7 @@ functions:
       - void *pMem
 
   urUSMGetMemAllocInfo:
+    about: Answers a query about the allocation that holds an address.
     id: 111
     params:
       - ur_context_handle_t hContext
@@ -158,6 +163,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urUSMPoolCreate:
+    about: Makes a pool for a context.
     id: 112
     params:
       - ur_context_handle_t hContext
@@ -165,17 +171,20 @@ functions:
       - ur_usm_pool_handle_t *ppPool | out alloc
 
   urUSMPoolRetain:
+    about: Adds a reference to the pool.
     id: 118
     params:
       - ur_usm_pool_handle_t pPool | retain
 
   urUSMPoolRelease:
+    about: Drops a reference to the pool.
     id: 119
     only_releases: true
     params:
       - ur_usm_pool_handle_t pPool | release
 
   urUSMPoolGetInfo:
+    about: Answers a query about the pool.
     id: 120
     params:
       - ur_usm_pool_handle_t hPool
@@ -185,6 +194,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urUSMPoolCreateExp:
+    about: Makes a pool for allocation in queue order on one device.
     id: 254
     params:
       - ur_context_handle_t hContext
@@ -193,6 +203,7 @@ functions:
       - ur_usm_pool_handle_t *pPool | out
 
   urUSMPoolDestroyExp:
+    about: Destroys a pool from urUSMPoolCreateExp.
     id: 255
     only_releases: true
     params:
@@ -201,6 +212,7 @@ functions:
       - ur_usm_pool_handle_t hPool
 
   urUSMPoolGetDefaultDevicePoolExp:
+    about: Gives the pool that a device starts with.
     id: 257
     params:
       - ur_context_handle_t hContext
@@ -208,6 +220,7 @@ functions:
       - ur_usm_pool_handle_t *pPool | out
 
   urUSMPoolGetInfoExp:
+    about: Answers a query about a device's pool.
     id: 262
     params:
       - ur_usm_pool_handle_t hPool
@@ -218,6 +231,7 @@ functions:
       - INVALID_NULL_POINTER: pPropValue == NULL && pPropSizeRet == NULL
 
   urUSMPoolSetInfoExp:
+    about: Changes a property of a device's pool.
     id: 265
     params:
       - ur_usm_pool_handle_t hPool
@@ -226,6 +240,7 @@ functions:
       - size_t propSize
 
   urUSMPoolSetDevicePoolExp:
+    about: Makes a pool the device's current one.
     id: 259
     params:
       - ur_context_handle_t hContext
@@ -233,6 +248,7 @@ functions:
       - ur_usm_pool_handle_t hPool
 
   urUSMPoolGetDevicePoolExp:
+    about: Gives the device's current pool.
     id: 260
     params:
       - ur_context_handle_t hContext
@@ -240,6 +256,7 @@ functions:
       - ur_usm_pool_handle_t *pPool | out
 
   urUSMPoolTrimToExp:
+    about: Returns a pool's unused memory, down to a size.
     id: 261
     params:
       - ur_context_handle_t hContext
@@ -248,6 +265,7 @@ functions:
       - size_t minBytesToKeep
 
   urUSMPitchedAllocExp:
+    about: Allocates device memory for rows, and gives their pitch.
     id: 132
     params:
       - ur_context_handle_t hContext
@@ -264,6 +282,7 @@ functions:
       - INVALID_USM_SIZE: widthInBytes == 0
 
   urUSMContextMemcpyExp:
+    about: Copies between pointers at once, with no queue.
     id: 273
     params:
       - ur_context_handle_t hContext
@@ -274,6 +293,7 @@ functions:
       - INVALID_SIZE: size == 0
 
   urUSMImportExp:
+    about: Registers ordinary host memory, to speed up copies.
     id: 163
     params:
       - ur_context_handle_t hContext
@@ -281,6 +301,7 @@ functions:
       - size_t size
 
   urUSMReleaseExp:
+    about: Undoes urUSMImportExp.
     id: 164
     only_releases: true
     params:

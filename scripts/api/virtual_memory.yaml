@@ -35,6 +35,7 @@ structs:
 
 functions:
   urVirtualMemGranularityGetInfo:
+    about: Gives the unit of virtual ranges and physical memory.
     id: 153
     params:
       - ur_context_handle_t hContext
@@ -46,6 +47,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urVirtualMemReserve:
+    about: Reserves addresses with no memory behind them.
     id: 154
     params:
       - ur_context_handle_t hContext
@@ -54,6 +56,7 @@ functions:
       - void **ppStart | out
 
   urVirtualMemFree:
+    about: Gives back reserved addresses.
     id: 155
     only_releases: true
     params:
@@ -62,6 +65,7 @@ functions:
       - size_t size
 
   urVirtualMemMap:
+    about: Puts physical memory behind reserved addresses.
     id: 156
     params:
       - ur_context_handle_t hContext
@@ -72,6 +76,7 @@ functions:
       - ur_virtual_mem_access_flags_t flags
 
   urVirtualMemUnmap:
+    about: Takes the physical memory from behind addresses.
     id: 157
     params:
       - ur_context_handle_t hContext
@@ -79,6 +84,7 @@ functions:
       - size_t size
 
   urVirtualMemSetAccess:
+    about: Sets whether a mapped range can be read and written.
     id: 158
     params:
       - ur_context_handle_t hContext
@@ -87,6 +93,7 @@ functions:
       - ur_virtual_mem_access_flags_t flags
 
   urVirtualMemGetInfo:
+    about: Answers a query about a mapped range.
     id: 159
     params:
       - ur_context_handle_t hContext
@@ -98,6 +105,7 @@ functions:
       - size_t *pPropSizeRet | out optional
 
   urPhysicalMemCreate:
+    about: Allocates device memory that has no address yet.
     id: 160
     params:
       - ur_context_handle_t hContext
@@ -107,17 +115,20 @@ functions:
       - ur_physical_mem_handle_t *phPhysicalMem | out alloc
 
   urPhysicalMemRetain:
+    about: Adds a reference to the physical memory.
     id: 161
     params:
       - ur_physical_mem_handle_t hPhysicalMem | retain
 
   urPhysicalMemRelease:
+    about: Drops a reference to the physical memory.
     id: 162
     only_releases: true
     params:
       - ur_physical_mem_handle_t hPhysicalMem | release
 
   urPhysicalMemGetInfo:
+    about: Answers a query about the physical memory.
     id: 249
     params:
       - ur_physical_mem_handle_t hPhysicalMem

@@ -36,7 +36,10 @@ def read_variable(line: str) -> Variable:
     tags = dict(TAG.findall(tag_text))
     if not match or not tags.keys() <= KNOWN_TAGS:
         raise ValueError(f"not a declaration with known tags: {line}")
-    return Variable(match["name"], match["type"], match["extent"] or "", tags)
+    variable = Variable(match["name"], match["type"], match["extent"] or "", tags)
+    if not variable.is_input and not variable.is_pointer:
+        raise ValueError(f"only a pointer can be an output: {line}")
+    return variable
 
 
 def read_enum(name: str, entries: dict[str, Any], is_flags: bool) -> Enum:
@@ -63,7 +66,7 @@ def read_function(name: str, entry: dict[str, Any]) -> Function:
     return Function(
         name=name,
         id=entry["id"],
-        about=entry.get("about", ""),
+        about=entry["about"],
         params=[read_variable(line) for line in entry.get("params", [])],
         rules=[read_rule(rule) for rule in entry.get("refuses", [])],
         only_releases=entry.get("only_releases", False),
