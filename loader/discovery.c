@@ -35,6 +35,7 @@ struct search {
     size_t name_count;
     bool is_forced;
     bool found_file;
+    bool found_unloadable_file;
     bool is_over;
 };
 
@@ -97,6 +98,7 @@ static ur_result_t try_file(struct search *search, const char *name, const char 
     }
     bool exists = adapter_file_open(file, location);
     search->found_file |= exists;
+    search->found_unloadable_file |= exists && !file->library;
     // Several places may lead to one library: the system's search first finds those already open.
     if (!exists || (file->library && adapters_have_library(file->library))) {
         search->is_over = exists && search->is_forced;
@@ -139,7 +141,8 @@ static ur_result_t try_all_folders(struct search *search) {
     if (own_folder[0]) {
         TRY(try_folder(search, (struct span){own_folder, strlen(own_folder)}));
     }
-    return try_folder(search, span_of(""));
+    // The system may lead to that same file, and would map a damaged one unexamined.
+    return search->found_unloadable_file ? UR_RESULT_SUCCESS : try_folder(search, span_of(""));
 }
 
 static ur_result_t report_unopened(const struct search *search, const char *reason,
