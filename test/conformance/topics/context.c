@@ -2,6 +2,7 @@
 #include "test/conformance/fixture/fixture.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define CONTEXT_INFO(type, context, name)                                                          \
     QUERY(type, urContextGetInfo, context, UR_CONTEXT_INFO_##name)
@@ -21,11 +22,11 @@ TEST(knows_its_device_and_counts_references) {
 }
 
 static void count_call(void *counter) {
-    __atomic_fetch_add((int *)counter, 1, __ATOMIC_SEQ_CST);
+    atomic_fetch_add((atomic_int *)counter, 1);
 }
 
 TEST(runs_each_deleter_once_when_it_ends) {
-    int *calls = scratch(2 * sizeof *calls);
+    atomic_int *calls = scratch(2 * sizeof *calls);
     ur_context_handle_t context = new_context(1, &fixture.device);
     ur_result_t result = urContextSetExtendedDeleter(context, count_call, &calls[0]);
     if (result == UR_RESULT_ERROR_UNSUPPORTED_FEATURE && !fixture.is_yoke) {
@@ -37,8 +38,7 @@ TEST(runs_each_deleter_once_when_it_ends) {
     OK(urContextRelease(context));
     assert_int_equal(calls[0] + calls[1], 0);
     OK(urContextRelease(disown(context)));
-    assert_true(EVENTUALLY(__atomic_load_n(&calls[0], __ATOMIC_SEQ_CST) == 1 &&
-                           __atomic_load_n(&calls[1], __ATOMIC_SEQ_CST) == 1));
+    CHECK(EVENTUALLY(calls[0] == 1 && calls[1] == 1), "the deleters ran %d and %d times", calls[0], calls[1]);
 }
 
 TEST(a_second_context_runs_kernels_too) {

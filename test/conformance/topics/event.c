@@ -193,6 +193,7 @@ TEST(callback_runs_once_for_each_status_without_a_wait) {
     }
     OK(urQueueFlush(fixture.queue));
     for (ur_execution_info_t status = 0; status <= UR_EXECUTION_INFO_SUBMITTED; status++) {
+        describe_case("status %d", status);
         assert_true(EVENTUALLY(notices[status]->calls == 1));
         assert_ptr_equal(notices[status]->event, event);
         assert_int_equal(notices[status]->status, status);
@@ -222,6 +223,7 @@ struct times {
 
 static struct times ordered_times(ur_event_handle_t event) {
     OK(urEventWait(1, &event));
+    describe_case("command %d", EVENT_INFO(ur_command_t, event, COMMAND_TYPE));
     struct times times = {TIME(event, QUEUED), TIME(event, SUBMIT), TIME(event, START),
                           TIME(event, END)};
     CHECK(times.queued && times.queued <= times.submit && times.submit <= times.start &&
