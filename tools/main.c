@@ -11,6 +11,7 @@
 static const struct command *const commands[] = {
     &info_command,
     &run_command,
+    &conform_command,
 };
 
 static void print_usage(FILE *stream) {

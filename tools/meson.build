@@ -19,6 +19,7 @@ endforeach
 yoke_command = executable(
   'yoke',
   'command.c',
+  'conform.c',
   'info.c',
   'inventory.c',
   'library_path.c',

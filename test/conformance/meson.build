@@ -19,7 +19,6 @@ conformance_harness_dep = declare_dependency(
     'runner/report.c',
     'runner/suite.c',
     'runner/worker.c',
-    c_args: ['-DSPIRV_CLANG="clang-14"', '-DSPIRV_TRANSLATOR="llvm-spirv-14"'],
     dependencies: [util_dep, cmocka_dep],
   ),
   dependencies: [loader_dep, util_dep, prelude_dep, cmocka_dep],
@@ -47,6 +46,7 @@ conformance_program = executable(
   'topics/mistakes.c',
   'topics/lifetime.c',
   dependencies: conformance_harness_dep,
+  link_args: own_loader_link_args,
   install: true,
   install_dir: runtime_dir,
   install_rpath: '$ORIGIN',
@@ -94,3 +94,26 @@ foreach name, run : conformance_runs
     )
   endif
 endforeach
+
+test(
+  'conformance_intel_opencl',
+  find_program('on_intel_adapter.sh'),
+  args: conformance_program,
+  suite: 'slow',
+  timeout: 600,
+)
+
+if 'native_cpu' in adapters
+  test(
+    'conformance_runner',
+    find_program('runner/runner_test.py'),
+    args: [
+      executable('probe', 'runner/probe.c', dependencies: conformance_harness_dep),
+      yoke_command,
+      meson.project_build_root() / 'libur_adapter_native_cpu.so.0',
+    ],
+    depends: [adapter_libraries, conformance_program],
+    suite: 'conformance',
+    timeout: 120,
+  )
+endif

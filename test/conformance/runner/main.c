@@ -1,33 +1,15 @@
 // The conformance suite's command line, and the walk over devices and tests.
 #include "test/conformance/runner/report.h"
+#include "tools/command.h"
+#include "tools/conform.h"
 #include "util/clock.h"
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <getopt.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define EXIT_USAGE 2
-
-static const char usage[] =
-    "usage: yoke conform [OPTION]...\n"
-    "Tests adapters against the Unified Runtime specification, on every device by default.\n"
-    "\n"
-    "  --adapter FILE     load this adapter and no other\n"
-    "  --device SELECTOR  test these devices, as in ONEAPI_DEVICE_SELECTOR: cuda:0, '*:cpu'\n"
-    "  --filter PATTERN   run the tests whose names hold or match an item: usm/,'launch/*prime*'\n"
-    "  --junit FILE       also write the results as JUnit XML\n"
-    "  --list             print the tests' names\n"
-    "  --kernels FILE     take the kernels from this SPIR-V module or native binary\n"
-    "  --print-source FOR print the kernels for such a file: cuda, hip, opencl or spirv\n"
-    "  --seed NUMBER      vary the random data and command graphs (default 1)\n"
-    "  --slow             include the slow tests\n"
-    "  --timeout SECONDS  call a test hung after this long (default 60)\n"
-    "  --verbose          print every test, with its time and output\n"
-    "  --in-process       for a debugger: test the first device here, up to the first failure\n";
 
 struct options {
     struct session_request request;
@@ -60,26 +42,10 @@ static const char *existing_file(const char *option, const char *path, char reso
 }
 
 static struct options parse_options(int count, char **arguments) {
-    static const struct option names[] = {
-        {"adapter", required_argument, NULL, 'a'},
-        {"device", required_argument, NULL, 'd'},
-        {"filter", required_argument, NULL, 'f'},
-        {"junit", required_argument, NULL, 'j'},
-        {"kernels", required_argument, NULL, 'k'},
-        {"seed", required_argument, NULL, 'r'},
-        {"timeout", required_argument, NULL, 't'},
-        {"list", no_argument, NULL, 'l'},
-        {"slow", no_argument, NULL, 's'},
-        {"verbose", no_argument, NULL, 'v'},
-        {"in-process", no_argument, NULL, 'p'},
-        {"help", no_argument, NULL, 'h'},
-        {"print-source", required_argument, NULL, 'o'},
-        {NULL, 0, NULL, 0},
-    };
     static char adapter_path[PATH_MAX];
     static char kernels_path[PATH_MAX];
     struct options options = {.request.seed = 1, .filter = "*", .timeout_seconds = 60};
-    for (int key; (key = getopt_long(count, arguments, "h", names, NULL)) != -1;) {
+    for (int key; (key = getopt_long(count, arguments, "h", conform_options, NULL)) != -1;) {
         switch (key) {
         case 'a':
             options.request.adapter_path = existing_file("--adapter", optarg, adapter_path);
@@ -116,20 +82,21 @@ static struct options parse_options(int count, char **arguments) {
             break;
         case 'o':
             if (!print_suite_source(optarg)) {
-                fprintf(stderr, "yoke conform: there is no target '%s'\n%s", optarg, usage);
+                fprintf(stderr, "yoke conform: there is no target '%s'\n%s", optarg, conform_help);
                 exit(EXIT_USAGE);
             }
             exit(EXIT_SUCCESS);
         case 'h':
-            fputs(usage, stdout);
+            fputs(conform_help, stdout);
             exit(EXIT_SUCCESS);
         default:
-            fputs(usage, stderr);
+            fputs(conform_help, stderr);
             exit(EXIT_USAGE);
         }
     }
     if (optind < count) {
-        fprintf(stderr, "yoke conform: unexpected argument '%s'\n%s", arguments[optind], usage);
+        fprintf(stderr, "yoke conform: unexpected argument '%s'\n%s", arguments[optind],
+                conform_help);
         exit(EXIT_USAGE);
     }
     return options;

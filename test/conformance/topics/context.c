@@ -38,7 +38,8 @@ TEST(runs_each_deleter_once_when_it_ends) {
     OK(urContextRelease(context));
     assert_int_equal(calls[0] + calls[1], 0);
     OK(urContextRelease(disown(context)));
-    CHECK(EVENTUALLY(calls[0] == 1 && calls[1] == 1), "the deleters ran %d and %d times", calls[0], calls[1]);
+    CHECK(EVENTUALLY(calls[0] == 1 && calls[1] == 1), "the deleters ran %d and %d times", calls[0],
+          calls[1]);
 }
 
 TEST(a_second_context_runs_kernels_too) {
