@@ -19,3 +19,4 @@ host_backend = static_library(
 )
 
 host_backend_dep = declare_dependency(link_with: host_backend, dependencies: host_executor_dep)
+adapters += {'native_cpu': host_backend_dep}
