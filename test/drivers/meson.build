@@ -3,7 +3,7 @@
 #   stand_in_dirs     the folder of each, by name
 #   stand_in_paths    a whole LD_LIBRARY_PATH, for 'cuda', 'hip6' and 'hip7'
 #   stand_in_env      variables for test()'s `env`, which also select that adapter
-stand_in_targets = []
+stand_in_libraries = []
 stand_in_dirs = {}
 
 stand_in_arguments = {'gnu_symbol_visibility': 'hidden', 'override_options': runtime_options}
@@ -13,6 +13,12 @@ subdir('images')
 subdir('cuda')
 subdir('nvrtc')
 subdir('hip')
+
+# Meson puts the folder of every library in a test's `depends` first on its LD_LIBRARY_PATH, in no
+# fixed order, where the variants would shadow each other. Tests depend on this stamp instead.
+stand_in_targets = [
+  custom_target(output: 'stand_ins.stamp', command: ['touch', '@OUTPUT@'], depends: stand_in_libraries),
+]
 
 stand_in_paths = {'cuda': stand_in_dirs['cuda'] + ':' + stand_in_dirs['nvrtc']}
 foreach name : ['hip6', 'hip7']

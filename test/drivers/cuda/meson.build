@@ -23,7 +23,7 @@ simulator_arguments = stand_in_arguments + {
   'soversion': 1,
 }
 
-stand_in_targets += shared_library('cuda', link_args: stand_in_link_args, kwargs: simulator_arguments)
+stand_in_libraries += shared_library('cuda', link_args: stand_in_link_args, kwargs: simulator_arguments)
 stand_in_dirs += {'cuda': meson.current_build_dir()}
 
 subdir('without_optional')

@@ -1,4 +1,4 @@
-stand_in_targets += shared_library(
+stand_in_libraries += shared_library(
   'nvrtc',
   'compiler.c',
   dependencies: [driver_images_dep, host_executor_dep],

@@ -1,4 +1,4 @@
-stand_in_targets += shared_library(
+stand_in_libraries += shared_library(
   'cuda',
   link_args: [stand_in_link_args, '-Wl,--version-script=' + meson.current_source_dir() / 'hidden.map'],
   link_depends: 'hidden.map',

@@ -1,4 +1,4 @@
-stand_in_targets += shared_library(
+stand_in_libraries += shared_library(
   'amdhip64',
   front_sources,
   c_args: '-DHIP_MAJOR=5',

@@ -1,6 +1,6 @@
 # ROCm 6 has hiprtc in both libraries.
 foreach name, sources : {'amdhip64': front_sources, 'hiprtc': []}
-  stand_in_targets += shared_library(
+  stand_in_libraries += shared_library(
     name,
     sources + front_compiler_sources,
     c_args: '-DHIP_MAJOR=6',

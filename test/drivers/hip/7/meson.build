@@ -1,5 +1,5 @@
 foreach name, sources : {'amdhip64': front_sources, 'hiprtc': front_compiler_sources}
-  stand_in_targets += shared_library(
+  stand_in_libraries += shared_library(
     name,
     sources,
     c_args: '-DHIP_MAJOR=7',
