@@ -21,6 +21,7 @@ list_packages() {
         want g++ has_command c++
         want binutils has_command readelf
         want clang has_command clang
+        want libze-dev has_header level_zero/ze_api.h
         want pocl-opencl-icd compgen -G '/etc/OpenCL/vendors/*pocl*'
         ;;
     test-after-clang)

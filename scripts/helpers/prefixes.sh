@@ -6,6 +6,7 @@ declare -A prefix_packages=(
     [ONEAPI]="dpcpp_linux-64=2025.3.2 intel-sycl-rt intel-cmplr-lib-ur intel-opencl-rt"
     [CUDA]="cuda-version=12.9 cuda-nvcc-tools cuda-nvvm-tools cuda-nvvm-impl cuda-cudart-dev
             cuda-nvrtc-dev"
+    [LEVEL_ZERO]="level-zero=1.33.1"
 )
 
 # Optional: finish_prefix_NAME runs in the new prefix. icpx wants NVIDIA's own layout.
