@@ -1,5 +1,6 @@
 util_library = static_library(
   'yoke_util',
+  'code_image.c',
   'disk_cache.c',
   'error.c',
   'file.c',

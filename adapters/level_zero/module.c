@@ -1,54 +1,20 @@
 // Modules from SPIR-V and from native binaries.
 #include "adapters/level_zero/kernel.h"
-#include "util/numbers.h"
 
 #include <ar.h>
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define SPIRV_MAGIC "\x03\x02\x23\x07"
-#define SPIRV_HEADER_WORDS 5
-
-static bool starts_with(const struct image *image, const char *magic) {
-    return image->size >= strlen(magic) && memcmp(image->bytes, magic, strlen(magic)) == 0;
-}
-
-// The upper half of an instruction's first word is its length in words.
-static bool spirv_is_whole(const struct image *image) {
-    size_t words = image->size / sizeof(uint32_t);
-    size_t at = SPIRV_HEADER_WORDS;
-    for (uint32_t word = UINT32_MAX; at < words && word >> 16 != 0; at += word >> 16) {
-        memcpy(&word, (const char *)image->bytes + at * sizeof word, sizeof word);
-    }
-    return words > SPIRV_HEADER_WORDS && at * sizeof(uint32_t) == image->size;
-}
-
-static bool elf_is_whole(const struct image *image) {
-    Elf64_Ehdr header;
-    if (image->size < sizeof header) {
-        return false;
-    }
-    memcpy(&header, image->bytes, sizeof header);
-    return header.e_ident[EI_CLASS] != ELFCLASS64 ||
-           range_fits(header.e_shoff, (size_t)header.e_shnum * header.e_shentsize, image->size);
-}
-
 ur_result_t backend_check_image(struct backend_device *device, const struct image *image) {
-    (void)device;
-    bool is_spirv = starts_with(image, SPIRV_MAGIC);
-    if (is_spirv || starts_with(image, ELFMAG)) {
-        return (is_spirv ? spirv_is_whole(image) : elf_is_whole(image))
-                   ? UR_RESULT_SUCCESS
-                   : fail(UR_RESULT_ERROR_INVALID_BINARY,
-                          "the %s image of %zu bytes is cut short or damaged",
-                          is_spirv ? "SPIR-V" : "ELF", image->size);
-    }
     // Code compiled ahead of time for several GPUs comes as an archive.
-    return starts_with(image, ARMAG)
-               ? UR_RESULT_SUCCESS
-               : fail(UR_RESULT_ERROR_INVALID_BINARY,
-                      "the %zu bytes are neither SPIR-V nor a Level Zero binary", image->size);
+    bool is_whole = image_is_spirv(image)
+                        ? image_is_whole_spirv(image)
+                        : image_is_whole_elf(image) || image_starts_with(image, ARMAG, SARMAG);
+    return is_whole ? UR_RESULT_SUCCESS
+                    : fail(UR_RESULT_ERROR_INVALID_BINARY,
+                           "these %zu bytes are no program for %s: they are neither a whole SPIR-V "
+                           "module nor a whole native binary",
+                           image->size, device->properties.name);
 }
 
 // Appends the log's text, and destroys it.
@@ -103,7 +69,7 @@ static ur_result_t build_linked(struct backend_module *module, const struct modu
                     "linking %u images needs a driver with " ZE_MODULE_PROGRAM_EXP_NAME, count);
     }
     for (uint32_t i = 0; i < count; i++) {
-        if (!starts_with(&request->images[i], SPIRV_MAGIC)) {
+        if (!image_is_spirv(&request->images[i])) {
             return fail(UR_RESULT_ERROR_PROGRAM_LINK_FAILURE,
                         "image %u is a native binary, and Level Zero links only SPIR-V", i);
         }
@@ -141,7 +107,7 @@ static ur_result_t build_linked(struct backend_module *module, const struct modu
 static ur_result_t build_request(struct backend_module *module,
                                  const struct module_request *request,
                                  const ze_module_constants_t *constants, struct text *log) {
-    bool is_spirv = starts_with(&request->images[0], SPIRV_MAGIC);
+    bool is_spirv = image_is_spirv(&request->images[0]);
     const ze_module_desc_t description = {
         .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
         .format = is_spirv ? ZE_MODULE_FORMAT_IL_SPIRV : ZE_MODULE_FORMAT_NATIVE,

@@ -4,7 +4,6 @@
 #include "util/numbers.h"
 
 #include <ar.h>
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,26 +16,8 @@ struct seal {
     uint64_t checksum;
 };
 
-// Copies out bytes that may be misaligned. False when the image ends before they do.
-static bool read_at(const struct image *image, size_t offset, void *value, size_t size) {
-    if (!range_fits(offset, size, image->size)) {
-        return false;
-    }
-    memcpy(value, (const char *)image->bytes + offset, size);
-    return true;
-}
-
-static bool starts_with(const struct image *image, const void *magic, size_t size) {
-    return image->size >= size && memcmp(image->bytes, magic, size) == 0;
-}
-
-bool opencl_image_is_spirv(const struct image *image) {
-    static const uint32_t magic = 0x07230203;
-    return starts_with(image, &magic, sizeof(magic));
-}
-
 bool opencl_image_is_sealed(const struct image *image) {
-    return starts_with(image, SEAL_MAGIC, sizeof(SEAL_MAGIC));
+    return image_starts_with(image, SEAL_MAGIC, sizeof(SEAL_MAGIC));
 }
 
 struct image opencl_image_contents(const struct image *image) {
@@ -46,53 +27,12 @@ struct image opencl_image_contents(const struct image *image) {
 
 static bool seal_is_whole(const struct image *image, enum binary_format format) {
     struct seal seal;
-    if (!read_at(image, 0, &seal, sizeof(seal))) {
+    if (!image_read_at(image, 0, &seal, sizeof(seal))) {
         return false;
     }
     struct image contents = opencl_image_contents(image);
     return seal.format == format && seal.size == contents.size &&
            seal.checksum == hash_bytes(HASH_START, contents.bytes, contents.size);
-}
-
-// Every instruction has its words, there is one memory model, and every function ends.
-static bool spirv_is_whole(const struct image *image) {
-    enum {
-        HEADER_WORDS = 5,
-        MEMORY_MODEL = 14,
-        FUNCTION = 54,
-        FUNCTION_END = 56
-    };
-    size_t offset = HEADER_WORDS * sizeof(uint32_t);
-    unsigned models = 0;
-    bool in_function = false;
-    for (uint32_t word = 0; read_at(image, offset, &word, sizeof(word));) {
-        uint32_t operation = word & 0xFFFF;
-        if (word >> 16 == 0) {
-            return false;
-        }
-        models += operation == MEMORY_MODEL;
-        in_function = operation == FUNCTION || (in_function && operation != FUNCTION_END);
-        offset += (word >> 16) * sizeof(word);
-    }
-    return offset == image->size && models == 1 && !in_function;
-}
-
-static bool elf_is_whole(const struct image *image) {
-    Elf64_Ehdr header;
-    if (!read_at(image, 0, &header, sizeof(header)) || !starts_with(image, ELFMAG, SELFMAG) ||
-        header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_shentsize != sizeof(Elf64_Shdr) ||
-        header.e_shstrndx >= header.e_shnum) {
-        return false;
-    }
-    for (size_t i = 0; i < header.e_shnum; i++) {
-        Elf64_Shdr section;
-        if (!read_at(image, header.e_shoff + i * sizeof(section), &section, sizeof(section)) ||
-            (section.sh_type != SHT_NOBITS &&
-             !range_fits(section.sh_offset, section.sh_size, image->size))) {
-            return false;
-        }
-    }
-    return true;
 }
 
 // After its header come the program's files, each run of them behind its size, and then the
@@ -105,15 +45,16 @@ static bool pocl_is_whole(const struct image *image) {
     };
     uint32_t kernels = 0;
     uint32_t runs = 0;
-    if (!starts_with(image, "poclbin", sizeof("poclbin")) ||
-        !read_at(image, KERNEL_COUNT_AT, &kernels, sizeof(kernels)) ||
-        !read_at(image, RUN_COUNT_AT, &runs, sizeof(runs))) {
+    if (!image_starts_with(image, "poclbin", sizeof("poclbin")) ||
+        !image_read_at(image, KERNEL_COUNT_AT, &kernels, sizeof(kernels)) ||
+        !image_read_at(image, RUN_COUNT_AT, &runs, sizeof(runs))) {
         return false;
     }
     size_t offset = HEADER_SIZE;
     for (uint64_t i = 0; i < (uint64_t)runs + kernels; i++) {
         uint64_t size = 0;
-        if (!read_at(image, offset, &size, sizeof(size)) || (i >= runs && size < sizeof(size))) {
+        if (!image_read_at(image, offset, &size, sizeof(size)) ||
+            (i >= runs && size < sizeof(size))) {
             return false;
         }
         offset += i < runs ? sizeof(size) : 0;
@@ -139,9 +80,9 @@ ur_result_t backend_check_image(struct backend_device *device, const struct imag
         return check(seal_is_whole(image, format), device, image,
                      "an undamaged binary from its driver");
     }
-    if (opencl_image_is_spirv(image)) {
+    if (image_is_spirv(image)) {
         return device->facts.takes_spirv
-                   ? check(spirv_is_whole(image), device, image, "a whole SPIR-V module")
+                   ? check(image_is_whole_spirv(image), device, image, "a whole SPIR-V module")
                    : fail(UR_RESULT_ERROR_INVALID_BINARY, "%s takes no SPIR-V", device->name);
     }
     switch (format) {
@@ -154,8 +95,8 @@ ur_result_t backend_check_image(struct backend_device *device, const struct imag
         break;
     }
     // Code for several Intel GPUs comes as an archive.
-    return check(elf_is_whole(image) || (device->facts.type == UR_DEVICE_TYPE_GPU &&
-                                         starts_with(image, ARMAG, SARMAG)),
+    return check(image_is_whole_elf(image) || (device->facts.type == UR_DEVICE_TYPE_GPU &&
+                                               image_starts_with(image, ARMAG, SARMAG)),
                  device, image, "a whole ELF file");
 }
 

@@ -7,7 +7,6 @@
 
 #include "adapters/opencl/device.h"
 
-bool opencl_image_is_spirv(const struct image *image);
 bool opencl_image_is_sealed(const struct image *image);
 
 // The driver's part of an image that has passed backend_check_image.

@@ -31,7 +31,7 @@ static ur_result_t load_image(const struct backend_module *module, const struct 
     cl_context context = module->context->handle;
     struct image contents = opencl_image_contents(image);
     const unsigned char *bytes = contents.bytes;
-    *program = opencl_image_is_spirv(image)
+    *program = image_is_spirv(image)
                    ? clCreateProgramWithIL(context, bytes, contents.size, &status)
                    : clCreateProgramWithBinary(context, 1, &module->device->id, &contents.size,
                                                &bytes, NULL, &status);
@@ -47,7 +47,7 @@ static ur_result_t specialize(const struct module_request *request, const cl_pro
                               const ur_specialization_constant_info_t *constant) {
     bool found = false;
     for (uint32_t i = 0; i < request->image_count; i++) {
-        if (!opencl_image_is_spirv(&request->images[i])) {
+        if (!image_is_spirv(&request->images[i])) {
             continue;
         }
         cl_int status = clSetProgramSpecializationConstant(programs[i], constant->id,
@@ -71,7 +71,7 @@ static ur_result_t build(struct backend_module *module, const struct module_requ
     cl_int status = clBuildProgram(program, 1, &module->device->id, options, NULL, NULL);
     opencl_append_log(program, module->device, log);
     ur_result_t result = opencl_check(status, "clBuildProgram");
-    if (status == CL_BUILD_PROGRAM_FAILURE && !opencl_image_is_spirv(request->images)) {
+    if (status == CL_BUILD_PROGRAM_FAILURE && !image_is_spirv(request->images)) {
         return opencl_explain(UR_RESULT_ERROR_INVALID_BINARY, "the binary does not load on %s",
                               module->device->name);
     }
@@ -86,7 +86,7 @@ static ur_result_t compile_and_link(struct backend_module *module,
                                     const cl_program *programs, struct text *log) {
     const cl_device_id *device = &module->device->id;
     for (uint32_t i = 0; i < request->image_count; i++) {
-        if (opencl_image_is_spirv(&request->images[i])) {
+        if (image_is_spirv(&request->images[i])) {
             cl_int status = clCompileProgram(programs[i], 1, device, request->options, 0, NULL,
                                              NULL, NULL, NULL);
             opencl_append_log(programs[i], module->device, log);

@@ -3,6 +3,7 @@
 #define YOKE_CORE_BACKEND_MODULE_H
 
 #include "adapters/core/backend/device.h"
+#include "util/code_image.h"
 #include "util/text.h"
 
 struct backend_module;
@@ -18,12 +19,6 @@ ur_result_t backend_compiler_identity(struct backend_device *device, struct text
 ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,
                             const char *source, const char *const *options, struct text *image,
                             struct text *log);
-
-// SPIR-V or a native binary, told apart by content. A zero byte follows the `size` bytes.
-struct image {
-    const void *bytes;
-    size_t size;
-};
 
 // A quick look at the headers: INVALID_BINARY for what is not this backend's kind of code, or
 // claims more bytes than it has.

@@ -1,0 +1,24 @@
+// Looks at code in memory, before a driver that trusts it does. Thread-safe.
+#ifndef YOKE_UTIL_CODE_IMAGE_H
+#define YOKE_UTIL_CODE_IMAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// SPIR-V or a native binary, told apart by content. A zero byte follows the `size` bytes.
+struct image {
+    const void *bytes;
+    size_t size;
+};
+
+// Copies out bytes that may be misaligned. False when the image ends before they do.
+bool image_read_at(const struct image *image, size_t offset, void *value, size_t size);
+bool image_starts_with(const struct image *image, const void *magic, size_t size);
+
+bool image_is_spirv(const struct image *image);
+// Every instruction has its words, there is one memory model, and every function ends.
+bool image_is_whole_spirv(const struct image *image);
+// A 64-bit ELF file that holds all its sections.
+bool image_is_whole_elf(const struct image *image);
+
+#endif
