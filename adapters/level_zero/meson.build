@@ -24,3 +24,4 @@ level_zero_dep = declare_dependency(
   link_with: level_zero_library,
   dependencies: [util_dep, prelude_dep],
 )
+adapters += {'level_zero': level_zero_dep}
