@@ -6,6 +6,7 @@ endif
 subdir('drivers')
 subdir('prelude')
 subdir('host')
+subdir('bindings')
 
 subdir('unit')
 

@@ -10,9 +10,7 @@ cuda_binding = static_library(
   pic: true,
 )
 
-adapters += {
-  'cuda': declare_dependency(
-    link_with: [stream_library, cuda_binding],
-    dependencies: [util_dep, prelude_dep],
-  ),
-}
+cuda_backend_dep = declare_dependency(
+  link_with: [stream_library, cuda_binding],
+  dependencies: [util_dep, prelude_dep],
+)

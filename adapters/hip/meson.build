@@ -12,9 +12,7 @@ hip_binding = static_library(
   pic: true,
 )
 
-adapters += {
-  'hip': declare_dependency(
-    link_with: [stream_library, hip_binding],
-    dependencies: [util_dep, prelude_dep],
-  ),
-}
+hip_backend_dep = declare_dependency(
+  link_with: [stream_library, hip_binding],
+  dependencies: [util_dep, prelude_dep],
+)

@@ -2,7 +2,6 @@
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 
-#define COMPUTE_MODE_PROHIBITED 2 // On both vendors.
 #define EVENT_RESOLUTION_NANOSECONDS 500
 #define PRINTF_BUFFER_BYTES (1 << 20) // The least that a driver starts with.
 
@@ -48,7 +47,7 @@ static ur_result_t ask_driver(struct backend_device *device, ur_device_info_t qu
     }
     case UR_DEVICE_INFO_AVAILABLE:
         TRY(device_read_attribute(device, ATTRIBUTE_COMPUTE_MODE, &value));
-        return reply_number(reply, value != COMPUTE_MODE_PROHIBITED && device->fault == 0);
+        return reply_number(reply, value != DRIVER_COMPUTE_PROHIBITED && device->fault == 0);
     case UR_DEVICE_INFO_GLOBAL_MEM_FREE: {
         size_t free_bytes = 0;
         size_t total_bytes = 0;
