@@ -27,3 +27,13 @@ test(
   depends: stand_in_targets,
   suite: 'bindings',
 )
+
+foreach driver, backend_dep : {'cuda': cuda_backend_dep, 'hip6': hip_backend_dep}
+  test(
+    'transfer_' + driver,
+    executable('transfer_test_' + driver, 'transfer_test.c', dependencies: [backend_dep, cmocka_dep]),
+    env: stand_in_env[driver],
+    depends: stand_in_targets,
+    suite: 'bindings',
+  )
+endforeach
