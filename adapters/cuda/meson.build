@@ -14,3 +14,5 @@ cuda_backend_dep = declare_dependency(
   link_with: [stream_library, cuda_binding],
   dependencies: [util_dep, prelude_dep],
 )
+
+adapters += {'cuda': cuda_backend_dep}

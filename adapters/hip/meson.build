@@ -16,3 +16,5 @@ hip_backend_dep = declare_dependency(
   link_with: [stream_library, hip_binding],
   dependencies: [util_dep, prelude_dep],
 )
+
+adapters += {'hip': hip_backend_dep}
