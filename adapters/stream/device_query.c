@@ -2,6 +2,8 @@
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 
+#include <limits.h>
+
 #define EVENT_RESOLUTION_NANOSECONDS 500
 #define PRINTF_BUFFER_BYTES (1 << 20) // The least that a driver starts with.
 
@@ -143,10 +145,19 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
     case UR_DEVICE_INFO_ATOMIC_64:
     case UR_DEVICE_INFO_USE_NATIVE_ASSERT:
     case UR_DEVICE_INFO_COMPILER_AVAILABLE:
+    case UR_DEVICE_INFO_ENDIAN_LITTLE:
+    case UR_DEVICE_INFO_PREFERRED_INTEROP_USER_SYNC:
         return reply_number(reply, true);
+    case UR_DEVICE_INFO_ESIMD_SUPPORT:
+    case UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP:
+        return reply_number(reply, 0);
     case UR_DEVICE_INFO_LINKER_AVAILABLE:
         return reply_number(reply, binding.links_images);
 
+    case UR_DEVICE_INFO_ADDRESS_BITS:
+        return reply_number(reply, CHAR_BIT * sizeof(void *));
+    case UR_DEVICE_INFO_MEM_BASE_ADDR_ALIGN:
+        return reply_number(reply, CHAR_BIT * device->facts->allocation_alignment);
     case UR_DEVICE_INFO_GLOBAL_MEM_SIZE:
         return reply_number(reply, device->memory_size);
     case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_TYPE:
