@@ -218,3 +218,11 @@ CUresult cuGetErrorName(CUresult result, const char **name) {
 CUresult cuGetErrorString(CUresult result, const char **description) {
     return describe(FUNCTION_cuGetErrorString, result, description);
 }
+
+// The real NVRTC asks whichever driver it finds for private tables, and needs the symbol to exist.
+CUresult cuGetExportTable(const void **table, const CUuuid *id) {
+    ENTER(cuGetExportTable, NEEDS_NOTHING);
+    REQUIRE(table != NULL && id != NULL, CUDA_ERROR_INVALID_VALUE);
+    *table = NULL;
+    return CUDA_ERROR_NOT_SUPPORTED;
+}

@@ -1,5 +1,6 @@
 // What the devices say about themselves. None of it needs a context.
 #include "test/drivers/cuda/simulator.h"
+#include "test/drivers/images/image.h"
 
 #include <stdio.h>
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define JIT_OPTION_COUNT 36
+#define JIT_OPTION_COUNT 35
 #define REGISTERS 32
 
 struct CUmod_st {

@@ -16,8 +16,6 @@
 #define MAX_GRID_YZ 65535
 #define MAX_PITCH INT32_MAX
 #define WARP_SIZE 32
-// What the driver keeps for itself of a multiprocessor's shared memory, for each block.
-#define RESERVED_SHARED_BYTES 1024
 #define GREATEST_PRIORITY (-5)
 
 struct configuration {

@@ -63,6 +63,11 @@ static CUresult read_attribute(uint8_t kind, const char *bytes, struct symbol *k
 
 static CUresult read_kernel(const char *image, struct symbol *kernel) {
     kernel->static_shared_bytes = section_find(image, ".nv.shared.", kernel->name).sh_size;
+    // From sm_90 on, the section also has the driver's share, which is not reported as the
+    // kernel's.
+    if (section_find(image, ".nv.shared.reserved.0", "").sh_type != SHT_NULL) {
+        kernel->static_shared_bytes -= size_min(kernel->static_shared_bytes, RESERVED_SHARED_BYTES);
+    }
     Elf64_Shdr info = section_find(image, ".nv.info.", kernel->name);
     for (size_t at = info.sh_offset; at < info.sh_offset + info.sh_size;) {
         struct attribute attribute = READ(struct attribute, image + at);

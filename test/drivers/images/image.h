@@ -7,6 +7,8 @@
 #include "util/text.h"
 
 #define MAX_PARAMETERS 1024
+// What the driver keeps for itself of a multiprocessor's shared memory, for each block.
+#define RESERVED_SHARED_BYTES 1024
 
 // All that a cubin from the NVRTC stand-in has: the host's code, and PTX with empty kernels.
 #define HOST_CODE_SECTION ".yoke.host"
