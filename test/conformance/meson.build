@@ -6,22 +6,30 @@ configure_file(
   configuration: {'SUITE_KERNELS': '"' + suite_kernels.replace('\n', '\\n') + '"'},
 )
 
-conformance_harness_dep = declare_dependency(
+conformance_fixture_dep = declare_dependency(
   link_whole: static_library(
-    'conformance_harness',
+    'conformance_fixture',
     'fixture/checks.c',
     'fixture/memory.c',
     'fixture/objects.c',
     'fixture/programs.c',
     'fixture/session.c',
     'fixture/spirv.c',
-    'runner/main.c',
-    'runner/report.c',
     'runner/suite.c',
-    'runner/worker.c',
     dependencies: [util_dep, cmocka_dep],
   ),
   dependencies: [loader_dep, util_dep, prelude_dep, cmocka_dep],
+)
+
+conformance_harness_dep = declare_dependency(
+  link_whole: static_library(
+    'conformance_harness',
+    'runner/main.c',
+    'runner/report.c',
+    'runner/worker.c',
+    dependencies: [util_dep, cmocka_dep],
+  ),
+  dependencies: conformance_fixture_dep,
 )
 
 conformance_program = executable(
