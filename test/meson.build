@@ -12,3 +12,4 @@ subdir('unit')
 
 subdir('conformance')
 subdir('level_zero')
+subdir('cuda')

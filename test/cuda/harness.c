@@ -1,0 +1,114 @@
+// Usage: PROGRAM PATTERNS. Runs each test that matches in a child process.
+#include "test/cuda/harness.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PATIENCE_SECONDS 100
+#define NANOSECONDS_PER_SECOND 1000000000
+
+const struct simulator_control *control;
+struct cuda_driver cuda;
+
+static bool needs_cleanup;
+static _Atomic uint64_t clock_advance;
+
+// Takes the place of libc's in every library.
+int clock_gettime(clockid_t clock, struct timespec *time) {
+    int result = (int)syscall(SYS_clock_gettime, clock, time);
+    if (result == 0 && clock == CLOCK_MONOTONIC) {
+        uint64_t nanoseconds = (uint64_t)time->tv_nsec + clock_advance;
+        time->tv_sec += (time_t)(nanoseconds / NANOSECONDS_PER_SECOND);
+        time->tv_nsec = (long)(nanoseconds % NANOSECONDS_PER_SECOND);
+    }
+    return result;
+}
+
+void advance_clock(uint64_t nanoseconds) {
+    clock_advance += nanoseconds;
+}
+
+bool is_hip(void) {
+    const char *selector = getenv("ONEAPI_DEVICE_SELECTOR");
+    return selector != NULL && strncmp(selector, "hip", 3) == 0;
+}
+
+void open_device(unsigned index) {
+    struct session_summary summary = {0};
+    CHECK(session_open(&(struct session_request){.device_index = index, .seed = 1}, &summary), "%s",
+          summary.problem);
+}
+
+void start(void) {
+    open_device(0);
+    session_begin_test();
+    needs_cleanup = true;
+}
+
+void skip_cleanup(void) {
+    needs_cleanup = false;
+}
+
+struct simulator_census census(void) {
+    struct simulator_census counts;
+    control->census(&counts);
+    return counts;
+}
+
+const struct simulator_launch *last_launch(void) {
+    static struct simulator_launch launch;
+    assert_true(control->last_launch(&launch));
+    return &launch;
+}
+
+int child_status(pid_t child) {
+    int status = 0;
+    return child > 0 && waitpid(child, &status, 0) == child ? status : -1;
+}
+
+static void run_body(void **state) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    CHECK(library != NULL, "%s", dlerror());
+    control = dlsym(library, SIMULATOR_CONTROL_SYMBOL);
+    CHECK(control != NULL, "LD_LIBRARY_PATH does not lead to the simulated driver");
+    cuda_driver_resolve(library, &cuda);
+
+    ((const struct test *)*state)->body();
+    if (needs_cleanup) {
+        session_end_test();
+        assert_true(session_close());
+        assert_int_equal(census().allocations, 0);
+        assert_int_equal(census().modules, 0);
+        assert_int_equal(census().abandoned, 0);
+    }
+}
+
+int main(int count, char **arguments) {
+    unsigned passed = 0;
+    unsigned failed = 0;
+    for (const struct test *test = suite_first(); test != NULL && count == 2; test = test->next) {
+        if (!test_matches(test, arguments[1])) {
+            continue;
+        }
+        fflush(NULL);
+        pid_t child = fork();
+        if (child == 0) {
+            alarm(PATIENCE_SECONDS);
+            const struct CMUnitTest unit[] = {
+                {.name = test->name, .test_func = run_body, .initial_state = (void *)test}};
+            exit(cmocka_run_group_tests(unit, NULL, NULL));
+        }
+        int status = child_status(child);
+        if (status != 0) {
+            fprintf(stderr, "FAILED: %s, with wait status %#x\n", test->name, (unsigned)status);
+        }
+        passed += status == 0;
+        failed += status != 0;
+    }
+    printf("%u passed, %u failed\n", passed, failed);
+    return passed > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,139 @@
+// DPC++'s kernel ABI, on hand-written PTX whose launches the driver records. For HIP the same
+// declarations come in a code object.
+#include "test/cuda/harness.h"
+#include "test/drivers/images/code_object.h"
+
+#define TILED_PARAMETERS ".param .u64 out, .param .u32 small, .param .u16 value, .param .u32 large"
+
+static const char ptx[] =
+    ".version 8.0\n.target sm_90\n.address_size 64\n"
+    ".extern .shared .align 4 .b8 shared_memory[];\n"
+    ".visible .global .align 4 .b8 table[16];\n"
+    ".visible .entry tiled(" TILED_PARAMETERS ") { ret; }\n"
+    ".visible .entry tiled_with_offset(" TILED_PARAMETERS ", .param .align 4 .b8 offset[12]) {\n"
+    "  ret;\n"
+    "}\n"
+    ".visible .entry lone(.param .u32 value) { ret; }\n";
+
+// As the kernel sees them.
+struct tiled_arguments {
+    void *out;
+    uint32_t small;
+    uint16_t value;
+    uint32_t large;
+    uint32_t offset[3];
+};
+
+static ur_program_handle_t binary_program(void) {
+    struct text image = {0};
+    if (is_hip()) {
+        assert_int_equal(code_object_wrap(&image, ptx, sizeof ptx), CUDA_SUCCESS);
+    } else {
+        text_add(&image, ptx);
+    }
+    ur_program_handle_t *program = kept_slot(KIND_PROGRAM);
+    OK(urProgramCreateWithBinary(fixture.context, 1, &fixture.device, &image.size,
+                                 (const uint8_t **)&image.data, NULL, program));
+    text_finish(&image);
+    OK(urProgramBuild(fixture.context, *program, "--cuda-gpu-arch=sm_90"));
+    return *program;
+}
+
+static ur_kernel_handle_t tiled_kernel(void *out, size_t large_bytes) {
+    uint16_t value = 0xBEEF;
+    return SET_ARGUMENTS(new_kernel(binary_program(), "tiled"), POINTER(out), LOCAL(4),
+                         VALUE(value), LOCAL(large_bytes));
+}
+
+static struct tiled_arguments recorded_arguments(void) {
+    struct tiled_arguments arguments = {0};
+    const struct simulator_launch *launch = last_launch();
+    assert_in_range(launch->argument_size, offsetof(struct tiled_arguments, offset),
+                    sizeof arguments);
+    memcpy(&arguments, launch->arguments, launch->argument_size);
+    return arguments;
+}
+
+TEST(only_a_real_offset_takes_the_twin) {
+    start();
+    void *out = new_words(1);
+    // Past 48 KiB, the limit has to be raised on the function that is launched.
+    ur_kernel_handle_t kernel = tiled_kernel(out, 60 * KIB);
+    OK(urEnqueueKernelLaunch(fixture.queue, kernel, 2, (size_t[]){0, 0}, (size_t[]){64, 6},
+                             (size_t[]){16, 2}, 0, NULL, NO_EVENTS));
+    assert_string_equal(last_launch()->function, "tiled");
+    SAME_BYTES(last_launch()->shape.grid, ((unsigned[]){4, 3, 1}), 3 * sizeof(unsigned));
+    SAME_BYTES(last_launch()->shape.block, ((unsigned[]){16, 2, 1}), 3 * sizeof(unsigned));
+
+    OK(LAUNCH(fixture.queue, kernel, .dimensions = 2, .offset = {5, 7}, .global = {64, 6}));
+    assert_string_equal(last_launch()->function, "tiled_with_offset");
+    struct tiled_arguments arguments = recorded_arguments();
+    assert_ptr_equal(arguments.out, out);
+    assert_int_equal(arguments.value, 0xBEEF);
+    SAME_BYTES(arguments.offset, ((uint32_t[]){5, 7, 0}), sizeof arguments.offset);
+
+    kernel = SET_ARGUMENTS(new_kernel(binary_program(), "lone"), U32(1));
+    OK(LAUNCH(fixture.queue, kernel, .offset = {5}, .global = {64}));
+    assert_string_equal(last_launch()->function, "lone");
+}
+
+// Checks that the areas are aligned and disjoint, and lie behind the scratch memory.
+static void check_local_layout(size_t scratch_bytes, size_t large_bytes) {
+    struct tiled_arguments arguments = recorded_arguments();
+    assert_in_range(arguments.small, scratch_bytes, scratch_bytes + 128);
+    assert_int_equal(arguments.small % 4, 0);
+    assert_in_range(arguments.large, arguments.small + 4, arguments.small + 128);
+    assert_int_equal(arguments.large % size_min(large_bytes, 128), 0);
+    assert_int_equal(last_launch()->shape.shared_bytes, arguments.large + large_bytes);
+}
+
+TEST(local_arguments_are_offsets_laid_out_afresh) {
+    start();
+    ur_kernel_handle_t kernel = tiled_kernel(NULL, 256);
+    run(kernel, 32, 32);
+    check_local_layout(0, 256);
+    OK(urKernelSetArgLocal(kernel, 3, 8, NULL));
+    run(kernel, 32, 32);
+    check_local_layout(0, 8);
+}
+
+TEST(scratch_memory_comes_first) {
+    start();
+    ur_kernel_handle_t kernel = tiled_kernel(NULL, 256);
+    ur_kernel_launch_property_t property = {UR_KERNEL_LAUNCH_PROPERTY_ID_WORK_GROUP_MEMORY,
+                                            {.workgroup_mem_size = 1001}};
+    size_t size = 32;
+    OK(urEnqueueKernelLaunch(fixture.queue, kernel, 1, NULL, &size, &size, 1, &property,
+                             NO_EVENTS));
+    check_local_layout(1001, 256);
+
+    // How libsycl asks for it when the program also has a SPIR-V image.
+    OK(urKernelSetArgLocal(kernel, 4, 2002, NULL));
+    OK(LAUNCH(fixture.queue, kernel, .offset = {9}, .global = {32}, .local = {32}));
+    check_local_layout(2002, 256);
+    assert_int_equal(recorded_arguments().offset[0], 9);
+}
+
+TEST(arguments_are_checked_against_the_image) {
+    start();
+    ur_kernel_handle_t kernel = new_kernel(binary_program(), "lone");
+    assert_int_equal(QUERY(uint32_t, urKernelGetInfo, kernel, UR_KERNEL_INFO_NUM_ARGS), 1);
+    REFUSED(INVALID_KERNEL_ARGUMENT_SIZE, urKernelSetArgValue(kernel, 0, 8, NULL, "too long"));
+    REFUSED(INVALID_KERNEL_ARGUMENT_INDEX, urKernelSetArgValue(kernel, 1, 4, NULL, "four"));
+    assert_int_not_equal(LAUNCH(fixture.queue, kernel, .global = {1}), UR_RESULT_SUCCESS);
+    assert_int_equal(control->calls("cuLaunch"), 0);
+}
+
+TEST(a_chosen_group_size_keeps_the_whole_grid) {
+    start();
+    ur_kernel_handle_t kernel = SET_ARGUMENTS(new_kernel(binary_program(), "lone"), U32(1));
+    static const size_t cases[][3] = {{1, 65536, 1}, {1, 1, 65536}, {(size_t)1 << 31, 1, 1}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        OK(urEnqueueKernelLaunch(fixture.queue, kernel, 3, NULL, cases[i], NULL, 0, NULL,
+                                 NO_EVENTS));
+        struct launch_shape shape = last_launch()->shape;
+        for (int axis = 0; axis < 3; axis++) {
+            assert_int_equal((size_t)shape.grid[axis] * shape.block[axis], cases[i][axis]);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+simulated_tests = executable(
+  'simulated_tests',
+  'absence.c',
+  'devices.c',
+  'faults.c',
+  'harness.c',
+  'kernel_abi.c',
+  'launches.c',
+  'process.c',
+  'simulator.c',
+  dependencies: [conformance_fixture_dep, driver_images_dep],
+  # For its clock_gettime.
+  export_dynamic: true,
+)
+
+shared_topics = 'absence/driver_*,devices/*,kernel_abi/*,launches/*,process/*'
+
+# The environment to start from, the tests to run, and optionally a stand-in to use in its place.
+simulated_runs = {
+  'simulator': ['cuda', 'simulator/*'],
+  'cuda': ['cuda', shared_topics + ',faults/*'],
+  'cuda_without_optional': ['cuda', 'without_optional', 'cuda_without_optional'],
+  'cuda_without_required': ['cuda', 'without_required', 'cuda_without_required'],
+  'hip5': ['hip7', 'with_rocm_5', 'hip5'],
+  # ROCm 6 aborts on a kernel's fault.
+  'hip6': ['hip6', shared_topics],
+  'hip7': ['hip7', shared_topics + ',faults/*'],
+}
+
+foreach name, run : simulated_runs
+  variables = stand_in_env[run[0]]
+  if run.length() > 2
+    variables += {'LD_LIBRARY_PATH': stand_in_dirs[run[2]] + ':' + stand_in_paths['cuda']}
+  endif
+  test(
+    name,
+    simulated_tests,
+    args: run[1],
+    env: variables,
+    depends: [adapter_libraries, stand_in_targets],
+    suite: 'simulated',
+    timeout: 300,
+  )
+endforeach

@@ -1,0 +1,56 @@
+"""Runs program.cpp, built by oneAPI for NVIDIA, and checks what reaches the simulated driver."""
+
+import json
+import os
+import struct
+import unittest
+from pathlib import Path
+from typing import Any
+
+import oneapi
+from support import BUILD, YOKE, CommandTest, run
+
+PROGRAM = BUILD / "test" / "cuda" / "program"
+
+
+def numbers(launch: dict[str, Any], size: int) -> list[int]:
+    """The launch's arguments of that many bytes."""
+    values = [bytes.fromhex(argument) for argument in launch["arguments"]]
+    return [int.from_bytes(value, "little") for value in values if len(value) == size]
+
+
+class RecordedLaunches(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        record = self.scratch / "launches"
+        result = run(
+            *(YOKE, "run", "--device", "cuda:1", PROGRAM),
+            LD_LIBRARY_PATH=os.environ["SIMULATED_CUDA"],
+            YOKE_SIM_LAUNCH_FILE=record,
+        )
+        self.expect(result, 0)
+        launches = [json.loads(line) for line in record.read_text().splitlines()]
+        self.assertEqual([launch["device"] for launch in launches], [1] * 4)
+        self.plain, self.shifted, self.tiled, self.with_scratch = launches
+
+    def test_an_offset_takes_the_twin(self) -> None:
+        self.assertIn("Shifted", self.plain["function"])
+        self.assertEqual(self.shifted["function"], self.plain["function"] + "_with_offset")
+        for launch in (self.plain, self.shifted):
+            self.assertEqual((launch["grid"], launch["block"]), ([4, 3, 1], [8, 2, 1]))
+        offset = struct.pack("<3I", 5, 3, 0).hex()
+        self.assertEqual(self.shifted["arguments"], [*self.plain["arguments"], offset])
+
+    def test_local_accessors_are_offsets(self) -> None:
+        three_bytes, doubles = numbers(self.tiled, 4)
+        self.assertEqual(three_bytes, 0)
+        self.assertIn(doubles, range(8, 129, 8))
+        self.assertEqual(self.tiled["shared_bytes"], doubles + 64 * 8)
+
+    def test_scratch_memory_is_shared_memory_and_no_argument(self) -> None:
+        self.assertEqual(self.with_scratch["shared_bytes"], 60000)
+        self.assertEqual(self.with_scratch["arguments"], self.plain["arguments"])
+
+
+oneapi.build(Path(__file__).with_name("program.cpp"), PROGRAM)
+unittest.main()
