@@ -102,18 +102,15 @@ static struct options parse_options(int count, char **arguments) {
     return options;
 }
 
-// The first chosen test from `test` on.
-static const struct test *chosen(const struct options *options, const struct test *test) {
+// The first chosen test after `previous`, or of all when that is null.
+static const struct test *next_chosen(const struct options *options, const struct test *previous) {
+    const struct test *test = previous ? previous->next : suite_first();
     while (test && (!test_matches(test, options->filter) ||
                     ((test->flags & TEST_SLOW) && !options->includes_slow))) {
         test = test->next;
     }
     return test;
 }
-
-#define FOR_EACH_CHOSEN(options, test)                                                             \
-    for (const struct test *test = chosen(options, suite_first()); (test);                         \
-         (test) = chosen(options, (test)->next))
 
 static const struct known_fault *find_fault(const struct session_summary *summary,
                                             const struct test *test) {
@@ -170,7 +167,8 @@ static unsigned test_device(const struct options *options, unsigned test_count,
         return worker.summary.device_count;
     }
     unsigned done = 0;
-    FOR_EACH_CHOSEN(options, test) {
+    for (const struct test *test = next_chosen(options, NULL); test;
+         test = next_chosen(options, test)) {
         report_progress(done++, test_count, test->name);
         start = clock_now();
         outcome = judge(&worker, test);
@@ -192,7 +190,8 @@ static int test_in_process(const struct options *options) {
         return EXIT_FAILURE;
     }
     printf("adapter: %s\ndevice:  %s\n", summary.adapter_path, summary.device);
-    FOR_EACH_CHOSEN(options, test) {
+    for (const struct test *test = next_chosen(options, NULL); test;
+         test = next_chosen(options, test)) {
         if ((summary.is_yoke || !(test->flags & TEST_YOKE_ONLY)) &&
             run_test_here(test).verdict == VERDICT_FAILED) {
             return EXIT_FAILURE;
@@ -205,7 +204,8 @@ int main(int count, char **arguments) {
     struct options options = parse_options(count, arguments);
     setenv("CMOCKA_MESSAGE_OUTPUT", "STDOUT", 1);
     unsigned test_count = 0;
-    FOR_EACH_CHOSEN(&options, test) {
+    for (const struct test *test = next_chosen(&options, NULL); test;
+         test = next_chosen(&options, test)) {
         test_count++;
         if (options.lists) {
             puts(test->name);

@@ -27,7 +27,7 @@ class Runner(unittest.TestCase):
     def test_each_ending_has_its_verdict(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             junit = Path(folder, "results.xml")
-            status, output = run(PROBE, "--timeout=3", "--junit", str(junit))
+            status, output = run(PROBE, "--filter=probe/[!h]*", "--junit", str(junit))
             suite = ElementTree.parse(junit).getroot()
         self.assertEqual(status, 1)
         self.assertIn(f"adapter: {Path(ADAPTER).resolve()}\n", output)
@@ -36,9 +36,8 @@ class Runner(unittest.TestCase):
             "gave UR_RESULT_SUCCESS, not UR_RESULT_ERROR_INVALID_VALUE",
             "left no message",
             "FAILED      probe/crash: crashed: Killed",
-            "FAILED      probe/hang: hung",
             "FAILED      probe/early_exit: the process exited early",
-            "FAILED      probe/leak",
+            "2 objects are alive, not 1",
             "FAILED      probe/bad_exit: the process exited with status 3",
             "unsupported probe/lacking: no such feature",
             "known fault probe/faulty_and_failing: on record",
@@ -47,11 +46,16 @@ class Runner(unittest.TestCase):
         ]:
             self.assertIn(part, output)
         self.assertNotIn("\r", output)
-        self.assertEqual(output.splitlines()[-1], "1 passed, 9 failed, 3 skipped")
+        self.assertEqual(output.splitlines()[-1], "1 passed, 8 failed, 3 skipped")
         self.assertEqual(
             [len(suite.findall(path)) for path in ("testcase", "*/failure", "*/skipped")],
-            [13, 9, 3],
+            [12, 8, 3],
         )
+
+    def test_hang_costs_one_test(self) -> None:
+        status, output = run(PROBE, "--filter=hang,sound", "--timeout=3")
+        self.assertIn("FAILED      probe/hang: hung", output)
+        self.assertEqual((status, output.splitlines()[-1]), (1, "1 passed, 1 failed, 0 skipped"))
 
     def test_skips_alone_do_not_fail(self) -> None:
         status, output = run(PROBE, "--filter", "lacking, probe/s*d")

@@ -120,7 +120,7 @@ static void check_all(const struct calls *bad, const struct calls *good) {
 YOKE_TEST(null_is_refused) {
     struct calls good = new_calls();
     check_is_no_device(NULL);
-    check_all(&(struct calls){NULL}, &good);
+    check_all(&(struct calls){0}, &good);
 }
 
 YOKE_TEST(another_type_is_refused) {

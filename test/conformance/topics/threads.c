@@ -16,8 +16,8 @@ struct thread {
     ur_kernel_handle_t kernel;
     ur_event_handle_t shared_event;
     uint32_t *words;
-    uint32_t index;
     const char *failure;
+    uint32_t index;
     ur_result_t result;
 };
 
@@ -132,7 +132,7 @@ static void *create_use_and_release(void *argument) {
 
 TEST(create_queues_and_memory_in_one_context) {
     new_words(1);
-    run_threads(create_use_and_release, (struct thread[THREADS]){{NULL}});
+    run_threads(create_use_and_release, (struct thread[THREADS]){0});
 }
 
 static void *err_and_read_the_message(void *argument) {
