@@ -14,19 +14,19 @@
 #include <sys/stat.h>
 
 static const struct backend_files {
-    ur_backend_t backend;
     // Intel's two Level Zero adapters agree between themselves which one serves the machine, and
     // the other offers no adapter. Trying both in each folder therefore finds that one.
     const char *names[2];
+    ur_backend_t backend;
     bool is_expected; // Yoke has one, so its absence is worth a report.
 } backends[] = {
-    {UR_BACKEND_CUDA, {"cuda"}, true},
-    {UR_BACKEND_HIP, {"hip"}, true},
-    {UR_BACKEND_LEVEL_ZERO, {"level_zero", "level_zero_v2"}, true},
-    {UR_BACKEND_OFFLOAD, {"offload"}, false},
-    {UR_BACKEND_OPENCL, {"opencl"}, true},
+    {{"cuda"}, UR_BACKEND_CUDA, true},
+    {{"hip"}, UR_BACKEND_HIP, true},
+    {{"level_zero", "level_zero_v2"}, UR_BACKEND_LEVEL_ZERO, true},
+    {{"offload"}, UR_BACKEND_OFFLOAD, false},
+    {{"opencl"}, UR_BACKEND_OPENCL, true},
     // Last, so that a SYCL program that takes the first device gets one that can run it.
-    {UR_BACKEND_NATIVE_CPU, {"native_cpu"}, true},
+    {{"native_cpu"}, UR_BACKEND_NATIVE_CPU, true},
 };
 
 // One attempt to find one adapter, through as many files as it takes.

@@ -24,14 +24,16 @@ api_description = files(
   'api/dispatch.yaml',
 )
 
-# The command of any custom_target whose outputs have templates of the same names. Such a target
-# lists those templates as its input, and generator_files as its depend_files.
+# The command of any custom_target with a template as input for each output, and generator_files as
+# its depend_files.
 generate = [
   python,
   '-B',
   files('generator/generate.py'),
   '--description',
   api_description,
+  '--template',
+  '@INPUT@',
   '--output',
   '@OUTPUT@',
 ]

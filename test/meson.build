@@ -13,3 +13,11 @@ subdir('unit')
 subdir('conformance')
 subdir('level_zero')
 subdir('cuda')
+
+python_test_env = {
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'PYTHONPATH': meson.current_source_dir(),
+  'YOKE_BUILD_DIR': meson.project_build_root(),
+}
+subdir('loader')
+subdir('abi')

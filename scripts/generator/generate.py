@@ -1,4 +1,4 @@
-"""Renders templates/NAME.jinja into each output file called NAME."""
+"""Renders each template, with the API description, into the output at the same position."""
 
 from __future__ import annotations
 
@@ -10,8 +10,6 @@ import jinja2
 from checks import checks_of, handle_inputs, unchecked
 from description import read_api
 from model import Api, Variable, declare
-
-TEMPLATES = Path(__file__).parent / "templates"
 
 
 def parameters(params: list[Variable]) -> str:
@@ -39,13 +37,14 @@ def write_if_changed(path: Path, text: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--description", type=Path, nargs="+", required=True)
+    parser.add_argument("--template", nargs="+", required=True)
     parser.add_argument("--output", type=Path, nargs="+", required=True)
     parser.add_argument("--unsupported", type=Path, help="functions that adapters refuse")
     options = parser.parse_args()
 
     api = read_api(options.description)
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
+        loader=jinja2.FunctionLoader(lambda name: Path(name).read_text("utf-8")),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -60,8 +59,8 @@ def main() -> None:
         unchecked=unchecked,
         unsupported=read_names(options.unsupported, api) if options.unsupported else set(),
     )
-    for path in options.output:
-        write_if_changed(path, environment.get_template(f"{path.name}.jinja").render())
+    for template, path in zip(options.template, options.output, strict=True):
+        write_if_changed(path, environment.get_template(template).render())
 
 
 if __name__ == "__main__":

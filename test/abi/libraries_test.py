@@ -1,0 +1,53 @@
+"""What the libraries export and need, and that the headers stand alone."""
+
+import re
+import unittest
+
+from elf import BUILD, dynamic_entries, exports, output_of
+
+HEADERS = BUILD / "scripts"
+LOADER = BUILD / "libur_loader.so.0"
+ADAPTERS = sorted(BUILD.glob("libur_adapter_*.so.0"))
+
+
+def declared_in(header: str) -> set[str]:
+    return set(re.findall(r"UR_APICALL (ur\w+)\(", (HEADERS / header).read_text("utf-8")))
+
+
+class Libraries(unittest.TestCase):
+    def test_loader_exports_the_api_and_no_more(self) -> None:
+        functions, getters = declared_in("ur_api.h"), declared_in("ur_ddi.h")
+        self.assertEqual((len(functions), len(getters)), (221, 21))
+        expected = {f"{name}@@LIBUR_LOADER_0.12" for name in functions | getters}
+        self.assertEqual(exports(LOADER), expected)
+
+    def test_adapters_export_the_getters_and_no_more(self) -> None:
+        self.assertTrue(ADAPTERS)
+        for adapter in ADAPTERS:
+            version = adapter.name.removesuffix(".so.0").upper() + "_0.0"
+            expected = {f"{name}@@{version}" for name in declared_in("ur_ddi.h")}
+            self.assertEqual(exports(adapter), expected)
+
+    def test_loader_needs_only_the_c_library(self) -> None:
+        for needed in dynamic_entries(LOADER, "NEEDED"):
+            self.assertRegex(needed, r"^(lib(c|dl|m|pthread|asan|tsan|ubsan)\.so|ld-linux)")
+
+    def test_libraries_keep_their_names_and_stay_mapped(self) -> None:
+        for library in (LOADER, *ADAPTERS):
+            self.assertEqual(dynamic_entries(library, "SONAME"), [library.name])
+            self.assertIn("NODELETE", dynamic_entries(library, "FLAGS_1")[0])
+
+    def test_headers_stand_alone(self) -> None:
+        for language, standard in (("c", "c11"), ("c++", "c++17")):
+            for header, use in (
+                ("ur_api.h", "extern ur_result_t result;"),
+                ("ur_ddi.h", "extern char slots[sizeof(ur_dditable_t) == 212 * 8 ? 1 : -1];"),
+            ):
+                options = [f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+                source = f"#include <{header}>\n{use}\n"
+                command = ["cc", *options, "-fsyntax-only", f"-I{HEADERS}", "-x", language, "-"]
+                self.assertEqual(output_of(*command, text=source), "")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,21 @@
+"""How a test written in Python gives up when something optional is missing."""
+
+import os
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+SKIPPED = 77
+
+
+def give_up(missing: str) -> NoReturn:
+    """Skips the test, except in CI, where everything must be there."""
+    print(f"missing: {missing}")
+    sys.exit(1 if os.environ.get("CI") else SKIPPED)
+
+
+def require_folder(variable: str, contents: str) -> Path:
+    folder = os.environ.get(variable, "")
+    if not os.path.isdir(folder):
+        give_up(f"{contents}; set {variable} to its folder")
+    return Path(folder)
