@@ -114,19 +114,20 @@ static void poll_and_release(struct backend_event *event) {
 
 UNIT_TEST(every_way_of_ordering_holds) {
     enum {
+        QUEUES = 3,
         STEPS = 3000,
         GROUPS = 13,
         SIZE = 5
     };
-    struct backend_queue *queues[] = {open_queue(0), open_queue(OUT_OF_ORDER),
-                                      open_queue(OUT_OF_ORDER)};
+    struct backend_queue *queues[QUEUES] = {open_queue(0), open_queue(OUT_OF_ORDER),
+                                            open_queue(OUT_OF_ORDER)};
     int cells[GROUPS * SIZE] = {0};
     struct backend_event *last = NULL;
     size_t last_queue = SIZE_MAX;
     bool was_barrier = false;
     unsigned seed = 1;
     for (int step = 0; step < STEPS; step++) {
-        size_t q = (size_t)rand_r(&seed) % COUNT_OF(queues);
+        size_t q = (unsigned)rand_r(&seed) % (unsigned)QUEUES;
         struct submission order = {.before_all = q > 0 && rand_r(&seed) % 2};
         if (q != last_queue || (q > 0 && !was_barrier && rand_r(&seed) % 2)) {
             order.waits = &last;

@@ -16,14 +16,11 @@ static void describe_launch(const struct executor_launch *launch, struct yoke_ho
 }
 
 static void move_to_group(struct yoke_host_group *place, size_t number) {
+    size_t row = number / place->count[0];
+    place->id[0] = number % place->count[0];
+    place->id[1] = row % place->count[1];
+    place->id[2] = row / place->count[1];
     for (int d = 0; d < 3; d++) {
-        if (number < place->count[d]) {
-            place->id[d] = number;
-            number = 0;
-        } else {
-            place->id[d] = number % place->count[d];
-            number /= place->count[d];
-        }
         place->origin[d] = place->global_offset[d] + place->id[d] * place->size[d];
     }
 }
