@@ -10,7 +10,7 @@
 #include <ur_ddi.h>
 #include <yoke/extensions.h>
 
-enum fault {
+enum fault_kind {
     FAULT_NONE,
     FAULT_NO_ERROR_TIME,  // Like any adapter that is not Yoke's.
     FAULT_WRONG_VERSION,  // The getters refuse.
@@ -20,7 +20,12 @@ enum fault {
     FAULT_PLAIN_HANDLES,  // Handles do not begin with a table.
     FAULT_MISSING_SYMBOL, // Needs a function that nothing defines.
 };
-static const enum fault fault = FAKE_FAULT;
+
+// A constant expression, so that even an unoptimised build drops the call to the missing function.
+enum {
+    BUILT_FAULT = FAKE_FAULT
+};
+#define fault ((enum fault_kind)BUILT_FAULT)
 
 void function_that_nothing_defines(void);
 
