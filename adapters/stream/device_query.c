@@ -142,15 +142,15 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
     case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE:
     case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
         return reply_number(reply, 1);
+    case UR_DEVICE_INFO_ESIMD_SUPPORT:
+    case UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP:
+        return reply_number(reply, 0);
     case UR_DEVICE_INFO_ATOMIC_64:
     case UR_DEVICE_INFO_USE_NATIVE_ASSERT:
     case UR_DEVICE_INFO_COMPILER_AVAILABLE:
     case UR_DEVICE_INFO_ENDIAN_LITTLE:
     case UR_DEVICE_INFO_PREFERRED_INTEROP_USER_SYNC:
         return reply_number(reply, true);
-    case UR_DEVICE_INFO_ESIMD_SUPPORT:
-    case UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP:
-        return reply_number(reply, 0);
     case UR_DEVICE_INFO_LINKER_AVAILABLE:
         return reply_number(reply, binding.links_images);
 
