@@ -1,7 +1,9 @@
 // Launches kernels whose arguments test_recorded_launches.py knows. The simulated driver runs none
 // of them, so there are no results to check here.
-#define SYCL2020_DISABLE_DEPRECATION_WARNINGS // Offsets are deprecated.
 #include <sycl/sycl.hpp>
+
+// Offsets are deprecated, and still part of the ABI.
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
 
 namespace experimental = sycl::ext::oneapi::experimental;
 

@@ -9,6 +9,8 @@
 
 // A real stream also blocks its caller once a few thousand commands are pending.
 #define QUEUE_DEPTH 4096
+// Nanoseconds between commands that are queued back to back, so no two events have one time.
+#define COMMAND_GAP 500
 
 static void wait_for_progress(void) {
     pthread_cond_wait(&simulator.progress, &simulator.lock);
@@ -88,7 +90,7 @@ static void execute(CUstream stream, struct operation *operation, bool was_idle)
     if (operation->run != NULL && stream->object.context->fault == CUDA_SUCCESS) {
         run(stream, operation, was_idle);
     }
-    stream->clock = operation->time;
+    stream->clock = size_min(operation->time + COMMAND_GAP, clock_now());
     if (operation->finish != NULL) {
         operation->finish(operation);
     }

@@ -31,7 +31,7 @@ struct CUstream_st {
     struct list operations;
     uint64_t submitted;
     uint64_t finished;
-    uint64_t clock; // When its last operation ended.
+    uint64_t clock; // The earliest that its next operation can begin.
     unsigned short random[3];
     unsigned waiters;
     bool destroyed;
