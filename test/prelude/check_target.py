@@ -165,6 +165,7 @@ def main() -> None:
     parser.add_argument("target", choices=["gcc", "clang", "cuda", "hip", "opencl", "spirv"])
     parser.add_argument("print_prelude")
     parser.add_argument("language", type=Path)
+    parser.add_argument("--only-build", action="store_true", help="check only that the file builds")
     arguments = parser.parse_args()
     target = arguments.target
     on_host = target in ("gcc", "clang")
@@ -174,6 +175,8 @@ def main() -> None:
     prelude += '#line 1 "source"\n'
     language = arguments.language.read_text(encoding="utf-8")
     code = cleanly(compile_source(prelude + language))
+    if arguments.only_build:
+        return
     for symbol in (b"dot__yoke_plain", b"group_sums__yoke_group", b"relay__yoke_grid"):
         expect(symbol in code, f"no symbol {symbol!r}")
     check_misuse(compile_source(prelude + MISUSE))
