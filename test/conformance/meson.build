@@ -46,6 +46,7 @@ conformance_program = executable(
   'topics/launch.c',
   'topics/group.c',
   'topics/cooperative.c',
+  'topics/claims.c',
   'topics/queue.c',
   'topics/event.c',
   'topics/graphs.c',
@@ -125,3 +126,14 @@ if 'native_cpu' in adapters
     timeout: 120,
   )
 endif
+
+# The vendors' own compilers, which no run on a stand-in driver uses.
+foreach target : ['cuda', 'hip', 'opencl']
+  test(
+    'conformance_kernels_' + target,
+    check_target,
+    args: [target, print_prelude, files('suite.kernels'), '--only-build'],
+    suite: 'conformance',
+    timeout: 120,
+  )
+endforeach

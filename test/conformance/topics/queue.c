@@ -133,15 +133,19 @@ TEST(wait_list_may_be_long_and_repeat_events) {
 }
 
 TEST(marker_with_no_list_waits_for_all_earlier_commands) {
-    ur_queue_handle_t queue = new_queue(OUT_OF_ORDER);
-    uint32_t *words = new_words(5);
-    for (uint32_t i = 0; i < 5; i++) {
-        store_slowly(queue, POINTER(words + i), i + 1);
+    // The quick commands vary where a runtime that spreads work over streams puts the marker.
+    for (uint32_t quick = 0; quick < 5; quick++) {
+        ur_queue_handle_t queue = new_queue(OUT_OF_ORDER);
+        uint32_t *words = new_words(5);
+        ur_event_handle_t *marker = new_event();
+        store_slowly(queue, POINTER(words), 0x01010101);
+        for (uint32_t i = 1; i <= quick; i++) {
+            OK(urEnqueueUSMFill(queue, words + i, 1, "\1", WORD, NO_EVENTS));
+        }
+        OK(urEnqueueEventsWait(queue, 0, NULL, marker));
+        OK(urEventWait(1, marker));
+        WORDS_ARE(download(words, 5 * WORD), quick + 1, 0x01010101, 0);
     }
-    ur_event_handle_t *marker = new_event();
-    OK(urEnqueueEventsWait(queue, 0, NULL, marker));
-    OK(urEventWait(1, marker));
-    WORDS_ARE(download(words, 5 * WORD), 5, 1, 1);
 }
 
 TEST(marker_passes_its_wait_list_on) {
