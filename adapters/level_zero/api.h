@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// NOLINTBEGIN(clang-analyzer-optin.performance.Padding): the layouts are the ABI's.
+
 typedef struct _ze_driver_handle_t *ze_driver_handle_t;
 typedef struct _ze_device_handle_t *ze_device_handle_t;
 typedef struct _ze_context_handle_t *ze_context_handle_t;
@@ -399,9 +401,11 @@ enum {
     ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT = 0x1000f,
     ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES = 0x10013,
     ZE_STRUCTURE_TYPE_INIT_DRIVER_TYPE_DESC = 0x20021,
+    ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES = 0x20041,
 };
 
 #define ZE_BFLOAT16_CONVERSIONS_EXT_NAME "ZE_extension_bfloat16_conversions"
+#define ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME "ZE_extension_device_usablemem_size_properties"
 #define ZE_DEVICE_IP_VERSION_EXT_NAME "ZE_extension_device_ip_version"
 #define ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME "ZE_extension_kernel_max_group_size_properties"
 
@@ -420,7 +424,15 @@ typedef struct {
 typedef struct {
     uint32_t stype;
     void *pNext;
+    uint64_t currUsableMemSize;
+} ze_device_usablemem_size_ext_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
     uint32_t maxGroupSize;
 } ze_kernel_max_group_size_properties_ext_t;
+
+// NOLINTEND(clang-analyzer-optin.performance.Padding)
 
 #endif

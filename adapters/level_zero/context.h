@@ -4,8 +4,6 @@
 
 #include "adapters/level_zero/device.h"
 
-#include <stdatomic.h>
-
 struct backend_context {
     const struct driver *driver;
     pthread_mutex_t lock;       // Guards the making of the handle, and the stores.

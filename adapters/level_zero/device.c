@@ -24,7 +24,7 @@ static ur_result_t choose_queue_group(struct backend_device *device) {
                                 needed};
     for (size_t choice = 0; choice < COUNT_OF(choices); choice++) {
         for (uint32_t i = 0; i < count; i++) {
-            if ((groups[i].flags & choices[choice]) == choices[choice]) {
+            if ((groups[i].flags & choices[choice]) == choices[choice] && groups[i].numQueues > 0) {
                 device->queue_group_ordinal = i;
                 device->queue_group = groups[i];
                 return UR_RESULT_SUCCESS;

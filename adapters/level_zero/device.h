@@ -7,15 +7,16 @@
 #include "adapters/level_zero/timestamps.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define ALLOCATION_ALIGNMENT 256
 
 struct driver {
     ze_driver_handle_t handle;
-    ze_api_version_t api_version;
-    char api_version_text[16];
-    char version_text[32];
     struct text extensions; // Their names, with spaces between.
+    char version_text[32];
+    char api_version_text[16];
+    ze_api_version_t api_version;
 
     bool has_api_1_7; // In-order lists, waiting for a list, and more kinds of advice.
     bool has_global_offset;
@@ -35,6 +36,7 @@ struct backend_device {
     // The one group of engines that all queues use.
     uint32_t queue_group_ordinal;
     ze_command_queue_group_properties_t queue_group;
+    atomic_uint lists_made; // Deals the group's engines out in turn, so that queues overlap.
 
     pthread_mutex_t clock_lock; // Guards the clock's sample.
     struct device_clock clock;

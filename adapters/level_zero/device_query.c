@@ -121,6 +121,17 @@ static ur_result_t reply_execution_units(const struct backend_device *device,
                                                             device->properties.numEUsPerSubslice);
 }
 
+static ur_result_t reply_free_memory(const struct backend_device *device,
+                                     const struct reply *reply) {
+    if (!driver_has_extension(device->driver, ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME)) {
+        return reply_unsupported(UR_DEVICE_INFO_GLOBAL_MEM_FREE);
+    }
+    ze_device_usablemem_size_ext_properties_t usable = {
+        .stype = ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES};
+    TRY(read_extension(device, &usable));
+    return reply_number(reply, usable.currUsableMemSize);
+}
+
 static ur_result_t reply_ip_version(const struct backend_device *device, ur_device_info_t query,
                                     const struct reply *reply) {
     ze_device_ip_version_ext_t version = {.stype = ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT};
@@ -208,10 +219,18 @@ static ur_result_t query_environment(const struct backend_device *device, ur_dev
         return reply_number(reply, UR_DEVICE_LOCAL_MEM_TYPE_LOCAL);
     case UR_DEVICE_INFO_ATOMIC_MEMORY_ORDER_CAPABILITIES:
     case UR_DEVICE_INFO_ATOMIC_FENCE_ORDER_CAPABILITIES:
-        return reply_number(reply, ~UR_MEMORY_ORDER_CAPABILITY_FLAGS_MASK);
+        return reply_number(reply, UR_MEMORY_ORDER_CAPABILITY_FLAG_RELAXED |
+                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_ACQUIRE |
+                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_RELEASE |
+                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_ACQ_REL |
+                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_SEQ_CST);
     case UR_DEVICE_INFO_ATOMIC_MEMORY_SCOPE_CAPABILITIES:
     case UR_DEVICE_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES:
-        return reply_number(reply, ~UR_MEMORY_SCOPE_CAPABILITY_FLAGS_MASK);
+        return reply_number(reply, UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_ITEM |
+                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_SUB_GROUP |
+                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_GROUP |
+                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_DEVICE |
+                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_SYSTEM);
     // Level Zero promises none of these.
     case UR_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     case UR_DEVICE_INFO_PREFERRED_INTEROP_USER_SYNC:
@@ -281,6 +300,8 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
     case UR_DEVICE_INFO_MEMORY_CLOCK_RATE:
     case UR_DEVICE_INFO_MEMORY_BUS_WIDTH:
         return reply_memory(device, query, reply);
+    case UR_DEVICE_INFO_GLOBAL_MEM_FREE:
+        return reply_free_memory(device, reply);
     case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_TYPE:
     case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE:
         return reply_cache(device, query, reply);

@@ -17,15 +17,17 @@ static uint32_t priority_of(ur_queue_flags_t flags) {
 }
 
 static ur_result_t open_list(struct backend_queue *queue, ur_queue_flags_t flags) {
+    struct backend_device *device = queue->device;
     const ze_command_queue_desc_t description = {
         .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
-        .ordinal = queue->device->queue_group_ordinal,
+        .ordinal = device->queue_group_ordinal,
+        .index = device->lists_made++ % device->queue_group.numQueues,
         .flags = queue->driver_keeps_order ? ZE_COMMAND_QUEUE_FLAG_IN_ORDER : 0,
         .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
         .priority = priority_of(flags),
     };
     ze_command_list_handle_t list = NULL;
-    TRY(ZE(CommandListCreateImmediate, queue->context->handle, queue->device->handle, &description,
+    TRY(ZE(CommandListCreateImmediate, queue->context->handle, device->handle, &description,
            &list));
     queue->list = list;
     // An immediate list needs no reset, but may have one. Without it the loader's lifetime checker
