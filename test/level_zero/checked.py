@@ -12,11 +12,11 @@ import sys
 from pathlib import Path
 
 COMPLAINT = re.compile(
-    r"^(?:Level Zero violation.*|Warning: (?:ze|hSignal|phWait|There may).*|.*LEAK = .*)$", re.M
+    r"(?:Level Zero violation|Warning: (?:ze|hSignal|phWait|There may)).*|^.*LEAK = .*", re.M
 )
 # The leak checker prints its table in any case, which shows that the layer was loaded.
 TABLE_TITLE = "Check balance of create/destroy calls"
-TABLE_LINE = re.compile(rf"^(?:{TABLE_TITLE}|-{{50,}}| +(?:ze\w+ = |\\--->).*)\n", re.M)
+TABLE_LINE = re.compile(rf"^ *(?:{TABLE_TITLE}|-{{50,}}|(?:ze\w+ = |\\--->).*)\n", re.M)
 
 
 def dependency(variable: str, file: str, package: str) -> Path:
@@ -52,6 +52,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--old", action="store_true", help="a driver without the newer features")
     parser.add_argument("--threads", action="store_true", help="only the thread-safe checkers")
+    parser.add_argument("--leaks", action="store_true", help="the command exits with live objects")
     parser.add_argument("--expect", action="append", default=[], help="a complaint that must come")
     parser.add_argument("driver", type=Path)
     parser.add_argument("command", nargs=argparse.REMAINDER)
@@ -60,15 +61,18 @@ def main() -> int:
     run = subprocess.run(
         options.command,
         env=environment(options),
-        stderr=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         text=True,
         errors="replace",
     )
-    sys.stderr.write(TABLE_LINE.sub("", run.stderr))
+    sys.stdout.write(TABLE_LINE.sub("", run.stdout))
     if run.returncode != 0:
         return run.returncode if run.returncode > 0 else 128 - run.returncode
 
-    complaints = COMPLAINT.findall(run.stderr)
+    complaints: list[str] = COMPLAINT.findall(run.stdout)
+    if options.leaks:
+        complaints = [complaint for complaint in complaints if "LEAK" not in complaint]
     problems = [
         f"no complaint says: {words}"
         for words in options.expect
@@ -76,10 +80,10 @@ def main() -> int:
     ]
     if not options.expect:
         problems += [f"complaint: {complaint.strip()}" for complaint in complaints]
-    if TABLE_TITLE not in run.stderr:
+    if TABLE_TITLE not in run.stdout:
         problems.append("the validation layer did not run")
     for problem in problems:
-        print(problem, file=sys.stderr)
+        print(problem)
     return 1 if problems else 0
 
 

@@ -3,8 +3,8 @@
 
 usage: declarations.py REPOSITORY COMPILER...
 
-The headers are those in YOKE_TEST_LEVEL_ZERO_HEADERS, or else the system's. Headers of API 1.4 lack
-the newer declarations, which are then named as unchecked; from 1.10 on nothing may be missing.
+The headers are those in YOKE_TEST_LEVEL_ZERO_HEADERS, or else the system's. Older ones lack some of
+the newer declarations, which are then named as unchecked; from API 1.17 on nothing may be missing.
 """
 
 import os
@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 NEWER_MARK = "// All that follows is newer"
-COMPLETE_FROM_MINOR = 10
+COMPLETE_FROM_MINOR = 17
 NAME = r"\b(?:ZE_[A-Z0-9_]+|ze_\w+_t|ze[A-Z]\w+)\b"
 
 
@@ -47,7 +47,9 @@ def call_assertions(symbols: str, slots: str) -> list[tuple[bool, str]]:
     for need, name, parameters in re.findall(r"^(REQUIRED|OPTIONAL)\((\w+), (.*)\)", symbols, re.M):
         same = f"__builtin_types_compatible_p(__typeof__(ze{name}), ze_result_t({parameters}))"
         assertions.append((need == "OPTIONAL", f'_Static_assert({same}, "ze{name}");'))
-    for newer, table, index, name in re.findall(r"^(NEWER_)?SLOT\((\w+), (\d+), (\w+)", slots, re.M):
+    for newer, table, index, name in re.findall(
+        r"^(NEWER_)?SLOT\((\w+), (\d+), (\w+)", slots, re.M
+    ):
         words = "_".join(re.findall(r"[A-Z][a-z]+", table)).lower()
         field = "pfn" + name.removeprefix(table.removesuffix("Exp"))
         same = f"offsetof(ze_{words}_dditable_t, {field}) == {index} * sizeof(void *)"

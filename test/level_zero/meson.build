@@ -27,6 +27,26 @@ test(
   suite: 'level_zero',
 )
 
+level_zero_env = {
+  'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_cache',
+  'YOKE_TEST_LEVEL_ZERO_MEMORY_MIB': '256',
+}
+level_zero_conformance = [
+  level_zero_test_driver,
+  conformance_program,
+  ['--adapter', meson.project_build_root() / 'libur_adapter_level_zero.so.0'],
+  ['--device', 'level_zero:0'],
+]
+# These tests use one thread and release all that they make, so every checker can be on.
+level_zero_sample = 'usm/,transfer/,buffer/,kernel/,launch/,group/,cooperative/,graphs/,event/[!c]*'
+level_zero_rest = 'adapter/,device/,program/,queue/,handles/,mistakes/,lifetime/[klwt]*'
+
+level_zero_runs = {
+  'sample': {'checks': [], 'tests': ['--in-process', '--filter', level_zero_sample]},
+  'rest': {'checks': [], 'tests': ['--in-process', '--filter', level_zero_rest], 'slow': true},
+  'whole': {'checks': ['--threads', '--leaks'], 'tests': ['--verbose', '--slow'], 'slow': true},
+}
+
 level_zero_modes = {'new': [], 'old': ['--old']}
 foreach mode, options : level_zero_modes
   test(
@@ -38,4 +58,33 @@ foreach mode, options : level_zero_modes
     suite: 'level_zero',
     timeout: 120,
   )
+  foreach name, run : level_zero_runs
+    test(
+      'conformance_level_zero_@0@_@1@'.format(mode, name),
+      level_zero_checked,
+      args: [options, run['checks'], level_zero_conformance, run['tests']],
+      env: level_zero_env,
+      depends: adapter_libraries,
+      suite: run.get('slow', false) or mode == 'old' ? 'slow' : 'level_zero',
+      timeout: 900,
+    )
+  endforeach
 endforeach
+
+test(
+  'demo_level_zero',
+  level_zero_checked,
+  args: [level_zero_test_driver, yoke_command, 'run', '--device', 'level_zero:0', '--', demo],
+  env: {'YOKE_KERNEL_CACHE_DIR': level_zero_env['YOKE_KERNEL_CACHE_DIR']},
+  depends: [adapter_libraries, preload_library],
+  suite: 'slow',
+  timeout: 120,
+)
+
+test(
+  'listing',
+  level_zero_checked,
+  args: [level_zero_test_driver, files('listing.py'), yoke_command],
+  depends: adapter_libraries,
+  suite: 'level_zero',
+)

@@ -20,6 +20,7 @@ static bool waits_are_over(const struct operation *operation) {
 static struct operation *choose(ze_command_list_handle_t list, bool newest) {
     struct operation *chosen = NULL;
     int position = 0;
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): complete() unlinks an operation before its free.
     LIST_FOR_EACH(link, &list->operations) {
         struct operation *operation = CONTAINER_OF(link, struct operation, link);
         bool is_barrier = operation->kind == OPERATION_BARRIER;
@@ -37,14 +38,11 @@ static struct operation *choose(ze_command_list_handle_t list, bool newest) {
 
 static ze_result_t execute(struct worker *worker, struct operation *operation) {
     if (operation->kind == OPERATION_LAUNCH) {
-        struct dispatch *dispatch = &operation->dispatch;
-        cl_int error =
-            clEnqueueNDRangeKernel(worker->queue, dispatch->copy, 3, dispatch->offset,
-                                   dispatch->global_size, dispatch->group_size, 0, NULL, NULL);
-        error = error != CL_SUCCESS ? error : clFinish(worker->queue);
-        dispatch_finish(dispatch);
-        RULE(error == CL_SUCCESS, DEVICE_LOST);
-    } else if (operation->kind == OPERATION_FILL) {
+        ze_result_t result = dispatch_run(&operation->dispatch, worker->queue);
+        dispatch_finish(&operation->dispatch);
+        return result;
+    }
+    if (operation->kind == OPERATION_FILL) {
         memcpy(operation->to.start, operation->pattern, operation->pattern_size);
         for (size_t done = operation->pattern_size; done < operation->width; done *= 2) {
             memcpy(operation->to.start + done, operation->to.start,
@@ -112,7 +110,7 @@ ze_result_t driver_CommandListCreateImmediate(ze_context_handle_t context,
                                               const ze_command_queue_desc_t *description,
                                               ze_command_list_handle_t *made) {
     TYPED(description, COMMAND_QUEUE_DESC);
-    RULE(description->ordinal < device->queue_group_count && description->index == 0,
+    RULE(description->ordinal < device->queue_group_count && description->index < ENGINES_PER_GROUP,
          INVALID_ARGUMENT);
     bool in_order = description->flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER;
     RULE(!(in_order && driver.is_old), INVALID_ENUMERATION);

@@ -22,6 +22,13 @@ ze_result_t driver_DeviceGet(ze_driver_handle_t handle, uint32_t *count,
     return ZE_RESULT_SUCCESS;
 }
 
+ze_result_t driver_DeviceGetSubDevices(ze_device_handle_t device, uint32_t *count,
+                                       ze_device_handle_t *parts) {
+    (void)device;
+    settle_count(count, parts, 0);
+    return ZE_RESULT_SUCCESS;
+}
+
 ze_result_t driver_DeviceGetProperties(ze_device_handle_t device,
                                        ze_device_properties_t *properties) {
     bool gives_frequency =
@@ -36,7 +43,7 @@ ze_result_t driver_DeviceGetProperties(ze_device_handle_t device,
         .vendorId = 0x8086,
         .deviceId = 0xffff,
         .coreClockRate = 1000,
-        .maxMemAllocSize = LARGEST_ALLOCATION,
+        .maxMemAllocSize = driver.memory_bytes,
         .numThreadsPerEU = SUBSLICE_THREADS / EXECUTION_UNITS,
         .physicalEUSimdWidth = 8,
         .numEUsPerSubslice = EXECUTION_UNITS,
@@ -55,6 +62,10 @@ ze_result_t driver_DeviceGetProperties(ze_device_handle_t device,
         units->numTotalEUs = EXECUTION_UNITS;
     } else if (units != NULL && units->stype == ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT) {
         ((ze_device_ip_version_ext_t *)properties->pNext)->ipVersion = 12 << 22;
+    } else if (units != NULL &&
+               units->stype == ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES) {
+        ((ze_device_usablemem_size_ext_properties_t *)properties->pNext)->currUsableMemSize =
+            driver.memory_bytes - device->used_bytes;
     }
     return ZE_RESULT_SUCCESS;
 }
@@ -110,7 +121,7 @@ driver_DeviceGetCommandQueueGroupProperties(ze_device_handle_t device, uint32_t 
             (i >= GROUP_COMPUTE ? ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE : 0) |
             (i == GROUP_COOPERATIVE ? ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS : 0);
         groups[i].maxMemoryFillPatternSize = LARGEST_PATTERN;
-        groups[i].numQueues = 1;
+        groups[i].numQueues = ENGINES_PER_GROUP;
     }
     return ZE_RESULT_SUCCESS;
 }
@@ -123,7 +134,7 @@ ze_result_t driver_DeviceGetMemoryProperties(ze_device_handle_t device, uint32_t
         *memories = (ze_device_memory_properties_t){.stype = memories->stype,
                                                     .maxClockRate = 1000,
                                                     .maxBusWidth = 64,
-                                                    .totalSize = DEVICE_MEMORY_BYTES,
+                                                    .totalSize = driver.memory_bytes,
                                                     .name = "DDR"};
     }
     return ZE_RESULT_SUCCESS;

@@ -9,6 +9,7 @@
 
 #define API_VERSION_OLD 0x10001
 #define API_VERSION_NEW 0x1000a
+#define DEFAULT_MEMORY_MIB 2048
 #define DEFAULT_CLOCK_BITS 27 // A turn of 7 seconds.
 
 struct driver_state driver = {.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -55,10 +56,16 @@ static bool is_old(void) {
     return mode != NULL && strcmp(mode, "old") == 0;
 }
 
+static size_t number_from(const char *variable, size_t fallback) {
+    const char *text = getenv(variable);
+    return text != NULL ? strtoul(text, NULL, 10) : fallback;
+}
+
 static void start(void) {
     driver.is_old = is_old();
-    const char *bits = getenv("YOKE_TEST_LEVEL_ZERO_CLOCK_BITS");
-    driver.clock_bits = bits != NULL ? (uint32_t)strtoul(bits, NULL, 10) : DEFAULT_CLOCK_BITS;
+    driver.clock_bits =
+        (uint32_t)number_from("YOKE_TEST_LEVEL_ZERO_CLOCK_BITS", DEFAULT_CLOCK_BITS);
+    driver.memory_bytes = number_from("YOKE_TEST_LEVEL_ZERO_MEMORY_MIB", DEFAULT_MEMORY_MIB) << 20;
     driver.devices[0].queue_group_count = GROUP_COOPERATIVE + 1;
     driver.devices[1].queue_group_count = (driver.is_old ? GROUP_COMPUTE : GROUP_COOPERATIVE) + 1;
 
@@ -122,6 +129,7 @@ ze_result_t driver_DriverGetExtensionProperties(ze_driver_handle_t handle, uint3
         {ZE_EU_COUNT_EXT_NAME, 0x10000},
         {ZE_PCI_PROPERTIES_EXT_NAME, 0x10000},
         {ZE_DEVICE_IP_VERSION_EXT_NAME, 0x10000},
+        {ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME, 0x10000},
         {ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME, 0x10000},
     };
     for (uint32_t i = settle_count(count, extensions, driver.is_old ? 0 : COUNT_OF(all));

@@ -5,7 +5,8 @@
 //
 // YOKE_TEST_LEVEL_ZERO_DRIVER=old makes it a driver of API 1.1: no extension, no in-order list, and
 // no access between the devices, of which the second has no cooperative engine.
-// YOKE_TEST_LEVEL_ZERO_CLOCK_BITS is the width of kernels' timestamps.
+// YOKE_TEST_LEVEL_ZERO_CLOCK_BITS is the width of kernels' timestamps, and
+// YOKE_TEST_LEVEL_ZERO_MEMORY_MIB the size of each device's memory.
 #ifndef YOKE_TEST_LEVEL_ZERO_DRIVER_H
 #define YOKE_TEST_LEVEL_ZERO_DRIVER_H
 
@@ -27,9 +28,12 @@
 #undef OPTIONAL
 #undef REQUIRED
 
+// Intel's adapter needs this one too, to list the devices.
+ze_result_t driver_DeviceGetSubDevices(ze_device_handle_t, uint32_t *, ze_device_handle_t *);
+
 #define DEVICE_COUNT 2
-#define DEVICE_MEMORY_BYTES ((size_t)2 << 30)
-#define LARGEST_ALLOCATION ((size_t)1 << 30)
+#define ENGINES_PER_GROUP 2
+
 #define LARGEST_PATTERN 16
 #define LARGEST_GROUP 1024
 #define LOCAL_MEMORY_BYTES 65536
@@ -45,7 +49,7 @@ enum queue_group {
 
 struct _ze_device_handle_t {
     uint32_t queue_group_count;
-    size_t used_bytes;
+    atomic_size_t used_bytes;
 };
 
 struct _ze_context_handle_t {
@@ -70,6 +74,7 @@ struct _ze_event_handle_t {
 struct driver_state {
     bool is_old;
     uint32_t clock_bits;
+    size_t memory_bytes;
     uint32_t cores; // As many groups as this really run at once.
     struct _ze_device_handle_t devices[DEVICE_COUNT];
 
@@ -122,6 +127,7 @@ bool lists_use_memory(const void *start, size_t size);
 struct dispatch {
     ze_kernel_handle_t kernel;
     cl_kernel copy;
+    bool cooperative;
     size_t offset[3];
     size_t global_size[3];
     size_t group_size[3];
@@ -130,6 +136,8 @@ struct dispatch {
 ze_result_t dispatch_prepare(ze_kernel_handle_t kernel, ze_device_handle_t device,
                              const ze_group_count_t *groups, bool cooperative,
                              struct dispatch *dispatch);
+// Returns once the kernel has ended.
+ze_result_t dispatch_run(const struct dispatch *dispatch, cl_command_queue queue);
 void dispatch_finish(struct dispatch *dispatch);
 
 struct _ze_module_handle_t {

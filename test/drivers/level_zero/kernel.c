@@ -184,7 +184,8 @@ static ze_result_t copy_state(ze_kernel_handle_t kernel, const ze_group_count_t 
     RULE(total > 0, INVALID_GLOBAL_WIDTH_DIMENSION);
     RULE(!cooperative || total <= resident_groups(kernel), INVALID_ARGUMENT);
 
-    *dispatch = (struct dispatch){.kernel = kernel, .copy = clCloneKernel(kernel->kernel, NULL)};
+    *dispatch = (struct dispatch){
+        .kernel = kernel, .copy = clCloneKernel(kernel->kernel, NULL), .cooperative = cooperative};
     if (dispatch->copy == NULL) {
         return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     }
@@ -208,6 +209,23 @@ ze_result_t dispatch_prepare(ze_kernel_handle_t kernel, ze_device_handle_t devic
     RULE(kernel->module->device == device, INVALID_ARGUMENT);
     ENTER(kernel);
     return leave(kernel, copy_state(kernel, groups, cooperative, dispatch));
+}
+
+ze_result_t dispatch_run(const struct dispatch *dispatch, cl_command_queue queue) {
+    // All engines share the cores, and two cooperative launches with some of them each would hang.
+    static pthread_mutex_t all_cores = PTHREAD_MUTEX_INITIALIZER;
+    if (dispatch->cooperative) {
+        pthread_mutex_lock(&all_cores);
+    }
+    cl_int error =
+        clEnqueueNDRangeKernel(queue, dispatch->copy, 3, dispatch->offset, dispatch->global_size,
+                               dispatch->group_size, 0, NULL, NULL);
+    error = error != CL_SUCCESS ? error : clFinish(queue);
+    if (dispatch->cooperative) {
+        pthread_mutex_unlock(&all_cores);
+    }
+    RULE(error == CL_SUCCESS, DEVICE_LOST);
+    return ZE_RESULT_SUCCESS;
 }
 
 void dispatch_finish(struct dispatch *dispatch) {

@@ -34,7 +34,7 @@ ze_result_t driver_ContextDestroy(ze_context_handle_t context) {
 
 static ze_result_t add_allocation(ze_context_handle_t context, ze_device_handle_t owner,
                                   size_t size, size_t alignment, void **pointer) {
-    RULE(size > 0 && size <= LARGEST_ALLOCATION, UNSUPPORTED_SIZE);
+    RULE(size > 0 && size <= driver.memory_bytes, UNSUPPORTED_SIZE);
     RULE(alignment == 0 || is_power_of_two(alignment), UNSUPPORTED_ALIGNMENT);
     *pointer =
         OPENCL_EXTENSION(clHostMemAllocINTEL)(driver.context, NULL, size, (cl_uint)alignment, NULL);
@@ -82,7 +82,7 @@ static ze_result_t make_resident(ze_context_handle_t context, ze_device_handle_t
     RULE(allocation != NULL && allocation->context == context, INVALID_ARGUMENT);
     RULE(memory_is_reachable(device, pointer, size), INVALID_ARGUMENT);
     if (allocation->owner == device && !allocation->is_resident) {
-        if (!range_fits(device->used_bytes, allocation->range.size, DEVICE_MEMORY_BYTES)) {
+        if (!range_fits(device->used_bytes, allocation->range.size, driver.memory_bytes)) {
             return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
         }
         device->used_bytes += allocation->range.size;
