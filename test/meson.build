@@ -6,7 +6,6 @@ endif
 subdir('drivers')
 subdir('prelude')
 subdir('host')
-subdir('bindings')
 
 subdir('unit')
 
@@ -21,3 +20,4 @@ python_test_env = {
 }
 subdir('loader')
 subdir('abi')
+subdir('bindings')

@@ -7,7 +7,6 @@ One C++ program prints every constant, layout and prototype. It is built once ag
 and the two outputs must be equal.
 """
 
-import os
 import re
 import subprocess
 import sys
@@ -15,9 +14,10 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from optional_dependency import give_up, require_folder
+
 ROOT = Path(__file__).resolve().parents[2]
 SHARED_HEADER = "adapters/stream/driver.h"
-SKIPPED = 77
 
 # A type's shape is what the calling convention and the memory behind a pointer depend on. Handles,
 # device addresses and sizes are all one 64-bit word.
@@ -178,12 +178,12 @@ def evaluate(preamble: str, expressions: list[str], flags: list[str]) -> list[st
 def find_headers(vendor: Vendor) -> Path:
     if len(sys.argv) > 2:
         return Path(sys.argv[2])
-    root = os.environ.get(vendor.variable or "")
-    for pattern in ("include", "targets/*/include") if root else ():
-        for header in Path(str(root)).glob(f"{pattern}/{vendor.header}"):
-            return header.parent
-    print(f"{vendor.header} is missing: set {vendor.variable or 'INCLUDE_FOLDER'}")
-    sys.exit(1 if os.environ.get("CI") else SKIPPED)
+    if vendor.variable is None:
+        sys.exit(f"name the folder that holds {vendor.header}")
+    folder = require_folder(vendor.variable, vendor.header) / "include"
+    if not (folder / vendor.header).exists():
+        give_up(f"{vendor.header} in {folder}")
+    return folder
 
 
 def main() -> int:

@@ -1,7 +1,13 @@
-# No distribution has HIP headers of ROCm 6 or later, so `declarations.py hip FOLDER` and
+# Debian 12 and conda-forge lack ROCm 6's headers, so `declarations.py hip FOLDER` and
 # `declarations.py hiprtc FOLDER` are run by hand, on a ROCm's include folder.
 foreach header : ['cuda', 'nvrtc']
-  test(header + '_declarations', find_program('declarations.py'), args: header, suite: 'bindings')
+  test(
+    header + '_declarations',
+    find_program('declarations.py'),
+    args: header,
+    env: python_test_env,
+    suite: 'bindings',
+  )
 endforeach
 
 portable_sources = [language_kernels, demo_kernels, files('../conformance/suite.kernels')]
@@ -19,7 +25,15 @@ endforeach
 
 test('msgpack', stream_tests['msgpack'], suite: 'bindings')
 test('nvrtc', stream_tests['nvrtc'], args: portable_sources, suite: 'bindings', timeout: 120)
-test('rocm', stream_tests['rocm'], args: portable_sources, suite: 'bindings', timeout: 120)
+# A sanitizer loads the system's libstdc++ at start, and conda-forge's ROCm needs its own, newer one.
+rocm_prefix = get_option('b_sanitize') == 'none' ? '' : 'LD_LIBRARY_PATH="$YOKE_TEST_ROCM/lib"'
+test(
+  'rocm',
+  find_program('sh'),
+  args: ['-c', rocm_prefix + ' exec "$@"', 'sh', stream_tests['rocm'], portable_sources],
+  suite: 'bindings',
+  timeout: 120,
+)
 test(
   'stream',
   stream_tests['stream'],
