@@ -158,7 +158,9 @@ static void describe_work(struct launch *launch, CUfunction function,
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         launch->values[i] = arguments + function->parameters[i].offset;
     }
-    memcpy(&work->frame, launch->values[function->parameter_count - 1], sizeof work->frame);
+    // The frame is the last parameter.
+    memcpy(&work->frame, arguments + function->parameter_bytes - sizeof work->frame,
+           sizeof work->frame);
     launch->cooperative = shape->cooperative;
     launch->operation.exposed_devices = 1U << current_context->device | current_context->peers;
 }
