@@ -79,8 +79,12 @@ static void check_short_kernel(ur_queue_handle_t queue, ur_kernel_handle_t kerne
     OK(LAUNCH(queue, kernel, .global = {1}));
     control->set_kernel_time(10000);
     OK(LAUNCH(queue, kernel, .global = {1}, .event = event));
+    ur_event_handle_t *later = new_event();
+    control->set_kernel_time(3000000);
+    OK(LAUNCH(queue, kernel, .global = {1}));
+    OK(LAUNCH(queue, kernel, .global = {1}, .event = later));
     advance_clock(DAY / 24);
-    OK(urEventWait(1, event));
+    OK(urEventWait(1, later));
 
     uint64_t times[4];
     for (ur_profiling_info_t i = 0; i <= UR_PROFILING_INFO_COMMAND_END; i++) {
@@ -89,6 +93,11 @@ static void check_short_kernel(ur_queue_handle_t queue, ur_kernel_handle_t kerne
     }
     assert_in_range(times[UR_PROFILING_INFO_COMMAND_END] - times[UR_PROFILING_INFO_COMMAND_START],
                     8000, 12000);
+    // Counted in a float from a day ago, these 3 ms would come out as 0 or 8.
+    assert_in_range(
+        QUERY(uint64_t, urEventGetProfilingInfo, *later, UR_PROFILING_INFO_COMMAND_START) -
+            times[UR_PROFILING_INFO_COMMAND_END],
+        2000000, 4000000);
 }
 
 // The durations are the simulated clock's, and do not depend on this machine's speed.
