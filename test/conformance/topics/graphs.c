@@ -124,7 +124,9 @@ static struct argument as_argument(const struct array *array) {
     return array->usm ? POINTER(array->usm) : BUFFER(array->buffer);
 }
 
+// One group size, since some drivers compile a kernel again for each.
 static void add_launch(struct graph *graph, int queue, int target, size_t count) {
+    count = align_up(count, 8);
     int source = (int)random_below(ARRAYS);
     struct array *to = &graph->arrays[target];
     struct array *from = &graph->arrays[source];
@@ -132,8 +134,9 @@ static void add_launch(struct graph *graph, int queue, int target, size_t count)
     uint32_t rounds = random_below(4) ? 0 : random_below(SLOW_ROUNDS / 10);
     ur_event_handle_t *event = begin(graph, queue, source, target);
     SET_ARGUMENTS(graph->stir, as_argument(to), as_argument(from), U32(salt), U32(rounds));
-    OK(LAUNCH(graph->queues[queue], graph->stir, .global = {count}, .wait_count = graph->wait_count,
-              .waits = graph->wait_count ? graph->waits : NULL, .event = event));
+    OK(LAUNCH(graph->queues[queue], graph->stir, .global = {count}, .local = {8},
+              .wait_count = graph->wait_count, .waits = graph->wait_count ? graph->waits : NULL,
+              .event = event));
     for (size_t i = 0; i < count; i++) {
         to->model[i] = to->model[i] * 3 + from->model[i] + salt;
     }
