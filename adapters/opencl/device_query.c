@@ -34,7 +34,6 @@ struct query {
 static const struct query queries[] = {
     SAME(VENDOR_ID, NUMBER),
     SAME(MAX_COMPUTE_UNITS, NUMBER),
-    SAME(MAX_WORK_ITEM_DIMENSIONS, NUMBER),
     SAME(PREFERRED_VECTOR_WIDTH_CHAR, NUMBER),
     SAME(PREFERRED_VECTOR_WIDTH_SHORT, NUMBER),
     SAME(PREFERRED_VECTOR_WIDTH_INT, NUMBER),
@@ -72,7 +71,6 @@ static const struct query queries[] = {
     SAME(SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, NUMBER),
     FROM(NUM_COMPUTE_UNITS, CL_DEVICE_MAX_COMPUTE_UNITS, NUMBER),
     SAME(VENDOR, STRING),
-    SAME(PROFILE, STRING),
     SAME(VERSION, STRING),
     SAME(EXTENSIONS, STRING),
     FROM(DRIVER_VERSION, CL_DRIVER_VERSION, STRING),
@@ -254,6 +252,8 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
         return reply_number(reply, opencl_device_has(device, "cl_intel_devicelib_assert"));
     case UR_DEVICE_INFO_BFLOAT16_CONVERSIONS_NATIVE:
         return reply_number(reply, opencl_device_has(device, "cl_intel_bfloat16_conversions"));
+    case UR_DEVICE_INFO_ASYNC_BARRIER:
+        return reply_number(reply, false);
     case UR_DEVICE_INFO_ESIMD_SUPPORT:
         return reply_number(reply, device->facts.type == UR_DEVICE_TYPE_GPU &&
                                        opencl_device_has(device, INTEL_ATTRIBUTES));

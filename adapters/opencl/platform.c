@@ -11,6 +11,8 @@ const struct backend_identity backend_identity = {
     .log_setting = SETTING_UR_LOG_OPENCL,
 };
 
+static struct opencl_platform *usable_platforms;
+
 static void pass_over(struct text *reasons, const char *kind, const char *name) {
     name = name ? name : "with no name";
     log_info("skipped the %s %s: %s", kind, name, error_last()->message);
@@ -40,12 +42,11 @@ static ur_result_t read_platform(struct opencl_platform *platform) {
     return UR_RESULT_SUCCESS;
 }
 
-static void destroy_platform(struct opencl_platform *platform) {
+static void finish_platform(struct opencl_platform *platform) {
     free(platform->name);
     free(platform->vendor);
     free(platform->version);
     free(platform->extensions);
-    free(platform);
 }
 
 #define FIND(field, name)                                                                          \
@@ -148,19 +149,15 @@ static ur_result_t list_devices(struct opencl_platform *platform, struct platfor
     return result;
 }
 
-static bool list_platform(cl_platform_id id, struct platform_facts *listed, struct text *reasons) {
-    struct opencl_platform *platform = calloc(1, sizeof(*platform));
-    if (!platform) {
-        text_add(reasons, "out of host memory; ");
-        return false;
-    }
-    platform->id = id;
+static bool list_platform(struct opencl_platform *platform, cl_platform_id id,
+                          struct platform_facts *listed, struct text *reasons) {
+    *platform = (struct opencl_platform){.id = id};
     if (read_platform(platform) == UR_RESULT_SUCCESS &&
         list_devices(platform, listed, reasons) == UR_RESULT_SUCCESS) {
         return true;
     }
     pass_over(reasons, "platform", platform->name);
-    destroy_platform(platform);
+    finish_platform(platform);
     return false;
 }
 
@@ -180,13 +177,15 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
 
     cl_platform_id *ids = calloc(id_count, sizeof(*ids));
     struct platform_facts *listed = calloc(id_count, sizeof(*listed));
+    usable_platforms = calloc(id_count, sizeof(*usable_platforms));
     ur_result_t result =
-        ids && listed ? opencl_check(clGetPlatformIDs(id_count, ids, NULL), "clGetPlatformIDs")
-                      : fail_out_of_memory();
+        ids && listed && usable_platforms
+            ? opencl_check(clGetPlatformIDs(id_count, ids, NULL), "clGetPlatformIDs")
+            : fail_out_of_memory();
     struct text reasons = {0};
     uint32_t usable = 0;
     for (cl_uint i = 0; result == UR_RESULT_SUCCESS && i < id_count; i++) {
-        usable += list_platform(ids[i], &listed[usable], &reasons);
+        usable += list_platform(&usable_platforms[usable], ids[i], &listed[usable], &reasons);
     }
     if (result == UR_RESULT_SUCCESS && usable == 0) {
         result = fail_for_no_device(text_string(&reasons));
@@ -195,6 +194,7 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     free(ids);
     if (result != UR_RESULT_SUCCESS) {
         free(listed);
+        free(usable_platforms);
         return result;
     }
     *platforms = listed;

@@ -1,0 +1,61 @@
+with_opencl_driver = find_program('with-driver')
+
+# The tests see this adapter alone, and keep their own and the drivers' caches in the build folder.
+opencl_env = {
+  'UR_ADAPTERS_FORCE_LOAD': meson.project_build_root() / 'libur_adapter_opencl.so.0',
+  'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
+}
+
+# It exports its own versions of some OpenCL functions, which the adapter then calls.
+opencl_adapter_test = executable(
+  'adapter_test',
+  'fixture.c',
+  'memory_test.c',
+  'program_test.c',
+  'queue_test.c',
+  'rectangle_test.c',
+  'watch.c',
+  include_directories: root_include,
+  dependencies: [loader_dep, opencl_dep, cmocka_dep, system_deps],
+  export_dynamic: true,
+)
+foreach run : [
+  ['pocl', 'svm', []],
+  ['pocl', 'discrete', []],
+  ['intel', 'usm', []],
+  ['intel', 'svm', ['slow']],
+  ['intel', 'discrete', ['slow']],
+]
+  test(
+    'opencl_@0@_@1@'.format(run[0], run[1]),
+    with_opencl_driver,
+    args: [run[0], opencl_adapter_test, run[1]],
+    env: opencl_env,
+    depends: adapter_libraries,
+    suite: ['opencl'] + run[2],
+    timeout: 180,
+  )
+endforeach
+
+bad_opencl_driver = shared_module(
+  'bad_driver',
+  'bad_driver.c',
+  include_directories: root_include,
+  dependencies: opencl_dep.partial_dependency(compile_args: true),
+)
+opencl_platforms_test = executable(
+  'platforms_test',
+  'platforms_test.c',
+  include_directories: root_include,
+  dependencies: [loader_dep, cmocka_dep],
+)
+foreach scene : ['beside', 'alone', 'none']
+  test(
+    'opencl_platforms_' + scene,
+    with_opencl_driver,
+    args: ['pocl', opencl_platforms_test, scene, bad_opencl_driver.full_path()],
+    env: opencl_env,
+    depends: [adapter_libraries, bad_opencl_driver],
+    suite: 'opencl',
+  )
+endforeach

@@ -1,0 +1,172 @@
+// Launches, their order and their times.
+#include "test/opencl/fixture.h"
+#include "util/clock.h"
+
+#include <pthread.h>
+
+#define THREAD_COUNT 8
+#define ROUNDS 300
+
+static uint32_t *words;
+static ur_kernel_handle_t adder;
+
+static int set_up(void **state) {
+    (void)state;
+    words = allocate(THREAD_COUNT * sizeof(*words));
+    adder = make_adder(words, 1);
+    return 0;
+}
+
+static int tear_down(void **state) {
+    (void)state;
+    assert_success(urKernelRelease(adder));
+    assert_success(urUSMFree(fixture.context, words));
+    return 0;
+}
+
+static void launch_and_wait_repeats_nothing(void **state) {
+    (void)state;
+    assert_success(launch_one(fixture.queue, adder, NULL));
+    assert_success(urQueueFinish(fixture.queue));
+    watch.arguments_set = watch.lists_set = watch.markers = watch.launches = 0;
+    for (uint32_t amount = 1; amount <= 10; amount++) {
+        assert_success(urKernelSetArgValue(adder, 1, sizeof(amount), NULL, &amount));
+        assert_success(launch_one(fixture.queue, adder, NULL));
+        assert_success(urQueueFinish(fixture.queue));
+    }
+    assert_int_equal(watch.launches, 10);
+    assert_int_equal(watch.arguments_set, 9);
+    assert_int_equal(watch.lists_set + watch.markers, 0);
+    assert_int_equal(read_word(words), 56);
+}
+
+static void a_wrong_argument_is_named(void **state) {
+    (void)state;
+    uint64_t wide = 1;
+    assert_success(urKernelSetArgValue(adder, 1, sizeof(wide), NULL, &wide));
+    assert_int_equal(launch_one(fixture.queue, adder, NULL),
+                     UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
+    assert_non_null(strstr(last_error(), "argument 1"));
+    assert_non_null(strstr(last_error(), "CL_INVALID_ARG_SIZE"));
+    assert_success(urKernelSetArgValue(adder, 1, sizeof(uint32_t), NULL, &wide));
+
+    assert_success(urKernelSetArgLocal(adder, 0, sizeof(void *), NULL));
+    assert_int_equal(launch_one(fixture.queue, adder, NULL), UR_RESULT_ERROR_INVALID_KERNEL_ARGS);
+    assert_non_null(strstr(last_error(), "argument 0"));
+
+    // The bytes of a pointer are that pointer, as on the other adapters.
+    assert_success(urKernelSetArgValue(adder, 0, sizeof(words), NULL, &words));
+    assert_success(launch_one(fixture.queue, adder, NULL));
+    assert_int_equal(read_word(words), 1);
+}
+
+static uint64_t time_of(ur_event_handle_t event, ur_profiling_info_t which) {
+    uint64_t time = 0;
+    assert_success(urEventGetProfilingInfo(event, which, sizeof(time), &time, NULL));
+    return time;
+}
+
+static void a_queue_without_profiling_records_a_time_in_its_place(void **state) {
+    (void)state;
+    for (int in_order = 0; in_order < 2; in_order++) {
+        ur_queue_handle_t queue =
+            make_queue(in_order ? 0 : UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        ur_event_handle_t stamp = NULL;
+        watch_close_gate();
+        assert_success(launch_one(queue, adder, NULL));
+        assert_success(urEnqueueEventsWaitWithBarrier(queue, 0, NULL, NULL));
+        assert_success(urEnqueueTimestampRecordingExp(queue, false, 0, NULL, &stamp));
+        nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+        uint64_t opened = clock_now();
+        watch_open_gate();
+        assert_success(urQueueFinish(queue));
+        // The offset between the clocks is known as closely as an enqueue is short.
+        assert_in_range(time_of(stamp, UR_PROFILING_INFO_COMMAND_END), opened - 10000000,
+                        clock_now());
+        assert_success(urEventRelease(stamp));
+        assert_success(urQueueRelease(queue));
+    }
+}
+
+static void times_keep_the_order_of_the_work(void **state) {
+    (void)state;
+    ur_queue_handle_t queue = make_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
+    ur_event_handle_t events[50];
+    uint64_t latest = clock_now();
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        assert_success(i % 3 ? launch_one(queue, adder, &events[i])
+                             : urEnqueueEventsWait(queue, 0, NULL, &events[i]));
+    }
+    assert_success(urQueueFinish(queue));
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        uint64_t start = time_of(events[i], UR_PROFILING_INFO_COMMAND_START);
+        assert_in_range(start, latest, clock_now());
+        latest = time_of(events[i], UR_PROFILING_INFO_COMMAND_END);
+        assert_in_range(latest, start, clock_now());
+        assert_success(urEventRelease(events[i]));
+    }
+    assert_success(urQueueRelease(queue));
+}
+
+struct worker {
+    pthread_t thread;
+    ur_queue_handle_t shared;
+    ur_queue_handle_t own;
+    uint32_t *word;
+    unsigned failures;
+};
+
+static void *work(void *argument) {
+    struct worker *worker = argument;
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        ur_event_handle_t event = NULL;
+        uint32_t back = 0;
+        worker->failures +=
+            launch_one(worker->own, adder, NULL) || launch_one(worker->shared, adder, &event) ||
+            urEventWait(1, &event) || urEventRelease(event) ||
+            urEnqueueUSMFill(worker->shared, worker->word, 4, &round, 4, 0, NULL, NULL) ||
+            urQueueFinish(worker->shared) ||
+            urEnqueueUSMMemcpy(worker->shared, true, &back, worker->word, 4, 0, NULL, NULL) ||
+            back != round;
+    }
+    return NULL;
+}
+
+static void threads_share_a_queue_and_a_kernel(void **state) {
+    (void)state;
+    uint32_t *own_words = allocate(THREAD_COUNT * sizeof(*own_words));
+    for (int in_order = 0; in_order < 2; in_order++) {
+        ur_queue_handle_t queue =
+            make_queue(in_order ? 0 : UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        struct worker workers[THREAD_COUNT];
+        for (int i = 0; i < THREAD_COUNT; i++) {
+            workers[i] =
+                (struct worker){.shared = queue, .own = make_queue(0), .word = own_words + i};
+            assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
+        }
+        unsigned failures = 0;
+        for (int i = 0; i < THREAD_COUNT; i++) {
+            pthread_join(workers[i].thread, NULL);
+            failures += workers[i].failures;
+            assert_success(urQueueFinish(workers[i].own));
+            assert_success(urQueueRelease(workers[i].own));
+        }
+        assert_int_equal(failures, 0);
+        assert_success(urQueueRelease(queue));
+    }
+    assert_int_equal(read_word(words), 2 * 2 * THREAD_COUNT * ROUNDS);
+    assert_success(urUSMFree(fixture.context, own_words));
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int run_queue_tests(void) {
+    const struct CMUnitTest queues[] = {
+        TEST(launch_and_wait_repeats_nothing),
+        TEST(a_wrong_argument_is_named),
+        TEST(a_queue_without_profiling_records_a_time_in_its_place),
+        TEST(times_keep_the_order_of_the_work),
+        TEST(threads_share_a_queue_and_a_kernel),
+    };
+    return cmocka_run_group_tests(queues, NULL, NULL);
+}

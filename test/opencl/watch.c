@@ -1,0 +1,193 @@
+#include "test/opencl/watch.h"
+
+#include "util/numbers.h"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+
+struct watch watch;
+
+struct allocation {
+    const char *start;
+    size_t size;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct allocation allocations[256];
+static const void *list[COUNT_OF(allocations)];
+static cl_kernel listed_kernel;
+static cl_kernel foreign_kernel;
+static cl_uint foreign_index;
+static cl_context latest_context;
+static cl_event gate;
+static atomic_bool gate_is_next;
+
+static struct allocation *find(const void *pointer) {
+    for (size_t i = 0; i < COUNT_OF(allocations); i++) {
+        if ((uintptr_t)pointer - (uintptr_t)allocations[i].start < allocations[i].size) {
+            return &allocations[i];
+        }
+    }
+    return NULL;
+}
+
+bool watch_is_listed(const void *pointer) {
+    const struct allocation *allocation = find(pointer);
+    for (size_t i = 0; allocation && i < watch.list_length; i++) {
+        if (find(list[i]) == allocation) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void watch_close_gate(void) {
+    gate = clCreateUserEvent(latest_context, NULL);
+    gate_is_next = true;
+}
+
+void watch_open_gate(void) {
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clReleaseEvent(gate);
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t size, void *value,
+                       size_t *size_out) {
+    cl_int status = REAL(clGetDeviceInfo)(device, query, size, value, size_out);
+    if (watch.in_order_only && query == CL_DEVICE_QUEUE_ON_HOST_PROPERTIES && value) {
+        *(cl_command_queue_properties *)value = CL_QUEUE_PROFILING_ENABLE;
+    }
+    return status;
+}
+
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_queue_properties *properties,
+                                                    cl_int *status) {
+    if (watch.in_order_only && (properties[1] & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
+        *status = CL_INVALID_QUEUE_PROPERTIES;
+        return NULL;
+    }
+    return REAL(clCreateCommandQueueWithProperties)(context, device, properties, status);
+}
+
+cl_context clCreateContext(const cl_context_properties *properties, cl_uint count,
+                           const cl_device_id *devices,
+                           void (*notify)(const char *, const void *, size_t, void *), void *data,
+                           cl_int *status) {
+    watch.contexts++;
+    latest_context = REAL(clCreateContext)(properties, count, devices, notify, data, status);
+    return latest_context;
+}
+
+void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
+    if (watch.svm_limit && watch.svm_bytes + size > watch.svm_limit) {
+        return NULL;
+    }
+    void *pointer = REAL(clSVMAlloc)(context, flags, size, alignment);
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; pointer && i < COUNT_OF(allocations); i++) {
+        if (!allocations[i].start) {
+            allocations[i] = (struct allocation){pointer, size};
+            watch.svm_bytes += size;
+            break;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return pointer;
+}
+
+void clSVMFree(cl_context context, void *pointer) {
+    pthread_mutex_lock(&lock);
+    struct allocation *allocation = find(pointer);
+    if (!allocation || allocation->start != pointer) {
+        abort();
+    }
+    watch.svm_bytes -= allocation->size;
+    *allocation = (struct allocation){0};
+    pthread_mutex_unlock(&lock);
+    REAL(clSVMFree)(context, pointer);
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+    watch.arguments_set++;
+    return REAL(clSetKernelArg)(kernel, index, size, value);
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer) {
+    watch.arguments_set++;
+    pthread_mutex_lock(&lock);
+    bool is_foreign = pointer && !find(pointer);
+    if (is_foreign && watch.foreign_pointers == REFUSE_AT_LAUNCH) {
+        foreign_kernel = kernel;
+        foreign_index = index;
+    } else if (foreign_kernel == kernel && foreign_index == index) {
+        foreign_kernel = NULL;
+    }
+    pthread_mutex_unlock(&lock);
+    return is_foreign && watch.foreign_pointers == REFUSE_WHEN_SET
+               ? CL_INVALID_ARG_VALUE
+               : REAL(clSetKernelArgSVMPointer)(kernel, index, pointer);
+}
+
+cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size,
+                           const void *value) {
+    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
+        if (size == 0 || size > sizeof(list)) {
+            return CL_INVALID_VALUE;
+        }
+        pthread_mutex_lock(&lock);
+        memcpy(list, value, size);
+        listed_kernel = kernel;
+        watch.list_length = size / sizeof(list[0]);
+        watch.lists_set++;
+        pthread_mutex_unlock(&lock);
+    }
+    return REAL(clSetKernelExecInfo)(kernel, name, size, value);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t *offset, const size_t *global, const size_t *local,
+                              cl_uint wait_count, const cl_event *waits, cl_event *event) {
+    watch.launches++;
+    pthread_mutex_lock(&lock);
+    bool is_refused = kernel == foreign_kernel;
+    for (size_t i = 0; kernel == listed_kernel && i < watch.list_length; i++) {
+        watch.stale_lists += !find(list[i]);
+    }
+    pthread_mutex_unlock(&lock);
+    if (is_refused) {
+        return CL_INVALID_KERNEL_ARGS;
+    }
+    if (wait_count == 0 && atomic_exchange(&gate_is_next, false)) {
+        wait_count = 1;
+        waits = &gate;
+    }
+    return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local,
+                                        wait_count, waits, event);
+}
+
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count,
+                                   const cl_event *waits, cl_event *event) {
+    watch.markers++;
+    return REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, waits, event);
+}
+
+cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void *to, const void *from,
+                          size_t size, cl_uint wait_count, const cl_event *waits, cl_event *event) {
+    watch.transfers++;
+    return REAL(clEnqueueSVMMemcpy)(queue, blocking, to, from, size, wait_count, waits, event);
+}
+
+cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *to, const void *pattern,
+                           size_t pattern_size, size_t size, cl_uint wait_count,
+                           const cl_event *waits, cl_event *event) {
+    watch.transfers++;
+    return REAL(clEnqueueSVMMemFill)(queue, to, pattern, pattern_size, size, wait_count, waits,
+                                     event);
+}

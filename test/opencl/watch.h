@@ -1,0 +1,41 @@
+// Stands between the adapter and the ICD loader. It counts calls, holds the adapter to the rules of
+// SVM that a CPU driver lets pass, and can make that driver as strict as a GPU's.
+#ifndef YOKE_TEST_OPENCL_WATCH_H
+#define YOKE_TEST_OPENCL_WATCH_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum refusal {
+    REFUSE_NOTHING,
+    REFUSE_WHEN_SET,
+    REFUSE_AT_LAUNCH,
+};
+
+struct watch {
+    bool in_order_only;
+    enum refusal foreign_pointers;
+    size_t svm_limit; // 0 for none.
+
+    atomic_uint contexts;
+    atomic_uint arguments_set;
+    atomic_uint lists_set;
+    atomic_uint launches;
+    atomic_uint markers;
+    atomic_uint transfers;   // Of SVM.
+    atomic_uint stale_lists; // Launches of a kernel that was told of SVM which has been freed.
+    atomic_size_t svm_bytes;
+    atomic_size_t list_length; // The latest.
+};
+
+extern struct watch watch;
+
+// Whether the latest kernel to be told of SVM was told of the allocation that has this address.
+bool watch_is_listed(const void *pointer);
+
+// The next launch does not start until the gate is opened.
+void watch_close_gate(void);
+void watch_open_gate(void);
+
+#endif
