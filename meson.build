@@ -40,6 +40,7 @@ subdir('adapters/hip')
 subdir('adapters/host/executor')
 subdir('adapters/host')
 subdir('adapters/level_zero')
+subdir('adapters/opencl')
 
 # The runtime's libraries are built here, in one folder, because they find each other there.
 # They stay mapped: drivers keep threads and exit handlers that lead into them.

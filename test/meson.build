@@ -21,3 +21,4 @@ python_test_env = {
 subdir('loader')
 subdir('abi')
 subdir('bindings')
+subdir('opencl')

@@ -39,22 +39,29 @@ static ur_result_t read_state(cl_event event, cl_int *state) {
     return opencl_check(*state < 0 ? *state : CL_SUCCESS, "the work on the device");
 }
 
-ur_result_t opencl_wait(cl_event event) {
+ur_result_t opencl_queue_wait(struct backend_queue *queue, cl_event event, uint64_t covers) {
     cl_int status = clWaitForEvents(1, &event);
     if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
         cl_int state = CL_COMPLETE;
         TRY(read_state(event, &state));
     }
-    return opencl_check(status, "clWaitForEvents");
+    TRY(opencl_check(status, "clWaitForEvents"));
+    if (covers > atomic_load_explicit(&queue->finished, memory_order_relaxed)) {
+        atomic_store_explicit(&queue->finished, covers, memory_order_release);
+    }
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_event_wait(struct backend_event *event) {
-    return opencl_wait(event->last);
+    return event->last ? opencl_queue_wait(event->queue, event->last, event->covers)
+                       : UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {
     cl_int state = CL_COMPLETE;
-    TRY(read_state(event->last, &state));
+    if (event->last) {
+        TRY(read_state(event->last, &state));
+    }
     if (state == CL_COMPLETE) {
         *status = UR_EVENT_STATUS_COMPLETE;
     } else {

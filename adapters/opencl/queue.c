@@ -75,14 +75,16 @@ void backend_queue_destroy(struct backend_queue *queue) {
     free(queue);
 }
 
-ur_result_t opencl_queue_fence(struct backend_queue *queue, cl_event *fence) {
+static ur_result_t take_fence(struct backend_queue *queue, cl_event *fence, uint64_t *covers) {
     cl_int status = CL_SUCCESS;
     pthread_mutex_lock(&queue->lock);
-    if (queue->is_busy && !queue->fence) {
+    bool is_idle = opencl_queue_is_idle(queue);
+    if (!is_idle && !queue->fence) {
         status = clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &queue->fence);
         clFlush(queue->handle);
     }
-    *fence = queue->fence;
+    *fence = is_idle ? NULL : queue->fence;
+    *covers = queue->submitted;
     if (*fence) {
         clRetainEvent(*fence);
     }
@@ -90,23 +92,19 @@ ur_result_t opencl_queue_fence(struct backend_queue *queue, cl_event *fence) {
     return opencl_check(status, "clEnqueueMarkerWithWaitList");
 }
 
+ur_result_t opencl_queue_fence(struct backend_queue *queue, cl_event *fence) {
+    uint64_t covers = 0;
+    return take_fence(queue, fence, &covers);
+}
+
 // Not clFinish: drivers let it wait for an empty queue, and so for other threads' later work.
 ur_result_t backend_queue_finish(struct backend_queue *queue) {
     cl_event fence = NULL;
-    TRY(opencl_queue_fence(queue, &fence));
+    uint64_t covers = 0;
+    TRY(take_fence(queue, &fence, &covers));
     ur_result_t result = UR_RESULT_SUCCESS;
     if (fence) {
-        result = opencl_wait(fence);
-        pthread_mutex_lock(&queue->lock);
-        bool is_idle = result == UR_RESULT_SUCCESS && queue->fence == fence;
-        if (is_idle) {
-            queue->fence = NULL;
-            queue->is_busy = false;
-        }
-        pthread_mutex_unlock(&queue->lock);
-        if (is_idle) {
-            clReleaseEvent(fence);
-        }
+        result = opencl_queue_wait(queue, fence, covers);
         clReleaseEvent(fence);
     }
     opencl_slabs_collect(queue->context);

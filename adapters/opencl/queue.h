@@ -16,11 +16,14 @@ struct backend_queue {
     pthread_mutex_t lock; // Held through each submission. Guards what follows.
     // Runs the timed submissions of a queue that keeps no times, which would slow all its work.
     cl_command_queue timed_twin;
-    bool is_busy; // Has been given work since it was last seen to be finished.
-    // When not null, ends after all that work, and saves a marker when the queue is waited for.
+    uint64_t submitted; // How many submissions have gone to the driver.
+    // When not null, ends after all of them, and saves a marker when the queue is waited for.
     cl_event fence;
     cl_event *waits; // Room for one submission's wait list.
     size_t wait_capacity;
+
+    // Some number of submissions that have all been seen to end; not always the highest known.
+    atomic_uint_fast64_t finished;
 
     struct spin_lock spare_lock;
     struct backend_event *spare_events;
@@ -29,7 +32,8 @@ struct backend_queue {
 struct backend_event {
     struct backend_queue *queue;
     struct backend_event *next_spare;
-    cl_event last;
+    cl_event last;   // Null for work that the host did on the spot.
+    uint64_t covers; // How many of the queue's submissions have ended when this has; may be 0.
 
     // For a timed submission: its first command, and clock_now() before and after it was enqueued.
     cl_event first;
@@ -39,6 +43,11 @@ struct backend_event {
     uint64_t start;
     uint64_t end;
 };
+
+// The queue's lock is held.
+static inline bool opencl_queue_is_idle(const struct backend_queue *queue) {
+    return atomic_load_explicit(&queue->finished, memory_order_acquire) == queue->submitted;
+}
 
 // Sets `fence` to an event, the caller's to release, that ends after all the queue's work so far;
 // or to null when that is known to have ended. Thread-safe.
@@ -50,7 +59,8 @@ ur_result_t opencl_queue_open_twin(struct backend_queue *queue);
 // A blank event, or null when memory ran out. Thread-safe.
 struct backend_event *opencl_event_take(struct backend_queue *queue);
 
-// Fails with the error of the work, if it had one.
-ur_result_t opencl_wait(cl_event event);
+// Waits for an event that ends after the queue's first `covers` submissions. Fails with the error
+// of the work, if it had one. Thread-safe.
+ur_result_t opencl_queue_wait(struct backend_queue *queue, cl_event event, uint64_t covers);
 
 #endif

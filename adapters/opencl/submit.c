@@ -3,6 +3,10 @@
 #include "util/clock.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+// The host copies this much in less time than it takes a driver to start on it.
+#define SMALL_COPY_BYTES 16384
 
 static ur_result_t gather_waits(struct chain *chain, const struct submission *submission) {
     struct backend_queue *queue = chain->queue;
@@ -17,7 +21,7 @@ static ur_result_t gather_waits(struct chain *chain, const struct submission *su
     }
     for (uint32_t i = 0; i < submission->wait_count; i++) {
         const struct backend_event *wait = submission->waits[i];
-        if (!queue->is_in_order || wait->queue != queue) {
+        if (wait->last && (!queue->is_in_order || wait->queue != queue)) {
             queue->waits[chain->wait_count++] = wait->last;
         }
     }
@@ -131,15 +135,11 @@ static ur_result_t run(struct chain *chain, const struct submission *submission)
     return opencl_check(status, "clFlush");
 }
 
-ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
-                           struct backend_event **event) {
-    struct backend_event *made = NULL;
-    if (event && !(made = opencl_event_take(queue))) {
-        return fail_out_of_memory();
-    }
-    pthread_mutex_lock(&queue->lock);
+// `made` is null when no event is wanted.
+static ur_result_t give_to_driver(struct backend_queue *queue, const struct submission *submission,
+                                  struct backend_event *made) {
     // The first work of an idle queue serves as its fence, so launch-and-wait needs no marker.
-    bool was_idle = !queue->is_busy;
+    bool was_idle = opencl_queue_is_idle(queue);
     struct chain chain = {
         .queue = queue,
         .handle = queue->handle,
@@ -148,33 +148,72 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
     };
     uint64_t before = submission->timed ? clock_now() : 0;
     ur_result_t result = run(&chain, submission);
-    bool succeeded = result == UR_RESULT_SUCCESS;
+    uint64_t after = submission->timed ? clock_now() : 0;
 
-    if (succeeded && made) {
-        made->last = chain.last;
-        made->first = chain.first;
-        made->before = before;
-        made->after = submission->timed ? clock_now() : 0;
-        chain.first = NULL;
-        chain.last = was_idle ? chain.last : NULL;
-        if (was_idle) {
-            clRetainEvent(chain.last);
-        }
-        *event = made;
-    } else if (made) {
-        backend_event_release(made);
-    }
+    queue->submitted++;
     if (queue->fence) {
         clReleaseEvent(queue->fence);
     }
-    queue->is_busy = true;
-    queue->fence = succeeded && was_idle ? chain.last : NULL;
+    queue->fence = result == UR_RESULT_SUCCESS && was_idle ? chain.last : NULL;
+    if (result == UR_RESULT_SUCCESS && made) {
+        if (was_idle) {
+            clRetainEvent(chain.last);
+        }
+        made->last = chain.last;
+        made->covers =
+            was_idle || queue->is_in_order || submission->after_all ? queue->submitted : 0;
+        made->first = chain.first;
+        made->before = before;
+        made->after = after;
+        return UR_RESULT_SUCCESS;
+    }
     if (chain.last && !queue->fence) {
         clReleaseEvent(chain.last);
     }
     if (chain.first) {
         clReleaseEvent(chain.first);
     }
+    return result;
+}
+
+static bool is_in_host_memory(const struct device_facts *facts, const struct operand *operand) {
+    return operand->type != UR_USM_TYPE_DEVICE ||
+           (operand->device == facts->device && facts->device_memory_is_host_memory);
+}
+
+// On a CPU, a small copy that has nothing to wait for needs no driver.
+static bool copy_on_the_spot(const struct backend_queue *queue,
+                             const struct submission *submission) {
+    if (submission->command_count != 1 || submission->commands->kind != COMMAND_COPY ||
+        submission->wait_count || submission->timed) {
+        return false;
+    }
+    const struct device_facts *facts = &queue->device->facts;
+    const struct copy *copy = &submission->commands->copy;
+    if (facts->type != UR_DEVICE_TYPE_CPU || copy->width > SMALL_COPY_BYTES ||
+        copy->height * copy->depth != 1 || !opencl_queue_is_idle(queue) ||
+        !is_in_host_memory(facts, &copy->to) || !is_in_host_memory(facts, &copy->from)) {
+        return false;
+    }
+    memmove(copy->to.pointer, copy->from.pointer, copy->width);
+    return true;
+}
+
+ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
+                           struct backend_event **event) {
+    struct backend_event *made = event ? opencl_event_take(queue) : NULL;
+    if (event && !made) {
+        return fail_out_of_memory();
+    }
+    pthread_mutex_lock(&queue->lock);
+    ur_result_t result = copy_on_the_spot(queue, submission)
+                             ? UR_RESULT_SUCCESS
+                             : give_to_driver(queue, submission, made);
     pthread_mutex_unlock(&queue->lock);
+    if (event && result == UR_RESULT_SUCCESS) {
+        *event = made;
+    } else if (event) {
+        backend_event_release(made);
+    }
     return result;
 }

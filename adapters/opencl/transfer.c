@@ -5,22 +5,6 @@
 // Up to this many rows, a call for each is quicker than a kernel.
 #define FEW_ROWS 4
 
-// Says the same with as few rows and slices as it can.
-static struct copy flatten(struct copy copy) {
-    if (copy.height > 1 && copy.to.row_pitch == copy.width && copy.from.row_pitch == copy.width) {
-        copy.width *= copy.height;
-        copy.height = 1;
-    }
-    if (copy.height == 1 && copy.depth > 1) {
-        copy.height = copy.depth;
-        copy.depth = 1;
-        copy.to.row_pitch = copy.to.slice_pitch;
-        copy.from.row_pitch = copy.from.slice_pitch;
-        return flatten(copy);
-    }
-    return copy;
-}
-
 static bool suits_rectangle(const struct backend_device *device, const struct copy *copy) {
     size_t rows = copy->height * copy->depth;
     return rows > FEW_ROWS && rows <= device->facts.max_allocation_size / copy->width &&
@@ -33,15 +17,14 @@ static char *row_of(const struct operand *operand, size_t y, size_t z) {
 }
 
 ur_result_t opencl_copy(struct chain *chain, const struct copy *copy) {
-    struct copy flat = flatten(*copy);
-    if (suits_rectangle(chain->queue->device, &flat)) {
-        return opencl_rectangle_copy(chain, &flat);
+    if (suits_rectangle(chain->queue->device, copy)) {
+        return opencl_rectangle_copy(chain, copy);
     }
-    for (size_t z = 0; z < flat.depth; z++) {
-        for (size_t y = 0; y < flat.height; y++) {
+    for (size_t z = 0; z < copy->depth; z++) {
+        for (size_t y = 0; y < copy->height; y++) {
             cl_int status =
-                chain->call->copy(chain->handle, CL_FALSE, row_of(&flat.to, y, z),
-                                  row_of(&flat.from, y, z), flat.width, CHAIN_LINK(chain));
+                chain->call->copy(chain->handle, CL_FALSE, row_of(&copy->to, y, z),
+                                  row_of(&copy->from, y, z), copy->width, CHAIN_LINK(chain));
             TRY(opencl_chain_advance(chain, status, "the copy"));
         }
     }
@@ -57,15 +40,12 @@ bool backend_can_fill(struct backend_device *device, const struct fill *fill) {
 }
 
 ur_result_t opencl_fill(struct chain *chain, const struct fill *fill) {
-    bool is_dense = fill->to.row_pitch == fill->width;
-    size_t rows = is_dense ? 1 : fill->height;
-    size_t width = is_dense ? fill->width * fill->height : fill->width;
-    if (rows > FEW_ROWS && opencl_rectangle_takes(chain->queue->device, &fill->to)) {
+    if (fill->height > FEW_ROWS && opencl_rectangle_takes(chain->queue->device, &fill->to)) {
         return opencl_rectangle_fill(chain, fill);
     }
-    for (size_t y = 0; y < rows; y++) {
+    for (size_t y = 0; y < fill->height; y++) {
         cl_int status = chain->call->fill(chain->handle, row_of(&fill->to, y, 0), fill->pattern,
-                                          fill->pattern_size, width, CHAIN_LINK(chain));
+                                          fill->pattern_size, fill->width, CHAIN_LINK(chain));
         TRY(opencl_chain_advance(chain, status, "the fill"));
     }
     return UR_RESULT_SUCCESS;

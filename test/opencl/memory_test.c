@@ -1,6 +1,8 @@
 // USM, and the slabs of SVM behind it.
 #include "test/opencl/fixture.h"
 
+#include <pthread.h>
+
 #define MIB ((size_t)1 << 20)
 
 static void release(void *pointer) {
@@ -106,35 +108,37 @@ static void blocks_stay_apart_as_they_come_and_go(void **state) {
     }
 }
 
+static void *release_on_thread(void *pointer) {
+    release(pointer);
+    return NULL;
+}
+
+// With no cache, a free waits for the first kernel. The second is told of the slab meanwhile.
 static void a_slab_outlives_the_kernels_that_were_told_of_it(void **state) {
     (void)state;
     require_svm();
     uint32_t *word = allocate(4);
     void *large = allocate(32 * MIB);
     ur_kernel_handle_t adder = make_adder(word, 1);
-    ur_queue_handle_t other = make_queue(0);
+    void *first_gate = watch_close_gate();
+    assert_success(launch_one(fixture.queue, adder, NULL));
 
-    // The block waits for the first kernel only, while the second is told of its slab as well.
-    ur_event_handle_t first = NULL;
-    watch_close_gate();
-    assert_success(launch_one(fixture.queue, adder, &first));
-    release(large);
-    watch_open_gate();
-    watch_close_gate();
-    assert_success(launch_one(other, adder, NULL));
-    bool was_told = watch_is_listed(large);
+    pthread_t thread;
+    watch.waits = 0;
+    assert_int_equal(pthread_create(&thread, NULL, release_on_thread, large), 0);
+    while (watch.waits == 0) {
+        sched_yield();
+    }
+    void *second_gate = watch_close_gate();
+    assert_success(launch_one(fixture.queue, adder, NULL));
+    watch_open_gate(first_gate);
+    pthread_join(thread, NULL);
+    bool is_held = watch_is_listed(large);
+    watch_open_gate(second_gate);
+    assert_true(is_held);
+
     assert_success(urQueueFinish(fixture.queue));
-    release(allocate(4));
-    size_t held = watch.svm_bytes;
-    watch_open_gate();
-    assert_true(was_told);
-    assert_true(held > 32 * MIB);
-
-    assert_success(urQueueFinish(other));
-    release(allocate(4));
     assert_in_range(watch.svm_bytes, 0, 16 * MIB);
-    assert_success(urEventRelease(first));
-    assert_success(urQueueRelease(other));
     assert_success(urKernelRelease(adder));
     release(word);
 }

@@ -60,6 +60,33 @@ static void a_wrong_argument_is_named(void **state) {
     assert_int_equal(read_word(words), 1);
 }
 
+static void a_small_copy_keeps_its_place_behind_a_kernel(void **state) {
+    (void)state;
+    uint32_t seen = 0;
+    void *gate = watch_close_gate();
+    assert_success(launch_one(fixture.queue, adder, NULL));
+    assert_success(
+        urEnqueueUSMMemcpy(fixture.queue, false, &seen, words, sizeof(seen), 0, NULL, NULL));
+    watch_open_gate(gate);
+    assert_success(urQueueFinish(fixture.queue));
+    assert_int_equal(seen, 1);
+
+    // With nothing ahead of it, a copy between host pointers reaches no driver, yet has an event.
+    uint32_t copy = 0;
+    ur_event_handle_t event = NULL;
+    watch.transfers = watch.waits = 0;
+    assert_success(
+        urEnqueueUSMMemcpy(fixture.queue, false, &copy, &seen, sizeof(seen), 0, NULL, &event));
+    ur_queue_handle_t other = make_queue(0);
+    assert_success(urEnqueueEventsWait(other, 1, &event, NULL));
+    assert_success(urEventWait(1, &event));
+    assert_int_equal(watch.transfers + watch.waits, 0);
+    assert_int_equal(copy, 1);
+    assert_success(urEventRelease(event));
+    assert_success(urQueueFinish(other));
+    assert_success(urQueueRelease(other));
+}
+
 static uint64_t time_of(ur_event_handle_t event, ur_profiling_info_t which) {
     uint64_t time = 0;
     assert_success(urEventGetProfilingInfo(event, which, sizeof(time), &time, NULL));
@@ -72,13 +99,13 @@ static void a_queue_without_profiling_records_a_time_in_its_place(void **state) 
         ur_queue_handle_t queue =
             make_queue(in_order ? 0 : UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
         ur_event_handle_t stamp = NULL;
-        watch_close_gate();
+        void *gate = watch_close_gate();
         assert_success(launch_one(queue, adder, NULL));
         assert_success(urEnqueueEventsWaitWithBarrier(queue, 0, NULL, NULL));
         assert_success(urEnqueueTimestampRecordingExp(queue, false, 0, NULL, &stamp));
         nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
         uint64_t opened = clock_now();
-        watch_open_gate();
+        watch_open_gate(gate);
         assert_success(urQueueFinish(queue));
         // The offset between the clocks is known as closely as an enqueue is short.
         assert_in_range(time_of(stamp, UR_PROFILING_INFO_COMMAND_END), opened - 10000000,
@@ -164,6 +191,7 @@ int run_queue_tests(void) {
     const struct CMUnitTest queues[] = {
         TEST(launch_and_wait_repeats_nothing),
         TEST(a_wrong_argument_is_named),
+        TEST(a_small_copy_keeps_its_place_behind_a_kernel),
         TEST(a_queue_without_profiling_records_a_time_in_its_place),
         TEST(times_keep_the_order_of_the_work),
         TEST(threads_share_a_queue_and_a_kernel),

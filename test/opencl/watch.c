@@ -25,8 +25,7 @@ static cl_kernel listed_kernel;
 static cl_kernel foreign_kernel;
 static cl_uint foreign_index;
 static cl_context latest_context;
-static cl_event gate;
-static atomic_bool gate_is_next;
+static _Atomic(cl_event) next_gate;
 
 static struct allocation *find(const void *pointer) {
     for (size_t i = 0; i < COUNT_OF(allocations); i++) {
@@ -47,12 +46,12 @@ bool watch_is_listed(const void *pointer) {
     return false;
 }
 
-void watch_close_gate(void) {
-    gate = clCreateUserEvent(latest_context, NULL);
-    gate_is_next = true;
+void *watch_close_gate(void) {
+    next_gate = clCreateUserEvent(latest_context, NULL);
+    return next_gate;
 }
 
-void watch_open_gate(void) {
+void watch_open_gate(void *gate) {
     clSetUserEventStatus(gate, CL_COMPLETE);
     clReleaseEvent(gate);
 }
@@ -164,12 +163,18 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     if (is_refused) {
         return CL_INVALID_KERNEL_ARGS;
     }
-    if (wait_count == 0 && atomic_exchange(&gate_is_next, false)) {
+    cl_event gate = wait_count == 0 ? atomic_exchange(&next_gate, NULL) : NULL;
+    if (gate) {
         wait_count = 1;
         waits = &gate;
     }
     return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local,
                                         wait_count, waits, event);
+}
+
+cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
+    watch.waits++;
+    return REAL(clWaitForEvents)(count, events);
 }
 
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count,

@@ -23,6 +23,7 @@ struct watch {
     atomic_uint lists_set;
     atomic_uint launches;
     atomic_uint markers;
+    atomic_uint waits;
     atomic_uint transfers;   // Of SVM.
     atomic_uint stale_lists; // Launches of a kernel that was told of SVM which has been freed.
     atomic_size_t svm_bytes;
@@ -35,7 +36,7 @@ extern struct watch watch;
 bool watch_is_listed(const void *pointer);
 
 // The next launch does not start until the gate is opened.
-void watch_close_gate(void);
-void watch_open_gate(void);
+void *watch_close_gate(void);
+void watch_open_gate(void *gate);
 
 #endif
