@@ -27,22 +27,32 @@ bool image_is_whole_spirv(const struct image *image) {
     enum {
         HEADER_WORDS = 5,
         MEMORY_MODEL = 14,
+        ENTRY_POINT = 15,
         FUNCTION = 54,
         FUNCTION_END = 56
     };
     size_t offset = HEADER_WORDS * sizeof(uint32_t);
     unsigned models = 0;
+    uint32_t last_kernel = 0; // Until its function comes.
     bool in_function = false;
     for (uint32_t word = 0; image_read_at(image, offset, &word, sizeof(word));) {
         uint32_t operation = word & 0xFFFF;
         if (word >> 16 == 0) {
             return false;
         }
+        // For both of these instructions, the third word is the function's id.
+        uint32_t id = 0;
+        image_read_at(image, offset + 2 * sizeof(word), &id, sizeof(id));
+        if (operation == ENTRY_POINT) {
+            last_kernel = id;
+        } else if (operation == FUNCTION && id == last_kernel) {
+            last_kernel = 0;
+        }
         models += operation == MEMORY_MODEL;
         in_function = operation == FUNCTION || (in_function && operation != FUNCTION_END);
         offset += (word >> 16) * sizeof(word);
     }
-    return offset == image->size && models == 1 && !in_function;
+    return offset == image->size && models == 1 && !in_function && !last_kernel;
 }
 
 bool image_is_whole_elf(const struct image *image) {
