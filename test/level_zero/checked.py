@@ -33,7 +33,9 @@ def environment(options: argparse.Namespace) -> dict[str, str]:
     libraries = [str(loader.parent), os.environ.get("LD_LIBRARY_PATH")]
     # These two checkers keep their records in maps that have no lock.
     one_thread = "0" if options.threads else "1"
+    suppressions = Path(__file__).resolve().with_name("vendor_leaks.txt")
     return {
+        "LSAN_OPTIONS": f"suppressions='{suppressions}'",
         **os.environ,
         "LD_LIBRARY_PATH": ":".join(filter(None, libraries)),
         "OCL_ICD_VENDORS": str(vendors),

@@ -37,9 +37,10 @@ level_zero_conformance = [
   ['--adapter', meson.project_build_root() / 'libur_adapter_level_zero.so.0'],
   ['--device', 'level_zero:0'],
 ]
-# These tests use one thread and release all that they make, so every checker can be on.
+# These tests use one thread and release all that they make, so every checker can be on. The
+# events checker remembers every append, which rules out the test of a flat heap.
 level_zero_sample = 'usm/,transfer/,buffer/,kernel/,launch/,group/,cooperative/,graphs/,event/[!c]*'
-level_zero_rest = 'adapter/,device/,program/,queue/,handles/,mistakes/,lifetime/[klwt]*'
+level_zero_rest = 'adapter/,device/,program/,queue/,handles/,mistakes/,lifetime/[klw]*'
 
 level_zero_runs = {
   'sample': {'checks': [], 'tests': ['--in-process', '--filter', level_zero_sample]},
