@@ -1,0 +1,18 @@
+tool_test_env = python_test_env + {
+  'PYTHONPATH': python_test_env['PYTHONPATH'] + ':' + meson.current_source_dir(),
+}
+tool_test_depends = [yoke_command, preload_library, adapter_libraries]
+# A sanitized loader cannot go into programs that were built without that sanitizer.
+can_preload = get_option('b_sanitize') == 'none'
+
+foreach name : ['usage', 'info', 'demo'] + (can_preload ? ['run', 'install'] : [])
+  test(
+    'yoke_' + name,
+    python,
+    args: files('test_@0@.py'.format(name)),
+    env: tool_test_env + {'SIMULATED_CUDA': stand_in_paths['cuda']},
+    depends: [tool_test_depends, stand_in_targets, conformance_program, demo],
+    suite: 'tools',
+    timeout: 120,
+  )
+endforeach

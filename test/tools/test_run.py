@@ -1,0 +1,85 @@
+"""`yoke run` puts a program on Yoke's loader, and is otherwise invisible."""
+
+import signal
+import subprocess
+import unittest
+
+from support import LOADER, YOKE, CommandTest, environment, run
+
+ON_YOKE = f"{LOADER}\n"
+
+
+class Loader(CommandTest):
+    def test_it_beats_an_rpath(self) -> None:
+        client = self.client()
+        self.expect(run(client, LD_LIBRARY_PATH=LOADER.parent), 0, str(client.parent))
+        self.expect(run(YOKE, "run", "--", client), 0, ON_YOKE)
+
+    def test_through_a_wrapper_that_sets_up_oneapi(self) -> None:
+        client = self.client()
+        for first_line in ("#!/bin/sh", "# no interpreter"):
+            wrapper = self.script(f"{first_line}\nLD_LIBRARY_PATH={client.parent} {client}")
+            self.expect(run(YOKE, "run", wrapper), 0, ON_YOKE)
+
+    def test_address_sanitizer_starts_and_still_finds_faults(self) -> None:
+        client = self.client("-fsanitize=address")
+        self.expect(run(client, LD_PRELOAD=LOADER), 1, "does not come first")
+        self.expect(run(YOKE, "run", client), 0, ON_YOKE)
+        result = run(YOKE, "run", client, "overflow", ASAN_OPTIONS="exitcode=9")
+        self.expect(result, 9, "heap-buffer-overflow")
+        wrapper = self.script(f"#!/bin/sh\nASAN_OPTIONS=detect_leaks=0 {client}")
+        self.expect(run(YOKE, "run", wrapper), 0, ON_YOKE)
+
+    def test_another_release_is_told_which_one_yoke_serves(self) -> None:
+        for client in (self.client(version="0.10"), self.client("-DOTHER_RELEASE")):
+            self.expect(run(YOKE, "run", client), 125, "Yoke serves oneAPI 2025.3")
+
+
+class Transparency(CommandTest):
+    def test_arguments_streams_and_status(self) -> None:
+        body = 'cat; printf "[%s]" "$@"; exit 42'
+        result = run(YOKE, "run", "sh", "-c", body, "sh", "--help", "a b", "")
+        self.assertEqual((result.stdout, result.stderr), ("typed[--help][a b][]", ""))
+        self.assertEqual(result.returncode, 42)
+
+    def test_a_signal_reaches_the_program_and_ends_it(self) -> None:
+        command = [str(YOKE), "run", "sh", "-c", "echo started; exec sleep 100"]
+        with subprocess.Popen(command, env=environment(), stdout=subprocess.PIPE) as process:
+            assert process.stdout
+            process.stdout.readline()
+            process.terminate()
+        self.assertEqual(process.returncode, -signal.SIGTERM)
+
+    def test_the_program_inherits_nothing_from_the_device_search(self) -> None:
+        report = ["sh", "-c", "ls /proc/$$/fd; exec grep -E '^Sig(Blk|Ign)' /proc/self/status"]
+        result = run(YOKE, "run", "--device", "host", *report)
+        self.assertEqual(result.stdout, run(*report).stdout)
+
+    def test_other_programs_load_no_adapter_and_keep_their_preloads(self) -> None:
+        maps = run(YOKE, "run", "cat", "/proc/self/maps", LD_PRELOAD="libresolv.so.2")
+        self.expect(maps, 0, "libresolv")
+        self.assertNotIn("libur_adapter", maps.stdout)
+
+    def test_a_program_that_cannot_start(self) -> None:
+        self.expect(run(YOKE, "run", "no-such-program"), 127, "cannot run no-such-program")
+        self.expect(run(YOKE, "run", self.scratch), 126, "Permission denied")
+
+
+class Device(CommandTest):
+    def test_selectors_reach_the_program_in_strict_form(self) -> None:
+        for typed, strict in [
+            ("host", "native_cpu:*"),
+            ("!opencl; cpu", "*:cpu;!opencl:*"),
+            ("native_cpu: 0, 1", "native_cpu:0,1"),
+        ]:
+            result = run(YOKE, "run", "--device", typed, "printenv", "ONEAPI_DEVICE_SELECTOR")
+            self.assertEqual(result.stdout, strict + "\n", result.stderr)
+
+    def test_a_selector_that_matches_nothing_lists_the_devices(self) -> None:
+        for typed in ("native_cpu:7", "cdua:0", ""):
+            result = run(YOKE, "run", "--device", typed, "echo", "ran")
+            self.expect(result, 125, f'no device matches "{typed}"', "  native_cpu:0 ")
+            self.assertEqual(result.stdout, "")
+
+
+unittest.main()
