@@ -113,7 +113,7 @@ def run_time_compiler(variable: str, prefix: str, product: str, option: bytes) -
 def compiler_for(target: str) -> Compiler:
     opencl = "-x cl -cl-std=CL1.2 -target spir64 -c -emit-llvm"
     if target == "cuda":
-        return run_time_compiler("YOKE_TEST_NVRTC", "nvrtc", "PTX", b"-arch=compute_80")
+        return run_time_compiler("YOKE_TEST_CUDA", "nvrtc", "PTX", b"-arch=compute_80")
     if target == "hip":
         return run_time_compiler("YOKE_TEST_ROCM", "hiprtc", "Code", b"--offload-arch=gfx90a")
     if target in ("opencl", "spirv"):
