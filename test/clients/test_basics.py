@@ -46,14 +46,13 @@ class Basics(CommandTest):
     def test_device_shows_what_sycl_conf_hides(self) -> None:
         for driver in (*SYSTEM_DRIVERS.glob("*pocl*"), *INTEL_DRIVER.iterdir()):
             shutil.copy(driver, self.scratch)
-        drivers = self.scratch
-        self.assertNotIn(POCL, run(YOKE, "run", PROGRAM, "--list", OCL_ICD_VENDORS=drivers).stdout)
-        info = run(YOKE, "info", OCL_ICD_VENDORS=drivers).stdout
+        # Intel's driver starts only with oneAPI's libraries on the path, and `yoke` asks it too.
+        drivers = {"OCL_ICD_VENDORS": self.scratch, "LD_LIBRARY_PATH": ONEAPI / "lib"}
+        self.assertNotIn(POCL, run(YOKE, "run", PROGRAM, "--list", **drivers).stdout)
+        info = run(YOKE, "info", **drivers).stdout
         shown = ""
         for selector in ("opencl:0", "opencl:1"):
-            result = run(
-                YOKE, "run", "--device", selector, PROGRAM, "--list", OCL_ICD_VENDORS=drivers
-            )
+            result = run(YOKE, "run", "--device", selector, PROGRAM, "--list", **drivers)
             (device,) = devices(result)
             self.assertIn(f"[{selector}] {device.split(': ')[-1]}", info)
             shown += device
