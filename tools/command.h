@@ -15,6 +15,7 @@ struct command {
     int (*run)(int count, char **arguments);
 };
 
+extern const struct command bench_command;
 extern const struct command conform_command;
 extern const struct command info_command;
 extern const struct command run_command;

@@ -12,6 +12,7 @@ static const struct command *const commands[] = {
     &info_command,
     &run_command,
     &conform_command,
+    &bench_command,
 };
 
 static void print_usage(FILE *stream) {

@@ -16,8 +16,11 @@ foreach part : get_option('bindir').split('/')
   up_from_bindir = up_from_bindir / '..'
 endforeach
 
+subdir('bench')
+
 yoke_command = executable(
   'yoke',
+  bench_sources,
   'command.c',
   'conform.c',
   'info.c',

@@ -1,0 +1,55 @@
+// One way to drive a device, which `yoke bench overhead` times beside the others. A function that
+// fails has recorded why with fail(). Each thread has a stream of its own.
+#ifndef YOKE_BENCH_CONTESTANT_H
+#define YOKE_BENCH_CONTESTANT_H
+
+#include "util/error.h"
+#include "util/text.h"
+
+#define STREAM_COUNT 8
+// In a runtime this one is an out-of-order queue. The others are in order.
+#define CHAIN_STREAM STREAM_COUNT
+
+enum launch_mode {
+    LAUNCH_BARE,
+    LAUNCH_WITH_EVENT,
+    LAUNCH_CHAINED, // With an event, and after the last launch's.
+};
+
+// The functions that it has no use for are null.
+struct contestant {
+    const char *name;
+    char device[256];
+    char library[1024];
+
+    ur_result_t (*enter_thread)(struct contestant *self);
+    ur_result_t (*allocate)(struct contestant *self, ur_usm_type_t type, size_t size,
+                            void **memory);
+    ur_result_t (*free)(struct contestant *self, ur_usm_type_t type, void *memory);
+    // The next three use stream 0, and only the copy waits.
+    ur_result_t (*copy)(struct contestant *self, void *to, const void *from, size_t size);
+    ur_result_t (*fill)(struct contestant *self, void *to, const void *pattern, size_t pattern_size,
+                        size_t size);
+    ur_result_t (*saxpy)(struct contestant *self, size_t count, float a, const float *x, float *y);
+    // Sets the four arguments of a kernel of one item, which adds `step` to `*counter`.
+    ur_result_t (*launch)(struct contestant *self, int stream, enum launch_mode mode,
+                          uint32_t *counter, uint32_t step);
+    ur_result_t (*finish)(struct contestant *self, int stream);
+    void (*destroy)(struct contestant *self);
+
+    size_t widest_pattern; // What it fills with in place of a wider one. 0 for no limit.
+};
+
+// Each sets `contestant`, to be destroyed, even when it fails; it stays null only without memory.
+// `cubin` gets the kernel that is launched, for the runtimes to launch the same one.
+ur_result_t contestant_open_cuda(ur_device_handle_t device, struct text *cubin,
+                                 struct contestant **contestant);
+ur_result_t contestant_open_openmp(struct contestant **contestant);
+// `cubin` is empty on any other device.
+ur_result_t contestant_open_yoke(ur_device_handle_t device, const struct text *cubin,
+                                 struct contestant **contestant);
+// Another loader and adapter, on the device of the same name, or else on the first.
+ur_result_t contestant_open_peer(const char *loader, const char *adapter, const char *device_name,
+                                 const struct text *cubin, struct contestant **contestant);
+
+#endif

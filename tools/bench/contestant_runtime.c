@@ -1,0 +1,301 @@
+// A Unified Runtime, Yoke or another, called through its loader's exported functions.
+#include "tools/bench/bump_spirv.h"
+#include "tools/bench/contestant.h"
+#include "tools/library_path.h"
+#include "ur_names.h"
+#include "util/numbers.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <yoke/extensions.h>
+
+#define RUNTIME_CALLS(CALL)                                                                        \
+    CALL(urLoaderInit)                                                                             \
+    CALL(urAdapterGet) CALL(urPlatformGet) CALL(urPlatformGetInfo) CALL(urDeviceGet)               \
+        CALL(urDeviceGetInfo) CALL(urAdapterGetInfo) CALL(urAdapterGetLastError)                   \
+            CALL(urContextCreate) CALL(urContextRelease) CALL(urQueueCreate) CALL(urQueueRelease)  \
+                CALL(urQueueFinish) CALL(urProgramCreateWithIL) CALL(urProgramCreateWithBinary)    \
+                    CALL(urProgramBuild) CALL(urProgramRelease) CALL(urKernelCreate)               \
+                        CALL(urKernelRelease) CALL(urKernelSetArgValue)                            \
+                            CALL(urKernelSetArgPointer) CALL(urUSMHostAlloc)                       \
+                                CALL(urUSMDeviceAlloc) CALL(urUSMFree) CALL(urEnqueueUSMMemcpy)    \
+                                    CALL(urEnqueueUSMFill) CALL(urEnqueueKernelLaunch)             \
+                                        CALL(urEventRelease)
+
+enum {
+    MAX_HANDLES = 16
+};
+
+static const char source[] =
+    "YOKE_KERNEL(bump, (YOKE_GLOBAL uint32_t *, counter), (uint32_t, step), (float, third),\n"
+    "            (YOKE_GLOBAL uint32_t *, fourth)) {\n"
+    "    *counter += step;\n"
+    "}\n"
+    "YOKE_KERNEL(saxpy, (float, a), (YOKE_GLOBAL const float *, x), (YOKE_GLOBAL float *, y)) {\n"
+    "    size_t i = yoke_global_id(0);\n"
+    "    y[i] += a * x[i];\n"
+    "}\n";
+
+struct runtime {
+    struct contestant base;
+#define RUNTIME_MEMBER(name) __typeof__(name) *(name);
+    RUNTIME_CALLS(RUNTIME_MEMBER)
+    ur_adapter_handle_t adapter;
+    ur_device_handle_t device;
+    ur_context_handle_t context;
+    ur_program_handle_t portable;
+    ur_program_handle_t native;
+    ur_kernel_handle_t saxpy;
+    ur_kernel_handle_t bumps[STREAM_COUNT + 1];
+    ur_queue_handle_t queues[STREAM_COUNT + 1];
+    ur_event_handle_t last_of_chain;
+};
+
+__attribute__((cold)) static ur_result_t explain(struct runtime *runtime, const char *function,
+                                                 ur_result_t result) {
+    const char *message = "";
+    int32_t vendor_code;
+    if (runtime->adapter) {
+        runtime->urAdapterGetLastError(runtime->adapter, &message, &vendor_code);
+    }
+    return fail(result, "%s gave %s. %s", function, result_name(result), message ? message : "");
+}
+
+#define CALL(function, ...)                                                                        \
+    do {                                                                                           \
+        ur_result_t called = runtime->function(__VA_ARGS__);                                       \
+        if (called != UR_RESULT_SUCCESS) {                                                         \
+            return explain(runtime, #function, called);                                            \
+        }                                                                                          \
+    } while (0)
+
+static ur_result_t allocate(struct contestant *self, ur_usm_type_t type, size_t size,
+                            void **memory) {
+    struct runtime *runtime = (struct runtime *)self;
+    if (type == UR_USM_TYPE_HOST) {
+        CALL(urUSMHostAlloc, runtime->context, NULL, NULL, size, memory);
+    } else {
+        CALL(urUSMDeviceAlloc, runtime->context, runtime->device, NULL, NULL, size, memory);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t release(struct contestant *self, ur_usm_type_t type, void *memory) {
+    struct runtime *runtime = (struct runtime *)self;
+    (void)type;
+    CALL(urUSMFree, runtime->context, memory);
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t copy(struct contestant *self, void *to, const void *from, size_t size) {
+    struct runtime *runtime = (struct runtime *)self;
+    CALL(urEnqueueUSMMemcpy, runtime->queues[0], true, to, from, size, 0, NULL, NULL);
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t fill(struct contestant *self, void *to, const void *pattern, size_t pattern_size,
+                        size_t size) {
+    struct runtime *runtime = (struct runtime *)self;
+    CALL(urEnqueueUSMFill, runtime->queues[0], to, pattern_size, pattern, size, 0, NULL, NULL);
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t saxpy(struct contestant *self, size_t count, float a, const float *x, float *y) {
+    struct runtime *runtime = (struct runtime *)self;
+    CALL(urKernelSetArgValue, runtime->saxpy, 0, sizeof a, NULL, &a);
+    CALL(urKernelSetArgPointer, runtime->saxpy, 1, NULL, x);
+    CALL(urKernelSetArgPointer, runtime->saxpy, 2, NULL, y);
+    CALL(urEnqueueKernelLaunch, runtime->queues[0], runtime->saxpy, 1, NULL, &count, NULL, 0, NULL,
+         0, NULL, NULL);
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t launch(struct contestant *self, int stream, enum launch_mode mode,
+                          uint32_t *counter, uint32_t step) {
+    static const size_t one = 1;
+    struct runtime *runtime = (struct runtime *)self;
+    ur_kernel_handle_t kernel = runtime->bumps[stream];
+    float third = 0;
+    CALL(urKernelSetArgPointer, kernel, 0, NULL, counter);
+    CALL(urKernelSetArgValue, kernel, 1, sizeof step, NULL, &step);
+    CALL(urKernelSetArgValue, kernel, 2, sizeof third, NULL, &third);
+    CALL(urKernelSetArgPointer, kernel, 3, NULL, counter);
+
+    ur_event_handle_t before = mode == LAUNCH_CHAINED ? runtime->last_of_chain : NULL;
+    ur_event_handle_t event = NULL;
+    CALL(urEnqueueKernelLaunch, runtime->queues[stream], kernel, 1, NULL, &one, &one, 0, NULL,
+         before != NULL, before ? &before : NULL, mode == LAUNCH_BARE ? NULL : &event);
+    if (mode == LAUNCH_CHAINED) {
+        runtime->last_of_chain = event;
+        event = before;
+    }
+    if (event) {
+        CALL(urEventRelease, event);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t finish(struct contestant *self, int stream) {
+    struct runtime *runtime = (struct runtime *)self;
+    CALL(urQueueFinish, runtime->queues[stream]);
+    return UR_RESULT_SUCCESS;
+}
+
+#define RELEASE(function, handle) ((handle) ? (void)runtime->function(handle) : (void)0)
+
+// A peer's loader is left running, as it would be until a program's exit.
+static void destroy(struct contestant *self) {
+    struct runtime *runtime = (struct runtime *)self;
+    RELEASE(urEventRelease, runtime->last_of_chain);
+    for (size_t i = 0; i < COUNT_OF(runtime->queues); i++) {
+        RELEASE(urQueueRelease, runtime->queues[i]);
+        RELEASE(urKernelRelease, runtime->bumps[i]);
+    }
+    RELEASE(urKernelRelease, runtime->saxpy);
+    RELEASE(urProgramRelease, runtime->portable);
+    RELEASE(urProgramRelease, runtime->native);
+    RELEASE(urContextRelease, runtime->context);
+    free(runtime);
+}
+
+static ur_result_t open_loader(const char *name, const char *path, int flags,
+                               struct contestant **contestant) {
+    struct runtime *runtime = calloc(1, sizeof *runtime);
+    if (!runtime) {
+        return fail_out_of_memory();
+    }
+    runtime->base = (struct contestant){
+        .name = name,
+        .allocate = allocate,
+        .free = release,
+        .copy = copy,
+        .fill = fill,
+        .launch = launch,
+        .finish = finish,
+        .destroy = destroy,
+    };
+    *contestant = &runtime->base;
+    void *loader = dlopen(path, RTLD_NOW | flags);
+    if (!loader) {
+        return fail(UR_RESULT_ERROR_INVALID_VALUE, "%s", dlerror());
+    }
+#define RESOLVE(function)                                                                          \
+    if (!(*(void **)&runtime->function = dlsym(loader, #function))) {                              \
+        return fail(UR_RESULT_ERROR_INVALID_VALUE, "%s is no loader: it lacks " #function, path);  \
+    }
+    RUNTIME_CALLS(RESOLVE)
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t build_portable(struct runtime *runtime) {
+    yoke_program_source_t note = {.stype = YOKE_STRUCTURE_TYPE_PROGRAM_SOURCE};
+    ur_program_properties_t properties = {.stype = UR_STRUCTURE_TYPE_PROGRAM_PROPERTIES,
+                                          .pNext = &note};
+    CALL(urProgramCreateWithIL, runtime->context, source, strlen(source), &properties,
+         &runtime->portable);
+    CALL(urProgramBuild, runtime->context, runtime->portable, "");
+    CALL(urKernelCreate, runtime->portable, "saxpy", &runtime->saxpy);
+    runtime->base.saxpy = saxpy;
+    return UR_RESULT_SUCCESS;
+}
+
+// The kind of code that a SYCL program would bring, where the device takes any.
+static ur_result_t build_native(struct runtime *runtime, const struct text *cubin) {
+    size_t size = cubin->size;
+    if (size > 0) {
+        const uint8_t *bytes = (const uint8_t *)cubin->data;
+        CALL(urProgramCreateWithBinary, runtime->context, 1, &runtime->device, &size, &bytes, NULL,
+             &runtime->native);
+    } else if (runtime->urDeviceGetInfo(runtime->device, UR_DEVICE_INFO_IL_VERSION, 0, NULL,
+                                        &size) == UR_RESULT_SUCCESS &&
+               size > 1) {
+        CALL(urProgramCreateWithIL, runtime->context, bump_spirv, sizeof bump_spirv, NULL,
+             &runtime->native);
+    } else if (runtime->portable) {
+        return UR_RESULT_SUCCESS;
+    } else {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s takes neither CUDA code nor SPIR-V",
+                    runtime->base.device);
+    }
+    CALL(urProgramBuild, runtime->context, runtime->native, "");
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t set_up(struct runtime *runtime, const struct text *cubin, bool takes_source) {
+    CALL(urDeviceGetInfo, runtime->device, UR_DEVICE_INFO_NAME, sizeof runtime->base.device,
+         runtime->base.device, NULL);
+    CALL(urContextCreate, 1, &runtime->device, NULL, &runtime->context);
+    if (takes_source) {
+        TRY(build_portable(runtime));
+    }
+    TRY(build_native(runtime, cubin));
+    for (size_t i = 0; i < COUNT_OF(runtime->queues); i++) {
+        ur_queue_properties_t properties = {
+            .stype = UR_STRUCTURE_TYPE_QUEUE_PROPERTIES,
+            .flags = i == CHAIN_STREAM ? UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0};
+        CALL(urQueueCreate, runtime->context, runtime->device, &properties, &runtime->queues[i]);
+        CALL(urKernelCreate, runtime->native ? runtime->native : runtime->portable, "bump",
+             &runtime->bumps[i]);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t contestant_open_yoke(ur_device_handle_t device, const struct text *cubin,
+                                 struct contestant **contestant) {
+    TRY(open_loader("yoke", LOADER_SONAME, RTLD_NOLOAD, contestant));
+    struct runtime *runtime = (struct runtime *)*contestant;
+    ur_platform_handle_t platform;
+    runtime->device = device;
+    CALL(urDeviceGetInfo, device, UR_DEVICE_INFO_PLATFORM, sizeof platform, &platform, NULL);
+    CALL(urPlatformGetInfo, platform, UR_PLATFORM_INFO_ADAPTER, sizeof runtime->adapter,
+         &runtime->adapter, NULL);
+    CALL(urAdapterGetInfo, runtime->adapter, YOKE_ADAPTER_INFO_LIBRARY_PATH,
+         sizeof runtime->base.library, runtime->base.library, NULL);
+    ur_bool_t takes_source = false;
+    runtime->urDeviceGetInfo(device, YOKE_DEVICE_INFO_PORTABLE_SOURCE_SUPPORT, sizeof takes_source,
+                             &takes_source, NULL);
+    return set_up(runtime, cubin, takes_source);
+}
+
+static void look_for_device(struct runtime *runtime, const char *wanted) {
+    ur_platform_handle_t platforms[MAX_HANDLES] = {0};
+    runtime->urPlatformGet(runtime->adapter, MAX_HANDLES, platforms, &(uint32_t){0});
+    for (size_t i = 0; i < MAX_HANDLES && platforms[i]; i++) {
+        ur_device_handle_t devices[MAX_HANDLES] = {0};
+        runtime->urDeviceGet(platforms[i], UR_DEVICE_TYPE_ALL, MAX_HANDLES, devices,
+                             &(uint32_t){0});
+        for (size_t j = 0; j < MAX_HANDLES && devices[j]; j++) {
+            char name[sizeof runtime->base.device] = "";
+            runtime->urDeviceGetInfo(devices[j], UR_DEVICE_INFO_NAME, sizeof name, name, NULL);
+            bool matches = strcmp(name, wanted) == 0;
+            if (matches || !runtime->device) {
+                runtime->device = devices[j];
+            }
+            if (matches) {
+                return;
+            }
+        }
+    }
+}
+
+ur_result_t contestant_open_peer(const char *loader, const char *adapter, const char *device_name,
+                                 const struct text *cubin, struct contestant **contestant) {
+    // Both sides' libraries have the same names, and by name a peer would get Yoke's.
+    if (setenv("UR_ADAPTERS_FORCE_LOAD", adapter, 1) != 0) {
+        return fail_out_of_memory();
+    }
+    TRY(open_loader("peer", loader, RTLD_DEEPBIND, contestant));
+    struct runtime *runtime = (struct runtime *)*contestant;
+    snprintf(runtime->base.library, sizeof runtime->base.library, "%s under %s", adapter, loader);
+    CALL(urLoaderInit, 0, NULL);
+    CALL(urAdapterGet, 1, &runtime->adapter, &(uint32_t){0});
+    if (runtime->adapter) {
+        look_for_device(runtime, device_name);
+    }
+    if (!runtime->device) {
+        return fail(UR_RESULT_ERROR_DEVICE_NOT_FOUND, "%s has no device", runtime->base.library);
+    }
+    return set_up(runtime, cubin, false);
+}

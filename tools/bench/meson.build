@@ -1,0 +1,12 @@
+bench_sources = files(
+  'bench.c',
+  'contestant_cuda.c',
+  'contestant_openmp.c',
+  'contestant_runtime.c',
+  'cuda_driver.c',
+  'openmp.c',
+  'operations.c',
+  'overhead.c',
+  'rounds.c',
+  'table.c',
+)

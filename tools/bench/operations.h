@@ -1,0 +1,41 @@
+// What `yoke bench overhead` times, each written once for all contestants.
+#ifndef YOKE_BENCH_OPERATIONS_H
+#define YOKE_BENCH_OPERATIONS_H
+
+#include "tools/bench/contestant.h"
+
+struct operation;
+
+// One contestant's part in one operation, with the memory that it keeps between turns.
+struct trial {
+    const struct operation *operation;
+    struct contestant *contestant;
+    size_t bulk_size; // Of the large copies, fills and arrays.
+
+    size_t size;
+    void *device_memory[2];
+    unsigned char *host_memory;
+    uint32_t turns;
+    uint32_t expected[STREAM_COUNT]; // What each counter should hold.
+};
+
+struct operation {
+    const char *name;
+    // Gives the time of one repetition.
+    ur_result_t (*take_turn)(struct trial *trial, double *seconds);
+    size_t repetitions;
+    size_t size;        // Of what it allocates or copies; 0 for the bulk size.
+    size_t variant;     // A launch mode, a USM type or a pattern size.
+    size_t bytes_moved; // For each byte of that size, when a bandwidth means something.
+};
+
+extern const struct operation operations[];
+extern const size_t operation_count;
+
+bool trial_is_possible(const struct operation *operation, const struct contestant *contestant);
+// The trial starts with its first three members set, and is finished even after a failure.
+ur_result_t trial_prepare(struct trial *trial);
+ur_result_t trial_take_turn(void *trial, double *seconds);
+void trial_finish(struct trial *trial);
+
+#endif

@@ -1,0 +1,289 @@
+// `yoke bench overhead`.
+#include "tools/bench/bench.h"
+#include "tools/bench/operations.h"
+#include "tools/bench/rounds.h"
+#include "tools/inventory.h"
+#include "tools/selection.h"
+#include "util/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_CONTESTANTS = 3,
+    MAX_BULK_MIB = 16384,
+};
+
+struct plan {
+    const char *selector;
+    const char *filter;
+    const char *peer_loader;
+    const char *peer_adapter;
+    const char *csv_path;
+    bool as_json;
+    size_t rounds;
+    size_t bulk_mib;
+};
+
+// The first that takes part in an operation is its baseline.
+struct field {
+    struct contestant *contestants[MAX_CONTESTANTS];
+    size_t count;
+};
+
+static const char *const columns[] = {"operation",      "by",    "microseconds",
+                                      "spread_percent", "ratio", "gb_per_second"};
+
+// A GPU, if there is one.
+static const struct inventory_device *pick_device(const struct inventory *inventory) {
+    const struct inventory_device *best = NULL;
+    for (size_t i = 0; i < inventory->adapter_count; i++) {
+        const struct inventory_adapter *adapter = &inventory->adapters[i];
+        for (size_t j = 0; j < adapter->device_count; j++) {
+            const struct inventory_device *device = &adapter->devices[j];
+            if (device->selected && (!best || (strcasecmp(best->type, "gpu") != 0 &&
+                                               strcasecmp(device->type, "gpu") == 0))) {
+                best = device;
+            }
+        }
+    }
+    return best;
+}
+
+// Counts the contestant that was just opened into the field's next place, or destroys it.
+static ur_result_t admit(struct field *field, ur_result_t opened) {
+    struct contestant **place = &field->contestants[field->count];
+    if (opened == UR_RESULT_SUCCESS) {
+        field->count++;
+    } else if (*place) {
+        (*place)->destroy(*place);
+        *place = NULL;
+    }
+    return opened;
+}
+
+static ur_result_t open_field(const struct plan *plan, const struct inventory_device *device,
+                              struct text *cubin, struct field *field) {
+    struct contestant **places = field->contestants;
+    ur_result_t baseline = UR_RESULT_SUCCESS;
+    if (strncmp(device->selector, "cuda:", strlen("cuda:")) == 0) {
+        baseline = admit(field, contestant_open_cuda(device->handle, cubin, places));
+    } else if (strncmp(device->selector, "native_cpu:", strlen("native_cpu:")) == 0) {
+        baseline = admit(field, contestant_open_openmp(places));
+    }
+    if (baseline != UR_RESULT_SUCCESS) {
+        command_complain(&overhead_command, "going on with no baseline: %s", error_last()->message);
+        text_finish(cubin);
+    }
+    if (plan->peer_loader) {
+        TRY(admit(field, contestant_open_peer(plan->peer_loader, plan->peer_adapter, device->name,
+                                              cubin, &places[field->count])));
+    }
+    return admit(field, contestant_open_yoke(device->handle, cubin, &places[field->count]));
+}
+
+static void add_row(struct table *table, const struct trial *trial, const struct entrant *entrant,
+                    bool has_baseline) {
+    double bytes = (double)(trial->operation->bytes_moved * trial->size);
+    table_add_text(table, trial->operation->name);
+    table_add_text(table, trial->contestant->name);
+    table_add_number(table, entrant->median * 1e6, 3);
+    table_add_number(table, entrant->spread * 100, 1);
+    table_add_number(table, has_baseline ? entrant->ratio : NAN, 3);
+    table_add_number(table, bytes > 0 ? bytes / entrant->median * 1e-9 : NAN, 1);
+}
+
+static ur_result_t time_operation(const struct plan *plan, const struct field *field,
+                                  const struct operation *operation, struct table *table) {
+    struct trial trials[MAX_CONTESTANTS];
+    struct entrant entrants[MAX_CONTESTANTS];
+    size_t count = 0;
+    ur_result_t result = UR_RESULT_SUCCESS;
+    for (size_t i = 0; i < field->count && result == UR_RESULT_SUCCESS; i++) {
+        if (trial_is_possible(operation, field->contestants[i])) {
+            trials[count] = (struct trial){.operation = operation,
+                                           .contestant = field->contestants[i],
+                                           .bulk_size = plan->bulk_mib << 20};
+            entrants[count] =
+                (struct entrant){.take_turn = trial_take_turn, .state = &trials[count]};
+            result = trial_prepare(&trials[count++]);
+        }
+    }
+    if (result == UR_RESULT_SUCCESS) {
+        result = rounds_run(entrants, count, plan->rounds);
+    }
+    if (result != UR_RESULT_SUCCESS) {
+        command_complain(&overhead_command, "%s: %s", operation->name, error_last()->message);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (result == UR_RESULT_SUCCESS) {
+            add_row(table, &trials[i], &entrants[i], count > 1);
+        }
+        trial_finish(&trials[i]);
+    }
+    return result;
+}
+
+static void describe_field(const struct plan *plan, const struct inventory_device *device,
+                           const struct field *field, struct table *table) {
+    char line[sizeof field->contestants[0]->library + sizeof field->contestants[0]->device + 8];
+    snprintf(line, sizeof line, "%s, %s", device->selector, device->name);
+    table_add_note(table, "device", line);
+    for (size_t i = 0; i < field->count; i++) {
+        const struct contestant *contestant = field->contestants[i];
+        bool is_elsewhere = contestant->device[0] && strcmp(contestant->device, device->name) != 0;
+        snprintf(line, sizeof line, "%s%s%s", contestant->library, is_elsewhere ? ", on " : "",
+                 is_elsewhere ? contestant->device : "");
+        table_add_note(table, contestant->name, line);
+    }
+    snprintf(line, sizeof line, "medians of %zu rounds in turns; bulk is %zu MiB", plan->rounds,
+             plan->bulk_mib);
+    table_add_note(table, "method", line);
+}
+
+static bool is_wanted(const struct plan *plan, const struct operation *operation) {
+    return strcasestr(operation->name, plan->filter) != NULL;
+}
+
+static bool time_all(const struct plan *plan, const struct inventory_device *device,
+                     const struct field *field) {
+    struct table table = {.columns = columns, .column_count = COUNT_OF(columns)};
+    describe_field(plan, device, field, &table);
+    bool succeeded = true;
+    for (size_t i = 0; i < operation_count; i++) {
+        if (is_wanted(plan, &operations[i])) {
+            if (isatty(STDERR_FILENO)) {
+                fprintf(stderr, "\033[K%s\r", operations[i].name);
+            }
+            ur_result_t result = time_operation(plan, field, &operations[i], &table);
+            succeeded &=
+                result == UR_RESULT_SUCCESS || result == UR_RESULT_ERROR_UNSUPPORTED_FEATURE;
+        }
+    }
+    fputs(isatty(STDERR_FILENO) ? "\033[K" : "", stderr);
+    succeeded &= bench_report(&overhead_command, &table, plan->as_json, plan->csv_path);
+    table_finish(&table);
+    return succeeded;
+}
+
+static bool carry_out(const struct plan *plan) {
+    struct inventory inventory;
+    struct field field = {0};
+    struct text cubin = {0};
+    const struct inventory_device *device =
+        inventory_init(&inventory) == UR_RESULT_SUCCESS ? pick_device(&inventory) : NULL;
+    bool succeeded = false;
+    if (!device) {
+        command_complain(&overhead_command, "there is no device; 'yoke info' says why");
+    } else if (open_field(plan, device, &cubin, &field) != UR_RESULT_SUCCESS) {
+        command_complain(&overhead_command, "%s", error_last()->message);
+    } else {
+        succeeded = time_all(plan, device, &field);
+    }
+    for (size_t i = 0; i < field.count; i++) {
+        field.contestants[i]->destroy(field.contestants[i]);
+    }
+    text_finish(&cubin);
+    inventory_finish(&inventory);
+    return succeeded;
+}
+
+static bool read_option(int letter, struct plan *plan) {
+    switch (letter) {
+    case 'd':
+        plan->selector = optarg;
+        return true;
+    case 'f':
+        plan->filter = optarg;
+        return true;
+    case 'p':
+        plan->peer_loader = optarg;
+        return true;
+    case 'a':
+        plan->peer_adapter = optarg;
+        return true;
+    case 'c':
+        plan->csv_path = optarg;
+        return true;
+    case 'j':
+        plan->as_json = true;
+        return true;
+    case 'r':
+        return bench_read_count(&overhead_command, "--rounds", optarg, MAX_ROUNDS, &plan->rounds);
+    default:
+        return bench_read_count(&overhead_command, "--bulk", optarg, MAX_BULK_MIB, &plan->bulk_mib);
+    }
+}
+
+static bool read_plan(int count, char **arguments, struct plan *plan) {
+    static const struct option options[] = {
+        {"device", required_argument, NULL, 'd'}, {"filter", required_argument, NULL, 'f'},
+        {"peer", required_argument, NULL, 'p'},   {"peer-adapter", required_argument, NULL, 'a'},
+        {"rounds", required_argument, NULL, 'r'}, {"bulk", required_argument, NULL, 'b'},
+        {"csv", required_argument, NULL, 'c'},    {"json", no_argument, NULL, 'j'},
+        {"help", no_argument, NULL, 'h'},         {0},
+    };
+    for (int letter;
+         (letter = command_next_option(&overhead_command, count, arguments, options)) != -1;) {
+        if (!read_option(letter, plan)) {
+            return false;
+        }
+    }
+    bool matches_any = false;
+    for (size_t i = 0; i < operation_count; i++) {
+        matches_any |= is_wanted(plan, &operations[i]);
+    }
+    if (optind < count) {
+        command_complain(&overhead_command, "unexpected argument %s", arguments[optind]);
+    } else if (!plan->peer_loader != !plan->peer_adapter) {
+        command_complain(&overhead_command, "--peer and --peer-adapter go together");
+    } else if (!matches_any) {
+        command_complain(&overhead_command, "no operation has \"%s\" in its name", plan->filter);
+    } else {
+        return true;
+    }
+    return false;
+}
+
+static int run_overhead(int count, char **arguments) {
+    struct plan plan = {.filter = "", .rounds = 21, .bulk_mib = 256};
+    if (!read_plan(count, arguments, &plan)) {
+        return command_suggest_help(&overhead_command);
+    }
+    if (plan.selector && !selection_apply(&overhead_command, plan.selector)) {
+        return EXIT_FAILURE;
+    }
+    return carry_out(&plan) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct command overhead_command = {
+    .name = "bench overhead",
+    .help =
+        "Usage: yoke bench overhead [OPTIONS...]\n"
+        "\n"
+        "Times launches, allocations, copies, fills and a SAXPY through Yoke, in turns with the "
+        "raw\n"
+        "driver on CUDA and with OpenMP on the host, and checks every result. A ratio is to the\n"
+        "first row of its operation. The spread is between the first and the third quartile.\n"
+        "\n"
+        "Options:\n"
+        "  --device SELECTOR     The device, as for 'yoke run'. The default is the first GPU.\n"
+        "  --filter TEXT         Only the operations that have TEXT in their names.\n"
+        "  --peer FILE           Also time this other Unified Runtime loader,\n"
+        "  --peer-adapter FILE   with this adapter.\n"
+        "  --rounds NUMBER       How many turns each gets (default 21).\n"
+        "  --bulk MIB            The size of large copies, fills and arrays (default 256).\n"
+        "  --csv FILE            Also write the table to FILE.\n"
+        "  --json                Print JSON.\n"
+        "  -h, --help            Print this help.\n"
+        "\n"
+        "Examples:\n"
+        "  yoke bench overhead --device cuda:0 --filter launch\n"
+        "  yoke bench overhead --device opencl:0 --peer $CMPLR_ROOT/lib/libur_loader.so.0 \\\n"
+        "      --peer-adapter $CMPLR_ROOT/lib/libur_adapter_opencl.so.0\n"
+        "\n"
+        "The status is 1 when something fails or gives a wrong result, and 2 for bad usage.\n",
+    .run = run_overhead,
+};

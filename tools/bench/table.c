@@ -1,0 +1,136 @@
+#include "tools/bench/table.h"
+
+#include "util/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct cell {
+    char text[120];
+    bool is_number;
+};
+
+struct note {
+    char name[32];
+    char value[1024];
+};
+
+void table_add_text(struct table *table, const char *text) {
+    struct cell cell = {.is_number = false};
+    snprintf(cell.text, sizeof cell.text, "%s", text);
+    text_append(&table->cells, &cell, sizeof cell);
+}
+
+void table_add_number(struct table *table, double number, int decimals) {
+    struct cell cell = {.is_number = true};
+    if (isfinite(number)) {
+        snprintf(cell.text, sizeof cell.text, "%.*f", decimals, number);
+    }
+    text_append(&table->cells, &cell, sizeof cell);
+}
+
+void table_add_note(struct table *table, const char *name, const char *value) {
+    struct note note;
+    snprintf(note.name, sizeof note.name, "%s", name);
+    snprintf(note.value, sizeof note.value, "%s", value);
+    text_append(&table->notes, &note, sizeof note);
+}
+
+static bool is_whole(const struct table *table) {
+    return !table->cells.failed && !table->notes.failed;
+}
+
+static size_t column_of(const struct table *table, const struct cell *cell) {
+    return (size_t)(cell - (const struct cell *)table->cells.data) % table->column_count;
+}
+
+static bool ends_row(const struct table *table, size_t column) {
+    return column + 1 == table->column_count;
+}
+
+bool table_print(const struct table *table, FILE *stream) {
+    // As printf takes them: negative for text, which is aligned left.
+    int *widths = calloc(table->column_count, sizeof *widths);
+    if (!widths) {
+        return false;
+    }
+    TEXT_FOR_EACH(struct note, note, &table->notes) {
+        fprintf(stream, "%s: %s\n", note->name, note->value);
+    }
+    TEXT_FOR_EACH(struct cell, cell, &table->cells) {
+        size_t column = column_of(table, cell);
+        size_t width = size_max(strlen(cell->text), strlen(table->columns[column]));
+        widths[column] = (int)size_max(width, (size_t)abs(widths[column]));
+        widths[column] *= cell->is_number ? 1 : -1;
+    }
+    fputc('\n', stream);
+    for (size_t i = 0; i < table->column_count; i++) {
+        fprintf(stream, "%*s%s", widths[i], table->columns[i], ends_row(table, i) ? "\n" : "  ");
+    }
+    TEXT_FOR_EACH(struct cell, cell, &table->cells) {
+        size_t i = column_of(table, cell);
+        fprintf(stream, "%*s%s", widths[i], cell->text, ends_row(table, i) ? "\n" : "  ");
+    }
+    free(widths);
+    return is_whole(table);
+}
+
+// A spreadsheet would run text that starts like a formula.
+static void print_csv_text(const char *text, FILE *stream) {
+    fputs(*text && strchr("=+-@\t\r", *text) ? "\"'" : "\"", stream);
+    for (; *text; text++) {
+        fprintf(stream, *text == '"' ? "\"%c" : "%c", *text);
+    }
+    fputc('"', stream);
+}
+
+bool table_print_csv(const struct table *table, FILE *stream) {
+    for (size_t i = 0; i < table->column_count; i++) {
+        fprintf(stream, "%s%c", table->columns[i], ends_row(table, i) ? '\n' : ',');
+    }
+    TEXT_FOR_EACH(struct cell, cell, &table->cells) {
+        if (cell->is_number) {
+            fputs(cell->text, stream);
+        } else {
+            print_csv_text(cell->text, stream);
+        }
+        fputc(ends_row(table, column_of(table, cell)) ? '\n' : ',', stream);
+    }
+    return is_whole(table);
+}
+
+bool table_print_json(const struct table *table, FILE *stream) {
+    struct text json = {0};
+    text_add(&json, "{");
+    TEXT_FOR_EACH(struct note, note, &table->notes) {
+        text_add(&json, "\n  ");
+        text_add_json(&json, note->name);
+        text_add(&json, ": ");
+        text_add_json(&json, note->value);
+        text_add(&json, ",");
+    }
+    text_add(&json, "\n  \"results\": [");
+    TEXT_FOR_EACH(struct cell, cell, &table->cells) {
+        size_t column = column_of(table, cell);
+        bool is_first = (char *)cell == table->cells.data;
+        text_add(&json, column > 0 ? ", " : is_first ? "\n    {" : ",\n    {");
+        text_format(&json, "\"%s\": ", table->columns[column]);
+        if (cell->is_number) {
+            text_add(&json, cell->text[0] ? cell->text : "null");
+        } else {
+            text_add_json(&json, cell->text);
+        }
+        text_add(&json, ends_row(table, column) ? "}" : "");
+    }
+    text_add(&json, "\n  ]\n}\n");
+    bool is_written = !json.failed && is_whole(table);
+    fputs(is_written ? json.data : "", stream);
+    text_finish(&json);
+    return is_written;
+}
+
+void table_finish(struct table *table) {
+    text_finish(&table->cells);
+    text_finish(&table->notes);
+}
