@@ -11,7 +11,6 @@ subdir('unit')
 
 subdir('conformance')
 subdir('level_zero')
-subdir('cuda')
 
 python_test_env = {
   'PYTHONDONTWRITEBYTECODE': '1',
@@ -24,3 +23,4 @@ subdir('bindings')
 subdir('opencl')
 subdir('tools')
 subdir('clients')
+subdir('cuda')

@@ -42,3 +42,18 @@ foreach name, run : simulated_runs
     timeout: 300,
   )
 endforeach
+
+if can_preload
+  test(
+    'sycl_recorded_launches',
+    python,
+    args: files('test_recorded_launches.py'),
+    env: tool_test_env + {
+      'PYTHONPATH': tool_test_env['PYTHONPATH'] + ':' + meson.project_source_root() / 'test/clients',
+      'SIMULATED_CUDA': stand_in_paths['cuda'],
+    },
+    depends: [tool_test_depends, stand_in_targets],
+    suite: 'slow',
+    timeout: 600,
+  )
+endif
