@@ -28,10 +28,13 @@ runtime_dir = get_option('libdir') / 'yoke'
 
 # Each adapter's folder adds its name and the dependency that holds its code.
 adapters = {}
+# Each layer's folder adds its code.
+layer_libraries = []
 
 subdir('scripts')
 subdir('util')
 subdir('loader')
+subdir('layers/validation')
 subdir('adapters/prelude')
 subdir('adapters/core')
 subdir('adapters/stream')
@@ -51,7 +54,7 @@ runtime_options = ['b_lundef=@0@'.format(get_option('b_sanitize') == 'none')]
 loader_library = shared_library(
   'ur_loader',
   loader_layer_list,
-  link_whole: loader_body,
+  link_whole: [loader_body, layer_libraries],
   dependencies: util_dep,
   link_args: [runtime_link_args, loader_link_args],
   link_depends: loader_exports,

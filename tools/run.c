@@ -114,12 +114,17 @@ static int execute(char **program) {
 static int run_program(int count, char **arguments) {
     static const struct option options[] = {
         {"device", required_argument, NULL, 'd'},
+        {"validate", no_argument, NULL, 'v'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     const char *selector = NULL;
-    while (command_next_option(&run_command, count, arguments, options) == 'd') {
-        selector = optarg;
+    for (int option; (option = command_next_option(&run_command, count, arguments, options)) > 0;) {
+        if (option == 'd') {
+            selector = optarg;
+        } else if (option == 'v' && setenv("YOKE_VALIDATE", "1", 1) != 0) {
+            return EXIT_CANNOT_PREPARE;
+        }
     }
     if (optind == count) {
         command_complain(&run_command, "no program was given");
@@ -131,7 +136,7 @@ static int run_program(int count, char **arguments) {
 const struct command run_command = {
     .name = "run",
     .summary = "Run an existing SYCL or Unified Runtime program on Yoke",
-    .help = "Usage: yoke run [--device SELECTOR] [--] PROGRAM [ARGUMENTS...]\n"
+    .help = "Usage: yoke run [OPTIONS] [--] PROGRAM [ARGUMENTS...]\n"
             "\n"
             "Runs PROGRAM, and whatever it starts, on Yoke's loader. No file is changed, and the\n"
             "program is not rebuilt. Yoke serves programs built with oneAPI " API_RELEASE_TEXT ".\n"
@@ -140,6 +145,7 @@ const struct command run_command = {
             "  --device SELECTOR   Show the program only these devices: one that 'yoke info'\n"
             "                      lists (cuda:0), a backend (opencl), a type (gpu), or any value\n"
             "                      of ONEAPI_DEVICE_SELECTOR.\n"
+            "  --validate          Check every call, and report mistakes and leaks on stderr.\n"
             "  -h, --help          Print this help.\n"
             "\n"
             "Examples:\n"

@@ -1,0 +1,16 @@
+validation_calls = custom_target(
+  'validation_calls',
+  input: template_dir / 'ur_validation_calls.c.jinja',
+  output: 'ur_validation_calls.c',
+  command: generate,
+  depend_files: generator_files,
+)
+
+layer_libraries += static_library(
+  'yoke_validation',
+  'validation.c',
+  validation_calls,
+  dependencies: util_dep,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
