@@ -17,6 +17,17 @@ static const char *base_options(const struct backend_device *device) {
                : "-cl-std=CL1.2";
 }
 
+#define RESPELL(name, type) "#undef " #name "\n#define " #name " " #type "\n"
+
+// PoCL checks an argument's size only when the parameter's type has a name of OpenCL's own.
+static void add_prelude(struct text *text) {
+    text_add(text, prelude_opencl());
+    text_add(text, RESPELL(int8_t, char) RESPELL(uint8_t, uchar));
+    text_add(text, RESPELL(int16_t, short) RESPELL(uint16_t, ushort));
+    text_add(text, RESPELL(int32_t, int) RESPELL(uint32_t, uint));
+    text_add(text, RESPELL(int64_t, long) RESPELL(uint64_t, ulong));
+}
+
 static ur_result_t identify_driver(const struct backend_device *device, struct text *identity) {
     if (!opencl_device_number(device, CL_DEVICE_COMPILER_AVAILABLE)) {
         return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE,
@@ -37,7 +48,7 @@ static ur_result_t identify_driver(const struct backend_device *device, struct t
 
 ur_result_t backend_compiler_identity(struct backend_device *device, struct text *identity) {
     TRY(identify_driver(device, identity));
-    text_add(identity, prelude_opencl());
+    add_prelude(identity);
     return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
@@ -93,7 +104,7 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
     for (; *options && result == UR_RESULT_SUCCESS; options++) {
         result = add_option(*options, &whole, &flags);
     }
-    text_add(&whole, prelude_opencl());
+    add_prelude(&whole);
     text_add(&whole, source);
     if (result == UR_RESULT_SUCCESS) {
         result = whole.failed || flags.failed

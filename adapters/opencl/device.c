@@ -216,6 +216,8 @@ ur_result_t opencl_device_describe(struct backend_device *device) {
     } else {
         facts->type = type & CL_DEVICE_TYPE_CPU ? UR_DEVICE_TYPE_CPU : UR_DEVICE_TYPE_FPGA;
     }
+    device->employs_waiters =
+        facts->type == UR_DEVICE_TYPE_CPU && strstr(device->platform->vendor, "Intel");
     TRY(describe_memory(device));
     TRY(describe_launches(device));
     return describe_programs(device);

@@ -36,6 +36,8 @@ struct backend_device {
     cl_device_svm_capabilities svm;
     bool has_out_of_order_queues;
     bool shares_host_memory;
+    // clWaitForEvents puts its caller to work on the queue, and returns only when that is empty.
+    bool employs_waiters;
 
     struct spin_lock clock_lock;
     bool clock_is_set;

@@ -254,6 +254,11 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
         return reply_number(reply, opencl_device_has(device, "cl_intel_bfloat16_conversions"));
     case UR_DEVICE_INFO_ASYNC_BARRIER:
         return reply_number(reply, false);
+    case UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP:
+        return reply_number(reply, opencl_device_has(device, "cl_intel_subgroup_2d_block_io")
+                                       ? UR_EXP_DEVICE_2D_BLOCK_ARRAY_CAPABILITY_FLAG_LOAD |
+                                             UR_EXP_DEVICE_2D_BLOCK_ARRAY_CAPABILITY_FLAG_STORE
+                                       : 0);
     case UR_DEVICE_INFO_ESIMD_SUPPORT:
         return reply_number(reply, device->facts.type == UR_DEVICE_TYPE_GPU &&
                                        opencl_device_has(device, INTEL_ATTRIBUTES));

@@ -2,6 +2,7 @@
 #include "adapters/opencl/queue.h"
 #include "util/clock.h"
 
+#include <semaphore.h>
 #include <stdlib.h>
 
 struct backend_event *opencl_event_take(struct backend_queue *queue) {
@@ -39,22 +40,49 @@ static ur_result_t read_state(cl_event event, cl_int *state) {
     return opencl_check(*state < 0 ? *state : CL_SUCCESS, "the work on the device");
 }
 
-ur_result_t opencl_queue_wait(struct backend_queue *queue, cl_event event, uint64_t covers) {
+static ur_result_t wait_in_driver(cl_event event) {
     cl_int status = clWaitForEvents(1, &event);
     if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
         cl_int state = CL_COMPLETE;
         TRY(read_state(event, &state));
     }
-    TRY(opencl_check(status, "clWaitForEvents"));
-    if (covers > atomic_load_explicit(&queue->finished, memory_order_relaxed)) {
-        atomic_store_explicit(&queue->finished, covers, memory_order_release);
+    return opencl_check(status, "clWaitForEvents");
+}
+
+static void CL_CALLBACK wake(cl_event event, cl_int state, void *semaphore) {
+    (void)event;
+    (void)state;
+    sem_post(semaphore);
+}
+
+static ur_result_t wait_for_callback(cl_event event) {
+    cl_int state = CL_COMPLETE;
+    TRY(read_state(event, &state));
+    if (state == CL_COMPLETE) {
+        return UR_RESULT_SUCCESS;
     }
-    return UR_RESULT_SUCCESS;
+    sem_t ended;
+    sem_init(&ended, 0, 0);
+    cl_int status = clSetEventCallback(event, CL_COMPLETE, wake, &ended);
+    while (status == CL_SUCCESS && sem_wait(&ended) != 0) {
+        // A signal interrupted the wait.
+    }
+    sem_destroy(&ended);
+    TRY(opencl_check(status, "clSetEventCallback"));
+    return read_state(event, &state);
 }
 
 ur_result_t backend_event_wait(struct backend_event *event) {
-    return event->last ? opencl_queue_wait(event->queue, event->last, event->covers)
-                       : UR_RESULT_SUCCESS;
+    struct backend_queue *queue = event->queue;
+    if (!event->last) {
+        return UR_RESULT_SUCCESS;
+    }
+    bool would_run_later_work = queue->device->employs_waiters && event->number != queue->submitted;
+    TRY(would_run_later_work ? wait_for_callback(event->last) : wait_in_driver(event->last));
+    if (event->covers_earlier && event->number > queue->finished) {
+        atomic_store_explicit(&queue->finished, event->number, memory_order_release);
+    }
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {

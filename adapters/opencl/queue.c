@@ -104,7 +104,9 @@ ur_result_t backend_queue_finish(struct backend_queue *queue) {
     TRY(take_fence(queue, &fence, &covers));
     ur_result_t result = UR_RESULT_SUCCESS;
     if (fence) {
-        result = opencl_queue_wait(queue, fence, covers);
+        struct backend_event event = {
+            .queue = queue, .last = fence, .number = covers, .covers_earlier = true};
+        result = backend_event_wait(&event);
         clReleaseEvent(fence);
     }
     opencl_slabs_collect(queue->context);

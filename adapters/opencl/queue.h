@@ -16,7 +16,7 @@ struct backend_queue {
     pthread_mutex_t lock; // Held through each submission. Guards what follows.
     // Runs the timed submissions of a queue that keeps no times, which would slow all its work.
     cl_command_queue timed_twin;
-    uint64_t submitted; // How many submissions have gone to the driver.
+    atomic_uint_fast64_t submitted; // How many submissions have gone to the driver.
     // When not null, ends after all of them, and saves a marker when the queue is waited for.
     cl_event fence;
     cl_event *waits; // Room for one submission's wait list.
@@ -32,8 +32,9 @@ struct backend_queue {
 struct backend_event {
     struct backend_queue *queue;
     struct backend_event *next_spare;
-    cl_event last;   // Null for work that the host did on the spot.
-    uint64_t covers; // How many of the queue's submissions have ended when this has; may be 0.
+    cl_event last;       // Null for work that the host did on the spot.
+    uint64_t number;     // Of its submission, counted from 1.
+    bool covers_earlier; // Whether it ends after all the submissions before it.
 
     // For a timed submission: its first command, and clock_now() before and after it was enqueued.
     cl_event first;
@@ -58,9 +59,5 @@ ur_result_t opencl_queue_open_twin(struct backend_queue *queue);
 
 // A blank event, or null when memory ran out. Thread-safe.
 struct backend_event *opencl_event_take(struct backend_queue *queue);
-
-// Waits for an event that ends after the queue's first `covers` submissions. Fails with the error
-// of the work, if it had one. Thread-safe.
-ur_result_t opencl_queue_wait(struct backend_queue *queue, cl_event event, uint64_t covers);
 
 #endif

@@ -150,7 +150,8 @@ static ur_result_t give_to_driver(struct backend_queue *queue, const struct subm
     ur_result_t result = run(&chain, submission);
     uint64_t after = submission->timed ? clock_now() : 0;
 
-    queue->submitted++;
+    uint64_t number = queue->submitted + 1;
+    atomic_store_explicit(&queue->submitted, number, memory_order_relaxed);
     if (queue->fence) {
         clReleaseEvent(queue->fence);
     }
@@ -160,8 +161,8 @@ static ur_result_t give_to_driver(struct backend_queue *queue, const struct subm
             clRetainEvent(chain.last);
         }
         made->last = chain.last;
-        made->covers =
-            was_idle || queue->is_in_order || submission->after_all ? queue->submitted : 0;
+        made->number = number;
+        made->covers_earlier = was_idle || queue->is_in_order || submission->after_all;
         made->first = chain.first;
         made->before = before;
         made->after = after;

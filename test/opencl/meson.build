@@ -59,3 +59,26 @@ foreach scene : ['beside', 'alone', 'none']
     suite: 'opencl',
   )
 endforeach
+
+# The name, the driver, the settings, and the suite. PoCL's second device is for contexts of two.
+foreach run : [
+  ['pocl', 'pocl', {}, 'conformance'],
+  ['pocl_two_devices', 'pocl', {'POCL_DEVICES': 'pthread pthread'}, 'slow'],
+  ['pocl_coarse_grain', 'pocl', {'YOKE_OPENCL_FINE_GRAIN': 'off'}, 'slow'],
+  ['intel_runtime', 'intel', {}, 'slow'],
+  ['intel_runtime_svm', 'intel', {'YOKE_OPENCL_USM': 'off'}, 'slow'],
+]
+  test(
+    'conformance_' + run[0],
+    with_opencl_driver,
+    args: [
+      [run[1], conformance_program, '--device', 'opencl:0'],
+      ['--adapter', opencl_env['UR_ADAPTERS_FORCE_LOAD']],
+      run[3] == 'slow' ? ['--slow'] : [],
+    ],
+    env: opencl_env + run[2],
+    depends: adapter_libraries,
+    suite: run[3],
+    timeout: 600,
+  )
+endforeach
