@@ -10,7 +10,6 @@ subdir('host')
 subdir('unit')
 
 subdir('conformance')
-subdir('level_zero')
 
 python_test_env = {
   'PYTHONDONTWRITEBYTECODE': '1',
@@ -21,6 +20,7 @@ subdir('loader')
 subdir('abi')
 subdir('bindings')
 subdir('opencl')
+subdir('level_zero')
 subdir('tools')
 subdir('clients')
 subdir('cuda')

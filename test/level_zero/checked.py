@@ -11,6 +11,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from optional_dependency import require_folder
+
 COMPLAINT = re.compile(
     r"(?:Level Zero violation|Warning: (?:ze|hSignal|phWait|There may)).*|^.*LEAK = .*", re.M
 )
@@ -19,18 +21,10 @@ TABLE_TITLE = "Check balance of create/destroy calls"
 TABLE_LINE = re.compile(rf"^ *(?:{TABLE_TITLE}|-{{50,}}|(?:ze\w+ = |\\--->).*)\n", re.M)
 
 
-def dependency(variable: str, file: str, package: str) -> Path:
-    path = Path(os.environ.get(variable) or "/nonexistent") / file
-    if not path.exists():
-        print(f"{variable} must name a folder with conda-forge's {package}, which has {file}")
-        sys.exit(1 if os.environ.get("CI") else 77)
-    return path
-
-
 def environment(options: argparse.Namespace) -> dict[str, str]:
-    loader = dependency("YOKE_TEST_LEVEL_ZERO", "lib/libze_loader.so.1", "level-zero")
-    vendors = dependency("YOKE_TEST_ONEAPI", "etc/OpenCL/vendors", "intel-opencl-rt")
-    libraries = [str(loader.parent), os.environ.get("LD_LIBRARY_PATH")]
+    loader = require_folder("YOKE_TEST_LEVEL_ZERO", "conda-forge's level-zero")
+    oneapi = require_folder("YOKE_TEST_ONEAPI", "Intel's OpenCL CPU runtime")
+    libraries = [str(loader / "lib"), os.environ.get("LD_LIBRARY_PATH")]
     # These two checkers keep their records in maps that have no lock.
     one_thread = "0" if options.threads else "1"
     suppressions = Path(__file__).resolve().with_name("vendor_leaks.txt")
@@ -38,7 +32,7 @@ def environment(options: argparse.Namespace) -> dict[str, str]:
         "LSAN_OPTIONS": f"suppressions='{suppressions}'",
         **os.environ,
         "LD_LIBRARY_PATH": ":".join(filter(None, libraries)),
-        "OCL_ICD_VENDORS": str(vendors),
+        "OCL_ICD_VENDORS": str(oneapi / "etc/OpenCL/vendors"),
         "ONEAPI_DEVICE_SELECTOR": "level_zero:*",
         "YOKE_TEST_LEVEL_ZERO_DRIVER": "old" if options.old else "new",
         "ZE_ENABLE_ALT_DRIVERS": str(options.driver.resolve()),

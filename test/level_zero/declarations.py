@@ -14,6 +14,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from optional_dependency import give_up
+
 NEWER_MARK = "// All that follows is newer"
 COMPLETE_FROM_MINOR = 17
 NAME = r"\b(?:ZE_[A-Z0-9_]+|ze_\w+_t|ze[A-Z]\w+)\b"
@@ -73,8 +75,7 @@ def main() -> int:
     repository, compiler = Path(sys.argv[1]).resolve(), sys.argv[2:]
     folder = Path(os.environ.get("YOKE_TEST_LEVEL_ZERO_HEADERS") or "/usr/include/level_zero")
     if not (folder / "ze_api.h").exists():
-        print(f"no ze_api.h in {folder}: install libze-dev, or set YOKE_TEST_LEVEL_ZERO_HEADERS")
-        return 1 if os.environ.get("CI") else 77
+        give_up(f"ze_api.h in {folder}; install libze-dev, or set YOKE_TEST_LEVEL_ZERO_HEADERS")
     real = (folder / "ze_api.h").read_text()
     real_names = set(re.findall(NAME, without_comments(real)))
     minor = max(int(number) for number in re.findall(r"ZE_API_VERSION_1_(\d+) =", real))

@@ -2,6 +2,7 @@ test(
   'declarations',
   find_program('declarations.py'),
   args: [meson.project_source_root(), cc.cmd_array()],
+  env: python_test_env,
   suite: 'level_zero',
 )
 
@@ -24,12 +25,12 @@ test(
     level_zero_test_driver,
     level_zero_programs['misuse'],
   ],
+  env: python_test_env,
   suite: 'level_zero',
 )
 
-level_zero_env = {
+level_zero_env = python_test_env + {
   'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_cache',
-  'YOKE_TEST_LEVEL_ZERO_MEMORY_MIB': '256',
 }
 level_zero_conformance = [
   level_zero_test_driver,
@@ -55,7 +56,7 @@ foreach mode, options : level_zero_modes
     level_zero_checked,
     args: [options, level_zero_test_driver, level_zero_programs['backend']],
     # The counter turns in under half a second.
-    env: {'YOKE_TEST_LEVEL_ZERO_CLOCK_BITS': '23'},
+    env: python_test_env + {'YOKE_TEST_LEVEL_ZERO_CLOCK_BITS': '23'},
     suite: 'level_zero',
     timeout: 120,
   )
@@ -64,7 +65,7 @@ foreach mode, options : level_zero_modes
       'conformance_level_zero_@0@_@1@'.format(mode, name),
       level_zero_checked,
       args: [options, run['checks'], level_zero_conformance, run['tests']],
-      env: level_zero_env,
+      env: level_zero_env + {'YOKE_TEST_LEVEL_ZERO_MEMORY_MIB': '256'},
       depends: adapter_libraries,
       suite: run.get('slow', false) or mode == 'old' ? 'slow' : 'level_zero',
       timeout: 900,
@@ -76,7 +77,7 @@ test(
   'demo_level_zero',
   level_zero_checked,
   args: [level_zero_test_driver, yoke_command, 'run', '--device', 'level_zero:0', '--', demo],
-  env: {'YOKE_KERNEL_CACHE_DIR': level_zero_env['YOKE_KERNEL_CACHE_DIR']},
+  env: level_zero_env,
   depends: [adapter_libraries, preload_library],
   suite: 'slow',
   timeout: 120,
@@ -86,6 +87,17 @@ test(
   'listing',
   level_zero_checked,
   args: [level_zero_test_driver, files('listing.py'), yoke_command],
+  env: python_test_env,
   depends: adapter_libraries,
   suite: 'level_zero',
+)
+
+test(
+  'sycl_level_zero',
+  find_program('sycl_client.sh'),
+  args: [level_zero_test_driver, yoke_command, meson.project_build_root() / 'test/clients/basics'],
+  env: python_test_env,
+  depends: [adapter_libraries, preload_library],
+  suite: 'slow',
+  timeout: 600,
 )
