@@ -61,8 +61,10 @@ foreach scene : ['beside', 'alone', 'none']
 endforeach
 
 # The name, the driver, the settings, and the suite. PoCL's second device is for contexts of two.
+# PoCL compiles each kernel again for each group size, so every day it gets only a sample.
 foreach run : [
-  ['pocl', 'pocl', {}, 'conformance'],
+  ['pocl_sample', 'pocl', {}, 'conformance'],
+  ['pocl', 'pocl', {}, 'slow'],
   ['pocl_two_devices', 'pocl', {'POCL_DEVICES': 'pthread pthread'}, 'slow'],
   ['pocl_coarse_grain', 'pocl', {'YOKE_OPENCL_FINE_GRAIN': 'off'}, 'slow'],
   ['intel_runtime', 'intel', {}, 'slow'],
@@ -74,11 +76,11 @@ foreach run : [
     args: [
       [run[1], conformance_program, '--device', 'opencl:0'],
       ['--adapter', opencl_env['UR_ADAPTERS_FORCE_LOAD']],
-      run[3] == 'slow' ? ['--slow'] : [],
+      run[3] == 'slow' ? ['--slow', '--timeout', '300'] : ['--filter', 'device/,usm/,queue/,event/'],
     ],
     env: opencl_env + run[2],
     depends: adapter_libraries,
     suite: run[3],
-    timeout: 600,
+    timeout: 900,
   )
 endforeach
