@@ -138,6 +138,7 @@ static struct bounds measure_offset(const struct backend_event *event, cl_ulong 
 
 // The device has one offset, which moves only as far as a measurement forces it to. So the times of
 // different events keep their order and distance, while drift between the clocks is followed.
+// It starts low, so that a better measurement moves later events later.
 ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, uint64_t *end) {
     cl_ulong queued = 0;
     cl_ulong began = 0;
@@ -152,7 +153,7 @@ ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, ui
     struct backend_device *device = event->queue->device;
     spin_lock(&device->clock_lock);
     if (event->start == 0) {
-        int64_t offset = device->clock_is_set ? device->clock_offset : measured.high;
+        int64_t offset = device->clock_is_set ? device->clock_offset : measured.low;
         device->clock_offset = clamp(clamp(offset, measured), causal);
         device->clock_is_set = true;
         event->start = began + (uint64_t)device->clock_offset;

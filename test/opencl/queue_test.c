@@ -192,8 +192,8 @@ int run_queue_tests(void) {
         TEST(launch_and_wait_repeats_nothing),
         TEST(a_wrong_argument_is_named),
         TEST(a_small_copy_keeps_its_place_behind_a_kernel),
-        TEST(a_queue_without_profiling_records_a_time_in_its_place),
         TEST(times_keep_the_order_of_the_work),
+        TEST(a_queue_without_profiling_records_a_time_in_its_place),
         TEST(threads_share_a_queue_and_a_kernel),
     };
     return cmocka_run_group_tests(queues, NULL, NULL);
