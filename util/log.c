@@ -11,12 +11,6 @@
 #include <stdio.h>
 #include <string.h>
 
-struct log_output {
-    ur_logger_level_t level;
-    bool with_file_and_line;
-    FILE *stream;
-};
-
 static const char *const level_names[] = {"DEBUG", "INFO", "WARNING", "ERROR", "QUIET"};
 
 static struct {
@@ -115,10 +109,16 @@ static void parse_options(enum setting setting, const char *text, struct log_out
     }
 }
 
+void log_output_open(struct log_output *output, enum setting setting) {
+    replace_stream(output, NULL);
+    *output = (struct log_output){.level = UR_LOGGER_LEVEL_QUIET, .stream = stderr};
+    parse_options(setting, setting_describe(setting)->fallback, output);
+    parse_options(setting, setting_text(setting), output);
+}
+
 void log_open(const char *name, enum setting setting) {
-    struct log_output output = {.level = UR_LOGGER_LEVEL_QUIET, .stream = stderr};
-    parse_options(setting, setting_describe(setting)->fallback, &output);
-    parse_options(setting, setting_text(setting), &output);
+    struct log_output output = {0};
+    log_output_open(&output, setting);
 
     pthread_mutex_lock(&state.lock);
     replace_stream(&state.output, NULL);

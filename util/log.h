@@ -4,7 +4,18 @@
 
 #include "util/settings.h"
 
+#include <stdio.h>
 #include <ur_api.h>
+
+struct log_output {
+    ur_logger_level_t level;
+    bool with_file_and_line;
+    FILE *stream;
+};
+
+// Reads a UR_LOG_* variable into `output`, which is zeroed or was opened before. A layer shares the
+// loader's log, so this is how it gets one of its own. The caller locks it.
+void log_output_open(struct log_output *output, enum setting setting);
 
 // Reads the variable and (re)opens the library's log. `name` must outlive it. Until then the log is
 // quiet.
