@@ -10,10 +10,6 @@ enum {
     LOCAL_ALIGNMENT_LIMIT = 128
 };
 
-static size_t value_size(struct argument argument) {
-    return argument.kind == ARGUMENT_LOCAL ? sizeof(uint32_t) : argument.size;
-}
-
 static ur_mem_handle_t buffer_in(const struct arguments *arguments,
                                  const struct argument_slot *slot) {
     return slot->is_buffer ? *(ur_mem_handle_t *)(arguments->storage + slot->offset) : NULL;
@@ -27,6 +23,32 @@ void arguments_finish(struct arguments *arguments) {
     }
     free(arguments->slots);
     free(arguments->storage);
+}
+
+ur_result_t arguments_copy(struct arguments *arguments, struct arguments *copy) {
+    *copy = (struct arguments){.signature = arguments->signature};
+    ur_result_t result = UR_RESULT_SUCCESS;
+    spin_lock(&arguments->lock);
+    copy->scratch_bytes = arguments->scratch_bytes;
+    if (arguments->slot_count > 0 && arguments->storage) {
+        copy->slots = calloc(arguments->slot_count, sizeof *copy->slots);
+        copy->storage = malloc(arguments->storage_size);
+        if (copy->slots && copy->storage) {
+            copy->slot_count = arguments->slot_count;
+            copy->storage_size = arguments->storage_size;
+            memcpy(copy->slots, arguments->slots, copy->slot_count * sizeof *copy->slots);
+            memcpy(copy->storage, arguments->storage, copy->storage_size);
+        } else {
+            result = fail_out_of_memory();
+        }
+    }
+    for (uint32_t i = 0; i < copy->slot_count; i++) {
+        if (copy->slots[i].is_buffer) {
+            object_hold(&buffer_in(copy, &copy->slots[i])->object);
+        }
+    }
+    spin_unlock(&arguments->lock);
+    return result;
 }
 
 static ur_result_t check_against_signature(const struct signature *signature, uint32_t index,
@@ -75,7 +97,7 @@ __attribute__((noinline)) static ur_result_t make_room(struct arguments *argumen
     size_t total = size;
     size_t storage_size = align_up(size, ARGUMENT_ALIGNMENT);
     for (uint32_t i = 0; i < arguments->slot_count; i++) {
-        size_t kept = i == index ? 0 : value_size(arguments->slots[i].argument);
+        size_t kept = i == index ? 0 : argument_value_size(arguments->slots[i].argument);
         total += kept;
         storage_size += align_up(kept, ARGUMENT_ALIGNMENT);
     }
@@ -92,7 +114,7 @@ __attribute__((noinline)) static ur_result_t make_room(struct arguments *argumen
     size_t offset = 0;
     for (uint32_t i = 0; i < arguments->slot_count; i++) {
         struct argument_slot *slot = &arguments->slots[i];
-        size_t used = value_size(slot->argument);
+        size_t used = argument_value_size(slot->argument);
         if (used > 0) {
             memcpy(storage + offset, arguments->storage + slot->offset, used);
         }

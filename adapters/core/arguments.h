@@ -9,6 +9,10 @@
 #define ARGUMENT_BYTES_LIMIT 4096
 #define ARGUMENT_ALIGNMENT 16
 
+static inline size_t argument_value_size(struct argument argument) {
+    return argument.kind == ARGUMENT_LOCAL ? sizeof(uint32_t) : argument.size;
+}
+
 struct argument_slot {
     struct argument argument;
     uint16_t offset; // Of its value in the storage.
@@ -37,6 +41,8 @@ struct arguments {
 };
 
 void arguments_finish(struct arguments *arguments);
+// Starts `copy` with the values that `arguments` has now. The caller finishes it, also on failure.
+ur_result_t arguments_copy(struct arguments *arguments, struct arguments *copy);
 
 ur_result_t arguments_set_value(struct arguments *arguments, uint32_t index,
                                 enum argument_kind kind, const void *value, size_t size);

@@ -1,5 +1,6 @@
 #include "adapters/core/buffer.h"
 
+#include "adapters/core/recording.h"
 #include "util/numbers.h"
 
 #include <inttypes.h>
@@ -115,7 +116,9 @@ ur_result_t buffer_resolve(ur_mem_handle_t buffer, ur_queue_handle_t queue,
                     "%zu bytes at offset %zu pass the end of the buffer's %zu", access.extent,
                     access.offset, buffer->size);
     }
-    TRY(buffer_store_place(buffer->store, queue, order, access.writes, operand));
+    TRY(queue->recording
+            ? recording_add_buffer(queue->recording, buffer, queue->member, access.writes, operand)
+            : buffer_store_place(buffer->store, queue, order, access.writes, operand));
     operand->pointer = (char *)operand->pointer + buffer->origin + access.offset;
     return UR_RESULT_SUCCESS;
 }

@@ -164,3 +164,12 @@ ur_result_t buffer_store_place(struct buffer_store *store, ur_queue_handle_t que
     pthread_mutex_unlock(&store->lock);
     return result;
 }
+
+ur_result_t buffer_store_reserve(struct buffer_store *store, uint32_t member,
+                                 struct operand *operand) {
+    pthread_mutex_lock(&store->lock);
+    ur_result_t result = allocate(store, member);
+    point_at(store, member, operand);
+    pthread_mutex_unlock(&store->lock);
+    return result;
+}

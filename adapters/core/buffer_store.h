@@ -45,4 +45,8 @@ void buffer_store_drop(struct buffer_store *store);
 ur_result_t buffer_store_place(struct buffer_store *store, ur_queue_handle_t queue,
                                const struct order *order, bool will_write, struct operand *operand);
 
+// The same place on a member's device, which never moves, with whatever bytes it has now.
+ur_result_t buffer_store_reserve(struct buffer_store *store, uint32_t member,
+                                 struct operand *operand);
+
 #endif

@@ -1,5 +1,7 @@
 #include "adapters/core/event.h"
 
+#include "adapters/core/signal_event.h"
+
 ur_event_handle_t event_create(ur_queue_handle_t queue, ur_command_t type) {
     ur_event_handle_t event = object_create(&queue->events, HANDLE_EVENT);
     if (event) {
@@ -12,6 +14,10 @@ ur_event_handle_t event_create(ur_queue_handle_t queue, ur_command_t type) {
 
 void event_drop(ur_event_handle_t event) {
     if (object_drop(&event->object)) {
+        if (event->is_signal) {
+            signal_destroy(event);
+            return;
+        }
         ur_queue_handle_t queue = event->queue;
         if (event->backend) {
             backend_event_release(event->backend);
@@ -44,6 +50,9 @@ ur_result_t event_wait(ur_event_handle_t event) {
     if (event_known_state(event) == EVENT_COMPLETE) {
         return UR_RESULT_SUCCESS;
     }
+    if (event->is_signal) {
+        return signal_wait(event);
+    }
     ur_result_t result = backend_event_wait(event->backend);
     if (result == UR_RESULT_SUCCESS) {
         note_complete(event);
@@ -56,6 +65,9 @@ ur_result_t event_wait(ur_event_handle_t event) {
 ur_event_status_t event_status(ur_event_handle_t event) {
     if (event_known_state(event) == EVENT_COMPLETE) {
         return UR_EVENT_STATUS_COMPLETE;
+    }
+    if (event->is_signal) {
+        return signal_status(event);
     }
     ur_event_status_t status;
     if (backend_event_status(event->backend, &status) != UR_RESULT_SUCCESS) {
@@ -79,7 +91,7 @@ ur_result_t core_event_get_info(ur_event_handle_t event, ur_event_info_t query,
                                 const struct reply *reply) {
     switch (query) {
     case UR_EVENT_INFO_COMMAND_QUEUE:
-        return reply_pointer(reply, event->queue);
+        return reply_pointer(reply, event->is_signal ? NULL : event->queue);
     case UR_EVENT_INFO_CONTEXT:
         return reply_pointer(reply, event->queue->context);
     case UR_EVENT_INFO_COMMAND_TYPE:

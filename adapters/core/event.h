@@ -17,6 +17,7 @@ struct ur_event_handle_t_ {
     uint64_t number; // Of its submission in the queue's lane.
     ur_command_t type;
     _Atomic(enum event_state) state;
+    bool is_signal;   // Of a recorded command; see signal_event.h.
     bool follows_all; // Its end proves that all earlier work of the queue has ended.
 
     uint64_t submit_time; // 0 when it is not timed.

@@ -1,5 +1,6 @@
 #include "adapters/core/fill.h"
 
+#include "adapters/core/recording.h"
 #include "util/numbers.h"
 
 #include <string.h>
@@ -84,7 +85,11 @@ static ur_result_t fill_by_copies(ur_queue_handle_t queue, const struct order *o
                                      : queue_submit(queue, order, (struct command *)plan.data,
                                                     plan.size / sizeof(struct command));
     text_finish(&plan);
-    retire_scratch(queue->context, tile);
+    if (queue->recording) {
+        queue->recording->scratch = tile;
+    } else {
+        retire_scratch(queue->context, tile);
+    }
     return result;
 }
 

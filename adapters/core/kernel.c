@@ -121,7 +121,7 @@ ur_result_t kernel_function_on_device(ur_kernel_handle_t kernel, ur_device_handl
     return kernel_function(kernel, member, function);
 }
 
-static void kernel_drop(ur_kernel_handle_t kernel) {
+void kernel_drop(ur_kernel_handle_t kernel) {
     if (!object_drop(&kernel->object)) {
         return;
     }

@@ -34,6 +34,8 @@ struct ur_kernel_handle_t_ {
     char *name;
 };
 
+void kernel_drop(ur_kernel_handle_t kernel);
+
 ur_result_t kernel_load(ur_kernel_handle_t kernel, uint32_t member,
                         const struct function **function);
 

@@ -1,6 +1,7 @@
 // Launching kernels, and the queries that size a launch.
 #include "adapters/core/buffer.h"
 #include "adapters/core/grid.h"
+#include "adapters/core/recording.h"
 #include "util/numbers.h"
 
 #include <string.h>
@@ -183,7 +184,9 @@ ur_result_t core_enqueue_kernel_launch(ur_queue_handle_t queue, ur_kernel_handle
         launch->frame = &frame;
     }
     struct bound_arguments bound;
-    ur_result_t result = arguments_bind(&kernel->arguments, launch->local_bytes, &bound);
+    struct arguments *arguments =
+        queue->recording ? queue->recording->arguments : &kernel->arguments;
+    ur_result_t result = arguments_bind(arguments, launch->local_bytes, &bound);
     if (result == UR_RESULT_SUCCESS) {
         result = submit_launch(queue, &order, kernel, &rules, &command, &bound);
     }

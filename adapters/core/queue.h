@@ -12,6 +12,7 @@ struct ur_queue_handle_t_ {
     uint32_t member;
     ur_queue_flags_t flags;
     struct lane *lane;
+    struct recording *recording; // Takes the commands in the lane's place; see recording.h.
     struct pool events;
 };
 

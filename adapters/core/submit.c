@@ -2,6 +2,8 @@
 // order others.
 #include "adapters/core/event.h"
 #include "adapters/core/queue.h"
+#include "adapters/core/recording.h"
+#include "adapters/core/signal_event.h"
 #include "util/clock.h"
 
 #include <stdlib.h>
@@ -88,6 +90,14 @@ static ur_result_t submit_with_event(ur_queue_handle_t queue, const struct order
 
 ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
                          const struct command *commands, size_t command_count) {
+    if (queue->recording) {
+        return recording_add_commands(queue->recording, commands, command_count);
+    }
+    for (uint32_t i = 0; i < order->wait_count; i++) {
+        if (order->waits[i]->is_signal) {
+            return signal_submit_after(queue, order, commands, command_count);
+        }
+    }
     bool in_order = queue->lane->in_order;
     struct submission submission = {
         .commands = commands,
