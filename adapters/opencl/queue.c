@@ -53,6 +53,13 @@ ur_result_t opencl_queue_open_twin(struct backend_queue *queue) {
     return queue->timed_twin ? UR_RESULT_SUCCESS : create_handle(queue, true, &queue->timed_twin);
 }
 
+// In Intel's CPU runtime, a worker may still hold a command whose event has ended. Were that the
+// queue's last reference, the worker would destroy the queue from inside it, and never return.
+static void release_handle(cl_command_queue handle) {
+    clFinish(handle);
+    clReleaseCommandQueue(handle);
+}
+
 void backend_queue_destroy(struct backend_queue *queue) {
     pthread_mutex_lock(&queue->context->queue_lock);
     list_remove(&queue->link);
@@ -61,9 +68,9 @@ void backend_queue_destroy(struct backend_queue *queue) {
         clReleaseEvent(queue->fence);
     }
     if (queue->timed_twin) {
-        clReleaseCommandQueue(queue->timed_twin);
+        release_handle(queue->timed_twin);
     }
-    clReleaseCommandQueue(queue->handle);
+    release_handle(queue->handle);
     opencl_slabs_collect(queue->context);
     while (queue->spare_events) {
         struct backend_event *event = queue->spare_events;
