@@ -10,6 +10,11 @@ def literal(line: str) -> str:
     return f'        "{escaped}\\n"\n'
 
 
+def name_variadic_parameters(line: str) -> str:
+    """NVIDIA's OpenCL compiler refuses C99's variadic macros, and takes GNU's named form."""
+    return line.replace("...)", "yoke_rest...)").replace("__VA_ARGS__", "yoke_rest")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("target")
@@ -21,6 +26,8 @@ def main() -> None:
     for part in arguments.parts:
         lines.append(f'#line 1 "yoke-prelude/{part.name}"')
         lines.extend(part.read_text(encoding="utf-8").splitlines())
+    if arguments.target == "opencl":
+        lines = [name_variadic_parameters(line) for line in lines]
     arguments.output.write_text(
         '#include "adapters/prelude/prelude.h"\n\n'
         f"const char *prelude_{arguments.target}(void) {{\n    return\n"
