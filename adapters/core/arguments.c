@@ -4,51 +4,46 @@
 #include "util/numbers.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    LOCAL_ALIGNMENT_LIMIT = 128
+    LOCAL_ALIGNMENT_LIMIT = 128,
+    KIND_BITS = 0xFF,
+    GUARDED_BIT = 0x100,
 };
 
-static ur_mem_handle_t buffer_in(const struct arguments *arguments,
-                                 const struct argument_slot *slot) {
-    return slot->is_buffer ? *(ur_mem_handle_t *)(arguments->storage + slot->offset) : NULL;
+// One argument, on its way into a slot.
+struct change {
+    struct argument argument;
+    const void *value;
+    ur_mem_handle_t buffer;
+    bool is_written;
+};
+
+static struct argument argument_of(uint64_t shape) {
+    return (struct argument){(enum argument_kind)(shape & KIND_BITS), (uint32_t)(shape >> 32)};
+}
+
+ur_result_t arguments_init(struct arguments *arguments, struct signature signature) {
+    uint32_t count = (uint32_t)size_min(signature.count, ARGUMENT_COUNT_LIMIT);
+    // The spare slot stays unset, and stops the launch of a kernel with too many parameters.
+    struct argument_slot *slots = calloc(count + 1, sizeof *slots);
+    *arguments = (struct arguments){
+        .slots = slots,
+        .slot_count = slots ? count : 0,
+        .used_count = signature.count == PARAMETER_COUNT_UNKNOWN ? 0 : signature.count,
+        .signature = signature,
+    };
+    return slots ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
 void arguments_finish(struct arguments *arguments) {
     for (uint32_t i = 0; i < arguments->slot_count; i++) {
-        if (arguments->slots[i].is_buffer) {
-            buffer_drop(buffer_in(arguments, &arguments->slots[i]));
+        if (arguments->slots[i].buffer) {
+            buffer_drop(arguments->slots[i].buffer);
         }
+        free(arguments->slots[i].bytes);
     }
     free(arguments->slots);
-    free(arguments->storage);
-}
-
-ur_result_t arguments_copy(struct arguments *arguments, struct arguments *copy) {
-    *copy = (struct arguments){.signature = arguments->signature};
-    ur_result_t result = UR_RESULT_SUCCESS;
-    spin_lock(&arguments->lock);
-    copy->scratch_bytes = arguments->scratch_bytes;
-    if (arguments->slot_count > 0 && arguments->storage) {
-        copy->slots = calloc(arguments->slot_count, sizeof *copy->slots);
-        copy->storage = malloc(arguments->storage_size);
-        if (copy->slots && copy->storage) {
-            copy->slot_count = arguments->slot_count;
-            copy->storage_size = arguments->storage_size;
-            memcpy(copy->slots, arguments->slots, copy->slot_count * sizeof *copy->slots);
-            memcpy(copy->storage, arguments->storage, copy->storage_size);
-        } else {
-            result = fail_out_of_memory();
-        }
-    }
-    for (uint32_t i = 0; i < copy->slot_count; i++) {
-        if (copy->slots[i].is_buffer) {
-            object_hold(&buffer_in(copy, &copy->slots[i])->object);
-        }
-    }
-    spin_unlock(&arguments->lock);
-    return result;
 }
 
 static ur_result_t check_against_signature(const struct signature *signature, uint32_t index,
@@ -77,85 +72,89 @@ static ur_result_t check_against_signature(const struct signature *signature, ui
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t add_slots(struct arguments *arguments, uint32_t count) {
-    if (count > arguments->slot_count) {
-        struct argument_slot *slots = reallocarray(arguments->slots, count, sizeof *slots);
-        if (!slots) {
+static ur_result_t store_value(struct argument_slot *slot, const void *value, size_t size) {
+    uint64_t word = 0;
+    if (size <= sizeof word) {
+        memcpy(&word, value, size);
+        atomic_store_explicit(&slot->word, word, memory_order_relaxed);
+        return UR_RESULT_SUCCESS;
+    }
+    if (size > slot->capacity) {
+        void *bytes = realloc(slot->bytes, size);
+        if (!bytes) {
             return fail_out_of_memory();
         }
-        memset(slots + arguments->slot_count, 0, (count - arguments->slot_count) * sizeof *slots);
-        arguments->slots = slots;
-        arguments->slot_count = count;
+        slot->bytes = bytes;
+        slot->capacity = (uint32_t)size;
     }
+    memcpy(slot->bytes, value, size);
     return UR_RESULT_SUCCESS;
 }
 
-// Lays the storage out afresh, with `size` bytes for argument `index` and no more than they use now
-// for the others. Kept out of line: the hot path is a slot that has room.
-__attribute__((noinline)) static ur_result_t make_room(struct arguments *arguments, uint32_t index,
-                                                       size_t size) {
-    size_t total = size;
-    size_t storage_size = align_up(size, ARGUMENT_ALIGNMENT);
-    for (uint32_t i = 0; i < arguments->slot_count; i++) {
-        size_t kept = i == index ? 0 : argument_value_size(arguments->slots[i].argument);
-        total += kept;
-        storage_size += align_up(kept, ARGUMENT_ALIGNMENT);
-    }
+// With the lock taken.
+static ur_result_t change_slot(struct arguments *arguments, uint32_t index,
+                               const struct change *change) {
+    struct argument_slot *slot = &arguments->slots[index];
+    size_t size = argument_value_size(change->argument);
+    size_t total = arguments->total_bytes + size - argument_value_size(argument_of(slot->shape));
     if (total > arguments->signature.byte_limit) {
         return fail(UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
                     "argument %u brings the arguments of %s to %zu bytes; the limit is %zu", index,
                     arguments->signature.name, total, arguments->signature.byte_limit);
     }
-    TRY(add_slots(arguments, index + 1));
-    char *storage = calloc(1, storage_size);
-    if (!storage) {
-        return fail_out_of_memory();
+    TRY(store_value(slot, change->value, size));
+    if (change->buffer) {
+        object_hold(&change->buffer->object);
     }
-    size_t offset = 0;
-    for (uint32_t i = 0; i < arguments->slot_count; i++) {
-        struct argument_slot *slot = &arguments->slots[i];
-        size_t used = argument_value_size(slot->argument);
-        if (used > 0) {
-            memcpy(storage + offset, arguments->storage + slot->offset, used);
-        }
-        slot->offset = (uint16_t)offset;
-        slot->capacity = (uint16_t)(i == index ? size : used);
-        offset += align_up(slot->capacity, ARGUMENT_ALIGNMENT);
+    if (slot->buffer) {
+        buffer_drop(slot->buffer);
     }
-    free(arguments->storage);
-    arguments->storage = storage;
-    arguments->storage_size = storage_size;
+    slot->buffer = change->buffer;
+    slot->is_written = change->is_written;
+    uint64_t guard = change->buffer || size > sizeof(uint64_t) ? GUARDED_BIT : 0;
+    atomic_store_explicit(&slot->shape,
+                          argument_shape(change->argument.kind, change->argument.size) | guard,
+                          memory_order_relaxed);
+    arguments->total_bytes = total;
+    if (index >= arguments->used_count) {
+        arguments->used_count = index + 1;
+    }
     return UR_RESULT_SUCCESS;
 }
 
-static inline ur_result_t set(struct arguments *arguments, uint32_t index, struct argument_slot new,
-                              const void *value, size_t size) {
-    TRY(check_against_signature(&arguments->signature, index, size));
-    ur_mem_handle_t replaced = NULL;
-    ur_result_t result = UR_RESULT_SUCCESS;
+static ur_result_t set(struct arguments *arguments, uint32_t index, size_t value_size,
+                       const struct change *change) {
+    TRY(check_against_signature(&arguments->signature, index, value_size));
     spin_lock(&arguments->lock);
-    if (index >= arguments->slot_count || arguments->slots[index].capacity < size) {
-        result = make_room(arguments, index, size);
-    }
-    if (result == UR_RESULT_SUCCESS) {
-        struct argument_slot *slot = &arguments->slots[index];
-        replaced = buffer_in(arguments, slot);
-        slot->argument = new.argument;
-        slot->is_buffer = new.is_buffer;
-        slot->is_written = new.is_written;
-        memcpy(arguments->storage + slot->offset, value, size);
-    }
+    ur_result_t result = change_slot(arguments, index, change);
     spin_unlock(&arguments->lock);
-    if (replaced) {
-        buffer_drop(replaced);
-    }
     return result;
 }
 
-ur_result_t arguments_set_value(struct arguments *arguments, uint32_t index,
-                                enum argument_kind kind, const void *value, size_t size) {
-    return set(arguments, index, (struct argument_slot){.argument = {kind, (uint32_t)size}}, value,
-               size);
+ur_result_t arguments_copy(struct arguments *arguments, struct arguments *copy) {
+    TRY(arguments_init(copy, arguments->signature));
+    copy->scratch_bytes = arguments->scratch_bytes;
+    ur_result_t result = UR_RESULT_SUCCESS;
+    spin_lock(&arguments->lock);
+    for (uint32_t i = 0; i < arguments->slot_count && result == UR_RESULT_SUCCESS; i++) {
+        const struct argument_slot *slot = &arguments->slots[i];
+        uint64_t word = slot->word;
+        struct change change = {argument_of(slot->shape), &word, slot->buffer, slot->is_written};
+        if (argument_value_size(change.argument) > sizeof word) {
+            change.value = slot->bytes;
+        }
+        if (change.argument.kind != ARGUMENT_UNSET) {
+            result = change_slot(copy, i, &change);
+        }
+    }
+    spin_unlock(&arguments->lock);
+    return result;
+}
+
+ur_result_t arguments_set_slowly(struct arguments *arguments, uint32_t index,
+                                 enum argument_kind kind, const void *value, size_t size) {
+    return set(arguments, index, size,
+               &(struct change){.argument = {kind, (uint32_t)size}, .value = value});
 }
 
 ur_result_t arguments_set_local(struct arguments *arguments, uint32_t index, size_t size) {
@@ -165,28 +164,19 @@ ur_result_t arguments_set_local(struct arguments *arguments, uint32_t index, siz
                     index, arguments->signature.name, size);
     }
     if (index == arguments->signature.count && arguments->signature.takes_scratch) {
-        spin_lock(&arguments->lock);
-        arguments->scratch_bytes = size;
-        spin_unlock(&arguments->lock);
+        atomic_store_explicit(&arguments->scratch_bytes, size, memory_order_relaxed);
         return UR_RESULT_SUCCESS;
     }
     uint32_t offset = 0;
-    return set(arguments, index,
-               (struct argument_slot){.argument = {ARGUMENT_LOCAL, (uint32_t)size}}, &offset,
-               sizeof offset);
+    return set(arguments, index, sizeof offset,
+               &(struct change){.argument = {ARGUMENT_LOCAL, (uint32_t)size}, .value = &offset});
 }
 
 ur_result_t arguments_set_buffer(struct arguments *arguments, uint32_t index,
                                  ur_mem_handle_t buffer, bool is_written) {
-    struct argument_slot slot = {.argument = {ARGUMENT_POINTER, sizeof(void *)},
-                                 .is_buffer = true,
-                                 .is_written = is_written};
-    object_hold(&buffer->object);
-    ur_result_t result = set(arguments, index, slot, &buffer, sizeof buffer);
-    if (result != UR_RESULT_SUCCESS) {
-        buffer_drop(buffer);
-    }
-    return result;
+    void *address = NULL;
+    return set(arguments, index, sizeof address,
+               &(struct change){{ARGUMENT_POINTER, sizeof address}, &address, buffer, is_written});
 }
 
 // An element's alignment divides the array's size. Odd sizes still get that of any scalar in them.
@@ -198,45 +188,57 @@ static size_t local_alignment(size_t size) {
     return size_min(size_max(alignment, 1), LOCAL_ALIGNMENT_LIMIT);
 }
 
-// The index of the first unset argument, or the count.
-static uint32_t bind_slots(const struct arguments *arguments, struct bound_arguments *bound) {
-    for (uint32_t i = 0; i < bound->count; i++) {
-        if (i == arguments->slot_count || arguments->slots[i].argument.kind == ARGUMENT_UNSET) {
-            return i;
-        }
-        const struct argument_slot *slot = &arguments->slots[i];
-        bound->arguments[i] = slot->argument;
-        bound->values[i] = bound->storage + slot->offset;
-        if (slot->argument.kind == ARGUMENT_LOCAL) {
-            size_t offset = align_up(bound->local_bytes, local_alignment(slot->argument.size));
-            *(uint32_t *)bound->values[i] = (uint32_t)offset;
-            bound->local_bytes = offset + slot->argument.size;
-        } else if (slot->is_buffer) {
-            ur_mem_handle_t buffer = buffer_in(arguments, slot);
-            object_hold(&buffer->object);
-            bound->buffers[bound->buffer_count++] =
-                (struct bound_buffer){buffer, i, slot->is_written};
-        }
+// With the lock taken. Returns where the next large value goes.
+static char *bind_guarded(const struct argument_slot *slot, uint32_t index, char *space,
+                          struct bound_arguments *bound) {
+    if (slot->buffer) {
+        object_hold(&slot->buffer->object);
+        bound->buffers[bound->buffer_count++] =
+            (struct bound_buffer){slot->buffer, index, slot->is_written};
+        return space;
     }
-    return bound->count;
+    bound->values[index] = memcpy(space, slot->bytes, bound->arguments[index].size);
+    return space + align_up(bound->arguments[index].size, ARGUMENT_ALIGNMENT);
 }
 
 ur_result_t arguments_bind(struct arguments *arguments, size_t scratch_bytes,
                            struct bound_arguments *bound) {
-    const struct signature *signature = &arguments->signature;
-    spin_lock(&arguments->lock);
-    bound->count =
-        signature->count == PARAMETER_COUNT_UNKNOWN ? arguments->slot_count : signature->count;
+    uint32_t count = atomic_load_explicit(&arguments->used_count, memory_order_relaxed);
     bound->buffer_count = 0;
-    bound->local_bytes = size_max(scratch_bytes, arguments->scratch_bytes);
-    if (arguments->storage_size > 0) {
-        memcpy(bound->storage, arguments->storage, arguments->storage_size);
+    bound->local_bytes = size_max(
+        scratch_bytes, atomic_load_explicit(&arguments->scratch_bytes, memory_order_relaxed));
+    char *space = NULL; // For large values; null until the lock is taken.
+    uint32_t i = 0;
+    for (; i < count; i++) {
+        const struct argument_slot *slot = &arguments->slots[i];
+        uint64_t shape = atomic_load_explicit(&slot->shape, memory_order_relaxed);
+        if ((shape & GUARDED_BIT) && !space) {
+            spin_lock(&arguments->lock);
+            space = bound->large_values;
+            shape = atomic_load_explicit(&slot->shape, memory_order_relaxed);
+        }
+        struct argument argument = argument_of(shape);
+        if (argument.kind == ARGUMENT_UNSET) {
+            break;
+        }
+        bound->arguments[i] = argument;
+        bound->words[i] = atomic_load_explicit(&slot->word, memory_order_relaxed);
+        bound->values[i] = &bound->words[i];
+        if (shape & GUARDED_BIT) {
+            space = bind_guarded(slot, i, space, bound);
+        } else if (argument.kind == ARGUMENT_LOCAL) {
+            size_t offset = align_up(bound->local_bytes, local_alignment(argument.size));
+            memcpy(&bound->words[i], &(uint32_t){(uint32_t)offset}, sizeof(uint32_t));
+            bound->local_bytes = offset + argument.size;
+        }
     }
-    uint32_t set_count = bind_slots(arguments, bound);
-    spin_unlock(&arguments->lock);
-    if (set_count < bound->count) {
-        return fail(UR_RESULT_ERROR_INVALID_KERNEL_ARGS, "argument %u of %s has not been set",
-                    set_count, signature->name);
+    if (space) {
+        spin_unlock(&arguments->lock);
+    }
+    bound->count = i;
+    if (i < count) {
+        return fail(UR_RESULT_ERROR_INVALID_KERNEL_ARGS, "argument %u of %s has not been set", i,
+                    arguments->signature.name);
     }
     return UR_RESULT_SUCCESS;
 }

@@ -5,6 +5,8 @@
 #include "adapters/core/backend.h"
 #include "util/spin_lock.h"
 
+#include <string.h>
+
 #define ARGUMENT_COUNT_LIMIT 512
 #define ARGUMENT_BYTES_LIMIT 4096
 #define ARGUMENT_ALIGNMENT 16
@@ -13,12 +15,15 @@ static inline size_t argument_value_size(struct argument argument) {
     return argument.kind == ARGUMENT_LOCAL ? sizeof(uint32_t) : argument.size;
 }
 
+// A value of up to 8 bytes is one atomic word, set and read with no lock: locked instructions would
+// be most of what Yoke adds to a launch. Larger values and buffers are guarded by the lock.
 struct argument_slot {
-    struct argument argument;
-    uint16_t offset; // Of its value in the storage.
-    uint16_t capacity;
-    bool is_buffer; // The value is a held ur_mem_handle_t.
-    bool is_written;
+    _Atomic(uint64_t) shape; // Its kind and size, and whether it is guarded. Set under the lock.
+    _Atomic(uint64_t) word;
+    void *bytes;            // A larger value.
+    ur_mem_handle_t buffer; // Held, or null.
+    uint32_t capacity;      // Of `bytes`.
+    bool is_written;        // Whether the kernel may write to the buffer.
 };
 
 // What a kernel takes, as far as is known. A portable kernel's frame is left out.
@@ -31,21 +36,50 @@ struct signature {
 };
 
 struct arguments {
-    struct signature signature;
-    struct spin_lock lock; // Guards what follows.
     struct argument_slot *slots;
     uint32_t slot_count;
-    char *storage;
-    size_t storage_size;
-    size_t scratch_bytes;
+    atomic_uint used_count; // The parameter count or, when that is unknown, the last set plus one.
+    atomic_size_t scratch_bytes;
+    struct signature signature;
+    struct spin_lock lock;
+    size_t total_bytes; // Guarded by the lock.
 };
 
+// The caller finishes `arguments`, also on failure.
+ur_result_t arguments_init(struct arguments *arguments, struct signature signature);
 void arguments_finish(struct arguments *arguments);
 // Starts `copy` with the values that `arguments` has now. The caller finishes it, also on failure.
 ur_result_t arguments_copy(struct arguments *arguments, struct arguments *copy);
 
-ur_result_t arguments_set_value(struct arguments *arguments, uint32_t index,
-                                enum argument_kind kind, const void *value, size_t size);
+static inline uint64_t argument_shape(enum argument_kind kind, size_t size) {
+    return (uint64_t)size << 32 | kind;
+}
+
+ur_result_t arguments_set_slowly(struct arguments *arguments, uint32_t index,
+                                 enum argument_kind kind, const void *value, size_t size);
+
+// A slot that has this shape already has passed all checks for it.
+static inline ur_result_t arguments_set_value(struct arguments *arguments, uint32_t index,
+                                              enum argument_kind kind, const void *value,
+                                              size_t size) {
+    uint64_t word = 0;
+    if (index >= arguments->slot_count || size > sizeof word ||
+        atomic_load_explicit(&arguments->slots[index].shape, memory_order_relaxed) !=
+            argument_shape(kind, size)) {
+        return arguments_set_slowly(arguments, index, kind, value, size);
+    }
+    // With a constant size a copy is one instruction.
+    if (size == sizeof(uint64_t)) {
+        memcpy(&word, value, sizeof(uint64_t));
+    } else if (size == sizeof(uint32_t)) {
+        memcpy(&word, value, sizeof(uint32_t));
+    } else {
+        memcpy(&word, value, size);
+    }
+    atomic_store_explicit(&arguments->slots[index].word, word, memory_order_relaxed);
+    return UR_RESULT_SUCCESS;
+}
+
 ur_result_t arguments_set_local(struct arguments *arguments, uint32_t index, size_t size);
 ur_result_t arguments_set_buffer(struct arguments *arguments, uint32_t index,
                                  ur_mem_handle_t buffer, bool is_written);
@@ -57,16 +91,16 @@ struct bound_buffer {
 };
 
 // Sized for the limits, and only touched as far as it is used. It has room for a frame, and for the
-// backend's spare value.
+// backend's spare value. Padding does not quite double a large value.
 struct bound_arguments {
     uint32_t count;
     uint32_t buffer_count;
     size_t local_bytes;
     struct argument arguments[ARGUMENT_COUNT_LIMIT + 1];
     void *values[ARGUMENT_COUNT_LIMIT + 2];
+    uint64_t words[ARGUMENT_COUNT_LIMIT];
     struct bound_buffer buffers[ARGUMENT_COUNT_LIMIT];
-    _Alignas(ARGUMENT_ALIGNMENT) char storage[ARGUMENT_BYTES_LIMIT +
-                                              ARGUMENT_COUNT_LIMIT * ARGUMENT_ALIGNMENT];
+    _Alignas(ARGUMENT_ALIGNMENT) char large_values[2 * ARGUMENT_BYTES_LIMIT];
 };
 
 // Copies the arguments, and lays the local ones out after `scratch_bytes`. The caller drops the

@@ -2,10 +2,13 @@
 
 #include "adapters/core/signal_event.h"
 
-ur_event_handle_t event_create(ur_queue_handle_t queue, ur_command_t type) {
-    ur_event_handle_t event = object_create(&queue->events, HANDLE_EVENT);
+#include <string.h>
+
+ur_event_handle_t event_take(ur_queue_handle_t queue, ur_command_t type) {
+    ur_event_handle_t event = (ur_event_handle_t)pool_take_private(&queue->events);
     if (event) {
-        object_hold(&queue->object);
+        memset(&event->object + 1, 0, sizeof *event - sizeof event->object);
+        object_init(&event->object, HANDLE_EVENT);
         event->queue = queue;
         event->type = type;
     }
@@ -22,8 +25,10 @@ void event_drop(ur_event_handle_t event) {
         if (event->backend) {
             backend_event_release(event->backend);
         }
-        object_destroy(&queue->events, &event->object);
-        queue_drop(queue);
+        atomic_store_explicit(&event->object.references, 0, memory_order_relaxed);
+        if (pool_give_back_private(&queue->events, &event->object)) {
+            queue_destroy(queue);
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-// Events. They come from their queue's own pool, and hold the queue. Thread-safe.
+// Events. They come from their queue's own pool, and keep the queue. Thread-safe.
 #ifndef YOKE_CORE_EVENT_H
 #define YOKE_CORE_EVENT_H
 
@@ -26,8 +26,8 @@ struct ur_event_handle_t_ {
     uint64_t end_time;
 };
 
-// Null when memory ran out. The caller submits it, or drops it.
-ur_event_handle_t event_create(ur_queue_handle_t queue, ur_command_t type);
+// With the lock of the queue's lane taken. Null when memory ran out.
+ur_event_handle_t event_take(ur_queue_handle_t queue, ur_command_t type);
 void event_drop(ur_event_handle_t event);
 
 // Calls no driver.

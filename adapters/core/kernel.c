@@ -173,11 +173,13 @@ ur_result_t core_kernel_create(ur_program_handle_t program, const char *name,
     ur_result_t result = kernel->name && kernel->functions
                              ? kernel_load(kernel, ANY_MEMBER, &kernel->first)
                              : fail_out_of_memory();
+    if (result == UR_RESULT_SUCCESS) {
+        result = arguments_init(&kernel->arguments, read_signature(kernel));
+    }
     if (result != UR_RESULT_SUCCESS) {
         kernel_drop(kernel);
         return result;
     }
-    kernel->arguments.signature = read_signature(kernel);
     *handle = kernel;
     return UR_RESULT_SUCCESS;
 }

@@ -76,7 +76,12 @@ static inline ur_result_t object_retain(struct object *object) {
 
 // True when that was the last reference, and the caller must drop the references' hold.
 static inline bool object_release(struct object *object) {
-    unsigned references = object_references(object);
+    unsigned references = atomic_load_explicit(&object->references, memory_order_acquire);
+    // As in object_drop: nobody else has any right to the object.
+    if (references == 1 && atomic_load_explicit(&object->holds, memory_order_relaxed) == 1) {
+        atomic_store_explicit(&object->references, 0, memory_order_relaxed);
+        return true;
+    }
     while (references > 0 &&
            !atomic_compare_exchange_weak(&object->references, &references, references - 1)) {
     }

@@ -38,16 +38,27 @@ static size_t body_size(const struct pool *pool) {
     return pool->object_size - sizeof(struct object);
 }
 
+// Each count has one writer at a time, so this needs no locked instruction.
+static void increment(atomic_size_t *count) {
+    atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + 1,
+                          memory_order_release);
+}
+
+static size_t count_waiting(const struct pool *pool) {
+    return atomic_load_explicit(&pool->returned_count, memory_order_acquire) - pool->reused_count;
+}
+
 static struct object *take_oldest(struct pool *pool) {
     struct object *slot = pool->oldest;
     pool->oldest = slot->next_waiting;
-    pool->waiting_count--;
+    pool->reused_count++;
     return slot;
 }
 
 static void add_newest(struct pool *pool, struct object *slot) {
-    *(pool->waiting_count++ == 0 ? &pool->oldest : &pool->newest->next_waiting) = slot;
+    *(pool->newest ? &pool->newest->next_waiting : &pool->oldest) = slot;
     pool->newest = slot;
+    increment(&pool->returned_count);
 }
 
 static struct object *take_fresh(struct pool *pool) {
@@ -66,24 +77,15 @@ static struct object *take_fresh(struct pool *pool) {
 static struct object *take_shared(struct pool *pool) {
     spin_lock(&pool->lock);
     struct object *slot =
-        pool->waiting_count > POOL_QUARANTINE ? take_oldest(pool) : take_fresh(pool);
+        count_waiting(pool) > POOL_QUARANTINE ? take_oldest(pool) : take_fresh(pool);
     spin_unlock(&pool->lock);
     return slot;
 }
 
 struct object *pool_take(struct pool *pool) {
-    struct object *slot;
-    if (pool->parent) {
-        spin_lock(&pool->lock);
-        slot =
-            pool->waiting_count > POOL_QUARANTINE ? take_oldest(pool) : take_shared(pool->parent);
-        pool->live_count += slot != NULL;
-        spin_unlock(&pool->lock);
-    } else {
-        slot = take_shared(pool);
-        shared_live_count += slot != NULL;
-    }
+    struct object *slot = take_shared(pool);
     if (slot) {
+        shared_live_count++;
         ASAN_UNPOISON_MEMORY_REGION(slot + 1, body_size(pool));
         memset(slot + 1, 0, body_size(pool));
     }
@@ -92,13 +94,9 @@ struct object *pool_take(struct pool *pool) {
 
 void pool_give_back(struct pool *pool, struct object *slot) {
     ASAN_POISON_MEMORY_REGION(slot + 1, body_size(pool));
+    shared_live_count--;
     spin_lock(&pool->lock);
     add_newest(pool, slot);
-    if (pool->parent) {
-        pool->live_count--;
-    } else {
-        shared_live_count--;
-    }
     spin_unlock(&pool->lock);
 }
 
@@ -109,13 +107,49 @@ void pool_init_private(struct pool *pool, struct pool *parent) {
     pthread_mutex_unlock(&registry_lock);
 }
 
+struct object *pool_take_private(struct pool *pool) {
+    struct object *slot;
+    if (count_waiting(pool) > POOL_QUARANTINE) {
+        slot = take_oldest(pool);
+        // The quarantine is longer than a launch leaves in the first-level cache.
+        __builtin_prefetch(pool->oldest, 1);
+        __builtin_prefetch((char *)pool->oldest + CACHE_LINE, 1);
+    } else {
+        slot = take_shared(pool->parent);
+    }
+    if (slot) {
+        increment(&pool->taken_count);
+        ASAN_UNPOISON_MEMORY_REGION(slot + 1, body_size(pool));
+    }
+    return slot;
+}
+
+static bool unlock_and_check_spent(struct pool *pool) {
+    bool is_spent = pool->is_closed && pool->taken_count == pool->returned_count;
+    spin_unlock(&pool->lock);
+    return is_spent;
+}
+
+bool pool_close_private(struct pool *pool) {
+    spin_lock(&pool->lock);
+    pool->is_closed = true;
+    return unlock_and_check_spent(pool);
+}
+
+bool pool_give_back_private(struct pool *pool, struct object *slot) {
+    ASAN_POISON_MEMORY_REGION(slot + 1, body_size(pool));
+    spin_lock(&pool->lock);
+    add_newest(pool, slot);
+    return unlock_and_check_spent(pool);
+}
+
 void pool_finish_private(struct pool *pool) {
     pthread_mutex_lock(&registry_lock);
     list_remove(&pool->registration);
     pthread_mutex_unlock(&registry_lock);
 
     spin_lock(&pool->parent->lock);
-    while (pool->waiting_count > 0) {
+    while (count_waiting(pool) > 0) {
         add_newest(pool->parent, take_oldest(pool));
     }
     spin_unlock(&pool->parent->lock);
@@ -126,9 +160,8 @@ uint64_t pool_count_live(void) {
     pthread_mutex_lock(&registry_lock);
     LIST_FOR_EACH(link, &private_pools) {
         struct pool *pool = CONTAINER_OF(link, struct pool, registration);
-        spin_lock(&pool->lock);
-        count += pool->live_count;
-        spin_unlock(&pool->lock);
+        count -= pool->returned_count;
+        count += pool->taken_count;
     }
     pthread_mutex_unlock(&registry_lock);
     return count;

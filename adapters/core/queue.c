@@ -35,13 +35,17 @@ ur_result_t core_queue_create(ur_context_handle_t context, ur_device_handle_t de
     return UR_RESULT_SUCCESS;
 }
 
+void queue_destroy(ur_queue_handle_t queue) {
+    ur_context_handle_t context = queue->context;
+    retire_abandon_lane(context, queue->lane);
+    pool_finish_private(&queue->events);
+    object_destroy(&queue_pool, &queue->object);
+    context_drop(context);
+}
+
 void queue_drop(ur_queue_handle_t queue) {
-    if (object_drop(&queue->object)) {
-        ur_context_handle_t context = queue->context;
-        retire_abandon_lane(context, queue->lane);
-        pool_finish_private(&queue->events);
-        object_destroy(&queue_pool, &queue->object);
-        context_drop(context);
+    if (object_drop(&queue->object) && pool_close_private(&queue->events)) {
+        queue_destroy(queue);
     }
 }
 

@@ -17,6 +17,8 @@ struct ur_queue_handle_t_ {
 };
 
 void queue_drop(ur_queue_handle_t queue);
+// For whoever ends the last of the queue's holds and events.
+void queue_destroy(ur_queue_handle_t queue);
 
 // How a client's call is ordered, and what it gets back.
 struct order {

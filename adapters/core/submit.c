@@ -45,47 +45,30 @@ static ur_result_t gather_waits(struct lane *lane, const struct order *order,
     return UR_RESULT_SUCCESS;
 }
 
+// With the lane's lock taken. `event` is null when none is wanted, and is set also on failure.
 static ur_result_t submit(ur_queue_handle_t queue, const struct order *order,
-                          struct submission *submission, ur_event_handle_t event) {
+                          struct submission *submission, ur_event_handle_t *event) {
     struct lane *lane = queue->lane;
-    uint64_t number = 0;
-    pthread_mutex_lock(&lane->lock);
-    ur_result_t result =
-        order->wait_count > 0 ? gather_waits(lane, order, submission) : UR_RESULT_SUCCESS;
-    if (result == UR_RESULT_SUCCESS) {
-        result = lane_submit(lane, submission, event ? &event->backend : NULL, &number);
+    if (order->wait_count > 0) {
+        TRY(gather_waits(lane, order, submission));
     }
-    pthread_mutex_unlock(&lane->lock);
-    if (event) {
-        event->number = number;
-    }
-    return result;
-}
-
-static ur_result_t submit_with_event(ur_queue_handle_t queue, const struct order *order,
-                                     struct submission *submission) {
-    ur_event_handle_t event = event_create(queue, order->type);
+    uint64_t number;
     if (!event) {
+        return lane_submit(lane, submission, NULL, &number);
+    }
+    *event = event_take(queue, order->type);
+    if (!*event) {
         return fail_out_of_memory();
     }
-    event->follows_all = queue->lane->in_order || order->after_all;
-    submission->timed =
-        order->event && (order->timed || (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE));
-    if (submission->timed) {
-        event->submit_time = clock_now();
+    (*event)->follows_all = lane->in_order || order->after_all;
+    if (order->event && (order->timed || (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE))) {
+        submission->timed = true;
+        (*event)->submit_time = clock_now();
     }
-    ur_result_t result = submit(queue, order, submission, event);
-    if (result != UR_RESULT_SUCCESS) {
-        event->backend = NULL;
-    } else if (order->blocking) {
-        result = event_wait(event);
-    }
-    if (result == UR_RESULT_SUCCESS && order->event) {
-        *order->event = event;
-    } else {
-        event_drop(event);
-    }
-    return result;
+    struct backend_event *backend;
+    TRY(lane_submit(lane, submission, &backend, &(*event)->number));
+    (*event)->backend = backend;
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
@@ -107,11 +90,21 @@ ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
     };
     TRY(settle_foreign_waits(queue, order));
     // On an in-order queue, waiting for the queue is cheaper than making an event to wait for.
-    if (order->event || (order->blocking && !in_order)) {
-        return submit_with_event(queue, order, &submission);
+    bool needs_event = order->event || (order->blocking && !in_order);
+    ur_event_handle_t event = NULL;
+    pthread_mutex_lock(&queue->lane->lock);
+    ur_result_t result = submit(queue, order, &submission, needs_event ? &event : NULL);
+    pthread_mutex_unlock(&queue->lane->lock);
+
+    if (result == UR_RESULT_SUCCESS && order->blocking) {
+        result = event ? event_wait(event) : queue_finish(queue);
     }
-    TRY(submit(queue, order, &submission, NULL));
-    return order->blocking ? queue_finish(queue) : UR_RESULT_SUCCESS;
+    if (result == UR_RESULT_SUCCESS && order->event) {
+        *order->event = event;
+    } else if (event) {
+        event_drop(event);
+    }
+    return result;
 }
 
 ur_result_t core_enqueue_events_wait(ur_queue_handle_t queue, uint32_t wait_count,
