@@ -4,6 +4,7 @@
 #include "util/numbers.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LOCAL_ALIGNMENT_LIMIT = 128,
@@ -201,14 +202,19 @@ static char *bind_guarded(const struct argument_slot *slot, uint32_t index, char
     return space + align_up(bound->arguments[index].size, ARGUMENT_ALIGNMENT);
 }
 
-ur_result_t arguments_bind(struct arguments *arguments, size_t scratch_bytes,
-                           struct bound_arguments *bound) {
-    uint32_t count = atomic_load_explicit(&arguments->used_count, memory_order_relaxed);
-    bound->buffer_count = 0;
-    bound->local_bytes = size_max(
-        scratch_bytes, atomic_load_explicit(&arguments->scratch_bytes, memory_order_relaxed));
+static void bind_word(const struct argument_slot *slot, uint64_t shape, uint32_t index,
+                      struct bound_arguments *bound) {
+    bound->arguments[index] = argument_of(shape);
+    bound->words[index] = atomic_load_explicit(&slot->word, memory_order_relaxed);
+    bound->values[index] = &bound->words[index];
+}
+
+// Binds arguments of any kind, from `first` on.
+__attribute__((noinline)) static ur_result_t bind_rest(struct arguments *arguments, uint32_t first,
+                                                       struct bound_arguments *bound) {
+    uint32_t count = bound->count;
     char *space = NULL; // For large values; null until the lock is taken.
-    uint32_t i = 0;
+    uint32_t i = first;
     for (; i < count; i++) {
         const struct argument_slot *slot = &arguments->slots[i];
         uint64_t shape = atomic_load_explicit(&slot->shape, memory_order_relaxed);
@@ -221,9 +227,7 @@ ur_result_t arguments_bind(struct arguments *arguments, size_t scratch_bytes,
         if (argument.kind == ARGUMENT_UNSET) {
             break;
         }
-        bound->arguments[i] = argument;
-        bound->words[i] = atomic_load_explicit(&slot->word, memory_order_relaxed);
-        bound->values[i] = &bound->words[i];
+        bind_word(slot, shape, i, bound);
         if (shape & GUARDED_BIT) {
             space = bind_guarded(slot, i, space, bound);
         } else if (argument.kind == ARGUMENT_LOCAL) {
@@ -235,10 +239,27 @@ ur_result_t arguments_bind(struct arguments *arguments, size_t scratch_bytes,
     if (space) {
         spin_unlock(&arguments->lock);
     }
-    bound->count = i;
     if (i < count) {
         return fail(UR_RESULT_ERROR_INVALID_KERNEL_ARGS, "argument %u of %s has not been set", i,
                     arguments->signature.name);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t arguments_bind(struct arguments *arguments, size_t scratch_bytes,
+                           struct bound_arguments *bound) {
+    const struct argument_slot *slots = arguments->slots;
+    uint32_t count = atomic_load_explicit(&arguments->used_count, memory_order_relaxed);
+    bound->count = count;
+    bound->buffer_count = 0;
+    bound->local_bytes = size_max(
+        scratch_bytes, atomic_load_explicit(&arguments->scratch_bytes, memory_order_relaxed));
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t shape = atomic_load_explicit(&slots[i].shape, memory_order_relaxed);
+        if ((uint32_t)shape != ARGUMENT_VALUE && (uint32_t)shape != ARGUMENT_POINTER) {
+            return bind_rest(arguments, i, bound);
+        }
+        bind_word(&slots[i], shape, i, bound);
     }
     return UR_RESULT_SUCCESS;
 }

@@ -5,8 +5,6 @@
 #include "adapters/core/backend.h"
 #include "util/spin_lock.h"
 
-#include <string.h>
-
 #define ARGUMENT_COUNT_LIMIT 512
 #define ARGUMENT_BYTES_LIMIT 4096
 #define ARGUMENT_ALIGNMENT 16
@@ -51,6 +49,10 @@ void arguments_finish(struct arguments *arguments);
 // Starts `copy` with the values that `arguments` has now. The caller finishes it, also on failure.
 ur_result_t arguments_copy(struct arguments *arguments, struct arguments *copy);
 
+// For reading a value of any type and alignment. All of Yoke's targets are little-endian.
+typedef uint64_t loose_uint64 __attribute__((aligned(1), may_alias));
+typedef uint32_t loose_uint32 __attribute__((aligned(1), may_alias));
+
 static inline uint64_t argument_shape(enum argument_kind kind, size_t size) {
     return (uint64_t)size << 32 | kind;
 }
@@ -62,20 +64,13 @@ ur_result_t arguments_set_slowly(struct arguments *arguments, uint32_t index,
 static inline ur_result_t arguments_set_value(struct arguments *arguments, uint32_t index,
                                               enum argument_kind kind, const void *value,
                                               size_t size) {
-    uint64_t word = 0;
-    if (index >= arguments->slot_count || size > sizeof word ||
+    if (index >= arguments->slot_count || (size != sizeof(uint64_t) && size != sizeof(uint32_t)) ||
         atomic_load_explicit(&arguments->slots[index].shape, memory_order_relaxed) !=
             argument_shape(kind, size)) {
         return arguments_set_slowly(arguments, index, kind, value, size);
     }
-    // With a constant size a copy is one instruction.
-    if (size == sizeof(uint64_t)) {
-        memcpy(&word, value, sizeof(uint64_t));
-    } else if (size == sizeof(uint32_t)) {
-        memcpy(&word, value, sizeof(uint32_t));
-    } else {
-        memcpy(&word, value, size);
-    }
+    uint64_t word =
+        size == sizeof(uint64_t) ? *(const loose_uint64 *)value : *(const loose_uint32 *)value;
     atomic_store_explicit(&arguments->slots[index].word, word, memory_order_relaxed);
     return UR_RESULT_SUCCESS;
 }

@@ -7,22 +7,14 @@
 #define SIZES "{%zu, %zu, %zu}"
 #define XYZ(sizes) (sizes)[0], (sizes)[1], (sizes)[2]
 
-ur_result_t grid_check_dimensions(uint32_t dimensions) {
-    if (dimensions < 1 || dimensions > 3) {
-        return fail(UR_RESULT_ERROR_INVALID_WORK_DIMENSION,
-                    "a launch has 1 to 3 dimensions, not %u", dimensions);
-    }
-    return UR_RESULT_SUCCESS;
-}
-
 ur_result_t grid_check_group_size(const struct grid_rules *rules, const size_t group_size[3]) {
     const ur_result_t code = UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE;
     const struct group_limits *limits = &rules->function->limits;
-    for (int i = 0; i < 3; i++) {
-        if (group_size[i] == 0 || group_size[i] > limits->max[i]) {
-            return fail(code, "the group size " SIZES " is not between {1, 1, 1} and " SIZES,
-                        XYZ(group_size), XYZ(limits->max));
-        }
+    // A 0 wraps around, and is too large.
+    if (group_size[0] - 1 >= limits->max[0] || group_size[1] - 1 >= limits->max[1] ||
+        group_size[2] - 1 >= limits->max[2]) {
+        return fail(code, "the group size " SIZES " is not between {1, 1, 1} and " SIZES,
+                    XYZ(group_size), XYZ(limits->max));
     }
     if (group_size[0] * group_size[1] * group_size[2] > limits->max_linear) {
         return fail(code, "the group size " SIZES " has more than this kernel's %zu items",
@@ -107,7 +99,8 @@ ur_result_t grid_count_groups(const struct grid_rules *rules, struct launch *lau
                    : fail(code, "no group size divides " SIZES " into at most " SIZES " groups",
                           XYZ(launch->global_size), XYZ(device->max_group_counts));
     }
-    for (int i = 0; i < 3; i++) {
+    launch->group_count[1] = launch->group_count[2] = 1;
+    for (uint32_t i = 0; i < launch->dimensions; i++) {
         size_t size = launch->global_size[i];
         size_t group_size = launch->group_size[i];
         size_t count = size == group_size ? 1 : divide_up(size, group_size);
@@ -118,9 +111,14 @@ ur_result_t grid_count_groups(const struct grid_rules *rules, struct launch *lau
         }
         if (count > device->max_group_counts[i] || covered > device->max_global_sizes[i]) {
             return fail(code,
-                        "dimension %d has %zu items in %zu groups; the device takes %zu items and "
+                        "dimension %u has %zu items in %zu groups; the device takes %zu items and "
                         "%zu groups",
                         i, size, count, device->max_global_sizes[i], device->max_group_counts[i]);
+        }
+        if (!range_fits(launch->offset[i], size, SIZE_MAX)) {
+            return fail(UR_RESULT_ERROR_INVALID_VALUE,
+                        "in dimension %u, the offset %zu and the size %zu overflow", i,
+                        launch->offset[i], size);
         }
         launch->group_count[i] = count;
     }

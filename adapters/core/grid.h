@@ -11,14 +11,13 @@ struct grid_rules {
     enum kernel_style style;
 };
 
-// Copies `dimensions` sizes, and pads them to three with `padding`.
+// Copies 1 to 3 sizes, and pads them to three with `padding`.
 static inline void grid_pad(size_t to[3], const size_t *from, uint32_t dimensions, size_t padding) {
-    for (uint32_t i = 0; i < 3; i++) {
-        to[i] = from && i < dimensions ? from[i] : padding;
-    }
+    to[0] = from ? from[0] : padding;
+    to[1] = from && dimensions > 1 ? from[1] : padding;
+    to[2] = from && dimensions > 2 ? from[2] : padding;
 }
 
-ur_result_t grid_check_dimensions(uint32_t dimensions);
 ur_result_t grid_check_group_size(const struct grid_rules *rules, const size_t group_size[3]);
 
 // From the launch's global size and its group size, or one that it chooses when that is free, sets

@@ -137,17 +137,6 @@ static ur_result_t submit_launch(ur_queue_handle_t queue, const struct order *or
     return queue_submit(queue, order, command, 1);
 }
 
-static ur_result_t check_offset(const struct launch *launch) {
-    for (int i = 0; i < 3; i++) {
-        if (!range_fits(launch->offset[i], launch->global_size[i], SIZE_MAX)) {
-            return fail(UR_RESULT_ERROR_INVALID_VALUE,
-                        "in dimension %d, the offset %zu and the size %zu overflow", i,
-                        launch->offset[i], launch->global_size[i]);
-        }
-    }
-    return UR_RESULT_SUCCESS;
-}
-
 ur_result_t core_enqueue_kernel_launch(ur_queue_handle_t queue, ur_kernel_handle_t kernel,
                                        uint32_t dimensions, const size_t *offset,
                                        const size_t *global_size, const size_t *group_size,
@@ -157,11 +146,16 @@ ur_result_t core_enqueue_kernel_launch(ur_queue_handle_t queue, ur_kernel_handle
                                        ur_event_handle_t *event) {
     struct order order = ORDER(UR_COMMAND_KERNEL_LAUNCH);
     struct grid_rules rules;
-    TRY(grid_check_dimensions(dimensions));
     TRY(find_rules(kernel, queue, &rules));
 
-    struct command command = {.kind = COMMAND_LAUNCH};
+    // Member by member: clearing all of it first is a string instruction, and slow to start.
+    struct command command;
     struct launch *launch = &command.launch;
+    command.kind = COMMAND_LAUNCH;
+    launch->cooperative = false;
+    launch->local_bytes = 0;
+    launch->frame = NULL;
+    memset(launch->cluster_size, 0, sizeof launch->cluster_size);
     launch->function = rules.function->backend;
     launch->dimensions = dimensions;
     launch->group_size_is_free = !group_size;
@@ -171,15 +165,16 @@ ur_result_t core_enqueue_kernel_launch(ur_queue_handle_t queue, ur_kernel_handle
     for (uint32_t i = 0; i < property_count; i++) {
         TRY(apply_property(rules.device, &properties[i], launch));
     }
-    if (volume(launch->global_size) == 0) {
+    if (launch->global_size[0] == 0 || launch->global_size[1] == 0 || launch->global_size[2] == 0) {
         return queue_submit(queue, &order, NULL, 0);
     }
-    TRY(check_offset(launch));
     TRY(grid_count_groups(&rules, launch));
 
-    struct yoke_frame frame = {.width = launch->global_size[0]};
+    struct yoke_frame frame;
     if (kernel->style != KERNEL_NATIVE) {
-        memcpy(frame.offset, launch->offset, sizeof frame.offset);
+        frame =
+            (struct yoke_frame){.offset = {launch->offset[0], launch->offset[1], launch->offset[2]},
+                                .width = launch->global_size[0]};
         memset(launch->offset, 0, sizeof launch->offset);
         launch->frame = &frame;
     }
@@ -204,9 +199,8 @@ ur_result_t core_kernel_get_suggested_local_work_size(ur_kernel_handle_t kernel,
                                                       size_t *suggestion) {
     (void)offset;
     struct grid_rules rules;
-    TRY(grid_check_dimensions(dimensions));
     TRY(find_rules(kernel, queue, &rules));
-    struct launch launch = {.group_size_is_free = true};
+    struct launch launch = {.dimensions = dimensions, .group_size_is_free = true};
     grid_pad(launch.global_size, global_size, dimensions, 1);
     for (int i = 0; i < 3; i++) {
         launch.global_size[i] = size_max(launch.global_size[i], 1);
@@ -225,7 +219,6 @@ ur_result_t core_kernel_suggest_max_cooperative_group_count(ur_kernel_handle_t k
                                                             const size_t *local_size,
                                                             size_t dynamic_bytes, uint32_t *count) {
     struct grid_rules rules = {.device = &device->facts, .style = kernel->style};
-    TRY(grid_check_dimensions(dimensions));
     TRY(require(rules.device, UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE, "cooperative launch"));
     TRY(kernel_function_on_device(kernel, device, &rules.function));
     size_t group_size[3];
