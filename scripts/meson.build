@@ -37,7 +37,12 @@ generate = [
   '--output',
   '@OUTPUT@',
 ]
-generator_files = files('generator/checks.py', 'generator/description.py', 'generator/model.py')
+generator_files = files(
+  'generator/checks.py',
+  'generator/description.py',
+  'generator/model.py',
+  'generator/validation.py',
+)
 template_dir = meson.current_source_dir() / 'generator' / 'templates'
 
 public_include_dir = get_option('includedir') / 'yoke'

@@ -7,6 +7,9 @@
 
 #define HASH_START UINT64_C(0xcbf29ce484222325)
 
+// 2^64 over the golden ratio. The high bits of an address times this are a hash of it.
+#define POINTER_HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+
 // 64-bit FNV-1a. `hash` is HASH_START, or the result for the bytes that came before.
 static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++) {

@@ -30,6 +30,10 @@ void range_map_remove(struct range_map *map, struct range *range) {
     tdelete(range, &map->root, compare_ranges);
 }
 
+struct range *range_map_find_overlap(const struct range_map *map, const struct range *range) {
+    return range_of(tfind(range, &map->root, compare_ranges));
+}
+
 struct range *range_map_find(const struct range_map *map, const void *address) {
     struct range byte = {.start = (uintptr_t)address, .size = 1};
     return range_of(tfind(&byte, &map->root, compare_ranges));

@@ -22,6 +22,8 @@ struct range_map {
 bool range_map_insert(struct range_map *map, struct range *range);
 void range_map_remove(struct range_map *map, struct range *range);
 struct range *range_map_find(const struct range_map *map, const void *address);
+// Some range of the map that shares an address with `range`, or null.
+struct range *range_map_find_overlap(const struct range_map *map, const struct range *range);
 // Some range of the map, or null when it is empty.
 struct range *range_map_any(const struct range_map *map);
 

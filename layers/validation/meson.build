@@ -8,6 +8,16 @@ validation_calls = custom_target(
 
 layer_libraries += static_library(
   'yoke_validation',
+  'allocations.c',
+  'handles.c',
+  'kernels.c',
+  'leaks.c',
+  'memory.c',
+  'objects.c',
+  'report.c',
+  'site.c',
+  'symbols.c',
+  'usm.c',
   'validation.c',
   validation_calls,
   dependencies: util_dep,

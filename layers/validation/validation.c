@@ -1,28 +1,72 @@
 #include "layers/validation/validation.h"
 
-#include "util/error.h"
+#include "layers/validation/allocations.h"
+#include "layers/validation/leaks.h"
+#include "layers/validation/objects.h"
+#include "layers/validation/report.h"
+#include "layers/validation/usm.h"
 #include "util/settings.h"
 
-#include <stdio.h>
+#include <unistd.h>
 
-const ur_dditable_t *validation_next;
+// In the order of the layer's names.
+enum {
+    NAME_FULL = 1 << 0,
+    NAME_PARAMETERS = 1 << 1,
+    NAME_BOUNDS = 1 << 2,
+    NAME_LIFETIMES = 1 << 3,
+    NAME_LEAKS = 1 << 4,
+};
 
-ur_result_t validation_refuse(const char *function, ur_result_t code) {
-    error_record(code, 0, "%s: %s", function, error_last()->message);
-    fprintf(stderr, "<VALIDATION>[ERROR]: %s\n", error_last()->message);
-    return code;
-}
+struct validation validation;
+
+// The process that started the layer, or 0 while it is off. A forked child's copies of its
+// parent's objects are no leaks.
+static pid_t owner;
 
 static ur_result_t start(const struct layer_request *request, const ur_dditable_t *next,
                          const ur_dditable_t **table) {
-    if (request->names != 0 || setting_boolean(SETTING_YOKE_VALIDATE)) {
-        validation_next = next;
-        *table = &validation_table;
+    uint32_t names = request->names;
+    if (setting_boolean(SETTING_YOKE_VALIDATE) || (names & NAME_FULL)) {
+        names = NAME_PARAMETERS | NAME_BOUNDS | NAME_LIFETIMES | NAME_LEAKS;
     }
+    if (names == 0) {
+        return UR_RESULT_SUCCESS;
+    }
+    report_start();
+    sites_start(request);
+    usm_start();
+    validation = (struct validation){
+        .next = next,
+        .checks_parameters = names & NAME_PARAMETERS,
+        .checks_bounds = names & NAME_BOUNDS,
+        .checks_lifetimes = names & NAME_LIFETIMES,
+        .lists_leaks = names & NAME_LEAKS,
+        .is_strict = setting_boolean(SETTING_YOKE_VALIDATE_STRICT) && !sites_client_is_sycl(),
+    };
+    owner = getpid();
+    *table = &validation_table;
     return UR_RESULT_SUCCESS;
 }
 
+static void list_leaks(const char *moment) {
+    if (owner == getpid() && validation.lists_leaks) {
+        leaks_report(moment);
+    }
+    owner = 0;
+}
+
 static void stop(void) {
+    usm_end_quarantine(NULL);
+    list_leaks("urLoaderTearDown");
+    allocations_clear();
+    objects_clear();
+}
+
+// Runs after the exit handlers, and after the destructors of all that links to the loader. Drivers
+// may be gone by then, so it calls no adapter.
+__attribute__((destructor)) static void list_leaks_at_exit(void) {
+    list_leaks("exit");
 }
 
 const struct layer validation_layer = {

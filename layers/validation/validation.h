@@ -1,14 +1,41 @@
-// The validation layer, and what its generated table needs.
+// The validation layer, and what all of its files share.
 #ifndef YOKE_LAYERS_VALIDATION_VALIDATION_H
 #define YOKE_LAYERS_VALIDATION_VALIDATION_H
 
 #include "loader/layer.h"
 
-extern const struct layer validation_layer;
-extern const ur_dditable_t validation_table;
-extern const ur_dditable_t *validation_next;
+#pragma GCC visibility push(hidden)
 
-// Reports the failure that was just recorded, and returns its code.
-ur_result_t validation_refuse(const char *function, ur_result_t code);
+extern const struct layer validation_layer;
+// Generated.
+extern const ur_dditable_t validation_table;
+
+// Set when the layer starts, and only read by calls. Objects are tracked whichever part is on.
+struct validation {
+    const ur_dditable_t *next;
+    bool checks_parameters;
+    bool checks_bounds;
+    bool checks_lifetimes;
+    bool lists_leaks;
+    // Also refuses what the specification forbids and adapters accept.
+    bool is_strict;
+};
+
+extern struct validation validation;
+
+struct object;
+
+// One call on its way through the layer. It starts with a name and a caller, and learns the rest as
+// its handles are checked.
+struct call {
+    const char *name;
+    const void *caller;   // The return address.
+    struct object *first; // The record of its first handle, or null.
+    const char *first_name;
+    struct object *in_context; // The record of its first handle that has a context, or null.
+    const char *in_context_name;
+};
+
+#pragma GCC visibility pop
 
 #endif

@@ -136,8 +136,8 @@ functions:
     id: 231
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
-      - void *pDst
-      - const void *pSrc
+      - void *pDst | bounds(0, size)
+      - const void *pSrc | bounds(0, size)
       - size_t size
       - uint32_t numSyncPointsInWaitList
       - const ur_exp_command_buffer_sync_point_t *pSyncPointWaitList | optional count(numSyncPointsInWaitList)
@@ -154,7 +154,7 @@ functions:
     id: 232
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
-      - void *pMemory
+      - void *pMemory | bounds(0, size)
       - const void *pPattern
       - size_t patternSize
       - size_t size
@@ -175,8 +175,8 @@ functions:
     id: 233
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
-      - ur_mem_handle_t hSrcMem
-      - ur_mem_handle_t hDstMem
+      - ur_mem_handle_t hSrcMem | bounds(srcOffset, size)
+      - ur_mem_handle_t hDstMem | bounds(dstOffset, size)
       - size_t srcOffset
       - size_t dstOffset
       - size_t size
@@ -193,10 +193,10 @@ functions:
     id: 234
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
-      - ur_mem_handle_t hBuffer
+      - ur_mem_handle_t hBuffer | bounds(offset, size)
       - size_t offset
       - size_t size
-      - const void *pSrc
+      - const void *pSrc | bounds(0, size)
       - uint32_t numSyncPointsInWaitList
       - const ur_exp_command_buffer_sync_point_t *pSyncPointWaitList | optional count(numSyncPointsInWaitList)
       - uint32_t numEventsInWaitList
@@ -210,10 +210,10 @@ functions:
     id: 235
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
-      - ur_mem_handle_t hBuffer
+      - ur_mem_handle_t hBuffer | bounds(offset, size)
       - size_t offset
       - size_t size
-      - void *pDst
+      - void *pDst | bounds(0, size)
       - uint32_t numSyncPointsInWaitList
       - const ur_exp_command_buffer_sync_point_t *pSyncPointWaitList | optional count(numSyncPointsInWaitList)
       - uint32_t numEventsInWaitList
@@ -227,8 +227,8 @@ functions:
     id: 236
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
-      - ur_mem_handle_t hSrcMem
-      - ur_mem_handle_t hDstMem
+      - ur_mem_handle_t hSrcMem | bounds(srcOrigin, region, srcRowPitch, srcSlicePitch)
+      - ur_mem_handle_t hDstMem | bounds(dstOrigin, region, dstRowPitch, dstSlicePitch)
       - ur_rect_offset_t srcOrigin
       - ur_rect_offset_t dstOrigin
       - ur_rect_region_t region
@@ -249,7 +249,7 @@ functions:
     id: 237
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
-      - ur_mem_handle_t hBuffer
+      - ur_mem_handle_t hBuffer | bounds(bufferOffset, region, bufferRowPitch, bufferSlicePitch)
       - ur_rect_offset_t bufferOffset
       - ur_rect_offset_t hostOffset
       - ur_rect_region_t region
@@ -271,7 +271,7 @@ functions:
     id: 238
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
-      - ur_mem_handle_t hBuffer
+      - ur_mem_handle_t hBuffer | bounds(bufferOffset, region, bufferRowPitch, bufferSlicePitch)
       - ur_rect_offset_t bufferOffset
       - ur_rect_offset_t hostOffset
       - ur_rect_region_t region
@@ -285,15 +285,15 @@ functions:
       - uint32_t numEventsInWaitList
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
       - ur_exp_command_buffer_sync_point_t *pSyncPoint | out optional
-      - ur_event_handle_t *phEvent | out optional
-      - ur_exp_command_buffer_command_handle_t *phCommand | out optional
+      - ur_event_handle_t *phEvent | out optional alloc
+      - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
 
   urCommandBufferAppendMemBufferFillExp:
     about: Records a fill of a buffer.
     id: 239
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
-      - ur_mem_handle_t hBuffer
+      - ur_mem_handle_t hBuffer | bounds(offset, size)
       - const void *pPattern
       - size_t patternSize
       - size_t offset
@@ -311,7 +311,7 @@ functions:
     id: 240
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
-      - const void *pMemory | lenient(size == 0)
+      - const void *pMemory | lenient(size == 0) bounds(0, size)
       - size_t size
       - ur_usm_migration_flags_t flags
       - uint32_t numSyncPointsInWaitList
@@ -321,16 +321,13 @@ functions:
       - ur_exp_command_buffer_sync_point_t *pSyncPoint | out optional
       - ur_event_handle_t *phEvent | out optional alloc
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
-    refuses:
-      - INVALID_SIZE: size == 0
-        strict: true
 
   urCommandBufferAppendUSMAdviseExp:
     about: Records advice about a range of USM.
     id: 241
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
-      - const void *pMemory | lenient(size == 0)
+      - const void *pMemory | lenient(size == 0) bounds(0, size)
       - size_t size
       - ur_usm_advice_flags_t advice
       - uint32_t numSyncPointsInWaitList
@@ -340,9 +337,6 @@ functions:
       - ur_exp_command_buffer_sync_point_t *pSyncPoint | out optional
       - ur_event_handle_t *phEvent | out optional alloc
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
-    refuses:
-      - INVALID_SIZE: size == 0
-        strict: true
 
   urCommandBufferAppendNativeCommandExp:
     about: Records what a callback adds through the driver's own API.

@@ -309,7 +309,7 @@ functions:
       - ur_platform_handle_t hPlatform
       - ur_device_type_t DeviceType
       - uint32_t NumEntries
-      - ur_device_handle_t *phDevices | out optional count(NumEntries) alloc
+      - ur_device_handle_t *phDevices | out optional count(NumEntries) alloc root
       - uint32_t *pNumDevices | out optional
     refuses:
       - INVALID_SIZE: NumEntries == 0 && phDevices != NULL
@@ -357,7 +357,7 @@ functions:
       - ur_device_handle_t hDevice
       - const ur_device_partition_properties_t *pProperties
       - uint32_t NumDevices
-      - ur_device_handle_t *phSubDevices | out optional count(NumDevices)
+      - ur_device_handle_t *phSubDevices | out optional count(NumDevices) alloc
       - uint32_t *pNumDevicesRet | out optional
     refuses:
       - INVALID_NULL_POINTER: pProperties->pProperties == NULL
@@ -387,7 +387,7 @@ functions:
       - ur_native_handle_t hNativeDevice
       - ur_adapter_handle_t hAdapter
       - const ur_device_native_properties_t *pProperties | optional
-      - ur_device_handle_t *phDevice | out alloc
+      - ur_device_handle_t *phDevice | out alloc root
 
   urDeviceGetGlobalTimestamps:
     about: Reads the device's and the host's clocks together, in nanoseconds.

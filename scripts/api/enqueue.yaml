@@ -92,7 +92,7 @@ functions:
       - bool blockingWrite
       - size_t count
       - size_t offset
-      - const void *pSrc
+      - const void *pSrc | bounds(0, count)
       - uint32_t numEventsInWaitList
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
       - ur_event_handle_t *phEvent | out optional alloc
@@ -107,7 +107,7 @@ functions:
       - bool blockingRead
       - size_t count
       - size_t offset
-      - void *pDst
+      - void *pDst | bounds(0, count)
       - uint32_t numEventsInWaitList
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
       - ur_event_handle_t *phEvent | out optional alloc
@@ -148,7 +148,7 @@ functions:
       - bool blocking
       - uint32_t numEventsInWaitList
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
-      - ur_event_handle_t *phEvent | inout
+      - ur_event_handle_t *phEvent | inout alloc
 
   urEnqueueEventsWaitWithBarrierExt:
     about: Enqueues a barrier, with properties.

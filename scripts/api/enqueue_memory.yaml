@@ -28,7 +28,7 @@ functions:
       - bool blockingRead
       - size_t offset
       - size_t size
-      - void *pDst
+      - void *pDst | bounds(0, size)
       - uint32_t numEventsInWaitList
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
       - ur_event_handle_t *phEvent | out optional alloc
@@ -42,7 +42,7 @@ functions:
       - bool blockingWrite
       - size_t offset
       - size_t size
-      - const void *pSrc
+      - const void *pSrc | bounds(0, size)
       - uint32_t numEventsInWaitList
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
       - ur_event_handle_t *phEvent | out optional alloc
@@ -52,7 +52,7 @@ functions:
     id: 22
     params:
       - ur_queue_handle_t hQueue
-      - ur_mem_handle_t hBuffer | bounds(bufferOrigin, region)
+      - ur_mem_handle_t hBuffer | bounds(bufferOrigin, region, bufferRowPitch, bufferSlicePitch)
       - bool blockingRead
       - ur_rect_offset_t bufferOrigin
       - ur_rect_offset_t hostOrigin
@@ -79,7 +79,7 @@ functions:
     id: 23
     params:
       - ur_queue_handle_t hQueue
-      - ur_mem_handle_t hBuffer | bounds(bufferOrigin, region)
+      - ur_mem_handle_t hBuffer | bounds(bufferOrigin, region, bufferRowPitch, bufferSlicePitch)
       - bool blockingWrite
       - ur_rect_offset_t bufferOrigin
       - ur_rect_offset_t hostOrigin
@@ -120,8 +120,8 @@ functions:
     id: 25
     params:
       - ur_queue_handle_t hQueue
-      - ur_mem_handle_t hBufferSrc | bounds(srcOrigin, region)
-      - ur_mem_handle_t hBufferDst | bounds(dstOrigin, region)
+      - ur_mem_handle_t hBufferSrc | bounds(srcOrigin, region, srcRowPitch, srcSlicePitch)
+      - ur_mem_handle_t hBufferDst | bounds(dstOrigin, region, dstRowPitch, dstSlicePitch)
       - ur_rect_offset_t srcOrigin
       - ur_rect_offset_t dstOrigin
       - ur_rect_region_t region
@@ -157,8 +157,6 @@ functions:
     refuses:
       - INVALID_SIZE: patternSize == 0 || size == 0
       - INVALID_SIZE: patternSize > size
-      - INVALID_SIZE: (patternSize & (patternSize - 1)) != 0
-        strict: true
       - INVALID_SIZE: size % patternSize != 0
       - INVALID_SIZE: offset % patternSize != 0
 
@@ -305,7 +303,7 @@ functions:
     id: 151
     params:
       - ur_queue_handle_t hQueue
-      - void *pMem | bounds(0, pitch * height)
+      - void *pMem | bounds(pitch, width, height)
       - size_t pitch
       - size_t patternSize
       - const void *pPattern
@@ -331,9 +329,9 @@ functions:
     params:
       - ur_queue_handle_t hQueue
       - bool blocking
-      - void *pDst | bounds(0, dstPitch * height)
+      - void *pDst | bounds(dstPitch, width, height)
       - size_t dstPitch
-      - const void *pSrc | bounds(0, srcPitch * height)
+      - const void *pSrc | bounds(srcPitch, width, height)
       - size_t srcPitch
       - size_t width
       - size_t height
@@ -357,8 +355,8 @@ functions:
       - const ur_exp_async_usm_alloc_properties_t *pProperties | optional
       - uint32_t numEventsInWaitList
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
-      - void **ppMem | out
-      - ur_event_handle_t *phEvent | out optional
+      - void **ppMem | out alloc(DEVICE, size)
+      - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueUSMSharedAllocExp:
     about: Allocates shared memory in the queue's order.
@@ -370,8 +368,8 @@ functions:
       - const ur_exp_async_usm_alloc_properties_t *pProperties | optional
       - uint32_t numEventsInWaitList
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
-      - void **ppMem | out
-      - ur_event_handle_t *phEvent | out optional
+      - void **ppMem | out alloc(SHARED, size)
+      - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueUSMHostAllocExp:
     about: Allocates host memory in the queue's order.
@@ -383,8 +381,8 @@ functions:
       - const ur_exp_async_usm_alloc_properties_t *pProperties | optional
       - uint32_t numEventsInWaitList
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
-      - void **ppMem | out
-      - ur_event_handle_t *phEvent | out optional
+      - void **ppMem | out alloc(HOST, size)
+      - ur_event_handle_t *phEvent | out optional alloc
 
   urEnqueueUSMFreeExp:
     about: Frees memory in the queue's order.
@@ -392,7 +390,7 @@ functions:
     params:
       - ur_queue_handle_t hQueue
       - ur_usm_pool_handle_t pPool | optional
-      - void *pMem
+      - void *pMem | release
       - uint32_t numEventsInWaitList
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
-      - ur_event_handle_t *phEvent | out optional
+      - ur_event_handle_t *phEvent | out optional alloc

@@ -178,7 +178,7 @@ functions:
       - ur_mem_flags_t flags
       - ur_buffer_create_type_t bufferCreateType
       - const ur_buffer_region_t *pRegion
-      - ur_mem_handle_t *phMem | out
+      - ur_mem_handle_t *phMem | out alloc
     refuses:
       - INVALID_BUFFER_SIZE: pRegion->size == 0
 
@@ -208,7 +208,7 @@ functions:
       - const ur_image_format_t *pImageFormat
       - const ur_image_desc_t *pImageDesc
       - const ur_mem_native_properties_t *pProperties | optional
-      - ur_mem_handle_t *phMem | out
+      - ur_mem_handle_t *phMem | out alloc
 
   urMemGetInfo:
     about: Answers a query about a buffer or an image.

@@ -36,7 +36,7 @@ functions:
     params:
       - ur_adapter_handle_t hAdapter
       - uint32_t NumEntries
-      - ur_platform_handle_t *phPlatforms | out optional count(NumEntries)
+      - ur_platform_handle_t *phPlatforms | out optional count(NumEntries) root
       - uint32_t *pNumPlatforms | out optional
     refuses:
       - INVALID_SIZE: NumEntries == 0 && phPlatforms != NULL
@@ -73,7 +73,7 @@ functions:
       - ur_native_handle_t hNativePlatform
       - ur_adapter_handle_t hAdapter
       - const ur_platform_native_properties_t *pProperties | optional
-      - ur_platform_handle_t *phPlatform | out alloc
+      - ur_platform_handle_t *phPlatform | out alloc root
 
   urPlatformGetBackendOption:
     about: Translates a compiler option, such as -O2, for the platform.

@@ -110,7 +110,7 @@ functions:
       - const ur_usm_desc_t *pUSMDesc | optional
       - ur_usm_pool_handle_t pool | optional
       - size_t size
-      - void **ppMem | out
+      - void **ppMem | out alloc(HOST, size)
     refuses:
       - INVALID_VALUE: pUSMDesc && pUSMDesc->align != 0 && ((pUSMDesc->align & (pUSMDesc->align - 1)) != 0)
       - INVALID_USM_SIZE: size == 0
@@ -124,7 +124,7 @@ functions:
       - const ur_usm_desc_t *pUSMDesc | optional
       - ur_usm_pool_handle_t pool | optional
       - size_t size
-      - void **ppMem | out
+      - void **ppMem | out alloc(DEVICE, size)
     refuses:
       - INVALID_VALUE: pUSMDesc && pUSMDesc->align != 0 && ((pUSMDesc->align & (pUSMDesc->align - 1)) != 0)
       - INVALID_USM_SIZE: size == 0
@@ -138,7 +138,7 @@ functions:
       - const ur_usm_desc_t *pUSMDesc | optional
       - ur_usm_pool_handle_t pool | optional
       - size_t size
-      - void **ppMem | out
+      - void **ppMem | out alloc(SHARED, size)
     refuses:
       - INVALID_VALUE: pUSMDesc && pUSMDesc->align != 0 && ((pUSMDesc->align & (pUSMDesc->align - 1)) != 0)
       - INVALID_USM_SIZE: size == 0
@@ -149,7 +149,7 @@ functions:
     only_releases: true
     params:
       - ur_context_handle_t hContext
-      - void *pMem
+      - void *pMem | release
 
   urUSMGetMemAllocInfo:
     about: Answers a query about the allocation that holds an address.
@@ -200,7 +200,7 @@ functions:
       - ur_context_handle_t hContext
       - ur_device_handle_t hDevice
       - ur_usm_pool_desc_t *pPoolDesc
-      - ur_usm_pool_handle_t *pPool | out
+      - ur_usm_pool_handle_t *pPool | out alloc
 
   urUSMPoolDestroyExp:
     about: Destroys a pool from urUSMPoolCreateExp.
@@ -209,7 +209,7 @@ functions:
     params:
       - ur_context_handle_t hContext
       - ur_device_handle_t hDevice
-      - ur_usm_pool_handle_t hPool
+      - ur_usm_pool_handle_t hPool | release
 
   urUSMPoolGetDefaultDevicePoolExp:
     about: Gives the pool that a device starts with.
@@ -275,7 +275,7 @@ functions:
       - size_t widthInBytes
       - size_t height
       - size_t elementSizeBytes
-      - void **ppMem | out
+      - void **ppMem | out alloc(DEVICE, *pResultPitch * height)
       - size_t *pResultPitch | out
     refuses:
       - INVALID_VALUE: pUSMDesc && pUSMDesc->align != 0 && ((pUSMDesc->align & (pUSMDesc->align - 1)) != 0)
@@ -286,8 +286,8 @@ functions:
     id: 273
     params:
       - ur_context_handle_t hContext
-      - void *pDst
-      - const void *pSrc
+      - void *pDst | bounds(0, size)
+      - const void *pSrc | bounds(0, size)
       - size_t size
     refuses:
       - INVALID_SIZE: size == 0

@@ -25,6 +25,7 @@ KNOWN_TAGS = {
     "out",
     "release",
     "retain",
+    "root",
     "tagged_by",
     "typed_by",
 }

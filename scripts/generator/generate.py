@@ -10,6 +10,7 @@ import jinja2
 from checks import checks_of, handle_inputs, unchecked
 from description import read_api
 from model import Api, Variable, declare
+from validation import validation_plan
 
 
 def parameters(params: list[Variable]) -> str:
@@ -57,6 +58,7 @@ def main() -> None:
         declare=declare,
         handle_inputs=handle_inputs,
         unchecked=unchecked,
+        validation_plan=validation_plan,
         unsupported=read_names(options.unsupported, api) if options.unsupported else set(),
     )
     for template, path in zip(options.template, options.output, strict=True):

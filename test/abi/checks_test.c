@@ -89,8 +89,6 @@ UNIT_TEST(adapters_accept_what_libsycl_sends) {
     assert_strict_only(check_call_enqueue_usm_advise, INVALID_NULL_POINTER, any, NULL, 0, 0, NULL);
     assert_refused(check_call_enqueue_usm_advise(false, any, NULL, 1, 0, NULL),
                    INVALID_NULL_POINTER, "pMem is null");
-    assert_strict_only(check_call_enqueue_mem_buffer_fill, INVALID_SIZE, any, any, any, 12, 12, 24,
-                       0, NULL, NULL);
     assert_strict_only(check_call_enqueue_usm_fill_2d, INVALID_SIZE, any, any, 8, 3, any, 6, 2, 0,
                        NULL, NULL);
     assert_strict_only(check_call_mem_image_create, INVALID_IMAGE_FORMAT_DESCRIPTOR, any, 0, any,

@@ -1,0 +1,58 @@
+// The USM allocations that the client has made, and the latest that it has freed. Thread-safe;
+// threads that only search do not slow each other.
+#ifndef YOKE_LAYERS_VALIDATION_ALLOCATIONS_H
+#define YOKE_LAYERS_VALIDATION_ALLOCATIONS_H
+
+#include "layers/validation/objects.h"
+#include "util/range_map.h"
+
+enum allocation_state {
+    ALLOCATION_LIVE,
+    ALLOCATION_QUARANTINED, // The client has freed it, and the adapter has not been told.
+    ALLOCATION_RETURNED,    // To the adapter, so its addresses may be anything by now.
+    ALLOCATION_LOST,        // Never freed, and its addresses have gone to another.
+};
+
+// Functions take and give copies.
+struct allocation {
+    struct range range;
+    enum allocation_state state;
+    ur_usm_type_t type;
+    bool can_be_quarantined;
+    bool was_warned_of;
+    struct object *context;
+    uint32_t context_generation;
+    const struct site *made;
+    const struct site *freed;
+};
+
+// Replaces whatever it overlaps. Without memory for a record, the allocation goes unchecked.
+void allocations_add(const struct allocation *allocation);
+// Drops the records of addresses that now serve something else.
+void allocations_forget(struct range range);
+
+// Leaves out a live allocation whose context has ended, which took the memory with it.
+bool allocations_find(const void *pointer, struct allocation *found);
+
+// Changes the allocation that starts at `start`, if it is in the state `from`.
+bool allocations_move(const void *start, enum allocation_state from, enum allocation_state to,
+                      const struct site *freed);
+// True only the first time for each allocation.
+bool allocations_mark_warned(const void *pointer);
+
+// Which quarantined allocations to return: all that any member matches.
+struct eviction {
+    size_t byte_limit; // The oldest, while there are more bytes than this, or too many records.
+    const struct object *context;
+    const void *pointer;
+};
+
+// Gives them to the adapter, and tells whether there were any.
+bool allocations_evict(struct eviction eviction);
+
+// Visits those that were never freed. `visit` calls nothing of this file.
+void allocations_visit_leaks(void (*visit)(const struct allocation *allocation, void *data),
+                             void *data);
+void allocations_clear(void);
+
+#endif

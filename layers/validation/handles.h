@@ -1,0 +1,38 @@
+// The lifetimes of handles, and which of them go together. Thread-safe. A null handle passes, and a
+// function that fails has reported why.
+#ifndef YOKE_LAYERS_VALIDATION_HANDLES_H
+#define YOKE_LAYERS_VALIDATION_HANDLES_H
+
+#include "layers/validation/objects.h"
+
+// A parameter that takes handles.
+struct parameter {
+    const char *name;
+    enum handle_type type;
+    ur_result_t code; // For a handle that is not a live one of that type.
+};
+
+// Before the adapter is called.
+ur_result_t handle_use(struct call *call, const struct parameter *parameter, const void *handle);
+ur_result_t handles_use(struct call *call, const struct parameter *parameter, const void *handles,
+                        uint32_t count);
+// Follows handle_use, and also comes first: the adapter may give the address to another thread's
+// new object before it returns. If the adapter then fails, call handle_retained.
+ur_result_t handle_release(const struct call *call, const struct parameter *parameter,
+                           const void *handle);
+
+// After the adapter. Without memory for a record, the handle is unknown to later calls.
+void handle_retained(const void *handle);
+// The client owns a reference.
+void handle_made(const struct call *call, enum handle_type type, const void *handle);
+// It lasts as long as the call's first object.
+void handle_lent(const struct call *call, enum handle_type type, const void *handle);
+// It lasts for ever, unless it is a sub-device that is already counted.
+void handle_listed(const struct call *call, enum handle_type type, const void *handle);
+// The answer to a query, which holds `size` bytes of handles.
+void handles_answered(const struct call *call, enum handle_type type, const void *answer,
+                      size_t size);
+
+void event_callback_set(ur_event_handle_t event);
+
+#endif

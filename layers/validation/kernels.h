@@ -1,0 +1,35 @@
+// Kernels' arguments, and the checks of a launch. Thread-safe. Each function follows the checks of
+// its call's handles, and one that fails has reported why.
+#ifndef YOKE_LAYERS_VALIDATION_KERNELS_H
+#define YOKE_LAYERS_VALIDATION_KERNELS_H
+
+#include "layers/validation/validation.h"
+
+// After the adapter has taken the argument.
+void kernel_set_value(ur_kernel_handle_t kernel, uint32_t index);
+void kernel_set_local(ur_kernel_handle_t kernel, uint32_t index, size_t size);
+void kernel_set_pointer(const struct call *call, ur_kernel_handle_t kernel, uint32_t index,
+                        const void *pointer);
+// A buffer, an image or a sampler, or null.
+void kernel_set_object(ur_kernel_handle_t kernel, uint32_t index, const void *handle);
+
+// The client has the driver's kernel, and can set arguments there.
+void kernel_shared(ur_kernel_handle_t kernel);
+
+struct launch {
+    ur_queue_handle_t queue; // Null in a command buffer, which takes no properties.
+    ur_kernel_handle_t kernel;
+    uint32_t dimensions;
+    const size_t *global_size;
+    const size_t *local_size;
+    uint32_t property_count;
+    const ur_kernel_launch_property_t *properties;
+};
+
+ur_result_t kernel_check_launch(const struct call *call, const struct launch *launch);
+
+// The handles inside the descriptions of urCommandBufferUpdateKernelLaunchExp.
+ur_result_t kernel_check_updates(struct call *call, uint32_t count,
+                                 const ur_exp_command_buffer_update_kernel_launch_desc_t *updates);
+
+#endif

@@ -1,0 +1,89 @@
+#include "layers/validation/leaks.h"
+
+#include "layers/validation/allocations.h"
+#include "layers/validation/report.h"
+#include "layers/validation/usm.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Objects of one type from one site.
+struct leak {
+    const char *type;
+    const struct site *made;
+    size_t count;
+    size_t bytes;
+};
+
+struct leaks {
+    struct text groups; // Of struct leak.
+    size_t count;
+};
+
+static void add(struct leaks *leaks, const char *type, const struct site *made, size_t bytes) {
+    leaks->count++;
+    TEXT_FOR_EACH(struct leak, group, &leaks->groups) {
+        if (group->made == made && strcmp(group->type, type) == 0) {
+            group->count++;
+            group->bytes += bytes;
+            return;
+        }
+    }
+    text_append(&leaks->groups, &(struct leak){type, made, 1, bytes}, sizeof(struct leak));
+}
+
+static void add_object(struct object *object, void *leaks) {
+    if (object->references == 0) {
+        return;
+    }
+    if (object->type == HANDLE_MEM) {
+        add(leaks, object->memory.is_image ? "image" : "buffer", object->made, object->memory.size);
+    } else {
+        add(leaks, handle_type_name(object->type), object->made, 0);
+    }
+}
+
+static void add_allocation(const struct allocation *allocation, void *leaks) {
+    add(leaks, usm_type_text(allocation->type), allocation->made, allocation->range.size);
+}
+
+static int compare_largest_first(const void *first, const void *second) {
+    const struct leak *a = first;
+    const struct leak *b = second;
+    if (a->bytes != b->bytes) {
+        return a->bytes > b->bytes ? -1 : 1;
+    }
+    if (a->count != b->count) {
+        return a->count > b->count ? -1 : 1;
+    }
+    return strcmp(a->type, b->type);
+}
+
+void leaks_report(const char *moment) {
+    struct leaks leaks = {0};
+    objects_visit(add_object, &leaks);
+    allocations_visit_leaks(add_allocation, &leaks);
+    if (leaks.count == 0) {
+        return;
+    }
+    if (leaks.groups.size > 0) {
+        qsort(leaks.groups.data, leaks.groups.size / sizeof(struct leak), sizeof(struct leak),
+              compare_largest_first);
+    }
+    struct text text = {0};
+    text_format(&text, "%zu leak%s at %s", leaks.count, leaks.count == 1 ? "" : "s", moment);
+    TEXT_FOR_EACH(struct leak, group, &leaks.groups) {
+        text_format(&text, "\n    %zu x %s", group->count, group->type);
+        if (group->bytes > 0) {
+            text_format(&text, ", %zu bytes%s", group->bytes, group->count > 1 ? " in all" : "");
+        }
+        if (group->made) {
+            text_format(&text, ", made by %s in ", site_call(group->made));
+            site_describe(&text, group->made);
+        }
+    }
+    text.failed |= leaks.groups.failed;
+    report_text(&text);
+    text_finish(&text);
+    text_finish(&leaks.groups);
+}

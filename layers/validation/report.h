@@ -1,0 +1,26 @@
+// Tells the programmer, through UR_LOG_VALIDATION. Thread-safe. With YOKE_VALIDATE_FATAL none of
+// these returns.
+#ifndef YOKE_LAYERS_VALIDATION_REPORT_H
+#define YOKE_LAYERS_VALIDATION_REPORT_H
+
+#include "layers/validation/site.h"
+
+// Before any call.
+void report_start(void);
+
+// Reports that `call` is refused with `code`, and records that as the last error. `history` may be
+// null, and the arguments may point into the last error.
+void report_refusal(const struct call *call, ur_result_t code, const struct history *history,
+                    const char *format, ...) __attribute__((cold, format(printf, 4, 5)));
+
+// `return refuse(call, UR_RESULT_ERROR_..., history, "why", ...)`. A macro as fail() is.
+#define refuse(call, code, ...) (report_refusal((call), (code), __VA_ARGS__), (code))
+
+// For a call that goes on.
+void report_warning(const struct call *call, const struct history *history, const char *format, ...)
+    __attribute__((cold, format(printf, 3, 4)));
+
+// An error that belongs to no call.
+void report_text(const struct text *text);
+
+#endif

@@ -1,0 +1,158 @@
+#include "layers/validation/site.h"
+
+#include "layers/validation/symbols.h"
+#include "util/hash.h"
+#include "util/settings.h"
+
+#include <execinfo.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_FRAMES = 64,
+    BUCKET_BITS = 12,
+};
+
+struct site {
+    const struct site *next;
+    const char *call;
+    const char *file; // From the client's callback, like the next two. Empty when it gave none.
+    const char *function;
+    uint32_t line;
+    uint32_t frame_count;
+    void *const *frames;
+};
+
+static const struct site *_Atomic buckets[1 << BUCKET_BITS];
+
+static struct {
+    ur_code_location_callback_t locate;
+    void *locate_data;
+    bool keeps_stacks;
+    struct segment loader;
+    struct segment sycl;
+} client;
+
+void sites_start(const struct layer_request *request) {
+    client.locate = request->code_location;
+    client.locate_data = request->code_location_data;
+    client.keeps_stacks = setting_boolean(SETTING_YOKE_VALIDATE_STACKS);
+    client.loader = segment_around((uintptr_t)sites_start);
+    // libsycl always gives a callback.
+    struct segment around = segment_around((uintptr_t)client.locate);
+    bool is_sycl = strncmp(basename(around.path), "libsycl", strlen("libsycl")) == 0;
+    client.sycl = is_sycl ? around : (struct segment){0};
+}
+
+bool sites_client_is_sycl(void) {
+    return client.sycl.range.size > 0;
+}
+
+static bool is_same(const struct site *a, const struct site *b) {
+    return a->call == b->call && a->line == b->line && a->frame_count == b->frame_count &&
+           memcmp(a->frames, b->frames, a->frame_count * sizeof *a->frames) == 0 &&
+           strcmp(a->file, b->file) == 0 && strcmp(a->function, b->function) == 0;
+}
+
+// The client's strings are copied, because libsycl builds some of them at run time.
+static struct site *duplicate(const struct site *site) {
+    size_t frames_size = site->frame_count * sizeof *site->frames;
+    size_t file_size = strlen(site->file) + 1;
+    size_t function_size = strlen(site->function) + 1;
+    struct site *copy = malloc(sizeof *copy + frames_size + file_size + function_size);
+    if (copy) {
+        char *rest = (char *)(copy + 1);
+        *copy = *site;
+        copy->frames = memcpy(rest, site->frames, frames_size);
+        copy->file = memcpy(rest + frames_size, site->file, file_size);
+        copy->function = memcpy(rest + frames_size + file_size, site->function, function_size);
+    }
+    return copy;
+}
+
+static const struct site *intern(const struct site *wanted) {
+    uint64_t hash = ((uintptr_t)wanted->call + wanted->line) * POINTER_HASH_FACTOR;
+    for (uint32_t i = 0; i < wanted->frame_count; i++) {
+        hash = (hash + (uintptr_t)wanted->frames[i]) * POINTER_HASH_FACTOR;
+    }
+    const struct site *_Atomic *bucket = &buckets[hash >> (64 - BUCKET_BITS)];
+    for (const struct site *head = atomic_load(bucket);;) {
+        for (const struct site *site = head; site; site = site->next) {
+            if (is_same(site, wanted)) {
+                return site;
+            }
+        }
+        struct site *copy = duplicate(wanted);
+        if (!copy) {
+            return NULL;
+        }
+        copy->next = head;
+        if (atomic_compare_exchange_strong(bucket, &head, copy)) {
+            return copy;
+        }
+        free(copy);
+    }
+}
+
+// Fills `frames`, and points the site at those of the client.
+static void walk_stack(const struct call *call, void **frames, struct site *site) {
+    size_t count = (size_t)backtrace(frames, MAX_FRAMES);
+    size_t first = 0;
+    while (first < count && frames[first] != call->caller) {
+        first++;
+    }
+    while (first < count && segment_holds(&client.loader, frames[first])) {
+        first++;
+    }
+    size_t outside = first;
+    while (outside < count && segment_holds(&client.sycl, frames[outside])) {
+        outside++;
+    }
+    first = outside < count ? outside : first;
+    if (first < count) {
+        site->frames = frames + first;
+        site->frame_count = client.keeps_stacks ? (uint32_t)(count - first) : 1;
+    }
+}
+
+const struct site *site_of(const struct call *call, enum site_effort effort) {
+    void *frames[MAX_FRAMES];
+    void *caller = (void *)call->caller;
+    struct site site = {.call = call->name, .file = "", .function = "", .frames = &caller};
+    if (client.locate) {
+        ur_code_location_t location = client.locate(client.locate_data);
+        if (location.sourceFile && location.sourceFile[0]) {
+            site.file = location.sourceFile;
+            site.function = location.functionName ? location.functionName : "";
+            site.line = location.lineNumber;
+        }
+    }
+    site.frame_count = site.file[0] == '\0';
+    // The caller is the loader when another layer is in front, or the entry point did not jump.
+    bool is_hidden = segment_holds(&client.loader, caller) ||
+                     (effort == SITE_THOROUGH && segment_holds(&client.sycl, caller));
+    if (client.keeps_stacks || (site.frame_count > 0 && is_hidden)) {
+        walk_stack(call, frames, &site);
+    }
+    return intern(&site);
+}
+
+const char *site_call(const struct site *site) {
+    return site->call;
+}
+
+void site_describe(struct text *text, const struct site *site) {
+    uint32_t frame = 0;
+    if (site->file[0] == '\0') {
+        symbols_describe(text, site->frames[frame++]);
+    } else if (site->function[0] == '\0') {
+        text_format(text, "%s:%u", site->file, site->line);
+    } else {
+        text_format(text, "%s (%s:%u)", site->function, site->file, site->line);
+    }
+    for (; frame < site->frame_count; frame++) {
+        text_add(text, "\n        from ");
+        symbols_describe(text, site->frames[frame]);
+    }
+}
