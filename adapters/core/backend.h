@@ -9,6 +9,7 @@
 #define YOKE_CORE_BACKEND_H
 
 #include "adapters/core/backend/device.h"
+#include "adapters/core/backend/graph.h"
 #include "adapters/core/backend/memory.h"
 #include "adapters/core/backend/module.h"
 #include "adapters/core/backend/queue.h"

@@ -1,5 +1,6 @@
 host_backend = static_library(
   'host_backend',
+  '../core/absent/graph.c',
   'board.c',
   'device.c',
   'job.c',

@@ -69,6 +69,7 @@ void task_record(struct task *task, const struct command *command, void *storage
         break;
     case COMMAND_PREFETCH:
     case COMMAND_ADVISE:
+    case COMMAND_GRAPH:
         task->units = 0;
         break;
     }

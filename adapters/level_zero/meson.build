@@ -1,5 +1,6 @@
 level_zero_library = static_library(
   'level_zero_backend',
+  '../core/absent/graph.c',
   'commands.c',
   'compiler.c',
   'context.c',

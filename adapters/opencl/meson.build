@@ -2,6 +2,7 @@ opencl_dep = dependency('OpenCL')
 
 opencl_library = static_library(
   'yoke_opencl',
+  '../core/absent/graph.c',
   'compile.c',
   'context.c',
   'device.c',

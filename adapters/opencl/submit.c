@@ -63,6 +63,7 @@ static ur_result_t add_command(struct chain *chain, const struct command *comman
     case COMMAND_PREFETCH:
         opencl_prefetch(chain, &command->hint);
         break;
+    case COMMAND_GRAPH:  // This backend makes none.
     case COMMAND_ADVISE: // OpenCL defines no advice.
         break;
     }

@@ -9,6 +9,8 @@ struct driver_stream;
 struct driver_event;
 struct driver_module;
 struct driver_function;
+struct driver_graph;
+struct driver_executable;
 struct compiler_program;
 
 // test/bindings compares each of these with both vendors' headers.
@@ -44,6 +46,7 @@ enum {
     DRIVER_HOST_MAPPED = 2,
     DRIVER_ATTACH_GLOBAL = 1,
     DRIVER_COMPUTE_PROHIBITED = 2,
+    DRIVER_CAPTURE_RELAXED = 2,
 
     DRIVER_FUNCTION_MAX_THREADS = 0,
     DRIVER_FUNCTION_FIXED_SHARED_BYTES = 1,
@@ -101,6 +104,18 @@ struct driver_calls {
     int (*event_query)(struct driver_event *event);
     int (*event_synchronize)(struct driver_event *event);
     int (*event_elapsed)(float *milliseconds, struct driver_event *from, struct driver_event *to);
+
+    int (*capture_begin)(struct driver_stream *stream, int mode);
+    int (*capture_end)(struct driver_stream *stream, struct driver_graph **graph);
+    int (*graph_create)(struct driver_graph **graph, unsigned flags);
+    int (*graph_destroy)(struct driver_graph *graph);
+    int (*graph_instantiate)(struct driver_executable **executable, struct driver_graph *graph,
+                             unsigned long long flags);
+    int (*executable_destroy)(struct driver_executable *executable);
+    int (*executable_launch)(struct driver_executable *executable, struct driver_stream *stream);
+    // Null unless the vendor promises to leave earlier launches alone, as HIP does not.
+    int (*executable_update)(struct driver_executable *executable, struct driver_graph *graph,
+                             void **culprit, int *reason);
 
     int (*module_unload)(struct driver_module *module);
     int (*module_function)(struct driver_function **function, struct driver_module *module,

@@ -1,12 +1,14 @@
 # Compiled once, and linked with each vendor's binding.
 stream_library = static_library(
   'stream',
+  'capture.c',
   'compile.c',
   'device.c',
   'device_query.c',
   'elf_image.c',
   'event.c',
   'function.c',
+  'graph.c',
   'memory.c',
   'module.c',
   'order.c',

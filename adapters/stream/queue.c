@@ -2,6 +2,7 @@
 
 #include "adapters/stream/binding.h"
 #include "adapters/stream/function.h"
+#include "adapters/stream/graph.h"
 #include "adapters/stream/order.h"
 #include "adapters/stream/status.h"
 #include "adapters/stream/transfer.h"
@@ -76,7 +77,7 @@ void backend_queue_destroy(struct backend_queue *queue) {
     free(queue);
 }
 
-static ur_result_t run_command(struct track *track, const struct command *command) {
+ur_result_t queue_run_command(struct track *track, const struct command *command) {
     switch (command->kind) {
     case COMMAND_LAUNCH:
         return function_launch(&command->launch, track);
@@ -86,6 +87,8 @@ static ur_result_t run_command(struct track *track, const struct command *comman
         return transfer_fill(track->device, &command->fill, track->stream);
     case COMMAND_PREFETCH:
         return transfer_prefetch(track->device, &command->hint, track->stream);
+    case COMMAND_GRAPH:
+        return graph_launch(command->graph, track);
     case COMMAND_ADVISE:
         return transfer_advise(track->device, &command->hint);
     }
@@ -112,7 +115,7 @@ static ur_result_t fill_track(struct backend_queue *queue, struct track *track,
         }
     }
     for (size_t i = 0; i < submission->command_count; i++) {
-        TRY(run_command(track, &submission->commands[i]));
+        TRY(queue_run_command(track, &submission->commands[i]));
     }
     if (event != NULL) {
         TRY(record(track, event->end));

@@ -30,4 +30,7 @@ struct backend_queue {
 // Opens the next track. The device is current.
 ur_result_t queue_add_track(struct backend_queue *queue);
 
+// The track's device is current, and the caller is the track's submitting thread.
+ur_result_t queue_run_command(struct track *track, const struct command *command);
+
 #endif

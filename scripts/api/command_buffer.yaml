@@ -243,6 +243,11 @@ functions:
       - ur_exp_command_buffer_sync_point_t *pSyncPoint | out optional
       - ur_event_handle_t *phEvent | out optional alloc
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
+    refuses:
+      - INVALID_SIZE: srcRowPitch != 0 && srcRowPitch < region.width
+      - INVALID_SIZE: dstRowPitch != 0 && dstRowPitch < region.width
+      - INVALID_SIZE: "srcSlicePitch != 0 && srcSlicePitch < region.height * (srcRowPitch != 0 ? srcRowPitch : region.width)"
+      - INVALID_SIZE: "dstSlicePitch != 0 && dstSlicePitch < region.height * (dstRowPitch != 0 ? dstRowPitch : region.width)"
 
   urCommandBufferAppendMemBufferWriteRectExp:
     about: Records a copy of a box from the host into a buffer.
@@ -265,6 +270,11 @@ functions:
       - ur_exp_command_buffer_sync_point_t *pSyncPoint | out optional
       - ur_event_handle_t *phEvent | out optional alloc
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
+    refuses:
+      - INVALID_SIZE: bufferRowPitch != 0 && bufferRowPitch < region.width
+      - INVALID_SIZE: hostRowPitch != 0 && hostRowPitch < region.width
+      - INVALID_SIZE: "bufferSlicePitch != 0 && bufferSlicePitch < region.height * (bufferRowPitch != 0 ? bufferRowPitch : region.width)"
+      - INVALID_SIZE: "hostSlicePitch != 0 && hostSlicePitch < region.height * (hostRowPitch != 0 ? hostRowPitch : region.width)"
 
   urCommandBufferAppendMemBufferReadRectExp:
     about: Records a copy of a box from a buffer to the host.
@@ -287,6 +297,11 @@ functions:
       - ur_exp_command_buffer_sync_point_t *pSyncPoint | out optional
       - ur_event_handle_t *phEvent | out optional alloc
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
+    refuses:
+      - INVALID_SIZE: bufferRowPitch != 0 && bufferRowPitch < region.width
+      - INVALID_SIZE: hostRowPitch != 0 && hostRowPitch < region.width
+      - INVALID_SIZE: "bufferSlicePitch != 0 && bufferSlicePitch < region.height * (bufferRowPitch != 0 ? bufferRowPitch : region.width)"
+      - INVALID_SIZE: "hostSlicePitch != 0 && hostSlicePitch < region.height * (hostRowPitch != 0 ? hostRowPitch : region.width)"
 
   urCommandBufferAppendMemBufferFillExp:
     about: Records a fill of a buffer.
@@ -305,6 +320,9 @@ functions:
       - ur_exp_command_buffer_sync_point_t *pSyncPoint | out optional
       - ur_event_handle_t *phEvent | out optional alloc
       - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
+    refuses:
+      - INVALID_SIZE: patternSize == 0
+      - INVALID_SIZE: size % patternSize != 0
 
   urCommandBufferAppendUSMPrefetchExp:
     about: Records a prefetch.

@@ -91,7 +91,7 @@ VENDORS = {
 }
 
 # Older forms that the binding uses on purpose, so that it runs on older drivers.
-SUPERSEDED = {"cuEventElapsedTime", "cuMemAdvise", "cuMemPrefetchAsync"}
+SUPERSEDED = {"cuEventElapsedTime", "cuGraphExecUpdate", "cuMemAdvise", "cuMemPrefetchAsync"}
 
 # What to call a fact, then the C++ for it on the binding's side and on the vendor's.
 Fact = tuple[str, str, str]

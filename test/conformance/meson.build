@@ -50,6 +50,7 @@ conformance_program = executable(
   'topics/queue.c',
   'topics/event.c',
   'topics/graphs.c',
+  'topics/command_buffer.c',
   'topics/threads.c',
   'topics/handles.c',
   'topics/mistakes.c',

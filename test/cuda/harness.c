@@ -83,6 +83,7 @@ static void run_body(void **state) {
         assert_true(session_close());
         assert_int_equal(census().allocations, 0);
         assert_int_equal(census().modules, 0);
+        assert_int_equal(census().graphs, 0);
         assert_int_equal(census().abandoned, 0);
     }
 }

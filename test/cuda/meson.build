@@ -1,6 +1,7 @@
 simulated_tests = executable(
   'simulated_tests',
   'absence.c',
+  'command_buffers.c',
   'devices.c',
   'faults.c',
   'harness.c',
@@ -13,7 +14,7 @@ simulated_tests = executable(
   export_dynamic: true,
 )
 
-shared_topics = 'absence/driver_*,devices/*,kernel_abi/*,launches/*,process/*'
+shared_topics = 'absence/driver_*,command_buffers/*,devices/*,kernel_abi/*,launches/*,process/*'
 
 # The environment to start from, the tests to run, and optionally a stand-in to use in its place.
 simulated_runs = {

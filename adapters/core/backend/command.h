@@ -77,6 +77,7 @@ enum command_kind {
     COMMAND_FILL,
     COMMAND_PREFETCH,
     COMMAND_ADVISE,
+    COMMAND_GRAPH, // Only for a backend that has made one.
 };
 
 struct command {
@@ -86,6 +87,7 @@ struct command {
         struct copy copy;
         struct fill fill;
         struct hint hint;
+        struct backend_graph *graph;
     };
 };
 

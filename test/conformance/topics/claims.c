@@ -52,11 +52,3 @@ TEST(virtual_memory) {
         is_power_of_two(QUERY(size_t, urVirtualMemGranularityGetInfo, fixture.context,
                               fixture.device, MIB, UR_VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM)));
 }
-
-TEST(command_buffers) {
-    REQUIRE(COMMAND_BUFFER_SUPPORT_EXP);
-    ur_exp_command_buffer_desc_t description = {.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC};
-    ur_exp_command_buffer_handle_t commands = NULL;
-    OK(urCommandBufferCreateExp(fixture.context, fixture.device, &description, &commands));
-    OK(urCommandBufferReleaseExp(commands));
-}

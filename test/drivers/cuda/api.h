@@ -14,6 +14,8 @@ typedef struct CUstream_st *CUstream;
 typedef struct CUevent_st *CUevent;
 typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
+typedef struct CUgraph_st *CUgraph;
+typedef struct CUgraph_st *CUgraphExec;
 typedef struct CUlinkState_st *CUlinkState;
 
 typedef enum {
@@ -21,6 +23,12 @@ typedef enum {
 #include "test/drivers/cuda/results.def"
 #undef CUDA_RESULT
 } CUresult;
+
+enum {
+    CU_STREAM_CAPTURE_MODE_RELAXED = 2,
+    CU_GRAPH_EXEC_UPDATE_SUCCESS = 0,
+    CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED = 2,
+};
 
 enum {
     CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,

@@ -8,6 +8,7 @@ static void take_census(struct simulator_census *census) {
         .streams = simulator.live[OBJECT_STREAM],
         .events = simulator.live[OBJECT_EVENT],
         .modules = simulator.live[OBJECT_MODULE] + simulator.live[OBJECT_LINK],
+        .graphs = simulator.live[OBJECT_GRAPH] + simulator.live[OBJECT_EXECUTABLE],
         .allocations = simulator.live[OBJECT_ALLOCATION],
         .abandoned = simulator.abandoned,
     };

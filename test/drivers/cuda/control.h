@@ -19,6 +19,7 @@ struct simulator_census {
     size_t streams;
     size_t events;
     size_t modules;
+    size_t graphs; // And their executables.
     size_t allocations;
     // Objects that were still alive when their context, which had no fault, was destroyed.
     size_t abandoned;

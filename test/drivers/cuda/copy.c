@@ -86,8 +86,8 @@ static CUresult resolve_side(CUdeviceptr address, struct box box, struct side *s
 
 static CUresult submit_copy(struct side to, struct side from, struct box box, CUstream stream) {
     size_t size = box.width * box.height * box.depth;
-    bool is_staged =
-        from.span.kind == MEMORY_PAGEABLE && !is_on_host(to.span.kind) && size <= STAGED_BYTES;
+    bool is_staged = !capture_is_active(&stream->capture) && from.span.kind == MEMORY_PAGEABLE &&
+                     !is_on_host(to.span.kind) && size <= STAGED_BYTES;
     struct copy *copy = malloc(sizeof *copy + (is_staged ? size : 0));
     REQUIRE(copy != NULL, CUDA_ERROR_OUT_OF_MEMORY);
     *copy = (struct copy){.operation.run = run_copy, .to = to, .from = from, .box = box};

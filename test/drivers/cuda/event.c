@@ -15,6 +15,7 @@ struct CUevent_st {
     struct object object;
     bool timed;
     struct mark *mark; // Null until it is recorded.
+    struct capture_point capture;
 };
 
 struct mark_operation {
@@ -62,6 +63,7 @@ static void hold_stream(struct operation *operation) {
 static void destroy_event(struct object *object) {
     object_remove(object);
     release_mark(((CUevent)object)->mark);
+    capture_point_set(&((CUevent)object)->capture, NULL);
     free(object);
 }
 
@@ -92,6 +94,11 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
     TRY(object_check(event, OBJECT_EVENT));
     TRY(stream_resolve(&stream));
     REQUIRE(event->object.context == stream->object.context, CUDA_ERROR_INVALID_HANDLE);
+    bool is_captured = capture_is_active(&stream->capture);
+    capture_point_set(&event->capture, is_captured ? &stream->capture : NULL);
+    if (is_captured) {
+        return CUDA_SUCCESS;
+    }
     struct mark *mark = calloc(1, sizeof *mark);
     struct mark_operation *record = malloc(sizeof *record);
     if (mark == NULL || record == NULL) {
@@ -110,6 +117,11 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
     REQUIRE(flags == 0, CUDA_ERROR_INVALID_VALUE);
     TRY(stream_resolve(&stream));
     TRY(object_check(event, OBJECT_EVENT));
+    if (capture_is_active(&event->capture)) {
+        return capture_follow(stream, &event->capture);
+    }
+    REQUIRE(!capture_is_active(&stream->capture) || event->mark == NULL,
+            CUDA_ERROR_STREAM_CAPTURE_ISOLATION);
     if (is_pending(event)) {
         struct mark_operation *wait = malloc(sizeof *wait);
         REQUIRE(wait != NULL, CUDA_ERROR_OUT_OF_MEMORY);

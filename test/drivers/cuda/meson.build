@@ -7,6 +7,7 @@ simulator_objects = static_library(
   'copy.c',
   'device.c',
   'event.c',
+  'graph.c',
   'launch.c',
   'link.c',
   'memory.c',

@@ -130,6 +130,7 @@ static void *serve(void *argument) {
 static void destroy_stream(struct object *object) {
     CUstream stream = (CUstream)object;
     object_remove(object);
+    capture_point_set(&stream->capture, NULL);
     stream->destroyed = true;
     pthread_cond_signal(&stream->wake);
 }
@@ -202,6 +203,9 @@ static CUresult wait_until_finished(CUstream stream, uint64_t count) {
 }
 
 CUresult stream_submit(CUstream stream, struct operation *operation) {
+    if (capture_is_active(&stream->capture)) {
+        return capture_add(stream, operation);
+    }
     CUcontext context = stream->object.context;
     operation->stream = stream;
     operation->time = clock_now();

@@ -2,6 +2,7 @@
 #ifndef YOKE_TEST_DRIVERS_CUDA_STREAM_H
 #define YOKE_TEST_DRIVERS_CUDA_STREAM_H
 
+#include "test/drivers/cuda/graph.h"
 #include "test/drivers/cuda/simulator.h"
 
 // The first member of one malloc'd block, which the stream frees. The submitter zeroes it and
@@ -35,6 +36,7 @@ struct CUstream_st {
     unsigned short random[3];
     unsigned waiters;
     bool destroyed;
+    struct capture_point capture;
     pthread_cond_t wake;
     struct executor_workspace *workspace; // Its thread's own; null until a kernel needs it.
 };

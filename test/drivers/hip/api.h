@@ -105,6 +105,15 @@ hipError_t hipEventQuery(CUevent event);
 hipError_t hipEventSynchronize(CUevent event);
 hipError_t hipEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
 
+hipError_t hipStreamBeginCapture(CUstream stream, int mode);
+hipError_t hipStreamEndCapture(CUstream stream, CUgraph *graph);
+hipError_t hipGraphCreate(CUgraph *graph, unsigned flags);
+hipError_t hipGraphDestroy(CUgraph graph);
+hipError_t hipGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
+                                        unsigned long long flags);
+hipError_t hipGraphExecDestroy(CUgraphExec executable);
+hipError_t hipGraphLaunch(CUgraphExec executable, CUstream stream);
+
 hipError_t hipModuleLoadData(CUmodule *module, const void *image);
 hipError_t hipModuleUnload(CUmodule module);
 hipError_t hipModuleGetFunction(CUfunction *function, CUmodule module, const char *name);

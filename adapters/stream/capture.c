@@ -1,0 +1,192 @@
+// A node goes on a branch, which is a stream that only captures. It continues the branch that ends
+// in one of its predecessors, or else starts one, and waits by events for its other predecessors.
+#include "adapters/stream/capture.h"
+
+#include "adapters/stream/binding.h"
+#include "adapters/stream/queue.h"
+#include "adapters/stream/status.h"
+
+#include <stdlib.h>
+
+// As many as a device has hardware queues for. Past that, independent nodes share a branch.
+#define MAX_BRANCHES 32
+
+static const char action[] = "capturing a graph";
+
+struct branch {
+    struct track track;
+    uint32_t last_node;
+};
+
+struct spot {
+    uint32_t branch;
+    bool is_awaited;          // By another branch.
+    struct driver_event *end; // Made when it is awaited.
+};
+
+struct capture {
+    struct backend_device *device;
+    const struct graph_plan *plan;
+    struct spot *spots; // For each node.
+    struct driver_event *joint;
+    uint32_t branch_count;
+    struct branch branches[MAX_BRANCHES]; // The capture begins and ends on the first.
+};
+
+// Drivers may do a copy that involves no device memory during the call, and so only once.
+static bool is_capturable(const struct command *command) {
+    if (command->kind == COMMAND_COPY) {
+        return command->copy.to.type == UR_USM_TYPE_DEVICE ||
+               command->copy.from.type == UR_USM_TYPE_DEVICE ||
+               (command->copy.to.type == UR_USM_TYPE_SHARED &&
+                command->copy.from.type == UR_USM_TYPE_SHARED);
+    }
+    return command->kind == COMMAND_LAUNCH || command->kind == COMMAND_FILL;
+}
+
+static ur_result_t check_plan(const struct graph_plan *plan) {
+    for (uint32_t i = 0; i < plan->node_count; i++) {
+        for (size_t j = 0; j < plan->nodes[i].command_count; j++) {
+            if (!is_capturable(&plan->nodes[i].commands[j])) {
+                return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                            "it has a hint, a native command or a copy that the host may do");
+            }
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static uint32_t choose_branch(struct capture *capture, uint32_t index) {
+    const struct graph_node *node = &capture->plan->nodes[index];
+    for (uint32_t i = 0; i < node->predecessor_count; i++) {
+        uint32_t branch = capture->spots[node->predecessors[i]].branch;
+        if (capture->branches[branch].last_node == node->predecessors[i]) {
+            return branch;
+        }
+    }
+    return capture->branch_count < MAX_BRANCHES ? capture->branch_count++ : index % MAX_BRANCHES;
+}
+
+static void lay_out(struct capture *capture) {
+    for (uint32_t index = 0; index < capture->plan->node_count; index++) {
+        const struct graph_node *node = &capture->plan->nodes[index];
+        uint32_t branch = choose_branch(capture, index);
+        capture->spots[index].branch = branch;
+        capture->branches[branch].last_node = index;
+        for (uint32_t i = 0; i < node->predecessor_count; i++) {
+            struct spot *earlier = &capture->spots[node->predecessors[i]];
+            earlier->is_awaited |= earlier->branch != branch;
+        }
+    }
+}
+
+static ur_result_t check(const struct capture *capture, int status) {
+    return driver_result(capture->device, status, action);
+}
+
+static struct driver_stream *stream_of(const struct capture *capture, uint32_t branch) {
+    return capture->branches[branch].track.stream;
+}
+
+static ur_result_t make_event(const struct capture *capture, struct driver_event **event) {
+    struct driver_event *created = NULL;
+    TRY(check(capture, driver.event_create(&created, DRIVER_EVENT_UNTIMED)));
+    *event = created;
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t acquire(struct capture *capture) {
+    for (uint32_t i = 0; i < capture->branch_count; i++) {
+        struct driver_stream *stream = NULL;
+        TRY(check(capture, driver.stream_create(&stream, DRIVER_STREAM_NON_BLOCKING, 0)));
+        capture->branches[i].track.device = capture->device;
+        capture->branches[i].track.stream = stream;
+    }
+    for (uint32_t i = 0; i < capture->plan->node_count; i++) {
+        if (capture->spots[i].is_awaited) {
+            TRY(make_event(capture, &capture->spots[i].end));
+        }
+    }
+    return make_event(capture, &capture->joint);
+}
+
+static void release(struct capture *capture) {
+    for (uint32_t i = 0; i < capture->branch_count; i++) {
+        track_finish(&capture->branches[i].track);
+    }
+    for (uint32_t i = 0; i < capture->plan->node_count; i++) {
+        if (capture->spots[i].end != NULL) {
+            driver.event_destroy(capture->spots[i].end);
+        }
+    }
+    if (capture->joint != NULL) {
+        driver.event_destroy(capture->joint);
+    }
+    free(capture->spots);
+}
+
+static ur_result_t join(const struct capture *capture, uint32_t follower, uint32_t leader) {
+    TRY(check(capture, driver.event_record(capture->joint, stream_of(capture, leader))));
+    return check(capture, driver.stream_wait(stream_of(capture, follower), capture->joint, 0));
+}
+
+static ur_result_t add_node(struct capture *capture, const struct graph_node *node,
+                            const struct spot *spot) {
+    struct track *track = &capture->branches[spot->branch].track;
+    for (uint32_t i = 0; i < node->predecessor_count; i++) {
+        const struct spot *earlier = &capture->spots[node->predecessors[i]];
+        if (earlier->branch != spot->branch) {
+            TRY(check(capture, driver.stream_wait(track->stream, earlier->end, 0)));
+        }
+    }
+    for (size_t i = 0; i < node->command_count; i++) {
+        TRY(queue_run_command(track, &node->commands[i]));
+    }
+    return spot->is_awaited ? check(capture, driver.event_record(spot->end, track->stream))
+                            : UR_RESULT_SUCCESS;
+}
+
+static ur_result_t add_nodes(struct capture *capture) {
+    for (uint32_t branch = 1; branch < capture->branch_count; branch++) {
+        TRY(join(capture, branch, 0));
+    }
+    for (uint32_t i = 0; i < capture->plan->node_count; i++) {
+        TRY(add_node(capture, &capture->plan->nodes[i], &capture->spots[i]));
+    }
+    for (uint32_t branch = 1; branch < capture->branch_count; branch++) {
+        TRY(join(capture, 0, branch));
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t record(struct capture *capture, struct driver_graph **description) {
+    TRY(acquire(capture));
+    // The stricter modes would forbid calls such as an allocation, to the client's threads too.
+    TRY(check(capture, driver.capture_begin(stream_of(capture, 0), DRIVER_CAPTURE_RELAXED)));
+    ur_result_t result = add_nodes(capture);
+    struct driver_graph *captured = NULL;
+    int status = driver.capture_end(stream_of(capture, 0), &captured);
+    if (result != UR_RESULT_SUCCESS) {
+        if (status == DRIVER_SUCCESS) {
+            driver.graph_destroy(captured);
+        }
+        return result;
+    }
+    *description = captured;
+    return check(capture, status);
+}
+
+ur_result_t capture_plan(struct backend_device *device, const struct graph_plan *plan,
+                         struct driver_graph **description) {
+    TRY(check_plan(plan));
+    TRY(device_enter(device));
+    struct capture capture = {.device = device, .plan = plan};
+    capture.spots = calloc(plan->node_count, sizeof *capture.spots);
+    if (capture.spots == NULL) {
+        return fail_out_of_memory();
+    }
+    lay_out(&capture);
+    ur_result_t result = record(&capture, description);
+    release(&capture);
+    return result;
+}

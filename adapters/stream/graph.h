@@ -1,0 +1,10 @@
+// Graphs, made by capturing what the queues' own command code puts on streams.
+#ifndef YOKE_STREAM_GRAPH_H
+#define YOKE_STREAM_GRAPH_H
+
+#include "adapters/stream/track.h"
+
+// The track's device is current, and the caller is the track's submitting thread.
+ur_result_t graph_launch(struct backend_graph *graph, struct track *track);
+
+#endif

@@ -1,0 +1,77 @@
+// When a command buffer becomes a graph, and what that costs in driver calls.
+#include "test/cuda/harness.h"
+
+#define LAUNCHES 100
+
+static ur_exp_command_buffer_command_handle_t last_command;
+
+// Two independent chains, which each count in a word of their own.
+static ur_exp_command_buffer_handle_t record_additions(uint32_t *words) {
+    ur_exp_command_buffer_desc_t description = {.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC,
+                                                .isUpdatable = true};
+    ur_exp_command_buffer_handle_t *commands = kept_slot(KIND_COMMAND_BUFFER);
+    OK(urCommandBufferCreateExp(fixture.context, fixture.device, &description, commands));
+    ur_kernel_handle_t add = new_kernel(suite_program(), "add");
+    ur_exp_command_buffer_sync_point_t chains[2];
+    for (uint32_t i = 0; i < LAUNCHES; i++) {
+        SET_ARGUMENTS(add, POINTER(words + i % 2), U32(1));
+        OK(urCommandBufferAppendKernelLaunchExp(*commands, add, 1, &(size_t){0}, &(size_t){1}, NULL,
+                                                0, NULL, i >= 2, i >= 2 ? &chains[i % 2] : NULL, 0,
+                                                NULL, &chains[i % 2], NULL, &last_command));
+    }
+    return *commands;
+}
+
+static void run_and_expect(ur_exp_command_buffer_handle_t commands, uint32_t *words,
+                           uint32_t each) {
+    OK(urEnqueueCommandBufferExp(fixture.queue, commands, NO_EVENTS));
+    WORDS_ARE(download(words, 2 * WORD), 2, each, 0);
+}
+
+TEST(a_run_is_one_graph_launch) {
+    start();
+    uint32_t *words = new_words(2);
+    ur_exp_command_buffer_handle_t commands = record_additions(words);
+    OK(urCommandBufferFinalizeExp(commands));
+    uint64_t launches = control->calls("cuLaunch");
+    run_and_expect(commands, words, LAUNCHES / 2);
+    run_and_expect(commands, words, LAUNCHES);
+    assert_int_equal(control->calls("cuGraphLaunch"), 2);
+    assert_int_equal(control->calls("cuLaunch"), launches);
+}
+
+TEST(cuda_updates_a_graph_in_place_and_hip_makes_another) {
+    start();
+    uint32_t *words = new_words(2);
+    ur_exp_command_buffer_handle_t commands = record_additions(words);
+    OK(urCommandBufferFinalizeExp(commands));
+    ur_exp_command_buffer_update_kernel_launch_desc_t update = {
+        .stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_UPDATE_KERNEL_LAUNCH_DESC,
+        .hCommand = last_command,
+        .newWorkDim = 1};
+    OK(urCommandBufferUpdateKernelLaunchExp(commands, 1, &update));
+    OK(urCommandBufferUpdateKernelLaunchExp(commands, 1, &update));
+    run_and_expect(commands, words, LAUNCHES / 2);
+    assert_int_equal(control->calls("cuGraphExecUpdate"), is_hip() ? 0 : 1);
+    assert_int_equal(control->calls("cuGraphInstantiate"), is_hip() ? 2 : 1);
+}
+
+TEST(a_failed_capture_leads_to_replay) {
+    static const char *const calls[] = {
+        "cuStreamCreate",    "cuEventCreate",  "cuStreamBeginCapture", "cuEventRecord",
+        "cuStreamWaitEvent", "cuLaunchKernel", "cuStreamEndCapture",   "cuGraphInstantiate"};
+    start();
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        describe_case("%s fails", calls[i]);
+        uint32_t *words = new_words(2);
+        ur_exp_command_buffer_handle_t commands = record_additions(words);
+        size_t streams = census().streams;
+        control->plan_failure(
+            &(struct simulator_failure){calls[i], 0, CUDA_ERROR_OUT_OF_MEMORY, false});
+        OK(urCommandBufferFinalizeExp(commands));
+        assert_int_equal(control->failures(), 1);
+        assert_int_equal(census().streams, streams);
+        assert_int_equal(census().graphs, 0);
+        run_and_expect(commands, words, LAUNCHES / 2);
+    }
+}

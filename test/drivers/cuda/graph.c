@@ -1,0 +1,238 @@
+// Graphs, which come from stream capture. A launch runs the steps one at a time, later branches
+// first, so that a missing dependency changes the result.
+#include "test/drivers/cuda/graph.h"
+
+#include "test/drivers/cuda/stream.h"
+#include "util/text.h"
+
+#include <stdlib.h>
+
+struct step {
+    struct operation *operation; // Null for a wait.
+    size_t earlier[2];
+    bool is_scheduled;
+};
+
+// Shared by a graph, its executables and their launches. It never changes once its capture ends.
+struct recipe {
+    unsigned references;
+    CUstream origin; // Null unless it is being captured.
+    struct text steps;
+    struct text schedule; // Of the steps' operations.
+    size_t operation_count;
+    unsigned exposed_devices;
+};
+
+// An executable too.
+struct CUgraph_st {
+    struct object object;
+    struct recipe *recipe;
+};
+
+struct graph_launch {
+    struct operation operation;
+    struct recipe *recipe;
+};
+
+static struct recipe *retain(struct recipe *recipe) {
+    recipe->references++;
+    return recipe;
+}
+
+static void release(struct recipe *recipe) {
+    if (recipe != NULL && --recipe->references == 0) {
+        TEXT_FOR_EACH(struct step, step, &recipe->steps) {
+            free(step->operation);
+        }
+        text_finish(&recipe->steps);
+        text_finish(&recipe->schedule);
+        free(recipe);
+    }
+}
+
+bool capture_is_active(const struct capture_point *point) {
+    return point->recipe != NULL && point->recipe->origin != NULL;
+}
+
+void capture_point_set(struct capture_point *point, const struct capture_point *value) {
+    struct recipe *earlier = point->recipe;
+    *point = value != NULL ? (struct capture_point){retain(value->recipe), value->step}
+                           : (struct capture_point){0};
+    release(earlier);
+}
+
+static CUresult add_step(CUstream stream, struct operation *operation, size_t awaited) {
+    struct text *steps = &stream->capture.recipe->steps;
+    struct step step = {.operation = operation, .earlier = {awaited, stream->capture.step}};
+    text_append(steps, &step, sizeof step);
+    if (steps->failed) {
+        free(operation);
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    stream->capture.step = steps->size / sizeof step;
+    return CUDA_SUCCESS;
+}
+
+CUresult capture_add(CUstream stream, struct operation *operation) {
+    stream->capture.recipe->operation_count++;
+    stream->capture.recipe->exposed_devices |= operation->exposed_devices;
+    return add_step(stream, operation, 0);
+}
+
+CUresult capture_follow(CUstream stream, const struct capture_point *point) {
+    if (!capture_is_active(&stream->capture)) {
+        capture_point_set(&stream->capture, point);
+        return CUDA_SUCCESS;
+    }
+    REQUIRE(stream->capture.recipe == point->recipe, CUDA_ERROR_STREAM_CAPTURE_ISOLATION);
+    return add_step(stream, NULL, point->step);
+}
+
+static void schedule(struct recipe *recipe, size_t number) {
+    struct step *step = number > 0 ? (struct step *)recipe->steps.data + number - 1 : NULL;
+    if (step != NULL && !step->is_scheduled) {
+        step->is_scheduled = true;
+        schedule(recipe, step->earlier[0]);
+        schedule(recipe, step->earlier[1]);
+        if (step->operation != NULL) {
+            text_append(&recipe->schedule, (const void *)&step->operation, sizeof(void *));
+        }
+    }
+}
+
+static void destroy_graph(struct object *object) {
+    object_remove(object);
+    release(((CUgraph)object)->recipe);
+    free(object);
+}
+
+static CUresult create_graph(CUgraph *created, enum object_kind kind, struct recipe *recipe) {
+    REQUIRE(created != NULL, CUDA_ERROR_INVALID_VALUE);
+    CUgraph graph = malloc(sizeof *graph);
+    if (graph == NULL || !object_add(&graph->object, kind, current_context, destroy_graph)) {
+        free(graph);
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    graph->recipe = retain(recipe);
+    *created = graph;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamBeginCapture_v2(CUstream stream, int mode) {
+    ENTER(cuStreamBeginCapture_v2, NEEDS_CONTEXT);
+    TRY(object_check(stream, OBJECT_STREAM));
+    REQUIRE(mode >= 0 && mode <= CU_STREAM_CAPTURE_MODE_RELAXED, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(!capture_is_active(&stream->capture), CUDA_ERROR_ILLEGAL_STATE);
+    struct recipe *recipe = calloc(1, sizeof *recipe);
+    REQUIRE(recipe != NULL, CUDA_ERROR_OUT_OF_MEMORY);
+    recipe->origin = stream;
+    capture_point_set(&stream->capture, &(struct capture_point){recipe, 0});
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
+    ENTER(cuStreamEndCapture, NEEDS_CONTEXT);
+    TRY(object_check(stream, OBJECT_STREAM));
+    struct recipe *recipe = stream->capture.recipe;
+    REQUIRE(recipe != NULL && recipe->origin == stream, CUDA_ERROR_ILLEGAL_STATE);
+    recipe->origin = NULL;
+    schedule(recipe, stream->capture.step);
+    REQUIRE(!recipe->schedule.failed, CUDA_ERROR_OUT_OF_MEMORY);
+    REQUIRE(recipe->schedule.size == recipe->operation_count * sizeof(void *),
+            CUDA_ERROR_STREAM_CAPTURE_UNJOINED);
+    return create_graph(graph, OBJECT_GRAPH, recipe);
+}
+
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
+    ENTER(cuGraphCreate, NEEDS_CONTEXT);
+    REQUIRE(flags == 0, CUDA_ERROR_INVALID_VALUE);
+    struct recipe *recipe = calloc(1, sizeof *recipe);
+    REQUIRE(recipe != NULL, CUDA_ERROR_OUT_OF_MEMORY);
+    CUresult result = create_graph(graph, OBJECT_GRAPH, retain(recipe));
+    release(recipe);
+    return result;
+}
+
+CUresult cuGraphDestroy(CUgraph graph) {
+    ENTER(cuGraphDestroy, NEEDS_INIT);
+    TRY(object_check(graph, OBJECT_GRAPH));
+    destroy_graph(&graph->object);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
+                                     unsigned long long flags) {
+    ENTER(cuGraphInstantiateWithFlags, NEEDS_CONTEXT);
+    TRY(object_check(graph, OBJECT_GRAPH));
+    REQUIRE(flags == 0, CUDA_ERROR_INVALID_VALUE);
+    return create_graph(executable, OBJECT_EXECUTABLE, graph->recipe);
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec executable) {
+    ENTER(cuGraphExecDestroy, NEEDS_INIT);
+    TRY(object_check(executable, OBJECT_EXECUTABLE));
+    destroy_graph(&executable->object);
+    return CUDA_SUCCESS;
+}
+
+static bool have_one_shape(const struct recipe *a, const struct recipe *b) {
+    if (a->steps.size != b->steps.size) {
+        return false;
+    }
+    const struct step *other = (const struct step *)b->steps.data;
+    TEXT_FOR_EACH(struct step, step, &a->steps) {
+        if (step->earlier[0] != other->earlier[0] || step->earlier[1] != other->earlier[1] ||
+            (step->operation ? step->operation->run : NULL) !=
+                (other->operation ? other->operation->run : NULL)) {
+            return false;
+        }
+        other++;
+    }
+    return true;
+}
+
+CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph, void **culprit, int *reason) {
+    ENTER(cuGraphExecUpdate, NEEDS_CONTEXT);
+    TRY(object_check(executable, OBJECT_EXECUTABLE));
+    TRY(object_check(graph, OBJECT_GRAPH));
+    REQUIRE(culprit != NULL && reason != NULL, CUDA_ERROR_INVALID_VALUE);
+    *culprit = NULL;
+    *reason = have_one_shape(executable->recipe, graph->recipe)
+                  ? CU_GRAPH_EXEC_UPDATE_SUCCESS
+                  : CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
+    REQUIRE(*reason == CU_GRAPH_EXEC_UPDATE_SUCCESS, CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE);
+    struct recipe *earlier = executable->recipe;
+    executable->recipe = retain(graph->recipe);
+    release(earlier);
+    return CUDA_SUCCESS;
+}
+
+static CUresult run_graph(struct operation *operation) {
+    TEXT_FOR_EACH(struct operation *, step, &((struct graph_launch *)operation)->recipe->schedule) {
+        (*step)->stream = operation->stream;
+        if ((*step)->run != NULL) {
+            TRY((*step)->run(*step));
+        }
+    }
+    return CUDA_SUCCESS;
+}
+
+static void finish_graph(struct operation *operation) {
+    release(((struct graph_launch *)operation)->recipe);
+}
+
+// Unlike NVIDIA's driver, this lets two launches of one executable overlap, as HIP may.
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
+    ENTER(cuGraphLaunch, NEEDS_CONTEXT);
+    TRY(object_check(executable, OBJECT_EXECUTABLE));
+    TRY(stream_resolve(&stream));
+    REQUIRE(executable->object.context == stream->object.context, CUDA_ERROR_INVALID_HANDLE);
+    REQUIRE(!capture_is_active(&stream->capture), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    struct graph_launch *launch = malloc(sizeof *launch);
+    REQUIRE(launch != NULL, CUDA_ERROR_OUT_OF_MEMORY);
+    *launch = (struct graph_launch){{.run = run_graph,
+                                     .finish = finish_graph,
+                                     .exposed_devices = executable->recipe->exposed_devices},
+                                    retain(executable->recipe)};
+    return stream_submit(stream, &launch->operation);
+}

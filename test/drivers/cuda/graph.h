@@ -1,0 +1,26 @@
+// Stream capture. Callers hold the lock.
+#ifndef YOKE_TEST_DRIVERS_CUDA_GRAPH_H
+#define YOKE_TEST_DRIVERS_CUDA_GRAPH_H
+
+#include "test/drivers/cuda/api.h"
+
+#include <stdbool.h>
+
+struct operation;
+
+// How far a stream has come in a capture, or had come when an event was recorded. Starts as {0}.
+struct capture_point {
+    struct recipe *recipe; // Counted.
+    size_t step;           // From 1; 0 is the start.
+};
+
+bool capture_is_active(const struct capture_point *point);
+// Sets `point` to `value`, or clears it when that is null.
+void capture_point_set(struct capture_point *point, const struct capture_point *value);
+
+// Takes the operation over, for a stream that is capturing.
+CUresult capture_add(CUstream stream, struct operation *operation);
+// Makes the stream follow an active point, and so join its capture.
+CUresult capture_follow(CUstream stream, const struct capture_point *point);
+
+#endif
