@@ -16,7 +16,6 @@ ur_result_t lane_create(struct backend_context *context, struct backend_device *
         return result;
     }
     lane->in_order = !(flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    pthread_mutex_init(&lane->lock, NULL);
     *created = lane;
     return UR_RESULT_SUCCESS;
 }
@@ -28,7 +27,6 @@ void lane_destroy(struct lane *lane) {
         backend_event_release(lane->fence);
     }
     backend_queue_destroy(lane->backend);
-    pthread_mutex_destroy(&lane->lock);
     free(lane->waits);
     free(lane);
 }
@@ -48,9 +46,9 @@ ur_result_t lane_finish(struct lane *lane) {
 
 ur_result_t lane_run(struct lane *lane, const struct submission *submission) {
     uint64_t number;
-    pthread_mutex_lock(&lane->lock);
+    spin_lock(&lane->lock);
     ur_result_t result = lane_submit(lane, submission, NULL, &number);
-    pthread_mutex_unlock(&lane->lock);
+    spin_unlock(&lane->lock);
     return result == UR_RESULT_SUCCESS ? lane_finish(lane) : result;
 }
 
@@ -72,7 +70,7 @@ static bool clear_passed_fence(struct lane *lane) {
 
 void lane_poll(struct lane *lane) {
     // A submitter may be inside a long copy, and then the lane is busy anyway.
-    if (pthread_mutex_trylock(&lane->lock) != 0) {
+    if (!spin_try_lock(&lane->lock)) {
         return;
     }
     if (clear_passed_fence(lane) && !lane_is_idle(lane)) {
@@ -84,5 +82,5 @@ void lane_poll(struct lane *lane) {
             clear_passed_fence(lane);
         }
     }
-    pthread_mutex_unlock(&lane->lock);
+    spin_unlock(&lane->lock);
 }

@@ -5,8 +5,8 @@
 
 #include "adapters/core/backend.h"
 #include "util/list.h"
+#include "util/spin_lock.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 struct lane {
@@ -15,7 +15,7 @@ struct lane {
     atomic_uint_fast64_t submitted;
     atomic_uint_fast64_t ended; // This submission and all before it have ended.
 
-    pthread_mutex_t lock;        // Held while submitting, and guards the next group.
+    struct spin_lock lock;       // Held while submitting, and guards the next group.
     struct backend_event *fence; // A marker that lane_poll left behind `fenced` submissions.
     uint64_t fenced;
     struct backend_event **waits; // Room for the submitter's wait list.

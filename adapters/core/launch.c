@@ -116,10 +116,9 @@ static ur_result_t submit_launch(ur_queue_handle_t queue, const struct order *or
     launch->local_bytes = bound->local_bytes;
     if (!local_memory_fits(rules, launch->local_bytes)) {
         return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES,
-                    "%s needs %zu bytes of local memory (%zu of them fixed), and %s has %zu",
-                    kernel->name, launch->local_bytes + rules->function->facts.fixed_local_bytes,
-                    rules->function->facts.fixed_local_bytes, rules->device->name,
-                    rules->device->local_memory_size);
+                    "%s needs %zu bytes of dynamic local memory and %zu of fixed, and %s has %zu",
+                    kernel->name, launch->local_bytes, rules->function->facts.fixed_local_bytes,
+                    rules->device->name, rules->device->local_memory_size);
     }
     if (launch->cooperative || kernel->style == KERNEL_GRID) {
         launch->group_size_is_free = false;

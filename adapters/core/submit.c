@@ -92,9 +92,9 @@ ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
     // On an in-order queue, waiting for the queue is cheaper than making an event to wait for.
     bool needs_event = order->event || (order->blocking && !in_order);
     ur_event_handle_t event = NULL;
-    pthread_mutex_lock(&queue->lane->lock);
+    spin_lock(&queue->lane->lock);
     ur_result_t result = submit(queue, order, &submission, needs_event ? &event : NULL);
-    pthread_mutex_unlock(&queue->lane->lock);
+    spin_unlock(&queue->lane->lock);
 
     if (result == UR_RESULT_SUCCESS && order->blocking) {
         result = event ? event_wait(event) : queue_finish(queue);

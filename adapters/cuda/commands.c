@@ -67,8 +67,8 @@ int binding_allow_local_memory(struct driver_function *function, size_t bytes) {
                                    (int)bytes);
 }
 
-int binding_launch_clusters(struct driver_function *function, const struct launch *launch,
-                            struct driver_stream *stream) {
+int binding_launch_with_attributes(struct driver_function *function, const struct launch *launch,
+                                   struct driver_stream *stream) {
     const uint32_t *cluster = launch->cluster_size;
     if ((uint64_t)cluster[0] * cluster[1] * cluster[2] > PORTABLE_CLUSTER_SIZE) {
         int status = cuda.cuFuncSetAttribute(
@@ -77,11 +77,18 @@ int binding_launch_clusters(struct driver_function *function, const struct launc
             return status;
         }
     }
-    CUlaunchAttribute attributes[] = {
-        {CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-         {.clusterDim = {cluster[0], cluster[1], cluster[2]}}},
-        {CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {.cooperative = true}},
-    };
+    // Set one by one, since most launches have none and an attribute is large.
+    CUlaunchAttribute attributes[2];
+    unsigned count = 0;
+    if (cluster[0] != 0) {
+        attributes[count++] =
+            (CUlaunchAttribute){CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                {.clusterDim = {cluster[0], cluster[1], cluster[2]}}};
+    }
+    if (launch->cooperative) {
+        attributes[count++] =
+            (CUlaunchAttribute){CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {.cooperative = true}};
+    }
     CUlaunchConfig config = {
         .gridDimX = launch->group_count[0],
         .gridDimY = launch->group_count[1],
@@ -92,7 +99,7 @@ int binding_launch_clusters(struct driver_function *function, const struct launc
         .sharedMemBytes = launch->local_bytes,
         .hStream = stream,
         .attrs = attributes,
-        .numAttrs = launch->cooperative ? 2 : 1,
+        .numAttrs = count,
     };
     return cuda.cuLaunchKernelEx(&config, function, launch->values, NULL);
 }

@@ -38,8 +38,8 @@ int binding_allow_local_memory(struct driver_function *function, size_t bytes) {
     return DRIVER_NOT_SUPPORTED;
 }
 
-int binding_launch_clusters(struct driver_function *function, const struct launch *launch,
-                            struct driver_stream *stream) {
+int binding_launch_with_attributes(struct driver_function *function, const struct launch *launch,
+                                   struct driver_stream *stream) {
     (void)function;
     (void)launch;
     (void)stream;

@@ -74,9 +74,9 @@ ur_result_t binding_parameter_sizes(const struct backend_module *module, const c
                                     bool *known);
 // Lets launches of the function have up to `bytes` of dynamic local memory.
 int binding_allow_local_memory(struct driver_function *function, size_t bytes);
-// Called only for a device with has_clusters.
-int binding_launch_clusters(struct driver_function *function, const struct launch *launch,
-                            struct driver_stream *stream);
+// Any launch, on a device with has_clusters. It is also a little quicker than the plain call.
+int binding_launch_with_attributes(struct driver_function *function, const struct launch *launch,
+                                   struct driver_stream *stream);
 
 struct compiler_target {
     char option[64]; // Names the architecture.

@@ -191,8 +191,8 @@ static int start(struct driver_function *handle, const struct launch *launch,
                  struct driver_stream *stream) {
     const size_t *count = launch->group_count;
     const size_t *size = launch->group_size;
-    if (launch->cluster_size[0] != 0) {
-        return binding_launch_clusters(handle, launch, stream);
+    if (launch->function->device->has_clusters) {
+        return binding_launch_with_attributes(handle, launch, stream);
     }
     if (launch->cooperative) {
         return driver.launch_cooperative(handle, count[0], count[1], count[2], size[0], size[1],
