@@ -2,6 +2,7 @@
 // so a warm start runs no front end.
 #include "adapters/opencl/image.h"
 #include "adapters/opencl/module.h"
+#include "adapters/opencl/source_log.h"
 #include "adapters/prelude/prelude.h"
 #include "util/disk_cache.h"
 #include "util/numbers.h"
@@ -60,7 +61,10 @@ static ur_result_t compile(struct backend_context *context, struct backend_devic
     cl_program program = clCreateProgramWithSource(context->handle, 1, &source, NULL, &status);
     TRY(opencl_check(status, "clCreateProgramWithSource"));
     status = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
-    opencl_append_log(program, device, log);
+    struct text raw_log = {0};
+    opencl_append_log(program, device, &raw_log);
+    opencl_relocate_log(text_string(&raw_log), source, log);
+    text_finish(&raw_log);
     // NVIDIA reports a call to an undefined function as an invalid binary.
     ur_result_t result = opencl_check(
         status == CL_INVALID_BINARY ? CL_BUILD_PROGRAM_FAILURE : status, "clBuildProgram");

@@ -8,7 +8,10 @@
 #include <pthread.h>
 
 // The widths in which the built-in kernels move a rectangle: 1, 4 and 16 bytes.
-#define RECTANGLE_KERNEL_COUNT 3
+// Three widths, each between pointers, into a buffer and out of one: NVIDIA takes no buffer for a
+// parameter that has had an SVM pointer.
+#define RECTANGLE_WIDTH_COUNT 3
+#define RECTANGLE_KERNEL_COUNT (3 * RECTANGLE_WIDTH_COUNT)
 
 // What a context keeps for one of its devices.
 struct context_member {

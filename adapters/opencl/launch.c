@@ -12,18 +12,28 @@ static const void *pointer_in(const void *value) {
     return pointer;
 }
 
-// A kernel may be given a pointer that it never follows. Some drivers refuse one that they did not
-// allocate, and null serves as well.
-static cl_int set_pointer(const struct backend_function *function, cl_uint index,
-                          const void *pointer) {
-    clSetKernelArgMemPointerINTEL_fn set = function->context->platform->call.set_pointer;
-    cl_int status = set(function->kernel, index, pointer);
-    return status != CL_SUCCESS && function->parameters[index].is_pointer
-               ? set(function->kernel, index, NULL)
-               : status;
+// NVIDIA takes null for a parameter only as a buffer until it has had an SVM pointer, and from then
+// on only as one of those.
+static cl_int set_null(struct backend_function *function, cl_uint index) {
+    const struct parameter *parameter = &function->parameters[index];
+    return parameter->is_pointer && !parameter->had_pointer
+               ? clSetKernelArg(function->kernel, index, sizeof(cl_mem), NULL)
+               : function->context->platform->call.set_pointer(function->kernel, index, NULL);
 }
 
-static cl_int tell_driver(const struct backend_function *function, cl_uint index,
+// A kernel may be given a pointer that it never follows. Some drivers refuse one that they did not
+// allocate, and null serves as well.
+static cl_int set_pointer(struct backend_function *function, cl_uint index, const void *pointer) {
+    if (!pointer) {
+        return set_null(function, index);
+    }
+    struct parameter *parameter = &function->parameters[index];
+    cl_int status = function->context->platform->call.set_pointer(function->kernel, index, pointer);
+    parameter->had_pointer |= status == CL_SUCCESS;
+    return status != CL_SUCCESS && parameter->is_pointer ? set_null(function, index) : status;
+}
+
+static cl_int tell_driver(struct backend_function *function, cl_uint index,
                           const struct argument *argument, const void *value) {
     bool is_pointer = function->parameters[index].is_pointer;
     if (argument->kind == ARGUMENT_LOCAL) {
@@ -96,7 +106,7 @@ static bool blank_foreign_pointers(struct backend_function *function) {
         const void *pointer = pointer_in(parameter->value);
         if (parameter->is_pointer && pointer && !opencl_slabs_hold(function->context, pointer)) {
             parameter->held.kind = ARGUMENT_UNSET;
-            any |= set_pointer(function, i, NULL) == CL_SUCCESS;
+            any |= set_null(function, i) == CL_SUCCESS;
         }
     }
     return any;

@@ -19,6 +19,7 @@ opencl_library = static_library(
   'queue.c',
   'rectangle.c',
   'slab.c',
+  'source_log.c',
   'submit.c',
   'transfer.c',
   dependencies: [util_dep, prelude_dep, opencl_dep],

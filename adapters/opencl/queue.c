@@ -33,10 +33,13 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     made->context = context;
     made->device = device;
     made->member = opencl_context_member(context, device);
-    made->flags = flags;
+    // NVIDIA stamps a twin's marker late, and on a GPU keeping times costs little.
+    made->flags =
+        flags | (device->facts.type == UR_DEVICE_TYPE_GPU ? UR_QUEUE_FLAG_PROFILING_ENABLE : 0);
     made->is_in_order =
         !(flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE) || !device->has_out_of_order_queues;
-    ur_result_t result = create_handle(made, flags & UR_QUEUE_FLAG_PROFILING_ENABLE, &made->handle);
+    ur_result_t result =
+        create_handle(made, made->flags & UR_QUEUE_FLAG_PROFILING_ENABLE, &made->handle);
     if (result != UR_RESULT_SUCCESS) {
         free(made);
         return result;

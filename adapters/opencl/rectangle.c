@@ -21,7 +21,7 @@ static const char source[] =
 static const struct {
     const char *name;
     size_t unit;
-} kernels[RECTANGLE_KERNEL_COUNT] = {{"move_16", 16}, {"move_4", 4}, {"move_1", 1}};
+} kernels[RECTANGLE_WIDTH_COUNT] = {{"move_16", 16}, {"move_4", 4}, {"move_1", 1}};
 
 #define MOST_ITEMS_DOWN 32768
 
@@ -61,8 +61,9 @@ static ur_result_t load_kernels(const struct backend_queue *queue) {
     TRY(opencl_build_own(queue->context, queue->device, source, &module));
     cl_int status = CL_SUCCESS;
     for (int i = 0; i < RECTANGLE_KERNEL_COUNT && status == CL_SUCCESS; i++) {
-        loaded[i] =
-            loaded[i] ? loaded[i] : clCreateKernel(module->program, kernels[i].name, &status);
+        loaded[i] = loaded[i] ? loaded[i]
+                              : clCreateKernel(module->program,
+                                               kernels[i % RECTANGLE_WIDTH_COUNT].name, &status);
     }
     backend_module_destroy(module);
     return opencl_check(status, "clCreateKernel");
@@ -94,7 +95,9 @@ static ur_result_t launch_move(struct chain *chain, const struct side *to, const
         choice++;
     }
     size_t unit = kernels[choice].unit;
-    cl_kernel kernel = chain->queue->member->rectangle_kernels[choice];
+    int staging = to->buffer ? 1 : from->buffer ? 2 : 0;
+    cl_kernel kernel =
+        chain->queue->member->rectangle_kernels[staging * RECTANGLE_WIDTH_COUNT + choice];
     TRY(set_side(chain, kernel, 0, to, unit));
     TRY(set_side(chain, kernel, 3, from, unit));
     TRY(set_number(kernel, 6, shape->width / unit));

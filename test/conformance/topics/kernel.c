@@ -146,8 +146,11 @@ TEST(kernels_of_one_function_have_their_own_arguments) {
 
 TEST(takes_a_null_pointer) {
     uint32_t *word = new_words(1);
-    run(KERNEL("is_null", POINTER(word), POINTER(NULL)), 1, 0);
-    assert_int_equal(download_word(word), 2);
+    ur_kernel_handle_t kernel = new_kernel(suite_program(), "is_null");
+    for (int round = 0; round < 3; round++) {
+        run(SET_ARGUMENTS(kernel, POINTER(word), POINTER(round == 1 ? word : NULL)), 1, 0);
+        assert_int_equal(download_word(word), round == 1 ? 1 : 2);
+    }
 }
 
 YOKE_TEST(unset_argument_is_named) {
