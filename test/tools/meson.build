@@ -5,7 +5,7 @@ tool_test_depends = [yoke_command, preload_library, adapter_libraries]
 # A sanitized loader cannot go into programs that were built without that sanitizer.
 can_preload = get_option('b_sanitize') == 'none'
 
-foreach name : ['usage', 'info', 'demo'] + (can_preload ? ['run', 'install'] : [])
+foreach name : ['usage', 'info', 'demo'] + (can_preload ? ['run', 'install', 'bench'] : [])
   test(
     'yoke_' + name,
     python,

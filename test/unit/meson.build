@@ -5,3 +5,15 @@ foreach name : ['disk_cache', 'errors', 'log', 'process', 'range_map', 'settings
     suite: 'unit',
   )
 endforeach
+
+# Files of other folders that stand on the utilities alone.
+foreach name, sources : {
+  'bench_results': files('../../tools/bench/rounds.c', '../../tools/bench/table.c'),
+  'opencl_source_log': files('../../adapters/opencl/source_log.c'),
+}
+  test(
+    name,
+    executable(name, name + '.c', sources, dependencies: [util_dep, cmocka_dep]),
+    suite: 'unit',
+  )
+endforeach

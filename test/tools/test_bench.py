@@ -1,0 +1,48 @@
+"""`yoke bench overhead` runs, checks its results and reports them. No time is asserted."""
+
+import csv
+import json
+import os
+import unittest
+
+from support import YOKE, CommandTest, run
+
+QUICK = (YOKE, "bench", "overhead", "--rounds", "1", "--bulk", "1")
+
+
+class Overhead(CommandTest):
+    def test_every_operation_runs_on_the_host_and_saxpy_has_a_baseline(self) -> None:
+        table = self.scratch / "a table.csv"
+        result = run(*QUICK, "--device", "host", "--json", "--csv", table)
+        self.expect(result, 0)
+        report = json.loads(result.stdout)
+        self.assertTrue(report["yoke"].endswith("libur_adapter_native_cpu.so.0"))
+        rows = {(row["operation"], row["by"]): row for row in report["results"]}
+        self.assertIsNone(rows["launch", "yoke"]["ratio"])
+        self.assertEqual(rows["saxpy", "openmp"]["ratio"], 1)
+        self.assertGreater(rows["saxpy", "yoke"]["gb_per_second"], 0)
+        with table.open(newline="") as file:
+            written = [(row["operation"], row["by"]) for row in csv.DictReader(file)]
+        self.assertEqual(written, list(rows))
+
+    def test_a_missing_baseline_is_said_and_gives_no_ratio(self) -> None:
+        simulated = os.environ["SIMULATED_CUDA"]
+        result = run(
+            *QUICK, "--device", "cuda", "--filter", "CHAINED", "--json", LD_LIBRARY_PATH=simulated
+        )
+        self.expect(result, 0, "no baseline")
+        self.assertEqual([row["ratio"] for row in json.loads(result.stdout)["results"]], [None])
+
+    def test_bad_input_names_the_fault(self) -> None:
+        quick = ["--device", "host", "--filter", "4 KiB"]
+        for arguments, status, part in [
+            (["--rounds", "0"], 2, "from 1 to 1001"),
+            (["--bulk", "lots"], 2, '"lots"'),
+            (["--filter", "teleport"], 2, '"teleport"'),
+            (["--peer", "x"], 2, "go together"),
+            ([*quick, "--csv", "/nowhere/a.csv"], 1, "cannot write /nowhere/a.csv"),
+        ]:
+            self.expect(run(*QUICK, *arguments), status, part)
+
+
+unittest.main()
