@@ -26,6 +26,11 @@ system_deps = [dependency('threads'), cc.find_library('dl'), cc.find_library('m'
 # A folder of their own, so that these libraries never shadow another oneAPI's.
 runtime_dir = get_option('libdir') / 'yoke'
 
+# A launch passes through a dozen files, and is measurably quicker when they are optimised as one.
+# Clang would need a linker plugin that is not always installed.
+is_optimised = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
+launch_path_args = cc.get_id() == 'gcc' and is_optimised ? ['-flto=auto'] : []
+
 # Each adapter's folder adds its name and the dependency that holds its code.
 adapters = {}
 # Each layer's folder adds its code.
@@ -78,6 +83,7 @@ foreach name, backend_dep : adapters
     dependencies: [core_dep.as_link_whole(), backend_dep.as_link_whole()],
     link_args: [
       runtime_link_args,
+      launch_path_args,
       '-Wl,--version-script=' + meson.current_build_dir() / 'ur_adapter_@0@.map'.format(name),
     ],
     link_depends: exports,

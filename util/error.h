@@ -31,7 +31,7 @@ struct error *error_last(void);
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         ur_result_t tried = (call);                                                                \
-        if (tried != UR_RESULT_SUCCESS) {                                                          \
+        if (__builtin_expect(tried != UR_RESULT_SUCCESS, 0)) {                                     \
             return tried;                                                                          \
         }                                                                                          \
     } while (0)

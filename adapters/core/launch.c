@@ -30,9 +30,9 @@ static ur_result_t require(const struct device_facts *device,
 }
 
 // Scratch memory starts the launch's local bytes.
-static ur_result_t apply_property(const struct device_facts *device,
-                                  const ur_kernel_launch_property_t *property,
-                                  struct launch *launch) {
+__attribute__((noinline)) static ur_result_t
+apply_property(const struct device_facts *device, const ur_kernel_launch_property_t *property,
+               struct launch *launch) {
     switch (property->id) {
     case UR_KERNEL_LAUNCH_PROPERTY_ID_IGNORE:
     // This permits an overlap that no backend makes.
@@ -71,8 +71,8 @@ static bool local_memory_fits(const struct grid_rules *rules, size_t dynamic_byt
 }
 
 // Groups that wait for one another hang unless all of them run at once.
-static ur_result_t check_residency(const struct grid_rules *rules, const char *name,
-                                   const struct launch *launch) {
+__attribute__((noinline)) static ur_result_t
+check_residency(const struct grid_rules *rules, const char *name, const struct launch *launch) {
     size_t groups = volume(launch->group_count);
     if (!launch->cooperative) {
         return groups == 1 ? UR_RESULT_SUCCESS

@@ -44,6 +44,7 @@ core_library = static_library(
   'usm_enqueue.c',
   adapter_entry_sources,
   dependencies: util_dep,
+  c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )

@@ -6,6 +6,7 @@ cuda_binding = static_library(
   'image.c',
   'module.c',
   dependencies: util_dep,
+  c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )

@@ -8,6 +8,7 @@ hip_binding = static_library(
   'module.c',
   'msgpack.c',
   dependencies: util_dep,
+  c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )

@@ -19,6 +19,7 @@ stream_library = static_library(
   'track.c',
   'transfer.c',
   dependencies: util_dep,
+  c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
