@@ -10,6 +10,8 @@
 // In a runtime this one is an out-of-order queue. The others are in order.
 #define CHAIN_STREAM STREAM_COUNT
 
+#define RECORDED_LAUNCHES 100
+
 enum launch_mode {
     LAUNCH_BARE,
     LAUNCH_WITH_EVENT,
@@ -34,6 +36,9 @@ struct contestant {
     // Sets the four arguments of a kernel of one item, which adds `step` to `*counter`.
     ur_result_t (*launch)(struct contestant *self, int stream, enum launch_mode mode,
                           uint32_t *counter, uint32_t step);
+    // Records a chain of RECORDED_LAUNCHES such launches, once; and runs it on stream 0.
+    ur_result_t (*record)(struct contestant *self, uint32_t *counter, uint32_t step);
+    ur_result_t (*replay)(struct contestant *self);
     ur_result_t (*finish)(struct contestant *self, int stream);
     void (*destroy)(struct contestant *self);
 

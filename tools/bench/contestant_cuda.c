@@ -30,6 +30,8 @@ struct raw {
     void *streams[STREAM_COUNT + 1];
     void *events[POOLED_EVENTS];
     size_t events_used;
+    void *graph;
+    void *executable;
 };
 
 static ur_result_t enter_thread(struct contestant *self) {
@@ -92,8 +94,29 @@ static ur_result_t launch(struct contestant *self, int stream, enum launch_mode 
     return cuda_check(raw->cuda.cuEventRecord(event, raw->streams[stream]));
 }
 
+static ur_result_t record(struct contestant *self, uint32_t *counter, uint32_t step) {
+    struct raw *raw = (struct raw *)self;
+    TRY(cuda_check(raw->cuda.cuStreamBeginCapture(raw->streams[0], CUDA_CAPTURE_RELAXED)));
+    for (int i = 0; i < RECORDED_LAUNCHES; i++) {
+        TRY(launch(self, 0, LAUNCH_BARE, counter, step));
+    }
+    TRY(cuda_check(raw->cuda.cuStreamEndCapture(raw->streams[0], &raw->graph)));
+    return cuda_check(raw->cuda.cuGraphInstantiateWithFlags(&raw->executable, raw->graph, 0));
+}
+
+static ur_result_t replay(struct contestant *self) {
+    struct raw *raw = (struct raw *)self;
+    return cuda_check(raw->cuda.cuGraphLaunch(raw->executable, raw->streams[0]));
+}
+
 static void destroy(struct contestant *self) {
     struct raw *raw = (struct raw *)self;
+    if (raw->executable) {
+        raw->cuda.cuGraphExecDestroy(raw->executable);
+    }
+    if (raw->graph) {
+        raw->cuda.cuGraphDestroy(raw->graph);
+    }
     for (size_t i = 0; i < COUNT_OF(raw->streams) && raw->streams[i]; i++) {
         raw->cuda.cuStreamDestroy(raw->streams[i]);
     }
@@ -122,6 +145,8 @@ ur_result_t contestant_open_cuda(ur_device_handle_t device, struct text *cubin,
         .fill = fill,
         .saxpy = saxpy,
         .launch = launch,
+        .record = record,
+        .replay = replay,
         .finish = finish,
         .destroy = destroy,
         .widest_pattern = sizeof(unsigned),

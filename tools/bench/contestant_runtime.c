@@ -13,16 +13,20 @@
 
 #define RUNTIME_CALLS(CALL)                                                                        \
     CALL(urLoaderInit)                                                                             \
-    CALL(urAdapterGet) CALL(urPlatformGet) CALL(urPlatformGetInfo) CALL(urDeviceGet)               \
-        CALL(urDeviceGetInfo) CALL(urAdapterGetInfo) CALL(urAdapterGetLastError)                   \
-            CALL(urContextCreate) CALL(urContextRelease) CALL(urQueueCreate) CALL(urQueueRelease)  \
-                CALL(urQueueFinish) CALL(urProgramCreateWithIL) CALL(urProgramCreateWithBinary)    \
-                    CALL(urProgramBuild) CALL(urProgramRelease) CALL(urKernelCreate)               \
-                        CALL(urKernelRelease) CALL(urKernelSetArgValue)                            \
-                            CALL(urKernelSetArgPointer) CALL(urUSMHostAlloc)                       \
-                                CALL(urUSMDeviceAlloc) CALL(urUSMFree) CALL(urEnqueueUSMMemcpy)    \
-                                    CALL(urEnqueueUSMFill) CALL(urEnqueueKernelLaunch)             \
-                                        CALL(urEventRelease)
+    CALL(urAdapterGet)                                                                             \
+    CALL(urPlatformGet) CALL(urPlatformGetInfo) CALL(urDeviceGet) CALL(urDeviceGetInfo)            \
+        CALL(urAdapterGetInfo) CALL(urAdapterGetLastError) CALL(urContextCreate)                   \
+            CALL(urContextRelease) CALL(urQueueCreate) CALL(urQueueRelease) CALL(urQueueFinish)    \
+                CALL(urProgramCreateWithIL) CALL(urProgramCreateWithBinary) CALL(urProgramBuild)   \
+                    CALL(urProgramRelease) CALL(urKernelCreate) CALL(urKernelRelease)              \
+                        CALL(urKernelSetArgValue) CALL(urKernelSetArgPointer) CALL(urUSMHostAlloc) \
+                            CALL(urUSMDeviceAlloc) CALL(urUSMFree) CALL(urEnqueueUSMMemcpy)        \
+                                CALL(urEnqueueUSMFill) CALL(urEnqueueKernelLaunch)                 \
+                                    CALL(urEventRelease) CALL(urCommandBufferCreateExp)            \
+                                        CALL(urCommandBufferAppendKernelLaunchExp)                 \
+                                            CALL(urCommandBufferFinalizeExp)                       \
+                                                CALL(urEnqueueCommandBufferExp)                    \
+                                                    CALL(urCommandBufferReleaseExp)
 
 enum {
     MAX_HANDLES = 16
@@ -51,6 +55,7 @@ struct runtime {
     ur_kernel_handle_t bumps[STREAM_COUNT + 1];
     ur_queue_handle_t queues[STREAM_COUNT + 1];
     ur_event_handle_t last_of_chain;
+    ur_exp_command_buffer_handle_t commands;
 };
 
 __attribute__((cold)) static ur_result_t explain(struct runtime *runtime, const char *function,
@@ -112,16 +117,23 @@ static ur_result_t saxpy(struct contestant *self, size_t count, float a, const f
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t launch(struct contestant *self, int stream, enum launch_mode mode,
-                          uint32_t *counter, uint32_t step) {
-    static const size_t one = 1;
-    struct runtime *runtime = (struct runtime *)self;
-    ur_kernel_handle_t kernel = runtime->bumps[stream];
+static const size_t one = 1;
+
+static inline ur_result_t set_arguments(struct runtime *runtime, ur_kernel_handle_t kernel,
+                                        uint32_t *counter, uint32_t step) {
     float third = 0;
     CALL(urKernelSetArgPointer, kernel, 0, NULL, counter);
     CALL(urKernelSetArgValue, kernel, 1, sizeof step, NULL, &step);
     CALL(urKernelSetArgValue, kernel, 2, sizeof third, NULL, &third);
     CALL(urKernelSetArgPointer, kernel, 3, NULL, counter);
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t launch(struct contestant *self, int stream, enum launch_mode mode,
+                          uint32_t *counter, uint32_t step) {
+    struct runtime *runtime = (struct runtime *)self;
+    ur_kernel_handle_t kernel = runtime->bumps[stream];
+    TRY(set_arguments(runtime, kernel, counter, step));
 
     ur_event_handle_t before = mode == LAUNCH_CHAINED ? runtime->last_of_chain : NULL;
     ur_event_handle_t event = NULL;
@@ -137,6 +149,29 @@ static ur_result_t launch(struct contestant *self, int stream, enum launch_mode 
     return UR_RESULT_SUCCESS;
 }
 
+static ur_result_t record(struct contestant *self, uint32_t *counter, uint32_t step) {
+    struct runtime *runtime = (struct runtime *)self;
+    ur_exp_command_buffer_desc_t description = {.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC};
+    ur_exp_command_buffer_sync_point_t last = 0;
+    CALL(urCommandBufferCreateExp, runtime->context, runtime->device, &description,
+         &runtime->commands);
+    TRY(set_arguments(runtime, runtime->bumps[0], counter, step));
+    for (int i = 0; i < RECORDED_LAUNCHES; i++) {
+        ur_exp_command_buffer_sync_point_t before = last;
+        CALL(urCommandBufferAppendKernelLaunchExp, runtime->commands, runtime->bumps[0], 1,
+             &(size_t){0}, &one, &one, 0, NULL, i > 0, i > 0 ? &before : NULL, 0, NULL, &last, NULL,
+             NULL);
+    }
+    CALL(urCommandBufferFinalizeExp, runtime->commands);
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t replay(struct contestant *self) {
+    struct runtime *runtime = (struct runtime *)self;
+    CALL(urEnqueueCommandBufferExp, runtime->queues[0], runtime->commands, 0, NULL, NULL);
+    return UR_RESULT_SUCCESS;
+}
+
 static ur_result_t finish(struct contestant *self, int stream) {
     struct runtime *runtime = (struct runtime *)self;
     CALL(urQueueFinish, runtime->queues[stream]);
@@ -149,6 +184,7 @@ static ur_result_t finish(struct contestant *self, int stream) {
 static void destroy(struct contestant *self) {
     struct runtime *runtime = (struct runtime *)self;
     RELEASE(urEventRelease, runtime->last_of_chain);
+    RELEASE(urCommandBufferReleaseExp, runtime->commands);
     for (size_t i = 0; i < COUNT_OF(runtime->queues); i++) {
         RELEASE(urQueueRelease, runtime->queues[i]);
         RELEASE(urKernelRelease, runtime->bumps[i]);
@@ -227,6 +263,13 @@ static ur_result_t set_up(struct runtime *runtime, const struct text *cubin, boo
     CALL(urDeviceGetInfo, runtime->device, UR_DEVICE_INFO_NAME, sizeof runtime->base.device,
          runtime->base.device, NULL);
     CALL(urContextCreate, 1, &runtime->device, NULL, &runtime->context);
+    ur_bool_t records = false;
+    runtime->urDeviceGetInfo(runtime->device, UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP,
+                             sizeof records, &records, NULL);
+    if (records) {
+        runtime->base.record = record;
+        runtime->base.replay = replay;
+    }
     if (takes_source) {
         TRY(build_portable(runtime));
     }

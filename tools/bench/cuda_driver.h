@@ -21,6 +21,12 @@
     CALL(cuEventCreate, , void **, unsigned)                                                       \
     CALL(cuEventDestroy, _v2, void *)                                                              \
     CALL(cuEventRecord, , void *, void *)                                                          \
+    CALL(cuStreamBeginCapture, _v2, void *, int)                                                   \
+    CALL(cuStreamEndCapture, , void *, void **)                                                    \
+    CALL(cuGraphInstantiateWithFlags, , void **, void *, unsigned long long)                       \
+    CALL(cuGraphDestroy, , void *)                                                                 \
+    CALL(cuGraphLaunch, , void *, void *)                                                          \
+    CALL(cuGraphExecDestroy, , void *)                                                             \
     CALL(cuMemAlloc, _v2, void **, size_t)                                                         \
     CALL(cuMemFree, _v2, void *)                                                                   \
     CALL(cuMemAllocHost, _v2, void **, size_t)                                                     \
@@ -33,6 +39,7 @@
 enum {
     CUDA_STREAM_NON_BLOCKING = 1,
     CUDA_EVENT_DISABLE_TIMING = 2,
+    CUDA_CAPTURE_RELAXED = 2,
 };
 
 struct cuda_driver {

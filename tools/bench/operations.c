@@ -80,6 +80,22 @@ static ur_result_t time_launch_and_wait(struct trial *trial, double *seconds) {
     return check_counters(trial);
 }
 
+// Until the device has finished, which is most of a run's time.
+static ur_result_t time_command_buffer(struct trial *trial, double *seconds) {
+    struct contestant *contestant = trial->contestant;
+    if (trial->turns == 1) {
+        TRY(contestant->record(contestant, trial->device_memory[0], STEP));
+    }
+    uint64_t start = clock_now();
+    for (size_t i = 0; i < trial->operation->repetitions; i++) {
+        TRY(contestant->replay(contestant));
+        trial->expected[0] += STEP * RECORDED_LAUNCHES;
+    }
+    TRY(contestant->finish(contestant, 0));
+    *seconds = seconds_each(trial, start);
+    return check_counters(trial);
+}
+
 struct launcher {
     struct trial *trial;
     int stream;
@@ -254,6 +270,7 @@ const struct operation operations[] = {
     {"launch chained by events", time_launches, 400, COUNTERS_SIZE, LAUNCH_CHAINED, 0},
     {"launch and wait", time_launch_and_wait, 200, COUNTERS_SIZE, 0, 0},
     {"launch from 8 threads", time_threads, 400, COUNTERS_SIZE, 0, 0},
+    {"command buffer of 100 launches", time_command_buffer, 20, COUNTERS_SIZE, 0, 0},
     {"allocate 4 KiB", time_allocation, 200, 4 * KIB, UR_USM_TYPE_DEVICE, 0},
     {"allocate 64 MiB", time_allocation, 20, 64 * MIB, UR_USM_TYPE_DEVICE, 0},
     {"allocate 1 MiB on the host", time_allocation, 20, MIB, UR_USM_TYPE_HOST, 0},
@@ -271,6 +288,9 @@ const struct operation operations[] = {
 const size_t operation_count = COUNT_OF(operations);
 
 bool trial_is_possible(const struct operation *operation, const struct contestant *contestant) {
+    if (operation->take_turn == time_command_buffer) {
+        return contestant->record != NULL;
+    }
     return operation->take_turn == time_saxpy ? contestant->saxpy != NULL
                                               : contestant->launch != NULL;
 }
