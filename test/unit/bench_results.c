@@ -38,3 +38,11 @@ UNIT_TEST(text_stays_text_in_a_csv_file) {
     free(csv);
     table_finish(&table);
 }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_ratio_compares_times_of_one_round_and_leaves_out_the_warm_up),
+        cmocka_unit_test(text_stays_text_in_a_csv_file),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -11,3 +11,10 @@ UNIT_TEST(places_follow_the_line_directives_before_them) {
                         "<kernel>:1:2: note\nuser.c:8:14: error: x\n  x;\nuser.c:30:1: warning");
     text_finish(&log);
 }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(places_follow_the_line_directives_before_them),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
