@@ -109,7 +109,7 @@ static const struct site *site_for(const struct call *call, enum handle_type typ
     return site_of(call, type == HANDLE_EVENT ? SITE_QUICK : SITE_THOROUGH);
 }
 
-ur_result_t handle_release(const struct call *call, const struct parameter *parameter,
+ur_result_t handle_release(struct call *call, const struct parameter *parameter,
                            const void *handle) {
     struct object *object = object_find(handle);
     if (!object || object->type != parameter->type || object->is_permanent) {
@@ -121,6 +121,7 @@ ur_result_t handle_release(const struct call *call, const struct parameter *para
                                   memory_order_release);
         }
         if (atomic_compare_exchange_weak(&object->references, &references, references - 1)) {
+            call->released = object;
             return UR_RESULT_SUCCESS;
         }
     }
@@ -131,6 +132,12 @@ ur_result_t handle_release(const struct call *call, const struct parameter *para
     return refuse(call, parameter->code, &history,
                   "%s: the program holds no reference to the %s, so it cannot release one",
                   parameter->name, handle_type_name(object->type));
+}
+
+void handle_undo_release(const struct call *call) {
+    if (call->released) {
+        call->released->references++;
+    }
 }
 
 void handle_retained(const void *handle) {

@@ -17,9 +17,10 @@ ur_result_t handle_use(struct call *call, const struct parameter *parameter, con
 ur_result_t handles_use(struct call *call, const struct parameter *parameter, const void *handles,
                         uint32_t count);
 // Follows handle_use, and also comes first: the adapter may give the address to another thread's
-// new object before it returns. If the adapter then fails, call handle_retained.
-ur_result_t handle_release(const struct call *call, const struct parameter *parameter,
+// new object before it returns. If the adapter then fails, undo it.
+ur_result_t handle_release(struct call *call, const struct parameter *parameter,
                            const void *handle);
+void handle_undo_release(const struct call *call);
 
 // After the adapter. Without memory for a record, the handle is unknown to later calls.
 void handle_retained(const void *handle);

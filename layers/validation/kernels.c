@@ -106,11 +106,15 @@ struct kernel_name {
     char text[800];
 };
 
+// Intel's OpenCL adapter answers only when it is given the exact size.
 static struct kernel_name name_of(const struct object *kernel) {
+    ur_pfnKernelGetInfo_t query = validation.next->Kernel.pfnGetInfo;
+    ur_kernel_handle_t handle = (ur_kernel_handle_t)kernel->handle;
     struct kernel_name name = {""};
-    if (validation.next->Kernel.pfnGetInfo((ur_kernel_handle_t)kernel->handle,
-                                           UR_KERNEL_INFO_FUNCTION_NAME, sizeof name.text - 1,
-                                           name.text, NULL) != UR_RESULT_SUCCESS) {
+    size_t size = 0;
+    if (query(handle, UR_KERNEL_INFO_FUNCTION_NAME, 0, NULL, &size) != UR_RESULT_SUCCESS ||
+        size >= sizeof name.text ||
+        query(handle, UR_KERNEL_INFO_FUNCTION_NAME, size, name.text, NULL) != UR_RESULT_SUCCESS) {
         return (struct kernel_name){"hKernel"};
     }
     return name;

@@ -33,7 +33,8 @@ static void add(struct leaks *leaks, const char *type, const struct site *made, 
 }
 
 static void add_object(struct object *object, void *leaks) {
-    if (object->references == 0) {
+    // libsycl never releases the reference that a sub-device starts with.
+    if (object->references == 0 || (object->type == HANDLE_DEVICE && sites_client_is_sycl())) {
         return;
     }
     if (object->type == HANDLE_MEM) {

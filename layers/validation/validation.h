@@ -34,6 +34,7 @@ struct call {
     const char *first_name;
     struct object *in_context; // The record of its first handle that has a context, or null.
     const char *in_context_name;
+    struct object *released; // The record that it has taken a reference from, or null.
 };
 
 #pragma GCC visibility pop

@@ -40,7 +40,7 @@ def plan_inputs(api: Api, function: Function, plan: Plan) -> None:
         )
         if "release" in given.param.tags:
             releases.append(f"TRY(handle_release({arguments}));")
-            plan.on_failure.append(f"handle_retained({name});")
+            plan.on_failure.append("handle_undo_release(&call);")
         if "retain" in given.param.tags:
             plan.on_success.append(f"handle_retained({name});")
     plan.before += releases

@@ -7,7 +7,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct command *const benchmarks[] = {&overhead_command};
+static const struct command *const benchmarks[] = {&overhead_command, &layers_command};
+
+const struct inventory_device *bench_pick_device(const struct inventory *inventory) {
+    const struct inventory_device *best = NULL;
+    for (size_t i = 0; i < inventory->adapter_count; i++) {
+        const struct inventory_adapter *adapter = &inventory->adapters[i];
+        for (size_t j = 0; j < adapter->device_count; j++) {
+            const struct inventory_device *device = &adapter->devices[j];
+            if (device->selected && (!best || (strcasecmp(best->type, "gpu") != 0 &&
+                                               strcasecmp(device->type, "gpu") == 0))) {
+                best = device;
+            }
+        }
+    }
+    return best;
+}
 
 bool bench_read_count(const struct command *command, const char *option, const char *text,
                       size_t most, size_t *count) {
@@ -71,6 +86,7 @@ const struct command bench_command = {
             "\n"
             "Benchmarks:\n"
             "  overhead   What launches, allocations, copies and fills cost.\n"
+            "  layers     What validation and tracing add to a call.\n"
             "\n"
             "Examples:\n"
             "  yoke bench overhead --device cuda:0\n"

@@ -4,8 +4,13 @@
 
 #include "tools/bench/table.h"
 #include "tools/command.h"
+#include "tools/inventory.h"
 
+extern const struct command layers_command;
 extern const struct command overhead_command;
+
+// A selected GPU if there is one, or else any selected device, or null.
+const struct inventory_device *bench_pick_device(const struct inventory *inventory);
 
 // Reads an option's whole number. False, after a message, when it is not from 1 to `most`.
 bool bench_read_count(const struct command *command, const char *option, const char *text,

@@ -4,6 +4,8 @@ bench_sources = files(
   'contestant_openmp.c',
   'contestant_runtime.c',
   'cuda_driver.c',
+  'layered_loader.c',
+  'layers.c',
   'openmp.c',
   'operations.c',
   'overhead.c',

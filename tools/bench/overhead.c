@@ -36,22 +36,6 @@ struct field {
 static const char *const columns[] = {"operation",      "by",    "microseconds",
                                       "spread_percent", "ratio", "gb_per_second"};
 
-// A GPU, if there is one.
-static const struct inventory_device *pick_device(const struct inventory *inventory) {
-    const struct inventory_device *best = NULL;
-    for (size_t i = 0; i < inventory->adapter_count; i++) {
-        const struct inventory_adapter *adapter = &inventory->adapters[i];
-        for (size_t j = 0; j < adapter->device_count; j++) {
-            const struct inventory_device *device = &adapter->devices[j];
-            if (device->selected && (!best || (strcasecmp(best->type, "gpu") != 0 &&
-                                               strcasecmp(device->type, "gpu") == 0))) {
-                best = device;
-            }
-        }
-    }
-    return best;
-}
-
 // Counts the contestant that was just opened into the field's next place, or destroys it.
 static ur_result_t admit(struct field *field, ur_result_t opened) {
     struct contestant **place = &field->contestants[field->count];
@@ -173,7 +157,7 @@ static bool carry_out(const struct plan *plan) {
     struct field field = {0};
     struct text cubin = {0};
     const struct inventory_device *device =
-        inventory_init(&inventory) == UR_RESULT_SUCCESS ? pick_device(&inventory) : NULL;
+        inventory_init(&inventory) == UR_RESULT_SUCCESS ? bench_pick_device(&inventory) : NULL;
     bool succeeded = false;
     if (!device) {
         command_complain(&overhead_command, "there is no device; 'yoke info' says why");

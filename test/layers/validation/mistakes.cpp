@@ -9,7 +9,7 @@ static void capture_freed_pointer(sycl::queue &queue) {
     int *flag = sycl::malloc_shared<int>(1, queue);
     *flag = 0;
     sycl::free(freed, queue);
-    queue.single_task([=] { *flag = *flag ? *freed : 0; }).wait(); // The warning's line.
+    queue.single_task([=] { *flag = *flag ? *freed : 0; }).wait();
     sycl::free(flag, queue);
 }
 

@@ -1,0 +1,140 @@
+// Does what its arguments name, in order, on the first adapter's first device. An argument that
+// starts with UR_LAYER_ is given to the loader's config.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <ur_api.h>
+
+#define OK(call) ((call) == UR_RESULT_SUCCESS ? (void)0 : give_up(#call))
+// For reports to name.
+#define STEP __attribute__((noinline)) static void
+
+static ur_adapter_handle_t adapters[2];
+static uint32_t adapter_count;
+static ur_device_handle_t device;
+static ur_context_handle_t context;
+static ur_queue_handle_t queue;
+
+static void give_up(const char *call) {
+    fprintf(stderr, "failed: %s\n", call);
+    _exit(EXIT_FAILURE);
+}
+
+static void show(const char *step, ur_result_t result) {
+    printf("%s: %s\n", step, result == UR_RESULT_SUCCESS ? "accepted" : "refused");
+}
+
+static ur_device_handle_t first_device(ur_adapter_handle_t adapter) {
+    ur_platform_handle_t platform = NULL;
+    ur_device_handle_t found = NULL;
+    OK(urPlatformGet(adapter, 1, &platform, NULL));
+    OK(urDeviceGet(platform, UR_DEVICE_TYPE_ALL, 1, &found, NULL));
+    return found;
+}
+
+STEP open_all(ur_loader_config_handle_t config) {
+    OK(urLoaderInit(0, config));
+    OK(urAdapterGet(2, adapters, &adapter_count));
+    device = first_device(adapters[0]);
+    OK(urContextCreate(1, &device, NULL, &context));
+    OK(urQueueCreate(context, device, NULL, &queue));
+}
+
+static void close_all(void) {
+    OK(urQueueRelease(queue));
+    OK(urContextRelease(context));
+    for (uint32_t i = 0; i < adapter_count && i < 2; i++) {
+        OK(urAdapterRelease(adapters[i]));
+    }
+    OK(urLoaderTearDown());
+}
+
+STEP leak(void) {
+    void *memory;
+    // A count that the compiler cannot see keeps the loop's calls at one site.
+    for (volatile int i = 0; i < 3; i++) {
+        ur_event_handle_t event;
+        OK(urEnqueueEventsWait(queue, 0, NULL, &event));
+        OK(urUSMDeviceAlloc(context, device, NULL, NULL, 1000, &memory));
+    }
+    ur_mem_handle_t buffer;
+    OK(urMemBufferCreate(context, UR_MEM_FLAG_READ_WRITE, 256, NULL, &buffer));
+    OK(urUSMHostAlloc(context, NULL, NULL, 24, &memory));
+    OK(urQueueFinish(queue));
+}
+
+STEP overrun(void) {
+    ur_mem_handle_t buffer;
+    char bytes[16];
+    OK(urMemBufferCreate(context, UR_MEM_FLAG_READ_WRITE, 8, NULL, &buffer));
+    show("overrun", urEnqueueMemBufferRead(queue, buffer, true, 0, 16, bytes, 0, NULL, NULL));
+    OK(urMemRelease(buffer));
+}
+
+STEP release_twice(void) {
+    ur_queue_handle_t other;
+    OK(urQueueCreate(context, device, NULL, &other));
+    OK(urQueueRelease(other));
+    show("release_twice", urQueueRelease(other));
+}
+
+STEP prefetch_nothing(void) {
+    void *memory;
+    OK(urUSMSharedAlloc(context, device, NULL, NULL, 64, &memory));
+    show("prefetch_nothing", urEnqueueUSMPrefetch(queue, memory, 0, 0, 0, NULL, NULL));
+    OK(urUSMFree(context, memory));
+}
+
+STEP mix_adapters(void) {
+    ur_queue_handle_t other;
+    show("mix_adapters", urQueueCreate(context, first_device(adapters[1]), NULL, &other));
+}
+
+STEP restart(void) {
+    close_all();
+    open_all(NULL);
+}
+
+STEP exit_in_child(void) {
+    pid_t child = fork();
+    if (child == 0) {
+        exit(EXIT_SUCCESS);
+    }
+    waitpid(child, NULL, 0);
+}
+
+STEP exit_early(void) {
+    exit(EXIT_SUCCESS);
+}
+
+#define ENTRY(name)                                                                                \
+    { #name, name }
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} steps[] = {ENTRY(leak),         ENTRY(overrun), ENTRY(release_twice), ENTRY(prefetch_nothing),
+             ENTRY(mix_adapters), ENTRY(restart), ENTRY(exit_in_child), ENTRY(exit_early)};
+
+int main(int count, char **arguments) {
+    ur_loader_config_handle_t config;
+    OK(urLoaderConfigCreate(&config));
+    for (int i = 1; i < count; i++) {
+        if (strncmp(arguments[i], "UR_LAYER_", strlen("UR_LAYER_")) == 0) {
+            OK(urLoaderConfigEnableLayer(config, arguments[i]));
+        }
+    }
+    open_all(config);
+    OK(urLoaderConfigRelease(config));
+    for (int i = 1; i < count; i++) {
+        for (size_t j = 0; j < sizeof steps / sizeof *steps; j++) {
+            if (strcmp(arguments[i], steps[j].name) == 0) {
+                steps[j].run();
+            }
+        }
+    }
+    close_all();
+    puts("done");
+}

@@ -1,0 +1,338 @@
+// Plants each mistake under full validation, and reads the report. The conformance suite's runner
+// takes these to any adapter.
+#include "test/conformance/fixture/fixture.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define QUARANTINE (4 * MIB)
+
+const struct known_fault known_faults[] = {{.reason = NULL}};
+
+static int log_file;
+
+__attribute__((constructor)) static void switch_validation_on(void) {
+    char output[64];
+    log_file = memfd_create("reports", 0);
+    snprintf(output, sizeof output, "output:file,/proc/self/fd/%d", log_file);
+    setenv("UR_LOG_VALIDATION", output, 1);
+    setenv("YOKE_VALIDATE", "1", 1);
+    setenv("YOKE_VALIDATE_QUARANTINE", "4MiB", 1);
+}
+
+// What has been reported since the last call.
+static const char *new_reports(void) {
+    char *text = scratch(64 * KIB);
+    assert_true(read(log_file, text, 64 * KIB - 1) >= 0);
+    return text;
+}
+
+static void check_report(struct place place, const char *const *parts) {
+    const char *report = new_reports();
+    for (; *parts; parts++) {
+        check_contains(place, report, *parts);
+    }
+}
+
+#define REPORTED(...) check_report(HERE, (const char *[]){__VA_ARGS__, NULL})
+#define NOTHING_REPORTED() assert_string_equal(new_reports(), "")
+// The report has the code and all of the parts.
+#define CAUGHT(code, call, ...)                                                                    \
+    (NOTHING_REPORTED(), REFUSED(code, call),                                                      \
+     REPORTED("<VALIDATION>[ERROR]: ", "[UR_RESULT_ERROR_" #code "]", __VA_ARGS__))
+
+// Not inlined, and with work after the call, so that reports name them.
+__attribute__((noinline)) static ur_event_handle_t make_marker(void) {
+    ur_event_handle_t event = NULL;
+    OK(urEnqueueEventsWait(fixture.queue, 0, NULL, &event));
+    return event;
+}
+
+__attribute__((noinline)) static void drop_marker(ur_event_handle_t event) {
+    OK(urEventRelease(event));
+}
+
+__attribute__((noinline)) static void drop_memory(void *memory) {
+    OK(urUSMFree(fixture.context, disown(memory)));
+}
+
+static ur_queue_handle_t new_queue_elsewhere(void) {
+    return new_queue_on(new_context(1, &fixture.device), fixture.device, IN_ORDER);
+}
+
+TEST(broken_preconditions) {
+    ur_queue_handle_t queue = fixture.queue;
+    uint32_t *word = new_words(1);
+    CAUGHT(INVALID_NULL_HANDLE, urQueueFinish(NULL), "urQueueFinish: hQueue is null",
+           "called in broken_preconditions");
+    CONTAINS(last_error(), "urQueueFinish: hQueue is null");
+    CAUGHT(INVALID_NULL_POINTER, urQueueCreate(fixture.context, fixture.device, NULL, NULL),
+           "phQueue is null");
+    CAUGHT(INVALID_ENUMERATION, urEnqueueUSMPrefetch(queue, word, WORD, 1U << 30, NO_EVENTS),
+           "flags has the bits 0x40000000");
+    CAUGHT(INVALID_EVENT_WAIT_LIST, urEnqueueEventsWait(queue, 1, NULL, NULL), "phEventWaitList");
+    CAUGHT(INVALID_SIZE, urEnqueueUSMFill(queue, word, 3, word, 4, NO_EVENTS),
+           "size % patternSize != 0");
+    CAUGHT(INVALID_SIZE, urEnqueueUSMPrefetch(queue, word, 0, 0, NO_EVENTS), "size == 0");
+}
+
+TEST(released_handle) {
+    ur_event_handle_t event = make_marker();
+    OK(urEventRetain(event));
+    drop_marker(event);
+    OK(urEventWait(1, &event));
+    drop_marker(event);
+    CAUGHT(INVALID_EVENT, urEventWait(1, &event),
+           "urEventWait: phEventWaitList[0]: the event has been released",
+           "was made by urEnqueueEventsWait in make_marker",
+           "was released by urEventRelease in drop_marker");
+    CAUGHT(INVALID_EVENT_WAIT_LIST, urEnqueueEventsWait(fixture.queue, 1, &event, NULL),
+           "released");
+    CAUGHT(INVALID_EVENT, urEventRetain(event), "urEventRetain: hEvent");
+    CAUGHT(INVALID_EVENT, urEventRelease(event), "urEventRelease: hEvent", "in drop_marker");
+}
+
+TEST(mistyped_and_unknown_handles) {
+    CAUGHT(INVALID_QUEUE, urQueueFinish((void *)fixture.context),
+           "hQueue is of the type context, not queue", "made by urContextCreate");
+    CAUGHT(INVALID_QUEUE, urQueueFinish(scratch(256)), "which is no queue");
+    CAUGHT(INVALID_QUEUE, urQueueRelease((void *)8), "hQueue is 0x8");
+    CAUGHT(INVALID_MEM_OBJECT,
+           urEnqueueMemImageRead(fixture.queue, new_buffer(NULL, 64), true, (ur_rect_offset_t){0},
+                                 (ur_rect_region_t){1, 1, 1}, 0, 0, scratch(64), NO_EVENTS),
+           "hImage is a buffer, not an image");
+}
+
+TEST(handle_from_a_query_is_borrowed) {
+    ur_context_handle_t context = new_context(1, &fixture.device);
+    ur_queue_handle_t queue = new_queue_on(context, fixture.device, IN_ORDER);
+    OK(urContextRelease(disown(context)));
+    CAUGHT(INVALID_CONTEXT, urContextRetain(context), "the context has been released");
+    assert_ptr_equal(QUERY(void *, urQueueGetInfo, queue, UR_QUEUE_INFO_CONTEXT), context);
+    CAUGHT(INVALID_CONTEXT, urContextRelease(context), "holds no reference to the context");
+    OK(urQueueRelease(disown(queue)));
+    CAUGHT(INVALID_CONTEXT, urContextRetain(context), "the context has been released");
+}
+
+TEST(root_device_takes_extra_releases) {
+    for (int i = 0; i < 5; i++) {
+        OK(urDeviceRelease(fixture.device));
+    }
+    check_runtime_works();
+    NOTHING_REPORTED();
+}
+
+static void *churn(void *queue) {
+    for (int i = 0; i < 3000; i++) {
+        ur_event_handle_t event = NULL;
+        void *memory = NULL;
+        if (urEnqueueEventsWait(queue, 0, NULL, &event) || urEventRetain(event) ||
+            urEventRelease(event) || urEventRelease(event) ||
+            try_allocate(UR_USM_TYPE_DEVICE, NULL, 64, &memory) ||
+            urUSMFree(fixture.context, memory)) {
+            return queue;
+        }
+    }
+    return NULL;
+}
+
+TEST(threads_inherit_addresses_from_each_other) {
+    pthread_t threads[4];
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        assert_int_equal(pthread_create(&threads[i], NULL, churn, new_queue(IN_ORDER)), 0);
+    }
+    size_t failures = 0;
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        void *failed = NULL;
+        pthread_join(threads[i], &failed);
+        failures += failed != NULL;
+    }
+    NOTHING_REPORTED();
+    assert_int_equal(failures, 0);
+}
+
+TEST(freed_memory) {
+    char *host = scratch(64);
+    FOR_EACH_USM(type) {
+        char *memory = new_usm(type, NULL, 64);
+        CAUGHT(INVALID_MEM_OBJECT, urUSMFree(fixture.context, memory + 8), "points 8 bytes into");
+        drop_memory(memory);
+        // It must not pass for a later allocation of its size.
+        new_usm(type, NULL, 64);
+        CAUGHT(INVALID_MEM_OBJECT,
+               urEnqueueUSMMemcpy(fixture.queue, true, host, memory + 8, 8, NO_EVENTS),
+               "pSrc points into 64 bytes of", usm_name(type), "that have been freed",
+               "pSrc was made by urUSM", "was released by urUSMFree in drop_memory");
+        CAUGHT(INVALID_MEM_OBJECT, urEnqueueUSMFill(fixture.queue, memory, 1, host, 8, NO_EVENTS),
+               "pMem points into");
+        CAUGHT(INVALID_MEM_OBJECT, urUSMFree(fixture.context, memory), "urUSMFree: pMem",
+               "have been freed");
+    }
+    CAUGHT(INVALID_MEM_OBJECT, urUSMFree(fixture.context, host), "no USM allocation");
+}
+
+TEST(memory_too_large_for_the_quarantine_is_freed_once) {
+    void *memory = new_usm(UR_USM_TYPE_DEVICE, NULL, QUARANTINE + 1);
+    drop_memory(memory);
+    CAUGHT(INVALID_MEM_OBJECT, urUSMFree(fixture.context, memory), "have been freed");
+}
+
+TEST(malloc_may_reuse_freed_addresses) {
+    for (size_t i = 0; i < 100; i++) {
+        size_t size = 100 * KIB + i * 512;
+        void *target = new_usm(UR_USM_TYPE_DEVICE, NULL, size);
+        upload(target, scratch(size), size);
+        drop_memory(target);
+    }
+    NOTHING_REPORTED();
+}
+
+TEST(access_past_an_allocation) {
+    ur_queue_handle_t queue = fixture.queue;
+    char *memory = new_usm(UR_USM_TYPE_DEVICE, NULL, 1000);
+    char *host = scratch(4000);
+    OK(urEnqueueUSMMemcpy(queue, true, memory + 999, host, 1, NO_EVENTS));
+    CAUGHT(INVALID_SIZE, urEnqueueUSMMemcpy(queue, true, memory + 999, host, 2, NO_EVENTS),
+           "pDst: 2 bytes at offset 999 reach past the end of 1000 bytes of device USM",
+           "pDst was made by urUSMDeviceAlloc");
+    CAUGHT(INVALID_SIZE, urEnqueueUSMMemcpy(queue, true, host, memory + 8, SIZE_MAX - 3, NO_EVENTS),
+           "pSrc: ");
+    CAUGHT(INVALID_SIZE, urEnqueueUSMFill2D(queue, memory, 100, 1, host, 1, 11, NO_EVENTS),
+           "1001 bytes at offset 0");
+    CAUGHT(INVALID_SIZE,
+           urEnqueueUSMMemcpy2D(queue, true, host, 8, memory, SIZE_MAX / 2 + 1, 8, 3, NO_EVENTS),
+           "pSrc: ");
+    CAUGHT(INVALID_SIZE, urEnqueueUSMFill2D(queue, memory, 1001, 1, host, 1, 1, NO_EVENTS),
+           "a pitch of 1001");
+}
+
+static ur_result_t write_box(ur_mem_handle_t buffer, ur_rect_offset_t origin) {
+    return urEnqueueMemBufferWriteRect(fixture.queue, buffer, true, origin, (ur_rect_offset_t){0},
+                                       (ur_rect_region_t){10, 10, 2}, 10, 100, 0, 0, scratch(200),
+                                       NO_EVENTS);
+}
+
+static ur_result_t partition(ur_mem_handle_t buffer, size_t size, ur_mem_handle_t *part) {
+    ur_buffer_region_t region = {UR_STRUCTURE_TYPE_BUFFER_REGION, NULL, 0, size};
+    return urMemBufferPartition(buffer, UR_MEM_FLAG_READ_WRITE, UR_BUFFER_CREATE_TYPE_REGION,
+                                &region, part);
+}
+
+TEST(access_past_a_buffer) {
+    ur_queue_handle_t queue = fixture.queue;
+    ur_mem_handle_t buffer = new_buffer(NULL, 1000);
+    ur_mem_handle_t *part = kept_slot(KIND_BUFFER);
+    char *host = scratch(4000);
+    OK(urEnqueueMemBufferRead(queue, buffer, true, 996, 4, host, NO_EVENTS));
+    CAUGHT(INVALID_SIZE, urEnqueueMemBufferRead(queue, buffer, true, 997, 4, host, NO_EVENTS),
+           "hBuffer: 4 bytes at offset 997 reach past the end of a buffer of 1000 bytes",
+           "hBuffer was made by urMemBufferCreate");
+    CAUGHT(INVALID_SIZE,
+           urEnqueueMemBufferWrite(queue, buffer, true, SIZE_MAX - 3, 8, host, NO_EVENTS),
+           "hBuffer: 8 bytes");
+    OK(write_box(buffer, (ur_rect_offset_t){0, 0, 8}));
+    CAUGHT(INVALID_SIZE, write_box(buffer, (ur_rect_offset_t){1, 0, 8}), "200 bytes at offset 801");
+    CAUGHT(INVALID_SIZE, write_box(buffer, (ur_rect_offset_t){0, 1ULL << 63, 0}), "hBuffer: ");
+    CAUGHT(INVALID_BUFFER_SIZE, partition(buffer, 1001, part), "urMemBufferPartition");
+    OK(partition(buffer, 100, part));
+    CAUGHT(INVALID_SIZE, urEnqueueMemBufferCopy(queue, buffer, *part, 500, 0, 101, NO_EVENTS),
+           "hBufferDst: 101 bytes", "a buffer of 100 bytes");
+}
+
+TEST(access_past_an_image) {
+    REQUIRE(IMAGE_SUPPORT);
+    ur_image_format_t format = {UR_IMAGE_CHANNEL_ORDER_RGBA, UR_IMAGE_CHANNEL_TYPE_FLOAT};
+    ur_image_desc_t description = {.stype = UR_STRUCTURE_TYPE_IMAGE_DESC,
+                                   .type = UR_MEM_TYPE_IMAGE2D,
+                                   .width = 8,
+                                   .height = 4};
+    ur_mem_handle_t *image = kept_slot(KIND_BUFFER);
+    OK(urMemImageCreate(fixture.context, UR_MEM_FLAG_READ_WRITE, &format, &description, NULL,
+                        image));
+    const ur_rect_region_t all = {8, 4, 1};
+    OK(urEnqueueMemImageRead(fixture.queue, *image, true, (ur_rect_offset_t){0}, all, 0, 0,
+                             scratch(KIB), NO_EVENTS));
+    CAUGHT(INVALID_SIZE,
+           urEnqueueMemImageRead(fixture.queue, *image, true, (ur_rect_offset_t){0, 1, 0}, all, 0,
+                                 0, scratch(KIB), NO_EVENTS),
+           "in dimension 1, 4 pixels at 1 reach past the image's 4");
+}
+
+TEST(mixed_contexts) {
+    ur_queue_handle_t stranger = new_queue_elsewhere();
+    ur_event_handle_t event = keep(KIND_EVENT, make_marker());
+    uint32_t *word = new_words(1);
+    CAUGHT(INVALID_CONTEXT, urEnqueueEventsWait(stranger, 1, &event, NULL),
+           "phEventWaitList[0] belongs to another context than hQueue", "in make_marker",
+           "hQueue was made by urQueueCreate");
+    CAUGHT(INVALID_CONTEXT,
+           urEnqueueMemBufferFill(stranger, new_buffer(NULL, 64), "x", 1, 0, 64, NO_EVENTS),
+           "hBuffer belongs to another context");
+    CAUGHT(INVALID_CONTEXT, urEnqueueUSMFill(stranger, word, 1, "x", WORD, NO_EVENTS),
+           "pMem is device USM of another context than hQueue");
+    CAUGHT(INVALID_MEM_OBJECT, urUSMFree(new_context(1, &fixture.device), word), "another context");
+}
+
+TEST(kernel_of_another_context) {
+    ur_kernel_handle_t kernel = KERNEL("add", POINTER(new_words(1)), U32(1));
+    CAUGHT(INVALID_CONTEXT, LAUNCH(new_queue_elsewhere(), kernel, .global = {1}),
+           "hKernel belongs to another context than hQueue");
+}
+
+TEST(unset_argument) {
+    // An earlier kernel, perhaps at the same address, leaves no arguments behind.
+    OK(urKernelRelease(disown(KERNEL("add", POINTER(NULL), U32(1)))));
+    ur_kernel_handle_t kernel = new_kernel(suite_program(), "add");
+    uint32_t *word = new_words(1);
+    const size_t one = 1;
+    OK(try_set_argument(kernel, 0, POINTER(word)));
+    CAUGHT(INVALID_KERNEL_ARGS,
+           urEnqueueKernelLaunch(fixture.queue, kernel, 1, NULL, &one, NULL, 0, NULL, NO_EVENTS),
+           "argument 1 of add", "has not been set", "hKernel was made by urKernelCreate");
+    OK(try_set_argument(kernel, 1, U32(3)));
+    run(kernel, 1, 0);
+    assert_int_equal(download_word(word), 3);
+}
+
+TEST(released_buffer_as_an_argument) {
+    ur_mem_handle_t buffer = new_buffer(NULL, WORD);
+    ur_kernel_handle_t kernel = KERNEL("add", BUFFER(buffer), U32(1));
+    OK(urMemRelease(disown(buffer)));
+    CAUGHT(INVALID_MEM_OBJECT, LAUNCH(fixture.queue, kernel, .global = {1}), "argument 0 of add",
+           "has been released since it was set", "released by urMemRelease");
+}
+
+TEST(freed_pointer_as_an_argument_is_a_warning) {
+    uint32_t *before = new_words(1);
+    uint32_t *after = new_words(2);
+    drop_memory(before);
+    ur_kernel_handle_t kernel = KERNEL("add", POINTER(before), U32(1));
+    REPORTED("[WARNING]: urKernelSetArgPointer: argument 0 points into 4 bytes", "drop_memory");
+    SET_ARGUMENTS(kernel, POINTER(before), U32(1));
+    SET_ARGUMENTS(kernel, POINTER(after), U32(1));
+    drop_memory(after);
+    NOTHING_REPORTED();
+    // Harmless, since the memory is in quarantine.
+    run(kernel, 1, 0);
+    OK(urQueueFinish(fixture.queue));
+    REPORTED("[WARNING]: urEnqueueKernelLaunch: argument 0 points into 8 bytes");
+}
+
+TEST(cooperative_grid_too_large) {
+    ur_kernel_handle_t kernel = new_kernel(suite_program(), "pass_round");
+    const size_t size = 64;
+    uint32_t groups = 0;
+    if (urKernelSuggestMaxCooperativeGroupCount(kernel, fixture.device, 1, &size, WORD, &groups)) {
+        unsupported("the adapter has no occupancy query");
+    }
+    // With no rounds there is no barrier, so a launch that gets through does not hang.
+    SET_ARGUMENTS(kernel, POINTER(new_words((groups + 1) * size)), LOCAL(WORD), U32(0));
+    OK(LAUNCH(fixture.queue, kernel, .global = {groups * size}, .local = {size},
+              .is_cooperative = true));
+    CAUGHT(OUT_OF_RESOURCES,
+           LAUNCH(fixture.queue, kernel, .global = {(groups + 1) * size}, .local = {size},
+                  .is_cooperative = true),
+           "cooperative launch of pass_round", "urKernelSuggestMaxCooperativeGroupCount allows");
+}

@@ -1,0 +1,55 @@
+"""SYCL programs under `yoke run --validate`, on Intel's OpenCL adapter and on Yoke's."""
+
+import unittest
+from collections.abc import Iterator
+from pathlib import Path
+
+from oneapi import ONEAPI, build
+from support import BUILD, YOKE, CommandTest, Result, run
+
+SOURCE = Path(__file__).with_name("mistakes.cpp")
+MISTAKES = BUILD / "test" / "layers" / "validation" / "mistakes_sycl"
+BASICS = BUILD / "test" / "clients" / "basics"
+
+
+def on_each_adapter(*command: str | Path) -> Iterator[Result]:
+    for folder in (ONEAPI / "lib", BUILD):
+        yield run(
+            YOKE,
+            "run",
+            "--validate",
+            *command,
+            OCL_ICD_VENDORS=ONEAPI / "etc" / "OpenCL" / "vendors",
+            UR_ADAPTERS_SEARCH_PATH=folder,
+        )
+
+
+def place_of(code: str) -> str:
+    lines = SOURCE.read_text().splitlines()
+    return f"mistakes.cpp:{next(i for i, line in enumerate(lines, 1) if code in line)})"
+
+
+class Sycl(CommandTest):
+    def test_correct_programs_get_no_report(self) -> None:
+        for result in on_each_adapter(BASICS):
+            self.expect(result, 0, "all checks passed")
+            self.assertNotIn("VALIDATION", result.stderr)
+        for result in on_each_adapter(MISTAKES):
+            self.assertEqual((result.stdout, result.stderr), ("done\n", ""))
+
+    def test_reports_give_source_lines(self) -> None:
+        for result in on_each_adapter(MISTAKES, "wrong"):
+            self.expect(
+                result,
+                0,
+                "400 bytes of device USM that have been freed",
+                f"called in capture_freed_pointer ({place_of('single_task')}",
+                f"by urUSMFree in capture_freed_pointer ({place_of('free(freed')}",
+                "3 x device USM, 3000 bytes in all, made by urUSMDeviceAlloc in "
+                f"leak_memory ({place_of('malloc_device(1000')}",
+            )
+
+
+build(SOURCE, MISTAKES)
+build(SOURCE.parents[2] / "clients" / "basics.cpp", BASICS)
+unittest.main()
