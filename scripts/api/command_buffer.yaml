@@ -112,7 +112,7 @@ functions:
       - ur_exp_command_buffer_handle_t hCommandBuffer
       - ur_kernel_handle_t hKernel
       - uint32_t workDim
-      - const size_t *pGlobalWorkOffset | lenient(true)
+      - const size_t *pGlobalWorkOffset | optional
       - const size_t *pGlobalWorkSize
       - const size_t *pLocalWorkSize | optional
       - uint32_t numKernelAlternatives
