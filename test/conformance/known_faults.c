@@ -25,5 +25,9 @@ const struct known_fault known_faults[] = {
      .reason = "some commands are queued at time 0"},
     {INTEL_OPENCL, .tests = "event/callback_runs_once_for_each_status_without_a_wait",
      .reason = "a callback is sometimes not run exactly once", .is_intermittent = true},
+    {INTEL_OPENCL, .tests = "command_buffer/a_run_waits_and_gives_an_event",
+     .reason = "a run's event has no command type"},
+    {INTEL_OPENCL, .tests = "command_buffer/queries",
+     .reason = "the descriptor is not the one that the command buffer was made with"},
     {.reason = NULL},
 };
