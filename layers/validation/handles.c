@@ -79,7 +79,7 @@ static inline ur_result_t use(struct call *call, const struct parameter *paramet
         call->first = object;
         call->first_name = parameter->name;
     }
-    if (!call->in_context && object->context) {
+    if (!call->in_context && object->context && !call->may_mix_contexts) {
         call->in_context = object;
         call->in_context_name = parameter->name;
     }

@@ -29,7 +29,8 @@ struct object;
 // its handles are checked.
 struct call {
     const char *name;
-    const void *caller;   // The return address.
+    const void *caller; // The return address.
+    bool may_mix_contexts;
     struct object *first; // The record of its first handle, or null.
     const char *first_name;
     struct object *in_context; // The record of its first handle that has a context, or null.

@@ -264,6 +264,9 @@ TEST(mixed_contexts) {
     ur_queue_handle_t stranger = new_queue_elsewhere();
     ur_event_handle_t event = keep(KIND_EVENT, make_marker());
     uint32_t *word = new_words(1);
+    ur_event_handle_t *other = new_event();
+    OK(urEnqueueEventsWait(stranger, 0, NULL, other));
+    OK(urEventWait(2, (ur_event_handle_t[]){event, *other}));
     CAUGHT(INVALID_CONTEXT, urEnqueueEventsWait(stranger, 1, &event, NULL),
            "phEventWaitList[0] belongs to another context than hQueue", "in make_marker",
            "hQueue was made by urQueueCreate");
