@@ -91,12 +91,15 @@ static ur_result_t try_update(commands_t commands, update_t update) {
         .hNewMemObjArg = (buffer)                                                                  \
     }
 
-// Two launches that take a word w to 3 * w + 5, the first of them slowly.
+// Takes a word w to 3 * w + 5. The 5 is made slowly, from a 0, in a word that overlapping runs
+// spoil.
 static commands_t new_slow_steps(uint32_t *word) {
+    uint32_t *five = new_words(1);
     commands_t commands = new_commands(LINEAR);
-    APPEND(commands, KERNEL("stir", POINTER(word), POINTER(new_words(1)), U32(2), U32(SLOW_ROUNDS)),
+    APPEND(commands, KERNEL("count_from", POINTER(five), U32(0)), .global = 1);
+    APPEND(commands, KERNEL("stir", POINTER(five), POINTER(new_words(1)), U32(5), U32(SLOW_ROUNDS)),
            .global = 1);
-    APPEND(commands, KERNEL("add", POINTER(word), U32(3)), .global = 1);
+    APPEND(commands, KERNEL("stir", POINTER(word), POINTER(five), U32(0), U32(0)), .global = 1);
     OK(urCommandBufferFinalizeExp(commands));
     return commands;
 }
@@ -244,7 +247,11 @@ YOKE_TEST(runs_never_overlap) {
 TEST(a_run_waits_and_gives_an_event) {
     uint32_t *word = new_words(1);
     commands_t commands = new_slow_steps(word);
-    ur_event_handle_t stored = store_slowly(new_queue(IN_ORDER), POINTER(word), 10);
+    ur_queue_handle_t other = new_queue(IN_ORDER);
+    // Slower than a run, which would otherwise be right without waiting.
+    store_slowly(other, POINTER(word), 1);
+    store_slowly(other, POINTER(word), 2);
+    ur_event_handle_t stored = store_slowly(other, POINTER(word), 10);
     ur_event_handle_t *ran = new_event();
     OK(urEnqueueCommandBufferExp(new_queue(IN_ORDER), commands, 1, &stored, ran));
     OK(urEventWait(1, ran));
