@@ -39,6 +39,7 @@ layer_libraries = []
 subdir('scripts')
 subdir('util')
 subdir('loader')
+subdir('layers/tracing')
 subdir('layers/validation')
 subdir('adapters/prelude')
 subdir('adapters/core')

@@ -41,6 +41,7 @@ generator_files = files(
   'generator/checks.py',
   'generator/description.py',
   'generator/model.py',
+  'generator/printing.py',
   'generator/validation.py',
 )
 template_dir = meson.current_source_dir() / 'generator' / 'templates'
@@ -48,8 +49,12 @@ template_dir = meson.current_source_dir() / 'generator' / 'templates'
 public_include_dir = get_option('includedir') / 'yoke'
 api_headers = custom_target(
   'api_headers',
-  input: [template_dir / 'ur_api.h.jinja', template_dir / 'ur_ddi.h.jinja'],
-  output: ['ur_api.h', 'ur_ddi.h'],
+  input: [
+    template_dir / 'ur_api.h.jinja',
+    template_dir / 'ur_ddi.h.jinja',
+    template_dir / 'ur_print.h.jinja',
+  ],
+  output: ['ur_api.h', 'ur_ddi.h', 'ur_print.h'],
   command: generate,
   depend_files: generator_files,
   install: true,

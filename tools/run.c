@@ -10,6 +10,7 @@
 #include "ur_names.h"
 #include "util/process.h"
 #include "util/span.h"
+#include "util/trace_request.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -115,6 +116,7 @@ static int run_program(int count, char **arguments) {
     static const struct option options[] = {
         {"device", required_argument, NULL, 'd'},
         {"validate", no_argument, NULL, 'v'},
+        {"trace", optional_argument, NULL, 't'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -124,6 +126,16 @@ static int run_program(int count, char **arguments) {
             selector = optarg;
         } else if (option == 'v' && setenv("YOKE_VALIDATE", "1", 1) != 0) {
             return EXIT_CANNOT_PREPARE;
+        } else if (option == 't') {
+            const char *trace = optarg && *optarg ? optarg : "summary";
+            if (!trace_request_parse(trace, &(struct trace_request){0})) {
+                command_complain(&run_command, "--trace takes " TRACE_REQUEST_FORMS ", not \"%s\"",
+                                 trace);
+                return command_suggest_help(&run_command);
+            }
+            if (setenv("YOKE_TRACE", trace, 1) != 0) {
+                return EXIT_CANNOT_PREPARE;
+            }
         }
     }
     if (optind == count) {
@@ -136,25 +148,31 @@ static int run_program(int count, char **arguments) {
 const struct command run_command = {
     .name = "run",
     .summary = "Run an existing SYCL or Unified Runtime program on Yoke",
-    .help = "Usage: yoke run [OPTIONS] [--] PROGRAM [ARGUMENTS...]\n"
-            "\n"
-            "Runs PROGRAM, and whatever it starts, on Yoke's loader. No file is changed, and the\n"
-            "program is not rebuilt. Yoke serves programs built with oneAPI " API_RELEASE_TEXT ".\n"
-            "\n"
-            "Options:\n"
-            "  --device SELECTOR   Show the program only these devices: one that 'yoke info'\n"
-            "                      lists (cuda:0), a backend (opencl), a type (gpu), or any value\n"
-            "                      of ONEAPI_DEVICE_SELECTOR.\n"
-            "  --validate          Check every call, and report mistakes and leaks on stderr.\n"
-            "  -h, --help          Print this help.\n"
-            "\n"
-            "Examples:\n"
-            "  yoke run -- ./simulation --steps 100\n"
-            "  yoke run --device cuda:1 -- ./start-job.sh\n"
-            "  yoke run --device opencl -- sycl-ls\n"
-            "\n"
-            "The program takes over the process, so its exit status and signals are its own.\n"
-            "Otherwise the status is 2 for bad usage, 125 when Yoke cannot serve the program or\n"
-            "find the device, 126 when PROGRAM cannot be executed, and 127 when it is not found.\n",
+    .help =
+        "Usage: yoke run [OPTIONS] [--] PROGRAM [ARGUMENTS...]\n"
+        "\n"
+        "Runs PROGRAM, and whatever it starts, on Yoke's loader. No file is changed, and the\n"
+        "program is not rebuilt. Yoke serves programs built with oneAPI " API_RELEASE_TEXT ".\n"
+        "\n"
+        "Options:\n"
+        "  --device SELECTOR   Show the program only these devices: one that 'yoke info'\n"
+        "                      lists (cuda:0), a backend (opencl), a type (gpu), or any value\n"
+        "                      of ONEAPI_DEVICE_SELECTOR.\n"
+        "  --validate          Check every call, and report mistakes and leaks on stderr.\n"
+        "  --trace[=MODE[:FILE]]\n"
+        "                      Show where the time goes. MODE is summary (the default), calls,\n"
+        "                      or timeline, for Perfetto. In FILE, %p is the process id and %r\n"
+        "                      the MPI rank.\n"
+        "  -h, --help          Print this help.\n"
+        "\n"
+        "Examples:\n"
+        "  yoke run -- ./simulation --steps 100\n"
+        "  yoke run --device cuda:1 -- ./start-job.sh\n"
+        "  yoke run --trace=timeline:run.json -- ./simulation\n"
+        "  yoke run --device opencl -- sycl-ls\n"
+        "\n"
+        "The program takes over the process, so its exit status and signals are its own.\n"
+        "Otherwise the status is 2 for bad usage, 125 when Yoke cannot serve the program or\n"
+        "find the device, 126 when PROGRAM cannot be executed, and 127 when it is not found.\n",
     .run = run_program,
 };

@@ -11,6 +11,7 @@ util_library = static_library(
   'settings.c',
   'span.c',
   'text.c',
+  'trace_request.c',
   'vendor_library.c',
   include_directories: root_include,
   dependencies: [api_dep, system_deps],

@@ -276,14 +276,14 @@ flags:
 
 unions:
   ur_device_partition_value_t:
-    - uint32_t equally
-    - uint32_t count
-    - ur_device_affinity_domain_flags_t affinity_domain
+    - uint32_t equally | when(EQUALLY)
+    - uint32_t count | when(BY_COUNTS)
+    - ur_device_affinity_domain_flags_t affinity_domain | when(BY_AFFINITY_DOMAIN)
 
 structs:
   ur_device_binary_t:
     - ur_structure_type_t stype
-    - const void *pNext | optional
+    - const void *pNext | optional unreliable
     - const char *pDeviceTargetSpec
 
   ur_device_partition_property_t:

@@ -17,10 +17,10 @@ flags:
 
 unions:
   ur_kernel_launch_property_value_t:
-    - uint32_t clusterDim[3]
-    - int cooperative
-    - size_t workgroup_mem_size
-    - int opportunistic_queue_serialize
+    - uint32_t clusterDim[3] | when(CLUSTER_DIMENSION)
+    - int cooperative | when(COOPERATIVE)
+    - size_t workgroup_mem_size | when(WORK_GROUP_MEMORY)
+    - int opportunistic_queue_serialize | when(OPPORTUNISTIC_QUEUE_SERIALIZE)
 
 structs:
   ur_kernel_launch_property_t:

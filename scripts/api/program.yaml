@@ -41,10 +41,10 @@ enums:
 
 unions:
   ur_program_metadata_value_t:
-    - uint32_t data32
-    - uint64_t data64
-    - char *pString
-    - void *pData
+    - uint32_t data32 | when(UINT32)
+    - uint64_t data64 | when(UINT64)
+    - char *pString | when(STRING)
+    - void *pData | when(BYTE_ARRAY)
 
 structs:
   ur_program_metadata_t:

@@ -28,6 +28,8 @@ KNOWN_TAGS = {
     "root",
     "tagged_by",
     "typed_by",
+    "unreliable",
+    "when",
 }
 
 

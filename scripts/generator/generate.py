@@ -10,6 +10,7 @@ import jinja2
 from checks import checks_of, handle_inputs, unchecked
 from description import read_api
 from model import Api, Variable, declare
+from printing import PrintTables, printers
 from validation import validation_plan
 
 
@@ -57,6 +58,8 @@ def main() -> None:
         checks_of=checks_of,
         declare=declare,
         handle_inputs=handle_inputs,
+        print_tables=PrintTables,
+        printers=printers,
         unchecked=unchecked,
         validation_plan=validation_plan,
         unsupported=read_names(options.unsupported, api) if options.unsupported else set(),

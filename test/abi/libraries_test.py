@@ -17,8 +17,9 @@ def declared_in(header: str) -> set[str]:
 class Libraries(unittest.TestCase):
     def test_loader_exports_the_api_and_no_more(self) -> None:
         functions, getters = declared_in("ur_api.h"), declared_in("ur_ddi.h")
-        self.assertEqual((len(functions), len(getters)), (221, 21))
-        expected = {f"{name}@@LIBUR_LOADER_0.12" for name in functions | getters}
+        printers = declared_in("ur_print.h")
+        self.assertEqual((len(functions), len(getters), len(printers)), (221, 21, 364))
+        expected = {f"{name}@@LIBUR_LOADER_0.12" for name in functions | getters | printers}
         self.assertEqual(exports(LOADER), expected)
 
     def test_adapters_export_the_getters_and_no_more(self) -> None:
@@ -41,6 +42,7 @@ class Libraries(unittest.TestCase):
         for language, standard in (("c", "c11"), ("c++", "c++17")):
             for header, use in (
                 ("ur_api.h", "extern ur_result_t result;"),
+                ("ur_print.h", "extern char size[sizeof(&urPrintResult)];"),
                 ("ur_ddi.h", "extern char slots[sizeof(ur_dditable_t) == 212 * 8 ? 1 : -1];"),
             ):
                 options = [f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror"]

@@ -65,8 +65,8 @@ class Shipped(unittest.TestCase):
 
     def test_loader_exports(self) -> None:
         intel = exports(ONEAPI / "lib/libur_loader.so.0")
-        api = {name for name in intel if not name.startswith("urPrint")}
-        self.assertEqual(exports(BUILD / "libur_loader.so.0"), api)
+        self.assertEqual(len(intel), 606)
+        self.assertEqual(exports(BUILD / "libur_loader.so.0"), intel)
 
     def test_intels_loader_takes_the_same_slots(self) -> None:
         variables = {

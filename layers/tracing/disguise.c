@@ -1,0 +1,132 @@
+#include "layers/tracing/disguise.h"
+
+#include "layers/tracing/queues.h"
+#include "ur_checks.h"
+#include "util/error.h"
+
+#include <string.h>
+
+#define QUERY_ARGUMENTS(params)                                                                    \
+    *(params)->ppropName, *(params)->ppropSize, *(params)->ppPropValue, *(params)->ppPropSizeRet
+
+// Returns whether there is a 32-bit answer to adjust.
+static bool answer(struct call *call, ur_result_t result, const void *value, size_t size,
+                   uint32_t *number) {
+    call->is_answered = true;
+    call->result = result;
+    if (result != UR_RESULT_SUCCESS || !value || size < sizeof *number) {
+        return false;
+    }
+    memcpy(number, value, sizeof *number);
+    return true;
+}
+
+static struct queue *queue_of(ur_event_handle_t event) {
+    ur_queue_handle_t handle = NULL;
+    if (event) {
+        tracing.next->Event.pfnGetInfo(event, UR_EVENT_INFO_COMMAND_QUEUE, sizeof handle,
+                                       (void *)&handle, NULL);
+    }
+    return queues_find(handle);
+}
+
+static void hide_profiling(struct call *call) {
+    const ur_event_get_profiling_info_params_t *params = call->params;
+    ur_event_handle_t event = *params->phEvent;
+    if (check_call_event_get_profiling_info(false, event, QUERY_ARGUMENTS(params)) !=
+        UR_RESULT_SUCCESS) {
+        return;
+    }
+    const struct queue *queue = queue_of(event);
+    if (!queue || !(queue->flipped_flags & UR_QUEUE_FLAG_PROFILING_ENABLE)) {
+        return;
+    }
+    ur_command_t type = UR_COMMAND_KERNEL_LAUNCH;
+    tracing.next->Event.pfnGetInfo(event, UR_EVENT_INFO_COMMAND_TYPE, sizeof type, &type, NULL);
+    if (type != UR_COMMAND_TIMESTAMP_RECORDING_EXP) {
+        call->is_answered = true;
+        call->result = fail(UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE,
+                            "urEventGetProfilingInfo: the event's queue was made without "
+                            "UR_QUEUE_FLAG_PROFILING_ENABLE");
+    }
+}
+
+static void hide_event_reference(struct call *call) {
+    const ur_event_get_info_params_t *params = call->params;
+    bool is_count = *params->ppropName == UR_EVENT_INFO_REFERENCE_COUNT;
+    struct queue *queue = is_count ? queue_of(*params->phEvent) : NULL;
+    if (!queue) {
+        return;
+    }
+    uint32_t count = 0;
+    pthread_mutex_lock(&queue->lock);
+    if (answer(call, tracing.next->Event.pfnGetInfo(*params->phEvent, QUERY_ARGUMENTS(params)),
+               *params->ppPropValue, *params->ppropSize, &count)) {
+        count -= queue_holds_event(queue, *params->phEvent);
+        memcpy(*params->ppPropValue, &count, sizeof count);
+    }
+    pthread_mutex_unlock(&queue->lock);
+}
+
+// Some adapters count each event among the references to its queue and its context. Only releasing
+// the layer's events gives their true answer, at the price of the times of unfinished commands.
+static void drop_counted_events(struct queue *queue) {
+    queue_collect(queue);
+    if (queue->count == 0) {
+        return;
+    }
+    uint32_t count = 0;
+    if (queue->references > 0) {
+        tracing.next->Queue.pfnGetInfo((ur_queue_handle_t)queue->entry.handle,
+                                       UR_QUEUE_INFO_REFERENCE_COUNT, sizeof count, &count, NULL);
+    }
+    if (queue->references == 0 || count != queue->references) {
+        queue_let_go(queue);
+    }
+}
+
+static void hide_from_queue(struct call *call) {
+    const ur_queue_get_info_params_t *params = call->params;
+    struct queue *queue = queues_find(*params->phQueue);
+    ur_queue_flags_t flags = 0;
+    if (queue && *params->ppropName == UR_QUEUE_INFO_REFERENCE_COUNT) {
+        drop_counted_events(queue);
+    } else if (queue && *params->ppropName == UR_QUEUE_INFO_FLAGS &&
+               answer(call,
+                      tracing.next->Queue.pfnGetInfo(*params->phQueue, QUERY_ARGUMENTS(params)),
+                      *params->ppPropValue, *params->ppropSize, &flags)) {
+        flags &= ~(queue->flipped_flags & UR_QUEUE_FLAG_PROFILING_ENABLE);
+        flags |= queue->flipped_flags & UR_QUEUE_FLAG_DISCARD_EVENTS;
+        memcpy(*params->ppPropValue, &flags, sizeof flags);
+    }
+}
+
+static void hide_from_context(const ur_context_get_info_params_t *params) {
+    if (*params->ppropName != UR_CONTEXT_INFO_REFERENCE_COUNT) {
+        return;
+    }
+    for (struct queue *queue = queues_next(NULL); queue; queue = queues_next(queue)) {
+        if (queue->count > 0 && queue->context == *params->phContext) {
+            drop_counted_events(queue);
+        }
+    }
+}
+
+void disguise_before(struct call *call) {
+    switch (call->function) {
+    case UR_FUNCTION_EVENT_GET_PROFILING_INFO:
+        hide_profiling(call);
+        break;
+    case UR_FUNCTION_EVENT_GET_INFO:
+        hide_event_reference(call);
+        break;
+    case UR_FUNCTION_QUEUE_GET_INFO:
+        hide_from_queue(call);
+        break;
+    case UR_FUNCTION_CONTEXT_GET_INFO:
+        hide_from_context(call->params);
+        break;
+    default:
+        break;
+    }
+}

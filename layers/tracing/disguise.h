@@ -1,0 +1,10 @@
+// Answers the queries that would show the client what timing its commands has changed: a queue's
+// flags, an event's profiling, and reference counts. Thread-safe.
+#ifndef YOKE_LAYERS_TRACING_DISGUISE_H
+#define YOKE_LAYERS_TRACING_DISGUISE_H
+
+#include "layers/tracing/call.h"
+
+void disguise_before(struct call *call);
+
+#endif

@@ -1,0 +1,198 @@
+#include "layers/tracing/kernels.h"
+
+#include "layers/tracing/handle_map.h"
+#include "util/numbers.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <math.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_ARGUMENTS 4096
+#define MOST_BYTES_SHOWN 64
+
+struct kernel {
+    struct handle_entry entry;
+    const char *_Atomic name;
+    struct spin_lock lock;
+    struct text arguments; // Of struct text.
+};
+
+static struct handle_map kernels;
+static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER;
+static void *names;
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+// SYCL names a kernel with the symbol of its type's name. A program that has such kernels has the
+// C++ runtime too.
+static void add_readable_name(struct text *text, const char *symbol) {
+    char *(*demangle)(const char *, char *, size_t *, int *) = NULL;
+    if (strncmp(symbol, "_Z", 2) == 0) {
+        *(void **)&demangle = dlsym(RTLD_DEFAULT, "__cxa_demangle");
+    }
+    const char *mangled = strncmp(symbol, "_ZTS", 4) == 0 ? symbol + 4 : symbol;
+    char *readable = demangle ? demangle(mangled, NULL, NULL, &(int){0}) : NULL;
+    text_add_json(text, readable ? readable : symbol);
+    free(readable);
+}
+
+static const char *keep_name(const char *symbol) {
+    struct text name = {0};
+    add_readable_name(&name, symbol);
+    pthread_mutex_lock(&names_lock);
+    char **found = name.failed ? NULL : tsearch(name.data, &names, compare_names);
+    const char *kept = found ? *found : NULL;
+    pthread_mutex_unlock(&names_lock);
+    if (kept != name.data) {
+        text_finish(&name);
+    }
+    return kept;
+}
+
+static void add_kernel(ur_kernel_handle_t handle, const char *symbol) {
+    struct kernel *kernel =
+        handle_map_obtain(&kernels, handle, &(struct kernel){0}, sizeof *kernel);
+    if (!kernel) {
+        return;
+    }
+    kernel->name = keep_name(symbol);
+    spin_lock(&kernel->lock);
+    TEXT_FOR_EACH(struct text, argument, &kernel->arguments) {
+        text_finish(argument);
+    }
+    text_finish(&kernel->arguments);
+    spin_unlock(&kernel->lock);
+}
+
+static void add_native_kernel(ur_kernel_handle_t handle) {
+    ur_pfnKernelGetInfo_t get_info = tracing.next->Kernel.pfnGetInfo;
+    struct text symbol = {0};
+    size_t size = 0;
+    if (get_info(handle, UR_KERNEL_INFO_FUNCTION_NAME, 0, NULL, &size) != UR_RESULT_SUCCESS ||
+        !text_extend(&symbol, size) ||
+        get_info(handle, UR_KERNEL_INFO_FUNCTION_NAME, size, symbol.data, NULL) !=
+            UR_RESULT_SUCCESS) {
+        text_finish(&symbol);
+    }
+    add_kernel(handle, symbol.size > 0 ? symbol.data : "(native kernel)");
+    text_finish(&symbol);
+}
+
+const char *kernels_name(ur_kernel_handle_t handle) {
+    struct kernel *kernel = handle_map_find(&kernels, handle);
+    return kernel ? kernel->name : NULL;
+}
+
+// A small integer read as a float is tiny, and a usual float read as an integer is huge.
+static void add_number(struct text *text, uint64_t bits, int64_t integer, double real) {
+    if (fabs(real) >= 1e-20 && fabs(real) <= 1e20) {
+        text_format(text, "%#" PRIx64 " = %.9g", bits, real);
+    } else {
+        text_format(text, "%#" PRIx64 " = %" PRId64, bits, integer);
+    }
+}
+
+void kernels_add_value(struct text *text, const void *bytes, size_t size) {
+    union {
+        int32_t int32;
+        float float32;
+        int64_t int64;
+        double float64;
+    } number = {.int64 = 0};
+    memcpy(&number, bytes, size_min(size, sizeof number));
+    if (size == sizeof number.int32) {
+        add_number(text, (uint32_t)number.int32, number.int32, number.float32);
+    } else if (size == sizeof number.int64) {
+        add_number(text, (uint64_t)number.int64, number.int64, number.float64);
+    } else {
+        text_add(text, "bytes");
+        for (size_t i = 0; i < size_min(size, MOST_BYTES_SHOWN); i++) {
+            text_format(text, " %02x", ((const unsigned char *)bytes)[i]);
+        }
+        text_add(text, size > MOST_BYTES_SHOWN ? " ..." : "");
+    }
+}
+
+// Takes `value`.
+static void set_argument(ur_kernel_handle_t handle, uint32_t index, struct text *value) {
+    struct kernel *kernel = handle_map_find(&kernels, handle);
+    if (kernel && index < MOST_ARGUMENTS) {
+        spin_lock(&kernel->lock);
+        struct text *all = &kernel->arguments;
+        while (all->size <= index * sizeof *value && !all->failed) {
+            text_append(all, &(struct text){0}, sizeof *value);
+        }
+        if (!all->failed) {
+            struct text *slot = (struct text *)(void *)all->data + index;
+            struct text old = *slot;
+            *slot = *value;
+            *value = old;
+        }
+        spin_unlock(&kernel->lock);
+    }
+    text_finish(value);
+}
+
+static void note_argument(const struct call *call) {
+    struct text value = {0};
+    if (call->function == UR_FUNCTION_KERNEL_SET_ARG_VALUE) {
+        const ur_kernel_set_arg_value_params_t *params = call->params;
+        if (*params->ppArgValue) {
+            kernels_add_value(&value, *params->ppArgValue, *params->pargSize);
+        }
+        set_argument(*params->phKernel, *params->pargIndex, &value);
+    } else if (call->function == UR_FUNCTION_KERNEL_SET_ARG_POINTER) {
+        const ur_kernel_set_arg_pointer_params_t *params = call->params;
+        text_format(&value, "pointer %p", *params->ppArgValue);
+        set_argument(*params->phKernel, *params->pargIndex, &value);
+    } else if (call->function == UR_FUNCTION_KERNEL_SET_ARG_LOCAL) {
+        const ur_kernel_set_arg_local_params_t *params = call->params;
+        text_format(&value, "local %zu bytes", *params->pargSize);
+        set_argument(*params->phKernel, *params->pargIndex, &value);
+    } else if (call->function == UR_FUNCTION_KERNEL_SET_ARG_MEM_OBJ) {
+        const ur_kernel_set_arg_mem_obj_params_t *params = call->params;
+        text_format(&value, "memory %p", (void *)*params->phArgValue);
+        set_argument(*params->phKernel, *params->pargIndex, &value);
+    } else if (call->function == UR_FUNCTION_KERNEL_SET_ARG_SAMPLER) {
+        const ur_kernel_set_arg_sampler_params_t *params = call->params;
+        text_format(&value, "sampler %p", (void *)*params->phArgValue);
+        set_argument(*params->phKernel, *params->pargIndex, &value);
+    }
+}
+
+void kernels_add_arguments(struct text *text, ur_kernel_handle_t handle) {
+    struct kernel *kernel = handle_map_find(&kernels, handle);
+    text_add(text, "{");
+    if (kernel) {
+        unsigned index = 0;
+        spin_lock(&kernel->lock);
+        TEXT_FOR_EACH(struct text, argument, &kernel->arguments) {
+            text_format(text, "%s%u: %s", index > 0 ? ", " : "", index,
+                        argument->size > 0 ? argument->data : "unset");
+            index++;
+        }
+        spin_unlock(&kernel->lock);
+    }
+    text_add(text, "}");
+}
+
+void kernels_after(const struct call *call) {
+    if (call->result != UR_RESULT_SUCCESS) {
+        return;
+    }
+    if (call->function == UR_FUNCTION_KERNEL_CREATE) {
+        const ur_kernel_create_params_t *params = call->params;
+        add_kernel(**params->pphKernel, *params->ppKernelName);
+    } else if (call->function == UR_FUNCTION_KERNEL_CREATE_WITH_NATIVE_HANDLE) {
+        const ur_kernel_create_with_native_handle_params_t *params = call->params;
+        add_native_kernel(**params->pphKernel);
+    } else if (call->mode == TRACE_CALLS) {
+        note_argument(call);
+    }
+}

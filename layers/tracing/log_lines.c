@@ -1,0 +1,55 @@
+#include "layers/tracing/log_lines.h"
+
+#include "layers/tracing/output.h"
+#include "layers/tracing/print.h"
+#include "util/log.h"
+
+#include <string.h>
+
+static struct log_output output;
+static atomic_bool has_failed;
+
+bool log_lines_start(bool by_default) {
+    const char *fallback = setting_describe(SETTING_UR_LOG_TRACING)->fallback;
+    if (!by_default && setting_text(SETTING_UR_LOG_TRACING) == fallback) {
+        return false;
+    }
+    log_output_open(&output, SETTING_UR_LOG_TRACING);
+    has_failed = false;
+    return output.level <= UR_LOGGER_LEVEL_INFO;
+}
+
+// Takes the text.
+static void write_line(struct text *line) {
+    if (!line->failed && !has_failed) {
+        // The program's own buffered output comes first, if the stream is shared with it.
+        flockfile(output.stream);
+        fflush(output.stream);
+        int cause = output_write_quietly(fileno(output.stream), line->data, line->size, -1);
+        funlockfile(output.stream);
+        if (cause != 0 && !atomic_exchange(&has_failed, true)) {
+            output_complain("UR_LOG_TRACING: cannot write the log (%s); it ends here",
+                            strerror(cause));
+        }
+    }
+    text_finish(line);
+}
+
+void log_lines_begin(const struct call *call) {
+    struct text line = {0};
+    text_format(&line, "   ---> %s\n", print_function_name(call->function));
+    write_line(&line);
+}
+
+void log_lines_end(const struct call *call) {
+    struct print_options options = {
+        .outputs = call->result == UR_RESULT_SUCCESS ? OUTPUTS_WRITTEN : OUTPUTS_UNWRITTEN,
+    };
+    struct text line = {0};
+    text_format(&line, "   <--- %s(", print_function_name(call->function));
+    print_arguments(&line, call->function, call->params, &options);
+    text_add(&line, ") -> ");
+    print_result(&line, call->result);
+    text_add(&line, ";\n");
+    write_line(&line);
+}

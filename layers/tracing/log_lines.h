@@ -1,0 +1,12 @@
+// The two lines a call of UR_LAYER_TRACING, which UR_LOG_TRACING directs. Thread-safe once started.
+#ifndef YOKE_LAYERS_TRACING_LOG_LINES_H
+#define YOKE_LAYERS_TRACING_LOG_LINES_H
+
+#include "layers/tracing/call.h"
+
+// Returns whether lines are wanted. The variable decides that if it is set.
+bool log_lines_start(bool by_default);
+void log_lines_begin(const struct call *call);
+void log_lines_end(const struct call *call);
+
+#endif

@@ -1,0 +1,92 @@
+#include "layers/tracing/tracing.h"
+
+#include "layers/tracing/call.h"
+#include "layers/tracing/call_list.h"
+#include "layers/tracing/log_lines.h"
+#include "layers/tracing/output.h"
+#include "layers/tracing/queues.h"
+#include "layers/tracing/summary.h"
+#include "layers/tracing/timeline.h"
+#include "layers/tracing/xpti.h"
+#include "util/clock.h"
+#include "util/settings.h"
+
+#include <pthread.h>
+
+struct tracing tracing;
+
+// The files and the locks belong to the parent.
+static bool is_forked_child;
+
+static void leave_trace_to_parent(void) {
+    is_forked_child = true;
+    tracing.mode = TRACE_OFF;
+    output_disown();
+}
+
+static void start_trace(void) {
+    struct trace_request request;
+    const char *text = setting_text(SETTING_YOKE_TRACE);
+    if (!trace_request_parse(text, &request)) {
+        setting_complain(SETTING_YOKE_TRACE, "ignoring \"%s\"; use " TRACE_REQUEST_FORMS, text);
+    }
+    if (request.mode == TRACE_OFF || is_forked_child) {
+        return;
+    }
+    if (tracing.origin == 0) {
+        tracing.origin = clock_now();
+        pthread_atfork(NULL, NULL, leave_trace_to_parent);
+    }
+    enum output_opening opening = output_open(&request);
+    if (opening == OUTPUT_FAILED) {
+        return;
+    }
+    if (request.mode == TRACE_SUMMARY) {
+        summary_start(request.file.length > 0);
+    } else if (opening == OUTPUT_NEW && request.mode == TRACE_CALLS) {
+        call_list_start();
+    } else if (opening == OUTPUT_NEW) {
+        timeline_start();
+    }
+    tracing.mode = request.mode;
+}
+
+// Also runs for a program that exits without teardown, when the drivers may be gone.
+__attribute__((destructor)) static void finish_trace(void) {
+    enum trace_mode mode = atomic_exchange(&tracing.mode, TRACE_OFF);
+    if (mode == TRACE_SUMMARY) {
+        summary_finish(queues_take_untimed());
+    } else if (mode == TRACE_TIMELINE) {
+        timeline_finish(queues_take_untimed());
+    }
+}
+
+static ur_result_t start(const struct layer_request *request, const ur_dditable_t *next,
+                         const ur_dditable_t **table) {
+    bool is_named = request->names != 0;
+    tracing.next = next;
+    tracing.notifies_xpti = is_named && xpti_start(request);
+    // A subscriber such as sycl-trace prints the calls itself.
+    tracing.logs_lines = log_lines_start(is_named && !tracing.notifies_xpti);
+    start_trace();
+    if (tracing.logs_lines || tracing.notifies_xpti || tracing.mode != TRACE_OFF) {
+        *table = &tracing_table;
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static void stop(void) {
+    if (tracing.mode != TRACE_OFF) {
+        queues_let_go();
+    }
+    finish_trace();
+    if (tracing.notifies_xpti) {
+        xpti_stop();
+    }
+}
+
+const struct layer tracing_layer = {
+    .names = (const char *const[]){"UR_LAYER_TRACING", NULL},
+    .start = start,
+    .stop = stop,
+};

@@ -1,0 +1,134 @@
+#include "layers/tracing/work.h"
+
+#include "layers/tracing/kernels.h"
+#include "layers/tracing/print_tables.h"
+
+#include <string.h>
+
+// An argument of the call, such as ARGUMENT(usm_fill, size).
+#define ARGUMENT(function, name)                                                                   \
+    (*((const ur_enqueue_##function##_params_t *)call->params)->p##name)
+
+static struct work launch_of(const ur_enqueue_kernel_launch_params_t *params) {
+    const char *name = kernels_name(*params->phKernel);
+    struct work work = {.kernel = name ? name : "\"(unknown kernel)\""};
+    for (; work.dimensions < *params->pworkDim && work.dimensions < 3; work.dimensions++) {
+        uint32_t i = work.dimensions;
+        work.global_size[i] = (*params->ppGlobalWorkSize)[i];
+        work.group_size[i] = *params->ppLocalWorkSize ? (*params->ppLocalWorkSize)[i] : 0;
+    }
+    return work;
+}
+
+static struct work transfer(enum memory_kind source, enum memory_kind destination, uint64_t bytes) {
+    return (struct work){.source = source, .destination = destination, .bytes = bytes};
+}
+
+static struct work reading(const void *destination, uint64_t bytes) {
+    return transfer(MEMORY_DEVICE, allocations_kind_of(destination), bytes);
+}
+
+static struct work writing(const void *source, uint64_t bytes) {
+    return transfer(allocations_kind_of(source), MEMORY_DEVICE, bytes);
+}
+
+static uint64_t volume(ur_rect_region_t region) {
+    return region.width * region.height * region.depth;
+}
+
+static uint64_t image_bytes(ur_mem_handle_t image, ur_rect_region_t region) {
+    size_t element_size = 0;
+    tracing.next->Mem.pfnImageGetInfo(image, UR_IMAGE_INFO_ELEMENT_SIZE, sizeof element_size,
+                                      &element_size, NULL);
+    return element_size * volume(region);
+}
+
+static struct work describe(const struct call *call) {
+    switch (call->function) {
+    case UR_FUNCTION_ENQUEUE_KERNEL_LAUNCH:
+        return launch_of(call->params);
+    case UR_FUNCTION_ENQUEUE_USM_MEMCPY:
+        return transfer(allocations_kind_of(ARGUMENT(usm_memcpy, pSrc)),
+                        allocations_kind_of(ARGUMENT(usm_memcpy, pDst)),
+                        ARGUMENT(usm_memcpy, size));
+    case UR_FUNCTION_ENQUEUE_USM_MEMCPY_2D:
+        return transfer(allocations_kind_of(ARGUMENT(usm_memcpy_2d, pSrc)),
+                        allocations_kind_of(ARGUMENT(usm_memcpy_2d, pDst)),
+                        ARGUMENT(usm_memcpy_2d, width) * ARGUMENT(usm_memcpy_2d, height));
+    case UR_FUNCTION_ENQUEUE_USM_FILL:
+        return transfer(MEMORY_NONE, allocations_kind_of(ARGUMENT(usm_fill, pMem)),
+                        ARGUMENT(usm_fill, size));
+    case UR_FUNCTION_ENQUEUE_USM_FILL_2D:
+        return transfer(MEMORY_NONE, allocations_kind_of(ARGUMENT(usm_fill_2d, pMem)),
+                        ARGUMENT(usm_fill_2d, width) * ARGUMENT(usm_fill_2d, height));
+    case UR_FUNCTION_ENQUEUE_MEM_BUFFER_FILL:
+        return transfer(MEMORY_NONE, MEMORY_DEVICE, ARGUMENT(mem_buffer_fill, size));
+    case UR_FUNCTION_ENQUEUE_MEM_BUFFER_READ:
+        return reading(ARGUMENT(mem_buffer_read, pDst), ARGUMENT(mem_buffer_read, size));
+    case UR_FUNCTION_ENQUEUE_MEM_BUFFER_WRITE:
+        return writing(ARGUMENT(mem_buffer_write, pSrc), ARGUMENT(mem_buffer_write, size));
+    case UR_FUNCTION_ENQUEUE_MEM_BUFFER_COPY:
+        return transfer(MEMORY_DEVICE, MEMORY_DEVICE, ARGUMENT(mem_buffer_copy, size));
+    case UR_FUNCTION_ENQUEUE_MEM_BUFFER_READ_RECT:
+        return reading(ARGUMENT(mem_buffer_read_rect, pDst),
+                       volume(ARGUMENT(mem_buffer_read_rect, region)));
+    case UR_FUNCTION_ENQUEUE_MEM_BUFFER_WRITE_RECT:
+        return writing(ARGUMENT(mem_buffer_write_rect, pSrc),
+                       volume(ARGUMENT(mem_buffer_write_rect, region)));
+    case UR_FUNCTION_ENQUEUE_MEM_BUFFER_COPY_RECT:
+        return transfer(MEMORY_DEVICE, MEMORY_DEVICE,
+                        volume(ARGUMENT(mem_buffer_copy_rect, region)));
+    case UR_FUNCTION_ENQUEUE_MEM_IMAGE_READ:
+        return reading(
+            ARGUMENT(mem_image_read, pDst),
+            image_bytes(ARGUMENT(mem_image_read, hImage), ARGUMENT(mem_image_read, region)));
+    case UR_FUNCTION_ENQUEUE_MEM_IMAGE_WRITE:
+        return writing(
+            ARGUMENT(mem_image_write, pSrc),
+            image_bytes(ARGUMENT(mem_image_write, hImage), ARGUMENT(mem_image_write, region)));
+    case UR_FUNCTION_ENQUEUE_MEM_IMAGE_COPY:
+        return transfer(
+            MEMORY_DEVICE, MEMORY_DEVICE,
+            image_bytes(ARGUMENT(mem_image_copy, hImageSrc), ARGUMENT(mem_image_copy, region)));
+    case UR_FUNCTION_ENQUEUE_DEVICE_GLOBAL_VARIABLE_READ:
+        return reading(ARGUMENT(device_global_variable_read, pDst),
+                       ARGUMENT(device_global_variable_read, count));
+    case UR_FUNCTION_ENQUEUE_DEVICE_GLOBAL_VARIABLE_WRITE:
+        return writing(ARGUMENT(device_global_variable_write, pSrc),
+                       ARGUMENT(device_global_variable_write, count));
+    default:
+        return (struct work){0};
+    }
+}
+
+struct work work_of(const struct call *call) {
+    struct work work = describe(call);
+    work.function = call->function;
+    return work;
+}
+
+void work_add_name(struct text *text, const struct work *work) {
+    if (work->kernel) {
+        text_append(text, work->kernel + 1, strlen(work->kernel) - 2);
+    } else if (work->source != MEMORY_NONE) {
+        text_format(text, "copy %s to %s", memory_kind_name(work->source),
+                    memory_kind_name(work->destination));
+    } else if (work->destination != MEMORY_NONE) {
+        text_format(text, "fill %s", memory_kind_name(work->destination));
+    } else {
+        // Without "urEnqueue", to tell the command from the call that enqueued it.
+        static const char prefix[] = "urEnqueue";
+        const char *name = print_function_name(work->function);
+        text_add(text, name + (strncmp(name, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 2));
+    }
+}
+
+void work_add_size(struct text *text, const struct work *work, const size_t size[3]) {
+    if (size == work->group_size && size[0] == 0) {
+        text_add(text, "auto");
+        return;
+    }
+    for (uint32_t i = 0; i < work->dimensions; i++) {
+        text_format(text, "%s%zu", i > 0 ? "x" : "", size[i]);
+    }
+}
