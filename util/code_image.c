@@ -23,14 +23,56 @@ bool image_is_spirv(const struct image *image) {
     return image_starts_with(image, &magic, sizeof(magic));
 }
 
+// SPIR-V's numbers.
+enum {
+    HEADER_WORDS = 5,
+    MEMORY_MODEL = 14,
+    ENTRY_POINT = 15,
+    TYPE_BOOL = 20,
+    TYPE_FLOAT = 22,
+    SPEC_CONSTANT_TRUE = 48,
+    SPEC_CONSTANT = 50,
+    FUNCTION = 54,
+    FUNCTION_END = 56,
+    DECORATE = 71,
+    DECORATION_SPEC_ID = 1,
+};
+
+// Reads the first four words of the first instruction that has an operation from `first` to `last`,
+// and `wanted` in its words from `position` on. Declarations end at the first function.
+static bool find_declaration(const struct image *image, uint32_t first, uint32_t last,
+                             size_t position, const uint32_t *wanted, size_t wanted_count,
+                             uint32_t words[4]) {
+    for (size_t offset = HEADER_WORDS * sizeof *words;
+         image_read_at(image, offset, words, 4 * sizeof *words) && words[0] >> 16 != 0;
+         offset += (words[0] >> 16) * sizeof *words) {
+        uint32_t operation = words[0] & 0xFFFF;
+        if (operation == FUNCTION) {
+            break;
+        }
+        if (operation >= first && operation <= last &&
+            memcmp(words + position, wanted, wanted_count * sizeof *words) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+size_t image_spirv_constant_size(const struct image *image, uint32_t id) {
+    uint32_t decoration[4];
+    uint32_t constant[4];
+    uint32_t type[4];
+    if (!find_declaration(image, DECORATE, DECORATE, 2, (uint32_t[]){DECORATION_SPEC_ID, id}, 2,
+                          decoration) ||
+        !find_declaration(image, SPEC_CONSTANT_TRUE, SPEC_CONSTANT, 2, &decoration[1], 1,
+                          constant) ||
+        !find_declaration(image, TYPE_BOOL, TYPE_FLOAT, 1, &constant[1], 1, type)) {
+        return 0;
+    }
+    return (type[0] & 0xFFFF) == TYPE_BOOL ? 1 : type[2] / 8;
+}
+
 bool image_is_whole_spirv(const struct image *image) {
-    enum {
-        HEADER_WORDS = 5,
-        MEMORY_MODEL = 14,
-        ENTRY_POINT = 15,
-        FUNCTION = 54,
-        FUNCTION_END = 56
-    };
     size_t offset = HEADER_WORDS * sizeof(uint32_t);
     unsigned models = 0;
     uint32_t last_kernel = 0; // Until its function comes.

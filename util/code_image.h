@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 // SPIR-V or a native binary, told apart by content. A zero byte follows the `size` bytes.
 struct image {
@@ -18,6 +19,9 @@ bool image_starts_with(const struct image *image, const void *magic, size_t size
 bool image_is_spirv(const struct image *image);
 // Every instruction has its words, there is one memory model, and every function ends.
 bool image_is_whole_spirv(const struct image *image);
+// The bytes that specialization constant `id` takes in whole SPIR-V, or 0 when there is no such
+// one.
+size_t image_spirv_constant_size(const struct image *image, uint32_t id);
 // A 64-bit ELF file that holds all its sections.
 bool image_is_whole_elf(const struct image *image);
 

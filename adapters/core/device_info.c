@@ -149,7 +149,8 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
     case UR_DEVICE_INFO_QUEUE_PROPERTIES:
     case UR_DEVICE_INFO_QUEUE_ON_HOST_PROPERTIES:
         return reply_number(reply, UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE |
-                                       UR_QUEUE_FLAG_PROFILING_ENABLE);
+                                       UR_QUEUE_FLAG_PROFILING_ENABLE |
+                                       UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE | facts->queue_flags);
     case UR_DEVICE_INFO_EXECUTION_CAPABILITIES:
         return reply_number(reply, UR_DEVICE_EXEC_CAPABILITY_FLAG_KERNEL);
     case UR_DEVICE_INFO_MAX_COMPUTE_QUEUE_INDICES:

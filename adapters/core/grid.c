@@ -62,10 +62,6 @@ static size_t smallest_group(const struct grid_rules *rules, int dimension, size
 static void choose_group_size(const struct grid_rules *rules, const size_t global_size[3],
                               bool may_overhang, size_t group_size[3]) {
     const struct group_limits *limits = &rules->function->limits;
-    if (limits->required[0] != 0) {
-        memcpy(group_size, limits->required, sizeof limits->required);
-        return;
-    }
     for (int i = 0; i < 3; i++) {
         group_size[i] = smallest_group(rules, i, global_size[i], may_overhang && i == 0);
     }
@@ -90,7 +86,11 @@ ur_result_t grid_count_groups(const struct grid_rules *rules, struct launch *lau
     const struct device_facts *device = rules->device;
     bool may_overhang = launch->group_size_is_free && rules->style == KERNEL_PLAIN;
     bool may_be_ragged = device->has_ragged_groups && rules->style == KERNEL_NATIVE;
-    if (launch->group_size_is_free) {
+    const size_t *required = rules->function->limits.required;
+    if (launch->group_size_is_free && required[0] != 0) {
+        memcpy(launch->group_size, required, sizeof launch->group_size);
+        launch->group_size_is_free = false;
+    } else if (launch->group_size_is_free) {
         choose_group_size(rules, launch->global_size, may_overhang, launch->group_size);
     }
     if (grid_check_group_size(rules, launch->group_size) != UR_RESULT_SUCCESS) {

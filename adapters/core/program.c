@@ -4,7 +4,6 @@
 #include "adapters/core/source.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <yoke/extensions.h>
 
 static struct pool program_pool = POOL_OF(struct ur_program_handle_t_);
@@ -127,9 +126,9 @@ static bool takes_spirv(ur_program_handle_t program) {
 }
 
 static ur_result_t take_spirv(ur_program_handle_t program) {
-    static const uint32_t magic = 0x07230203;
     struct blob *spirv = program->intermediate;
-    if (spirv->size < sizeof magic || memcmp(spirv->bytes, &magic, sizeof magic) != 0) {
+    struct image image = {spirv->bytes, spirv->size};
+    if (!image_is_spirv(&image)) {
         return fail(UR_RESULT_ERROR_INVALID_BINARY,
                     "this is not SPIR-V; portable source needs a yoke_program_source_t chained to "
                     "the properties");
@@ -141,7 +140,7 @@ static ur_result_t take_spirv(ur_program_handle_t program) {
     for (uint32_t i = 0; i < program->build_count; i++) {
         const struct device_facts *facts = facts_of(program, &program->builds[i]);
         if (facts->takes_spirv) {
-            TRY(backend_check_image(facts->device, &(struct image){spirv->bytes, spirv->size}));
+            TRY(backend_check_image(facts->device, &image));
         }
         program->builds[i].image = spirv;
         spirv->holds++;
@@ -216,6 +215,27 @@ ur_result_t core_program_release(ur_program_handle_t program) {
     return UR_RESULT_SUCCESS;
 }
 
+static ur_result_t check_constant(ur_program_handle_t program,
+                                  const ur_specialization_constant_info_t *constant) {
+    const struct blob *blob = program->intermediate;
+    if (!blob) {
+        // A binary may wrap SPIR-V in a way that only its driver knows.
+        return UR_RESULT_SUCCESS;
+    }
+    struct image image = {blob->bytes, blob->size};
+    size_t size = image_is_spirv(&image) ? image_spirv_constant_size(&image, constant->id) : 0;
+    if (size == 0) {
+        return fail(UR_RESULT_ERROR_INVALID_SPEC_ID,
+                    "the program has no specialization constant %u", constant->id);
+    }
+    if (size != constant->size) {
+        return fail(UR_RESULT_ERROR_INVALID_VALUE,
+                    "specialization constant %u takes %zu bytes, and was given %zu", constant->id,
+                    size, constant->size);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
 ur_result_t
 core_program_set_specialization_constants(ur_program_handle_t program, uint32_t count,
                                           const ur_specialization_constant_info_t *constants) {
@@ -228,6 +248,7 @@ core_program_set_specialization_constants(ur_program_handle_t program, uint32_t 
             return fail(UR_RESULT_ERROR_INVALID_VALUE, "specialization constant %u has no value",
                         constants[i].id);
         }
+        TRY(check_constant(program, &constants[i]));
     }
     pthread_mutex_lock(&program->lock);
     ur_result_t result = constants_set(&program->constants, constants, count);

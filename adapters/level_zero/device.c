@@ -100,6 +100,7 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
         .local_memory_size = compute->maxSharedLocalMemory,
         .max_parameter_bytes = device->module.maxArgumentsSize,
         // With no cooperative engines, a grid of one group still runs together.
+        .queue_flags = UR_QUEUE_FLAG_PRIORITY_LOW | UR_QUEUE_FLAG_PRIORITY_HIGH,
         .launch_capabilities = UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE,
         .max_allocation_size = device->properties.maxMemAllocSize,
         .allocation_alignment = ALLOCATION_ALIGNMENT,

@@ -177,6 +177,9 @@ static ur_result_t describe_launches(struct backend_device *device) {
         opencl_device_number(device, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT);
     facts->local_memory_size = opencl_device_number(device, CL_DEVICE_LOCAL_MEM_SIZE);
     facts->max_parameter_bytes = opencl_device_number(device, CL_DEVICE_MAX_PARAMETER_SIZE);
+    if (opencl_device_has(device, "cl_khr_priority_hints")) {
+        facts->queue_flags = UR_QUEUE_FLAG_PRIORITY_LOW | UR_QUEUE_FLAG_PRIORITY_HIGH;
+    }
     facts->launch_capabilities = UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE;
     return UR_RESULT_SUCCESS;
 }

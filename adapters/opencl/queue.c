@@ -11,8 +11,7 @@ static ur_result_t create_handle(const struct backend_queue *queue, bool keeps_t
         (queue->is_in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) |
             (keeps_times ? CL_QUEUE_PROFILING_ENABLE : 0),
     };
-    if ((queue->flags & (UR_QUEUE_FLAG_PRIORITY_LOW | UR_QUEUE_FLAG_PRIORITY_HIGH)) &&
-        opencl_device_has(queue->device, "cl_khr_priority_hints")) {
+    if (queue->flags & queue->device->facts.queue_flags) {
         properties[2] = CL_QUEUE_PRIORITY_KHR;
         properties[3] = queue->flags & UR_QUEUE_FLAG_PRIORITY_HIGH ? CL_QUEUE_PRIORITY_HIGH_KHR
                                                                    : CL_QUEUE_PRIORITY_LOW_KHR;

@@ -73,6 +73,8 @@ static void state_launch_facts(const struct backend_device *device, struct devic
     facts->local_memory_size = size_max((size_t)attributes[ATTRIBUTE_DEFAULT_LOCAL_BYTES],
                                         (size_t)attributes[ATTRIBUTE_MAX_LOCAL_BYTES]);
     facts->max_parameter_bytes = MAX_PARAMETER_BYTES;
+    facts->queue_flags = UR_QUEUE_FLAG_PRIORITY_LOW | UR_QUEUE_FLAG_PRIORITY_HIGH |
+                         UR_QUEUE_FLAG_USE_DEFAULT_STREAM | UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM;
     facts->launch_capabilities = UR_KERNEL_LAUNCH_PROPERTIES_FLAG_WORK_GROUP_MEMORY;
     if (attributes[ATTRIBUTE_COOPERATIVE_LAUNCH]) {
         facts->launch_capabilities |= UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE;

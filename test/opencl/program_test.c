@@ -210,6 +210,21 @@ static void spirv_is_specialized(void **state) {
     }
 }
 
+static void unknown_and_missized_constants_are_refused(void **state) {
+    (void)state;
+    require_spirv();
+    ur_program_handle_t program = create_spirv(assemble(true, true), 0);
+    uint64_t value = 5;
+    ur_specialization_constant_info_t unknown = {CONSTANT_ID + 1, sizeof(uint32_t), &value};
+    ur_specialization_constant_info_t too_wide = {CONSTANT_ID, sizeof(value), &value};
+    assert_int_equal(urProgramSetSpecializationConstants(program, 1, &unknown),
+                     UR_RESULT_ERROR_INVALID_SPEC_ID);
+    assert_int_equal(urProgramSetSpecializationConstants(program, 1, &too_wide),
+                     UR_RESULT_ERROR_INVALID_VALUE);
+    assert_success(urProgramBuild(fixture.context, program, NULL));
+    assert_int_equal(answer_of(program), 2);
+}
+
 static void spirv_is_linked(void **state) {
     (void)state;
     require_spirv();
@@ -245,6 +260,7 @@ int run_program_tests(void) {
         cmocka_unit_test(a_damaged_binary_is_refused),
         cmocka_unit_test(macros_are_defined_in_the_order_given),
         cmocka_unit_test(spirv_is_specialized),
+        cmocka_unit_test(unknown_and_missized_constants_are_refused),
         cmocka_unit_test(spirv_is_linked),
         cmocka_unit_test(spirv_that_is_cut_short_is_refused),
     };

@@ -38,6 +38,7 @@ struct device_facts {
     size_t local_memory_size;    // The most that one group can have, fixed and dynamic together.
     size_t max_parameter_bytes;
     ur_kernel_launch_properties_flags_t launch_capabilities;
+    ur_queue_flags_t queue_flags; // Those that it heeds, besides order and profiling.
 
     uint64_t max_allocation_size;
     size_t allocation_alignment;       // A power of two that all of backend_allocate's blocks have.
