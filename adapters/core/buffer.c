@@ -1,5 +1,6 @@
 #include "adapters/core/buffer.h"
 
+#include "adapters/core/image.h"
 #include "adapters/core/recording.h"
 #include "util/numbers.h"
 
@@ -9,16 +10,23 @@
 
 static struct pool buffer_pool = POOL_OF(struct ur_mem_handle_t_);
 
+ur_mem_handle_t buffer_create_blank(ur_context_handle_t context) {
+    ur_mem_handle_t buffer = object_create(&buffer_pool, HANDLE_MEM);
+    if (buffer) {
+        object_hold(&context->object);
+        buffer->context = context;
+    }
+    return buffer;
+}
+
 // Takes over a hold on the store, also when it fails.
 static ur_result_t create_window(struct buffer_store *store, ur_mem_flags_t flags, size_t origin,
                                  size_t size, ur_mem_handle_t *handle) {
-    ur_mem_handle_t buffer = object_create(&buffer_pool, HANDLE_MEM);
+    ur_mem_handle_t buffer = buffer_create_blank(store->context);
     if (!buffer) {
         buffer_store_drop(store);
         return fail_out_of_memory();
     }
-    object_hold(&store->context->object);
-    buffer->context = store->context;
     buffer->store = store;
     buffer->flags = flags;
     buffer->origin = origin;
@@ -50,6 +58,7 @@ ur_result_t core_mem_buffer_partition(ur_mem_handle_t parent, ur_mem_flags_t fla
                                       ur_buffer_create_type_t type,
                                       const ur_buffer_region_t *region, ur_mem_handle_t *handle) {
     (void)type;
+    TRY(buffer_check(parent));
     if (parent->is_sub_buffer) {
         return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT, "a sub-buffer has no sub-buffers");
     }
@@ -83,7 +92,11 @@ ur_result_t core_mem_retain(ur_mem_handle_t buffer) {
 
 ur_result_t core_mem_release(ur_mem_handle_t buffer) {
     if (object_release(&buffer->object)) {
-        buffer_store_drop(buffer->store);
+        if (buffer->image) {
+            retire(buffer->context, &buffer->image->retiree);
+        } else {
+            buffer_store_drop(buffer->store);
+        }
         context_drop(buffer->context);
         buffer_drop(buffer);
     }
@@ -107,6 +120,7 @@ ur_result_t core_mem_get_info(ur_mem_handle_t buffer, ur_mem_info_t query,
 ur_result_t buffer_resolve(ur_mem_handle_t buffer, ur_queue_handle_t queue,
                            const struct order *order, struct buffer_access access,
                            struct operand *operand) {
+    TRY(buffer_check(buffer));
     if (buffer->context != queue->context) {
         return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
                     "the buffer and the queue belong to different contexts");

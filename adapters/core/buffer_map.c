@@ -79,6 +79,7 @@ ur_result_t core_enqueue_mem_unmap(ur_queue_handle_t queue, ur_mem_handle_t buff
                                    uint32_t wait_count, const ur_event_handle_t *waits,
                                    ur_event_handle_t *event) {
     struct order order = ORDER(UR_COMMAND_MEM_UNMAP);
+    TRY(buffer_check(buffer));
     struct mapping *mapping = take_mapping(buffer->store, mapped);
     if (!mapping) {
         return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT, "%p is not a mapping of this buffer",

@@ -126,8 +126,8 @@ void context_visit_all(void (*visit)(ur_context_handle_t context)) {
     pthread_mutex_unlock(&registry_lock);
 }
 
-ur_result_t context_copy_now(ur_context_handle_t context, uint32_t member,
-                             const struct copy *copy) {
+ur_result_t context_run_now(ur_context_handle_t context, uint32_t member,
+                            const struct command *command) {
     struct member *place = &context->members[member];
     if (!place->errands) {
         struct lane *lane;
@@ -137,8 +137,12 @@ ur_result_t context_copy_now(ur_context_handle_t context, uint32_t member,
             lane_destroy(lane);
         }
     }
-    struct command command = {.kind = COMMAND_COPY, .copy = *copy};
-    return lane_run(place->errands, &(struct submission){.commands = &command, .command_count = 1});
+    return lane_run(place->errands, &(struct submission){.commands = command, .command_count = 1});
+}
+
+ur_result_t context_copy_now(ur_context_handle_t context, uint32_t member,
+                             const struct copy *copy) {
+    return context_run_now(context, member, &(struct command){.kind = COMMAND_COPY, .copy = *copy});
 }
 
 ur_result_t core_context_retain(ur_context_handle_t context) {

@@ -40,6 +40,9 @@ ur_result_t context_find_member(ur_context_handle_t context, ur_device_handle_t 
 // The first member in use, or else the first.
 uint32_t context_cheapest_member(ur_context_handle_t context);
 
+// Runs a command on a member's device, apart from all queues, and waits for it.
+ur_result_t context_run_now(ur_context_handle_t context, uint32_t member,
+                            const struct command *command);
 // Copies on a member's device, apart from all queues, and waits for the copy.
 ur_result_t context_copy_now(ur_context_handle_t context, uint32_t member, const struct copy *copy);
 

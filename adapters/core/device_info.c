@@ -1,6 +1,7 @@
 // Device queries. Core answers from the device's facts and its own abilities; the backend gets the
 // rest.
 #include "adapters/core/arguments.h"
+#include "adapters/core/image.h"
 #include "adapters/core/platform.h"
 #include "util/numbers.h"
 
@@ -9,22 +10,9 @@
 // The switches and limits of features that no adapter offers.
 static bool is_absent_feature(ur_device_info_t query) {
     switch (query) {
-    case UR_DEVICE_INFO_IMAGE_SUPPORT:
-    case UR_DEVICE_INFO_MAX_READ_IMAGE_ARGS:
-    case UR_DEVICE_INFO_MAX_WRITE_IMAGE_ARGS:
-    case UR_DEVICE_INFO_MAX_READ_WRITE_IMAGE_ARGS:
-    case UR_DEVICE_INFO_IMAGE2D_MAX_WIDTH:
-    case UR_DEVICE_INFO_IMAGE2D_MAX_HEIGHT:
-    case UR_DEVICE_INFO_IMAGE3D_MAX_WIDTH:
-    case UR_DEVICE_INFO_IMAGE3D_MAX_HEIGHT:
-    case UR_DEVICE_INFO_IMAGE3D_MAX_DEPTH:
-    case UR_DEVICE_INFO_IMAGE_MAX_BUFFER_SIZE:
-    case UR_DEVICE_INFO_IMAGE_MAX_ARRAY_SIZE:
-    case UR_DEVICE_INFO_MAX_SAMPLERS:
     case UR_DEVICE_INFO_QUEUE_ON_DEVICE_PROPERTIES:
     case UR_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES:
     case UR_DEVICE_INFO_PARTITION_AFFINITY_DOMAIN:
-    case UR_DEVICE_INFO_IMAGE_SRGB:
     case UR_DEVICE_INFO_BUILD_ON_SUBDEVICE:
     case UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS:
     case UR_DEVICE_INFO_MEM_CHANNEL_SUPPORT:
@@ -172,6 +160,6 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
     case UR_DEVICE_INFO_USM_CONTEXT_MEMCPY_SUPPORT_EXP:
         return reply_number(reply, true);
     default:
-        return backend_device_query(facts->device, query, reply);
+        return image_device_query(device, query, reply);
     }
 }

@@ -1,6 +1,7 @@
 // Launching kernels, and the queries that size a launch.
 #include "adapters/core/buffer.h"
 #include "adapters/core/grid.h"
+#include "adapters/core/image.h"
 #include "adapters/core/recording.h"
 #include "util/numbers.h"
 
@@ -100,6 +101,11 @@ static ur_result_t place_buffers(ur_queue_handle_t queue, const struct order *or
         if (!object_is_live(use->buffer, HANDLE_MEM)) {
             return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
                         "argument %u of %s is a buffer that has been released", use->index, name);
+        }
+        if (use->buffer->image) {
+            TRY(image_bind(use->buffer, queue, order, use->is_written,
+                           &bound->arguments[use->index], bound->values[use->index]));
+            continue;
         }
         struct operand place;
         TRY(buffer_resolve(use->buffer, queue, order,

@@ -1,5 +1,6 @@
 cuda_binding = static_library(
   'cuda_binding',
+  'array.c',
   'commands.c',
   'compiler.c',
   'driver.c',

@@ -1,5 +1,6 @@
 hip_binding = static_library(
   'hip_binding',
+  '../core/absent/images.c',
   'commands.c',
   'compiler.c',
   'driver.c',

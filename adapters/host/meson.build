@@ -1,6 +1,7 @@
 host_backend = static_library(
   'host_backend',
   '../core/absent/graph.c',
+  '../core/absent/images.c',
   'board.c',
   'device.c',
   'job.c',

@@ -1,6 +1,7 @@
 level_zero_library = static_library(
   'level_zero_backend',
   '../core/absent/graph.c',
+  '../core/absent/images.c',
   'commands.c',
   'compiler.c',
   'context.c',

@@ -2,6 +2,7 @@
 
 #include "adapters/opencl/slab.h"
 #include "util/log.h"
+#include "util/numbers.h"
 
 #include <stdlib.h>
 
@@ -38,6 +39,11 @@ void backend_context_destroy(struct backend_context *context) {
             }
         }
         pthread_mutex_destroy(&member->rectangle_lock);
+    }
+    for (size_t i = 0; i < COUNT_OF(context->samplers); i++) {
+        if (context->samplers[i]) {
+            clReleaseSampler(context->samplers[i]);
+        }
     }
     if (context->handle) {
         clReleaseContext(context->handle);

@@ -27,6 +27,8 @@ struct backend_context {
     const struct opencl_platform *platform;
     pthread_mutex_t open_lock;
     _Atomic(cl_context) handle; // Null until opencl_context_open.
+    // By addressing mode, filter and normalization; made on first use, under the same lock.
+    cl_sampler samplers[(UR_SAMPLER_ADDRESSING_MODE_MIRRORED_REPEAT + 1) * 4];
 
     // Rises whenever the driver's set of allocations changes. What a kernel was told about memory
     // in an earlier generation is stale, even where the address is the same.

@@ -42,7 +42,8 @@ static cl_int tell_driver(struct backend_function *function, cl_uint index,
                    ? CL_INVALID_ARG_VALUE
                    : clSetKernelArg(function->kernel, index, size_max(argument->size, 1), NULL);
     }
-    if (argument->kind == ARGUMENT_POINTER || (is_pointer && argument->size == sizeof(void *))) {
+    if (argument->kind == ARGUMENT_POINTER ||
+        (is_pointer && argument->kind == ARGUMENT_VALUE && argument->size == sizeof(void *))) {
         return set_pointer(function, index, pointer_in(value));
     }
     return clSetKernelArg(function->kernel, index, argument->size, value);
@@ -73,7 +74,8 @@ static ur_result_t set_argument(struct backend_function *function, cl_uint index
     if (status != CL_SUCCESS) {
         return refuse(status, index, argument);
     }
-    if (size <= sizeof(parameter->value)) {
+    // A new image may have the address of one that was released.
+    if (size <= sizeof(parameter->value) && argument->kind != ARGUMENT_OBJECT) {
         parameter->held = *argument;
         memcpy(parameter->value, value, size);
     }

@@ -15,6 +15,7 @@ opencl_library = static_library(
   'launch.c',
   'memory.c',
   'module.c',
+  'pixels.c',
   'platform.c',
   'queue.c',
   'rectangle.c',

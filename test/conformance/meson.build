@@ -42,6 +42,7 @@ conformance_program = executable(
   'topics/usm.c',
   'topics/transfer.c',
   'topics/buffer.c',
+  'topics/image.c',
   'topics/kernel.c',
   'topics/launch.c',
   'topics/group.c',

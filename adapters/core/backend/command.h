@@ -10,6 +10,7 @@ enum argument_kind {
     ARGUMENT_VALUE,
     ARGUMENT_POINTER, // USM or a buffer's storage; may be null.
     ARGUMENT_LOCAL,   // Its value is a uint32_t offset into the launch's dynamic local memory.
+    ARGUMENT_OBJECT,  // An image or a sampler, as backend/images.h gave it.
 };
 
 struct argument {
@@ -71,6 +72,15 @@ struct hint {
     ur_usm_advice_flags_t advice;
 };
 
+// Where a backend is putting a submission's commands.
+struct backend_site;
+
+// Work that a function of the backend's own enqueues, for features that not every backend has.
+struct backend_call {
+    ur_result_t (*enqueue)(struct backend_site *site, const void *data);
+    const void *data;
+};
+
 enum command_kind {
     COMMAND_LAUNCH,
     COMMAND_COPY,
@@ -78,6 +88,7 @@ enum command_kind {
     COMMAND_PREFETCH,
     COMMAND_ADVISE,
     COMMAND_GRAPH, // Only for a backend that has made one.
+    COMMAND_CALL,
 };
 
 struct command {
@@ -88,6 +99,7 @@ struct command {
         struct fill fill;
         struct hint hint;
         struct backend_graph *graph;
+        struct backend_call call;
     };
 };
 

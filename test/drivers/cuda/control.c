@@ -9,7 +9,7 @@ static void take_census(struct simulator_census *census) {
         .events = simulator.live[OBJECT_EVENT],
         .modules = simulator.live[OBJECT_MODULE] + simulator.live[OBJECT_LINK],
         .graphs = simulator.live[OBJECT_GRAPH] + simulator.live[OBJECT_EXECUTABLE],
-        .allocations = simulator.live[OBJECT_ALLOCATION],
+        .allocations = simulator.live[OBJECT_ALLOCATION] + simulator.live[OBJECT_SURFACE],
         .abandoned = simulator.abandoned,
     };
     for (int device = 0; is_device(device); device++) {

@@ -1,5 +1,5 @@
 // Copies and memsets.
-#include "test/drivers/cuda/memory.h"
+#include "test/drivers/cuda/array.h"
 #include "test/drivers/cuda/stream.h"
 
 #include <stdlib.h>
@@ -117,6 +117,11 @@ CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream s
 
 static CUresult resolve_volume(const struct cuda_volume *volume, struct box box,
                                struct side *side) {
+    struct cuda_volume in_array = *volume;
+    if (volume->memory_type == CU_MEMORYTYPE_ARRAY) {
+        TRY(array_locate(&in_array, box.width, box.height, box.depth));
+        volume = &in_array;
+    }
     int type = volume->memory_type;
     REQUIRE(type == CU_MEMORYTYPE_HOST || type == CU_MEMORYTYPE_DEVICE ||
                 type == CU_MEMORYTYPE_UNIFIED,

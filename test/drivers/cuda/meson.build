@@ -1,6 +1,7 @@
 simulator_objects = static_library(
   'simulator',
   'arena.c',
+  'array.c',
   'calls.c',
   'context.c',
   'control.c',

@@ -53,6 +53,8 @@ struct CUctx_st {
 enum object_kind {
     OBJECT_STREAM,
     OBJECT_EVENT,
+    OBJECT_ARRAY,
+    OBJECT_SURFACE,
     OBJECT_MODULE,
     OBJECT_FUNCTION,
     OBJECT_LINK,
