@@ -35,7 +35,8 @@ static ur_result_t damaged(struct bytes file) {
                 file.size);
 }
 
-static ur_result_t check_fatbin(struct bytes file) {
+// Sets `cubin` to the first uncompressed one, if there is any.
+static ur_result_t check_fatbin(struct bytes file, struct bytes *cubin) {
     struct fatbin_header header;
     struct bytes contents;
     if (!bytes_read(file, 0, &header, sizeof header) || header.header_size < sizeof header ||
@@ -54,10 +55,20 @@ static ur_result_t check_fatbin(struct bytes file) {
         }
         if (member.compressed_size == 0 && elf_has_magic(payload)) {
             TRY(elf_check(payload));
+            *cubin = cubin->size == 0 ? payload : *cubin;
         }
         offset += member.header_size + payload.size;
     }
     return UR_RESULT_SUCCESS;
+}
+
+struct bytes cuda_image_cubin(const struct image *image) {
+    struct bytes bytes = {image->bytes, image->size};
+    struct bytes cubin = {0};
+    if (cuda_image_kind(image) == CU_JIT_INPUT_FATBINARY) {
+        (void)check_fatbin(bytes, &cubin);
+    }
+    return elf_has_magic(bytes) ? bytes : cubin;
 }
 
 // The driver reads PTX up to the zero byte that follows the image, and reports mistakes in it.
@@ -76,7 +87,7 @@ ur_result_t backend_check_image(struct backend_device *device, const struct imag
     case CU_JIT_INPUT_CUBIN:
         return elf_check(bytes);
     case CU_JIT_INPUT_FATBINARY:
-        return check_fatbin(bytes);
+        return check_fatbin(bytes, &(struct bytes){0});
     default:
         return check_ptx(image);
     }

@@ -6,6 +6,7 @@ cuda_binding = static_library(
   'driver.c',
   'image.c',
   'module.c',
+  'parameters.c',
   dependencies: util_dep,
   c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',

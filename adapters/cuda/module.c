@@ -1,6 +1,7 @@
 // Loads and links code with the driver's own compiler, and asks the driver about its kernels.
 #include "adapters/cuda/calls.h"
 #include "adapters/cuda/image.h"
+#include "adapters/cuda/parameters.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 
@@ -136,8 +137,8 @@ ur_result_t binding_module_symbols(const struct backend_module *module, struct t
 ur_result_t binding_parameter_sizes(const struct backend_module *module, const char *symbol,
                                     struct driver_function *function, struct text *sizes,
                                     bool *known) {
-    (void)symbol;
     if (cuda.cuFuncGetParamInfo == NULL) {
+        *known = cuda_read_parameter_sizes(&module->image, symbol, sizes);
         return UR_RESULT_SUCCESS;
     }
     for (size_t index = 0;; index++) {

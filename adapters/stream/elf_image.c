@@ -118,3 +118,30 @@ bool elf_find_note(struct bytes file, const char *owner, uint32_t type, struct b
     }
     return false;
 }
+
+static bool has_name(struct bytes names, size_t offset, const char *prefix, const char *name) {
+    struct bytes start;
+    struct bytes rest;
+    return bytes_slice(names, offset, strlen(prefix), &start) && bytes_equal(start, prefix) &&
+           bytes_slice(names, offset + start.size, strlen(name) + 1, &rest) &&
+           memcmp(rest.data, name, rest.size) == 0;
+}
+
+bool elf_find_section(struct bytes file, const char *prefix, const char *name,
+                      struct bytes *contents) {
+    Elf64_Ehdr header;
+    Elf64_Shdr section;
+    size_t section_count = 0;
+    struct bytes names;
+    if (!read_header(file, &header, &section_count) ||
+        !read_section(file, &header, header.e_shstrndx, &section) ||
+        !bytes_slice(file, section.sh_offset, section.sh_size, &names)) {
+        return false;
+    }
+    for (size_t i = 0; i < section_count && read_section(file, &header, i, &section); i++) {
+        if (has_name(names, section.sh_name, prefix, name)) {
+            return bytes_slice(file, section.sh_offset, section.sh_size, contents);
+        }
+    }
+    return false;
+}

@@ -17,4 +17,8 @@ ur_result_t elf_check(struct bytes file);
 // The contents of the first note of that owner and type. Safe on any bytes.
 bool elf_find_note(struct bytes file, const char *owner, uint32_t type, struct bytes *contents);
 
+// The contents of the section whose name is `prefix` and then `name`. Safe on any bytes.
+bool elf_find_section(struct bytes file, const char *prefix, const char *name,
+                      struct bytes *contents);
+
 #endif

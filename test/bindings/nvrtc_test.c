@@ -3,6 +3,7 @@
 
 #include "adapters/cuda/api.h"
 #include "adapters/cuda/image.h"
+#include "adapters/cuda/parameters.h"
 #include "util/process.h"
 
 static char **source_files;
@@ -16,6 +17,20 @@ static int kind_of(const struct text *image) {
     return cuda_image_kind(&(struct image){image->data, image->size});
 }
 
+// `image` comes from small_source.
+static void assert_parameters_are_read(const struct text *text) {
+    const uint32_t expected[] = {1, 12, 8, sizeof(struct yoke_frame)};
+    const struct image image = {text->data, text->size};
+    struct text sizes = {0};
+    assert_false(cuda_read_parameter_sizes(&image, "scale", &sizes));
+    assert_true(cuda_read_parameter_sizes(&image, "bare", &sizes));
+    assert_int_equal(sizes.size, 0);
+    assert_true(cuda_read_parameter_sizes(&image, "scale" YOKE_PLAIN_SUFFIX, &sizes));
+    assert_int_equal(sizes.size, sizeof expected);
+    assert_memory_equal(sizes.data, expected, sizeof expected);
+    text_finish(&sizes);
+}
+
 UNIT_TEST(every_kernel_compiles) {
     compile_files(DEVICE(9, 0), source_files);
 }
@@ -24,6 +39,7 @@ UNIT_TEST(a_known_device_gets_a_cubin) {
     struct text image = compile_text(DEVICE(8, 6), small_source);
     assert_int_equal(kind_of(&image), CU_JIT_INPUT_CUBIN);
     assert_only_whole_image_passes(&image);
+    assert_parameters_are_read(&image);
     text_finish(&image);
 }
 
@@ -44,6 +60,7 @@ UNIT_TEST(a_newer_device_gets_ptx) {
     struct text image = compile_text(DEVICE(99, 0), small_source);
     assert_int_equal(kind_of(&image), CU_JIT_INPUT_PTX);
     assert_contains(image.data, ".entry scale" YOKE_PLAIN_SUFFIX);
+    assert_parameters_are_read(&image);
     text_finish(&image);
 }
 
@@ -76,6 +93,12 @@ static void check_fatbin(const struct text *cubin, const char *compression) {
 
     assert_int_equal(kind_of(&fatbin), CU_JIT_INPUT_FATBINARY);
     assert_only_whole_image_passes(&fatbin);
+    if (strcmp(compression, "--compress=false") == 0) {
+        assert_parameters_are_read(&fatbin);
+    } else {
+        assert_false(cuda_read_parameter_sizes(&(struct image){fatbin.data, fatbin.size}, "bare",
+                                               &(struct text){0}));
+    }
     const size_t member_size_offset = 24;
     fatbin.data[member_size_offset + 2]++;
     assert_int_equal(check_bytes(fatbin.data, fatbin.size), UR_RESULT_ERROR_INVALID_BINARY);
