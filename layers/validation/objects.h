@@ -31,7 +31,9 @@ struct memory_state {
     size_t extent[3]; // Of an image, in pixels.
 };
 
-// What is not atomic is written before the client gets the handle.
+// What is not atomic is written before the client gets the handle. Searches read the first cache
+// line alone.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 struct object {
     const void *handle;
     struct object *_Atomic children[4];

@@ -41,7 +41,7 @@ static void check_report(struct place place, const char *const *parts) {
 // The report has the code and all of the parts.
 #define CAUGHT(code, call, ...)                                                                    \
     (NOTHING_REPORTED(), REFUSED(code, call),                                                      \
-     REPORTED("<VALIDATION>[ERROR]: ", "[UR_RESULT_ERROR_" #code "]", __VA_ARGS__))
+     REPORTED("<VALIDATION>[ERROR]: ", ("[UR_RESULT_ERROR_" #code "]"), __VA_ARGS__))
 
 // Not inlined, and with work after the call, so that reports name them.
 __attribute__((noinline)) static ur_event_handle_t make_marker(void) {

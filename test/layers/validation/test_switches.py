@@ -132,19 +132,29 @@ class Switches(CommandTest):
 class CorrectPrograms(CommandTest):
     def expect_silence(self, *command: str | Path, **variables: str) -> None:
         log = self.scratch / "reports"
+        variables.setdefault("ONEAPI_DEVICE_SELECTOR", "native_cpu:*")
         result = run(
             *command,
             YOKE_VALIDATE="1",
             UR_LOG_VALIDATION=f"output:file,{log}",
             YOKE_KERNEL_CACHE_DIR=CACHE,
-            ONEAPI_DEVICE_SELECTOR="native_cpu:*",
             **variables,
         )
         self.assertEqual(log.read_text(), "")
-        self.expect(result, 0, " 0 failed")
+        self.expect(result, 0)
+        self.assertRegex(result.stdout, r"[1-9]\d* passed, 0 failed")
 
     def test_demo(self) -> None:
         self.expect_silence(BUILD / "examples" / "yoke-demo")
+
+    def test_the_quarantine_gives_way_when_memory_runs_out(self) -> None:
+        self.expect_silence(
+            SUITE,
+            "--filter=usm/running_out_of_memory",
+            ONEAPI_DEVICE_SELECTOR="cuda:0",
+            LD_LIBRARY_PATH=os.environ["SIMULATED_CUDA"],
+            YOKE_SIM_MEMORY_MIB="64",
+        )
 
     def test_conformance_suite(self) -> None:
         names = run(SUITE, "--list").stdout.split()
