@@ -33,6 +33,7 @@ enum {
     hipDeviceAttributeComputeCapabilityMinor = 61,
     hipDeviceAttributeMultiprocessorCount = 63,
     hipDeviceAttributePageableMemoryAccess = 65,
+    hipDeviceAttributePageableMemoryAccessUsesHostPageTables = 66,
     hipDeviceAttributeMaxRegistersPerBlock = 71,
     hipDeviceAttributeMaxSharedMemoryPerBlock = 74,
     hipDeviceAttributeTotalConstantMemory = 83,

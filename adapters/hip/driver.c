@@ -46,6 +46,7 @@ const struct binding_traits binding = {
             [ATTRIBUTE_MANAGED_MEMORY] = hipDeviceAttributeManagedMemory,
             [ATTRIBUTE_HOST_ATOMICS] = hipDeviceAttributeHostNativeAtomicSupported,
             [ATTRIBUTE_PAGEABLE_ACCESS] = hipDeviceAttributePageableMemoryAccess,
+            [ATTRIBUTE_HOST_PAGE_TABLES] = hipDeviceAttributePageableMemoryAccessUsesHostPageTables,
             [ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] = hipDeviceAttributeConcurrentManagedAccess,
             [ATTRIBUTE_COOPERATIVE_LAUNCH] = hipDeviceAttributeCooperativeLaunch,
             [ATTRIBUTE_CLOCK_KHZ] = hipDeviceAttributeClockRate,

@@ -32,6 +32,7 @@ enum attribute {
     ATTRIBUTE_MANAGED_MEMORY,
     ATTRIBUTE_HOST_ATOMICS,
     ATTRIBUTE_PAGEABLE_ACCESS,
+    ATTRIBUTE_HOST_PAGE_TABLES,
     ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
     ATTRIBUTE_COOPERATIVE_LAUNCH,
     // The driver asks the hardware for these, which is slow, so they are read only on request.

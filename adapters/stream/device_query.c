@@ -3,6 +3,7 @@
 #include "adapters/stream/status.h"
 
 #include <limits.h>
+#include <yoke/extensions.h>
 
 #define EVENT_RESOLUTION_NANOSECONDS 500
 #define PRINTF_BUFFER_BYTES (1 << 20) // The least that a driver starts with.
@@ -80,7 +81,7 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
                                  const struct reply *reply) {
     const int *attributes = device->attributes;
     const uint32_t sub_group_size = (uint32_t)attributes[ATTRIBUTE_SUB_GROUP_SIZE];
-    switch (query) {
+    switch ((uint32_t)query) {
     case UR_DEVICE_INFO_VENDOR:
         return reply_string(reply, binding.vendor);
     case UR_DEVICE_INFO_VENDOR_ID:
@@ -178,6 +179,11 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
         return reply_number(reply, attributes[ATTRIBUTE_ERROR_CORRECTION] != 0);
     case UR_DEVICE_INFO_HOST_UNIFIED_MEMORY:
         return reply_number(reply, attributes[ATTRIBUTE_INTEGRATED] != 0);
+    case YOKE_DEVICE_INFO_SHARES_PAGE_TABLES: {
+        ur_bool_t shares =
+            attributes[ATTRIBUTE_PAGEABLE_ACCESS] && attributes[ATTRIBUTE_HOST_PAGE_TABLES];
+        return reply_bytes(reply, &shares, sizeof shares);
+    }
     case UR_DEVICE_INFO_PRINTF_BUFFER_SIZE:
         return reply_number(reply, PRINTF_BUFFER_BYTES);
     default:

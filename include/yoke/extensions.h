@@ -21,6 +21,9 @@ typedef struct yoke_program_source_t {
 // [ur_bool_t] Whether portable source can be built for the device on this machine. When it cannot,
 // urAdapterGetLastError says what to install.
 #define YOKE_DEVICE_INFO_PORTABLE_SOURCE_SUPPORT ((ur_device_info_t)(YOKE_EXTENSION_FIRST + 0))
+// [ur_bool_t] Whether a GPU reaches system memory through the host's own page tables, as on Grace
+// Hopper and MI300A, and not by taking faults. Only the CUDA and HIP adapters answer.
+#define YOKE_DEVICE_INFO_SHARES_PAGE_TABLES ((ur_device_info_t)(YOKE_EXTENSION_FIRST + 1))
 
 // [char[]] Why the adapter has no platforms, and what to do about it. Empty when it has some.
 #define YOKE_ADAPTER_INFO_ABSENCE_REASON ((ur_adapter_info_t)(YOKE_EXTENSION_FIRST + 0))
