@@ -96,6 +96,7 @@ foreach name, backend_dep : adapters
   )
 endforeach
 
+subdir('spaces')
 subdir('tools')
 subdir('examples')
 

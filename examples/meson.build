@@ -15,5 +15,12 @@ demo = executable(
   link_args: own_loader_link_args,
 )
 
+spaces_examples = {}
+foreach name : ['saxpy', 'heat', 'conjugate_gradient']
+  spaces_examples += {
+    name: executable(name, name + '.c', dependencies: yoke_dep, link_args: own_loader_link_args),
+  }
+endforeach
+
 # What scripts/demo builds: everything but the tests.
 alias_target('demo', demo, yoke_command, preload_library, adapter_libraries)

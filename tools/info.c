@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <yoke/extensions.h>
+#include <yoke/places.h>
 
 static const char *const state_names[] = {
     [ADAPTER_READY] = "ready",
@@ -18,9 +19,16 @@ static const char *const state_names[] = {
     [ADAPTER_NOT_LOADED] = "not loaded",
 };
 
+static const char *const unified_memory_names[] = {
+    [YOKE_UNIFIED_OFF] = "off",
+    [YOKE_UNIFIED_COHERENT] = "coherent",
+    [YOKE_UNIFIED_EMULATED] = "emulated",
+};
+
 struct device_details {
     uint32_t compute_units;
     uint64_t memory_bytes;
+    const char *unified_memory; // Null when the setting is malformed; yoke_error() says how.
     // Why portable source cannot be built, or null. Valid until the next call to the adapter.
     const char *source_obstacle;
 };
@@ -31,6 +39,10 @@ static struct device_details details_of(ur_adapter_handle_t adapter, ur_device_h
                     &details.compute_units, NULL);
     urDeviceGetInfo(device, UR_DEVICE_INFO_GLOBAL_MEM_SIZE, sizeof details.memory_bytes,
                     &details.memory_bytes, NULL);
+    yoke_unified_memory_t mode;
+    if (yoke_unified_memory(device, &mode) == YOKE_OK) {
+        details.unified_memory = unified_memory_names[mode];
+    }
     ur_bool_t builds = false;
     if (urDeviceGetInfo(device, YOKE_DEVICE_INFO_PORTABLE_SOURCE_SUPPORT, sizeof builds, &builds,
                         NULL) != UR_RESULT_SUCCESS) {
@@ -50,6 +62,8 @@ static void write_device(struct text *out, ur_adapter_handle_t adapter,
     text_format(out, "    %s, %" PRIu32 " compute units, %.1f GiB\n", device->type,
                 details.compute_units, (double)details.memory_bytes / (1 << 30));
     text_format(out, "    platform: %s, driver %s\n", device->platform, device->driver);
+    text_format(out, "    unified memory: %s\n",
+                details.unified_memory ? details.unified_memory : yoke_error());
     text_format(out, "    portable source: %s%s\n", details.source_obstacle ? "no: " : "yes",
                 details.source_obstacle ? details.source_obstacle : "");
 }
@@ -99,6 +113,7 @@ static void json_device(struct text *out, ur_adapter_handle_t adapter,
     text_format(out, ", \"selected\": %s, \"portable_source\": %s",
                 device->selected ? "true" : "false", details.source_obstacle ? "false" : "true");
     json_member(out, ", ", "portable_source_reason", details.source_obstacle);
+    json_member(out, ", ", "unified_memory", details.unified_memory);
     text_add(out, "}");
 }
 

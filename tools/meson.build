@@ -29,10 +29,10 @@ yoke_command = executable(
   'main.c',
   'run.c',
   'selection.c',
-  dependencies: [loader_dep, util_dep],
+  dependencies: [yoke_dep, util_dep],
   link_args: own_loader_link_args,
   build_rpath: '$ORIGIN',
   install: true,
   # A libdir outside the prefix is absolute, and replaces the first part.
-  install_rpath: up_from_bindir / runtime_dir,
+  install_rpath: ':'.join([up_from_bindir / runtime_dir, up_from_bindir / get_option('libdir')]),
 )

@@ -1,0 +1,165 @@
+#include "spaces/allocation.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *tree;
+
+// Ranges that overlap compare equal. An empty allocation has a byte behind it.
+static int compare(const void *left, const void *right) {
+    const struct allocation *a = left;
+    const struct allocation *b = right;
+    uintptr_t a_start = (uintptr_t)a->start;
+    uintptr_t b_start = (uintptr_t)b->start;
+    if (a_start < b_start) {
+        return b_start - a_start < a->size ? 0 : -1;
+    }
+    return a_start == b_start || a_start - b_start < b->size ? 0 : 1;
+}
+
+static struct allocation *find(const void *pointer) {
+    struct allocation **node =
+        tfind(&(struct allocation){.start = (char *)pointer}, &tree, compare);
+    return node ? *node : NULL;
+}
+
+yoke_status_t allocation_record(const struct allocation *allocation) {
+    struct allocation *record = malloc(sizeof *record);
+    if (!record) {
+        return fail_out_of_memory();
+    }
+    *record = *allocation;
+    pthread_mutex_lock(&lock);
+    struct allocation **node = tsearch(record, &tree, compare);
+    bool is_added = node && *node == record;
+    pthread_mutex_unlock(&lock);
+    if (is_added) {
+        return YOKE_OK;
+    }
+    free(record);
+    return node ? fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
+                       "the memory at %p was freed by something other than yoke_free",
+                       (void *)allocation->start)
+                : fail_out_of_memory();
+}
+
+// The program may have allocated through the handles of its place.
+static struct allocation ask_runtime(const void *pointer) {
+    struct allocation found = {.space = YOKE_HOST, .place = yoke_host(), .origin = ORIGIN_HEAP};
+    yoke_place_t *place = yoke_here();
+    ur_usm_type_t type = UR_USM_TYPE_UNKNOWN;
+    if (pointer && place != yoke_host()) {
+        urUSMGetMemAllocInfo(place->info.context, pointer, UR_USM_ALLOC_INFO_TYPE, sizeof type,
+                             &type, NULL);
+    }
+    if (type != UR_USM_TYPE_UNKNOWN) {
+        found.place = place;
+        found.space = type == UR_USM_TYPE_HOST     ? YOKE_PINNED
+                      : type == UR_USM_TYPE_DEVICE ? YOKE_DEVICE
+                                                   : YOKE_SHARED;
+        found.origin = type == UR_USM_TYPE_HOST     ? ORIGIN_HOST_USM
+                       : type == UR_USM_TYPE_DEVICE ? ORIGIN_DEVICE_USM
+                                                    : ORIGIN_SHARED_USM;
+        urUSMGetMemAllocInfo(place->info.context, pointer, UR_USM_ALLOC_INFO_BASE_PTR,
+                             sizeof found.start, &found.start, NULL);
+        urUSMGetMemAllocInfo(place->info.context, pointer, UR_USM_ALLOC_INFO_SIZE,
+                             sizeof found.size, &found.size, NULL);
+    }
+    return found;
+}
+
+struct allocation allocation_around(const void *pointer) {
+    pthread_mutex_lock(&lock);
+    const struct allocation *record = find(pointer);
+    struct allocation found = record ? *record : (struct allocation){0};
+    pthread_mutex_unlock(&lock);
+    return found.start ? found : ask_runtime(pointer);
+}
+
+static yoke_status_t find_owned(const void *start, bool is_block, struct allocation **record) {
+    const yoke_status_t invalid = UR_RESULT_ERROR_INVALID_MEM_OBJECT;
+    *record = find(start);
+    if (!*record) {
+        return fail(invalid, "%p is not libyoke's memory, or has been freed already", start);
+    }
+    if ((*record)->start != start) {
+        return fail(invalid, "%p is not the start of the allocation at %p", start,
+                    (void *)(*record)->start);
+    }
+    if (is_block != ((*record)->blocks > 0)) {
+        return fail(invalid, "%p belongs to %s block", start, is_block ? "no" : "a");
+    }
+    return YOKE_OK;
+}
+
+yoke_status_t allocation_at(const void *start, bool is_block, struct allocation *found) {
+    struct allocation *record;
+    pthread_mutex_lock(&lock);
+    yoke_status_t status = find_owned(start, is_block, &record);
+    if (status == YOKE_OK) {
+        *found = *record;
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+yoke_status_t allocation_share(const void *start) {
+    struct allocation *record;
+    pthread_mutex_lock(&lock);
+    yoke_status_t status = find_owned(start, true, &record);
+    if (status == YOKE_OK) {
+        record->blocks++;
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+yoke_status_t allocation_disown(const void *start, bool is_block, struct allocation *ended) {
+    struct allocation *record;
+    ended->start = NULL;
+    pthread_mutex_lock(&lock);
+    yoke_status_t status = find_owned(start, is_block, &record);
+    if (status == YOKE_OK && (!is_block || --record->blocks == 0)) {
+        *ended = *record;
+        tdelete(record, &tree, compare);
+        free(record);
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+bool allocation_is_reachable(const struct allocation *allocation, const yoke_place_t *from) {
+    if (from == yoke_host()) {
+        return allocation->origin != ORIGIN_DEVICE_USM;
+    }
+    return allocation->place == from ||
+           (!allocation_is_usm(allocation) && from->limits.touches_system_memory);
+}
+
+yoke_status_t allocation_settle(const struct allocation *allocation, const yoke_place_t *except) {
+    yoke_status_t status = YOKE_OK;
+    for (yoke_place_t *place = yoke_host(); place; place = place->next) {
+        if (place != except && place_hold(place)) {
+            yoke_status_t waited =
+                allocation_is_reachable(allocation, place) ? place_wait(place) : YOKE_OK;
+            status = waited != YOKE_OK ? waited : status;
+            place_drop(place);
+        }
+    }
+    return status;
+}
+
+yoke_pointer_info_t yoke_pointer_info(const void *pointer) {
+    struct allocation found = allocation_around(pointer);
+    return (yoke_pointer_info_t){found.space, found.place, found.start, found.size};
+}
+
+bool yoke_is_device_memory(const void *pointer) {
+    return allocation_around(pointer).space == YOKE_DEVICE;
+}
+
+bool yoke_can_touch(const yoke_place_t *place, const void *pointer) {
+    struct allocation found = allocation_around(pointer);
+    return place && pointer && allocation_is_reachable(&found, place);
+}

@@ -1,0 +1,133 @@
+// yoke_for_each: checks a loop, and cuts it into launches that the device takes.
+#include "spaces/reduction.h"
+
+#include <inttypes.h>
+
+// Some drivers count a dimension's items in 32 bits.
+#define MOST_ITEMS_ALONG ((size_t)1 << 31)
+// Under this many turns for each of its threads, the host shares a loop out turn by turn.
+#define FEW_TURNS 256
+// The items of a GPU's group that lie along the first dimension, when there are others.
+#define ROW_OF_GROUP 32
+
+static yoke_status_t check_reductions(struct recipe *recipe) {
+    for (size_t i = 0; i < recipe->call->argument_count; i++) {
+        const yoke_argument_t *argument = &recipe->call->arguments[i];
+        if (is_reduction(argument) && argument->scalar < YOKE_INT32) {
+            return fail_invalid("%s cannot hold a reduction: that takes a float, a double or an "
+                                "integer of 32 or 64 bits, which is not const",
+                                argument->name);
+        }
+        recipe->reductions += is_reduction(argument);
+    }
+    return YOKE_OK;
+}
+
+static yoke_status_t measure(const struct recipe *recipe, struct bounds *bounds, size_t *items) {
+    *bounds = (struct bounds){.count = {1, 1, 1}};
+    *items = 1;
+    bool overflows = false;
+    bool is_empty = false;
+    for (unsigned d = 0; d < recipe->dimensions; d++) {
+        const yoke_range_t_ *range = &recipe->ranges[d];
+        if (range->end < range->first) {
+            return fail(UR_RESULT_ERROR_INVALID_SIZE,
+                        "the range of %s starts at %" PRId64 " and ends before that, at %" PRId64,
+                        range->name, range->first, range->end);
+        }
+        bounds->first[d] = range->first;
+        overflows |= __builtin_sub_overflow(range->end, range->first, &bounds->count[d]);
+        overflows |= __builtin_mul_overflow(*items, (size_t)bounds->count[d], items);
+        is_empty |= range->end == range->first;
+    }
+    // The margin lets a grid stride past the end.
+    if (!is_empty && (overflows || *items > (size_t)1 << 62)) {
+        return fail(UR_RESULT_ERROR_INVALID_SIZE, "the loop has more than 2^62 turns");
+    }
+    return YOKE_OK;
+}
+
+// Fills the group from the first dimension on, and gives what one cannot use to the next.
+static void shape_group(const yoke_place_t *place, const struct bounds *bounds, unsigned dimensions,
+                        size_t items, size_t group_size[3]) {
+    for (unsigned d = 0; d < dimensions; d++) {
+        size_t along = items;
+        size_t wanted =
+            d == 0 ? smaller(ROW_OF_GROUP, (size_t)bounds->count[0]) : (size_t)bounds->count[d];
+        bool lacks_rows = d == 0 && (size_t)bounds->count[0] > wanted &&
+                          (size_t)(bounds->count[1] * bounds->count[2]) * wanted < items;
+        while (d + 1 < dimensions && !lacks_rows && along % 2 == 0 && along / 2 >= wanted) {
+            along /= 2;
+        }
+        group_size[d] = smaller(along, place->limits.group_sizes[d]);
+        items /= group_size[d];
+    }
+}
+
+struct tiling {
+    const yoke_place_t *place;
+    const struct kernel *kernel;
+    uint32_t bounds_index;
+    unsigned dimensions;
+    size_t group_size[3];
+    bool runtime_chooses;
+};
+
+static yoke_status_t submit_tiles(const struct tiling *tiling, struct bounds bounds) {
+    const yoke_place_t *place = tiling->place;
+    size_t size[3];
+    for (unsigned d = 0; d < tiling->dimensions; d++) {
+        size_t group_size = tiling->group_size[d];
+        int64_t most =
+            (int64_t)smaller(smaller(place->limits.group_counts[d], MOST_ITEMS_ALONG) * group_size,
+                             MOST_ITEMS_ALONG);
+        while (bounds.count[d] > most) {
+            struct bounds tile = bounds;
+            tile.count[d] = most;
+            TRY(submit_tiles(tiling, tile));
+            bounds.first[d] += most;
+            bounds.count[d] -= most;
+        }
+        size[d] = groups_for((size_t)bounds.count[d], group_size) * group_size;
+    }
+    TRY(place_status(place,
+                     urKernelSetArgValue(tiling->kernel->handle, tiling->bounds_index,
+                                         sizeof bounds, NULL, &bounds),
+                     "passing the range"));
+    return kernel_submit(place, tiling->kernel, tiling->dimensions, size,
+                         tiling->runtime_chooses ? NULL : tiling->group_size, false);
+}
+
+static yoke_status_t submit(const yoke_place_t *place, const struct kernel *kernel,
+                            const struct recipe *recipe, const struct bounds *bounds,
+                            size_t items) {
+    struct tiling tiling = {place, kernel, 0, recipe->dimensions, {1, 1, 1}, false};
+    if (place_is_cpu(place)) {
+        tiling.runtime_chooses = items >= FEW_TURNS * (size_t)place->info.compute_units;
+    } else {
+        shape_group(place, bounds, recipe->dimensions, kernel_loop_group_size(place, kernel),
+                    tiling.group_size);
+    }
+    TRY(kernel_set_arguments(place, kernel, recipe->call, &tiling.bounds_index));
+    return submit_tiles(&tiling, *bounds);
+}
+
+yoke_status_t yoke_for_each_(const yoke_call_t_ *call, const yoke_range_t_ *ranges,
+                             unsigned dimensions) {
+    yoke_place_t *place = yoke_here();
+    struct recipe recipe = {.call = call, .ranges = ranges, .dimensions = dimensions};
+    struct bounds bounds;
+    size_t items;
+    TRY(source_blame(call, check_reductions(&recipe)));
+    TRY(source_blame(call, measure(&recipe, &bounds, &items)));
+    TRY(source_blame(call, place_start(place)));
+    if (items == 0) {
+        return recipe.reductions > 0 ? place_wait(place) : YOKE_OK;
+    }
+    if (recipe.reductions > 0) {
+        return reduction_run(place, &recipe, &bounds, items);
+    }
+    const struct kernel *kernel;
+    TRY(kernel_acquire(place, &recipe, &kernel));
+    return kernel_release(place, &recipe, submit(place, kernel, &recipe, &bounds, items));
+}

@@ -1,0 +1,65 @@
+// A place's state. The struct lives as long as the process, so that a closed place is known as
+// closed; the runtime's objects live while it is held.
+#ifndef YOKE_SPACES_PLACE_H
+#define YOKE_SPACES_PLACE_H
+
+#include "spaces/choice.h"
+#include "spaces/error.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <yoke/places.h>
+
+struct device_limits {
+    size_t group_sizes[3];
+    size_t group_counts[3];
+    uint64_t local_bytes;
+    bool has_pinned_memory;
+    bool touches_system_memory;
+};
+
+struct yoke_place {
+    yoke_place_t *_Atomic next; // All places are on a list that starts at the host.
+    size_t opens;               // These two are guarded by the lock in place.c.
+    size_t holds;               // Opens, entries and allocations.
+
+    // Fixed while is_started is set.
+    atomic_bool is_started;
+    const struct listed_device *device;
+    yoke_place_info_t info;
+    struct device_limits limits;
+    char name[256];
+
+    atomic_size_t loop_group_size;
+
+    pthread_mutex_t build_lock;  // Keeps threads from compiling one kernel side by side.
+    pthread_mutex_t launch_lock; // Guards the table, and a kernel's arguments until its launch.
+    struct kernel **kernels;     // By a site's slot.
+    size_t kernel_slots;
+
+    pthread_mutex_t reduction_lock; // Guards the partial results, from a launch to their reading.
+    void *partials;                 // Pinned memory where there is any, and else device memory.
+    void *partials_on_host;
+    size_t partials_size;
+};
+
+// Makes the handles usable. Only the host can be without them while it is held.
+yoke_status_t place_start(yoke_place_t *place);
+
+// False when the place is closed.
+bool place_hold(yoke_place_t *place);
+void place_drop(yoke_place_t *place);
+
+// For a place that the caller holds.
+yoke_status_t place_wait(yoke_place_t *place);
+
+static inline yoke_status_t place_status(const yoke_place_t *place, ur_result_t result,
+                                         const char *action) {
+    return runtime_status(place->info.adapter, result, action);
+}
+
+static inline bool place_is_cpu(const yoke_place_t *place) {
+    return place->device->type == UR_DEVICE_TYPE_CPU;
+}
+
+#endif

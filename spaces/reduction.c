@@ -1,0 +1,136 @@
+#include "spaces/reduction.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Enough items on each of a GPU's compute units to hide the latency of its memory.
+#define ITEMS_FOR_COMPUTE_UNIT 2048
+#define CELL_SIZE sizeof(uint64_t)
+
+void reduction_free_partials(yoke_place_t *place) {
+    if (place->partials_on_host != place->partials) {
+        free(place->partials_on_host);
+    }
+    if (place->partials) {
+        urUSMFree(place->info.context, place->partials);
+    }
+    place->partials = place->partials_on_host = NULL;
+    place->partials_size = 0;
+}
+
+static yoke_status_t reserve_partials(yoke_place_t *place, size_t size) {
+    if (size <= place->partials_size) {
+        return YOKE_OK;
+    }
+    reduction_free_partials(place);
+    const yoke_place_info_t *info = &place->info;
+    bool is_pinned = place->limits.has_pinned_memory;
+    ur_result_t result =
+        is_pinned
+            ? urUSMHostAlloc(info->context, NULL, NULL, size, &place->partials)
+            : urUSMDeviceAlloc(info->context, info->device, NULL, NULL, size, &place->partials);
+    TRY(place_status(place, result, "allocating a reduction's partial results"));
+    place->partials_on_host = is_pinned ? place->partials : malloc(size);
+    if (!place->partials_on_host) {
+        return fail_out_of_memory();
+    }
+    place->partials_size = size;
+    return YOKE_OK;
+}
+
+static yoke_status_t submit(yoke_place_t *place, const struct kernel *kernel,
+                            const struct recipe *recipe, const struct bounds *bounds, size_t items,
+                            size_t *groups) {
+    size_t cells_size = recipe->reductions * CELL_SIZE;
+    size_t group_size = 1;
+    size_t most_groups = place->info.compute_units;
+    if (!place_is_cpu(place)) {
+        // Drivers keep some local memory for themselves.
+        group_size = smaller(kernel_loop_group_size(place, kernel),
+                             place->limits.local_bytes / 2 / cells_size);
+        most_groups *= groups_for(ITEMS_FOR_COMPUTE_UNIT, group_size);
+    }
+    *groups = smaller(groups_for(items, group_size), most_groups);
+    TRY(reserve_partials(place, most_groups * cells_size));
+
+    uint32_t index;
+    TRY(kernel_set_arguments(place, kernel, recipe->call, &index));
+    ur_kernel_handle_t handle = kernel->handle;
+    const char *action = "passing the reduction";
+    TRY(place_status(place, urKernelSetArgValue(handle, index, sizeof *bounds, NULL, bounds),
+                     action));
+    TRY(place_status(place, urKernelSetArgPointer(handle, index + 1, NULL, place->partials),
+                     action));
+    if (!place_is_cpu(place)) {
+        TRY(place_status(
+            place, urKernelSetArgLocal(handle, index + 2, group_size * cells_size, NULL), action));
+    }
+    return kernel_submit(place, kernel, 1, &(size_t){*groups * group_size}, &group_size, false);
+}
+
+// Signed sums wrap, as they do on a device.
+#define DEFINE_FOLD(name, type, sum_type)                                                          \
+    static void name(const yoke_argument_t *argument, const char *cell, size_t count,              \
+                     size_t pitch) {                                                               \
+        type result;                                                                               \
+        memcpy(&result, argument->value, sizeof result);                                           \
+        for (yoke_role_t_ role = argument->role; count > 0; count--, cell += pitch) {              \
+            type partial;                                                                          \
+            memcpy(&partial, cell, sizeof partial);                                                \
+            if (role == YOKE_ROLE_SUM_) {                                                          \
+                result = (type)((sum_type)result + (sum_type)partial);                             \
+            } else if (role == YOKE_ROLE_MIN_ ? partial < result : partial > result) {             \
+                result = partial;                                                                  \
+            }                                                                                      \
+        }                                                                                          \
+        memcpy((void *)argument->value, &result, sizeof result);                                   \
+    }
+DEFINE_FOLD(fold_int32, int32_t, uint32_t)
+DEFINE_FOLD(fold_uint32, uint32_t, uint32_t)
+DEFINE_FOLD(fold_int64, int64_t, uint64_t)
+DEFINE_FOLD(fold_uint64, uint64_t, uint64_t)
+DEFINE_FOLD(fold_float, float, float)
+DEFINE_FOLD(fold_double, double, double)
+
+static void (*const folds[])(const yoke_argument_t *, const char *, size_t, size_t) = {
+    [YOKE_INT32] = fold_int32,   [YOKE_UINT32] = fold_uint32, [YOKE_INT64] = fold_int64,
+    [YOKE_UINT64] = fold_uint64, [YOKE_FLOAT] = fold_float,   [YOKE_DOUBLE] = fold_double,
+};
+
+static yoke_status_t collect(yoke_place_t *place, const struct recipe *recipe, size_t groups) {
+    size_t pitch = recipe->reductions * CELL_SIZE;
+    if (place->partials_on_host == place->partials) {
+        TRY(place_wait(place));
+    } else {
+        TRY(place_status(place,
+                         urEnqueueUSMMemcpy(place->info.queue, true, place->partials_on_host,
+                                            place->partials, groups * pitch, 0, NULL, NULL),
+                         "reading a reduction's partial results"));
+    }
+    const char *cell = place->partials_on_host;
+    for (size_t i = 0; i < recipe->call->argument_count; i++) {
+        const yoke_argument_t *argument = &recipe->call->arguments[i];
+        if (is_reduction(argument)) {
+            folds[argument->scalar](argument, cell, groups, pitch);
+            cell += CELL_SIZE;
+        }
+    }
+    return YOKE_OK;
+}
+
+static yoke_status_t run_alone(yoke_place_t *place, const struct recipe *recipe,
+                               const struct bounds *bounds, size_t items) {
+    const struct kernel *kernel;
+    size_t groups = 0;
+    TRY(kernel_acquire(place, recipe, &kernel));
+    TRY(kernel_release(place, recipe, submit(place, kernel, recipe, bounds, items, &groups)));
+    return source_blame(recipe->call, collect(place, recipe, groups));
+}
+
+yoke_status_t reduction_run(yoke_place_t *place, const struct recipe *recipe,
+                            const struct bounds *bounds, size_t items) {
+    pthread_mutex_lock(&place->reduction_lock);
+    yoke_status_t status = run_alone(place, recipe, bounds, items);
+    pthread_mutex_unlock(&place->reduction_lock);
+    return status;
+}

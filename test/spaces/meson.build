@@ -1,0 +1,85 @@
+spaces_test = executable(
+  'spaces_test',
+  'blocks.c',
+  'launches.c',
+  'loops.c',
+  'main.c',
+  'memory.c',
+  'places.c',
+  dependencies: [yoke_dep, cmocka_dep],
+  link_args: own_loader_link_args,
+)
+
+spaces_cache = {'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_cache'}
+on_pocl = [files('../opencl/with-driver'), 'pocl']
+pocl_env = {'ONEAPI_DEVICE_SELECTOR': 'opencl:*'}
+coherent = {'YOKE_SIM_PAGEABLE_ACCESS': '2'}
+
+# For each run: the unified-memory mode that it must find, its variables, and what it runs under.
+spaces_runs = {
+  'host': {'mode': 'coherent', 'env': {'ONEAPI_DEVICE_SELECTOR': 'native_cpu:*'}},
+  # A GPU that reaches pageable memory by faults, as an H100 on x86 does, is not coherent.
+  'cuda_auto': {'mode': 'off', 'env': stand_in_env['cuda'] + {'YOKE_SIM_PAGEABLE_ACCESS': '1'}},
+  'cuda_coherent': {'mode': 'coherent', 'env': stand_in_env['cuda'] + coherent},
+  'cuda_off': {'mode': 'off', 'env': stand_in_env['cuda'] + coherent + {'YOKE_UNIFIED_MEMORY': 'off'}},
+  'cuda_emulate': {
+    'mode': 'emulated',
+    'env': stand_in_env['cuda'] + {'YOKE_UNIFIED_MEMORY': 'emulate'},
+  },
+  'hip_coherent': {'mode': 'coherent', 'env': stand_in_env['hip7'] + coherent},
+  'opencl': {'mode': 'off', 'env': pocl_env, 'under': on_pocl},
+  'opencl_coarse_grain': {
+    'mode': 'off',
+    'env': pocl_env + {'YOKE_OPENCL_FINE_GRAIN': 'off', 'YOKE_UNIFIED_MEMORY': 'emulate'},
+    'under': on_pocl,
+    'suite': 'slow',
+  },
+  'level_zero': {
+    'mode': 'off',
+    'env': level_zero_env,
+    'under': [files('../level_zero/checked.py'), '--threads', '--leaks', level_zero_test_driver],
+    'library_suite': 'slow',
+  },
+}
+
+foreach name, run : spaces_runs
+  suite = run.get('suite', 'spaces')
+  foreach what, command : {
+    'library': [spaces_test],
+    'examples': [
+      files('examples.sh'),
+      spaces_examples['saxpy'],
+      spaces_examples['heat'],
+      spaces_examples['conjugate_gradient'],
+    ],
+  }
+    test(
+      '@0@_@1@'.format(what, name),
+      find_program('env'),
+      args: [run.get('under', []), command],
+      env: spaces_cache + run['env'] + {'YOKE_TEST_UNIFIED_MEMORY': run['mode']},
+      depends: [adapter_libraries, stand_in_targets],
+      suite: run.get(what + '_suite', suite),
+      timeout: 300,
+    )
+  endforeach
+endforeach
+
+test(
+  'simulated',
+  executable(
+    'simulated',
+    'simulated.c',
+    dependencies: [yoke_dep, cmocka_dep, system_deps],
+    link_args: own_loader_link_args,
+  ),
+  env: stand_in_env['cuda'] + coherent + {
+    'ONEAPI_DEVICE_SELECTOR': 'cuda:*;native_cpu:*',
+    'YOKE_MEMORY_CACHE': '0',
+    'YOKE_SIM_DEVICES': '4',
+    'YOKE_SIM_MEMORY_MIB': '64',
+  },
+  depends: [adapter_libraries, stand_in_targets],
+  suite: 'spaces',
+  timeout: 120,
+)

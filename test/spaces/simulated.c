@@ -1,0 +1,168 @@
+// What only the simulated CUDA driver can show. It has four coherent devices of 64 MiB here.
+#include "test/drivers/cuda/control.h"
+#include "test/spaces/harness.h"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+static const struct simulator_control *simulator;
+
+static struct simulator_census census(void) {
+    struct simulator_census counted;
+    simulator->census(&counted);
+    return counted;
+}
+
+static yoke_place_t *enter_in_mode(const char *selector, const char *mode) {
+    setenv("YOKE_UNIFIED_MEMORY", mode, 1);
+    yoke_place_t *place = yoke_open(selector);
+    assert_ok(yoke_enter(place));
+    return place;
+}
+
+static void leave_and_close(yoke_place_t *place) {
+    assert_ok(yoke_leave());
+    assert_ok(yoke_close(place));
+}
+
+static void assert_best_is(const char *selector, const char *expected) {
+    yoke_place_t *place = must(yoke_open(selector));
+    assert_string_equal(yoke_place_info(place)->selector, expected);
+    assert_ok(yoke_close(place));
+}
+
+// First, while no device has been used.
+TEST(a_rank_touches_only_its_own_device) {
+    setenv("SLURM_LOCALID", "1", 1);
+    setenv("OMPI_COMM_WORLD_LOCAL_RANK", "6", 1);
+    yoke_place_t *place = enter_in_mode(NULL, "off");
+    assert_ok(yoke_free(must(yoke_calloc(YOKE_DEVICE, 1, 8))));
+    assert_ok(yoke_free(must(yoke_calloc(YOKE_PINNED, 1, 8))));
+    for (int i = 0; i < 4; i++) {
+        assert_int_equal(census().has_context[i], i == 2);
+    }
+    leave_and_close(place);
+
+    assert_best_is("cuda:3", "cuda:3");
+    unsetenv("OMPI_COMM_WORLD_LOCAL_RANK");
+    assert_best_is("gpu", "cuda:1");
+    setenv("SLURM_LOCALID", "first", 1);
+    assert_refused("SLURM_LOCALID", !yoke_open(NULL));
+    unsetenv("SLURM_LOCALID");
+    assert_best_is("", "cuda:0");
+    assert_best_is("cpu", "native_cpu:0");
+}
+
+TEST(each_mode_allocates_advises_and_frees_in_its_own_way) {
+    static const struct {
+        const char *setting;
+        uint64_t device, managed, advice;
+    } modes[] = {{"off", 1, 0, 0}, {" Emulate ", 0, 1, 1}, {"auto", 0, 0, 1}};
+    for (size_t i = 0; i < 3; i++) {
+        yoke_place_t *place = enter_in_mode("cuda:0", modes[i].setting);
+        uint64_t advice = simulator->calls("cuMemAdvise");
+        assert_ok(yoke_free(must(yoke_alloc(YOKE_DEVICE, 0))));
+        assert_int_equal(simulator->calls("cuMemAdvise"), advice);
+
+        uint64_t device = simulator->calls("cuMemAlloc_v2");
+        uint64_t managed = simulator->calls("cuMemAllocManaged");
+        uint64_t frees = simulator->calls("cuMemFree_v2");
+        void *memory = must(yoke_alloc(YOKE_DEVICE, 1 << 20));
+        assert_int_equal(simulator->calls("cuMemAlloc_v2") - device, modes[i].device);
+        assert_int_equal(simulator->calls("cuMemAllocManaged") - managed, modes[i].managed);
+        assert_int_equal(simulator->calls("cuMemAdvise") - advice, modes[i].advice);
+        assert_ok(yoke_free(memory));
+        assert_int_equal(simulator->calls("cuMemFree_v2") - frees,
+                         modes[i].device + modes[i].managed);
+        if (here()->unified_memory == YOKE_UNIFIED_COHERENT) {
+            assert_int_equal(msync(memory, 1, MS_ASYNC), -1);
+        }
+        leave_and_close(place);
+    }
+    setenv("YOKE_UNIFIED_MEMORY", "on", 1);
+    assert_refused("YOKE_UNIFIED_MEMORY is \"on\"", !yoke_open("cuda:0"));
+}
+
+TEST(a_full_device_leaves_the_old_memory) {
+    yoke_place_t *place = enter_in_mode("cuda:0", "off");
+    char *memory = must(yoke_alloc(YOKE_DEVICE, 40 << 20));
+    char found[5];
+    assert_ok(yoke_copy(memory + 100, "kept", sizeof found));
+    assert_refused("CUDA_ERROR_OUT_OF_MEMORY", !yoke_realloc(memory, 41 << 20));
+    assert_int_equal(yoke_error_status(), UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
+    assert_ok(yoke_copy(found, memory + 100, sizeof found));
+    assert_string_equal(found, "kept");
+    assert_ok(yoke_free(memory));
+    leave_and_close(place);
+}
+
+static yoke_status_t count_up(int32_t *cells, size_t count) {
+    return yoke_for_each((i, count), (cells), cells[i] = (int32_t)i);
+}
+
+TEST(copies_cross_devices_and_memory_keeps_its_place_open) {
+    const size_t width = 2000;
+    const size_t height = 1200;
+    yoke_block_t first;
+    yoke_block_t whole;
+    yoke_block_t part;
+    yoke_place_t *place = enter_in_mode("cuda:0", "off");
+    assert_ok(yoke_block_create(&first, YOKE_DEVICE, int32_t, width, height));
+    assert_ok(count_up(first.view.data, width * height));
+    leave_and_close(place);
+    assert_refused("has been closed", yoke_close(place));
+
+    yoke_place_t *other = enter_in_mode("cuda:1", "off");
+    assert_false(yoke_can_touch(other, first.view.data));
+    yoke_view_t slice;
+    assert_ok(yoke_view_slice(&slice, first.view, 0, 3, width));
+    assert_ok(yoke_block_clone(&whole, YOKE_DEVICE, first.view));
+    assert_ok(yoke_block_clone(&part, YOKE_DEVICE, slice));
+    int64_t right = 0;
+    assert_ok(
+        yoke_for_each_2d((i, width - 3), (j, height),
+                         (YOKE_VIEW(int32_t, whole), YOKE_VIEW(int32_t, part), YOKE_SUM(right)),
+                         right += yoke_at(whole, i + 3, j) == i + 3 + 2000 * j &&
+                                  yoke_at(part, i, j) == i + 3 + 2000 * j));
+    assert_int_equal(right, (width - 3) * height);
+    assert_ok(yoke_block_destroy(&first));
+    assert_ok(yoke_block_destroy(&whole));
+    assert_ok(yoke_block_destroy(&part));
+    leave_and_close(other);
+    assert_refused("cuda:0 has been closed", yoke_enter(place));
+    assert_int_equal(census().modules, 0);
+}
+
+TEST(a_site_remembers_its_kernel_in_each_place) {
+    yoke_place_t *places[] = {enter_in_mode("cuda:0", "auto"), yoke_host()};
+    int32_t *cells = must(yoke_alloc(YOKE_DEVICE, 100 * sizeof *cells));
+    uint64_t loads = simulator->calls("cuModuleLoad");
+    for (int i = 0; i < 10; i++) {
+        cells[99] = 0;
+        assert_ok(yoke_enter(places[i % 2]));
+        assert_ok(count_up(cells, 100));
+        assert_ok(yoke_leave());
+        assert_ok(yoke_copy(cells, cells, 4));
+        assert_int_equal(cells[99], 99);
+    }
+    assert_int_equal(simulator->calls("cuModuleLoad") - loads, 1);
+
+    // System memory that went back to the system under a kernel would crash it.
+    for (int i = 0; i < 20; i++) {
+        assert_ok(count_up(cells, 100));
+    }
+    assert_ok(yoke_free(cells));
+    leave_and_close(places[0]);
+}
+
+int main(void) {
+    simulator = dlsym(must(dlopen("libcuda.so.1", RTLD_NOW)), SIMULATOR_CONTROL_SYMBOL);
+    const struct CMUnitTest simulated[] = {
+        cmocka_unit_test(a_rank_touches_only_its_own_device),
+        cmocka_unit_test(each_mode_allocates_advises_and_frees_in_its_own_way),
+        cmocka_unit_test(a_full_device_leaves_the_old_memory),
+        cmocka_unit_test(copies_cross_devices_and_memory_keeps_its_place_open),
+        cmocka_unit_test(a_site_remembers_its_kernel_in_each_place),
+    };
+    return simulator ? cmocka_run_group_tests(simulated, NULL, NULL) : 1;
+}
