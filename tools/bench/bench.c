@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct command *const benchmarks[] = {&overhead_command, &layers_command};
+static const struct command *const benchmarks[] = {&overhead_command, &kernels_command,
+                                                   &layers_command};
 
 const struct inventory_device *bench_pick_device(const struct inventory *inventory) {
     const struct inventory_device *best = NULL;
@@ -87,6 +88,7 @@ const struct command bench_command = {
             "Benchmarks:\n"
             "  overhead   What launches, allocations, copies and fills cost.\n"
             "  layers     What validation and tracing add to a call.\n"
+            "  kernels    The Basic kernels of the RAJA Performance Suite, as libyoke's loops.\n"
             "\n"
             "Examples:\n"
             "  yoke bench overhead --device cuda:0\n"

@@ -7,6 +7,7 @@
 #include "tools/inventory.h"
 
 extern const struct command layers_command;
+extern const struct command kernels_command;
 extern const struct command overhead_command;
 
 // A selected GPU if there is one, or else any selected device, or null.

@@ -20,9 +20,21 @@ ur_result_t openmp_load(const char *source, void **library) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)getpid(), file);
     const char *compiler = setting_text(SETTING_YOKE_HOST_CC);
-    const char *command[] = {
-        compiler, "-O3", "-march=native", "-fopenmp", "-shared", "-fPIC", "-o", path, "-x",
-        "c",      "-",   "-lm",           NULL};
+    const char *command[] = {compiler,
+                             "-O3",
+                             "-march=native",
+                             "-fno-math-errno",
+                             "-fno-trapping-math",
+                             "-fopenmp",
+                             "-shared",
+                             "-fPIC",
+                             "-o",
+                             path,
+                             "-x",
+                             "c",
+                             "-",
+                             "-lm",
+                             NULL};
     const struct text input = {.data = (char *)source, .size = strlen(source)};
     struct text messages = {0};
     *library =

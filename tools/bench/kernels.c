@@ -1,0 +1,364 @@
+// `yoke bench kernels`.
+#include "tools/bench/bench.h"
+#include "tools/bench/kernels_suite.h"
+#include "tools/bench/rounds.h"
+#include "tools/inventory.h"
+#include "tools/selection.h"
+#include "util/clock.h"
+#include "util/numbers.h"
+#include "util/span.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_SIZE ((size_t)1 << 31)
+#define MAX_REPETITIONS 1000000
+#define MAX_BLOCK 1024
+#define TURN_SECONDS 0.02
+// The order of a sum, and fused multiplication, differ between variants.
+#define CHECKSUM_TOLERANCE 1e-9
+// Lets the threads of the variant before stop spinning.
+#define PAUSE_MICROSECONDS 15000
+
+struct plan {
+    const char *selector;
+    const char *csv_path;
+    bool as_json;
+    bool is_wanted[KERNEL_COUNT];
+    size_t size;
+    size_t repetitions; // 0 for as many as fill a turn.
+    size_t rounds;
+    size_t block;
+};
+
+// Variants that take turns on the same arrays. Where there are two, the first is the baseline.
+struct field {
+    const char *device;
+    yoke_place_t *place; // Null for the sequential variant.
+    struct variant variants[2];
+    size_t count;
+};
+
+struct trial {
+    struct variant *variant;
+    struct problem *problem;
+    size_t repetitions;
+    bool pauses;
+    double checksum;
+};
+
+static const char *const columns[] = {"kernel", "device",        "variant",      "size",
+                                      "reps",   "block",         "microseconds", "spread_percent",
+                                      "ratio",  "gb_per_second", "checksum",     "check"};
+
+static ur_result_t time_runs(const struct trial *trial, size_t repetitions, double *seconds) {
+    uint64_t start = clock_now();
+    TRY(trial->variant->run(trial->variant, trial->problem, repetitions));
+    *seconds = (double)(clock_now() - start) * 1e-9 / (double)repetitions;
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t take_turn(void *state, double *seconds) {
+    const struct trial *trial = state;
+    if (trial->pauses) {
+        usleep(PAUSE_MICROSECONDS);
+        TRY(time_runs(trial, divide_up(trial->repetitions, 8), seconds));
+    }
+    return time_runs(trial, trial->repetitions, seconds);
+}
+
+static ur_result_t count_repetitions(const struct trial *trial, size_t *repetitions) {
+    double seconds;
+    *repetitions = 1;
+    TRY(time_runs(trial, 1, &seconds));
+    while (seconds * (double)*repetitions < TURN_SECONDS / 2 && *repetitions < MAX_REPETITIONS) {
+        *repetitions = (size_t)fmin(ceil(TURN_SECONDS / seconds), MAX_REPETITIONS);
+        TRY(time_runs(trial, *repetitions, &seconds));
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t measure(const struct plan *plan, const struct field *field, struct trial *trials,
+                           struct entrant *entrants) {
+    for (size_t i = 0; i < field->count; i++) {
+        TRY(problem_reset(trials[i].problem, !field->place));
+        TRY(trials[i].variant->run(trials[i].variant, trials[i].problem, 1));
+        TRY(problem_checksum(trials[i].problem, !field->place, &trials[i].checksum));
+    }
+    size_t repetitions = plan->repetitions;
+    if (repetitions == 0) {
+        TRY(count_repetitions(&trials[0], &repetitions));
+    }
+    for (size_t i = 0; i < field->count; i++) {
+        trials[i].repetitions = repetitions;
+        trials[i].pauses = field->place == yoke_host() && field->count > 1;
+        entrants[i] = (struct entrant){.take_turn = take_turn, .state = &trials[i]};
+    }
+    // The sequential variant is slow, and nobody's baseline.
+    return rounds_run(entrants, field->count, field->place ? plan->rounds : 1);
+}
+
+static bool add_row(struct table *table, const struct field *field, const struct trial *trial,
+                    const struct entrant *entrant, double expected) {
+    const struct problem *problem = trial->problem;
+    const struct kernel_facts *facts = &kernel_facts[problem->kernel];
+    double bytes = (double)problem->n * facts->bytes;
+    bool matches = fabs(trial->checksum - expected) <= CHECKSUM_TOLERANCE * fabs(expected);
+    char checksum[32];
+    snprintf(checksum, sizeof checksum, "%.10e", trial->checksum);
+    table_add_text(table, facts->name);
+    table_add_text(table, field->device);
+    table_add_text(table, trial->variant->name);
+    table_add_number(table, (double)problem->n, 0);
+    table_add_number(table, (double)trial->repetitions, 0);
+    table_add_number(table, trial->variant->block > 0 ? (double)trial->variant->block : NAN, 0);
+    table_add_number(table, entrant->median * 1e6, 3);
+    table_add_number(table, field->place ? entrant->spread * 100 : NAN, 1);
+    table_add_number(table, field->count > 1 ? entrant->ratio : NAN, 3);
+    table_add_number(table, bytes > 0 ? bytes / entrant->median * 1e-9 : NAN, 1);
+    table_add_text(table, checksum);
+    table_add_text(table, matches ? "ok" : "MISMATCH");
+    if (!matches) {
+        command_complain(&kernels_command, "%s by %s on %s has the checksum %s, not %.10e",
+                         facts->name, trial->variant->name, field->device, checksum, expected);
+    }
+    return matches;
+}
+
+// The sequential variant sets `expected`.
+static bool time_kernel(const struct plan *plan, struct field *field, enum kernel kernel,
+                        double *expected, struct table *table) {
+    struct problem problem;
+    struct trial trials[] = {{.variant = &field->variants[0], .problem = &problem},
+                             {.variant = &field->variants[1], .problem = &problem}};
+    struct entrant entrants[COUNT_OF(trials)];
+    yoke_enter(field->place ? field->place : yoke_host());
+    bool is_measured = problem_init(&problem, kernel, plan->size) == UR_RESULT_SUCCESS &&
+                       measure(plan, field, trials, entrants) == UR_RESULT_SUCCESS;
+    if (!is_measured) {
+        command_complain(&kernels_command, "%s on %s: %s", kernel_facts[kernel].name, field->device,
+                         error_last()->message);
+    } else if (!field->place) {
+        *expected = trials[0].checksum;
+    }
+    bool succeeded = is_measured;
+    for (size_t i = 0; is_measured && i < field->count; i++) {
+        succeeded &= add_row(table, field, &trials[i], &entrants[i], *expected);
+    }
+    problem_finish(&problem);
+    yoke_leave();
+    return succeeded;
+}
+
+static void close_variant(struct variant *variant) {
+    if (variant->close) {
+        variant->close(variant);
+    }
+}
+
+static ur_result_t open_field(const struct plan *plan, const char *device, struct field *field) {
+    *field = (struct field){.device = device, .place = yoke_open(device)};
+    TRY(library_status(yoke_enter(field->place)));
+    bool is_cuda = strncmp(device, "cuda:", strlen("cuda:")) == 0;
+    if (is_cuda || field->place == yoke_host()) {
+        if ((is_cuda ? variant_open_cuda(field->variants, plan->block)
+                     : variant_open_openmp(field->variants)) == UR_RESULT_SUCCESS) {
+            field->count++;
+        } else {
+            command_complain(&kernels_command, "%s has no baseline: %s", device,
+                             error_last()->message);
+            close_variant(field->variants);
+        }
+    }
+    ur_result_t result = variant_open_yoke(&field->variants[field->count++], plan->block);
+    yoke_leave();
+    return result;
+}
+
+static void close_field(struct field *field) {
+    for (size_t i = 0; i < field->count; i++) {
+        close_variant(&field->variants[i]);
+    }
+    yoke_close(field->place);
+}
+
+// Adds a field for each device that opens. False when some device did not.
+static bool open_fields(const struct plan *plan, const struct inventory *inventory,
+                        struct text *fields, struct table *table) {
+    bool succeeded = true;
+    for (size_t i = 0; i < inventory->adapter_count; i++) {
+        for (size_t j = 0; j < inventory->adapters[i].device_count; j++) {
+            const struct inventory_device *device = &inventory->adapters[i].devices[j];
+            struct field field;
+            if (!device->selected) {
+                continue;
+            }
+            if (open_field(plan, device->selector, &field) != UR_RESULT_SUCCESS) {
+                command_complain(&kernels_command, "%s: %s", device->selector,
+                                 error_last()->message);
+                close_field(&field);
+                succeeded = false;
+                continue;
+            }
+            char line[1024];
+            snprintf(line, sizeof line, "%s, %u compute units, through %s", device->name,
+                     yoke_place_info(field.place)->compute_units,
+                     inventory->adapters[i].path ? inventory->adapters[i].path : "its adapter");
+            table_add_note(table, device->selector, line);
+            text_append(fields, &field, sizeof field);
+        }
+    }
+    return succeeded && !fields->failed;
+}
+
+static bool time_all(const struct plan *plan, const struct inventory *inventory) {
+    struct table table = {.columns = columns, .column_count = COUNT_OF(columns)};
+    struct field sequential = {.device = "host", .count = 1};
+    struct text fields = {0};
+    variant_open_sequential(sequential.variants);
+    bool succeeded = open_fields(plan, inventory, &fields, &table);
+    for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        double expected = NAN;
+        if (!plan->is_wanted[kernel]) {
+            continue;
+        }
+        if (isatty(STDERR_FILENO)) {
+            fprintf(stderr, "\033[K%s\r", kernel_facts[kernel].name);
+        }
+        if (!time_kernel(plan, &sequential, kernel, &expected, &table)) {
+            succeeded = false;
+            continue;
+        }
+        TEXT_FOR_EACH(struct field, field, &fields) {
+            succeeded &= time_kernel(plan, field, kernel, &expected, &table);
+        }
+    }
+    fputs(isatty(STDERR_FILENO) ? "\033[K" : "", stderr);
+    succeeded &= bench_report(&kernels_command, &table, plan->as_json, plan->csv_path);
+    TEXT_FOR_EACH(struct field, field, &fields) {
+        close_field(field);
+    }
+    text_finish(&fields);
+    table_finish(&table);
+    return succeeded;
+}
+
+static bool read_kernels(const char *names, struct plan *plan) {
+    struct span rest = span_of(names);
+    do {
+        struct span name = span_take(&rest, ",");
+        enum kernel kernel = 0;
+        while (kernel < KERNEL_COUNT && !span_is(name, kernel_facts[kernel].name)) {
+            kernel++;
+        }
+        if (kernel == KERNEL_COUNT) {
+            command_complain(&kernels_command, "there is no kernel \"%.*s\"", SPAN_FORMAT(name));
+            return false;
+        }
+        plan->is_wanted[kernel] = true;
+    } while (rest.length > 0);
+    return true;
+}
+
+static bool read_option(int letter, struct plan *plan) {
+    const struct command *command = &kernels_command;
+    switch (letter) {
+    case 'd':
+        plan->selector = optarg;
+        return true;
+    case 'c':
+        plan->csv_path = optarg;
+        return true;
+    case 'j':
+        plan->as_json = true;
+        return true;
+    case 'k':
+        return read_kernels(optarg, plan);
+    case 's':
+        return bench_read_count(command, "--size", optarg, MAX_SIZE, &plan->size);
+    case 'p':
+        return bench_read_count(command, "--reps", optarg, MAX_REPETITIONS, &plan->repetitions);
+    case 'r':
+        return bench_read_count(command, "--rounds", optarg, MAX_ROUNDS, &plan->rounds);
+    default:
+        return bench_read_count(command, "--block", optarg, MAX_BLOCK, &plan->block);
+    }
+}
+
+static bool read_plan(int count, char **arguments, struct plan *plan) {
+    static const struct option options[] = {
+        {"device", required_argument, NULL, 'd'}, {"kernel", required_argument, NULL, 'k'},
+        {"size", required_argument, NULL, 's'},   {"reps", required_argument, NULL, 'p'},
+        {"rounds", required_argument, NULL, 'r'}, {"block", required_argument, NULL, 'b'},
+        {"csv", required_argument, NULL, 'c'},    {"json", no_argument, NULL, 'j'},
+        {"help", no_argument, NULL, 'h'},         {0},
+    };
+    for (int letter;
+         (letter = command_next_option(&kernels_command, count, arguments, options)) != -1;) {
+        if (!read_option(letter, plan)) {
+            return false;
+        }
+    }
+    if (optind < count) {
+        command_complain(&kernels_command, "unexpected argument %s", arguments[optind]);
+        return false;
+    }
+    if (!memchr(plan->is_wanted, true, sizeof plan->is_wanted)) {
+        memset(plan->is_wanted, true, sizeof plan->is_wanted);
+    }
+    return true;
+}
+
+static int run_kernels(int count, char **arguments) {
+    struct plan plan = {.size = 1000000, .rounds = 11, .block = 256};
+    if (!read_plan(count, arguments, &plan)) {
+        return command_suggest_help(&kernels_command);
+    }
+    if (plan.selector && !selection_apply(&kernels_command, plan.selector)) {
+        return EXIT_FAILURE;
+    }
+    struct inventory inventory;
+    bool has_device =
+        inventory_init(&inventory) == UR_RESULT_SUCCESS && inventory.selected_count > 0;
+    if (!has_device) {
+        command_complain(&kernels_command, "there is no device; 'yoke info' says why");
+    }
+    bool succeeded = has_device && time_all(&plan, &inventory);
+    inventory_finish(&inventory);
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct command kernels_command = {
+    .name = "bench kernels",
+    .help =
+        "Usage: yoke bench kernels [OPTIONS...]\n"
+        "\n"
+        "Times the Basic kernels of the RAJA Performance Suite in sequential C, and as libyoke's\n"
+        "loops on each device, in turns with OpenMP on the host and hand-written CUDA on NVIDIA's\n"
+        "GPUs. A ratio is to that baseline. The block is the threads in a block, where a variant\n"
+        "has blocks. Every checksum must match the sequential one.\n"
+        "\n"
+        "Kernels: DAXPY, DAXPY_ATOMIC, IF_QUAD, INIT3, INIT_VIEW1D, INIT_VIEW1D_OFFSET, "
+        "MULADDSUB,\n"
+        "NESTED_INIT, PI_ATOMIC, REDUCE3_INT, TRAP_INT.\n"
+        "\n"
+        "Options:\n"
+        "  --device SELECTOR   The devices, as for 'yoke run'. The default is all.\n"
+        "  --kernel NAMES      Only these kernels, separated by commas.\n"
+        "  --size NUMBER       The elements (default 1e6). Up to 40 bytes each are allocated.\n"
+        "  --reps NUMBER       The runs in a turn. The default is as many as take 20 ms.\n"
+        "  --rounds NUMBER     How many turns each variant gets (default 11).\n"
+        "  --block NUMBER      The threads in a block on a GPU (default 256).\n"
+        "  --csv FILE          Also write the table to FILE.\n"
+        "  --json              Print JSON.\n"
+        "  -h, --help          Print this help.\n"
+        "\n"
+        "Examples:\n"
+        "  yoke bench kernels --device 'cuda:0;host'\n"
+        "  yoke bench kernels --kernel daxpy,trap_int --size 1e8 --block 512 --csv out.csv\n"
+        "\n"
+        "The status is 1 when something fails or a checksum differs, and 2 for bad usage.\n",
+    .run = run_kernels,
+};
