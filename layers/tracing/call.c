@@ -6,10 +6,10 @@
 #include "layers/tracing/kernels.h"
 #include "layers/tracing/log_lines.h"
 #include "layers/tracing/queues.h"
+#include "layers/tracing/quick_clock.h"
 #include "layers/tracing/summary.h"
 #include "layers/tracing/timeline.h"
 #include "layers/tracing/xpti.h"
-#include "util/clock.h"
 
 static bool times_devices(const struct call *call) {
     return call->mode == TRACE_SUMMARY || call->mode == TRACE_TIMELINE;
@@ -36,7 +36,7 @@ void call_begin(struct call *call, ur_function_t function, void *params) {
         disguise_before(call);
         allocations_before(call);
     }
-    call->begin = clock_now();
+    call->begin = quick_clock_now();
 }
 
 void call_begin_command(struct call *call, ur_function_t function, void *params,
@@ -46,11 +46,11 @@ void call_begin_command(struct call *call, ur_function_t function, void *params,
         allocations_before(call);
         queues_before_command(call, queue, event_argument);
     }
-    call->begin = clock_now();
+    call->begin = quick_clock_now();
 }
 
 ur_result_t call_end(struct call *call, ur_result_t result) {
-    call->end = clock_now();
+    call->end = quick_clock_now();
     call->result = result;
     if (call->mode != TRACE_OFF) {
         kernels_after(call);

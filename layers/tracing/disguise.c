@@ -71,17 +71,21 @@ static void hide_event_reference(struct call *call) {
 // Some adapters count each event among the references to its queue and its context. Only releasing
 // the layer's events gives their true answer, at the price of the times of unfinished commands.
 static void drop_counted_events(struct queue *queue) {
-    queue_collect(queue);
-    if (queue->count == 0) {
+    ur_queue_handle_t handle = (ur_queue_handle_t)queue->entry.handle;
+    if (queue->references == 0) {
+        queue_let_go(queue);
         return;
     }
     uint32_t count = 0;
-    if (queue->references > 0) {
-        tracing.next->Queue.pfnGetInfo((ur_queue_handle_t)queue->entry.handle,
-                                       UR_QUEUE_INFO_REFERENCE_COUNT, sizeof count, &count, NULL);
+    tracing.next->Queue.pfnGetInfo(handle, UR_QUEUE_INFO_REFERENCE_COUNT, sizeof count, &count,
+                                   NULL);
+    if (count == queue->references) {
+        return;
     }
-    if (queue->references == 0 || count != queue->references) {
-        queue_let_go(queue);
+    queue_let_go(queue);
+    // Intel's OpenCL driver holds a queue's last event itself, until another command follows.
+    if (atomic_exchange(&queue->last_event_is_own, false)) {
+        tracing.next->Enqueue.pfnEventsWait(handle, 0, NULL, NULL);
     }
 }
 
@@ -106,7 +110,7 @@ static void hide_from_context(const ur_context_get_info_params_t *params) {
         return;
     }
     for (struct queue *queue = queues_next(NULL); queue; queue = queues_next(queue)) {
-        if (queue->count > 0 && queue->context == *params->phContext) {
+        if (queue->context == *params->phContext) {
             drop_counted_events(queue);
         }
     }

@@ -20,6 +20,7 @@ tracing_library = static_library(
   'print.c',
   'queue.c',
   'queues.c',
+  'quick_clock.c',
   'stage.c',
   'summary.c',
   'thread.c',

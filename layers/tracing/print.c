@@ -137,6 +137,10 @@ static void print_plain(struct printer *printer, uint16_t index, const void *val
     case PRINT_ENUM:
         print_enum(text, index, read_number(value, type->size));
         break;
+    case PRINT_VERSION:
+        text_format(text, "%" PRIu64 ".%" PRIu64, UR_MAJOR_VERSION(read_number(value, type->size)),
+                    UR_MINOR_VERSION(read_number(value, type->size)));
+        break;
     case PRINT_FLAGS:
         print_flags(text, type, (uint32_t)read_number(value, type->size));
         break;

@@ -20,6 +20,7 @@ enum print_kind {
     PRINT_HANDLE,
     PRINT_CALLBACK,
     PRINT_ENUM,
+    PRINT_VERSION,
     PRINT_FLAGS,
     PRINT_STRUCT,
     PRINT_UNION,
@@ -60,6 +61,7 @@ struct print_function {
     uint32_t name; // 0 where no function has this number.
     uint16_t first;
     uint8_t count;
+    uint8_t name_length;
 };
 
 extern const char print_names[];

@@ -25,6 +25,7 @@ struct queue {
     bool is_timed;
     ur_queue_flags_t flipped_flags; // Where the adapter's queue differs from the one asked for.
     _Atomic uint32_t references;    // The client's.
+    atomic_bool last_event_is_own;
 
     // Recursive, because an event's callback may enqueue. It guards what follows.
     _Alignas(128) pthread_mutex_t lock;

@@ -62,6 +62,7 @@ static void add_queue(ur_queue_handle_t handle, ur_context_handle_t context,
     queue->is_timed = flags & UR_QUEUE_FLAG_PROFILING_ENABLE;
     queue->flipped_flags = flags ^ asked_flags;
     queue->references = 1;
+    queue->last_event_is_own = false;
     queue->clock_matched = 0;
     queue->lacks_clock = false;
     text_finish(&queue->tracks);
@@ -182,6 +183,7 @@ static void after_command(struct call *call) {
     }
     const struct thread *thread = thread_current();
     last_used = call->queue;
+    atomic_store_explicit(&call->queue->last_event_is_own, is_own, memory_order_relaxed);
     queue_add(call->queue,
               &(struct command){event, thread ? thread->id : 0, call->begin, work_of(call)});
 }

@@ -25,8 +25,9 @@ struct thread {
     unsigned timeline;       // The one that `stage` is in, counting from 1.
     unsigned named_timeline; // The one that has this thread's name.
     struct stage stage;
-    char call_opening[64]; // What every call of this thread starts with in a timeline.
+    char call_opening[80]; // A call's event, as far as the millisecond in which it starts.
     size_t call_opening_size;
+    uint64_t opening_millisecond;
 
     struct spin_lock work_lock;
     void *work_totals; // The summary's tree.

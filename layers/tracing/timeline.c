@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -57,15 +56,19 @@ static char *put_microseconds(char *place, uint64_t nanoseconds) {
     return put_three_digits(place + 1, (uint32_t)(nanoseconds % 1000));
 }
 
-// Adds an event as far as its time.
-static void open_event(struct text *text, char phase, unsigned track, uint64_t time) {
-    char event[LONGEST_CALL];
-    char *place = PUT(event, "{\"ph\":\"");
+static char *put_opening(char *place, char phase, unsigned track) {
+    place = PUT(place, "{\"ph\":\"");
     *place++ = phase;
     place = put_number(PUT(place, "\",\"pid\":"), (uint64_t)process);
     place = put_number(PUT(place, ",\"tid\":"), track);
-    place = put_microseconds(PUT(place, ",\"ts\":"), time - tracing.origin);
-    text_append(text, event, (size_t)(place - event));
+    return PUT(place, ",\"ts\":");
+}
+
+// Adds an event as far as its time.
+static void open_event(struct text *text, char phase, unsigned track, uint64_t time) {
+    char event[LONGEST_CALL];
+    char *end = put_microseconds(put_opening(event, phase, track), time - tracing.origin);
+    text_append(text, event, (size_t)(end - event));
 }
 
 // Takes `name`.
@@ -124,9 +127,7 @@ __attribute__((noinline)) static void introduce(struct thread *thread) {
     }
     thread->timeline = timeline_number;
     thread->named_timeline = timeline_number;
-    thread->call_opening_size =
-        (size_t)snprintf(thread->call_opening, sizeof thread->call_opening,
-                         "{\"ph\":\"X\",\"pid\":%d,\"tid\":%d,\"ts\":", process, thread->id);
+    thread->opening_millisecond = 0;
     char own_name[16] = "";
     pthread_getname_np(pthread_self(), own_name, sizeof own_name);
     struct text name = {0};
@@ -143,17 +144,33 @@ static struct thread *writing_thread(void) {
     return thread;
 }
 
+static char *put_call_opening(char *place, struct thread *thread, uint64_t time) {
+    uint64_t millisecond = time / 1000000;
+    if (millisecond != thread->opening_millisecond || millisecond == 0) {
+        char *end = put_opening(thread->call_opening, 'X', (unsigned)thread->id);
+        end = millisecond > 0 ? put_number(end, millisecond) : end;
+        thread->call_opening_size = (size_t)(end - thread->call_opening);
+        thread->opening_millisecond = millisecond;
+    }
+    memcpy(place, thread->call_opening, sizeof thread->call_opening);
+    place += thread->call_opening_size;
+    if (millisecond == 0) {
+        return put_microseconds(place, time);
+    }
+    uint32_t rest = (uint32_t)(time % 1000000);
+    return put_three_digits(PUT(put_three_digits(place, rest / 1000), "."), rest % 1000);
+}
+
 void timeline_add_call(const struct call *call) {
     struct thread *thread = writing_thread();
     if (!thread) {
         return;
     }
-    const struct print_function *function = &print_functions[call->function];
     char event[LONGEST_CALL];
-    memcpy(event, thread->call_opening, sizeof thread->call_opening);
-    char *place = put_microseconds(event + thread->call_opening_size, call->begin - tracing.origin);
+    char *place = put_call_opening(event, thread, call->begin - tracing.origin);
     place = put_microseconds(PUT(place, ",\"dur\":"), call->end - call->begin);
-    place = stpcpy(PUT(place, ",\"name\":\""), print_names + function->name);
+    place = mempcpy(PUT(place, ",\"name\":\""), print_function_name(call->function),
+                    print_functions[call->function].name_length);
     if (call->result == UR_RESULT_SUCCESS) {
         place = PUT(place, "\"},\n");
         stage_add(&thread->stage, event, (size_t)(place - event));

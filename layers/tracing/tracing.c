@@ -5,6 +5,7 @@
 #include "layers/tracing/log_lines.h"
 #include "layers/tracing/output.h"
 #include "layers/tracing/queues.h"
+#include "layers/tracing/quick_clock.h"
 #include "layers/tracing/summary.h"
 #include "layers/tracing/timeline.h"
 #include "layers/tracing/xpti.h"
@@ -35,6 +36,7 @@ static void start_trace(void) {
     }
     if (tracing.origin == 0) {
         tracing.origin = clock_now();
+        quick_clock_start();
         pthread_atfork(NULL, NULL, leave_trace_to_parent);
     }
     enum output_opening opening = output_open(&request);

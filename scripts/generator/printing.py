@@ -79,6 +79,7 @@ class PrintTables:
         self.functions = {
             function.enumerator: initializer(
                 name=self.name(function.name),
+                name_length=len(function.name),
                 first=self.add_members(function.params),
                 count=len(function.params),
             )
@@ -98,6 +99,7 @@ class PrintTables:
             **dict.fromkeys(api.handles, "HANDLE"),
             **dict.fromkeys(api.callbacks, "CALLBACK"),
             **dict.fromkeys(api.enums, "ENUM"),
+            "ur_api_version_t": "VERSION",
             **dict.fromkeys(api.flag_sets, "FLAGS"),
             **{name: struct.keyword.upper() for name, struct in api.structs.items()},
         }

@@ -1,1 +1,2 @@
 subdir('validation')
+subdir('tracing')

@@ -1,0 +1,189 @@
+// A program to be traced: client SCENARIO [COUNT]. It uses the first device of the first adapter.
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <ur_api.h>
+
+#define BYTES ((size_t)1 << 20)
+#define CHECK(call) check(call, #call)
+
+static ur_adapter_handle_t adapter;
+static ur_device_handle_t device;
+static ur_context_handle_t context;
+static long count = 1;
+
+static void check(ur_result_t result, const char *call) {
+    if (result != UR_RESULT_SUCCESS) {
+        printf("%s gave %d\n", call, (int)result);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static void open_device(void) {
+    ur_platform_handle_t platform = NULL;
+    CHECK(urLoaderInit(0, NULL));
+    CHECK(urAdapterGet(1, &adapter, NULL));
+    CHECK(urPlatformGet(adapter, 1, &platform, NULL));
+    CHECK(urDeviceGet(platform, UR_DEVICE_TYPE_ALL, 1, &device, NULL));
+    CHECK(urContextCreate(1, &device, NULL, &context));
+}
+
+static void close_device(void) {
+    CHECK(urContextRelease(context));
+    CHECK(urAdapterRelease(adapter));
+    CHECK(urLoaderTearDown());
+}
+
+static ur_queue_handle_t make_queue(ur_queue_flags_t flags) {
+    ur_queue_properties_t properties = {UR_STRUCTURE_TYPE_QUEUE_PROPERTIES, NULL, flags};
+    ur_queue_handle_t queue = NULL;
+    CHECK(urQueueCreate(context, device, flags ? &properties : NULL, &queue));
+    return queue;
+}
+
+static void query(void) {
+    for (long i = 0; i < count; i++) {
+        ur_device_type_t type;
+        CHECK(urDeviceGetInfo(device, UR_DEVICE_INFO_TYPE, sizeof type, &type, NULL));
+    }
+}
+
+static void copy(void) {
+    static char host[BYTES];
+    ur_queue_handle_t queue = make_queue(0);
+    void *first = NULL;
+    void *second = NULL;
+    CHECK(urUSMDeviceAlloc(context, device, NULL, NULL, BYTES, &first));
+    CHECK(urUSMDeviceAlloc(context, device, NULL, NULL, 2 * BYTES, &second));
+    CHECK(urEnqueueUSMFill(queue, second, sizeof(float), &(float){1.5F}, BYTES, 0, NULL, NULL));
+    CHECK(urEnqueueUSMMemcpy(queue, false, first, host, BYTES, 0, NULL, NULL));
+    CHECK(urEnqueueUSMMemcpy(queue, false, first, host, BYTES, 0, NULL, NULL));
+    CHECK(
+        urEnqueueUSMMemcpy(queue, false, (char *)second + BYTES, first, BYTES / 2, 0, NULL, NULL));
+    CHECK(urEnqueueUSMMemcpy(queue, true, host, second, BYTES / 4, 0, NULL, NULL));
+    CHECK(urQueueFinish(queue));
+    CHECK(urUSMFree(context, second));
+    CHECK(urUSMFree(context, first));
+    CHECK(urUSMHostAlloc(context, NULL, NULL, BYTES, &first));
+    CHECK(urUSMFree(context, first));
+    CHECK(urQueueRelease(queue));
+}
+
+// Prints what timing a queue could give away.
+static void introspect(ur_queue_flags_t asked) {
+    ur_queue_handle_t queue = make_queue(asked);
+    ur_event_handle_t event = NULL;
+    CHECK(urEnqueueEventsWait(queue, 0, NULL, NULL));
+    CHECK(urEnqueueEventsWait(queue, 0, NULL, &event));
+    CHECK(urEventWait(1, &event));
+    uint32_t flags = 0;
+    uint32_t counts[3] = {0};
+    uint64_t time = 0;
+    CHECK(urEnqueueEventsWait(queue, 0, NULL, NULL));
+    CHECK(urQueueGetInfo(queue, UR_QUEUE_INFO_FLAGS, sizeof flags, &flags, NULL));
+    CHECK(urQueueGetInfo(queue, UR_QUEUE_INFO_REFERENCE_COUNT, sizeof *counts, &counts[0], NULL));
+    CHECK(urEnqueueEventsWait(queue, 0, NULL, NULL));
+    CHECK(urContextGetInfo(context, UR_CONTEXT_INFO_REFERENCE_COUNT, sizeof *counts, &counts[1],
+                           NULL));
+    ur_event_handle_t fresh = NULL;
+    CHECK(urEnqueueEventsWait(queue, 0, NULL, &fresh));
+    CHECK(urEventGetInfo(fresh, UR_EVENT_INFO_REFERENCE_COUNT, sizeof *counts, &counts[2], NULL));
+    CHECK(urQueueFinish(queue));
+    CHECK(urQueueRelease(queue));
+    ur_result_t profiling =
+        urEventGetProfilingInfo(event, UR_PROFILING_INFO_COMMAND_END, sizeof time, &time, NULL);
+    printf("flags %u; references %u, %u, %u; profiling %d, %s\n", flags, counts[0], counts[1],
+           counts[2], (int)profiling, time ? "a time" : "no time");
+    CHECK(urEventRelease(fresh));
+    CHECK(urEventRelease(event));
+}
+
+static void *mark(void *unused) {
+    ur_queue_handle_t queue = make_queue(0);
+    for (long i = 0; i < count; i++) {
+        CHECK(urEnqueueEventsWait(queue, 0, NULL, NULL));
+    }
+    CHECK(urQueueFinish(queue));
+    CHECK(urQueueRelease(queue));
+    return unused;
+}
+
+static void run_threads(void) {
+    for (int round = 0; round < 2; round++) {
+        pthread_t threads[2];
+        for (int i = 0; i < 2; i++) {
+            pthread_create(&threads[i], NULL, mark, NULL);
+        }
+        for (int i = 0; i < 2; i++) {
+            pthread_join(threads[i], NULL);
+        }
+    }
+}
+
+static void refuse(void) {
+    // Neither may be read: the call fails, so the first is never written and the second not used.
+    size_t *unmapped = (size_t *)8;
+    printf("%d\n", (int)urDeviceGetInfo(NULL, UR_DEVICE_INFO_NAME, 64, unmapped, unmapped));
+}
+
+static void fork_and_query(void) {
+    query();
+    if (fork() == 0) {
+        urDeviceRetain(device);
+        exit(EXIT_SUCCESS);
+    }
+    wait(NULL);
+    query();
+}
+
+static void report_memory(void) {
+    query();
+    mark(NULL);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("%ld\n", usage.ru_maxrss);
+}
+
+int main(int argument_count, char **arguments) {
+    const char *scenario = argument_count > 1 ? arguments[1] : "";
+    count = argument_count > 2 ? strtol(arguments[2], NULL, 10) : 1;
+    open_device();
+    if (strcmp(scenario, "query") == 0) {
+        query();
+    } else if (strcmp(scenario, "copy") == 0) {
+        copy();
+    } else if (strcmp(scenario, "introspect") == 0) {
+        introspect(0);
+        introspect(UR_QUEUE_FLAG_PROFILING_ENABLE);
+    } else if (strcmp(scenario, "threads") == 0) {
+        run_threads();
+    } else if (strcmp(scenario, "refuse") == 0) {
+        refuse();
+    } else if (strcmp(scenario, "fork") == 0) {
+        fork_and_query();
+    } else if (strcmp(scenario, "memory") == 0) {
+        report_memory();
+    } else if (strcmp(scenario, "twice") == 0) {
+        query();
+        close_device();
+        open_device();
+        query();
+    } else if (strcmp(scenario, "crash") == 0) {
+        copy();
+        query();
+        raise(SIGKILL);
+    } else if (strcmp(scenario, "leave") == 0) {
+        static char host[2][BYTES];
+        CHECK(urEnqueueUSMMemcpy(make_queue(0), true, host[0], host[1], BYTES, 0, NULL, NULL));
+        return EXIT_SUCCESS;
+    } else {
+        return EXIT_FAILURE;
+    }
+    close_device();
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,141 @@
+"""What each way of tracing shows."""
+
+import json
+import os
+import re
+import unittest
+
+from support import YOKE, run
+from traces import CLIENT, PROGRAMS, Event, TraceTest, read_timeline, slices, summary_row
+
+ODD_NAME = b'a"b\\c\n\x01\xff\xc3\xa9'
+ODD_TEXT = 'a"b\\c\n\x01\xff\xe9'
+
+
+class Lines(TraceTest):
+    def test_either_switch_is_enough(self) -> None:
+        line = (
+            r"   ---> urDeviceGetInfo\n   <--- urDeviceGetInfo\(.hDevice = 0x\w+, "
+            r".propName = UR_DEVICE_INFO_TYPE, .propSize = 4, "
+            r".pPropValue = 0x\w+ \(UR_DEVICE_TYPE_CPU\), .pPropSizeRet = nullptr\) "
+            r"-> UR_RESULT_SUCCESS;\n"
+        )
+        self.assertRegex(self.client_run("query", UR_ENABLE_LAYERS="UR_LAYER_TRACING").stderr, line)
+        self.assertRegex(self.client_run("query", UR_LOG_TRACING="output:stdout").stdout, line)
+
+    def test_silence(self) -> None:
+        self.assertEqual(self.client_run("query").stderr, "")
+        quiet = self.client_run("query", UR_ENABLE_LAYERS="tracing", UR_LOG_TRACING="level:error")
+        self.assertEqual(quiet.stderr, "")
+
+    def test_outputs_of_a_failed_call_are_not_read(self) -> None:
+        shown = ".pPropValue = 0x8, .pPropSizeRet = 0x8) -> UR_RESULT_ERROR_INVALID_NULL_HANDLE"
+        self.expect(self.client_run("refuse", UR_ENABLE_LAYERS="tracing"), 0, shown)
+        self.expect(self.client_run("refuse", YOKE_TRACE="calls"), 0, shown)
+
+    def test_the_layers_own_arguments_are_not_shown(self) -> None:
+        lines = self.client_run("copy", UR_ENABLE_LAYERS="tracing", YOKE_TRACE="summary").stderr
+        self.assertRegex(lines, r"urQueueCreate\(.* .pProperties = nullptr")
+        self.assertRegex(lines, r"urEnqueueUSMFill\(.* .phEvent = nullptr")
+
+
+class Modes(TraceTest):
+    def odd(self, mode: str, name: bytes, *arguments: str) -> str:
+        program = PROGRAMS / "odd_adapter"
+        result = run(program, os.fsdecode(name), *arguments, YOKE_TRACE=f"{mode}:{self.file}")
+        self.expect(result, 0)
+        return self.file.read_text("utf-8")
+
+    def odd_kernels(self, name: bytes, *arguments: str) -> list[Event]:
+        self.odd("timeline", name, *arguments)
+        return [event for event in read_timeline(self.file) if event.get("cat") == "kernel"]
+
+    def test_calls(self) -> None:
+        heading, _, *lines = self.odd("calls", ODD_NAME).splitlines()
+        self.assertRegex(heading, r"^# yoke-trace format=1 mode=calls .* pid=\d+ host=")
+        self.assertEqual(len(lines), 9)
+        for line in lines:
+            self.assertRegex(line, r"^\d+\.\d{6} \d+ +\d+\.\d{3} ur\w+\(.* -> UR_RESULT_SUCCESS$")
+        (name,) = re.findall(r'.hKernel = 0x200 \((".*")\)', lines[-1])
+        self.assertEqual(json.loads(name), ODD_TEXT)
+        self.assertIn(".pGlobalWorkSize = {64, 32}, .pLocalWorkSize = {16, 4}", lines[-1])
+        self.assertRegex(
+            lines[-1], r"with {0: \w+ = -7, 1: \w+ = 2.5, 2: unset, 3: bytes 61 62 63}"
+        )
+
+    def test_summary_of_kernels(self) -> None:
+        summary = self.odd("summary", b"blur")
+        row = ["2", "4000.000", "2000000.000", "2000000.000", "16x4"]
+        self.assertEqual(summary_row(summary, "blur"), row)
+        self.assertIn("no device times: 2\n", summary)
+
+    def test_summary_of_copies(self) -> None:
+        self.check_summary_of_copies()
+
+    def test_timeline_of_copies(self) -> None:
+        self.check_timeline_of_copies()
+
+    def test_failures(self) -> None:
+        self.assertEqual(summary_row(self.trace("summary", "refuse"), "urDeviceGetInfo")[4], "1")
+        (call,) = (event for event in self.timeline("refuse") if event["name"] == "urDeviceGetInfo")
+        self.assertEqual(call["args"], {"result": "UR_RESULT_ERROR_INVALID_NULL_HANDLE"})
+
+    def test_any_name_stays_text(self) -> None:
+        self.assertEqual(self.odd_kernels(ODD_NAME)[0]["name"], ODD_TEXT)
+        for length in (5000, 100000):
+            self.assertEqual(self.odd_kernels(b"k" * length)[1]["name"], "k" * length)
+
+    def test_device_times_are_on_the_hosts_clock(self) -> None:
+        for arguments in ((), ("no-clock",)):
+            first, second = self.odd_kernels(b"blur", *arguments)
+            events = read_timeline(self.file)
+            self.check_tracks_and_arrows(events)
+            call = next(event for event in events if event["name"] == "urEnqueueKernelLaunch")
+            self.assertAlmostEqual(first["ts"] - call["ts"], 5000, delta=call["dur"] + 100)
+            self.assertEqual((first["dur"], second["dur"]), (2e6, 2e6))
+            self.assertEqual(first["args"], {"global": "64x32", "group": "16x4"})
+            self.assertEqual(events[-1]["args"], {"untimed": 2})
+
+    def test_threads(self) -> None:
+        events = self.timeline("threads", "1000")
+        self.check_tracks_and_arrows(events)
+        self.assertEqual(slices(events)["EventsWait"], 4000)
+        self.assertEqual(len({event["tid"] for event in events if event["ph"] == "s"}), 4)
+        summary = self.trace("summary", "threads", "1000")
+        self.assertEqual(summary_row(summary, "urEnqueueEventsWait")[0], "4000")
+        self.assertEqual(summary_row(summary, "EventsWait")[0], "4000")
+
+    def test_the_program_sees_no_difference(self) -> None:
+        self.check_no_difference()
+
+    def test_validation_behind_it_sees_no_mistake(self) -> None:
+        self.assertEqual(slices(self.timeline("copy", YOKE_VALIDATE="1"))["fill device"], 1)
+
+    def test_exit_without_teardown(self) -> None:
+        self.check_exit_without_teardown()
+
+    def test_memory_is_bounded(self) -> None:
+        for mode in ("summary", "timeline"):
+            few, many = (
+                self.client_run(
+                    "memory",
+                    count,
+                    YOKE_TRACE=f"{mode}:/dev/null",
+                    ASAN_OPTIONS="quarantine_size_mb=0",
+                )
+                for count in ("20000", "300000")
+            )
+            self.assertLess(int(many.stdout) - int(few.stdout), 16384, "KiB")
+
+    def test_switches(self) -> None:
+        for value in (" Summary ", "1"):
+            self.expect(self.client_run("query", YOKE_TRACE=value), 0, "mode=summary")
+        self.assertEqual(self.client_run("query", YOKE_TRACE="off").stderr, "")
+        self.expect(self.client_run("query", YOKE_TRACE="flame"), 0, "YOKE_TRACE", '"flame"')
+        self.expect(run(YOKE, "run", "--trace", CLIENT, "query", **self.adapter), 0, "mode=summary")
+        self.expect(run(YOKE, "run", "--trace=calls", CLIENT, "query", **self.adapter), 0, "=calls")
+        self.expect(run(YOKE, "run", "--trace=flame", CLIENT), 2, '"flame"', "timeline")
+
+
+if __name__ == "__main__":
+    unittest.main()
