@@ -33,7 +33,10 @@ def tests_that_expect_refusals() -> set[str]:
 
 def client(*steps: str, **variables: str | Path) -> Result:
     # What the client leaks is meant.
-    fixed = {"UR_ADAPTERS_FORCE_LOAD": HOST, "LSAN_OPTIONS": "detect_leaks=0"}
+    fixed: dict[str, str | Path] = {
+        "UR_ADAPTERS_FORCE_LOAD": HOST,
+        "LSAN_OPTIONS": "detect_leaks=0",
+    }
     return run(CLIENT, *steps, **(fixed | variables))
 
 
