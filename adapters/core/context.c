@@ -82,12 +82,16 @@ ur_result_t core_context_create(uint32_t device_count, const ur_device_handle_t 
     }
     pthread_mutex_init(&context->lock, NULL);
     retirement_init(&context->retirement);
-    memory_init(&context->memory);
     list_init(&context->deleters);
+    result = memory_init(context);
 
     pthread_mutex_lock(&registry_lock);
     list_append(&contexts, &context->registration);
     pthread_mutex_unlock(&registry_lock);
+    if (result != UR_RESULT_SUCCESS) {
+        context_drop(context);
+        return result;
+    }
     *handle = context;
     return UR_RESULT_SUCCESS;
 }

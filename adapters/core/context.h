@@ -16,6 +16,8 @@ struct member {
     ur_device_handle_t device;
     atomic_bool in_use;             // It has had a queue or memory, so using it costs nothing more.
     _Atomic(struct lane *) errands; // For copies that belong to no queue; made on first use.
+    ur_usm_pool_handle_t default_pool;
+    _Atomic(ur_usm_pool_handle_t) current_pool; // For stream-ordered allocation.
 };
 
 struct ur_context_handle_t_ {

@@ -1,88 +1,38 @@
-#include "adapters/core/memory.h"
-
-#include "adapters/core/context.h"
+// Allocating and freeing: from and to a pool's cache where that is possible.
+#include "adapters/core/allocation.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
 
-// One block of the backend's. It is in the map from the time it is made until it is given back, so
-// reuse costs no change to the map, and freed memory that Yoke still holds is known as freed.
-struct allocation {
-    struct range range;
-    struct memory_block block;
-    ur_device_handle_t device; // Null for host memory.
-    struct cache_entry entry;
-    struct retiree retiree;
-    bool advised;
-
-    bool live;
-    enum memory_owner owner;
-    char *start; // What was handed out: aligned, and within the block.
-    size_t size;
-};
-
-void memory_init(struct memory *memory) {
-    memory_cache_init(&memory->cache);
+ur_result_t memory_init(ur_context_handle_t context) {
+    struct memory *memory = &context->memory;
     memory->limit = setting_number(SETTING_YOKE_MEMORY_CACHE);
-}
-
-static struct allocation *find(ur_context_handle_t context, const void *address) {
-    struct range *range = range_map_find(&context->memory.blocks, address);
-    return range ? CONTAINER_OF(range, struct allocation, range) : NULL;
-}
-
-static void count_as_free(struct allocation *allocation, bool is_free) {
-    if (allocation->block.type == UR_USM_TYPE_DEVICE) {
-        size_t size = allocation->block.size;
-        atomic_fetch_add_explicit(&allocation->device->cached_bytes, is_free ? size : -size,
-                                  memory_order_relaxed);
+    list_init(&memory->pools);
+    memory->host_pool = usm_pool_create_default(context, NULL);
+    bool is_whole = memory->host_pool && address_table_init(&memory->starts);
+    for (uint32_t i = 0; i < context->member_count && is_whole; i++) {
+        struct member *member = &context->members[i];
+        member->default_pool = usm_pool_create_default(context, member->device);
+        member->current_pool = member->default_pool;
+        is_whole = member->default_pool != NULL;
     }
-}
-
-// Called with the lock taken, and lets go of it meanwhile: a driver's free may wait for the device.
-static void give_back(ur_context_handle_t context, struct allocation *allocation) {
-    range_map_remove(&context->memory.blocks, &allocation->range);
-    pthread_mutex_unlock(&context->lock);
-    if (!allocation->live) {
-        count_as_free(allocation, false);
-    }
-    backend_free(context->backend, &allocation->block);
-    free(allocation);
-    pthread_mutex_lock(&context->lock);
-}
-
-static void trim_cache(ur_context_handle_t context, size_t limit) {
-    struct memory *memory = &context->memory;
-    while (memory->cache.bytes > 0 && memory->cache.bytes + memory->retired_bytes > limit) {
-        struct cache_entry *oldest = memory_cache_take_oldest(&memory->cache);
-        give_back(context, CONTAINER_OF(oldest, struct allocation, entry));
-    }
-}
-
-void memory_finish(ur_context_handle_t context) {
-    pthread_mutex_lock(&context->lock);
-    for (struct range *range; (range = range_map_any(&context->memory.blocks));) {
-        give_back(context, CONTAINER_OF(range, struct allocation, range));
-    }
-    pthread_mutex_unlock(&context->lock);
-    memory_cache_finish(&context->memory.cache);
-}
-
-// With the lock taken, for a freed block that no work uses.
-static void shelve(ur_context_handle_t context, struct allocation *allocation) {
-    struct memory *memory = &context->memory;
-    if (allocation->advised || allocation->block.size > memory->limit ||
-        !memory_cache_put(&memory->cache, &allocation->entry)) {
-        give_back(context, allocation);
-    }
-    trim_cache(context, memory->limit);
+    return is_whole ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
 static void end_retirement(ur_context_handle_t context, struct retiree *retiree) {
     struct allocation *allocation = CONTAINER_OF(retiree, struct allocation, retiree);
     pthread_mutex_lock(&context->lock);
-    context->memory.retired_bytes -= allocation->block.size;
-    shelve(context, allocation);
+    allocation->is_retiree =
+        !allocation->live && allocation->must_retire_again && retire_if_busy(context, retiree);
+    allocation->must_retire_again = false;
+    if (!allocation->live && !allocation->is_retiree) {
+        if (allocation->entry.claimant) {
+            memory_cache_remove(&allocation->pool->in_flight, &allocation->entry);
+            allocation->entry.claimant = NULL;
+        }
+        context->memory.retired_bytes -= allocation->block.size;
+        allocation_shelve(context, allocation);
+    }
     pthread_mutex_unlock(&context->lock);
 }
 
@@ -94,87 +44,195 @@ static void give_back_all_free(ur_context_handle_t context) {
         retire_collect(context, RETIRE_WAIT);
     }
     pthread_mutex_lock(&context->lock);
-    trim_cache(context, 0);
+    memory_trim_all(context);
     pthread_mutex_unlock(&context->lock);
 }
 
-static void *hand_out(struct allocation *allocation, const struct memory_request *request) {
+bool memory_make_room(ur_result_t result) {
+    bool ran_out = result == UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
+                   result == UR_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    if (ran_out) {
+        context_visit_all(give_back_all_free);
+    }
+    return ran_out;
+}
+
+// A request with its pool chosen and its size rounded.
+struct need {
+    const struct memory_request *request;
+    struct member *member;
+    ur_usm_pool_handle_t pool;
+    uint32_t shelf;
+    size_t block_size;
+};
+
+static ur_result_t check_maximum(const struct need *need) {
+    ur_usm_pool_handle_t pool = need->pool;
+    size_t size = need->request->size;
+    if (pool->maximum_size == 0 || range_fits(pool->used.current, size, pool->maximum_size)) {
+        return UR_RESULT_SUCCESS;
+    }
+    ur_result_t code = need->request->type == UR_USM_TYPE_HOST
+                           ? UR_RESULT_ERROR_OUT_OF_HOST_MEMORY
+                           : UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+    return fail(code, "%zu bytes do not fit in a pool that has %zu of at most %zu in use", size,
+                pool->used.current, pool->maximum_size);
+}
+
+static void *hand_out(ur_context_handle_t context, struct allocation *allocation,
+                      const struct memory_request *request) {
     size_t address = allocation->range.start;
     size_t padding = align_up(address, size_max(request->alignment, 1)) - address;
+    char *start = (char *)allocation->block.pointer + padding;
+    if (start != allocation->start.address) {
+        address_table_remove(&context->memory.starts, &allocation->start);
+        allocation->start.address = start;
+        address_table_insert(&context->memory.starts, &allocation->start);
+    }
     allocation->live = true;
     allocation->owner = request->owner;
-    allocation->start = (char *)allocation->block.pointer + padding;
     allocation->size = request->size;
-    return allocation->start;
+    usage_add(&allocation->pool->used, request->size);
+    return start;
 }
 
-static uint32_t shelf_for(const struct memory_request *request) {
-    if (request->type == UR_USM_TYPE_HOST) {
-        return 0;
+static struct cache_entry *take_freed(struct memory *memory, const struct need *need) {
+    const struct lane *lane = need->request->lane;
+    struct cache_entry *entry;
+    if (lane &&
+        (entry = memory_cache_take(&need->pool->in_flight, need->shelf, need->block_size, lane))) {
+        entry->claimant = NULL;
+        memory->retired_bytes -= entry->size;
+    } else if ((entry =
+                    memory_cache_take(&need->pool->cache, need->shelf, need->block_size, NULL))) {
+        memory->cached_bytes -= entry->size;
     }
-    return 1 + 2 * request->member + (request->type == UR_USM_TYPE_SHARED);
+    return entry;
 }
 
-static void *reuse(ur_context_handle_t context, const struct memory_request *request, size_t size) {
-    void *pointer = NULL;
+// Leaves the pointer null when no freed block serves.
+static ur_result_t reuse(ur_context_handle_t context, const struct need *need, void **pointer) {
     pthread_mutex_lock(&context->lock);
-    struct cache_entry *entry = memory_cache_take(&context->memory.cache, shelf_for(request), size);
+    ur_result_t result = check_maximum(need);
+    struct cache_entry *entry =
+        result == UR_RESULT_SUCCESS ? take_freed(&context->memory, need) : NULL;
     if (entry) {
         struct allocation *allocation = CONTAINER_OF(entry, struct allocation, entry);
-        count_as_free(allocation, false);
-        pointer = hand_out(allocation, request);
+        allocation_count_as_free(allocation, false);
+        *pointer = hand_out(context, allocation, need->request);
     }
     pthread_mutex_unlock(&context->lock);
-    return pointer;
-}
-
-static ur_result_t allocate_block(ur_context_handle_t context, struct memory_block *block) {
-    ur_result_t result = backend_allocate(context->backend, block);
-    if (result == UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
-        result == UR_RESULT_ERROR_OUT_OF_HOST_MEMORY) {
-        context_visit_all(give_back_all_free);
-        result = backend_allocate(context->backend, block);
-    }
     return result;
 }
 
-static ur_result_t allocate_new(ur_context_handle_t context, const struct memory_request *request,
-                                struct member *member, size_t size, void **pointer) {
-    struct memory_block block = {
-        .type = request->type, .device = member->device->facts.device, .size = size};
-    member->in_use = true;
-    TRY(allocate_block(context, &block));
+// Whether pending work holds so many freed blocks that a new one should wait for them.
+static bool is_too_much_retired(ur_context_handle_t context, const struct need *need) {
+    ur_usm_pool_handle_t pool = need->pool;
+    pthread_mutex_lock(&context->lock);
+    size_t retired = context->memory.retired_bytes;
+    size_t held = pool->reserved.current - pool->cache.bytes;
+    bool is_pool_full =
+        pool->maximum_size > 0 && !range_fits(held, need->block_size, pool->maximum_size);
+    bool is_over_bound = retired > context->memory.limit && held > pool->threshold;
+    pthread_mutex_unlock(&context->lock);
+    return is_over_bound || (is_pool_full && retired > 0);
+}
 
-    struct allocation *allocation = malloc(sizeof *allocation);
-    bool recorded = false;
-    if (allocation) {
-        *allocation = (struct allocation){
-            .range = {.start = (uintptr_t)block.pointer, .size = size},
-            .block = block,
-            .device = request->type == UR_USM_TYPE_HOST ? NULL : member->device,
-            .entry = {.shelf = shelf_for(request), .size = size},
-            .retiree.end = end_retirement,
-        };
-        void *start = hand_out(allocation, request);
-        pthread_mutex_lock(&context->lock);
-        recorded = range_map_insert(&context->memory.blocks, &allocation->range);
-        pthread_mutex_unlock(&context->lock);
-        *pointer = recorded ? start : NULL;
-    }
-    if (!recorded) {
-        backend_free(context->backend, &block);
-        free(allocation);
-        return fail_out_of_memory();
+// Copies serve every kind of memory on every backend: a seed of zeros, doubled along the block.
+static ur_result_t zero_block(ur_context_handle_t context, const struct need *need,
+                              const struct memory_block *block) {
+    static char zeros[65536];
+    struct operand whole = {.pointer = block->pointer,
+                            .type = block->type,
+                            .device = block->type == UR_USM_TYPE_HOST ? NULL : block->device};
+    for (size_t done = 0; done < block->size;) {
+        struct copy copy = {.to = whole, .height = 1, .depth = 1};
+        copy.to.pointer = (char *)block->pointer + done;
+        copy.from = done > 0 ? whole : (struct operand){.pointer = zeros};
+        copy.width = size_min(size_max(done, sizeof zeros), block->size - done);
+        TRY(context_copy_now(context, (uint32_t)(need->member - context->members), &copy));
+        done += copy.width;
     }
     return UR_RESULT_SUCCESS;
 }
 
+static ur_result_t record_block(ur_context_handle_t context, const struct need *need,
+                                const struct memory_block *block, void **pointer) {
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (!allocation) {
+        return fail_out_of_memory();
+    }
+    *allocation = (struct allocation){
+        .start.address = block->pointer,
+        .range = {.start = (uintptr_t)block->pointer, .size = block->size},
+        .block = *block,
+        .pool = need->pool,
+        .device = block->type == UR_USM_TYPE_HOST ? NULL : need->member->device,
+        .entry = {.shelf = need->shelf, .size = block->size},
+        .retiree.end = end_retirement,
+    };
+    pthread_mutex_lock(&context->lock);
+    // Another thread may have filled the pool meanwhile.
+    ur_result_t result = check_maximum(need);
+    if (result == UR_RESULT_SUCCESS &&
+        !range_map_insert(&context->memory.blocks, &allocation->range)) {
+        result = fail_out_of_memory();
+    }
+    if (result == UR_RESULT_SUCCESS) {
+        address_table_insert(&context->memory.starts, &allocation->start);
+        usage_add(&need->pool->reserved, block->size);
+        *pointer = hand_out(context, allocation, need->request);
+    } else {
+        free(allocation);
+    }
+    pthread_mutex_unlock(&context->lock);
+    return result;
+}
+
+static ur_result_t allocate_new(ur_context_handle_t context, const struct need *need,
+                                void **pointer) {
+    ur_usm_pool_handle_t pool = need->pool;
+    pthread_mutex_lock(&context->lock);
+    if (pool->maximum_size > 0) {
+        memory_trim_to_ceiling(pool,
+                               pool->maximum_size - size_min(need->block_size, pool->maximum_size));
+    }
+    pthread_mutex_unlock(&context->lock);
+
+    struct memory_block block = {.type = need->request->type,
+                                 .device = need->member->device->facts.device,
+                                 .size = need->block_size};
+    need->member->in_use = true;
+    ur_result_t result = backend_allocate(context->backend, &block);
+    if (memory_make_room(result)) {
+        result = backend_allocate(context->backend, &block);
+    }
+    TRY(result);
+    if (pool->zeroes_blocks) {
+        result = zero_block(context, need, &block);
+    }
+    if (result == UR_RESULT_SUCCESS) {
+        result = record_block(context, need, &block, pointer);
+    }
+    if (result != UR_RESULT_SUCCESS) {
+        backend_free(context->backend, &block);
+    }
+    return result;
+}
+
 ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_request *request,
                             void **pointer) {
-    struct member *member =
-        &context->members[request->type == UR_USM_TYPE_HOST ? context_cheapest_member(context)
-                                                            : request->member];
-    const struct device_facts *facts = &member->device->facts;
+    bool is_host = request->type == UR_USM_TYPE_HOST;
+    struct need need = {
+        .request = request,
+        .member = &context->members[is_host ? context_cheapest_member(context) : request->member],
+        .pool = request->pool,
+        .shelf = is_host ? 0 : 1 + 2 * request->member + (request->type == UR_USM_TYPE_SHARED),
+    };
+    if (!need.pool) {
+        need.pool = is_host ? context->memory.host_pool : need.member->default_pool;
+    }
+    const struct device_facts *facts = &need.member->device->facts;
     size_t size = request->size;
     if (request->alignment > facts->allocation_alignment) {
         size += request->alignment - facts->allocation_alignment;
@@ -183,12 +241,19 @@ ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_req
     if (context->memory.limit > 0) {
         size = size_max(size, size_min(memory_cache_round_size(size), facts->max_allocation_size));
     }
-    *pointer = reuse(context, request, size);
+    need.block_size = size;
+
+    *pointer = NULL;
+    TRY(reuse(context, &need, pointer));
     if (!*pointer) {
         retire_collect(context, RETIRE_POLL);
-        *pointer = reuse(context, request, size);
+        TRY(reuse(context, &need, pointer));
     }
-    return *pointer ? UR_RESULT_SUCCESS : allocate_new(context, request, member, size, pointer);
+    if (!*pointer && is_too_much_retired(context, &need)) {
+        retire_collect(context, RETIRE_WAIT);
+        TRY(reuse(context, &need, pointer));
+    }
+    return *pointer ? UR_RESULT_SUCCESS : allocate_new(context, &need, pointer);
 }
 
 static ur_result_t check_free(const struct allocation *allocation, const void *pointer,
@@ -203,30 +268,50 @@ static ur_result_t check_free(const struct allocation *allocation, const void *p
     if (allocation->owner != owner) {
         return fail(code, "%p belongs to a buffer", pointer);
     }
-    if (allocation->start != pointer) {
+    if (allocation->start.address != pointer) {
         return fail(code, "%p is not the start of the allocation at %p", pointer,
-                    (void *)allocation->start);
+                    (void *)allocation->start.address);
     }
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_owner owner) {
-    struct memory *memory = &context->memory;
-    bool must_wait = false;
+ur_result_t memory_check_free(ur_context_handle_t context, const void *pointer) {
     pthread_mutex_lock(&context->lock);
-    struct allocation *allocation = find(context, pointer);
-    ur_result_t result = check_free(allocation, pointer, owner);
-    if (result == UR_RESULT_SUCCESS) {
-        allocation->live = false;
-        count_as_free(allocation, true);
-        if (retire_if_busy(context, &allocation->retiree)) {
-            memory->retired_bytes += allocation->block.size;
-            must_wait = memory->retired_bytes > memory->limit;
-            trim_cache(context, memory->limit);
-        } else {
-            shelve(context, allocation);
-        }
+    ur_result_t result =
+        check_free(allocation_find(context, pointer), pointer, MEMORY_OWNER_CLIENT);
+    pthread_mutex_unlock(&context->lock);
+    return result;
+}
+
+// With the lock taken. False when no work can be using the block, which is then shelved.
+static bool take_back(ur_context_handle_t context, struct allocation *allocation,
+                      const struct lane *lane) {
+    allocation->live = false;
+    allocation->pool->used.current -= allocation->size;
+    allocation_count_as_free(allocation, true);
+    allocation->must_retire_again = allocation->is_retiree;
+    if (!allocation->is_retiree && !retire_if_busy(context, &allocation->retiree)) {
+        allocation_shelve(context, allocation);
+        return false;
     }
+    allocation->is_retiree = true;
+    context->memory.retired_bytes += allocation->block.size;
+    if (lane && !allocation->advised &&
+        memory_cache_put(&allocation->pool->in_flight, &allocation->entry)) {
+        allocation->entry.claimant = lane;
+    }
+    memory_trim_to_bound(context);
+    return true;
+}
+
+static ur_result_t free_pointer(ur_context_handle_t context, void *pointer, enum memory_owner owner,
+                                const struct lane *lane, bool may_wait) {
+    struct memory *memory = &context->memory;
+    pthread_mutex_lock(&context->lock);
+    struct allocation *allocation = allocation_find(context, pointer);
+    ur_result_t result = check_free(allocation, pointer, owner);
+    bool is_retired = result == UR_RESULT_SUCCESS && take_back(context, allocation, lane);
+    bool must_wait = is_retired && may_wait && memory->retired_bytes > memory->limit;
     pthread_mutex_unlock(&context->lock);
     if (must_wait) {
         retire_collect(context, RETIRE_WAIT);
@@ -234,59 +319,13 @@ ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_
     return result;
 }
 
-struct memory_description memory_describe(ur_context_handle_t context, const void *address) {
-    struct memory_description description = {.type = UR_USM_TYPE_UNKNOWN};
-    pthread_mutex_lock(&context->lock);
-    const struct allocation *found = find(context, address);
-    if (found && found->live && (uintptr_t)address - (uintptr_t)found->start < found->size) {
-        description = (struct memory_description){found->block.type, found->start, found->size,
-                                                  found->device};
-    }
-    pthread_mutex_unlock(&context->lock);
-    return description;
+ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_owner owner) {
+    return free_pointer(context, pointer, owner, NULL, true);
 }
 
-static ur_result_t check_access(const struct allocation *allocation, const void *pointer,
-                                size_t extent, const char *role) {
-    if (!allocation->live) {
-        return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT, "the %s, %p, has been freed", role,
-                    pointer);
-    }
-    if (!range_fits((uintptr_t)pointer - (uintptr_t)allocation->start, extent, allocation->size)) {
-        return fail(UR_RESULT_ERROR_INVALID_SIZE,
-                    "the %s, %zu bytes at %p, passes the end of the %zu bytes allocated at %p",
-                    role, extent, pointer, allocation->size, (void *)allocation->start);
-    }
-    return UR_RESULT_SUCCESS;
-}
-
-ur_result_t memory_resolve(ur_context_handle_t context, const void *pointer, size_t extent,
-                           const char *role, struct operand *operand) {
-    if (!range_fits((uintptr_t)pointer, extent, PTRDIFF_MAX)) {
-        return fail(UR_RESULT_ERROR_INVALID_SIZE,
-                    "the %s, %zu bytes at %p, passes the end of the address space", role, extent,
-                    pointer);
-    }
-    ur_result_t result = UR_RESULT_SUCCESS;
-    operand->pointer = (void *)pointer;
-    operand->type = UR_USM_TYPE_UNKNOWN;
-    operand->device = NULL;
-    pthread_mutex_lock(&context->lock);
-    const struct allocation *allocation = find(context, pointer);
-    if (allocation) {
-        result = check_access(allocation, pointer, extent, role);
-        operand->type = allocation->block.type;
-        operand->device = allocation->device ? allocation->block.device : NULL;
-    }
-    pthread_mutex_unlock(&context->lock);
-    return result;
-}
-
-void memory_note_advice(ur_context_handle_t context, const void *address) {
-    pthread_mutex_lock(&context->lock);
-    struct allocation *allocation = find(context, address);
-    if (allocation) {
-        allocation->advised = true;
-    }
-    pthread_mutex_unlock(&context->lock);
+ur_result_t memory_free_in_order(ur_context_handle_t context, void *pointer,
+                                 const struct lane *lane) {
+    bool is_cache_off = context->memory.limit == 0;
+    return free_pointer(context, pointer, MEMORY_OWNER_CLIENT, is_cache_off ? NULL : lane,
+                        is_cache_off);
 }

@@ -2,18 +2,28 @@
 #ifndef YOKE_CORE_MEMORY_H
 #define YOKE_CORE_MEMORY_H
 
+#include "adapters/core/address_table.h"
 #include "adapters/core/backend.h"
-#include "adapters/core/memory_cache.h"
+#include "util/list.h"
 #include "util/range_map.h"
 
+struct lane;
+
 struct memory {
-    struct range_map blocks; // Every block that the backend has given: live, retired or cached.
-    struct memory_cache cache;
+    struct range_map blocks;     // Every block that the backend has given: live, retired or cached.
+    struct address_table starts; // The same, by the pointer that was last handed out.
+    struct range_map imports;
+
+    struct list pools;
+    ur_usm_pool_handle_t host_pool; // For host memory that names no pool. No client sees it.
+    uint64_t shelvings;             // Counts the blocks that have gone into a cache.
+    size_t cached_bytes;            // Over all pools.
     size_t retired_bytes;
-    size_t limit; // On retired and cached bytes together.
+    size_t limit; // On retired and cached bytes together, beyond the pools' thresholds.
 };
 
-void memory_init(struct memory *memory);
+// The context has its members and its lock. When this fails, it is still finished.
+ur_result_t memory_init(ur_context_handle_t context);
 // Gives all blocks back, live ones too. No work is pending.
 void memory_finish(ur_context_handle_t context);
 
@@ -29,12 +39,24 @@ struct memory_request {
     size_t size;
     size_t alignment; // A power of two, or 0.
     enum memory_owner owner;
+    ur_usm_pool_handle_t pool; // Null for the default one.
+    // An in-order lane, when the memory will be used only after all that the lane has been given.
+    const struct lane *lane;
 };
 
 ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_request *request,
                             void **pointer);
 // Commands that are already enqueued are not disturbed.
 ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_owner owner);
+// Frees a client's memory without waiting. `lane` is null, or an in-order lane whose work so far
+// ends after every use of the memory; a request that names the lane may then have it at once.
+ur_result_t memory_free_in_order(ur_context_handle_t context, void *pointer,
+                                 const struct lane *lane);
+// Fails as freeing a client's memory would, and changes nothing.
+ur_result_t memory_check_free(ur_context_handle_t context, const void *pointer);
+
+// If a backend's `result` says that memory ran out, empties every context's caches and says so.
+bool memory_make_room(ur_result_t result);
 
 // The type is UNKNOWN, and all else null, for an address in no live allocation.
 struct memory_description {
@@ -42,6 +64,7 @@ struct memory_description {
     void *start;
     size_t size;
     ur_device_handle_t device; // Null for host memory.
+    ur_usm_pool_handle_t pool; // Null unless it is one that the client can name.
 };
 
 struct memory_description memory_describe(ur_context_handle_t context, const void *address);

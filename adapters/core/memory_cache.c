@@ -80,14 +80,14 @@ bool memory_cache_put(struct memory_cache *cache, struct cache_entry *entry) {
     return true;
 }
 
-static struct cache_entry *take(struct memory_cache *cache, struct cache_entry *entry) {
+void memory_cache_remove(struct memory_cache *cache, struct cache_entry *entry) {
     list_remove(&entry->by_size);
     list_remove(&entry->by_age);
     cache->bytes -= entry->size;
-    return entry;
 }
 
-struct cache_entry *memory_cache_take(struct memory_cache *cache, uint32_t shelf, size_t size) {
+struct cache_entry *memory_cache_take(struct memory_cache *cache, uint32_t shelf, size_t size,
+                                      const void *claimant) {
     if (!has_shelf(cache, shelf)) {
         return NULL;
     }
@@ -96,16 +96,17 @@ struct cache_entry *memory_cache_take(struct memory_cache *cache, uint32_t shelf
     struct list *link = head->previous;
     for (int tries = 0; link != head && tries < SEARCH_LIMIT; link = link->previous, tries++) {
         struct cache_entry *entry = CONTAINER_OF(link, struct cache_entry, by_size);
-        if (entry->size >= size) {
-            return take(cache, entry);
+        if (entry->size >= size && entry->claimant == claimant) {
+            memory_cache_remove(cache, entry);
+            return entry;
         }
     }
     return NULL;
 }
 
-struct cache_entry *memory_cache_take_oldest(struct memory_cache *cache) {
+struct cache_entry *memory_cache_oldest(const struct memory_cache *cache) {
     if (list_is_empty(&cache->by_age)) {
         return NULL;
     }
-    return take(cache, CONTAINER_OF(cache->by_age.next, struct cache_entry, by_age));
+    return CONTAINER_OF(cache->by_age.next, struct cache_entry, by_age);
 }

@@ -10,6 +10,7 @@
 struct cache_entry {
     uint32_t shelf;
     size_t size;
+    const void *claimant; // The only one who may take it, or null.
     struct list by_size;
     struct list by_age;
 };
@@ -31,7 +32,10 @@ size_t memory_cache_round_size(size_t size);
 // False when memory ran out.
 bool memory_cache_put(struct memory_cache *cache, struct cache_entry *entry);
 // An entry of at least `size` bytes and at most an eighth more (rounding apart), or null.
-struct cache_entry *memory_cache_take(struct memory_cache *cache, uint32_t shelf, size_t size);
-struct cache_entry *memory_cache_take_oldest(struct memory_cache *cache);
+struct cache_entry *memory_cache_take(struct memory_cache *cache, uint32_t shelf, size_t size,
+                                      const void *claimant);
+void memory_cache_remove(struct memory_cache *cache, struct cache_entry *entry);
+// Null when the cache is empty.
+struct cache_entry *memory_cache_oldest(const struct memory_cache *cache);
 
 #endif

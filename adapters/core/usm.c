@@ -1,11 +1,23 @@
 // Allocating, freeing and asking about USM.
-#include "adapters/core/context.h"
+#include "adapters/core/usm.h"
+
+#include "adapters/core/usm_pool.h"
+#include "util/numbers.h"
 
 #include <inttypes.h>
 
-static ur_result_t allocate(ur_context_handle_t context, ur_usm_type_t type, uint32_t member,
-                            const ur_usm_desc_t *description, size_t size, void **pointer) {
-    const struct device_facts *facts = &context->members[member].device->facts;
+// Rows then start where textures and coalesced loads want them, on every GPU.
+enum {
+    PITCH_ALIGNMENT = 512
+};
+
+ur_result_t usm_allocate(ur_context_handle_t context, const struct memory_request *request,
+                         void **pointer) {
+    ur_usm_type_t type = request->type;
+    size_t size = request->size;
+    ur_device_handle_t device = context->members[request->member].device;
+    const struct device_facts *facts = &device->facts;
+    *pointer = NULL;
     static const char *const names[] = {[UR_USM_TYPE_HOST] = "host",
                                         [UR_USM_TYPE_DEVICE] = "device",
                                         [UR_USM_TYPE_SHARED] = "shared"};
@@ -23,45 +35,65 @@ static ur_result_t allocate(ur_context_handle_t context, ur_usm_type_t type, uin
                     "%zu bytes were asked for; %s USM on %s takes 1 to %" PRIu64, size, names[type],
                     facts->name, limit);
     }
-    struct memory_request request = {
-        .type = type,
-        .member = member,
-        .size = size,
-        .alignment = description ? description->align : 0,
-        .owner = MEMORY_OWNER_CLIENT,
-    };
-    return memory_allocate(context, &request, pointer);
+    if (request->pool) {
+        TRY(usm_pool_check(request->pool, context, type == UR_USM_TYPE_HOST ? NULL : device));
+    }
+    return memory_allocate(context, request, pointer);
+}
+
+// `device` is null for host memory.
+static ur_result_t allocate(ur_context_handle_t context, ur_device_handle_t device,
+                            ur_usm_type_t type, size_t alignment, ur_usm_pool_handle_t pool,
+                            size_t size, void **pointer) {
+    struct memory_request request = {.type = type,
+                                     .size = size,
+                                     .alignment = alignment,
+                                     .owner = MEMORY_OWNER_CLIENT,
+                                     .pool = pool};
+    *pointer = NULL;
+    if (device) {
+        TRY(context_find_member(context, device, &request.member));
+    } else {
+        request.member = context_cheapest_member(context);
+    }
+    return usm_allocate(context, &request, pointer);
+}
+
+static size_t alignment_of(const ur_usm_desc_t *description) {
+    return description ? description->align : 0;
 }
 
 ur_result_t core_usm_host_alloc(ur_context_handle_t context, const ur_usm_desc_t *description,
                                 ur_usm_pool_handle_t pool, size_t size, void **pointer) {
-    (void)pool;
-    *pointer = NULL;
-    return allocate(context, UR_USM_TYPE_HOST, context_cheapest_member(context), description, size,
+    return allocate(context, NULL, UR_USM_TYPE_HOST, alignment_of(description), pool, size,
                     pointer);
-}
-
-static ur_result_t allocate_on(ur_context_handle_t context, ur_device_handle_t device,
-                               ur_usm_type_t type, const ur_usm_desc_t *description, size_t size,
-                               void **pointer) {
-    uint32_t member;
-    *pointer = NULL;
-    TRY(context_find_member(context, device, &member));
-    return allocate(context, type, member, description, size, pointer);
 }
 
 ur_result_t core_usm_device_alloc(ur_context_handle_t context, ur_device_handle_t device,
                                   const ur_usm_desc_t *description, ur_usm_pool_handle_t pool,
                                   size_t size, void **pointer) {
-    (void)pool;
-    return allocate_on(context, device, UR_USM_TYPE_DEVICE, description, size, pointer);
+    return allocate(context, device, UR_USM_TYPE_DEVICE, alignment_of(description), pool, size,
+                    pointer);
 }
 
 ur_result_t core_usm_shared_alloc(ur_context_handle_t context, ur_device_handle_t device,
                                   const ur_usm_desc_t *description, ur_usm_pool_handle_t pool,
                                   size_t size, void **pointer) {
-    (void)pool;
-    return allocate_on(context, device, UR_USM_TYPE_SHARED, description, size, pointer);
+    return allocate(context, device, UR_USM_TYPE_SHARED, alignment_of(description), pool, size,
+                    pointer);
+}
+
+ur_result_t core_usm_pitched_alloc_exp(ur_context_handle_t context, ur_device_handle_t device,
+                                       const ur_usm_desc_t *description, ur_usm_pool_handle_t pool,
+                                       size_t width, size_t height, size_t element_size,
+                                       void **pointer, size_t *pitch) {
+    (void)element_size;
+    size_t alignment = size_max(alignment_of(description), PITCH_ALIGNMENT);
+    size_t row = saturating_multiply_add(divide_up(width, alignment), alignment, 0);
+    TRY(allocate(context, device, UR_USM_TYPE_DEVICE, alignment, pool,
+                 saturating_multiply_add(row, height, 0), pointer));
+    *pitch = row;
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t core_usm_free(ur_context_handle_t context, void *pointer) {
@@ -85,6 +117,8 @@ ur_result_t core_usm_get_mem_alloc_info(ur_context_handle_t context, const void 
         return reply_number(reply, found.size);
     case UR_USM_ALLOC_INFO_DEVICE:
         return reply_pointer(reply, found.device);
+    case UR_USM_ALLOC_INFO_POOL:
+        return reply_pointer(reply, found.pool);
     default:
         return reply_unsupported(query);
     }

@@ -2,6 +2,7 @@ host_backend = static_library(
   'host_backend',
   '../core/absent/graph.c',
   '../core/absent/images.c',
+  '../core/absent/pinning.c',
   'board.c',
   'device.c',
   'job.c',

@@ -2,6 +2,7 @@ level_zero_library = static_library(
   'level_zero_backend',
   '../core/absent/graph.c',
   '../core/absent/images.c',
+  '../core/absent/pinning.c',
   'commands.c',
   'compiler.c',
   'context.c',

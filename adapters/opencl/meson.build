@@ -3,6 +3,7 @@ opencl_dep = dependency('OpenCL')
 opencl_library = static_library(
   'yoke_opencl',
   '../core/absent/graph.c',
+  '../core/absent/pinning.c',
   'compile.c',
   'context.c',
   'device.c',

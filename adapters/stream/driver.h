@@ -35,6 +35,7 @@ enum {
     DRIVER_LAUNCH_TIMEOUT = 702,
     DRIVER_CONTEXT_DESTROYED = 709,
     DRIVER_ASSERT = 710,
+    DRIVER_ALREADY_REGISTERED = 712,
     DRIVER_LAUNCH_FAILED = 719,
     DRIVER_COOPERATIVE_LAUNCH_TOO_LARGE = 720,
     DRIVER_NOT_SUPPORTED = 801,
@@ -44,6 +45,8 @@ enum {
     DRIVER_EVENT_UNTIMED = 2,
     DRIVER_HOST_PORTABLE = 1,
     DRIVER_HOST_MAPPED = 2,
+    DRIVER_REGISTER_PORTABLE = 1,
+    DRIVER_REGISTER_MAPPED = 2,
     DRIVER_ATTACH_GLOBAL = 1,
     DRIVER_COMPUTE_PROHIBITED = 2,
     DRIVER_CAPTURE_RELAXED = 2,
@@ -88,6 +91,8 @@ struct driver_calls {
     int (*allocate_managed)(void **pointer, size_t size, unsigned flags);
     int (*free_device)(void *pointer); // Managed memory too.
     int (*free_host)(void *pointer);
+    int (*register_host)(void *pointer, size_t size, unsigned flags);
+    int (*unregister_host)(void *pointer);
     int (*set_8)(void *to, unsigned char value, size_t count, struct driver_stream *stream);
     int (*set_16)(void *to, unsigned short value, size_t count, struct driver_stream *stream);
     int (*set_32)(void *to, unsigned value, size_t count, struct driver_stream *stream);

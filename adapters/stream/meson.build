@@ -12,6 +12,7 @@ stream_library = static_library(
   'memory.c',
   'module.c',
   'order.c',
+  'pinning.c',
   'queue.c',
   'status.c',
   'timing.c',

@@ -40,6 +40,7 @@ conformance_program = executable(
   'topics/context.c',
   'topics/program.c',
   'topics/usm.c',
+  'topics/pools.c',
   'topics/transfer.c',
   'topics/buffer.c',
   'topics/image.c',

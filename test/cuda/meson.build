@@ -2,6 +2,7 @@ simulated_tests = executable(
   'simulated_tests',
   'absence.c',
   'command_buffers.c',
+  'cache.c',
   'devices.c',
   'faults.c',
   'harness.c',
@@ -20,6 +21,7 @@ shared_topics = 'absence/driver_*,command_buffers/*,devices/*,kernel_abi/*,launc
 simulated_runs = {
   'simulator': ['cuda', 'simulator/*'],
   'cuda': ['cuda', shared_topics + ',faults/*'],
+  'memory_cache': ['cuda', 'cache/*'],
   'cuda_without_optional': ['cuda', 'without_optional', 'cuda_without_optional'],
   'cuda_without_required': ['cuda', 'without_required', 'cuda_without_required'],
   'hip5': ['hip7', 'with_rocm_5', 'hip5'],

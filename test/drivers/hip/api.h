@@ -80,6 +80,8 @@ hipError_t hipHostMalloc(void **pointer, size_t size, unsigned flags);
 hipError_t hipMallocManaged(void **pointer, size_t size, unsigned flags);
 hipError_t hipFree(void *pointer);
 hipError_t hipHostFree(void *pointer);
+hipError_t hipHostRegister(void *pointer, size_t size, unsigned flags);
+hipError_t hipHostUnregister(void *pointer);
 hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, int direction, CUstream stream);
 hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                             size_t width, size_t height, int direction, CUstream stream);

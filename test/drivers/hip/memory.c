@@ -34,6 +34,14 @@ hipError_t hipHostFree(void *pointer) {
     FORWARD_ON_DEVICE(cuMemFreeHost(pointer));
 }
 
+hipError_t hipHostRegister(void *pointer, size_t size, unsigned flags) {
+    FORWARD_ON_DEVICE(cuMemHostRegister_v2(pointer, size, flags));
+}
+
+hipError_t hipHostUnregister(void *pointer) {
+    FORWARD_ON_DEVICE(cuMemHostUnregister(pointer));
+}
+
 static bool is_direction(int direction) {
     return direction >= hipMemcpyHostToHost && direction <= hipMemcpyDefault;
 }

@@ -1,0 +1,131 @@
+// Which freed blocks stay in the caches, and the way back to the backend for the others.
+#include "adapters/core/allocation.h"
+#include "adapters/core/usm_import.h"
+#include "util/numbers.h"
+
+#include <stdlib.h>
+
+static ur_usm_pool_handle_t pool_of(struct list *link) {
+    return CONTAINER_OF(link, struct ur_usm_pool_handle_t_, link);
+}
+
+static void give_back(ur_context_handle_t context, struct allocation *allocation) {
+    ur_usm_pool_handle_t pool = allocation->pool;
+    range_map_remove(&context->memory.blocks, &allocation->range);
+    address_table_remove(&context->memory.starts, &allocation->start);
+    pool->reserved.current -= allocation->block.size;
+    if (pool->is_closed && pool->reserved.current == 0) {
+        usm_pool_destroy(pool);
+    }
+    pthread_mutex_unlock(&context->lock);
+    if (!allocation->live) {
+        allocation_count_as_free(allocation, false);
+    }
+    backend_free(context->backend, &allocation->block);
+    free(allocation);
+    pthread_mutex_lock(&context->lock);
+}
+
+static struct allocation *oldest_of(ur_usm_pool_handle_t pool) {
+    struct cache_entry *entry = memory_cache_oldest(&pool->cache);
+    return entry ? CONTAINER_OF(entry, struct allocation, entry) : NULL;
+}
+
+static void evict(struct allocation *allocation) {
+    ur_context_handle_t context = allocation->pool->context;
+    memory_cache_remove(&allocation->pool->cache, &allocation->entry);
+    context->memory.cached_bytes -= allocation->block.size;
+    give_back(context, allocation);
+}
+
+// Whether its pool has at least `floor` reserved bytes without it.
+static bool is_spare(const struct allocation *allocation, size_t floor) {
+    return allocation->pool->reserved.current - allocation->block.size >= floor;
+}
+
+// The oldest cached block that no threshold protects, if such blocks put the context over its
+// bound.
+static struct allocation *find_excess(struct memory *memory) {
+    struct allocation *oldest = NULL;
+    size_t unprotected = memory->retired_bytes;
+    LIST_FOR_EACH(link, &memory->pools) {
+        ur_usm_pool_handle_t pool = pool_of(link);
+        struct allocation *candidate = oldest_of(pool);
+        if (candidate && is_spare(candidate, pool->threshold)) {
+            unprotected += size_min(pool->cache.bytes, pool->reserved.current - pool->threshold);
+            if (!oldest || candidate->shelved_at < oldest->shelved_at) {
+                oldest = candidate;
+            }
+        }
+    }
+    return unprotected > memory->limit ? oldest : NULL;
+}
+
+void memory_trim_to_bound(ur_context_handle_t context) {
+    struct memory *memory = &context->memory;
+    struct allocation *excess;
+    while (memory->cached_bytes + memory->retired_bytes > memory->limit &&
+           (excess = find_excess(memory))) {
+        evict(excess);
+    }
+}
+
+void memory_trim_to_floor(ur_usm_pool_handle_t pool, size_t floor) {
+    for (struct allocation *oldest; (oldest = oldest_of(pool)) && is_spare(oldest, floor);) {
+        evict(oldest);
+    }
+}
+
+void memory_trim_to_ceiling(ur_usm_pool_handle_t pool, size_t ceiling) {
+    for (struct allocation *oldest;
+         pool->reserved.current > ceiling && (oldest = oldest_of(pool));) {
+        evict(oldest);
+    }
+}
+
+void memory_trim_all(ur_context_handle_t context) {
+    struct list *pools = &context->memory.pools;
+    // The list may change during an eviction, so the walk starts again after each.
+    for (struct list *link = pools->next; link != pools; link = link->next) {
+        struct allocation *oldest = oldest_of(pool_of(link));
+        if (oldest) {
+            evict(oldest);
+            link = pools;
+        }
+    }
+}
+
+static bool is_worth_keeping(const struct memory *memory, const struct allocation *allocation) {
+    ur_usm_pool_handle_t pool = allocation->pool;
+    if (allocation->advised || pool->is_closed || allocation->size > pool->largest_kept) {
+        return false;
+    }
+    return allocation->block.size <= memory->limit ||
+           (memory->limit > 0 && !is_spare(allocation, pool->threshold));
+}
+
+void allocation_shelve(ur_context_handle_t context, struct allocation *allocation) {
+    struct memory *memory = &context->memory;
+    if (is_worth_keeping(memory, allocation) &&
+        memory_cache_put(&allocation->pool->cache, &allocation->entry)) {
+        allocation->shelved_at = memory->shelvings++;
+        memory->cached_bytes += allocation->block.size;
+    } else {
+        give_back(context, allocation);
+    }
+    memory_trim_to_bound(context);
+}
+
+void memory_finish(ur_context_handle_t context) {
+    struct memory *memory = &context->memory;
+    usm_import_finish(context);
+    pthread_mutex_lock(&context->lock);
+    for (struct range *range; (range = range_map_any(&memory->blocks));) {
+        give_back(context, CONTAINER_OF(range, struct allocation, range));
+    }
+    pthread_mutex_unlock(&context->lock);
+    LIST_FOR_EACH(link, &memory->pools) {
+        usm_pool_destroy(pool_of(link));
+    }
+    address_table_finish(&memory->starts);
+}

@@ -1,0 +1,23 @@
+// Registers a client's host memory with the driver.
+#include "adapters/core/backend/pinning.h"
+
+#include "adapters/stream/binding.h"
+#include "adapters/stream/status.h"
+
+ur_result_t backend_pin(struct backend_context *context, const struct memory_block *block) {
+    (void)context;
+    TRY(device_enter(block->device));
+    int status = driver.register_host(block->pointer, block->size,
+                                      DRIVER_REGISTER_PORTABLE | DRIVER_REGISTER_MAPPED);
+    if (status == DRIVER_ALREADY_REGISTERED) {
+        // By another context or library, or because a neighbour shares a page with it.
+        status = DRIVER_NOT_SUPPORTED;
+    }
+    return driver_result(block->device, status, "pinning host memory");
+}
+
+void backend_unpin(struct backend_context *context, const struct memory_block *block) {
+    (void)context;
+    binding_activate(block->device);
+    driver.unregister_host(block->pointer);
+}
