@@ -1,6 +1,7 @@
 #include "adapters/core/buffer_store.h"
 
 #include "adapters/core/copy.h"
+#include "adapters/core/native.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,19 +64,27 @@ static ur_result_t save_contents(struct buffer_store *store, const void *content
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t buffer_store_create(ur_context_handle_t context, size_t size, const void *contents,
-                                void *host_pointer, struct buffer_store **created) {
+struct buffer_store *buffer_store_create_empty(ur_context_handle_t context, size_t size) {
     struct buffer_store *store =
         calloc(1, sizeof *store + context->member_count * sizeof(struct replica));
     if (!store) {
-        return fail_out_of_memory();
+        return NULL;
     }
     store->holds = 1;
     store->context = context;
     store->size = size;
-    store->host_pointer = host_pointer;
     pthread_mutex_init(&store->lock, NULL);
     list_init(&store->mappings);
+    return store;
+}
+
+ur_result_t buffer_store_create(ur_context_handle_t context, size_t size, const void *contents,
+                                void *host_pointer, struct buffer_store **created) {
+    struct buffer_store *store = buffer_store_create_empty(context, size);
+    if (!store) {
+        return fail_out_of_memory();
+    }
+    store->host_pointer = host_pointer;
 
     ur_result_t result = UR_RESULT_SUCCESS;
     if (context->member_count == 1) {
@@ -102,6 +111,7 @@ void buffer_store_drop(struct buffer_store *store) {
     if (atomic_fetch_sub(&store->holds, 1) != 1) {
         return;
     }
+    native_finish_store(store);
     for (uint32_t i = 0; i < store->context->member_count; i++) {
         char *pointer = store->replicas[i].pointer;
         if (pointer && pointer != store->host_pointer) {

@@ -10,14 +10,24 @@ struct replica {
     bool is_current;
 };
 
+// A client's own buffer, which a store was made from.
+struct loan {
+    ur_native_handle_t native; // 0 when there is none.
+    struct memory_block block;
+    bool is_owned;
+    bool is_usm; // One of the context's own allocations.
+};
+
 struct buffer_store {
     atomic_uint holds;
     ur_context_handle_t context; // Held by the store's holders.
     size_t size;
     char *host_pointer; // The client's, under USE_HOST_POINTER; else null.
+    struct loan loan;
 
     pthread_mutex_t lock; // Guards what follows. Taken before the context's and a lane's.
     struct list mappings;
+    struct text views;    // The native handles that went out.
     void *saved_contents; // The first contents, until some device has them.
     struct replica replicas[];
 };
@@ -38,6 +48,8 @@ void mapping_destroy(ur_context_handle_t context, struct mapping *mapping);
 // when that is not null.
 ur_result_t buffer_store_create(ur_context_handle_t context, size_t size, const void *contents,
                                 void *host_pointer, struct buffer_store **store);
+// A store with no replica, or null when memory ran out.
+struct buffer_store *buffer_store_create_empty(ur_context_handle_t context, size_t size);
 void buffer_store_drop(struct buffer_store *store);
 
 // Sets the pointer, type and device of `operand` to the store's first byte on the queue's device,

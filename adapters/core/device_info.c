@@ -1,6 +1,7 @@
 // Device queries. Core answers from the device's facts and its own abilities; the backend gets the
 // rest.
 #include "adapters/core/arguments.h"
+#include "adapters/core/backend/native.h"
 #include "adapters/core/image.h"
 #include "adapters/core/platform.h"
 #include "util/numbers.h"
@@ -44,7 +45,6 @@ static bool is_absent_feature(ur_device_info_t query) {
     case UR_DEVICE_INFO_BINDLESS_SAMPLE_1D_USM_SUPPORT_EXP:
     case UR_DEVICE_INFO_BINDLESS_SAMPLE_2D_USM_SUPPORT_EXP:
     case UR_DEVICE_INFO_BINDLESS_IMAGES_GATHER_SUPPORT_EXP:
-    case UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP:
     case UR_DEVICE_INFO_LOW_POWER_EVENTS_SUPPORT_EXP:
     case UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP:
     case UR_DEVICE_INFO_MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP:
@@ -139,6 +139,8 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
                                        UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE | facts->queue_flags);
     case UR_DEVICE_INFO_EXECUTION_CAPABILITIES:
         return reply_number(reply, UR_DEVICE_EXEC_CAPABILITY_FLAG_KERNEL);
+    case UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP:
+        return reply_number(reply, backend_has_native_handles);
     case UR_DEVICE_INFO_MAX_COMPUTE_QUEUE_INDICES:
         return reply_number(reply, 1);
     case UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP:

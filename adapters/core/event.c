@@ -22,6 +22,9 @@ void event_drop(ur_event_handle_t event) {
             return;
         }
         ur_queue_handle_t queue = event->queue;
+        if (event->opener) {
+            event_drop(event->opener);
+        }
         if (event->backend) {
             backend_event_release(event->backend);
         }
@@ -46,7 +49,7 @@ ur_result_t core_event_release(ur_event_handle_t event) {
 static void note_complete(ur_event_handle_t event) {
     struct lane *lane = event->queue->lane;
     atomic_store_explicit(&event->state, EVENT_COMPLETE, memory_order_release);
-    if (event->follows_all || lane_has_ended(lane, event->number - 1)) {
+    if (event->follows_all || (lane_has_ended(lane, event->number - 1) && !lane->is_exposed)) {
         lane_note_ended(lane, event->number);
     }
 }
@@ -96,7 +99,8 @@ ur_result_t core_event_get_info(ur_event_handle_t event, ur_event_info_t query,
                                 const struct reply *reply) {
     switch (query) {
     case UR_EVENT_INFO_COMMAND_QUEUE:
-        return reply_pointer(reply, event->is_signal ? NULL : event->queue);
+        return reply_pointer(reply,
+                             event->is_signal || event->queue->is_hidden ? NULL : event->queue);
     case UR_EVENT_INFO_CONTEXT:
         return reply_pointer(reply, event->queue->context);
     case UR_EVENT_INFO_COMMAND_TYPE:
@@ -120,6 +124,10 @@ static ur_result_t read_times(ur_event_handle_t event, uint64_t *start, uint64_t
     }
     TRY(event_wait(event));
     TRY(backend_event_times(event->backend, start, end));
+    if (event->opener) {
+        uint64_t unused;
+        TRY(backend_event_times(event->opener->backend, &unused, start));
+    }
     // A device's clock is matched to the host's only to within microseconds.
     uint64_t lag = *start < event->submit_time ? event->submit_time - *start : 0;
 

@@ -20,7 +20,8 @@ struct ur_event_handle_t_ {
     bool is_signal;   // Of a recorded command; see signal_event.h.
     bool follows_all; // Its end proves that all earlier work of the queue has ended.
 
-    uint64_t submit_time; // 0 when it is not timed.
+    ur_event_handle_t opener; // Held. For a timed native command, the marker before it.
+    uint64_t submit_time;     // 0 when it is not timed.
     struct spin_lock time_lock;
     uint64_t start_time; // 0 until they are first asked for; then they stay the same.
     uint64_t end_time;

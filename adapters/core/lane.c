@@ -37,7 +37,19 @@ void lane_note_ended(struct lane *lane, uint64_t number) {
     }
 }
 
+void lane_count_unseen(struct lane *lane, bool is_last) {
+    if (lane->is_exposed) {
+        pthread_mutex_lock(&lane->lock);
+        lane->submitted += LANE_UNSEEN_STEP;
+        if (is_last) {
+            lane->is_exposed = false;
+        }
+        pthread_mutex_unlock(&lane->lock);
+    }
+}
+
 ur_result_t lane_finish(struct lane *lane) {
+    lane_count_unseen(lane, false);
     uint64_t submitted = atomic_load_explicit(&lane->submitted, memory_order_acquire);
     TRY(backend_queue_finish(lane->backend));
     lane_note_ended(lane, submitted);
@@ -78,7 +90,7 @@ void lane_poll(struct lane *lane) {
         struct backend_event *fence;
         if (backend_submit(lane->backend, &marker, &fence) == UR_RESULT_SUCCESS) {
             lane->fence = fence;
-            lane->fenced = lane->submitted;
+            lane->fenced = lane->submitted = lane_horizon(lane);
             clear_passed_fence(lane);
         }
     }

@@ -12,6 +12,7 @@
 struct lane {
     struct backend_queue *backend;
     bool in_order;
+    atomic_bool is_exposed; // A client has its native handle, and may add work that is not counted.
     atomic_uint_fast64_t submitted;
     atomic_uint_fast64_t ended; // This submission and all before it have ended.
 
@@ -50,9 +51,22 @@ static inline bool lane_has_ended(const struct lane *lane, uint64_t number) {
     return atomic_load_explicit(&lane->ended, memory_order_acquire) >= number;
 }
 
-static inline bool lane_is_idle(const struct lane *lane) {
-    return lane_has_ended(lane, atomic_load_explicit(&lane->submitted, memory_order_acquire));
+// Work that was not counted is taken to follow the submission that may be under way.
+#define LANE_UNSEEN_STEP 2
+
+// A number whose end proves that all the lane's work so far has ended.
+static inline uint64_t lane_horizon(const struct lane *lane) {
+    uint64_t unseen =
+        atomic_load_explicit(&lane->is_exposed, memory_order_acquire) ? LANE_UNSEEN_STEP : 0;
+    return atomic_load_explicit(&lane->submitted, memory_order_acquire) + unseen;
 }
+
+static inline bool lane_is_idle(const struct lane *lane) {
+    return lane_has_ended(lane, lane_horizon(lane));
+}
+
+// Counts what the client has added to an exposed lane. With `is_last`, it adds no more.
+void lane_count_unseen(struct lane *lane, bool is_last);
 
 void lane_note_ended(struct lane *lane, uint64_t number);
 

@@ -62,6 +62,11 @@ const char *platform_absence_reason(ur_adapter_handle_t adapter) {
     return absence_reason;
 }
 
+ur_platform_handle_t platform_list(uint32_t *count) {
+    *count = platform_count;
+    return platforms;
+}
+
 ur_result_t core_platform_get(ur_adapter_handle_t adapter, uint32_t capacity,
                               ur_platform_handle_t *handles, uint32_t *count) {
     start_once(adapter);

@@ -20,6 +20,9 @@ struct ur_platform_handle_t_ {
     struct ur_device_handle_t_ *devices;
 };
 
+// All platforms, as an array. The backend has been started.
+ur_platform_handle_t platform_list(uint32_t *count);
+
 // Starts the backend if need be. Says why there are no platforms, or is empty.
 const char *platform_absence_reason(ur_adapter_handle_t adapter);
 

@@ -55,6 +55,10 @@ ur_result_t core_queue_retain(ur_queue_handle_t queue) {
 
 ur_result_t core_queue_release(ur_queue_handle_t queue) {
     if (object_release(&queue->object)) {
+        lane_count_unseen(queue->lane, true);
+        if (queue->is_borrowed) {
+            (void)lane_finish(queue->lane);
+        }
         queue_drop(queue);
     }
     return UR_RESULT_SUCCESS;
@@ -83,10 +87,11 @@ static bool is_empty(struct lane *lane) {
         PATIENCE_NANOSECONDS = 50000
     };
     uint64_t deadline = clock_now() + PATIENCE_NANOSECONDS;
-    while (!lane_is_idle(lane) && clock_now() < deadline) {
+    uint64_t horizon = lane_horizon(lane);
+    while (!lane_has_ended(lane, horizon) && clock_now() < deadline) {
         lane_poll(lane);
     }
-    return lane_is_idle(lane);
+    return lane_has_ended(lane, horizon);
 }
 
 ur_result_t core_queue_get_info(ur_queue_handle_t queue, ur_queue_info_t query,

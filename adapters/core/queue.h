@@ -11,6 +11,8 @@ struct ur_queue_handle_t_ {
     ur_device_handle_t device;
     uint32_t member;
     ur_queue_flags_t flags;
+    bool is_borrowed; // The client may destroy the driver's queue once it has released this one.
+    bool is_hidden;   // It only houses an event that came from the driver.
     struct lane *lane;
     struct recording *recording; // Takes the commands in the lane's place; see recording.h.
     struct pool events;

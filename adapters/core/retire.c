@@ -26,7 +26,7 @@ void retirement_finish(ur_context_handle_t context) {
 static void start_batch(struct retirement *retirement) {
     list_move_all(&retirement->older, &retirement->newer);
     LIST_FOR_EACH(link, &retirement->lanes) {
-        lane_of(link)->awaited = lane_of(link)->submitted;
+        lane_of(link)->awaited = lane_horizon(lane_of(link));
     }
 }
 
@@ -50,7 +50,7 @@ static void wait_for_lanes(ur_context_handle_t context) {
         if (lane_is_idle(lane)) {
             continue;
         }
-        uint64_t submitted = lane->submitted;
+        uint64_t submitted = lane_horizon(lane);
         lane->users++;
         pthread_mutex_unlock(&context->lock);
         // Work that failed has ended too, and its queue reports that to the client.

@@ -1,5 +1,6 @@
 #include "adapters/core/sampler.h"
 
+#include "adapters/core/backend/native.h"
 #include "adapters/core/kernel.h"
 
 static struct pool sampler_pool = POOL_OF(struct ur_sampler_handle_t_);
@@ -36,6 +37,9 @@ ur_result_t core_sampler_retain(ur_sampler_handle_t sampler) {
 ur_result_t core_sampler_release(ur_sampler_handle_t sampler) {
     if (object_release(&sampler->object)) {
         ur_context_handle_t context = sampler->context;
+        if (sampler->owns_imported) {
+            backend_native_release(NATIVE_SAMPLER, sampler->imported);
+        }
         object_destroy(&sampler_pool, &sampler->object);
         context_drop(context);
     }

@@ -11,6 +11,8 @@ struct ur_sampler_handle_t_ {
     struct sampler_state state;
     uint64_t value; // As backend_sampler_argument gave them.
     size_t size;
+    ur_native_handle_t imported; // The client's object that it was made from, or 0.
+    bool owns_imported;
 };
 
 ur_result_t sampler_create(ur_context_handle_t context, const struct sampler_state *state,

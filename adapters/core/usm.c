@@ -1,6 +1,7 @@
 // Allocating, freeing and asking about USM.
 #include "adapters/core/usm.h"
 
+#include "adapters/core/native.h"
 #include "adapters/core/usm_pool.h"
 #include "util/numbers.h"
 
@@ -102,7 +103,7 @@ ur_result_t core_usm_free(ur_context_handle_t context, void *pointer) {
 
 ur_result_t core_usm_get_mem_alloc_info(ur_context_handle_t context, const void *pointer,
                                         ur_usm_alloc_info_t query, const struct reply *reply) {
-    struct memory_description found = memory_describe(context, pointer);
+    struct memory_description found = native_describe_memory(context, pointer);
     if (query == UR_USM_ALLOC_INFO_TYPE) {
         return reply_number(reply, found.type);
     }

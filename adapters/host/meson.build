@@ -3,6 +3,7 @@ host_backend = static_library(
   '../core/absent/graph.c',
   '../core/absent/images.c',
   '../core/absent/pinning.c',
+  '../core/absent/native.c',
   'board.c',
   'device.c',
   'job.c',

@@ -3,6 +3,7 @@ level_zero_library = static_library(
   '../core/absent/graph.c',
   '../core/absent/images.c',
   '../core/absent/pinning.c',
+  '../core/absent/native.c',
   'commands.c',
   'compiler.c',
   'context.c',

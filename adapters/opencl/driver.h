@@ -15,6 +15,9 @@ struct opencl_extensions {
     clSharedMemAllocINTEL_fn allocate_shared;
     clMemFreeINTEL_fn free;
     clEnqueueMigrateMemINTEL_fn migrate;
+    clGetMemAllocInfoINTEL_fn allocation_info;
+    cl_int (*find_function)(cl_device_id device, cl_program program, const char *name,
+                            void **address);
     cl_int (*find_variable)(cl_device_id device, cl_program program, const char *name, size_t *size,
                             void **address);
 

@@ -65,7 +65,7 @@ static void find_pointers(struct backend_function *function) {
     }
 }
 
-static ur_result_t allow_indirect_access(const struct backend_function *function) {
+ur_result_t opencl_allow_indirect_access(const struct backend_function *function) {
     const struct device_facts *facts = &function->member->device->facts;
     const struct {
         cl_kernel_exec_info flag;
@@ -89,7 +89,7 @@ static ur_result_t allow_indirect_access(const struct backend_function *function
 static ur_result_t prepare(struct backend_function *function, struct function_facts *facts) {
     TRY(read_facts(function, facts));
     find_pointers(function);
-    return function->context->platform->uses_usm ? allow_indirect_access(function)
+    return function->context->platform->uses_usm ? opencl_allow_indirect_access(function)
                                                  : UR_RESULT_SUCCESS;
 }
 

@@ -21,8 +21,12 @@ struct backend_function {
     // its copy, inside the queue's lock, and guards what follows.
     pthread_mutex_t lock;
     uint64_t generation; // Of the context's memory, when the kernel was last told of it.
+    bool is_exposed;     // A client has the kernel, and may set its arguments.
     uint32_t parameter_count;
     struct parameter parameters[];
 };
+
+// Lets the kernel follow pointers into any USM.
+ur_result_t opencl_allow_indirect_access(const struct backend_function *function);
 
 #endif

@@ -76,7 +76,7 @@ static ur_result_t set_argument(struct backend_function *function, cl_uint index
     }
     // A new image may have the address of one that was released.
     if (size <= sizeof(parameter->value) && argument->kind != ARGUMENT_OBJECT) {
-        parameter->held = *argument;
+        parameter->held = function->is_exposed ? (struct argument){ARGUMENT_UNSET, 0} : *argument;
         memcpy(parameter->value, value, size);
     }
     return UR_RESULT_SUCCESS;

@@ -16,6 +16,7 @@ opencl_library = static_library(
   'launch.c',
   'memory.c',
   'module.c',
+  'native.c',
   'pixels.c',
   'platform.c',
   'queue.c',

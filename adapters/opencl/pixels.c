@@ -94,7 +94,9 @@ ur_result_t backend_image_create(struct backend_context *context, struct backend
                                                                    : CL_MEM_READ_WRITE;
     cl_int status = CL_SUCCESS;
     cl_mem memory = clCreateImage(context->handle, flags, &format, &description, NULL, &status);
-    if (status == CL_IMAGE_FORMAT_NOT_SUPPORTED || status == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR) {
+    // PoCL gives CL_INVALID_OPERATION when no device has the format.
+    if (status == CL_IMAGE_FORMAT_NOT_SUPPORTED || status == CL_INVALID_OPERATION ||
+        status == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR) {
         return fail_vendor(UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT, status,
                            "%s has no images of channel order %d and channel type %d", device->name,
                            shape->format.channelOrder, shape->format.channelType);

@@ -56,6 +56,7 @@ static void finish_platform(struct opencl_platform *platform) {
 
 static bool find_usm_calls(struct opencl_platform *platform) {
     FIND(migrate, "clEnqueueMigrateMemINTEL");
+    FIND(allocation_info, "clGetMemAllocInfoINTEL");
     return FIND(allocate_host, "clHostMemAllocINTEL") &&
            FIND(allocate_device, "clDeviceMemAllocINTEL") &&
            FIND(allocate_shared, "clSharedMemAllocINTEL") && FIND(free, "clMemFreeINTEL") &&
@@ -82,6 +83,7 @@ static void choose_memory(struct opencl_platform *platform, const struct backend
             .fill = clEnqueueSVMMemFill,
         };
     }
+    FIND(find_function, "clGetDeviceFunctionPointerINTEL");
     FIND(find_variable, "clGetDeviceGlobalVariablePointerINTEL");
 }
 

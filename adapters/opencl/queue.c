@@ -88,6 +88,10 @@ static ur_result_t take_fence(struct backend_queue *queue, cl_event *fence, uint
     cl_int status = CL_SUCCESS;
     pthread_mutex_lock(&queue->lock);
     bool is_idle = opencl_queue_is_idle(queue);
+    if (queue->is_exposed && queue->fence) {
+        clReleaseEvent(queue->fence);
+        queue->fence = NULL;
+    }
     if (!is_idle && !queue->fence) {
         status = clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &queue->fence);
         clFlush(queue->handle);

@@ -11,7 +11,8 @@ struct backend_queue {
     struct context_member *member;
     ur_queue_flags_t flags;
     cl_command_queue handle;
-    bool is_in_order; // Also where the device has no other kind.
+    bool is_in_order;       // Also where the device has no other kind.
+    atomic_bool is_exposed; // A client has the handle, so it is never known to be idle.
 
     pthread_mutex_t lock; // Held through each submission. Guards what follows.
     // Runs the timed submissions of a queue that keeps no times, which would slow all its work.
@@ -47,7 +48,8 @@ struct backend_event {
 
 // The queue's lock is held.
 static inline bool opencl_queue_is_idle(const struct backend_queue *queue) {
-    return atomic_load_explicit(&queue->finished, memory_order_acquire) == queue->submitted;
+    return atomic_load_explicit(&queue->finished, memory_order_acquire) == queue->submitted &&
+           !queue->is_exposed;
 }
 
 // Sets `fence` to an event, the caller's to release, that ends after all the queue's work so far;

@@ -24,6 +24,15 @@ static struct platform_facts platform;
 // The devices' primary contexts serve every UR context, as they serve the vendor's own libraries.
 static struct backend_context { char unused; } only_context;
 
+struct backend_device *device_with_id(int id) {
+    for (uint32_t i = 0; i < platform.device_count; i++) {
+        if (platform.devices[i].device->id == id) {
+            return platform.devices[i].device;
+        }
+    }
+    return NULL;
+}
+
 ur_result_t device_enter(struct backend_device *device) {
     int status = atomic_load_explicit(&device->fault, memory_order_relaxed);
     if (status == DRIVER_SUCCESS) {

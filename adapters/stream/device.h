@@ -65,6 +65,9 @@ struct backend_device {
     struct device_clock clock;
 };
 
+// Null when no listed device has that id of the driver's.
+struct backend_device *device_with_id(int id);
+
 // Makes the device the calling thread's current one, unless it is lost.
 ur_result_t device_enter(struct backend_device *device);
 

@@ -56,6 +56,13 @@ enum {
     DRIVER_FUNCTION_PRIVATE_BYTES = 3,
     DRIVER_FUNCTION_REGISTERS = 4,
 
+    DRIVER_POINTER_MEMORY_TYPE = 2,
+    DRIVER_POINTER_IS_MANAGED = 8,
+    DRIVER_POINTER_DEVICE = 9,
+    DRIVER_POINTER_START = 11,
+    DRIVER_POINTER_SIZE = 12,
+    DRIVER_MEMORY_HOST = 1,
+
     DRIVER_SET_READ_MOSTLY = 1,
     DRIVER_UNSET_READ_MOSTLY = 2,
     DRIVER_SET_PREFERRED_LOCATION = 3,
@@ -93,6 +100,7 @@ struct driver_calls {
     int (*free_host)(void *pointer);
     int (*register_host)(void *pointer, size_t size, unsigned flags);
     int (*unregister_host)(void *pointer);
+    int (*pointer_attribute)(void *value, int attribute, const void *pointer);
     int (*set_8)(void *to, unsigned char value, size_t count, struct driver_stream *stream);
     int (*set_16)(void *to, unsigned short value, size_t count, struct driver_stream *stream);
     int (*set_32)(void *to, unsigned value, size_t count, struct driver_stream *stream);

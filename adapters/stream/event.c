@@ -9,7 +9,7 @@ static void event_destroy(struct backend_event *event) {
     if (event->start != NULL) {
         driver.event_destroy(event->start);
     }
-    if (event->end != NULL) {
+    if (event->end != NULL && !event->is_borrowed) {
         driver.event_destroy(event->end);
     }
     free(event);

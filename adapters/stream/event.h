@@ -15,6 +15,7 @@ struct backend_event {
     struct track *track;
     uint64_t position;
     struct driver_event *end;
+    bool is_borrowed; // `end` is a client's. Its queue makes no other event.
 
     // For timed events only.
     struct driver_event *start;

@@ -11,6 +11,7 @@ stream_library = static_library(
   'graph.c',
   'memory.c',
   'module.c',
+  'native.c',
   'order.c',
   'pinning.c',
   'queue.c',

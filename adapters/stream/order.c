@@ -40,7 +40,7 @@ static struct track *idle_track(struct backend_queue *queue) {
 
 ur_result_t order_choose_track(struct backend_queue *queue, const struct submission *submission,
                                struct track **chosen) {
-    struct track *track = track_to_continue(queue, submission);
+    struct track *track = queue->is_exposed ? queue->tracks : track_to_continue(queue, submission);
     if (track == NULL) {
         track = idle_track(queue);
     }

@@ -155,6 +155,14 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
 }
 
 ur_result_t backend_queue_finish(struct backend_queue *queue) {
+    if (queue->is_exposed) {
+        struct track *track = queue->tracks;
+        uint64_t tail = track_tail(track);
+        int status = binding_activate(queue->device);
+        TRY(track_settle(track, tail,
+                         status != DRIVER_SUCCESS ? status
+                                                  : driver.stream_synchronize(track->stream)));
+    }
     for (uint32_t i = 0; i < queue->track_limit; i++) {
         TRY(track_drain(&queue->tracks[i]));
     }

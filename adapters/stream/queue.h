@@ -9,6 +9,7 @@ struct backend_queue {
     struct backend_device *device;
     unsigned stream_flags;
     int priority;
+    atomic_bool is_exposed; // A client has the first track's stream, which takes all the work.
 
     uint32_t track_limit;
     uint32_t track_count;

@@ -50,7 +50,7 @@ void track_finish(struct track *track) {
     if (track->fence != NULL) {
         driver.event_destroy(track->fence);
     }
-    if (track->stream != NULL) {
+    if (track->stream != NULL && !track->is_borrowed) {
         driver.stream_destroy(track->stream);
     }
 }

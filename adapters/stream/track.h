@@ -12,6 +12,7 @@
 struct track {
     struct backend_device *device;
     struct driver_stream *stream;
+    bool is_borrowed; // The stream is a client's.
     // Any thread reads these two, and raises the second.
     atomic_uint_fast64_t submitted;
     atomic_uint_fast64_t finished;

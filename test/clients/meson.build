@@ -1,11 +1,11 @@
-foreach name : ['basics', 'graphs', 'profiled']
+foreach name : ['basics', 'graphs', 'profiled', 'images', 'opencl_interop']
   # For running by hand: `ninja -C build test/clients/basics`. Tests call the same caching script and
   # do not depend on this target, because Meson would then make it part of every build.
   custom_target(
     name,
     input: name + '.cpp',
     output: name,
-    command: [python, '-B', files('oneapi.py'), '@INPUT@', '@OUTPUT@'],
+    command: [python, '-B', files('oneapi.py'), '@INPUT@', '@OUTPUT@', name == 'opencl_interop' ? ['-lOpenCL'] : []],
     env: python_test_env,
     build_by_default: false,
   )

@@ -1,6 +1,6 @@
 """Finds oneAPI, and builds SYCL programs with it.
 
-As a program: oneapi.py SOURCE OUTPUT.
+As a program: oneapi.py SOURCE OUTPUT [LIBRARY...].
 """
 
 import fcntl
@@ -14,7 +14,7 @@ ONEAPI = require_folder("YOKE_TEST_ONEAPI", "oneAPI 2025.3")
 CUDA = require_folder("YOKE_TEST_CUDA", "the tools of CUDA 12")
 
 
-def build(source: Path, output: Path) -> None:
+def build(source: Path, output: Path, *libraries: str) -> None:
     """Compiles for SPIR-V and NVIDIA, unless `output` already comes from this source and command.
 
     The program looks for libsycl beside itself first, so the two can be copied to another machine.
@@ -31,6 +31,7 @@ def build(source: Path, output: Path) -> None:
         f"--cuda-path={CUDA}",
         str(source.resolve()),
         "-ldl",
+        *libraries,
         f"-Wl,--disable-new-dtags,-rpath,$ORIGIN:{ONEAPI / 'lib'}",
         f"-o{output.resolve()}",
     ]
@@ -45,4 +46,4 @@ def build(source: Path, output: Path) -> None:
 
 
 if __name__ == "__main__":
-    build(Path(sys.argv[1]), Path(sys.argv[2]))
+    build(Path(sys.argv[1]), Path(sys.argv[2]), *sys.argv[3:])

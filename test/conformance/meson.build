@@ -50,6 +50,7 @@ conformance_program = executable(
   'topics/cooperative.c',
   'topics/claims.c',
   'topics/queue.c',
+  'topics/native.c',
   'topics/event.c',
   'topics/graphs.c',
   'topics/command_buffer.c',

@@ -6,6 +6,7 @@ simulated_tests = executable(
   'devices.c',
   'faults.c',
   'harness.c',
+  'interop.c',
   'kernel_abi.c',
   'launches.c',
   'process.c',
@@ -15,7 +16,7 @@ simulated_tests = executable(
   export_dynamic: true,
 )
 
-shared_topics = 'absence/driver_*,command_buffers/*,devices/*,kernel_abi/*,launches/*,process/*'
+shared_topics = 'absence/driver_*,command_buffers/*,devices/*,interop/*,kernel_abi/*,launches/*,process/*'
 
 # The environment to start from, the tests to run, and optionally a stand-in to use in its place.
 simulated_runs = {

@@ -106,6 +106,33 @@ static CUresult release(CUdeviceptr address, unsigned kinds, CUresult refusal) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuPointerGetAttribute(void *value, int attribute, CUdeviceptr address) {
+    ENTER(cuPointerGetAttribute, NEEDS_INIT);
+    const struct allocation *allocation = find_allocation(address);
+    REQUIRE(value != NULL && allocation != NULL, CUDA_ERROR_INVALID_VALUE);
+    bool is_on_host = allocation->kind == MEMORY_PINNED || allocation->kind == MEMORY_REGISTERED;
+    switch (attribute) {
+    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+        *(int *)value = is_on_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+        break;
+    case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+        *(int *)value = allocation->kind == MEMORY_MANAGED;
+        break;
+    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+        *(int *)value = allocation->object.context->device;
+        break;
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+        *(CUdeviceptr *)value = allocation->range.start;
+        break;
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+        *(size_t *)value = allocation->range.size;
+        break;
+    default:
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    return CUDA_SUCCESS;
+}
+
 CUresult cuMemGetInfo_v2(size_t *available, size_t *total) {
     ENTER(cuMemGetInfo_v2, NEEDS_CONTEXT);
     if (available != NULL) {

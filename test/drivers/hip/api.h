@@ -92,6 +92,7 @@ hipError_t hipMemsetD32Async(void *to, int value, size_t count, CUstream stream)
 hipError_t hipMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
                             CUstream stream);
 hipError_t hipMemPrefetchAsync(const void *pointer, size_t size, int device, CUstream stream);
+hipError_t hipPointerGetAttribute(void *value, int attribute, void *pointer);
 hipError_t hipMemAdvise(const void *pointer, size_t size, int advice, int device);
 
 hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest);

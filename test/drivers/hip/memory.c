@@ -42,6 +42,10 @@ hipError_t hipHostUnregister(void *pointer) {
     FORWARD_ON_DEVICE(cuMemHostUnregister(pointer));
 }
 
+hipError_t hipPointerGetAttribute(void *value, int attribute, void *pointer) {
+    FORWARD(cuPointerGetAttribute(value, attribute, (CUdeviceptr)pointer));
+}
+
 static bool is_direction(int direction) {
     return direction >= hipMemcpyHostToHost && direction <= hipMemcpyDefault;
 }

@@ -1,0 +1,131 @@
+// Native handles of queues and events, and commands that the client enqueues through the driver.
+#include "adapters/core/event.h"
+#include "adapters/core/image.h"
+#include "adapters/core/native.h"
+
+ur_result_t core_queue_get_native_handle(ur_queue_handle_t queue,
+                                         ur_queue_native_desc_t *description,
+                                         ur_native_handle_t *native) {
+    (void)description;
+    struct lane *lane = queue->lane;
+    pthread_mutex_lock(&lane->lock);
+    ur_result_t result =
+        native_export(NATIVE_QUEUE, queue->context, queue->member, lane->backend, native);
+    if (result == UR_RESULT_SUCCESS) {
+        lane->is_exposed = true;
+    }
+    pthread_mutex_unlock(&lane->lock);
+    return result;
+}
+
+ur_result_t core_queue_create_with_native_handle(ur_native_handle_t native,
+                                                 ur_context_handle_t context,
+                                                 ur_device_handle_t device,
+                                                 const ur_queue_native_properties_t *properties,
+                                                 ur_queue_handle_t *handle) {
+    ur_queue_properties_t wanted = {.stype = UR_STRUCTURE_TYPE_QUEUE_PROPERTIES};
+    struct text devices = {0};
+    ur_result_t result =
+        native_list_devices(NATIVE_QUEUE, native, context, &devices, &wanted.flags);
+    if (devices.size > 0) {
+        device = *(ur_device_handle_t *)devices.data;
+    }
+    text_finish(&devices);
+    TRY(result);
+    if (!device && context->member_count > 1) {
+        return fail(UR_RESULT_ERROR_INVALID_DEVICE, "the queue's device has to be named");
+    }
+    ur_queue_handle_t queue;
+    TRY(core_queue_create(context, device ? device : context->members[0].device, &wanted, &queue));
+    struct native_subject subject = {NATIVE_QUEUE, context->backend, queue->device->facts.device,
+                                     queue->lane->backend};
+    result = backend_native_import(&subject, native, IS_OWNED(properties));
+    if (result != UR_RESULT_SUCCESS) {
+        core_queue_release(queue);
+        return result;
+    }
+    queue->is_borrowed = !IS_OWNED(properties);
+    queue->lane->is_exposed = true;
+    *handle = queue;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t core_event_get_native_handle(ur_event_handle_t event, ur_native_handle_t *native) {
+    if (event->is_signal) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                    "a recorded command has no driver's event");
+    }
+    return native_export(NATIVE_EVENT, event->queue->context, event->queue->member, event->backend,
+                         native);
+}
+
+// An event lives in a queue, so this one gets a queue that nobody else sees.
+ur_result_t core_event_create_with_native_handle(ur_native_handle_t native,
+                                                 ur_context_handle_t context,
+                                                 const ur_event_native_properties_t *properties,
+                                                 ur_event_handle_t *handle) {
+    const ur_queue_properties_t cheapest = {.flags = UR_QUEUE_FLAG_USE_DEFAULT_STREAM};
+    ur_device_handle_t device = context->members[context_cheapest_member(context)].device;
+    ur_queue_handle_t queue;
+    TRY(core_queue_create(context, device, &cheapest, &queue));
+    pthread_mutex_lock(&queue->lane->lock);
+    ur_event_handle_t event = event_take(queue, UR_COMMAND_EVENTS_WAIT);
+    pthread_mutex_unlock(&queue->lane->lock);
+    struct native_subject subject = {NATIVE_EVENT, context->backend, device->facts.device,
+                                     queue->lane->backend};
+    ur_result_t result = event ? backend_native_import(&subject, native, IS_OWNED(properties))
+                               : fail_out_of_memory();
+    if (result == UR_RESULT_SUCCESS) {
+        queue->is_hidden = true;
+        event->backend = subject.object;
+        event->number = 1;
+        *handle = event;
+    } else if (event) {
+        event_drop(event);
+    }
+    core_queue_release(queue);
+    return result;
+}
+
+static ur_result_t place(ur_mem_handle_t memory, ur_queue_handle_t queue,
+                         const struct order *order) {
+    struct backend_image *image;
+    struct operand operand;
+    return memory->image ? image_place(memory, queue, order, true, &image)
+                         : buffer_resolve(memory, queue, order,
+                                          (struct buffer_access){.writes = true}, &operand);
+}
+
+// The callback runs between a barrier and a marker, with no lock taken, so it may call the runtime.
+ur_result_t core_enqueue_native_command_exp(
+    ur_queue_handle_t queue, ur_exp_enqueue_native_command_function_t enqueue, void *data,
+    uint32_t memory_count, const ur_mem_handle_t *memories,
+    const ur_exp_enqueue_native_command_properties_t *properties, uint32_t wait_count,
+    const ur_event_handle_t *waits, ur_event_handle_t *event) {
+    (void)properties;
+    ur_native_handle_t native;
+    TRY(core_queue_get_native_handle(queue, NULL, &native));
+    bool is_timed = event && (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE);
+    ur_event_handle_t opener = NULL;
+    struct order before = {.type = UR_COMMAND_ENQUEUE_NATIVE_EXP,
+                           .wait_count = wait_count,
+                           .waits = waits,
+                           .event = is_timed ? &opener : NULL,
+                           .before_all = true};
+    for (uint32_t i = 0; i < memory_count; i++) {
+        TRY(place(memories[i], queue, &before));
+    }
+    if (wait_count > 0 || is_timed) {
+        TRY(queue_submit(queue, &before, NULL, 0));
+    }
+    enqueue(queue, data);
+    struct order after = {.type = before.type, .event = event, .after_all = true};
+    ur_result_t result = queue_submit(queue, &after, NULL, 0);
+    if (opener && result == UR_RESULT_SUCCESS) {
+        (*event)->opener = opener;
+        (*event)->submit_time = opener->submit_time;
+    } else if (opener) {
+        event_drop(opener);
+    }
+    return result;
+}

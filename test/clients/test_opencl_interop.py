@@ -1,0 +1,19 @@
+"""Runs opencl_interop.cpp, which mixes SYCL with OpenCL, on Yoke's OpenCL adapter."""
+
+import unittest
+from pathlib import Path
+
+from oneapi import ONEAPI, build
+from support import BUILD, YOKE, CommandTest, run
+
+PROGRAM = BUILD / "test" / "clients" / "opencl_interop"
+
+
+class Interop(CommandTest):
+    def test_on_intels_driver(self) -> None:
+        result = run(YOKE, "run", PROGRAM, OCL_ICD_VENDORS=ONEAPI / "etc" / "OpenCL" / "vendors")
+        self.expect(result, 0, "all checks passed")
+
+
+build(Path(__file__).with_name("opencl_interop.cpp"), PROGRAM, "-lOpenCL")
+unittest.main()

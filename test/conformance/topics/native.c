@@ -1,0 +1,118 @@
+// Native handles, out and in again. A queue made from another's handle does work that the first
+// cannot see, as a client's own calls to the driver would.
+#include "test/conformance/fixture/fixture.h"
+
+#define OFFERED(call)                                                                              \
+    do {                                                                                           \
+        ur_result_t result = (call);                                                               \
+        if (result == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {                                       \
+            unsupported("the adapter does not share this object");                                 \
+        }                                                                                          \
+        check_result(HERE, #call, result, UR_RESULT_SUCCESS);                                      \
+    } while (0)
+
+static ur_queue_handle_t alias_of(ur_queue_handle_t queue) {
+    ur_native_handle_t native = 0;
+    ur_queue_handle_t *alias = kept_slot(KIND_QUEUE);
+    OFFERED(urQueueGetNativeHandle(queue, NULL, &native));
+    OK(urQueueCreateWithNativeHandle(native, fixture.context, fixture.device, NULL, alias));
+    return *alias;
+}
+
+TEST(device_and_context) {
+    ur_native_handle_t native = 0;
+    ur_native_handle_t again = 0;
+    ur_device_handle_t device = NULL;
+    OFFERED(urDeviceGetNativeHandle(fixture.device, &native));
+    OK(urDeviceCreateWithNativeHandle(native, fixture.adapter, NULL, &device));
+    assert_ptr_equal(device, fixture.device);
+    ur_context_handle_t context = NULL;
+    OFFERED(urContextGetNativeHandle(fixture.context, &native));
+    OFFERED(urContextCreateWithNativeHandle(native, fixture.adapter, 1, &device, NULL, &context));
+    OK(urContextGetNativeHandle(context, &again));
+    assert_int_equal(again, native);
+    OK(urContextRelease(context));
+    check_runtime_works();
+}
+
+TEST(finish_covers_unseen_work) {
+    for (ur_queue_flags_t flags = IN_ORDER; flags <= OUT_OF_ORDER; flags++) {
+        uint32_t *word = new_words(1);
+        ur_queue_handle_t queue = new_queue(flags);
+        ur_queue_handle_t alias = alias_of(queue);
+        OK(urQueueFinish(queue));
+        ur_event_handle_t unseen = store_slowly(alias, POINTER(word), 7);
+        OK(urQueueFinish(queue));
+        assert_int_equal(event_status(unseen), UR_EVENT_STATUS_COMPLETE);
+        assert_true(EVENTUALLY(QUERY(ur_bool_t, urQueueGetInfo, queue, UR_QUEUE_INFO_EMPTY)));
+        // The handle was only lent to the alias.
+        OK(urQueueRelease(disown(alias)));
+        OK(urEnqueueUSMFill(queue, word, 1, "\x01", 1, NO_EVENTS));
+        OK(urQueueFinish(queue));
+        assert_int_equal(download_word(word), 1);
+    }
+}
+
+TEST(imported_event_orders_work) {
+    uint32_t *word = new_words(1);
+    uint32_t seen = 0;
+    ur_native_handle_t native = 0;
+    OFFERED(urEventGetNativeHandle(store_slowly(new_queue(IN_ORDER), POINTER(word), 9), &native));
+    ur_event_handle_t *imported = new_event();
+    OFFERED(urEventCreateWithNativeHandle(native, fixture.context, NULL, imported));
+    OK(urEnqueueUSMMemcpy(fixture.queue, true, &seen, word, WORD, 1, imported, NULL));
+    assert_int_equal(seen, 9);
+    OK(urEventWait(1, imported));
+}
+
+TEST(imported_buffer_writes_back) {
+    uint8_t *first = random_bytes(KIB);
+    uint8_t *second = random_bytes(KIB);
+    ur_mem_handle_t buffer = new_buffer(first, KIB);
+    ur_mem_handle_t imported = NULL;
+    ur_native_handle_t native = 0;
+    OFFERED(urMemGetNativeHandle(buffer, fixture.device, &native));
+    OFFERED(urMemBufferCreateWithNativeHandle(native, fixture.context, NULL, &imported));
+    assert_int_equal(QUERY(size_t, urMemGetInfo, imported, UR_MEM_INFO_SIZE), KIB);
+    SAME_BYTES(read_buffer(imported, KIB), first, KIB);
+    OK(urEnqueueMemBufferWrite(fixture.queue, imported, true, 0, KIB, second, NO_EVENTS));
+    OK(urMemRelease(imported));
+    SAME_BYTES(read_buffer(buffer, KIB), second, KIB);
+}
+
+YOKE_TEST(imported_kernel_runs) {
+    ur_native_handle_t native = 0;
+    OFFERED(urKernelGetNativeHandle(new_kernel(suite_program(), "add"), &native));
+    ur_kernel_handle_t *kernel = kept_slot(KIND_KERNEL);
+    OK(urKernelCreateWithNativeHandle(native, fixture.context, NULL, NULL, kernel));
+    uint32_t *words = new_words(64);
+    run(SET_ARGUMENTS(*kernel, POINTER(words), U32(5)), 64, 0);
+    WORDS_ARE(download(words, 64 * WORD), 64, 5, 0);
+}
+
+struct errand {
+    ur_queue_handle_t alias;
+    uint32_t *words;
+    ur_result_t result;
+};
+
+static void copy_word(ur_queue_handle_t queue, void *data) {
+    (void)queue;
+    struct errand *errand = data;
+    errand->result =
+        urEnqueueUSMMemcpy(errand->alias, false, errand->words + 1, errand->words, WORD, NO_EVENTS);
+}
+
+TEST(command_runs_in_its_place) {
+    REQUIRE(ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP);
+    ur_queue_handle_t queue = new_queue(OUT_OF_ORDER | PROFILING);
+    struct errand errand = {alias_of(queue), new_words(2), UR_RESULT_ERROR_UNKNOWN};
+    ur_event_handle_t stored = store_slowly(new_queue(IN_ORDER), POINTER(errand.words), 3);
+    ur_event_handle_t *done = new_event();
+    OK(urEnqueueNativeCommandExp(queue, copy_word, &errand, 0, NULL, NULL, 1, &stored, done));
+    OK(errand.result);
+    OK(urEventWait(1, done));
+    assert_int_equal(download_word(errand.words + 1), 3);
+    assert_true(QUERY(uint64_t, urEventGetProfilingInfo, *done, UR_PROFILING_INFO_COMMAND_START) <=
+                QUERY(uint64_t, urEventGetProfilingInfo, *done, UR_PROFILING_INFO_COMMAND_END));
+}
