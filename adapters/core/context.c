@@ -1,6 +1,7 @@
 #include "adapters/core/context.h"
 
 #include "adapters/core/lane.h"
+#include "adapters/core/sub_device.h"
 
 #include <stdlib.h>
 
@@ -80,6 +81,9 @@ ur_result_t core_context_create(uint32_t device_count, const ur_device_handle_t 
         object_destroy(&context_pool, &context->object);
         return result;
     }
+    for (uint32_t i = 0; i < context->member_count; i++) {
+        device_hold(context->members[i].device);
+    }
     pthread_mutex_init(&context->lock, NULL);
     retirement_init(&context->retirement);
     list_init(&context->deleters);
@@ -117,6 +121,9 @@ void context_drop(ur_context_handle_t context) {
     }
     memory_finish(context);
     backend_context_destroy(context->backend);
+    for (uint32_t i = 0; i < context->member_count; i++) {
+        device_drop(context->members[i].device);
+    }
     pthread_mutex_destroy(&context->lock);
     free(context->members);
     object_destroy(&context_pool, &context->object);

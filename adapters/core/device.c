@@ -23,17 +23,6 @@ ur_result_t core_device_get(ur_platform_handle_t platform, ur_device_type_t type
     return UR_RESULT_SUCCESS;
 }
 
-// A root device is not counted: libsycl releases one more often than it retains it.
-ur_result_t core_device_retain(ur_device_handle_t device) {
-    (void)device;
-    return UR_RESULT_SUCCESS;
-}
-
-ur_result_t core_device_release(ur_device_handle_t device) {
-    (void)device;
-    return UR_RESULT_SUCCESS;
-}
-
 ur_result_t core_device_select_binary(ur_device_handle_t device, const ur_device_binary_t *binaries,
                                       uint32_t count, uint32_t *selected) {
     for (const char *const *target = device->facts.binary_targets; target && *target; target++) {

@@ -2,6 +2,7 @@
 // rest.
 #include "adapters/core/arguments.h"
 #include "adapters/core/backend/native.h"
+#include "adapters/core/backend/partition.h"
 #include "adapters/core/image.h"
 #include "adapters/core/platform.h"
 #include "util/numbers.h"
@@ -12,8 +13,6 @@
 static bool is_absent_feature(ur_device_info_t query) {
     switch (query) {
     case UR_DEVICE_INFO_QUEUE_ON_DEVICE_PROPERTIES:
-    case UR_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES:
-    case UR_DEVICE_INFO_PARTITION_AFFINITY_DOMAIN:
     case UR_DEVICE_INFO_BUILD_ON_SUBDEVICE:
     case UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS:
     case UR_DEVICE_INFO_MEM_CHANNEL_SUPPORT:
@@ -87,10 +86,12 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
     case UR_DEVICE_INFO_REFERENCE_COUNT:
         return reply_number(reply, object_references(&device->object));
     case UR_DEVICE_INFO_PARENT_DEVICE:
-        return reply_pointer(reply, NULL);
+        return reply_pointer(reply, device->parent);
     case UR_DEVICE_INFO_SUPPORTED_PARTITIONS:
     case UR_DEVICE_INFO_PARTITION_TYPE:
-        return reply_bytes(reply, "", 0);
+    case UR_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES:
+    case UR_DEVICE_INFO_PARTITION_AFFINITY_DOMAIN:
+        return backend_partition_query(facts->device, query, reply);
     case UR_DEVICE_INFO_BUILT_IN_KERNELS:
         return reply_string(reply, "");
     case UR_DEVICE_INFO_PROFILE:

@@ -50,6 +50,7 @@ core_library = static_library(
   'sampler.c',
   'signal_event.c',
   'source.c',
+  'sub_device.c',
   'submit.c',
   'usm.c',
   'usm_enqueue.c',

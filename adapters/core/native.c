@@ -2,6 +2,7 @@
 #include "adapters/core/native.h"
 
 #include "adapters/core/sampler.h"
+#include "adapters/core/sub_device.h"
 
 ur_result_t native_export(enum native_kind kind, ur_context_handle_t context, uint32_t member,
                           void *object, ur_native_handle_t *native) {
@@ -19,6 +20,10 @@ static ur_result_t export_device(enum native_kind kind, ur_device_handle_t devic
 // The first device that is `native`, or whose platform is.
 static ur_result_t find_device(enum native_kind kind, ur_native_handle_t native,
                                ur_device_handle_t *found) {
+    *found = kind == NATIVE_DEVICE ? sub_device_find(native) : NULL;
+    if (*found) {
+        return UR_RESULT_SUCCESS;
+    }
     uint32_t count;
     ur_platform_handle_t platforms = platform_list(&count);
     for (uint32_t i = 0; i < count; i++) {
@@ -84,8 +89,18 @@ ur_result_t core_device_create_with_native_handle(ur_native_handle_t native,
                                                   ur_device_handle_t *handle) {
     (void)properties;
     TRY(core_platform_get(adapter, 0, NULL, NULL));
-    TRY(find_device(NATIVE_DEVICE, native, handle));
-    return core_device_retain(*handle);
+    if (find_device(NATIVE_DEVICE, native, handle) == UR_RESULT_SUCCESS) {
+        return core_device_retain(*handle);
+    }
+    // It may be a part that the client cut from a known device.
+    struct text parents = {0};
+    ur_result_t result = native_list_devices(NATIVE_DEVICE, native, NULL, &parents, NULL);
+    result = result == UR_RESULT_SUCCESS && parents.size > 0
+                 ? sub_device_open(*(ur_device_handle_t *)parents.data, native, handle)
+                 : fail(UR_RESULT_ERROR_INVALID_DEVICE,
+                        "%#zx is no device of the adapter, nor a part of one", (size_t)native);
+    text_finish(&parents);
+    return result;
 }
 
 ur_result_t core_context_get_native_handle(ur_context_handle_t context,

@@ -4,6 +4,7 @@ host_backend = static_library(
   '../core/absent/images.c',
   '../core/absent/pinning.c',
   '../core/absent/native.c',
+  '../core/absent/partition.c',
   'board.c',
   'device.c',
   'job.c',

@@ -4,6 +4,7 @@ level_zero_library = static_library(
   '../core/absent/images.c',
   '../core/absent/pinning.c',
   '../core/absent/native.c',
+  '../core/absent/partition.c',
   'commands.c',
   'compiler.c',
   'context.c',

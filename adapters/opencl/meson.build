@@ -17,6 +17,7 @@ opencl_library = static_library(
   'memory.c',
   'module.c',
   'native.c',
+  'partition.c',
   'pixels.c',
   'platform.c',
   'queue.c',

@@ -135,6 +135,9 @@ static ur_result_t inspect_sampler(cl_sampler sampler, struct sampler_state *sta
 ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t native,
                                    struct native_facts *facts) {
     switch (kind) {
+    case NATIVE_DEVICE:
+        return GATHER(clGetDeviceInfo, (cl_device_id)native, CL_DEVICE_PARENT_DEVICE,
+                      &facts->devices);
     case NATIVE_CONTEXT:
         return GATHER(clGetContextInfo, (cl_context)native, CL_CONTEXT_DEVICES, &facts->devices);
     case NATIVE_QUEUE:
@@ -236,7 +239,9 @@ void backend_native_release(enum native_kind kind, ur_native_handle_t native) {
     void *handle = (void *)native;
     switch (kind) {
     case NATIVE_PLATFORM:
+        break;
     case NATIVE_DEVICE:
+        clReleaseDevice(handle);
         break;
     case NATIVE_CONTEXT:
         clReleaseContext(handle);

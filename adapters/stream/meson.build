@@ -1,6 +1,7 @@
 # Compiled once, and linked with each vendor's binding.
 stream_library = static_library(
   'stream',
+  '../core/absent/partition.c',
   'capture.c',
   'compile.c',
   'device.c',

@@ -51,6 +51,7 @@ conformance_program = executable(
   'topics/claims.c',
   'topics/queue.c',
   'topics/native.c',
+  'topics/sub_device.c',
   'topics/event.c',
   'topics/graphs.c',
   'topics/command_buffer.c',

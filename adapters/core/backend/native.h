@@ -36,14 +36,14 @@ ur_result_t backend_native_export(const struct native_subject *subject, ur_nativ
 
 // Starts as {0}, and stays so where the driver does not tell.
 struct native_facts {
-    struct text devices; // Native handles: of a context, a queue, or those a module is for.
+    struct text devices; // Native handles: of a context, a queue or a module; a device's parent.
     ur_queue_flags_t queue_flags;
     struct text symbol;        // Of a function,
     ur_native_handle_t module; // and its module.
     struct sampler_state sampler;
 };
 
-// For a context, a queue, a module, a function or a sampler of the client's.
+// For a device, a context, a queue, a module, a function or a sampler of the client's.
 ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t native,
                                    struct native_facts *facts);
 
@@ -53,7 +53,7 @@ ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t nat
 ur_result_t backend_native_import(struct native_subject *subject, ur_native_handle_t native,
                                   bool is_owned);
 
-// For a view, or a module or a sampler that the client gave away.
+// For a view, a part of a device, or a module or a sampler that the client gave away.
 void backend_native_release(enum native_kind kind, ur_native_handle_t native);
 
 // Makes the bytes of a client's buffer reachable at block->pointer until they are returned.
