@@ -39,12 +39,12 @@ void lane_note_ended(struct lane *lane, uint64_t number) {
 
 void lane_count_unseen(struct lane *lane, bool is_last) {
     if (lane->is_exposed) {
-        pthread_mutex_lock(&lane->lock);
+        spin_lock(&lane->lock);
         lane->submitted += LANE_UNSEEN_STEP;
         if (is_last) {
             lane->is_exposed = false;
         }
-        pthread_mutex_unlock(&lane->lock);
+        spin_unlock(&lane->lock);
     }
 }
 

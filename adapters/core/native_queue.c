@@ -8,13 +8,13 @@ ur_result_t core_queue_get_native_handle(ur_queue_handle_t queue,
                                          ur_native_handle_t *native) {
     (void)description;
     struct lane *lane = queue->lane;
-    pthread_mutex_lock(&lane->lock);
+    spin_lock(&lane->lock);
     ur_result_t result =
         native_export(NATIVE_QUEUE, queue->context, queue->member, lane->backend, native);
     if (result == UR_RESULT_SUCCESS) {
         lane->is_exposed = true;
     }
-    pthread_mutex_unlock(&lane->lock);
+    spin_unlock(&lane->lock);
     return result;
 }
 
@@ -68,9 +68,9 @@ ur_result_t core_event_create_with_native_handle(ur_native_handle_t native,
     ur_device_handle_t device = context->members[context_cheapest_member(context)].device;
     ur_queue_handle_t queue;
     TRY(core_queue_create(context, device, &cheapest, &queue));
-    pthread_mutex_lock(&queue->lane->lock);
+    spin_lock(&queue->lane->lock);
     ur_event_handle_t event = event_take(queue, UR_COMMAND_EVENTS_WAIT);
-    pthread_mutex_unlock(&queue->lane->lock);
+    spin_unlock(&queue->lane->lock);
     struct native_subject subject = {NATIVE_EVENT, context->backend, device->facts.device,
                                      queue->lane->backend};
     ur_result_t result = event ? backend_native_import(&subject, native, IS_OWNED(properties))
