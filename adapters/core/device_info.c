@@ -3,6 +3,8 @@
 #include "adapters/core/arguments.h"
 #include "adapters/core/backend/native.h"
 #include "adapters/core/backend/partition.h"
+#include "adapters/core/backend/peer.h"
+#include "adapters/core/backend/virtual_memory.h"
 #include "adapters/core/image.h"
 #include "adapters/core/platform.h"
 #include "util/numbers.h"
@@ -17,7 +19,6 @@ static bool is_absent_feature(ur_device_info_t query) {
     case UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS:
     case UR_DEVICE_INFO_MEM_CHANNEL_SUPPORT:
     case UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT:
-    case UR_DEVICE_INFO_VIRTUAL_MEMORY_SUPPORT:
     case UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP:
     case UR_DEVICE_INFO_BINDLESS_IMAGES_SHARED_USM_SUPPORT_EXP:
     case UR_DEVICE_INFO_BINDLESS_IMAGES_1D_USM_SUPPORT_EXP:
@@ -45,7 +46,6 @@ static bool is_absent_feature(ur_device_info_t query) {
     case UR_DEVICE_INFO_BINDLESS_SAMPLE_2D_USM_SUPPORT_EXP:
     case UR_DEVICE_INFO_BINDLESS_IMAGES_GATHER_SUPPORT_EXP:
     case UR_DEVICE_INFO_LOW_POWER_EVENTS_SUPPORT_EXP:
-    case UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP:
     case UR_DEVICE_INFO_MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP:
         return true;
     default:
@@ -132,6 +132,10 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
         return reply_number(reply, facts->cross_device_usm);
     case UR_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT:
         return reply_number(reply, facts->system_usm);
+    case UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP:
+        return reply_number(reply, backend_has_peer_access);
+    case UR_DEVICE_INFO_VIRTUAL_MEMORY_SUPPORT:
+        return reply_number(reply, backend_has_virtual_memory(facts->device));
 
     case UR_DEVICE_INFO_QUEUE_PROPERTIES:
     case UR_DEVICE_INFO_QUEUE_ON_HOST_PROPERTIES:

@@ -13,6 +13,8 @@ struct memory {
     struct range_map blocks;     // Every block that the backend has given: live, retired or cached.
     struct address_table starts; // The same, by the pointer that was last handed out.
     struct range_map imports;
+    struct range_map reservations; // Of virtual memory.
+    struct range_map mappings;
 
     struct list pools;
     ur_usm_pool_handle_t host_pool; // For host memory that names no pool. No client sees it.

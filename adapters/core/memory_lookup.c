@@ -1,6 +1,7 @@
 // What an address points to.
 #include "adapters/core/allocation.h"
 #include "adapters/core/usm_import.h"
+#include "adapters/core/virtual_memory.h"
 #include "util/numbers.h"
 
 struct memory_description memory_describe(ur_context_handle_t context, const void *address) {
@@ -12,6 +13,8 @@ struct memory_description memory_describe(ur_context_handle_t context, const voi
         description =
             (struct memory_description){found->block.type, found->start.address, found->size,
                                         found->device, usm_pool_public_handle(found->pool)};
+    } else {
+        virtual_describe(context, address, &description);
     }
     pthread_mutex_unlock(&context->lock);
     return description;
@@ -51,6 +54,7 @@ ur_result_t memory_resolve(ur_context_handle_t context, const void *pointer, siz
         operand->device = allocation->device ? allocation->block.device : NULL;
     } else {
         usm_import_resolve(context, extent, operand);
+        result = virtual_resolve(context, extent, role, operand);
     }
     pthread_mutex_unlock(&context->lock);
     return result;

@@ -1,6 +1,7 @@
 // Which freed blocks stay in the caches, and the way back to the backend for the others.
 #include "adapters/core/allocation.h"
 #include "adapters/core/usm_import.h"
+#include "adapters/core/virtual_memory.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -119,6 +120,7 @@ void allocation_shelve(ur_context_handle_t context, struct allocation *allocatio
 void memory_finish(ur_context_handle_t context) {
     struct memory *memory = &context->memory;
     usm_import_finish(context);
+    virtual_finish(context);
     pthread_mutex_lock(&context->lock);
     for (struct range *range; (range = range_map_any(&memory->blocks));) {
         give_back(context, CONTAINER_OF(range, struct allocation, range));

@@ -45,11 +45,13 @@ const struct binding_traits binding = {
                 CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES,
             [ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] = CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
             [ATTRIBUTE_COOPERATIVE_LAUNCH] = CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH,
+            [ATTRIBUTE_VIRTUAL_MEMORY] = CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED,
             [ATTRIBUTE_CLOCK_KHZ] = CU_DEVICE_ATTRIBUTE_CLOCK_RATE,
             [ATTRIBUTE_MEMORY_CLOCK_KHZ] = CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE,
             [ATTRIBUTE_COMPUTE_MODE] = CU_DEVICE_ATTRIBUTE_COMPUTE_MODE,
         },
     .widest_2d_set = 4,
+    .peer_atomics_attribute = CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED,
     .cache_line_size = 128,
     .links_images = true,
 };
@@ -122,6 +124,12 @@ int binding_activate(struct backend_device *device) {
     CUcontext current = NULL;
     int status = wanted != NULL ? cuda.cuCtxGetCurrent(&current) : retain_context(device, &wanted);
     return status != DRIVER_SUCCESS || current == wanted ? status : cuda.cuCtxSetCurrent(wanted);
+}
+
+int binding_allow_peer(struct backend_device *peer, bool is_allowed) {
+    CUcontext context = peer->context;
+    return is_allowed ? cuda.cuCtxEnablePeerAccess(context, 0)
+                      : cuda.cuCtxDisablePeerAccess(context);
 }
 
 const char *binding_error_name(int status) {

@@ -38,6 +38,8 @@ enum {
     hipDeviceAttributeMaxSharedMemoryPerBlock = 74,
     hipDeviceAttributeTotalConstantMemory = 83,
     hipDeviceAttributeWarpSize = 87,
+    hipDeviceAttributeVirtualMemoryManagementSupported = 89,
+    hipDevP2PAttrNativeAtomicSupported = 2,
 
     hipMemcpyDefault = 4,
     hipMemoryTypeUnified = 11,

@@ -49,12 +49,14 @@ const struct binding_traits binding = {
             [ATTRIBUTE_HOST_PAGE_TABLES] = hipDeviceAttributePageableMemoryAccessUsesHostPageTables,
             [ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] = hipDeviceAttributeConcurrentManagedAccess,
             [ATTRIBUTE_COOPERATIVE_LAUNCH] = hipDeviceAttributeCooperativeLaunch,
+            [ATTRIBUTE_VIRTUAL_MEMORY] = hipDeviceAttributeVirtualMemoryManagementSupported,
             [ATTRIBUTE_CLOCK_KHZ] = hipDeviceAttributeClockRate,
             [ATTRIBUTE_MEMORY_CLOCK_KHZ] = hipDeviceAttributeMemoryClockRate,
             [ATTRIBUTE_COMPUTE_MODE] = hipDeviceAttributeComputeMode,
         },
     .counts_items_in_32_bits = true,
     .widest_2d_set = 1,
+    .peer_atomics_attribute = hipDevP2PAttrNativeAtomicSupported,
     .cache_line_size = 64,
 };
 
@@ -142,6 +144,11 @@ int binding_activate(struct backend_device *device) {
     int status = hip.hipGetDevice(&current);
     return status != DRIVER_SUCCESS || current == device->id ? status
                                                              : hip.hipSetDevice(device->id);
+}
+
+int binding_allow_peer(struct backend_device *peer, bool is_allowed) {
+    return is_allowed ? hip.hipDeviceEnablePeerAccess(peer->id, 0)
+                      : hip.hipDeviceDisablePeerAccess(peer->id);
 }
 
 const char *binding_error_name(int status) {

@@ -75,6 +75,7 @@ enum {
     ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC = 0xe,
     ZE_STRUCTURE_TYPE_EVENT_POOL_DESC = 0x10,
     ZE_STRUCTURE_TYPE_EVENT_DESC = 0x11,
+    ZE_STRUCTURE_TYPE_DEVICE_P2P_PROPERTIES = 0xb,
     ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC = 0x15,
     ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC = 0x16,
     ZE_STRUCTURE_TYPE_MODULE_DESC = 0x1b,
@@ -190,6 +191,17 @@ typedef struct {
     uint32_t numSubGroupSizes;
     uint32_t subGroupSizes[8];
 } ze_device_compute_properties_t;
+
+enum {
+    ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS = 1,
+    ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS = 2,
+};
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t flags;
+} ze_device_p2p_properties_t;
 
 typedef struct {
     uint32_t stype;

@@ -3,7 +3,9 @@ opencl_dep = dependency('OpenCL')
 opencl_library = static_library(
   'yoke_opencl',
   '../core/absent/graph.c',
+  '../core/absent/peer.c',
   '../core/absent/pinning.c',
+  '../core/absent/virtual_memory.c',
   'compile.c',
   'context.c',
   'device.c',

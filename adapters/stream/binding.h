@@ -18,6 +18,7 @@ struct binding_traits {
     bool counts_items_in_32_bits;    // Groups times their size stays below 2^32 in each dimension.
     size_t widest_2d_set;            // The largest element of binding_set_2d, in bytes.
     uint32_t cache_line_size;
+    int peer_atomics_attribute;
     bool links_images;
 };
 
@@ -35,6 +36,8 @@ ur_result_t binding_open(int *major, int *minor);
 ur_result_t binding_describe(struct backend_device *device);
 // Directs the calling thread's driver calls to the device, which is set up on the first call.
 int binding_activate(struct backend_device *device);
+// Gives or takes the current device's access to a peer that has been activated before.
+int binding_allow_peer(struct backend_device *peer, bool is_allowed);
 
 const char *binding_error_name(int status);
 // The meaning of a status that driver.h does not list.

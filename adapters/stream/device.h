@@ -35,6 +35,7 @@ enum attribute {
     ATTRIBUTE_HOST_PAGE_TABLES,
     ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
     ATTRIBUTE_COOPERATIVE_LAUNCH,
+    ATTRIBUTE_VIRTUAL_MEMORY,
     // The driver asks the hardware for these, which is slow, so they are read only on request.
     ATTRIBUTE_FIXED_COUNT,
     ATTRIBUTE_CLOCK_KHZ = ATTRIBUTE_FIXED_COUNT,

@@ -4,6 +4,7 @@
 #define YOKE_STREAM_DRIVER_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 struct driver_stream;
 struct driver_event;
@@ -33,6 +34,8 @@ enum {
     DRIVER_ILLEGAL_ADDRESS = 700,
     DRIVER_LAUNCH_OUT_OF_RESOURCES = 701,
     DRIVER_LAUNCH_TIMEOUT = 702,
+    DRIVER_PEER_ALREADY_ENABLED = 704,
+    DRIVER_PEER_NOT_ENABLED = 705,
     DRIVER_CONTEXT_DESTROYED = 709,
     DRIVER_ASSERT = 710,
     DRIVER_ALREADY_REGISTERED = 712,
@@ -71,12 +74,38 @@ enum {
     DRIVER_UNSET_ACCESSED_BY = 6,
     DRIVER_HOST_LOCATION = -1, // In place of a device.
 
+    DRIVER_PHYSICAL_PINNED = 1,
+    DRIVER_LOCATION_DEVICE = 1,
+    DRIVER_GRANULARITY_MINIMUM = 0,
+    DRIVER_GRANULARITY_RECOMMENDED = 1,
+    DRIVER_ACCESS_NONE = 0,
+    DRIVER_ACCESS_READ = 1,
+    DRIVER_ACCESS_READ_WRITE = 3,
+
     COMPILER_SUCCESS = 0,
     COMPILER_OUT_OF_MEMORY = 1,
 };
 
 struct driver_uuid {
     char bytes[16];
+};
+
+struct driver_location {
+    int type;
+    int id;
+};
+
+struct driver_physical_properties {
+    int type;
+    int exportable_as;
+    struct driver_location location;
+    void *windows_metadata;
+    unsigned char flags[8];
+};
+
+struct driver_access {
+    struct driver_location location;
+    int flags;
 };
 
 // Each returns a DRIVER_* status. CUDA's device addresses are 64-bit integers, which are passed as
@@ -104,6 +133,19 @@ struct driver_calls {
     int (*set_8)(void *to, unsigned char value, size_t count, struct driver_stream *stream);
     int (*set_16)(void *to, unsigned short value, size_t count, struct driver_stream *stream);
     int (*set_32)(void *to, unsigned value, size_t count, struct driver_stream *stream);
+
+    int (*can_access_peer)(int *answer, int device, int peer);
+    int (*peer_attribute)(int *value, int attribute, int device, int peer);
+    int (*granularity)(size_t *bytes, const struct driver_physical_properties *properties,
+                       int which);
+    int (*address_reserve)(void **start, size_t size, size_t alignment, void *wish, uint64_t flags);
+    int (*address_free)(void *start, size_t size);
+    int (*physical_create)(uintptr_t *handle, size_t size,
+                           const struct driver_physical_properties *properties, uint64_t flags);
+    int (*physical_release)(uintptr_t handle);
+    int (*map)(void *start, size_t size, size_t offset, uintptr_t handle, uint64_t flags);
+    int (*unmap)(void *start, size_t size);
+    int (*set_access)(void *start, size_t size, const struct driver_access *requests, size_t count);
 
     int (*priority_range)(int *lowest, int *highest);
     int (*stream_create)(struct driver_stream **stream, unsigned flags, int priority);

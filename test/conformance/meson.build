@@ -41,6 +41,8 @@ conformance_program = executable(
   'topics/program.c',
   'topics/usm.c',
   'topics/pools.c',
+  'topics/peer.c',
+  'topics/virtual_memory.c',
   'topics/transfer.c',
   'topics/buffer.c',
   'topics/image.c',

@@ -55,6 +55,14 @@ CUresult cuDeviceCanAccessPeer(int *answer, CUdevice device, CUdevice peer) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetP2PAttribute(int *value, int attribute, CUdevice device, CUdevice peer) {
+    ENTER_DEVICE_QUERY(cuDeviceGetP2PAttribute, value, device);
+    REQUIRE(is_device(peer) && peer != device, CUDA_ERROR_INVALID_DEVICE);
+    REQUIRE(attribute == CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED, CUDA_ERROR_INVALID_VALUE);
+    *value = simulator.configuration.peer_access != 0;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice device) {
     ENTER_DEVICE_QUERY(cuDeviceGetAttribute, value, device);
     const struct configuration *configured = &simulator.configuration;
@@ -96,6 +104,7 @@ CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice device) {
         {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
          configured->shared_optin_bytes + RESERVED_SHARED_BYTES},
         {CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 1},
+        {CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 1},
         {CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED, is_coherent},
         {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, configured->pageable_access > 0},
         {CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 1},

@@ -1,6 +1,7 @@
 #include "test/drivers/cuda/memory.h"
 
 #include "test/drivers/cuda/stream.h"
+#include "test/drivers/cuda/virtual.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -70,6 +71,11 @@ CUresult memory_allocate(enum memory_kind kind, size_t size, struct allocation *
 }
 
 CUresult memory_resolve(CUdeviceptr address, size_t size, struct span *span) {
+    if (virtual_is_reserved(address)) {
+        REQUIRE(virtual_is_accessible(address, size), CUDA_ERROR_INVALID_VALUE);
+        *span = (struct span){(char *)address, MEMORY_DEVICE};
+        return CUDA_SUCCESS;
+    }
     const struct allocation *allocation = find_allocation(address);
     char *backdoor = arena_backdoor(address);
     if (allocation == NULL) {

@@ -15,6 +15,7 @@ simulator_objects = static_library(
   'module.c',
   'record.c',
   'stream.c',
+  'virtual.c',
   dependencies: [driver_images_dep, host_executor_dep],
   gnu_symbol_visibility: 'hidden',
   pic: true,

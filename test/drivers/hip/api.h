@@ -14,6 +14,7 @@ typedef enum {
 } hipError_t;
 
 enum {
+    hipDevP2PAttrNativeAtomicSupported = 2,
     hipMemcpyHostToHost = 0,
     hipMemcpyDefault = 4,
     hipMemoryTypeHost = 1,
@@ -82,6 +83,23 @@ hipError_t hipFree(void *pointer);
 hipError_t hipHostFree(void *pointer);
 hipError_t hipHostRegister(void *pointer, size_t size, unsigned flags);
 hipError_t hipHostUnregister(void *pointer);
+hipError_t hipDeviceCanAccessPeer(int *answer, int device, int peer);
+hipError_t hipDeviceGetP2PAttribute(int *value, int attribute, int device, int peer);
+hipError_t hipMemGetAllocationGranularity(size_t *bytes, const CUmemAllocationProp *properties,
+                                          int option);
+hipError_t hipMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment,
+                                CUdeviceptr wish, unsigned long long flags);
+hipError_t hipMemAddressFree(CUdeviceptr address, size_t size);
+hipError_t hipMemCreate(uintptr_t *handle, size_t size, const CUmemAllocationProp *properties,
+                        unsigned long long flags);
+hipError_t hipMemRelease(uintptr_t handle);
+hipError_t hipMemMap(CUdeviceptr address, size_t size, size_t offset, uintptr_t handle,
+                     unsigned long long flags);
+hipError_t hipMemUnmap(CUdeviceptr address, size_t size);
+hipError_t hipMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *requests,
+                           size_t count);
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags);
+hipError_t hipDeviceDisablePeerAccess(int peer);
 hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, int direction, CUstream stream);
 hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                             size_t width, size_t height, int direction, CUstream stream);

@@ -120,3 +120,50 @@ hipError_t hipMemPrefetchAsync(const void *pointer, size_t size, int device, CUs
 hipError_t hipMemAdvise(const void *pointer, size_t size, int advice, int device) {
     FORWARD_ON_DEVICE(cuMemAdvise((CUdeviceptr)pointer, size, advice, device));
 }
+
+hipError_t hipDeviceCanAccessPeer(int *answer, int device, int peer) {
+    FORWARD(cuDeviceCanAccessPeer(answer, device, peer));
+}
+
+hipError_t hipMemGetAllocationGranularity(size_t *bytes, const CUmemAllocationProp *properties,
+                                          int option) {
+    FORWARD(cuMemGetAllocationGranularity(bytes, properties, option));
+}
+
+hipError_t hipMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment,
+                                CUdeviceptr wish, unsigned long long flags) {
+    FORWARD(cuMemAddressReserve(address, size, alignment, wish, flags));
+}
+
+hipError_t hipMemAddressFree(CUdeviceptr address, size_t size) {
+    FORWARD(cuMemAddressFree(address, size));
+}
+
+hipError_t hipMemCreate(uintptr_t *handle, size_t size, const CUmemAllocationProp *properties,
+                        unsigned long long flags) {
+    FORWARD(cuMemCreate(handle, size, properties, flags));
+}
+
+hipError_t hipMemRelease(uintptr_t handle) {
+    FORWARD(cuMemRelease(handle));
+}
+
+hipError_t hipMemMap(CUdeviceptr address, size_t size, size_t offset, uintptr_t handle,
+                     unsigned long long flags) {
+    FORWARD(cuMemMap(address, size, offset, handle, flags));
+}
+
+hipError_t hipMemUnmap(CUdeviceptr address, size_t size) {
+    FORWARD(cuMemUnmap(address, size));
+}
+
+hipError_t hipMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *requests,
+                           size_t count) {
+    FORWARD(cuMemSetAccess(address, size, requests, count));
+}
+
+hipError_t hipDeviceGetP2PAttribute(int *value, int attribute, int device, int peer) {
+    REQUIRE(attribute == hipDevP2PAttrNativeAtomicSupported, hipErrorInvalidValue);
+    FORWARD(cuDeviceGetP2PAttribute(value, CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED, device,
+                                    peer));
+}

@@ -22,6 +22,7 @@ static const struct attribute attributes[] = {
     {6, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, 0},
     {9, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 0},
     {10, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 0},
+    {89, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 0},
     {15, CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED, 0},
     {16, CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
     {19, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 0},
@@ -125,6 +126,16 @@ static hipError_t check_device(const void *answer, int device) {
     TRY(front_start());
     REQUIRE(answer != NULL, hipErrorInvalidValue);
     return device >= 0 && device < device_count ? hipSuccess : hipErrorInvalidDevice;
+}
+
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
+    TRY(check_device(&peer, peer));
+    FORWARD_ON_DEVICE(cuCtxEnablePeerAccess(contexts[peer], flags));
+}
+
+hipError_t hipDeviceDisablePeerAccess(int peer) {
+    TRY(check_device(&peer, peer));
+    FORWARD_ON_DEVICE(cuCtxDisablePeerAccess(contexts[peer]));
 }
 
 hipError_t hipInit(unsigned flags) {

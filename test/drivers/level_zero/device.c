@@ -174,6 +174,12 @@ ze_result_t driver_DeviceCanAccessPeer(ze_device_handle_t device, ze_device_hand
     return ZE_RESULT_SUCCESS;
 }
 
+ze_result_t driver_DeviceGetP2PProperties(ze_device_handle_t device, ze_device_handle_t peer,
+                                          ze_device_p2p_properties_t *properties) {
+    properties->flags = device == peer || !driver.is_old ? ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS : 0;
+    return ZE_RESULT_SUCCESS;
+}
+
 ze_result_t driver_DeviceGetStatus(ze_device_handle_t device) {
     (void)device;
     return ZE_RESULT_SUCCESS;

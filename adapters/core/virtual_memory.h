@@ -1,0 +1,31 @@
+// A context's reserved address ranges, and the physical memory that is mapped into them.
+#ifndef YOKE_CORE_VIRTUAL_MEMORY_H
+#define YOKE_CORE_VIRTUAL_MEMORY_H
+
+#include "adapters/core/backend/virtual_memory.h"
+#include "adapters/core/context.h"
+
+// Holds its context. Mappings do not hold it, since drivers keep the memory for them.
+struct ur_physical_mem_handle_t_ {
+    struct object object;
+    ur_context_handle_t context;
+    ur_device_handle_t device;
+    ur_physical_mem_flags_t flags;
+    struct physical_block block;
+};
+
+// The minimum for a device of the context, or with a null device for all that have virtual memory.
+ur_result_t virtual_granularity(ur_context_handle_t context, ur_device_handle_t device,
+                                size_t *bytes);
+
+// These two need the context's lock, and leave their result alone for an address in no reservation.
+// Mapped memory counts as device USM. An operand may span mappings, but no gap.
+void virtual_describe(ur_context_handle_t context, const void *address,
+                      struct memory_description *description);
+ur_result_t virtual_resolve(ur_context_handle_t context, size_t extent, const char *role,
+                            struct operand *operand);
+
+// Ends the mappings and reservations that are left. No work is pending.
+void virtual_finish(ur_context_handle_t context);
+
+#endif

@@ -1,0 +1,77 @@
+// Reserved addresses, physical memory, and mappings between them.
+#include "test/conformance/fixture/fixture.h"
+
+#define READ_WRITE UR_VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE
+#define READ_ONLY UR_VIRTUAL_MEM_ACCESS_FLAG_READ_ONLY
+#define ACCESS(start, size)                                                                        \
+    QUERY(uint32_t, urVirtualMemGetInfo, fixture.context, start, size,                             \
+          UR_VIRTUAL_MEM_INFO_ACCESS_MODE)
+
+static size_t granule;
+
+static char *reserve(size_t granules) {
+    REQUIRE(VIRTUAL_MEMORY_SUPPORT);
+    granule = QUERY(size_t, urVirtualMemGranularityGetInfo, fixture.context, fixture.device, 1,
+                    UR_VIRTUAL_MEM_GRANULARITY_INFO_RECOMMENDED);
+    void *start = NULL;
+    OK(urVirtualMemReserve(fixture.context, NULL, granules * granule, &start));
+    return start;
+}
+
+static ur_physical_mem_handle_t map_new(char *start) {
+    ur_physical_mem_handle_t physical = NULL;
+    OK(urPhysicalMemCreate(fixture.context, fixture.device, granule, NULL, &physical));
+    OK(urVirtualMemMap(fixture.context, start, granule, physical, 0, READ_WRITE));
+    return physical;
+}
+
+TEST(kernels_fills_and_copies_span_mappings) {
+    char *start = reserve(2);
+    ur_physical_mem_handle_t halves[] = {map_new(start), map_new(start + granule)};
+    char *across = start + granule - 64 * WORD;
+    const uint32_t seven = 7;
+    OK(urEnqueueUSMFill(fixture.queue, across, WORD, &seven, 128 * WORD, NO_EVENTS));
+    run(KERNEL("add", POINTER(across), U32(2)), 128, 0);
+    WORDS_ARE(download(across, 128 * WORD), 128, 9, 0);
+    for (size_t i = 0; i < COUNT_OF(halves); i++) {
+        OK(urVirtualMemUnmap(fixture.context, start + i * granule, granule));
+        OK(urPhysicalMemRelease(halves[i]));
+    }
+    OK(urVirtualMemFree(fixture.context, start, 2 * granule));
+}
+
+YOKE_TEST(data_follows_physical_memory_and_unmapping_waits) {
+    char *start = reserve(2);
+    ur_physical_mem_handle_t physical = map_new(start);
+    store_slowly(fixture.queue, POINTER(start), 42);
+    OK(urVirtualMemUnmap(fixture.context, start, granule));
+    OK(urVirtualMemMap(fixture.context, start + granule, granule, physical, 0, READ_ONLY));
+    OK(urPhysicalMemRelease(physical));
+    assert_int_equal(ACCESS(start + granule, granule), READ_ONLY);
+    assert_int_equal(download_word((uint32_t *)(start + granule)), 42);
+    OK(urVirtualMemSetAccess(fixture.context, start + granule, granule, READ_WRITE));
+    assert_int_equal(ACCESS(start + granule, granule), READ_WRITE);
+    run(KERNEL("add", POINTER(start + granule), U32(1)), 1, 0);
+    assert_int_equal(download_word((uint32_t *)(start + granule)), 43);
+    OK(urVirtualMemUnmap(fixture.context, start + granule, granule));
+    OK(urVirtualMemFree(fixture.context, start, 2 * granule));
+}
+
+YOKE_TEST(bad_ranges_are_refused) {
+    char *start = reserve(2);
+    ur_physical_mem_handle_t physical = map_new(start);
+    ur_context_handle_t context = fixture.context;
+    REFUSED(INVALID_VALUE, urVirtualMemMap(context, start, granule, physical, 0, READ_WRITE));
+    REFUSED(INVALID_VALUE,
+            urVirtualMemMap(context, start + 2 * granule, granule, physical, 0, READ_WRITE));
+    REFUSED(INVALID_SIZE,
+            urVirtualMemMap(context, start + granule, granule, physical, granule, READ_WRITE));
+    REFUSED(INVALID_MEM_OBJECT,
+            urEnqueueUSMFill(fixture.queue, start, 1, "", granule + 1, NO_EVENTS));
+    REFUSED(INVALID_VALUE, urVirtualMemUnmap(context, start, granule / 2));
+    REFUSED(INVALID_VALUE, urVirtualMemFree(context, start, 2 * granule));
+    OK(urVirtualMemUnmap(context, start, granule));
+    OK(urPhysicalMemRelease(physical));
+    REFUSED(INVALID_VALUE, urVirtualMemFree(context, start, granule));
+    OK(urVirtualMemFree(context, start, 2 * granule));
+}
