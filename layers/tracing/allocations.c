@@ -14,10 +14,10 @@ struct allocation {
 };
 
 static struct {
-    struct spin_lock lock;
+    _Alignas(128) _Atomic uint64_t version; // Changes with the map.
     struct range_map map;
     struct usage usage[MEMORY_KIND_COUNT];
-    _Alignas(128) _Atomic uint64_t version; // Changes with the map.
+    struct spin_lock lock;
 } allocations;
 
 // Lets threads that copy between the same places look them up without the lock.

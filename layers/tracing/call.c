@@ -40,10 +40,12 @@ void call_begin(struct call *call, ur_function_t function, void *params) {
 }
 
 void call_begin_command(struct call *call, ur_function_t function, void *params,
-                        ur_queue_handle_t queue, ur_event_handle_t **event_argument) {
+                        ur_queue_handle_t queue, uint32_t wait_count,
+                        const ur_event_handle_t *wait_list, ur_event_handle_t **event_argument) {
     announce(call, function, params);
     if (times_devices(call)) {
         allocations_before(call);
+        disguise_wait_list(wait_count, wait_list);
         queues_before_command(call, queue, event_argument);
     }
     call->begin = quick_clock_now();

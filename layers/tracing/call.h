@@ -36,7 +36,8 @@ void call_begin(struct call *call, ur_function_t function, void *params);
 // For a function that enqueues. `event_argument` is where its phEvent is, or null if that must stay
 // as it is.
 void call_begin_command(struct call *call, ur_function_t function, void *params,
-                        ur_queue_handle_t queue, ur_event_handle_t **event_argument);
+                        ur_queue_handle_t queue, uint32_t wait_count,
+                        const ur_event_handle_t *wait_list, ur_event_handle_t **event_argument);
 // Returns the result for the client.
 ur_result_t call_end(struct call *call, ur_result_t result);
 

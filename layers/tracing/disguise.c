@@ -5,6 +5,7 @@
 #include "util/error.h"
 
 #include <string.h>
+#include <yoke/extensions.h>
 
 #define QUERY_ARGUMENTS(params)                                                                    \
     *(params)->ppropName, *(params)->ppropSize, *(params)->ppPropValue, *(params)->ppPropSizeRet
@@ -30,9 +31,28 @@ static struct queue *queue_of(ur_event_handle_t event) {
     return queues_find(handle);
 }
 
+// The layer's reference would keep an event alive that the client has released, and so hide a
+// mistake from the validation layer and the adapter.
+static void note_use(ur_event_handle_t event, int references_gained) {
+    struct shared_event *shared = shared_event_find(event);
+    struct queue *holder = shared ? shared->holder : NULL;
+    if (holder && shared->client_references <= 0) {
+        queue_let_go(holder);
+    } else if (holder && references_gained != 0) {
+        shared->client_references += references_gained;
+    }
+}
+
+void disguise_wait_list(uint32_t count, const ur_event_handle_t *events) {
+    for (uint32_t i = 0; events && i < count; i++) {
+        note_use(events[i], 0);
+    }
+}
+
 static void hide_profiling(struct call *call) {
     const ur_event_get_profiling_info_params_t *params = call->params;
     ur_event_handle_t event = *params->phEvent;
+    note_use(event, 0);
     if (check_call_event_get_profiling_info(false, event, QUERY_ARGUMENTS(params)) !=
         UR_RESULT_SUCCESS) {
         return;
@@ -53,19 +73,21 @@ static void hide_profiling(struct call *call) {
 
 static void hide_event_reference(struct call *call) {
     const ur_event_get_info_params_t *params = call->params;
+    note_use(*params->phEvent, 0);
     bool is_count = *params->ppropName == UR_EVENT_INFO_REFERENCE_COUNT;
-    struct queue *queue = is_count ? queue_of(*params->phEvent) : NULL;
-    if (!queue) {
+    struct shared_event *shared = is_count ? shared_event_find(*params->phEvent) : NULL;
+    struct queue *holder = shared ? shared->holder : NULL;
+    if (!holder) {
         return;
     }
     uint32_t count = 0;
-    pthread_mutex_lock(&queue->lock);
+    pthread_mutex_lock(&holder->lock);
     if (answer(call, tracing.next->Event.pfnGetInfo(*params->phEvent, QUERY_ARGUMENTS(params)),
                *params->ppPropValue, *params->ppropSize, &count)) {
-        count -= queue_holds_event(queue, *params->phEvent);
+        count -= shared->holder != NULL;
         memcpy(*params->ppPropValue, &count, sizeof count);
     }
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&holder->lock);
 }
 
 // Some adapters count each event among the references to its queue and its context. Only releasing
@@ -123,6 +145,22 @@ void disguise_before(struct call *call) {
         break;
     case UR_FUNCTION_EVENT_GET_INFO:
         hide_event_reference(call);
+        break;
+    case UR_FUNCTION_EVENT_RETAIN:
+        note_use(*((const ur_event_retain_params_t *)call->params)->phEvent, 1);
+        break;
+    case UR_FUNCTION_EVENT_RELEASE:
+        note_use(*((const ur_event_release_params_t *)call->params)->phEvent, -1);
+        break;
+    case UR_FUNCTION_EVENT_WAIT:
+        disguise_wait_list(*((const ur_event_wait_params_t *)call->params)->pnumEvents,
+                           *((const ur_event_wait_params_t *)call->params)->pphEventWaitList);
+        break;
+    case UR_FUNCTION_ADAPTER_GET_INFO:
+        if (*((const ur_adapter_get_info_params_t *)call->params)->ppropName ==
+            YOKE_ADAPTER_INFO_LIVE_OBJECTS) {
+            queues_let_go();
+        }
         break;
     case UR_FUNCTION_QUEUE_GET_INFO:
         hide_from_queue(call);

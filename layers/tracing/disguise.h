@@ -6,5 +6,7 @@
 #include "layers/tracing/call.h"
 
 void disguise_before(struct call *call);
+// Before a call that is given these events.
+void disguise_wait_list(uint32_t count, const ur_event_handle_t *events);
 
 #endif

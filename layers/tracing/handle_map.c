@@ -23,8 +23,12 @@ void *handle_map_find(struct handle_map *map, const void *handle) {
 
 void *handle_map_obtain(struct handle_map *map, const void *handle, const void *initial,
                         size_t size) {
-    spin_lock(&map->insertion);
     struct handle_entry *entry = handle_map_find(map, handle);
+    if (entry) {
+        return entry;
+    }
+    spin_lock(&map->insertion);
+    entry = handle_map_find(map, handle);
     if (!entry) {
         entry = aligned_alloc(RECORD_ALIGNMENT, align_up(size, RECORD_ALIGNMENT));
         if (entry) {

@@ -21,6 +21,7 @@ tracing_library = static_library(
   'queue.c',
   'queues.c',
   'quick_clock.c',
+  'shared_event.c',
   'stage.c',
   'summary.c',
   'thread.c',

@@ -95,6 +95,13 @@ static ur_event_status_t status_of(ur_event_handle_t event) {
     return result == UR_RESULT_SUCCESS ? status : UR_EVENT_STATUS_ERROR;
 }
 
+static void release_event(const struct command *command) {
+    if (command->shared) {
+        atomic_store_explicit(&command->shared->holder, NULL, memory_order_release);
+    }
+    tracing.next->Event.pfnRelease(command->event);
+}
+
 static void collect(struct queue *queue, bool gives_up) {
     if (queue->count == 0) {
         return;
@@ -114,7 +121,7 @@ static void collect(struct queue *queue, bool gives_up) {
         if (status != UR_EVENT_STATUS_COMPLETE || !record(queue, &command)) {
             queue_count_untimed();
         }
-        tracing.next->Event.pfnRelease(command.event);
+        release_event(&command);
     }
     if (queue->count == 0 && queue->references == 0) {
         free(queue->commands);
@@ -159,16 +166,7 @@ void queue_add(struct queue *queue, const struct command *command) {
         queue->count++;
     } else {
         queue_count_untimed();
-        tracing.next->Event.pfnRelease(command->event);
+        release_event(command);
     }
     pthread_mutex_unlock(&queue->lock);
-}
-
-bool queue_holds_event(struct queue *queue, ur_event_handle_t event) {
-    for (size_t i = queue->count; i > 0; i--) {
-        if (command_at(queue, i - 1)->event == event) {
-            return true;
-        }
-    }
-    return false;
 }

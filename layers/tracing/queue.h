@@ -2,14 +2,15 @@
 #ifndef YOKE_LAYERS_TRACING_QUEUE_H
 #define YOKE_LAYERS_TRACING_QUEUE_H
 
-#include "layers/tracing/handle_map.h"
+#include "layers/tracing/shared_event.h"
 #include "layers/tracing/work.h"
 
 #include <pthread.h>
 #include <sys/types.h>
 
 struct command {
-    ur_event_handle_t event; // The layer holds one reference.
+    ur_event_handle_t event;     // The layer holds one reference.
+    struct shared_event *shared; // Null if the client did not ask for the event.
     pid_t thread;
     uint64_t submitted;
     struct work work;
@@ -47,8 +48,6 @@ void queue_add(struct queue *queue, const struct command *command);
 void queue_collect(struct queue *queue);
 // Records every command that has ended, and gives up the times of the others.
 void queue_let_go(struct queue *queue);
-// The caller holds the lock.
-bool queue_holds_event(struct queue *queue, ur_event_handle_t event);
 
 // Counts a command whose times will never be known.
 void queue_count_untimed(void);

@@ -184,8 +184,14 @@ static void after_command(struct call *call) {
     const struct thread *thread = thread_current();
     last_used = call->queue;
     atomic_store_explicit(&call->queue->last_event_is_own, is_own, memory_order_relaxed);
-    queue_add(call->queue,
-              &(struct command){event, thread ? thread->id : 0, call->begin, work_of(call)});
+    struct command command = {
+        .event = event,
+        .shared = is_own ? NULL : shared_event_add(event, call->queue),
+        .thread = thread ? thread->id : 0,
+        .submitted = call->begin,
+        .work = work_of(call),
+    };
+    queue_add(call->queue, &command);
 }
 
 void queues_after(struct call *call) {

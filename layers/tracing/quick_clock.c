@@ -8,7 +8,7 @@
 // In nanoseconds: how long ticks are counted from one true reading, and the shortest span over
 // which their rate is measured.
 #define READING_LIFETIME 100000
-#define SHORTEST_CALIBRATION 2000000
+#define SHORTEST_CALIBRATION 200000
 // A reading that took more ticks than this was interrupted.
 #define SLOWEST_READING 1000
 
@@ -18,6 +18,7 @@ struct reading {
 };
 
 static bool ticks_are_steady;
+static struct reading first_reading; // Spares each new thread a calibration of its own.
 
 static _Thread_local struct thread_clock {
     struct reading first;
@@ -35,25 +36,38 @@ static uint64_t read_ticks(void) {
 #endif
 }
 
+static bool read_both(struct reading *reading) {
+    uint64_t before = read_ticks();
+    reading->time = clock_now();
+    uint64_t taken = read_ticks() - before;
+    reading->ticks = before + taken / 2;
+    return taken <= SLOWEST_READING;
+}
+
 // The kernel keeps time by the counter only if it is steady, and the same on every core.
 void quick_clock_start(void) {
     struct text source = {0};
     file_read_path("/sys/devices/system/clocksource/clocksource0/current_clocksource", &source);
-    ticks_are_steady = strcmp(text_string(&source), "tsc\n") == 0;
+    bool is_steady = strcmp(text_string(&source), "tsc\n") == 0;
     text_finish(&source);
+    for (int attempt = 0; attempt < 8 && is_steady && !ticks_are_steady; attempt++) {
+        ticks_are_steady = read_both(&first_reading);
+    }
 }
 
 __attribute__((noinline)) static uint64_t take_reading(struct thread_clock *clock) {
-    uint64_t before = read_ticks();
-    uint64_t time = clock_now();
-    uint64_t after = read_ticks();
-    if (after - before > SLOWEST_READING) {
-        return time;
+    struct reading now;
+    if (!read_both(&now)) {
+        return now.time;
     }
-    clock->latest = (struct reading){before + (after - before) / 2, time};
+    uint64_t time = now.time;
+    clock->latest = now;
+    if (clock->first.time == 0) {
+        clock->first = first_reading;
+    }
     // The counter starts again when a machine wakes from sleep.
-    if (clock->first.time == 0 || before < clock->first.ticks) {
-        clock->first = clock->latest;
+    if (now.ticks < clock->first.ticks) {
+        clock->first = now;
     }
     uint64_t span = time - clock->first.time;
     if (span >= SHORTEST_CALIBRATION) {

@@ -131,6 +131,21 @@ static void refuse(void) {
     printf("%d\n", (int)urDeviceGetInfo(NULL, UR_DEVICE_INFO_NAME, 64, unmapped, unmapped));
 }
 
+static void use_released_events(void) {
+    ur_queue_handle_t queue = make_queue(0);
+    for (int mistake = 0; mistake < 2; mistake++) {
+        ur_event_handle_t event = NULL;
+        CHECK(urEnqueueEventsWait(queue, 0, NULL, &event));
+        CHECK(urEventRetain(event));
+        CHECK(urEventRelease(event));
+        CHECK(urEventRelease(event));
+        ur_result_t result =
+            mistake == 0 ? urEventRelease(event) : urEnqueueEventsWait(queue, 1, &event, NULL);
+        puts(result == UR_RESULT_SUCCESS ? "accepted" : "refused");
+    }
+    CHECK(urQueueRelease(queue));
+}
+
 static void fork_and_query(void) {
     query();
     if (fork() == 0) {
@@ -164,6 +179,8 @@ int main(int argument_count, char **arguments) {
         run_threads();
     } else if (strcmp(scenario, "refuse") == 0) {
         refuse();
+    } else if (strcmp(scenario, "released") == 0) {
+        use_released_events();
     } else if (strcmp(scenario, "fork") == 0) {
         fork_and_query();
     } else if (strcmp(scenario, "memory") == 0) {

@@ -15,8 +15,8 @@
 #define DURATION 2000000000
 
 struct ur_event_handle_t_ {
-    ur_event_status_t status;
     uint64_t queued;
+    ur_event_status_t status;
     int references;
 };
 

@@ -7,8 +7,9 @@ import socket
 import subprocess
 import unittest
 
-from support import Result, environment, run
 from traces import CLIENT, TraceTest, read_timeline, slices, summary_row
+
+from support import Result, environment, run
 
 MODES = ("calls", "summary", "timeline")
 

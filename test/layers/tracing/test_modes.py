@@ -5,8 +5,9 @@ import os
 import re
 import unittest
 
-from support import YOKE, run
 from traces import CLIENT, PROGRAMS, Event, TraceTest, read_timeline, slices, summary_row
+
+from support import YOKE, run
 
 ODD_NAME = b'a"b\\c\n\x01\xff\xc3\xa9'
 ODD_TEXT = 'a"b\\c\n\x01\xff\xe9'
@@ -110,6 +111,11 @@ class Modes(TraceTest):
 
     def test_validation_behind_it_sees_no_mistake(self) -> None:
         self.assertEqual(slices(self.timeline("copy", YOKE_VALIDATE="1"))["fill device"], 1)
+
+    def test_the_layers_references_hide_no_mistake(self) -> None:
+        for validates in ("0", "1"):
+            result = self.client_run("released", YOKE_TRACE="summary", YOKE_VALIDATE=validates)
+            self.assertEqual(result.stdout, "refused\nrefused\n")
 
     def test_exit_without_teardown(self) -> None:
         self.check_exit_without_teardown()

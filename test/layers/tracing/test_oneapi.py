@@ -3,9 +3,10 @@
 import re
 import unittest
 
+from traces import PROGRAMS, TraceTest
+
 from optional_dependency import require_folder
 from support import run
-from traces import PROGRAMS, TraceTest
 
 ONEAPI = require_folder("YOKE_TEST_ONEAPI", "oneAPI 2025.3")
 
