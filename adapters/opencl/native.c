@@ -339,16 +339,16 @@ ur_result_t backend_function_address(struct backend_module *module, const char *
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                     "the driver of %s gives no addresses of functions", device->name);
     }
-    cl_int status =
-        device->platform->call.find_function(device->id, module->program, symbol, address);
-    if (status != CL_INVALID_ARG_VALUE) {
-        return opencl_check(status, "clGetDeviceFunctionPointerINTEL");
-    }
+    // Intel's CPU runtime aborts on a name that it does not know, and only kernels can be listed.
+    cl_int status = CL_SUCCESS;
     cl_kernel kernel = clCreateKernel(module->program, symbol, &status);
     if (!kernel) {
-        return fail(UR_RESULT_ERROR_INVALID_KERNEL_NAME, "the program has no function %s", symbol);
+        return fail_vendor(UR_RESULT_ERROR_INVALID_KERNEL_NAME, status,
+                           "the program has no kernel %s", symbol);
     }
     clReleaseKernel(kernel);
-    return fail(UR_RESULT_ERROR_FUNCTION_ADDRESS_NOT_AVAILABLE, "the kernel %s has no address",
-                symbol);
+    status = device->platform->call.find_function(device->id, module->program, symbol, address);
+    return status == CL_INVALID_ARG_VALUE ? fail(UR_RESULT_ERROR_FUNCTION_ADDRESS_NOT_AVAILABLE,
+                                                 "the kernel %s has no address", symbol)
+                                          : opencl_check(status, "clGetDeviceFunctionPointerINTEL");
 }

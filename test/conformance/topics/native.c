@@ -90,6 +90,13 @@ YOKE_TEST(imported_kernel_runs) {
     WORDS_ARE(download(words, 64 * WORD), 64, 5, 0);
 }
 
+TEST(unknown_function_has_no_address) {
+    void *address = NULL;
+    REFUSED_EITHER(
+        INVALID_KERNEL_NAME, UNSUPPORTED_FEATURE,
+        urProgramGetFunctionPointer(fixture.device, suite_program(), "absent", &address));
+}
+
 struct errand {
     ur_queue_handle_t alias;
     uint32_t *words;
