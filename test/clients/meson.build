@@ -1,4 +1,4 @@
-foreach name : ['basics', 'graphs', 'profiled', 'images', 'opencl_interop']
+foreach name : ['basics', 'graphs', 'profiled', 'images', 'opencl_interop', 'root_group']
   # For running by hand: `ninja -C build test/clients/basics`. Tests call the same caching script and
   # do not depend on this target, because Meson would then make it part of every build.
   custom_target(
@@ -15,8 +15,8 @@ foreach name : ['basics', 'graphs', 'profiled', 'images', 'opencl_interop']
       'sycl_' + name,
       python,
       args: files('test_@0@.py'.format(name)),
-      env: tool_test_env,
-      depends: tool_test_depends,
+      env: tool_test_env + {'SIMULATED_CUDA': stand_in_paths['cuda']},
+      depends: [tool_test_depends, stand_in_targets],
       suite: 'slow',
       timeout: 600,
     )
