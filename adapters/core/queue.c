@@ -84,12 +84,18 @@ ur_result_t core_queue_flush(ur_queue_handle_t queue) {
 // for each of its events expects "empty" at the first asking.
 static bool is_empty(struct lane *lane) {
     enum {
-        PATIENCE_NANOSECONDS = 50000
+        PATIENCE_NANOSECONDS = 50000,
+        EXPOSED_PATIENCE_NANOSECONDS = 20000000
     };
-    uint64_t deadline = clock_now() + PATIENCE_NANOSECONDS;
+    uint64_t start = clock_now();
     uint64_t horizon = lane_horizon(lane);
-    while (!lane_has_ended(lane, horizon) && clock_now() < deadline) {
+    uint64_t patience = PATIENCE_NANOSECONDS;
+    while (!lane_has_ended(lane, horizon) && clock_now() - start < patience) {
         lane_poll(lane);
+        // Only a new marker can vouch for an exposed lane, and a later call would need a newer one.
+        if (lane->is_exposed && lane_has_ended(lane, horizon - LANE_UNSEEN_STEP)) {
+            patience = EXPOSED_PATIENCE_NANOSECONDS;
+        }
     }
     return lane_has_ended(lane, horizon);
 }
