@@ -12,8 +12,8 @@ ONEAPI = require_folder("YOKE_TEST_ONEAPI", "oneAPI 2025.3")
 
 # Where Intel's printers say less than Yoke's, or print a null pointer as 0.
 FULLER_IN_YOKE = re.compile(
-    "INVALID_KERNEL_ARGS|UR_DEVICE_INFO_BFLOAT16\\b|UR_PROGRAM_INFO_BINARIES, |USM_PTRS, |BASE_PTR, "
-    "|_arg_desc_t\\){|^urPrintMemoryExportAllocExportableMemoryExpParams"
+    "INVALID_KERNEL_ARGS|UR_DEVICE_INFO_BFLOAT16\\b|UR_PROGRAM_INFO_BINARIES, |USM_PTRS, "
+    "|BASE_PTR, |_arg_desc_t\\){|^urPrintMemoryExportAllocExportableMemoryExpParams"
 )
 
 
