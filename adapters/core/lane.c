@@ -90,7 +90,8 @@ void lane_poll(struct lane *lane) {
         struct backend_event *fence;
         if (backend_submit(lane->backend, &marker, &fence) == UR_RESULT_SUCCESS) {
             lane->fence = fence;
-            lane->fenced = lane->submitted = lane_horizon(lane);
+            lane->fenced = lane_horizon(lane);
+            lane->submitted = lane->fenced;
             clear_passed_fence(lane);
         }
     }

@@ -9,6 +9,7 @@
 struct cell {
     char text[120];
     bool is_number;
+    size_t column;
 };
 
 struct note {
@@ -16,10 +17,15 @@ struct note {
     char value[1024];
 };
 
+static void add_cell(struct table *table, struct cell *cell) {
+    cell->column = table->cells.size / sizeof *cell % table->column_count;
+    text_append(&table->cells, cell, sizeof *cell);
+}
+
 void table_add_text(struct table *table, const char *text) {
     struct cell cell = {.is_number = false};
     snprintf(cell.text, sizeof cell.text, "%s", text);
-    text_append(&table->cells, &cell, sizeof cell);
+    add_cell(table, &cell);
 }
 
 void table_add_number(struct table *table, double number, int decimals) {
@@ -27,7 +33,7 @@ void table_add_number(struct table *table, double number, int decimals) {
     if (isfinite(number)) {
         snprintf(cell.text, sizeof cell.text, "%.*f", decimals, number);
     }
-    text_append(&table->cells, &cell, sizeof cell);
+    add_cell(table, &cell);
 }
 
 void table_add_note(struct table *table, const char *name, const char *value) {
@@ -39,10 +45,6 @@ void table_add_note(struct table *table, const char *name, const char *value) {
 
 static bool is_whole(const struct table *table) {
     return !table->cells.failed && !table->notes.failed;
-}
-
-static size_t column_of(const struct table *table, const struct cell *cell) {
-    return (size_t)(cell - (const struct cell *)table->cells.data) % table->column_count;
 }
 
 static bool ends_row(const struct table *table, size_t column) {
@@ -59,7 +61,7 @@ bool table_print(const struct table *table, FILE *stream) {
         fprintf(stream, "%s: %s\n", note->name, note->value);
     }
     TEXT_FOR_EACH(struct cell, cell, &table->cells) {
-        size_t column = column_of(table, cell);
+        size_t column = cell->column;
         size_t width = size_max(strlen(cell->text), strlen(table->columns[column]));
         widths[column] = (int)size_max(width, (size_t)abs(widths[column]));
         widths[column] *= cell->is_number ? 1 : -1;
@@ -69,7 +71,7 @@ bool table_print(const struct table *table, FILE *stream) {
         fprintf(stream, "%*s%s", widths[i], table->columns[i], ends_row(table, i) ? "\n" : "  ");
     }
     TEXT_FOR_EACH(struct cell, cell, &table->cells) {
-        size_t i = column_of(table, cell);
+        size_t i = cell->column;
         fprintf(stream, "%*s%s", widths[i], cell->text, ends_row(table, i) ? "\n" : "  ");
     }
     free(widths);
@@ -95,7 +97,7 @@ bool table_print_csv(const struct table *table, FILE *stream) {
         } else {
             print_csv_text(cell->text, stream);
         }
-        fputc(ends_row(table, column_of(table, cell)) ? '\n' : ',', stream);
+        fputc(ends_row(table, cell->column) ? '\n' : ',', stream);
     }
     return is_whole(table);
 }
@@ -112,7 +114,7 @@ bool table_print_json(const struct table *table, FILE *stream) {
     }
     text_add(&json, "\n  \"results\": [");
     TEXT_FOR_EACH(struct cell, cell, &table->cells) {
-        size_t column = column_of(table, cell);
+        size_t column = cell->column;
         bool is_first = (char *)cell == table->cells.data;
         text_add(&json, column > 0 ? ", " : is_first ? "\n    {" : ",\n    {");
         text_format(&json, "\"%s\": ", table->columns[column]);
