@@ -119,6 +119,15 @@ test(
   timeout: 600,
 )
 
+test(
+  'support_table',
+  find_program('support_table.py'),
+  args: ['--check', meson.project_build_root()],
+  depends: [adapter_libraries, conformance_program, stand_in_targets, level_zero_test_driver],
+  suite: 'slow',
+  timeout: 900,
+)
+
 if 'native_cpu' in adapters
   test(
     'conformance_runner',

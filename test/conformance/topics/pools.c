@@ -39,7 +39,12 @@ YOKE_TEST(counters_follow_allocation_and_trimming) {
     OK(urUSMPoolTrimToExp(fixture.context, fixture.device, pool, 0));
     assert_int_equal(BYTES(pool, RESERVED_CURRENT), 0);
     assert_int_equal(BYTES(pool, RESERVED_HIGH), 2 * MIB);
-    assert_int_equal(BYTES(pool, RELEASE_THRESHOLD), threshold);
+    size_t answer = 0;
+    OK(urUSMPoolGetInfoExp(pool, UR_USM_POOL_INFO_RELEASE_THRESHOLD_EXP, &answer, NULL));
+    assert_int_equal(answer, threshold);
+    OK(urUSMPoolRetain(pool));
+    assert_int_equal(QUERY(uint32_t, urUSMPoolGetInfo, pool, UR_USM_POOL_INFO_REFERENCE_COUNT), 2);
+    OK(urUSMPoolRelease(pool));
     OK(urUSMPoolDestroyExp(fixture.context, fixture.device, pool));
 }
 

@@ -61,6 +61,10 @@ YOKE_TEST(bad_ranges_are_refused) {
     char *start = reserve(2);
     ur_physical_mem_handle_t physical = map_new(start);
     ur_context_handle_t context = fixture.context;
+    OK(urPhysicalMemRetain(physical));
+    OK(urPhysicalMemRelease(physical));
+    assert_int_equal(QUERY(size_t, urPhysicalMemGetInfo, physical, UR_PHYSICAL_MEM_INFO_SIZE),
+                     granule);
     REFUSED(INVALID_VALUE, urVirtualMemMap(context, start, granule, physical, 0, READ_WRITE));
     REFUSED(INVALID_VALUE,
             urVirtualMemMap(context, start + 2 * granule, granule, physical, 0, READ_WRITE));
@@ -74,4 +78,26 @@ YOKE_TEST(bad_ranges_are_refused) {
     OK(urPhysicalMemRelease(physical));
     REFUSED(INVALID_VALUE, urVirtualMemFree(context, start, granule));
     OK(urVirtualMemFree(context, start, 2 * granule));
+}
+
+YOKE_TEST(all_is_refused_where_unclaimed) {
+    if (DEVICE_INFO(ur_bool_t, VIRTUAL_MEMORY_SUPPORT)) {
+        unsupported("the device has virtual memory");
+    }
+    ur_context_handle_t context = fixture.context;
+    ur_physical_mem_handle_t physical = NULL;
+    void *start = scratch(MIB);
+    size_t size = 0;
+    REFUSED(UNSUPPORTED_FEATURE,
+            urVirtualMemGranularityGetInfo(
+                context, NULL, 1, UR_VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM, 0, NULL, &size));
+    REFUSED(UNSUPPORTED_FEATURE,
+            urPhysicalMemCreate(context, fixture.device, MIB, NULL, &physical));
+    REFUSED(UNSUPPORTED_FEATURE, urVirtualMemFree(context, start, MIB));
+    REFUSED(UNSUPPORTED_FEATURE, urVirtualMemUnmap(context, start, MIB));
+    REFUSED(UNSUPPORTED_FEATURE, urVirtualMemSetAccess(context, start, MIB, READ_WRITE));
+    REFUSED(
+        UNSUPPORTED_FEATURE,
+        urVirtualMemGetInfo(context, start, MIB, UR_VIRTUAL_MEM_INFO_ACCESS_MODE, 0, NULL, &size));
+    REFUSED(UNSUPPORTED_FEATURE, urVirtualMemReserve(context, NULL, MIB, &start));
 }
