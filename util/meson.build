@@ -11,6 +11,7 @@ util_library = static_library(
   'settings.c',
   'span.c',
   'text.c',
+  'thread.c',
   'trace_request.c',
   'vendor_library.c',
   include_directories: root_include,

@@ -1,5 +1,6 @@
 // Opens NVIDIA's driver, and names its attributes, errors and contexts.
 #include "adapters/cuda/calls.h"
+#include "adapters/cuda/fill_ptx.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 #include "util/numbers.h"
@@ -54,6 +55,7 @@ const struct binding_traits binding = {
     .peer_atomics_attribute = CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED,
     .cache_line_size = 128,
     .links_images = true,
+    .fill_image = FILL_PTX,
 };
 
 struct cuda_calls cuda;

@@ -1,3 +1,6 @@
+fill_ptx = import('fs').read('fill.ptx').replace('\n', '\\n')
+configure_file(output: 'fill_ptx.h', configuration: {'FILL_PTX': '"' + fill_ptx + '"'})
+
 cuda_binding = static_library(
   'cuda_binding',
   'array.c',

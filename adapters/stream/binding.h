@@ -20,6 +20,7 @@ struct binding_traits {
     uint32_t cache_line_size;
     int peer_atomics_attribute;
     bool links_images;
+    const char *fill_image; // Text that holds the kernel of fill_request.h, or null.
 };
 
 #define NO_ATTRIBUTE (-1)

@@ -23,6 +23,8 @@ static struct platform_facts platform;
 
 // The devices' primary contexts serve every UR context, as they serve the vendor's own libraries.
 static struct backend_context { char unused; } only_context;
+static pthread_mutex_t context_lock = PTHREAD_MUTEX_INITIALIZER;
+static size_t context_count;
 
 struct backend_device *device_with_id(int id) {
     for (uint32_t i = 0; i < platform.device_count; i++) {
@@ -63,6 +65,7 @@ static ur_result_t read_device(struct backend_device *device, int ordinal) {
     }
     device->driver_version = driver_version;
     device_clock_init(&device->clock);
+    staging_init(&device->staging);
     return binding_describe(device);
 }
 
@@ -199,10 +202,21 @@ ur_result_t backend_context_create(struct backend_device *const *devices, uint32
                                    struct backend_context **context) {
     (void)devices;
     (void)count;
+    pthread_mutex_lock(&context_lock);
+    context_count++;
+    pthread_mutex_unlock(&context_lock);
     *context = &only_context;
     return UR_RESULT_SUCCESS;
 }
 
 void backend_context_destroy(struct backend_context *context) {
     (void)context;
+    pthread_mutex_lock(&context_lock);
+    if (--context_count == 0) {
+        for (uint32_t i = 0; i < platform.device_count; i++) {
+            staging_release(platform.devices[i].device);
+            fill_kernel_unload(platform.devices[i].device);
+        }
+    }
+    pthread_mutex_unlock(&context_lock);
 }

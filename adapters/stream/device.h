@@ -4,6 +4,8 @@
 
 #include "adapters/core/backend.h"
 #include "adapters/stream/driver.h"
+#include "adapters/stream/fill_kernel.h"
+#include "adapters/stream/staging.h"
 #include "adapters/stream/timing.h"
 
 #include <stdatomic.h>
@@ -64,6 +66,8 @@ struct backend_device {
     bool has_bfloat16;
 
     struct device_clock clock;
+    struct fill_kernel fill_kernel;
+    struct staging staging;
 };
 
 // Null when no listed device has that id of the driver's.

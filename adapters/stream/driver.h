@@ -53,6 +53,7 @@ enum {
     DRIVER_ATTACH_GLOBAL = 1,
     DRIVER_COMPUTE_PROHIBITED = 2,
     DRIVER_CAPTURE_RELAXED = 2,
+    DRIVER_NOT_CAPTURING = 0,
 
     DRIVER_FUNCTION_MAX_THREADS = 0,
     DRIVER_FUNCTION_FIXED_SHARED_BYTES = 1,
@@ -162,6 +163,7 @@ struct driver_calls {
 
     int (*capture_begin)(struct driver_stream *stream, int mode);
     int (*capture_end)(struct driver_stream *stream, struct driver_graph **graph);
+    int (*capture_status)(struct driver_stream *stream, int *status);
     int (*graph_create)(struct driver_graph **graph, unsigned flags);
     int (*graph_destroy)(struct driver_graph *graph);
     int (*graph_instantiate)(struct driver_executable **executable, struct driver_graph *graph,

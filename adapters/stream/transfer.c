@@ -69,7 +69,10 @@ static int copy_volume(const struct backend_device *device, const struct copy *c
 ur_result_t transfer_copy(struct backend_device *device, const struct copy *copy,
                           struct driver_stream *stream) {
     struct copy flat = flatten(*copy);
-    return driver_result(device, copy_volume(device, &flat, stream), "copying memory");
+    bool is_done;
+    TRY(staging_copy(device, &flat, stream, &is_done));
+    return is_done ? UR_RESULT_SUCCESS
+                   : driver_result(device, copy_volume(device, &flat, stream), "copying memory");
 }
 
 // A fill as the driver's memsets take it.
@@ -108,20 +111,21 @@ static bool plan_set(const struct backend_device *device, const struct fill *fil
 }
 
 bool backend_can_fill(struct backend_device *device, const struct fill *fill) {
-    // A memset runs on the device, which reaches neither pageable memory nor a peer's.
+    // A fill runs on the device, which reaches neither pageable memory nor a peer's.
     bool is_reachable = fill->to.type == UR_USM_TYPE_DEVICE ? fill->to.device == device
                                                             : fill->to.type != UR_USM_TYPE_UNKNOWN;
     struct set set;
-    return is_reachable && plan_set(device, fill, &set);
+    return is_reachable && (plan_set(device, fill, &set) || fill_kernel_takes(device, fill));
 }
 
 ur_result_t transfer_fill(struct backend_device *device, const struct fill *fill,
                           struct driver_stream *stream) {
     struct set set = {0};
-    plan_set(device, fill, &set);
     void *to = fill->to.pointer;
     int status;
-    if (set.height > 1) {
+    if (!plan_set(device, fill, &set)) {
+        status = fill_kernel_launch(device, fill, stream);
+    } else if (set.height > 1) {
         status = binding_set_2d(to, fill->to.row_pitch, set.value, set.element_size, set.width,
                                 set.height, stream);
     } else if (set.element_size == 1) {

@@ -141,19 +141,21 @@ static bool check_fill(struct operand to, const char *pattern, size_t offset, si
     return true;
 }
 
-UNIT_TEST(fills_are_taken_when_a_memset_can_do_them) {
+UNIT_TEST(fills_are_taken_when_a_memset_or_the_kernel_can_do_them) {
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         bool is_usm = targets[i].type != UR_USM_TYPE_UNKNOWN;
+        bool has_kernel = is_usm && binding.fill_image != NULL;
         assert_int_equal(check_fill(targets[i], "a", 1, 31), is_usm);
         assert_int_equal(check_fill(targets[i], "aaa", 1, 24), is_usm);
         assert_int_equal(check_fill(targets[i], "ababab", 2, 24), is_usm);
         assert_int_equal(check_fill(targets[i], "abcdabcd", 4, 24), is_usm);
-        assert_int_equal(check_fill(targets[i], "ab", 2, 30), is_usm && binding.widest_2d_set >= 2);
+        assert_int_equal(check_fill(targets[i], "ab", 2, 30),
+                         has_kernel || (is_usm && binding.widest_2d_set >= 2));
         assert_int_equal(check_fill(targets[i], "abcd", 4, 28),
-                         is_usm && binding.widest_2d_set >= 4);
-        assert_false(check_fill(targets[i], "abc", 0, 24));
-        assert_false(check_fill(targets[i], "abcd", 2, 24));
-        assert_false(check_fill(targets[i], "abcd", 0, 30));
+                         has_kernel || (is_usm && binding.widest_2d_set >= 4));
+        assert_int_equal(check_fill(targets[i], "abc", 0, 24), has_kernel);
+        assert_int_equal(check_fill(targets[i], "abcd", 2, 24), has_kernel);
+        assert_int_equal(check_fill(targets[i], "abcd", 0, 30), has_kernel);
     }
 }
 
@@ -173,7 +175,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(copies_move_just_their_bytes),
         cmocka_unit_test(a_pitch_past_the_limit_is_copied_by_rows),
-        cmocka_unit_test(fills_are_taken_when_a_memset_can_do_them),
+        cmocka_unit_test(fills_are_taken_when_a_memset_or_the_kernel_can_do_them),
         cmocka_unit_test(hints_succeed_on_any_memory),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);

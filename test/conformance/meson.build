@@ -44,6 +44,7 @@ conformance_program = executable(
   'topics/peer.c',
   'topics/virtual_memory.c',
   'topics/transfer.c',
+  'topics/bulk.c',
   'topics/buffer.c',
   'topics/image.c',
   'topics/kernel.c',

@@ -11,12 +11,13 @@ simulated_tests = executable(
   'launches.c',
   'process.c',
   'simulator.c',
+  'transfers.c',
   dependencies: [conformance_fixture_dep, driver_images_dep],
   # For its clock_gettime.
   export_dynamic: true,
 )
 
-shared_topics = 'absence/driver_*,command_buffers/*,devices/*,interop/*,kernel_abi/*,launches/*,process/*'
+shared_topics = 'absence/driver_*,command_buffers/*,devices/*,interop/*,kernel_abi/*,launches/*,process/*,transfers/*'
 
 # The environment to start from, the tests to run, and optionally a stand-in to use in its place.
 simulated_runs = {

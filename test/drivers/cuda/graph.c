@@ -130,6 +130,14 @@ CUresult cuStreamBeginCapture_v2(CUstream stream, int mode) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuStreamIsCapturing(CUstream stream, int *status) {
+    ENTER(cuStreamIsCapturing, NEEDS_CONTEXT);
+    TRY(stream_resolve(&stream));
+    REQUIRE(status != NULL, CUDA_ERROR_INVALID_VALUE);
+    *status = capture_is_active(&stream->capture);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
     ENTER(cuStreamEndCapture, NEEDS_CONTEXT);
     TRY(object_check(stream, OBJECT_STREAM));

@@ -1,4 +1,5 @@
 // Occupancy, the limits of a launch, and running it.
+#include "test/drivers/cuda/fill_kernel.h"
 #include "test/drivers/cuda/record.h"
 #include "test/drivers/cuda/stream.h"
 
@@ -12,6 +13,7 @@ struct launch {
     struct operation operation;
     CUresult planted_fault;
     bool cooperative;
+    const void *fill_arguments; // Null unless this is the fill kernel.
     struct executor_launch work;
     void *values[]; // The bytes that they point to follow them.
 };
@@ -128,6 +130,9 @@ static ur_result_t run_kernel(const struct launch *launch, struct executor_works
 static CUresult run_launch(struct operation *operation) {
     const struct launch *launch = (const struct launch *)operation;
     TRY(launch->planted_fault);
+    if (launch->fill_arguments != NULL) {
+        return fill_kernel_run(launch->fill_arguments);
+    }
     const struct executor_launch *work = &launch->work;
     if (work->kernel == NULL) {
         return CUDA_SUCCESS;
@@ -189,6 +194,7 @@ static CUresult submit_launch(CUfunction function, const struct launch_shape *sh
     if (function->kernel != NULL) {
         describe_work(launch, function, shape, arguments);
     }
+    launch->fill_arguments = is_fill_kernel(function) ? arguments : NULL;
     launch->operation.run = run_launch;
     launch->operation.duration = simulator.kernel_time;
     launch->planted_fault = simulator.planted_fault;

@@ -8,6 +8,7 @@ simulator_objects = static_library(
   'copy.c',
   'device.c',
   'event.c',
+  'fill_kernel.c',
   'graph.c',
   'launch.c',
   'link.c',

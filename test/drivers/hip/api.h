@@ -127,6 +127,7 @@ hipError_t hipEventSynchronize(CUevent event);
 hipError_t hipEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
 
 hipError_t hipStreamBeginCapture(CUstream stream, int mode);
+hipError_t hipStreamIsCapturing(CUstream stream, int *status);
 hipError_t hipStreamEndCapture(CUstream stream, CUgraph *graph);
 hipError_t hipGraphCreate(CUgraph *graph, unsigned flags);
 hipError_t hipGraphDestroy(CUgraph graph);

@@ -5,6 +5,10 @@ hipError_t hipStreamBeginCapture(CUstream stream, int mode) {
     FORWARD_ON_DEVICE(cuStreamBeginCapture_v2(stream, mode));
 }
 
+hipError_t hipStreamIsCapturing(CUstream stream, int *status) {
+    FORWARD_ON_DEVICE(cuStreamIsCapturing(stream, status));
+}
+
 hipError_t hipStreamEndCapture(CUstream stream, CUgraph *graph) {
     FORWARD_ON_DEVICE(cuStreamEndCapture(stream, graph));
 }

@@ -1,0 +1,76 @@
+#include "adapters/stream/fill_kernel.h"
+
+#include "adapters/stream/binding.h"
+#include "adapters/stream/fill_request.h"
+#include "adapters/stream/status.h"
+#include "util/log.h"
+#include "util/numbers.h"
+
+#include <string.h>
+
+#define GROUP_SIZE 256
+// Enough stores to pay for an item's divisions.
+#define VECTORS_PER_ITEM 8
+#define MAX_GROUPS 65535
+
+static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+
+static ur_result_t load(struct backend_device *device, struct fill_kernel *kernel) {
+    struct image image = {binding.fill_image, strlen(binding.fill_image) + 1};
+    struct module_request request = {.images = &image, .image_count = 1, .options = ""};
+    struct text log = {0};
+    ur_result_t result = backend_module_create(NULL, device, &request, &kernel->module, &log);
+    text_finish(&log);
+    TRY(result);
+    struct driver_function *function = NULL;
+    TRY(driver_result(device,
+                      driver.module_function(&function, kernel->module->handle, FILL_KERNEL_NAME),
+                      "finding the fill kernel"));
+    kernel->function = function;
+    return UR_RESULT_SUCCESS;
+}
+
+bool fill_kernel_takes(struct backend_device *device, const struct fill *fill) {
+    struct fill_kernel *kernel = &device->fill_kernel;
+    if (binding.fill_image == NULL || fill->pattern_size > FILL_MAX_PERIOD) {
+        return false;
+    }
+    if (kernel->function == NULL) {
+        pthread_mutex_lock(&loading);
+        if (kernel->function == NULL && !kernel->has_failed &&
+            load(device, kernel) != UR_RESULT_SUCCESS) {
+            kernel->has_failed = true;
+            log_warning("wide patterns are filled by copies: %s", error_last()->message);
+        }
+        pthread_mutex_unlock(&loading);
+    }
+    return kernel->function != NULL;
+}
+
+int fill_kernel_launch(struct backend_device *device, const struct fill *fill,
+                       struct driver_stream *stream) {
+    struct fill_request request = {
+        .to = (uintptr_t)fill->to.pointer,
+        .pitch = fill->to.row_pitch,
+        .width = fill->width,
+        .height = fill->height,
+        .period = (uint32_t)fill->pattern_size,
+    };
+    memcpy(request.tile, fill->pattern, fill->pattern_size);
+    for (size_t done = fill->pattern_size; done < sizeof request.tile; done *= 2) {
+        memcpy(request.tile + done, request.tile, size_min(done, sizeof request.tile - done));
+    }
+    size_t groups =
+        divide_up(fill->width, (size_t)GROUP_SIZE * VECTORS_PER_ITEM * FILL_VECTOR_BYTES);
+    return driver.launch(device->fill_kernel.function, (unsigned)size_min(groups, MAX_GROUPS),
+                         (unsigned)size_min(fill->height, MAX_GROUPS), 1, GROUP_SIZE, 1, 1, 0,
+                         stream, (void *[]){&request}, NULL);
+}
+
+void fill_kernel_unload(struct backend_device *device) {
+    struct fill_kernel *kernel = &device->fill_kernel;
+    if (kernel->module != NULL) {
+        backend_module_destroy(kernel->module);
+    }
+    *kernel = (struct fill_kernel){0};
+}

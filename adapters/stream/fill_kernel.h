@@ -1,0 +1,25 @@
+// Fills with the patterns that no memset takes, by the binding's kernel. Thread-safe.
+#ifndef YOKE_STREAM_FILL_KERNEL_H
+#define YOKE_STREAM_FILL_KERNEL_H
+
+#include "adapters/core/backend.h"
+#include "adapters/stream/driver.h"
+
+#include <stdatomic.h>
+
+// A device's. It starts zeroed.
+struct fill_kernel {
+    _Atomic(struct driver_function *) function;
+    struct backend_module *module;
+    bool has_failed;
+};
+
+// Loads the kernel when it is first needed. The device reaches the fill's memory.
+bool fill_kernel_takes(struct backend_device *device, const struct fill *fill);
+// fill_kernel_takes has accepted the fill, and the device is current. Gives a driver's status.
+int fill_kernel_launch(struct backend_device *device, const struct fill *fill,
+                       struct driver_stream *stream);
+// No context exists.
+void fill_kernel_unload(struct backend_device *device);
+
+#endif

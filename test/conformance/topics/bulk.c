@@ -1,0 +1,132 @@
+// Copies and fills at the sizes and addresses where a backend changes its method.
+#include "test/conformance/fixture/fixture.h"
+
+#include <pthread.h>
+
+#define MARGIN 64
+
+static void copy(ur_queue_handle_t queue, void *to, const void *from, size_t size) {
+    OK(urEnqueueUSMMemcpy(queue, false, to, from, size, NO_EVENTS));
+}
+
+// In pieces too small for any backend to stage, so that two faults cannot cancel each other.
+static void copy_plainly(uint8_t *to, const uint8_t *from, size_t size) {
+    for (size_t done = 0; done < size; done += MIB / 2) {
+        copy(fixture.queue, to + done, from + done, size_min(MIB / 2, size - done));
+    }
+    OK(urQueueFinish(fixture.queue));
+}
+
+TEST(pageable_copies_move_just_their_bytes) {
+    static const size_t sizes[] = {4 * MIB - 1, 4 * MIB, 4 * MIB + 1, 8 * MIB + 1, 17 * MIB - 3};
+    const size_t most = 17 * MIB + MARGIN;
+    uint8_t *source = random_bytes(most);
+    uint8_t *model = scratch(most);
+    uint8_t *found = scratch(most);
+    uint8_t *memory = new_usm(UR_USM_TYPE_DEVICE, model, most);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        size_t size = sizes[i];
+        size_t near = 1 + random_below(MARGIN / 2);
+        size_t far = 1 + random_below(MARGIN / 2);
+        describe_case("%zu bytes, at %zu on the host and %zu on the device", size, near, far);
+        copy(fixture.queue, memory + far, source + near, size);
+        memcpy(model + far, source + near, size);
+        copy_plainly(found, memory, size + MARGIN);
+        SAME_BYTES(found, model, size + MARGIN);
+
+        memset(found, 0, size + MARGIN);
+        copy(fixture.queue, found + near, memory + far, size);
+        OK(urQueueFinish(fixture.queue));
+        SAME_BYTES(found + near, source + near, size);
+        SAME_BYTES(found, scratch(near), near);
+        SAME_BYTES(found + near + size, scratch(MARGIN), MARGIN - near);
+    }
+}
+
+TEST(pageable_copies_keep_their_place_among_kernels) {
+    const size_t count = 5 * MIB / WORD;
+    uint32_t *words = new_words(count);
+    uint32_t *zeros = scratch(count * WORD);
+    uint32_t *found = scratch(count * WORD);
+    store_slowly(fixture.queue, POINTER(words), 5);
+    copy(fixture.queue, found, words, count * WORD);
+    store_slowly(fixture.queue, POINTER(words), 6);
+    copy(fixture.queue, words, zeros, count * WORD);
+    run(KERNEL("add", POINTER(words + count - 1), U32(7)), 1, 0);
+    assert_int_equal(download_word(words), 0);
+    assert_int_equal(download_word(words + count - 1), 7);
+    assert_int_equal(found[0], 5);
+
+    ur_event_handle_t store = store_slowly(fixture.queue, POINTER(words), 8);
+    OK(urEnqueueUSMMemcpy(new_queue(IN_ORDER), true, found, words, count * WORD, 1, &store, NULL));
+    assert_int_equal(found[0], 8);
+}
+
+struct copier {
+    ur_queue_handle_t queue;
+    uint8_t *memory;
+    const uint8_t *source;
+    uint8_t *found;
+    bool is_right;
+};
+
+#define ROUND_TRIPS 4
+#define TRIP_BYTES (5 * MIB)
+
+static void *make_round_trips(void *argument) {
+    struct copier *copier = argument;
+    for (size_t trip = 0; trip < ROUND_TRIPS && copier->is_right; trip++) {
+        const uint8_t *source = copier->source + trip;
+        copier->is_right = !urEnqueueUSMMemcpy(copier->queue, false, copier->memory, source,
+                                               TRIP_BYTES, NO_EVENTS) &&
+                           !urEnqueueUSMMemcpy(copier->queue, true, copier->found, copier->memory,
+                                               TRIP_BYTES, NO_EVENTS) &&
+                           memcmp(copier->found, source, TRIP_BYTES) == 0;
+    }
+    return NULL;
+}
+
+TEST(two_threads_copy_at_once) {
+    struct copier copiers[2];
+    for (size_t i = 0; i < COUNT_OF(copiers); i++) {
+        copiers[i] =
+            (struct copier){new_queue(IN_ORDER), new_usm(UR_USM_TYPE_DEVICE, NULL, TRIP_BYTES),
+                            random_bytes(TRIP_BYTES + ROUND_TRIPS), scratch(TRIP_BYTES), true};
+    }
+    pthread_t other;
+    assert_int_equal(pthread_create(&other, NULL, make_round_trips, &copiers[1]), 0);
+    make_round_trips(&copiers[0]);
+    pthread_join(other, NULL);
+    assert_true(copiers[0].is_right && copiers[1].is_right);
+}
+
+// The pitch is odd, so 16 rows start at every alignment.
+static void check_rows(size_t period, size_t repeats, size_t height) {
+    describe_case("%zu rows of %zu times %zu bytes", height, repeats, period);
+    size_t width = period * repeats;
+    size_t pitch = width + 1 + width % 2;
+    size_t size = pitch * height + MARGIN;
+    size_t start = 1 + random_below(MARGIN / 2);
+    uint8_t *pattern = random_bytes(period);
+    uint8_t *model = random_bytes(size);
+    uint8_t *memory = new_usm(UR_USM_TYPE_DEVICE, model, size);
+    for (size_t i = 0; i < repeats * height; i++) {
+        memcpy(model + start + i / repeats * pitch + i % repeats * period, pattern, period);
+    }
+    OK(urEnqueueUSMFill2D(fixture.queue, memory + start, pitch, period, pattern, width, height,
+                          NO_EVENTS));
+    SAME_BYTES(download(memory, size), model, size);
+}
+
+YOKE_TEST(fills_with_every_period_at_every_alignment) {
+    for (size_t period = 2; period <= 129; period++) {
+        check_rows(period, period % 2 ? 1 : 3, 16);
+        check_rows(period, 1 + random_below(70000 / period), 1);
+    }
+}
+
+YOKE_TEST(fills_long_rows_and_many_rows) {
+    check_rows(127, 30011, 1);
+    check_rows(24, 3001, 17);
+    check_rows(3, 7, 65535 + 70);
+}

@@ -1,0 +1,174 @@
+// Which copies are staged and which fills take the kernel, and what happens when they cannot.
+#include "test/cuda/harness.h"
+
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+
+#define LARGE (4 * MIB)
+
+static uint8_t *memory;
+
+static void start_with_threads(const char *threads) {
+    assert_int_equal(setenv("YOKE_STAGING_THREADS", threads, 1), 0);
+    start();
+    memory = new_usm(UR_USM_TYPE_DEVICE, NULL, LARGE);
+}
+
+static ur_result_t copy(void *to, const void *from, size_t size) {
+    return urEnqueueUSMMemcpy(fixture.queue, true, to, from, size, NO_EVENTS);
+}
+
+// Copies to the device and back, and gives whether that took more than a driver's copy each way.
+static bool is_staged(size_t size) {
+    uint8_t *source = random_bytes(size);
+    uint64_t before = control->calls("cuMemcpy");
+    OK(copy(memory, source, size));
+    SAME_BYTES(download(memory, size), source, size);
+    return control->calls("cuMemcpy") - before > 2;
+}
+
+// Also checks that they sleep, with the program's signals blocked.
+static size_t count_helpers(void) {
+    glob_t tasks;
+    assert_int_equal(glob("/proc/self/task/*/status", 0, NULL, &tasks), 0);
+    size_t count = 0;
+    for (size_t i = 0; i < tasks.gl_pathc; i++) {
+        char status[4096] = {0};
+        FILE *file = fopen(tasks.gl_pathv[i], "re");
+        if (file == NULL) {
+            continue;
+        }
+        bool has_text = fread(status, 1, sizeof status - 1, file) > 0;
+        fclose(file);
+        if (has_text && strstr(status, "yoke-copy") && strstr(status, "(sleeping)")) {
+            const char *mask = strstr(status, "SigBlk:");
+            assert_true(!mask || strtoull(mask + strlen("SigBlk:"), NULL, 16) >> (SIGINT - 1) & 1);
+            count++;
+        }
+    }
+    globfree(&tasks);
+    return count;
+}
+
+TEST(staging_starts_with_the_first_large_copy_and_is_bounded) {
+    start_with_threads("2");
+    assert_false(is_staged(LARGE - 1));
+    assert_int_equal(control->calls("cuMemHostAlloc"), 0);
+    assert_int_equal(count_helpers(), 0);
+    for (int round = 0; round < 3; round++) {
+        assert_true(is_staged(LARGE));
+        assert_int_equal(control->calls("cuMemHostAlloc"), 1);
+        assert_true(EVENTUALLY(count_helpers() == 1));
+    }
+}
+
+TEST(staging_can_be_turned_off) {
+    assert_int_equal(setenv("YOKE_STAGED_COPIES", "off", 1), 0);
+    start_with_threads("4");
+    assert_false(is_staged(LARGE));
+    assert_int_equal(count_helpers(), 0);
+}
+
+TEST(memory_of_other_libraries_is_not_staged) {
+    start_with_threads("4");
+    void *pinned = NULL;
+    CUdeviceptr on_device = 0;
+    CUdeviceptr managed = 0;
+    assert_int_equal(cuda.cuMemHostAlloc(&pinned, LARGE, 0), CUDA_SUCCESS);
+    assert_int_equal(cuda.cuMemAlloc_v2(&on_device, LARGE), CUDA_SUCCESS);
+    assert_int_equal(cuda.cuMemAllocManaged(&managed, LARGE, 1), CUDA_SUCCESS);
+    void *foreign[] = {pinned, (void *)on_device, (void *)managed};
+    for (size_t i = 0; i < COUNT_OF(foreign); i++) {
+        uint64_t before = control->calls("cuMemcpy");
+        OK(copy(foreign[i], memory, LARGE));
+        OK(copy(memory, foreign[i], LARGE));
+        assert_int_equal(control->calls("cuMemcpy") - before, 2);
+    }
+    cuda.cuMemFreeHost(pinned);
+    cuda.cuMemFree_v2(on_device);
+    cuda.cuMemFree_v2(managed);
+}
+
+TEST(a_captured_copy_is_made_at_each_launch) {
+    start_with_threads("4");
+    uint8_t *source = scratch(LARGE);
+    ur_exp_command_buffer_desc_t description = {.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC};
+    ur_exp_command_buffer_handle_t buffer = NULL;
+    OK(urCommandBufferCreateExp(fixture.context, fixture.device, &description, &buffer));
+    OK(urCommandBufferAppendUSMMemcpyExp(buffer, memory, source, LARGE, 0, NULL, 0, NULL, NULL,
+                                         NULL, NULL));
+    // One command alone is not made into a graph.
+    OK(urCommandBufferAppendUSMFillExp(buffer, new_words(1), "a", 1, WORD, 0, NULL, 0, NULL, NULL,
+                                       NULL, NULL));
+    OK(urCommandBufferFinalizeExp(buffer));
+    assert_int_equal(control->calls("cuStreamIsCapturing"), 1);
+    assert_int_equal(control->calls("cuMemHostAlloc"), 0);
+    for (int value = 1; value <= 2; value++) {
+        memset(source, value, LARGE);
+        OK(urEnqueueCommandBufferExp(fixture.queue, buffer, NO_EVENTS));
+        SAME_BYTES(download(memory, LARGE), source, LARGE);
+    }
+    OK(urCommandBufferReleaseExp(buffer));
+}
+
+TEST(the_driver_copies_when_staging_lacks_a_resource) {
+    static const char *const calls[] = {"cuMemHostAlloc", "cuStreamCreate", "cuEventCreate"};
+    start_with_threads("4");
+    struct simulator_census before = census();
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        describe_case("%s fails", calls[i]);
+        control->plan_failure(
+            &(struct simulator_failure){calls[i], i, CUDA_ERROR_OUT_OF_MEMORY, true});
+        assert_false(is_staged(LARGE));
+        assert_int_equal(census().allocations, before.allocations);
+        assert_int_equal(census().streams, before.streams);
+        assert_int_equal(census().events, before.events);
+    }
+    control->plan_failure(&(struct simulator_failure){.prefix = "cu"});
+    assert_true(is_staged(LARGE));
+}
+
+TEST(a_failure_midway_is_reported_and_passes) {
+    static const char *const calls[] = {"cuMemcpy", "cuEventRecord", "cuEventSynchronize"};
+    start_with_threads("4");
+    uint8_t *pageable = scratch(LARGE);
+    for (size_t i = 0; i < 2 * COUNT_OF(calls); i++) {
+        describe_case("%s fails on the way %s", calls[i / 2], i % 2 ? "up" : "down");
+        control->plan_failure(
+            &(struct simulator_failure){calls[i / 2], 2, CUDA_ERROR_OUT_OF_MEMORY, false});
+        REFUSED(OUT_OF_DEVICE_MEMORY,
+                i % 2 ? copy(memory, pageable, LARGE) : copy(pageable, memory, LARGE));
+        assert_true(is_staged(LARGE));
+    }
+}
+
+static void check_wide_fill(void) {
+    const size_t period = 24;
+    const size_t size = period * 5000;
+    uint8_t *pattern = random_bytes(period);
+    OK(urEnqueueUSMFill(fixture.queue, memory + 1, period, pattern, size, NO_EVENTS));
+    uint8_t *found = download(memory + 1, size);
+    SAME_BYTES(found, pattern, period);
+    SAME_BYTES(found + period, found, size - period);
+}
+
+TEST(a_wide_fill_is_one_launch_of_a_kernel_that_loads_once) {
+    start_with_threads("0");
+    OK(urEnqueueUSMFill(fixture.queue, memory, WORD, "abcd", LARGE, NO_EVENTS));
+    assert_int_equal(census().modules, 0);
+    check_wide_fill();
+    check_wide_fill();
+    assert_int_equal(control->calls("cuModuleLoad"), is_hip() ? 0 : 1);
+    assert_int_equal(control->calls("cuLaunchKernel"), is_hip() ? 0 : 2);
+}
+
+TEST(copies_fill_when_the_kernel_does_not_load) {
+    start_with_threads("0");
+    control->plan_failure(
+        &(struct simulator_failure){"cuModuleLoad", 0, CUDA_ERROR_INVALID_PTX, true});
+    check_wide_fill();
+    check_wide_fill();
+    assert_int_equal(control->failures(), is_hip() ? 0 : 1);
+    assert_int_equal(control->calls("cuLaunchKernel"), 0);
+}
