@@ -93,7 +93,8 @@ static bool is_empty(struct lane *lane) {
     while (!lane_has_ended(lane, horizon) && clock_now() - start < patience) {
         lane_poll(lane);
         // Only a new marker can vouch for an exposed lane, and a later call would need a newer one.
-        if (lane->is_exposed && lane_has_ended(lane, horizon - LANE_UNSEEN_STEP)) {
+        // An earlier call may have left one more marker under way.
+        if (lane->is_exposed && lane->ended + LANE_UNSEEN_STEP + LANE_UNSEEN_STEP >= horizon) {
             patience = EXPOSED_PATIENCE_NANOSECONDS;
         }
     }
