@@ -57,10 +57,17 @@ uint64_t calls_count(const char *prefix) {
     return count;
 }
 
+static bool releases(size_t function) {
+    const char *name = function_names[function];
+    return strstr(name, "Destroy") || strstr(name, "Free") || strstr(name, "Unload") ||
+           strstr(name, "Release") || strstr(name, "Unmap");
+}
+
 void calls_plan_failure(const struct simulator_failure *failure) {
     pthread_mutex_lock(&simulator.lock);
     for (size_t function = 0; function < FUNCTION_COUNT; function++) {
-        plan.applies[function] = failure->result != 0 && has_prefix(function, failure->prefix);
+        plan.applies[function] = failure->result != 0 && has_prefix(function, failure->prefix) &&
+                                 !(failure->spares_releases && releases(function));
     }
     plan.skipped = failure->skipped;
     plan.result = failure->result;

@@ -46,6 +46,7 @@ struct simulator_failure {
     uint64_t skipped;   // How many calls to them succeed first.
     int result;         // A CUresult; 0 ends the failures.
     bool lasting;
+    bool spares_releases; // Calls that free or destroy neither count nor fail.
 };
 
 struct simulator_control {

@@ -1,0 +1,55 @@
+fault_tests = executable(
+  'fault_tests',
+  '../cuda/harness.c',
+  'heap.c',
+  'loss.c',
+  'process.c',
+  'scenarios.c',
+  'startup.c',
+  'sweep.c',
+  dependencies: [conformance_fixture_dep, driver_images_dep],
+)
+
+# The harness opens the simulated driver, whichever adapter is tested.
+fault_env = {}
+foreach adapter, stand_in : {'native_cpu': 'cuda', 'cuda': 'cuda', 'hip': 'hip7'}
+  fault_env += {
+    adapter: stand_in_env[stand_in] + {
+      'ONEAPI_DEVICE_SELECTOR': adapter + ':*',
+      'UR_ADAPTERS_FORCE_LOAD': meson.project_build_root() / 'libur_adapter_@0@.so.0'.format(adapter),
+    },
+  }
+endforeach
+
+# With no cache, every free waits for the queues and reaches the backend.
+no_memory_cache = {'YOKE_MEMORY_CACHE': '0'}
+
+# The adapter, the tests to run, the suite, and more variables.
+fault_runs = {
+  'faults_host': ['native_cpu', 'scenarios/heap_*,startup/*,process/*', 'faults', {}],
+  'faults_cuda': ['cuda', '*', 'faults', {}],
+  'faults_hip7': ['hip', 'scenarios/driver_*,loss/*,process/*,startup/*', 'slow', {}],
+  'faults_host_uncached': ['native_cpu', 'scenarios/heap_*', 'faults', no_memory_cache],
+  'faults_cuda_uncached': ['cuda', 'scenarios/*,loss/*', 'slow', no_memory_cache],
+}
+
+foreach name, run : fault_runs
+  test(
+    name,
+    fault_tests,
+    args: run[1],
+    env: fault_env[run[0]] + run[3],
+    depends: [adapter_libraries, stand_in_targets],
+    suite: run[2],
+    timeout: 300,
+  )
+endforeach
+
+test(
+  'reload',
+  executable('reload', 'reload.c', dependencies: [api_dep, system_deps]),
+  args: loader_library,
+  env: fault_env['cuda'],
+  depends: [adapter_libraries, stand_in_targets],
+  suite: 'faults',
+)
