@@ -32,6 +32,8 @@ ur_result_t constants_set(struct text *constants, const ur_specialization_consta
             free((void *)slot->pValue);
         } else if (!value || !(slot = text_extend(constants, sizeof *slot))) {
             free(value);
+            // The list is whole, and a later call may add to it.
+            constants->failed = false;
             return fail_out_of_memory();
         }
         *slot = values[i];

@@ -114,7 +114,8 @@ static ur_result_t take_step(ur_program_handle_t program, struct build *build,
     // Options for source are spent on compiling it.
     struct code *code =
         code_create(program->context, build->member, program->source.size > 0 ? "" : step->options);
-    ur_result_t result = code ? assemble(program, build, step, code) : fail_out_of_memory();
+    ur_result_t result = code && !build->options.failed ? assemble(program, build, step, code)
+                                                        : fail_out_of_memory();
     if (result == UR_RESULT_SUCCESS) {
         if (build->code) {
             code_retire(build->code);

@@ -123,15 +123,19 @@ ur_result_t core_program_get_info(ur_program_handle_t program, ur_program_info_t
     }
 }
 
+static ur_result_t reply_whole(const struct reply *reply, const struct text *text) {
+    return text->failed ? fail_out_of_memory() : reply_string(reply, text_string(text));
+}
+
 static ur_result_t reply_about_build(const struct build *build, ur_program_build_info_t query,
                                      const struct reply *reply) {
     switch (query) {
     case UR_PROGRAM_BUILD_INFO_STATUS:
         return reply_number(reply, build->status);
     case UR_PROGRAM_BUILD_INFO_OPTIONS:
-        return reply_string(reply, text_string(&build->options));
+        return reply_whole(reply, &build->options);
     case UR_PROGRAM_BUILD_INFO_LOG:
-        return reply_string(reply, text_string(&build->log));
+        return reply_whole(reply, &build->log);
     case UR_PROGRAM_BUILD_INFO_BINARY_TYPE:
         return reply_number(reply, build->type);
     default:
