@@ -48,12 +48,27 @@ void lane_count_unseen(struct lane *lane, bool is_last) {
     }
 }
 
-ur_result_t lane_finish(struct lane *lane) {
+static ur_result_t wait_for_work(struct lane *lane) {
     lane_count_unseen(lane, false);
     uint64_t submitted = atomic_load_explicit(&lane->submitted, memory_order_acquire);
     TRY(backend_queue_finish(lane->backend));
     lane_note_ended(lane, submitted);
     return UR_RESULT_SUCCESS;
+}
+
+ur_result_t lane_finish(struct lane *lane) {
+    TRY(wait_for_work(lane));
+    ur_result_t result = lane->unreported ? atomic_exchange(&lane->unreported, 0) : 0;
+    return result ? fail(result, "earlier work on the queue failed, or a wait for it did") : result;
+}
+
+void lane_drain(struct lane *lane) {
+    ur_result_t result = wait_for_work(lane);
+    if (result != UR_RESULT_SUCCESS) {
+        lane->unreported = result;
+        // It may have been the wait that failed, and the work may still be running.
+        (void)wait_for_work(lane);
+    }
 }
 
 ur_result_t lane_run(struct lane *lane, const struct submission *submission) {
@@ -64,36 +79,42 @@ ur_result_t lane_run(struct lane *lane, const struct submission *submission) {
     return result == UR_RESULT_SUCCESS ? lane_finish(lane) : result;
 }
 
-// True when no fence is left.
-static bool clear_passed_fence(struct lane *lane) {
-    if (!lane->fence) {
-        return true;
-    }
+// Removes the fence once it has been passed, or has failed and so will prove nothing.
+static ur_result_t check_fence(struct lane *lane) {
     ur_event_status_t status;
-    if (backend_event_status(lane->fence, &status) != UR_RESULT_SUCCESS ||
-        status != UR_EVENT_STATUS_COMPLETE) {
-        return false;
+    ur_result_t result = backend_event_status(lane->fence, &status);
+    if (result == UR_RESULT_SUCCESS) {
+        if (status != UR_EVENT_STATUS_COMPLETE) {
+            return UR_RESULT_SUCCESS;
+        }
+        lane_note_ended(lane, lane->fenced);
     }
-    lane_note_ended(lane, lane->fenced);
     backend_event_release(lane->fence);
     lane->fence = NULL;
-    return true;
+    return result;
 }
 
-void lane_poll(struct lane *lane) {
+static ur_result_t advance_fence(struct lane *lane) {
+    if (lane->fence) {
+        TRY(check_fence(lane));
+    }
+    if (lane->fence || lane_is_idle(lane)) {
+        return UR_RESULT_SUCCESS;
+    }
+    struct submission marker = {.after_all = !lane->in_order};
+    struct backend_event *fence;
+    TRY(backend_submit(lane->backend, &marker, &fence));
+    lane->fence = fence;
+    lane->fenced = lane->submitted = lane_horizon(lane);
+    return check_fence(lane);
+}
+
+ur_result_t lane_poll(struct lane *lane) {
     // A submitter may be inside a long copy, and then the lane is busy anyway.
     if (!spin_try_lock(&lane->lock)) {
-        return;
+        return UR_RESULT_SUCCESS;
     }
-    if (clear_passed_fence(lane) && !lane_is_idle(lane)) {
-        struct submission marker = {.after_all = !lane->in_order};
-        struct backend_event *fence;
-        if (backend_submit(lane->backend, &marker, &fence) == UR_RESULT_SUCCESS) {
-            lane->fence = fence;
-            lane->fenced = lane_horizon(lane);
-            lane->submitted = lane->fenced;
-            clear_passed_fence(lane);
-        }
-    }
+    ur_result_t result = advance_fence(lane);
     spin_unlock(&lane->lock);
+    return result;
 }

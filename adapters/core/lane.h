@@ -14,7 +14,8 @@ struct lane {
     bool in_order;
     atomic_bool is_exposed; // A client has its native handle, and may add work that is not counted.
     atomic_uint_fast64_t submitted;
-    atomic_uint_fast64_t ended; // This submission and all before it have ended.
+    atomic_uint_fast64_t ended;      // This submission and all before it have ended.
+    _Atomic(ur_result_t) unreported; // A failure that lane_drain met.
 
     struct spin_lock lock;       // Held while submitting, and guards the next group.
     struct backend_event *fence; // A marker that lane_poll left behind `fenced` submissions.
@@ -45,6 +46,9 @@ static inline ur_result_t lane_submit(struct lane *lane, const struct submission
 // Submits, and waits for all of the lane's work.
 ur_result_t lane_run(struct lane *lane, const struct submission *submission);
 ur_result_t lane_finish(struct lane *lane);
+// Waits for the runtime's own ends. A failure is kept for the next lane_finish, since a backend may
+// report it only once.
+void lane_drain(struct lane *lane);
 
 // Whether submission `number` and all before it are known to have ended. Calls no driver.
 static inline bool lane_has_ended(const struct lane *lane, uint64_t number) {
@@ -71,6 +75,6 @@ void lane_count_unseen(struct lane *lane, bool is_last);
 void lane_note_ended(struct lane *lane, uint64_t number);
 
 // Asks the driver how far the lane has come, without waiting.
-void lane_poll(struct lane *lane);
+ur_result_t lane_poll(struct lane *lane);
 
 #endif

@@ -57,7 +57,7 @@ ur_result_t core_queue_release(ur_queue_handle_t queue) {
     if (object_release(&queue->object)) {
         lane_count_unseen(queue->lane, true);
         if (queue->is_borrowed) {
-            (void)lane_finish(queue->lane);
+            lane_drain(queue->lane);
         }
         queue_drop(queue);
     }
@@ -82,7 +82,7 @@ ur_result_t core_queue_flush(ur_queue_handle_t queue) {
 
 // A marker takes the driver a moment to pass even on an idle queue, and a client that has waited
 // for each of its events expects "empty" at the first asking.
-static bool is_empty(struct lane *lane) {
+static ur_result_t reply_is_empty(const struct reply *reply, struct lane *lane) {
     enum {
         PATIENCE_NANOSECONDS = 50000,
         EXPOSED_PATIENCE_NANOSECONDS = 20000000
@@ -91,14 +91,14 @@ static bool is_empty(struct lane *lane) {
     uint64_t horizon = lane_horizon(lane);
     uint64_t patience = PATIENCE_NANOSECONDS;
     while (!lane_has_ended(lane, horizon) && clock_now() - start < patience) {
-        lane_poll(lane);
+        TRY(lane_poll(lane));
         // Only a new marker can vouch for an exposed lane, and a later call would need a newer one.
         // An earlier call may have left one more marker under way.
         if (lane->is_exposed && lane->ended + LANE_UNSEEN_STEP + LANE_UNSEEN_STEP >= horizon) {
             patience = EXPOSED_PATIENCE_NANOSECONDS;
         }
     }
-    return lane_has_ended(lane, horizon);
+    return reply_number(reply, lane_has_ended(lane, horizon));
 }
 
 ur_result_t core_queue_get_info(ur_queue_handle_t queue, ur_queue_info_t query,
@@ -113,7 +113,7 @@ ur_result_t core_queue_get_info(ur_queue_handle_t queue, ur_queue_info_t query,
     case UR_QUEUE_INFO_REFERENCE_COUNT:
         return reply_number(reply, object_references(&queue->object));
     case UR_QUEUE_INFO_EMPTY:
-        return reply_number(reply, is_empty(queue->lane));
+        return reply_is_empty(reply, queue->lane);
     case UR_QUEUE_INFO_DEVICE_DEFAULT:
     case UR_QUEUE_INFO_SIZE:
         return fail(UR_RESULT_ERROR_INVALID_QUEUE, "only a device-side queue has this property");

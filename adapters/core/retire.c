@@ -35,7 +35,7 @@ static bool batch_has_ended(struct retirement *retirement, bool may_poll) {
     LIST_FOR_EACH(link, &retirement->lanes) {
         struct lane *lane = lane_of(link);
         if (may_poll && !lane_has_ended(lane, lane->awaited)) {
-            lane_poll(lane);
+            (void)lane_poll(lane);
         }
         ended &= lane_has_ended(lane, lane->awaited);
     }
@@ -53,8 +53,8 @@ static void wait_for_lanes(ur_context_handle_t context) {
         uint64_t submitted = lane_horizon(lane);
         lane->users++;
         pthread_mutex_unlock(&context->lock);
-        // Work that failed has ended too, and its queue reports that to the client.
-        (void)lane_finish(lane);
+        // Work that failed has ended too.
+        lane_drain(lane);
         lane_note_ended(lane, submitted);
         pthread_mutex_lock(&context->lock);
         lane->users--;
@@ -70,7 +70,7 @@ static bool sort_out_lanes(struct retirement *retirement, bool may_poll, struct 
             continue;
         }
         if (may_poll && !lane_is_idle(lane)) {
-            lane_poll(lane);
+            (void)lane_poll(lane);
         }
         if (lane_is_idle(lane)) {
             list_remove(link);
