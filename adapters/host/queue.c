@@ -27,6 +27,7 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     created->in_order = !(flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     created->stalled_at = UINT64_MAX;
     atomic_store(&created->failed, false);
+    atomic_store(&created->is_spoilt, false);
     *queue = created;
     return UR_RESULT_SUCCESS;
 }
@@ -122,16 +123,21 @@ static ur_result_t report_failure(void) {
                 "stacks; use smaller groups, or lower YOKE_HOST_ITEM_STACK");
 }
 
+static ur_result_t fail_wait(struct backend_queue *queue) {
+    atomic_store(&queue->is_spoilt, false);
+    return report_failure();
+}
+
 ur_result_t backend_queue_finish(struct backend_queue *queue) {
     help_until_finished(queue, NULL, atomic_load(&queue->submitted));
     bool failed = atomic_load(&queue->failed) && atomic_exchange(&queue->failed, false);
-    return failed ? report_failure() : UR_RESULT_SUCCESS;
+    return failed ? fail_wait(queue) : UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_event_wait(struct backend_event *event) {
     struct job *job = event_job(event);
     help_until_finished(job->queue, job->follows_all ? NULL : job, job->number);
-    return atomic_load(&job->failed) ? report_failure() : UR_RESULT_SUCCESS;
+    return atomic_load(&job->failed) ? fail_wait(job->queue) : UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {

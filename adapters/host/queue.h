@@ -21,6 +21,7 @@ struct backend_queue {
     atomic_uint_fast64_t submitted; // The newest job's number. They start at 1.
     atomic_uint_fast64_t finished;  // All jobs up to this number are.
     atomic_bool failed;             // A job has, and no finish has reported it yet.
+    atomic_bool is_spoilt; // The same for waits of any kind. Jobs that follow all then fail too.
 
     // The submitter's own.
     bool in_order;

@@ -82,6 +82,10 @@ static void finish(struct job *job, struct list *unblocked) {
     bool failed = atomic_load(&job->failed);
     if (failed) {
         atomic_store(&job->queue->failed, true);
+        atomic_store(&job->queue->is_spoilt, true);
+    } else if (job->follows_all && atomic_load(&job->queue->is_spoilt)) {
+        failed = true;
+        atomic_store(&job->failed, true);
     }
     atomic_store_explicit(&job->status, UR_EVENT_STATUS_COMPLETE, memory_order_release);
     leave_queue(job, unblocked);
