@@ -35,12 +35,15 @@ ur_result_t context_find_member(ur_context_handle_t context, ur_device_handle_t 
 }
 
 uint32_t context_cheapest_member(ur_context_handle_t context) {
+    uint32_t first = 0;
     for (uint32_t i = 0; i < context->member_count; i++) {
-        if (context->members[i].in_use) {
+        if (context->members[i].is_lost) {
+            first += first == i;
+        } else if (context->members[i].in_use) {
             return i;
         }
     }
-    return 0;
+    return first < context->member_count ? first : 0;
 }
 
 static ur_result_t admit_devices(ur_context_handle_t context, const ur_device_handle_t *devices,

@@ -15,6 +15,7 @@ struct lane;
 struct member {
     ur_device_handle_t device;
     atomic_bool in_use;             // It has had a queue or memory, so using it costs nothing more.
+    atomic_bool is_lost;            // As far as an allocation has shown.
     _Atomic(struct lane *) errands; // For copies that belong to no queue; made on first use.
     ur_usm_pool_handle_t default_pool;
     _Atomic(ur_usm_pool_handle_t) current_pool; // For stream-ordered allocation.
@@ -39,7 +40,7 @@ void context_drop(ur_context_handle_t context);
 ur_result_t context_find_member(ur_context_handle_t context, ur_device_handle_t device,
                                 uint32_t *member);
 
-// The first member in use, or else the first.
+// The first member in use, or else the first. Lost ones come last.
 uint32_t context_cheapest_member(ur_context_handle_t context);
 
 // Runs a command on a member's device, apart from all queues, and waits for it.

@@ -220,6 +220,20 @@ static ur_result_t allocate_new(ur_context_handle_t context, const struct need *
     return result;
 }
 
+// Any device can allocate host memory for the others.
+static ur_result_t allocate_past_losses(ur_context_handle_t context, struct need *need,
+                                        void **pointer) {
+    ur_result_t result;
+    while ((result = allocate_new(context, need, pointer)) == UR_RESULT_ERROR_DEVICE_LOST) {
+        need->member->is_lost = true;
+        need->member = &context->members[context_cheapest_member(context)];
+        if (need->request->type != UR_USM_TYPE_HOST || need->member->is_lost) {
+            break;
+        }
+    }
+    return result;
+}
+
 ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_request *request,
                             void **pointer) {
     bool is_host = request->type == UR_USM_TYPE_HOST;
@@ -253,7 +267,7 @@ ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_req
         retire_collect(context, RETIRE_WAIT);
         TRY(reuse(context, &need, pointer));
     }
-    return *pointer ? UR_RESULT_SUCCESS : allocate_new(context, &need, pointer);
+    return *pointer ? UR_RESULT_SUCCESS : allocate_past_losses(context, &need, pointer);
 }
 
 static ur_result_t check_free(const struct allocation *allocation, const void *pointer,
