@@ -39,27 +39,35 @@ static ur_result_t make_handles(ur_adapter_handle_t adapter, const struct platfo
     return UR_RESULT_SUCCESS;
 }
 
+static ur_result_t start(ur_adapter_handle_t adapter) {
+    static const struct platform_facts *facts;
+    static uint32_t count;
+    static bool backend_has_started;
+    if (!backend_has_started) {
+        TRY(backend_start(&facts, &count));
+        backend_has_started = true;
+        entry_guard_against_fork();
+    }
+    return make_handles(adapter, facts, count);
+}
+
 // A driver that does not start must not end a program that has other devices, so it is no error.
-static void start_once(ur_adapter_handle_t adapter) {
+// A lack of host memory is one: it says nothing about the driver, and the next call tries again.
+static ur_result_t start_once(ur_adapter_handle_t adapter) {
     pthread_mutex_lock(&start_lock);
-    if (!started) {
-        started = true;
-        const struct platform_facts *facts;
-        uint32_t count;
-        if (backend_start(&facts, &count) == UR_RESULT_SUCCESS &&
-            make_handles(adapter, facts, count) == UR_RESULT_SUCCESS) {
-            entry_guard_against_fork();
-        } else {
-            snprintf(absence_reason, sizeof absence_reason, "%s", error_last()->message);
-            log_info("no platforms: %s", absence_reason);
-        }
+    ur_result_t result = started ? UR_RESULT_SUCCESS : start(adapter);
+    started = result != UR_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    if (started && result != UR_RESULT_SUCCESS) {
+        snprintf(absence_reason, sizeof absence_reason, "%s", error_last()->message);
+        log_info("no platforms: %s", absence_reason);
+        result = UR_RESULT_SUCCESS;
     }
     pthread_mutex_unlock(&start_lock);
+    return result;
 }
 
 const char *platform_absence_reason(ur_adapter_handle_t adapter) {
-    start_once(adapter);
-    return absence_reason;
+    return start_once(adapter) == UR_RESULT_SUCCESS ? absence_reason : error_last()->message;
 }
 
 ur_platform_handle_t platform_list(uint32_t *count) {
@@ -69,7 +77,7 @@ ur_platform_handle_t platform_list(uint32_t *count) {
 
 ur_result_t core_platform_get(ur_adapter_handle_t adapter, uint32_t capacity,
                               ur_platform_handle_t *handles, uint32_t *count) {
-    start_once(adapter);
+    TRY(start_once(adapter));
     for (uint32_t i = 0; handles && i < capacity && i < platform_count; i++) {
         handles[i] = &platforms[i];
     }
