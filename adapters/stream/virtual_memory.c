@@ -73,7 +73,11 @@ ur_result_t backend_virtual_protect(struct backend_device *device, struct range 
                          "setting access to a mapping");
 }
 
+// Like every release, this succeeds on a lost device and after the driver has shut down.
 ur_result_t backend_virtual_unmap(struct backend_device *device, struct range range) {
-    TRY(device_enter(device));
-    return driver_result(device, driver.unmap((void *)range.start, range.size), "unmapping");
+    binding_activate(device);
+    int status = driver.unmap((void *)range.start, range.size);
+    ur_result_t result = driver_result(device, status, "unmapping");
+    return device->fault != DRIVER_SUCCESS || status == DRIVER_SHUT_DOWN ? UR_RESULT_SUCCESS
+                                                                         : result;
 }
