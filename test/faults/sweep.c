@@ -34,11 +34,9 @@ static void plan_failure(uint64_t skipped, bool lasting) {
     if (current.victim == VICTIM_HEAP) {
         heap_plan_failure(skipped, lasting);
     } else {
-        control->plan_failure(&(struct simulator_failure){.prefix = "cu",
-                                                          .skipped = skipped,
-                                                          .result = CUDA_ERROR_OUT_OF_MEMORY,
-                                                          .lasting = lasting,
-                                                          .spares_releases = true});
+        // A release that the driver refuses would leak, whatever Yoke did.
+        control->plan_failure(&(struct simulator_failure){
+            .skipped = skipped, .result = CUDA_ERROR_OUT_OF_MEMORY, .lasting = lasting});
     }
 }
 

@@ -66,8 +66,9 @@ static bool releases(size_t function) {
 void calls_plan_failure(const struct simulator_failure *failure) {
     pthread_mutex_lock(&simulator.lock);
     for (size_t function = 0; function < FUNCTION_COUNT; function++) {
-        plan.applies[function] = failure->result != 0 && has_prefix(function, failure->prefix) &&
-                                 !(failure->spares_releases && releases(function));
+        plan.applies[function] =
+            failure->result != 0 &&
+            (failure->prefix ? has_prefix(function, failure->prefix) : !releases(function));
     }
     plan.skipped = failure->skipped;
     plan.result = failure->result;

@@ -42,11 +42,12 @@ struct simulator_launch {
 };
 
 struct simulator_failure {
-    const char *prefix; // Of the functions that count, such as "cuMemAlloc"; "cu" is all.
-    uint64_t skipped;   // How many calls to them succeed first.
-    int result;         // A CUresult; 0 ends the failures.
+    // Of the functions that count, such as "cuMemAlloc". "cu" is all, and null is all but those
+    // that free or destroy.
+    const char *prefix;
+    uint64_t skipped; // How many calls to them succeed first.
+    int result;       // A CUresult; 0 ends the failures.
     bool lasting;
-    bool spares_releases; // Calls that free or destroy neither count nor fail.
 };
 
 struct simulator_control {
