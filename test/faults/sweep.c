@@ -49,6 +49,9 @@ static bool fits(ur_result_t result) {
         return current.victim == VICTIM_DRIVER || DEVICE_INFO(ur_bool_t, HOST_UNIFIED_MEMORY);
     case UR_RESULT_ERROR_OUT_OF_RESOURCES:
         return strstr(last_error(), "thread") || strstr(last_error(), strerror(ENOMEM));
+    case UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE:
+        // The front's compiler calls the driver, and has no code for its failures.
+        return current.victim == VICTIM_DRIVER && strstr(last_error(), "HIPRTC_ERROR");
     default:
         return false;
     }

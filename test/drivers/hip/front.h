@@ -40,5 +40,9 @@ hipError_t front_translate(CUresult result);
 #define FORWARD_ON_DEVICE(call)                                                                    \
     TRY(front_enter_device());                                                                     \
     return front_translate(cuda.call)
+// A release is one call to HIP, and does not fail because the front's extra call to CUDA did.
+#define FORWARD_RELEASE(call)                                                                      \
+    (void)front_enter_device();                                                                    \
+    FORWARD(call)
 
 #endif

@@ -27,11 +27,11 @@ hipError_t hipMallocManaged(void **pointer, size_t size, unsigned flags) {
 }
 
 hipError_t hipFree(void *pointer) {
-    FORWARD_ON_DEVICE(cuMemFree_v2((CUdeviceptr)pointer));
+    FORWARD_RELEASE(cuMemFree_v2((CUdeviceptr)pointer));
 }
 
 hipError_t hipHostFree(void *pointer) {
-    FORWARD_ON_DEVICE(cuMemFreeHost(pointer));
+    FORWARD_RELEASE(cuMemFreeHost(pointer));
 }
 
 hipError_t hipHostRegister(void *pointer, size_t size, unsigned flags) {

@@ -13,7 +13,7 @@ hipError_t hipModuleLoadData(CUmodule *module, const void *image) {
 }
 
 hipError_t hipModuleUnload(CUmodule module) {
-    FORWARD_ON_DEVICE(cuModuleUnload(module));
+    FORWARD_RELEASE(cuModuleUnload(module));
 }
 
 hipError_t hipModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
