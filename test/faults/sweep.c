@@ -49,9 +49,6 @@ static bool fits(ur_result_t result) {
         return current.victim == VICTIM_DRIVER || DEVICE_INFO(ur_bool_t, HOST_UNIFIED_MEMORY);
     case UR_RESULT_ERROR_OUT_OF_RESOURCES:
         return strstr(last_error(), "thread") || strstr(last_error(), strerror(ENOMEM));
-    case UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE:
-        // The front's compiler calls the driver, and has no code for its failures.
-        return current.victim == VICTIM_DRIVER && strstr(last_error(), "HIPRTC_ERROR");
     default:
         return false;
     }
@@ -155,6 +152,12 @@ void sweep(enum victim victim, unsigned device_count, void (*prepare)(void),
            void (*scenario)(void)) {
     setenv("YOKE_SIM_DELAY_MICROSECONDS", "0", 0);
     open_device(0);
+    if (is_hip()) {
+        // The front's compiler asks the driver for its target, and only once.
+        OK(urProgramCompile(fixture.context, new_program(fixture.context, "typedef int unused;"),
+                            NULL));
+        release_kept();
+    }
     heap_interpose();
     current.victim = victim;
     current.prepare = prepare;
