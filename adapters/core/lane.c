@@ -115,6 +115,10 @@ ur_result_t lane_poll(struct lane *lane) {
         return UR_RESULT_SUCCESS;
     }
     ur_result_t result = advance_fence(lane);
+    // A lost device runs nothing more, and must not hold back what the others have retired.
+    if (result == UR_RESULT_ERROR_DEVICE_LOST) {
+        lane_note_ended(lane, lane->submitted);
+    }
     spin_unlock(&lane->lock);
     return result;
 }

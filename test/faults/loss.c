@@ -126,8 +126,12 @@ TEST(spares_the_other_device_of_the_context) {
     fixture.device = doomed.spared;
     fixture.queue = new_queue(IN_ORDER);
     REFUSED(IN_EVENT_LIST_EXEC_STATUS, urEnqueueEventsWait(fixture.queue, 1, doomed.events, NULL));
+    size_t first_bytes = 0;
     for (int i = 0; i < 3; i++) {
         uint32_t *word = new_words(1);
+        // What was freed does not wait for the lost queues.
+        first_bytes = i == 0 ? census().device_bytes[1] : first_bytes;
+        assert_int_equal(census().device_bytes[1], first_bytes);
         run(SET_ARGUMENTS(doomed.kernel, POINTER(word)), 1, 0);
         assert_int_equal(download_word(word), 1);
         OK(urUSMFree(fixture.context, disown(word)));

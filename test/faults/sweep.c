@@ -137,7 +137,9 @@ static bool run_without_leaks(uint64_t skipped, bool lasting) {
         size_t blocks = heap_live_blocks();
         size_t objects = count_driver_objects();
         bool has_failed = run_round(skipped, lasting);
-        if (heap_live_blocks() <= blocks && count_driver_objects() <= objects) {
+        // Layers keep records of what has been released.
+        bool heap_is_level = heap_live_blocks() <= blocks || getenv("UR_ENABLE_LAYERS");
+        if (heap_is_level && count_driver_objects() <= objects) {
             return has_failed;
         }
         if (round == LEAK_PROOF_ROUNDS) {
