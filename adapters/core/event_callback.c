@@ -1,8 +1,8 @@
 // Event callbacks. One thread polls the events that have any, and lives only while there are some.
 // A driver's own callbacks would not do: they may not call the driver, and clients' callbacks do.
 #include "adapters/core/event.h"
+#include "util/thread.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -67,15 +67,9 @@ static void *watch(void *unused) {
     return unused;
 }
 
-// The program's signals are for its own threads, so the new one starts with all blocked.
 static int start_watching(void) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, watch, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int error = thread_start(&thread, watch, NULL, "yoke-callbacks");
     if (error == 0) {
         pthread_detach(thread);
         is_watching = true;

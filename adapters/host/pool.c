@@ -5,10 +5,10 @@
 #include "adapters/host/schedule.h"
 #include "util/error.h"
 #include "util/numbers.h"
+#include "util/thread.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -47,22 +47,11 @@ static size_t awake_limit(void) {
 }
 
 static int start_thread(void *(*run)(void *), void *argument, const char *name) {
-    // Signals are the program's business, but a kernel's fault must reach its handlers.
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
-    sigset_t blocked;
-    sigset_t own;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        sigdelset(&blocked, faults[i]);
-    }
     pthread_t thread;
-    pthread_sigmask(SIG_SETMASK, &blocked, &own);
-    int error = pthread_create(&thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &own, NULL);
+    int error = thread_start(&thread, run, argument, name);
     if (error == 0) {
         // The creator may be pinned to one core.
         pthread_setaffinity_np(thread, sizeof(machine()->affinity), machine()->affinity);
-        pthread_setname_np(thread, name);
         pthread_detach(thread);
     }
     return error;
