@@ -128,6 +128,11 @@ static bool takes_spirv(ur_program_handle_t program) {
 static ur_result_t take_spirv(ur_program_handle_t program) {
     struct blob *spirv = program->intermediate;
     struct image image = {spirv->bytes, spirv->size};
+    struct backend_device *device = facts_of(program, program->builds)->device;
+    if (!image_is_spirv(&image) && backend_check_image(device, &image) == UR_RESULT_SUCCESS) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                    "this is a device binary, which goes to urProgramCreateWithBinary");
+    }
     if (!image_is_spirv(&image)) {
         return fail(UR_RESULT_ERROR_INVALID_BINARY,
                     "this is not SPIR-V; portable source needs a yoke_program_source_t chained to "

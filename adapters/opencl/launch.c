@@ -15,10 +15,11 @@ static const void *pointer_in(const void *value) {
 // NVIDIA takes null for a parameter only as a buffer until it has had an SVM pointer, and from then
 // on only as one of those.
 static cl_int set_null(struct backend_function *function, cl_uint index) {
-    const struct parameter *parameter = &function->parameters[index];
-    return parameter->is_pointer && !parameter->had_pointer
-               ? clSetKernelArg(function->kernel, index, sizeof(cl_mem), NULL)
-               : function->context->platform->call.set_pointer(function->kernel, index, NULL);
+    if (!function->parameters[index].had_pointer &&
+        clSetKernelArg(function->kernel, index, sizeof(cl_mem), NULL) == CL_SUCCESS) {
+        return CL_SUCCESS;
+    }
+    return function->context->platform->call.set_pointer(function->kernel, index, NULL);
 }
 
 // A kernel may be given a pointer that it never follows. Some drivers refuse one that they did not

@@ -92,6 +92,13 @@ ur_result_t backend_native_export(const struct native_subject *subject,
     case NATIVE_VIEW: {
         // Given SVM or USM as its host pointer, a buffer has that memory as its storage.
         const struct memory_block *block = subject->object;
+        if (!subject->context->platform->uses_usm &&
+            subject->device->facts.type != UR_DEVICE_TYPE_CPU) {
+            return fail(
+                UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                "on %s a cl_mem over SVM may be a copy of it, so a buffer has no native handle",
+                subject->device->name);
+        }
         TRY(opencl_context_open(subject->context));
         handle = clCreateBuffer(subject->context->handle, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
                                 block->size, block->pointer, &status);

@@ -152,9 +152,7 @@ static size_t slice_pitch_for(const struct backend_image *image, const struct op
     return image->type == UR_MEM_TYPE_IMAGE1D_ARRAY ? memory->row_pitch : memory->slice_pitch;
 }
 
-ur_result_t backend_image_copy(struct backend_site *site, const void *data) {
-    struct chain *chain = (struct chain *)site;
-    const struct image_copy *copy = data;
+static ur_result_t enqueue_copy(struct chain *chain, const struct image_copy *copy) {
     const struct image_operand *to = &copy->to;
     const struct image_operand *from = &copy->from;
     cl_int status;
@@ -173,6 +171,27 @@ ur_result_t backend_image_copy(struct backend_site *site, const void *data) {
                                     from->origin, to->origin, copy->region, CHAIN_LINK(chain));
     }
     return opencl_chain_advance(chain, status, "the image copy");
+}
+
+// NVIDIA takes only slices that are a whole number of rows apart, so others go one at a time.
+ur_result_t backend_image_copy(struct backend_site *site, const void *data) {
+    struct chain *chain = (struct chain *)site;
+    struct image_copy copy = *(const struct image_copy *)data;
+    struct image_operand *image = copy.to.image ? &copy.to : &copy.from;
+    struct image_operand *other = copy.to.image ? &copy.from : &copy.to;
+    size_t slice_pitch = other->memory.slice_pitch;
+    if (other->image || slice_pitch % other->memory.row_pitch == 0) {
+        return enqueue_copy(chain, &copy);
+    }
+    size_t depth = copy.region[2];
+    copy.region[2] = 1;
+    other->memory.slice_pitch = other->memory.row_pitch * copy.region[1];
+    for (size_t z = 0; z < depth; z++) {
+        TRY(enqueue_copy(chain, &copy));
+        image->origin[2]++;
+        other->memory.pointer = (char *)other->memory.pointer + slice_pitch;
+    }
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_image_argument(struct backend_image *image, uint64_t *value) {

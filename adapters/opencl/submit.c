@@ -72,9 +72,29 @@ static ur_result_t add_command(struct chain *chain, const struct command *comman
     return UR_RESULT_SUCCESS;
 }
 
+// NVIDIA's markers and barriers keep no true times once they have waited, so a tiny fill behind one
+// is timed in its place.
+static ur_result_t add_timed_moment(struct chain *chain, bool is_barrier) {
+    TRY(is_barrier ? add_barrier(chain) : add_marker(chain));
+    const cl_uint word = 0;
+    cl_int status = CL_SUCCESS;
+    cl_mem target = clCreateBuffer(chain->queue->context->handle, CL_MEM_READ_WRITE, sizeof(word),
+                                   NULL, &status);
+    TRY(opencl_check(status, "clCreateBuffer"));
+    chain->keeps_first = true;
+    status = clEnqueueFillBuffer(chain->handle, target, &word, sizeof(word), 0, sizeof(word),
+                                 CHAIN_LINK(chain));
+    clReleaseMemObject(target);
+    return opencl_chain_advance(chain, status, "clEnqueueFillBuffer");
+}
+
 // Leaves the completion in `last`, if the chain records on entry.
 static ur_result_t add_commands(struct chain *chain, const struct submission *submission,
                                 bool ends_with_barrier) {
+    if (submission->timed && submission->command_count == 0 &&
+        chain->queue->device->facts.type == UR_DEVICE_TYPE_GPU) {
+        return add_timed_moment(chain, ends_with_barrier);
+    }
     bool wants_event = chain->records;
     bool records_all = !chain->queue->is_in_order || submission->timed;
     cl_event earlier = chain->last;
