@@ -72,8 +72,9 @@ static inline ur_result_t use(struct call *call, const struct parameter *paramet
     if (__builtin_expect(fault != FAULT_NONE, 0)) {
         bool is_checked = fault == FAULT_OTHER_CONTEXT ? validation.checks_parameters
                                                        : validation.checks_lifetimes;
-        return is_checked ? refuse_handle(call, parameter, index, handle, object, fault)
-                          : UR_RESULT_SUCCESS;
+        return is_checked && objects_are_complete()
+                   ? refuse_handle(call, parameter, index, handle, object, fault)
+                   : UR_RESULT_SUCCESS;
     }
     if (!call->first) {
         call->first = object;

@@ -2,6 +2,7 @@
 #include "layers/validation/objects.h"
 
 #include "util/hash.h"
+#include "util/log.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -15,6 +16,7 @@ enum {
 };
 
 static struct object *_Atomic roots[1 << ROOT_BITS];
+static atomic_bool is_incomplete;
 
 // The place that holds the handle's record, or else the empty one where it belongs.
 static inline struct object *_Atomic *place_of(const void *handle, struct object **found) {
@@ -44,6 +46,9 @@ struct object *object_find_or_add(const void *handle) {
         }
         struct object *added = aligned_alloc(CACHE_LINE, sizeof *added);
         if (!added) {
+            if (!atomic_exchange(&is_incomplete, true)) {
+                log_warning("validation has run out of host memory, and no longer checks handles");
+            }
             return NULL;
         }
         memset(added, 0, sizeof *added);
@@ -53,6 +58,10 @@ struct object *object_find_or_add(const void *handle) {
         }
         free(added);
     }
+}
+
+bool objects_are_complete(void) {
+    return !is_incomplete;
 }
 
 bool object_is_usable(const struct object *object) {
@@ -107,4 +116,5 @@ static void make_blank(struct object *object, void *data) {
 
 void objects_clear(void) {
     objects_visit(make_blank, NULL);
+    is_incomplete = false;
 }

@@ -30,6 +30,7 @@ fault_runs = {
   'faults_cuda': ['cuda', '*', 'faults', {}],
   'faults_hip7': ['hip', 'scenarios/driver_*,loss/*,process/*,startup/*', 'slow', {}],
   'faults_host_uncached': ['native_cpu', 'scenarios/heap_*', 'faults', no_memory_cache],
+  'faults_validation': ['cuda', 'scenarios/heap_*', 'slow', {'UR_ENABLE_LAYERS': 'UR_LAYER_FULL_VALIDATION'}],
   'faults_cuda_uncached': ['cuda', 'scenarios/*,loss/*', 'slow', no_memory_cache],
 }
 
