@@ -78,10 +78,15 @@ TEST(wakes_every_waiter_and_fires_callbacks) {
     static atomic_uint callbacks;
     struct waiter waiters[4];
     prepare_loss();
+    // When glibc's cache of stacks overflows, ThreadSanitizer takes its frees for races.
+    pthread_attr_t small_stack;
+    pthread_attr_init(&small_stack);
+    pthread_attr_setstacksize(&small_stack, 2 * MIB);
     uint64_t earlier_waits = count_driver_waits();
     for (unsigned i = 0; i < COUNT_OF(waiters); i++) {
         waiters[i].index = i;
-        assert_int_equal(pthread_create(&waiters[i].thread, NULL, wait_for_work, &waiters[i]), 0);
+        assert_int_equal(
+            pthread_create(&waiters[i].thread, &small_stack, wait_for_work, &waiters[i]), 0);
         OK(urEventSetCallback(doomed.events[i % 2], UR_EXECUTION_INFO_COMPLETE, count_failure,
                               &callbacks));
     }

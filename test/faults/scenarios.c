@@ -348,6 +348,8 @@ static ur_physical_mem_handle_t physical;
 
 static void release_physical(void) {
     OK(urPhysicalMemRelease(physical));
+    // The simulator's unmap does not wait as its free does, so Yoke's own wait has to work.
+    sweep_end_failures();
 }
 
 // The range and its mapping are left for the end of the context.

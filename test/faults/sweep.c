@@ -20,6 +20,7 @@ static struct {
 
     bool is_lasting;
     unsigned errors;
+    bool has_failed;
     ur_queue_handle_t queues[4];
     size_t queue_count;
     void (*deferred)(void);
@@ -38,6 +39,11 @@ static void plan_failure(uint64_t skipped, bool lasting) {
         control->plan_failure(&(struct simulator_failure){
             .skipped = skipped, .result = CUDA_ERROR_OUT_OF_MEMORY, .lasting = lasting});
     }
+}
+
+void sweep_end_failures(void) {
+    current.has_failed |= failures() > 0;
+    plan_failure(NO_FAILURE, false);
 }
 
 static bool fits(ur_result_t result) {
@@ -108,6 +114,7 @@ static bool run_round(uint64_t skipped, bool lasting) {
                   skipped, lasting ? "lastingly" : "once");
     current.is_lasting = lasting;
     current.errors = 0;
+    current.has_failed = false;
     if (setjmp(current.abandon) == 0) {
         play(skipped);
     }
@@ -122,9 +129,8 @@ static bool run_round(uint64_t skipped, bool lasting) {
     // A callback's thread may hold the last of them.
     CHECK(EVENTUALLY(live_objects() == objects), "%" PRIu64 " objects have leaked",
           live_objects() - objects);
-    bool has_failed = failures() > 0;
-    plan_failure(NO_FAILURE, false);
-    return has_failed;
+    sweep_end_failures();
+    return current.has_failed;
 }
 
 static size_t count_driver_objects(void) {

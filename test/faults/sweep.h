@@ -21,6 +21,8 @@ bool sweep_must_repeat(struct place place, const char *call, ur_result_t result,
 ur_queue_handle_t sweep_queue(unsigned device, ur_queue_flags_t flags);
 // For one object of a kind that the fixture cannot keep: calls `release` at the round's end.
 void sweep_defer(void (*release)(void));
+// For the rest of the round.
+void sweep_end_failures(void);
 // The context's devices.
 extern ur_device_handle_t sweep_devices[2];
 
