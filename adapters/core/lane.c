@@ -105,7 +105,8 @@ static ur_result_t advance_fence(struct lane *lane) {
     struct backend_event *fence;
     TRY(backend_submit(lane->backend, &marker, &fence));
     lane->fence = fence;
-    lane->fenced = lane->submitted = lane_horizon(lane);
+    lane->fenced = lane_horizon(lane);
+    lane->submitted = lane->fenced;
     return check_fence(lane);
 }
 
