@@ -76,8 +76,14 @@ static void sleep_until_called(struct worker *worker) {
     }
 }
 
+// When too many are awake, the last homes go, so that each share keeps its own thread.
+static bool is_surplus(const struct worker *worker) {
+    size_t limit = awake_limit();
+    return worker->home > limit && count.awake > limit;
+}
+
 // Null when it is time to sleep.
-static struct job *search(size_t *turn) {
+static struct job *search(const struct worker *worker, size_t *turn, uint64_t spin) {
     struct spinner spinner = {0};
     do {
         struct backend_queue *queue = board_find(turn);
@@ -85,7 +91,7 @@ static struct job *search(size_t *turn) {
         if (job) {
             return job;
         }
-    } while (count.awake <= awake_limit() && spinner_spin(&spinner, SPIN_NANOSECONDS));
+    } while (!is_surplus(worker) && spinner_spin(&spinner, spin));
     return NULL;
 }
 
@@ -94,9 +100,11 @@ static void call_workers(size_t wanted);
 static void *work(void *argument) {
     struct worker *worker = argument;
     size_t turn = 0;
+    uint64_t spin = SPIN_NANOSECONDS;
     for (;;) {
-        struct job *job = search(&turn);
+        struct job *job = search(worker, &turn, spin);
         if (!job) {
+            spin = SPIN_NANOSECONDS;
             sleep_until_called(worker);
             continue;
         }
@@ -106,8 +114,11 @@ static void *work(void *argument) {
             // Two, so that a large pool wakes as a tree.
             call_workers(2);
         }
-        schedule_work(job, worker->home);
-        count.searching++;
+        spin = schedule_work(job, worker->home);
+        bool others_search = count.searching++ > 0;
+        if (others_search && is_surplus(worker)) {
+            sleep_until_called(worker);
+        }
     }
     return NULL;
 }

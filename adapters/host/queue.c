@@ -100,6 +100,7 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
 // Waits for `only`, or without it for all jobs up to number `newest`, and meanwhile works on just
 // those: any other might wait for something that the caller does next.
 static void help_until_finished(struct backend_queue *queue, struct job *only, uint64_t newest) {
+    uint64_t spin = SPIN_NANOSECONDS;
     for (;;) {
         unsigned seen = atomic_load(&queue->changes.count);
         if (only ? atomic_load(&only->status) == UR_EVENT_STATUS_COMPLETE
@@ -108,8 +109,9 @@ static void help_until_finished(struct backend_queue *queue, struct job *only, u
         }
         struct job *job = schedule_join(queue, only, newest);
         if (job) {
-            schedule_work(job, POOL_WAITER_HOME);
-        } else if (!changes_spin(&queue->changes, seen, SPIN_NANOSECONDS)) {
+            spin = schedule_work(job, POOL_WAITER_HOME);
+        } else if (!changes_spin(&queue->changes, seen, spin)) {
+            spin = SPIN_NANOSECONDS;
             pool_lend_core();
             changes_sleep(&queue->changes, seen);
             pool_reclaim_core();

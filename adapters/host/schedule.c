@@ -253,10 +253,12 @@ static bool do_task(const struct job *job, size_t home) {
     return !job->task->is_grid && task_run(job->task, 0, job->task->units) == UR_RESULT_SUCCESS;
 }
 
-void schedule_work(struct job *job, size_t home) {
+uint64_t schedule_work(struct job *job, size_t home) {
+    uint64_t start = job->team ? clock_now() : 0;
     if (!do_task(job, home)) {
         atomic_store(&job->failed, true);
     }
+    uint64_t worked = job->team ? clock_now() - start : 0;
     struct backend_queue *queue = job->queue;
     struct list unblocked = LIST_INITIALIZER(unblocked);
     queue_lock(queue);
@@ -271,6 +273,7 @@ void schedule_work(struct job *job, size_t home) {
         proceed(job, &unblocked);
     }
     start_and_unlock(queue, &unblocked);
+    return size_min(SPIN_NANOSECONDS + 2 * worked, LONGEST_SPIN_NANOSECONDS);
 }
 
 void schedule_drop_event(struct job *job) {

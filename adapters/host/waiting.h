@@ -11,6 +11,7 @@
 
 // Some times what sleeping and being woken costs.
 #define SPIN_NANOSECONDS 100000
+#define LONGEST_SPIN_NANOSECONDS 5000000
 
 static inline void cpu_relax(void) {
 #if defined(__x86_64__)
