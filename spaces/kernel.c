@@ -43,7 +43,8 @@ static const struct kernel *find(const yoke_place_t *place, const struct recipe 
     size_t count = list_sources(recipe, texts);
     size_t slot = slot_of(recipe->call->site);
     const struct kernel *kernel = slot < place->kernel_slots ? place->kernels[slot] : NULL;
-    while (kernel && count > 0 && memcmp(kernel->sources, texts, count * sizeof *texts) != 0) {
+    while (kernel && (kernel->starts_at_zero != recipe->starts_at_zero ||
+                      (count > 0 && memcmp(kernel->sources, texts, count * sizeof *texts) != 0))) {
         kernel = kernel->next;
     }
     return kernel;
@@ -129,6 +130,7 @@ static yoke_status_t build(yoke_place_t *place, const struct recipe *recipe) {
         return fail_out_of_memory();
     }
     memcpy(kernel->sources, texts, count * sizeof *texts);
+    kernel->starts_at_zero = recipe->starts_at_zero;
     struct written_source source;
     yoke_status_t status = source_write(recipe, place_is_cpu(place), &source);
     if (status == YOKE_OK) {
@@ -215,6 +217,14 @@ yoke_status_t kernel_set_arguments(const yoke_place_t *place, const struct kerne
     }
     *next = index;
     return YOKE_OK;
+}
+
+yoke_status_t kernel_set_bounds(const yoke_place_t *place, const struct kernel *kernel,
+                                uint32_t index, const struct bounds *bounds, unsigned dimensions) {
+    return place_status(
+        place,
+        urKernelSetArgValue(kernel->handle, index, dimensions * sizeof *bounds->of, NULL, bounds),
+        "passing the range");
 }
 
 yoke_status_t kernel_submit(const yoke_place_t *place, const struct kernel *kernel,

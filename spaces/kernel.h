@@ -10,7 +10,8 @@
 struct kernel {
     ur_kernel_handle_t handle;
     size_t max_group_size;
-    struct kernel *next; // Of the same site, built with other sources.
+    struct kernel *next; // Of the same site, built with other sources or for other ranges.
+    bool starts_at_zero;
     const char *sources[];
 };
 
@@ -24,6 +25,9 @@ yoke_status_t kernel_release(yoke_place_t *place, const struct recipe *recipe,
 // Sets the call's arguments from index 0, and gives the index after them. A sum starts from 0.
 yoke_status_t kernel_set_arguments(const yoke_place_t *place, const struct kernel *kernel,
                                    const yoke_call_t_ *call, uint32_t *next);
+
+yoke_status_t kernel_set_bounds(const yoke_place_t *place, const struct kernel *kernel,
+                                uint32_t index, const struct bounds *bounds, unsigned dimensions);
 
 // `group_size` may be null.
 yoke_status_t kernel_submit(const yoke_place_t *place, const struct kernel *kernel,

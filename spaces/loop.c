@@ -5,8 +5,10 @@
 
 // Some drivers count a dimension's items in 32 bits.
 #define MOST_ITEMS_ALONG ((size_t)1 << 31)
-// Under this many turns for each of its threads, the host shares a loop out turn by turn.
-#define FEW_TURNS 256
+// A CPU's thread keeps its whole share of a short loop, and so its data in its cache. A long loop's
+// shares are cut into pieces, which an idle thread can take over.
+#define TURNS_OF_A_PIECE ((size_t)1 << 17)
+#define MOST_PIECES 8
 // The items of a GPU's group that lie along the first dimension, when there are others.
 #define ROW_OF_GROUP 32
 
@@ -24,7 +26,7 @@ static yoke_status_t check_reductions(struct recipe *recipe) {
 }
 
 static yoke_status_t measure(const struct recipe *recipe, struct bounds *bounds, size_t *items) {
-    *bounds = (struct bounds){.count = {1, 1, 1}};
+    *bounds = (struct bounds){{{0, 1}, {0, 1}, {0, 1}}};
     *items = 1;
     bool overflows = false;
     bool is_empty = false;
@@ -35,9 +37,9 @@ static yoke_status_t measure(const struct recipe *recipe, struct bounds *bounds,
                         "the range of %s starts at %" PRId64 " and ends before that, at %" PRId64,
                         range->name, range->first, range->end);
         }
-        bounds->first[d] = range->first;
-        overflows |= __builtin_sub_overflow(range->end, range->first, &bounds->count[d]);
-        overflows |= __builtin_mul_overflow(*items, (size_t)bounds->count[d], items);
+        bounds->of[d].first = range->first;
+        overflows |= __builtin_sub_overflow(range->end, range->first, &bounds->of[d].count);
+        overflows |= __builtin_mul_overflow(*items, (size_t)bounds->of[d].count, items);
         is_empty |= range->end == range->first;
     }
     // The margin lets a grid stride past the end.
@@ -52,10 +54,10 @@ static void shape_group(const yoke_place_t *place, const struct bounds *bounds, 
                         size_t items, size_t group_size[3]) {
     for (unsigned d = 0; d < dimensions; d++) {
         size_t along = items;
-        size_t wanted =
-            d == 0 ? smaller(ROW_OF_GROUP, (size_t)bounds->count[0]) : (size_t)bounds->count[d];
-        bool lacks_rows = d == 0 && (size_t)bounds->count[0] > wanted &&
-                          (size_t)(bounds->count[1] * bounds->count[2]) * wanted < items;
+        size_t wanted = d == 0 ? smaller(ROW_OF_GROUP, (size_t)bounds->of[0].count)
+                               : (size_t)bounds->of[d].count;
+        bool lacks_rows = d == 0 && (size_t)bounds->of[0].count > wanted &&
+                          (size_t)(bounds->of[1].count * bounds->of[2].count) * wanted < items;
         while (d + 1 < dimensions && !lacks_rows && along % 2 == 0 && along / 2 >= wanted) {
             along /= 2;
         }
@@ -70,7 +72,6 @@ struct tiling {
     uint32_t bounds_index;
     unsigned dimensions;
     size_t group_size[3];
-    bool runtime_chooses;
 };
 
 static yoke_status_t submit_tiles(const struct tiling *tiling, struct bounds bounds) {
@@ -81,35 +82,47 @@ static yoke_status_t submit_tiles(const struct tiling *tiling, struct bounds bou
         int64_t most =
             (int64_t)smaller(smaller(place->limits.group_counts[d], MOST_ITEMS_ALONG) * group_size,
                              MOST_ITEMS_ALONG);
-        while (bounds.count[d] > most) {
+        while (bounds.of[d].count > most) {
             struct bounds tile = bounds;
-            tile.count[d] = most;
+            tile.of[d].count = most;
             TRY(submit_tiles(tiling, tile));
-            bounds.first[d] += most;
-            bounds.count[d] -= most;
+            bounds.of[d].first += most;
+            bounds.of[d].count -= most;
         }
-        size[d] = groups_for((size_t)bounds.count[d], group_size) * group_size;
+        size[d] = groups_for((size_t)bounds.of[d].count, group_size) * group_size;
     }
-    TRY(place_status(place,
-                     urKernelSetArgValue(tiling->kernel->handle, tiling->bounds_index,
-                                         sizeof bounds, NULL, &bounds),
-                     "passing the range"));
-    return kernel_submit(place, tiling->kernel, tiling->dimensions, size,
-                         tiling->runtime_chooses ? NULL : tiling->group_size, false);
+    TRY(kernel_set_bounds(place, tiling->kernel, tiling->bounds_index, &bounds,
+                          tiling->dimensions));
+    return kernel_submit(place, tiling->kernel, tiling->dimensions, size, tiling->group_size,
+                         false);
 }
 
 static yoke_status_t submit(const yoke_place_t *place, const struct kernel *kernel,
                             const struct recipe *recipe, const struct bounds *bounds,
                             size_t items) {
-    struct tiling tiling = {place, kernel, 0, recipe->dimensions, {1, 1, 1}, false};
-    if (place_is_cpu(place)) {
-        tiling.runtime_chooses = items >= FEW_TURNS * (size_t)place->info.compute_units;
-    } else {
+    struct tiling tiling = {place, kernel, 0, recipe->dimensions, {1, 1, 1}};
+    TRY(kernel_set_arguments(place, kernel, recipe->call, &tiling.bounds_index));
+    if (!place_is_cpu(place)) {
         shape_group(place, bounds, recipe->dimensions, kernel_loop_group_size(place, kernel),
                     tiling.group_size);
+        return submit_tiles(&tiling, *bounds);
     }
-    TRY(kernel_set_arguments(place, kernel, recipe->call, &tiling.bounds_index));
-    return submit_tiles(&tiling, *bounds);
+    size_t threads = place->info.compute_units;
+    size_t pieces = smaller(groups_for(items, threads * TURNS_OF_A_PIECE), MOST_PIECES);
+    size_t shares = smaller(items, threads * pieces);
+    TRY(kernel_set_bounds(place, kernel, tiling.bounds_index, bounds, recipe->dimensions));
+    return kernel_submit(place, kernel, 1, &shares, tiling.group_size, false);
+}
+
+// Tiles after the first start elsewhere.
+static bool starts_at_zero(const yoke_place_t *place, const struct bounds *bounds) {
+    bool does = !place_is_cpu(place);
+    for (int d = 0; d < 3; d++) {
+        does &=
+            bounds->of[d].first == 0 &&
+            (size_t)bounds->of[d].count <= smaller(place->limits.group_counts[d], MOST_ITEMS_ALONG);
+    }
+    return does;
 }
 
 yoke_status_t yoke_for_each_(const yoke_call_t_ *call, const yoke_range_t_ *ranges,
@@ -124,6 +137,7 @@ yoke_status_t yoke_for_each_(const yoke_call_t_ *call, const yoke_range_t_ *rang
     if (items == 0) {
         return recipe.reductions > 0 ? place_wait(place) : YOKE_OK;
     }
+    recipe.starts_at_zero = starts_at_zero(place, &bounds);
     if (recipe.reductions > 0) {
         return reduction_run(place, &recipe, &bounds, items);
     }

@@ -5,7 +5,6 @@
 
 // Enough items on each of a GPU's compute units to hide the latency of its memory.
 #define ITEMS_FOR_COMPUTE_UNIT 2048
-#define CELL_SIZE sizeof(uint64_t)
 
 void reduction_free_partials(yoke_place_t *place) {
     if (place->partials_on_host != place->partials) {
@@ -57,8 +56,7 @@ static yoke_status_t submit(yoke_place_t *place, const struct kernel *kernel,
     TRY(kernel_set_arguments(place, kernel, recipe->call, &index));
     ur_kernel_handle_t handle = kernel->handle;
     const char *action = "passing the reduction";
-    TRY(place_status(place, urKernelSetArgValue(handle, index, sizeof *bounds, NULL, bounds),
-                     action));
+    TRY(kernel_set_bounds(place, kernel, index, bounds, recipe->dimensions));
     TRY(place_status(place, urKernelSetArgPointer(handle, index + 1, NULL, place->partials),
                      action));
     if (!place_is_cpu(place)) {
@@ -70,17 +68,21 @@ static yoke_status_t submit(yoke_place_t *place, const struct kernel *kernel,
 
 // Signed sums wrap, as they do on a device.
 #define DEFINE_FOLD(name, type, sum_type)                                                          \
-    static void name(const yoke_argument_t *argument, const char *cell, size_t count,              \
-                     size_t pitch) {                                                               \
+    static void name(const yoke_argument_t *argument, const void *cells, size_t count) {           \
+        const type *partials = cells;                                                              \
         type result;                                                                               \
         memcpy(&result, argument->value, sizeof result);                                           \
-        for (yoke_role_t_ role = argument->role; count > 0; count--, cell += pitch) {              \
-            type partial;                                                                          \
-            memcpy(&partial, cell, sizeof partial);                                                \
-            if (role == YOKE_ROLE_SUM_) {                                                          \
-                result = (type)((sum_type)result + (sum_type)partial);                             \
-            } else if (role == YOKE_ROLE_MIN_ ? partial < result : partial > result) {             \
-                result = partial;                                                                  \
+        if (argument->role == YOKE_ROLE_SUM_) {                                                    \
+            for (size_t i = 0; i < count; i++) {                                                   \
+                result = (type)((sum_type)result + (sum_type)partials[i]);                         \
+            }                                                                                      \
+        } else if (argument->role == YOKE_ROLE_MIN_) {                                             \
+            for (size_t i = 0; i < count; i++) {                                                   \
+                result = partials[i] < result ? partials[i] : result;                              \
+            }                                                                                      \
+        } else {                                                                                   \
+            for (size_t i = 0; i < count; i++) {                                                   \
+                result = partials[i] > result ? partials[i] : result;                              \
             }                                                                                      \
         }                                                                                          \
         memcpy((void *)argument->value, &result, sizeof result);                                   \
@@ -92,27 +94,28 @@ DEFINE_FOLD(fold_uint64, uint64_t, uint64_t)
 DEFINE_FOLD(fold_float, float, float)
 DEFINE_FOLD(fold_double, double, double)
 
-static void (*const folds[])(const yoke_argument_t *, const char *, size_t, size_t) = {
+static void (*const folds[])(const yoke_argument_t *, const void *, size_t) = {
     [YOKE_INT32] = fold_int32,   [YOKE_UINT32] = fold_uint32, [YOKE_INT64] = fold_int64,
     [YOKE_UINT64] = fold_uint64, [YOKE_FLOAT] = fold_float,   [YOKE_DOUBLE] = fold_double,
 };
 
 static yoke_status_t collect(yoke_place_t *place, const struct recipe *recipe, size_t groups) {
-    size_t pitch = recipe->reductions * CELL_SIZE;
+    size_t pitch = groups * CELL_SIZE;
     if (place->partials_on_host == place->partials) {
         TRY(place_wait(place));
     } else {
         TRY(place_status(place,
                          urEnqueueUSMMemcpy(place->info.queue, true, place->partials_on_host,
-                                            place->partials, groups * pitch, 0, NULL, NULL),
+                                            place->partials, recipe->reductions * pitch, 0, NULL,
+                                            NULL),
                          "reading a reduction's partial results"));
     }
     const char *cell = place->partials_on_host;
     for (size_t i = 0; i < recipe->call->argument_count; i++) {
         const yoke_argument_t *argument = &recipe->call->arguments[i];
         if (is_reduction(argument)) {
-            folds[argument->scalar](argument, cell, groups, pitch);
-            cell += CELL_SIZE;
+            folds[argument->scalar](argument, cell, groups);
+            cell += pitch;
         }
     }
     return YOKE_OK;

@@ -12,7 +12,9 @@
 
 static const char preamble[] =
     "typedef struct { int64_t extent[3], stride[3]; } yoke_shape_t;\n"
-    "typedef struct { int64_t first[3], count[3]; } yoke_bounds_t;\n"
+    "#define YOKE_FIRST(d) yoke_bounds.of[d].first\n"
+    "#define YOKE_LENGTH(d) yoke_bounds.of[d].count\n"
+    "#define YOKE_ITEM(d) ((int64_t)(yoke_group_id(d) * yoke_local_size(d) + yoke_local_id(d)))\n"
     "#define YOKE_ADD(a, b) ((a) + (b))\n"
     "#define yoke_extent(view, d) (+view##_shape.extent[d])\n"
     "#define yoke_at(view, ...) view[YOKE_OFFSET(view##_shape, __VA_ARGS__, 0, 0, ~)]\n"
@@ -56,8 +58,7 @@ static yoke_status_t write_parameter(FILE *out, const yoke_argument_t *argument)
     if (is_reduction(argument)) {
         fprintf(out, ", (%s, %s)", type, name);
     } else if (argument->role == YOKE_ROLE_VIEW_) {
-        fprintf(out, ", (YOKE_GLOBAL %s *const, %s), (const yoke_shape_t, %s_shape)", type, name,
-                name);
+        fprintf(out, ", (YOKE_GLOBAL %s *const, %s), (yoke_shape_t, %s_shape)", type, name, name);
     } else if (argument->role == YOKE_ROLE_VALUE_) {
         fprintf(out, ", (%s const, %s)", type, name);
     } else if (argument->type) {
@@ -74,7 +75,10 @@ static yoke_status_t write_signature(FILE *out, const struct recipe *recipe, boo
     const yoke_call_t_ *call = recipe->call;
     size_t parameters = recipe->reductions > 0 ? 3 : 1;
     bool has_barriers = recipe->reductions > 0 && !for_cpu;
-    fprintf(out, "%s(%s", has_barriers ? "YOKE_GROUP_KERNEL" : "YOKE_KERNEL", kernel);
+    fprintf(out, "typedef struct { struct { int64_t first, count; } of[%u]; } yoke_bounds_t; ",
+            recipe->dimensions);
+    // A GPU's loop checks its own bounds, and a plain kernel would check the first again.
+    fprintf(out, "%s(%s", for_cpu ? "YOKE_KERNEL" : "YOKE_GROUP_KERNEL", kernel);
     for (size_t i = 0; i < call->argument_count; i++) {
         if (call->arguments[i].role != YOKE_ROLE_SOURCE_) {
             TRY(write_parameter(out, &call->arguments[i]));
@@ -86,17 +90,18 @@ static yoke_status_t write_signature(FILE *out, const struct recipe *recipe, boo
             "the loop needs %zu parameters, with two for each view; the limit is %d", parameters,
             MAX_PARAMETERS);
     }
-    fprintf(out, ", (const yoke_bounds_t, yoke_bounds)%s%s) { ",
+    fprintf(out, ", (yoke_bounds_t, yoke_bounds)%s%s) { ",
             recipe->reductions > 0 ? ", (YOKE_GLOBAL uint64_t *, yoke_partials)" : "",
             has_barriers ? ", (YOKE_LOCAL_ARGUMENT(uint64_t), yoke_cells)" : "");
     return YOKE_OK;
 }
 
-// `steps` are each dimension's distance from its first index. `continue` ends one turn.
-static void write_turn(FILE *out, const struct recipe *recipe, const char *const steps[3]) {
+// `continue` ends one turn.
+static void write_turn(FILE *out, const struct recipe *recipe, const char *const indices[3]) {
     for (unsigned d = 0; d < recipe->dimensions; d++) {
-        fprintf(out, "const int64_t %s = yoke_bounds.first[%u] + (int64_t)(%s); (void)%s; ",
-                recipe->ranges[d].name, d, steps[d], recipe->ranges[d].name);
+        fprintf(out, "const int64_t %s = %s", recipe->ranges[d].name, indices[d]);
+        fprintf(out, recipe->starts_at_zero ? "; " : " + YOKE_FIRST(%u); ", d);
+        fprintf(out, "(void)%s; ", recipe->ranges[d].name);
     }
     fputs("do {", out);
     write_source(out, &recipe->call->site->source);
@@ -104,17 +109,19 @@ static void write_turn(FILE *out, const struct recipe *recipe, const char *const
     fputs("; } while (0); ", out);
 }
 
-static void write_plain_loop(FILE *out, const struct recipe *recipe, bool for_cpu) {
-    static const char *const ids[] = {"yoke_global_id(0)", "yoke_global_id(1)",
-                                      "yoke_global_id(2)"};
-    for (unsigned d = 0; d < recipe->dimensions && !for_cpu; d++) {
-        fprintf(out, "if ((int64_t)%s >= yoke_bounds.count[%u]) return; ", ids[d], d);
+static void write_gpu_loop(FILE *out, const struct recipe *recipe) {
+    static const char *const indices[] = {"YOKE_ITEM(0)", "YOKE_ITEM(1)", "YOKE_ITEM(2)"};
+    fputs("if (true", out);
+    for (unsigned d = 0; d < recipe->dimensions; d++) {
+        fprintf(out, " && %s < YOKE_LENGTH(%u)", indices[d], d);
     }
-    write_turn(out, recipe, ids);
+    fputs(") { ", out);
+    write_turn(out, recipe, indices);
+    fputs("} ", out);
 }
 
-// Writes `format` for each reduction, with @T for its type, @N for its name, @I for its number, @C
-// for their count, and @F for the function that combines two results.
+// Writes `format` for each reduction, with @T for its type, @N for its name, @I for its number, and
+// @F for the function that combines two results.
 static void write_for_reductions(FILE *out, const struct recipe *recipe, const char *format) {
     size_t number = 0;
     for (size_t i = 0; i < recipe->call->argument_count; i++) {
@@ -122,8 +129,8 @@ static void write_for_reductions(FILE *out, const struct recipe *recipe, const c
         for (const char *next = format; is_reduction(argument) && *next; next++) {
             if (*next != '@') {
                 fputc(*next, out);
-            } else if (*++next == 'I' || *next == 'C') {
-                fprintf(out, "%zu", *next == 'I' ? number : recipe->reductions);
+            } else if (*++next == 'I') {
+                fprintf(out, "%zu", number);
             } else if (*next == 'F') {
                 fputs(argument->role == YOKE_ROLE_SUM_   ? "YOKE_ADD"
                       : argument->role == YOKE_ROLE_MIN_ ? "min"
@@ -137,42 +144,48 @@ static void write_for_reductions(FILE *out, const struct recipe *recipe, const c
     }
 }
 
-#define COUNT_ALL "yoke_bounds.count[0] * yoke_bounds.count[1] * yoke_bounds.count[2]"
+static void write_totals(FILE *out, const struct recipe *recipe) {
+    fprintf(out,
+            "const int64_t yoke_nx = YOKE_LENGTH(0), yoke_ny = %s, "
+            "yoke_all = yoke_nx * yoke_ny * %s; ",
+            recipe->dimensions > 1 ? "YOKE_LENGTH(1)" : "1",
+            recipe->dimensions > 2 ? "YOKE_LENGTH(2)" : "1");
+}
 
-// Each item takes one contiguous share of the range, a row at a time.
-static void write_cpu_reduction(FILE *out, const struct recipe *recipe) {
-    static const char *const steps[] = {"yoke_x", "yoke_row % yoke_bounds.count[1]",
-                                        "yoke_row / yoke_bounds.count[1]"};
-    fputs("const int64_t yoke_all = " COUNT_ALL ", yoke_me = (int64_t)yoke_global_id(0); "
-          "const int64_t yoke_shares = (int64_t)yoke_global_size(0); "
-          "const int64_t yoke_each = yoke_all / yoke_shares, yoke_more = yoke_all % yoke_shares; "
-          "int64_t yoke_next = yoke_me * yoke_each + min(yoke_me, yoke_more); "
-          "const int64_t yoke_end = yoke_next + yoke_each + (yoke_me < yoke_more); "
-          "while (yoke_next < yoke_end) { "
-          "const int64_t yoke_row = yoke_next / yoke_bounds.count[0]; (void)yoke_row; "
-          "const int64_t yoke_start = yoke_next % yoke_bounds.count[0]; "
-          "const int64_t yoke_stop = min(yoke_bounds.count[0], yoke_start + yoke_end - yoke_next); "
-          "yoke_next += yoke_stop - yoke_start; "
-          "for (int64_t yoke_x = yoke_start; yoke_x < yoke_stop; yoke_x++) { ",
+// The inner loop counts in a signed variable, or gcc cannot follow the body's addresses well enough
+// to vectorise it. Long shares start on whole lines of the cache.
+static void write_cpu_loop(FILE *out, const struct recipe *recipe) {
+    static const char *const indices[] = {"yoke_x", "yoke_y", "yoke_z"};
+    write_totals(out, recipe);
+    fputs("const int64_t yoke_me = (int64_t)yoke_global_id(0), "
+          "yoke_shares = (int64_t)yoke_global_size(0); "
+          "int64_t yoke_each = (yoke_all - 1) / yoke_shares + 1; "
+          "yoke_each += yoke_each > 1024 ? -yoke_each & 15 : 0; "
+          "int64_t yoke_left = min(yoke_each, yoke_all - yoke_me * yoke_each), "
+          "yoke_x = yoke_me * yoke_each % yoke_nx, "
+          "yoke_y = yoke_me * yoke_each / yoke_nx % yoke_ny, "
+          "yoke_z = yoke_me * yoke_each / yoke_nx / yoke_ny; "
+          "while (yoke_left > 0) { "
+          "const int64_t yoke_stop = min(yoke_nx, yoke_x + yoke_left); "
+          "yoke_left -= yoke_stop - yoke_x; "
+          "for (; yoke_x < yoke_stop; yoke_x++) { ",
           out);
-    write_turn(out, recipe, steps);
-    fputs("} } ", out);
+    write_turn(out, recipe, indices);
+    fputs("} yoke_x = 0; if (++yoke_y == yoke_ny) { yoke_y = 0; yoke_z++; } } ", out);
     write_for_reductions(out, recipe,
-                         "*(YOKE_GLOBAL @T *)(yoke_partials + yoke_me * @C + @I) = @N; ");
+                         "((YOKE_GLOBAL @T *)(yoke_partials + @I * yoke_shares))[yoke_me] = @N; ");
 }
 
 // The grid strides over the range, and then each group folds its items' results in halves.
 static void write_gpu_reduction(FILE *out, const struct recipe *recipe) {
     static const char *const flat[] = {"yoke_next", NULL, NULL};
-    static const char *const steps[] = {"yoke_next % yoke_bounds.count[0]",
-                                        "yoke_next / yoke_bounds.count[0] % yoke_bounds.count[1]",
-                                        "yoke_next / yoke_bounds.count[0] / yoke_bounds.count[1]"};
-    fprintf(out,
-            "const int64_t yoke_all = %s; "
-            "for (int64_t yoke_next = (int64_t)yoke_global_id(0); yoke_next < yoke_all; "
-            "yoke_next += (int64_t)yoke_global_size(0)) { ",
-            recipe->dimensions == 1 ? "yoke_bounds.count[0]" : COUNT_ALL);
-    write_turn(out, recipe, recipe->dimensions == 1 ? flat : steps);
+    static const char *const indices[] = {"yoke_next % yoke_nx", "yoke_next / yoke_nx % yoke_ny",
+                                          "yoke_next / yoke_nx / yoke_ny"};
+    write_totals(out, recipe);
+    fputs("for (int64_t yoke_next = YOKE_ITEM(0); yoke_next < yoke_all; "
+          "yoke_next += (int64_t)(yoke_group_count(0) * yoke_local_size(0))) { ",
+          out);
+    write_turn(out, recipe, recipe->dimensions == 1 ? flat : indices);
     fputs("} const uint32_t yoke_me = (uint32_t)yoke_local_id(0); "
           "uint32_t yoke_left = (uint32_t)yoke_local_size(0); ",
           out);
@@ -186,7 +199,8 @@ static void write_gpu_reduction(FILE *out, const struct recipe *recipe) {
                          "yoke_of_@I[yoke_me] = @N = @F(@N, yoke_of_@I[yoke_me + yoke_kept]); ");
     fputs("} yoke_left = yoke_kept; } if (yoke_me == 0) { ", out);
     write_for_reductions(out, recipe,
-                         "*(YOKE_GLOBAL @T *)(yoke_partials + yoke_group_id(0) * @C + @I) = @N; ");
+                         "((YOKE_GLOBAL @T *)(yoke_partials + @I * yoke_group_count(0)))"
+                         "[yoke_group_id(0)] = @N; ");
     fputs("} ", out);
 }
 
@@ -212,10 +226,10 @@ static yoke_status_t write_all(FILE *out, const struct recipe *recipe, bool for_
              call->site->source.line);
     write_position(out, &call->site->source);
     TRY(write_signature(out, recipe, for_cpu, source->kernel));
-    if (recipe->reductions == 0) {
-        write_plain_loop(out, recipe, for_cpu);
-    } else if (for_cpu) {
-        write_cpu_reduction(out, recipe);
+    if (for_cpu) {
+        write_cpu_loop(out, recipe);
+    } else if (recipe->reductions == 0) {
+        write_gpu_loop(out, recipe);
     } else {
         write_gpu_reduction(out, recipe);
     }

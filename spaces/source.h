@@ -14,23 +14,29 @@ struct recipe {
     const yoke_range_t_ *ranges;
     unsigned dimensions;
     size_t reductions;
+    bool starts_at_zero; // A GPU's short kernels feel every addition, so this has its own.
 };
 
-// A loop's kernel takes the call's arguments and then its bounds. With reductions, there follow the
-// partial results, and on a GPU, local memory for each item's. Both are in 8-byte cells, with one
-// for each reduction.
+// A loop's kernel takes the call's arguments, and then the bounds of its dimensions. With
+// reductions, there follow the partial results, and on a GPU, local memory for each item's. Both
+// hold an array for each reduction, and each array has CELL_SIZE bytes of room for an element.
 struct bounds {
-    int64_t first[3];
-    int64_t count[3];
+    struct {
+        int64_t first;
+        int64_t count;
+    } of[3];
 };
+
+#define CELL_SIZE sizeof(uint64_t)
 
 struct written_source {
     char *text; // The caller's to free.
     char kernel[256];
 };
 
-// A CPU's loop is launched over exactly its range, and its reduction has an item for each thread.
-// A GPU's loop is launched in whole groups, and its reduction has a partial result for each group.
+// On a CPU, each item of one dimension runs a contiguous share of the range. On a GPU, a loop has
+// an item for each index, and a reduction strides over the range. Each group leaves a partial
+// result.
 yoke_status_t source_write(const struct recipe *recipe, bool for_cpu,
                            struct written_source *source);
 

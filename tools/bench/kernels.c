@@ -64,7 +64,7 @@ static ur_result_t take_turn(void *state, double *seconds) {
     const struct trial *trial = state;
     if (trial->pauses) {
         usleep(PAUSE_MICROSECONDS);
-        TRY(time_runs(trial, divide_up(trial->repetitions, 8), seconds));
+        TRY(time_runs(trial, divide_up(trial->repetitions, 2), seconds));
     }
     return time_runs(trial, trial->repetitions, seconds);
 }
@@ -72,11 +72,12 @@ static ur_result_t take_turn(void *state, double *seconds) {
 static ur_result_t count_repetitions(const struct trial *trial, size_t *repetitions) {
     double seconds;
     *repetitions = 1;
-    TRY(time_runs(trial, 1, &seconds));
-    while (seconds * (double)*repetitions < TURN_SECONDS / 2 && *repetitions < MAX_REPETITIONS) {
-        *repetitions = (size_t)fmin(ceil(TURN_SECONDS / seconds), MAX_REPETITIONS);
+    // Threads that have slept take a while to reach their pace.
+    uint64_t start = clock_now();
+    do {
         TRY(time_runs(trial, *repetitions, &seconds));
-    }
+        *repetitions = (size_t)fmin(ceil(TURN_SECONDS / seconds), MAX_REPETITIONS);
+    } while ((double)(clock_now() - start) * 1e-9 < 4 * TURN_SECONDS);
     return UR_RESULT_SUCCESS;
 }
 

@@ -92,7 +92,7 @@ static ur_result_t run(struct variant *variant, struct problem *problem, size_t 
     for (size_t i = 0; i < repetitions; i++) {
         TRY(library_status(run_once(problem, &view)));
     }
-    variant->block = yoke_here() == yoke_host() ? 0 : yoke_last_group_size();
+    variant->block = yoke_last_group_size();
     return library_status(yoke_wait());
 }
 
