@@ -27,7 +27,7 @@ spaces_runs = {
     'env': stand_in_env['cuda'] + {'YOKE_UNIFIED_MEMORY': 'emulate'},
   },
   'hip_coherent': {'mode': 'coherent', 'env': stand_in_env['hip7'] + coherent},
-  'opencl': {'mode': 'off', 'env': pocl_env, 'under': on_pocl},
+  'opencl': {'mode': 'off', 'env': pocl_env, 'under': on_pocl, 'library_suite': 'slow'},
   'opencl_coarse_grain': {
     'mode': 'off',
     'env': pocl_env + {'YOKE_OPENCL_FINE_GRAIN': 'off', 'YOKE_UNIFIED_MEMORY': 'emulate'},
@@ -83,3 +83,25 @@ test(
   suite: 'spaces',
   timeout: 120,
 )
+
+test(
+  'bench_kernels',
+  find_program('bench.sh'),
+  args: yoke_command,
+  env: spaces_cache,
+  depends: adapter_libraries,
+  suite: 'spaces',
+  timeout: 120,
+)
+
+# A plain `cc` cannot link to libraries that need a sanitizer.
+if get_option('b_sanitize') == 'none'
+  test(
+    'installed',
+    find_program('installed.sh'),
+    args: [meson.project_build_root(), meson.project_source_root()],
+    depends: [adapter_libraries, yoke_command, preload_library, conformance_program],
+    suite: 'spaces',
+    timeout: 120,
+  )
+endif

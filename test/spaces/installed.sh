@@ -1,0 +1,31 @@
+#!/bin/sh
+# Uses libyoke from an installed and then moved prefix: installed.sh BUILD SOURCE
+set -eu
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+meson install -C "$1" --no-rebuild --quiet --destdir "$work/first"
+mv "$work/first" "$work/moved"
+cd "$work"
+unset LD_LIBRARY_PATH
+PKG_CONFIG_PATH=$(dirname "$(find "$work" -name yoke.pc)")
+export PKG_CONFIG_PATH ONEAPI_DEVICE_SELECTOR='native_cpu:*' YOKE_KERNEL_CACHE_DIR="$work/cache"
+
+echo "SAXPY is short, and is the program in the manual"
+test "$(wc -l <"$2/examples/saxpy.c")" -le 25
+sed -n '/^```c$/,/^```$/p' "$2/docs/first-program.md" | sed '1d;$d' | cmp - "$2/examples/saxpy.c"
+
+echo "it builds, and only its first run compiles"
+# shellcheck disable=SC2046
+cc -std=c11 -Wall -Wextra -Wpedantic -Werror "$2/examples/saxpy.c" $(pkg-config --cflags --libs yoke)
+UR_LOG_NATIVE_CPU=level:info ./a.out >cold 2>&1
+UR_LOG_NATIVE_CPU=level:info ./a.out >warm 2>&1
+grep "compiling" cold
+grep "= 1999999" warm
+if grep "compiling" warm; then exit 1; fi
+
+echo "the library exports its list and no more"
+nm -D --defined-only "$(find "$work" -name libyoke.so.0)" | sed -n 's/.* T \([^@]*\).*/\1/p' | sort >found
+sed -n 's/^ *\(yoke_.*\);/\1/p' "$2/spaces/yoke.map" | sort | cmp - found
+
+echo "the command finds the library"
+"$(find "$work" -type f -name yoke)" info | grep "unified memory: coherent"
