@@ -98,7 +98,7 @@ static yoke_status_t write_signature(FILE *out, const struct recipe *recipe, boo
 
 // `continue` ends one turn.
 static void write_turn(FILE *out, const struct recipe *recipe, const char *const indices[3]) {
-    for (unsigned d = 0; d < recipe->dimensions; d++) {
+    for (unsigned d = 0; d < 3 && d < recipe->dimensions; d++) {
         fprintf(out, "const int64_t %s = %s", recipe->ranges[d].name, indices[d]);
         fprintf(out, recipe->starts_at_zero ? "; " : " + YOKE_FIRST(%u); ", d);
         fprintf(out, "(void)%s; ", recipe->ranges[d].name);
@@ -112,7 +112,7 @@ static void write_turn(FILE *out, const struct recipe *recipe, const char *const
 static void write_gpu_loop(FILE *out, const struct recipe *recipe) {
     static const char *const indices[] = {"YOKE_ITEM(0)", "YOKE_ITEM(1)", "YOKE_ITEM(2)"};
     fputs("if (true", out);
-    for (unsigned d = 0; d < recipe->dimensions; d++) {
+    for (unsigned d = 0; d < 3 && d < recipe->dimensions; d++) {
         fprintf(out, " && %s < YOKE_LENGTH(%u)", indices[d], d);
     }
     fputs(") { ", out);

@@ -82,10 +82,12 @@ static inline yoke_argument_t yoke_named_(const char *name, yoke_argument_t item
 #define YOKE_SCALAR_OF_(pointer)                                                                   \
     (yoke_scalar_t)(YOKE_SCALAR_AT_(, pointer) + YOKE_SCALAR_AT_(, *(pointer)) +                   \
                     YOKE_SCALAR_AT_(const, *(pointer)))
+// NOLINTBEGIN(bugprone-macro-parentheses)
 // An array of one is initialised alike from a number and from a struct.
 #define YOKE_VALUE_(type, spelling, name, value)                                                   \
     ((yoke_argument_t){YOKE_ROLE_OF_(*(type *)0), YOKE_SCALAR_OF_((type *)0), sizeof(type),        \
                        spelling, name, (type[1]){value}})
+// NOLINTEND(bugprone-macro-parentheses)
 #define YOKE_REDUCTION_(role, name, address)                                                       \
     ((yoke_argument_t){role, YOKE_SCALAR_AT_(, address), sizeof *(address), NULL, name, address})
 

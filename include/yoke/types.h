@@ -32,6 +32,7 @@ typedef struct yoke_type_t {
                    sizeof(type)})
 
 // The scalar that `pointer` points to, if it is one and has exactly that qualifier.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 // clang-format off
 #define YOKE_SCALAR_AT_(qualifier, pointer)                                                        \
     _Generic((pointer),                                                                            \
@@ -45,6 +46,7 @@ typedef struct yoke_type_t {
         float qualifier *: YOKE_FLOAT, double qualifier *: YOKE_DOUBLE,                            \
         default: YOKE_NOT_SCALAR)
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 // One to three sizes, the fastest dimension first.
 typedef struct yoke_sizes_t {
