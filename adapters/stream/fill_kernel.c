@@ -72,5 +72,5 @@ void fill_kernel_unload(struct backend_device *device) {
     if (kernel->module != NULL) {
         backend_module_destroy(kernel->module);
     }
-    *kernel = (struct fill_kernel){0};
+    memset(kernel, 0, sizeof *kernel);
 }
