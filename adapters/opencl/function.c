@@ -125,7 +125,40 @@ ur_result_t backend_function_create(struct backend_module *module, const char *s
     return UR_RESULT_SUCCESS;
 }
 
+ur_result_t opencl_function_renew(struct backend_function *function) {
+    cl_program program = NULL;
+    size_t size = 0;
+    cl_kernel old = function->kernel;
+    TRY(opencl_check(clGetKernelInfo(old, CL_KERNEL_PROGRAM, sizeof(program), &program, NULL),
+                     "clGetKernelInfo"));
+    TRY(opencl_check(clGetKernelInfo(old, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size),
+                     "clGetKernelInfo"));
+    char *symbol = malloc(size);
+    if (!symbol) {
+        return fail_out_of_memory();
+    }
+    cl_int status = clGetKernelInfo(old, CL_KERNEL_FUNCTION_NAME, size, symbol, NULL);
+    cl_kernel fresh = status == CL_SUCCESS ? clCreateKernel(program, symbol, &status) : NULL;
+    free(symbol);
+    TRY(opencl_check(status, "clCreateKernel"));
+    if (function->replaced) {
+        clReleaseKernel(old);
+    } else {
+        function->replaced = old;
+    }
+    function->kernel = fresh;
+    function->generation = function->context->generation - 1;
+    for (cl_uint i = 0; i < function->parameter_count; i++) {
+        function->parameters[i].had_pointer = false;
+        function->parameters[i].held.kind = ARGUMENT_UNSET;
+    }
+    return UR_RESULT_SUCCESS;
+}
+
 void backend_function_destroy(struct backend_function *function) {
+    if (function->replaced) {
+        clReleaseKernel(function->replaced);
+    }
     clReleaseKernel(function->kernel);
     pthread_mutex_destroy(&function->lock);
     free(function);

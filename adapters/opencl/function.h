@@ -16,6 +16,7 @@ struct backend_function {
     struct backend_context *context;
     struct context_member *member;
     cl_kernel kernel;
+    cl_kernel replaced; // The first that opencl_function_renew replaced: a client may have it.
 
     // Arguments are state of the kernel. This is held from setting them until the launch has taken
     // its copy, inside the queue's lock, and guards what follows.
@@ -28,5 +29,8 @@ struct backend_function {
 
 // Lets the kernel follow pointers into any USM.
 ur_result_t opencl_allow_indirect_access(const struct backend_function *function);
+
+// With the lock held: replaces the driver's kernel with one that has been told nothing.
+ur_result_t opencl_function_renew(struct backend_function *function);
 
 #endif

@@ -12,8 +12,7 @@ static const void *pointer_in(const void *value) {
     return pointer;
 }
 
-// NVIDIA takes null for a parameter only as a buffer until it has had an SVM pointer, and from then
-// on only as one of those.
+// NVIDIA takes null only as a buffer, and only for a parameter that has had no SVM pointer.
 static cl_int set_null(struct backend_function *function, cl_uint index) {
     if (!function->parameters[index].had_pointer &&
         clSetKernelArg(function->kernel, index, sizeof(cl_mem), NULL) == CL_SUCCESS) {
@@ -83,11 +82,30 @@ static ur_result_t set_argument(struct backend_function *function, cl_uint index
     return UR_RESULT_SUCCESS;
 }
 
+// Given a null SVM pointer, NVIDIA silently keeps the parameter's last one.
+static bool needs_fresh_kernel(const struct backend_function *function, const struct launch *launch,
+                               cl_uint count) {
+    if (function->context->platform->uses_usm ||
+        function->member->device->facts.type != UR_DEVICE_TYPE_GPU) {
+        return false;
+    }
+    for (cl_uint i = 0; i < count; i++) {
+        if (function->parameters[i].had_pointer && launch->arguments[i].size == sizeof(void *) &&
+            launch->arguments[i].kind != ARGUMENT_LOCAL && !pointer_in(launch->values[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static ur_result_t set_state(struct backend_function *function, const struct launch *launch) {
     struct backend_context *context = function->context;
+    cl_uint count = (cl_uint)size_min(launch->argument_count, function->parameter_count);
+    if (needs_fresh_kernel(function, launch, count)) {
+        TRY(opencl_function_renew(function));
+    }
     uint64_t generation = context->generation;
     bool memory_changed = generation != function->generation;
-    cl_uint count = (cl_uint)size_min(launch->argument_count, function->parameter_count);
     for (cl_uint i = 0; i < count; i++) {
         TRY(set_argument(function, i, &launch->arguments[i], launch->values[i], memory_changed));
     }
