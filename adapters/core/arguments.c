@@ -152,8 +152,9 @@ ur_result_t arguments_copy(struct arguments *arguments, struct arguments *copy) 
     return result;
 }
 
-ur_result_t arguments_set_slowly(struct arguments *arguments, uint32_t index,
-                                 enum argument_kind kind, const void *value, size_t size) {
+__attribute__((noinline)) ur_result_t arguments_set_slowly(struct arguments *arguments,
+                                                           uint32_t index, enum argument_kind kind,
+                                                           const void *value, size_t size) {
     return set(arguments, index, size,
                &(struct change){.argument = {kind, (uint32_t)size}, .value = value});
 }

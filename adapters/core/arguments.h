@@ -60,24 +60,61 @@ static inline uint64_t argument_shape(enum argument_kind kind, size_t size) {
 ur_result_t arguments_set_slowly(struct arguments *arguments, uint32_t index,
                                  enum argument_kind kind, const void *value, size_t size);
 
-// A slot that has this shape already has passed all checks for it.
+// For a value of 4 or 8 bytes. A slot that has this shape already has passed all checks for it.
+static inline bool arguments_replace_word(struct arguments *arguments, uint32_t index,
+                                          enum argument_kind kind, size_t size, uint64_t word) {
+    if (index >= arguments->slot_count ||
+        atomic_load_explicit(&arguments->slots[index].shape, memory_order_relaxed) !=
+            argument_shape(kind, size)) {
+        return false;
+    }
+    atomic_store_explicit(&arguments->slots[index].word, word, memory_order_relaxed);
+    return true;
+}
+
 static inline ur_result_t arguments_set_value(struct arguments *arguments, uint32_t index,
                                               enum argument_kind kind, const void *value,
                                               size_t size) {
-    if (index >= arguments->slot_count || (size != sizeof(uint64_t) && size != sizeof(uint32_t)) ||
-        atomic_load_explicit(&arguments->slots[index].shape, memory_order_relaxed) !=
-            argument_shape(kind, size)) {
-        return arguments_set_slowly(arguments, index, kind, value, size);
-    }
-    uint64_t word =
-        size == sizeof(uint64_t) ? *(const loose_uint64 *)value : *(const loose_uint32 *)value;
-    atomic_store_explicit(&arguments->slots[index].word, word, memory_order_relaxed);
-    return UR_RESULT_SUCCESS;
+    bool is_set = size == sizeof(uint32_t)
+                      ? arguments_replace_word(arguments, index, kind, sizeof(uint32_t),
+                                               *(const loose_uint32 *)value)
+                      : size == sizeof(uint64_t) &&
+                            arguments_replace_word(arguments, index, kind, sizeof(uint64_t),
+                                                   *(const loose_uint64 *)value);
+    return __builtin_expect(is_set, 1) ? UR_RESULT_SUCCESS
+                                       : arguments_set_slowly(arguments, index, kind, value, size);
 }
 
 ur_result_t arguments_set_local(struct arguments *arguments, uint32_t index, size_t size);
 ur_result_t arguments_set_buffer(struct arguments *arguments, uint32_t index,
                                  ur_mem_handle_t buffer, bool is_written);
+
+#define KEPT_ARGUMENT_LIMIT 16
+
+// Bound arguments that are all words, kept for the next launch. Like `struct bound_arguments`, it
+// has room for a frame and a spare value.
+struct kept_arguments {
+    uint32_t count;
+    struct argument arguments[KEPT_ARGUMENT_LIMIT + 1];
+    void *values[KEPT_ARGUMENT_LIMIT + 2];
+    uint64_t words[KEPT_ARGUMENT_LIMIT];
+};
+
+// Gives `kept` the present values. False when anything but values has changed.
+static inline bool arguments_refresh(const struct arguments *arguments,
+                                     struct kept_arguments *kept) {
+    const struct argument_slot *slots = arguments->slots;
+    uint32_t count = kept->count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (atomic_load_explicit(&slots[i].shape, memory_order_relaxed) !=
+            *(const loose_uint64 *)&kept->arguments[i]) {
+            return false;
+        }
+        kept->words[i] = atomic_load_explicit(&slots[i].word, memory_order_relaxed);
+    }
+    return atomic_load_explicit(&arguments->used_count, memory_order_relaxed) == count &&
+           atomic_load_explicit(&arguments->scratch_bytes, memory_order_relaxed) == 0;
+}
 
 struct bound_buffer {
     ur_mem_handle_t buffer; // Held.

@@ -92,12 +92,13 @@ ur_result_t kernel_load(ur_kernel_handle_t kernel, uint32_t member,
     struct code *code;
     struct backend_module *module;
     TRY(program_executable(kernel->program, member, &code, &module));
-    struct function *function = calloc(1, sizeof *function);
+    struct function *function = calloc(1, sizeof *function + sizeof(struct kept_plan));
     if (!function) {
         code_drop(code);
         return fail_out_of_memory();
     }
     function->code = code;
+    function->kept_plan = (struct kept_plan *)(function + 1);
     function->retiree.end = destroy_function;
     ur_result_t result = member == ANY_MEMBER ? find_style(kernel, module, function)
                                               : find_symbol(kernel, module, function);
@@ -208,12 +209,21 @@ ur_result_t core_kernel_set_arg_local(ur_kernel_handle_t kernel, uint32_t index,
     return arguments_set_local(&kernel->arguments, index, size);
 }
 
+// Apart, because taking the pointer's address would give the common case a stack frame.
+__attribute__((noinline)) static ur_result_t
+set_first_pointer(ur_kernel_handle_t kernel, uint32_t index, const void *pointer) {
+    return arguments_set_slowly(&kernel->arguments, index, ARGUMENT_POINTER, &pointer,
+                                sizeof pointer);
+}
+
 ur_result_t core_kernel_set_arg_pointer(ur_kernel_handle_t kernel, uint32_t index,
                                         const ur_kernel_arg_pointer_properties_t *properties,
                                         const void *pointer) {
     (void)properties;
-    return arguments_set_value(&kernel->arguments, index, ARGUMENT_POINTER, &pointer,
-                               sizeof pointer);
+    bool is_set = arguments_replace_word(&kernel->arguments, index, ARGUMENT_POINTER,
+                                         sizeof pointer, (uintptr_t)pointer);
+    return __builtin_expect(is_set, 1) ? UR_RESULT_SUCCESS
+                                       : set_first_pointer(kernel, index, pointer);
 }
 
 ur_result_t core_kernel_set_arg_mem_obj(ur_kernel_handle_t kernel, uint32_t index,

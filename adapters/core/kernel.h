@@ -13,13 +13,31 @@ enum kernel_style {
     KERNEL_GRID,
 };
 
-// A kernel on one device. It never changes.
+// A launch that has been checked and shaped, and lacks only its arguments.
+struct launch_plan {
+    bool chooses_groups;
+    bool is_empty;
+    size_t scratch_bytes;
+    struct command command;
+    struct yoke_frame frame;
+};
+
+// Programs launch a kernel in one shape over and over, and planning is a third of what Yoke adds.
+struct kept_plan {
+    struct spin_lock lock;
+    struct launch_plan plan; // It has 0 dimensions while there is none.
+    bool is_complete;        // Its launch points to `arguments`, and may be submitted as it is.
+    struct kept_arguments arguments;
+};
+
+// A kernel on one device. Only its kept plan changes.
 struct function {
     struct backend_function *backend;
     struct function_facts facts;
     // The tightest of what the device, the driver and the program's metadata allow.
     struct group_limits limits;
     struct code *code; // Held.
+    struct kept_plan *kept_plan;
     struct retiree retiree;
 };
 

@@ -11,8 +11,8 @@ static size_t volume(const size_t sizes[3]) {
     return saturating_multiply_add(saturating_multiply_add(sizes[0], sizes[1], 0), sizes[2], 0);
 }
 
-static ur_result_t find_rules(ur_kernel_handle_t kernel, ur_queue_handle_t queue,
-                              struct grid_rules *rules) {
+static inline ur_result_t find_rules(ur_kernel_handle_t kernel, ur_queue_handle_t queue,
+                                     struct grid_rules *rules) {
     if (kernel->context != queue->context) {
         return fail(UR_RESULT_ERROR_INVALID_KERNEL,
                     "the kernel and the queue belong to different contexts");
@@ -94,8 +94,10 @@ check_residency(const struct grid_rules *rules, const char *name, const struct l
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t place_buffers(ur_queue_handle_t queue, const struct order *order,
-                                 const char *name, struct bound_arguments *bound) {
+__attribute__((noinline)) static ur_result_t place_buffers(ur_queue_handle_t queue,
+                                                           const struct order *order,
+                                                           const char *name,
+                                                           struct bound_arguments *bound) {
     for (uint32_t i = 0; i < bound->buffer_count; i++) {
         const struct bound_buffer *use = &bound->buffers[i];
         if (!object_is_live(use->buffer, HANDLE_MEM)) {
@@ -130,8 +132,9 @@ static ur_result_t submit_launch(ur_queue_handle_t queue, const struct order *or
         launch->group_size_is_free = false;
         TRY(check_residency(rules, kernel->name, launch));
     }
-    TRY(place_buffers(queue, order, kernel->name, bound));
-
+    if (bound->buffer_count > 0) {
+        TRY(place_buffers(queue, order, kernel->name, bound));
+    }
     if (launch->frame) {
         bound->arguments[bound->count] = (struct argument){ARGUMENT_VALUE, sizeof *launch->frame};
         bound->values[bound->count++] = launch->frame;
@@ -142,6 +145,138 @@ static ur_result_t submit_launch(ur_queue_handle_t queue, const struct order *or
     return queue_submit(queue, order, command, 1);
 }
 
+// The client's side of a launch's shape.
+struct request {
+    uint32_t dimensions;
+    const size_t *offset;
+    const size_t *global_size;
+    const size_t *group_size;
+    uint32_t property_count;
+    const ur_kernel_launch_property_t *properties;
+};
+
+static ur_result_t make_plan(const struct grid_rules *rules, const struct request *request,
+                             struct launch_plan *plan) {
+    uint32_t dimensions = request->dimensions;
+    plan->chooses_groups = !request->group_size;
+    plan->command.kind = COMMAND_LAUNCH;
+    struct launch *launch = &plan->command.launch;
+    *launch = (struct launch){.function = rules->function->backend,
+                              .dimensions = dimensions,
+                              .group_size_is_free = plan->chooses_groups};
+    grid_pad(launch->offset, request->offset, dimensions, 0);
+    grid_pad(launch->global_size, request->global_size, dimensions, 1);
+    grid_pad(launch->group_size, request->group_size, dimensions, 1);
+    for (uint32_t i = 0; i < request->property_count; i++) {
+        TRY(apply_property(rules->device, &request->properties[i], launch));
+    }
+    plan->scratch_bytes = launch->local_bytes;
+    plan->is_empty = volume(launch->global_size) == 0;
+    if (plan->is_empty) {
+        return UR_RESULT_SUCCESS;
+    }
+    TRY(grid_count_groups(rules, launch));
+    if (rules->style != KERNEL_NATIVE) {
+        plan->frame = (struct yoke_frame){.width = launch->global_size[0]};
+        memcpy(plan->frame.offset, launch->offset, sizeof launch->offset);
+        memset(launch->offset, 0, sizeof launch->offset);
+        launch->frame = &plan->frame;
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+// For a request with no offset and no properties.
+static inline bool plan_serves(const struct launch_plan *plan, const struct request *request) {
+    const struct launch *launch = &plan->command.launch;
+    if (launch->dimensions != request->dimensions || plan->chooses_groups != !request->group_size) {
+        return false;
+    }
+    for (uint32_t i = 0; i < request->dimensions; i++) {
+        if (launch->global_size[i] != request->global_size[i] ||
+            (request->group_size && launch->group_size[i] != request->group_size[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// After a launch from the kept plan, while its arguments are still bound. Local memory, buffers and
+// large values need work at each launch, so a plan with any of them stays incomplete.
+static void complete_plan(struct kept_plan *kept) {
+    struct launch *launch = &kept->plan.command.launch;
+    uint32_t count = launch->argument_count - (launch->frame != NULL);
+    if (count > KEPT_ARGUMENT_LIMIT || launch->local_bytes > 0) {
+        return;
+    }
+    struct kept_arguments *arguments = &kept->arguments;
+    for (uint32_t i = 0; i < launch->argument_count; i++) {
+        bool is_frame = i == count;
+        if (launch->arguments[i].kind == ARGUMENT_LOCAL ||
+            (!is_frame && launch->arguments[i].size > sizeof *arguments->words)) {
+            return;
+        }
+        arguments->arguments[i] = launch->arguments[i];
+        arguments->values[i] = is_frame ? (void *)launch->frame : &arguments->words[i];
+    }
+    arguments->count = count;
+    launch->arguments = arguments->arguments;
+    launch->values = arguments->values;
+    kept->is_complete = true;
+}
+
+// `kept` is null unless the plan is that one.
+static ur_result_t carry_out(ur_queue_handle_t queue, const struct order *order,
+                             ur_kernel_handle_t kernel, const struct grid_rules *rules,
+                             struct launch_plan *plan, struct kept_plan *kept) {
+    if (plan->is_empty) {
+        return queue_submit(queue, order, NULL, 0);
+    }
+    struct bound_arguments bound;
+    struct arguments *arguments =
+        queue->recording ? queue->recording->arguments : &kernel->arguments;
+    ur_result_t result = arguments_bind(arguments, plan->scratch_bytes, &bound);
+    if (result == UR_RESULT_SUCCESS) {
+        result = submit_launch(queue, order, kernel, rules, &plan->command, &bound);
+    }
+    if (result == UR_RESULT_SUCCESS && kept && bound.buffer_count == 0) {
+        complete_plan(kept);
+    }
+    for (uint32_t i = 0; i < bound.buffer_count; i++) {
+        buffer_drop(bound.buffers[i].buffer);
+    }
+    return result;
+}
+
+// `kept` is the kernel's, locked, or null.
+__attribute__((noinline)) static ur_result_t
+plan_and_launch(ur_queue_handle_t queue, const struct order *order, ur_kernel_handle_t kernel,
+                const struct request *request, struct kept_plan *kept) {
+    struct grid_rules rules;
+    TRY(find_rules(kernel, queue, &rules));
+    struct launch_plan own;
+    struct launch_plan *plan = kept ? &kept->plan : &own;
+    if (kept) {
+        kept->is_complete = false;
+    }
+    ur_result_t result =
+        kept && plan_serves(plan, request) ? UR_RESULT_SUCCESS : make_plan(&rules, request, plan);
+    if (result != UR_RESULT_SUCCESS) {
+        plan->command.launch.dimensions = 0;
+        return result;
+    }
+    return carry_out(queue, order, kernel, &rules, plan, kept);
+}
+
+// A thread that finds the plan in use gets null and makes its own, so it never waits.
+static struct kept_plan *lock_kept_plan(ur_queue_handle_t queue, ur_kernel_handle_t kernel) {
+    if (kernel->context != queue->context || queue->recording) {
+        return NULL;
+    }
+    const struct function *function =
+        atomic_load_explicit(&kernel->functions[queue->member], memory_order_acquire);
+    return function && spin_try_lock(&function->kept_plan->lock) ? function->kept_plan : NULL;
+}
+
 ur_result_t core_enqueue_kernel_launch(ur_queue_handle_t queue, ur_kernel_handle_t kernel,
                                        uint32_t dimensions, const size_t *offset,
                                        const size_t *global_size, const size_t *group_size,
@@ -150,48 +285,15 @@ ur_result_t core_enqueue_kernel_launch(ur_queue_handle_t queue, ur_kernel_handle
                                        uint32_t wait_count, const ur_event_handle_t *waits,
                                        ur_event_handle_t *event) {
     struct order order = ORDER(UR_COMMAND_KERNEL_LAUNCH);
-    struct grid_rules rules;
-    TRY(find_rules(kernel, queue, &rules));
-
-    // Member by member: clearing all of it first is a string instruction, and slow to start.
-    struct command command;
-    struct launch *launch = &command.launch;
-    command.kind = COMMAND_LAUNCH;
-    launch->cooperative = false;
-    launch->local_bytes = 0;
-    launch->frame = NULL;
-    memset(launch->cluster_size, 0, sizeof launch->cluster_size);
-    launch->function = rules.function->backend;
-    launch->dimensions = dimensions;
-    launch->group_size_is_free = !group_size;
-    grid_pad(launch->offset, offset, dimensions, 0);
-    grid_pad(launch->global_size, global_size, dimensions, 1);
-    grid_pad(launch->group_size, group_size, dimensions, 1);
-    for (uint32_t i = 0; i < property_count; i++) {
-        TRY(apply_property(rules.device, &properties[i], launch));
-    }
-    if (launch->global_size[0] == 0 || launch->global_size[1] == 0 || launch->global_size[2] == 0) {
-        return queue_submit(queue, &order, NULL, 0);
-    }
-    TRY(grid_count_groups(&rules, launch));
-
-    struct yoke_frame frame;
-    if (kernel->style != KERNEL_NATIVE) {
-        frame =
-            (struct yoke_frame){.offset = {launch->offset[0], launch->offset[1], launch->offset[2]},
-                                .width = launch->global_size[0]};
-        memset(launch->offset, 0, sizeof launch->offset);
-        launch->frame = &frame;
-    }
-    struct bound_arguments bound;
-    struct arguments *arguments =
-        queue->recording ? queue->recording->arguments : &kernel->arguments;
-    ur_result_t result = arguments_bind(arguments, launch->local_bytes, &bound);
-    if (result == UR_RESULT_SUCCESS) {
-        result = submit_launch(queue, &order, kernel, &rules, &command, &bound);
-    }
-    for (uint32_t i = 0; i < bound.buffer_count; i++) {
-        buffer_drop(bound.buffers[i].buffer);
+    struct request request = {dimensions, offset,         global_size,
+                              group_size, property_count, properties};
+    struct kept_plan *kept = !offset && property_count == 0 ? lock_kept_plan(queue, kernel) : NULL;
+    bool is_repeat = kept && kept->is_complete && plan_serves(&kept->plan, &request) &&
+                     arguments_refresh(&kernel->arguments, &kept->arguments);
+    ur_result_t result = is_repeat ? queue_submit(queue, &order, &kept->plan.command, 1)
+                                   : plan_and_launch(queue, &order, kernel, &request, kept);
+    if (kept) {
+        spin_unlock(&kept->lock);
     }
     return result;
 }

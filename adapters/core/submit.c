@@ -71,8 +71,10 @@ static ur_result_t submit(ur_queue_handle_t queue, const struct order *order,
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
-                         const struct command *commands, size_t command_count) {
+__attribute__((noinline)) static ur_result_t submit_in_full(ur_queue_handle_t queue,
+                                                            const struct order *order,
+                                                            const struct command *commands,
+                                                            size_t command_count) {
     if (queue->recording) {
         return recording_add_commands(queue->recording, commands, command_count);
     }
@@ -104,6 +106,22 @@ ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
     } else if (event) {
         event_drop(event);
     }
+    return result;
+}
+
+// A bare command, the commonest and the one whose cost shows most, needs none of the above.
+ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
+                         const struct command *commands, size_t command_count) {
+    if (order->wait_count > 0 || order->event || order->blocking || order->after_all ||
+        order->before_all || queue->recording) {
+        return submit_in_full(queue, order, commands, command_count);
+    }
+    struct lane *lane = queue->lane;
+    struct submission submission = {.commands = commands, .command_count = command_count};
+    uint64_t number;
+    spin_lock(&lane->lock);
+    ur_result_t result = lane_submit(lane, &submission, NULL, &number);
+    spin_unlock(&lane->lock);
     return result;
 }
 

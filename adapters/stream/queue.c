@@ -117,7 +117,9 @@ static ur_result_t fill_track(struct backend_queue *queue, struct track *track,
         }
     }
     for (size_t i = 0; i < submission->command_count; i++) {
-        TRY(queue_run_command(track, &submission->commands[i]));
+        const struct command *command = &submission->commands[i];
+        TRY(command->kind == COMMAND_LAUNCH ? function_launch(&command->launch, track)
+                                            : queue_run_command(track, command));
     }
     if (event != NULL) {
         TRY(record(track, event->end));

@@ -230,3 +230,23 @@ TEST(kernel_follows_pointers_stored_in_memory) {
         assert_int_equal(download_word(total), expected);
     }
 }
+
+// A runtime may keep what it worked out for a kernel's last launch.
+TEST(repeats_follow_each_change_of_size_and_argument) {
+    static const size_t counts[] = {64, 64, 64, 128, 128, 32, 32, 128};
+    uint32_t *areas[] = {new_words(128), new_words(128)};
+    uint32_t expected[2][128] = {0};
+    ur_kernel_handle_t kernel = new_kernel(suite_program(), "add");
+    for (uint32_t i = 0; i < COUNT_OF(counts); i++) {
+        run(SET_ARGUMENTS(kernel, POINTER(areas[i % 2]), U32(1U << i)), counts[i], i < 6 ? 32 : 0);
+        for (size_t item = 0; item < counts[i]; item++) {
+            expected[i % 2][item] += 1U << i;
+        }
+    }
+    ur_mem_handle_t buffer = new_buffer((uint32_t[128]){0}, 128 * WORD);
+    run(SET_ARGUMENTS(kernel, BUFFER(buffer), U32(5)), 128, 0);
+    WORDS_ARE((uint32_t *)read_buffer(buffer, 128 * WORD), 128, 5, 0);
+    for (int area = 0; area < 2; area++) {
+        SAME_BYTES(download(areas[area], 128 * WORD), expected[area], 128 * WORD);
+    }
+}
