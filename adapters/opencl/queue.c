@@ -110,13 +110,22 @@ ur_result_t opencl_queue_fence(struct backend_queue *queue, cl_event *fence) {
     return take_fence(queue, fence, &covers);
 }
 
-// Not clFinish: drivers let it wait for an empty queue, and so for other threads' later work.
+// Drivers let clFinish wait for an empty queue, and so for other threads' later work. But a driver
+// that employs waiters ends it in half the time of a wait for an event.
+static bool prefers_driver_finish(const struct backend_queue *queue) {
+    return queue->device->employs_waiters && !queue->has_several_submitters && !queue->is_exposed &&
+           pthread_equal(queue->submitter, pthread_self());
+}
+
 ur_result_t backend_queue_finish(struct backend_queue *queue) {
     cl_event fence = NULL;
     uint64_t covers = 0;
     TRY(take_fence(queue, &fence, &covers));
     ur_result_t result = UR_RESULT_SUCCESS;
     if (fence) {
+        if (prefers_driver_finish(queue)) {
+            clFinish(queue->handle);
+        }
         struct backend_event event = {
             .queue = queue, .last = fence, .number = covers, .covers_earlier = true};
         result = backend_event_wait(&event);

@@ -18,6 +18,8 @@ struct backend_queue {
     // Runs the timed submissions of a queue that keeps no times, which would slow all its work.
     cl_command_queue timed_twin;
     atomic_uint_fast64_t submitted; // How many submissions have gone to the driver.
+    _Atomic(pthread_t) submitter;   // Of the latest.
+    atomic_bool has_several_submitters;
     // When not null, ends after all of them, and saves a marker when the queue is waited for.
     cl_event fence;
     cl_event *waits; // Room for one submission's wait list.

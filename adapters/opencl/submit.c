@@ -173,6 +173,10 @@ static ur_result_t give_to_driver(struct backend_queue *queue, const struct subm
     ur_result_t result = run(&chain, submission);
     uint64_t after = submission->timed ? clock_now() : 0;
 
+    if (queue->submitted > 0 && !pthread_equal(queue->submitter, pthread_self())) {
+        atomic_store_explicit(&queue->has_several_submitters, true, memory_order_relaxed);
+    }
+    atomic_store_explicit(&queue->submitter, pthread_self(), memory_order_relaxed);
     uint64_t number = queue->submitted + 1;
     atomic_store_explicit(&queue->submitted, number, memory_order_relaxed);
     if (queue->fence) {
