@@ -135,7 +135,10 @@ ur_result_t core_context_create_with_native_handle(ur_native_handle_t native,
     TRY(core_platform_get(adapter, 0, NULL, NULL));
     struct text found = {0};
     ur_result_t result = native_list_devices(NATIVE_CONTEXT, native, NULL, &found, NULL);
-    if (result == UR_RESULT_SUCCESS) {
+    if (result == UR_RESULT_SUCCESS && !found.data) {
+        result =
+            fail(UR_RESULT_ERROR_INVALID_DEVICE, "the adapter has none of the context's devices");
+    } else if (result == UR_RESULT_SUCCESS) {
         result = import_context(native, (uint32_t)(found.size / sizeof *devices),
                                 (ur_device_handle_t *)found.data, IS_OWNED(properties), handle);
     }

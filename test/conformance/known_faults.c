@@ -7,6 +7,8 @@
 const struct known_fault known_faults[] = {
     {INTEL_OPENCL, .tests = "device/answers_",
      .reason = "ASYNC_USM_ALLOCATIONS_SUPPORT_EXP is refused as an invalid query"},
+    {INTEL_OPENCL, .tests = "pools/ordered_frees_do_not_disturb_pending_work",
+     .reason = "ASYNC_USM_ALLOCATIONS_SUPPORT_EXP is refused as an invalid query"},
     {INTEL_OPENCL, .tests = "context/runs_each_deleter_once_when_it_ends",
      .reason = "a function registered twice, with other data, runs once"},
     {INTEL_OPENCL, .tests = "program/reports_the_state_of_its_build",

@@ -22,7 +22,7 @@ static void a_damaged_binary_is_refused(void **state) {
     size_t size = 0;
     assert_success(
         urProgramGetInfo(fixture.program, UR_PROGRAM_INFO_BINARY_SIZES, sizeof(size), &size, NULL));
-    uint8_t *binary = malloc(size);
+    uint8_t *binary = test_malloc(size);
     assert_success(
         urProgramGetInfo(fixture.program, UR_PROGRAM_INFO_BINARIES, sizeof(binary), &binary, NULL));
     uint8_t *native = memmem(binary, 64, "poclbin", 7);
@@ -43,7 +43,7 @@ static void a_damaged_binary_is_refused(void **state) {
     }
     assert_int_equal(load_binary((const uint8_t *)"BC\xC0\xDE and no more", 16),
                      UR_RESULT_ERROR_INVALID_BINARY);
-    free(binary);
+    test_free(binary);
 }
 
 // Runs the kernel `answer`, and releases the program.

@@ -44,6 +44,7 @@ class Info(CommandTest):
     def test_an_absent_adapter(self) -> None:
         (self.scratch / "tools").mkdir()
         shutil.copy(LOADER, self.scratch)
+        (self.scratch / "spaces").symlink_to(LOADER.parent / "spaces")
         yoke = Path(shutil.copy(YOKE, self.scratch / "tools"))
         absent = adapters(yoke)["cuda"]
         self.assertEqual((absent["state"], absent["file"]), ("not loaded", None))

@@ -14,9 +14,10 @@
 #define RUNTIME_CALLS(CALL)                                                                        \
     CALL(urLoaderInit)                                                                             \
     CALL(urAdapterGet)                                                                             \
-    CALL(urPlatformGet) CALL(urPlatformGetInfo) CALL(urDeviceGet) CALL(urDeviceGetInfo)            \
-        CALL(urAdapterGetInfo) CALL(urAdapterGetLastError) CALL(urContextCreate)                   \
-            CALL(urContextRelease) CALL(urQueueCreate) CALL(urQueueRelease) CALL(urQueueFinish)    \
+    CALL(urPlatformGet)                                                                            \
+    CALL(urPlatformGetInfo) CALL(urDeviceGet) CALL(urDeviceGetInfo) CALL(urAdapterGetInfo)         \
+        CALL(urAdapterGetLastError) CALL(urContextCreate) CALL(urContextRelease)                   \
+            CALL(urQueueCreate) CALL(urQueueRelease) CALL(urQueueFinish)                           \
                 CALL(urProgramCreateWithIL) CALL(urProgramCreateWithBinary) CALL(urProgramBuild)   \
                     CALL(urProgramRelease) CALL(urKernelCreate) CALL(urKernelRelease)              \
                         CALL(urKernelSetArgValue) CALL(urKernelSetArgPointer) CALL(urUSMHostAlloc) \

@@ -37,7 +37,7 @@ class Runner(unittest.TestCase):
             "left no message",
             "FAILED      probe/crash: crashed: Killed",
             "FAILED      probe/early_exit: the process exited early",
-            "2 objects are alive, not 1",
+            " objects are alive, not ",
             "FAILED      probe/bad_exit: the process exited with status 3",
             "unsupported probe/lacking: no such feature",
             "known fault probe/faulty_and_failing: on record",

@@ -15,7 +15,7 @@ static const struct shape {
 };
 
 #define FOR_EACH_SHAPE(name)                                                                       \
-    for (const struct shape *name = shapes; (name) < shapes + COUNT_OF(shapes); (name)++)          \
+    for (const struct shape *(name) = shapes; (name) < shapes + COUNT_OF(shapes); (name)++)          \
         if (describe_case("image type %d", (name)->type), true)
 
 static size_t bytes_of(ur_rect_region_t size) {
