@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 int command_next_option(const struct command *command, int count, char **arguments,
                         const struct option *options) {
@@ -33,6 +34,13 @@ void command_complain(const struct command *command, const char *format, ...) {
 int command_suggest_help(const struct command *command) {
     fprintf(stderr, "Try 'yoke %s --help'.\n", command->name);
     return EXIT_USAGE;
+}
+
+bool command_may_colour(void) {
+    const char *refusal = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    return isatty(STDOUT_FILENO) && !(refusal && *refusal) && terminal &&
+           strcmp(terminal, "dumb") != 0;
 }
 
 int command_finish(int status) {

@@ -3,6 +3,7 @@
 #define YOKE_TOOLS_COMMAND_H
 
 #include <getopt.h>
+#include <stdbool.h>
 
 // Beside EXIT_SUCCESS and EXIT_FAILURE.
 #define EXIT_USAGE 2
@@ -31,6 +32,9 @@ void command_complain(const struct command *command, const char *format, ...)
 
 // Follows a complaint about the command line. Returns EXIT_USAGE.
 int command_suggest_help(const struct command *command);
+
+// Whether stdout is a terminal, and neither NO_COLOR nor TERM speaks against colour.
+bool command_may_colour(void);
 
 // Flushes stdout. Returns `status`, or EXIT_FAILURE after a message when output was lost.
 int command_finish(int status);

@@ -19,6 +19,13 @@ static const char *const state_names[] = {
     [ADAPTER_NOT_LOADED] = "not loaded",
 };
 
+static const char *const state_colours[] = {
+    [ADAPTER_READY] = "\033[1;32m",
+    [ADAPTER_NO_DEVICE] = "\033[1;33m",
+    [ADAPTER_SKIPPED] = "\033[1;31m",
+    [ADAPTER_NOT_LOADED] = "\033[1m",
+};
+
 static const char *const unified_memory_names[] = {
     [YOKE_UNIFIED_OFF] = "off",
     [YOKE_UNIFIED_COHERENT] = "coherent",
@@ -78,9 +85,11 @@ static void write_inventory(struct text *out, const struct inventory *inventory,
                             const char *loader) {
     text_format(out, "Yoke " YOKE_VERSION ", for oneAPI " API_RELEASE_TEXT "\nloader: %s\n",
                 loader);
+    bool in_colour = command_may_colour();
     for (size_t i = 0; i < inventory->adapter_count; i++) {
         const struct inventory_adapter *adapter = &inventory->adapters[i];
-        text_format(out, "\n%s: %s\n", adapter->name, state_names[adapter->state]);
+        text_format(out, "\n%s%s: %s%s\n", in_colour ? state_colours[adapter->state] : "",
+                    adapter->name, state_names[adapter->state], in_colour ? "\033[0m" : "");
         write_field(out, "file", adapter->path);
         write_field(out, "why", adapter->reason);
         write_field(out, "remedy", adapter->remedy);
@@ -228,7 +237,8 @@ const struct command info_command = {
     .help = "Usage: yoke info [--json] [--settings]\n"
             "\n"
             "Lists every adapter that the loader tried, with its file and its devices. For one\n"
-            "that has no device, says why and what to do.\n"
+            "that has no device, says why and what to do. A terminal gets colour, unless\n"
+            "NO_COLOR is set.\n"
             "\n"
             "Options:\n"
             "  --json       Print JSON.\n"

@@ -2,6 +2,7 @@
 #ifndef YOKE_TOOLS_LIBRARY_PATH_H
 #define YOKE_TOOLS_LIBRARY_PATH_H
 
+#define SYCL_SONAME "libsycl.so.8"
 #define LOADER_SONAME "libur_loader.so.0"
 
 // An absolute path for the caller to free, or null when there is no such library.

@@ -56,10 +56,11 @@ static bool preload(const char *soname) {
     return done;
 }
 
-static bool prepare_environment(const char *selector) {
+static bool prepare_environment(const char *selector, bool by_rank) {
     if (selector) {
         // Empty is not unset: it overrides the list in sycl.conf, which hides most OpenCL devices.
         if (!selection_apply(&run_command, selector) ||
+            (by_rank && !selection_narrow_to_rank(&run_command)) ||
             setenv("SYCL_DEVICE_ALLOWLIST", "", 0) != 0) {
             return false;
         }
@@ -71,17 +72,22 @@ static bool prepare_environment(const char *selector) {
            preload(LOADER_SONAME);
 }
 
-// A program from another release would end with a bare message from the dynamic linker. Scripts,
-// and programs that load libsycl later, pass unexamined.
+static bool mentions(struct span line, const char *words) {
+    return memmem(line.start, line.length, words, strlen(words)) != NULL;
+}
+
+// A program from another release would end with a bare message from the dynamic linker, or if it is
+// older than the loader, go past Yoke. Scripts, and programs that load libsycl later, pass
+// unexamined.
 static bool matches_release(const char *program) {
     struct text report = {0};
     process_run((const char *[]){"ldd", "-r", "--", program, NULL}, NULL, &report, &report);
     bool matches = true;
     for (struct span rest = span_of(text_string(&report)); rest.length > 0 && matches;) {
         struct span line = span_take(&rest, "\n");
-        static const char version[] = "LIBUR_LOADER_";
         // Only a missing symbol or version makes the report name a version of the loader.
-        if (memmem(line.start, line.length, version, strlen(version))) {
+        if (mentions(line, "LIBUR_LOADER_") ||
+            (mentions(line, "libsycl.so.") && !mentions(line, SYCL_SONAME))) {
             command_complain(
                 &run_command,
                 "%s was built for another release of oneAPI. Yoke serves oneAPI " API_RELEASE_TEXT
@@ -114,14 +120,14 @@ static int execute(char **program) {
 
 static int run_program(int count, char **arguments) {
     static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'},
-        {"validate", no_argument, NULL, 'v'},
-        {"trace", optional_argument, NULL, 't'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"device", required_argument, NULL, 'd'}, {"by-rank", no_argument, NULL, 'r'},
+        {"validate", no_argument, NULL, 'v'},     {"trace", optional_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
     const char *selector = NULL;
+    bool by_rank = false;
     for (int option; (option = command_next_option(&run_command, count, arguments, options)) > 0;) {
+        by_rank |= option == 'r';
         if (option == 'd') {
             selector = optarg;
         } else if (option == 'v' && setenv("YOKE_VALIDATE", "1", 1) != 0) {
@@ -142,7 +148,9 @@ static int run_program(int count, char **arguments) {
         command_complain(&run_command, "no program was given");
         return command_suggest_help(&run_command);
     }
-    return prepare_environment(selector) ? execute(arguments + optind) : EXIT_CANNOT_PREPARE;
+    selector = by_rank && !selector ? "gpu" : selector;
+    return prepare_environment(selector, by_rank) ? execute(arguments + optind)
+                                                  : EXIT_CANNOT_PREPARE;
 }
 
 const struct command run_command = {
@@ -158,6 +166,8 @@ const struct command run_command = {
         "  --device SELECTOR   Show the program only these devices: one that 'yoke info'\n"
         "                      lists (cuda:0), a backend (opencl), a type (gpu), or any value\n"
         "                      of ONEAPI_DEVICE_SELECTOR.\n"
+        "  --by-rank           Of those devices, or else of the GPUs, show each MPI or Slurm\n"
+        "                      rank only the one of its local rank.\n"
         "  --validate          Check every call, and report mistakes and leaks on stderr.\n"
         "  --trace[=MODE[:FILE]]\n"
         "                      Show where the time goes. MODE is summary (the default), calls,\n"
@@ -170,6 +180,7 @@ const struct command run_command = {
         "  yoke run --device cuda:1 -- ./start-job.sh\n"
         "  yoke run --trace=timeline:run.json -- ./simulation\n"
         "  yoke run --device opencl -- sycl-ls\n"
+        "  mpirun -n 8 yoke run --by-rank -- ./simulation\n"
         "\n"
         "The program takes over the process, so its exit status and signals are its own.\n"
         "Otherwise the status is 2 for bad usage, 125 when Yoke cannot serve the program or\n"

@@ -10,8 +10,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <yoke/places.h>
 
 static void expand_term(struct span term, struct text *selector) {
     if (term.start[0] == '!') {
@@ -44,7 +46,13 @@ static void expand_terms(const char *typed, bool exclusions, struct text *select
     }
 }
 
-static int find_selected(void) {
+// What a child process leaves for its parent, in shared memory.
+struct answer {
+    char text[1024];
+};
+
+static int find_selected(struct answer *answer) {
+    (void)answer;
     struct inventory inventory;
     inventory_init(&inventory);
     bool found = inventory.selected_count > 0;
@@ -52,7 +60,8 @@ static int find_selected(void) {
     return found ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int list_all(void) {
+static int list_all(struct answer *answer) {
+    (void)answer;
     unsetenv(setting_describe(SETTING_ONEAPI_DEVICE_SELECTOR)->name);
     struct inventory inventory;
     inventory_init(&inventory);
@@ -70,11 +79,11 @@ static int list_all(void) {
 
 // Drivers leave signal settings, descriptors and variables behind, which a program started later
 // would inherit. Returns the child's wait status, or -1.
-static int in_child(int (*function)(void)) {
+static int in_child(int (*function)(struct answer *), struct answer *answer) {
     void (*inherited)(int) = signal(SIGCHLD, SIG_DFL);
     pid_t child = fork();
     if (child == 0) {
-        _exit(function());
+        _exit(function(answer));
     }
     int status = -1;
     if (child > 0) {
@@ -84,6 +93,15 @@ static int in_child(int (*function)(void)) {
     return status;
 }
 
+static void complain_of_child(const struct command *command, int status) {
+    if (status == -1) {
+        command_complain(command, "cannot look for the device: %s", strerror(errno));
+    } else if (WIFSIGNALED(status)) {
+        command_complain(command, "a driver crashed while listing its devices: %s",
+                         strsignal(WTERMSIG(status)));
+    }
+}
+
 bool selection_apply(const struct command *command, const char *typed) {
     struct text selector = {0};
     expand_terms(typed, false, &selector);
@@ -91,17 +109,42 @@ bool selection_apply(const struct command *command, const char *typed) {
     const char *variable = setting_describe(SETTING_ONEAPI_DEVICE_SELECTOR)->name;
     int status = -1;
     if (!selector.failed && setenv(variable, text_string(&selector), 1) == 0) {
-        status = selector.size > 0 ? in_child(find_selected) : W_EXITCODE(EXIT_FAILURE, 0);
+        status = selector.size > 0 ? in_child(find_selected, NULL) : W_EXITCODE(EXIT_FAILURE, 0);
     }
-    if (status == -1) {
-        command_complain(command, "cannot look for the device: %s", strerror(errno));
-    } else if (WIFSIGNALED(status)) {
-        command_complain(command, "a driver crashed while listing its devices: %s",
-                         strsignal(WTERMSIG(status)));
-    } else if (status != 0) {
+    complain_of_child(command, status);
+    if (status == W_EXITCODE(EXIT_FAILURE, 0)) {
         command_complain(command, "no device matches \"%s\"", typed);
-        in_child(list_all);
+        in_child(list_all, NULL);
     }
     text_finish(&selector);
+    return status == 0;
+}
+
+// libyoke makes the choice, so that a rank has the same device in C and in SYCL.
+static int name_own_device(struct answer *answer) {
+    yoke_place_t *place = yoke_open(NULL);
+    snprintf(answer->text, sizeof answer->text, "%s",
+             place ? yoke_place_info(place)->selector : yoke_error());
+    return place ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+bool selection_narrow_to_rank(const struct command *command) {
+    struct answer *answer =
+        mmap(NULL, sizeof *answer, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (answer == MAP_FAILED) {
+        complain_of_child(command, -1);
+        return false;
+    }
+    int status = in_child(name_own_device, answer);
+    if (status == 0 && !strchr(answer->text, ':')) {
+        command_complain(command, "--by-rank deals out whole devices, not sub-devices");
+        status = W_EXITCODE(EXIT_FAILURE, 0);
+    } else if (status == 0) {
+        status = setenv(setting_describe(SETTING_ONEAPI_DEVICE_SELECTOR)->name, answer->text, 1);
+    } else if (status == W_EXITCODE(EXIT_FAILURE, 0)) {
+        command_complain(command, "%s", answer->text);
+    }
+    complain_of_child(command, status);
+    munmap(answer, sizeof *answer);
     return status == 0;
 }

@@ -11,4 +11,8 @@
 // matches none. Drivers are started only in a child, so call this while there is a single thread.
 bool selection_apply(const struct command *command, const char *typed);
 
+// Then narrows the variable to the one device that libyoke gives this process's local rank. Returns
+// false after a message.
+bool selection_narrow_to_rank(const struct command *command);
+
 #endif

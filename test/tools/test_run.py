@@ -1,5 +1,6 @@
 """`yoke run` puts a program on Yoke's loader, and is otherwise invisible."""
 
+import os
 import signal
 import subprocess
 import unittest
@@ -33,6 +34,12 @@ class Loader(CommandTest):
     def test_another_release_is_told_which_one_yoke_serves(self) -> None:
         for client in (self.client(version="0.10"), self.client("-DOTHER_RELEASE")):
             self.expect(run(YOKE, "run", client), 125, "Yoke serves oneAPI 2025.3")
+
+    def test_a_libsycl_from_before_the_loader_is_told_too(self) -> None:
+        old = self.scratch / "libsycl.so.7"
+        self.compile("-shared", "-x", "c", "/dev/null", f"-Wl,-soname,{old.name}", "-o", old)
+        client = self.client("-Wl,--no-as-needed", str(old), f"-Wl,-rpath,{self.scratch}")
+        self.expect(run(YOKE, "run", client), 125, "Yoke serves oneAPI 2025.3", old.name)
 
 
 class Transparency(CommandTest):
@@ -74,6 +81,18 @@ class Device(CommandTest):
         ]:
             result = run(YOKE, "run", "--device", typed, "printenv", "ONEAPI_DEVICE_SELECTOR")
             self.assertEqual(result.stdout, strict + "\n", result.stderr)
+
+    def test_by_rank_deals_out_the_selected_devices(self) -> None:
+        node = {"LD_LIBRARY_PATH": os.environ["SIMULATED_CUDA"], "YOKE_SIM_DEVICES": "4"}
+        show = ["--by-rank", "printenv", "ONEAPI_DEVICE_SELECTOR"]
+        for options, rank, device in [
+            ([], {}, "cuda:0"),
+            ([], {"SLURM_LOCALID": "2"}, "cuda:2"),
+            (["--device", "cuda:1,3"], {"OMPI_COMM_WORLD_LOCAL_RANK": "3"}, "cuda:3"),
+        ]:
+            result = run(YOKE, "run", *options, *show, **node, **rank)
+            self.assertEqual(result.stdout, device + "\n", result.stderr)
+        self.expect(run(YOKE, "run", *show, **node, SLURM_LOCALID="first"), 125, "not a rank")
 
     def test_a_selector_that_matches_nothing_lists_the_devices(self) -> None:
         for typed in ("native_cpu:7", "cdua:0", ""):
