@@ -23,11 +23,31 @@ list_packages() {
         want clang has_command clang
         want libze-dev has_header level_zero/ze_api.h
         want pocl-opencl-icd compgen -G '/etc/OpenCL/vendors/*pocl*'
+        want cmake has_command cmake
+        want make has_command make
+        want libopenmpi-dev pkg-config --exists ompi-c
+        want openmpi-bin has_command mpirun
+        want mandoc has_command mandoc
         ;;
     test-after-clang)
         local version
         version=$(clang -dumpversion | cut -d. -f1)
         want "llvm-spirv-$version" has_command llvm-spirv "llvm-spirv-$version"
+        ;;
+    package)
+        want dpkg-dev has_command dpkg-shlibdeps
+        want libcmocka-dev pkg-config --exists cmocka
+        ;;
+    abi)
+        want abigail-tools has_command abidiff
+        want binutils has_command nm
+        ;;
+    delivery)
+        want git has_command git
+        want xz-utils has_command xz
+        want gcc-aarch64-linux-gnu has_command aarch64-linux-gnu-gcc
+        want libc6-dev-arm64-cross test -e /usr/aarch64-linux-gnu/include/stdio.h
+        want qemu-user has_command qemu-aarch64
         ;;
     lint)
         want git has_command git
