@@ -99,6 +99,7 @@ endforeach
 subdir('spaces')
 subdir('tools')
 subdir('examples')
+subdir('scripts/packaging')
 
 # Last, because the tests use everything above.
 subdir('test')

@@ -30,23 +30,3 @@ yoke_library = shared_library(
   install_rpath: '$ORIGIN/yoke',
 )
 yoke_dep = declare_dependency(link_with: yoke_library, dependencies: loader_dep)
-
-# The files find the prefix from their own place, so that it can be moved.
-pkgconfig_prefix = '${pcfiledir}/..'
-foreach part : get_option('libdir').split('/')
-  pkgconfig_prefix = pkgconfig_prefix / '..'
-endforeach
-
-foreach name : ['yoke', 'yoke-ur']
-  configure_file(
-    input: name + '.pc.in',
-    output: name + '.pc',
-    configuration: {
-      'prefix': get_option('libdir').startswith('/') ? get_option('prefix') : pkgconfig_prefix,
-      'libdir': '${prefix}' / get_option('libdir'),
-      'includedir': '${prefix}' / get_option('includedir'),
-      'version': meson.project_version(),
-    },
-    install_dir: get_option('libdir') / 'pkgconfig',
-  )
-endforeach

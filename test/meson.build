@@ -1,15 +1,23 @@
-cmocka_dep = dependency('cmocka', required: get_option('tests'))
+cmocka_dep = dependency('cmocka', required: get_option('tests').enabled())
 if not cmocka_dep.found()
   subdir_done()
 endif
+has_tests = get_option('tests').disable_auto_if(meson.is_subproject()).require(
+  opencl_dep.found() and cc.has_header('level_zero/ze_api.h'),
+  error_message: 'the tests need OpenCL and the Level Zero headers',
+).allowed()
 
-subdir('drivers')
-subdir('prelude')
-subdir('host')
-
-subdir('unit')
-
+if has_tests
+  subdir('drivers')
+  subdir('prelude')
+  subdir('host')
+  subdir('unit')
+endif
+# Its program is installed, with or without the tests.
 subdir('conformance')
+if not has_tests
+  subdir_done()
+endif
 
 python_test_env = {
   'PYTHONDONTWRITEBYTECODE': '1',

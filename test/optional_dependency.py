@@ -1,6 +1,7 @@
 """How a test written in Python gives up when something optional is missing."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -19,3 +20,9 @@ def require_folder(variable: str, contents: str) -> Path:
     if not os.path.isdir(folder):
         give_up(f"{contents}; set {variable} to its folder")
     return Path(folder)
+
+
+def require_commands(*names: str) -> None:
+    for name in names:
+        if not shutil.which(name):
+            give_up(f"the command {name}")

@@ -40,7 +40,7 @@ static void execute(char **arguments) {
     }
     free(loader);
     command_complain(&conform_command, "cannot run %s: %s%s", places[0], strerror(cause),
-                     cause == ENOENT ? "; build Yoke with cmocka and -Dtests=enabled" : "");
+                     cause == ENOENT ? "; install cmocka and build Yoke again" : "");
 }
 
 static int run_suite(int count, char **arguments) {

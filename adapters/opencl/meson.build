@@ -1,4 +1,7 @@
-opencl_dep = dependency('OpenCL')
+opencl_dep = dependency('OpenCL', required: get_option('opencl'))
+if not opencl_dep.found()
+  subdir_done()
+endif
 
 opencl_library = static_library(
   'yoke_opencl',

@@ -4,7 +4,7 @@
 # Tests find the prefix NAME through the variable YOKE_TEST_NAME.
 declare -A prefix_packages=(
     [ONEAPI]="dpcpp_linux-64=2025.3.2 intel-sycl-rt intel-cmplr-lib-ur intel-opencl-rt"
-    [ONEAPI_2025_2]="intel-cmplr-lib-ur=2025.2.0"
+    [ONEAPI_2025_2]="intel-cmplr-lib-ur=2025.2.0 intel-sycl-rt=2025.2.0"
     [CUDA]="cuda-version=12.9 cuda-nvcc-tools cuda-nvvm-tools cuda-nvvm-impl cuda-cudart-dev
             cuda-nvrtc-dev"
     [LEVEL_ZERO]="level-zero=1.33.1"

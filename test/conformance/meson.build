@@ -69,6 +69,10 @@ conformance_program = executable(
   install_rpath: '$ORIGIN',
 )
 
+if not has_tests
+  subdir_done()
+endif
+
 # One entry for each driver that the suite runs on: the adapter's name, a device selector, and
 # optionally the driver's environment, the targets that it needs built, and 'suite': 'slow', which
 # also adds the slow tests.

@@ -56,6 +56,7 @@ if can_preload
     env: tool_test_env + {
       'PYTHONPATH': tool_test_env['PYTHONPATH'] + ':' + meson.project_source_root() / 'test/clients',
       'SIMULATED_CUDA': stand_in_paths['cuda'],
+      'SIMULATED_HIP': stand_in_paths['hip7'],
     },
     depends: [tool_test_depends, stand_in_targets],
     suite: 'slow',

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import oneapi
-from support import BUILD, YOKE, CommandTest, run
+from support import BUILD, LOADER, YOKE, CommandTest, run
 
 PROGRAM = BUILD / "test" / "cuda" / "program"
 
@@ -50,6 +50,32 @@ class RecordedLaunches(CommandTest):
     def test_scratch_memory_is_shared_memory_and_no_argument(self) -> None:
         self.assertEqual(self.with_scratch["shared_bytes"], 60000)
         self.assertEqual(self.with_scratch["arguments"], self.plain["arguments"])
+
+
+class UnderIntelsLoader(CommandTest):
+    def test_only_the_adapter_is_added(self) -> None:
+        """The way that docs/sycl.md gives."""
+        for name in ("cuda", "hip"):
+            file = f"libur_adapter_{name}.so.0"
+            (self.scratch / file).symlink_to(BUILD / file)
+        record = self.scratch / "launches"
+        added = {"UR_ADAPTERS_SEARCH_PATH": self.scratch, "LD_DEBUG": "files"}
+        result = run(
+            PROGRAM,
+            **added,
+            LD_LIBRARY_PATH=os.environ["SIMULATED_CUDA"],
+            ONEAPI_DEVICE_SELECTOR="cuda:1",
+            YOKE_SIM_LAUNCH_FILE=record,
+        )
+        self.expect(result, 0, f"calling init: {oneapi.ONEAPI}/lib/libur_loader.so.0")
+        launches = [json.loads(line) for line in record.read_text().splitlines()]
+        self.assertEqual([launch["device"] for launch in launches], [1] * 4)
+
+        listing = run(
+            oneapi.ONEAPI / "bin" / "sycl-ls", **added, LD_LIBRARY_PATH=os.environ["SIMULATED_HIP"]
+        )
+        self.expect(listing, 0, "[cuda:1]", "[hip:1]")
+        self.assertNotIn(str(LOADER), listing.stderr)
 
 
 oneapi.build(Path(__file__).with_name("program.cpp"), PROGRAM)

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the examples and checks what they print: examples.sh SAXPY HEAT CONJUGATE_GRADIENT
+# Runs the examples and checks what they print: examples.sh SAXPY HEAT CONJUGATE_GRADIENT KERNELS
 set -eu
 
 expect() {
@@ -22,3 +22,4 @@ esac
 expect "$1" "y[999999] = 1999999"
 expect "$2" "heat 25599.045, hottest 62.836622, beside the square 36.795935" "$mirror"
 expect "$3" "20000 unknowns in"
+expect "$4" "shares from 1/4096 to 1/4096"

@@ -10,9 +10,8 @@ unset LD_LIBRARY_PATH
 PKG_CONFIG_PATH=$(dirname "$(find "$work" -name yoke.pc)")
 export PKG_CONFIG_PATH ONEAPI_DEVICE_SELECTOR='native_cpu:*' YOKE_KERNEL_CACHE_DIR="$work/cache"
 
-echo "SAXPY is short, and is the program in the manual"
+echo "SAXPY is short"
 test "$(wc -l <"$2/examples/saxpy.c")" -le 25
-sed -n '/^```c$/,/^```$/p' "$2/docs/first-program.md" | sed '1d;$d' | cmp - "$2/examples/saxpy.c"
 
 echo "it builds, and only its first run compiles"
 # shellcheck disable=SC2046

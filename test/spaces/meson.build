@@ -51,6 +51,7 @@ foreach name, run : spaces_runs
       spaces_examples['saxpy'],
       spaces_examples['heat'],
       spaces_examples['conjugate_gradient'],
+      spaces_examples['kernels'],
     ],
   }
     test(
@@ -100,7 +101,7 @@ if get_option('b_sanitize') == 'none'
     'installed',
     find_program('installed.sh'),
     args: [meson.project_build_root(), meson.project_source_root()],
-    depends: [adapter_libraries, yoke_command, preload_library, conformance_program],
+    depends: [adapter_libraries, yoke_command, preload_library, conformance_program, manual_page],
     suite: 'spaces',
     timeout: 120,
   )

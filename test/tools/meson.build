@@ -5,14 +5,34 @@ tool_test_depends = [yoke_command, preload_library, adapter_libraries]
 # A sanitized loader cannot go into programs that were built without that sanitizer.
 can_preload = get_option('b_sanitize') == 'none'
 
-foreach name : ['usage', 'info', 'demo'] + (can_preload ? ['run', 'install', 'bench'] : [])
+# Each with its suite.
+tool_tests = {'usage': 'tools', 'info': 'tools', 'demo': 'tools', 'docs': 'tools'}
+if can_preload
+  tool_tests += {
+    'run': 'tools',
+    'install': 'tools',
+    'earlier_sycl': 'tools',
+    'bench': 'tools',
+    'consumers': 'slow',
+    'mpi': 'slow',
+  }
+endif
+
+foreach name, suite : tool_tests
   test(
     'yoke_' + name,
     python,
     args: files('test_@0@.py'.format(name)),
     env: tool_test_env + {'SIMULATED_CUDA': stand_in_paths['cuda']},
-    depends: [tool_test_depends, stand_in_targets, conformance_program, demo],
-    suite: 'tools',
+    depends: [
+      tool_test_depends,
+      stand_in_targets,
+      conformance_program,
+      demo,
+      manual_page,
+      mpi_examples,
+    ],
+    suite: suite,
     timeout: 120,
   )
 endforeach

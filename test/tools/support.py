@@ -11,6 +11,7 @@ from typing import Any
 BUILD = Path(os.environ["YOKE_BUILD_DIR"]).resolve()
 YOKE = BUILD / "tools" / "yoke"
 LOADER = BUILD / "libur_loader.so.0"
+SOURCE = Path(__file__).resolve().parents[2]
 FIXTURES = Path(__file__).resolve().parent / "fixtures"
 
 Result = subprocess.CompletedProcess[str]
@@ -56,6 +57,14 @@ class CommandTest(unittest.TestCase):
 
     def compile(self, *arguments: str | Path) -> None:
         self.expect(run("gcc", "-D_GNU_SOURCE", *arguments), 0)
+
+    def install_as(self, name: str) -> Path:
+        """Installs the build and then moves it to that name. Returns the prefix."""
+        staged = self.scratch / "staged"
+        self.expect(run("meson", "install", "--no-rebuild", "-C", BUILD, "--destdir", staged), 0)
+        moved = staged.rename(self.scratch / name)
+        (yoke,) = (path for path in moved.rglob("yoke") if path.is_file())
+        return yoke.parents[1]
 
     def other_oneapi(self, version: str = "0.12") -> Path:
         """A folder that holds a stand-in for oneAPI's loader."""

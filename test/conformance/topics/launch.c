@@ -21,6 +21,13 @@ static struct launch described(struct launch launch) {
     return launch;
 }
 
+// The example in docs/conformance.md.
+TEST(add_changes_every_word) {
+    uint32_t *words = new_words(100);
+    run(KERNEL("add", POINTER(words), U32(7)), 100, 0);
+    WORDS_ARE(download(words, 100 * WORD), 100, 7, 0);
+}
+
 struct ids {
     uint64_t global_id, global_size, global_offset, local_id, local_size, group_id, group_count;
 };

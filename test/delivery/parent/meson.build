@@ -1,0 +1,3 @@
+project('parent', 'c')
+
+executable('saxpy', 'saxpy.c', dependencies: dependency('yoke'))

@@ -1,0 +1,61 @@
+"""Other people's builds find an installed Yoke, after its prefix has been moved."""
+
+import re
+import shutil
+import unittest
+
+from optional_dependency import require_commands
+from support import SOURCE, CommandTest, run
+
+EXAMPLES = SOURCE / "examples"
+
+
+class Consumers(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.prefix = self.install_as("moved")
+        self.yoke = self.prefix / "bin" / "yoke"
+        self.build = self.scratch / "build"
+        self.host = {"ONEAPI_DEVICE_SELECTOR": "native_cpu:*", "XDG_CACHE_HOME": self.scratch}
+
+    def test_cmake_links_to_yokes_loader_and_no_other(self) -> None:
+        configure = ["cmake", f"-DCMAKE_PREFIX_PATH={self.prefix}", "-B", self.build, "-S"]
+        self.expect(run(*configure, EXAMPLES), 0)
+        self.expect(run("cmake", "--build", self.build), 0)
+        result = run(self.build / "saxpy", **self.host, LD_LIBRARY_PATH=self.other_oneapi())
+        self.expect(result, 0, "y[999999] = 1999999")
+
+        shutil.rmtree(self.build)
+        for version in ("0.99", "1"):
+            project = f"project(later C)\nfind_package(yoke {version} REQUIRED)\n"
+            (self.scratch / "CMakeLists.txt").write_text(project)
+            self.expect(run(*configure, self.scratch), 1, "compatible")
+
+    def test_an_adapter_from_outside_the_tree(self) -> None:
+        """The commands of docs/writing-an-adapter.md."""
+        modules = next(self.prefix.rglob("yoke-ur.pc")).parent
+        setup = run("meson", "setup", self.build, EXAMPLES / "adapter", PKG_CONFIG_PATH=modules)
+        self.expect(setup, 0)
+        self.expect(run("ninja", "-C", self.build), 0)
+        found = {"UR_ADAPTERS_SEARCH_PATH": self.build, "ONEAPI_DEVICE_SELECTOR": "offload:*"}
+        self.expect(run(self.yoke, "info", **found), 0, "[offload:0] Heap device")
+
+        conform = [self.yoke, "conform", "--adapter", self.build / "libur_adapter_offload.so.0"]
+        result = run(*conform, "--filter", "adapter/*,transfer/*", "--verbose")
+        self.expect(result, 0, " 0 failed")
+        self.assertRegex(result.stdout, r"passed +transfer/fills_megabytes")
+        self.expect(run(*conform, "--filter", "usm/queries"), 1, "UNSUPPORTED_FEATURE")
+
+    def test_the_man_page_has_every_option(self) -> None:
+        page = self.prefix / "share" / "man" / "man1" / "yoke.1"
+        self.expect(run("mandoc", "-Tlint", "-Wwarning", page), 0)
+        text = re.sub(".\b", "", run("mandoc", "-Tascii", page).stdout)
+        for words in (["info"], ["run"], ["conform"], ["bench", "overhead"], ["bench", "kernels"]):
+            section = text.split(f"\n   yoke {' '.join(words)}\n")[1].split("\n   yoke ")[0]
+            for option in re.findall(r"--\w[\w-]*", run(self.yoke, *words, "--help").stdout):
+                self.assertIn(option, section)
+        self.assertIn("YOKE_KERNEL_CACHE_DIR", text)
+
+
+require_commands("cmake", "make", "mandoc")
+unittest.main()

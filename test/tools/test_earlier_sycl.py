@@ -1,0 +1,21 @@
+"""The real libsycl of oneAPI 2025.2, which has the sonames and the symbol version of 2025.3."""
+
+import unittest
+
+from optional_dependency import require_folder
+from support import YOKE, CommandTest, run
+
+LIBRARIES = require_folder("YOKE_TEST_ONEAPI_2025_2", "the runtime of oneAPI 2025.2") / "lib"
+
+
+class EarlierSycl(CommandTest):
+    def test_is_told_which_release_yoke_serves(self) -> None:
+        source, program = self.scratch / "main.c", self.scratch / "program"
+        source.write_text("int main(void) { return 0; }")
+        linking = [f"-Wl,--no-as-needed,-rpath,{LIBRARIES}", LIBRARIES / "libsycl.so.8"]
+        self.compile(source, "-o", program, *linking)
+        self.expect(run(program), 0)
+        self.expect(run(YOKE, "run", program), 125, "Yoke serves oneAPI 2025.3")
+
+
+unittest.main()
