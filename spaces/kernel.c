@@ -220,10 +220,13 @@ yoke_status_t kernel_set_arguments(const yoke_place_t *place, const struct kerne
 }
 
 yoke_status_t kernel_set_bounds(const yoke_place_t *place, const struct kernel *kernel,
-                                uint32_t index, const struct bounds *bounds, unsigned dimensions) {
+                                uint32_t index, const struct bounds *bounds,
+                                const struct recipe *recipe) {
+    int64_t counts[] = {bounds->of[0].count, bounds->of[1].count, bounds->of[2].count};
+    const void *value = recipe->starts_at_zero ? (const void *)counts : bounds;
+    size_t each = recipe->starts_at_zero ? sizeof *counts : sizeof *bounds->of;
     return place_status(
-        place,
-        urKernelSetArgValue(kernel->handle, index, dimensions * sizeof *bounds->of, NULL, bounds),
+        place, urKernelSetArgValue(kernel->handle, index, recipe->dimensions * each, NULL, value),
         "passing the range");
 }
 

@@ -27,7 +27,8 @@ yoke_status_t kernel_set_arguments(const yoke_place_t *place, const struct kerne
                                    const yoke_call_t_ *call, uint32_t *next);
 
 yoke_status_t kernel_set_bounds(const yoke_place_t *place, const struct kernel *kernel,
-                                uint32_t index, const struct bounds *bounds, unsigned dimensions);
+                                uint32_t index, const struct bounds *bounds,
+                                const struct recipe *recipe);
 
 // `group_size` may be null.
 yoke_status_t kernel_submit(const yoke_place_t *place, const struct kernel *kernel,

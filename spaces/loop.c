@@ -20,7 +20,11 @@ static yoke_status_t check_reductions(struct recipe *recipe) {
                                 "integer of 32 or 64 bits, which is not const",
                                 argument->name);
         }
-        recipe->reductions += is_reduction(argument);
+        if (is_reduction(argument)) {
+            recipe->reductions++;
+            recipe->cell_size =
+                argument->size > recipe->cell_size ? argument->size : recipe->cell_size;
+        }
     }
     return YOKE_OK;
 }
@@ -70,14 +74,14 @@ struct tiling {
     const yoke_place_t *place;
     const struct kernel *kernel;
     uint32_t bounds_index;
-    unsigned dimensions;
+    const struct recipe *recipe;
     size_t group_size[3];
 };
 
 static yoke_status_t submit_tiles(const struct tiling *tiling, struct bounds bounds) {
     const yoke_place_t *place = tiling->place;
     size_t size[3];
-    for (unsigned d = 0; d < tiling->dimensions; d++) {
+    for (unsigned d = 0; d < tiling->recipe->dimensions; d++) {
         size_t group_size = tiling->group_size[d];
         int64_t most =
             (int64_t)smaller(smaller(place->limits.group_counts[d], MOST_ITEMS_ALONG) * group_size,
@@ -91,16 +95,15 @@ static yoke_status_t submit_tiles(const struct tiling *tiling, struct bounds bou
         }
         size[d] = groups_for((size_t)bounds.of[d].count, group_size) * group_size;
     }
-    TRY(kernel_set_bounds(place, tiling->kernel, tiling->bounds_index, &bounds,
-                          tiling->dimensions));
-    return kernel_submit(place, tiling->kernel, tiling->dimensions, size, tiling->group_size,
-                         false);
+    TRY(kernel_set_bounds(place, tiling->kernel, tiling->bounds_index, &bounds, tiling->recipe));
+    return kernel_submit(place, tiling->kernel, tiling->recipe->dimensions, size,
+                         tiling->group_size, false);
 }
 
 static yoke_status_t submit(const yoke_place_t *place, const struct kernel *kernel,
                             const struct recipe *recipe, const struct bounds *bounds,
                             size_t items) {
-    struct tiling tiling = {place, kernel, 0, recipe->dimensions, {1, 1, 1}};
+    struct tiling tiling = {place, kernel, 0, recipe, {1, 1, 1}};
     TRY(kernel_set_arguments(place, kernel, recipe->call, &tiling.bounds_index));
     if (!place_is_cpu(place)) {
         shape_group(place, bounds, recipe->dimensions, kernel_loop_group_size(place, kernel),
@@ -110,7 +113,7 @@ static yoke_status_t submit(const yoke_place_t *place, const struct kernel *kern
     size_t threads = place->info.compute_units;
     size_t pieces = smaller(groups_for(items, threads * TURNS_OF_A_PIECE), MOST_PIECES);
     size_t shares = smaller(items, threads * pieces);
-    TRY(kernel_set_bounds(place, kernel, tiling.bounds_index, bounds, recipe->dimensions));
+    TRY(kernel_set_bounds(place, kernel, tiling.bounds_index, bounds, recipe));
     return kernel_submit(place, kernel, 1, &shares, tiling.group_size, false);
 }
 

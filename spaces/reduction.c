@@ -56,7 +56,7 @@ static yoke_status_t submit(yoke_place_t *place, const struct kernel *kernel,
     TRY(kernel_set_arguments(place, kernel, recipe->call, &index));
     ur_kernel_handle_t handle = kernel->handle;
     const char *action = "passing the reduction";
-    TRY(kernel_set_bounds(place, kernel, index, bounds, recipe->dimensions));
+    TRY(kernel_set_bounds(place, kernel, index, bounds, recipe));
     TRY(place_status(place, urKernelSetArgPointer(handle, index + 1, NULL, place->partials),
                      action));
     if (!place_is_cpu(place)) {
@@ -68,21 +68,23 @@ static yoke_status_t submit(yoke_place_t *place, const struct kernel *kernel,
 
 // Signed sums wrap, as they do on a device.
 #define DEFINE_FOLD(name, type, sum_type)                                                          \
-    static void name(const yoke_argument_t *argument, const void *cells, size_t count) {           \
-        const type *partials = cells;                                                              \
+    static void name(const yoke_argument_t *argument, const char *cells, size_t size,              \
+                     size_t step) {                                                                \
         type result;                                                                               \
         memcpy(&result, argument->value, sizeof result);                                           \
         if (argument->role == YOKE_ROLE_SUM_) {                                                    \
-            for (size_t i = 0; i < count; i++) {                                                   \
-                result = (type)((sum_type)result + (sum_type)partials[i]);                         \
+            for (size_t i = 0; i < size; i += step) {                                              \
+                result = (type)((sum_type)result + (sum_type) * (const type *)(cells + i));        \
             }                                                                                      \
         } else if (argument->role == YOKE_ROLE_MIN_) {                                             \
-            for (size_t i = 0; i < count; i++) {                                                   \
-                result = partials[i] < result ? partials[i] : result;                              \
+            for (size_t i = 0; i < size; i += step) {                                              \
+                result =                                                                           \
+                    *(const type *)(cells + i) < result ? *(const type *)(cells + i) : result;     \
             }                                                                                      \
         } else {                                                                                   \
-            for (size_t i = 0; i < count; i++) {                                                   \
-                result = partials[i] > result ? partials[i] : result;                              \
+            for (size_t i = 0; i < size; i += step) {                                              \
+                result =                                                                           \
+                    *(const type *)(cells + i) > result ? *(const type *)(cells + i) : result;     \
             }                                                                                      \
         }                                                                                          \
         memcpy((void *)argument->value, &result, sizeof result);                                   \
@@ -94,28 +96,27 @@ DEFINE_FOLD(fold_uint64, uint64_t, uint64_t)
 DEFINE_FOLD(fold_float, float, float)
 DEFINE_FOLD(fold_double, double, double)
 
-static void (*const folds[])(const yoke_argument_t *, const void *, size_t) = {
+static void (*const folds[])(const yoke_argument_t *, const char *, size_t, size_t) = {
     [YOKE_INT32] = fold_int32,   [YOKE_UINT32] = fold_uint32, [YOKE_INT64] = fold_int64,
     [YOKE_UINT64] = fold_uint64, [YOKE_FLOAT] = fold_float,   [YOKE_DOUBLE] = fold_double,
 };
 
 static yoke_status_t collect(yoke_place_t *place, const struct recipe *recipe, size_t groups) {
-    size_t pitch = groups * CELL_SIZE;
+    size_t record_size = recipe->reductions * recipe->cell_size;
     if (place->partials_on_host == place->partials) {
         TRY(place_wait(place));
     } else {
         TRY(place_status(place,
                          urEnqueueUSMMemcpy(place->info.queue, true, place->partials_on_host,
-                                            place->partials, recipe->reductions * pitch, 0, NULL,
-                                            NULL),
+                                            place->partials, groups * record_size, 0, NULL, NULL),
                          "reading a reduction's partial results"));
     }
     const char *cell = place->partials_on_host;
     for (size_t i = 0; i < recipe->call->argument_count; i++) {
         const yoke_argument_t *argument = &recipe->call->arguments[i];
         if (is_reduction(argument)) {
-            folds[argument->scalar](argument, cell, groups);
-            cell += pitch;
+            folds[argument->scalar](argument, cell, groups * record_size, record_size);
+            cell += recipe->cell_size;
         }
     }
     return YOKE_OK;

@@ -75,8 +75,8 @@ static yoke_status_t write_signature(FILE *out, const struct recipe *recipe, boo
     const yoke_call_t_ *call = recipe->call;
     size_t parameters = recipe->reductions > 0 ? 3 : 1;
     bool has_barriers = recipe->reductions > 0 && !for_cpu;
-    fprintf(out, "typedef struct { struct { int64_t first, count; } of[%u]; } yoke_bounds_t; ",
-            recipe->dimensions);
+    fprintf(out, "typedef struct { struct { int64_t %scount; } of[%u]; } yoke_bounds_t; ",
+            recipe->starts_at_zero ? "" : "first, ", recipe->dimensions);
     // A GPU's loop checks its own bounds, and a plain kernel would check the first again.
     fprintf(out, "%s(%s", for_cpu ? "YOKE_KERNEL" : "YOKE_GROUP_KERNEL", kernel);
     for (size_t i = 0; i < call->argument_count; i++) {
@@ -91,7 +91,7 @@ static yoke_status_t write_signature(FILE *out, const struct recipe *recipe, boo
             MAX_PARAMETERS);
     }
     fprintf(out, ", (yoke_bounds_t, yoke_bounds)%s%s) { ",
-            recipe->reductions > 0 ? ", (YOKE_GLOBAL uint64_t *, yoke_partials)" : "",
+            recipe->reductions > 0 ? ", (YOKE_GLOBAL uint32_t *, yoke_partials)" : "",
             has_barriers ? ", (YOKE_LOCAL_ARGUMENT(uint64_t), yoke_cells)" : "");
     return YOKE_OK;
 }
@@ -120,8 +120,12 @@ static void write_gpu_loop(FILE *out, const struct recipe *recipe) {
     fputs("} ", out);
 }
 
-// Writes `format` for each reduction, with @T for its type, @N for its name, @I for its number, and
-// @F for the function that combines two results.
+static size_t record_words(const struct recipe *recipe) {
+    return recipe->reductions * recipe->cell_size / sizeof(uint32_t);
+}
+
+// Writes `format` for each reduction, with @T for its type, @N for its name, @I for its number, @F
+// for the function that combines two results, and @O for its offset in a record of @W words.
 static void write_for_reductions(FILE *out, const struct recipe *recipe, const char *format) {
     size_t number = 0;
     for (size_t i = 0; i < recipe->call->argument_count; i++) {
@@ -131,6 +135,10 @@ static void write_for_reductions(FILE *out, const struct recipe *recipe, const c
                 fputc(*next, out);
             } else if (*++next == 'I') {
                 fprintf(out, "%zu", number);
+            } else if (*next == 'O') {
+                fprintf(out, "%zu", number * recipe->cell_size / sizeof(uint32_t));
+            } else if (*next == 'W') {
+                fprintf(out, "%zu", record_words(recipe));
             } else if (*next == 'F') {
                 fputs(argument->role == YOKE_ROLE_SUM_   ? "YOKE_ADD"
                       : argument->role == YOKE_ROLE_MIN_ ? "min"
@@ -173,7 +181,7 @@ static void write_cpu_loop(FILE *out, const struct recipe *recipe) {
     write_turn(out, recipe, indices);
     fputs("} yoke_x = 0; if (++yoke_y == yoke_ny) { yoke_y = 0; yoke_z++; } } ", out);
     write_for_reductions(out, recipe,
-                         "((YOKE_GLOBAL @T *)(yoke_partials + @I * yoke_shares))[yoke_me] = @N; ");
+                         "*(YOKE_GLOBAL @T *)(yoke_partials + yoke_me * @W + @O) = @N; ");
 }
 
 // The grid strides over the range, and then each group folds its items' results in halves.
@@ -197,11 +205,18 @@ static void write_gpu_reduction(FILE *out, const struct recipe *recipe) {
           out);
     write_for_reductions(out, recipe,
                          "yoke_of_@I[yoke_me] = @N = @F(@N, yoke_of_@I[yoke_me + yoke_kept]); ");
-    fputs("} yoke_left = yoke_kept; } if (yoke_me == 0) { ", out);
-    write_for_reductions(out, recipe,
-                         "((YOKE_GLOBAL @T *)(yoke_partials + @I * yoke_group_count(0)))"
-                         "[yoke_group_id(0)] = @N; ");
-    fputs("} ", out);
+    // Neighbours store the record together, so that it crosses the bus to the host in one piece.
+    fputs("} yoke_left = yoke_kept; } yoke_group_barrier(); "
+          "YOKE_LOCAL uint32_t *yoke_record = (YOKE_LOCAL uint32_t *)yoke_cells; "
+          "if (yoke_me == 0) { ",
+          out);
+    write_for_reductions(out, recipe, "*(YOKE_LOCAL @T *)(yoke_record + @O) = @N; ");
+    fprintf(out,
+            "} yoke_group_barrier(); const uint32_t yoke_words = %zu; "
+            "for (uint32_t yoke_at = yoke_me; yoke_at < yoke_words; "
+            "yoke_at += (uint32_t)yoke_local_size(0)) "
+            "yoke_partials[yoke_group_id(0) * yoke_words + yoke_at] = yoke_record[yoke_at]; ",
+            record_words(recipe));
 }
 
 static yoke_status_t write_all(FILE *out, const struct recipe *recipe, bool for_cpu,

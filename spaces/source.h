@@ -14,12 +14,13 @@ struct recipe {
     const yoke_range_t_ *ranges;
     unsigned dimensions;
     size_t reductions;
+    size_t cell_size;    // Of the widest reduction.
     bool starts_at_zero; // A GPU's short kernels feel every addition, so this has its own.
 };
 
-// A loop's kernel takes the call's arguments, and then the bounds of its dimensions. With
-// reductions, there follow the partial results, and on a GPU, local memory for each item's. Both
-// hold an array for each reduction, and each array has CELL_SIZE bytes of room for an element.
+// A loop's kernel takes the call's arguments, and then the bounds of its dimensions: only their
+// counts if it starts at zero. With reductions, there follow the partial results, a record of cells
+// for each group, and on a GPU, local memory with CELL_SIZE bytes for each reduction of each item.
 struct bounds {
     struct {
         int64_t first;
