@@ -45,4 +45,16 @@ class Overhead(CommandTest):
             self.expect(run(*QUICK, *arguments), status, part)
 
 
+class Scale(CommandTest):
+    def test_every_row_has_both_figures(self) -> None:
+        quick = ["--device", "host", "--rounds", "1", "--live", "2000", "--launches", "1000"]
+        result = run(YOKE, "bench", "scale", *quick, "--json")
+        self.expect(result, 0)
+        rows = json.loads(result.stdout)["results"]
+        self.assertEqual(len(rows), 7)
+        self.assertEqual(rows[-1]["then"], "2000 live")
+        for row in rows[:2] + rows[3:]:  # An idle runtime may use no time at all.
+            self.assertGreater(min(row["first_figure"], row["then_figure"]), 0, row)
+
+
 unittest.main()

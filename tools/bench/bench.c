@@ -1,6 +1,8 @@
 // `yoke bench`: picks a benchmark.
 #include "tools/bench/bench.h"
 
+#include "tools/bench/rounds.h"
+#include "tools/selection.h"
 #include "util/numbers.h"
 
 #include <errno.h>
@@ -8,9 +10,10 @@
 #include <string.h>
 
 static const struct command *const benchmarks[] = {&overhead_command, &kernels_command,
-                                                   &layers_command};
+                                                   &layers_command, &scale_command};
 
-const struct inventory_device *bench_pick_device(const struct inventory *inventory) {
+static const struct inventory_device *pick_device(const struct inventory *inventory,
+                                                  const char **adapter_path) {
     const struct inventory_device *best = NULL;
     for (size_t i = 0; i < inventory->adapter_count; i++) {
         const struct inventory_adapter *adapter = &inventory->adapters[i];
@@ -19,10 +22,60 @@ const struct inventory_device *bench_pick_device(const struct inventory *invento
             if (device->selected && (!best || (strcasecmp(best->type, "gpu") != 0 &&
                                                strcasecmp(device->type, "gpu") == 0))) {
                 best = device;
+                *adapter_path = adapter->path;
             }
         }
     }
     return best;
+}
+
+int bench_on_device(const struct command *command, const struct bench_options *common,
+                    bool (*measure)(const void *plan, const struct inventory_device *device,
+                                    const char *adapter_path),
+                    const void *plan) {
+    if (common->selector && !selection_apply(command, common->selector)) {
+        return EXIT_FAILURE;
+    }
+    struct inventory inventory;
+    const char *adapter_path = NULL;
+    const struct inventory_device *device = inventory_init(&inventory) == UR_RESULT_SUCCESS
+                                                ? pick_device(&inventory, &adapter_path)
+                                                : NULL;
+    if (!device) {
+        command_complain(command, "there is no device; 'yoke info' says why");
+    }
+    bool succeeded = device && measure(plan, device, adapter_path);
+    inventory_finish(&inventory);
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+void bench_note_device(struct table *table, const struct inventory_device *device) {
+    char line[sizeof device->selector + sizeof device->name + 8];
+    snprintf(line, sizeof line, "%s, %s", device->selector, device->name);
+    table_add_note(table, "device", line);
+}
+
+int bench_next_option(const struct command *command, int count, char **arguments,
+                      const struct option *options, struct bench_options *common) {
+    for (;;) {
+        int letter = command_next_option(command, count, arguments, options);
+        if (letter == 'd') {
+            common->selector = optarg;
+        } else if (letter == 'c') {
+            common->csv_path = optarg;
+        } else if (letter == 'j') {
+            common->as_json = true;
+        } else if (letter == 'r') {
+            if (!bench_read_count(command, "--rounds", optarg, MAX_ROUNDS, &common->rounds)) {
+                exit(command_suggest_help(command));
+            }
+        } else if (letter == -1 && optind < count) {
+            command_complain(command, "unexpected argument %s", arguments[optind]);
+            exit(command_suggest_help(command));
+        } else {
+            return letter;
+        }
+    }
 }
 
 bool bench_read_count(const struct command *command, const char *option, const char *text,
@@ -49,9 +102,10 @@ static bool write_csv(const struct table *table, const char *path) {
     return fclose(file) == 0 && is_written;
 }
 
-bool bench_report(const struct command *command, const struct table *table, bool as_json,
-                  const char *csv_path) {
-    if (!(as_json ? table_print_json(table, stdout) : table_print(table, stdout))) {
+bool bench_report(const struct command *command, const struct bench_options *common,
+                  const struct table *table) {
+    const char *csv_path = common->csv_path;
+    if (!(common->as_json ? table_print_json(table, stdout) : table_print(table, stdout))) {
         command_complain(command, "out of memory");
         return false;
     }
@@ -88,6 +142,7 @@ const struct command bench_command = {
             "Benchmarks:\n"
             "  overhead   What launches, allocations, copies and fills cost.\n"
             "  layers     What validation and tracing add to a call.\n"
+            "  scale      Whether calls stay cheap, and memory flat, as a program grows.\n"
             "  kernels    The Basic kernels of the RAJA Performance Suite, as libyoke's loops.\n"
             "\n"
             "Examples:\n"

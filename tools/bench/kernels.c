@@ -23,13 +23,10 @@
 #define PAUSE_MICROSECONDS 15000
 
 struct plan {
-    const char *selector;
-    const char *csv_path;
-    bool as_json;
+    struct bench_options common;
     bool is_wanted[KERNEL_COUNT];
     size_t size;
     size_t repetitions; // 0 for as many as fill a turn.
-    size_t rounds;
     size_t block;
 };
 
@@ -98,7 +95,7 @@ static ur_result_t measure(const struct plan *plan, const struct field *field, s
         entrants[i] = (struct entrant){.take_turn = take_turn, .state = &trials[i]};
     }
     // The sequential variant is slow, and nobody's baseline.
-    return rounds_run(entrants, field->count, field->place ? plan->rounds : 1);
+    return rounds_run(entrants, field->count, field->place ? plan->common.rounds : 1);
 }
 
 static bool add_row(struct table *table, const struct field *field, const struct trial *trial,
@@ -237,7 +234,7 @@ static bool time_all(const struct plan *plan, const struct inventory *inventory)
         }
     }
     fputs(isatty(STDERR_FILENO) ? "\033[K" : "", stderr);
-    succeeded &= bench_report(&kernels_command, &table, plan->as_json, plan->csv_path);
+    succeeded &= bench_report(&kernels_command, &plan->common, &table);
     TEXT_FOR_EACH(struct field, field, &fields) {
         close_field(field);
     }
@@ -266,23 +263,12 @@ static bool read_kernels(const char *names, struct plan *plan) {
 static bool read_option(int letter, struct plan *plan) {
     const struct command *command = &kernels_command;
     switch (letter) {
-    case 'd':
-        plan->selector = optarg;
-        return true;
-    case 'c':
-        plan->csv_path = optarg;
-        return true;
-    case 'j':
-        plan->as_json = true;
-        return true;
     case 'k':
         return read_kernels(optarg, plan);
     case 's':
         return bench_read_count(command, "--size", optarg, MAX_SIZE, &plan->size);
     case 'p':
         return bench_read_count(command, "--reps", optarg, MAX_REPETITIONS, &plan->repetitions);
-    case 'r':
-        return bench_read_count(command, "--rounds", optarg, MAX_ROUNDS, &plan->rounds);
     default:
         return bench_read_count(command, "--block", optarg, MAX_BLOCK, &plan->block);
     }
@@ -290,21 +276,17 @@ static bool read_option(int letter, struct plan *plan) {
 
 static bool read_plan(int count, char **arguments, struct plan *plan) {
     static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'}, {"kernel", required_argument, NULL, 'k'},
-        {"size", required_argument, NULL, 's'},   {"reps", required_argument, NULL, 'p'},
-        {"rounds", required_argument, NULL, 'r'}, {"block", required_argument, NULL, 'b'},
-        {"csv", required_argument, NULL, 'c'},    {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"kernel", required_argument, NULL, 'k'},
+        {"size", required_argument, NULL, 's'},
+        {"reps", required_argument, NULL, 'p'},
+        {"block", required_argument, NULL, 'b'},
+        BENCH_OPTIONS,
     };
-    for (int letter;
-         (letter = command_next_option(&kernels_command, count, arguments, options)) != -1;) {
+    for (int letter; (letter = bench_next_option(&kernels_command, count, arguments, options,
+                                                 &plan->common)) != -1;) {
         if (!read_option(letter, plan)) {
             return false;
         }
-    }
-    if (optind < count) {
-        command_complain(&kernels_command, "unexpected argument %s", arguments[optind]);
-        return false;
     }
     if (!memchr(plan->is_wanted, true, sizeof plan->is_wanted)) {
         memset(plan->is_wanted, true, sizeof plan->is_wanted);
@@ -313,11 +295,11 @@ static bool read_plan(int count, char **arguments, struct plan *plan) {
 }
 
 static int run_kernels(int count, char **arguments) {
-    struct plan plan = {.size = 1000000, .rounds = 11, .block = 256};
+    struct plan plan = {.size = 1000000, .common.rounds = 11, .block = 256};
     if (!read_plan(count, arguments, &plan)) {
         return command_suggest_help(&kernels_command);
     }
-    if (plan.selector && !selection_apply(&kernels_command, plan.selector)) {
+    if (plan.common.selector && !selection_apply(&kernels_command, plan.common.selector)) {
         return EXIT_FAILURE;
     }
     struct inventory inventory;

@@ -2,7 +2,6 @@
 #include "tools/bench/bench.h"
 #include "tools/bench/layered_loader.h"
 #include "tools/bench/rounds.h"
-#include "tools/selection.h"
 #include "util/clock.h"
 #include "util/numbers.h"
 
@@ -18,10 +17,7 @@ enum {
 };
 
 struct plan {
-    const char *selector;
-    const char *csv_path;
-    bool as_json;
-    size_t rounds;
+    struct bench_options common;
     size_t calls;
 };
 
@@ -116,7 +112,7 @@ static ur_result_t time_action(const struct plan *plan, const struct layered_loa
         turns[i] = (struct turn){&loaders[i], action, plan->calls, thread_count, 0};
         entrants[i] = (struct entrant){.take_turn = take_turn, .state = &turns[i]};
     }
-    TRY(rounds_run(entrants, COUNT_OF(choices), plan->rounds));
+    TRY(rounds_run(entrants, COUNT_OF(choices), plan->common.rounds));
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         table_add_text(table, action->name);
         table_add_number(table, (double)thread_count, 0);
@@ -150,33 +146,21 @@ static ur_result_t time_all(const struct plan *plan, const char *adapter_path,
     return result;
 }
 
-static const char *adapter_path_of(const struct inventory *inventory,
-                                   const struct inventory_device *device) {
-    for (size_t i = 0; i < inventory->adapter_count; i++) {
-        for (size_t j = 0; j < inventory->adapters[i].device_count; j++) {
-            if (&inventory->adapters[i].devices[j] == device) {
-                return inventory->adapters[i].path;
-            }
-        }
-    }
-    return "";
-}
-
-static bool measure(const struct plan *plan, const char *adapter_path,
-                    const struct inventory_device *device) {
+static bool measure(const void *state, const struct inventory_device *device,
+                    const char *adapter_path) {
+    const struct plan *plan = state;
     static const char *const columns[] = {"operation",   "threads",        "layer",
                                           "nanoseconds", "spread_percent", "added_nanoseconds"};
     struct table table = {.columns = columns, .column_count = COUNT_OF(columns)};
-    char line[sizeof device->selector + sizeof device->name + 8];
-    snprintf(line, sizeof line, "%s, %s", device->selector, device->name);
-    table_add_note(&table, "device", line);
+    char line[128];
+    bench_note_device(&table, device);
     table_add_note(&table, "adapter", adapter_path);
     snprintf(line, sizeof line, "medians of %zu rounds in turns, of %zu repetitions a thread",
-             plan->rounds, plan->calls);
+             plan->common.rounds, plan->calls);
     table_add_note(&table, "method", line);
     bool succeeded = time_all(plan, adapter_path, device->handle, &table) == UR_RESULT_SUCCESS;
     if (succeeded) {
-        succeeded = bench_report(&layers_command, &table, plan->as_json, plan->csv_path);
+        succeeded = bench_report(&layers_command, &plan->common, &table);
     } else {
         command_complain(&layers_command, "%s", error_last()->message);
     }
@@ -184,62 +168,16 @@ static bool measure(const struct plan *plan, const char *adapter_path,
     return succeeded;
 }
 
-static bool carry_out(const struct plan *plan) {
-    struct inventory inventory;
-    const struct inventory_device *device =
-        inventory_init(&inventory) == UR_RESULT_SUCCESS ? bench_pick_device(&inventory) : NULL;
-    if (!device) {
-        command_complain(&layers_command, "there is no device; 'yoke info' says why");
-    }
-    bool succeeded = device && measure(plan, adapter_path_of(&inventory, device), device);
-    inventory_finish(&inventory);
-    return succeeded;
-}
-
-static bool read_option(int letter, struct plan *plan) {
-    switch (letter) {
-    case 'd':
-        plan->selector = optarg;
-        return true;
-    case 'c':
-        plan->csv_path = optarg;
-        return true;
-    case 'j':
-        plan->as_json = true;
-        return true;
-    case 'r':
-        return bench_read_count(&layers_command, "--rounds", optarg, MAX_ROUNDS, &plan->rounds);
-    default:
-        return bench_read_count(&layers_command, "--calls", optarg, MAX_CALLS, &plan->calls);
-    }
-}
-
 static int run_layers(int count, char **arguments) {
-    static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'},
-        {"rounds", required_argument, NULL, 'r'},
-        {"calls", required_argument, NULL, 'n'},
-        {"csv", required_argument, NULL, 'c'},
-        {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    struct plan plan = {.rounds = 21, .calls = 5000};
-    for (int letter;
-         (letter = command_next_option(&layers_command, count, arguments, options)) != -1;) {
-        if (!read_option(letter, &plan)) {
+    static const struct option options[] = {{"calls", required_argument, NULL, 'n'}, BENCH_OPTIONS};
+    struct plan plan = {.common.rounds = 21, .calls = 5000};
+    while (bench_next_option(&layers_command, count, arguments, options, &plan.common) != -1) {
+        if (!bench_read_count(&layers_command, "--calls", optarg, MAX_CALLS, &plan.calls)) {
             return command_suggest_help(&layers_command);
         }
     }
-    if (optind < count) {
-        command_complain(&layers_command, "unexpected argument %s", arguments[optind]);
-        return command_suggest_help(&layers_command);
-    }
     layered_loader_unset_layers();
-    if (plan.selector && !selection_apply(&layers_command, plan.selector)) {
-        return EXIT_FAILURE;
-    }
-    return carry_out(&plan) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return bench_on_device(&layers_command, &plan.common, measure, &plan);
 }
 
 const struct command layers_command = {

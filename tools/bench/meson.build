@@ -16,5 +16,6 @@ bench_sources = files(
   'operations.c',
   'overhead.c',
   'rounds.c',
+  'scale.c',
   'table.c',
 )

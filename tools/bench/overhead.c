@@ -3,7 +3,6 @@
 #include "tools/bench/operations.h"
 #include "tools/bench/rounds.h"
 #include "tools/inventory.h"
-#include "tools/selection.h"
 #include "util/numbers.h"
 
 #include <math.h>
@@ -17,13 +16,10 @@ enum {
 };
 
 struct plan {
-    const char *selector;
+    struct bench_options common;
     const char *filter;
     const char *peer_loader;
     const char *peer_adapter;
-    const char *csv_path;
-    bool as_json;
-    size_t rounds;
     size_t bulk_mib;
 };
 
@@ -96,7 +92,7 @@ static ur_result_t time_operation(const struct plan *plan, const struct field *f
         }
     }
     if (result == UR_RESULT_SUCCESS) {
-        result = rounds_run(entrants, count, plan->rounds);
+        result = rounds_run(entrants, count, plan->common.rounds);
     }
     if (result != UR_RESULT_SUCCESS) {
         command_complain(&overhead_command, "%s: %s", operation->name, error_last()->message);
@@ -113,8 +109,7 @@ static ur_result_t time_operation(const struct plan *plan, const struct field *f
 static void describe_field(const struct plan *plan, const struct inventory_device *device,
                            const struct field *field, struct table *table) {
     char line[sizeof field->contestants[0]->library + sizeof field->contestants[0]->device + 8];
-    snprintf(line, sizeof line, "%s, %s", device->selector, device->name);
-    table_add_note(table, "device", line);
+    bench_note_device(table, device);
     for (size_t i = 0; i < field->count; i++) {
         const struct contestant *contestant = field->contestants[i];
         bool is_elsewhere = contestant->device[0] && strcmp(contestant->device, device->name) != 0;
@@ -122,8 +117,8 @@ static void describe_field(const struct plan *plan, const struct inventory_devic
                  is_elsewhere ? contestant->device : "");
         table_add_note(table, contestant->name, line);
     }
-    snprintf(line, sizeof line, "medians of %zu rounds in turns; bulk is %zu MiB", plan->rounds,
-             plan->bulk_mib);
+    snprintf(line, sizeof line, "medians of %zu rounds in turns; bulk is %zu MiB",
+             plan->common.rounds, plan->bulk_mib);
     table_add_note(table, "method", line);
 }
 
@@ -147,38 +142,31 @@ static bool time_all(const struct plan *plan, const struct inventory_device *dev
         }
     }
     fputs(isatty(STDERR_FILENO) ? "\033[K" : "", stderr);
-    succeeded &= bench_report(&overhead_command, &table, plan->as_json, plan->csv_path);
+    succeeded &= bench_report(&overhead_command, &plan->common, &table);
     table_finish(&table);
     return succeeded;
 }
 
-static bool carry_out(const struct plan *plan) {
-    struct inventory inventory;
+static bool measure(const void *plan, const struct inventory_device *device,
+                    const char *adapter_path) {
+    (void)adapter_path; // Each contestant gives its own.
     struct field field = {0};
     struct text cubin = {0};
-    const struct inventory_device *device =
-        inventory_init(&inventory) == UR_RESULT_SUCCESS ? bench_pick_device(&inventory) : NULL;
-    bool succeeded = false;
-    if (!device) {
-        command_complain(&overhead_command, "there is no device; 'yoke info' says why");
-    } else if (open_field(plan, device, &cubin, &field) != UR_RESULT_SUCCESS) {
-        command_complain(&overhead_command, "%s", error_last()->message);
-    } else {
+    bool succeeded = open_field(plan, device, &cubin, &field) == UR_RESULT_SUCCESS;
+    if (succeeded) {
         succeeded = time_all(plan, device, &field);
+    } else {
+        command_complain(&overhead_command, "%s", error_last()->message);
     }
     for (size_t i = 0; i < field.count; i++) {
         field.contestants[i]->destroy(field.contestants[i]);
     }
     text_finish(&cubin);
-    inventory_finish(&inventory);
     return succeeded;
 }
 
 static bool read_option(int letter, struct plan *plan) {
     switch (letter) {
-    case 'd':
-        plan->selector = optarg;
-        return true;
     case 'f':
         plan->filter = optarg;
         return true;
@@ -188,14 +176,6 @@ static bool read_option(int letter, struct plan *plan) {
     case 'a':
         plan->peer_adapter = optarg;
         return true;
-    case 'c':
-        plan->csv_path = optarg;
-        return true;
-    case 'j':
-        plan->as_json = true;
-        return true;
-    case 'r':
-        return bench_read_count(&overhead_command, "--rounds", optarg, MAX_ROUNDS, &plan->rounds);
     default:
         return bench_read_count(&overhead_command, "--bulk", optarg, MAX_BULK_MIB, &plan->bulk_mib);
     }
@@ -203,14 +183,14 @@ static bool read_option(int letter, struct plan *plan) {
 
 static bool read_plan(int count, char **arguments, struct plan *plan) {
     static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'}, {"filter", required_argument, NULL, 'f'},
-        {"peer", required_argument, NULL, 'p'},   {"peer-adapter", required_argument, NULL, 'a'},
-        {"rounds", required_argument, NULL, 'r'}, {"bulk", required_argument, NULL, 'b'},
-        {"csv", required_argument, NULL, 'c'},    {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"filter", required_argument, NULL, 'f'},
+        {"peer", required_argument, NULL, 'p'},
+        {"peer-adapter", required_argument, NULL, 'a'},
+        {"bulk", required_argument, NULL, 'b'},
+        BENCH_OPTIONS,
     };
-    for (int letter;
-         (letter = command_next_option(&overhead_command, count, arguments, options)) != -1;) {
+    for (int letter; (letter = bench_next_option(&overhead_command, count, arguments, options,
+                                                 &plan->common)) != -1;) {
         if (!read_option(letter, plan)) {
             return false;
         }
@@ -219,9 +199,7 @@ static bool read_plan(int count, char **arguments, struct plan *plan) {
     for (size_t i = 0; i < operation_count; i++) {
         matches_any |= is_wanted(plan, &operations[i]);
     }
-    if (optind < count) {
-        command_complain(&overhead_command, "unexpected argument %s", arguments[optind]);
-    } else if (!plan->peer_loader != !plan->peer_adapter) {
+    if (!plan->peer_loader != !plan->peer_adapter) {
         command_complain(&overhead_command, "--peer and --peer-adapter go together");
     } else if (!matches_any) {
         command_complain(&overhead_command, "no operation has \"%s\" in its name", plan->filter);
@@ -232,14 +210,11 @@ static bool read_plan(int count, char **arguments, struct plan *plan) {
 }
 
 static int run_overhead(int count, char **arguments) {
-    struct plan plan = {.filter = "", .rounds = 21, .bulk_mib = 256};
+    struct plan plan = {.filter = "", .common.rounds = 21, .bulk_mib = 256};
     if (!read_plan(count, arguments, &plan)) {
         return command_suggest_help(&overhead_command);
     }
-    if (plan.selector && !selection_apply(&overhead_command, plan.selector)) {
-        return EXIT_FAILURE;
-    }
-    return carry_out(&plan) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return bench_on_device(&overhead_command, &plan.common, measure, &plan);
 }
 
 const struct command overhead_command = {
