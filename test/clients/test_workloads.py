@@ -1,0 +1,28 @@
+"""Runs each workload of workloads.cpp, which checks its own results. No time is asserted."""
+
+import unittest
+from pathlib import Path
+
+from oneapi import ONEAPI, build
+from support import BUILD, YOKE, CommandTest, run
+
+PROGRAM = BUILD / "test" / "clients" / "workloads"
+NAMES = ["loop", "chained-loop", "no-loop", "allocate-and-copy", "two-kernels", "kernel-and-copy"]
+
+
+class Workloads(CommandTest):
+    def test_on_intels_cpu_runtime(self) -> None:
+        result = run(
+            YOKE,
+            "run",
+            PROGRAM,
+            "--quick",
+            *NAMES,
+            OCL_ICD_VENDORS=ONEAPI / "etc" / "OpenCL" / "vendors",
+            UR_LOG_LOADER="info",
+        )
+        self.expect(result, 0, str(BUILD / "libur_adapter_opencl.so.0"), *NAMES)
+
+
+build(Path(__file__).with_name("workloads.cpp"), PROGRAM)
+unittest.main()
