@@ -120,9 +120,13 @@ static int execute(char **program) {
 
 static int run_program(int count, char **arguments) {
     static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'}, {"by-rank", no_argument, NULL, 'r'},
-        {"validate", no_argument, NULL, 'v'},     {"trace", optional_argument, NULL, 't'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"device", required_argument, NULL, 'd'},
+        {"by-rank", no_argument, NULL, 'r'},
+        {"validate", no_argument, NULL, 'v'},
+        {"batch", no_argument, NULL, 'b'},
+        {"trace", optional_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     const char *selector = NULL;
     bool by_rank = false;
@@ -130,8 +134,10 @@ static int run_program(int count, char **arguments) {
         by_rank |= option == 'r';
         if (option == 'd') {
             selector = optarg;
-        } else if (option == 'v' && setenv("YOKE_VALIDATE", "1", 1) != 0) {
-            return EXIT_CANNOT_PREPARE;
+        } else if (option == 'v' || option == 'b') {
+            if (setenv(option == 'v' ? "YOKE_VALIDATE" : "YOKE_BATCH", "1", 1) != 0) {
+                return EXIT_CANNOT_PREPARE;
+            }
         } else if (option == 't') {
             const char *trace = optarg && *optarg ? optarg : "summary";
             if (!trace_request_parse(trace, &(struct trace_request){0})) {
@@ -169,6 +175,7 @@ const struct command run_command = {
         "  --by-rank           Of those devices, or else of the GPUs, show each MPI or Slurm\n"
         "                      rank only the one of its local rank.\n"
         "  --validate          Check every call, and report mistakes and leaks on stderr.\n"
+        "  --batch             On CUDA, replay launches that repeat as graphs.\n"
         "  --trace[=MODE[:FILE]]\n"
         "                      Show where the time goes. MODE is summary (the default), calls,\n"
         "                      or timeline, for Perfetto. In FILE, %p is the process id and %r\n"

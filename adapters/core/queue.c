@@ -74,9 +74,8 @@ ur_result_t core_queue_finish(ur_queue_handle_t queue) {
     return queue_finish(queue);
 }
 
-// Backends hold nothing back.
 ur_result_t core_queue_flush(ur_queue_handle_t queue) {
-    (void)queue;
+    backend_queue_flush(queue->lane->backend);
     return UR_RESULT_SUCCESS;
 }
 

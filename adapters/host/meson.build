@@ -1,5 +1,6 @@
 host_backend = static_library(
   'host_backend',
+  '../core/absent/flush.c',
   '../core/absent/graph.c',
   '../core/absent/images.c',
   '../core/absent/peer.c',

@@ -1,5 +1,6 @@
 level_zero_library = static_library(
   'level_zero_backend',
+  '../core/absent/flush.c',
   '../core/absent/graph.c',
   '../core/absent/images.c',
   '../core/absent/pinning.c',

@@ -5,6 +5,7 @@ endif
 
 opencl_library = static_library(
   'yoke_opencl',
+  '../core/absent/flush.c',
   '../core/absent/graph.c',
   '../core/absent/peer.c',
   '../core/absent/pinning.c',

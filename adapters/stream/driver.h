@@ -11,6 +11,7 @@ struct driver_event;
 struct driver_module;
 struct driver_function;
 struct driver_graph;
+struct driver_node;
 struct driver_executable;
 struct compiler_program;
 
@@ -109,6 +110,16 @@ struct driver_access {
     int flags;
 };
 
+// A launch, as a graph's node takes it.
+struct driver_kernel {
+    struct driver_function *function;
+    unsigned count[3];
+    unsigned size[3];
+    unsigned shared_bytes;
+    void **values;
+    void *unused[3];
+};
+
 // Each returns a DRIVER_* status. CUDA's device addresses are 64-bit integers, which are passed as
 // pointers are.
 struct driver_calls {
@@ -170,7 +181,13 @@ struct driver_calls {
                              unsigned long long flags);
     int (*executable_destroy)(struct driver_executable *executable);
     int (*executable_launch)(struct driver_executable *executable, struct driver_stream *stream);
-    // Null unless the vendor promises to leave earlier launches alone, as HIP does not.
+    // These three are null unless the vendor promises that an update leaves earlier launches alone,
+    // as HIP does not.
+    int (*graph_add_kernel)(struct driver_node **node, struct driver_graph *graph,
+                            struct driver_node *const *predecessors, size_t predecessor_count,
+                            const struct driver_kernel *kernel);
+    int (*executable_set_kernel)(struct driver_executable *executable, struct driver_node *node,
+                                 const struct driver_kernel *kernel);
     int (*executable_update)(struct driver_executable *executable, struct driver_graph *graph,
                              void **culprit, int *reason);
 

@@ -1,5 +1,6 @@
 #include "adapters/stream/event.h"
 
+#include "adapters/stream/batch.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 
@@ -64,6 +65,12 @@ void event_pool_finish(struct event_pool *pool) {
 // A pending event can be reused at once: a stream that waits for it waits for the recording that it
 // had at the time.
 void backend_event_release(struct backend_event *event) {
+    if (event->batch != NULL) {
+        if (atomic_fetch_sub_explicit(&event->sharers, 1, memory_order_acq_rel) > 1) {
+            return;
+        }
+        event->batch = NULL;
+    }
     if (event->anchor != NULL) {
         anchor_release(event->anchor);
         event->anchor = NULL;
@@ -76,6 +83,7 @@ void backend_event_release(struct backend_event *event) {
 }
 
 ur_result_t backend_event_wait(struct backend_event *event) {
+    TRY(event_start(event));
     if (track_has_finished(event->track, event->position)) {
         return UR_RESULT_SUCCESS;
     }
@@ -83,6 +91,7 @@ ur_result_t backend_event_wait(struct backend_event *event) {
 }
 
 ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {
+    TRY(event_start(event));
     if (!track_has_finished(event->track, event->position)) {
         int answer = driver.event_query(event->end);
         if (answer == DRIVER_NOT_READY) {

@@ -22,6 +22,12 @@ struct backend_event {
     bool is_instant; // It has no commands, so `start` was not recorded.
     struct anchor *anchor;
 
+    // For the event that a batch's launches share; `batch` is null otherwise.
+    struct batch *batch;
+    atomic_uint sharers;
+    atomic_bool is_held; // `end` has yet to be recorded.
+    int failure;         // The driver's status for the batch, once it is not held.
+
     struct event_pool *pool;
     struct backend_event *next_spare;
 };

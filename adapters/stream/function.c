@@ -21,6 +21,7 @@ struct residency {
 
 struct backend_function {
     struct backend_device *device;
+    uint64_t identity;
     struct entry_point plain;
     struct entry_point twin; // Its handle is null when the kernel has none.
     struct text parameter_sizes;
@@ -107,6 +108,8 @@ ur_result_t backend_function_create(struct backend_module *module, const char *s
     if (function == NULL) {
         return fail_out_of_memory();
     }
+    static atomic_uint_fast64_t function_count;
+    function->identity = ++function_count;
     function->device = module->device;
     struct function_facts found = {0};
     ur_result_t result = describe(module, symbol, function, &found);
@@ -202,13 +205,31 @@ static int start(struct driver_function *handle, const struct launch *launch,
                          launch->local_bytes, stream, launch->values, NULL);
 }
 
+// A kernel with no twin never reads its ids, so an offset means nothing to it.
+static bool needs_twin(const struct launch *launch) {
+    return (launch->offset[0] | launch->offset[1] | launch->offset[2]) != 0 &&
+           launch->function->twin.handle != NULL;
+}
+
+bool function_describe(const struct launch *launch, struct driver_kernel *kernel,
+                       uint64_t *identity) {
+    struct backend_function *function = launch->function;
+    *identity = function->identity;
+    *kernel = (struct driver_kernel){.function = function->plain.handle,
+                                     .shared_bytes = (unsigned)launch->local_bytes};
+    for (int axis = 0; axis < 3; axis++) {
+        kernel->count[axis] = (unsigned)launch->group_count[axis];
+        kernel->size[axis] = (unsigned)launch->group_size[axis];
+    }
+    return !launch->cooperative && launch->cluster_size[0] == 0 && !needs_twin(launch) &&
+           launch->local_bytes <= function->plain.allowed_local_bytes;
+}
+
 ur_result_t function_launch(const struct launch *launch, struct track *track) {
     struct backend_function *function = launch->function;
     struct entry_point *entry = &function->plain;
     uint32_t offset[3];
-    // A kernel with no twin never reads its ids, so an offset means nothing to it.
-    if ((launch->offset[0] | launch->offset[1] | launch->offset[2]) != 0 &&
-        function->twin.handle != NULL) {
+    if (needs_twin(launch)) {
         TRY(narrow_offset(launch->offset, offset));
         launch->values[launch->argument_count] = offset;
         entry = &function->twin;

@@ -2,6 +2,7 @@
 stream_library = static_library(
   'stream',
   '../core/absent/partition.c',
+  'batch.c',
   'capture.c',
   'compile.c',
   'crew.c',
@@ -19,6 +20,8 @@ stream_library = static_library(
   'peer.c',
   'pinning.c',
   'queue.c',
+  'repertoire.c',
+  'sequence.c',
   'staging.c',
   'status.c',
   'timing.c',

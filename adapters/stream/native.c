@@ -1,5 +1,6 @@
 // The driver's objects, going out and coming in.
 #include "adapters/core/backend/native.h"
+#include "adapters/stream/batch.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/order.h"
 #include "adapters/stream/status.h"
@@ -13,6 +14,7 @@ static ur_result_t refuse(void) {
 
 // The client sees one stream, so that stream takes all of the queue's work from now on.
 static ur_result_t expose_queue(struct backend_queue *queue) {
+    backend_queue_flush(queue);
     TRY(device_enter(queue->device));
     if (!queue->is_exposed) {
         TRY(order_wait(queue, queue->tracks, &(struct submission){.after_all = true}));
@@ -37,7 +39,7 @@ ur_result_t backend_native_export(const struct native_subject *subject,
         return expose_queue(subject->object);
     case NATIVE_EVENT:
         *native = (ur_native_handle_t)((struct backend_event *)subject->object)->end;
-        return UR_RESULT_SUCCESS;
+        return event_start(subject->object);
     case NATIVE_MODULE:
         *native = (ur_native_handle_t)((struct backend_module *)subject->object)->handle;
         return UR_RESULT_SUCCESS;

@@ -1,5 +1,6 @@
 #include "adapters/stream/queue.h"
 
+#include "adapters/stream/batch.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/function.h"
 #include "adapters/stream/graph.h"
@@ -49,15 +50,16 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     for (size_t i = 0; i < MAX_TRACKS; i++) {
         queue->tracks[i].device = device;
     }
+    ur_result_t result = batch_create(queue, flags, &queue->batch);
     if (flags & UR_QUEUE_FLAG_USE_DEFAULT_STREAM) {
         queue->track_limit = 1;
         queue->track_count = 1;
-    } else {
-        ur_result_t result = queue_add_track(queue);
-        if (result != UR_RESULT_SUCCESS) {
-            free(queue);
-            return result;
-        }
+    } else if (result == UR_RESULT_SUCCESS) {
+        result = queue_add_track(queue);
+    }
+    if (result != UR_RESULT_SUCCESS) {
+        backend_queue_destroy(queue);
+        return result;
     }
     *created = queue;
     return UR_RESULT_SUCCESS;
@@ -65,6 +67,9 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
 
 void backend_queue_destroy(struct backend_queue *queue) {
     binding_activate(queue->device);
+    if (queue->batch != NULL) {
+        batch_destroy(queue->batch);
+    }
     event_pool_finish(&queue->untimed_events);
     event_pool_finish(&queue->timed_events);
     anchor_release(queue->anchor.anchor);
@@ -130,7 +135,19 @@ static ur_result_t fill_track(struct backend_queue *queue, struct track *track,
 
 ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
                            struct backend_event **wanted) {
+    for (uint32_t i = 0; i < submission->wait_count; i++) {
+        if (submission->waits[i]->batch != queue->batch) {
+            TRY(event_start(submission->waits[i]));
+        }
+    }
     TRY(device_enter(queue->device));
+    if (__builtin_expect(queue->batch != NULL, 0)) {
+        bool is_taken;
+        TRY(batch_offer(queue->batch, submission, wanted, &is_taken));
+        if (is_taken) {
+            return UR_RESULT_SUCCESS;
+        }
+    }
     struct track *track = queue->tracks;
     if (queue->track_limit > 1) {
         TRY(order_choose_track(queue, submission, &track));
@@ -156,7 +173,14 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
     return result;
 }
 
+void backend_queue_flush(struct backend_queue *queue) {
+    if (queue->batch != NULL) {
+        batch_flush(queue->batch);
+    }
+}
+
 ur_result_t backend_queue_finish(struct backend_queue *queue) {
+    backend_queue_flush(queue);
     if (queue->is_exposed) {
         struct track *track = queue->tracks;
         uint64_t tail = track_tail(track);
@@ -167,6 +191,9 @@ ur_result_t backend_queue_finish(struct backend_queue *queue) {
     }
     for (uint32_t i = 0; i < queue->track_limit; i++) {
         TRY(track_drain(&queue->tracks[i]));
+    }
+    if (queue->batch != NULL) {
+        TRY(batch_report(queue->batch));
     }
     return driver_result(queue->device, queue->device->fault, "finishing a queue");
 }

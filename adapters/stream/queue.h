@@ -10,6 +10,7 @@ struct backend_queue {
     unsigned stream_flags;
     int priority;
     atomic_bool is_exposed; // A client has the first track's stream, which takes all the work.
+    struct batch *batch;    // Null unless the queue is batched.
 
     uint32_t track_limit;
     uint32_t track_count;

@@ -85,6 +85,20 @@ conformance_runs = {
     'env': stand_in_env['cuda'] + {'YOKE_SIM_MEMORY_MIB': '64'},
     'depends': stand_in_targets,
   },
+  'simulated_cuda_batched': {
+    'adapter': 'cuda',
+    'device': 'cuda:0',
+    'env': stand_in_env['cuda'] + {'YOKE_BATCH': 'on'},
+    'depends': stand_in_targets,
+    'suite': 'slow',
+  },
+  'simulated_cuda_plain': {
+    'adapter': 'cuda',
+    'device': 'cuda:0',
+    'env': stand_in_env['cuda'] + {'YOKE_MEMORY_CACHE': '0', 'YOKE_STAGED_COPIES': 'off'},
+    'depends': stand_in_targets,
+    'suite': 'slow',
+  },
   'hip6_front': {
     'adapter': 'hip',
     'device': 'hip:0',

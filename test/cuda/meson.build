@@ -1,6 +1,7 @@
 simulated_tests = executable(
   'simulated_tests',
   'absence.c',
+  'batches.c',
   'command_buffers.c',
   'cache.c',
   'devices.c',
@@ -23,6 +24,7 @@ shared_topics = 'absence/driver_*,command_buffers/*,devices/*,interop/*,kernel_a
 simulated_runs = {
   'simulator': ['cuda', 'simulator/*'],
   'cuda': ['cuda', shared_topics + ',faults/*'],
+  'batches': ['cuda', 'batches/*'],
   'memory_cache': ['cuda', 'cache/*'],
   'cuda_without_optional': ['cuda', 'without_optional', 'cuda_without_optional'],
   'cuda_without_required': ['cuda', 'without_required', 'cuda_without_required'],

@@ -5,7 +5,7 @@
 #include "adapters/core/backend/command.h"
 
 struct backend_queue;
-// The completion of one submission. It never waits for work that was submitted later.
+// The completion of one submission. It waits for no later work, except that of its batch.
 struct backend_event;
 
 // `flags` says whether the queue is out of order, its priority, and whether its work will be timed.
@@ -29,9 +29,13 @@ struct submission {
 // The hot path: after warm-up it allocates nothing, and takes no lock that another queue takes.
 // Core makes one call at a time for each queue. Nothing that `submission` points to outlives the
 // call, apart from the memory that commands work on. `event` is null when none is wanted. The work
-// must start without a further call. After a failure, some of the commands may still run.
+// must start without a further call, if only after a delay on a batched queue. After a failure,
+// some of the commands may still run.
 ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
                            struct backend_event **event);
+
+// Starts at once what a batched queue is holding back.
+void backend_queue_flush(struct backend_queue *queue);
 
 // Waits for all that was submitted before the call, while other threads go on submitting.
 ur_result_t backend_queue_finish(struct backend_queue *queue);

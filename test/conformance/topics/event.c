@@ -1,5 +1,6 @@
 // Events: queries, waits, callbacks and profiling.
 #include "test/conformance/fixture/fixture.h"
+#include "util/settings.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -124,6 +125,9 @@ __attribute__((no_sanitize("thread"))) static void open_gate(struct gate gate,
 }
 
 YOKE_TEST(never_waits_for_later_work) {
+    if (setting_boolean(SETTING_YOKE_BATCH)) {
+        unsupported("with YOKE_BATCH, an event completes with its batch");
+    }
     for (ur_queue_flags_t order = IN_ORDER; order <= OUT_OF_ORDER; order++) {
         describe_case("queue flags %u", order);
         struct gate gate = new_gate();
@@ -148,6 +152,9 @@ YOKE_TEST(is_incomplete_while_its_kernel_runs) {
 }
 
 YOKE_TEST(release_and_free_do_not_wait_for_a_running_kernel) {
+    if (setting_number(SETTING_YOKE_MEMORY_CACHE) == 0) {
+        unsupported("with YOKE_MEMORY_CACHE=0, a free waits for pending work");
+    }
     struct gate gate = new_gate();
     uint32_t *words = new_words(100);
     ur_event_handle_t event = NULL;

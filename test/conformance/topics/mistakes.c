@@ -1,5 +1,6 @@
 // Bad arguments with no validation layer. Each gets a code and a message, and does no harm.
 #include "test/conformance/fixture/fixture.h"
+#include "util/settings.h"
 
 #define UNKNOWN_FLAG (1U << 30)
 #define UNKNOWN_QUERY 0x7FFFFF00
@@ -148,6 +149,9 @@ YOKE_TEST(frees) {
 }
 
 YOKE_TEST(use_of_freed_memory) {
+    if (setting_number(SETTING_YOKE_MEMORY_CACHE) == 0) {
+        unsupported("with YOKE_MEMORY_CACHE=0, Yoke holds no freed memory");
+    }
     char host[64] = "";
     FOR_EACH_USM(type) {
         char *freed = new_usm(type, NULL, 64);

@@ -17,6 +17,7 @@ typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
 typedef struct CUgraph_st *CUgraph;
 typedef struct CUgraph_st *CUgraphExec;
+typedef uintptr_t CUgraphNode;
 typedef struct CUlinkState_st *CUlinkState;
 
 typedef enum {
@@ -242,6 +243,17 @@ typedef struct {
     const CUlaunchAttribute *attributes;
     unsigned attribute_count;
 } CUlaunchConfig;
+
+typedef struct {
+    CUfunction function;
+    unsigned grid[3];
+    unsigned block[3];
+    unsigned shared_bytes;
+    void **values;
+    void **extra;
+    void *library_kernel;
+    CUcontext context;
+} CUDA_KERNEL_NODE_PARAMS;
 
 #define CUDA_FUNCTION(name, ...) __attribute__((visibility("default"))) CUresult name(__VA_ARGS__);
 #include "test/drivers/cuda/functions.def"

@@ -1,5 +1,5 @@
-// Graphs, which come from stream capture. A launch runs the steps one at a time, later branches
-// first, so that a missing dependency changes the result.
+// Graphs. A launch runs the steps one at a time, later branches first, so that a missing dependency
+// changes the result.
 #include "test/drivers/cuda/graph.h"
 
 #include "test/drivers/cuda/stream.h"
@@ -42,7 +42,9 @@ static struct recipe *retain(struct recipe *recipe) {
 static void release(struct recipe *recipe) {
     if (recipe != NULL && --recipe->references == 0) {
         TEXT_FOR_EACH(struct step, step, &recipe->steps) {
-            free(step->operation);
+            if (step->operation != NULL && step->operation->borrowers-- == 0) {
+                free(step->operation);
+            }
         }
         text_finish(&recipe->steps);
         text_finish(&recipe->schedule);
@@ -213,6 +215,41 @@ CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph, void **culprit
     executable->recipe = retain(graph->recipe);
     release(earlier);
     return CUDA_SUCCESS;
+}
+
+// Gives the graph a new recipe: its chain, with `operation` as step `number`, which may be the
+// next.
+static CUresult revise_chain(CUgraph graph, size_t number, struct operation *operation) {
+    const struct step *steps = (const struct step *)graph->recipe->steps.data;
+    size_t count = size_max(graph->recipe->steps.size / sizeof *steps, number);
+    struct recipe *recipe = calloc(1, sizeof *recipe);
+    REQUIRE(recipe != NULL, CUDA_ERROR_OUT_OF_MEMORY);
+    for (size_t i = 0; i < count; i++) {
+        struct step step = {i + 1 == number ? operation : steps[i].operation, {0, i}, true};
+        step.operation->borrowers += step.operation != operation;
+        recipe->exposed_devices |= step.operation->exposed_devices;
+        text_append(&recipe->steps, &step, sizeof step);
+        text_append(&recipe->schedule, (const void *)&step.operation, sizeof(void *));
+    }
+    release(graph->recipe);
+    graph->recipe = retain(recipe);
+    return CUDA_SUCCESS;
+}
+
+CUresult graph_extend(CUgraph graph, CUgraphNode predecessor, struct operation *operation,
+                      CUgraphNode *node) {
+    TRY(object_check(graph, OBJECT_GRAPH));
+    REQUIRE(predecessor == graph->recipe->steps.size / sizeof(struct step),
+            CUDA_ERROR_NOT_SUPPORTED);
+    *node = predecessor + 1;
+    return revise_chain(graph, *node, operation);
+}
+
+CUresult graph_replace(CUgraphExec executable, CUgraphNode node, struct operation *operation) {
+    TRY(object_check(executable, OBJECT_EXECUTABLE));
+    REQUIRE(node > 0 && node <= executable->recipe->steps.size / sizeof(struct step),
+            CUDA_ERROR_INVALID_VALUE);
+    return revise_chain(executable, node, operation);
 }
 
 static CUresult run_graph(struct operation *operation) {

@@ -1,4 +1,4 @@
-// Stream capture. Callers hold the lock.
+// Stream capture, and graphs made node by node. Callers hold the lock.
 #ifndef YOKE_TEST_DRIVERS_CUDA_GRAPH_H
 #define YOKE_TEST_DRIVERS_CUDA_GRAPH_H
 
@@ -22,5 +22,10 @@ void capture_point_set(struct capture_point *point, const struct capture_point *
 CUresult capture_add(CUstream stream, struct operation *operation);
 // Makes the stream follow an active point, and so join its capture.
 CUresult capture_follow(CUstream stream, const struct capture_point *point);
+
+// Each takes the operation over when it succeeds. Only a chain can be made this way.
+CUresult graph_extend(CUgraph graph, CUgraphNode predecessor, struct operation *operation,
+                      CUgraphNode *node);
+CUresult graph_replace(CUgraphExec executable, CUgraphNode node, struct operation *operation);
 
 #endif

@@ -170,13 +170,10 @@ static void describe_work(struct launch *launch, CUfunction function,
     launch->operation.exposed_devices = 1U << current_context->device | current_context->peers;
 }
 
-static CUresult submit_launch(CUfunction function, const struct launch_shape *shape,
-                              CUstream stream, void **values, void **extra) {
+static CUresult make_launch(CUfunction function, const struct launch_shape *shape, void **values,
+                            void **extra, struct operation **made) {
     TRY(object_check(function, OBJECT_FUNCTION));
-    TRY(stream_resolve(&stream));
-    REQUIRE(function->object.context == current_context &&
-                stream->object.context == current_context,
-            CUDA_ERROR_INVALID_HANDLE);
+    REQUIRE(function->object.context == current_context, CUDA_ERROR_INVALID_HANDLE);
     TRY(check_shape(function, shape));
 
     struct launch *launch = calloc(1, sizeof *launch + function->parameter_count * sizeof(void *) +
@@ -199,7 +196,50 @@ static CUresult submit_launch(CUfunction function, const struct launch_shape *sh
     launch->operation.duration = simulator.kernel_time;
     launch->planted_fault = simulator.planted_fault;
     simulator.planted_fault = CUDA_SUCCESS;
-    return stream_submit(stream, &launch->operation);
+    *made = &launch->operation;
+    return CUDA_SUCCESS;
+}
+
+static CUresult submit_launch(CUfunction function, const struct launch_shape *shape,
+                              CUstream stream, void **values, void **extra) {
+    TRY(stream_resolve(&stream));
+    REQUIRE(stream->object.context == current_context, CUDA_ERROR_INVALID_HANDLE);
+    struct operation *operation;
+    TRY(make_launch(function, shape, values, extra, &operation));
+    return stream_submit(stream, operation);
+}
+
+static CUresult make_node(const CUDA_KERNEL_NODE_PARAMS *node, struct operation **made) {
+    REQUIRE(node != NULL && node->library_kernel == NULL, CUDA_ERROR_INVALID_VALUE);
+    struct launch_shape shape = {.shared_bytes = node->shared_bytes};
+    memcpy(shape.grid, node->grid, sizeof shape.grid);
+    memcpy(shape.block, node->block, sizeof shape.block);
+    return make_launch(node->function, &shape, node->values, node->extra, made);
+}
+
+CUresult cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *predecessors,
+                                 size_t count, const CUDA_KERNEL_NODE_PARAMS *parameters) {
+    ENTER(cuGraphAddKernelNode_v2, NEEDS_CONTEXT);
+    REQUIRE(node != NULL && count <= 1, CUDA_ERROR_INVALID_VALUE);
+    struct operation *operation;
+    TRY(make_node(parameters, &operation));
+    CUresult result = graph_extend(graph, count > 0 ? predecessors[0] : 0, operation, node);
+    if (result != CUDA_SUCCESS) {
+        free(operation);
+    }
+    return result;
+}
+
+CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec executable, CUgraphNode node,
+                                           const CUDA_KERNEL_NODE_PARAMS *parameters) {
+    ENTER(cuGraphExecKernelNodeSetParams_v2, NEEDS_CONTEXT);
+    struct operation *operation;
+    TRY(make_node(parameters, &operation));
+    CUresult result = graph_replace(executable, node, operation);
+    if (result != CUDA_SUCCESS) {
+        free(operation);
+    }
+    return result;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

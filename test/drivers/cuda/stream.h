@@ -21,6 +21,7 @@ struct operation {
     uint64_t time; // On the device's clock: when it was submitted, then began, then ended.
     CUstream stream;
     uint64_t serial;
+    unsigned borrowers; // In a graph: how many more recipes than one have it.
     struct list stream_link;
     struct list context_link;
 };

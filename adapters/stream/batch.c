@@ -1,0 +1,232 @@
+#include "adapters/stream/batch.h"
+
+#include "adapters/stream/binding.h"
+#include "adapters/stream/function.h"
+#include "adapters/stream/order.h"
+#include "adapters/stream/repertoire.h"
+#include "adapters/stream/status.h"
+#include "util/settings.h"
+#include "util/thread.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+// Past this length, a batch ends at the next launch of its leader.
+#define ENOUGH_LAUNCHES 32
+// A batch that the timer sees twice is started, so none is held for two ticks.
+#define TICK_NANOSECONDS 500000
+
+static const char action[] = "starting a batch of launches";
+
+struct batch {
+    struct backend_queue *queue;
+    pthread_t timer;
+    atomic_int failure;
+
+    pthread_mutex_t lock; // Guards the rest.
+    pthread_cond_t wake;
+    bool timer_is_asleep;
+    bool is_closing;
+    uint64_t number; // How many batches have begun.
+    // The function that batches begin with. Cutting a loop there gives the same pieces each time,
+    // wherever a wait or the timer has cut it before.
+    uint64_t leader;
+    struct track *track;
+    struct backend_event *event; // Null unless a held launch wanted one.
+    struct sequence held;
+    struct repertoire repertoire;
+};
+
+static void start_held(struct batch *batch) {
+    if (batch->held.count == 0) {
+        return;
+    }
+    struct track *track = batch->track;
+    struct backend_event *event = batch->event;
+    int status = binding_activate(track->device);
+    if (status == DRIVER_SUCCESS) {
+        status = repertoire_run(&batch->repertoire, &batch->held, track->stream);
+    }
+    if (status == DRIVER_SUCCESS && event != NULL) {
+        status = driver.event_record(event->end, track->stream);
+    }
+    // As in track_settle, waits at exit must get past a driver that has shut down.
+    status = status == DRIVER_SHUT_DOWN ? DRIVER_SUCCESS : status;
+    if (status != DRIVER_SUCCESS) {
+        batch->failure = status;
+    }
+    atomic_store_explicit(&track->submitted, track_tail(track) + 1, memory_order_release);
+    if (event != NULL) {
+        event->failure = status;
+        atomic_store_explicit(&event->is_held, false, memory_order_release);
+        backend_event_release(event);
+    }
+    batch->event = NULL;
+    sequence_clear(&batch->held);
+}
+
+static void *keep_time(void *argument) {
+    struct batch *batch = argument;
+    pthread_mutex_lock(&batch->lock);
+    while (!batch->is_closing) {
+        if (batch->timer_is_asleep) {
+            pthread_cond_wait(&batch->wake, &batch->lock);
+            continue;
+        }
+        uint64_t seen = batch->number;
+        pthread_mutex_unlock(&batch->lock);
+        nanosleep(&(struct timespec){.tv_nsec = TICK_NANOSECONDS}, NULL);
+        pthread_mutex_lock(&batch->lock);
+        if (batch->number == seen) {
+            start_held(batch);
+            batch->timer_is_asleep = true;
+        }
+    }
+    pthread_mutex_unlock(&batch->lock);
+    return NULL;
+}
+
+static bool is_wanted(ur_queue_flags_t flags) {
+    // A client orders its own work with the default stream's, unseen.
+    ur_queue_flags_t excluded = UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE |
+                                UR_QUEUE_FLAG_USE_DEFAULT_STREAM |
+                                UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM;
+    return !(flags & excluded) &&
+           ((flags & UR_QUEUE_FLAG_SUBMISSION_BATCHED) || setting_boolean(SETTING_YOKE_BATCH));
+}
+
+ur_result_t batch_create(struct backend_queue *queue, ur_queue_flags_t flags,
+                         struct batch **created) {
+    if (!is_wanted(flags) || !repertoire_is_possible()) {
+        return UR_RESULT_SUCCESS;
+    }
+    struct batch *batch = calloc(1, sizeof *batch);
+    if (batch == NULL) {
+        return fail_out_of_memory();
+    }
+    batch->queue = queue;
+    batch->timer_is_asleep = true;
+    pthread_mutex_init(&batch->lock, NULL);
+    pthread_cond_init(&batch->wake, NULL);
+    if (thread_start(&batch->timer, keep_time, batch, "yoke-batch") != 0) {
+        free(batch);
+        return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES, "cannot start a batched queue's thread");
+    }
+    *created = batch;
+    return UR_RESULT_SUCCESS;
+}
+
+void batch_destroy(struct batch *batch) {
+    pthread_mutex_lock(&batch->lock);
+    batch->is_closing = true;
+    pthread_cond_signal(&batch->wake);
+    pthread_mutex_unlock(&batch->lock);
+    pthread_join(batch->timer, NULL);
+    repertoire_finish(&batch->repertoire);
+    free(batch);
+}
+
+static bool is_lone_launch(const struct submission *submission) {
+    return submission->command_count == 1 && submission->commands->kind == COMMAND_LAUNCH &&
+           !submission->timed && !submission->after_all && !submission->before_all;
+}
+
+// On an out-of-order queue, a launch that does not follow the batch is left free to overlap it.
+static bool continues_held(const struct batch *batch, const struct submission *submission) {
+    bool follows = batch->queue->track_limit == 1;
+    for (uint32_t i = 0; i < submission->wait_count; i++) {
+        const struct backend_event *wait = submission->waits[i];
+        if (wait->track != batch->track && !track_has_finished(wait->track, wait->position)) {
+            return false;
+        }
+        follows |= wait == batch->event;
+    }
+    return follows;
+}
+
+static ur_result_t begin(struct batch *batch, const struct submission *submission) {
+    struct backend_queue *queue = batch->queue;
+    batch->track = queue->tracks;
+    if (queue->track_limit > 1) {
+        TRY(order_choose_track(queue, submission, &batch->track));
+    }
+    TRY(order_wait(queue, batch->track, submission));
+    batch->number++;
+    if (batch->timer_is_asleep) {
+        batch->timer_is_asleep = false;
+        pthread_cond_signal(&batch->wake);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t share_event(struct batch *batch, struct backend_event **wanted) {
+    if (batch->event == NULL) {
+        struct backend_event *event;
+        TRY(event_pool_take(&batch->queue->untimed_events, batch->track->device, false, &event));
+        event->batch = batch;
+        event->track = batch->track;
+        event->position = track_tail(batch->track) + 1;
+        atomic_store_explicit(&event->is_held, true, memory_order_relaxed);
+        atomic_store_explicit(&event->sharers, 1, memory_order_relaxed);
+        batch->event = event;
+    }
+    atomic_fetch_add_explicit(&batch->event->sharers, 1, memory_order_relaxed);
+    *wanted = batch->event;
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t hold(struct batch *batch, const struct submission *submission,
+                        const struct step *step, struct backend_event **wanted) {
+    const struct launch *launch = &submission->commands->launch;
+    if (!sequence_has_room(&batch->held, launch)) {
+        batch->leader = step->identity;
+        start_held(batch);
+    } else if (!continues_held(batch, submission) ||
+               (batch->held.count >= ENOUGH_LAUNCHES && step->identity == batch->leader)) {
+        start_held(batch);
+    }
+    TRY(driver_result(batch->queue->device, batch->failure, action));
+    if (batch->held.count == 0) {
+        TRY(begin(batch, submission));
+    }
+    if (wanted != NULL) {
+        TRY(share_event(batch, wanted));
+    }
+    sequence_append(&batch->held, step, launch);
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t batch_offer(struct batch *batch, const struct submission *submission,
+                        struct backend_event **wanted, bool *is_taken) {
+    struct step step;
+    *is_taken = is_lone_launch(submission) && !batch->queue->is_exposed &&
+                function_describe(&submission->commands->launch, &step.kernel, &step.identity);
+    if (!*is_taken) {
+        batch_flush(batch);
+        // Markers pass, because core counts on them to see a queue's progress.
+        return submission->command_count == 0
+                   ? UR_RESULT_SUCCESS
+                   : driver_result(batch->queue->device, batch->failure, action);
+    }
+    pthread_mutex_lock(&batch->lock);
+    ur_result_t result = hold(batch, submission, &step, wanted);
+    pthread_mutex_unlock(&batch->lock);
+    return result;
+}
+
+void batch_flush(struct batch *batch) {
+    pthread_mutex_lock(&batch->lock);
+    start_held(batch);
+    pthread_mutex_unlock(&batch->lock);
+}
+
+ur_result_t batch_report(struct batch *batch) {
+    return driver_result(batch->queue->device, atomic_exchange(&batch->failure, 0), action);
+}
+
+ur_result_t batch_start_event(struct backend_event *event) {
+    if (atomic_load_explicit(&event->is_held, memory_order_acquire)) {
+        batch_flush(event->batch);
+    }
+    return driver_result(event->track->device, event->failure, action);
+}

@@ -1,0 +1,34 @@
+// Holds a queue's launches back for a moment, so that those that repeat can run as one graph. A
+// batch takes one position on one track, and its launches share one event.
+#ifndef YOKE_STREAM_BATCH_H
+#define YOKE_STREAM_BATCH_H
+
+#include "adapters/stream/event.h"
+
+struct backend_queue;
+
+// Leaves `batch` null for a queue that is not to be batched, or that cannot be.
+ur_result_t batch_create(struct backend_queue *queue, ur_queue_flags_t flags, struct batch **batch);
+// It holds nothing, and the device is current.
+void batch_destroy(struct batch *batch);
+
+// Takes the submission as backend_submit would, or else starts what it holds and leaves the
+// submission to the caller. For the queue's submitting thread, with the device current.
+ur_result_t batch_offer(struct batch *batch, const struct submission *submission,
+                        struct backend_event **wanted, bool *is_taken);
+
+// The rest are thread-safe, and may change the current device.
+
+// Starts what it holds.
+void batch_flush(struct batch *batch);
+// Fails, once, if the driver has refused a batch. Until then the queue takes no more commands.
+ur_result_t batch_report(struct batch *batch);
+// For an event that has a batch. Starts that if it is still held, and fails if it was refused.
+ur_result_t batch_start_event(struct backend_event *event);
+
+// Whoever gives an event's `end` to the driver calls this first.
+static inline ur_result_t event_start(struct backend_event *event) {
+    return event->batch == NULL ? UR_RESULT_SUCCESS : batch_start_event(event);
+}
+
+#endif
