@@ -49,6 +49,10 @@ list_packages() {
         want libc6-dev-arm64-cross test -e /usr/aarch64-linux-gnu/include/stdio.h
         want qemu-user has_command qemu-aarch64
         ;;
+    fuzz)
+        want "libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev" \
+            compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*"
+        ;;
     lint)
         want git has_command git
         want clang-format has_command clang-format

@@ -1,0 +1,54 @@
+# Each target and the parsers that it needs beyond util.
+fuzz_targets = {
+  'settings': files('../../loader/selector.c'),
+  'program': files(
+    '../../adapters/core/metadata.c',
+    '../../adapters/core/source.c',
+    '../../adapters/opencl/source_log.c',
+  ),
+  'gpu_images': files(
+    '../../adapters/cuda/image.c',
+    '../../adapters/cuda/parameters.c',
+    '../../adapters/hip/image.c',
+    '../../adapters/hip/metadata.c',
+    '../../adapters/hip/msgpack.c',
+    '../../adapters/stream/elf_image.c',
+  ),
+  'other_images': files(
+    '../../adapters/host/executor/cpu_info.c',
+    '../../adapters/host/executor/image.c',
+    '../../adapters/opencl/driver.c',
+    '../../adapters/opencl/image.c',
+  ),
+  'cache': [],
+}
+
+fuzz_seeds = custom_target(
+  'fuzz_seeds',
+  input: 'seeds.py',
+  output: 'seeds',
+  command: [python, '@INPUT@', '@OUTPUT@'],
+  build_by_default: true,
+)
+
+foreach name, parsers : fuzz_targets
+  target_dep = declare_dependency(
+    link_whole: static_library('fuzz_' + name, name + '.c', parsers, dependencies: [util_dep, opencl_dep]),
+    dependencies: [util_dep, opencl_dep],
+  )
+  # scripts/fuzz builds these, with clang.
+  executable(
+    'fuzz_' + name,
+    dependencies: target_dep,
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+  findings = meson.current_source_dir() / 'findings' / name
+  test(
+    'replay_' + name,
+    executable('replay_' + name, 'replay.c', dependencies: target_dep),
+    args: [fuzz_seeds.full_path() / name, fs.is_dir(findings) ? findings : []],
+    depends: fuzz_seeds,
+    suite: 'fuzz',
+  )
+endforeach

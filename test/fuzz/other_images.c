@@ -1,0 +1,54 @@
+// The input is code for OpenCL, Level Zero or the host: SPIR-V, ELF, or a driver's or Yoke's
+// binary.
+#include "adapters/host/executor/executor.h"
+#include "adapters/host/executor/image.h"
+#include "adapters/opencl/image.h"
+#include "test/fuzz/target.h"
+
+int LLVMFuzzerInitialize(int *argument_count, char ***arguments) {
+    (void)argument_count, (void)arguments;
+    return 0;
+}
+
+static void check_opencl(const struct image *image, enum binary_format format) {
+    struct opencl_platform platform = {.binary_format = format};
+    struct backend_device device = {
+        .platform = &platform,
+        .name = "fuzz",
+        .facts = {.type = UR_DEVICE_TYPE_GPU, .takes_spirv = format != BINARY_PTX},
+    };
+    ur_result_t result = backend_check_image(&device, image);
+    MUST(result == UR_RESULT_SUCCESS || result == UR_RESULT_ERROR_INVALID_BINARY);
+    MUST(result != UR_RESULT_SUCCESS || opencl_image_contents(image).size <= image->size);
+}
+
+// No fuzzer finds a checksum. So the input is also wrapped as an object, and then says which byte
+// of the result to damage.
+static void check_host(char *bytes, size_t size) {
+    MUST(executor_check_image(bytes, size) != UR_RESULT_SUCCESS ||
+         executor_image_size(bytes) <= size);
+    if (size < 2) {
+        return;
+    }
+    struct text image = {0};
+    image_append(&image, &(struct text){.data = bytes, .size = size});
+    MUST(executor_check_image(image.data, image.size) == UR_RESULT_SUCCESS);
+    ((uint8_t *)image.data)[(uint8_t)bytes[0] % image.size] ^= (uint8_t)bytes[1];
+    MUST((executor_check_image(image.data, image.size) == UR_RESULT_SUCCESS) == (bytes[1] == 0));
+    text_finish(&image);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    char *bytes = terminated_copy(data, size);
+    struct image image = {bytes, size};
+    check_opencl(&image, BINARY_ELF);
+    check_opencl(&image, BINARY_POCL);
+    check_opencl(&image, BINARY_PTX);
+    if (image_is_spirv(&image) && image_is_whole_spirv(&image)) {
+        MUST(size % sizeof(uint32_t) == 0);
+        image_spirv_constant_size(&image, 1);
+    }
+    check_host(bytes, size);
+    free(bytes);
+    return 0;
+}
