@@ -21,13 +21,8 @@ enum channel {
     INPUT,
     OUTPUT,
     MESSAGES,
-    STATUS,
     CHANNEL_COUNT,
 };
-
-// A caller that ignores SIGCHLD, or reaps every child, takes the exit status away from waitpid. So
-// this fixed script waits instead, and writes the status down. It never interprets the arguments.
-#define WAITER_SCRIPT "\"$@\" 3>&-; echo $? >&3"
 
 static bool is_program(const char *path) {
     struct stat status;
@@ -45,10 +40,9 @@ int process_find(const char *name, struct text *path) {
     const char *folders = secure_getenv("PATH");
     for (struct span rest = span_of(folders ? folders : "/usr/bin:/bin"); rest.length > 0;) {
         struct span folder = span_take(&rest, ":");
-        folder = folder.length > 0 ? folder : span_of(".");
         char candidate[PATH_MAX];
         int length = snprintf(candidate, sizeof candidate, "%.*s/%s", SPAN_FORMAT(folder), name);
-        if (length < PATH_MAX && is_program(candidate)) {
+        if (folder.length > 0 && length < PATH_MAX && is_program(candidate)) {
             text_add(path, candidate);
             return path->failed ? ENOMEM : 0;
         }
@@ -82,7 +76,8 @@ static int open_channels(int *channels, const struct text *input, bool messages_
     return lseek(channels[INPUT], 0, SEEK_SET) == 0 ? 0 : errno;
 }
 
-static int spawn(const char *const *command, const int *channels, pid_t *child) {
+static int spawn(const char *program, const char *const *arguments, const int *channels,
+                 pid_t *child) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     int cause = 0;
@@ -100,28 +95,19 @@ static int spawn(const char *const *command, const int *channels, pid_t *child) 
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     if (cause == 0) {
         cause =
-            posix_spawn(child, command[0], &actions, &attributes, (char *const *)command, environ);
+            posix_spawn(child, program, &actions, &attributes, (char *const *)arguments, environ);
     }
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return cause;
 }
 
-static int run_to_end(const char *program, const char *const *arguments, const int *channels) {
-    const char *const start[] = {"/bin/sh", "-c", WAITER_SCRIPT, "sh", program};
-    struct text command = {0};
-    text_append(&command, start, sizeof start);
-    do {
-        arguments++;
-        text_append(&command, arguments, sizeof *arguments);
-    } while (*arguments);
-    pid_t child = 0;
-    int cause = command.failed ? ENOMEM : spawn((void *)command.data, channels, &child);
-    text_finish(&command);
-    // ECHILD, too, comes only once the child has ended.
-    while (cause == 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR) {
+// ECHILD, too, comes only once the child has ended.
+static int wait_for(pid_t child) {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
-    return cause;
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 static int read_channel(int channel, struct text *text) {
@@ -130,22 +116,19 @@ static int read_channel(int channel, struct text *text) {
 
 int process_run(const char *const *arguments, const struct text *input, struct text *output,
                 struct text *messages) {
-    int channels[CHANNEL_COUNT] = {-1, -1, -1, -1};
+    int channels[CHANNEL_COUNT] = {-1, -1, -1};
     struct text program = {0};
-    struct text status = {0};
+    pid_t child = 0;
     int cause = process_find(arguments[0], &program);
     cause = cause ? cause : open_channels(channels, input, messages == output);
-    cause = cause ? cause : run_to_end(program.data, arguments, channels);
+    cause = cause ? cause : spawn(text_string(&program), arguments, channels, &child);
+    int status = cause ? 0 : wait_for(child);
     cause = cause ? cause : read_channel(channels[OUTPUT], output);
     cause = cause || messages == output ? cause : read_channel(channels[MESSAGES], messages);
-    cause = cause ? cause : read_channel(channels[STATUS], &status);
-    // With no status, the waiter itself was killed.
-    int result = status.size > 0 ? (int)strtol(status.data, NULL, 10) : 128 + SIGKILL;
 
     for (int i = 0; i < CHANNEL_COUNT && channels[i] >= 0; i++) {
         close(channels[i]);
     }
-    text_finish(&status);
     text_finish(&program);
-    return cause ? -cause : result;
+    return cause ? -cause : status;
 }

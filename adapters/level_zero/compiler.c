@@ -112,7 +112,7 @@ static ur_result_t run(const char *const *arguments, const struct text *input, s
         return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, "cannot start %s: %s", arguments[0],
                     strerror(-status));
     }
-    if (status > 0) {
+    if (status > 0 || (output->size == 0 && !output->failed)) {
         return fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE, "%s ended with status %d: %s",
                     arguments[0], status, text_string(log) + log_start);
     }

@@ -294,6 +294,19 @@ UNIT_TEST(damaged_images_are_refused) {
     }
 }
 
+UNIT_TEST(compiling_needs_no_exit_status) {
+    struct text code = {0};
+    struct text log = {0};
+    signal(SIGCHLD, SIG_IGN);
+    assert_success(executor_compile("", no_options, &code, &log));
+    assert_int_equal(executor_compile("#error on purpose", no_options, &code, &log),
+                     UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE);
+    signal(SIGCHLD, SIG_DFL);
+    assert_contains(error_last()->message, "on purpose");
+    text_finish(&code);
+    text_finish(&log);
+}
+
 UNIT_TEST(a_missing_compiler_is_named) {
     struct text identity = {0};
     assert_success(executor_compiler_identity(&identity));
@@ -320,6 +333,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_stack_overflow_meets_the_guard_page),
         cmocka_unit_test(damaged_images_are_refused),
         // Last, because it takes the compiler away.
+        cmocka_unit_test(compiling_needs_no_exit_status),
         cmocka_unit_test(a_missing_compiler_is_named),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 
 static void expect_run(const char *const *arguments, int status, const char *printed) {
     struct text output = {0};
@@ -24,10 +25,21 @@ UNIT_TEST(each_ending_is_told_apart) {
     expect_run((const char *[]){"/dev/null", NULL}, -EACCES, "");
 }
 
-UNIT_TEST(the_status_survives_an_ignored_sigchld) {
+UNIT_TEST(the_output_survives_an_ignored_sigchld) {
     signal(SIGCHLD, SIG_IGN);
-    expect_run((const char *[]){"sh", "-c", "sleep 0.05; echo late; exit 3", NULL}, 3, "late");
+    expect_run((const char *[]){"sh", "-c", "sleep 0.05; echo late; exit 3", NULL}, 0, "late");
     signal(SIGCHLD, SIG_DFL);
+}
+
+UNIT_TEST(an_empty_item_of_the_path_is_not_the_current_folder) {
+    struct text path = {0};
+    assert_int_equal(chdir("/bin"), 0);
+    setenv("PATH", ":/no/such/folder::", 1);
+    assert_int_equal(process_find("sh", &path), ENOENT);
+    setenv("PATH", ":/bin:/usr/bin", 1);
+    assert_int_equal(process_find("sh", &path), 0);
+    assert_string_equal(path.data, "/bin/sh");
+    text_finish(&path);
 }
 
 UNIT_TEST(large_input_may_be_read_or_ignored) {
@@ -55,7 +67,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arguments_stay_text),
         cmocka_unit_test(each_ending_is_told_apart),
-        cmocka_unit_test(the_status_survives_an_ignored_sigchld),
+        cmocka_unit_test(the_output_survives_an_ignored_sigchld),
+        cmocka_unit_test(an_empty_item_of_the_path_is_not_the_current_folder),
         cmocka_unit_test(large_input_may_be_read_or_ignored),
         cmocka_unit_test(the_caller_may_have_closed_its_input),
     };

@@ -47,32 +47,17 @@ struct compiler {
     struct stat file;
 };
 
-static bool is_program(struct compiler *compiler) {
-    return stat(compiler->path, &compiler->file) == 0 && S_ISREG(compiler->file.st_mode) &&
-           access(compiler->path, X_OK) == 0;
-}
-
-// The search is done here, and not left to exec, because the file is the compiler's identity.
-static bool find_program(const char *name, struct compiler *compiler) {
-    if (strchr(name, '/')) {
-        snprintf(compiler->path, sizeof(compiler->path), "%s", name);
-        return is_program(compiler);
-    }
-    const char *folders = secure_getenv("PATH");
-    for (const char *folder = folders ? folders : "/usr/bin:/bin"; *folder;) {
-        size_t length = strcspn(folder, ":");
-        snprintf(compiler->path, sizeof(compiler->path), "%.*s/%s", (int)length, folder, name);
-        if (length > 0 && is_program(compiler)) {
-            return true;
-        }
-        folder += length + (folder[length] == ':');
-    }
-    return false;
-}
-
 static ur_result_t find_compiler(struct compiler *compiler) {
     const char *name = setting_text(SETTING_YOKE_HOST_CC);
-    if (!find_program(name, compiler)) {
+    // The file is the compiler's identity.
+    struct text path = {0};
+    int cause = process_find(name, &path);
+    snprintf(compiler->path, sizeof(compiler->path), "%s", text_string(&path));
+    text_finish(&path);
+    if (cause == ENOMEM) {
+        return fail_out_of_memory();
+    }
+    if (cause != 0 || stat(compiler->path, &compiler->file) != 0) {
         return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE,
                     "the C compiler '%s' was not found; install the packages gcc and libc6-dev, or "
                     "name gcc or clang in YOKE_HOST_CC",
@@ -132,7 +117,7 @@ static ur_result_t run_compiler(const char *compiler, const char *source,
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t read_image(const char *path, struct text *image) {
+static ur_result_t read_image(const char *path, const struct text *log, struct text *image) {
     struct text object = {0};
     ur_result_t result;
     if (file_read_path(path, &object)) {
@@ -142,7 +127,8 @@ static ur_result_t read_image(const char *path, struct text *image) {
         result = fail_out_of_memory();
     } else {
         result = fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE,
-                      "cannot read the compiler's output %s: %s", path, strerror(errno));
+                      "cannot read the compiler's output %s: %s\n%s", path, strerror(errno),
+                      text_string(log));
     }
     text_finish(&object);
     return result;
@@ -168,7 +154,7 @@ ur_result_t executor_compile(const char *source, const char *const *options, str
 
     ur_result_t result = run_compiler(compiler.path, source, options, output, log);
     if (result == UR_RESULT_SUCCESS) {
-        result = read_image(output, image);
+        result = read_image(output, log, image);
     }
     unlink(output);
     rmdir(folder);
