@@ -14,6 +14,8 @@ WAIT_LIST_CODES = {
     "phEventWaitList": "INVALID_EVENT_WAIT_LIST",
     "pSyncPointWaitList": "INVALID_COMMAND_BUFFER_SYNC_POINT_WAIT_LIST_EXP",
 }
+# A count beyond this is garbage, and is refused before the list is read.
+WAIT_LIST_LIMIT = 1 << 24
 QUERY_RULES = [
     Rule("INVALID_SIZE", "propSize == 0 && pPropValue != NULL"),
     Rule("INVALID_NULL_POINTER", "propSize != 0 && pPropValue == NULL"),
@@ -95,6 +97,13 @@ def wait_list_checks(function: Function) -> Iterator[Check]:
                 f"({param.name} == NULL) != ({param.count} == 0)",
                 f"{param.name} is %s, but {param.count} is %u",
                 (f'{param.name} ? "not null" : "null"', f"{param.count}"),
+            )
+        if param.name in WAIT_LIST_CODES and param.count:
+            yield Check(
+                WAIT_LIST_CODES[param.name],
+                f"{param.count} > {WAIT_LIST_LIMIT}",
+                f"{param.count} is %u; the limit is {WAIT_LIST_LIMIT}",
+                (param.count,),
             )
 
 

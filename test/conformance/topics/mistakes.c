@@ -114,6 +114,22 @@ YOKE_TEST(wait_lists_and_callbacks) {
     assert_int_equal(download_word(word), 5);
 }
 
+// Nothing past the little that is there may be read.
+YOKE_TEST(sizes_past_the_limits) {
+    ur_event_handle_t event = store_slowly(fixture.queue, POINTER(new_words(1)), 1);
+    REFUSED(INVALID_EVENT_WAIT_LIST,
+            urEnqueueEventsWait(fixture.queue, (1U << 24) + 1, &event, NULL));
+    CONTAINS(last_error(), "the limit is 16777216");
+    REFUSED(INVALID_EVENT_WAIT_LIST, urEventWait(UINT32_MAX, &event));
+
+    yoke_program_source_t source = {.stype = YOKE_STRUCTURE_TYPE_PROGRAM_SOURCE};
+    ur_program_properties_t properties = {UR_STRUCTURE_TYPE_PROGRAM_PROPERTIES, &source, 0, NULL};
+    REFUSED(INVALID_SIZE, urProgramCreateWithIL(fixture.context, "", 64 * MIB + 1, &properties,
+                                                kept_slot(KIND_PROGRAM)));
+    CONTAINS(last_error(), "the limit is 67108864");
+    check_runtime_works();
+}
+
 YOKE_TEST(allocations) {
     uint64_t limit = DEVICE_INFO(uint64_t, MAX_MEM_ALLOC_SIZE);
     void **memory = kept_slot(KIND_USM);
