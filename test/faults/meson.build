@@ -6,6 +6,7 @@ fault_tests = executable(
   'process.c',
   'scenarios.c',
   'startup.c',
+  'stress.c',
   'sweep.c',
   dependencies: [conformance_fixture_dep, driver_images_dep],
 )
@@ -23,12 +24,14 @@ endforeach
 
 # With no cache, every free waits for the queues and reaches the backend.
 no_memory_cache = {'YOKE_MEMORY_CACHE': '0'}
+both_layers = {'YOKE_VALIDATE': 'on', 'YOKE_VALIDATE_FATAL': 'on', 'YOKE_TRACE': 'timeline:/dev/null'}
 
 # The adapter, the tests to run, the suite, and more variables.
 fault_runs = {
-  'faults_host': ['native_cpu', 'scenarios/heap_*,startup/*,process/*', 'faults', {}],
+  'faults_host': ['native_cpu', 'scenarios/heap_*,startup/*,process/*,stress/*', 'faults', {}],
   'faults_cuda': ['cuda', '*', 'faults', {}],
-  'faults_hip7': ['hip', 'scenarios/driver_*,loss/*,process/*,startup/*', 'slow', {}],
+  'stress_layers': ['cuda', 'stress/*', 'faults', both_layers],
+  'faults_hip7': ['hip', 'scenarios/driver_*,loss/*,process/*,startup/*,stress/*', 'slow', {}],
   'faults_host_uncached': ['native_cpu', 'scenarios/heap_*', 'faults', no_memory_cache],
   'faults_validation': ['cuda', 'scenarios/heap_*', 'slow', {'UR_ENABLE_LAYERS': 'UR_LAYER_FULL_VALIDATION'}],
   'faults_cuda_uncached': ['cuda', 'scenarios/*,loss/*', 'slow', no_memory_cache],
