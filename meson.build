@@ -13,12 +13,24 @@ add_project_arguments(
   '-DYOKE_VERSION="@0@"'.format(meson.project_version()),
   '-fno-plt',
   '-fstack-protector-strong',
+  '-fstack-clash-protection',
   '-Wshadow',
   '-Wstrict-prototypes',
   '-Wmissing-prototypes',
   '-Wvla',
   language: 'c',
 )
+
+# Fortified calls need optimisation, and hide from a sanitizer. Some toolchains have their own level.
+is_optimised = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
+if is_optimised and cc.get_define('_FORTIFY_SOURCE', args: '-O2') == ''
+  add_project_arguments('-D_FORTIFY_SOURCE=2', language: 'c')
+endif
+
+# gcc's shared libubsan would load the system's libstdc++, where vendors' libraries need their own.
+if cc.get_id() == 'gcc' and get_option('b_sanitize').contains('undefined')
+  add_project_link_arguments('-static-libubsan', language: 'c')
+endif
 
 root_include = include_directories('.', 'include')
 system_deps = [dependency('threads'), cc.find_library('dl'), cc.find_library('m')]
@@ -28,7 +40,6 @@ runtime_dir = get_option('libdir') / 'yoke'
 
 # A launch passes through a dozen files, and is measurably quicker when they are optimised as one.
 # Clang would need a linker plugin that is not always installed.
-is_optimised = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
 launch_path_args = cc.get_id() == 'gcc' and is_optimised ? ['-flto=auto'] : []
 
 # Each adapter's folder adds its name and the dependency that holds its code.

@@ -7,6 +7,10 @@ has_tests = get_option('tests').disable_auto_if(meson.is_subproject()).require(
   error_message: 'the tests need OpenCL and the Level Zero headers',
 ).allowed()
 
+if get_option('b_sanitize') != 'none'
+  subdir('sanitizers')
+endif
+
 if has_tests
   subdir('drivers')
   subdir('prelude')

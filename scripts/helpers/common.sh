@@ -65,9 +65,6 @@ test_build() {
     if [[ $2 == slow ]]; then
         selection=(--suite slow)
     fi
-    if [[ $* == *b_sanitize* ]]; then
-        selection+=(--timeout-multiplier 5)
-    fi
     if ! configure "$folder" -Dtests=enabled "${@:3}" || ! build "$folder"; then
         tally failed "building in $folder"
         return
@@ -75,8 +72,7 @@ test_build() {
     say "Running the $2 tests in $folder"
     rm -f "$folder/meson-logs/testlog.json"
     local status=0
-    UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1:${UBSAN_OPTIONS:-} \
-        meson test -C "$folder" --no-rebuild --print-errorlogs "${selection[@]}" || status=$?
+    meson test -C "$folder" --no-rebuild --print-errorlogs "${selection[@]}" || status=$?
     python3 scripts/helpers/read_test_log.py "$folder" "$status" >>"$YOKE_TALLY"
 }
 

@@ -38,6 +38,15 @@ class Libraries(unittest.TestCase):
             self.assertEqual(dynamic_entries(library, "SONAME"), [library.name])
             self.assertIn("NODELETE", dynamic_entries(library, "FLAGS_1")[0])
 
+    def test_libraries_are_hardened(self) -> None:
+        for library in (LOADER, *ADAPTERS, BUILD / "spaces/libyoke.so.0"):
+            segments = output_of("readelf", "--wide", "--segments", library)
+            self.assertIn("GNU_RELRO", segments)
+            self.assertRegex(segments, r"GNU_STACK.* RW ")
+            self.assertNotIn(" RWE ", segments)
+            self.assertIn("NOW", dynamic_entries(library, "FLAGS_1")[0])
+            self.assertIn("__stack_chk_fail", output_of("nm", "--dynamic", library))
+
     def test_headers_stand_alone(self) -> None:
         for language, standard in (("c", "c11"), ("c++", "c++17")):
             for header, use in (

@@ -25,15 +25,7 @@ endforeach
 
 test('msgpack', stream_tests['msgpack'], suite: 'bindings')
 test('nvrtc', stream_tests['nvrtc'], args: portable_sources, suite: 'bindings', timeout: 120)
-# A sanitizer loads the system's libstdc++ at start, and conda-forge's ROCm needs its own, newer one.
-rocm_prefix = get_option('b_sanitize') == 'none' ? '' : 'LD_LIBRARY_PATH="$YOKE_TEST_ROCM/lib"'
-test(
-  'rocm',
-  find_program('sh'),
-  args: ['-c', rocm_prefix + ' exec "$@"', 'sh', stream_tests['rocm'], portable_sources],
-  suite: 'bindings',
-  timeout: 120,
-)
+test('rocm', stream_tests['rocm'], args: portable_sources, suite: 'bindings', timeout: 120)
 test(
   'stream',
   stream_tests['stream'],

@@ -27,9 +27,7 @@ def environment(options: argparse.Namespace) -> dict[str, str]:
     libraries = [str(loader / "lib"), os.environ.get("LD_LIBRARY_PATH")]
     # These two checkers keep their records in maps that have no lock.
     one_thread = "0" if options.threads else "1"
-    suppressions = Path(__file__).resolve().with_name("vendor_leaks.txt")
     return {
-        "LSAN_OPTIONS": f"suppressions='{suppressions}'",
         **os.environ,
         "LD_LIBRARY_PATH": ":".join(filter(None, libraries)),
         "OCL_ICD_VENDORS": str(oneapi / "etc/OpenCL/vendors"),

@@ -45,6 +45,19 @@ class Search(Sandbox):
         self.assertEqual(self.list(UR_ADAPTERS_SEARCH_PATH=",:").paths, [])
         self.assertEqual(self.list(UR_ADAPTERS_FORCE_LOAD="libur_adapter_cuda.so.0").paths, [])
 
+    def test_set_id_program_ignores_the_variables(self) -> None:
+        forced = self.place("a", "cuda", "cuda")
+        log = self.root / "log"
+        variables = {
+            "UR_ADAPTERS_FORCE_LOAD": forced,
+            "UR_ADAPTERS_SEARCH_PATH": forced.parent,
+            "UR_LOG_LOADER": f"level:debug;output:file,{log}",
+        }
+        self.assertNotIn(forced, self.list(program=self.set_id_copy(), **variables).paths)
+        self.assertFalse(log.exists())
+        self.assertEqual(self.list(**variables).paths, [forced])
+        self.assertTrue(log.exists())
+
     def test_missing_folder_is_named(self) -> None:
         listing = self.list(UR_ADAPTERS_SEARCH_PATH=self.root / "absent")
         self.assertRegex(listing.stderr, "UR_ADAPTERS_SEARCH_PATH.*absent")

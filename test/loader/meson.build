@@ -43,7 +43,13 @@ endforeach
 any_loader_dep = declare_dependency(link_args: '-Wl,--enable-new-dtags', dependencies: loader_dep)
 
 sandbox_files = [
-  executable('list_adapters', 'list_adapters.c', dependencies: [any_loader_dep, util_dep]),
+  executable(
+    'list_adapters',
+    'list_adapters.c',
+    dependencies: [any_loader_dep, util_dep],
+    # A set-gid copy follows neither $ORIGIN nor LD_LIBRARY_PATH.
+    build_rpath: meson.project_build_root(),
+  ),
   shared_module('not_an_adapter', 'not_an_adapter.c', name_prefix: '', dependencies: loader_dep),
   adapter_libraries,
 ]

@@ -48,14 +48,27 @@ class Sandbox(unittest.TestCase):
         shutil.copy(source if isinstance(source, Path) else PROGRAMS / f"fake_{source}.so", path)
         return path
 
-    def list(self, *arguments: str, **variables: str | Path) -> Listing:
+    def set_id_copy(self) -> Path:
+        """A set-gid list_adapters, which the C library guards as it does a set-uid one."""
+        groups = {1} if os.geteuid() == 0 else set(os.getgroups())
+        groups.discard(os.getgid())
+        if not groups or os.statvfs(self.root).f_flag & os.ST_NOSUID:
+            self.skipTest("it needs a second group, and a temporary folder that allows set-gid")
+        copy = Path(shutil.copy(PROGRAMS / "list_adapters", self.root))
+        os.chown(copy, -1, groups.pop())
+        copy.chmod(0o2710)
+        return copy
+
+    def list(
+        self, *arguments: str, program: Path = PROGRAMS / "list_adapters", **variables: str | Path
+    ) -> Listing:
         inherited = {
             name: value
             for name, value in os.environ.items()
             if not name.startswith(("UR_", "ONEAPI_", "LD_"))
         }
         result = subprocess.run(
-            [PROGRAMS / "list_adapters", *arguments],
+            [program, *arguments],
             env={
                 **inherited,
                 "LD_LIBRARY_PATH": f"{self.root}/system:{self.root}/own",
