@@ -35,10 +35,10 @@ struct job {
 
     struct task *task; // The current one.
     struct task *tasks_end;
-    bool is_open;   // Another thread may join in that task.
-    size_t threads; // How many it can use,
-    size_t joined;  // how many came,
-    size_t working; // and how many have not left yet.
+    atomic_bool is_open;   // Another thread may join in that task.
+    size_t threads;        // How many it can use,
+    size_t joined;         // how many came, apart from those that an open door is counting,
+    atomic_size_t working; // and, once it is closed, how many have not left yet.
     struct team *team;
 
     struct dependency *dependencies; // Room for the waits, and for the queue's barrier.

@@ -7,6 +7,15 @@
 #include "adapters/host/waiting.h"
 #include "util/spin_lock.h"
 
+// Lets threads join a queue's only open job without the lock, at which a whole pool would queue for
+// longer than a short kernel runs. It is opened and shut under the lock.
+struct door {
+    OWN_CACHE_LINE atomic_size_t entries; // Counts only while it has DOOR_IS_OPEN.
+    struct job *job;                      // Stays until all who came in have left the task.
+};
+
+#define DOOR_IS_OPEN (~(SIZE_MAX >> 1))
+
 struct backend_queue {
     OWN_CACHE_LINE struct spin_lock lock;
     struct list unfinished; // In the order of their numbers.
@@ -16,6 +25,7 @@ struct backend_queue {
     struct team *spare_teams;
     bool has_news; // Since it was locked, a job has opened or finished.
     bool has_opened;
+    struct job *behind_door; // The job that the door is open for, or null.
 
     struct changes changes;
     atomic_uint_fast64_t submitted; // The newest job's number. They start at 1.
@@ -32,6 +42,8 @@ struct backend_queue {
     atomic_uint_fast64_t *board_word;
     uint64_t board_bit;
     struct backend_queue *next_unused;
+
+    struct door door;
 };
 
 // The lock changes hands often and is held for very little, so yielding at once would be a waste.

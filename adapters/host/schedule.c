@@ -13,13 +13,52 @@ static bool is_finished(const struct job *job) {
     return atomic_load_explicit(&job->status, memory_order_relaxed) == UR_EVENT_STATUS_COMPLETE;
 }
 
+static void form_team(struct job *job) {
+    struct backend_queue *queue = job->queue;
+    if (queue->spare_teams) {
+        job->team = queue->spare_teams;
+        queue->spare_teams = job->team->next_spare;
+    } else {
+        job->team = team_create();
+    }
+    if (job->team) {
+        team_begin(job->team, job->task, job->threads);
+    } else {
+        job->threads = 1;
+    }
+}
+
+static void open_door(struct job *job) {
+    struct backend_queue *queue = job->queue;
+    if (job->threads == 1 || job->threads < machine()->cores || job->task->is_grid ||
+        queue->door.job) {
+        return;
+    }
+    form_team(job);
+    if (job->team) {
+        queue->behind_door = job;
+        queue->door.job = job;
+        atomic_store_explicit(&queue->door.entries, DOOR_IS_OPEN, memory_order_release);
+    }
+}
+
+static void shut_door(struct backend_queue *queue) {
+    if (queue->behind_door) {
+        queue->behind_door->joined = atomic_exchange(&queue->door.entries, 0) & ~DOOR_IS_OPEN;
+        queue->behind_door = NULL;
+    }
+}
+
 static void open_task(struct job *job) {
     struct backend_queue *queue = job->queue;
     job->threads = size_min(job->task->units, machine()->cores);
     job->joined = 0;
-    job->is_open = true;
+    atomic_store_explicit(&job->is_open, true, memory_order_relaxed);
     if (list_is_empty(&queue->open)) {
+        open_door(job);
         board_post(queue);
+    } else {
+        shut_door(queue);
     }
     list_append(&queue->open, &job->ready_link);
     queue->has_opened = true;
@@ -28,11 +67,22 @@ static void open_task(struct job *job) {
 
 static void close_task(struct job *job) {
     if (job->is_open) {
-        job->is_open = false;
+        shut_door(job->queue);
         list_remove(&job->ready_link);
         if (list_is_empty(&job->queue->open)) {
             board_withdraw(job->queue);
         }
+        atomic_store_explicit(&job->working, job->joined, memory_order_relaxed);
+        atomic_store_explicit(&job->is_open, false, memory_order_release);
+    }
+}
+
+// For a thread that has joined the job, without the lock.
+static void lock_and_close_task(struct job *job) {
+    if (atomic_load_explicit(&job->is_open, memory_order_acquire)) {
+        queue_lock(job->queue);
+        close_task(job);
+        queue_unlock(job->queue);
     }
 }
 
@@ -206,18 +256,39 @@ static struct job *choose(struct backend_queue *queue, struct job *only, uint64_
     return NULL;
 }
 
-static void form_team(struct job *job) {
-    struct backend_queue *queue = job->queue;
-    if (queue->spare_teams) {
-        job->team = queue->spare_teams;
-        queue->spare_teams = job->team->next_spare;
-    } else {
-        job->team = team_create();
+// Without the lock. Null when the door is shut.
+static struct job *join_by_door(struct door *door) {
+    size_t entries = atomic_fetch_add(&door->entries, 1);
+    if (!(entries & DOOR_IS_OPEN)) {
+        return NULL;
     }
-    if (job->team) {
-        team_begin(job->team, job->task, job->threads);
+    struct job *job = door->job;
+    size_t earlier = entries & ~DOOR_IS_OPEN;
+    if (earlier == 0) {
+        note_start(job);
+    } else if (earlier + 1 == job->threads) {
+        lock_and_close_task(job);
+    }
+    return job;
+}
+
+static void join(struct job *job) {
+    struct backend_queue *queue = job->queue;
+    size_t earlier = queue->behind_door == job
+                         ? atomic_fetch_add(&queue->door.entries, 1) & ~DOOR_IS_OPEN
+                         : job->joined++;
+    if (earlier == 0) {
+        if (job->threads > 1 && !job->team) {
+            form_team(job);
+        }
+        note_start(job);
+    }
+    if (earlier + 1 == job->threads) {
+        close_task(job);
     } else {
-        job->threads = 1;
+        // To the back, so that independent jobs run side by side.
+        list_remove(&job->ready_link);
+        list_append(&queue->open, &job->ready_link);
     }
 }
 
@@ -225,21 +296,14 @@ struct job *schedule_join(struct backend_queue *queue, struct job *only, uint64_
     if (!board_shows(queue)) {
         return NULL;
     }
-    queue_lock(queue);
-    struct job *job = choose(queue, only, newest);
+    struct job *job = !only && newest == UINT64_MAX ? join_by_door(&queue->door) : NULL;
     if (job) {
-        if (job->joined == 0 && job->threads > 1) {
-            form_team(job);
-        }
-        note_start(job);
-        job->working++;
-        if (++job->joined == job->threads) {
-            close_task(job);
-        } else {
-            // To the back, so that independent jobs run side by side.
-            list_remove(&job->ready_link);
-            list_append(&queue->open, &job->ready_link);
-        }
+        return job;
+    }
+    queue_lock(queue);
+    job = choose(queue, only, newest);
+    if (job) {
+        join(job);
     }
     queue_unlock(queue);
     return job;
@@ -253,26 +317,35 @@ static bool do_task(const struct job *job, size_t home) {
     return !job->task->is_grid && task_run(job->task, 0, job->task->units) == UR_RESULT_SUCCESS;
 }
 
-uint64_t schedule_work(struct job *job, size_t home) {
-    uint64_t start = job->team ? clock_now() : 0;
-    if (!do_task(job, home)) {
-        atomic_store(&job->failed, true);
-    }
-    uint64_t worked = job->team ? clock_now() - start : 0;
+// Without the lock, for the last thread to leave.
+static void end_task(struct job *job) {
     struct backend_queue *queue = job->queue;
     struct list unblocked = LIST_INITIALIZER(unblocked);
     queue_lock(queue);
-    close_task(job);
-    if (--job->working == 0) {
-        if (job->team) {
-            job->team->next_spare = queue->spare_teams;
-            queue->spare_teams = job->team;
-            job->team = NULL;
+    if (job->team) {
+        job->team->next_spare = queue->spare_teams;
+        queue->spare_teams = job->team;
+        job->team = NULL;
+        if (queue->door.job == job) {
+            queue->door.job = NULL;
         }
-        job->task++;
-        proceed(job, &unblocked);
     }
+    job->task++;
+    proceed(job, &unblocked);
     start_and_unlock(queue, &unblocked);
+}
+
+uint64_t schedule_work(struct job *job, size_t home) {
+    bool is_shared = job->team != NULL;
+    uint64_t start = is_shared ? clock_now() : 0;
+    if (!do_task(job, home)) {
+        atomic_store(&job->failed, true);
+    }
+    uint64_t worked = is_shared ? clock_now() - start : 0;
+    lock_and_close_task(job);
+    if (!is_shared || atomic_fetch_sub(&job->working, 1) == 1) {
+        end_task(job);
+    }
     return size_min(SPIN_NANOSECONDS + 2 * worked, LONGEST_SPIN_NANOSECONDS);
 }
 

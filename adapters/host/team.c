@@ -9,6 +9,8 @@
 enum {
     // Enough to even out a slow thread, and few enough to keep each loop long.
     PIECES_OF_A_SHARE = 8,
+    // The thread that has the data in its cache ends these sooner than another could.
+    PIECES_LEFT_ALONE = 2,
     // How long a member of a grid leaves the others to start their own groups.
     PATIENCE_NANOSECONDS = 5000,
 };
@@ -54,9 +56,16 @@ void team_begin(struct team *team, const struct task *task, size_t threads) {
     size_t start = 0;
     for (size_t i = 0; i < threads; i++) {
         atomic_init(&team->shares[i].next, start);
+        team->shares[i].start = start;
         start += each + (i < longer);
         team->shares[i].end = start;
     }
+}
+
+// Whoever has taken a piece of a share stays until none is left.
+static bool is_nearly_done(const struct team *team, const struct share *share) {
+    size_t next = atomic_load_explicit(&share->next, memory_order_relaxed);
+    return next > share->start && next + PIECES_LEFT_ALONE * team->units_at_once >= share->end;
 }
 
 static bool run_share(const struct team *team, struct share *share) {
@@ -133,7 +142,8 @@ bool team_work(struct team *team, size_t home) {
         return work_on_grid(team, home);
     }
     for (size_t i = 0; i < team->share_count; i++) {
-        if (!run_share(team, &team->shares[(home + i) % team->share_count])) {
+        struct share *share = &team->shares[(home + i) % team->share_count];
+        if (!is_nearly_done(team, share) && !run_share(team, share)) {
             return false;
         }
     }

@@ -10,6 +10,7 @@
 // the data in its cache, and goes on to the others'.
 struct share {
     OWN_CACHE_LINE atomic_size_t next; // In a grid, the round that its one group runs next.
+    size_t start;
     size_t end;
     struct executor_workspace *workspace; // For that group.
     bool is_resident;
