@@ -4,6 +4,7 @@
 #define YOKE_CORE_LANE_H
 
 #include "adapters/core/backend.h"
+#include "util/folding.h"
 #include "util/list.h"
 #include "util/spin_lock.h"
 
@@ -35,7 +36,7 @@ ur_result_t lane_create(struct backend_context *context, struct backend_device *
 void lane_destroy(struct lane *lane);
 
 // The caller has the lane's lock. Gives the submission's number, also when it fails.
-static inline ur_result_t lane_submit(struct lane *lane, const struct submission *submission,
+static FOLDED ur_result_t lane_submit(struct lane *lane, const struct submission *submission,
                                       struct backend_event **event, uint64_t *number) {
     ur_result_t result = backend_submit(lane->backend, submission, event);
     *number = atomic_load_explicit(&lane->submitted, memory_order_relaxed) + 1;

@@ -3,6 +3,7 @@
 #include "adapters/core/grid.h"
 #include "adapters/core/image.h"
 #include "adapters/core/recording.h"
+#include "util/folding.h"
 #include "util/numbers.h"
 
 #include <string.h>
@@ -277,20 +278,20 @@ static struct kept_plan *lock_kept_plan(ur_queue_handle_t queue, ur_kernel_handl
     return function && spin_try_lock(&function->kept_plan->lock) ? function->kept_plan : NULL;
 }
 
-ur_result_t core_enqueue_kernel_launch(ur_queue_handle_t queue, ur_kernel_handle_t kernel,
-                                       uint32_t dimensions, const size_t *offset,
-                                       const size_t *global_size, const size_t *group_size,
-                                       uint32_t property_count,
-                                       const ur_kernel_launch_property_t *properties,
-                                       uint32_t wait_count, const ur_event_handle_t *waits,
-                                       ur_event_handle_t *event) {
+FOLDED ur_result_t core_enqueue_kernel_launch(ur_queue_handle_t queue, ur_kernel_handle_t kernel,
+                                              uint32_t dimensions, const size_t *offset,
+                                              const size_t *global_size, const size_t *group_size,
+                                              uint32_t property_count,
+                                              const ur_kernel_launch_property_t *properties,
+                                              uint32_t wait_count, const ur_event_handle_t *waits,
+                                              ur_event_handle_t *event) {
     struct order order = ORDER(UR_COMMAND_KERNEL_LAUNCH);
     struct request request = {dimensions, offset,         global_size,
                               group_size, property_count, properties};
     struct kept_plan *kept = !offset && property_count == 0 ? lock_kept_plan(queue, kernel) : NULL;
     bool is_repeat = kept && kept->is_complete && plan_serves(&kept->plan, &request) &&
                      arguments_refresh(&kernel->arguments, &kept->arguments);
-    ur_result_t result = is_repeat ? queue_submit(queue, &order, &kept->plan.command, 1)
+    ur_result_t result = is_repeat ? queue_submit_folded(queue, &order, &kept->plan.command, 1)
                                    : plan_and_launch(queue, &order, kernel, &request, kept);
     if (kept) {
         spin_unlock(&kept->lock);

@@ -42,6 +42,9 @@ struct order {
 // Runs the commands one after another. With none, it is a marker.
 ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
                          const struct command *commands, size_t command_count);
+// The same, in the caller's frame; see util/folding.h.
+ur_result_t queue_submit_folded(ur_queue_handle_t queue, const struct order *order,
+                                const struct command *commands, size_t command_count);
 
 // Waits for the work submitted so far.
 ur_result_t queue_finish(ur_queue_handle_t queue);

@@ -5,6 +5,7 @@
 #include "adapters/core/recording.h"
 #include "adapters/core/signal_event.h"
 #include "util/clock.h"
+#include "util/folding.h"
 
 #include <stdlib.h>
 
@@ -46,35 +47,36 @@ static ur_result_t gather_waits(struct lane *lane, const struct order *order,
 }
 
 // With the lane's lock taken. `event` is null when none is wanted, and is set also on failure.
-static ur_result_t submit(ur_queue_handle_t queue, const struct order *order,
-                          struct submission *submission, ur_event_handle_t *event) {
+static FOLDED ur_result_t submit(ur_queue_handle_t queue, const struct order *order,
+                                 struct submission *submission, ur_event_handle_t *event) {
     struct lane *lane = queue->lane;
     if (order->wait_count > 0) {
         TRY(gather_waits(lane, order, submission));
     }
-    uint64_t number;
-    if (!event) {
-        return lane_submit(lane, submission, NULL, &number);
+    if (event) {
+        *event = event_take(queue, order->type);
+        if (!*event) {
+            return fail_out_of_memory();
+        }
+        (*event)->follows_all = lane->in_order || order->after_all;
     }
-    *event = event_take(queue, order->type);
-    if (!*event) {
-        return fail_out_of_memory();
-    }
-    (*event)->follows_all = lane->in_order || order->after_all;
-    if (order->event && (order->timed || (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE))) {
+    if (event && order->event &&
+        (order->timed || (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE))) {
         submission->timed = true;
         (*event)->submit_time = clock_now();
     }
+    uint64_t number;
     struct backend_event *backend;
-    TRY(lane_submit(lane, submission, &backend, &(*event)->number));
-    (*event)->backend = backend;
+    TRY(lane_submit(lane, submission, event ? &backend : NULL,
+                    event ? &(*event)->number : &number));
+    if (event) {
+        (*event)->backend = backend;
+    }
     return UR_RESULT_SUCCESS;
 }
 
-__attribute__((noinline)) static ur_result_t submit_in_full(ur_queue_handle_t queue,
-                                                            const struct order *order,
-                                                            const struct command *commands,
-                                                            size_t command_count) {
+static FOLDED ur_result_t submit_in_full(ur_queue_handle_t queue, const struct order *order,
+                                         const struct command *commands, size_t command_count) {
     if (queue->recording) {
         return recording_add_commands(queue->recording, commands, command_count);
     }
@@ -110,8 +112,8 @@ __attribute__((noinline)) static ur_result_t submit_in_full(ur_queue_handle_t qu
 }
 
 // A bare command, the commonest and the one whose cost shows most, needs none of the above.
-ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
-                         const struct command *commands, size_t command_count) {
+FOLDED ur_result_t queue_submit_folded(ur_queue_handle_t queue, const struct order *order,
+                                       const struct command *commands, size_t command_count) {
     if (order->wait_count > 0 || order->event || order->blocking || order->after_all ||
         order->before_all || queue->recording) {
         return submit_in_full(queue, order, commands, command_count);
@@ -123,6 +125,11 @@ ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
     ur_result_t result = lane_submit(lane, &submission, NULL, &number);
     spin_unlock(&lane->lock);
     return result;
+}
+
+ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
+                         const struct command *commands, size_t command_count) {
+    return queue_submit_folded(queue, order, commands, command_count);
 }
 
 ur_result_t core_enqueue_events_wait(ur_queue_handle_t queue, uint32_t wait_count,

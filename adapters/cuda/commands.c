@@ -1,6 +1,7 @@
 // The commands whose calls differ from HIP's.
 #include "adapters/cuda/calls.h"
 #include "adapters/stream/binding.h"
+#include "util/folding.h"
 
 // Every device with clusters takes this many groups in one without being asked.
 #define PORTABLE_CLUSTER_SIZE 8
@@ -67,8 +68,9 @@ int binding_allow_local_memory(struct driver_function *function, size_t bytes) {
                                    (int)bytes);
 }
 
-int binding_launch_with_attributes(struct driver_function *function, const struct launch *launch,
-                                   struct driver_stream *stream) {
+FOLDED int binding_launch_with_attributes(struct driver_function *function,
+                                          const struct launch *launch,
+                                          struct driver_stream *stream) {
     const uint32_t *cluster = launch->cluster_size;
     if ((uint64_t)cluster[0] * cluster[1] * cluster[2] > PORTABLE_CLUSTER_SIZE) {
         int status = cuda.cuFuncSetAttribute(

@@ -196,8 +196,9 @@ static ur_result_t hold(struct batch *batch, const struct submission *submission
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t batch_offer(struct batch *batch, const struct submission *submission,
-                        struct backend_event **wanted, bool *is_taken) {
+__attribute__((noinline)) ur_result_t batch_offer(struct batch *batch,
+                                                  const struct submission *submission,
+                                                  struct backend_event **wanted, bool *is_taken) {
     struct step step;
     *is_taken = is_lone_launch(submission) && !batch->queue->is_exposed &&
                 function_describe(&submission->commands->launch, &step.kernel, &step.identity);

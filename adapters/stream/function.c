@@ -2,6 +2,7 @@
 
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
+#include "util/folding.h"
 #include "util/numbers.h"
 #include "util/spin_lock.h"
 
@@ -190,8 +191,8 @@ static ur_result_t narrow_offset(const size_t wide[3], uint32_t narrow[3]) {
     return UR_RESULT_SUCCESS;
 }
 
-static int start(struct driver_function *handle, const struct launch *launch,
-                 struct driver_stream *stream) {
+static FOLDED int start(struct driver_function *handle, const struct launch *launch,
+                        struct driver_stream *stream) {
     const size_t *count = launch->group_count;
     const size_t *size = launch->group_size;
     if (launch->function->device->has_clusters) {
@@ -225,7 +226,7 @@ bool function_describe(const struct launch *launch, struct driver_kernel *kernel
            launch->local_bytes <= function->plain.allowed_local_bytes;
 }
 
-ur_result_t function_launch(const struct launch *launch, struct track *track) {
+FOLDED ur_result_t function_launch(const struct launch *launch, struct track *track) {
     struct backend_function *function = launch->function;
     struct entry_point *entry = &function->plain;
     uint32_t offset[3];

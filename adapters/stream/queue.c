@@ -7,6 +7,7 @@
 #include "adapters/stream/order.h"
 #include "adapters/stream/status.h"
 #include "adapters/stream/transfer.h"
+#include "util/folding.h"
 
 #include <stdlib.h>
 
@@ -82,7 +83,8 @@ void backend_queue_destroy(struct backend_queue *queue) {
     free(queue);
 }
 
-ur_result_t queue_run_command(struct track *track, const struct command *command) {
+__attribute__((noinline)) ur_result_t queue_run_command(struct track *track,
+                                                        const struct command *command) {
     switch (command->kind) {
     case COMMAND_LAUNCH:
         return function_launch(&command->launch, track);
@@ -103,13 +105,14 @@ ur_result_t queue_run_command(struct track *track, const struct command *command
                 binding.driver_name, (int)command->kind);
 }
 
-static ur_result_t record(struct track *track, struct driver_event *event) {
+static FOLDED ur_result_t record(struct track *track, struct driver_event *event) {
     return driver_result(track->device, driver.event_record(event, track->stream),
                          "recording an event");
 }
 
-static ur_result_t fill_track(struct backend_queue *queue, struct track *track,
-                              const struct submission *submission, struct backend_event *event) {
+static FOLDED ur_result_t fill_track(struct backend_queue *queue, struct track *track,
+                                     const struct submission *submission,
+                                     struct backend_event *event) {
     bool has_siblings = queue->track_limit > 1;
     if (has_siblings || submission->wait_count != 0) {
         TRY(order_wait(queue, track, submission));
@@ -133,8 +136,8 @@ static ur_result_t fill_track(struct backend_queue *queue, struct track *track,
                                                   : UR_RESULT_SUCCESS;
 }
 
-ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
-                           struct backend_event **wanted) {
+FOLDED ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
+                                  struct backend_event **wanted) {
     for (uint32_t i = 0; i < submission->wait_count; i++) {
         if (submission->waits[i]->batch != queue->batch) {
             TRY(event_start(submission->waits[i]));
