@@ -30,7 +30,9 @@ static cl_int set_pointer(struct backend_function *function, cl_uint index, cons
     struct parameter *parameter = &function->parameters[index];
     cl_int status = function->context->platform->call.set_pointer(function->kernel, index, pointer);
     parameter->had_pointer |= status == CL_SUCCESS;
-    return status != CL_SUCCESS && parameter->is_pointer ? set_null(function, index) : status;
+    bool is_refused =
+        status != CL_SUCCESS && status != CL_OUT_OF_HOST_MEMORY && status != CL_OUT_OF_RESOURCES;
+    return is_refused && parameter->is_pointer ? set_null(function, index) : status;
 }
 
 static cl_int tell_driver(struct backend_function *function, cl_uint index,

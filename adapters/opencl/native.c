@@ -160,6 +160,12 @@ ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t nat
 
 static ur_result_t import_queue(struct backend_queue *queue, cl_command_queue handle) {
     TRY(CHECK_CONTEXT(clGetCommandQueueInfo, handle, CL_QUEUE_CONTEXT, queue->context));
+    // A GPU's own queues always keep times, but the client's may not.
+    cl_command_queue_properties properties = 0;
+    TRY(READ(clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES, properties));
+    if (!(properties & CL_QUEUE_PROFILING_ENABLE)) {
+        queue->flags &= ~UR_QUEUE_FLAG_PROFILING_ENABLE;
+    }
     clRetainCommandQueue(handle);
     clReleaseCommandQueue(queue->handle);
     queue->handle = handle;

@@ -86,6 +86,15 @@ static size_t alignment_bits(const struct side *side) {
     return (uintptr_t)side->pointer | side->row_pitch | side->slice_pitch;
 }
 
+// OpenCL promises groups of one item and no more.
+static bool fits(const struct backend_device *device, cl_kernel kernel, const size_t group[3]) {
+    size_t most = 0;
+    clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof(most), &most,
+                             NULL);
+    return group[0] * group[1] <= most && group[0] <= device->facts.max_group_sizes[0] &&
+           group[1] <= device->facts.max_group_sizes[1];
+}
+
 static ur_result_t launch_move(struct chain *chain, const struct side *to, const struct side *from,
                                const struct copy *shape) {
     TRY(load_kernels(chain->queue));
@@ -105,8 +114,9 @@ static ur_result_t launch_move(struct chain *chain, const struct side *to, const
     TRY(set_number(kernel, 8, shape->depth));
 
     // Always one size, because PoCL compiles a kernel afresh for each.
-    bool is_roomy = chain->queue->device->facts.max_group_size >= 64;
-    const size_t group[3] = {is_roomy ? 16 : 1, is_roomy ? 4 : 1, 1};
+    static const size_t tile[3] = {16, 4, 1};
+    static const size_t single[3] = {1, 1, 1};
+    const size_t *group = fits(chain->queue->device, kernel, tile) ? tile : single;
     const size_t global[3] = {
         align_up(shape->width / unit, group[0]),
         align_up(size_min(shape->height, MOST_ITEMS_DOWN), group[1]),

@@ -45,6 +45,26 @@ static cl_svm_mem_flags flags_for(const struct backend_context *context,
     return flags;
 }
 
+// clSVMAlloc takes no more than every device of the context does.
+static size_t largest_allocation(const struct backend_context *context) {
+    size_t largest = SIZE_MAX;
+    for (uint32_t i = 0; i < context->member_count; i++) {
+        largest = size_min(largest, context->members[i].device->facts.max_allocation_size);
+    }
+    return largest;
+}
+
+static ur_result_t fail_for_size(const struct backend_context *context,
+                                 const struct memory_block *block) {
+    size_t largest = largest_allocation(context);
+    return block->size > largest
+               ? fail(UR_RESULT_ERROR_INVALID_USM_SIZE,
+                      "%zu bytes are needed; SVM has the limit of the context's smallest device, "
+                      "%zu",
+                      block->size, largest)
+               : fail(opencl_shortage(block), "clSVMAlloc has no room for %zu bytes", block->size);
+}
+
 static void destroy_slab(struct backend_context *context, struct slab *slab) {
     for (cl_uint i = 0; i < slab->fence_count; i++) {
         clReleaseEvent(slab->fences[i]);
@@ -156,12 +176,12 @@ static ur_result_t add_slab(struct backend_context *context, struct memory_block
     }
     slab->owner = owner_of(block);
     // A spare granule keeps a pointer to the end of the last block inside the allocation.
-    slab->size = size_min(room + GRANULE, block->device->facts.max_allocation_size);
+    slab->size = size_min(room + GRANULE, largest_allocation(context));
     slab->size = size_max(slab->size, block->size);
     slab->start = clSVMAlloc(context->handle, flags_for(context, slab->owner), slab->size, 0);
     if (!slab->start) {
         destroy_slab(context, slab);
-        return fail(opencl_shortage(block), "clSVMAlloc has no room for %zu bytes", block->size);
+        return fail_for_size(context, block);
     }
     block->pointer = slab->start;
     pthread_mutex_lock(&context->slab_lock);
@@ -183,7 +203,7 @@ ur_result_t opencl_slab_allocate(struct backend_context *context, struct memory_
 
     size_t needed = align_up(block->size, GRANULE);
     size_t room = size_min(size_max(total, SMALLEST_SLAB), LARGEST_SLAB);
-    room = size_min(room, block->device->facts.max_allocation_size / 2) & ~(GRANULE - 1);
+    room = size_min(room, largest_allocation(context) / 2) & ~(GRANULE - 1);
     // A large block gets a slab to itself, so that no small one keeps it from going back.
     if (needed <= room / 2 && add_slab(context, block, room) == UR_RESULT_SUCCESS) {
         return UR_RESULT_SUCCESS;

@@ -10,6 +10,7 @@ opencl_env = {
 opencl_adapter_test = executable(
   'adapter_test',
   'fixture.c',
+  'limits_test.c',
   'memory_test.c',
   'program_test.c',
   'queue_test.c',

@@ -62,6 +62,25 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t size, v
     if (watch.in_order_only && query == CL_DEVICE_QUEUE_ON_HOST_PROPERTIES && value) {
         *(cl_command_queue_properties *)value = CL_QUEUE_PROFILING_ENABLE;
     }
+    if (watch.is_small_gpu && value) {
+        if (query == CL_DEVICE_TYPE) {
+            *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+        } else if (query == CL_DEVICE_MAX_MEM_ALLOC_SIZE) {
+            *(cl_ulong *)value = SMALL_GPU_BYTES;
+        } else if (query == CL_DEVICE_MAX_WORK_ITEM_SIZES) {
+            ((size_t *)value)[1] = ((size_t *)value)[2] = 1;
+        }
+    }
+    return status;
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info query, size_t size, void *value,
+                                size_t *size_out) {
+    cl_int status = REAL(clGetKernelWorkGroupInfo)(kernel, device, query, size, value, size_out);
+    if (watch.kernel_group_limit && query == CL_KERNEL_WORK_GROUP_SIZE && value) {
+        *(size_t *)value = watch.kernel_group_limit;
+    }
     return status;
 }
 
@@ -85,7 +104,8 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
 }
 
 void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
-    if (watch.svm_limit && watch.svm_bytes + size > watch.svm_limit) {
+    if ((watch.svm_limit && watch.svm_bytes + size > watch.svm_limit) ||
+        (watch.is_small_gpu && size > SMALL_GPU_BYTES)) {
         return NULL;
     }
     void *pointer = REAL(clSVMAlloc)(context, flags, size, alignment);
@@ -120,6 +140,9 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
 
 cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer) {
     watch.arguments_set++;
+    if (watch.next_pointer_error) {
+        return atomic_exchange(&watch.next_pointer_error, CL_SUCCESS);
+    }
     pthread_mutex_lock(&lock);
     bool is_foreign = pointer && !find(pointer);
     if (is_foreign && watch.foreign_pointers == REFUSE_AT_LAUNCH) {
@@ -150,10 +173,27 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t si
     return REAL(clSetKernelExecInfo)(kernel, name, size, value);
 }
 
+static cl_int check_group(cl_uint dimensions, const size_t *local) {
+    size_t items = 1;
+    for (cl_uint i = 0; local && i < dimensions; i++) {
+        if (watch.is_small_gpu && i > 0 && local[i] > 1) {
+            return CL_INVALID_WORK_ITEM_SIZE;
+        }
+        items *= local[i];
+    }
+    return watch.kernel_group_limit && items > watch.kernel_group_limit ? CL_INVALID_WORK_GROUP_SIZE
+                                                                        : CL_SUCCESS;
+}
+
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t *offset, const size_t *global, const size_t *local,
                               cl_uint wait_count, const cl_event *waits, cl_event *event) {
     watch.launches++;
+    cl_int status = watch.next_launch_error ? atomic_exchange(&watch.next_launch_error, CL_SUCCESS)
+                                            : check_group(dimensions, local);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
     pthread_mutex_lock(&lock);
     bool is_refused = kernel == foreign_kernel;
     for (size_t i = 0; kernel == listed_kernel && i < watch.list_length; i++) {

@@ -13,10 +13,18 @@ enum refusal {
     REFUSE_AT_LAUNCH,
 };
 
+#define SMALL_GPU_BYTES ((size_t)32 << 20)
+
 struct watch {
     bool in_order_only;
     enum refusal foreign_pointers;
     size_t svm_limit; // 0 for none.
+    // Devices are GPUs whose groups have one dimension, and allocations SMALL_GPU_BYTES at most.
+    bool is_small_gpu;
+    size_t kernel_group_limit; // 0 for the driver's.
+    // Given once, in place of the call.
+    atomic_int next_pointer_error;
+    atomic_int next_launch_error;
 
     atomic_uint contexts;
     atomic_uint arguments_set;

@@ -1,0 +1,153 @@
+// Limits and errors that the specification allows a driver, and that those at hand do not have.
+// A sub-device is described when it is made, so each test makes one that the watch misreports.
+#include "test/opencl/fixture.h"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+
+static struct fixture whole;
+static ur_device_handle_t parts[2];
+static uint32_t part_count;
+
+static void add_part(void) {
+    const ur_device_partition_property_t one = {UR_DEVICE_PARTITION_BY_COUNTS, {.count = 1}};
+    const ur_device_partition_properties_t properties = {
+        .stype = UR_STRUCTURE_TYPE_DEVICE_PARTITION_PROPERTIES,
+        .pProperties = &one,
+        .PropCount = 1};
+    assert_success(urDevicePartition(whole.device, &properties, 1, &parts[part_count], NULL));
+    part_count++;
+}
+
+// The fixture becomes a context of the parts so far and a small GPU, with a queue on the first.
+static void add_small_gpu(void) {
+    watch.is_small_gpu = true;
+    add_part();
+    assert_success(urContextCreate(part_count, parts, NULL, &fixture.context));
+    fixture.device = parts[0];
+    fixture.queue = make_queue(0);
+}
+
+static int set_up(void **state) {
+    (void)state;
+    whole = fixture;
+    return 0;
+}
+
+static int tear_down(void **state) {
+    (void)state;
+    watch.is_small_gpu = false;
+    watch.kernel_group_limit = 0;
+    if (fixture.context != whole.context) {
+        assert_success(urQueueRelease(fixture.queue));
+        assert_success(urContextRelease(fixture.context));
+    }
+    while (part_count > 0) {
+        assert_success(urDeviceRelease(parts[--part_count]));
+    }
+    fixture = whole;
+    return 0;
+}
+
+static void fill_rows(void) {
+    char *rows = allocate(1024);
+    const uint32_t pattern = 7;
+    assert_success(urEnqueueUSMFill2D(fixture.queue, rows, 16, 4, &pattern, 4, 64, 0, NULL, NULL));
+    assert_int_equal(read_word(rows + 1008), pattern);
+    assert_int_equal(read_word(rows + 1012), 0);
+    assert_success(urUSMFree(fixture.context, rows));
+}
+
+static void the_copy_kernel_fits_a_device_with_flat_groups(void **state) {
+    (void)state;
+    add_small_gpu();
+    fill_rows();
+}
+
+static void the_copy_kernel_fits_its_own_limit(void **state) {
+    (void)state;
+    watch.kernel_group_limit = 32;
+    fill_rows();
+}
+
+static void svm_is_limited_by_the_smallest_device_of_the_context(void **state) {
+    (void)state;
+    if (!fixture.uses_svm) {
+        skip();
+    }
+    add_part();
+    add_small_gpu();
+    void *block = NULL;
+    assert_success(
+        urUSMDeviceAlloc(fixture.context, parts[0], NULL, NULL, SMALL_GPU_BYTES, &block));
+    assert_success(urUSMFree(fixture.context, block));
+    assert_int_equal(
+        urUSMDeviceAlloc(fixture.context, parts[0], NULL, NULL, SMALL_GPU_BYTES + 1, &block),
+        UR_RESULT_ERROR_INVALID_USM_SIZE);
+    assert_non_null(strstr(last_error(), "33554432"));
+}
+
+static void a_queue_that_comes_in_without_profiling_records_a_time(void **state) {
+    (void)state;
+    add_small_gpu();
+    ur_native_handle_t context = 0;
+    ur_native_handle_t device = 0;
+    assert_success(urContextGetNativeHandle(fixture.context, &context));
+    assert_success(urDeviceGetNativeHandle(fixture.device, &device));
+    const cl_queue_properties plain[] = {CL_QUEUE_PROPERTIES, 0, 0};
+    cl_command_queue native =
+        clCreateCommandQueueWithProperties((cl_context)context, (cl_device_id)device, plain, NULL);
+    ur_queue_handle_t queue = NULL;
+    assert_success(urQueueCreateWithNativeHandle((ur_native_handle_t)native, fixture.context,
+                                                 fixture.device, NULL, &queue));
+    clReleaseCommandQueue(native);
+
+    ur_event_handle_t stamp = NULL;
+    uint64_t time = 0;
+    assert_success(urEnqueueTimestampRecordingExp(queue, true, 0, NULL, &stamp));
+    assert_success(
+        urEventGetProfilingInfo(stamp, UR_PROFILING_INFO_COMMAND_END, sizeof(time), &time, NULL));
+    assert_int_not_equal(time, 0);
+    assert_success(urEventRelease(stamp));
+    assert_success(urQueueRelease(queue));
+}
+
+static void a_pointer_is_not_made_null_for_lack_of_memory(void **state) {
+    (void)state;
+    if (!fixture.uses_svm) {
+        skip();
+    }
+    uint32_t *word = allocate(4);
+    ur_kernel_handle_t adder = make_adder(word, 1);
+    watch.next_pointer_error = CL_OUT_OF_HOST_MEMORY;
+    assert_int_equal(launch_one(fixture.queue, adder, NULL), UR_RESULT_ERROR_OUT_OF_HOST_MEMORY);
+    assert_success(launch_one(fixture.queue, adder, NULL));
+    assert_int_equal(read_word(word), 1);
+    assert_success(urKernelRelease(adder));
+    assert_success(urUSMFree(fixture.context, word));
+}
+
+// With two devices, an image can have a format that only the other one has.
+static void a_launch_names_a_format_that_the_device_lacks(void **state) {
+    (void)state;
+    ur_kernel_handle_t adder = make_adder(NULL, 1);
+    watch.next_launch_error = CL_IMAGE_FORMAT_NOT_SUPPORTED;
+    assert_int_equal(launch_one(fixture.queue, adder, NULL),
+                     UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT);
+    assert_non_null(strstr(last_error(), "CL_IMAGE_FORMAT_NOT_SUPPORTED"));
+    assert_success(urKernelRelease(adder));
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int run_limit_tests(void) {
+    const struct CMUnitTest limits[] = {
+        TEST(the_copy_kernel_fits_a_device_with_flat_groups),
+        TEST(the_copy_kernel_fits_its_own_limit),
+        TEST(svm_is_limited_by_the_smallest_device_of_the_context),
+        TEST(a_queue_that_comes_in_without_profiling_records_a_time),
+        TEST(a_launch_names_a_format_that_the_device_lacks),
+        TEST(a_pointer_is_not_made_null_for_lack_of_memory),
+    };
+    return cmocka_run_group_tests(limits, NULL, NULL);
+}
