@@ -9,6 +9,7 @@
 #include "tools/selection.h"
 #include "ur_names.h"
 #include "util/process.h"
+#include "util/settings.h"
 #include "util/span.h"
 #include "util/trace_request.h"
 
@@ -154,7 +155,11 @@ static int run_program(int count, char **arguments) {
         command_complain(&run_command, "no program was given");
         return command_suggest_help(&run_command);
     }
-    selector = by_rank && !selector ? "gpu" : selector;
+    if (by_rank && !selector) {
+        // Copied, because the variable is about to be set.
+        const char *inherited = setting_text(SETTING_ONEAPI_DEVICE_SELECTOR);
+        selector = *inherited ? strdupa(inherited) : "gpu";
+    }
     return prepare_environment(selector, by_rank) ? execute(arguments + optind)
                                                   : EXIT_CANNOT_PREPARE;
 }
@@ -172,8 +177,9 @@ const struct command run_command = {
         "  --device SELECTOR   Show the program only these devices: one that 'yoke info'\n"
         "                      lists (cuda:0), a backend (opencl), a type (gpu), or any value\n"
         "                      of ONEAPI_DEVICE_SELECTOR.\n"
-        "  --by-rank           Of those devices, or else of the GPUs, show each MPI or Slurm\n"
-        "                      rank only the one of its local rank.\n"
+        "  --by-rank           Show each MPI or Slurm rank only the device of its local rank,\n"
+        "                      among those of --device, else of ONEAPI_DEVICE_SELECTOR, else\n"
+        "                      the GPUs.\n"
         "  --validate          Check every call, and report mistakes and leaks on stderr.\n"
         "  --batch             On CUDA, replay launches that repeat as graphs.\n"
         "  --trace[=MODE[:FILE]]\n"

@@ -89,6 +89,7 @@ class Device(CommandTest):
             ([], {}, "cuda:0"),
             ([], {"SLURM_LOCALID": "2"}, "cuda:2"),
             (["--device", "cuda:1,3"], {"OMPI_COMM_WORLD_LOCAL_RANK": "3"}, "cuda:3"),
+            ([], {"ONEAPI_DEVICE_SELECTOR": "cuda:2,3", "SLURM_LOCALID": "1"}, "cuda:3"),
         ]:
             result = run(YOKE, "run", *options, *show, **node, **rank)
             self.assertEqual(result.stdout, device + "\n", result.stderr)
