@@ -32,6 +32,5 @@ void log_write(ur_logger_level_t level, const char *file, int line, const char *
 #define log_debug(...) log_write(UR_LOGGER_LEVEL_DEBUG, __FILE__, __LINE__, __VA_ARGS__)
 #define log_info(...) log_write(UR_LOGGER_LEVEL_INFO, __FILE__, __LINE__, __VA_ARGS__)
 #define log_warning(...) log_write(UR_LOGGER_LEVEL_WARN, __FILE__, __LINE__, __VA_ARGS__)
-#define log_error(...) log_write(UR_LOGGER_LEVEL_ERROR, __FILE__, __LINE__, __VA_ARGS__)
 
 #endif

@@ -10,6 +10,7 @@ util_library = static_library(
   'reply.c',
   'settings.c',
   'span.c',
+  'spirv_tools.c',
   'text.c',
   'thread.c',
   'trace_request.c',

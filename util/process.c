@@ -50,6 +50,13 @@ int process_find(const char *name, struct text *path) {
     return ENOENT;
 }
 
+void process_add_identity(struct text *identity, const char *path) {
+    struct stat file = {0};
+    stat(path, &file);
+    text_format(identity, "%s %lld %lld\n", path, (long long)file.st_size,
+                (long long)file.st_mtime);
+}
+
 // Numbered above the channels, so that moving one into place cannot overwrite another.
 static int open_channel(void) {
     int first = memfd_create("yoke-process", MFD_CLOEXEC);

@@ -1,5 +1,6 @@
-// All that core asks of a driver. An adapter is core linked with one definition of each function
-// that these headers declare, so a missing one is a link error.
+// What core asks of a driver. An adapter is core linked with one definition of each function that
+// the headers in backend/ declare, so a missing one is a link error. Those that are not included
+// here are optional features, which a backend may take from absent/.
 //
 // Core has checked handles, sizes, bounds and limits before it calls. A function that fails has
 // recorded why with fail() and has changed nothing. Functions are called from any thread, and at

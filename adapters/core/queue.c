@@ -43,7 +43,7 @@ void queue_destroy(ur_queue_handle_t queue) {
     context_drop(context);
 }
 
-void queue_drop(ur_queue_handle_t queue) {
+static void queue_drop(ur_queue_handle_t queue) {
     if (object_drop(&queue->object) && pool_close_private(&queue->events)) {
         queue_destroy(queue);
     }

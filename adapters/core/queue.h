@@ -18,7 +18,6 @@ struct ur_queue_handle_t_ {
     struct pool events;
 };
 
-void queue_drop(ur_queue_handle_t queue);
 // For whoever ends the last of the queue's holds and events.
 void queue_destroy(ur_queue_handle_t queue);
 

@@ -3,58 +3,23 @@
 #include "adapters/prelude/prelude.h"
 #include "util/numbers.h"
 #include "util/process.h"
+#include "util/spirv_tools.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#define NEWEST_LLVM 30
-#define OLDEST_LLVM 14
-
-struct tools {
-    struct text clang;
-    struct text translator;
-};
-
-static void tools_finish(struct tools *tools) {
-    text_finish(&tools->clang);
-    text_finish(&tools->translator);
-}
-
-static bool find_pair(const char *suffix, struct tools *tools) {
-    char clang[32];
-    char translator[32];
-    snprintf(clang, sizeof clang, "clang%s", suffix);
-    snprintf(translator, sizeof translator, "llvm-spirv%s", suffix);
-    if (process_find(translator, &tools->translator) == 0 &&
-        process_find(clang, &tools->clang) == 0) {
-        return true;
-    }
-    tools_finish(tools);
-    return false;
-}
-
-// The translator reads the bitcode of its own LLVM, so a pair with one number comes first.
-static ur_result_t find_tools(const struct backend_device *device, struct tools *tools) {
+static ur_result_t find_tools(const struct backend_device *device, struct spirv_tools *tools) {
     if (device->module.spirvVersionSupported == 0) {
         return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, "the driver of %s takes no SPIR-V",
                     device->properties.name);
     }
-    for (int version = NEWEST_LLVM; version >= OLDEST_LLVM; version--) {
-        char suffix[8];
-        snprintf(suffix, sizeof suffix, "-%d", version);
-        if (find_pair(suffix, tools)) {
-            return UR_RESULT_SUCCESS;
-        }
-    }
-    return find_pair("", tools)
+    return spirv_tools_init(tools)
                ? UR_RESULT_SUCCESS
                : fail(
                      UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE,
                      "portable source on Level Zero needs clang and llvm-spirv of one LLVM version "
                      "on PATH; install packages clang-N and llvm-spirv-N, where N is %d or later",
-                     OLDEST_LLVM);
+                     SPIRV_TOOLS_OLDEST_LLVM);
 }
 
 // Clang's target has every extension unless it is told otherwise.
@@ -80,20 +45,12 @@ static const char *const clang_options[] = {
     "-fno-color-diagnostics",
 };
 
-// Starting either program to ask its version would cost more than the cache saves.
-static void add_file_identity(struct text *identity, const struct text *path) {
-    struct stat file = {0};
-    stat(text_string(path), &file);
-    text_format(identity, "%s %lld %lld\n", text_string(path), (long long)file.st_size,
-                (long long)file.st_mtime);
-}
-
 ur_result_t backend_compiler_identity(struct backend_device *device, struct text *identity) {
-    struct tools tools = {0};
+    struct spirv_tools tools = {0};
     TRY(find_tools(device, &tools));
-    add_file_identity(identity, &tools.clang);
-    add_file_identity(identity, &tools.translator);
-    tools_finish(&tools);
+    process_add_identity(identity, text_string(&tools.clang));
+    process_add_identity(identity, text_string(&tools.translator));
+    spirv_tools_finish(&tools);
     for (size_t i = 0; i < COUNT_OF(clang_options); i++) {
         text_format(identity, "%s ", clang_options[i]);
     }
@@ -150,7 +107,7 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
                             const char *source, const char *const *options, struct text *image,
                             struct text *log) {
     (void)context;
-    struct tools tools = {0};
+    struct spirv_tools tools = {0};
     TRY(find_tools(device, &tools));
     struct text bitcode = {0};
     ur_result_t result =
@@ -162,6 +119,6 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
         result = run(arguments, &bitcode, image, log);
     }
     text_finish(&bitcode);
-    tools_finish(&tools);
+    spirv_tools_finish(&tools);
     return result;
 }

@@ -60,7 +60,7 @@ static const struct print_enumerator *find_enumerator(uint16_t type, uint64_t va
     return NULL;
 }
 
-void print_address(struct text *text, const void *address) {
+static void print_address(struct text *text, const void *address) {
     if (address) {
         text_format(text, "%p", address);
     } else {

@@ -27,7 +27,6 @@ struct print_options {
 void print_arguments(struct text *text, ur_function_t function, const void *params,
                      const struct print_options *options);
 void print_result(struct text *text, ur_result_t result);
-void print_address(struct text *text, const void *address);
 
 // The body of the urPrint functions of enums and structs.
 ur_result_t print_to_buffer(uint16_t type, const void *value, char *buffer, size_t size,

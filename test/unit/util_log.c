@@ -12,7 +12,7 @@ static const char *stderr_for(enum setting setting, const char *value) {
     log_open("TEST", setting);
     log_debug("one");
     log_info("%s", "two");
-    log_error("three");
+    log_write(UR_LOGGER_LEVEL_ERROR, __FILE__, __LINE__, "three");
     return capture_end(real);
 }
 
@@ -62,7 +62,7 @@ UNIT_TEST(a_callback_has_its_own_level_and_may_call_back) {
     log_set_callback(collect, &heard, UR_LOGGER_LEVEL_INFO);
     assert_string_equal(stderr_for(SETTING_UR_LOG_LOADER, ""), "");
     log_set_callback(NULL, NULL, UR_LOGGER_LEVEL_DEBUG);
-    log_error("unheard");
+    log_write(UR_LOGGER_LEVEL_ERROR, __FILE__, __LINE__, "unheard");
     assert_string_equal(text_string(&heard), "1 <TEST>[INFO]: two;");
     text_finish(&heard);
 }

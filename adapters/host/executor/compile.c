@@ -14,7 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const flags[] = {
@@ -42,22 +41,17 @@ static const char *const flags[] = {
     "-pipe",
 };
 
-struct compiler {
-    char path[PATH_MAX];
-    struct stat file;
-};
-
-static ur_result_t find_compiler(struct compiler *compiler) {
+// The search is done here, and not left to exec, because the file is the compiler's identity.
+static ur_result_t find_compiler(char path[PATH_MAX]) {
     const char *name = setting_text(SETTING_YOKE_HOST_CC);
-    // The file is the compiler's identity.
-    struct text path = {0};
-    int cause = process_find(name, &path);
-    snprintf(compiler->path, sizeof(compiler->path), "%s", text_string(&path));
-    text_finish(&path);
+    struct text found = {0};
+    int cause = process_find(name, &found);
+    snprintf(path, PATH_MAX, "%s", text_string(&found));
+    text_finish(&found);
     if (cause == ENOMEM) {
         return fail_out_of_memory();
     }
-    if (cause != 0 || stat(compiler->path, &compiler->file) != 0) {
+    if (cause != 0) {
         return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE,
                     "the C compiler '%s' was not found; install the packages gcc and libc6-dev, or "
                     "name gcc or clang in YOKE_HOST_CC",
@@ -67,10 +61,10 @@ static ur_result_t find_compiler(struct compiler *compiler) {
 }
 
 ur_result_t executor_compiler_identity(struct text *identity) {
-    struct compiler compiler;
-    TRY(find_compiler(&compiler));
-    text_format(identity, "%s %lld %lld\n%s\n", compiler.path, (long long)compiler.file.st_size,
-                (long long)compiler.file.st_mtime, cpu_info_signature());
+    char compiler[PATH_MAX];
+    TRY(find_compiler(compiler));
+    process_add_identity(identity, compiler);
+    text_format(identity, "%s\n", cpu_info_signature());
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         text_format(identity, "%s\n", flags[i]);
     }
@@ -136,8 +130,8 @@ static ur_result_t read_image(const char *path, const struct text *log, struct t
 
 ur_result_t executor_compile(const char *source, const char *const *options, struct text *image,
                              struct text *log) {
-    struct compiler compiler;
-    TRY(find_compiler(&compiler));
+    char compiler[PATH_MAX];
+    TRY(find_compiler(compiler));
 
     // A linker needs a real file to write to.
     const char *parent = secure_getenv("TMPDIR");
@@ -152,7 +146,7 @@ ur_result_t executor_compile(const char *source, const char *const *options, str
     char output[PATH_MAX + sizeof("/kernels.so")];
     snprintf(output, sizeof(output), "%s/kernels.so", folder);
 
-    ur_result_t result = run_compiler(compiler.path, source, options, output, log);
+    ur_result_t result = run_compiler(compiler, source, options, output, log);
     if (result == UR_RESULT_SUCCESS) {
         result = read_image(output, log, image);
     }
