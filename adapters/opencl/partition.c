@@ -114,8 +114,22 @@ ur_result_t backend_sub_device_open(struct backend_device *parent, ur_native_han
     return result;
 }
 
+// PoCL's queues do not hold their sub-device, and its threads still read that after the last event
+// has ended. Nothing tells when they have stopped. The list is for leak checkers to see.
+static void keep_for_good(cl_device_id id) {
+    static struct spin_lock lock;
+    static struct text kept;
+    spin_lock(&lock);
+    text_append(&kept, &id, sizeof(id));
+    spin_unlock(&lock);
+}
+
 void backend_sub_device_close(struct backend_device *device) {
-    clReleaseDevice(device->id);
+    if (device->platform->binary_format == BINARY_POCL) {
+        keep_for_good(device->id);
+    } else {
+        clReleaseDevice(device->id);
+    }
     opencl_device_finish(device);
     free(device);
 }
