@@ -40,7 +40,9 @@ static void execute(char **arguments) {
     }
     free(loader);
     command_complain(&conform_command, "cannot run %s: %s%s", places[0], strerror(cause),
-                     cause == ENOENT ? "; install cmocka and build Yoke again" : "");
+                     cause == ENOENT ? "; install cmocka (Debian: libcmocka-dev), run 'meson setup "
+                                       "--reconfigure build', and install Yoke again"
+                                     : "");
 }
 
 static int run_suite(int count, char **arguments) {
