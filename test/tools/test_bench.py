@@ -4,9 +4,12 @@ import csv
 import json
 import os
 import unittest
+from pathlib import Path
+from xml.etree import ElementTree
 
 from support import YOKE, CommandTest, run
 
+CHART = Path(__file__).parents[2] / "scripts" / "helpers" / "overhead_chart.py"
 QUICK = (YOKE, "bench", "overhead", "--rounds", "1", "--bulk", "1")
 
 
@@ -43,6 +46,22 @@ class Overhead(CommandTest):
             ([*quick, "--csv", "/nowhere/a.csv"], 1, "cannot write /nowhere/a.csv"),
         ]:
             self.expect(run(*QUICK, *arguments), status, part)
+
+
+class Chart(CommandTest):
+    def test_bars_go_to_either_side_of_the_driver(self) -> None:
+        table = self.scratch / "table.csv"
+        rows = ["a <b>,driver,9000,1", "a <b>,peer,18000,2", "a <b>,yoke,0.9,0.000", "c,yoke,1,"]
+        table.write_text("\n".join(["operation,by,microseconds,ratio", *rows]))
+        result = run(CHART, table)
+        self.expect(result, 0)
+        chart = ElementTree.fromstring(result.stdout)
+        self.assertLessEqual({"a <b>", "2", "0.0001"}, set(chart.itertext()))
+        _, peer, yoke = chart.findall("{*}rect")
+        end_of_yoke = float(yoke.attrib["x"]) + float(yoke.attrib["width"])
+        self.assertAlmostEqual(end_of_yoke, float(peer.attrib["x"]), delta=0.2)
+        table.write_text("a,b\n1,2\n")
+        self.expect(run(CHART, table), 2, "no column 'by'")
 
 
 class Scale(CommandTest):
