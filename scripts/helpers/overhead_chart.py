@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the ratios in a CSV file of `yoke bench overhead` as an SVG chart, on standard output."""
+"""Draws the ratios in CSV files of `yoke bench overhead` as an SVG chart, on standard output."""
 
 import argparse
 import csv
@@ -68,14 +68,15 @@ def draw(ratios: dict[str, dict[str, float]]) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("csv")
-    path = parser.parse_args().csv
-    try:
-        ratios = read_ratios(path)
-    except KeyError as column:
-        parser.error(f"{path} has no column {column}")
-    except (OSError, ValueError) as error:
-        parser.error(f"{path}: {error}")
+    parser.add_argument("csv", nargs="+", help="a later file's operations replace an earlier's")
+    ratios: dict[str, dict[str, float]] = {}
+    for path in parser.parse_args().csv:
+        try:
+            ratios |= read_ratios(path)
+        except KeyError as column:
+            parser.error(f"{path} has no column {column}")
+        except (OSError, ValueError) as error:
+            parser.error(f"{path}: {error}")
     print("\n".join(draw(ratios)))
 
 
