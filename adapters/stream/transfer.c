@@ -66,13 +66,25 @@ static int copy_volume(const struct backend_device *device, const struct copy *c
     return status;
 }
 
+static ur_result_t copy_run(struct backend_device *device, const struct copy *run,
+                            struct driver_stream *stream) {
+    bool is_done;
+    TRY(staging_copy(device, run, stream, &is_done));
+    int status = is_done ? DRIVER_SUCCESS
+                         : binding_copy(run->to.pointer, run->from.pointer, run->width, stream);
+    return driver_result(device, status, "copying memory");
+}
+
 ur_result_t transfer_copy(struct backend_device *device, const struct copy *copy,
                           struct driver_stream *stream) {
-    struct copy flat = flatten(*copy);
-    bool is_done;
-    TRY(staging_copy(device, &flat, stream, &is_done));
-    return is_done ? UR_RESULT_SUCCESS
-                   : driver_result(device, copy_volume(device, &flat, stream), "copying memory");
+    struct copy flat;
+    if (copy->height > 1 || copy->depth > 1) {
+        flat = flatten(*copy);
+        copy = &flat;
+    }
+    return copy->height == 1 && copy->depth == 1
+               ? copy_run(device, copy, stream)
+               : driver_result(device, copy_volume(device, copy, stream), "copying memory");
 }
 
 // A fill as the driver's memsets take it.
