@@ -7,14 +7,15 @@
 ur_result_t native_export(enum native_kind kind, ur_context_handle_t context, uint32_t member,
                           void *object, ur_native_handle_t *native) {
     struct backend_device *device = context->members[member].device->facts.device;
-    return backend_native_export(&(struct native_subject){kind, context->backend, device, object},
-                                 native);
+    return backend_native_export(
+        &(struct native_subject){kind, context->backend, device, object, NULL}, native);
 }
 
 static ur_result_t export_device(enum native_kind kind, ur_device_handle_t device,
                                  ur_native_handle_t *native) {
     struct backend_device *backend = device->facts.device;
-    return backend_native_export(&(struct native_subject){kind, NULL, backend, backend}, native);
+    return backend_native_export(&(struct native_subject){kind, NULL, backend, backend, NULL},
+                                 native);
 }
 
 // The first device that is `native`, or whose platform is.
@@ -114,7 +115,7 @@ static ur_result_t import_context(ur_native_handle_t native, uint32_t count,
     ur_context_handle_t context;
     TRY(core_context_create(count, devices, NULL, &context));
     struct native_subject subject = {NATIVE_CONTEXT, context->backend, devices[0]->facts.device,
-                                     context->backend};
+                                     context->backend, NULL};
     ur_result_t result = backend_native_import(&subject, native, is_owned);
     if (result == UR_RESULT_SUCCESS) {
         *handle = context;

@@ -28,7 +28,8 @@ static ur_result_t import_build(ur_context_handle_t context, struct build *build
         return fail_out_of_memory();
     }
     struct native_subject subject = {NATIVE_MODULE, context->backend,
-                                     context->members[build->member].device->facts.device, NULL};
+                                     context->members[build->member].device->facts.device, NULL,
+                                     NULL};
     TRY(backend_native_import(&subject, native, false));
     code->module = subject.object;
     build->type = UR_PROGRAM_BINARY_TYPE_EXECUTABLE;
@@ -60,7 +61,7 @@ ur_result_t core_program_create_with_native_handle(ur_native_handle_t native,
         return result;
     }
     if (IS_OWNED(properties)) {
-        backend_native_release(NATIVE_MODULE, native);
+        backend_module_adopt(program->builds[0].code->module);
     }
     *handle = program;
     return UR_RESULT_SUCCESS;
@@ -111,7 +112,7 @@ ur_result_t core_kernel_create_with_native_handle(ur_native_handle_t native,
     text_finish(&facts.symbol);
     TRY(result);
     struct native_subject subject = {NATIVE_FUNCTION, context->backend, NULL,
-                                     kernel->first->backend};
+                                     kernel->first->backend, NULL};
     result = backend_native_import(&subject, native, IS_OWNED(properties));
     if (result == UR_RESULT_SUCCESS) {
         *handle = kernel;

@@ -6,16 +6,25 @@
 ur_result_t core_queue_get_native_handle(ur_queue_handle_t queue,
                                          ur_queue_native_desc_t *description,
                                          ur_native_handle_t *native) {
-    (void)description;
     struct lane *lane = queue->lane;
+    struct native_subject subject = {NATIVE_QUEUE, queue->context->backend,
+                                     queue->device->facts.device, lane->backend,
+                                     description ? description->pNativeData : NULL};
     spin_lock(&lane->lock);
-    ur_result_t result =
-        native_export(NATIVE_QUEUE, queue->context, queue->member, lane->backend, native);
+    ur_result_t result = backend_native_export(&subject, native);
     if (result == UR_RESULT_SUCCESS) {
         lane->is_exposed = true;
     }
     spin_unlock(&lane->lock);
     return result;
+}
+
+static void *find_native_data(const ur_queue_native_properties_t *properties) {
+    const ur_base_desc_t *link = properties ? properties->pNext : NULL;
+    while (link && link->stype != UR_STRUCTURE_TYPE_QUEUE_NATIVE_DESC) {
+        link = link->pNext;
+    }
+    return link ? ((const ur_queue_native_desc_t *)link)->pNativeData : NULL;
 }
 
 ur_result_t core_queue_create_with_native_handle(ur_native_handle_t native,
@@ -38,7 +47,7 @@ ur_result_t core_queue_create_with_native_handle(ur_native_handle_t native,
     ur_queue_handle_t queue;
     TRY(core_queue_create(context, device ? device : context->members[0].device, &wanted, &queue));
     struct native_subject subject = {NATIVE_QUEUE, context->backend, queue->device->facts.device,
-                                     queue->lane->backend};
+                                     queue->lane->backend, find_native_data(properties)};
     result = backend_native_import(&subject, native, IS_OWNED(properties));
     if (result != UR_RESULT_SUCCESS) {
         core_queue_release(queue);
@@ -72,7 +81,7 @@ ur_result_t core_event_create_with_native_handle(ur_native_handle_t native,
     ur_event_handle_t event = event_take(queue, UR_COMMAND_EVENTS_WAIT);
     spin_unlock(&queue->lane->lock);
     struct native_subject subject = {NATIVE_EVENT, context->backend, device->facts.device,
-                                     queue->lane->backend};
+                                     queue->lane->backend, NULL};
     ur_result_t result = event ? backend_native_import(&subject, native, IS_OWNED(properties))
                                : fail_out_of_memory();
     if (result == UR_RESULT_SUCCESS) {

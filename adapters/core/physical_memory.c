@@ -15,7 +15,7 @@ static ur_result_t find_granularity(ur_context_handle_t context, ur_device_handl
         struct backend_device *backend = context->members[i].device->facts.device;
         if ((!device || i == member) && backend_has_virtual_memory(backend)) {
             size_t own = 0;
-            TRY(backend_virtual_granularity(backend, recommended, &own));
+            TRY(backend_virtual_granularity(context->backend, backend, recommended, &own));
             *bytes = size_max(*bytes, own);
         }
     }
@@ -52,7 +52,8 @@ ur_result_t core_physical_mem_create(ur_context_handle_t context, ur_device_hand
                     "%zu bytes are not a positive multiple of the granularity, %zu", size,
                     granularity);
     }
-    struct physical_block block = {.device = device->facts.device, .size = size};
+    struct physical_block block = {
+        .context = context->backend, .device = device->facts.device, .size = size};
     ur_result_t result = backend_physical_create(&block);
     if (memory_make_room(result)) {
         result = backend_physical_create(&block);

@@ -86,11 +86,11 @@ ur_result_t virtual_resolve(ur_context_handle_t context, size_t extent, const ch
 void virtual_finish(ur_context_handle_t context) {
     struct memory *memory = &context->memory;
     for (struct region *region; (region = region_of(range_map_any(&memory->mappings)));) {
-        (void)backend_virtual_unmap(region->device->facts.device, region->range);
+        (void)backend_virtual_unmap(context->backend, region->device->facts.device, region->range);
         remove_region(&memory->mappings, region);
     }
     for (struct region *region; (region = region_of(range_map_any(&memory->reservations)));) {
-        backend_virtual_free(region->device->facts.device, region->range);
+        backend_virtual_free(context->backend, region->device->facts.device, region->range);
         remove_region(&memory->reservations, region);
     }
 }
@@ -122,14 +122,14 @@ ur_result_t core_virtual_mem_reserve(ur_context_handle_t context, const void *wi
     for (uint32_t i = 0; !backend_has_virtual_memory(region.device->facts.device); i++) {
         region.device = context->members[i].device;
     }
-    TRY(backend_virtual_reserve(region.device->facts.device, &region.range));
+    TRY(backend_virtual_reserve(context->backend, region.device->facts.device, &region.range));
     pthread_mutex_lock(&context->lock);
     ur_result_t result = add_region(&context->memory.reservations, region);
     pthread_mutex_unlock(&context->lock);
     if (result == UR_RESULT_SUCCESS) {
         *start = (void *)region.range.start;
     } else {
-        backend_virtual_free(region.device->facts.device, region.range);
+        backend_virtual_free(context->backend, region.device->facts.device, region.range);
     }
     return result;
 }
@@ -145,7 +145,7 @@ static ur_result_t free_reservation(ur_context_handle_t context, struct range ra
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "the reservation at %p still has mappings",
                     (void *)range.start);
     }
-    backend_virtual_free(found->device->facts.device, range);
+    backend_virtual_free(context->backend, found->device->facts.device, range);
     remove_region(&memory->reservations, found);
     return UR_RESULT_SUCCESS;
 }
@@ -185,7 +185,7 @@ static ur_result_t protect(ur_context_handle_t context, struct region *mapping,
             TRY(backend_peer_link(device, owner, &link));
         }
         if (link.has_access) {
-            TRY(backend_virtual_protect(device, mapping->range, access));
+            TRY(backend_virtual_protect(context->backend, device, mapping->range, access));
         }
     }
     mapping->access = access;
@@ -210,7 +210,7 @@ static ur_result_t map(ur_context_handle_t context, struct range range,
         result = add_region(&memory->mappings, mapping);
     }
     if (result != UR_RESULT_SUCCESS) {
-        (void)backend_virtual_unmap(physical->block.device, range);
+        (void)backend_virtual_unmap(context->backend, physical->block.device, range);
     }
     return result;
 }
@@ -249,7 +249,7 @@ static ur_result_t check_whole_mappings(ur_context_handle_t context, struct rang
 static ur_result_t unmap(ur_context_handle_t context, struct region *mapping,
                          enum virtual_access access) {
     (void)access;
-    TRY(backend_virtual_unmap(mapping->device->facts.device, mapping->range));
+    TRY(backend_virtual_unmap(context->backend, mapping->device->facts.device, mapping->range));
     remove_region(&context->memory.mappings, mapping);
     return UR_RESULT_SUCCESS;
 }

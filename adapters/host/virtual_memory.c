@@ -23,23 +23,26 @@ bool backend_has_virtual_memory(const struct backend_device *device) {
     return true;
 }
 
-ur_result_t backend_virtual_granularity(struct backend_device *device, bool recommended,
+ur_result_t backend_virtual_granularity(struct backend_context *context,
+                                        struct backend_device *device, bool recommended,
                                         size_t *bytes) {
-    (void)device, (void)recommended;
+    (void)context, (void)device, (void)recommended;
     *bytes = (size_t)getpagesize();
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t backend_virtual_reserve(struct backend_device *device, struct range *range) {
-    (void)device;
+ur_result_t backend_virtual_reserve(struct backend_context *context, struct backend_device *device,
+                                    struct range *range) {
+    (void)context, (void)device;
     void *start = mmap((void *)range->start, range->size, PROT_NONE, RESERVED, -1, 0);
     TRY(system_result(start != MAP_FAILED, "reserving", range->size));
     range->start = (uintptr_t)start;
     return UR_RESULT_SUCCESS;
 }
 
-void backend_virtual_free(struct backend_device *device, struct range range) {
-    (void)device;
+void backend_virtual_free(struct backend_context *context, struct backend_device *device,
+                          struct range range) {
+    (void)context, (void)device;
     munmap((void *)range.start, range.size);
 }
 
@@ -71,9 +74,9 @@ ur_result_t backend_virtual_map(struct range range, const struct physical_block 
     return system_result(start != MAP_FAILED, "mapping", range.size);
 }
 
-ur_result_t backend_virtual_protect(struct backend_device *device, struct range range,
-                                    enum virtual_access access) {
-    (void)device;
+ur_result_t backend_virtual_protect(struct backend_context *context, struct backend_device *device,
+                                    struct range range, enum virtual_access access) {
+    (void)context, (void)device;
     static const int protections[] = {[VIRTUAL_NO_ACCESS] = PROT_NONE,
                                       [VIRTUAL_READ] = PROT_READ,
                                       [VIRTUAL_READ_WRITE] = PROT_READ | PROT_WRITE};
@@ -81,8 +84,9 @@ ur_result_t backend_virtual_protect(struct backend_device *device, struct range 
                          "protecting", range.size);
 }
 
-ur_result_t backend_virtual_unmap(struct backend_device *device, struct range range) {
-    (void)device;
+ur_result_t backend_virtual_unmap(struct backend_context *context, struct backend_device *device,
+                                  struct range range) {
+    (void)context, (void)device;
     void *start = mmap((void *)range.start, range.size, PROT_NONE, RESERVED | MAP_FIXED, -1, 0);
     return system_result(start != MAP_FAILED, "unmapping", range.size);
 }

@@ -17,11 +17,13 @@ typedef struct _ze_event_handle_t *ze_event_handle_t;
 typedef struct _ze_module_handle_t *ze_module_handle_t;
 typedef struct _ze_module_build_log_handle_t *ze_module_build_log_handle_t;
 typedef struct _ze_kernel_handle_t *ze_kernel_handle_t;
+typedef struct _ze_physical_mem_handle_t *ze_physical_mem_handle_t;
 
 typedef uint8_t ze_bool_t;
 typedef uint32_t ze_result_t;
 typedef uint32_t ze_api_version_t; // The major number is in the upper half.
 typedef uint32_t ze_memory_advice_t;
+typedef uint32_t ze_memory_access_attribute_t;
 
 enum {
     ZE_RESULT_SUCCESS = 0,
@@ -52,6 +54,7 @@ enum {
     ZE_RESULT_ERROR_INVALID_NATIVE_BINARY = 0x7800000f,
     ZE_RESULT_ERROR_INVALID_GLOBAL_NAME = 0x78000010,
     ZE_RESULT_ERROR_INVALID_KERNEL_NAME = 0x78000011,
+    ZE_RESULT_ERROR_INVALID_FUNCTION_NAME = 0x78000012,
     ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION = 0x78000013,
     ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION = 0x78000014,
     ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX = 0x78000015,
@@ -78,10 +81,12 @@ enum {
     ZE_STRUCTURE_TYPE_DEVICE_P2P_PROPERTIES = 0xb,
     ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC = 0x15,
     ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC = 0x16,
+    ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES = 0x17,
     ZE_STRUCTURE_TYPE_MODULE_DESC = 0x1b,
     ZE_STRUCTURE_TYPE_MODULE_PROPERTIES = 0x1c,
     ZE_STRUCTURE_TYPE_KERNEL_DESC = 0x1d,
     ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES = 0x1e,
+    ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC = 0x20,
     ZE_STRUCTURE_TYPE_EU_COUNT_EXT = 0x10005,
     ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES = 0x10008,
     ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC = 0x20002,
@@ -124,6 +129,13 @@ enum {
     ZE_MEMORY_ADVICE_CLEAR_NON_ATOMIC_MOSTLY = 5,
     ZE_MEMORY_ADVICE_BIAS_CACHED = 6,
     ZE_MEMORY_ADVICE_BIAS_UNCACHED = 7,
+    ZE_MEMORY_TYPE_UNKNOWN = 0,
+    ZE_MEMORY_TYPE_HOST = 1,
+    ZE_MEMORY_TYPE_DEVICE = 2,
+    ZE_MEMORY_TYPE_SHARED = 3,
+    ZE_MEMORY_ACCESS_ATTRIBUTE_NONE = 0,
+    ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE = 1,
+    ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY = 2,
     ZE_EVENT_POOL_FLAG_HOST_VISIBLE = 1 << 0,
     ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP = 1 << 2,
     ZE_EVENT_SCOPE_FLAG_DEVICE = 1 << 1,
@@ -339,6 +351,21 @@ typedef struct {
     const void *pNext;
     uint32_t flags;
 } ze_host_mem_alloc_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t type;
+    uint64_t id;
+    uint64_t pageSize;
+} ze_memory_allocation_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+    size_t size;
+} ze_physical_mem_desc_t;
 
 typedef struct {
     uint32_t numConstants;

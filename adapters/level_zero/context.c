@@ -7,14 +7,17 @@
 
 ur_result_t backend_context_create(struct backend_device *const *devices, uint32_t count,
                                    struct backend_context **context) {
-    struct backend_context *made = calloc(1, sizeof *made + count * sizeof made->devices[0]);
+    struct backend_context *made =
+        calloc(1, sizeof *made + count * (sizeof made->devices[0] + sizeof *devices));
     if (made == NULL) {
         return fail_out_of_memory();
     }
     made->driver = devices[0]->driver;
     pthread_mutex_init(&made->lock, NULL);
     made->device_count = count;
+    made->members = (struct backend_device **)&made->devices[count];
     for (uint32_t i = 0; i < count; i++) {
+        made->members[i] = devices[i];
         made->devices[i] = devices[i]->handle;
     }
     *context = made;
@@ -36,7 +39,7 @@ ur_result_t context_open(struct backend_context *context) {
 
 void backend_context_destroy(struct backend_context *context) {
     event_stores_destroy(context);
-    if (context->handle != NULL) {
+    if (context->handle != NULL && !context->is_borrowed) {
         ze.ContextDestroy(context->handle);
     }
     pthread_mutex_destroy(&context->lock);

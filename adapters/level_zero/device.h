@@ -29,6 +29,7 @@ bool driver_has_extension(const struct driver *driver, const char *name);
 struct backend_device {
     const struct driver *driver;
     ze_device_handle_t handle;
+    bool has_parent;
     ze_device_properties_t properties;
     ze_device_compute_properties_t compute;
     ze_device_module_properties_t module;

@@ -31,7 +31,8 @@ struct backend_event {
     atomic_bool ended; // Known to have been signalled.
     bool timed;
     bool needs_reset;
-    struct event_store *store;
+    bool is_borrowed;
+    struct event_store *store; // Null for an event that came from the client.
     struct backend_event *next_spare;
 
     // The rest describes the append that signals it, and is set by the queue.
@@ -58,6 +59,9 @@ void event_stores_destroy(struct backend_context *context);
 bool event_store_has_spare(struct event_store *store, bool timed);
 // Gives an unsignalled event with one holder, making a new one if there is no spare.
 ur_result_t event_store_take(struct event_store *store, bool timed, struct backend_event **event);
+
+// Wraps a client's event, with one holder.
+ur_result_t event_import(ze_event_handle_t handle, bool is_owned, struct backend_event **event);
 
 static inline struct backend_event *event_hold(struct backend_event *event) {
     atomic_fetch_add_explicit(&event->holders, 1, memory_order_relaxed);

@@ -140,8 +140,26 @@ ur_result_t event_store_take(struct event_store *store, bool timed, struct backe
     return UR_RESULT_SUCCESS;
 }
 
+ur_result_t event_import(ze_event_handle_t handle, bool is_owned, struct backend_event **event) {
+    struct backend_event *made = calloc(1, sizeof *made);
+    if (made == NULL) {
+        return fail_out_of_memory();
+    }
+    made->handle = handle;
+    made->is_borrowed = !is_owned;
+    *event = event_hold(made);
+    return UR_RESULT_SUCCESS;
+}
+
 void backend_event_release(struct backend_event *event) {
     if (atomic_fetch_sub_explicit(&event->holders, 1, memory_order_acq_rel) != 1) {
+        return;
+    }
+    if (event->store == NULL) {
+        if (!event->is_borrowed) {
+            ze.EventDestroy(event->handle);
+        }
+        free(event);
         return;
     }
     if (event->first != NULL) {

@@ -31,6 +31,8 @@ struct backend_function {
     struct instance *_Atomic launchers;
     // These never get arguments, so no earlier launch's local memory colours the driver's count.
     struct instance *_Atomic probes;
+    _Atomic(ze_kernel_handle_t) exported; // Or null.
+    bool exported_is_borrowed;
     char symbol[];
 };
 
@@ -167,7 +169,28 @@ static void destroy_instances(const struct backend_function *function, struct in
 void backend_function_destroy(struct backend_function *function) {
     destroy_instances(function, function->launchers);
     destroy_instances(function, function->probes);
+    if (function->exported != NULL && !function->exported_is_borrowed) {
+        ze.KernelDestroy(function->exported);
+    }
     free(function);
+}
+
+ur_result_t kernel_export(struct backend_function *function, ze_kernel_handle_t *handle) {
+    ze_kernel_handle_t earlier = function->exported;
+    if (earlier == NULL) {
+        ze_kernel_handle_t made = NULL;
+        TRY(create_handle(function, &made));
+        if (!atomic_compare_exchange_strong(&function->exported, &earlier, made)) {
+            ze.KernelDestroy(made);
+        }
+    }
+    *handle = function->exported;
+    return UR_RESULT_SUCCESS;
+}
+
+void kernel_import(struct backend_function *function, ze_kernel_handle_t handle, bool is_owned) {
+    function->exported = handle;
+    function->exported_is_borrowed = !is_owned;
 }
 
 static ur_result_t set_group_size(struct instance *instance, const size_t size[3]) {

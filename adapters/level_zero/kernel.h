@@ -8,6 +8,7 @@ struct backend_module {
     struct backend_context *context;
     struct backend_device *device;
     ze_module_handle_t handle;
+    bool is_borrowed;
 };
 
 // The last three parameters of an append.
@@ -20,5 +21,10 @@ struct ordering {
 // Any number of threads may launch one function, each on a list of its own. None waits for another.
 ur_result_t kernel_append(ze_command_list_handle_t list, const struct launch *launch,
                           const struct ordering *ordering);
+
+// The handle that clients get. Launches never use it, so a client may change its state.
+ur_result_t kernel_export(struct backend_function *function, ze_kernel_handle_t *handle);
+// Makes it the client's own, before any export.
+void kernel_import(struct backend_function *function, ze_kernel_handle_t handle, bool is_owned);
 
 #endif

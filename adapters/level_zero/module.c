@@ -173,7 +173,9 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
 void backend_module_destroy(struct backend_module *module) {
     // Its variables go with it, and a kernel of another module may have had one as an argument.
     atomic_fetch_add(&module->context->frees, 1);
-    ze.ModuleDestroy(module->handle);
+    if (!module->is_borrowed) {
+        ze.ModuleDestroy(module->handle);
+    }
     free(module);
 }
 

@@ -170,12 +170,22 @@ ur_result_t queue_append_marker(struct backend_queue *queue, bool needs_event) {
     return UR_RESULT_SUCCESS;
 }
 
+// Only a barrier with no wait list covers what the client appended.
+static ur_result_t append_full_barrier(struct backend_queue *queue) {
+    queue->follows_latest = false;
+    return queue_append_marker(queue, true);
+}
+
+static bool keeps_order_by_events(const struct backend_queue *queue) {
+    return queue->in_order && !queue->driver_keeps_order;
+}
+
 // Leaves the queue as the next submission expects it, also after a failure.
 static void end_submission(struct backend_queue *queue) {
     wait_list_clear(&queue->waits);
     event_replace(&queue->first_timed, NULL);
     queue->timing = false;
-    queue->follows_latest = queue->in_order && !queue->driver_keeps_order;
+    queue->follows_latest = keeps_order_by_events(queue);
 }
 
 static ur_result_t append_submission(struct backend_queue *queue,
@@ -183,7 +193,9 @@ static ur_result_t append_submission(struct backend_queue *queue,
                                      bool timed) {
     size_t count = submission->command_count;
     bool ends_in_marker = count == 0 || submission->before_all;
-    if (submission->after_all && (count > 0 || submission->wait_count > 0)) {
+    if (queue->is_exposed && keeps_order_by_events(queue)) {
+        TRY(append_full_barrier(queue));
+    } else if (submission->after_all && (count > 0 || submission->wait_count > 0)) {
         TRY(queue_append_marker(queue, false));
     }
     queue->timing = timed;
@@ -220,8 +232,8 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
 ur_result_t backend_queue_finish(struct backend_queue *queue) {
     ur_result_t result = UR_RESULT_SUCCESS;
     pthread_mutex_lock(&queue->lock);
-    if (queue->ever_used && !queue->latest_covers_all) {
-        result = queue_append_marker(queue, true);
+    if (queue->is_exposed || (queue->ever_used && !queue->latest_covers_all)) {
+        result = append_full_barrier(queue);
         end_submission(queue);
     }
     struct backend_event *last = NULL;
@@ -235,13 +247,34 @@ ur_result_t backend_queue_finish(struct backend_queue *queue) {
     pthread_mutex_lock(&queue->lock);
     retire_ended(queue, 0);
     if (result == UR_RESULT_SUCCESS && queue->device->driver->has_api_1_7 &&
-        queue->latest == last) {
+        queue->latest == last && !queue->is_exposed) {
         // The list is idle. This lets the driver drop what it kept for appends without an event.
         result = ZE(CommandListHostSynchronize, queue->list, UINT64_MAX);
     }
     pthread_mutex_unlock(&queue->lock);
     backend_event_release(last);
     return result;
+}
+
+ur_result_t queue_export(struct backend_queue *queue, ze_command_list_handle_t *list) {
+    pthread_mutex_lock(&queue->lock);
+    ur_result_t result = queue->ever_used && keeps_order_by_events(queue)
+                             ? append_full_barrier(queue)
+                             : UR_RESULT_SUCCESS;
+    end_submission(queue);
+    queue->is_exposed = true;
+    pthread_mutex_unlock(&queue->lock);
+    *list = queue->list;
+    return result;
+}
+
+// The list may not be one that the driver keeps in order.
+void queue_import(struct backend_queue *queue, ze_command_list_handle_t list, bool is_owned) {
+    ze.CommandListDestroy(queue->list);
+    queue->list = list;
+    queue->is_borrowed = !is_owned;
+    queue->is_exposed = true;
+    queue->driver_keeps_order = false;
 }
 
 void queue_drain(struct backend_queue *queue) {
@@ -268,7 +301,7 @@ void backend_queue_destroy(struct backend_queue *queue) {
         }
     }
     free(queue->aides);
-    if (queue->list != NULL) {
+    if (queue->list != NULL && !queue->is_borrowed) {
         ze.CommandListDestroy(queue->list);
     }
     event_replace(&queue->latest, NULL);

@@ -12,6 +12,7 @@ struct backend_queue {
     bool in_order;
     bool driver_keeps_order; // Otherwise events chain what must run in order.
     bool profiling;
+    bool is_borrowed; // The list is the client's.
 
     // Guards the list and all below. Core submits one call at a time, but may finish meanwhile.
     pthread_mutex_t lock;
@@ -21,6 +22,7 @@ struct backend_queue {
     struct wait_list waits; // What the next append waits for.
     bool follows_latest;    // And whether it waits for the last one too.
     bool ever_used;
+    bool is_exposed; // The client has the list, and may append to it.
 
     // Each of these is held, or null.
     struct backend_event *latest;      // Of the last append.
@@ -54,6 +56,11 @@ ur_result_t queue_append_marker(struct backend_queue *queue, bool needs_event);
 // With `needs_event`, the queue's `latest` is then the command's completion.
 ur_result_t queue_append_command(struct backend_queue *queue, const struct command *command,
                                  bool needs_event);
+
+// Gives the list to the client, whose appends then keep the queue's order.
+ur_result_t queue_export(struct backend_queue *queue, ze_command_list_handle_t *list);
+// Puts the client's immediate list in the place of an unused in-order queue's own.
+void queue_import(struct backend_queue *queue, ze_command_list_handle_t list, bool is_owned);
 
 // Waits for all appends that have an event, whatever became of them, and retires them.
 void queue_drain(struct backend_queue *queue);

@@ -248,6 +248,11 @@ ur_result_t backend_native_import(struct native_subject *subject, ur_native_hand
     return UR_RESULT_SUCCESS;
 }
 
+// The module has a reference of its own.
+void backend_module_adopt(struct backend_module *module) {
+    clReleaseProgram(module->program);
+}
+
 void backend_native_release(enum native_kind kind, ur_native_handle_t native) {
     void *handle = (void *)native;
     switch (kind) {

@@ -101,6 +101,11 @@ void backend_native_release(enum native_kind kind, ur_native_handle_t native) {
     (void)kind, (void)native;
 }
 
+// No module comes in.
+void backend_module_adopt(struct backend_module *module) {
+    (void)module;
+}
+
 bool backend_find_allocation(struct backend_context *context, const void *address,
                              struct memory_block *block) {
     (void)context;

@@ -13,15 +13,19 @@ bool backend_has_virtual_memory(const struct backend_device *device) {
     return device->attributes[ATTRIBUTE_VIRTUAL_MEMORY];
 }
 
-ur_result_t backend_virtual_granularity(struct backend_device *device, bool recommended,
+ur_result_t backend_virtual_granularity(struct backend_context *context,
+                                        struct backend_device *device, bool recommended,
                                         size_t *bytes) {
+    (void)context;
     struct driver_physical_properties properties = properties_on(device);
     int which = recommended ? DRIVER_GRANULARITY_RECOMMENDED : DRIVER_GRANULARITY_MINIMUM;
     return driver_result(device, driver.granularity(bytes, &properties, which),
                          "reading the granularity");
 }
 
-ur_result_t backend_virtual_reserve(struct backend_device *device, struct range *range) {
+ur_result_t backend_virtual_reserve(struct backend_context *context, struct backend_device *device,
+                                    struct range *range) {
+    (void)context;
     TRY(device_enter(device));
     void *start = NULL;
     TRY(driver_result(device,
@@ -31,7 +35,9 @@ ur_result_t backend_virtual_reserve(struct backend_device *device, struct range 
     return UR_RESULT_SUCCESS;
 }
 
-void backend_virtual_free(struct backend_device *device, struct range range) {
+void backend_virtual_free(struct backend_context *context, struct backend_device *device,
+                          struct range range) {
+    (void)context;
     binding_activate(device);
     driver.address_free((void *)range.start, range.size);
 }
@@ -63,8 +69,9 @@ ur_result_t backend_virtual_map(struct range range, const struct physical_block 
 }
 
 // The call names the device, so that a peer needs no context of its own for it.
-ur_result_t backend_virtual_protect(struct backend_device *device, struct range range,
-                                    enum virtual_access access) {
+ur_result_t backend_virtual_protect(struct backend_context *context, struct backend_device *device,
+                                    struct range range, enum virtual_access access) {
+    (void)context;
     static const int flags[] = {[VIRTUAL_NO_ACCESS] = DRIVER_ACCESS_NONE,
                                 [VIRTUAL_READ] = DRIVER_ACCESS_READ,
                                 [VIRTUAL_READ_WRITE] = DRIVER_ACCESS_READ_WRITE};
@@ -74,7 +81,9 @@ ur_result_t backend_virtual_protect(struct backend_device *device, struct range 
 }
 
 // Like every release, this succeeds on a lost device and after the driver has shut down.
-ur_result_t backend_virtual_unmap(struct backend_device *device, struct range range) {
+ur_result_t backend_virtual_unmap(struct backend_context *context, struct backend_device *device,
+                                  struct range range) {
+    (void)context;
     binding_activate(device);
     int status = driver.unmap((void *)range.start, range.size);
     ur_result_t result = driver_result(device, status, "unmapping");

@@ -1,6 +1,7 @@
 // What is particular to Level Zero, tested below core on the test driver. Run it under checked.py.
 #include "test/unit/harness.h"
 
+#include "adapters/core/backend/native.h"
 #include "adapters/level_zero/context.h"
 #include "test/drivers/level_zero/counters.h"
 #include "util/clock.h"
@@ -335,6 +336,72 @@ UNIT_TEST(images_link) {
     text_finish(&texts[1]);
 }
 
+static void *take_in(enum native_kind kind, struct backend_context *home, void *object,
+                     void *native, bool is_owned) {
+    struct native_subject subject = {kind, home, devices[0], object, NULL};
+    OK(backend_native_import(&subject, (ur_native_handle_t)native, is_owned));
+    return subject.object;
+}
+
+// The driver refuses to destroy an object that has children, and the checkers one that is gone.
+static void check_ownership(bool is_owned) {
+    ze_context_handle_t raw = NULL;
+    ze_command_list_handle_t list = NULL;
+    ze_event_pool_handle_t pool = NULL;
+    ze_event_handle_t event = NULL;
+    ze_module_handle_t code = NULL;
+    ze_kernel_handle_t kernel = NULL;
+    OK(ZE(ContextCreate, devices[0]->driver->handle,
+          &(ze_context_desc_t){.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC}, &raw));
+    const ze_command_queue_desc_t engine = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+                                            .ordinal = devices[0]->queue_group_ordinal};
+    OK(ZE(CommandListCreateImmediate, raw, devices[0]->handle, &engine, &list));
+    const ze_event_pool_desc_t one = {.stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, .count = 1};
+    OK(ZE(EventPoolCreate, raw, &one, 0, NULL, &pool));
+    OK(ZE(EventCreate, pool, &(ze_event_desc_t){.stype = ZE_STRUCTURE_TYPE_EVENT_DESC}, &event));
+    const ze_module_desc_t image = {.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
+                                    .inputSize = spirv.size,
+                                    .pInputModule = (const uint8_t *)spirv.data,
+                                    .pBuildFlags = ""};
+    OK(ZE(ModuleCreate, raw, devices[0]->handle, &image, &code, NULL));
+    const ze_kernel_desc_t name = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = "add"};
+    OK(ZE(KernelCreate, code, &name, &kernel));
+
+    struct backend_context *home = NULL;
+    struct backend_queue *queue = NULL;
+    OK(backend_context_create(devices, 1, &home));
+    take_in(NATIVE_CONTEXT, home, home, raw, false);
+    OK(backend_queue_create(home, devices[0], 0, &queue));
+    struct native_subject command_queue = {NATIVE_QUEUE, home, devices[0], queue, &(int32_t){0}};
+    assert_int_equal(backend_native_import(&command_queue, 1, true),
+                     UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
+    take_in(NATIVE_QUEUE, home, queue, list, is_owned);
+    struct backend_module *taken = take_in(NATIVE_MODULE, home, NULL, code, false);
+    if (is_owned) {
+        backend_module_adopt(taken);
+    }
+    backend_function_destroy(
+        take_in(NATIVE_FUNCTION, home, function_of(taken, "add"), kernel, is_owned));
+    backend_module_destroy(taken);
+    backend_event_release(take_in(NATIVE_EVENT, home, queue, event, is_owned));
+    backend_queue_destroy(queue);
+    backend_context_destroy(home);
+
+    if (!is_owned) {
+        OK(ZE(KernelDestroy, kernel));
+        OK(ZE(ModuleDestroy, code));
+        OK(ZE(EventDestroy, event));
+        OK(ZE(CommandListDestroy, list));
+    }
+    OK(ZE(EventPoolDestroy, pool));
+    OK(ZE(ContextDestroy, raw));
+}
+
+UNIT_TEST(a_clients_objects_are_destroyed_only_when_given_away) {
+    check_ownership(false);
+    check_ownership(true);
+}
+
 UNIT_TEST(a_missing_compiler_is_named_with_its_package) {
     struct text path = {0};
     struct text identity = {0};
@@ -359,6 +426,7 @@ int main(void) {
         TEST(the_cooperative_count_launches_and_forgets_launches),
         TEST(a_specialized_module_comes_back_as_a_native_binary),
         TEST(images_link),
+        TEST(a_clients_objects_are_destroyed_only_when_given_away),
         TEST(a_missing_compiler_is_named_with_its_package),
     };
     return cmocka_run_group_tests(tests, start, stop);

@@ -40,12 +40,14 @@ level_zero_conformance = [
 ]
 # These tests use one thread and release all that they make, so every checker can be on. The
 # events checker remembers every append, which rules out the test of a flat heap.
-level_zero_sample = 'usm/,transfer/,buffer/,kernel/,launch/,group/,cooperative/,graphs/,event/[!c]*'
+level_zero_sample = 'usm/,transfer/,buffer/,kernel/,launch/,group/,cooperative/,graphs/,event/[!c]*,native/'
 level_zero_rest = 'adapter/,command_buffer/,device/,program/,queue/,handles/,mistakes/,lifetime/[klw]*'
 
 level_zero_runs = {
   'sample': {'checks': [], 'tests': ['--in-process', '--filter', level_zero_sample]},
   'rest': {'checks': [], 'tests': ['--in-process', '--filter', level_zero_rest], 'slow': true},
+  # With the lifetime checker on, a context that has had virtual memory is never destroyed.
+  'virtual': {'checks': ['--threads'], 'tests': ['--in-process', '--filter', 'virtual_memory/']},
   'whole': {'checks': ['--threads', '--leaks'], 'tests': ['--verbose', '--slow'], 'slow': true},
 }
 

@@ -35,6 +35,10 @@ void backend_native_release(enum native_kind kind, ur_native_handle_t native) {
     (void)kind, (void)native;
 }
 
+void backend_module_adopt(struct backend_module *module) {
+    (void)module;
+}
+
 ur_result_t backend_buffer_borrow(struct backend_context *context, ur_native_handle_t native,
                                   struct memory_block *block) {
     (void)context, (void)native, (void)block;

@@ -13,20 +13,23 @@ bool backend_has_virtual_memory(const struct backend_device *device) {
     return false;
 }
 
-ur_result_t backend_virtual_granularity(struct backend_device *device, bool recommended,
+ur_result_t backend_virtual_granularity(struct backend_context *context,
+                                        struct backend_device *device, bool recommended,
                                         size_t *bytes) {
-    (void)device, (void)recommended;
+    (void)context, (void)device, (void)recommended;
     *bytes = 0;
     return refuse();
 }
 
-ur_result_t backend_virtual_reserve(struct backend_device *device, struct range *range) {
-    (void)device, (void)range;
+ur_result_t backend_virtual_reserve(struct backend_context *context, struct backend_device *device,
+                                    struct range *range) {
+    (void)context, (void)device, (void)range;
     return refuse();
 }
 
-void backend_virtual_free(struct backend_device *device, struct range range) {
-    (void)device, (void)range;
+void backend_virtual_free(struct backend_context *context, struct backend_device *device,
+                          struct range range) {
+    (void)context, (void)device, (void)range;
 }
 
 ur_result_t backend_physical_create(struct physical_block *block) {
@@ -44,13 +47,14 @@ ur_result_t backend_virtual_map(struct range range, const struct physical_block 
     return refuse();
 }
 
-ur_result_t backend_virtual_protect(struct backend_device *device, struct range range,
-                                    enum virtual_access access) {
-    (void)device, (void)range, (void)access;
+ur_result_t backend_virtual_protect(struct backend_context *context, struct backend_device *device,
+                                    struct range range, enum virtual_access access) {
+    (void)context, (void)device, (void)range, (void)access;
     return refuse();
 }
 
-ur_result_t backend_virtual_unmap(struct backend_device *device, struct range range) {
-    (void)device, (void)range;
+ur_result_t backend_virtual_unmap(struct backend_context *context, struct backend_device *device,
+                                  struct range range) {
+    (void)context, (void)device, (void)range;
     return refuse();
 }

@@ -28,6 +28,7 @@ struct native_subject {
     struct backend_context *context;
     struct backend_device *device;
     void *object;
+    void *queue_data; // What the client's description of a native queue points to, or null.
 };
 
 // The handle stays the object's; but a view is new, for backend_native_release. A queue may from
@@ -53,8 +54,10 @@ ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t nat
 ur_result_t backend_native_import(struct native_subject *subject, ur_native_handle_t native,
                                   bool is_owned);
 
-// For a view, a part of a device, or a module or a sampler that the client gave away.
+// For a view, a part of a device, or a sampler that the client gave away.
 void backend_native_release(enum native_kind kind, ur_native_handle_t native);
+// Takes over the client's object that `module` was imported from.
+void backend_module_adopt(struct backend_module *module);
 
 // Makes the bytes of a client's buffer reachable at block->pointer until they are returned.
 ur_result_t backend_buffer_borrow(struct backend_context *context, ur_native_handle_t native,

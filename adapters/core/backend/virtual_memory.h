@@ -13,7 +13,10 @@ enum virtual_access {
     VIRTUAL_READ_WRITE,
 };
 
+struct backend_context;
+
 struct physical_block {
+    struct backend_context *context;
     struct backend_device *device;
     size_t size;
     uintptr_t handle; // The backend's.
@@ -22,12 +25,15 @@ struct physical_block {
 // Core calls the others only for a device that has it.
 bool backend_has_virtual_memory(const struct backend_device *device);
 // A power of two.
-ur_result_t backend_virtual_granularity(struct backend_device *device, bool recommended,
+ur_result_t backend_virtual_granularity(struct backend_context *context,
+                                        struct backend_device *device, bool recommended,
                                         size_t *bytes);
 
 // range->start is a wish, or 0, and is set to where the range is.
-ur_result_t backend_virtual_reserve(struct backend_device *device, struct range *range);
-void backend_virtual_free(struct backend_device *device, struct range range);
+ur_result_t backend_virtual_reserve(struct backend_context *context, struct backend_device *device,
+                                    struct range *range);
+void backend_virtual_free(struct backend_context *context, struct backend_device *device,
+                          struct range range);
 
 // Sets block->handle. Runs out of memory as backend_allocate does.
 ur_result_t backend_physical_create(struct physical_block *block);
@@ -38,8 +44,9 @@ void backend_physical_release(const struct physical_block *block);
 ur_result_t backend_virtual_map(struct range range, const struct physical_block *block,
                                 size_t offset);
 // `device` has the memory, or is a peer of the one that does.
-ur_result_t backend_virtual_protect(struct backend_device *device, struct range range,
-                                    enum virtual_access access);
-ur_result_t backend_virtual_unmap(struct backend_device *device, struct range range);
+ur_result_t backend_virtual_protect(struct backend_context *context, struct backend_device *device,
+                                    struct range range, enum virtual_access access);
+ur_result_t backend_virtual_unmap(struct backend_context *context, struct backend_device *device,
+                                  struct range range);
 
 #endif

@@ -87,3 +87,17 @@ YOKE_TEST(counts_live_objects) {
     OK(urQueueRelease(disown(queue)));
     assert_true(EVENTUALLY(live_objects() == before));
 }
+
+static void count_errors(ur_logger_level_t level, const char *message, void *count) {
+    *(unsigned *)count += level == UR_LOGGER_LEVEL_ERROR && strstr(message, "-nonsense");
+}
+
+YOKE_TEST(logger_callback_hears_errors_from_its_level_up) {
+    static unsigned heard;
+    const char *option = NULL;
+    OK(urAdapterSetLoggerCallback(fixture.adapter, count_errors, &heard, UR_LOGGER_LEVEL_ERROR));
+    REFUSED(INVALID_VALUE, urPlatformGetBackendOption(fixture.platform, "-nonsense", &option));
+    OK(urAdapterSetLoggerCallbackLevel(fixture.adapter, UR_LOGGER_LEVEL_QUIET));
+    REFUSED(INVALID_VALUE, urPlatformGetBackendOption(fixture.platform, "-nonsense", &option));
+    assert_int_equal(heard, 1);
+}

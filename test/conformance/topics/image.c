@@ -15,7 +15,7 @@ static const struct shape {
 };
 
 #define FOR_EACH_SHAPE(name)                                                                       \
-    for (const struct shape *(name) = shapes; (name) < shapes + COUNT_OF(shapes); (name)++)          \
+    for (const struct shape *(name) = shapes; (name) < shapes + COUNT_OF(shapes); (name)++)        \
         if (describe_case("image type %d", (name)->type), true)
 
 static size_t bytes_of(ur_rect_region_t size) {
@@ -174,6 +174,10 @@ TEST(sampler_keeps_its_settings) {
                                      UR_SAMPLER_FILTER_MODE_LINEAR};
     ur_sampler_handle_t *sampler = kept_slot(KIND_SAMPLER);
     OK(urSamplerCreate(fixture.context, &description, sampler));
+    OK(urSamplerRetain(*sampler));
+    assert_int_equal(QUERY(uint32_t, urSamplerGetInfo, *sampler, UR_SAMPLER_INFO_REFERENCE_COUNT),
+                     2);
+    OK(urSamplerRelease(*sampler));
     assert_true(QUERY(ur_bool_t, urSamplerGetInfo, *sampler, UR_SAMPLER_INFO_NORMALIZED_COORDS));
     assert_int_equal(QUERY(uint32_t, urSamplerGetInfo, *sampler, UR_SAMPLER_INFO_ADDRESSING_MODE),
                      description.addressingMode);

@@ -190,3 +190,18 @@ YOKE_TEST(argument_of_the_wrong_size_is_named) {
     }
     check_runtime_works();
 }
+
+YOKE_TEST(sub_groups_cover_the_largest_group) {
+    ur_kernel_handle_t add = new_kernel(suite_program(), "add");
+    uint32_t size = 0;
+    ur_result_t result = urKernelGetSubGroupInfo(
+        add, fixture.device, UR_KERNEL_SUB_GROUP_INFO_MAX_SUB_GROUP_SIZE, sizeof size, &size, NULL);
+    if (result == UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION &&
+        DEVICE_INFO(uint32_t, MAX_NUM_SUB_GROUPS) == 0) {
+        unsupported("the device has no sub-groups");
+    }
+    OK(result);
+    size_t count = QUERY(uint32_t, urKernelGetSubGroupInfo, add, fixture.device,
+                         UR_KERNEL_SUB_GROUP_INFO_MAX_NUM_SUB_GROUPS);
+    assert_in_range(group_size_up_to(add, SIZE_MAX), (count - 1) * size + 1, count * size);
+}

@@ -14,9 +14,20 @@
 static ur_queue_handle_t alias_of(ur_queue_handle_t queue) {
     ur_native_handle_t native = 0;
     ur_queue_handle_t *alias = kept_slot(KIND_QUEUE);
-    OFFERED(urQueueGetNativeHandle(queue, NULL, &native));
-    OK(urQueueCreateWithNativeHandle(native, fixture.context, fixture.device, NULL, alias));
+    // As libsycl does: Level Zero tells here which kind of object the handle is.
+    ur_queue_native_desc_t form = {UR_STRUCTURE_TYPE_QUEUE_NATIVE_DESC, NULL, &(int32_t){0}};
+    ur_queue_native_properties_t lent = {UR_STRUCTURE_TYPE_QUEUE_NATIVE_PROPERTIES, &form, false};
+    OFFERED(urQueueGetNativeHandle(queue, &form, &native));
+    OK(urQueueCreateWithNativeHandle(native, fixture.context, fixture.device, &lent, alias));
     return *alias;
+}
+
+TEST(platform) {
+    ur_native_handle_t native = 0;
+    ur_platform_handle_t platform = NULL;
+    OFFERED(urPlatformGetNativeHandle(fixture.platform, &native));
+    OK(urPlatformCreateWithNativeHandle(native, fixture.adapter, NULL, &platform));
+    assert_ptr_equal(platform, fixture.platform);
 }
 
 TEST(device_and_context) {
@@ -80,14 +91,77 @@ TEST(imported_buffer_writes_back) {
     SAME_BYTES(read_buffer(buffer, KIB), second, KIB);
 }
 
+static void check_adds(ur_kernel_handle_t add) {
+    uint32_t *words = new_words(64);
+    run(SET_ARGUMENTS(add, POINTER(words), U32(5)), 64, 0);
+    WORDS_ARE(download(words, 64 * WORD), 64, 5, 0);
+}
+
 YOKE_TEST(imported_kernel_runs) {
     ur_native_handle_t native = 0;
     OFFERED(urKernelGetNativeHandle(new_kernel(suite_program(), "add"), &native));
     ur_kernel_handle_t *kernel = kept_slot(KIND_KERNEL);
-    OK(urKernelCreateWithNativeHandle(native, fixture.context, NULL, NULL, kernel));
-    uint32_t *words = new_words(64);
-    run(SET_ARGUMENTS(*kernel, POINTER(words), U32(5)), 64, 0);
-    WORDS_ARE(download(words, 64 * WORD), 64, 5, 0);
+    // The specification lets Level Zero insist on the program.
+    bool needs_program = QUERY(ur_backend_t, urPlatformGetInfo, fixture.platform,
+                               UR_PLATFORM_INFO_BACKEND) == UR_BACKEND_LEVEL_ZERO;
+    if (needs_program) {
+        REFUSED(INVALID_NULL_HANDLE,
+                urKernelCreateWithNativeHandle(native, fixture.context, NULL, NULL, kernel));
+    }
+    OK(urKernelCreateWithNativeHandle(native, fixture.context,
+                                      needs_program ? suite_program() : NULL, NULL, kernel));
+    check_adds(*kernel);
+}
+
+YOKE_TEST(lent_program_runs_and_outlives_the_loan) {
+    ur_native_handle_t native = 0;
+    OFFERED(urProgramGetNativeHandle(suite_program(), &native));
+    ur_program_handle_t program = NULL;
+    OFFERED(urProgramCreateWithNativeHandle(native, fixture.context, NULL, &program));
+    ur_kernel_handle_t kernel = new_kernel(program, "add");
+    OK(urProgramRelease(program));
+    check_adds(kernel);
+    OK(urKernelRelease(disown(kernel)));
+    check_adds(new_kernel(suite_program(), "add"));
+}
+
+TEST(lent_sampler_keeps_its_settings) {
+    REQUIRE(IMAGE_SUPPORT);
+    ur_sampler_desc_t description = {UR_STRUCTURE_TYPE_SAMPLER_DESC, NULL, true,
+                                     UR_SAMPLER_ADDRESSING_MODE_REPEAT,
+                                     UR_SAMPLER_FILTER_MODE_LINEAR};
+    ur_sampler_handle_t *sampler = kept_slot(KIND_SAMPLER);
+    ur_sampler_handle_t *alias = kept_slot(KIND_SAMPLER);
+    ur_native_handle_t native = 0;
+    OK(urSamplerCreate(fixture.context, &description, sampler));
+    OFFERED(urSamplerGetNativeHandle(*sampler, &native));
+    OK(urSamplerCreateWithNativeHandle(native, fixture.context, NULL, alias));
+    assert_int_equal(QUERY(uint32_t, urSamplerGetInfo, *alias, UR_SAMPLER_INFO_ADDRESSING_MODE),
+                     description.addressingMode);
+}
+
+YOKE_TEST(lent_image_has_the_same_pixels) {
+    REQUIRE(IMAGE_SUPPORT);
+    const ur_image_format_t format = {UR_IMAGE_CHANNEL_ORDER_RGBA,
+                                      UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8};
+    const ur_image_desc_t shape = {.stype = UR_STRUCTURE_TYPE_IMAGE_DESC,
+                                   .type = UR_MEM_TYPE_IMAGE2D,
+                                   .width = 16,
+                                   .height = 16,
+                                   .depth = 1,
+                                   .arraySize = 1};
+    uint8_t *pixels = random_bytes(KIB);
+    uint8_t *seen = scratch(KIB);
+    ur_mem_handle_t *image = kept_slot(KIND_BUFFER);
+    ur_mem_handle_t *alias = kept_slot(KIND_BUFFER);
+    ur_native_handle_t native = 0;
+    OK(urMemImageCreate(fixture.context, UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER, &format, &shape,
+                        pixels, image));
+    OFFERED(urMemGetNativeHandle(*image, fixture.device, &native));
+    OK(urMemImageCreateWithNativeHandle(native, fixture.context, &format, &shape, NULL, alias));
+    OK(urEnqueueMemImageRead(fixture.queue, *alias, true, (ur_rect_offset_t){0},
+                             (ur_rect_region_t){16, 16, 1}, 0, 0, seen, NO_EVENTS));
+    SAME_BYTES(seen, pixels, KIB);
 }
 
 TEST(unknown_function_has_no_address) {

@@ -5,15 +5,42 @@ static const ur_device_partition_property_t one_unit_each = {UR_DEVICE_PARTITION
 static const ur_device_partition_properties_t equally = {
     UR_STRUCTURE_TYPE_DEVICE_PARTITION_PROPERTIES, NULL, &one_unit_each, 1};
 
+static const ur_device_partition_property_t next_domain = {
+    UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, {UR_DEVICE_AFFINITY_DOMAIN_FLAG_NEXT_PARTITIONABLE}};
+static const ur_device_partition_properties_t by_domain = {
+    UR_STRUCTURE_TYPE_DEVICE_PARTITION_PROPERTIES, NULL, &next_domain, 1};
+
+static bool divides_equally(void) {
+    ur_device_partition_t ways[8] = {0};
+    size_t size = 0;
+    OK(urDeviceGetInfo(fixture.device, UR_DEVICE_INFO_SUPPORTED_PARTITIONS, 0, NULL, &size));
+    assert_in_range(size, 1, sizeof ways);
+    OK(urDeviceGetInfo(fixture.device, UR_DEVICE_INFO_SUPPORTED_PARTITIONS, size, ways, NULL));
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        found |= ways[i] == UR_DEVICE_PARTITION_EQUALLY;
+    }
+    return found;
+}
+
 TEST(part_runs_a_kernel_after_its_release) {
     if (DEVICE_INFO(uint32_t, PARTITION_MAX_SUB_DEVICES) < 2) {
         unsupported("the device cannot be divided");
     }
     ur_device_handle_t part = NULL;
     uint32_t count = 0;
-    OK(urDevicePartition(fixture.device, &equally, 1, &part, &count));
-    assert_int_equal(count, DEVICE_INFO(uint32_t, MAX_COMPUTE_UNITS));
-    assert_int_equal(QUERY(uint32_t, urDeviceGetInfo, part, UR_DEVICE_INFO_MAX_COMPUTE_UNITS), 1);
+    if (divides_equally()) {
+        OK(urDevicePartition(fixture.device, &equally, 1, &part, &count));
+        assert_int_equal(count, DEVICE_INFO(uint32_t, MAX_COMPUTE_UNITS));
+        assert_int_equal(QUERY(uint32_t, urDeviceGetInfo, part, UR_DEVICE_INFO_MAX_COMPUTE_UNITS),
+                         1);
+    } else {
+        OK(urDevicePartition(fixture.device, &by_domain, 1, &part, &count));
+        assert_in_range(count, 2, DEVICE_INFO(uint32_t, PARTITION_MAX_SUB_DEVICES));
+        ur_device_partition_property_t way = {0};
+        OK(urDeviceGetInfo(part, UR_DEVICE_INFO_PARTITION_TYPE, sizeof way, &way, NULL));
+        assert_int_equal(way.type, next_domain.type);
+    }
     assert_ptr_equal(QUERY(ur_device_handle_t, urDeviceGetInfo, part, UR_DEVICE_INFO_PARENT_DEVICE),
                      fixture.device);
     OK(urDeviceRetain(part));

@@ -24,8 +24,10 @@ ze_result_t driver_DeviceGet(ze_driver_handle_t handle, uint32_t *count,
 
 ze_result_t driver_DeviceGetSubDevices(ze_device_handle_t device, uint32_t *count,
                                        ze_device_handle_t *parts) {
-    (void)device;
-    settle_count(count, parts, 0);
+    bool has_tiles = index_of(device) == 0 && !driver.is_old;
+    for (uint32_t i = settle_count(count, parts, has_tiles ? TILE_COUNT : 0); i-- > 0;) {
+        parts[i] = &driver.devices[DEVICE_COUNT + i];
+    }
     return ZE_RESULT_SUCCESS;
 }
 

@@ -66,7 +66,9 @@ static void start(void) {
     driver.clock_bits =
         (uint32_t)number_from("YOKE_TEST_LEVEL_ZERO_CLOCK_BITS", DEFAULT_CLOCK_BITS);
     driver.memory_bytes = number_from("YOKE_TEST_LEVEL_ZERO_MEMORY_MIB", DEFAULT_MEMORY_MIB) << 20;
-    driver.devices[0].queue_group_count = GROUP_COOPERATIVE + 1;
+    for (size_t i = 0; i < COUNT_OF(driver.devices); i++) {
+        driver.devices[i].queue_group_count = GROUP_COOPERATIVE + 1;
+    }
     driver.devices[1].queue_group_count = (driver.is_old ? GROUP_COMPUTE : GROUP_COOPERATIVE) + 1;
 
     cl_platform_id platforms[8];
@@ -185,3 +187,5 @@ TABLE(KernelExp)
 TABLE(Mem)
 TABLE(Module)
 TABLE(ModuleBuildLog)
+TABLE(PhysicalMem)
+TABLE(VirtualMem)

@@ -28,10 +28,8 @@
 #undef OPTIONAL
 #undef REQUIRED
 
-// Intel's adapter needs this one too, to list the devices.
-ze_result_t driver_DeviceGetSubDevices(ze_device_handle_t, uint32_t *, ze_device_handle_t *);
-
 #define DEVICE_COUNT 2
+#define TILE_COUNT 2 // Of the first device, unless the driver is old.
 #define ENGINES_PER_GROUP 2
 
 #define LARGEST_PATTERN 16
@@ -76,7 +74,7 @@ struct driver_state {
     uint32_t clock_bits;
     size_t memory_bytes;
     uint32_t cores; // As many groups as this really run at once.
-    struct _ze_device_handle_t devices[DEVICE_COUNT];
+    struct _ze_device_handle_t devices[DEVICE_COUNT + TILE_COUNT];
 
     cl_platform_id platform;
     cl_device_id device;

@@ -94,6 +94,13 @@ ze_result_t driver_KernelGetProperties(ze_kernel_handle_t kernel,
     return ZE_RESULT_SUCCESS;
 }
 
+ze_result_t driver_KernelGetName(ze_kernel_handle_t kernel, size_t *size, char *name) {
+    RULE(clGetKernelInfo(kernel->kernel, CL_KERNEL_FUNCTION_NAME, name != NULL ? *size : 0, name,
+                         size) == CL_SUCCESS,
+         INVALID_SIZE);
+    return ZE_RESULT_SUCCESS;
+}
+
 ze_result_t driver_KernelSetGroupSize(ze_kernel_handle_t kernel, uint32_t x, uint32_t y,
                                       uint32_t z) {
     RULE(x > 0 && y > 0 && z > 0 && (uint64_t)x * y * z <= LARGEST_GROUP,

@@ -9,7 +9,8 @@ struct allocation {
     struct range range;
     ze_context_handle_t context;
     ze_device_handle_t owner; // Null for host memory.
-    bool is_resident;         // Counted against the owner's memory.
+    uint32_t type;
+    bool is_resident; // Counted against the owner's memory.
 };
 
 static struct range_map allocations;
@@ -33,7 +34,7 @@ ze_result_t driver_ContextDestroy(ze_context_handle_t context) {
 }
 
 static ze_result_t add_allocation(ze_context_handle_t context, ze_device_handle_t owner,
-                                  size_t size, size_t alignment, void **pointer) {
+                                  uint32_t type, size_t size, size_t alignment, void **pointer) {
     RULE(size > 0 && size <= driver.memory_bytes, UNSUPPORTED_SIZE);
     RULE(alignment == 0 || is_power_of_two(alignment), UNSUPPORTED_ALIGNMENT);
     *pointer =
@@ -43,7 +44,7 @@ static ze_result_t add_allocation(ze_context_handle_t context, ze_device_handle_
     }
     struct allocation *allocation = allocate(sizeof *allocation);
     *allocation = (struct allocation){
-        .range = {(uintptr_t)*pointer, size}, .context = context, .owner = owner};
+        .range = {(uintptr_t)*pointer, size}, .context = context, .owner = owner, .type = type};
     context->children++;
     pthread_mutex_lock(&driver.lock);
     if (!range_map_insert(&allocations, &allocation->range)) {
@@ -57,14 +58,14 @@ ze_result_t driver_MemAllocHost(ze_context_handle_t context,
                                 const ze_host_mem_alloc_desc_t *on_host, size_t size,
                                 size_t alignment, void **pointer) {
     TYPED(on_host, HOST_MEM_ALLOC_DESC);
-    return add_allocation(context, NULL, size, alignment, pointer);
+    return add_allocation(context, NULL, ZE_MEMORY_TYPE_HOST, size, alignment, pointer);
 }
 
 ze_result_t driver_MemAllocDevice(ze_context_handle_t context,
                                   const ze_device_mem_alloc_desc_t *on_device, size_t size,
                                   size_t alignment, ze_device_handle_t device, void **pointer) {
     TYPED(on_device, DEVICE_MEM_ALLOC_DESC);
-    return add_allocation(context, device, size, alignment, pointer);
+    return add_allocation(context, device, ZE_MEMORY_TYPE_DEVICE, size, alignment, pointer);
 }
 
 ze_result_t driver_MemAllocShared(ze_context_handle_t context,
@@ -72,7 +73,39 @@ ze_result_t driver_MemAllocShared(ze_context_handle_t context,
                                   const ze_host_mem_alloc_desc_t *on_host, size_t size,
                                   size_t alignment, ze_device_handle_t device, void **pointer) {
     TYPED(on_host, HOST_MEM_ALLOC_DESC);
-    return driver_MemAllocDevice(context, on_device, size, alignment, device, pointer);
+    TYPED(on_device, DEVICE_MEM_ALLOC_DESC);
+    return add_allocation(context, device, ZE_MEMORY_TYPE_SHARED, size, alignment, pointer);
+}
+
+// All zeros when the context has no allocation there.
+static struct allocation describe(ze_context_handle_t context, const void *address) {
+    pthread_mutex_lock(&driver.lock);
+    const struct allocation *found = find(address);
+    struct allocation copy =
+        found != NULL && found->context == context ? *found : (struct allocation){0};
+    pthread_mutex_unlock(&driver.lock);
+    return copy;
+}
+
+ze_result_t driver_MemGetAllocProperties(ze_context_handle_t context, const void *address,
+                                         ze_memory_allocation_properties_t *properties,
+                                         ze_device_handle_t *device) {
+    TYPED(properties, MEMORY_ALLOCATION_PROPERTIES);
+    struct allocation allocation = describe(context, address);
+    properties->type = allocation.type;
+    if (device != NULL) {
+        *device = allocation.owner;
+    }
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_MemGetAddressRange(ze_context_handle_t context, const void *address,
+                                      void **start, size_t *size) {
+    struct allocation allocation = describe(context, address);
+    RULE(allocation.type != ZE_MEMORY_TYPE_UNKNOWN, INVALID_ARGUMENT);
+    *start = (void *)allocation.range.start;
+    *size = allocation.range.size;
+    return ZE_RESULT_SUCCESS;
 }
 
 // As in Intel's driver, a device's memory runs out only when pages are wanted.

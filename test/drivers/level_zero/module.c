@@ -169,6 +169,18 @@ ze_result_t driver_ModuleGetKernelNames(ze_module_handle_t module, uint32_t *cou
     return ZE_RESULT_SUCCESS;
 }
 
+// OpenCL has no addresses of functions, so a kernel's name stands in for its code.
+ze_result_t driver_ModuleGetFunctionPointer(ze_module_handle_t module, const char *wanted,
+                                            void **address) {
+    for (char *name = module->names; *name != '\0'; name += strlen(name) + 1) {
+        if (strcmp(name, wanted) == 0) {
+            *address = name;
+            return ZE_RESULT_SUCCESS;
+        }
+    }
+    return ZE_RESULT_ERROR_INVALID_FUNCTION_NAME;
+}
+
 ze_result_t driver_ModuleBuildLogGetString(ze_module_build_log_handle_t log, size_t *size,
                                            char *text) {
     size_t needed = strlen(log->text) + 1;
