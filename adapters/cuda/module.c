@@ -154,3 +154,8 @@ ur_result_t binding_parameter_sizes(const struct backend_module *module, const c
         text_append(sizes, &(uint32_t){size}, sizeof(uint32_t));
     }
 }
+
+void binding_required_group_size(const struct backend_module *module, const char *symbol,
+                                 uint32_t size[3]) {
+    cuda_read_required_group_size(&module->image, symbol, size);
+}

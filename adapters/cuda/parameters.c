@@ -25,10 +25,15 @@ struct parameter_attribute {
 
 enum {
     FORMAT_SIZED = 4,
+    KIND_REQUIRED_SIZE = 0x10,
     KIND_PARAMETER = 0x17,
     KIND_PARAMETER_BYTES = 0x19,
     SIZE_SHIFT = 18,
 };
+
+static size_t attribute_size(struct attribute_header header) {
+    return sizeof header + (header.format == FORMAT_SIZED ? header.value : 0);
+}
 
 // The last parameter comes first. Its end must be the total: huge lists have another format.
 static bool read_attributes(struct bytes info, struct text *sizes) {
@@ -36,7 +41,7 @@ static bool read_attributes(struct bytes info, struct text *sizes) {
     size_t end = 0;
     struct attribute_header header;
     for (size_t offset = 0; bytes_read(info, offset, &header, sizeof header);
-         offset += sizeof header + (header.format == FORMAT_SIZED ? header.value : 0)) {
+         offset += attribute_size(header)) {
         struct parameter_attribute parameter;
         if (header.kind == KIND_PARAMETER_BYTES) {
             total = header.value;
@@ -89,7 +94,8 @@ static bool read_declarations(const char *list, struct text *sizes) {
     return true;
 }
 
-static bool read_ptx(const char *text, const char *symbol, struct text *sizes) {
+// What follows the parenthesis that opens the kernel's parameters, or null.
+static const char *find_ptx_entry(const char *text, const char *symbol) {
     while ((text = strstr(text, ".entry"))) {
         text += strlen(".entry");
         text += strspn(text, SPACES);
@@ -97,11 +103,16 @@ static bool read_ptx(const char *text, const char *symbol, struct text *sizes) {
             text += strlen(symbol);
             text += strspn(text, SPACES);
             if (*text == '(') {
-                return read_declarations(text + 1, sizes);
+                return text + 1;
             }
         }
     }
-    return false;
+    return NULL;
+}
+
+static bool read_ptx(const char *text, const char *symbol, struct text *sizes) {
+    const char *list = find_ptx_entry(text, symbol);
+    return list != NULL && read_declarations(list, sizes);
 }
 
 bool cuda_read_parameter_sizes(const struct image *image, const char *symbol, struct text *sizes) {
@@ -112,4 +123,47 @@ bool cuda_read_parameter_sizes(const struct image *image, const char *symbol, st
         text_finish(sizes);
     }
     return is_known;
+}
+
+// A directive stands between the parameters and the body.
+static void read_ptx_group_size(const char *text, const char *symbol, uint32_t size[3]) {
+    const char *list = find_ptx_entry(text, symbol);
+    const char *next =
+        list ? memmem(list, strcspn(list, "{;/"), ".reqntid", strlen(".reqntid")) : NULL;
+    if (next == NULL) {
+        return;
+    }
+    next += strlen(".reqntid");
+    size[1] = size[2] = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        char *end;
+        size[axis] = (uint32_t)strtoul(next, &end, 0);
+        next = end + strspn(end, SPACES);
+        if (*next++ != ',') {
+            return;
+        }
+    }
+}
+
+static void read_cubin_group_size(struct bytes cubin, const char *symbol, uint32_t size[3]) {
+    struct bytes info;
+    struct attribute_header header;
+    if (!elf_find_section(cubin, ".nv.info.", symbol, &info)) {
+        return;
+    }
+    for (size_t offset = 0; bytes_read(info, offset, &header, sizeof header);
+         offset += attribute_size(header)) {
+        if (header.kind == KIND_REQUIRED_SIZE) {
+            (void)bytes_read(info, offset + sizeof header, size, sizeof(uint32_t[3]));
+        }
+    }
+}
+
+void cuda_read_required_group_size(const struct image *image, const char *symbol,
+                                   uint32_t size[3]) {
+    if (cuda_image_kind(image) == CU_JIT_INPUT_PTX) {
+        read_ptx_group_size(image->bytes, symbol, size);
+    } else {
+        read_cubin_group_size(cuda_image_cubin(image), symbol, size);
+    }
 }

@@ -1,4 +1,5 @@
-// Reads a kernel's parameters from its image, for drivers that are too old to tell.
+// Reads from a kernel's image what the driver does not tell: its required group size and, before
+// CUDA 12.4, its parameters.
 #ifndef YOKE_CUDA_PARAMETERS_H
 #define YOKE_CUDA_PARAMETERS_H
 
@@ -7,5 +8,7 @@
 // Appends a uint32_t size for each parameter. False, with `sizes` left empty, when the image does
 // not say, as in a fatbin with only compressed members. Safe on any image that passed the check.
 bool cuda_read_parameter_sizes(const struct image *image, const char *symbol, struct text *sizes);
+// Leaves `size` alone when the image names none.
+void cuda_read_required_group_size(const struct image *image, const char *symbol, uint32_t size[3]);
 
 #endif

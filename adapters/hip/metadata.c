@@ -54,7 +54,7 @@ static bool append_sizes(struct bytes kernel, struct text *sizes) {
     return true;
 }
 
-bool metadata_parameter_sizes(struct bytes metadata, const char *kernel_name, struct text *sizes) {
+static bool find_kernel(struct bytes metadata, const char *kernel_name, struct bytes *found) {
     uint64_t count = 0;
     struct bytes next;
     if (!find_kernels(metadata, &count, &next)) {
@@ -67,8 +67,29 @@ bool metadata_parameter_sizes(struct bytes metadata, const char *kernel_name, st
             return false;
         }
         if (bytes_equal(name, kernel_name)) {
-            return append_sizes(kernel, sizes);
+            *found = kernel;
+            return true;
         }
     }
     return false;
+}
+
+bool metadata_parameter_sizes(struct bytes metadata, const char *kernel_name, struct text *sizes) {
+    struct bytes kernel;
+    return find_kernel(metadata, kernel_name, &kernel) && append_sizes(kernel, sizes);
+}
+
+void metadata_required_group_size(struct bytes metadata, const char *kernel_name,
+                                  uint32_t size[3]) {
+    struct bytes next;
+    uint64_t count = 0;
+    if (!find_kernel(metadata, kernel_name, &next) ||
+        !msgpack_find(next, ".reqd_workgroup_size", &next) || !msgpack_array(next, &count, &next) ||
+        count != 3) {
+        return;
+    }
+    uint64_t number = 0;
+    for (int axis = 0; axis < 3 && msgpack_unsigned(next, &number) && msgpack_skip(&next); axis++) {
+        size[axis] = (uint32_t)number;
+    }
 }

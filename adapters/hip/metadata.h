@@ -10,5 +10,7 @@
 bool metadata_kernel_names(struct bytes metadata, struct text *names);
 // Appends a uint32_t for each parameter that a launch passes.
 bool metadata_parameter_sizes(struct bytes metadata, const char *kernel_name, struct text *sizes);
+// Leaves `size` alone when the kernel requires none.
+void metadata_required_group_size(struct bytes metadata, const char *kernel_name, uint32_t size[3]);
 
 #endif

@@ -43,3 +43,11 @@ ur_result_t binding_parameter_sizes(const struct backend_module *module, const c
     *known = find_metadata(module, &metadata) && metadata_parameter_sizes(metadata, symbol, sizes);
     return UR_RESULT_SUCCESS;
 }
+
+void binding_required_group_size(const struct backend_module *module, const char *symbol,
+                                 uint32_t size[3]) {
+    struct bytes metadata;
+    if (find_metadata(module, &metadata)) {
+        metadata_required_group_size(metadata, symbol, size);
+    }
+}

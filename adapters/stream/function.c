@@ -89,6 +89,12 @@ static ur_result_t describe(struct backend_module *module, const char *symbol,
     facts->sub_group_size = (uint32_t)device->attributes[ATTRIBUTE_SUB_GROUP_SIZE];
     facts->group_size_multiple = facts->sub_group_size;
 
+    uint32_t required[3] = {0};
+    binding_required_group_size(module, symbol, required);
+    for (int axis = 0; axis < 3; axis++) {
+        facts->required_group_size[axis] = required[axis];
+    }
+
     struct text *sizes = &function->parameter_sizes;
     bool known = false;
     TRY(binding_parameter_sizes(module, symbol, function->plain.handle, sizes, &known));

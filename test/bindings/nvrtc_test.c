@@ -56,6 +56,42 @@ UNIT_TEST(variables_without_bytes_in_the_file_are_no_damage) {
     text_finish(&blackwell);
 }
 
+UNIT_TEST(a_cubin_tells_its_required_group_size) {
+    const char *ptx = ".version 8.0\n.target sm_90\n.address_size 64\n"
+                      ".visible .entry fixed() .reqntid 8, 4, 2 { ret; }\n"
+                      ".visible .entry loose() .maxntid 64 { ret; }\n";
+    struct text tool = {0};
+    struct text input = {0};
+    struct text output = {0};
+    struct text cubin = {0};
+    struct text messages = {0};
+    int ptx_file = memfd_create("ptx", 0);
+    int cubin_file = memfd_create("cubin", 0);
+    assert_true(file_write_all(ptx_file, ptx, strlen(ptx)));
+    text_format(&tool, "%s/bin/ptxas", getenv("YOKE_TEST_CUDA"));
+    text_format(&input, "/proc/%d/fd/%d", getpid(), ptx_file);
+    text_format(&output, "/proc/%d/fd/%d", getpid(), cubin_file);
+    const char *arguments[] = {tool.data, "-arch=sm_90", input.data, "-o", output.data, NULL};
+    assert_int_equal(process_run(arguments, NULL, &messages, &messages), 0);
+    assert_true(file_read_all(cubin_file, &cubin));
+
+    const struct image images[] = {{ptx, strlen(ptx)}, {cubin.data, cubin.size}};
+    for (size_t i = 0; i < COUNT_OF(images); i++) {
+        uint32_t size[3] = {0};
+        cuda_read_required_group_size(&images[i], "loose", size);
+        assert_int_equal(size[0], 0);
+        cuda_read_required_group_size(&images[i], "fixed", size);
+        assert_true(size[0] == 8 && size[1] == 4 && size[2] == 2);
+    }
+    close(ptx_file);
+    close(cubin_file);
+    text_finish(&tool);
+    text_finish(&input);
+    text_finish(&output);
+    text_finish(&cubin);
+    text_finish(&messages);
+}
+
 UNIT_TEST(a_newer_device_gets_ptx) {
     struct text image = compile_text(DEVICE(99, 0), small_source);
     assert_int_equal(kind_of(&image), CU_JIT_INPUT_PTX);
@@ -127,6 +163,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(every_kernel_compiles),
         cmocka_unit_test(a_known_device_gets_a_cubin),
         cmocka_unit_test(variables_without_bytes_in_the_file_are_no_damage),
+        cmocka_unit_test(a_cubin_tells_its_required_group_size),
         cmocka_unit_test(a_newer_device_gets_ptx),
         cmocka_unit_test(an_older_device_is_told_why_not),
         cmocka_unit_test(a_mistake_is_located),

@@ -13,6 +13,7 @@ static const char ptx[] =
     ".visible .entry tiled_with_offset(" TILED_PARAMETERS ", .param .align 4 .b8 offset[12]) {\n"
     "  ret;\n"
     "}\n"
+    ".visible .entry fixed()\n.reqntid 8, 4\n{ ret; }\n"
     ".visible .entry lone(.param .u32 value) { ret; }\n";
 
 // As the kernel sees them.
@@ -136,4 +137,18 @@ TEST(a_chosen_group_size_keeps_the_whole_grid) {
             assert_int_equal((size_t)shape.grid[axis] * shape.block[axis], cases[i][axis]);
         }
     }
+}
+
+TEST(the_image_alone_can_require_a_group_size) {
+    start();
+    if (is_hip()) {
+        unsupported("the stand-in's code objects name no group sizes");
+    }
+    ur_kernel_handle_t kernel = new_kernel(binary_program(), "fixed");
+    OK(LAUNCH(fixture.queue, kernel, .dimensions = 3, .global = {32, 32, 2}));
+    struct launch_shape shape = last_launch()->shape;
+    assert_true(shape.block[0] == 8 && shape.block[1] == 4 && shape.block[2] == 1);
+    REFUSED(INVALID_WORK_GROUP_SIZE, LAUNCH(fixture.queue, kernel, .global = {32}, .local = {32}));
+    // An earlier kernel in the text does not inherit it.
+    OK(LAUNCH(fixture.queue, tiled_kernel(NULL, 4), .global = {32}, .local = {32}));
 }
