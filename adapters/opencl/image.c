@@ -112,15 +112,27 @@ static ur_result_t read_list(cl_program program, cl_program_info query, void *li
     return opencl_check(clGetProgramInfo(program, query, size, list, NULL), "clGetProgramInfo");
 }
 
+// The count when it is not there. For a sub-device, PoCL lists the device that it is a part of.
+static size_t find_entry(const struct binary_lists *lists, cl_device_id id) {
+    while (id) {
+        for (size_t index = 0; index < lists->count; index++) {
+            if (lists->devices[index] == id) {
+                return index;
+            }
+        }
+        cl_device_id parent = NULL;
+        clGetDeviceInfo(id, CL_DEVICE_PARENT_DEVICE, sizeof(parent), &parent, NULL);
+        id = parent;
+    }
+    return lists->count;
+}
+
 static ur_result_t append_sealed(cl_program program, const struct backend_device *device,
                                  const struct binary_lists *lists, struct text *image) {
     size_t count = lists->count;
     TRY(read_list(program, CL_PROGRAM_DEVICES, lists->devices, count * sizeof(cl_device_id)));
     TRY(read_list(program, CL_PROGRAM_BINARY_SIZES, lists->sizes, count * sizeof(size_t)));
-    size_t index = 0;
-    while (index < count && lists->devices[index] != device->id) {
-        index++;
-    }
+    size_t index = find_entry(lists, device->id);
     if (index == count || lists->sizes[index] == 0) {
         return fail(UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE, "the driver gives no binary for %s",
                     device->name);
