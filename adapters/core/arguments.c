@@ -3,6 +3,7 @@
 #include "adapters/core/buffer.h"
 #include "util/numbers.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -152,9 +153,28 @@ ur_result_t arguments_copy(struct arguments *arguments, struct arguments *copy) 
     return result;
 }
 
+// CUDA and HIP read as many bytes as the parameter has, so programs that were written for them get
+// away with a size_t for an int.
+static size_t narrowed_size(const struct signature *signature, uint32_t index, const void *value,
+                            size_t size) {
+    if (!signature->narrows_values || !signature->sizes || index >= signature->count) {
+        return size;
+    }
+    size_t expected = signature->sizes[index];
+    if (expected == 0 || size <= expected || size > sizeof(uint64_t)) {
+        return size;
+    }
+    uint64_t word = 0;
+    memcpy(&word, value, size);
+    return word >> (CHAR_BIT * expected) == 0 ? expected : size;
+}
+
 __attribute__((noinline)) ur_result_t arguments_set_slowly(struct arguments *arguments,
                                                            uint32_t index, enum argument_kind kind,
                                                            const void *value, size_t size) {
+    if (kind == ARGUMENT_VALUE) {
+        size = narrowed_size(&arguments->signature, index, value, size);
+    }
     return set(arguments, index, size,
                &(struct change){.argument = {kind, (uint32_t)size}, .value = value});
 }

@@ -30,7 +30,8 @@ struct signature {
     uint32_t count; // Or PARAMETER_COUNT_UNKNOWN.
     const uint32_t *sizes;
     size_t byte_limit;
-    bool takes_scratch; // A local argument just past the last is scratch memory.
+    bool takes_scratch;  // A local argument just past the last is scratch memory.
+    bool narrows_values; // A word that is too wide is cut to size, if that loses only zeros.
 };
 
 struct arguments {

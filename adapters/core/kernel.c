@@ -151,6 +151,7 @@ static struct signature read_signature(ur_kernel_handle_t kernel) {
         .byte_limit = size_min(device->max_parameter_bytes, ARGUMENT_BYTES_LIMIT),
         .takes_scratch =
             device->launch_capabilities & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_WORK_GROUP_MEMORY,
+        .narrows_values = kernel->style == KERNEL_NATIVE,
     };
     if (kernel->style != KERNEL_NATIVE) {
         signature.count -= signature.count != PARAMETER_COUNT_UNKNOWN && signature.count > 0;

@@ -125,6 +125,18 @@ TEST(arguments_are_checked_against_the_image) {
     assert_int_equal(control->calls("cuLaunch"), 0);
 }
 
+TEST(a_wider_value_is_narrowed_only_when_it_fits) {
+    start();
+    ur_kernel_handle_t kernel = tiled_kernel(NULL, 4);
+    REFUSED(INVALID_KERNEL_ARGUMENT_SIZE,
+            urKernelSetArgValue(kernel, 2, sizeof(uint64_t), NULL, &(uint64_t){0x10000}));
+    REFUSED(INVALID_KERNEL_ARGUMENT_SIZE, urKernelSetArgValue(kernel, 2, 1, NULL, ""));
+    OK(urKernelSetArgValue(kernel, 2, sizeof(uint64_t), NULL, &(uint64_t){0xF00D}));
+    OK(LAUNCH(fixture.queue, kernel, .global = {32}, .local = {32}));
+    assert_int_equal(recorded_arguments().value, 0xF00D);
+    assert_int_equal(recorded_arguments().large, 4);
+}
+
 TEST(a_chosen_group_size_keeps_the_whole_grid) {
     start();
     ur_kernel_handle_t kernel = SET_ARGUMENTS(new_kernel(binary_program(), "lone"), U32(1));
