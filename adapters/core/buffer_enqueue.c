@@ -4,6 +4,8 @@
 #include "adapters/core/fill.h"
 #include "util/numbers.h"
 
+#include <stdlib.h>
+
 // One end of a copy: a buffer, or else host memory. A pitch of 0 means packed.
 struct side {
     ur_mem_handle_t buffer;
@@ -41,6 +43,45 @@ static ur_result_t copy_region(ur_queue_handle_t queue, const struct order *orde
     return copy_submit(queue, order, copy);
 }
 
+// Between the host and a buffer, on a queue of the buffer's own context.
+static ur_result_t copy_now(struct side to, struct side from, ur_rect_region_t region) {
+    ur_context_handle_t context = (to.buffer ? to.buffer : from.buffer)->context;
+    ur_device_handle_t device = context->members[context_cheapest_member(context)].device;
+    ur_queue_handle_t queue;
+    TRY(core_queue_create(context, device, NULL, &queue));
+    ur_result_t result = copy_region(queue, &(struct order){.blocking = true}, to, from, region);
+    core_queue_release(queue);
+    return result;
+}
+
+// No context can reach another's memory or keep it alive, so such a copy blocks and passes through
+// the host.
+static ur_result_t copy_between_buffers(ur_queue_handle_t queue, const struct order *order,
+                                        struct side to, struct side from, ur_rect_region_t region) {
+    if (queue->recording ||
+        (to.buffer->context == queue->context && from.buffer->context == queue->context)) {
+        return copy_region(queue, order, to, from, region);
+    }
+    struct order earlier = {
+        .wait_count = order->wait_count, .waits = order->waits, .blocking = true};
+    TRY(queue_submit(queue, &earlier, NULL, 0));
+    size_t bytes = saturating_multiply_add(saturating_multiply_add(region.width, region.height, 0),
+                                           region.depth, 0);
+    // A region that is larger than its buffer is refused before anything is written here.
+    void *staged = malloc(size_max(size_min(bytes, from.buffer->size), 1));
+    if (!staged) {
+        return fail_out_of_memory();
+    }
+    ur_result_t result = copy_now((struct side){.host = staged}, from, region);
+    if (result == UR_RESULT_SUCCESS) {
+        result = copy_now(to, (struct side){.host = staged}, region);
+    }
+    free(staged);
+    TRY(result);
+    return queue_submit(queue, &(struct order){.type = order->type, .event = order->event}, NULL,
+                        0);
+}
+
 static ur_result_t copy_run(ur_queue_handle_t queue, const struct order *order, struct side to,
                             struct side from, size_t size) {
     return copy_region(queue, order, to, from, (ur_rect_region_t){size, 1, 1});
@@ -70,8 +111,9 @@ ur_result_t core_enqueue_mem_buffer_copy(ur_queue_handle_t queue, ur_mem_handle_
                                          size_t size, uint32_t wait_count,
                                          const ur_event_handle_t *waits, ur_event_handle_t *event) {
     struct order order = ORDER(UR_COMMAND_MEM_BUFFER_COPY);
-    return copy_run(queue, &order, (struct side){.buffer = to, .origin.x = to_offset},
-                    (struct side){.buffer = from, .origin.x = from_offset}, size);
+    return copy_between_buffers(queue, &order, (struct side){.buffer = to, .origin.x = to_offset},
+                                (struct side){.buffer = from, .origin.x = from_offset},
+                                (ur_rect_region_t){size, 1, 1});
 }
 
 ur_result_t core_enqueue_mem_buffer_read_rect(
@@ -104,7 +146,7 @@ ur_result_t core_enqueue_mem_buffer_copy_rect(
     struct order order = ORDER(UR_COMMAND_MEM_BUFFER_COPY_RECT);
     struct side to = {to_buffer, NULL, to_origin, to_row_pitch, to_slice_pitch};
     struct side from = {from_buffer, NULL, from_origin, from_row_pitch, from_slice_pitch};
-    return copy_region(queue, &order, to, from, region);
+    return copy_between_buffers(queue, &order, to, from, region);
 }
 
 ur_result_t core_enqueue_mem_buffer_fill(ur_queue_handle_t queue, ur_mem_handle_t buffer,

@@ -57,6 +57,10 @@ refuse_handle(const struct call *call, const struct parameter *parameter, uint32
     struct history other = is_foreign ? object_history(call->first, call->first_name)
                                       : object_history(call->in_context, call->in_context_name);
     history.other = &other;
+    if (!is_foreign && call->warns_of_mixed_contexts) {
+        report_warning(call, &history, "%s belongs to another context than %s", name, other.name);
+        return UR_RESULT_SUCCESS;
+    }
     return refuse(call, is_foreign ? parameter->code : UR_RESULT_ERROR_INVALID_CONTEXT, &history,
                   "%s belongs to another %s than %s", name, is_foreign ? "adapter" : "context",
                   other.name);

@@ -31,7 +31,8 @@ struct call {
     const char *name;
     const void *caller; // The return address.
     bool may_mix_contexts;
-    struct object *first; // The record of its first handle, or null.
+    bool warns_of_mixed_contexts; // Only some adapters can do it, so it is not refused.
+    struct object *first;         // The record of its first handle, or null.
     const char *first_name;
     struct object *in_context; // The record of its first handle that has a context, or null.
     const char *in_context_name;

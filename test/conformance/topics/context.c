@@ -56,6 +56,26 @@ TEST(a_second_context_runs_kernels_too) {
     check_runtime_works();
 }
 
+YOKE_TEST(buffers_are_copied_between_contexts) {
+    ur_context_handle_t context = new_context(1, &fixture.device);
+    ur_queue_handle_t queue = new_queue_on(context, fixture.device, IN_ORDER);
+    ur_mem_handle_t *away = kept_slot(KIND_BUFFER);
+    OK(urMemBufferCreate(context, UR_MEM_FLAG_READ_WRITE, KIB, NULL, away));
+    ur_mem_handle_t first = new_buffer(NULL, KIB);
+    ur_mem_handle_t last = new_buffer(NULL, KIB / 2);
+    uint8_t *bytes = random_bytes(KIB);
+    ur_event_handle_t *sent = new_event();
+    ur_event_handle_t *returned = new_event();
+    OK(urEnqueueMemBufferWrite(fixture.queue, first, false, 0, KIB, bytes, NO_EVENTS));
+    OK(urEnqueueMemBufferCopy(fixture.queue, first, *away, 0, 0, KIB, 0, NULL, sent));
+    REFUSED(INVALID_SIZE, urEnqueueMemBufferCopy(queue, *away, last, 0, 0, KIB, NO_EVENTS));
+    OK(urEnqueueMemBufferCopy(queue, *away, last, 100, 0, KIB / 2, 1, sent, returned));
+    OK(urEventWait(1, returned));
+    assert_int_equal(QUERY(ur_command_t, urEventGetInfo, *returned, UR_EVENT_INFO_COMMAND_TYPE),
+                     UR_COMMAND_MEM_BUFFER_COPY);
+    SAME_BYTES(read_buffer(last, KIB / 2), bytes + 100, KIB / 2);
+}
+
 struct pair {
     ur_device_handle_t devices[2];
     ur_context_handle_t context;

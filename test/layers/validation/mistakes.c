@@ -278,6 +278,15 @@ TEST(mixed_contexts) {
     CAUGHT(INVALID_MEM_OBJECT, urUSMFree(new_context(1, &fixture.device), word), "another context");
 }
 
+YOKE_TEST(buffer_copy_between_contexts_is_only_warned_of) {
+    ur_queue_handle_t stranger = new_queue_elsewhere();
+    ur_mem_handle_t from = new_buffer(NULL, 64);
+    ur_mem_handle_t to = new_buffer(NULL, 64);
+    NOTHING_REPORTED();
+    OK(urEnqueueMemBufferCopy(stranger, from, to, 0, 0, 64, NO_EVENTS));
+    REPORTED("<VALIDATION>[WARNING]: ", "hBufferSrc belongs to another context than hQueue");
+}
+
 TEST(kernel_of_another_context) {
     ur_kernel_handle_t kernel = KERNEL("add", POINTER(new_words(1)), U32(1));
     CAUGHT(INVALID_CONTEXT, LAUNCH(new_queue_elsewhere(), kernel, .global = {1}),
