@@ -42,6 +42,9 @@ struct backend_device {
     struct spin_lock clock_lock;
     bool clock_is_set;
     int64_t clock_offset; // From the device's timer to clock_now().
+    // The latest start of any timed event so far: by the device's timer, and as it was given out.
+    uint64_t latest_began;
+    uint64_t latest_start;
 };
 
 // Reads what does not depend on the platform's choice between USM and SVM. The device is to be

@@ -1,6 +1,7 @@
 // The state and the times of a submission.
 #include "adapters/opencl/queue.h"
 #include "util/clock.h"
+#include "util/numbers.h"
 
 #include <semaphore.h>
 #include <stdlib.h>
@@ -136,6 +137,20 @@ static struct bounds measure_offset(const struct backend_event *event, cl_ulong 
     return (struct bounds){INT64_MIN, INT64_MAX};
 }
 
+// With the clock's lock taken. An event may be asked about after a later one, whose offset came
+// from a worse measurement. The times that the later one has given stand, so this one makes room.
+static void keep_order(struct backend_device *device, struct backend_event *event, cl_ulong began,
+                       cl_ulong ended) {
+    if (began >= device->latest_began) {
+        device->latest_began = began;
+        device->latest_start = event->start;
+    } else if (ended <= device->latest_began && event->end > device->latest_start) {
+        uint64_t excess = event->end - device->latest_start;
+        event->start -= size_min(excess, event->start - event->before);
+        event->end = size_max(device->latest_start, event->start);
+    }
+}
+
 // The device has one offset, which moves only as far as a measurement forces it to. So the times of
 // different events keep their order and distance, while drift between the clocks is followed.
 // It starts low, so that a better measurement moves later events later.
@@ -158,6 +173,7 @@ ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, ui
         device->clock_is_set = true;
         event->start = began + (uint64_t)device->clock_offset;
         event->end = ended + (uint64_t)device->clock_offset;
+        keep_order(device, event, began, ended);
     }
     *start = event->start;
     *end = event->end;

@@ -115,6 +115,27 @@ static void a_queue_without_profiling_records_a_time_in_its_place(void **state) 
     }
 }
 
+// Comes before any other timing, while the offset between the clocks is unknown.
+static void times_keep_their_order_after_a_slow_enqueue(void **state) {
+    (void)state;
+    ur_queue_handle_t queue = make_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
+    ur_event_handle_t first = NULL;
+    ur_event_handle_t second = NULL;
+    void *gate = watch_close_gate();
+    assert_success(launch_one(queue, adder, &first));
+    watch.launch_delay_microseconds = 20000;
+    assert_success(launch_one(queue, adder, &second));
+    watch.launch_delay_microseconds = 0;
+    watch_open_gate(gate);
+    assert_success(urQueueFinish(queue));
+    uint64_t later = time_of(second, UR_PROFILING_INFO_COMMAND_START);
+    assert_in_range(time_of(first, UR_PROFILING_INFO_COMMAND_END),
+                    time_of(first, UR_PROFILING_INFO_COMMAND_START) + 1, later);
+    assert_success(urEventRelease(first));
+    assert_success(urEventRelease(second));
+    assert_success(urQueueRelease(queue));
+}
+
 static void times_keep_the_order_of_the_work(void **state) {
     (void)state;
     ur_queue_handle_t queue = make_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
@@ -192,6 +213,7 @@ int run_queue_tests(void) {
         TEST(launch_and_wait_repeats_nothing),
         TEST(a_wrong_argument_is_named),
         TEST(a_small_copy_keeps_its_place_behind_a_kernel),
+        TEST(times_keep_their_order_after_a_slow_enqueue),
         TEST(times_keep_the_order_of_the_work),
         TEST(a_queue_without_profiling_records_a_time_in_its_place),
         TEST(threads_share_a_queue_and_a_kernel),

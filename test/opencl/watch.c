@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 
@@ -193,6 +194,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                                             : check_group(dimensions, local);
     if (status != CL_SUCCESS) {
         return status;
+    }
+    if (watch.launch_delay_microseconds > 0) {
+        usleep(watch.launch_delay_microseconds);
     }
     pthread_mutex_lock(&lock);
     bool is_refused = kernel == foreign_kernel;

@@ -25,6 +25,7 @@ struct watch {
     // Given once, in place of the call.
     atomic_int next_pointer_error;
     atomic_int next_launch_error;
+    unsigned launch_delay_microseconds; // As if the thread lost its core on the way to the driver.
 
     atomic_uint contexts;
     atomic_uint arguments_set;
