@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import NoReturn
 
 SKIPPED = 77
+# For runs of Intel's libraries. They leak, and its loader gives blocks from `new` to `free`.
+# Other tests look for leaks in Yoke's.
+INTEL_ASAN_OPTIONS = "detect_leaks=0:alloc_dealloc_mismatch=0"
 
 
 def give_up(missing: str) -> NoReturn:

@@ -30,8 +30,11 @@ class Libraries(unittest.TestCase):
             self.assertEqual(exports(adapter), expected)
 
     def test_loader_needs_only_the_c_library(self) -> None:
-        for needed in dynamic_entries(LOADER, "NEEDED"):
-            self.assertRegex(needed, r"^(lib(c|dl|m|pthread|asan|tsan|ubsan)\.so|ld-linux)")
+        needs = dynamic_entries(LOADER, "NEEDED")
+        is_sanitized = any("san.so" in needed for needed in needs)
+        allowed = "c|dl|m|pthread" + ("|asan|tsan|gcc_s" if is_sanitized else "")
+        for needed in needs:
+            self.assertRegex(needed, rf"^(lib({allowed})\.so|ld-linux)")
 
     def test_libraries_keep_their_names_and_stay_mapped(self) -> None:
         for library in (LOADER, *ADAPTERS):

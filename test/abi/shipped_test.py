@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from elf import BUILD, exports, output_of
-from optional_dependency import require_folder
+from optional_dependency import INTEL_ASAN_OPTIONS, require_folder
 
 ONEAPI = require_folder("YOKE_TEST_ONEAPI", "oneAPI 2025.3")
 YOKE_HEADER = BUILD / "scripts/ur_api.h"
@@ -73,7 +73,7 @@ class Shipped(unittest.TestCase):
             "LD_LIBRARY_PATH": str(ONEAPI / "lib"),
             "UR_ADAPTERS_FORCE_LOAD": str(BUILD / "test/loader/fake_cuda.so"),
             "UR_ENABLE_LOADER_INTERCEPT": "1",
-            "ASAN_OPTIONS": "detect_leaks=0",
+            "ASAN_OPTIONS": INTEL_ASAN_OPTIONS,
         }
         command = [str(BUILD / "test/abi/slots_test"), "--intel"]
         self.assertEqual(subprocess.call(command, env=os.environ | variables), 0)

@@ -10,7 +10,7 @@ enum {
     THREADS = 6,
     STEPS = 400,
     SESSIONS = 30,
-    QUEUES = 3,
+    QUEUES = 5,
     EVENT_SLOTS = 8,
     WORDS = 32,
 };
@@ -158,6 +158,8 @@ TEST(no_launch_is_lost_or_repeated) {
     shared.queues[0] = fixture.queue;
     shared.queues[1] = new_queue(OUT_OF_ORDER);
     shared.queues[2] = new_queue(PROFILING);
+    shared.queues[3] = new_queue(UR_QUEUE_FLAG_SUBMISSION_BATCHED);
+    shared.queues[4] = new_queue(UR_QUEUE_FLAG_SUBMISSION_BATCHED | OUT_OF_ORDER);
     shared.visits = new_words(WORDS);
     shared.counter = KERNEL("count_visits", POINTER(shared.visits));
     ur_usm_pool_desc_t description = {.stype = UR_STRUCTURE_TYPE_USM_POOL_DESC};

@@ -3,7 +3,7 @@
 import unittest
 from pathlib import Path
 
-from optional_dependency import require_folder
+from optional_dependency import INTEL_ASAN_OPTIONS, require_folder
 from sandbox import BUILD, Sandbox
 
 ONEAPI = require_folder("YOKE_TEST_ONEAPI", "oneAPI 2025.3")
@@ -11,8 +11,7 @@ OPENCL, NATIVE_CPU = 2, 5
 INTEL_OPENCL = ONEAPI / "lib/libur_adapter_opencl.so.0"
 INTEL_DRIVER: dict[str, str | Path] = {
     "OCL_ICD_VENDORS": ONEAPI / "etc/OpenCL/vendors",
-    # Intel's libraries leak, and the loader's other tests look for leaks in Yoke's.
-    "ASAN_OPTIONS": "detect_leaks=0",
+    "ASAN_OPTIONS": INTEL_ASAN_OPTIONS,
 }
 
 

@@ -25,8 +25,8 @@ static void a_damaged_binary_is_refused(void **state) {
     uint8_t *binary = test_malloc(size);
     assert_success(
         urProgramGetInfo(fixture.program, UR_PROGRAM_INFO_BINARIES, sizeof(binary), &binary, NULL));
-    uint8_t *native = memmem(binary, 64, "poclbin", 7);
-    native = native ? native : memmem(binary, 64, ELFMAG, SELFMAG);
+    uint8_t *native = memmem(binary, size, "poclbin", 7);
+    native = native ? native : memmem(binary, size, ELFMAG, SELFMAG);
     assert_non_null(native);
     size_t native_size = size - (size_t)(native - binary);
 
