@@ -83,7 +83,7 @@ static ur_result_t take_reference(struct adapter_file *file, ur_adapter_handle_t
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t get_adapters(uint32_t capacity, ur_adapter_handle_t *adapters, uint32_t *count) {
+ur_result_t loader_adapter_get(uint32_t capacity, ur_adapter_handle_t *adapters, uint32_t *count) {
     uint32_t total = 0;
     LIST_FOR_EACH(link, &files) {
         if (!file_at(link)->table) {
@@ -104,13 +104,6 @@ static ur_result_t get_adapters(uint32_t capacity, ur_adapter_handle_t *adapters
         *count = total;
     }
     return UR_RESULT_SUCCESS;
-}
-
-ur_result_t loader_adapter_get(uint32_t capacity, ur_adapter_handle_t *adapters, uint32_t *count) {
-    loader_lock();
-    ur_result_t result = get_adapters(capacity, adapters, count);
-    loader_unlock();
-    return result;
 }
 
 static ur_result_t reply_path(const ur_dditable_t *table, const struct reply *reply) {

@@ -15,7 +15,8 @@ const struct adapter_file *adapters_find_backend(ur_backend_t backend);
 ur_result_t adapters_reply_reports(const struct reply *reply);
 void adapters_clear(void);
 
-// These are the API functions, with their arguments checked. Thread-safe.
+// These are the API functions, with their arguments checked. Thread-safe; the first is called with
+// the lock taken.
 
 ur_result_t loader_adapter_get(uint32_t capacity, ur_adapter_handle_t *adapters, uint32_t *count);
 ur_result_t loader_adapter_get_info(ur_adapter_handle_t adapter, ur_adapter_info_t query,

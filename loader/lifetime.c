@@ -10,24 +10,25 @@
 
 #include <pthread.h>
 
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+// Recursive by a count, because the child of a fork could not unlock a recursive mutex.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local unsigned lock_depth;
 static uint64_t init_count;
 
 void loader_lock(void) {
-    pthread_mutex_lock(&lock);
+    if (lock_depth++ == 0) {
+        pthread_mutex_lock(&lock);
+    }
 }
 
 void loader_unlock(void) {
-    pthread_mutex_unlock(&lock);
-}
-
-// The child's thread has another id, so it cannot unlock what its parent locked.
-static void renew_lock(void) {
-    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    if (--lock_depth == 0) {
+        pthread_mutex_unlock(&lock);
+    }
 }
 
 __attribute__((constructor)) static void prepare_for_fork(void) {
-    pthread_atfork(loader_lock, loader_unlock, renew_lock);
+    pthread_atfork(loader_lock, loader_unlock, loader_unlock);
 }
 
 static ur_result_t start(const struct layer_request *request) {
