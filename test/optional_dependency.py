@@ -10,6 +10,7 @@ SKIPPED = 77
 # For runs of Intel's libraries. They leak, and its loader gives blocks from `new` to `free`.
 # Other tests look for leaks in Yoke's.
 INTEL_ASAN_OPTIONS = "detect_leaks=0:alloc_dealloc_mismatch=0"
+INTEL_TSAN_OPTIONS = os.environ.get("YOKE_TEST_INTEL_TSAN_OPTIONS", "")
 
 
 def give_up(missing: str) -> NoReturn:

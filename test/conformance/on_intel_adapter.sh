@@ -9,4 +9,5 @@ if [ -z "${YOKE_TEST_ONEAPI:-}" ] || [ ! -e "$adapter" ]; then
     exit 77
 fi
 export OCL_ICD_VENDORS="$YOKE_TEST_ONEAPI/etc/OpenCL/vendors"
+export TSAN_OPTIONS="${YOKE_TEST_INTEL_TSAN_OPTIONS:-}"
 exec "$1" --adapter "$adapter" --device opencl:cpu

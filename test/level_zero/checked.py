@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from optional_dependency import require_folder
+from optional_dependency import INTEL_TSAN_OPTIONS, require_folder
 
 COMPLAINT = re.compile(
     r"(?:Level Zero violation|Warning: (?:ze|hSignal|phWait|There may)).*|^.*LEAK = .*", re.M
@@ -31,6 +31,7 @@ def environment(options: argparse.Namespace) -> dict[str, str]:
         **os.environ,
         "LD_LIBRARY_PATH": ":".join(filter(None, libraries)),
         "OCL_ICD_VENDORS": str(oneapi / "etc/OpenCL/vendors"),
+        "TSAN_OPTIONS": INTEL_TSAN_OPTIONS,
         "ONEAPI_DEVICE_SELECTOR": "level_zero:*",
         "YOKE_TEST_LEVEL_ZERO_DRIVER": "old" if options.old else "new",
         "ZE_ENABLE_ALT_DRIVERS": str(options.driver.resolve()),

@@ -3,7 +3,7 @@
 import unittest
 from pathlib import Path
 
-from optional_dependency import INTEL_ASAN_OPTIONS, require_folder
+from optional_dependency import INTEL_ASAN_OPTIONS, INTEL_TSAN_OPTIONS, require_folder
 from sandbox import BUILD, Sandbox
 
 ONEAPI = require_folder("YOKE_TEST_ONEAPI", "oneAPI 2025.3")
@@ -12,6 +12,7 @@ INTEL_OPENCL = ONEAPI / "lib/libur_adapter_opencl.so.0"
 INTEL_DRIVER: dict[str, str | Path] = {
     "OCL_ICD_VENDORS": ONEAPI / "etc/OpenCL/vendors",
     "ASAN_OPTIONS": INTEL_ASAN_OPTIONS,
+    "TSAN_OPTIONS": INTEL_TSAN_OPTIONS,
 }
 
 

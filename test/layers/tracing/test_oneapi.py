@@ -5,7 +5,7 @@ import unittest
 
 from traces import PROGRAMS, TraceTest
 
-from optional_dependency import INTEL_ASAN_OPTIONS, require_folder
+from optional_dependency import INTEL_ASAN_OPTIONS, INTEL_TSAN_OPTIONS, require_folder
 from support import run
 
 ONEAPI = require_folder("YOKE_TEST_ONEAPI", "oneAPI 2025.3")
@@ -23,6 +23,7 @@ class IntelAdapter(TraceTest):
         "UR_ADAPTERS_FORCE_LOAD": ONEAPI / "lib" / "libur_adapter_opencl.so.0",
         "OCL_ICD_VENDORS": ONEAPI / "etc" / "OpenCL" / "vendors",
         "ASAN_OPTIONS": INTEL_ASAN_OPTIONS,
+        "TSAN_OPTIONS": INTEL_TSAN_OPTIONS,
     }
 
     def test_summary(self) -> None:
