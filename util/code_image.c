@@ -1,17 +1,16 @@
 #include "util/code_image.h"
 
-#include "util/numbers.h"
+#include "util/elf_image.h"
 
-#include <elf.h>
 #include <stdint.h>
 #include <string.h>
 
+static struct bytes bytes_of(const struct image *image) {
+    return (struct bytes){image->bytes, image->size};
+}
+
 bool image_read_at(const struct image *image, size_t offset, void *value, size_t size) {
-    if (!range_fits(offset, size, image->size)) {
-        return false;
-    }
-    memcpy(value, (const char *)image->bytes + offset, size);
-    return true;
+    return bytes_read(bytes_of(image), offset, value, size);
 }
 
 bool image_starts_with(const struct image *image, const void *magic, size_t size) {
@@ -98,20 +97,5 @@ bool image_is_whole_spirv(const struct image *image) {
 }
 
 bool image_is_whole_elf(const struct image *image) {
-    Elf64_Ehdr header;
-    if (!image_read_at(image, 0, &header, sizeof(header)) ||
-        !image_starts_with(image, ELFMAG, SELFMAG) || header.e_ident[EI_CLASS] != ELFCLASS64 ||
-        header.e_shentsize != sizeof(Elf64_Shdr) || header.e_shstrndx >= header.e_shnum) {
-        return false;
-    }
-    for (size_t i = 0; i < header.e_shnum; i++) {
-        Elf64_Shdr section;
-        if (!image_read_at(image, header.e_shoff + i * sizeof(section), &section,
-                           sizeof(section)) ||
-            (section.sh_type != SHT_NOBITS &&
-             !range_fits(section.sh_offset, section.sh_size, image->size))) {
-            return false;
-        }
-    }
-    return true;
+    return elf_check(bytes_of(image)) == UR_RESULT_SUCCESS;
 }

@@ -22,7 +22,7 @@ bool image_is_whole_spirv(const struct image *image);
 // The bytes that specialization constant `id` takes in whole SPIR-V, or 0 when there is no such
 // one.
 size_t image_spirv_constant_size(const struct image *image, uint32_t id);
-// A 64-bit ELF file that holds all its sections.
+// Whether elf_check() passes. False leaves its error behind.
 bool image_is_whole_elf(const struct image *image);
 
 #endif

@@ -2,6 +2,7 @@ util_library = static_library(
   'yoke_util',
   'code_image.c',
   'disk_cache.c',
+  'elf_image.c',
   'error.c',
   'file.c',
   'log.c',

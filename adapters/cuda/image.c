@@ -1,7 +1,7 @@
 #include "adapters/cuda/image.h"
 
 #include "adapters/cuda/api.h"
-#include "adapters/stream/elf_image.h"
+#include "util/elf_image.h"
 #include "util/error.h"
 
 #define FATBIN_MAGIC "\x50\xed\x55\xba"

@@ -3,7 +3,7 @@
 #define YOKE_CUDA_IMAGE_H
 
 #include "adapters/core/backend.h"
-#include "adapters/stream/bytes.h"
+#include "util/bytes.h"
 
 // One of CU_JIT_INPUT_*, by the first bytes. What is neither kind of binary is taken for PTX.
 int cuda_image_kind(const struct image *image);

@@ -2,7 +2,7 @@
 
 #include "adapters/cuda/api.h"
 #include "adapters/cuda/image.h"
-#include "adapters/stream/elf_image.h"
+#include "util/elf_image.h"
 
 #include <ctype.h>
 #include <stdlib.h>

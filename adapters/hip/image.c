@@ -1,6 +1,6 @@
 #include "adapters/hip/image.h"
 
-#include "adapters/stream/elf_image.h"
+#include "util/elf_image.h"
 #include "util/error.h"
 
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"

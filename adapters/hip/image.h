@@ -2,7 +2,7 @@
 #ifndef YOKE_HIP_IMAGE_H
 #define YOKE_HIP_IMAGE_H
 
-#include "adapters/stream/bytes.h"
+#include "util/bytes.h"
 
 #include <ur_api.h>
 

@@ -3,7 +3,7 @@
 #ifndef YOKE_HIP_METADATA_H
 #define YOKE_HIP_METADATA_H
 
-#include "adapters/stream/bytes.h"
+#include "util/bytes.h"
 #include "util/text.h"
 
 // Appends each kernel's name and a semicolon.

@@ -4,7 +4,7 @@
 #ifndef YOKE_HIP_MSGPACK_H
 #define YOKE_HIP_MSGPACK_H
 
-#include "adapters/stream/bytes.h"
+#include "util/bytes.h"
 
 #include <stdint.h>
 

@@ -9,7 +9,7 @@ ur_result_t backend_check_image(struct backend_device *device, const struct imag
     // Code compiled ahead of time for several GPUs comes as an archive.
     bool is_whole = image_is_spirv(image)
                         ? image_is_whole_spirv(image)
-                        : image_is_whole_elf(image) || image_starts_with(image, ARMAG, SARMAG);
+                        : image_starts_with(image, ARMAG, SARMAG) || image_is_whole_elf(image);
     return is_whole ? UR_RESULT_SUCCESS
                     : fail(UR_RESULT_ERROR_INVALID_BINARY,
                            "these %zu bytes are no program for %s: they are neither a whole SPIR-V "

@@ -95,9 +95,9 @@ ur_result_t backend_check_image(struct backend_device *device, const struct imag
         break;
     }
     // Code for several Intel GPUs comes as an archive.
-    return check(image_is_whole_elf(image) || (device->facts.type == UR_DEVICE_TYPE_GPU &&
-                                               image_starts_with(image, ARMAG, SARMAG)),
-                 device, image, "a whole ELF file");
+    bool is_archive =
+        device->facts.type == UR_DEVICE_TYPE_GPU && image_starts_with(image, ARMAG, SARMAG);
+    return check(is_archive || image_is_whole_elf(image), device, image, "a whole ELF file");
 }
 
 // The program's answers have an entry for each device of the context, built or not.

@@ -8,7 +8,6 @@ stream_library = static_library(
   'crew.c',
   'device.c',
   'device_query.c',
-  'elf_image.c',
   'event.c',
   'fill_kernel.c',
   'function.c',

@@ -12,7 +12,6 @@ fuzz_targets = {
     '../../adapters/hip/image.c',
     '../../adapters/hip/metadata.c',
     '../../adapters/hip/msgpack.c',
-    '../../adapters/stream/elf_image.c',
   ),
   'other_images': files(
     '../../adapters/host/executor/cpu_info.c',

@@ -1,9 +1,9 @@
-// The ELF files in which both vendors ship machine code. Drivers take them without a size, and
-// believe their headers.
-#ifndef YOKE_STREAM_ELF_IMAGE_H
-#define YOKE_STREAM_ELF_IMAGE_H
+// The ELF files in which vendors ship machine code. Drivers believe their headers, and some take
+// them without a size. Thread-safe.
+#ifndef YOKE_UTIL_ELF_IMAGE_H
+#define YOKE_UTIL_ELF_IMAGE_H
 
-#include "adapters/stream/bytes.h"
+#include "util/bytes.h"
 
 #include <stdint.h>
 #include <ur_api.h>

@@ -1,4 +1,4 @@
-#include "adapters/stream/elf_image.h"
+#include "util/elf_image.h"
 
 #include "util/error.h"
 

@@ -1,6 +1,6 @@
 // Bounds-checked reading of a binary image, which may be damaged or unaligned.
-#ifndef YOKE_STREAM_BYTES_H
-#define YOKE_STREAM_BYTES_H
+#ifndef YOKE_UTIL_BYTES_H
+#define YOKE_UTIL_BYTES_H
 
 #include "util/numbers.h"
 
