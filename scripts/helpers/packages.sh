@@ -49,6 +49,9 @@ list_packages() {
         want libc6-dev-arm64-cross test -e /usr/aarch64-linux-gnu/include/stdio.h
         want qemu-user has_command qemu-aarch64
         ;;
+    coverage)
+        want gcovr has_command gcovr
+        ;;
     fuzz)
         want "libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev" \
             compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*"
