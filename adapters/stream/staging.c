@@ -18,8 +18,6 @@
 #define SLOT_BYTES ((size_t)1 << 20)
 // Below this, waking threads costs about what they save.
 #define MIN_COPY_BYTES ((size_t)4 << 20)
-// On longer copies to the host, the driver is as fast as two threads.
-#define MAX_TWO_LANE_DOWNLOAD_BYTES ((size_t)16 << 20)
 // Pieces are multiples of this, which keeps the driver calls for each cheap beside its bytes.
 #define PIECE_UNIT ((size_t)256 << 10)
 #define PIECES_PER_LANE 4
@@ -212,9 +210,8 @@ static bool is_worth_staging(const struct staging *staging, const struct copy *c
     if (copy->width < MIN_COPY_BYTES || copy->height > 1 || copy->depth > 1) {
         return false;
     }
-    bool is_long_download =
-        copy->to.type != UR_USM_TYPE_DEVICE && copy->width > MAX_TWO_LANE_DOWNLOAD_BYTES;
-    return staging->lane_count > (is_long_download ? 2 : 0);
+    // To the host, the driver is about as fast as two threads.
+    return staging->lane_count > (copy->to.type == UR_USM_TYPE_DEVICE ? 0 : 2);
 }
 
 ur_result_t staging_copy(struct backend_device *device, const struct copy *copy,
