@@ -32,6 +32,8 @@ static const char *const flags[] = {
     "--param=vect-max-version-for-alias-checks=64",
     // A frame that is larger than an item's stack must meet the guard page, not step over it.
     "-fstack-clash-protection",
+    // On AArch64 gcc would take the guard to have 64 KiB, and a page may have 4.
+    "--param=stack-clash-protection-guard-size=12",
     "-fsigned-char",
     "-Werror=implicit-function-declaration",
     "-fPIC",
