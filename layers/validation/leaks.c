@@ -21,15 +21,19 @@ struct leaks {
 };
 
 static void add(struct leaks *leaks, const char *type, const struct site *made, size_t bytes) {
-    leaks->count++;
     TEXT_FOR_EACH(struct leak, group, &leaks->groups) {
         if (group->made == made && strcmp(group->type, type) == 0) {
+            leaks->count++;
             group->count++;
             group->bytes += bytes;
             return;
         }
     }
-    text_append(&leaks->groups, &(struct leak){type, made, 1, bytes}, sizeof(struct leak));
+    // libyoke keeps its adapters and its open places, with their memory, for exit handlers to use.
+    if (!made || !site_is_in_libyoke(made)) {
+        leaks->count++;
+        text_append(&leaks->groups, &(struct leak){type, made, 1, bytes}, sizeof(struct leak));
+    }
 }
 
 static void add_object(struct object *object, void *leaks) {

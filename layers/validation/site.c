@@ -34,6 +34,10 @@ static struct {
     struct segment sycl;
 } client;
 
+static bool is_of_library(const struct segment *segment, const char *name) {
+    return strncmp(basename(segment->path), name, strlen(name)) == 0;
+}
+
 void sites_start(const struct layer_request *request) {
     client.locate = request->code_location;
     client.locate_data = request->code_location_data;
@@ -41,8 +45,7 @@ void sites_start(const struct layer_request *request) {
     client.loader = segment_around((uintptr_t)sites_start);
     // libsycl always gives a callback.
     struct segment around = segment_around((uintptr_t)client.locate);
-    bool is_sycl = strncmp(basename(around.path), "libsycl", strlen("libsycl")) == 0;
-    client.sycl = is_sycl ? around : (struct segment){0};
+    client.sycl = is_of_library(&around, "libsycl") ? around : (struct segment){0};
 }
 
 bool sites_client_is_sycl(void) {
@@ -140,6 +143,14 @@ const struct site *site_of(const struct call *call, enum site_effort effort) {
 
 const char *site_call(const struct site *site) {
     return site->call;
+}
+
+bool site_is_in_libyoke(const struct site *site) {
+    if (site->frame_count == 0) {
+        return false;
+    }
+    struct segment around = segment_around((uintptr_t)site->frames[0]);
+    return is_of_library(&around, "libyoke.so");
 }
 
 void site_describe(struct text *text, const struct site *site) {

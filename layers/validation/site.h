@@ -30,6 +30,8 @@ const struct site *site_of(const struct call *call, enum site_effort effort);
 
 // The API function that was called there.
 const char *site_call(const struct site *site);
+// Whether the caller was libyoke. Slow.
+bool site_is_in_libyoke(const struct site *site);
 // Adds the source line or the calling function, and then any stack, a frame a line.
 void site_describe(struct text *text, const struct site *site);
 

@@ -14,12 +14,21 @@ spaces_cache = {'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_ca
 on_pocl = [files('../opencl/with-driver'), 'pocl']
 pocl_env = {'ONEAPI_DEVICE_SELECTOR': 'opencl:*'}
 coherent = {'YOKE_SIM_PAGEABLE_ACCESS': '2'}
+validated = {'YOKE_VALIDATE': '1', 'YOKE_VALIDATE_FATAL': '1'}
 
 # For each run: the unified-memory mode that it must find, its variables, and what it runs under.
 spaces_runs = {
-  'host': {'mode': 'coherent', 'env': {'ONEAPI_DEVICE_SELECTOR': 'native_cpu:*'}},
+  'host': {
+    'mode': 'coherent',
+    'env': {'ONEAPI_DEVICE_SELECTOR': 'native_cpu:*'},
+    'examples_env': validated,
+  },
   # A GPU that reaches pageable memory by faults, as an H100 on x86 does, is not coherent.
-  'cuda_auto': {'mode': 'off', 'env': stand_in_env['cuda'] + {'YOKE_SIM_PAGEABLE_ACCESS': '1'}},
+  'cuda_auto': {
+    'mode': 'off',
+    'env': stand_in_env['cuda'] + {'YOKE_SIM_PAGEABLE_ACCESS': '1'},
+    'examples_env': validated,
+  },
   'cuda_coherent': {'mode': 'coherent', 'env': stand_in_env['cuda'] + coherent},
   'cuda_off': {'mode': 'off', 'env': stand_in_env['cuda'] + coherent + {'YOKE_UNIFIED_MEMORY': 'off'}},
   'cuda_emulate': {
@@ -58,7 +67,9 @@ foreach name, run : spaces_runs
       '@0@_@1@'.format(what, name),
       find_program('env'),
       args: [run.get('under', []), command],
-      env: spaces_cache + run['env'] + {'YOKE_TEST_UNIFIED_MEMORY': run['mode']},
+      env: spaces_cache + run['env'] + run.get(what + '_env', {}) + {
+        'YOKE_TEST_UNIFIED_MEMORY': run['mode'],
+      },
       depends: [adapter_libraries, stand_in_targets],
       suite: run.get(what + '_suite', suite),
       timeout: 300,
