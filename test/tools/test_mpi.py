@@ -33,8 +33,9 @@ ONE_MACHINE = {
 
 class Ranks(CommandTest):
     def mpirun(self, ranks: int, *command: str | Path, **variables: str | Path) -> Result:
+        # Open MPI 4.1 can crash when it has input for a rank that has ended.
         result = run(
-            *("mpirun", "--oversubscribe", "-n", str(ranks), *command),
+            *("mpirun", "--oversubscribe", "--stdin", "none", "-n", str(ranks), *command),
             **ONE_MACHINE,
             **variables,
             YOKE_KERNEL_CACHE_DIR=self.scratch / "cache",
