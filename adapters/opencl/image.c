@@ -54,7 +54,7 @@ static bool pocl_is_whole(const struct image *image) {
     for (uint64_t i = 0; i < (uint64_t)runs + kernels; i++) {
         uint64_t size = 0;
         if (!image_read_at(image, offset, &size, sizeof(size)) ||
-            (i >= runs && size < sizeof(size))) {
+            size < (i < runs ? 1 : sizeof(size))) {
             return false;
         }
         offset += i < runs ? sizeof(size) : 0;
@@ -144,6 +144,13 @@ static ur_result_t append_sealed(cl_program program, const struct backend_device
     }
     lists->binaries[index] = bytes + sizeof(seal);
     TRY(read_list(program, CL_PROGRAM_BINARIES, lists->binaries, count * sizeof(char *)));
+    // PoCL collects the binary from its cache, and aborts when it is later given a damaged one.
+    if (seal.format == BINARY_POCL &&
+        !pocl_is_whole(&(struct image){lists->binaries[index], seal.size})) {
+        return fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE,
+                    "PoCL gave a damaged binary; if other processes share its cache, give each "
+                    "its own POCL_CACHE_DIR");
+    }
     seal.checksum = hash_bytes(HASH_START, lists->binaries[index], seal.size);
     memcpy(bytes, &seal, sizeof(seal));
     return UR_RESULT_SUCCESS;

@@ -31,7 +31,8 @@ foreach run : [
     'opencl_@0@_@1@'.format(run[0], run[1]),
     with_opencl_driver,
     args: [run[0], opencl_adapter_test, run[1]],
-    env: opencl_env,
+    # Processes that compile one program at once can damage PoCL's cache.
+    env: opencl_env + {'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl_' + run[1]},
     depends: adapter_libraries,
     suite: ['opencl'] + run[2],
     timeout: 180,
@@ -79,7 +80,7 @@ foreach run : [
       ['--adapter', opencl_env['UR_ADAPTERS_FORCE_LOAD']],
       run[3] == 'slow' ? ['--slow', '--timeout', '300'] : ['--filter', 'device/,usm/,queue/,event/'],
     ],
-    env: opencl_env + run[2],
+    env: opencl_env + run[2] + {'POCL_CACHE_DIR': meson.current_build_dir() / run[0]},
     depends: adapter_libraries,
     suite: run[3],
     timeout: 900,

@@ -43,6 +43,11 @@ static void a_damaged_binary_is_refused(void **state) {
     }
     assert_int_equal(load_binary((const uint8_t *)"BC\xC0\xDE and no more", 16),
                      UR_RESULT_ERROR_INVALID_BINARY);
+    // In PoCL's format: no kernels, and one run of files, which is empty.
+    uint8_t hollow[77 + 8] = {0};
+    memcpy(hollow, native, 20);
+    hollow[32] = 1;
+    assert_int_equal(load_binary(hollow, sizeof(hollow)), UR_RESULT_ERROR_INVALID_BINARY);
     test_free(binary);
 }
 
