@@ -164,3 +164,27 @@ TEST(the_image_alone_can_require_a_group_size) {
     // An earlier kernel in the text does not inherit it.
     OK(LAUNCH(fixture.queue, tiled_kernel(NULL, 4), .global = {32}, .local = {32}));
 }
+
+TEST(a_global_variable_is_reached_within_its_size) {
+    start();
+    ur_queue_handle_t queue = fixture.queue;
+    ur_program_handle_t program = binary_program();
+    uint32_t words[4] = {1, 2, 3, 4};
+    void *address = NULL;
+    size_t size = 0;
+    OK(urProgramGetGlobalVariablePointer(fixture.device, program, "table", &size, &address));
+    assert_int_equal(size, sizeof words);
+    OK(urEnqueueDeviceGlobalVariableWrite(queue, program, "table", true, size, 0, words,
+                                          NO_EVENTS));
+    WORDS_ARE(download(address, size), 4, 1, 1);
+    OK(urEnqueueDeviceGlobalVariableRead(queue, program, "table", true, 8, 8, words, NO_EVENTS));
+    WORDS_ARE(words, 2, 3, 1);
+
+    REFUSED(INVALID_VALUE, urEnqueueDeviceGlobalVariableRead(queue, program, "table", true, 8, 12,
+                                                             words, NO_EVENTS));
+    REFUSED(INVALID_VALUE, urEnqueueDeviceGlobalVariableWrite(queue, program, "table", true, 8,
+                                                              SIZE_MAX - 3, words, NO_EVENTS));
+    REFUSED(INVALID_VALUE,
+            urProgramGetGlobalVariablePointer(fixture.device, program, "absent", &size, &address));
+    CONTAINS(last_error(), "absent");
+}
