@@ -242,6 +242,10 @@ static ur_result_t carry_out(ur_queue_handle_t queue, const struct order *order,
     if (result == UR_RESULT_SUCCESS && kept && bound.buffer_count == 0) {
         complete_plan(kept);
     }
+    if (plan->command.launch.values == bound.values) {
+        plan->command.launch.arguments = NULL;
+        plan->command.launch.values = NULL;
+    }
     for (uint32_t i = 0; i < bound.buffer_count; i++) {
         buffer_drop(bound.buffers[i].buffer);
     }

@@ -11,23 +11,19 @@
 #include <string.h>
 #include <yoke/extensions.h>
 
+// clang-format off
 #define RUNTIME_CALLS(CALL)                                                                        \
-    CALL(urLoaderInit)                                                                             \
-    CALL(urAdapterGet)                                                                             \
-    CALL(urPlatformGet)                                                                            \
-    CALL(urPlatformGetInfo) CALL(urDeviceGet) CALL(urDeviceGetInfo) CALL(urAdapterGetInfo)         \
-        CALL(urAdapterGetLastError) CALL(urContextCreate) CALL(urContextRelease)                   \
-            CALL(urQueueCreate) CALL(urQueueRelease) CALL(urQueueFinish)                           \
-                CALL(urProgramCreateWithIL) CALL(urProgramCreateWithBinary) CALL(urProgramBuild)   \
-                    CALL(urProgramRelease) CALL(urKernelCreate) CALL(urKernelRelease)              \
-                        CALL(urKernelSetArgValue) CALL(urKernelSetArgPointer) CALL(urUSMHostAlloc) \
-                            CALL(urUSMDeviceAlloc) CALL(urUSMFree) CALL(urEnqueueUSMMemcpy)        \
-                                CALL(urEnqueueUSMFill) CALL(urEnqueueKernelLaunch)                 \
-                                    CALL(urEventRelease) CALL(urCommandBufferCreateExp)            \
-                                        CALL(urCommandBufferAppendKernelLaunchExp)                 \
-                                            CALL(urCommandBufferFinalizeExp)                       \
-                                                CALL(urEnqueueCommandBufferExp)                    \
-                                                    CALL(urCommandBufferReleaseExp)
+    CALL(urLoaderInit) CALL(urAdapterGet) CALL(urPlatformGet) CALL(urPlatformGetInfo)              \
+    CALL(urDeviceGet) CALL(urDeviceGetInfo) CALL(urAdapterGetInfo) CALL(urAdapterGetLastError)     \
+    CALL(urContextCreate) CALL(urContextRelease) CALL(urQueueCreate) CALL(urQueueRelease)          \
+    CALL(urQueueFinish) CALL(urProgramCreateWithIL) CALL(urProgramCreateWithBinary)                \
+    CALL(urProgramBuild) CALL(urProgramRelease) CALL(urKernelCreate) CALL(urKernelRelease)         \
+    CALL(urKernelSetArgValue) CALL(urKernelSetArgPointer) CALL(urUSMHostAlloc)                     \
+    CALL(urUSMDeviceAlloc) CALL(urUSMFree) CALL(urEnqueueUSMMemcpy) CALL(urEnqueueUSMFill)         \
+    CALL(urEnqueueKernelLaunch) CALL(urEventRelease) CALL(urCommandBufferCreateExp)                \
+    CALL(urCommandBufferAppendKernelLaunchExp) CALL(urCommandBufferFinalizeExp)                    \
+    CALL(urEnqueueCommandBufferExp) CALL(urCommandBufferReleaseExp)
+// clang-format on
 
 enum {
     MAX_HANDLES = 16

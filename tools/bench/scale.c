@@ -234,7 +234,7 @@ static ur_result_t run_stage(struct stage *stage) {
 
 // The loader refuses what is still null.
 static void clear_stage(struct stage *stage) {
-    for (size_t i = 0; i < stage->live; i++) {
+    for (size_t i = 0; stage->blocks && stage->events && i < stage->live; i++) {
         urEventRelease(stage->events[i]);
         urUSMFree(stage->context, stage->blocks[i]);
     }
