@@ -1,5 +1,6 @@
 #include "adapters/core/event.h"
 
+#include "adapters/core/native.h"
 #include "adapters/core/signal_event.h"
 
 #include <string.h>
@@ -99,8 +100,11 @@ ur_result_t core_event_get_info(ur_event_handle_t event, ur_event_info_t query,
                                 const struct reply *reply) {
     switch (query) {
     case UR_EVENT_INFO_COMMAND_QUEUE:
-        return reply_pointer(reply,
-                             event->is_signal || event->queue->is_hidden ? NULL : event->queue);
+        if (event->is_signal) {
+            return reply_pointer(reply, NULL);
+        }
+        return event->queue->is_hidden ? native_reply_event_queue(event, reply)
+                                       : reply_pointer(reply, event->queue);
     case UR_EVENT_INFO_CONTEXT:
         return reply_pointer(reply, event->queue->context);
     case UR_EVENT_INFO_COMMAND_TYPE:

@@ -133,6 +133,9 @@ void kernel_drop(ur_kernel_handle_t kernel) {
         }
     }
     ur_program_handle_t program = kernel->program;
+    if (kernel->owns_program) {
+        core_program_release(program);
+    }
     arguments_finish(&kernel->arguments);
     free((void *)kernel->functions);
     free(kernel->name);

@@ -50,6 +50,7 @@ struct ur_kernel_handle_t_ {
     enum kernel_style style;
     struct arguments arguments;
     char *name;
+    bool owns_program; // It has the reference to a program that was imported for it.
 };
 
 void kernel_drop(ur_kernel_handle_t kernel);

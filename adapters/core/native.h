@@ -17,6 +17,10 @@ ur_result_t native_list_devices(enum native_kind kind, ur_native_handle_t native
                                 ur_context_handle_t context, struct text *devices,
                                 ur_queue_flags_t *flags);
 
+// The queue of an event that came in, which lives as long as the event. Null where the driver does
+// not tell.
+ur_result_t native_reply_event_queue(ur_event_handle_t event, const struct reply *reply);
+
 // Ends a store's views and its loan, which waits for the context's work.
 void native_finish_store(struct buffer_store *store);
 

@@ -93,7 +93,11 @@ static ur_result_t create_namesake(struct native_facts *facts, ur_context_handle
     }
     TRY(core_program_create_with_native_handle(facts->module, context, NULL, &program));
     ur_result_t result = core_kernel_create(program, facts->symbol.data, kernel);
-    core_program_release(program);
+    if (result == UR_RESULT_SUCCESS) {
+        (*kernel)->owns_program = true;
+    } else {
+        core_program_release(program);
+    }
     return result;
 }
 

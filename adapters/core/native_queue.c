@@ -96,6 +96,33 @@ ur_result_t core_event_create_with_native_handle(ur_native_handle_t native,
     return result;
 }
 
+// Made only on demand, because freed memory and the context's end then wait for the client's queue.
+static ur_result_t import_source(ur_event_handle_t event) {
+    ur_native_handle_t native = 0;
+    struct native_facts facts = {0};
+    TRY(core_event_get_native_handle(event, &native));
+    TRY(backend_native_inspect(NATIVE_EVENT, native, &facts));
+    if (facts.queue == 0) {
+        return UR_RESULT_SUCCESS;
+    }
+    ur_queue_handle_t source;
+    ur_queue_handle_t none = NULL;
+    TRY(core_queue_create_with_native_handle(facts.queue, event->queue->context, NULL, NULL,
+                                             &source));
+    source->is_borrowed = false;
+    if (!atomic_compare_exchange_strong(&event->queue->source, &none, source)) {
+        core_queue_release(source);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t native_reply_event_queue(ur_event_handle_t event, const struct reply *reply) {
+    if (!event->queue->source) {
+        TRY(import_source(event));
+    }
+    return reply_pointer(reply, event->queue->source);
+}
+
 static ur_result_t place(ur_mem_handle_t memory, ur_queue_handle_t queue,
                          const struct order *order) {
     struct backend_image *image;

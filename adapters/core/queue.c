@@ -37,6 +37,9 @@ ur_result_t core_queue_create(ur_context_handle_t context, ur_device_handle_t de
 
 void queue_destroy(ur_queue_handle_t queue) {
     ur_context_handle_t context = queue->context;
+    if (queue->source) {
+        core_queue_release(queue->source);
+    }
     retire_abandon_lane(context, queue->lane);
     pool_finish_private(&queue->events);
     object_destroy(&queue_pool, &queue->object);

@@ -13,6 +13,7 @@ struct ur_queue_handle_t_ {
     ur_queue_flags_t flags;
     bool is_borrowed; // The client may destroy the driver's queue once it has released this one.
     bool is_hidden;   // It only houses an event that came from the driver.
+    _Atomic(ur_queue_handle_t) source; // That event's own queue, once it has been asked for.
     struct lane *lane;
     struct recording *recording; // Takes the commands in the lane's place; see recording.h.
     struct pool events;

@@ -29,17 +29,30 @@ const bool backend_has_native_handles = true;
             : fail(UR_RESULT_ERROR_INVALID_CONTEXT, "the object is not of this cl_context");       \
     })
 
-// Work that the host did on the spot gets a complete user event, which is kept in `first`.
-static ur_result_t export_event(struct backend_event *event, cl_event *native) {
+// A complete event for work that the host did on the spot. Only a marker names its queue, but on a
+// busy queue it would wait for later work. The queue's lock is held.
+static ur_result_t make_ended_event(struct backend_queue *queue, cl_event *event) {
+    if (opencl_queue_is_idle(queue)) {
+        TRY(opencl_check(clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, event),
+                         "clEnqueueMarkerWithWaitList"));
+        return opencl_check(clWaitForEvents(1, event), "clWaitForEvents");
+    }
     cl_int status = CL_SUCCESS;
+    *event = clCreateUserEvent(queue->context->handle, &status);
+    return opencl_check(*event ? clSetUserEventStatus(*event, CL_COMPLETE) : status,
+                        "clCreateUserEvent");
+}
+
+// An event that is made for the client is kept in `first`.
+static ur_result_t export_event(struct backend_event *event, cl_event *native) {
+    ur_result_t result = UR_RESULT_SUCCESS;
     pthread_mutex_lock(&event->queue->lock);
     if (!event->last && !event->first) {
-        event->first = clCreateUserEvent(event->queue->context->handle, &status);
-        status = event->first ? clSetUserEventStatus(event->first, CL_COMPLETE) : status;
+        result = make_ended_event(event->queue, &event->first);
     }
     *native = event->last ? event->last : event->first;
     pthread_mutex_unlock(&event->queue->lock);
-    return opencl_check(status, "clCreateUserEvent");
+    return result;
 }
 
 // The client may set arguments too, so none is taken to be as the adapter left it.
@@ -149,6 +162,8 @@ ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t nat
         return GATHER(clGetContextInfo, (cl_context)native, CL_CONTEXT_DEVICES, &facts->devices);
     case NATIVE_QUEUE:
         return inspect_queue((cl_command_queue)native, facts);
+    case NATIVE_EVENT:
+        return READ(clGetEventInfo, (cl_event)native, CL_EVENT_COMMAND_QUEUE, facts->queue);
     case NATIVE_MODULE:
         return GATHER(clGetProgramInfo, (cl_program)native, CL_PROGRAM_DEVICES, &facts->devices);
     case NATIVE_FUNCTION:

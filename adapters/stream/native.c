@@ -55,7 +55,7 @@ ur_result_t backend_native_export(const struct native_subject *subject,
 ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t native,
                                    struct native_facts *facts) {
     (void)native, (void)facts;
-    return kind == NATIVE_QUEUE ? UR_RESULT_SUCCESS : refuse();
+    return kind == NATIVE_QUEUE || kind == NATIVE_EVENT ? UR_RESULT_SUCCESS : refuse();
 }
 
 // Primary contexts serve all UR contexts, and are never released.

@@ -41,10 +41,11 @@ struct native_facts {
     ur_queue_flags_t queue_flags;
     struct text symbol;        // Of a function,
     ur_native_handle_t module; // and its module.
+    ur_native_handle_t queue;  // Of an event. A queue that imports it keeps it alive.
     struct sampler_state sampler;
 };
 
-// For a device, a context, a queue, a module, a function or a sampler of the client's.
+// For a device, a context, a queue, an event, a module, a function or a sampler of the client's.
 ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t native,
                                    struct native_facts *facts);
 

@@ -76,6 +76,32 @@ TEST(imported_event_orders_work) {
     OK(urEventWait(1, imported));
 }
 
+// A small copy may be done by the host on the spot, and a launch never is.
+YOKE_TEST(imported_event_names_the_drivers_queue) {
+    uint32_t *word = new_words(1);
+    ur_queue_handle_t queue = new_queue(IN_ORDER);
+    ur_event_handle_t *copied = new_event();
+    OK(urEnqueueUSMMemcpy(queue, true, word, "four", WORD, 0, NULL, copied));
+    for (int is_launch = 0; is_launch < 2; is_launch++) {
+        ur_event_handle_t event = is_launch ? store_slowly(queue, POINTER(word), 9) : *copied;
+        ur_native_handle_t native = 0;
+        ur_event_handle_t *imported = new_event();
+        OFFERED(urEventGetNativeHandle(event, &native));
+        OK(urEventCreateWithNativeHandle(native, fixture.context, NULL, imported));
+        ur_queue_handle_t named =
+            QUERY(ur_queue_handle_t, urEventGetInfo, *imported, UR_EVENT_INFO_COMMAND_QUEUE);
+        if (QUERY(ur_backend_t, urPlatformGetInfo, fixture.platform, UR_PLATFORM_INFO_BACKEND) !=
+            UR_BACKEND_OPENCL) {
+            assert_null(named);
+            continue;
+        }
+        ur_native_handle_t expected = 0;
+        OK(urQueueGetNativeHandle(named, NULL, &native));
+        OK(urQueueGetNativeHandle(queue, NULL, &expected));
+        assert_int_equal(native, expected);
+    }
+}
+
 TEST(imported_buffer_writes_back) {
     uint8_t *first = random_bytes(KIB);
     uint8_t *second = random_bytes(KIB);
@@ -111,6 +137,11 @@ YOKE_TEST(imported_kernel_runs) {
     OK(urKernelCreateWithNativeHandle(native, fixture.context,
                                       needs_program ? suite_program() : NULL, NULL, kernel));
     check_adds(*kernel);
+    ur_native_handle_t expected = 0;
+    OK(urProgramGetNativeHandle(suite_program(), &expected));
+    OK(urProgramGetNativeHandle(
+        QUERY(ur_program_handle_t, urKernelGetInfo, *kernel, UR_KERNEL_INFO_PROGRAM), &native));
+    assert_int_equal(native, expected);
 }
 
 YOKE_TEST(lent_program_runs_and_outlives_the_loan) {
