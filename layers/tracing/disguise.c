@@ -1,5 +1,6 @@
 #include "layers/tracing/disguise.h"
 
+#include "layers/tracing/print.h"
 #include "layers/tracing/queues.h"
 #include "ur_checks.h"
 #include "util/error.h"
@@ -44,7 +45,7 @@ static void note_use(ur_event_handle_t event, int references_gained) {
 }
 
 void disguise_wait_list(uint32_t count, const ur_event_handle_t *events) {
-    for (uint32_t i = 0; events && i < count; i++) {
+    for (uint32_t i = 0; events && count <= LONGEST_LIST && i < count; i++) {
         note_use(events[i], 0);
     }
 }

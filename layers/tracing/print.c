@@ -260,7 +260,8 @@ static void print_union(struct printer *printer, const struct print_type *type, 
 static void print_pointer_member(struct printer *printer, const struct siblings *siblings,
                                  const struct print_member *member, const void *pointer) {
     enum print_outputs outputs = member->is_output ? printer->options->outputs : OUTPUTS_WRITTEN;
-    if (!pointer || outputs == OUTPUTS_UNWRITTEN || printer->distrusts_pointers) {
+    bool is_too_long = member->count && number_at(siblings, member->count) > LONGEST_LIST;
+    if (!pointer || outputs == OUTPUTS_UNWRITTEN || printer->distrusts_pointers || is_too_long) {
         print_address(printer->text, pointer);
     } else if (member->is_chain) {
         print_chain(printer, pointer);

@@ -7,6 +7,9 @@
 
 #include <ur_api.h>
 
+// A greater count is garbage. The call is refused before its list is read, so no trace may read it.
+#define LONGEST_LIST (1U << 24)
+
 // What is known of the memory behind a call's output pointers.
 enum print_outputs {
     OUTPUTS_UNWRITTEN, // The call failed: only the pointers are printed.
