@@ -1,10 +1,13 @@
-// OpenCL's platforms and devices. They live for good, and only the clock changes after the start.
+// OpenCL's platforms and devices. They live for good, and only the clock and the record of threads
+// change after the start.
 #ifndef YOKE_OPENCL_DEVICE_H
 #define YOKE_OPENCL_DEVICE_H
 
 #include "adapters/core/backend.h"
 #include "adapters/opencl/driver.h"
 #include "util/spin_lock.h"
+
+#include <pthread.h>
 
 // What a driver's own binaries look like.
 enum binary_format {
@@ -38,6 +41,8 @@ struct backend_device {
     bool shares_host_memory;
     // clWaitForEvents puts its caller to work on the queue, and returns only when that is empty.
     bool employs_waiters;
+    _Atomic(pthread_t) first_thread; // To submit or wait; 0 until then.
+    atomic_bool has_several_threads;
 
     struct spin_lock clock_lock;
     bool clock_is_set;
@@ -46,6 +51,20 @@ struct backend_device {
     uint64_t latest_began;
     uint64_t latest_start;
 };
+
+// Returns whether no other thread has used the device. Only then may a driver employ a waiter: it
+// can hand one thread's wait to another that is running the very work, which then waits for itself.
+static inline bool opencl_device_note_thread(struct backend_device *device) {
+    pthread_t self = pthread_self();
+    pthread_t first = device->first_thread;
+    if (first == 0 && atomic_compare_exchange_strong(&device->first_thread, &first, self)) {
+        return true;
+    }
+    if (!pthread_equal(first, self) && !device->has_several_threads) {
+        device->has_several_threads = true;
+    }
+    return !device->has_several_threads;
+}
 
 // Reads what does not depend on the platform's choice between USM and SVM. The device is to be
 // finished even after a failure.

@@ -73,13 +73,19 @@ static ur_result_t wait_for_callback(cl_event event) {
     return read_state(event, &state);
 }
 
+// An employed waiter would also run later work.
+static bool must_not_be_employed(const struct backend_event *event) {
+    const struct backend_queue *queue = event->queue;
+    return queue->device->employs_waiters &&
+           (event->number != queue->submitted || !opencl_device_note_thread(queue->device));
+}
+
 ur_result_t backend_event_wait(struct backend_event *event) {
     struct backend_queue *queue = event->queue;
     if (!event->last) {
         return UR_RESULT_SUCCESS;
     }
-    bool would_run_later_work = queue->device->employs_waiters && event->number != queue->submitted;
-    TRY(would_run_later_work ? wait_for_callback(event->last) : wait_in_driver(event->last));
+    TRY(must_not_be_employed(event) ? wait_for_callback(event->last) : wait_in_driver(event->last));
     if (event->covers_earlier && event->number > queue->finished) {
         atomic_store_explicit(&queue->finished, event->number, memory_order_release);
     }

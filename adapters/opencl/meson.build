@@ -14,6 +14,7 @@ opencl_library = static_library(
   'context.c',
   'device.c',
   'device_query.c',
+  'drain.c',
   'driver.c',
   'event.c',
   'extents.c',

@@ -1,5 +1,6 @@
 #include "adapters/opencl/queue.h"
 
+#include "adapters/opencl/drain.h"
 #include "adapters/opencl/slab.h"
 
 #include <stdlib.h>
@@ -47,6 +48,7 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     pthread_mutex_lock(&context->queue_lock);
     list_append(&context->queues, &made->link);
     pthread_mutex_unlock(&context->queue_lock);
+    opencl_drain_add(made);
     *queue = made;
     return UR_RESULT_SUCCESS;
 }
@@ -63,6 +65,7 @@ static void release_handle(cl_command_queue handle) {
 }
 
 void backend_queue_destroy(struct backend_queue *queue) {
+    opencl_drain_remove(queue);
     pthread_mutex_lock(&queue->context->queue_lock);
     list_remove(&queue->link);
     pthread_mutex_unlock(&queue->context->queue_lock);
@@ -113,8 +116,8 @@ ur_result_t opencl_queue_fence(struct backend_queue *queue, cl_event *fence) {
 // Drivers let clFinish wait for an empty queue, and so for other threads' later work. But a driver
 // that employs waiters ends it in half the time of a wait for an event.
 static bool prefers_driver_finish(const struct backend_queue *queue) {
-    return queue->device->employs_waiters && !queue->has_several_submitters && !queue->is_exposed &&
-           pthread_equal(queue->submitter, pthread_self());
+    return queue->device->employs_waiters && opencl_device_note_thread(queue->device) &&
+           !queue->is_exposed;
 }
 
 ur_result_t backend_queue_finish(struct backend_queue *queue) {

@@ -5,7 +5,8 @@
 #include "adapters/opencl/context.h"
 
 struct backend_queue {
-    struct list link; // In the context.
+    struct list link;       // In the context.
+    struct list drain_link; // See drain.h.
     struct backend_context *context;
     struct backend_device *device;
     struct context_member *member;
@@ -18,8 +19,6 @@ struct backend_queue {
     // Runs the timed submissions of a queue that keeps no times, which would slow all its work.
     cl_command_queue timed_twin;
     atomic_uint_fast64_t submitted; // How many submissions have gone to the driver.
-    _Atomic(pthread_t) submitter;   // Of the latest.
-    atomic_bool has_several_submitters;
     // When not null, ends after all of them, and saves a marker when the queue is waited for.
     cl_event fence;
     cl_event *waits; // Room for one submission's wait list.

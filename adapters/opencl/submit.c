@@ -169,14 +169,11 @@ static ur_result_t give_to_driver(struct backend_queue *queue, const struct subm
         .call = &queue->context->platform->call,
         .records = made || was_idle || !queue->is_in_order || submission->timed,
     };
+    opencl_device_note_thread(queue->device);
     uint64_t before = submission->timed ? clock_now() : 0;
     ur_result_t result = run(&chain, submission);
     uint64_t after = submission->timed ? clock_now() : 0;
 
-    if (queue->submitted > 0 && !pthread_equal(queue->submitter, pthread_self())) {
-        atomic_store_explicit(&queue->has_several_submitters, true, memory_order_relaxed);
-    }
-    atomic_store_explicit(&queue->submitter, pthread_self(), memory_order_relaxed);
     uint64_t number = queue->submitted + 1;
     atomic_store_explicit(&queue->submitted, number, memory_order_relaxed);
     if (queue->fence) {

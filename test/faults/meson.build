@@ -49,6 +49,35 @@ foreach name, run : fault_runs
   )
 endforeach
 
+foreach driver : ['pocl', 'intel']
+  test(
+    'faults_opencl_' + driver,
+    with_opencl_driver,
+    args: [driver, fault_tests, 'process/*,stress/*'],
+    env: opencl_env + {
+      'LD_LIBRARY_PATH': stand_in_paths['cuda'],
+      'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl_cache',
+    },
+    depends: [adapter_libraries, stand_in_targets],
+    suite: 'slow',
+    timeout: 300,
+  )
+endforeach
+
+test(
+  'faults_level_zero',
+  level_zero_checked,
+  # The stand-in's own threads outlive the OpenCL runtime beneath it, so exits are left out.
+  args: ['--threads', '--leaks', level_zero_test_driver, fault_tests, 'process/[fs]*,stress/*'],
+  env: level_zero_env + {
+    'LD_LIBRARY_PATH': stand_in_paths['cuda'],
+    'UR_ADAPTERS_FORCE_LOAD': meson.project_build_root() / 'libur_adapter_level_zero.so.0',
+  },
+  depends: [adapter_libraries, stand_in_targets],
+  suite: 'slow',
+  timeout: 300,
+)
+
 test(
   'reload',
   executable('reload', 'reload.c', dependencies: [api_dep, system_deps]),

@@ -95,9 +95,16 @@ static void use_the_pool(ur_queue_handle_t queue, unsigned *seed) {
     MUST(found == value);
 }
 
-static void use_a_new_queue(ur_event_handle_t after, ur_event_handle_t *event) {
+static void use_a_new_queue(unsigned *seed, ur_event_handle_t after, ur_event_handle_t *event) {
+    ur_queue_properties_t properties = {UR_STRUCTURE_TYPE_QUEUE_PROPERTIES, NULL,
+                                        choose(seed, 2) ? OUT_OF_ORDER : IN_ORDER};
     ur_queue_handle_t queue = NULL;
-    DO(urQueueCreate(fixture.context, fixture.device, NULL, &queue));
+    DO(urQueueCreate(fixture.context, fixture.device, &properties, &queue));
+    for (unsigned left = choose(seed, 8); left > 0; left--) {
+        count(queue, NULL, NULL);
+        count(queue, NULL, NULL);
+        DO(urQueueFinish(queue));
+    }
     count(queue, after, event);
     DO(urEventWait(1, event));
     DO(urQueueRelease(queue));
@@ -112,7 +119,7 @@ static void take_step(unsigned *seed) {
         use_the_pool(queue, seed);
         break;
     case 1:
-        use_a_new_queue(taken, &made);
+        use_a_new_queue(seed, taken, &made);
         break;
     case 2:
         DO(urEnqueueEventsWaitWithBarrier(queue, taken != NULL, taken ? &taken : NULL, &made));

@@ -1,0 +1,12 @@
+// CPU drivers crash at exit when work is pending: Intel's on an out-of-order queue, and PoCL while
+// it compiles a kernel for its launch. So exit waits for the work, for a while. Thread-safe.
+#ifndef YOKE_OPENCL_DRAIN_H
+#define YOKE_OPENCL_DRAIN_H
+
+#include "adapters/opencl/queue.h"
+
+// Both ignore the queues of other kinds of device.
+void opencl_drain_add(struct backend_queue *queue);
+void opencl_drain_remove(struct backend_queue *queue);
+
+#endif
