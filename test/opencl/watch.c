@@ -216,6 +216,13 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                                         wait_count, waits, event);
 }
 
+// The adapter's other way to wait.
+cl_int clSetEventCallback(cl_event event, cl_int state, void (*notify)(cl_event, cl_int, void *),
+                          void *data) {
+    watch.waits++;
+    return REAL(clSetEventCallback)(event, state, notify, data);
+}
+
 cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
     watch.waits++;
     return REAL(clWaitForEvents)(count, events);
