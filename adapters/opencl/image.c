@@ -40,17 +40,21 @@ static bool seal_is_whole(const struct image *image, enum binary_format format) 
 static bool pocl_is_whole(const struct image *image) {
     enum {
         KERNEL_COUNT_AT = 20,
+        FLAGS_AT = 24,
         RUN_COUNT_AT = 32,
-        HEADER_SIZE = 77
+        HEADER_SIZE = 77,
+        HAS_SIZE_OF_GLOBALS = 2, // A flag for one more word of header.
     };
     uint32_t kernels = 0;
+    uint64_t flags = 0;
     uint32_t runs = 0;
     if (!image_starts_with(image, "poclbin", sizeof("poclbin")) ||
         !image_read_at(image, KERNEL_COUNT_AT, &kernels, sizeof(kernels)) ||
+        !image_read_at(image, FLAGS_AT, &flags, sizeof(flags)) ||
         !image_read_at(image, RUN_COUNT_AT, &runs, sizeof(runs))) {
         return false;
     }
-    size_t offset = HEADER_SIZE;
+    size_t offset = HEADER_SIZE + (flags & HAS_SIZE_OF_GLOBALS ? sizeof(uint64_t) : 0);
     for (uint64_t i = 0; i < (uint64_t)runs + kernels; i++) {
         uint64_t size = 0;
         if (!image_read_at(image, offset, &size, sizeof(size)) ||
@@ -64,6 +68,17 @@ static bool pocl_is_whole(const struct image *image) {
         offset += size;
     }
     return offset == image->size;
+}
+
+// The layout of a later version is unknown, so nothing in it counts as damage.
+static bool pocl_is_damaged(const struct image *image) {
+    enum {
+        VERSION_AT = 16,
+        LAST_KNOWN_VERSION = 12
+    };
+    uint32_t version = 0;
+    return !image_read_at(image, VERSION_AT, &version, sizeof(version)) ||
+           (version <= LAST_KNOWN_VERSION && !pocl_is_whole(image));
 }
 
 static ur_result_t check(bool is_whole, const struct backend_device *device,
@@ -146,7 +161,7 @@ static ur_result_t append_sealed(cl_program program, const struct backend_device
     TRY(read_list(program, CL_PROGRAM_BINARIES, lists->binaries, count * sizeof(char *)));
     // PoCL collects the binary from its cache, and aborts when it is later given a damaged one.
     if (seal.format == BINARY_POCL &&
-        !pocl_is_whole(&(struct image){lists->binaries[index], seal.size})) {
+        pocl_is_damaged(&(struct image){lists->binaries[index], seal.size})) {
         return fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE,
                     "PoCL gave a damaged binary; if other processes share its cache, give each "
                     "its own POCL_CACHE_DIR");
