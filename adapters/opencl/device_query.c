@@ -182,23 +182,42 @@ static ur_result_t answer(const struct backend_device *device, const struct quer
     return reply_bytes(reply, bytes, size);
 }
 
+// PoCL 7 lists thousands of sizes, and 0 among them.
+static ur_result_t list_sub_group_sizes(const struct backend_device *device, struct text *list) {
+    const cl_device_info query = CL_DEVICE_SUB_GROUP_SIZES_INTEL;
+    size_t bytes = 0;
+    TRY(opencl_check(clGetDeviceInfo(device->id, query, 0, NULL, &bytes), "clGetDeviceInfo"));
+    size_t count = bytes / sizeof(size_t);
+    size_t *sizes = calloc(count + 1, sizeof(*sizes));
+    if (!sizes) {
+        return fail_out_of_memory();
+    }
+    cl_int status = clGetDeviceInfo(device->id, query, bytes, sizes, NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (sizes[i] > 0) {
+            text_append(list, &(uint32_t){(uint32_t)sizes[i]}, sizeof(uint32_t));
+        }
+    }
+    free(sizes);
+    return list->failed ? fail_out_of_memory() : opencl_check(status, "clGetDeviceInfo");
+}
+
 static ur_result_t reply_sub_group_sizes(const struct backend_device *device,
                                          const struct reply *reply) {
-    // Without sub-groups each item is alone in its own.
-    size_t sizes[16] = {1};
-    size_t bytes = sizeof(sizes[0]);
-    if (opencl_device_has(device, "cl_intel_required_subgroup_size")) {
-        TRY(opencl_check(clGetDeviceInfo(device->id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof(sizes),
-                                         sizes, &bytes),
-                         "clGetDeviceInfo"));
-    } else if (opencl_device_has(device, NVIDIA_ATTRIBUTES)) {
-        sizes[0] = opencl_device_number(device, CL_DEVICE_WARP_SIZE_NV);
+    if (!opencl_device_has(device, "cl_intel_required_subgroup_size")) {
+        // Without sub-groups each item is alone in its own.
+        uint32_t size = opencl_device_has(device, NVIDIA_ATTRIBUTES)
+                            ? (uint32_t)opencl_device_number(device, CL_DEVICE_WARP_SIZE_NV)
+                            : 1;
+        return reply_bytes(reply, &size, sizeof(size));
     }
-    uint32_t narrow[COUNT_OF(sizes)];
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        narrow[i] = (uint32_t)sizes[i];
+    struct text list = {0};
+    ur_result_t result = list_sub_group_sizes(device, &list);
+    if (result == UR_RESULT_SUCCESS) {
+        result = reply_bytes(reply, text_string(&list), list.size);
     }
-    return reply_bytes(reply, narrow, bytes / sizeof(sizes[0]) * sizeof(narrow[0]));
+    text_finish(&list);
+    return result;
 }
 
 static ur_result_t reply_pci_address(const struct backend_device *device,

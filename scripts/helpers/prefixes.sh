@@ -8,6 +8,7 @@ declare -A prefix_packages=(
     [CUDA]="cuda-version=12.9 cuda-nvcc-tools cuda-nvvm-tools cuda-nvvm-impl cuda-cudart-dev
             cuda-nvrtc-dev"
     [LEVEL_ZERO]="level-zero=1.33.1"
+    [POCL_7]="pocl-cpu=7.1"
     [ROCM]="hip-runtime-amd=6.3"
 )
 

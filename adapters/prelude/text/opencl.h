@@ -10,9 +10,14 @@
 #define YOKE_GLOBAL __global
 #define YOKE_LOCAL __local
 
+// PoCL 7.1 cannot link a kernel that asks for its group's id in a dimension that is not constant.
+YOKE_FUNCTION size_t yoke_pick_dimension(uint d, size_t x, size_t y, size_t z) {
+    return d == 0 ? x : d == 1 ? y : z;
+}
+
 #define yoke_local_id(d) get_local_id(d)
 #define yoke_local_size(d) get_local_size(d)
-#define yoke_group_id(d) get_group_id(d)
+#define yoke_group_id(d) yoke_pick_dimension(d, get_group_id(0), get_group_id(1), get_group_id(2))
 #define yoke_group_count(d) get_num_groups(d)
 #define yoke_global_offset(d) ((size_t)yoke_launch.frame.offset[d])
 #define yoke_global_id(d) (get_global_id(d) + yoke_global_offset(d))
