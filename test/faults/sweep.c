@@ -118,6 +118,11 @@ static bool run_round(uint64_t skipped, bool lasting) {
     if (setjmp(current.abandon) == 0) {
         play(skipped);
     }
+    // With every wait refused, Yoke takes work as ended. Only the driver's free then protects it,
+    // and that waits for the block's own device alone.
+    if (lasting && current.victim == VICTIM_DRIVER && current.device_count > 1) {
+        control->wait_for_devices();
+    }
     while (current.queue_count > 0) {
         OK(urQueueRelease(current.queues[--current.queue_count]));
     }

@@ -1,6 +1,7 @@
 #include "test/drivers/cuda/calls.h"
 #include "test/drivers/cuda/record.h"
 #include "test/drivers/cuda/simulator.h"
+#include "test/drivers/cuda/stream.h"
 
 static void take_census(struct simulator_census *census) {
     pthread_mutex_lock(&simulator.lock);
@@ -41,6 +42,16 @@ static void set_paused(bool paused) {
     pthread_mutex_unlock(&simulator.lock);
 }
 
+static void wait_for_devices(void) {
+    pthread_mutex_lock(&simulator.lock);
+    for (int device = 0; is_device(device); device++) {
+        if (simulator.contexts[device].references > 0) {
+            context_wait(&simulator.contexts[device]);
+        }
+    }
+    pthread_mutex_unlock(&simulator.lock);
+}
+
 static bool last_launch(struct simulator_launch *launch) {
     pthread_mutex_lock(&simulator.lock);
     *launch = recorded_launch;
@@ -56,6 +67,7 @@ __attribute__((visibility("default"))) const struct simulator_control yoke_simul
     .plant_fault = plant_fault,
     .set_kernel_time = set_kernel_time,
     .pause = set_paused,
+    .wait_for_devices = wait_for_devices,
     .shut_down = calls_shut_down,
     .last_launch = last_launch,
 };

@@ -66,6 +66,8 @@ struct simulator_control {
     void (*set_kernel_time)(uint64_t nanoseconds);
     // While paused, streams accept work and start none.
     void (*pause)(bool paused);
+    // Returns when the work that all streams have now has ended.
+    void (*wait_for_devices)(void);
     // Does now what the driver's exit handler does: later calls give CUDA_ERROR_DEINITIALIZED.
     void (*shut_down)(void);
 
