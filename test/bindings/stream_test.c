@@ -233,7 +233,11 @@ UNIT_TEST(a_fault_sticks) {
     struct command command = launch_of(kernel);
     open_queue(0);
     simulator->plant_fault(CUDA_ERROR_MISALIGNED_ADDRESS);
-    assert_int_equal(backend_event_wait(run_after(NULL)), UR_RESULT_ERROR_DEVICE_LOST);
+    // Or the kernel could fault before its event is recorded.
+    simulator->pause(true);
+    struct backend_event *event = run_after(NULL);
+    simulator->pause(false);
+    assert_int_equal(backend_event_wait(event), UR_RESULT_ERROR_DEVICE_LOST);
     assert_calls("cuLaunch", 0,
                  assert_int_equal(run_command(&command), UR_RESULT_ERROR_DEVICE_LOST));
     assert_contains(error_last()->message, "CUDA_ERROR_MISALIGNED_ADDRESS (716)");

@@ -23,6 +23,7 @@ static struct {
     bool has_failed;
     ur_queue_handle_t queues[4];
     size_t queue_count;
+    bool is_out_of_order;
     void (*deferred)(void);
     jmp_buf abandon;
 } current;
@@ -73,12 +74,17 @@ bool sweep_must_repeat(struct place place, const char *call, ur_result_t result,
     if (current.is_lasting || is_wait || result == UR_RESULT_ERROR_IN_EVENT_LIST_EXEC_STATUS) {
         longjmp(current.abandon, 1);
     }
+    // Nothing else orders the repetition after the part that the driver accepted.
+    if (current.is_out_of_order && current.victim == VICTIM_DRIVER) {
+        control->wait_for_devices();
+    }
     return true;
 }
 
 // Not left to release_kept(), which would wait for the queue.
 ur_queue_handle_t sweep_queue(unsigned device, ur_queue_flags_t flags) {
     ur_queue_properties_t properties = {UR_STRUCTURE_TYPE_QUEUE_PROPERTIES, NULL, flags};
+    current.is_out_of_order |= (flags & OUT_OF_ORDER) != 0;
     assert_true(current.queue_count < COUNT_OF(current.queues));
     STEP(urQueueCreate(fixture.context, sweep_devices[device], &properties,
                        &current.queues[current.queue_count]));
