@@ -229,6 +229,11 @@ static ur_result_t append_hint(struct backend_queue *queue, const struct command
         } else {
             append_advice(queue, hint);
         }
+        // Only a marker with no wait list waits for the hint, and an in-order queue's last event
+        // must cover all of its work.
+        if (queue->in_order) {
+            queue->follows_latest = false;
+        }
     }
     return queue_append_marker(queue, needs_event);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static struct list all_lists = LIST_INITIALIZER(all_lists);
 
@@ -42,7 +43,10 @@ static ze_result_t execute(struct worker *worker, struct operation *operation) {
         dispatch_finish(&operation->dispatch);
         return result;
     }
-    if (operation->kind == OPERATION_FILL) {
+    if (operation->kind == OPERATION_HINT) {
+        // It changes no data, so only its duration can show that nothing waited for it.
+        usleep(20000);
+    } else if (operation->kind == OPERATION_FILL) {
         memcpy(operation->to.start, operation->pattern, operation->pattern_size);
         for (size_t done = operation->pattern_size; done < operation->width; done *= 2) {
             memcpy(operation->to.start + done, operation->to.start,
