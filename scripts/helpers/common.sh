@@ -40,13 +40,16 @@ quietly() {
 
 # configure FOLDER [MESON_OPTION...]
 configure() {
+    local rigs
+    rigs=-Drigs=$(installed_rigs)
     if [[ -f $1/build.ninja ]]; then
-        (($# == 1)) || quietly meson configure "$@"
+        # Meson refuses an option that is newer than the folder's build.ninja.
+        (($# == 1)) || { quietly ninja -C "$1" build.ninja && quietly meson configure "$@" "$rigs"; }
         return
     fi
     mkdir -p "$1"
     printf "[binaries]\npython3 = '%s'\n" "$(find_python)" >"$1/python.ini"
-    quietly meson setup --native-file "$1/python.ini" "$@"
+    quietly meson setup --native-file "$1/python.ini" "$@" "$rigs"
 }
 
 # build FOLDER [TARGET...]
@@ -59,11 +62,12 @@ build() {
     fi
 }
 
-# test_build FOLDER everyday|slow [MESON_OPTION...] builds and tests, and adds to the tally.
+# test_build FOLDER everyday|slow|rigs|MODEL [MESON_OPTION...] builds and tests, and adds to the
+# tally. MODEL is one of the rigs.
 test_build() {
-    local folder=$1 selection=(--no-suite slow)
-    if [[ $2 == slow ]]; then
-        selection=(--suite slow)
+    local folder=$1 selection=(--suite "$2")
+    if [[ $2 == everyday ]]; then
+        selection=(--no-suite slow --no-suite rigs)
     fi
     if ! configure "$folder" -Dtests=enabled "${@:3}" || ! build "$folder"; then
         tally failed "building in $folder"

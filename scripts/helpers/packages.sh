@@ -38,6 +38,9 @@ list_packages() {
         want dpkg-dev has_command dpkg-shlibdeps
         want libcmocka-dev pkg-config --exists cmocka
         ;;
+    wheels)
+        want python3-venv python3 -c 'import ensurepip'
+        ;;
     abi)
         want abigail-tools has_command abidiff
         want binutils has_command nm

@@ -24,7 +24,7 @@ def environment(**changes: str | Path) -> dict[str, str]:
     return kept | {name: str(value) for name, value in changes.items()}
 
 
-def run(*command: str | Path, **variables: str | Path) -> Result:
+def run(*command: str | Path, timeout: int = 120, **variables: str | Path) -> Result:
     """Runs a command with the word "typed" on its input."""
     return subprocess.run(
         command,
@@ -33,7 +33,7 @@ def run(*command: str | Path, **variables: str | Path) -> Result:
         capture_output=True,
         text=True,
         errors="replace",
-        timeout=120,
+        timeout=timeout,
     )
 
 

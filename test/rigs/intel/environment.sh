@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+# Intel's part of test/rigs/on, which sources it.
+require_rig intel
+mock=$build/test/rigs/intel/libmock_xe.so
+require_mock "$mock"
+
+libraries=$packages/usr/lib/x86_64-linux-gnu
+export LD_PRELOAD=$mock${LD_PRELOAD:+:$LD_PRELOAD}
+export ZE_ENABLE_ALT_DRIVERS=$libraries/libze_intel_gpu.so.1
+# With direct submission, the driver appends to a ring that never ends, in place of a call each.
+export NEOReadDebugKeys=1 EnableDirectSubmission=0
+export ONEAPI_DEVICE_SELECTOR=${ONEAPI_DEVICE_SELECTOR:-level_zero:*}
+export YOKE_RIG_OMITS=kernels,copies

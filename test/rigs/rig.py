@@ -1,0 +1,54 @@
+"""What the tests on a rig share. Meson sets YOKE_RIG to the model.
+
+A test itself runs outside the rig, and so does the compiler that it calls. Importing this skips the
+test when the rig's packages are not installed, in CI too.
+"""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from optional_dependency import SKIPPED, give_up
+from support import BUILD, YOKE, CommandTest, Result, run
+
+MODEL = os.environ["YOKE_RIG"]
+IS_AMD = MODEL.startswith("rocm")
+ADAPTER = BUILD / f"libur_adapter_{'hip' if IS_AMD else 'level_zero'}.so.0"
+ON = Path(__file__).resolve().with_name("on")
+
+
+def run_on_rig(*command: str | Path, **variables: str | Path) -> Result:
+    """Leaves the choice of loader and adapter to the command."""
+    return run(ON, MODEL, *command, timeout=600, **variables)
+
+
+def loaded_adapters(result: Result) -> set[Path]:
+    """The files that Yoke's loader put to use, in a run with UR_LOG_LOADER=info."""
+    paths = re.findall(r"loaded adapter \S+ from (.+)", result.stderr)
+    return {Path(path).resolve() for path in paths}
+
+
+class RigTest(CommandTest):
+    def run_on_yoke(self, *command: str | Path, **variables: str | Path) -> Result:
+        """Runs the command under `yoke run`, and fails unless Yoke's adapter alone served it."""
+        result = run_on_rig(
+            *(YOKE, "run", "--", *command),
+            UR_ADAPTERS_FORCE_LOAD=ADAPTER,
+            UR_LOG_LOADER="info",
+            **variables,
+        )
+        self.assertEqual(loaded_adapters(result), {ADAPTER}, result.stdout + result.stderr)
+        return result
+
+
+def require_rig() -> None:
+    result = run_on_rig("true")
+    if result.returncode == SKIPPED:
+        print(result.stderr, end="")
+        sys.exit(SKIPPED)
+    if result.stderr.startswith("unshare:"):
+        give_up(f"user namespaces ({result.stderr.strip()})")
+
+
+require_rig()
