@@ -1,6 +1,7 @@
 #include "util/code_image.h"
 
 #include "util/elf_image.h"
+#include "util/numbers.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -30,18 +31,21 @@ enum {
     TYPE_BOOL = 20,
     TYPE_FLOAT = 22,
     SPEC_CONSTANT_TRUE = 48,
+    SPEC_CONSTANT_FALSE = 49,
     SPEC_CONSTANT = 50,
     FUNCTION = 54,
     FUNCTION_END = 56,
     DECORATE = 71,
     DECORATION_SPEC_ID = 1,
+    VALUE_WORD = 3, // Of a SPEC_CONSTANT.
 };
 
 // Reads the first four words of the first instruction that has an operation from `first` to `last`,
-// and `wanted` in its words from `position` on. Declarations end at the first function.
-static bool find_declaration(const struct image *image, uint32_t first, uint32_t last,
-                             size_t position, const uint32_t *wanted, size_t wanted_count,
-                             uint32_t words[4]) {
+// and `wanted` in its words from `position` on, and gives its offset, or 0 when there is none.
+// Declarations end at the first function.
+static size_t find_declaration(const struct image *image, uint32_t first, uint32_t last,
+                               size_t position, const uint32_t *wanted, size_t wanted_count,
+                               uint32_t words[4]) {
     for (size_t offset = HEADER_WORDS * sizeof *words;
          image_read_at(image, offset, words, 4 * sizeof *words) && words[0] >> 16 != 0;
          offset += (words[0] >> 16) * sizeof *words) {
@@ -51,24 +55,42 @@ static bool find_declaration(const struct image *image, uint32_t first, uint32_t
         }
         if (operation >= first && operation <= last &&
             memcmp(words + position, wanted, wanted_count * sizeof *words) == 0) {
-            return true;
+            return offset;
         }
     }
-    return false;
+    return 0;
 }
 
-size_t image_spirv_constant_size(const struct image *image, uint32_t id) {
+struct spirv_constant image_find_spirv_constant(const struct image *image, uint32_t id) {
     uint32_t decoration[4];
     uint32_t constant[4];
     uint32_t type[4];
-    if (!find_declaration(image, DECORATE, DECORATE, 2, (uint32_t[]){DECORATION_SPEC_ID, id}, 2,
+    size_t offset = 0;
+    if (!image_is_spirv(image) ||
+        !find_declaration(image, DECORATE, DECORATE, 2, (uint32_t[]){DECORATION_SPEC_ID, id}, 2,
                           decoration) ||
-        !find_declaration(image, SPEC_CONSTANT_TRUE, SPEC_CONSTANT, 2, &decoration[1], 1,
-                          constant) ||
+        !(offset = find_declaration(image, SPEC_CONSTANT_TRUE, SPEC_CONSTANT, 2, &decoration[1], 1,
+                                    constant)) ||
         !find_declaration(image, TYPE_BOOL, TYPE_FLOAT, 1, &constant[1], 1, type)) {
-        return 0;
+        return (struct spirv_constant){0};
     }
-    return (type[0] & 0xFFFF) == TYPE_BOOL ? 1 : type[2] / 8;
+    if ((constant[0] & 0xFFFF) != SPEC_CONSTANT) {
+        return (struct spirv_constant){offset, .size = 1, .is_bool = true};
+    }
+    size_t size = type[2] / 8;
+    bool has_room = (constant[0] >> 16) == VALUE_WORD + divide_up(size, sizeof(uint32_t));
+    return (struct spirv_constant){offset, has_room ? size : 0, .is_bool = false};
+}
+
+void spirv_constant_set(const struct spirv_constant *constant, void *image, const void *value) {
+    char *instruction = (char *)image + constant->offset;
+    if (constant->is_bool) {
+        uint16_t operation = *(const uint8_t *)value ? SPEC_CONSTANT_TRUE : SPEC_CONSTANT_FALSE;
+        memcpy(instruction, &operation, sizeof operation);
+    } else {
+        // Kernels have no signed types, so the rest of a narrow value's word is zero, and stays so.
+        memcpy(instruction + VALUE_WORD * sizeof(uint32_t), value, constant->size);
+    }
 }
 
 bool image_is_whole_spirv(const struct image *image) {

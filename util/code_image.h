@@ -19,10 +19,18 @@ bool image_starts_with(const struct image *image, const void *magic, size_t size
 bool image_is_spirv(const struct image *image);
 // Every instruction has its words, there is one memory model, and every function ends.
 bool image_is_whole_spirv(const struct image *image);
-// The bytes that specialization constant `id` takes in whole SPIR-V, or 0 when there is no such
-// one.
-size_t image_spirv_constant_size(const struct image *image, uint32_t id);
 // Whether elf_check() passes. False leaves its error behind.
 bool image_is_whole_elf(const struct image *image);
+
+struct spirv_constant {
+    size_t offset; // Of the instruction that declares it.
+    size_t size;   // Of its value, or 0 when there is no such constant.
+    bool is_bool;
+};
+
+// Specialization constant `id` of a native binary, which has none, or of whole SPIR-V.
+struct spirv_constant image_find_spirv_constant(const struct image *image, uint32_t id);
+// Makes `value` its default, in a copy of the image that it was found in.
+void spirv_constant_set(const struct spirv_constant *constant, void *image, const void *value);
 
 #endif

@@ -42,4 +42,9 @@ static inline bool range_fits(size_t offset, size_t size, size_t limit) {
     return offset <= limit && size <= limit - offset;
 }
 
+// Whether the range lies within one half of the address space. Intel's GPUs use the upper one.
+static inline bool range_is_addressable(uintptr_t start, size_t size) {
+    return range_fits(start & PTRDIFF_MAX, size, PTRDIFF_MAX);
+}
+
 #endif

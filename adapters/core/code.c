@@ -20,6 +20,20 @@ void blob_drop(struct blob *blob) {
     }
 }
 
+ur_result_t constant_check(const ur_specialization_constant_info_t *value,
+                           const struct spirv_constant *found) {
+    if (found->size == 0) {
+        return fail(UR_RESULT_ERROR_INVALID_SPEC_ID,
+                    "the program has no specialization constant %u", value->id);
+    }
+    if (found->size != value->size) {
+        return fail(UR_RESULT_ERROR_INVALID_VALUE,
+                    "specialization constant %u takes %zu bytes, and was given %zu", value->id,
+                    found->size, value->size);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
 ur_result_t constants_set(struct text *constants, const ur_specialization_constant_info_t *values,
                           size_t count) {
     for (size_t i = 0; i < count; i++) {
@@ -49,42 +63,76 @@ void constants_finish(struct text *constants) {
     text_finish(constants);
 }
 
-struct code *code_create(ur_context_handle_t context, uint32_t member, const char *options) {
+struct code *code_create(ur_context_handle_t context, uint32_t member) {
     struct code *code = calloc(1, sizeof *code);
-    if (!code) {
-        return NULL;
-    }
-    code->holds = 1;
-    code->context = context;
-    code->member = member;
-    pthread_mutex_init(&code->lock, NULL);
-    text_add(&code->options, options);
-    if (code->options.failed) {
-        code_drop(code);
-        return NULL;
+    if (code) {
+        code->holds = 1;
+        code->context = context;
+        code->member = member;
+        pthread_mutex_init(&code->lock, NULL);
     }
     return code;
 }
 
-ur_result_t code_add_image(struct code *code, struct blob *image) {
-    text_append(&code->blobs, &image, sizeof image);
-    if (code->blobs.failed) {
+static void add_options(struct text *options, const char *more) {
+    text_format(options, "%s%s", options->size > 0 && *more ? " " : "", more);
+}
+
+static ur_result_t add_part(struct code *code, struct blob *image, const char *earlier_options,
+                            const char *options) {
+    struct code_part *part = text_extend(&code->parts, sizeof *part);
+    if (!part) {
         return fail_out_of_memory();
     }
+    *part = (struct code_part){.image = image};
     image->holds++;
+    add_options(&part->options, earlier_options);
+    add_options(&part->options, options);
+    return part->options.failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+}
+
+ur_result_t code_add_image(struct code *code, struct blob *image, const char *options) {
+    return add_part(code, image, "", options);
+}
+
+ur_result_t code_add_all(struct code *code, const struct code *other, const char *options) {
+    TEXT_FOR_EACH(struct code_part, part, &other->parts) {
+        TRY(add_part(code, part->image, text_string(&part->options), options));
+    }
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t code_add_constants(struct code *code, const struct text *constants) {
-    return constants_set(&code->constants, (ur_specialization_constant_info_t *)constants->data,
-                         constants->size / sizeof(ur_specialization_constant_info_t));
+static ur_result_t specialize_part(struct code_part *part,
+                                   const ur_specialization_constant_info_t *value,
+                                   const struct spirv_constant *constant) {
+    TRY(constant_check(value, constant));
+    // Programs and other code share an image until it changes.
+    if (part->image->holds > 1) {
+        struct blob *own = blob_create(part->image->bytes, part->image->size);
+        if (!own) {
+            return fail_out_of_memory();
+        }
+        blob_drop(part->image);
+        part->image = own;
+    }
+    spirv_constant_set(constant, part->image->bytes, value->pValue);
+    return UR_RESULT_SUCCESS;
 }
 
-ur_result_t code_add_all(struct code *code, const struct code *other) {
-    TEXT_FOR_EACH(struct blob *, blob, &other->blobs) {
-        TRY(code_add_image(code, *blob));
+ur_result_t code_specialize(struct code *code, const struct text *constants) {
+    TEXT_FOR_EACH(ur_specialization_constant_info_t, value, constants) {
+        struct spirv_constant last = {0};
+        TEXT_FOR_EACH(struct code_part, part, &code->parts) {
+            struct spirv_constant found = image_find_spirv_constant(
+                &(struct image){part->image->bytes, part->image->size}, value->id);
+            if (found.size > 0) {
+                TRY(specialize_part(part, value, &found));
+                last = found;
+            }
+        }
+        TRY(constant_check(value, &last));
     }
-    return code_add_constants(code, &other->constants);
+    return UR_RESULT_SUCCESS;
 }
 
 void code_drop(struct code *code) {
@@ -94,12 +142,11 @@ void code_drop(struct code *code) {
     if (code->module) {
         backend_module_destroy(code->module);
     }
-    TEXT_FOR_EACH(struct blob *, blob, &code->blobs) {
-        blob_drop(*blob);
+    TEXT_FOR_EACH(struct code_part, part, &code->parts) {
+        blob_drop(part->image);
+        text_finish(&part->options);
     }
-    text_finish(&code->blobs);
-    constants_finish(&code->constants);
-    text_finish(&code->options);
+    text_finish(&code->parts);
     text_finish(&code->binary);
     text_finish(&code->log);
     pthread_mutex_destroy(&code->lock);
@@ -118,24 +165,32 @@ void code_retire(struct code *code) {
 
 static ur_result_t create_module(struct code *code) {
     struct text images = {0};
-    TEXT_FOR_EACH(struct blob *, blob, &code->blobs) {
-        text_append(&images, &(struct image){(*blob)->bytes, (*blob)->size}, sizeof(struct image));
+    struct text image_options = {0};
+    struct text options = {0};
+    TEXT_FOR_EACH(struct code_part, part, &code->parts) {
+        const char *own = text_string(&part->options);
+        text_append(&images, &(struct image){part->image->bytes, part->image->size},
+                    sizeof(struct image));
+        text_append(&image_options, &own, sizeof own);
+        add_options(&options, own);
     }
     struct module_request request = {
         .images = (struct image *)images.data,
+        .image_options = (const char **)image_options.data,
         .image_count = (uint32_t)(images.size / sizeof(struct image)),
-        .options = text_string(&code->options),
-        .constants = (ur_specialization_constant_info_t *)code->constants.data,
-        .constant_count = (uint32_t)(code->constants.size / sizeof *request.constants),
+        .options = text_string(&options),
     };
     struct member *member = &code->context->members[code->member];
     struct backend_module *module;
     text_finish(&code->log);
     ur_result_t result =
-        images.failed ? fail_out_of_memory()
-                      : backend_module_create(code->context->backend, member->device->facts.device,
-                                              &request, &module, &code->log);
+        images.failed || image_options.failed || options.failed
+            ? fail_out_of_memory()
+            : backend_module_create(code->context->backend, member->device->facts.device, &request,
+                                    &module, &code->log);
     text_finish(&images);
+    text_finish(&image_options);
+    text_finish(&options);
     if (result == UR_RESULT_SUCCESS) {
         code->module = module;
         member->in_use = true;

@@ -6,7 +6,7 @@
 
 #include "adapters/core/context.h"
 
-// Bytes that never change, with a zero byte after them.
+// Bytes that never change once they have two holders, with a zero byte after them.
 struct blob {
     atomic_uint holds;
     size_t size;
@@ -18,13 +18,17 @@ struct blob *blob_create(const void *bytes, size_t size);
 // Takes null too.
 void blob_drop(struct blob *blob);
 
+// An image, with the options of every step that it has been through.
+struct code_part {
+    struct blob *image; // Held.
+    struct text options;
+};
+
 struct code {
     atomic_uint holds;
     ur_context_handle_t context;
     uint32_t member;
-    struct text blobs;     // struct blob *, each held.
-    struct text constants; // ur_specialization_constant_info_t, with values of their own.
-    struct text options;
+    struct text parts; // struct code_part.
 
     pthread_mutex_t lock; // Guards the next three.
     struct backend_module *module;
@@ -34,10 +38,13 @@ struct code {
 };
 
 // Null when memory ran out. The next three complete it before it is shared.
-struct code *code_create(ur_context_handle_t context, uint32_t member, const char *options);
-ur_result_t code_add_image(struct code *code, struct blob *image);
-ur_result_t code_add_constants(struct code *code, const struct text *constants);
-ur_result_t code_add_all(struct code *code, const struct code *other);
+struct code *code_create(ur_context_handle_t context, uint32_t member);
+ur_result_t code_add_image(struct code *code, struct blob *image, const char *options);
+// The parts of `other`, with `options` after their own.
+ur_result_t code_add_all(struct code *code, const struct code *other, const char *options);
+// Writes the values into every part that has such a constant. Drivers are never given any, because
+// Intel's confuses those of linked images, which each number theirs from 0.
+ur_result_t code_specialize(struct code *code, const struct text *constants);
 
 // For a holder that has no pending work: one that was retired, or never launched anything.
 void code_drop(struct code *code);
@@ -50,7 +57,11 @@ ur_result_t code_load(struct code *code, struct backend_module **module);
 ur_result_t code_binary(struct code *code, struct image *binary);
 void code_append_log(struct code *code, struct text *log);
 
-// A list of specialization constants, as in `struct code`. A later value replaces an earlier one.
+// Refuses a value that is not for `found`, the image's constant of that id.
+ur_result_t constant_check(const ur_specialization_constant_info_t *value,
+                           const struct spirv_constant *found);
+// A list of ur_specialization_constant_info_t, with values of their own. A later value replaces an
+// earlier one.
 ur_result_t constants_set(struct text *constants, const ur_specialization_constant_info_t *values,
                           size_t count);
 void constants_finish(struct text *constants);

@@ -37,7 +37,7 @@ static ur_result_t check_access(const struct allocation *allocation, const void 
 
 ur_result_t memory_resolve(ur_context_handle_t context, const void *pointer, size_t extent,
                            const char *role, struct operand *operand) {
-    if (!range_fits((uintptr_t)pointer, extent, PTRDIFF_MAX)) {
+    if (!range_is_addressable((uintptr_t)pointer, extent)) {
         return fail(UR_RESULT_ERROR_INVALID_SIZE,
                     "the %s, %zu bytes at %p, passes the end of the address space", role, extent,
                     pointer);

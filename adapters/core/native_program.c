@@ -23,7 +23,7 @@ ur_result_t core_program_get_native_handle(ur_program_handle_t program,
 // The module's binary becomes the code's image, from which it can be built again.
 static ur_result_t import_build(ur_context_handle_t context, struct build *build,
                                 ur_native_handle_t native) {
-    struct code *code = build->code = code_create(context, build->member, "");
+    struct code *code = build->code = code_create(context, build->member);
     if (!code) {
         return fail_out_of_memory();
     }
@@ -37,7 +37,7 @@ static ur_result_t import_build(ur_context_handle_t context, struct build *build
     struct image binary;
     TRY(code_binary(code, &binary));
     build->image = blob_create(binary.bytes, binary.size);
-    return build->image ? code_add_image(code, build->image) : fail_out_of_memory();
+    return build->image ? code_add_image(code, build->image, "") : fail_out_of_memory();
 }
 
 ur_result_t core_program_create_with_native_handle(ur_native_handle_t native,

@@ -2,10 +2,12 @@
 
 #include "adapters/core/entry.h"
 #include "util/log.h"
+#include "util/numbers.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool started;
@@ -116,14 +118,25 @@ ur_result_t core_platform_get_api_version(ur_platform_handle_t platform,
     return UR_RESULT_SUCCESS;
 }
 
+// What DPC++ leaves for the backend to spell. One that has no spelling loses nothing but speed, or
+// has had its effect when the code was compiled.
+static bool is_frontend_option(const char *option) {
+    static const char *const options[] = {"", "-ftarget-compile-fast", "-foffload-fp32-prec-div",
+                                          "-foffload-fp32-prec-sqrt"};
+    bool is_known = option[0] == '-' && option[1] == 'O';
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        is_known |= strcmp(option, options[i]) == 0;
+    }
+    return is_known;
+}
+
 ur_result_t core_platform_get_backend_option(ur_platform_handle_t platform,
                                              const char *frontend_option, const char **option) {
     (void)platform;
-    *option = backend_translate_option(frontend_option);
-    bool is_level = frontend_option[0] == '-' && frontend_option[1] == 'O';
-    if (**option == '\0' && frontend_option[0] != '\0' && !is_level) {
+    if (!is_frontend_option(frontend_option)) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "\"%s\" is not an option that this backend has",
                     frontend_option);
     }
+    *option = backend_translate_option(frontend_option);
     return UR_RESULT_SUCCESS;
 }

@@ -224,21 +224,12 @@ static ur_result_t check_constant(ur_program_handle_t program,
                                   const ur_specialization_constant_info_t *constant) {
     const struct blob *blob = program->intermediate;
     if (!blob) {
-        // A binary may wrap SPIR-V in a way that only its driver knows.
+        // Each device has its own binary, which its build checks.
         return UR_RESULT_SUCCESS;
     }
-    struct image image = {blob->bytes, blob->size};
-    size_t size = image_is_spirv(&image) ? image_spirv_constant_size(&image, constant->id) : 0;
-    if (size == 0) {
-        return fail(UR_RESULT_ERROR_INVALID_SPEC_ID,
-                    "the program has no specialization constant %u", constant->id);
-    }
-    if (size != constant->size) {
-        return fail(UR_RESULT_ERROR_INVALID_VALUE,
-                    "specialization constant %u takes %zu bytes, and was given %zu", constant->id,
-                    size, constant->size);
-    }
-    return UR_RESULT_SUCCESS;
+    struct spirv_constant found =
+        image_find_spirv_constant(&(struct image){blob->bytes, blob->size}, constant->id);
+    return constant_check(constant, &found);
 }
 
 ur_result_t

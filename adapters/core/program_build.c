@@ -59,8 +59,9 @@ static ur_result_t add_source(ur_program_handle_t program, struct build *build, 
         source_compile(context->backend, context->members[build->member].device->facts.device,
                        text_string(&program->source), options, &image, &build->log);
     if (result == UR_RESULT_SUCCESS) {
+        // The options are spent on compiling the source.
         struct blob *blob = blob_create(image.data, image.size);
-        result = blob ? code_add_image(code, blob) : fail_out_of_memory();
+        result = blob ? code_add_image(code, blob, "") : fail_out_of_memory();
         blob_drop(blob);
     }
     text_finish(&image);
@@ -68,14 +69,15 @@ static ur_result_t add_source(ur_program_handle_t program, struct build *build, 
 }
 
 // An input that is a binary needs no compile step.
-static ur_result_t add_input(ur_program_handle_t input, uint32_t index, struct code *code) {
+static ur_result_t add_input(ur_program_handle_t input, uint32_t index, const char *options,
+                             struct code *code) {
     ur_result_t result;
     pthread_mutex_lock(&input->lock);
     const struct build *build = program_find_build(input, code->member);
     if (build && build->code) {
-        result = code_add_all(code, build->code);
+        result = code_add_all(code, build->code, options);
     } else if (build && build->image && !input->intermediate) {
-        result = code_add_image(code, build->image);
+        result = code_add_image(code, build->image, options);
     } else {
         result = fail(UR_RESULT_ERROR_INVALID_PROGRAM,
                       "program %u has not been compiled for this device", index);
@@ -87,16 +89,16 @@ static ur_result_t add_input(ur_program_handle_t input, uint32_t index, struct c
 static ur_result_t assemble(ur_program_handle_t program, struct build *build,
                             const struct step *step, struct code *code) {
     for (uint32_t i = 0; i < step->input_count; i++) {
-        TRY(add_input(step->inputs[i], i, code));
+        TRY(add_input(step->inputs[i], i, step->options, code));
     }
     if (program->source.size > 0) {
         TRY(add_source(program, build, step->options, code));
     } else if (build->image) {
-        TRY(code_add_image(code, build->image));
+        TRY(code_add_image(code, build->image, step->options));
     } else if (build->code) {
-        TRY(code_add_all(code, build->code));
+        TRY(code_add_all(code, build->code, step->options));
     }
-    TRY(code_add_constants(code, &program->constants));
+    TRY(code_specialize(code, &program->constants));
 
     bool loads_now = step->type == UR_PROGRAM_BINARY_TYPE_EXECUTABLE &&
                      (!step->some_device_in_use || program->context->members[build->member].in_use);
@@ -111,9 +113,7 @@ static ur_result_t take_step(ur_program_handle_t program, struct build *build,
     text_finish(&build->log);
     text_finish(&build->options);
     text_add(&build->options, step->options);
-    // Options for source are spent on compiling it.
-    struct code *code =
-        code_create(program->context, build->member, program->source.size > 0 ? "" : step->options);
+    struct code *code = code_create(program->context, build->member);
     ur_result_t result = code && !build->options.failed ? assemble(program, build, step, code)
                                                         : fail_out_of_memory();
     if (result == UR_RESULT_SUCCESS) {

@@ -10,7 +10,7 @@ static ur_result_t find_binary(const struct build *build, bool image_is_binary,
     if (build->type == UR_PROGRAM_BINARY_TYPE_EXECUTABLE) {
         return code_binary(build->code, binary);
     }
-    const struct blob *blob = build->code       ? *(struct blob **)build->code->blobs.data
+    const struct blob *blob = build->code ? ((struct code_part *)build->code->parts.data)->image
                               : image_is_binary ? build->image
                                                 : NULL;
     *binary = blob ? (struct image){blob->bytes, blob->size} : (struct image){"", 0};

@@ -38,7 +38,7 @@ void usm_import_finish(ur_context_handle_t context) {
 }
 
 static ur_result_t check_importable(ur_context_handle_t context, void *pointer, size_t size) {
-    if (size == 0 || !range_fits((uintptr_t)pointer, size, PTRDIFF_MAX)) {
+    if (size == 0 || !range_is_addressable((uintptr_t)pointer, size)) {
         return fail(UR_RESULT_ERROR_INVALID_SIZE, "%zu bytes at %p cannot be imported", size,
                     pointer);
     }

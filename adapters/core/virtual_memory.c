@@ -100,7 +100,7 @@ static ur_result_t check_granular(ur_context_handle_t context, ur_device_handle_
     size_t granularity;
     TRY(virtual_granularity(context, device, &granularity));
     if (range.size == 0 || range.size % granularity != 0 ||
-        !range_fits(range.start, range.size, PTRDIFF_MAX)) {
+        !range_is_addressable(range.start, range.size)) {
         return fail(UR_RESULT_ERROR_INVALID_SIZE,
                     "%zu bytes are not a positive multiple of the granularity, %zu, within the "
                     "address space",
@@ -235,7 +235,7 @@ ur_result_t core_virtual_mem_map(ur_context_handle_t context, const void *start,
 }
 
 static ur_result_t check_whole_mappings(ur_context_handle_t context, struct range range) {
-    if (range.size == 0 || !range_fits(range.start, range.size, PTRDIFF_MAX) ||
+    if (range.size == 0 || !range_is_addressable(range.start, range.size) ||
         !is_covered(context, range, VIRTUAL_NO_ACCESS) ||
         mapping_at(context, range.start)->range.start != range.start ||
         end_of(mapping_at(context, end_of(range) - 1)->range) != end_of(range)) {
@@ -254,12 +254,25 @@ static ur_result_t unmap(ur_context_handle_t context, struct region *mapping,
     return UR_RESULT_SUCCESS;
 }
 
+// A driver may take a mapping away for a moment, even to give it more access.
+static bool has_read_only_part(ur_context_handle_t context, struct range range) {
+    bool found = false;
+    pthread_mutex_lock(&context->lock);
+    for (const struct region *mapping = mapping_at(context, range.start);
+         mapping && mapping->range.start - range.start < range.size;
+         mapping = mapping_at(context, end_of(mapping->range))) {
+        found |= mapping->access == VIRTUAL_READ;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return found;
+}
+
 static ur_result_t change_mappings(ur_context_handle_t context, struct range range,
                                    ur_result_t (*change)(ur_context_handle_t, struct region *,
                                                          enum virtual_access),
                                    enum virtual_access access) {
     TRY(check_support(context));
-    if (access != VIRTUAL_READ_WRITE) {
+    if (access != VIRTUAL_READ_WRITE || has_read_only_part(context, range)) {
         retire_collect(context, RETIRE_WAIT);
     }
     pthread_mutex_lock(&context->lock);
@@ -291,7 +304,7 @@ ur_result_t core_virtual_mem_get_info(ur_context_handle_t context, const void *s
     TRY(check_support(context));
     struct range range = {(uintptr_t)start, size_max(size, 1)};
     pthread_mutex_lock(&context->lock);
-    bool is_mapped = range_fits(range.start, range.size, PTRDIFF_MAX) &&
+    bool is_mapped = range_is_addressable(range.start, range.size) &&
                      is_covered(context, range, VIRTUAL_NO_ACCESS);
     bool is_readable = is_covered(context, range, VIRTUAL_READ);
     bool is_writable = is_covered(context, range, VIRTUAL_READ_WRITE);

@@ -72,8 +72,10 @@ static ur_device_usm_access_capability_flags_t usm_access(uint32_t capabilities)
 
 ur_result_t device_init(struct backend_device *device, const struct driver *driver,
                         ze_device_handle_t handle, struct device_facts *facts) {
-    *device = (struct backend_device){
-        .driver = driver, .handle = handle, .clock_lock = PTHREAD_MUTEX_INITIALIZER};
+    *device = (struct backend_device){.driver = driver,
+                                      .handle = handle,
+                                      .root = device,
+                                      .clock_lock = PTHREAD_MUTEX_INITIALIZER};
     TRY(read_properties(device));
     TRY(choose_queue_group(device));
     ze_device_memory_access_properties_t access = {

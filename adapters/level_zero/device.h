@@ -22,6 +22,7 @@ struct driver {
     bool has_global_offset;
     bool has_static_linking;
     bool has_kernel_group_limit;
+    bool relaxes_limits; // One allocation may take all of a device's memory.
 };
 
 bool driver_has_extension(const struct driver *driver, const char *name);
@@ -29,7 +30,8 @@ bool driver_has_extension(const struct driver *driver, const char *name);
 struct backend_device {
     const struct driver *driver;
     ze_device_handle_t handle;
-    bool has_parent;
+    // Itself, or the device that it is a tile of. All with one root share their memory and code.
+    const struct backend_device *root;
     ze_device_properties_t properties;
     ze_device_compute_properties_t compute;
     ze_device_module_properties_t module;

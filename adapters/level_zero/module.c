@@ -61,6 +61,15 @@ static ur_result_t build(struct backend_module *module, const ze_module_desc_t *
     return result;
 }
 
+// Appends the options as the driver takes them, and a zero byte. They end in a space, because
+// Intel's driver joins those of linked images with nothing between.
+static void add_options(struct text *all, const struct backend_device *device,
+                        const char *options) {
+    text_format(all, "%s %s", options,
+                device->driver->relaxes_limits ? "-ze-opt-greater-than-4GB-buffer-required " : "");
+    text_append(all, "", 1);
+}
+
 static ur_result_t build_linked(struct backend_module *module, const struct module_request *request,
                                 ze_module_desc_t description, struct text *log) {
     uint32_t count = request->image_count;
@@ -81,74 +90,46 @@ static ur_result_t build_linked(struct backend_module *module, const struct modu
         .inputSizes = sizes,
         .pInputModules = calloc(count, sizeof *program.pInputModules),
         .pBuildFlags = calloc(count, sizeof *program.pBuildFlags),
-        .pConstants = calloc(count, sizeof *program.pConstants),
     };
     ur_result_t result = UR_RESULT_SUCCESS;
-    if (sizes == NULL || program.pInputModules == NULL || program.pBuildFlags == NULL ||
-        program.pConstants == NULL) {
+    if (sizes == NULL || program.pInputModules == NULL || program.pBuildFlags == NULL) {
         result = fail_out_of_memory();
     } else {
-        for (uint32_t i = 0; i < count; i++) {
+        const char *options = description.pBuildFlags;
+        for (uint32_t i = 0; i < count; i++, options += strlen(options) + 1) {
             sizes[i] = request->images[i].size;
             program.pInputModules[i] = request->images[i].bytes;
-            program.pBuildFlags[i] = request->options;
-            program.pConstants[i] = description.pConstants;
+            program.pBuildFlags[i] = options;
         }
         description.pNext = &program;
+        description.pBuildFlags = "";
         result = build(module, &description, log);
     }
     free(sizes);
     free(program.pInputModules);
     free(program.pBuildFlags);
-    free(program.pConstants);
     return result;
 }
 
 static ur_result_t build_request(struct backend_module *module,
-                                 const struct module_request *request,
-                                 const ze_module_constants_t *constants, struct text *log) {
-    bool is_spirv = image_is_spirv(&request->images[0]);
+                                 const struct module_request *request, struct text *log) {
+    struct text options = {0};
+    for (uint32_t i = 0; i < request->image_count; i++) {
+        add_options(&options, module->device, request->image_options[i]);
+    }
     const ze_module_desc_t description = {
         .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
-        .format = is_spirv ? ZE_MODULE_FORMAT_IL_SPIRV : ZE_MODULE_FORMAT_NATIVE,
+        .format = image_is_spirv(&request->images[0]) ? ZE_MODULE_FORMAT_IL_SPIRV
+                                                      : ZE_MODULE_FORMAT_NATIVE,
         .inputSize = request->images[0].size,
         .pInputModule = request->images[0].bytes,
-        .pBuildFlags = request->options,
-        .pConstants = is_spirv ? constants : NULL,
+        .pBuildFlags = options.data,
     };
-    return request->image_count > 1 ? build_linked(module, request, description, log)
-                                    : build(module, &description, log);
-}
-
-// The driver is not told a constant's size, so each gets the room of the largest scalar.
-static ur_result_t build_specialized(struct backend_module *module,
-                                     const struct module_request *request, struct text *log) {
-    uint32_t count = request->constant_count;
-    for (uint32_t i = 0; i < count; i++) {
-        if (request->constants[i].size > sizeof(uint64_t)) {
-            return fail(UR_RESULT_ERROR_INVALID_VALUE,
-                        "specialization constant %u has %zu bytes, more than any scalar",
-                        request->constants[i].id, request->constants[i].size);
-        }
-    }
-    uint32_t *ids = calloc(count + 1, sizeof *ids);
-    uint64_t *values = calloc(count + 1, sizeof *values);
-    const void **addresses = calloc(count + 1, sizeof *addresses);
-    ur_result_t result = UR_RESULT_SUCCESS;
-    if (ids == NULL || values == NULL || addresses == NULL) {
-        result = fail_out_of_memory();
-    } else {
-        for (uint32_t i = 0; i < count; i++) {
-            ids[i] = request->constants[i].id;
-            addresses[i] =
-                memcpy(&values[i], request->constants[i].pValue, request->constants[i].size);
-        }
-        result =
-            build_request(module, request, &(ze_module_constants_t){count, ids, addresses}, log);
-    }
-    free(ids);
-    free(values);
-    free(addresses);
+    ur_result_t result = options.failed ? fail_out_of_memory()
+                         : request->image_count > 1
+                             ? build_linked(module, request, description, log)
+                             : build(module, &description, log);
+    text_finish(&options);
     return result;
 }
 
@@ -161,7 +142,7 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
         return fail_out_of_memory();
     }
     *made = (struct backend_module){.context = context, .device = device};
-    ur_result_t result = build_specialized(made, request, log);
+    ur_result_t result = build_request(made, request, log);
     if (result != UR_RESULT_SUCCESS) {
         free(made);
         return result;

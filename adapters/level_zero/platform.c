@@ -97,7 +97,8 @@ static ur_result_t list_devices(const struct driver *driver, struct backend_devi
     }
     *devices = usable;
     *platform = (struct platform_facts){
-        .name = "Yoke over Level Zero",
+        // oneDNN refuses a platform whose name lacks "Intel" or "Level-Zero".
+        .name = device_is_intel(usable) ? "Yoke over Intel(R) Level-Zero" : "Yoke over Level-Zero",
         .vendor = device_vendor(usable),
         .version = driver->api_version_text,
         .extensions = text_string(&driver->extensions),
@@ -164,6 +165,7 @@ const char *backend_translate_option(const char *frontend_option) {
         {"-O1", "-ze-opt-level=1"},
         {"-O2", "-ze-opt-level=2"},
         {"-O3", "-ze-opt-level=2"},
+        {"-ftarget-compile-fast", "-igc_opts 'PartitionUnit=1,SubroutineThreshold=50000'"},
         {"-foffload-fp32-prec-div", "-ze-fp32-correctly-rounded-divide-sqrt"},
         {"-foffload-fp32-prec-sqrt", "-ze-fp32-correctly-rounded-divide-sqrt"},
     };

@@ -1,4 +1,8 @@
 // Virtual memory. Access is set for the whole context, not for one device.
+//
+// The driver has a mapping only while it gives some access, and a change of access maps it anew.
+// Intel's zeVirtualMemSetAccessAttribute does that too, but forgets the offset into the physical
+// memory, and skips a mapping when another of its reservation has just been given the same access.
 #include "adapters/core/backend/virtual_memory.h"
 
 #include "adapters/level_zero/context.h"
@@ -9,12 +13,15 @@
 // Level Zero forbids destroying memory that is mapped, so each mapping holds it, as core does.
 struct physical {
     ze_physical_mem_handle_t handle;
+    const struct backend_device *device;
     atomic_uint holders;
 };
 
 struct mapping {
     struct range range;
     struct physical *physical;
+    size_t offset;
+    enum virtual_access access;
 };
 
 bool backend_has_virtual_memory(const struct backend_device *device) {
@@ -62,6 +69,7 @@ ur_result_t backend_physical_create(struct physical_block *block) {
         free(physical);
         return result;
     }
+    physical->device = block->device;
     atomic_init(&physical->holders, 1);
     block->handle = (uintptr_t)physical;
     return UR_RESULT_SUCCESS;
@@ -84,47 +92,60 @@ ur_result_t backend_virtual_map(struct range range, const struct physical_block 
     struct physical *physical = (struct physical *)block->handle;
     struct mapping *mapping = malloc(sizeof *mapping);
     if (mapping != NULL) {
-        *mapping = (struct mapping){range, physical};
+        *mapping = (struct mapping){range, physical, offset, VIRTUAL_NO_ACCESS};
     }
     if (mapping == NULL || !range_map_insert(&context->mappings, &mapping->range)) {
         free(mapping);
         return fail_out_of_memory();
     }
-    ur_result_t result = ZE(VirtualMemMap, context->handle, (void *)range.start, range.size,
-                            physical->handle, offset, ZE_MEMORY_ACCESS_ATTRIBUTE_NONE);
-    if (result != UR_RESULT_SUCCESS) {
-        range_map_remove(&context->mappings, &mapping->range);
-        free(mapping);
-        return result;
-    }
     physical->holders++;
+    return UR_RESULT_SUCCESS;
+}
+
+static struct mapping *find_mapping(struct backend_context *context, struct range range) {
+    return CONTAINER_OF(range_map_find(&context->mappings, (void *)range.start), struct mapping,
+                        range);
+}
+
+// Like every release, this succeeds on a lost device.
+static ur_result_t withdraw_access(struct backend_context *context, struct mapping *mapping) {
+    if (mapping->access != VIRTUAL_NO_ACCESS) {
+        atomic_fetch_add(&context->frees, 1);
+        ze_result_t result =
+            ze.VirtualMemUnmap(context->handle, (void *)mapping->range.start, mapping->range.size);
+        if (result != ZE_RESULT_ERROR_DEVICE_LOST) {
+            TRY(library_check("zeVirtualMemUnmap", result));
+        }
+        mapping->access = VIRTUAL_NO_ACCESS;
+    }
     return UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_virtual_protect(struct backend_context *context, struct backend_device *device,
                                     struct range range, enum virtual_access access) {
-    (void)device;
-    static const ze_memory_access_attribute_t attributes[] = {
-        [VIRTUAL_NO_ACCESS] = ZE_MEMORY_ACCESS_ATTRIBUTE_NONE,
-        [VIRTUAL_READ] = ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY,
-        [VIRTUAL_READ_WRITE] = ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE,
-    };
-    return ZE(VirtualMemSetAccessAttribute, context->handle, (void *)range.start, range.size,
-              attributes[access]);
+    struct mapping *mapping = find_mapping(context, range);
+    if (mapping->access != access) {
+        TRY(withdraw_access(context, mapping));
+    }
+    if (mapping->access != access) {
+        TRY(ZE(VirtualMemMap, context->handle, (void *)range.start, range.size,
+               mapping->physical->handle, mapping->offset,
+               access == VIRTUAL_READ ? ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY
+                                      : ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE));
+        mapping->access = access;
+    }
+    return access == VIRTUAL_NO_ACCESS || device->root == mapping->physical->device->root
+               ? UR_RESULT_SUCCESS
+               : ZE(ContextMakeMemoryResident, context->handle, device->handle, (void *)range.start,
+                    range.size);
 }
 
-// Like every release, this succeeds on a lost device.
 ur_result_t backend_virtual_unmap(struct backend_context *context, struct backend_device *device,
                                   struct range range) {
     (void)device;
-    atomic_fetch_add(&context->frees, 1);
-    ze_result_t result = ze.VirtualMemUnmap(context->handle, (void *)range.start, range.size);
-    if (result != ZE_RESULT_ERROR_DEVICE_LOST) {
-        TRY(library_check("zeVirtualMemUnmap", result));
-    }
-    struct range *found = range_map_find(&context->mappings, (void *)range.start);
-    struct mapping *mapping = CONTAINER_OF(found, struct mapping, range);
-    range_map_remove(&context->mappings, found);
+    struct mapping *mapping = find_mapping(context, range);
+    TRY(withdraw_access(context, mapping));
+    range_map_remove(&context->mappings, &mapping->range);
     drop(context, mapping->physical);
     free(mapping);
     return UR_RESULT_SUCCESS;

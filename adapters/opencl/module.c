@@ -21,6 +21,9 @@ void opencl_append_log(cl_program program, const struct backend_device *device, 
 }
 
 const char *backend_translate_option(const char *frontend_option) {
+    if (strncmp(frontend_option, "-foffload-fp32-prec-", strlen("-foffload-fp32-prec-")) == 0) {
+        return "-cl-fp32-correctly-rounded-divide-sqrt";
+    }
     return strcmp(frontend_option, "-O0") == 0 ? "-cl-opt-disable" : "";
 }
 
@@ -40,28 +43,6 @@ static ur_result_t load_image(const struct backend_module *module, const struct 
                ? opencl_explain(UR_RESULT_ERROR_INVALID_BINARY, "the code is not for %s",
                                 module->device->name)
                : result;
-}
-
-// A constant need be in only one of the images.
-static ur_result_t specialize(const struct module_request *request, const cl_program *programs,
-                              const ur_specialization_constant_info_t *constant) {
-    bool found = false;
-    for (uint32_t i = 0; i < request->image_count; i++) {
-        if (!image_is_spirv(&request->images[i])) {
-            continue;
-        }
-        cl_int status = clSetProgramSpecializationConstant(programs[i], constant->id,
-                                                           constant->size, constant->pValue);
-        if (status != CL_SUCCESS && status != CL_INVALID_SPEC_ID) {
-            ur_result_t result = opencl_check(status, "clSetProgramSpecializationConstant");
-            return opencl_explain(result, "specialization constant %u does not take %zu bytes",
-                                  constant->id, constant->size);
-        }
-        found |= status == CL_SUCCESS;
-    }
-    return found ? UR_RESULT_SUCCESS
-                 : fail(UR_RESULT_ERROR_INVALID_SPEC_ID,
-                        "the program has no specialization constant %u", constant->id);
 }
 
 static ur_result_t build(struct backend_module *module, const struct module_request *request,
@@ -87,8 +68,8 @@ static ur_result_t compile_and_link(struct backend_module *module,
     const cl_device_id *device = &module->device->id;
     for (uint32_t i = 0; i < request->image_count; i++) {
         if (image_is_spirv(&request->images[i])) {
-            cl_int status = clCompileProgram(programs[i], 1, device, request->options, 0, NULL,
-                                             NULL, NULL, NULL);
+            cl_int status = clCompileProgram(programs[i], 1, device, request->image_options[i], 0,
+                                             NULL, NULL, NULL, NULL);
             opencl_append_log(programs[i], module->device, log);
             TRY(opencl_check(status, "clCompileProgram"));
         }
@@ -111,9 +92,6 @@ static ur_result_t make_program(struct backend_module *module, const struct modu
                                 cl_program *programs, struct text *log) {
     for (uint32_t i = 0; i < request->image_count; i++) {
         TRY(load_image(module, &request->images[i], &programs[i]));
-    }
-    for (uint32_t i = 0; i < request->constant_count; i++) {
-        TRY(specialize(request, programs, &request->constants[i]));
     }
     return request->image_count == 1 ? build(module, request, programs[0], log)
                                      : compile_and_link(module, request, programs, log);

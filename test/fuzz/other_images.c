@@ -46,7 +46,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     check_opencl(&image, BINARY_PTX);
     if (image_is_spirv(&image) && image_is_whole_spirv(&image)) {
         MUST(size % sizeof(uint32_t) == 0);
-        image_spirv_constant_size(&image, 1);
+        struct spirv_constant constant = image_find_spirv_constant(&image, 1);
+        if (constant.size > 0 && constant.size <= sizeof(uint64_t)) {
+            spirv_constant_set(&constant, bytes, &(uint64_t){UINT64_MAX});
+            MUST(image_find_spirv_constant(&image, 1).size == constant.size);
+        }
     }
     check_host(bytes, size);
     free(bytes);

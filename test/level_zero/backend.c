@@ -45,6 +45,7 @@ static struct image compile(const char *text, struct text *image) {
 static ur_result_t load(struct module_request request, struct backend_module **made) {
     struct text log = {0};
     request.options = "";
+    request.image_options = (const char *[]){"", ""};
     ur_result_t result = backend_module_create(context, devices[0], &request, made, &log);
     text_finish(&log);
     return result;
@@ -298,13 +299,12 @@ static uint32_t added_by(struct backend_module *made) {
 }
 
 UNIT_TEST(a_specialized_module_comes_back_as_a_native_binary) {
-    const ur_specialization_constant_info_t constant = {7, sizeof(uint32_t), &(uint32_t){21}};
     struct image image = {spirv.data, spirv.size};
+    struct spirv_constant constant = image_find_spirv_constant(&image, 7);
     struct backend_module *made = NULL;
-    OK(load(
-        (struct module_request){
-            .images = &image, .image_count = 1, .constants = &constant, .constant_count = 1},
-        &made));
+    spirv_constant_set(&constant, spirv.data, &(uint32_t){21});
+    OK(load((struct module_request){.images = &image, .image_count = 1}, &made));
+    spirv_constant_set(&constant, spirv.data, &(uint32_t){1});
     struct text binary = {0};
     OK(backend_module_binary(made, &binary));
     assert_int_equal(added_by(made), 42);

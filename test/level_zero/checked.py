@@ -34,6 +34,7 @@ def environment(options: argparse.Namespace) -> dict[str, str]:
         "TSAN_OPTIONS": INTEL_TSAN_OPTIONS,
         "ONEAPI_DEVICE_SELECTOR": "level_zero:*",
         "YOKE_TEST_LEVEL_ZERO_DRIVER": "old" if options.old else "new",
+        "YOKE_TEST_LEVEL_ZERO_HIGH_ADDRESSES": "1" if options.high else "0",
         "ZE_ENABLE_ALT_DRIVERS": str(options.driver.resolve()),
         "ZE_ENABLE_VALIDATION_LAYER": "1",
         "ZE_ENABLE_PARAMETER_VALIDATION": "1",
@@ -46,6 +47,7 @@ def environment(options: argparse.Namespace) -> dict[str, str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--old", action="store_true", help="a driver without the newer features")
+    parser.add_argument("--high", action="store_true", help="device addresses from 0xffff...")
     parser.add_argument("--threads", action="store_true", help="only the thread-safe checkers")
     parser.add_argument("--leaks", action="store_true", help="the command exits with live objects")
     parser.add_argument("--expect", action="append", default=[], help="a complaint that must come")

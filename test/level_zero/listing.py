@@ -24,12 +24,12 @@ class Listing(unittest.TestCase):
     def test_yokes_adapter_is_the_default(self) -> None:
         report = info()
         self.assertEqual(devices(report), DEVICES)
-        self.assertIn("Yoke over Level Zero", report)
+        self.assertIn("Yoke over Intel(R) Level-Zero", report)
 
     def test_intels_adapter_takes_its_place_when_chosen(self) -> None:
         report = info(UR_ADAPTERS_SEARCH_PATH=os.environ["YOKE_TEST_ONEAPI"] + "/lib")
         self.assertEqual(devices(report), DEVICES)
-        self.assertNotIn("Yoke over Level Zero", report)
+        self.assertNotIn("Yoke over Intel(R) Level-Zero", report)
 
     def test_a_missing_driver_is_named_with_its_package(self) -> None:
         report = info(ZE_ENABLE_ALT_DRIVERS="/nonexistent")

@@ -48,6 +48,10 @@ level_zero_runs = {
   'rest': {'checks': [], 'tests': ['--in-process', '--filter', level_zero_rest], 'slow': true},
   # With the lifetime checker on, a context that has had virtual memory is never destroyed.
   'virtual': {'checks': ['--threads'], 'tests': ['--in-process', '--filter', 'virtual_memory/']},
+  'high': {
+    'checks': ['--high', '--threads'],
+    'tests': ['--in-process', '--filter', 'usm/,transfer/,buffer/,virtual_memory/,peer/'],
+  },
   'whole': {'checks': ['--threads', '--leaks'], 'tests': ['--verbose', '--slow'], 'slow': true},
 }
 

@@ -26,10 +26,10 @@ ur_result_t backend_check_image(struct backend_device *device, const struct imag
 
 struct module_request {
     const struct image *images; // Several are linked together. They outlive the module.
+    // The client's options for each image, from its compile step and from the build or link.
+    const char *const *image_options;
     uint32_t image_count;
-    const char *options; // The client's build options; never null.
-    const ur_specialization_constant_info_t *constants;
-    uint32_t constant_count;
+    const char *options; // Those of all images together; never null.
 };
 
 ur_result_t backend_module_create(struct backend_context *context, struct backend_device *device,

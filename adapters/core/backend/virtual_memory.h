@@ -43,7 +43,7 @@ void backend_physical_release(const struct physical_block *block);
 // A new mapping gives no device access.
 ur_result_t backend_virtual_map(struct range range, const struct physical_block *block,
                                 size_t offset);
-// `device` has the memory, or is a peer of the one that does.
+// `device` has the memory, or is a peer of the one that does. No work uses the range meanwhile.
 ur_result_t backend_virtual_protect(struct backend_context *context, struct backend_device *device,
                                     struct range range, enum virtual_access access);
 ur_result_t backend_virtual_unmap(struct backend_context *context, struct backend_device *device,

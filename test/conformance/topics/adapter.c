@@ -69,12 +69,21 @@ TEST(platform_describes_itself) {
     assert_int_equal(version, UR_API_VERSION_CURRENT);
 }
 
-TEST(platform_translates_optimisation_levels) {
-    static const char *const levels[] = {"", "-O0", "-O1", "-O2", "-O3"};
+// libsycl throws when one of these is refused.
+TEST(platform_translates_the_compilers_options) {
+    static const char *const given[] = {"",
+                                        "-O0",
+                                        "-O1",
+                                        "-O2",
+                                        "-O3",
+                                        "-ftarget-compile-fast",
+                                        "-foffload-fp32-prec-div",
+                                        "-foffload-fp32-prec-sqrt"};
     const char *option = NULL;
-    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+    for (size_t i = 0; i < COUNT_OF(given); i++) {
+        describe_case("\"%s\"", given[i]);
         option = NULL;
-        OK(urPlatformGetBackendOption(fixture.platform, levels[i], &option));
+        OK(urPlatformGetBackendOption(fixture.platform, given[i], &option));
         assert_non_null(option);
     }
     REFUSED(INVALID_VALUE, urPlatformGetBackendOption(fixture.platform, "-nonsense", &option));

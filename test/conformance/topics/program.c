@@ -185,6 +185,74 @@ TEST(builds_compiles_and_links_for_named_devices) {
     assert_int_equal(answer_of(*linked), 42);
 }
 
+static ur_program_handle_t new_spirv_program(const char *text) {
+    REQUIRE(PROGRAM_SET_SPECIALIZATION_CONSTANTS);
+    const struct text *spirv = spirv_of(text);
+    ur_program_handle_t *program = kept_slot(KIND_PROGRAM);
+    OK(urProgramCreateWithIL(fixture.context, spirv->data, spirv->size, NULL, program));
+    return *program;
+}
+
+#define CONSTANT_OF(type)                                                                          \
+    "__attribute__((overloadable)) " type " __spirv_SpecConstant(int, " type ");\n"
+
+static const char caller[] =
+    CONSTANT_OF("uint") "uint hundreds(void);\n"
+                        "YOKE_KERNEL(answer, (YOKE_GLOBAL uint32_t *, out)) {\n"
+                        "    out[0] = 100 * hundreds() + __spirv_SpecConstant(0, 1U);\n"
+                        "}\n";
+static const char library[] = CONSTANT_OF("uint") CONSTANT_OF("ulong") CONSTANT_OF(
+    "bool") "uint hundreds(void) {\n"
+            "    uint sum = __spirv_SpecConstant(0, 2U) + (__spirv_SpecConstant(1, 0UL) >> 32);\n"
+            "    return __spirv_SpecConstant(2, false) ? sum : 0;\n"
+            "}\n";
+
+// Each image numbers its constants from 0.
+TEST(linked_images_keep_their_own_constants) {
+    ur_program_handle_t parts[] = {new_spirv_program(caller), new_spirv_program(library)};
+    const ur_specialization_constant_info_t values[] = {{0, WORD, &(uint32_t){7}},
+                                                        {0, WORD, &(uint32_t){30}},
+                                                        {1, 8, &(uint64_t){UINT64_C(4) << 32}},
+                                                        {2, 1, &(uint8_t){1}}};
+    OK(urProgramSetSpecializationConstants(parts[0], 1, &values[0]));
+    OK(urProgramSetSpecializationConstants(parts[1], 3, &values[1]));
+    OK(urProgramCompile(fixture.context, parts[0], "-cl-mad-enable"));
+    OK(urProgramCompile(fixture.context, parts[1], "-cl-mad-enable"));
+    ur_program_handle_t *linked = kept_slot(KIND_PROGRAM);
+    ur_result_t result = urProgramLink(fixture.context, 2, parts, NULL, linked);
+    if (result == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {
+        unsupported("the driver does not link");
+    }
+    OK(result);
+    assert_int_equal(answer_of(*linked), 3407);
+}
+
+// A compile step may leave its work to the link, whose failure then shows that the option arrived.
+TEST(compile_options_reach_the_driver) {
+    static const char option[] = "-no-such-option";
+    if (urProgramBuild(fixture.context, new_spirv_program(source), option) == UR_RESULT_SUCCESS) {
+        unsupported("the driver ignores an option that it does not know");
+    }
+    const struct {
+        const char *sources[2];
+        uint32_t count;
+    } links[] = {{{source}, 1}, {{library, caller}, 2}};
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        describe_case("%u images", links[i].count);
+        ur_program_handle_t parts[2];
+        ur_result_t result = UR_RESULT_SUCCESS;
+        for (uint32_t j = 0; j < links[i].count && result == UR_RESULT_SUCCESS; j++) {
+            parts[j] = new_spirv_program(links[i].sources[j]);
+            result = urProgramCompile(fixture.context, parts[j], j == i ? option : NULL);
+        }
+        if (result == UR_RESULT_SUCCESS) {
+            result = urProgramLink(fixture.context, links[i].count, parts, NULL,
+                                   kept_slot(KIND_PROGRAM));
+        }
+        CHECK(result != UR_RESULT_SUCCESS, "the option was lost");
+    }
+}
+
 TEST(has_no_kernels_before_it_is_built) {
     ur_program_handle_t program = new_program(fixture.context, source);
     ur_kernel_handle_t kernel = NULL;

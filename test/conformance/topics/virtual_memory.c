@@ -57,6 +57,29 @@ YOKE_TEST(data_follows_physical_memory_and_unmapping_waits) {
     OK(urVirtualMemFree(fixture.context, start, 2 * granule));
 }
 
+YOKE_TEST(a_mapping_keeps_its_offset_when_its_access_changes) {
+    char *start = reserve(2);
+    ur_physical_mem_handle_t physical = NULL;
+    OK(urPhysicalMemCreate(fixture.context, fixture.device, 2 * granule, NULL, &physical));
+    OK(urVirtualMemMap(fixture.context, start, 2 * granule, physical, 0, READ_WRITE));
+    upload(start, &(uint32_t){1}, WORD);
+    upload(start + granule, &(uint32_t){2}, WORD);
+    OK(urVirtualMemUnmap(fixture.context, start, 2 * granule));
+
+    ur_result_t result =
+        urVirtualMemMap(fixture.context, start, granule, physical, granule, READ_ONLY);
+    OK(urPhysicalMemRelease(physical));
+    if (result != UR_RESULT_SUCCESS) {
+        OK(urVirtualMemFree(fixture.context, start, 2 * granule));
+        unsupported("the driver maps no part of physical memory: %s", code_name(result));
+    }
+    assert_int_equal(download_word((uint32_t *)start), 2);
+    OK(urVirtualMemSetAccess(fixture.context, start, granule, READ_WRITE));
+    assert_int_equal(download_word((uint32_t *)start), 2);
+    OK(urVirtualMemUnmap(fixture.context, start, granule));
+    OK(urVirtualMemFree(fixture.context, start, 2 * granule));
+}
+
 YOKE_TEST(bad_ranges_are_refused) {
     char *start = reserve(2);
     ur_physical_mem_handle_t physical = map_new(start);

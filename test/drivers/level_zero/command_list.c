@@ -43,22 +43,21 @@ static ze_result_t execute(struct worker *worker, struct operation *operation) {
         dispatch_finish(&operation->dispatch);
         return result;
     }
+    char *to = host_address(operation->to.start);
+    const char *from = host_address(operation->from.start);
     if (operation->kind == OPERATION_HINT) {
         // It changes no data, so only its duration can show that nothing waited for it.
         usleep(20000);
     } else if (operation->kind == OPERATION_FILL) {
-        memcpy(operation->to.start, operation->pattern, operation->pattern_size);
+        memcpy(to, operation->pattern, operation->pattern_size);
         for (size_t done = operation->pattern_size; done < operation->width; done *= 2) {
-            memcpy(operation->to.start + done, operation->to.start,
-                   size_min(done, operation->width - done));
+            memcpy(to + done, to, size_min(done, operation->width - done));
         }
     } else if (operation->kind == OPERATION_COPY) {
-        const struct region *to = &operation->to;
-        const struct region *from = &operation->from;
         for (size_t z = 0; z < operation->depth; z++) {
             for (size_t y = 0; y < operation->height; y++) {
-                memmove(to->start + z * to->slice_pitch + y * to->row_pitch,
-                        from->start + z * from->slice_pitch + y * from->row_pitch,
+                memmove(to + z * operation->to.slice_pitch + y * operation->to.row_pitch,
+                        from + z * operation->from.slice_pitch + y * operation->from.row_pitch,
                         operation->width);
             }
         }

@@ -9,6 +9,7 @@
 
 #define API_VERSION_OLD 0x10001
 #define API_VERSION_NEW 0x1000a
+#define HIGH_BITS UINT64_C(0xffff000000000000)
 #define DEFAULT_MEMORY_MIB 2048
 #define DEFAULT_CLOCK_BITS 27 // A turn of 7 seconds.
 
@@ -63,6 +64,7 @@ static size_t number_from(const char *variable, size_t fallback) {
 
 static void start(void) {
     driver.is_old = is_old();
+    driver.high_bits = number_from("YOKE_TEST_LEVEL_ZERO_HIGH_ADDRESSES", 0) ? HIGH_BITS : 0;
     driver.clock_bits =
         (uint32_t)number_from("YOKE_TEST_LEVEL_ZERO_CLOCK_BITS", DEFAULT_CLOCK_BITS);
     driver.memory_bytes = number_from("YOKE_TEST_LEVEL_ZERO_MEMORY_MIB", DEFAULT_MEMORY_MIB) << 20;

@@ -5,6 +5,9 @@
 //
 // YOKE_TEST_LEVEL_ZERO_DRIVER=old makes it a driver of API 1.1: no extension, no in-order list, and
 // no access between the devices, of which the second has no cooperative engine.
+// YOKE_TEST_LEVEL_ZERO_HIGH_ADDRESSES=1 puts device memory in the upper half of the address space,
+// as Intel's driver does. Kernels then reach it only through their arguments, not through pointers
+// that they find in memory.
 // YOKE_TEST_LEVEL_ZERO_CLOCK_BITS is the width of kernels' timestamps, and
 // YOKE_TEST_LEVEL_ZERO_MEMORY_MIB the size of each device's memory.
 #ifndef YOKE_TEST_LEVEL_ZERO_DRIVER_H
@@ -71,6 +74,7 @@ struct _ze_event_handle_t {
 // Constant once the driver has started, apart from the lock.
 struct driver_state {
     bool is_old;
+    uintptr_t high_bits; // Of a device address, above those of the host's address for it.
     uint32_t clock_bits;
     size_t memory_bytes;
     uint32_t cores; // As many groups as this really run at once.
@@ -115,6 +119,14 @@ uint64_t device_ticks(uint32_t bits);
 bool await_change(uint64_t deadline);
 uint64_t deadline_after(uint64_t timeout);
 
+// Where the host has the bytes of a device address, or of its own.
+static inline void *host_address(const void *address) {
+    return (void *)((uintptr_t)address & ~driver.high_bits);
+}
+
+// With the lock: whether the address is in an allocation, or in mapped virtual memory.
+bool memory_is_allocated(const void *address);
+bool memory_is_mapped(const void *address);
 // With the lock: whether the range is the host's own, or within an allocation that the device may
 // use.
 bool memory_is_reachable(ze_device_handle_t device, const void *start, size_t size);

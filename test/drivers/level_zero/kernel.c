@@ -9,7 +9,6 @@
 #define DISPATCH_TYPE_CONCURRENT 1
 
 struct parameter {
-
     bool is_set;
     size_t local_bytes;
 };
@@ -126,6 +125,19 @@ ze_result_t driver_KernelSetIndirectAccess(ze_kernel_handle_t kernel, uint32_t f
     return leave(kernel, ZE_RESULT_SUCCESS);
 }
 
+// A structure may hold pointers too. Returns a copy of the value, for the caller to free.
+static void *with_host_addresses(const void *value, size_t size) {
+    void **words = memcpy(allocate(size), value, size);
+    pthread_mutex_lock(&driver.lock);
+    for (size_t i = 0; i < size / sizeof *words; i++) {
+        if (memory_is_allocated(words[i]) || memory_is_mapped(words[i])) {
+            words[i] = host_address(words[i]);
+        }
+    }
+    pthread_mutex_unlock(&driver.lock);
+    return words;
+}
+
 // OpenCL does not tell the kinds of a SPIR-V kernel's parameters, but refuses the wrong call.
 static bool set_argument(ze_kernel_handle_t kernel, uint32_t index, size_t size,
                          const void *value) {
@@ -133,15 +145,12 @@ static bool set_argument(ze_kernel_handle_t kernel, uint32_t index, size_t size,
         kernel->parameters[index].local_bytes = size;
         return clSetKernelArg(kernel->kernel, index, size_max(1, size), NULL) == CL_SUCCESS;
     }
-    void *pointer = NULL;
-    if (size == sizeof pointer) {
-        memcpy(&pointer, value, size);
-        if (OPENCL_EXTENSION(clSetKernelArgMemPointerINTEL)(kernel->kernel, index, pointer) ==
-            CL_SUCCESS) {
-            return true;
-        }
-    }
-    return clSetKernelArg(kernel->kernel, index, size, value) == CL_SUCCESS;
+    void **words = with_host_addresses(value, size);
+    bool is_set = (size == sizeof *words && OPENCL_EXTENSION(clSetKernelArgMemPointerINTEL)(
+                                                kernel->kernel, index, *words) == CL_SUCCESS) ||
+                  clSetKernelArg(kernel->kernel, index, size, words) == CL_SUCCESS;
+    free(words);
+    return is_set;
 }
 
 // Only the driver knows the parameters' sizes, so a wrong one is an error but no violation.

@@ -42,6 +42,9 @@ static ze_result_t add_allocation(ze_context_handle_t context, ze_device_handle_
     if (*pointer == NULL) {
         return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     }
+    if (type == ZE_MEMORY_TYPE_DEVICE) {
+        *pointer = (void *)((uintptr_t)*pointer | driver.high_bits);
+    }
     struct allocation *allocation = allocate(sizeof *allocation);
     *allocation = (struct allocation){
         .range = {(uintptr_t)*pointer, size}, .context = context, .owner = owner, .type = type};
@@ -111,6 +114,9 @@ ze_result_t driver_MemGetAddressRange(ze_context_handle_t context, const void *a
 // As in Intel's driver, a device's memory runs out only when pages are wanted.
 static ze_result_t make_resident(ze_context_handle_t context, ze_device_handle_t device,
                                  void *pointer, size_t size) {
+    if (memory_is_mapped(pointer)) {
+        return ZE_RESULT_SUCCESS;
+    }
     struct allocation *allocation = find(pointer);
     RULE(allocation != NULL && allocation->context == context, INVALID_ARGUMENT);
     RULE(memory_is_reachable(device, pointer, size), INVALID_ARGUMENT);
@@ -151,9 +157,13 @@ ze_result_t driver_MemFree(ze_context_handle_t context, void *pointer) {
     ze_result_t result = forget_allocation(context, pointer);
     pthread_mutex_unlock(&driver.lock);
     if (result == ZE_RESULT_SUCCESS) {
-        OPENCL_EXTENSION(clMemFreeINTEL)(driver.context, pointer);
+        OPENCL_EXTENSION(clMemFreeINTEL)(driver.context, host_address(pointer));
     }
     return result;
+}
+
+bool memory_is_allocated(const void *address) {
+    return find(address) != NULL;
 }
 
 bool memory_is_reachable(ze_device_handle_t device, const void *start, size_t size) {

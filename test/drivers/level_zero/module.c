@@ -1,6 +1,9 @@
 // Modules are OpenCL programs, and a native binary is the OpenCL runtime's.
 #include "test/drivers/level_zero/driver.h"
 
+#include "util/text.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,31 +21,46 @@ static void keep_log(cl_program program, ze_module_build_log_handle_t log) {
     }
 }
 
-static cl_program load_spirv(const uint8_t *bytes, size_t size,
-                             const ze_module_constants_t *constants) {
-    cl_program program = clCreateProgramWithIL(driver.context, bytes, size, NULL);
-    for (uint32_t i = 0; program != NULL && constants != NULL && i < constants->numConstants; i++) {
-        // Like Intel's driver, this reads 8 bytes of every constant. OpenCL takes only the true
-        // size.
-        uint64_t value;
-        memcpy(&value, constants->pConstantValues[i], sizeof value);
-        for (size_t width = 1; width <= sizeof value; width *= 2) {
-            clSetProgramSpecializationConstant(program, constants->pConstantIds[i], width, &value);
-        }
+static bool is_option(const char *word) {
+    return word[0] != '-' || strcmp(word, "-g") == 0 || strcmp(word, "-igc_opts") == 0 ||
+           ((strncmp(word, "-ze-", 4) == 0 || strncmp(word, "-cl-", 4) == 0) &&
+            strstr(word + 1, "-ze-") == NULL && strstr(word + 1, "-cl-") == NULL);
+}
+
+// None of Intel's options means anything to OpenCL on a CPU, so they are only checked. As in
+// Intel's driver, those of a module and of its images are joined with nothing between them.
+static bool takes_options(const ze_module_desc_t *description, ze_module_build_log_handle_t log) {
+    const ze_module_program_exp_desc_t *inputs = description->pNext;
+    struct text options = {0};
+    text_format(&options, " %s", description->pBuildFlags);
+    for (uint32_t i = 0; inputs != NULL && i < inputs->count; i++) {
+        text_add(&options, inputs->pBuildFlags[i]);
     }
-    return program;
+    char *rest = NULL;
+    const char *word = strtok_r(options.data, " ", &rest);
+    while (word != NULL && is_option(word)) {
+        word = strtok_r(NULL, " ", &rest);
+    }
+    if (word != NULL) {
+        free(log->text);
+        log->text = allocate(strlen(word) + sizeof "unknown option: ");
+        sprintf(log->text, "unknown option: %s", word);
+    }
+    text_finish(&options);
+    return word == NULL;
 }
 
 static ze_result_t link_all(const ze_module_program_exp_desc_t *inputs, cl_program *linked,
                             ze_module_build_log_handle_t log) {
     TYPED(inputs, MODULE_PROGRAM_EXP_DESC);
     RULE(!driver.is_old, UNSUPPORTED_FEATURE);
+    RULE(inputs->pConstants == NULL, UNSUPPORTED_FEATURE);
     cl_program *parts = allocate(inputs->count * sizeof *parts);
     cl_int error = CL_SUCCESS;
     uint32_t count = 0;
     for (; count < inputs->count && error == CL_SUCCESS; count++) {
-        parts[count] = load_spirv(inputs->pInputModules[count], inputs->inputSizes[count],
-                                  inputs->pConstants != NULL ? inputs->pConstants[count] : NULL);
+        parts[count] = clCreateProgramWithIL(driver.context, inputs->pInputModules[count],
+                                             inputs->inputSizes[count], NULL);
         error = clCompileProgram(parts[count], 0, NULL, "", 0, NULL, NULL, NULL, NULL);
         keep_log(parts[count], log);
     }
@@ -59,13 +77,16 @@ static ze_result_t link_all(const ze_module_program_exp_desc_t *inputs, cl_progr
 
 static ze_result_t build(const ze_module_desc_t *description, cl_program *program,
                          ze_module_build_log_handle_t log) {
+    if (description->format == ZE_MODULE_FORMAT_IL_SPIRV && !takes_options(description, log)) {
+        return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
+    }
     if (description->pNext != NULL) {
         return link_all(description->pNext, program, log);
     }
     const uint8_t *bytes = description->pInputModule;
     bool is_spirv = description->format == ZE_MODULE_FORMAT_IL_SPIRV;
-    RULE(is_spirv || description->pConstants == NULL, INVALID_ARGUMENT);
-    *program = is_spirv ? load_spirv(bytes, description->inputSize, description->pConstants)
+    RULE(description->pConstants == NULL, UNSUPPORTED_FEATURE);
+    *program = is_spirv ? clCreateProgramWithIL(driver.context, bytes, description->inputSize, NULL)
                         : clCreateProgramWithBinary(driver.context, 1, &driver.device,
                                                     &description->inputSize, &bytes, NULL, NULL);
     cl_int error = clBuildProgram(*program, 0, NULL, "", NULL, NULL);

@@ -25,14 +25,16 @@ struct mapping {
 
 static struct range_map mappings;
 
+bool memory_is_mapped(const void *address) {
+    return range_map_find(&mappings, address) != NULL;
+}
+
 static size_t page_size(size_t size) {
     return size < LARGE_PAGE ? SMALL_PAGE : LARGE_PAGE;
 }
 
 static int protection(ze_memory_access_attribute_t access) {
-    return access == ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE  ? PROT_READ | PROT_WRITE
-           : access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY ? PROT_READ
-                                                           : PROT_NONE;
+    return access == ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE ? PROT_READ | PROT_WRITE : PROT_READ;
 }
 
 ze_result_t driver_VirtualMemQueryPageSize(ze_context_handle_t context, ze_device_handle_t device,
@@ -45,14 +47,14 @@ ze_result_t driver_VirtualMemQueryPageSize(ze_context_handle_t context, ze_devic
 ze_result_t driver_VirtualMemReserve(ze_context_handle_t context, const void *wish, size_t size,
                                      void **start) {
     RULE(size > 0 && size % page_size(size) == 0, UNSUPPORTED_SIZE);
-    char *room = mmap((void *)wish, size + LARGE_PAGE, PROT_NONE, RESERVED, -1, 0);
+    char *room = mmap(host_address(wish), size + LARGE_PAGE, PROT_NONE, RESERVED, -1, 0);
     if (room == MAP_FAILED) {
         return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     }
     size_t lead = align_up((uintptr_t)room, LARGE_PAGE) - (uintptr_t)room;
     munmap(room, lead);
     munmap(room + lead + size, LARGE_PAGE - lead);
-    *start = room + lead;
+    *start = (void *)((uintptr_t)(room + lead) | driver.high_bits);
     context->children++;
     return ZE_RESULT_SUCCESS;
 }
@@ -62,7 +64,7 @@ ze_result_t driver_VirtualMemFree(ze_context_handle_t context, const void *start
     bool is_unmapped = !range_map_find_overlap(&mappings, &(struct range){(uintptr_t)start, size});
     pthread_mutex_unlock(&driver.lock);
     RULE(is_unmapped, HANDLE_OBJECT_IN_USE);
-    munmap((void *)start, size);
+    munmap(host_address(start), size);
     context->children--;
     return ZE_RESULT_SUCCESS;
 }
@@ -109,16 +111,9 @@ ze_result_t driver_VirtualMemMap(ze_context_handle_t context, const void *start,
     pthread_mutex_unlock(&driver.lock);
     RULE(was_unmapped, INVALID_ARGUMENT);
     physical->mappings++;
-    RULE(mmap((void *)start, size, protection(access), MAP_SHARED | MAP_FIXED, physical->file,
-              (off_t)offset) == start,
+    RULE(mmap(host_address(start), size, protection(access), MAP_SHARED | MAP_FIXED, physical->file,
+              (off_t)offset) != MAP_FAILED,
          INVALID_ARGUMENT);
-    return ZE_RESULT_SUCCESS;
-}
-
-ze_result_t driver_VirtualMemSetAccessAttribute(ze_context_handle_t context, const void *start,
-                                                size_t size, ze_memory_access_attribute_t access) {
-    (void)context;
-    RULE(mprotect((void *)start, size, protection(access)) == 0, INVALID_ARGUMENT);
     return ZE_RESULT_SUCCESS;
 }
 
@@ -127,7 +122,7 @@ static ze_result_t unmap(const void *start, size_t size) {
     RULE(mapping != NULL && mapping->range.start == (uintptr_t)start && mapping->range.size == size,
          INVALID_ARGUMENT);
     RULE(!lists_use_memory(start, size), HANDLE_OBJECT_IN_USE);
-    RULE(mmap((void *)start, size, PROT_NONE, RESERVED | MAP_FIXED, -1, 0) == start,
+    RULE(mmap(host_address(start), size, PROT_NONE, RESERVED | MAP_FIXED, -1, 0) != MAP_FAILED,
          INVALID_ARGUMENT);
     range_map_remove(&mappings, &mapping->range);
     mapping->physical->mappings--;
