@@ -4,6 +4,11 @@ require_rig intel
 mock=$build/test/rigs/intel/libmock_xe.so
 require_mock "$mock"
 
+# The names of the cards' device nodes, for the mock to list.
+export YOKE_RIG_NODES=$build/test/rigs/intel/nodes
+mkdir -p "$YOKE_RIG_NODES"
+touch "$YOKE_RIG_NODES"/pci-0000:e{0..7}:00.0-render
+
 libraries=$packages/usr/lib/x86_64-linux-gnu
 export LD_PRELOAD=$mock${LD_PRELOAD:+:$LD_PRELOAD}
 export ZE_ENABLE_ALT_DRIVERS=$libraries/libze_intel_gpu.so.1

@@ -1,0 +1,16 @@
+if 'intel' in rig_packages
+  rig_targets += shared_library(
+    'mock_xe',
+    'mock/address_space.c',
+    'mock/buffer.c',
+    'mock/commands.c',
+    'mock/device_node.c',
+    'mock/machine.c',
+    'mock/query.c',
+    'mock/queue.c',
+    # It defines `open` and its variants, which those two macros would rename.
+    c_args: ['-isystem', rig_packages['intel'] / 'include', '-U_FORTIFY_SOURCE', '-U_FILE_OFFSET_BITS'],
+    dependencies: util_dep,
+    gnu_symbol_visibility: 'hidden',
+  )
+endif
