@@ -1,13 +1,13 @@
+hip_image_readers = files('image.c', 'metadata.c', 'msgpack.c')
+
 hip_binding = static_library(
   'hip_binding',
   '../core/absent/images.c',
   'commands.c',
   'compiler.c',
   'driver.c',
-  'image.c',
-  'metadata.c',
   'module.c',
-  'msgpack.c',
+  hip_image_readers,
   dependencies: util_dep,
   c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',

@@ -15,7 +15,7 @@ declare -A prefix_packages=(
     [ROCM_DEVICE_LIBS]="rocm-device-libs=6.4.3"
     # The rigs' drivers (docs/rigs.md).
     [RIG_INTEL]="libze-intel-gpu1 libze1 libze-dev intel-opencl-icd linux-libc-dev"
-    [RIG_ROCM6_0]="hip-runtime-amd=6.0.2"
+    [RIG_ROCM6_0]="hip-runtime-amd=6.0.2 rocm-comgr=6.0.2"
     [RIG_ROCM6]="libamdhip64-6 libamdhip64-dev rocm-device-libs-21 libclang-common-21-dev"
     [RIG_ROCM7]="--target-release=experimental libamdhip64-7 libamdhip64-dev rocm-device-libs-22"
 )
@@ -83,6 +83,14 @@ finish_prefix_RIG_INTEL() {
     mkdir -p include/linux
     ln -s ../usr/include/{drm,level_zero} include
     : >include/linux/bits.h
+}
+
+# conda-forge's hiprtc 6.0.2 aborts on any program, and its comgr 6.1.0 refuses any. The rest of 6.0.2
+# works with the hiprtc of 6.1.0.
+finish_prefix_RIG_ROCM6_0() {
+    fetch_from_conda "$PWD/6.1" --no-deps hip-runtime-amd=6.1.0
+    cp --remove-destination 6.1/lib/libhiprtc.so.6 lib
+    rm -r 6.1
 }
 
 prefix_folder() {

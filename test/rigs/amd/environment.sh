@@ -1,13 +1,20 @@
 # shellcheck shell=bash
 # AMD's part of test/rigs/on, which sources it.
 require_rig "$model"
-require_mock "$build/test/rigs/amd/libhsa-runtime64.so.1"
+libraries=$build/test/rigs/amd
+require_mock "$libraries/libhsa-runtime64.so.1"
 
 case $model in
-rocm6_0) libraries=$packages/lib ;;
-rocm6) libraries=$packages/usr/lib/x86_64-linux-gnu && export LLVM_PATH=$packages/usr/lib/llvm-21 ;;
-rocm7) libraries=$packages/usr/lib/x86_64-linux-gnu && export LLVM_PATH=$packages/usr/lib/llvm-22 ;;
+rocm6_0)
+    # This runtime looks beside itself first, where the real HSA is.
+    export ROCM_PATH=$packages LD_PRELOAD=$libraries/libhsa-runtime64.so.1${LD_PRELOAD:+:$LD_PRELOAD}
+    ;;
+*)
+    libraries+=:$packages/usr/lib/x86_64-linux-gnu
+    # Debian's compiler library finds its headers through this.
+    LLVM_PATH=$(echo "$packages"/usr/lib/llvm-*)
+    export LLVM_PATH
+    ;;
 esac
-libraries=$build/test/rigs/amd:$libraries
 export ONEAPI_DEVICE_SELECTOR=${ONEAPI_DEVICE_SELECTOR:-hip:*}
 export YOKE_RIG_OMITS=kernels

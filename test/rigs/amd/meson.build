@@ -1,0 +1,32 @@
+# The mock is the same for every release, and is built with the newest headers that are there.
+hsa_headers = ''
+foreach name, folder : {'rocm6_0': 'include', 'rocm6': 'usr/include', 'rocm7': 'usr/include'}
+  if name in rig_packages
+    hsa_headers = rig_packages[name] / folder
+  endif
+endforeach
+
+if hsa_headers != ''
+  # Searched last, because Debian's folder also has the headers of another C library.
+  rig_targets += shared_library(
+    'hsa-runtime64',
+    'hsa/agents.c',
+    'hsa/copy_engine.c',
+    'hsa/executable.c',
+    'hsa/image.c',
+    'hsa/memory.c',
+    'hsa/mock.c',
+    'hsa/other_calls.c',
+    'hsa/queue.c',
+    'hsa/runtime_kernels.c',
+    'hsa/signals.c',
+    'hsa/virtual_memory.c',
+    hip_image_readers,
+    c_args: ['-idirafter', hsa_headers],
+    dependencies: util_dep,
+    link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'hsa/exports.map'],
+    link_depends: 'hsa/exports.map',
+    override_options: runtime_options,
+    soversion: 1,
+  )
+endif
