@@ -15,4 +15,3 @@ export ZE_ENABLE_ALT_DRIVERS=$libraries/libze_intel_gpu.so.1
 # With direct submission, the driver appends to a ring that never ends, in place of a call each.
 export NEOReadDebugKeys=1 EnableDirectSubmission=0
 export ONEAPI_DEVICE_SELECTOR=${ONEAPI_DEVICE_SELECTOR:-level_zero:*}
-export YOKE_RIG_OMITS=kernels,copies

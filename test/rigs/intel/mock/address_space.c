@@ -182,3 +182,26 @@ uint64_t address_space_add(uint32_t space, uint64_t address, uint64_t term, size
     pthread_mutex_unlock(&lock);
     return before;
 }
+
+// A binding is whole pages.
+static size_t rest_of_page(uint64_t address, size_t size) {
+    return size_min(size, HOST_PAGE_SIZE - address % HOST_PAGE_SIZE);
+}
+
+void address_space_copy(uint32_t space, uint64_t to, uint64_t from, size_t size) {
+    for (size_t done = 0, part = 0; done < size; done += part) {
+        part = rest_of_page(to + done, rest_of_page(from + done, size - done));
+        pthread_mutex_lock(&lock);
+        memmove(translate(space, to + done, part), translate(space, from + done, part), part);
+        pthread_mutex_unlock(&lock);
+    }
+}
+
+void address_space_fill(uint32_t space, uint64_t address, uint8_t value, size_t size) {
+    for (size_t done = 0, part = 0; done < size; done += part) {
+        part = rest_of_page(address + done, size - done);
+        pthread_mutex_lock(&lock);
+        memset(translate(space, address + done, part), value, part);
+        pthread_mutex_unlock(&lock);
+    }
+}

@@ -2,6 +2,7 @@
 
 #include "test/rigs/intel/mock/address_space.h"
 #include "test/rigs/intel/mock/machine.h"
+#include "test/rigs/omissions.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -41,6 +42,11 @@ enum pipeline_opcode {
     PIPE_CONTROL = 0x7a00,
 };
 
+enum copy_opcode {
+    MEMORY_COPY = 0x5a,
+    MEMORY_SET = 0x5b,
+};
+
 // What a flush or a kernel writes when it has ended.
 enum end_write {
     WRITES_VALUE = 1,
@@ -54,6 +60,12 @@ enum register_offset {
     PARTITION_STRIDE = 0x3b4,
     FIRST_GENERAL = 0x600,
 };
+
+static atomic_ulong omitted_commands;
+
+unsigned long rig_omitted_commands(void) {
+    return omitted_commands;
+}
 
 static uint32_t field(uint32_t word, unsigned low, unsigned high) {
     return word >> low & (UINT32_MAX >> (31 - high + low));
@@ -259,6 +271,7 @@ static void run_kernel(struct engine *engine, const uint32_t *command, size_t le
                 command[GROUP_COUNTS + 1], command[GROUP_COUNTS + 2],
                 field(command[LOCAL_SIZE], 0, 9) + 1, field(command[LOCAL_SIZE], 10, 19) + 1,
                 field(command[LOCAL_SIZE], 20, 29) + 1);
+    omitted_commands++;
     uint64_t start = ticks_now();
     if (engine->kernel_input) {
         address_space_read(engine->space, engine->kernel_input, &(char){0}, 1);
@@ -272,12 +285,16 @@ static void run_kernel(struct engine *engine, const uint32_t *command, size_t le
     }
 
     const uint32_t *end_write = &command[length - END_WRITE_FROM_END];
-    uint64_t address = address_in(engine, &end_write[1], flag(command[0], 9));
+    // Here the tiles' slots follow each other without a gap.
+    uint64_t slot = flag(command[0], 9) ? *register_at(engine, PARTITION_NUMBER) : 0;
+    uint64_t address = wide(&end_write[1]);
     if (field(end_write[0], 0, 1) == WRITES_VALUE) {
-        address_space_write(engine->space, address, wide(&end_write[3]), DOUBLE_WORD);
+        address_space_write(engine->space, address + slot * DOUBLE_WORD, wide(&end_write[3]),
+                            DOUBLE_WORD);
     } else if (field(end_write[0], 0, 1) == WRITES_TIME) {
         // Both starts, then both ends. The driver polls the first end, so that is written last.
         size_t size = machine_has_wide_timestamps() ? DOUBLE_WORD : WORD;
+        address += slot * 4 * size;
         address_space_write(engine->space, address, start, size);
         address_space_write(engine->space, address + size, start, size);
         address_space_write(engine->space, address + 3 * size, end, size);
@@ -293,6 +310,31 @@ static void run_pipeline(struct engine *engine, const uint32_t *command, size_t 
     } else if (opcode == PIPE_CONTROL) {
         end_flush(engine, field(command[1], 14, 15),
                   address_in(engine, &command[2], flag(command[0], 14)), wide(&command[4]));
+    }
+}
+
+// With two tiles the driver needs these itself: they give each tile its number.
+static void run_copy(struct engine *engine, const uint32_t *command) {
+    uint32_t opcode = field(command[0], 22, 28);
+    bool counts_pages = field(command[0], 19, 20) != 0;
+    machine_log(1, "copy engine: opcode %#x", opcode);
+    if ((opcode != MEMORY_COPY && opcode != MEMORY_SET) || counts_pages) {
+        omitted_commands++;
+        return;
+    }
+    // Sizes and pitches are stored less one.
+    size_t width = field(command[1], 0, 23) + 1;
+    size_t height = flag(command[0], 17) ? field(command[2], 0, 17) + 1 : 1;
+    size_t pitch = field(command[3], 0, 17) + 1;
+    for (size_t row = 0; row < height; row++) {
+        if (opcode == MEMORY_SET) {
+            address_space_fill(engine->space, wide(&command[4]) + row * pitch,
+                               field(command[6], 24, 31), width);
+        } else {
+            size_t destination_pitch = field(command[4], 0, 17) + 1;
+            address_space_copy(engine->space, wide(&command[7]) + row * destination_pitch,
+                               wide(&command[5]) + row * pitch, width);
+        }
     }
 }
 
@@ -319,7 +361,7 @@ static void run_command(struct engine *engine, const uint32_t *command, size_t l
         run_pipeline(engine, command, length);
         break;
     case TYPE_COPY:
-        machine_log(1, "copy: opcode %#x", field(command[0], 22, 28));
+        run_copy(engine, command);
         break;
     case TYPE_BARRIER:
         break;

@@ -1,5 +1,6 @@
 // Follows a batch of the GPU's commands as far as events need: jumps, stores, semaphores, registers
-// and timestamps. A kernel only takes time, and a copy engine's copy does nothing.
+// and timestamps. A copy engine's linear copies and fills move their data. Its other
+// commands are left out, and so is a kernel, which only takes time.
 #ifndef YOKE_RIG_XE_COMMANDS_H
 #define YOKE_RIG_XE_COMMANDS_H
 

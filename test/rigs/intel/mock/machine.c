@@ -25,6 +25,7 @@ static const struct model models[] = {
         .pci_device = 0xe20b,
         .ip_version = {20, 1, 0},
         .address_bits = 48,
+        .ticks_per_second = 19200000,
         .tiles = 1,
         .has_render_engine = true,
         .slices = 5,
@@ -39,6 +40,7 @@ static const struct model models[] = {
         .pci_revision = 4,
         .ip_version = {20, 4, 4},
         .address_bits = 48,
+        .ticks_per_second = 19200000,
         .tiles = 1,
         .has_render_engine = true,
         .slices = 2,
@@ -51,6 +53,7 @@ static const struct model models[] = {
         .pci_device = 0x56a0,
         .pci_revision = 8,
         .address_bits = 48,
+        .ticks_per_second = 19200000,
         .tiles = 1,
         .has_render_engine = true,
         .slices = 8,
@@ -64,6 +67,7 @@ static const struct model models[] = {
         .pci_device = 0x0bda,
         .pci_revision = 0x2f,
         .address_bits = 57,
+        .ticks_per_second = 12500000,
         .tiles = 1,
         .slices = 4,
         .cores = 56,
@@ -76,6 +80,7 @@ static const struct model models[] = {
         .pci_device = 0x0bd5,
         .pci_revision = 0x2f,
         .address_bits = 57,
+        .ticks_per_second = 12500000,
         .tiles = 2,
         .slices = 4,
         .cores = 64,
@@ -133,7 +138,7 @@ uint64_t machine_nanoseconds(void) {
 }
 
 uint64_t machine_ticks(uint64_t nanoseconds) {
-    return (uint64_t)((__uint128_t)nanoseconds * TICKS_PER_SECOND / 1000000000U);
+    return (uint64_t)((__uint128_t)nanoseconds * machine()->model->ticks_per_second / 1000000000U);
 }
 
 void machine_pause(unsigned round) {

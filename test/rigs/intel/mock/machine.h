@@ -8,7 +8,7 @@
 enum {
     MOST_CARDS = 8,
     MOST_TILES = 2,
-    TICKS_PER_SECOND = 19200000,
+    HOST_PAGE_SIZE = 4096,
 };
 
 struct model {
@@ -18,6 +18,7 @@ struct model {
     // Zero before Xe2, where the driver derives the version from the two above.
     uint16_t ip_version[3];
     unsigned address_bits;
+    unsigned ticks_per_second;
     unsigned tiles;
     bool has_render_engine;
     // Of each tile.

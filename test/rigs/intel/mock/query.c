@@ -9,7 +9,6 @@
 #include <string.h>
 
 enum {
-    HOST_PAGE_SIZE = 4096,
     TILE_PAGE_SIZE = 65536,
     HIGHEST_QUEUE_PRIORITY = 2,
     L3_BANKS = 16,
@@ -74,7 +73,7 @@ static void add_tiles(struct text *answer, const struct model *model) {
     for (unsigned tile = 0; tile < model->tiles; tile++) {
         uint64_t near = 1U << (model->memory_size ? FIRST_TILE_REGION + tile : HOST_REGION);
         APPEND(answer, struct drm_xe_gt, .type = DRM_XE_QUERY_GT_TYPE_MAIN, .tile_id = tile,
-               .gt_id = tile, .reference_clock = TICKS_PER_SECOND, .near_mem_regions = near,
+               .gt_id = tile, .reference_clock = model->ticks_per_second, .near_mem_regions = near,
                .far_mem_regions = regions & ~near, .ip_ver_major = model->ip_version[0],
                .ip_ver_minor = model->ip_version[1], .ip_ver_rev = model->ip_version[2]);
     }
