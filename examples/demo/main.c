@@ -13,6 +13,12 @@ struct tally {
     int skipped;
 };
 
+// The second runs even when the first fails, so that one run shows all that is wrong.
+static bool run_both(const struct session *session) {
+    bool is_first_right = run_saxpy(session);
+    return run_reduction(session) && is_first_right;
+}
+
 static void visit_device(ur_adapter_handle_t adapter, ur_platform_handle_t platform,
                          ur_device_handle_t device, struct tally *tally) {
     char platform_name[256] = "";
@@ -26,7 +32,7 @@ static void visit_device(ur_adapter_handle_t adapter, ur_platform_handle_t platf
     if (obstacle) {
         printf("  skipped: %s\n", obstacle);
         tally->skipped++;
-    } else if (session_open(&session) && run_saxpy(&session) && run_reduction(&session)) {
+    } else if (session_open(&session) && run_both(&session)) {
         tally->passed++;
     } else {
         tally->failed++;

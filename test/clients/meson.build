@@ -5,7 +5,7 @@ foreach name : ['basics', 'graphs', 'profiled', 'images', 'opencl_interop', 'roo
     name,
     input: name + '.cpp',
     output: name,
-    command: [python, '-B', files('oneapi.py'), '@INPUT@', '@OUTPUT@', name == 'opencl_interop' ? ['-lOpenCL'] : []],
+    command: [python, '-B', files('oneapi.py'), '@INPUT@', '@OUTPUT@'],
     env: python_test_env,
     build_by_default: false,
   )

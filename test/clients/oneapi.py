@@ -1,6 +1,6 @@
 """Finds oneAPI, and builds SYCL programs with it.
 
-As a program: oneapi.py SOURCE OUTPUT [OPTION...].
+As a program, for those of this folder: oneapi.py SOURCE OUTPUT.
 """
 
 import fcntl
@@ -15,6 +15,10 @@ ONEAPI = require_folder("YOKE_TEST_ONEAPI", "oneAPI 2025.3")
 SPIRV = "spir64"
 NVIDIA = "nvptx64-nvidia-cuda"
 AMD = "amdgcn-amd-amdhsa"
+ALL_TARGETS = (NVIDIA, AMD, SPIRV)
+OLDER_ROCM = "-mcode-object-version=5"  # The newest that ROCm 6.0 loads.
+HERE = Path(__file__).resolve().parent
+HEADERS = (HERE / "excuse.h", HERE.parent / "rigs" / "omissions.h")
 
 
 def target_options(target: str) -> list[str]:
@@ -25,13 +29,11 @@ def target_options(target: str) -> list[str]:
     if target == AMD:
         rocm = require_folder("YOKE_TEST_ROCM_DEVICE_LIBS", "ROCm's device libraries")
         bitcode = rocm / "lib" / "amdgcn" / "bitcode"
-        return [backend, "--offload-arch=gfx90a", f"--rocm-device-lib-path={bitcode}"]
+        return [backend, "--offload-arch=gfx90a", f"--rocm-device-lib-path={bitcode}", OLDER_ROCM]
     return []
 
 
-def build(
-    source: Path, output: Path, *options: str, targets: Sequence[str] = (NVIDIA, SPIRV)
-) -> None:
+def build(source: Path, output: Path, *options: str, targets: Sequence[str] = ALL_TARGETS) -> None:
     """Compiles for the targets, unless `output` already comes from this source and command.
 
     The program looks for libsycl beside itself first, so the two can be copied to another machine.
@@ -50,7 +52,8 @@ def build(
         f"-Wl,--disable-new-dtags,-rpath,$ORIGIN:{ONEAPI / 'lib'}",
         f"-o{output.resolve()}",
     ]
-    recipe = f"{command}\n{source.read_text()}"
+    inputs = [source, *HEADERS]
+    recipe = "\n".join([str(command), *(path.read_text() for path in inputs)])
     with output.with_suffix(".recipe").open("a+") as record:
         fcntl.flock(record, fcntl.LOCK_EX)
         record.seek(0)
@@ -60,5 +63,13 @@ def build(
             record.write(recipe)
 
 
+def build_client(name: str, output: Path) -> None:
+    """Builds a program of this folder, in the one way that all its tests share."""
+    # oneAPI lacks the image functions for AMD.
+    targets = (NVIDIA, SPIRV) if name == "images" else ALL_TARGETS
+    libraries = ["-lOpenCL"] if name == "opencl_interop" else []
+    build(HERE / f"{name}.cpp", output, *libraries, targets=targets)
+
+
 if __name__ == "__main__":
-    build(Path(sys.argv[1]), Path(sys.argv[2]), *sys.argv[3:])
+    build_client(Path(sys.argv[1]).stem, Path(sys.argv[2]))

@@ -4,7 +4,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from oneapi import ONEAPI, build
+from oneapi import ONEAPI, build_client
 from support import BUILD, LOADER, YOKE, CommandTest, Result, run
 
 INTEL_DRIVER = ONEAPI / "etc" / "OpenCL" / "vendors"
@@ -60,5 +60,5 @@ class Basics(CommandTest):
         self.assertIn(INTEL, shown)
 
 
-build(Path(__file__).with_name("basics.cpp"), PROGRAM)
+build_client("basics", PROGRAM)
 unittest.main()

@@ -1,9 +1,8 @@
 """Runs graphs.cpp, a SYCL program built by oneAPI, on Yoke's OpenCL adapter."""
 
 import unittest
-from pathlib import Path
 
-from oneapi import ONEAPI, build
+from oneapi import ONEAPI, build_client
 from support import BUILD, YOKE, CommandTest, run
 
 PROGRAM = BUILD / "test" / "clients" / "graphs"
@@ -21,5 +20,5 @@ class Graphs(CommandTest):
         self.expect(result, 0, str(BUILD / "libur_adapter_opencl.so.0"), "all checks passed")
 
 
-build(Path(__file__).with_name("graphs.cpp"), PROGRAM)
+build_client("graphs", PROGRAM)
 unittest.main()

@@ -1,9 +1,8 @@
 """Runs images.cpp, whose kernels read, sample and write images, on Yoke's OpenCL adapter."""
 
 import unittest
-from pathlib import Path
 
-from oneapi import ONEAPI, build
+from oneapi import ONEAPI, build_client
 from support import BUILD, YOKE, CommandTest, run
 
 PROGRAM = BUILD / "test" / "clients" / "images"
@@ -15,5 +14,5 @@ class Images(CommandTest):
         self.expect(result, 0, "all checks passed")
 
 
-build(Path(__file__).with_name("images.cpp"), PROGRAM)
+build_client("images", PROGRAM)
 unittest.main()

@@ -1,9 +1,8 @@
 """Runs opencl_interop.cpp, which mixes SYCL with OpenCL, on Yoke's OpenCL adapter."""
 
 import unittest
-from pathlib import Path
 
-from oneapi import ONEAPI, build
+from oneapi import ONEAPI, build_client
 from support import BUILD, YOKE, CommandTest, run
 
 PROGRAM = BUILD / "test" / "clients" / "opencl_interop"
@@ -15,5 +14,5 @@ class Interop(CommandTest):
         self.expect(result, 0, "all checks passed")
 
 
-build(Path(__file__).with_name("opencl_interop.cpp"), PROGRAM, "-lOpenCL")
+build_client("opencl_interop", PROGRAM)
 unittest.main()

@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 from compare_timeline import compare
-from oneapi import ONEAPI, build
+from oneapi import ONEAPI, build_client
 from support import BUILD, YOKE, CommandTest, Result, run
 
 PROGRAM = BUILD / "test" / "clients" / "profiled"
@@ -49,5 +49,5 @@ class IntelsAdapter(YokesAdapter):
     adapter = ONEAPI / "lib" / "libur_adapter_opencl.so.0"
 
 
-build(Path(__file__).with_name("profiled.cpp"), PROGRAM)
+build_client("profiled", PROGRAM)
 unittest.main()

@@ -3,9 +3,8 @@
 import json
 import os
 import unittest
-from pathlib import Path
 
-from oneapi import ONEAPI, build
+from oneapi import ONEAPI, build_client
 from support import BUILD, YOKE, CommandTest, run
 
 PROGRAM = BUILD / "test" / "clients" / "root_group"
@@ -41,5 +40,5 @@ class RootGroup(CommandTest):
         self.assertEqual((first["grid"], first["block"]), ([15, 1, 1], [32, 1, 1]))
 
 
-build(Path(__file__).with_name("root_group.cpp"), PROGRAM)
+build_client("root_group", PROGRAM)
 unittest.main()

@@ -1,9 +1,8 @@
 """Runs each workload of workloads.cpp, which checks its own results. No time is asserted."""
 
 import unittest
-from pathlib import Path
 
-from oneapi import ONEAPI, build
+from oneapi import ONEAPI, build_client
 from support import BUILD, YOKE, CommandTest, run
 
 PROGRAM = BUILD / "test" / "clients" / "workloads"
@@ -24,5 +23,5 @@ class Workloads(CommandTest):
         self.expect(result, 0, str(BUILD / "libur_adapter_opencl.so.0"), *NAMES)
 
 
-build(Path(__file__).with_name("workloads.cpp"), PROGRAM)
+build_client("workloads", PROGRAM)
 unittest.main()

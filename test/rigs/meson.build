@@ -14,6 +14,9 @@ amd_models = ['rocm6_0', 'rocm6', 'rocm7']
 rig_targets = []
 # It also adds its tests, installed or not, as NAME: [SCRIPT, MODELS].
 rig_tests = {}
+foreach name : ['demo', 'conformance', 'clients']
+  rig_tests += {name: [files('test_@0@.py'.format(name)), intel_models + amd_models]}
+endforeach
 subdir('intel')
 subdir('amd')
 

@@ -39,6 +39,7 @@ class RigTest(CommandTest):
             **variables,
         )
         self.assertEqual(loaded_adapters(result), {ADAPTER}, result.stdout + result.stderr)
+        self.assertNotIn("mock HSA:", result.stderr)
         return result
 
 

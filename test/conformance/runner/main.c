@@ -125,10 +125,11 @@ static const struct known_fault *find_fault(const struct session_summary *summar
 
 static struct outcome judge(struct worker *worker, const struct test *test) {
     if ((test->flags & TEST_YOKE_ONLY) && !worker->summary.is_yoke) {
-        return (struct outcome){VERDICT_YOKE_ONLY, "the specification does not promise this"};
+        return (struct outcome){.verdict = VERDICT_YOKE_ONLY,
+                                .reason = "the specification does not promise this"};
     }
     const struct known_fault *fault = find_fault(&worker->summary, test);
-    struct outcome outcome = {VERDICT_FAILED, ""};
+    struct outcome outcome = {.verdict = VERDICT_FAILED};
     if (!fault || !fault->is_intermittent) {
         outcome = worker_run(worker, test);
     }

@@ -82,13 +82,15 @@ void report_outcome(struct report *report, const char *device, const char *name,
         add_details(&details, output);
     }
     report->counts[outcome->verdict]++;
+    report->passed_without_data += outcome->verdict == VERDICT_PASSED && outcome->lacks_data;
     add_junit_case(&report->junit_cases, device, name, outcome, text_string(&details), seconds);
 
     clear_progress();
     if (outcome->verdict != VERDICT_PASSED) {
         printf("%-11s %s: %s\n", verdict_names[outcome->verdict], name, outcome->reason);
     } else if (report->is_verbose) {
-        printf("%-11s %s: %.3f s\n", verdict_names[outcome->verdict], name, seconds);
+        printf("%-11s %s: %.3f s%s\n", verdict_names[outcome->verdict], name, seconds,
+               outcome->lacks_data ? ", without its data" : "");
     }
     fputs(text_string(&details), stdout);
     fflush(stdout);
@@ -125,6 +127,10 @@ void report_finish(struct report *report) {
         printf("skipped: %u unsupported, %u Yoke only, %u known faults\n",
                report->counts[VERDICT_UNSUPPORTED], report->counts[VERDICT_YOKE_ONLY],
                report->counts[VERDICT_KNOWN_FAULT]);
+    }
+    if (report->passed_without_data) {
+        printf("%u of those that passed lack data, since the rig left out commands\n",
+               report->passed_without_data);
     }
     printf("%u passed, %u failed, %u skipped\n", report->counts[VERDICT_PASSED],
            report->counts[VERDICT_FAILED], skipped_count(report));

@@ -8,6 +8,7 @@
 struct report {
     bool is_verbose; // Passed tests get a line too.
     unsigned counts[VERDICT_COUNT];
+    unsigned passed_without_data;
     struct text junit_cases;
 };
 

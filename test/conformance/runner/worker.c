@@ -58,12 +58,14 @@ struct outcome run_test_here(const struct test *test) {
     restore_crash_actions();
     fflush(NULL);
 
-    struct outcome outcome = {VERDICT_PASSED, ""};
+    struct outcome outcome = {.verdict = VERDICT_PASSED};
     if (failures) {
-        outcome = (struct outcome){VERDICT_FAILED, "a check failed"};
+        outcome = (struct outcome){.verdict = VERDICT_FAILED, .reason = "a check failed"};
     } else if (!body_returned) {
         outcome.verdict = VERDICT_UNSUPPORTED;
         snprintf(outcome.reason, sizeof outcome.reason, "%s", unsupported_reason);
+    } else {
+        outcome.lacks_data = count_excuses() > 0;
     }
     return outcome;
 }
@@ -92,7 +94,7 @@ static _Noreturn void serve(const struct session_request *request, int channel) 
 }
 
 __attribute__((format(printf, 1, 2))) static struct outcome failure(const char *format, ...) {
-    struct outcome outcome = {VERDICT_FAILED, ""};
+    struct outcome outcome = {.verdict = VERDICT_FAILED};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(outcome.reason, sizeof outcome.reason, format, arguments);
@@ -136,7 +138,7 @@ static struct outcome reap(struct worker *worker, unsigned patience_seconds) {
     if (WEXITSTATUS(status) != 0) {
         return failure("the process exited with status %d", WEXITSTATUS(status));
     }
-    return (struct outcome){VERDICT_PASSED, ""};
+    return (struct outcome){.verdict = VERDICT_PASSED};
 }
 
 static struct outcome receive(struct worker *worker, void *message, size_t size) {
@@ -149,7 +151,7 @@ static struct outcome receive(struct worker *worker, void *message, size_t size)
         return end.verdict == VERDICT_FAILED ? end : failure("the process exited early");
     }
     collect_output(worker);
-    return (struct outcome){VERDICT_PASSED, ""};
+    return (struct outcome){.verdict = VERDICT_PASSED};
 }
 
 struct outcome worker_start(struct worker *worker) {
@@ -189,7 +191,7 @@ struct outcome worker_run(struct worker *worker, const struct test *test) {
             return start;
         }
     }
-    struct outcome outcome = {VERDICT_FAILED, ""};
+    struct outcome outcome = {.verdict = VERDICT_FAILED};
     send(worker->channel, &test, sizeof test, MSG_NOSIGNAL);
     struct outcome delivery = receive(worker, &outcome, sizeof outcome);
     if (delivery.verdict == VERDICT_FAILED) {
@@ -206,7 +208,7 @@ struct outcome worker_run(struct worker *worker, const struct test *test) {
 
 struct outcome worker_stop(struct worker *worker) {
     if (!worker->process) {
-        return (struct outcome){VERDICT_PASSED, ""};
+        return (struct outcome){.verdict = VERDICT_PASSED};
     }
     shutdown(worker->channel, SHUT_WR);
     return reap(worker, worker->timeout_seconds);

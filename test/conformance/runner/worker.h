@@ -20,6 +20,7 @@ enum verdict {
 struct outcome {
     enum verdict verdict;
     char reason[512];
+    bool lacks_data; // It passed, with wrong values that a rig explains.
 };
 
 struct worker {

@@ -1,0 +1,60 @@
+"""Runs the SYCL programs of test/clients on a rig, on Yoke's adapter."""
+
+import unittest
+
+from oneapi import build_client
+from rig import IS_AMD, MODEL, RigTest
+from support import BUILD, Result
+
+WORKLOADS = [
+    "loop",
+    "chained-loop",
+    "no-loop",
+    "allocate-and-copy",
+    "two-kernels",
+    "kernel-and-copy",
+]
+
+
+class Clients(RigTest):
+    variables: dict[str, str] = {}
+
+    def run_client(self, name: str, *arguments: str) -> Result:
+        program = BUILD / "test" / "clients" / name
+        build_client(name, program)
+        return self.run_on_yoke(program, *arguments, **self.variables)
+
+    def test_basics(self) -> None:
+        self.expect(self.run_client("basics"), 0, "all checks passed")
+
+    def test_graphs(self) -> None:
+        self.expect(self.run_client("graphs"), 0, "all checks passed")
+
+    def test_root_group(self) -> None:
+        self.expect(self.run_client("root_group"), 0, "all checks passed")
+
+    def test_workloads(self) -> None:
+        self.expect(self.run_client("workloads", "--quick", *WORKLOADS), 0, *WORKLOADS)
+
+    def test_profiled_commands_follow_each_other(self) -> None:
+        result = self.run_client("profiled")
+        self.expect(result, 0)
+        lines = [line.split() for line in result.stdout.splitlines() if line.startswith("profile ")]
+        times = [int(time) for words in lines for time in words[1:3]]
+        self.assertEqual(len(lines), 16)
+        self.assertGreater(times[0], 0)
+        self.assertEqual(times, sorted(times))
+
+    @unittest.skipIf(IS_AMD, "oneAPI cannot compile SYCL's images for AMD")
+    @unittest.skipIf(MODEL.startswith("pvc"), "this GPU has no sampler")
+    def test_images(self) -> None:
+        self.expect(self.run_client("images"), 0, "all checks passed")
+
+
+if MODEL == "pvc_2tile":
+
+    class ClientsOnBothTiles(Clients):
+        variables = {"ZE_FLAT_DEVICE_HIERARCHY": "COMPOSITE"}
+
+
+unittest.main()
