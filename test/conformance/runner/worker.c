@@ -21,6 +21,14 @@ static struct sigaction crash_actions[COUNT_OF(crash_signals)];
 static const struct test *current_test;
 static bool body_returned;
 
+// Before each return to cmocka, which changes them. A driver may have set one during the test:
+// Intel's moves shared USM to the host from its handler of SIGSEGV.
+static void save_crash_actions(void) {
+    for (size_t i = 0; i < COUNT_OF(crash_signals); i++) {
+        sigaction(crash_signals[i], NULL, &crash_actions[i]);
+    }
+}
+
 // cmocka would jump out of a crash and go on. Dying keeps the core dump or sanitizer's report.
 static void restore_crash_actions(void) {
     for (size_t i = 0; i < COUNT_OF(crash_signals); i++) {
@@ -34,6 +42,7 @@ static void run_body(void **state) {
     session_begin_test();
     current_test->body();
     body_returned = true;
+    save_crash_actions();
 }
 
 static int clean_up(void **state) {
@@ -51,9 +60,8 @@ struct outcome run_test_here(const struct test *test) {
     current_test = test;
     body_returned = false;
     unsupported_reason[0] = '\0';
-    for (size_t i = 0; i < COUNT_OF(crash_signals); i++) {
-        sigaction(crash_signals[i], NULL, &crash_actions[i]);
-    }
+    before_skip = save_crash_actions;
+    save_crash_actions();
     int failures = _cmocka_run_group_tests("conformance", &unit, 1, NULL, NULL);
     restore_crash_actions();
     fflush(NULL);
