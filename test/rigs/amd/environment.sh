@@ -2,12 +2,13 @@
 # AMD's part of test/rigs/on, which sources it.
 require_rig "$model"
 libraries=$build/test/rigs/amd
-require_mock "$libraries/libhsa-runtime64.so.1"
+mock=$libraries/libhsa-runtime64.so.1
+require_mock "$mock"
 
 case $model in
 rocm6_0)
     # This runtime looks beside itself first, where the real HSA is.
-    export ROCM_PATH=$packages LD_PRELOAD=$libraries/libhsa-runtime64.so.1${LD_PRELOAD:+:$LD_PRELOAD}
+    export ROCM_PATH=$packages LD_PRELOAD=$mock${LD_PRELOAD:+:$LD_PRELOAD}
     ;;
 *)
     libraries+=:$packages/usr/lib/x86_64-linux-gnu
@@ -17,4 +18,3 @@ rocm6_0)
     ;;
 esac
 export ONEAPI_DEVICE_SELECTOR=${ONEAPI_DEVICE_SELECTOR:-hip:*}
-export YOKE_RIG_OMITS=kernels

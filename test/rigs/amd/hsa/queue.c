@@ -2,6 +2,7 @@
 #include "test/rigs/amd/hsa/memory.h"
 #include "test/rigs/amd/hsa/runtime_kernels.h"
 #include "test/rigs/amd/hsa/signals.h"
+#include "test/rigs/omissions.h"
 #include "util/clock.h"
 #include "util/numbers.h"
 
@@ -31,6 +32,12 @@ struct queue {
     pthread_t thread;
     atomic_bool is_destroyed;
 };
+
+static atomic_ulong omitted_kernels;
+
+unsigned long rig_omitted_commands(void) {
+    return omitted_kernels;
+}
 
 static struct queue *queue_of(const hsa_queue_t *handle) {
     return (struct queue *)handle;
@@ -90,6 +97,7 @@ static void dispatch(const struct queue *queue, const hsa_kernel_dispatch_packet
         fault("%s was launched with groups of %zu items and %u bytes", kernel->kernel_name, items,
               launch->group_segment_size);
     }
+    omitted_kernels++;
     if (settings.launch_file != NULL) {
         record_launch(queue, kernel, launch);
     }
