@@ -25,13 +25,57 @@ static bool find_member(ur_context_handle_t context, ur_device_handle_t device, 
     return false;
 }
 
+// With the lock taken. The count of sub-devices when it is none of them.
+static uint32_t sub_device_index(ur_context_handle_t context, ur_device_handle_t device) {
+    uint32_t index = 0;
+    TEXT_FOR_EACH(ur_device_handle_t, each, &context->sub_devices) {
+        if (*each == device) {
+            break;
+        }
+        index++;
+    }
+    return index;
+}
+
+// Lanes and cached blocks name a sub-device for longer than its queues and allocations live.
+static ur_result_t keep_sub_device(ur_context_handle_t context, ur_device_handle_t device) {
+    bool is_kept = true;
+    pthread_mutex_lock(&context->lock);
+    if (sub_device_index(context, device) * sizeof device == context->sub_devices.size) {
+        text_append(&context->sub_devices, (const void *)&device, sizeof device);
+        is_kept = !context->sub_devices.failed;
+        context->sub_devices.failed = false;
+        if (is_kept) {
+            device_hold(device);
+        }
+    }
+    pthread_mutex_unlock(&context->lock);
+    return is_kept ? UR_RESULT_SUCCESS : fail_out_of_memory();
+}
+
 ur_result_t context_find_member(ur_context_handle_t context, ur_device_handle_t device,
                                 uint32_t *member) {
-    if (!find_member(context, device, member)) {
-        return fail(UR_RESULT_ERROR_INVALID_DEVICE, "%s (%p) is not a device of the context",
-                    device->facts.name, (void *)device);
+    if (find_member(context, device, member)) {
+        return UR_RESULT_SUCCESS;
     }
-    return UR_RESULT_SUCCESS;
+    for (ur_device_handle_t whole = device->parent; whole && whole->facts.serves_sub_devices;
+         whole = whole->parent) {
+        if (find_member(context, whole, member)) {
+            return keep_sub_device(context, device);
+        }
+    }
+    return fail(UR_RESULT_ERROR_INVALID_DEVICE, "%s (%p) is not a device of the context",
+                device->facts.name, (void *)device);
+}
+
+uint32_t context_device_number(ur_context_handle_t context, ur_device_handle_t device) {
+    uint32_t number;
+    if (!find_member(context, device, &number)) {
+        pthread_mutex_lock(&context->lock);
+        number = context->member_count + sub_device_index(context, device);
+        pthread_mutex_unlock(&context->lock);
+    }
+    return number;
 }
 
 uint32_t context_cheapest_member(ur_context_handle_t context) {
@@ -127,6 +171,10 @@ void context_drop(ur_context_handle_t context) {
     for (uint32_t i = 0; i < context->member_count; i++) {
         device_drop(context->members[i].device);
     }
+    TEXT_FOR_EACH(ur_device_handle_t, device, &context->sub_devices) {
+        device_drop(*device);
+    }
+    text_finish(&context->sub_devices);
     pthread_mutex_destroy(&context->lock);
     free(context->members);
     object_destroy(&context_pool, &context->object);

@@ -32,13 +32,18 @@ struct ur_context_handle_t_ {
     struct retirement retirement;
     struct memory memory;
     struct list deleters;
+    struct text sub_devices; // Of members: those that were named in calls, each held.
 };
 
 void context_drop(ur_context_handle_t context);
 
-// The device's index among the members, or INVALID_DEVICE.
+// The index of the member that is the device, or that serves it as a sub-device; or INVALID_DEVICE.
+// The device then lives as long as the context.
 ur_result_t context_find_member(ur_context_handle_t context, ur_device_handle_t device,
                                 uint32_t *member);
+
+// A small number that only this device has in the context, which has found it a member.
+uint32_t context_device_number(ur_context_handle_t context, ur_device_handle_t device);
 
 // The first member in use, or else the first. Lost ones come last.
 uint32_t context_cheapest_member(ur_context_handle_t context);

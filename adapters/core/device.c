@@ -9,8 +9,9 @@ ur_result_t core_device_get(ur_platform_handle_t platform, ur_device_type_t type
     uint32_t found = 0;
     for (uint32_t i = 0; i < platform->facts->device_count; i++) {
         ur_device_handle_t device = &platform->devices[i];
-        if (type == UR_DEVICE_TYPE_ALL || type == device->facts.type ||
-            (type == UR_DEVICE_TYPE_DEFAULT && i == 0)) {
+        bool is_wanted = type == UR_DEVICE_TYPE_ALL || type == device->facts.type ||
+                         (type == UR_DEVICE_TYPE_DEFAULT && found == 0);
+        if (is_wanted && !device->is_composite) {
             if (devices && found < capacity) {
                 devices[found] = device;
             }

@@ -61,6 +61,17 @@ static ur_result_t reply_free_memory(ur_device_handle_t device, const struct rep
     return reply_number(reply, bytes + device->cached_bytes);
 }
 
+static ur_result_t reply_components(ur_device_handle_t device, const struct reply *reply) {
+    struct text components = {0};
+    for (uint32_t i = 0; i < device->platform->facts->device_count; i++) {
+        ur_device_handle_t each = &device->platform->devices[i];
+        if (each->composite == device) {
+            text_append(&components, (const void *)&each, sizeof each);
+        }
+    }
+    return reply_gathered(reply, &components);
+}
+
 // The reason for a "no" stays as the thread's last error.
 static ur_result_t reply_source_support(ur_device_handle_t device, const struct reply *reply) {
     struct text identity = {0};
@@ -87,6 +98,10 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
         return reply_number(reply, object_references(&device->object));
     case UR_DEVICE_INFO_PARENT_DEVICE:
         return reply_pointer(reply, device->parent);
+    case UR_DEVICE_INFO_COMPOSITE_DEVICE:
+        return reply_pointer(reply, device->composite);
+    case UR_DEVICE_INFO_COMPONENT_DEVICES:
+        return reply_components(device, reply);
     case UR_DEVICE_INFO_SUPPORTED_PARTITIONS:
     case UR_DEVICE_INFO_PARTITION_TYPE:
     case UR_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES:

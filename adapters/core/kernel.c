@@ -105,7 +105,8 @@ ur_result_t kernel_load(ur_kernel_handle_t kernel, uint32_t member,
     struct function *earlier = NULL;
     if (result == UR_RESULT_SUCCESS) {
         combine_limits(kernel, function);
-        if (atomic_compare_exchange_strong(&kernel->functions[code->member], &earlier, function)) {
+        member = member == ANY_MEMBER ? code->member : member;
+        if (atomic_compare_exchange_strong(&kernel->functions[member], &earlier, function)) {
             *loaded = function;
             return UR_RESULT_SUCCESS;
         }

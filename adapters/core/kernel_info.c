@@ -17,6 +17,22 @@ static ur_result_t reply_attributes(const struct group_limits *limits, const str
     return reply_gathered(reply, &attributes);
 }
 
+// One number for each of the program's devices, in their order: 0 where it has not been built.
+static ur_result_t reply_spills(ur_kernel_handle_t kernel, const struct reply *reply) {
+    struct text sizes = {0};
+    for (uint32_t i = 0; i < kernel->program->build_count; i++) {
+        const struct function *function = NULL;
+        ur_result_t result = kernel_function(kernel, kernel->program->builds[i].member, &function);
+        if (result != UR_RESULT_SUCCESS && result != UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE) {
+            text_finish(&sizes);
+            return result;
+        }
+        text_append(&sizes, &(uint32_t){function ? function->facts.spill_bytes : 0},
+                    sizeof(uint32_t));
+    }
+    return reply_gathered(reply, &sizes);
+}
+
 ur_result_t core_kernel_get_info(ur_kernel_handle_t kernel, ur_kernel_info_t query,
                                  const struct reply *reply) {
     uint32_t count = kernel->arguments.signature.count;
@@ -37,6 +53,9 @@ ur_result_t core_kernel_get_info(ur_kernel_handle_t kernel, ur_kernel_info_t que
         return reply_attributes(&kernel->first->limits, reply);
     case UR_KERNEL_INFO_NUM_REGS:
         return registers != 0 ? reply_number(reply, registers) : reply_unsupported(query);
+    case UR_KERNEL_INFO_SPILL_MEM_SIZE:
+        return kernel->first->facts.knows_spills ? reply_spills(kernel, reply)
+                                                 : reply_unsupported(query);
     default:
         return reply_unsupported(query);
     }

@@ -72,6 +72,27 @@ static bool local_memory_fits(const struct grid_rules *rules, size_t dynamic_byt
                       rules->device->local_memory_size);
 }
 
+static ur_result_t read_units(const struct device_facts *device, uint32_t *units) {
+    struct reply reply = {.capacity = sizeof *units, .value = units, .number_size = sizeof *units};
+    return backend_device_query(device->device, UR_DEVICE_INFO_MAX_COMPUTE_UNITS, &reply);
+}
+
+// A sub-device that runs its parent's code has only its share of the parent's groups.
+static ur_result_t count_resident_groups(const struct grid_rules *rules, const size_t group_size[3],
+                                         size_t local_bytes, uint32_t *count) {
+    const struct code *code = rules->function->code;
+    const struct device_facts *whole = &code->context->members[code->member].device->facts;
+    TRY(backend_function_resident_groups(rules->function->backend, group_size, local_bytes, count));
+    if (whole != rules->device && *count > 1) {
+        uint32_t units;
+        uint32_t all_units;
+        TRY(read_units(rules->device, &units));
+        TRY(read_units(whole, &all_units));
+        *count = (uint32_t)size_max(1, (size_t)*count * units / size_max(1, all_units));
+    }
+    return UR_RESULT_SUCCESS;
+}
+
 // Groups that wait for one another hang unless all of them run at once.
 __attribute__((noinline)) static ur_result_t
 check_residency(const struct grid_rules *rules, const char *name, const struct launch *launch) {
@@ -84,8 +105,7 @@ check_residency(const struct grid_rules *rules, const char *name, const struct l
                                   name);
     }
     uint32_t resident;
-    TRY(backend_function_resident_groups(launch->function, launch->group_size, launch->local_bytes,
-                                         &resident));
+    TRY(count_resident_groups(rules, launch->group_size, launch->local_bytes, &resident));
     if (groups > resident) {
         return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES,
                     "the cooperative launch of %s has %zu groups, and %s runs %u of that size "
@@ -349,6 +369,5 @@ ur_result_t core_kernel_suggest_max_cooperative_group_count(ur_kernel_handle_t k
         !local_memory_fits(&rules, dynamic_bytes)) {
         return UR_RESULT_SUCCESS;
     }
-    return backend_function_resident_groups(rules.function->backend, group_size, dynamic_bytes,
-                                            count);
+    return count_resident_groups(&rules, group_size, dynamic_bytes, count);
 }

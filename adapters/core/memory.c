@@ -61,6 +61,7 @@ bool memory_make_room(ur_result_t result) {
 struct need {
     const struct memory_request *request;
     struct member *member;
+    ur_device_handle_t device;
     ur_usm_pool_handle_t pool;
     uint32_t shelf;
     size_t block_size;
@@ -167,7 +168,7 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
         .range = {.start = (uintptr_t)block->pointer, .size = block->size},
         .block = *block,
         .pool = need->pool,
-        .device = block->type == UR_USM_TYPE_HOST ? NULL : need->member->device,
+        .device = block->type == UR_USM_TYPE_HOST ? NULL : need->device,
         .entry = {.shelf = need->shelf, .size = block->size},
         .retiree.end = end_retirement,
     };
@@ -200,7 +201,7 @@ static ur_result_t allocate_new(ur_context_handle_t context, const struct need *
     pthread_mutex_unlock(&context->lock);
 
     struct memory_block block = {.type = need->request->type,
-                                 .device = need->member->device->facts.device,
+                                 .device = need->device->facts.device,
                                  .size = need->block_size};
     need->member->in_use = true;
     ur_result_t result = backend_allocate(context->backend, &block);
@@ -227,6 +228,7 @@ static ur_result_t allocate_past_losses(ur_context_handle_t context, struct need
     while ((result = allocate_new(context, need, pointer)) == UR_RESULT_ERROR_DEVICE_LOST) {
         need->member->is_lost = true;
         need->member = &context->members[context_cheapest_member(context)];
+        need->device = need->member->device;
         if (need->request->type != UR_USM_TYPE_HOST || need->member->is_lost) {
             break;
         }
@@ -241,12 +243,16 @@ ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_req
         .request = request,
         .member = &context->members[is_host ? context_cheapest_member(context) : request->member],
         .pool = request->pool,
-        .shelf = is_host ? 0 : 1 + 2 * request->member + (request->type == UR_USM_TYPE_SHARED),
     };
+    need.device = is_host || !request->device ? need.member->device : request->device;
+    if (!is_host) {
+        need.shelf = 1 + 2 * context_device_number(context, need.device) +
+                     (request->type == UR_USM_TYPE_SHARED);
+    }
     if (!need.pool) {
         need.pool = is_host ? context->memory.host_pool : need.member->default_pool;
     }
-    const struct device_facts *facts = &need.member->device->facts;
+    const struct device_facts *facts = &need.device->facts;
     size_t size = request->size;
     if (request->alignment > facts->allocation_alignment) {
         size += request->alignment - facts->allocation_alignment;

@@ -37,7 +37,8 @@ enum memory_owner {
 
 struct memory_request {
     ur_usm_type_t type;
-    uint32_t member; // Ignored for host memory.
+    uint32_t member;           // Ignored for host memory, like the next.
+    ur_device_handle_t device; // The member's or a sub-device that it serves; null for the first.
     size_t size;
     size_t alignment; // A power of two, or 0.
     enum memory_owner owner;

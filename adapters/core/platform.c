@@ -15,6 +15,18 @@ static struct ur_platform_handle_t_ *platforms;
 static uint32_t platform_count;
 static char absence_reason[sizeof((struct error *)NULL)->message];
 
+static void find_composites(ur_platform_handle_t platform) {
+    ur_device_handle_t end = platform->devices + platform->facts->device_count;
+    for (ur_device_handle_t tile = platform->devices; tile < end; tile++) {
+        for (ur_device_handle_t card = platform->devices; card < end; card++) {
+            if (card->facts.device == tile->facts.composite) {
+                tile->composite = card;
+                card->is_composite = true;
+            }
+        }
+    }
+}
+
 static ur_result_t make_handles(ur_adapter_handle_t adapter, const struct platform_facts *facts,
                                 uint32_t count) {
     size_t size = count * sizeof *platforms;
@@ -36,6 +48,7 @@ static ur_result_t make_handles(ur_adapter_handle_t adapter, const struct platfo
             device->platform = &platforms[i];
             device->facts = facts[i].devices[j];
         }
+        find_composites(&platforms[i]);
     }
     platform_count = count;
     return UR_RESULT_SUCCESS;

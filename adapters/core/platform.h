@@ -9,7 +9,9 @@
 struct ur_device_handle_t_ {
     struct object object;
     ur_platform_handle_t platform;
-    ur_device_handle_t parent; // Null but for a sub-device; see sub_device.h.
+    ur_device_handle_t parent;    // Null but for a sub-device; see sub_device.h.
+    ur_device_handle_t composite; // As in the facts.
+    bool is_composite;            // Then only its components are listed.
     struct device_facts facts;
     atomic_size_t cached_bytes; // Device memory that was freed and that contexts still keep.
 };

@@ -46,7 +46,8 @@ ur_result_t program_build_for_device(ur_program_handle_t program, ur_device_hand
 // As a member: whichever the program is built for and costs least to load on.
 #define ANY_MEMBER UINT32_MAX
 
-// The loaded executable for a member, with a hold for the caller.
+// The loaded executable for a member, or for a device that it is a part of, with a hold for the
+// caller.
 ur_result_t program_executable(ur_program_handle_t program, uint32_t member, struct code **code,
                                struct backend_module **module);
 

@@ -21,12 +21,27 @@ static struct build *cheapest_executable(ur_program_handle_t program) {
     return first;
 }
 
+// With the lock taken. libsycl builds for a sub-device's parent when the context lists both.
+static struct build *executable_for(ur_program_handle_t program, uint32_t member) {
+    const struct member *members = program->context->members;
+    for (ur_device_handle_t device = members[member].device; device; device = device->parent) {
+        for (uint32_t i = 0; i < program->build_count; i++) {
+            struct build *build = &program->builds[i];
+            if (members[build->member].device == device &&
+                build->type == UR_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+                return build;
+            }
+        }
+    }
+    return NULL;
+}
+
 ur_result_t program_executable(ur_program_handle_t program, uint32_t member, struct code **code,
                                struct backend_module **module) {
     pthread_mutex_lock(&program->lock);
     struct build *build =
-        member == ANY_MEMBER ? cheapest_executable(program) : program_find_build(program, member);
-    *code = build && build->type == UR_PROGRAM_BINARY_TYPE_EXECUTABLE ? build->code : NULL;
+        member == ANY_MEMBER ? cheapest_executable(program) : executable_for(program, member);
+    *code = build ? build->code : NULL;
     if (*code) {
         (*code)->holds++;
     }

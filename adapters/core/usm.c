@@ -17,7 +17,7 @@ ur_result_t usm_allocate(ur_context_handle_t context, const struct memory_reques
     ur_usm_type_t type = request->type;
     size_t size = request->size;
     ur_device_handle_t device = context->members[request->member].device;
-    const struct device_facts *facts = &device->facts;
+    const struct device_facts *facts = &(request->device ? request->device : device)->facts;
     *pointer = NULL;
     static const char *const names[] = {[UR_USM_TYPE_HOST] = "host",
                                         [UR_USM_TYPE_DEVICE] = "device",
@@ -47,6 +47,7 @@ static ur_result_t allocate(ur_context_handle_t context, ur_device_handle_t devi
                             ur_usm_type_t type, size_t alignment, ur_usm_pool_handle_t pool,
                             size_t size, void **pointer) {
     struct memory_request request = {.type = type,
+                                     .device = device,
                                      .size = size,
                                      .alignment = alignment,
                                      .owner = MEMORY_OWNER_CLIENT,

@@ -22,6 +22,7 @@ static ur_result_t allocate(ur_queue_handle_t queue, const struct order *order, 
     struct memory_request request = {
         .type = type,
         .member = queue->member,
+        .device = queue->device,
         .size = size,
         .owner = MEMORY_OWNER_CLIENT,
         .pool = pool,

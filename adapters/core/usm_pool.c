@@ -94,7 +94,7 @@ ur_result_t core_usm_pool_create_exp(ur_context_handle_t context, ur_device_hand
                                      ur_usm_pool_desc_t *description, ur_usm_pool_handle_t *pool) {
     uint32_t member;
     TRY(context_find_member(context, device, &member));
-    return create(context, device, description, pool);
+    return create(context, context->members[member].device, description, pool);
 }
 
 static void close_pool(ur_usm_pool_handle_t pool) {
@@ -130,7 +130,7 @@ ur_result_t core_usm_pool_release(ur_usm_pool_handle_t pool) {
 static ur_result_t find_member_served(ur_context_handle_t context, ur_device_handle_t device,
                                       ur_usm_pool_handle_t pool, uint32_t *member) {
     TRY(context_find_member(context, device, member));
-    return usm_pool_check(pool, context, device);
+    return usm_pool_check(pool, context, context->members[*member].device);
 }
 
 ur_result_t core_usm_pool_destroy_exp(ur_context_handle_t context, ur_device_handle_t device,

@@ -18,6 +18,8 @@ typedef struct _ze_module_handle_t *ze_module_handle_t;
 typedef struct _ze_module_build_log_handle_t *ze_module_build_log_handle_t;
 typedef struct _ze_kernel_handle_t *ze_kernel_handle_t;
 typedef struct _ze_physical_mem_handle_t *ze_physical_mem_handle_t;
+typedef struct _ze_image_handle_t *ze_image_handle_t;
+typedef struct _ze_sampler_handle_t *ze_sampler_handle_t;
 
 typedef uint8_t ze_bool_t;
 typedef uint32_t ze_result_t;
@@ -51,6 +53,7 @@ enum {
     ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT = 0x7800000b,
     ZE_RESULT_ERROR_INVALID_ENUMERATION = 0x7800000c,
     ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION = 0x7800000d,
+    ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT = 0x7800000e,
     ZE_RESULT_ERROR_INVALID_NATIVE_BINARY = 0x7800000f,
     ZE_RESULT_ERROR_INVALID_GLOBAL_NAME = 0x78000010,
     ZE_RESULT_ERROR_INVALID_KERNEL_NAME = 0x78000011,
@@ -74,11 +77,13 @@ enum {
     ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES = 0x7,
     ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES = 0x8,
     ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES = 0x9,
+    ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES = 0xa,
     ZE_STRUCTURE_TYPE_CONTEXT_DESC = 0xd,
     ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC = 0xe,
     ZE_STRUCTURE_TYPE_EVENT_POOL_DESC = 0x10,
     ZE_STRUCTURE_TYPE_EVENT_DESC = 0x11,
     ZE_STRUCTURE_TYPE_DEVICE_P2P_PROPERTIES = 0xb,
+    ZE_STRUCTURE_TYPE_IMAGE_DESC = 0x13,
     ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC = 0x15,
     ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC = 0x16,
     ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES = 0x17,
@@ -86,9 +91,12 @@ enum {
     ZE_STRUCTURE_TYPE_MODULE_PROPERTIES = 0x1c,
     ZE_STRUCTURE_TYPE_KERNEL_DESC = 0x1d,
     ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES = 0x1e,
+    ZE_STRUCTURE_TYPE_SAMPLER_DESC = 0x1f,
     ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC = 0x20,
     ZE_STRUCTURE_TYPE_EU_COUNT_EXT = 0x10005,
     ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES = 0x10008,
+    ZE_STRUCTURE_TYPE_DEVICE_MEMORY_EXT_PROPERTIES = 0x1000e,
+    ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC = 0x20001,
     ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC = 0x20002,
     ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2 = 0x20006,
 };
@@ -145,10 +153,54 @@ enum {
     ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST = 1 << 0,
     ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE = 1 << 1,
     ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED = 1 << 2,
+    ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE = 1 << 0,
+    ZE_BANDWIDTH_UNIT_BYTES_PER_NANOSEC = 1,
+};
+
+enum {
+    ZE_IMAGE_FLAG_KERNEL_WRITE = 1 << 0,
+    ZE_IMAGE_TYPE_1D = 0,
+    ZE_IMAGE_TYPE_1DARRAY = 1,
+    ZE_IMAGE_TYPE_2D = 2,
+    ZE_IMAGE_TYPE_2DARRAY = 3,
+    ZE_IMAGE_TYPE_3D = 4,
+    ZE_IMAGE_FORMAT_LAYOUT_8 = 0,
+    ZE_IMAGE_FORMAT_LAYOUT_16 = 1,
+    ZE_IMAGE_FORMAT_LAYOUT_32 = 2,
+    ZE_IMAGE_FORMAT_LAYOUT_8_8 = 3,
+    ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8 = 4,
+    ZE_IMAGE_FORMAT_LAYOUT_16_16 = 5,
+    ZE_IMAGE_FORMAT_LAYOUT_16_16_16_16 = 6,
+    ZE_IMAGE_FORMAT_LAYOUT_32_32 = 7,
+    ZE_IMAGE_FORMAT_LAYOUT_32_32_32_32 = 8,
+    ZE_IMAGE_FORMAT_LAYOUT_10_10_10_2 = 9,
+    ZE_IMAGE_FORMAT_LAYOUT_5_6_5 = 11,
+    ZE_IMAGE_FORMAT_LAYOUT_5_5_5_1 = 12,
+    ZE_IMAGE_FORMAT_TYPE_UINT = 0,
+    ZE_IMAGE_FORMAT_TYPE_SINT = 1,
+    ZE_IMAGE_FORMAT_TYPE_UNORM = 2,
+    ZE_IMAGE_FORMAT_TYPE_SNORM = 3,
+    ZE_IMAGE_FORMAT_TYPE_FLOAT = 4,
+    ZE_IMAGE_FORMAT_SWIZZLE_R = 0,
+    ZE_IMAGE_FORMAT_SWIZZLE_G = 1,
+    ZE_IMAGE_FORMAT_SWIZZLE_B = 2,
+    ZE_IMAGE_FORMAT_SWIZZLE_A = 3,
+    ZE_IMAGE_FORMAT_SWIZZLE_0 = 4,
+    ZE_IMAGE_FORMAT_SWIZZLE_1 = 5,
+    ZE_SAMPLER_ADDRESS_MODE_NONE = 0,
+    ZE_SAMPLER_ADDRESS_MODE_REPEAT = 1,
+    ZE_SAMPLER_ADDRESS_MODE_CLAMP = 2,
+    ZE_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER = 3,
+    ZE_SAMPLER_ADDRESS_MODE_MIRROR = 4,
+    ZE_SAMPLER_FILTER_MODE_NEAREST = 0,
+    ZE_SAMPLER_FILTER_MODE_LINEAR = 1,
 };
 
 #define ZE_MODULE_PROGRAM_EXP_NAME "ZE_experimental_module_program"
 #define ZE_GLOBAL_OFFSET_EXP_NAME "ZE_experimental_global_offset"
+#define ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME "ZE_experimental_relaxed_allocation_limits"
+#define ZE_IMAGE_COPY_EXT_NAME "ZE_extension_image_copy"
+#define ZE_DEVICE_MEMORY_PROPERTIES_EXT_NAME "ZE_extension_device_memory_properties"
 #define ZE_EU_COUNT_EXT_NAME "ZE_extension_eu_count"
 #define ZE_PCI_PROPERTIES_EXT_NAME "ZE_extension_pci_properties"
 
@@ -427,6 +479,74 @@ typedef struct {
     uint32_t groupCountY;
     uint32_t groupCountZ;
 } ze_group_count_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+} ze_relaxed_allocation_limits_exp_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t type;
+    uint64_t physicalSize;
+    uint32_t readBandwidth;
+    uint32_t writeBandwidth;
+    uint32_t bandwidthUnit;
+} ze_device_memory_ext_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t maxImageDims1D;
+    uint32_t maxImageDims2D;
+    uint32_t maxImageDims3D;
+    uint64_t maxImageBufferSize;
+    uint32_t maxImageArraySlices;
+    uint32_t maxSamplers;
+    uint32_t maxReadImageArgs;
+    uint32_t maxWriteImageArgs;
+} ze_device_image_properties_t;
+
+typedef struct {
+    uint32_t layout;
+    uint32_t type;
+    uint32_t x;
+    uint32_t y;
+    uint32_t z;
+    uint32_t w;
+} ze_image_format_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+    uint32_t type;
+    ze_image_format_t format;
+    uint64_t width;
+    uint32_t height;
+    uint32_t depth;
+    uint32_t arraylevels;
+    uint32_t miplevels;
+} ze_image_desc_t;
+
+typedef struct {
+    uint32_t originX;
+    uint32_t originY;
+    uint32_t originZ;
+    uint32_t width;
+    uint32_t height;
+    uint32_t depth;
+} ze_image_region_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t addressMode;
+    uint32_t filterMode;
+    ze_bool_t isNormalized;
+} ze_sampler_desc_t;
 
 // All that follows is newer than API 1.4, and is used where the driver has it.
 

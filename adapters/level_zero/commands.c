@@ -3,12 +3,12 @@
 #include "adapters/level_zero/queue.h"
 #include "util/numbers.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 bool backend_can_fill(struct backend_device *device, const struct fill *fill) {
     size_t largest = size_min(device->queue_group.maxMemoryFillPatternSize, EVENT_PATTERN_BYTES);
-    bool device_reaches_it = fill->to.type == UR_USM_TYPE_HOST || fill->to.device == device;
+    bool device_reaches_it = fill->to.type == UR_USM_TYPE_HOST ||
+                             (fill->to.device != NULL && fill->to.device->root == device->root);
     return device_reaches_it && is_power_of_two(fill->pattern_size) &&
            fill->pattern_size <= largest && (uintptr_t)fill->to.pointer % fill->pattern_size == 0 &&
            (fill->height == 1 || fill->to.row_pitch == fill->width);
@@ -63,29 +63,20 @@ static ur_result_t append_direct_copy(struct backend_queue *queue, const struct 
 // The device that has to do this side of a copy: the queue's own wherever it reaches the memory.
 static struct backend_device *device_for(const struct backend_queue *queue,
                                          const struct operand *side) {
-    ze_bool_t reaches = side->device == NULL || side->device == queue->device;
-    if (!reaches && ze.DeviceCanAccessPeer(queue->device->handle, side->device->handle, &reaches) !=
-                        ZE_RESULT_SUCCESS) {
-        reaches = false;
-    }
-    return reaches ? queue->device : side->device;
+    return side->device == NULL || device_reaches(queue->device, side->device) ? queue->device
+                                                                               : side->device;
 }
 
-static ur_result_t find_aide(struct backend_queue *queue, struct backend_device *device,
-                             struct backend_queue **aide) {
-    struct backend_context *context = queue->context;
-    if (queue->aides == NULL &&
-        (queue->aides = calloc(context->device_count, sizeof *queue->aides)) == NULL) {
-        return fail_out_of_memory();
+static ur_result_t find_helper(struct backend_queue *queue, struct backend_device *device,
+                               struct backend_queue **helper) {
+    struct backend_queue **link = &queue->next_helper;
+    while (*link != NULL && (*link)->device != device) {
+        link = &(*link)->next_helper;
     }
-    uint32_t index = 0;
-    while (context->devices[index] != device->handle) {
-        index++;
+    if (*link == NULL) {
+        TRY(backend_queue_create(queue->context, device, 0, link));
     }
-    if (queue->aides[index] == NULL) {
-        TRY(backend_queue_create(context, device, 0, &queue->aides[index]));
-    }
-    *aide = queue->aides[index];
+    *helper = *link;
     return UR_RESULT_SUCCESS;
 }
 
@@ -95,14 +86,14 @@ static ur_result_t append_copy_on(struct backend_queue *queue, struct backend_de
     if (device == queue->device) {
         return append_direct_copy(queue, copy, true);
     }
-    struct backend_queue *aide = NULL;
-    TRY(find_aide(queue, device, &aide));
+    struct backend_queue *helper = NULL;
+    TRY(find_helper(queue, device, &helper));
     TRY(queue_append_marker(queue, true));
     const struct command command = {.kind = COMMAND_COPY, .copy = *copy};
     const struct submission submission = {
         .commands = &command, .command_count = 1, .waits = &queue->latest, .wait_count = 1};
     struct backend_event *done = NULL;
-    TRY(backend_submit(aide, &submission, &done));
+    TRY(backend_submit(helper, &submission, &done));
     ur_result_t result = queue_wait_for(queue, done);
     backend_event_release(done);
     return result == UR_RESULT_SUCCESS ? queue_append_marker(queue, true) : result;
@@ -249,6 +240,9 @@ ur_result_t queue_append_command(struct backend_queue *queue, const struct comma
         return append_fill(queue, command->fill.to.pointer,
                            command->fill.width * command->fill.height, command->fill.pattern,
                            command->fill.pattern_size);
+    case COMMAND_CALL:
+        return command->call.enqueue(&(struct backend_site){queue, needs_event},
+                                     command->call.data);
     default:
         return append_hint(queue, command, needs_event);
     }

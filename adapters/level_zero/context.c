@@ -2,24 +2,28 @@
 #include "adapters/level_zero/context.h"
 
 #include "adapters/level_zero/event.h"
+#include "adapters/level_zero/sampler.h"
 
 #include <stdlib.h>
 
 ur_result_t backend_context_create(struct backend_device *const *devices, uint32_t count,
                                    struct backend_context **context) {
     struct backend_context *made =
-        calloc(1, sizeof *made + count * (sizeof made->devices[0] + sizeof *devices));
+        calloc(1, sizeof *made + count * (sizeof made->devices[0] + sizeof *made->members));
     if (made == NULL) {
         return fail_out_of_memory();
     }
     made->driver = devices[0]->driver;
     pthread_mutex_init(&made->lock, NULL);
     made->device_count = count;
-    made->members = (struct backend_device **)&made->devices[count];
+    made->members = (struct context_member *)&made->devices[count];
+    bool has_peers = false;
     for (uint32_t i = 0; i < count; i++) {
-        made->members[i] = devices[i];
+        has_peers |= devices[i]->root != devices[0]->root;
+        made->members[i].device = devices[i];
         made->devices[i] = devices[i]->handle;
     }
+    residency_init(&made->residency, has_peers);
     *context = made;
     return UR_RESULT_SUCCESS;
 }
@@ -37,8 +41,24 @@ ur_result_t context_open(struct backend_context *context) {
     return result;
 }
 
+struct context_member *context_member_for(const struct backend_context *context,
+                                          ze_device_handle_t device) {
+    for (uint32_t i = 0; i < context->device_count; i++) {
+        if (context->devices[i] == device) {
+            return &context->members[i];
+        }
+    }
+    ze_device_handle_t whole = NULL;
+    bool is_tile = device != NULL && context->driver->has_api_1_7 &&
+                   ze.DeviceGetRootDevice != NULL &&
+                   ze.DeviceGetRootDevice(device, &whole) == ZE_RESULT_SUCCESS && whole != NULL;
+    return is_tile ? context_member_for(context, whole) : NULL;
+}
+
 void backend_context_destroy(struct backend_context *context) {
     event_stores_destroy(context);
+    samplers_destroy(context);
+    residency_finish(&context->residency);
     if (context->handle != NULL && !context->is_borrowed) {
         ze.ContextDestroy(context->handle);
     }
@@ -48,8 +68,15 @@ void backend_context_destroy(struct backend_context *context) {
 
 ur_result_t backend_allocate(struct backend_context *context, struct memory_block *block) {
     TRY(context_open(context));
-    const ze_host_mem_alloc_desc_t on_host = {.stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
-    const ze_device_mem_alloc_desc_t on_device = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+    const ze_relaxed_allocation_limits_exp_desc_t relaxed = {
+        .stype = ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
+        .flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE};
+    const void *limits = context->driver->relaxes_limits ? &relaxed : NULL;
+    const ze_host_mem_alloc_desc_t on_host = {.stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC,
+                                              .pNext =
+                                                  block->type == UR_USM_TYPE_HOST ? limits : NULL};
+    const ze_device_mem_alloc_desc_t on_device = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC,
+                                                  .pNext = limits};
     if (block->type == UR_USM_TYPE_HOST) {
         return ZE(MemAllocHost, context->handle, &on_host, block->size, ALLOCATION_ALIGNMENT,
                   &block->pointer);
@@ -61,10 +88,7 @@ ur_result_t backend_allocate(struct backend_context *context, struct memory_bloc
     }
     TRY(ZE(MemAllocDevice, context->handle, &on_device, block->size, ALLOCATION_ALIGNMENT, device,
            &block->pointer));
-    // A driver may put off finding the pages. Running out must show here, where core can empty its
-    // cache and try again, and not in some later launch.
-    ur_result_t result =
-        ZE(ContextMakeMemoryResident, context->handle, device, block->pointer, block->size);
+    ur_result_t result = residency_add_block(context, block);
     if (result != UR_RESULT_SUCCESS) {
         backend_free(context, block);
         block->pointer = NULL;
@@ -73,6 +97,7 @@ ur_result_t backend_allocate(struct backend_context *context, struct memory_bloc
 }
 
 void backend_free(struct backend_context *context, const struct memory_block *block) {
+    residency_remove_block(&context->residency, block->pointer);
     atomic_fetch_add(&context->frees, 1);
     ze.MemFree(context->handle, block->pointer);
 }

@@ -4,6 +4,7 @@
 #include "util/numbers.h"
 
 #define MOST_QUEUE_GROUPS 16
+#define MOST_MEMORIES 16
 #define PREFERRED_GROUP_SIZE 256
 // One sample serves for this long, so that the times of neighbouring events agree with each other.
 #define SAMPLE_LIFE_NANOSECONDS 1000000000U
@@ -54,7 +55,40 @@ static ur_result_t read_properties(struct backend_device *device) {
     device->compute.stype = ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES;
     TRY(ZE(DeviceGetComputeProperties, device->handle, &device->compute));
     device->module.stype = ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES;
-    return ZE(DeviceGetModuleProperties, device->handle, &device->module);
+    TRY(ZE(DeviceGetModuleProperties, device->handle, &device->module));
+    device->images.stype = ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES;
+    return device->driver->has_image_copies
+               ? ZE(DeviceGetImageProperties, device->handle, &device->images)
+               : UR_RESULT_SUCCESS;
+}
+
+static ur_result_t read_memories(struct backend_device *device) {
+    ze_device_memory_properties_t memories[MOST_MEMORIES];
+    ze_device_memory_ext_properties_t speeds[MOST_MEMORIES];
+    bool has_speeds = driver_has_extension(device->driver, ZE_DEVICE_MEMORY_PROPERTIES_EXT_NAME);
+    uint32_t count = COUNT_OF(memories);
+    for (uint32_t i = 0; i < count; i++) {
+        speeds[i] = (ze_device_memory_ext_properties_t){
+            .stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_EXT_PROPERTIES};
+        memories[i] =
+            (ze_device_memory_properties_t){.stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES,
+                                            .pNext = has_speeds ? &speeds[i] : NULL};
+    }
+    TRY(ZE(DeviceGetMemoryProperties, device->handle, &count, memories));
+    device->memory_clock_rate = memories[0].maxClockRate;
+    device->memory_bus_width = memories[0].maxBusWidth;
+    for (uint32_t i = 0; i < count; i++) {
+        device->memory_size += memories[i].totalSize;
+        device->memory_clock_rate =
+            (uint32_t)size_min(device->memory_clock_rate, memories[i].maxClockRate);
+        device->memory_bus_width =
+            (uint32_t)size_min(device->memory_bus_width, memories[i].maxBusWidth);
+        if (speeds[i].bandwidthUnit == ZE_BANDWIDTH_UNIT_BYTES_PER_NANOSEC) {
+            size_t fastest = size_max(speeds[i].readBandwidth, speeds[i].writeBandwidth);
+            device->memory_bandwidth = size_max(device->memory_bandwidth, fastest * 1000000000);
+        }
+    }
+    return UR_RESULT_SUCCESS;
 }
 
 static ur_device_usm_access_capability_flags_t usm_access(uint32_t capabilities) {
@@ -77,6 +111,7 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
                                       .root = device,
                                       .clock_lock = PTHREAD_MUTEX_INITIALIZER};
     TRY(read_properties(device));
+    TRY(read_memories(device));
     TRY(choose_queue_group(device));
     ze_device_memory_access_properties_t access = {
         .stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES};
@@ -94,6 +129,7 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
         .binary_targets = takes_spirv ? all_targets : native_targets,
         .takes_spirv = takes_spirv,
         .has_global_variables = true,
+        .serves_sub_devices = true,
         .max_group_size = compute->maxTotalGroupSize,
         .max_group_sizes = {compute->maxGroupSizeX, compute->maxGroupSizeY, compute->maxGroupSizeZ},
         .max_group_counts = {compute->maxGroupCountX, compute->maxGroupCountY,
@@ -101,10 +137,11 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
         .preferred_group_size = size_min(PREFERRED_GROUP_SIZE, compute->maxTotalGroupSize),
         .local_memory_size = compute->maxSharedLocalMemory,
         .max_parameter_bytes = device->module.maxArgumentsSize,
-        // With no cooperative engines, a grid of one group still runs together.
         .queue_flags = UR_QUEUE_FLAG_PRIORITY_LOW | UR_QUEUE_FLAG_PRIORITY_HIGH,
+        // With no cooperative engines, a grid of one group still runs together.
         .launch_capabilities = UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE,
-        .max_allocation_size = device->properties.maxMemAllocSize,
+        .max_allocation_size = size_max(device->properties.maxMemAllocSize,
+                                        driver->relaxes_limits ? device->memory_size : 0),
         .allocation_alignment = ALLOCATION_ALIGNMENT,
         .host_usm = usm_access(access.hostAllocCapabilities),
         .device_usm = usm_access(access.deviceAllocCapabilities),
@@ -116,6 +153,14 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
         facts->max_global_sizes[i] = facts->max_group_sizes[i] * facts->max_group_counts[i];
     }
     return UR_RESULT_SUCCESS;
+}
+
+bool device_reaches(const struct backend_device *device, const struct backend_device *owner) {
+    ze_bool_t has_access = false;
+    return device->root == owner->root ||
+           (ze.DeviceCanAccessPeer(device->handle, owner->handle, &has_access) ==
+                ZE_RESULT_SUCCESS &&
+            has_access);
 }
 
 // The driver's own host time is on another clock, so the call is bracketed with ours. The quickest

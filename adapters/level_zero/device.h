@@ -22,7 +22,8 @@ struct driver {
     bool has_global_offset;
     bool has_static_linking;
     bool has_kernel_group_limit;
-    bool relaxes_limits; // One allocation may take all of a device's memory.
+    bool has_image_copies; // With pitches.
+    bool relaxes_limits;   // One allocation may take all of a device's memory.
 };
 
 bool driver_has_extension(const struct driver *driver, const char *name);
@@ -32,9 +33,17 @@ struct backend_device {
     ze_device_handle_t handle;
     // Itself, or the device that it is a tile of. All with one root share their memory and code.
     const struct backend_device *root;
+    bool has_parent; // It came from a partition.
     ze_device_properties_t properties;
     ze_device_compute_properties_t compute;
     ze_device_module_properties_t module;
+    ze_device_image_properties_t images; // All 0 where there are none.
+    // Over all of its memories: the sum, the slowest, the narrowest and the fastest. 0 is not
+    // known.
+    uint64_t memory_size;
+    uint32_t memory_clock_rate;
+    uint32_t memory_bus_width;
+    uint64_t memory_bandwidth;
 
     // The one group of engines that all queues use.
     uint32_t queue_group_ordinal;
@@ -51,6 +60,9 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
 
 // The device's clock with a recent sample. Thread-safe.
 ur_result_t device_read_clock(struct backend_device *device, struct device_clock *clock);
+
+// Whether `device` can use the memory of `owner`.
+bool device_reaches(const struct backend_device *device, const struct backend_device *owner);
 
 static inline bool device_has_cooperative_engines(const struct backend_device *device) {
     return device->queue_group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS;

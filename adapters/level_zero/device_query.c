@@ -1,11 +1,11 @@
 // The device queries that core leaves to the backend.
 #include "adapters/level_zero/device.h"
+#include "adapters/level_zero/intel_api.h"
 #include "util/numbers.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#define MOST_MEMORIES 16
 // Level Zero does not report these two. They hold for all of Intel's GPUs, and no other is claimed.
 #define INTEL_CACHE_LINE_BYTES 64
 #define INTEL_VECTOR_BYTES 16
@@ -44,7 +44,7 @@ static bool has_bfloat16(const struct backend_device *device) {
 static ur_result_t reply_extensions(const struct backend_device *device,
                                     const struct reply *reply) {
     char names[512];
-    snprintf(names, sizeof names, "cl_khr_subgroups%s%s%s%s%s%s",
+    snprintf(names, sizeof names, "cl_khr_subgroups%s%s%s%s%s%s%s",
              device_is_intel(device)
                  ? " cl_intel_subgroups cl_intel_subgroups_short cl_intel_required_subgroup_size"
                  : "",
@@ -54,6 +54,7 @@ static ur_result_t reply_extensions(const struct backend_device *device,
              has(device, ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS)
                  ? " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"
                  : "",
+             device->images.maxImageDims3D > 0 ? " cl_khr_3d_image_writes" : "",
              has_bfloat16(device) ? " cl_intel_bfloat16_conversions" : "");
     return reply_string(reply, names);
 }
@@ -71,24 +72,9 @@ static ur_result_t reply_spirv_versions(const struct backend_device *device,
     return result;
 }
 
-static ur_result_t reply_memory(const struct backend_device *device, ur_device_info_t query,
-                                const struct reply *reply) {
-    ze_device_memory_properties_t memories[MOST_MEMORIES];
-    uint32_t count = COUNT_OF(memories);
-    for (uint32_t i = 0; i < count; i++) {
-        memories[i] =
-            (ze_device_memory_properties_t){.stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES};
-    }
-    TRY(ZE(DeviceGetMemoryProperties, device->handle, &count, memories));
-    uint64_t answer = query == UR_DEVICE_INFO_MEMORY_CLOCK_RATE ? memories[0].maxClockRate
-                                                                : memories[0].maxBusWidth;
-    if (query == UR_DEVICE_INFO_GLOBAL_MEM_SIZE) {
-        answer = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            answer += memories[i].totalSize;
-        }
-    }
-    return answer != 0 ? reply_number(reply, answer) : reply_unsupported(query);
+static ur_result_t reply_if_known(ur_device_info_t query, const struct reply *reply,
+                                  uint64_t value) {
+    return value != 0 ? reply_number(reply, value) : reply_unsupported(query);
 }
 
 static ur_result_t reply_cache(const struct backend_device *device, ur_device_info_t query,
@@ -140,7 +126,7 @@ static ur_result_t reply_ip_version(const struct backend_device *device, ur_devi
     }
     uint32_t number = version.ipVersion;
     if (query == UR_DEVICE_INFO_IP_VERSION) {
-        return number != 0 ? reply_number(reply, number) : reply_unsupported(query);
+        return reply_if_known(query, reply, number);
     }
     if (number == 0 || !device_is_intel(device)) {
         return reply_string(reply, device->driver->api_version_text);
@@ -149,6 +135,19 @@ static ur_result_t reply_ip_version(const struct backend_device *device, ur_devi
     char text[32];
     snprintf(text, sizeof text, "%u.%u.%u", number >> 22, number >> 14 & 0xff, number & 0x3f);
     return reply_string(reply, text);
+}
+
+static ur_result_t reply_block_arrays(const struct backend_device *device,
+                                      const struct reply *reply) {
+    struct intel_property blocks = {.stype = ZE_INTEL_DEVICE_BLOCK_ARRAY_EXP_PROPERTIES};
+    if (device_is_intel(device) && device->driver->has_api_1_7) {
+        TRY(read_extension(device, &blocks));
+    }
+    bool loads = blocks.value & ZE_INTEL_DEVICE_EXP_FLAG_2D_BLOCK_LOAD;
+    bool stores = blocks.value & ZE_INTEL_DEVICE_EXP_FLAG_2D_BLOCK_STORE;
+    return reply_number(reply,
+                        (loads ? UR_EXP_DEVICE_2D_BLOCK_ARRAY_CAPABILITY_FLAG_LOAD : 0) |
+                            (stores ? UR_EXP_DEVICE_2D_BLOCK_ARRAY_CAPABILITY_FLAG_STORE : 0));
 }
 
 static ur_result_t reply_pci_address(const struct backend_device *device,
@@ -236,7 +235,6 @@ static ur_result_t query_environment(const struct backend_device *device, ur_dev
     case UR_DEVICE_INFO_PREFERRED_INTEROP_USER_SYNC:
     case UR_DEVICE_INFO_ASYNC_BARRIER:
     case UR_DEVICE_INFO_USE_NATIVE_ASSERT:
-    case UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP:
         return reply_number(reply, 0);
     default:
         return device_is_intel(device) ? query_intel_gpu(device, query, reply)
@@ -297,9 +295,13 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
                            device->compute.numSubGroupSizes * sizeof(uint32_t));
 
     case UR_DEVICE_INFO_GLOBAL_MEM_SIZE:
+        return reply_if_known(query, reply, device->memory_size);
     case UR_DEVICE_INFO_MEMORY_CLOCK_RATE:
+        return reply_if_known(query, reply, device->memory_clock_rate);
     case UR_DEVICE_INFO_MEMORY_BUS_WIDTH:
-        return reply_memory(device, query, reply);
+        return reply_if_known(query, reply, device->memory_bus_width);
+    case UR_DEVICE_INFO_MAX_MEMORY_BANDWIDTH:
+        return reply_if_known(query, reply, device->memory_bandwidth);
     case UR_DEVICE_INFO_GLOBAL_MEM_FREE:
         return reply_free_memory(device, reply);
     case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_TYPE:
@@ -331,6 +333,8 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
         return reply_number(reply, float_capabilities(module->fp32flags));
     case UR_DEVICE_INFO_DOUBLE_FP_CONFIG:
         return reply_number(reply, float_capabilities(module->fp64flags));
+    case UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP:
+        return reply_block_arrays(device, reply);
     case UR_DEVICE_INFO_ATOMIC_64:
         return reply_number(reply, has(device, ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS));
     case UR_DEVICE_INFO_BFLOAT16_CONVERSIONS_NATIVE:

@@ -3,7 +3,9 @@
 // finds all of a function's handles taken makes another.
 #include "adapters/level_zero/kernel.h"
 
+#include "adapters/level_zero/intel_api.h"
 #include "adapters/level_zero/occupancy.h"
+#include "adapters/level_zero/sampler.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -36,11 +38,11 @@ struct backend_function {
     char symbol[];
 };
 
-static ur_result_t create_handle(const struct backend_function *function,
+static ur_result_t create_handle(const struct backend_function *function, ze_module_handle_t module,
                                  ze_kernel_handle_t *handle) {
     const ze_kernel_desc_t description = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC,
                                           .pKernelName = function->symbol};
-    TRY(ZE(KernelCreate, function->module->handle, &description, handle));
+    TRY(ZE(KernelCreate, module, &description, handle));
     // Any kernel may follow pointers that it finds in memory or in its launch frame.
     ur_result_t result =
         ZE(KernelSetIndirectAccess, *handle,
@@ -80,8 +82,10 @@ static ur_result_t take_instance(const struct backend_function *function,
             return UR_RESULT_SUCCESS;
         }
     }
+    ze_module_handle_t module = NULL;
     ze_kernel_handle_t handle = NULL;
-    TRY(create_handle(function, &handle));
+    TRY(module_for_launches(function->module, &module));
+    TRY(create_handle(function, module, &handle));
     return add_instance(function, list, handle, instance);
 }
 
@@ -92,8 +96,10 @@ static void return_instance(struct instance *instance) {
 static ur_result_t describe(struct backend_function *function, ze_kernel_handle_t handle,
                             struct function_facts *facts) {
     const struct backend_device *device = function->module->device;
+    struct intel_property registers = {.stype = ZEX_STRUCTURE_KERNEL_REGISTER_FILE_SIZE_EXP};
     ze_kernel_max_group_size_properties_ext_t limit = {
-        .stype = ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES};
+        .stype = ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES,
+        .pNext = device_is_intel(device) ? &registers : NULL};
     ze_kernel_properties_t properties = {
         .stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES,
         .pNext = device->driver->has_kernel_group_limit ? &limit : NULL,
@@ -116,15 +122,18 @@ static ur_result_t describe(struct backend_function *function, ze_kernel_handle_
         .required_sub_group_size = properties.requiredSubgroupSize,
         .fixed_local_bytes = properties.localMemSize,
         .private_bytes = properties.privateMemSize,
+        .registers = registers.value,
+        .knows_spills = true,
+        .spill_bytes = properties.spillMemSize,
     };
     return UR_RESULT_SUCCESS;
 }
 
 static ur_result_t start_function(struct backend_function *function, struct function_facts *facts) {
     ze_kernel_handle_t handle = NULL;
-    TRY(create_handle(function, &handle));
+    TRY(create_handle(function, function->module->handle, &handle));
     ur_result_t result = describe(function, handle, facts);
-    if (result != UR_RESULT_SUCCESS) {
+    if (result != UR_RESULT_SUCCESS || function->module->needs_copy) {
         ze.KernelDestroy(handle);
         return result;
     }
@@ -179,7 +188,7 @@ ur_result_t kernel_export(struct backend_function *function, ze_kernel_handle_t 
     ze_kernel_handle_t earlier = function->exported;
     if (earlier == NULL) {
         ze_kernel_handle_t made = NULL;
-        TRY(create_handle(function, &made));
+        TRY(create_handle(function, function->module->handle, &made));
         if (!atomic_compare_exchange_strong(&function->exported, &earlier, made)) {
             ze.KernelDestroy(made);
         }
@@ -252,7 +261,8 @@ static ur_result_t set_argument(struct instance *instance, uint32_t index, struc
 }
 
 static ur_result_t set_arguments(struct instance *instance, const struct launch *launch) {
-    uint64_t frees = atomic_load(&launch->function->module->context->frees);
+    const struct backend_module *module = launch->function->module;
+    uint64_t frees = atomic_load(&module->context->frees);
     if (instance->frees != frees) {
         instance->frees = frees;
         // A pointer may also have been given as a plain value.
@@ -261,7 +271,13 @@ static ur_result_t set_arguments(struct instance *instance, const struct launch 
         }
     }
     for (uint32_t i = 0; i < launch->argument_count; i++) {
-        TRY(set_argument(instance, i, launch->arguments[i], launch->values[i]));
+        struct argument shape = launch->arguments[i];
+        ze_sampler_handle_t sampler = NULL;
+        if (shape.kind == ARGUMENT_OBJECT && shape.size == SAMPLER_ARGUMENT_BYTES) {
+            TRY(sampler_on_device(module->context, module->device, launch->values[i], &sampler));
+            shape.size = sizeof(ze_sampler_handle_t);
+        }
+        TRY(set_argument(instance, i, shape, sampler != NULL ? &sampler : launch->values[i]));
     }
     return UR_RESULT_SUCCESS;
 }

@@ -9,7 +9,15 @@ struct backend_module {
     struct backend_device *device;
     ze_module_handle_t handle;
     bool is_borrowed;
+    bool needs_copy;                  // The handle may be another device's.
+    _Atomic(ze_module_handle_t) copy; // Made for the first launch then.
 };
+
+// Wraps a client's module, borrowed, for a device that it may not have been made for.
+ur_result_t module_import(struct backend_context *context, struct backend_device *device,
+                          ze_module_handle_t handle, struct backend_module **module);
+// The handle whose kernels run on the module's device. Thread-safe.
+ur_result_t module_for_launches(struct backend_module *module, ze_module_handle_t *handle);
 
 // The last three parameters of an append.
 struct ordering {

@@ -12,6 +12,7 @@ ur_result_t library_open(void) {
 #include "adapters/level_zero/symbols.def"
 #undef OPTIONAL
 #undef REQUIRED
+        {"zelLoaderTranslateHandle", offsetof(struct level_zero_calls, translate_handle), false},
     };
     static const char *const files[] = {"libze_loader.so.1", NULL};
     static const struct vendor_library library = {
@@ -56,6 +57,7 @@ static const struct {
     SAME(INVALID_SYNCHRONIZATION_OBJECT),
     SAME(INVALID_ENUMERATION),
     SAME(UNSUPPORTED_ENUMERATION),
+    SAME(UNSUPPORTED_IMAGE_FORMAT),
     MEANS(INVALID_NATIVE_BINARY, INVALID_BINARY),
     MEANS(INVALID_GLOBAL_NAME, INVALID_VALUE),
     SAME(INVALID_KERNEL_NAME),

@@ -11,6 +11,12 @@ struct level_zero_calls {
 #include "adapters/level_zero/symbols.def"
 #undef OPTIONAL
 #undef REQUIRED
+    // The loader's own zelLoaderTranslateHandle, or null: the handle that the driver knows.
+    ze_result_t (*translate_handle)(int kind, void *handle, void **drivers_own);
+};
+
+enum {
+    ZEL_HANDLE_DRIVER = 0
 };
 
 // Filled by library_open(), and constant from then on.

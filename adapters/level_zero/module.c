@@ -1,6 +1,8 @@
 // Modules from SPIR-V and from native binaries.
 #include "adapters/level_zero/kernel.h"
 
+#include "util/numbers.h"
+
 #include <ar.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,11 +36,18 @@ static void take_log(ze_module_build_log_handle_t handle, struct text *log) {
     ze.ModuleBuildLogDestroy(handle);
 }
 
-// A module may be created with imports that nothing provides. Linking it names them.
-static ur_result_t resolve_imports(ze_module_handle_t handle, struct text *log) {
+static ur_result_t find_imports(ze_module_handle_t handle, bool *has_imports) {
     ze_module_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_MODULE_PROPERTIES};
     TRY(ZE(ModuleGetProperties, handle, &properties));
-    if (!(properties.flags & ZE_MODULE_PROPERTY_FLAG_IMPORTS)) {
+    *has_imports = properties.flags & ZE_MODULE_PROPERTY_FLAG_IMPORTS;
+    return UR_RESULT_SUCCESS;
+}
+
+// A module may be created with imports that nothing provides. Linking it names them.
+static ur_result_t resolve_imports(ze_module_handle_t handle, struct text *log) {
+    bool has_imports = false;
+    TRY(find_imports(handle, &has_imports));
+    if (!has_imports) {
         return UR_RESULT_SUCCESS;
     }
     ze_module_build_log_handle_t link_log = NULL;
@@ -151,9 +160,81 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
     return UR_RESULT_SUCCESS;
 }
 
+// A copy would not share a module's variables, nor the modules that it was linked with.
+static ur_result_t check_copyable(struct backend_module *module, bool *is_copyable) {
+    bool has_imports = false;
+    struct text binary = {0};
+    TRY(find_imports(module->handle, &has_imports));
+    ur_result_t result = backend_module_binary(module, &binary);
+    // These sections hold the variables, in a native binary and in an archive of them.
+    static const char *const sections[] = {".data.global", ".bss.global"};
+    *is_copyable = !has_imports;
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        *is_copyable &=
+            memmem(text_string(&binary), binary.size, sections[i], strlen(sections[i])) == NULL;
+    }
+    text_finish(&binary);
+    return result;
+}
+
+// Level Zero does not tell a module's device, and a kernel must not run on another. So where there
+// are several, each loads its own copy. Without that, the client must keep to the right device.
+ur_result_t module_import(struct backend_context *context, struct backend_device *device,
+                          ze_module_handle_t handle, struct backend_module **module) {
+    struct backend_module *made = malloc(sizeof *made);
+    if (made == NULL) {
+        return fail_out_of_memory();
+    }
+    *made = (struct backend_module){
+        .context = context, .device = device, .handle = handle, .is_borrowed = true};
+    ur_result_t result =
+        context->device_count > 1 ? check_copyable(made, &made->needs_copy) : UR_RESULT_SUCCESS;
+    if (result != UR_RESULT_SUCCESS) {
+        free(made);
+        return result;
+    }
+    *module = made;
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t load_copy(struct backend_module *module) {
+    struct backend_module copy = {.context = module->context, .device = module->device};
+    struct text binary = {0};
+    struct text log = {0};
+    ur_result_t result = backend_module_binary(module, &binary);
+    if (result == UR_RESULT_SUCCESS) {
+        const struct module_request request = {.images = &(struct image){binary.data, binary.size},
+                                               .image_options = (const char *[]){""},
+                                               .image_count = 1};
+        result = build_request(&copy, &request, &log);
+    }
+    ze_module_handle_t none = NULL;
+    if (result != UR_RESULT_SUCCESS) {
+        error_record(result, error_last()->vendor_code,
+                     "the imported module does not load on %s: %s\n%s",
+                     module->device->properties.name, error_last()->message, text_string(&log));
+    } else if (!atomic_compare_exchange_strong(&module->copy, &none, copy.handle)) {
+        ze.ModuleDestroy(copy.handle);
+    }
+    text_finish(&binary);
+    text_finish(&log);
+    return result;
+}
+
+ur_result_t module_for_launches(struct backend_module *module, ze_module_handle_t *handle) {
+    if (module->needs_copy && module->copy == NULL) {
+        TRY(load_copy(module));
+    }
+    *handle = module->needs_copy ? module->copy : module->handle;
+    return UR_RESULT_SUCCESS;
+}
+
 void backend_module_destroy(struct backend_module *module) {
     // Its variables go with it, and a kernel of another module may have had one as an argument.
     atomic_fetch_add(&module->context->frees, 1);
+    if (module->copy != NULL) {
+        ze.ModuleDestroy(module->copy);
+    }
     if (!module->is_borrowed) {
         ze.ModuleDestroy(module->handle);
     }

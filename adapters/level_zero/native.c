@@ -87,21 +87,6 @@ ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t nat
     }
 }
 
-static ur_result_t import_module(struct native_subject *subject, ze_module_handle_t handle) {
-    if (subject->context->device_count > 1) {
-        return refuse(
-            "modules with a context of several devices, as a module does not name its own");
-    }
-    struct backend_module *module = malloc(sizeof *module);
-    if (module == NULL) {
-        return fail_out_of_memory();
-    }
-    *module =
-        (struct backend_module){subject->context, subject->device, handle, .is_borrowed = true};
-    subject->object = module;
-    return UR_RESULT_SUCCESS;
-}
-
 void backend_module_adopt(struct backend_module *module) {
     module->is_borrowed = false;
 }
@@ -110,6 +95,7 @@ ur_result_t backend_native_import(struct native_subject *subject, ur_native_hand
                                   bool is_owned) {
     const int32_t *queue_form = subject->queue_data;
     struct backend_event *event = NULL;
+    struct backend_module *module = NULL;
     switch (subject->kind) {
     case NATIVE_CONTEXT:
         subject->context->handle = (ze_context_handle_t)native;
@@ -126,7 +112,9 @@ ur_result_t backend_native_import(struct native_subject *subject, ur_native_hand
         subject->object = event;
         return UR_RESULT_SUCCESS;
     case NATIVE_MODULE:
-        return import_module(subject, (ze_module_handle_t)native);
+        TRY(module_import(subject->context, subject->device, (ze_module_handle_t)native, &module));
+        subject->object = module;
+        return UR_RESULT_SUCCESS;
     case NATIVE_FUNCTION:
         kernel_import(subject->object, (ze_kernel_handle_t)native, is_owned);
         return UR_RESULT_SUCCESS;
@@ -158,12 +146,8 @@ bool backend_find_allocation(struct backend_context *context, const void *addres
     block->type = properties.type == ZE_MEMORY_TYPE_DEVICE   ? UR_USM_TYPE_DEVICE
                   : properties.type == ZE_MEMORY_TYPE_SHARED ? UR_USM_TYPE_SHARED
                                                              : UR_USM_TYPE_HOST;
-    block->device = NULL;
-    for (uint32_t i = 0; i < context->device_count; i++) {
-        if (context->devices[i] == owner) {
-            block->device = context->members[i];
-        }
-    }
+    const struct context_member *member = context_member_for(context, owner);
+    block->device = member != NULL ? member->device : NULL;
     return true;
 }
 
@@ -191,5 +175,14 @@ void backend_buffer_return(struct backend_context *context, ur_native_handle_t n
 
 ur_result_t backend_function_address(struct backend_module *module, const char *symbol,
                                      void **address) {
-    return ZE(ModuleGetFunctionPointer, module->handle, symbol, address);
+    ze_module_handle_t handle = NULL;
+    TRY(module_for_launches(module, &handle));
+    // Intel's driver looks only while this is null. Unless the module was built to export its
+    // functions, it calls an unknown name unsupported.
+    *address = NULL;
+    ze_result_t result = ze.ModuleGetFunctionPointer(handle, symbol, address);
+    return result == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE
+               ? fail_vendor(UR_RESULT_ERROR_INVALID_KERNEL_NAME, (int32_t)result,
+                             "the program exports no function %s", symbol)
+               : library_check("zeModuleGetFunctionPointer", result);
 }

@@ -24,7 +24,7 @@ ur_result_t backend_partition_query(struct backend_device *device, ur_device_inf
     case UR_DEVICE_INFO_SUPPORTED_PARTITIONS:
         return reply_bytes(reply, &way.type, count > 0 ? sizeof way.type : 0);
     case UR_DEVICE_INFO_PARTITION_TYPE:
-        return reply_bytes(reply, &way, device->root != device ? sizeof way : 0);
+        return reply_bytes(reply, &way, device->has_parent ? sizeof way : 0);
     case UR_DEVICE_INFO_PARTITION_AFFINITY_DOMAIN:
         return reply_number(reply, count > 0 ? TILE_DOMAINS : 0);
     default:
@@ -64,6 +64,7 @@ ur_result_t backend_sub_device_open(struct backend_device *parent, ur_native_han
         free(tile);
         return result;
     }
+    tile->device.has_parent = true;
     tile->device.root = parent->root;
     *facts = &tile->facts;
     return UR_RESULT_SUCCESS;

@@ -1,5 +1,6 @@
 // Starts Level Zero. Each driver that has a GPU is a platform.
 #include "adapters/level_zero/device.h"
+#include "adapters/level_zero/intel_api.h"
 #include "util/log.h"
 #include "util/numbers.h"
 
@@ -45,14 +46,31 @@ static ur_result_t read_extensions(struct driver *driver) {
     return driver->extensions.failed ? fail_out_of_memory() : result;
 }
 
+// Intel's driver has 1.3 in its properties for ever. Libraries choose their workarounds by this
+// text.
+static bool read_intel_version(struct driver *driver) {
+    void *call = NULL;
+    void *own_handle = NULL;
+    size_t size = sizeof driver->version_text - 1;
+    return ze.translate_handle != NULL &&
+           ze.DriverGetExtensionFunctionAddress(driver->handle, "zeIntelGetDriverVersionString",
+                                                &call) == ZE_RESULT_SUCCESS &&
+           ze.translate_handle(ZEL_HANDLE_DRIVER, driver->handle, &own_handle) ==
+               ZE_RESULT_SUCCESS &&
+           ((intel_version_call *)call)(own_handle, driver->version_text, &size) ==
+               ZE_RESULT_SUCCESS;
+}
+
 static ur_result_t describe_driver(struct driver *driver) {
     ze_driver_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
     TRY(ZE(DriverGetProperties, driver->handle, &properties));
     TRY(ZE(DriverGetApiVersion, driver->handle, &driver->api_version));
     TRY(read_extensions(driver));
     uint32_t version = properties.driverVersion;
-    snprintf(driver->version_text, sizeof driver->version_text, "%u.%u.%u", version >> 24,
-             version >> 16 & 0xff, version & 0xffff);
+    if (!read_intel_version(driver)) {
+        snprintf(driver->version_text, sizeof driver->version_text, "%u.%u.%u", version >> 24,
+                 version >> 16 & 0xff, version & 0xffff);
+    }
     snprintf(driver->api_version_text, sizeof driver->api_version_text, "%u.%u",
              driver->api_version >> 16, driver->api_version & 0xffff);
 
@@ -64,7 +82,38 @@ static ur_result_t describe_driver(struct driver *driver) {
     driver->has_static_linking = driver_has_extension(driver, ZE_MODULE_PROGRAM_EXP_NAME);
     driver->has_kernel_group_limit =
         driver_has_extension(driver, ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME);
+    driver->has_image_copies = driver_has_extension(driver, ZE_IMAGE_COPY_EXT_NAME) &&
+                               ze.CommandListAppendImageCopyToMemoryExt != NULL;
+    driver->relaxes_limits = setting_boolean(SETTING_UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS) &&
+                             driver_has_extension(driver, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME);
     return UR_RESULT_SUCCESS;
+}
+
+// With ZE_FLAT_DEVICE_HIERARCHY=COMBINED the driver lists tiles, and names the card of each. Those
+// follow the `count` devices, in the room for as many again. Gives the new count.
+static uint32_t add_composites(struct backend_device *devices, struct device_facts *facts,
+                               uint32_t count) {
+    uint32_t total = count;
+    for (uint32_t i = 0;
+         i < count && devices->driver->has_api_1_7 && ze.DeviceGetRootDevice != NULL; i++) {
+        ze_device_handle_t card = NULL;
+        if (ze.DeviceGetRootDevice(devices[i].handle, &card) != ZE_RESULT_SUCCESS || card == NULL) {
+            continue;
+        }
+        uint32_t known = count;
+        while (known < total && devices[known].handle != card) {
+            known++;
+        }
+        if (known == total) {
+            total += device_init(&devices[total], devices->driver, card, &facts[total]) ==
+                     UR_RESULT_SUCCESS;
+        }
+        if (known < total) {
+            facts[i].composite = &devices[known];
+            devices[i].root = &devices[known];
+        }
+    }
+    return total;
 }
 
 // On success `devices` holds the driver's usable GPUs, of which there is at least one.
@@ -76,8 +125,8 @@ static ur_result_t list_devices(const struct driver *driver, struct backend_devi
         return fail(UR_RESULT_ERROR_DEVICE_NOT_FOUND, "the driver has no device");
     }
     ze_device_handle_t *handles = calloc(count, sizeof *handles);
-    struct backend_device *usable = calloc(count, sizeof *usable);
-    struct device_facts *facts = calloc(count, sizeof *facts);
+    struct backend_device *usable = calloc(count, 2 * sizeof *usable);
+    struct device_facts *facts = calloc(count, 2 * sizeof *facts);
     ur_result_t result = handles == NULL || usable == NULL || facts == NULL
                              ? fail_out_of_memory()
                              : ZE(DeviceGet, driver->handle, &count, handles);
@@ -103,7 +152,7 @@ static ur_result_t list_devices(const struct driver *driver, struct backend_devi
         .version = driver->api_version_text,
         .extensions = text_string(&driver->extensions),
         .devices = facts,
-        .device_count = kept,
+        .device_count = add_composites(usable, facts, kept),
     };
     return UR_RESULT_SUCCESS;
 }

@@ -38,6 +38,7 @@ static ur_result_t open_list(struct backend_queue *queue, ur_queue_flags_t flags
 ur_result_t backend_queue_create(struct backend_context *context, struct backend_device *device,
                                  ur_queue_flags_t flags, struct backend_queue **queue) {
     TRY(context_open(context));
+    TRY(residency_add_device(context, device));
     struct backend_queue *made = calloc(1, sizeof *made);
     if (made == NULL) {
         return fail_out_of_memory();
@@ -247,9 +248,14 @@ ur_result_t backend_queue_finish(struct backend_queue *queue) {
     pthread_mutex_lock(&queue->lock);
     retire_ended(queue, 0);
     if (result == UR_RESULT_SUCCESS && queue->device->driver->has_api_1_7 &&
-        queue->latest == last && !queue->is_exposed) {
-        // The list is idle. This lets the driver drop what it kept for appends without an event.
-        result = ZE(CommandListHostSynchronize, queue->list, UINT64_MAX);
+        queue->latest == last) {
+        // Only now does the driver print what kernels without an event wrote, and drop what it kept
+        // for them. The list is idle, unless the client has appended to it.
+        ze_result_t idle =
+            ze.CommandListHostSynchronize(queue->list, queue->is_exposed ? 0 : UINT64_MAX);
+        if (idle != ZE_RESULT_NOT_READY) {
+            result = library_check("zeCommandListHostSynchronize", idle);
+        }
     }
     pthread_mutex_unlock(&queue->lock);
     backend_event_release(last);
@@ -278,10 +284,8 @@ void queue_import(struct backend_queue *queue, ze_command_list_handle_t list, bo
 }
 
 void queue_drain(struct backend_queue *queue) {
-    for (uint32_t i = 0; queue->aides != NULL && i < queue->context->device_count; i++) {
-        if (queue->aides[i] != NULL) {
-            queue_drain(queue->aides[i]);
-        }
+    if (queue->next_helper != NULL) {
+        queue_drain(queue->next_helper);
     }
     LIST_FOR_EACH(link, &queue->unfinished) {
         struct backend_event *event = CONTAINER_OF(link, struct backend_event, link);
@@ -295,12 +299,9 @@ void queue_drain(struct backend_queue *queue) {
 void backend_queue_destroy(struct backend_queue *queue) {
     // The work has ended, but markers that core never saw may trail behind it.
     queue_drain(queue);
-    for (uint32_t i = 0; queue->aides != NULL && i < queue->context->device_count; i++) {
-        if (queue->aides[i] != NULL) {
-            backend_queue_destroy(queue->aides[i]);
-        }
+    if (queue->next_helper != NULL) {
+        backend_queue_destroy(queue->next_helper);
     }
-    free(queue->aides);
     if (queue->list != NULL && !queue->is_borrowed) {
         ze.CommandListDestroy(queue->list);
     }

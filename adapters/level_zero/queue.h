@@ -30,9 +30,16 @@ struct backend_queue {
     struct backend_event *first_timed; // Of the first append of a timed submission under way.
     struct backend_event *cooperative; // Of the last cooperative launch, when out of order.
 
-    bool timing;                  // The submission under way is timed.
-    struct memory_block barrier;  // For portable kernels' device-wide barrier; made at first use.
-    struct backend_queue **aides; // On the context's other devices, for staged copies, or null.
+    bool timing;                 // The submission under way is timed.
+    struct memory_block barrier; // For portable kernels' device-wide barrier; made at first use.
+    // A chain of queues on other devices, which copy the memory that this one does not reach.
+    struct backend_queue *next_helper;
+};
+
+// What backend_image_copy() is given.
+struct backend_site {
+    struct backend_queue *queue;
+    bool needs_event;
 };
 
 // One append, between queue_begin_append() and queue_end_append(). The caller has the lock.

@@ -142,6 +142,26 @@ static size_t find_entry(const struct binary_lists *lists, cl_device_id id) {
     return lists->count;
 }
 
+// A build serves a device's sub-devices too, and Intel's runtime refuses to skip their binaries.
+static ur_result_t read_binary(cl_program program, const struct binary_lists *lists, size_t index,
+                               unsigned char *bytes) {
+    size_t largest_other = 0;
+    for (size_t i = 0; i < lists->count; i++) {
+        largest_other = size_max(largest_other, i == index ? 0 : lists->sizes[i]);
+    }
+    unsigned char *unwanted = malloc(largest_other + 1);
+    if (!unwanted) {
+        return fail_out_of_memory();
+    }
+    for (size_t i = 0; i < lists->count; i++) {
+        lists->binaries[i] = i == index ? bytes : lists->sizes[i] > 0 ? unwanted : NULL;
+    }
+    ur_result_t result =
+        read_list(program, CL_PROGRAM_BINARIES, lists->binaries, lists->count * sizeof(char *));
+    free(unwanted);
+    return result;
+}
+
 static ur_result_t append_sealed(cl_program program, const struct backend_device *device,
                                  const struct binary_lists *lists, struct text *image) {
     size_t count = lists->count;
@@ -157,8 +177,7 @@ static ur_result_t append_sealed(cl_program program, const struct backend_device
     if (!bytes) {
         return fail_out_of_memory();
     }
-    lists->binaries[index] = bytes + sizeof(seal);
-    TRY(read_list(program, CL_PROGRAM_BINARIES, lists->binaries, count * sizeof(char *)));
+    TRY(read_binary(program, lists, index, bytes + sizeof(seal)));
     // PoCL collects the binary from its cache, and aborts when it is later given a damaged one.
     if (seal.format == BINARY_POCL &&
         pocl_is_damaged(&(struct image){lists->binaries[index], seal.size})) {

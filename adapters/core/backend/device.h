@@ -28,6 +28,9 @@ struct device_facts {
     const char *const *binary_targets;
     bool takes_spirv; // And with it specialization constants.
     bool has_global_variables;
+    bool serves_sub_devices; // A context that lists it takes work and memory for its parts too.
+    // The card that it is a tile of, when both are among the platform's devices. Else null.
+    struct backend_device *composite;
 
     size_t max_group_size;
     size_t max_group_sizes[3];
@@ -72,6 +75,7 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
 // The backend's spelling of a compiler option such as "-O2", or "" when it has none.
 const char *backend_translate_option(const char *frontend_option);
 
+// Later calls may also name sub-devices, where the facts allow that.
 // The devices are distinct and of one platform. None of them may cost anything until it is used.
 ur_result_t backend_context_create(struct backend_device *const *devices, uint32_t count,
                                    struct backend_context **context);

@@ -61,10 +61,12 @@ struct function_facts {
     size_t fixed_local_bytes;
     size_t private_bytes;
     uint32_t registers;
+    bool knows_spills;
+    uint32_t spill_bytes;
 };
 
 // INVALID_KERNEL_NAME when the module has no such symbol. Each UR kernel has its own function, but
-// may launch it on several queues at once.
+// may launch it on several queues at once, also on those of its device's sub-devices.
 ur_result_t backend_function_create(struct backend_module *module, const char *symbol,
                                     struct backend_function **function,
                                     struct function_facts *facts);

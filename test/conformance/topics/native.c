@@ -144,6 +144,33 @@ YOKE_TEST(imported_kernel_runs) {
     assert_int_equal(native, expected);
 }
 
+// Intel's libraries build a module for one card, and import it into a context of all.
+YOKE_TEST(imported_program_runs_on_each_device) {
+    ur_device_handle_t devices[] = {fixture.device, second_device()};
+    ur_context_handle_t context = new_context(2, devices);
+    ur_native_handle_t native = 0;
+    ur_program_handle_t *program = kept_slot(KIND_PROGRAM);
+    OFFERED(urProgramGetNativeHandle(new_suite_program(context), &native));
+    OFFERED(urProgramCreateWithNativeHandle(native, context, NULL, program));
+    ur_device_handle_t served[2] = {NULL};
+    OK(urProgramGetInfo(*program, UR_PROGRAM_INFO_DEVICES, sizeof served, served, NULL));
+    assert_non_null(served[0]);
+    ur_kernel_handle_t kernel = new_kernel(*program, "count_from");
+    for (uint32_t i = 0; i < COUNT_OF(served) && served[i]; i++) {
+        ur_queue_handle_t queue = new_queue_on(context, served[i], IN_ORDER);
+        void *memory = NULL;
+        uint32_t words[64];
+        OK(urUSMDeviceAlloc(context, served[i], NULL, NULL, sizeof words, &memory));
+        OK(LAUNCH(queue, SET_ARGUMENTS(kernel, POINTER(memory), U32(i)),
+                  .global = {COUNT_OF(words)}));
+        OK(urEnqueueUSMMemcpy(queue, true, words, memory, sizeof words, NO_EVENTS));
+        OK(urUSMFree(context, memory));
+        WORDS_ARE(words, COUNT_OF(words), i, 1);
+    }
+    OK(urKernelRelease(disown(kernel)));
+    OK(urProgramRelease(disown(*program)));
+}
+
 YOKE_TEST(lent_program_runs_and_outlives_the_loan) {
     ur_native_handle_t native = 0;
     OFFERED(urProgramGetNativeHandle(suite_program(), &native));

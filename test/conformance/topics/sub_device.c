@@ -60,6 +60,57 @@ TEST(part_runs_a_kernel_after_its_release) {
     WORDS_ARE(words, 64, 6, 0);
 }
 
+static ur_device_handle_t first_part(void) {
+    if (DEVICE_INFO(uint32_t, PARTITION_MAX_SUB_DEVICES) < 2) {
+        unsupported("the device cannot be divided");
+    }
+    ur_device_handle_t part = NULL;
+    OK(urDevicePartition(fixture.device, divides_equally() ? &equally : &by_domain, 1, &part,
+                         NULL));
+    return part;
+}
+
+// libsycl builds for the outermost device that the context lists.
+static void check_part_runs_its_parents_code(ur_context_handle_t context, ur_device_handle_t part) {
+    ur_queue_handle_t queue = new_queue_on(context, part, IN_ORDER);
+    assert_ptr_equal(QUERY(ur_device_handle_t, urQueueGetInfo, queue, UR_QUEUE_INFO_DEVICE), part);
+    ur_program_handle_t program =
+        new_program(context, "YOKE_KERNEL(mark, (YOKE_GLOBAL uint32_t *, out)) { *out = 7; }");
+    OK(urProgramBuildExp(program, 1, &fixture.device, NULL));
+    // The parent's block is then free, and of the same size.
+    void *word = NULL;
+    OK(urUSMDeviceAlloc(context, fixture.device, NULL, NULL, WORD, &word));
+    OK(urUSMFree(context, word));
+    OK(urUSMDeviceAlloc(context, part, NULL, NULL, WORD, &word));
+    assert_ptr_equal(
+        QUERY(ur_device_handle_t, urUSMGetMemAllocInfo, context, word, UR_USM_ALLOC_INFO_DEVICE),
+        part);
+    OK(urDeviceRelease(part));
+
+    uint32_t seen = 0;
+    OK(LAUNCH(queue, SET_ARGUMENTS(new_kernel(program, "mark"), POINTER(word)), .global = {1}));
+    OK(urEnqueueUSMMemcpy(queue, true, &seen, word, WORD, NO_EVENTS));
+    OK(urUSMFree(context, word));
+    assert_int_equal(seen, 7);
+}
+
+YOKE_TEST(part_runs_code_that_was_built_for_its_parent) {
+    ur_device_handle_t devices[] = {fixture.device, first_part()};
+    check_part_runs_its_parents_code(new_context(2, devices), devices[1]);
+}
+
+// A SYCL queue on a tile gets the platform's default context, which lists no tile.
+YOKE_TEST(context_serves_the_parts_of_its_devices) {
+    if (QUERY(ur_backend_t, urPlatformGetInfo, fixture.platform, UR_PLATFORM_INFO_BACKEND) ==
+        UR_BACKEND_OPENCL) {
+        unsupported("an OpenCL context serves only the devices that it lists");
+    }
+    ur_device_handle_t part = first_part();
+    ur_context_handle_t context = new_context(1, &fixture.device);
+    check_part_runs_its_parents_code(context, part);
+    assert_int_equal(QUERY(uint32_t, urContextGetInfo, context, UR_CONTEXT_INFO_NUM_DEVICES), 1);
+}
+
 YOKE_TEST(refused_where_not_claimed) {
     if (DEVICE_INFO(uint32_t, PARTITION_MAX_SUB_DEVICES) > 0) {
         unsupported("the device can be divided");

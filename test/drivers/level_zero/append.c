@@ -22,9 +22,10 @@ ze_result_t driver_CommandListAppendMemoryCopy(ze_command_list_handle_t list, vo
 
 static struct region region_of(const void *base, const ze_copy_region_t *region, size_t row_pitch,
                                size_t slice_pitch) {
-    return (struct region){(char *)base + region->originZ * slice_pitch +
-                               region->originY * row_pitch + region->originX,
-                           row_pitch, slice_pitch};
+    return (struct region){.start = (char *)base + region->originZ * slice_pitch +
+                                    region->originY * row_pitch + region->originX,
+                           .row_pitch = row_pitch,
+                           .slice_pitch = slice_pitch};
 }
 
 ze_result_t driver_CommandListAppendMemoryCopyRegion(

@@ -43,6 +43,9 @@ static ze_result_t execute(struct worker *worker, struct operation *operation) {
         dispatch_finish(&operation->dispatch);
         return result;
     }
+    if (operation->kind == OPERATION_IMAGE_COPY) {
+        return image_copy_run(operation, worker->queue);
+    }
     char *to = host_address(operation->to.start);
     const char *from = host_address(operation->from.start);
     if (operation->kind == OPERATION_HINT) {

@@ -8,6 +8,8 @@ struct region {
     char *start; // Null when the operation has no such side.
     size_t row_pitch;
     size_t slice_pitch;
+    ze_image_handle_t image; // In place of memory, for an image copy.
+    size_t origin[3];
 };
 
 struct operation {
@@ -17,6 +19,7 @@ struct operation {
         OPERATION_COPY,
         OPERATION_FILL,
         OPERATION_HINT,
+        OPERATION_IMAGE_COPY,
         OPERATION_LAUNCH
     } kind;
     bool started;
@@ -26,7 +29,7 @@ struct operation {
 
     struct region to;
     struct region from;
-    size_t width;
+    size_t width; // In bytes.
     size_t height;
     size_t depth;
     const void *pattern; // Read as late as the specification allows.
@@ -59,5 +62,8 @@ struct _ze_command_list_handle_t {
 ze_result_t command_list_append(ze_command_list_handle_t list, const struct operation *operation,
                                 ze_event_handle_t signal, uint32_t wait_count,
                                 ze_event_handle_t *waits);
+
+// Returns once the copy has ended.
+ze_result_t image_copy_run(const struct operation *copy, cl_command_queue queue);
 
 #endif

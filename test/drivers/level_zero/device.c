@@ -31,6 +31,11 @@ ze_result_t driver_DeviceGetSubDevices(ze_device_handle_t device, uint32_t *coun
     return ZE_RESULT_SUCCESS;
 }
 
+ze_result_t driver_DeviceGetRootDevice(ze_device_handle_t device, ze_device_handle_t *root) {
+    *root = root_of(device) != device ? root_of(device) : NULL;
+    return ZE_RESULT_SUCCESS;
+}
+
 ze_result_t driver_DeviceGetProperties(ze_device_handle_t device,
                                        ze_device_properties_t *properties) {
     bool gives_frequency =
@@ -45,7 +50,7 @@ ze_result_t driver_DeviceGetProperties(ze_device_handle_t device,
         .vendorId = 0x8086,
         .deviceId = 0xffff,
         .coreClockRate = 1000,
-        .maxMemAllocSize = driver.memory_bytes,
+        .maxMemAllocSize = driver.allocation_limit,
         .numThreadsPerEU = SUBSLICE_THREADS / EXECUTION_UNITS,
         .physicalEUSimdWidth = 8,
         .numEUsPerSubslice = EXECUTION_UNITS,

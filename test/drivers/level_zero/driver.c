@@ -68,6 +68,7 @@ static void start(void) {
     driver.clock_bits =
         (uint32_t)number_from("YOKE_TEST_LEVEL_ZERO_CLOCK_BITS", DEFAULT_CLOCK_BITS);
     driver.memory_bytes = number_from("YOKE_TEST_LEVEL_ZERO_MEMORY_MIB", DEFAULT_MEMORY_MIB) << 20;
+    driver.allocation_limit = driver.memory_bytes / 2;
     for (size_t i = 0; i < COUNT_OF(driver.devices); i++) {
         driver.devices[i].queue_group_count = GROUP_COOPERATIVE + 1;
     }
@@ -130,6 +131,8 @@ ze_result_t driver_DriverGetExtensionProperties(ze_driver_handle_t handle, uint3
     static const ze_driver_extension_properties_t all[] = {
         {ZE_MODULE_PROGRAM_EXP_NAME, 0x10000},
         {ZE_GLOBAL_OFFSET_EXP_NAME, 0x10000},
+        {ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, 0x10000},
+        {ZE_IMAGE_COPY_EXT_NAME, 0x10000},
         {ZE_EU_COUNT_EXT_NAME, 0x10000},
         {ZE_PCI_PROPERTIES_EXT_NAME, 0x10000},
         {ZE_DEVICE_IP_VERSION_EXT_NAME, 0x10000},
@@ -141,6 +144,13 @@ ze_result_t driver_DriverGetExtensionProperties(ze_driver_handle_t handle, uint3
         extensions[i] = all[i];
     }
     return ZE_RESULT_SUCCESS;
+}
+
+// Intel's own calls are not here.
+ze_result_t driver_DriverGetExtensionFunctionAddress(ze_driver_handle_t handle, const char *name,
+                                                     void **address) {
+    (void)handle, (void)name, (void)address;
+    return ZE_RESULT_ERROR_INVALID_ARGUMENT;
 }
 
 typedef void (*any_call)(void);
@@ -184,6 +194,8 @@ TABLE(Context)
 TABLE(CommandList)
 TABLE(Event)
 TABLE(EventPool)
+TABLE(Image)
+TABLE(Sampler)
 TABLE(Kernel)
 TABLE(KernelExp)
 TABLE(Mem)

@@ -9,7 +9,8 @@
 // as Intel's driver does. Kernels then reach it only through their arguments, not through pointers
 // that they find in memory.
 // YOKE_TEST_LEVEL_ZERO_CLOCK_BITS is the width of kernels' timestamps, and
-// YOKE_TEST_LEVEL_ZERO_MEMORY_MIB the size of each device's memory.
+// YOKE_TEST_LEVEL_ZERO_MEMORY_MIB the size of each device's memory, of which one allocation may
+// take half.
 #ifndef YOKE_TEST_LEVEL_ZERO_DRIVER_H
 #define YOKE_TEST_LEVEL_ZERO_DRIVER_H
 
@@ -77,7 +78,8 @@ struct driver_state {
     uintptr_t high_bits; // Of a device address, above those of the host's address for it.
     uint32_t clock_bits;
     size_t memory_bytes;
-    uint32_t cores; // As many groups as this really run at once.
+    size_t allocation_limit; // Unless it is relaxed.
+    uint32_t cores;          // As many groups as this really run at once.
     struct _ze_device_handle_t devices[DEVICE_COUNT + TILE_COUNT];
 
     cl_platform_id platform;
@@ -119,6 +121,11 @@ uint64_t device_ticks(uint32_t bits);
 bool await_change(uint64_t deadline);
 uint64_t deadline_after(uint64_t timeout);
 
+// The device itself, or the one that it is a tile of.
+static inline ze_device_handle_t root_of(ze_device_handle_t device) {
+    return device < &driver.devices[DEVICE_COUNT] ? device : &driver.devices[0];
+}
+
 // Where the host has the bytes of a device address, or of its own.
 static inline void *host_address(const void *address) {
     return (void *)((uintptr_t)address & ~driver.high_bits);
@@ -130,13 +137,21 @@ bool memory_is_mapped(const void *address);
 // With the lock: whether the range is the host's own, or within an allocation that the device may
 // use.
 bool memory_is_reachable(ze_device_handle_t device, const void *start, size_t size);
+// With the lock: whether a kernel on the device could follow the pointer that is stored at `place`.
+// Another card's memory must have been made resident on the device for that.
+bool memory_can_follow(ze_device_handle_t device, const void *place);
 // With the lock: whether an unfinished copy or fill starts in the range.
 bool lists_use_memory(const void *start, size_t size);
+
+// The OpenCL image or sampler behind the handle that is stored at `value`, or null when it is none.
+void *opencl_object_at(const void *value);
 
 // A kernel with its state as it was at an append.
 struct dispatch {
     ze_kernel_handle_t kernel;
     cl_kernel copy;
+    ze_device_handle_t device;
+    const void *first_argument; // If it has the size of a pointer.
     bool cooperative;
     size_t offset[3];
     size_t global_size[3];

@@ -20,6 +20,7 @@ struct _ze_kernel_handle_t {
     atomic_int launches;
     size_t group_size[3];
     size_t offset[3];
+    const void *first_argument;
     cl_ulong fixed_local_bytes;
     cl_uint parameter_count;
     struct parameter parameters[];
@@ -84,11 +85,13 @@ ze_result_t driver_KernelGetProperties(ze_kernel_handle_t kernel,
         .maxNumSubgroups = LARGEST_GROUP / sub_group,
         .localMemSize = (uint32_t)kernel->fixed_local_bytes,
     };
-    ze_kernel_max_group_size_properties_ext_t *limit = properties->pNext;
-    if (limit != NULL) {
+    // Like Intel's driver, this passes over the extensions that it does not know.
+    for (ze_kernel_max_group_size_properties_ext_t *limit = properties->pNext; limit != NULL;
+         limit = limit->pNext) {
         RULE(!driver.is_old, UNSUPPORTED_FEATURE);
-        TYPED(limit, KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES);
-        limit->maxGroupSize = LARGEST_GROUP;
+        if (limit->stype == ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES) {
+            limit->maxGroupSize = LARGEST_GROUP;
+        }
     }
     return ZE_RESULT_SUCCESS;
 }
@@ -145,6 +148,13 @@ static bool set_argument(ze_kernel_handle_t kernel, uint32_t index, size_t size,
         kernel->parameters[index].local_bytes = size;
         return clSetKernelArg(kernel->kernel, index, size_max(1, size), NULL) == CL_SUCCESS;
     }
+    if (index == 0 && size == sizeof kernel->first_argument) {
+        memcpy(&kernel->first_argument, value, size);
+    }
+    void *image_or_sampler = size == sizeof(void *) ? opencl_object_at(value) : NULL;
+    if (image_or_sampler != NULL) {
+        return clSetKernelArg(kernel->kernel, index, size, &image_or_sampler) == CL_SUCCESS;
+    }
     void **words = with_host_addresses(value, size);
     bool is_set = (size == sizeof *words && OPENCL_EXTENSION(clSetKernelArgMemPointerINTEL)(
                                                 kernel->kernel, index, *words) == CL_SUCCESS) ||
@@ -200,8 +210,10 @@ static ze_result_t copy_state(ze_kernel_handle_t kernel, const ze_group_count_t 
     RULE(total > 0, INVALID_GLOBAL_WIDTH_DIMENSION);
     RULE(!cooperative || total <= resident_groups(kernel), INVALID_ARGUMENT);
 
-    *dispatch = (struct dispatch){
-        .kernel = kernel, .copy = clCloneKernel(kernel->kernel, NULL), .cooperative = cooperative};
+    *dispatch = (struct dispatch){.kernel = kernel,
+                                  .first_argument = kernel->first_argument,
+                                  .copy = clCloneKernel(kernel->kernel, NULL),
+                                  .cooperative = cooperative};
     if (dispatch->copy == NULL) {
         return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     }
@@ -222,12 +234,20 @@ static ze_result_t copy_state(ze_kernel_handle_t kernel, const ze_group_count_t 
 ze_result_t dispatch_prepare(ze_kernel_handle_t kernel, ze_device_handle_t device,
                              const ze_group_count_t *groups, bool cooperative,
                              struct dispatch *dispatch) {
-    RULE(kernel->module->device == device, INVALID_ARGUMENT);
+    RULE(kernel->module->device == device || kernel->module->device == root_of(device),
+         INVALID_ARGUMENT);
     ENTER(kernel);
-    return leave(kernel, copy_state(kernel, groups, cooperative, dispatch));
+    ze_result_t result = copy_state(kernel, groups, cooperative, dispatch);
+    dispatch->device = device;
+    return leave(kernel, result);
 }
 
 ze_result_t dispatch_run(const struct dispatch *dispatch, cl_command_queue queue) {
+    // What a kernel reads is not known, so it is taken to follow what its first argument points to.
+    pthread_mutex_lock(&driver.lock);
+    bool the_memory_to_be_resident = memory_can_follow(dispatch->device, dispatch->first_argument);
+    pthread_mutex_unlock(&driver.lock);
+    RULE(the_memory_to_be_resident, DEVICE_LOST);
     // All engines share the cores, and two cooperative launches with some of them each would hang.
     static pthread_mutex_t all_cores = PTHREAD_MUTEX_INITIALIZER;
     if (dispatch->cooperative) {

@@ -4,6 +4,7 @@
 #include "util/range_map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct allocation {
     struct range range;
@@ -11,6 +12,7 @@ struct allocation {
     ze_device_handle_t owner; // Null for host memory.
     uint32_t type;
     bool is_resident; // Counted against the owner's memory.
+    bool is_resident_on_peer;
 };
 
 static struct range_map allocations;
@@ -34,8 +36,16 @@ ze_result_t driver_ContextDestroy(ze_context_handle_t context) {
 }
 
 static ze_result_t add_allocation(ze_context_handle_t context, ze_device_handle_t owner,
-                                  uint32_t type, size_t size, size_t alignment, void **pointer) {
-    RULE(size > 0 && size <= driver.memory_bytes, UNSUPPORTED_SIZE);
+                                  uint32_t type,
+                                  const ze_relaxed_allocation_limits_exp_desc_t *relaxed,
+                                  size_t size, size_t alignment, void **pointer) {
+    if (relaxed != NULL) {
+        TYPED(relaxed, RELAXED_ALLOCATION_LIMITS_EXP_DESC);
+        RULE(!driver.is_old && relaxed->flags == ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE,
+             INVALID_ARGUMENT);
+    }
+    RULE(size > 0 && size <= (relaxed != NULL ? driver.memory_bytes : driver.allocation_limit),
+         UNSUPPORTED_SIZE);
     RULE(alignment == 0 || is_power_of_two(alignment), UNSUPPORTED_ALIGNMENT);
     *pointer =
         OPENCL_EXTENSION(clHostMemAllocINTEL)(driver.context, NULL, size, (cl_uint)alignment, NULL);
@@ -61,14 +71,16 @@ ze_result_t driver_MemAllocHost(ze_context_handle_t context,
                                 const ze_host_mem_alloc_desc_t *on_host, size_t size,
                                 size_t alignment, void **pointer) {
     TYPED(on_host, HOST_MEM_ALLOC_DESC);
-    return add_allocation(context, NULL, ZE_MEMORY_TYPE_HOST, size, alignment, pointer);
+    return add_allocation(context, NULL, ZE_MEMORY_TYPE_HOST, on_host->pNext, size, alignment,
+                          pointer);
 }
 
 ze_result_t driver_MemAllocDevice(ze_context_handle_t context,
                                   const ze_device_mem_alloc_desc_t *on_device, size_t size,
                                   size_t alignment, ze_device_handle_t device, void **pointer) {
     TYPED(on_device, DEVICE_MEM_ALLOC_DESC);
-    return add_allocation(context, device, ZE_MEMORY_TYPE_DEVICE, size, alignment, pointer);
+    return add_allocation(context, device, ZE_MEMORY_TYPE_DEVICE, on_device->pNext, size, alignment,
+                          pointer);
 }
 
 ze_result_t driver_MemAllocShared(ze_context_handle_t context,
@@ -77,7 +89,8 @@ ze_result_t driver_MemAllocShared(ze_context_handle_t context,
                                   size_t alignment, ze_device_handle_t device, void **pointer) {
     TYPED(on_host, HOST_MEM_ALLOC_DESC);
     TYPED(on_device, DEVICE_MEM_ALLOC_DESC);
-    return add_allocation(context, device, ZE_MEMORY_TYPE_SHARED, size, alignment, pointer);
+    return add_allocation(context, device, ZE_MEMORY_TYPE_SHARED, on_device->pNext, size, alignment,
+                          pointer);
 }
 
 // All zeros when the context has no allocation there.
@@ -120,6 +133,8 @@ static ze_result_t make_resident(ze_context_handle_t context, ze_device_handle_t
     struct allocation *allocation = find(pointer);
     RULE(allocation != NULL && allocation->context == context, INVALID_ARGUMENT);
     RULE(memory_is_reachable(device, pointer, size), INVALID_ARGUMENT);
+    allocation->is_resident_on_peer |=
+        allocation->owner != NULL && root_of(allocation->owner) != root_of(device);
     if (allocation->owner == device && !allocation->is_resident) {
         if (!range_fits(device->used_bytes, allocation->range.size, driver.memory_bytes)) {
             return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -171,4 +186,14 @@ bool memory_is_reachable(ze_device_handle_t device, const void *start, size_t si
     return allocation == NULL ||
            (range_fits((uintptr_t)start - allocation->range.start, size, allocation->range.size) &&
             (allocation->owner == NULL || allocation->owner == device || !driver.is_old));
+}
+
+bool memory_can_follow(ze_device_handle_t device, const void *place) {
+    const void *pointer = NULL;
+    if (find(place) != NULL && memory_is_reachable(device, place, sizeof pointer)) {
+        memcpy(&pointer, host_address(place), sizeof pointer);
+    }
+    const struct allocation *target = find(pointer);
+    return target == NULL || target->type != ZE_MEMORY_TYPE_DEVICE ||
+           root_of(target->owner) == root_of(device) || target->is_resident_on_peer;
 }

@@ -5,6 +5,7 @@ level_zero_test_driver = shared_module(
   'device.c',
   'driver.c',
   'event.c',
+  'image.c',
   'kernel.c',
   'memory.c',
   'module.c',

@@ -190,16 +190,16 @@ ze_result_t driver_ModuleGetKernelNames(ze_module_handle_t module, uint32_t *cou
     return ZE_RESULT_SUCCESS;
 }
 
-// OpenCL has no addresses of functions, so a kernel's name stands in for its code.
+// OpenCL has no addresses of functions, so a kernel's name stands in for its code. Intel's driver
+// takes an address that is not null as already found, and has no word for an unknown name.
 ze_result_t driver_ModuleGetFunctionPointer(ze_module_handle_t module, const char *wanted,
                                             void **address) {
     for (char *name = module->names; *name != '\0'; name += strlen(name) + 1) {
         if (strcmp(name, wanted) == 0) {
-            *address = name;
-            return ZE_RESULT_SUCCESS;
+            *address = *address != NULL ? *address : name;
         }
     }
-    return ZE_RESULT_ERROR_INVALID_FUNCTION_NAME;
+    return *address != NULL ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
 }
 
 ze_result_t driver_ModuleBuildLogGetString(ze_module_build_log_handle_t log, size_t *size,

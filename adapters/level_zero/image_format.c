@@ -1,0 +1,91 @@
+#include "adapters/level_zero/image_format.h"
+
+#include "util/numbers.h"
+
+#include <string.h>
+
+// What a kernel sees as red, green, blue and alpha: the number of a stored channel, from a, or a
+// constant. Their positions in this text are Level Zero's swizzles.
+static const char sources[] = "abcd01";
+
+static const struct {
+    uint32_t channels;
+    const char *swizzle;
+} orders[] = {
+    [UR_IMAGE_CHANNEL_ORDER_A] = {1, "000a"},
+    [UR_IMAGE_CHANNEL_ORDER_R] = {1, "a001"},
+    [UR_IMAGE_CHANNEL_ORDER_INTENSITY] = {1, "aaaa"},
+    [UR_IMAGE_CHANNEL_ORDER_LUMINANCE] = {1, "aaa1"},
+    [UR_IMAGE_CHANNEL_ORDER_RG] = {2, "ab01"},
+    [UR_IMAGE_CHANNEL_ORDER_RA] = {2, "a00b"},
+    [UR_IMAGE_CHANNEL_ORDER_RX] = {2, "a001"},
+    [UR_IMAGE_CHANNEL_ORDER_RGB] = {3, "abc1"},
+    [UR_IMAGE_CHANNEL_ORDER_RGX] = {3, "ab01"},
+    [UR_IMAGE_CHANNEL_ORDER_RGBA] = {4, "abcd"},
+    [UR_IMAGE_CHANNEL_ORDER_BGRA] = {4, "cbad"},
+    [UR_IMAGE_CHANNEL_ORDER_ARGB] = {4, "bcda"},
+    [UR_IMAGE_CHANNEL_ORDER_ABGR] = {4, "dcba"},
+    [UR_IMAGE_CHANNEL_ORDER_RGBX] = {4, "abc1"},
+};
+
+#define NO_LAYOUT UINT32_MAX
+// By the count of channels.
+#define LAYOUTS(bits)                                                                              \
+    {                                                                                              \
+        NO_LAYOUT, ZE_IMAGE_FORMAT_LAYOUT_##bits, ZE_IMAGE_FORMAT_LAYOUT_##bits##_##bits,          \
+            NO_LAYOUT, ZE_IMAGE_FORMAT_LAYOUT_##bits##_##bits##_##bits##_##bits                    \
+    }
+#define PACKED(layout)                                                                             \
+    {                                                                                              \
+        NO_LAYOUT, NO_LAYOUT, NO_LAYOUT, ZE_IMAGE_FORMAT_LAYOUT_##layout,                          \
+            ZE_IMAGE_FORMAT_LAYOUT_##layout                                                        \
+    }
+
+static const struct {
+    uint32_t type;
+    uint32_t layouts[5];
+    const char *packed_swizzle; // A packed type holds red, green and blue, and nothing else.
+} types[] = {
+    [UR_IMAGE_CHANNEL_TYPE_SNORM_INT8] = {ZE_IMAGE_FORMAT_TYPE_SNORM, LAYOUTS(8), NULL},
+    [UR_IMAGE_CHANNEL_TYPE_SNORM_INT16] = {ZE_IMAGE_FORMAT_TYPE_SNORM, LAYOUTS(16), NULL},
+    [UR_IMAGE_CHANNEL_TYPE_UNORM_INT8] = {ZE_IMAGE_FORMAT_TYPE_UNORM, LAYOUTS(8), NULL},
+    [UR_IMAGE_CHANNEL_TYPE_UNORM_INT16] = {ZE_IMAGE_FORMAT_TYPE_UNORM, LAYOUTS(16), NULL},
+    [UR_IMAGE_CHANNEL_TYPE_SIGNED_INT8] = {ZE_IMAGE_FORMAT_TYPE_SINT, LAYOUTS(8), NULL},
+    [UR_IMAGE_CHANNEL_TYPE_SIGNED_INT16] = {ZE_IMAGE_FORMAT_TYPE_SINT, LAYOUTS(16), NULL},
+    [UR_IMAGE_CHANNEL_TYPE_SIGNED_INT32] = {ZE_IMAGE_FORMAT_TYPE_SINT, LAYOUTS(32), NULL},
+    [UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8] = {ZE_IMAGE_FORMAT_TYPE_UINT, LAYOUTS(8), NULL},
+    [UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT16] = {ZE_IMAGE_FORMAT_TYPE_UINT, LAYOUTS(16), NULL},
+    [UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT32] = {ZE_IMAGE_FORMAT_TYPE_UINT, LAYOUTS(32), NULL},
+    [UR_IMAGE_CHANNEL_TYPE_HALF_FLOAT] = {ZE_IMAGE_FORMAT_TYPE_FLOAT, LAYOUTS(16), NULL},
+    [UR_IMAGE_CHANNEL_TYPE_FLOAT] = {ZE_IMAGE_FORMAT_TYPE_FLOAT, LAYOUTS(32), NULL},
+    [UR_IMAGE_CHANNEL_TYPE_UNORM_SHORT_565] = {ZE_IMAGE_FORMAT_TYPE_UNORM, PACKED(5_6_5), "abc1"},
+    [UR_IMAGE_CHANNEL_TYPE_UNORM_SHORT_555] = {ZE_IMAGE_FORMAT_TYPE_UNORM, PACKED(5_5_5_1), "abc1"},
+    // Red has the high bits in this type, and the low ones in that layout.
+    [UR_IMAGE_CHANNEL_TYPE_INT_101010] = {ZE_IMAGE_FORMAT_TYPE_UNORM, PACKED(10_10_10_2), "cba1"},
+};
+
+static uint32_t swizzle_of(char source) {
+    return (uint32_t)(strchr(sources, source) - sources);
+}
+
+ur_result_t image_format_translate(const ur_image_format_t *format, ze_image_format_t *translated) {
+    size_t order = format->channelOrder;
+    size_t type = format->channelType;
+    const char *swizzle =
+        order < COUNT_OF(orders) && type < COUNT_OF(types) ? orders[order].swizzle : NULL;
+    if (swizzle != NULL && types[type].packed_swizzle != NULL) {
+        swizzle = strcmp(swizzle, "abc1") == 0 ? types[type].packed_swizzle : NULL;
+    }
+    if (swizzle == NULL || types[type].layouts[orders[order].channels] == NO_LAYOUT) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT,
+                    "Level Zero has no format for channel order %zu with channel type %zu", order,
+                    type);
+    }
+    *translated = (ze_image_format_t){types[type].layouts[orders[order].channels],
+                                      types[type].type,
+                                      swizzle_of(swizzle[0]),
+                                      swizzle_of(swizzle[1]),
+                                      swizzle_of(swizzle[2]),
+                                      swizzle_of(swizzle[3])};
+    return UR_RESULT_SUCCESS;
+}
