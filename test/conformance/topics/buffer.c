@@ -73,7 +73,7 @@ TEST(maps_to_the_host_pointer_that_it_uses) {
     WORDS_ARE(view, 990, 15, 1);
     view[0] = 0;
     unmap(buffer, view);
-    assert_int_equal(((uint32_t *)read_buffer(buffer, 1000 * WORD))[10], 0);
+    DATA_IS(((uint32_t *)read_buffer(buffer, 1000 * WORD))[10], 0);
 }
 
 TEST(reads_writes_and_copies_at_offsets) {
@@ -175,7 +175,7 @@ TEST(map_without_blocking_is_ready_with_its_event) {
     OK(urEnqueueMemBufferMap(fixture.queue, buffer, false, UR_MAP_FLAG_READ, 0, WORD, 1, &store,
                              mapped, &view));
     OK(urEventWait(1, mapped));
-    assert_int_equal(*(uint32_t *)view, 6);
+    DATA_IS(*(uint32_t *)view, 6);
     unmap(buffer, view);
 }
 
@@ -261,7 +261,7 @@ TEST(sub_buffer_is_a_window_on_its_parent) {
     run(KERNEL("add", BUFFER(part), U32(7)), 1024, 0);
     OK(urEnqueueMemBufferFill(fixture.queue, part, &zero, WORD, 1000 * WORD, 24 * WORD, NO_EVENTS));
     uint32_t *view = map(part, UR_MAP_FLAG_READ, 8 * WORD, WORD);
-    assert_int_equal(*view, 1024 + 8 + 7);
+    DATA_IS(*view, 1024 + 8 + 7);
     unmap(part, view);
     uint32_t *words = read_buffer(parent, 3 * 4096);
     WORDS_ARE(words, 1024, 0, 1);

@@ -241,7 +241,7 @@ YOKE_TEST(runs_never_overlap) {
         expected = 3 * expected + 5;
     }
     OK(urQueueFinish(unordered));
-    assert_int_equal(download_word(word), expected);
+    DATA_IS(download_word(word), expected);
 }
 
 TEST(a_run_waits_and_gives_an_event) {
@@ -255,7 +255,7 @@ TEST(a_run_waits_and_gives_an_event) {
     ur_event_handle_t *ran = new_event();
     OK(urEnqueueCommandBufferExp(new_queue(IN_ORDER), commands, 1, &stored, ran));
     OK(urEventWait(1, ran));
-    assert_int_equal(download_word(word), 35);
+    DATA_IS(download_word(word), 35);
     assert_int_equal(QUERY(ur_command_t, urEventGetInfo, *ran, UR_EVENT_INFO_COMMAND_TYPE),
                      UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP);
 }
@@ -353,11 +353,11 @@ YOKE_TEST(an_update_resizes_local_memory) {
     APPEND(commands, KERNEL("use_local_memory", POINTER(intact), LOCAL(8 * WORD), U32(8)),
            .global = 4, .local = 4, .command = &launch);
     finalize_and_enqueue(commands);
-    assert_int_equal(download_word(intact), 8);
+    DATA_IS(download_word(intact), 8);
     OK(UPDATE(commands, launch, NEW_VALUE(1, 16 * KIB, NULL)));
     OK(UPDATE(commands, launch, NEW_VALUE(2, WORD, &(uint32_t){4 * KIB})));
     enqueue(commands);
-    assert_int_equal(download_word(intact), 4 * KIB);
+    DATA_IS(download_word(intact), 4 * KIB);
 }
 
 YOKE_TEST(commands_wait_for_events_and_signal_each_run) {
@@ -377,7 +377,7 @@ YOKE_TEST(commands_wait_for_events_and_signal_each_run) {
     assert_int_equal(event_status(*stirred), UR_EVENT_STATUS_COMPLETE);
     OK(urEnqueueCommandBufferExp(runner, commands, NO_EVENTS));
     OK(urEventWait(1, stirred));
-    assert_int_equal(download_word(word), 33);
+    DATA_IS(download_word(word), 33);
 
     ur_event_handle_t stored = store_slowly(other, POINTER(word), 20);
     ur_event_handle_t *renewed = new_event();
@@ -387,7 +387,7 @@ YOKE_TEST(commands_wait_for_events_and_signal_each_run) {
     assert_int_equal(event_status(*stirred), UR_EVENT_STATUS_COMPLETE);
     OK(urCommandBufferReleaseExp(disown(commands)));
     OK(urEnqueueEventsWait(fixture.queue, 1, renewed, NULL));
-    assert_int_equal(download_word(word), 63);
+    DATA_IS(download_word(word), 63);
 }
 
 struct native_call {
@@ -417,7 +417,7 @@ YOKE_TEST(a_native_command_gets_the_graph_of_its_child) {
     }
     OK(urCommandBufferReleaseExp(disown(call.child)));
     finalize_and_enqueue(commands);
-    assert_int_equal(download_word(word), 1);
+    DATA_IS(download_word(word), 1);
 }
 
 TEST(queries) {
@@ -466,5 +466,5 @@ YOKE_TEST(mistakes_change_nothing) {
     REFUSED(INVALID_OPERATION, urCommandBufferUpdateSignalEventExp(launch, new_event()));
     OK(UPDATE(commands, launch));
     enqueue(commands);
-    assert_int_equal(download_word(word), 1);
+    DATA_IS(download_word(word), 1);
 }

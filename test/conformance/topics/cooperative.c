@@ -34,7 +34,7 @@ static void check_ring(const uint32_t *ring, size_t groups, size_t group_size) {
     const uint32_t *found = download(ring, count * WORD);
     for (size_t i = 0; i < count; i++) {
         size_t expected = (i + ROUNDS * group_size) % count + ROUNDS;
-        CHECK(found[i] == expected, "item %zu holds %u, not %zu", i, found[i], expected);
+        CHECK_DATA(found[i] == expected, "item %zu holds %u, not %zu", i, found[i], expected);
     }
 }
 

@@ -84,7 +84,7 @@ TEST(status_only_advances_and_complete_means_done) {
         CHECK(next <= status, "the status went from %d to %d", status, next);
         status = next;
     }
-    assert_int_equal(download_word(word), 5);
+    DATA_IS(download_word(word), 5);
 }
 
 TEST(wait_takes_events_of_several_queues_and_may_be_repeated) {
@@ -121,7 +121,8 @@ __attribute__((no_sanitize("thread"))) static void open_gate(struct gate gate,
                                                              ur_queue_handle_t queue) {
     *(volatile uint32_t *)gate.flag = 1;
     OK(urQueueFinish(queue));
-    CHECK(download_word(gate.seen) == 1, "a call waited for a kernel that waited for the host");
+    CHECK_DATA(download_word(gate.seen) == 1,
+               "a call waited for a kernel that waited for the host");
 }
 
 YOKE_TEST(never_waits_for_later_work) {

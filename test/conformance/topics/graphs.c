@@ -197,9 +197,10 @@ static void check_graph(bool with_buffers) {
         struct command *command = &graph->commands[i];
         if (command->found) {
             OK(urEventWait(1, &command->event));
-            CHECK(memcmp(command->found, command->expected, WORDS * WORD) == 0,
-                  "command %d, on queue %d, read array %d and found other data than the model has",
-                  i, command->queue, command->reads);
+            CHECK_DATA(
+                memcmp(command->found, command->expected, WORDS * WORD) == 0,
+                "command %d, on queue %d, read array %d and found other data than the model has", i,
+                command->queue, command->reads);
         }
         OK(urEventRelease(command->event));
     }

@@ -54,12 +54,13 @@ static void check_layout(ur_kernel_handle_t kernel, const uint32_t sizes[4]) {
                       LOCAL(sizes[1]), LOCAL(sizes[2]), LOCAL(sizes[3])),
         2, 2);
     uint32_t *found = download(out, 9 * WORD);
-    CHECK(found[4] == 5, "a local argument overlaps the fixed local memory");
+    CHECK_DATA(found[4] == 5, "a local argument overlaps the fixed local memory");
     for (int i = 0; i < 4; i++) {
-        CHECK(found[i] == sizes[i], "area %d keeps %u bytes", i, found[i]);
+        CHECK_DATA(found[i] == sizes[i], "area %d keeps %u bytes", i, found[i]);
         // The widest type, up to 16 bytes, that the area could be an array of.
         size_t alignment = size_min(sizes[i] & -sizes[i], 16);
-        CHECK(!alignment || found[5 + i] % alignment == 0, "area %d lies at 0x%x", i, found[5 + i]);
+        CHECK_DATA(!alignment || found[5 + i] % alignment == 0, "area %d lies at 0x%x", i,
+                   found[5 + i]);
     }
 }
 
@@ -92,7 +93,7 @@ TEST(local_memory_up_to_the_limit_needs_no_setting) {
         describe_case("%zu of %zu bytes", sizes[i], limit);
         uint32_t *intact = new_words(1);
         OK(use_local_memory(intact, sizes[i]));
-        assert_int_equal(download_word(intact), 3 * (sizes[i] / WORD));
+        DATA_IS(download_word(intact), 3 * (sizes[i] / WORD));
     }
 }
 
@@ -107,5 +108,5 @@ YOKE_TEST(local_memory_past_the_limit_is_refused_with_both_sizes) {
     CONTAINS(last_error(), number);
     REFUSED_EITHER(OUT_OF_RESOURCES, INVALID_KERNEL_ARGUMENT_SIZE,
                    use_local_memory(intact, SIZE_MAX - 2));
-    assert_int_equal(download_word(intact), 0);
+    DATA_IS(download_word(intact), 0);
 }

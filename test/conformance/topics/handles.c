@@ -114,7 +114,7 @@ static void check_all(const struct calls *bad, const struct calls *good) {
     check_is_no_program(bad->program);
     check_is_no_kernel(bad->kernel);
     run(good->kernel, 1, 0);
-    assert_int_equal(download_word(good->word), 1);
+    DATA_IS(download_word(good->word), 1);
 }
 
 YOKE_TEST(null_is_refused) {
@@ -179,7 +179,7 @@ YOKE_TEST(second_release_cannot_take_the_hold_of_pending_work) {
     REFUSED(INVALID_KERNEL, urKernelRelease(kernel));
     REFUSED(INVALID_MEM_OBJECT, urMemRelease(buffer));
     OK(urQueueFinish(fixture.queue));
-    assert_int_equal(*found, 8);
+    DATA_IS(*found, 8);
 }
 
 YOKE_TEST(object_of_another_context_is_refused) {

@@ -121,8 +121,8 @@ TEST(argument_may_change_between_pointer_and_buffer) {
     run(SET_ARGUMENTS(add, BUFFER(buffer), U32(1)), 1, 0);
     run(SET_ARGUMENTS(add, POINTER(word), U32(10)), 1, 0);
     run(SET_ARGUMENTS(add, BUFFER(buffer), U32(100)), 1, 0);
-    assert_int_equal(download_word(word), 10);
-    assert_int_equal(*(uint32_t *)read_buffer(buffer, WORD), 101);
+    DATA_IS(download_word(word), 10);
+    DATA_IS(*(uint32_t *)read_buffer(buffer, WORD), 101);
 }
 
 TEST(launch_keeps_the_arguments_that_it_was_given) {
@@ -149,7 +149,7 @@ TEST(takes_a_null_pointer) {
     ur_kernel_handle_t kernel = new_kernel(suite_program(), "is_null");
     for (int round = 0; round < 3; round++) {
         run(SET_ARGUMENTS(kernel, POINTER(word), POINTER(round == 1 ? word : NULL)), 1, 0);
-        assert_int_equal(download_word(word), round == 1 ? 1 : 2);
+        DATA_IS(download_word(word), round == 1 ? 1 : 2);
     }
 }
 

@@ -35,14 +35,14 @@ struct ids {
 static void check_item(const struct ids *ids, const struct launch *launch, int d, size_t index) {
     size_t size = size_in(launch->global, d);
     size_t local = launch->local[0] ? size_in(launch->local, d) : ids->local_size;
-    CHECK(local && ids->global_id == launch->offset[d] + index && ids->global_size == size &&
-              ids->global_offset == launch->offset[d] && ids->local_size == local &&
-              ids->local_id == index % local && ids->group_id == index / local &&
-              ids->group_count == divide_up(size, local),
-          "item %zu of dimension %d is %" PRIu64 " of %" PRIu64 " from %" PRIu64
-          ", locally %" PRIu64 " of %" PRIu64 ", in group %" PRIu64 " of %" PRIu64,
-          index, d, ids->global_id, ids->global_size, ids->global_offset, ids->local_id,
-          ids->local_size, ids->group_id, ids->group_count);
+    CHECK_DATA(local && ids->global_id == launch->offset[d] + index && ids->global_size == size &&
+                   ids->global_offset == launch->offset[d] && ids->local_size == local &&
+                   ids->local_id == index % local && ids->group_id == index / local &&
+                   ids->group_count == divide_up(size, local),
+               "item %zu of dimension %d is %" PRIu64 " of %" PRIu64 " from %" PRIu64
+               ", locally %" PRIu64 " of %" PRIu64 ", in group %" PRIu64 " of %" PRIu64,
+               index, d, ids->global_id, ids->global_size, ids->global_offset, ids->local_id,
+               ids->local_size, ids->group_id, ids->group_count);
 }
 
 static void check_ids(struct launch launch) {
@@ -146,7 +146,7 @@ TEST_WITH(TEST_SLOW, range_of_two_to_the_31) {
     uint32_t *visits = new_words(2049);
     run(KERNEL("count_sparsely", POINTER(visits)), (size_t)1 << 31, 0);
     WORDS_ARE(download(visits, 2048 * WORD), 2048, 1, 0);
-    assert_int_equal(download_word(visits + 2048), 0);
+    DATA_IS(download_word(visits + 2048), 0);
 }
 
 YOKE_TEST(empty_range_runs_nothing_and_keeps_its_place_in_the_order) {
@@ -179,15 +179,15 @@ TEST(atomics_lose_no_update) {
     uint32_t *sum = new_words(1);
     run(KERNEL("atomics", POINTER(cells), POINTER(tickets), POINTER(sum)), ITEMS, 0);
     uint32_t *found = download(cells, 8 * WORD);
-    assert_int_equal(found[0], ITEMS);
+    DATA_IS(found[0], ITEMS);
     WORDS_ARE(download(tickets, ITEMS * WORD), ITEMS, 1, 0);
-    assert_int_equal(found[1], 0x80000000U - 5 + ITEMS - 1);
-    assert_int_equal((int32_t)found[2], 5 - (ITEMS - 1));
-    assert_int_equal(found[3] + found[4], ITEMS / 2 * (ITEMS + 1));
-    assert_in_range(found[5], 1, ITEMS);
-    assert_int_equal(found[6], 1);
-    assert_int_equal(found[7], 9);
-    assert_true(*(float *)download(sum, WORD) == ITEMS * 0.5F);
+    DATA_IS(found[1], 0x80000000U - 5 + ITEMS - 1);
+    DATA_IS((int32_t)found[2], 5 - (ITEMS - 1));
+    DATA_IS(found[3] + found[4], ITEMS / 2 * (ITEMS + 1));
+    CHECK_DATA(found[5] >= 1 && found[5] <= ITEMS, "cell 5 holds %u", found[5]);
+    DATA_IS(found[6], 1);
+    DATA_IS(found[7], 9);
+    CHECK_DATA(*(float *)download(sum, WORD) == ITEMS * 0.5F, "the sum of floats is wrong");
 }
 
 TEST(atomics_of_64_bits) {
@@ -205,8 +205,8 @@ TEST(maths_functions) {
     run(KERNEL("maths", POINTER(values)), 1, 0);
     const float *found = download(values, sizeof inputs);
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
-        CHECK(fabsf(found[i] - expected[i]) < 1e-4F, "result %zu is %g, not %g", i, found[i],
-              expected[i]);
+        CHECK_DATA(fabsf(found[i] - expected[i]) < 1e-4F, "result %zu is %g, not %g", i, found[i],
+                   expected[i]);
     }
 }
 
@@ -234,7 +234,7 @@ TEST(kernel_follows_pointers_stored_in_memory) {
             }
         }
         run(SET_ARGUMENTS(kernel, POINTER(node.next), POINTER(total)), 1, 0);
-        assert_int_equal(download_word(total), expected);
+        DATA_IS(download_word(total), expected);
     }
 }
 

@@ -81,7 +81,7 @@ YOKE_TEST(objects_are_released_in_any_order_with_work_pending) {
             OK(release_member(family, order[i]));
         }
         OK(urEventWait(1, &family->read));
-        assert_int_equal(family->result, round);
+        DATA_IS(family->result, round);
         OK(urEventRelease(family->read));
     }
 }
@@ -94,7 +94,7 @@ TEST(launch_outlives_its_event_kernel_program_and_buffer) {
     }
     OK(urEventRelease(family->read));
     OK(urQueueFinish(family->members[QUEUE]));
-    assert_int_equal(family->result, 9);
+    DATA_IS(family->result, 9);
     OK(release_member(family, QUEUE));
     OK(release_member(family, CONTEXT));
 }
@@ -114,7 +114,7 @@ TEST(work_and_events_outlive_their_queue) {
     ur_event_handle_t store = store_slowly(queue, POINTER(word), 3);
     OK(urQueueRelease(disown(queue)));
     OK(urEnqueueEventsWait(fixture.queue, 1, &store, NULL));
-    assert_int_equal(download_word(word), 3);
+    DATA_IS(download_word(word), 3);
     assert_int_equal(event_status(store), UR_EVENT_STATUS_COMPLETE);
 }
 
@@ -126,7 +126,7 @@ TEST(wait_outlives_the_release_of_its_event) {
     OK(urEventRelease(disown(store)));
     // This one would reuse whatever the first has let go of.
     OK(urEnqueueEventsWait(new_queue(IN_ORDER), 0, NULL, new_event()));
-    assert_int_equal(download_word(words + 1), 3);
+    DATA_IS(download_word(words + 1), 3);
 }
 
 static void launch_many(ur_kernel_handle_t kernel, int count, bool with_events) {
@@ -154,7 +154,7 @@ YOKE_TEST(ten_thousand_launches_leave_the_heap_flat) {
         // A pool may still grow to the depth of one batch; the least leak is 32 bytes a launch.
         CHECK(after < before + 10000 * 24, "the heap grew by %zu bytes", after - before);
     }
-    assert_int_equal(download_word(word), 24000);
+    DATA_IS(download_word(word), 24000);
 }
 
 static struct family leaving[2];
@@ -206,7 +206,7 @@ YOKE_TEST(forked_child_releases_and_is_refused_new_work) {
     CHECK(WEXITSTATUS(status) != 1, "a release failed in the child");
     CHECK(WEXITSTATUS(status) == 0, "the child's launch got no error and message");
     OK(urEventWait(1, &family->read));
-    assert_int_equal(family->result, 7);
+    DATA_IS(family->result, 7);
     assert_true(release_family(family));
     check_runtime_works();
 }

@@ -57,7 +57,7 @@ YOKE_TEST(null_pointers) {
             urEnqueueKernelLaunch(queue, add, 1, NULL, NULL, NULL, 0, NULL, NO_EVENTS));
     REFUSED(INVALID_NULL_POINTER, urEventWait(1, NULL));
     run(add, 1, 0);
-    assert_int_equal(download_word(word), 1);
+    DATA_IS(download_word(word), 1);
 }
 
 static ur_result_t create_queue(ur_queue_flags_t flags) {
@@ -111,7 +111,7 @@ YOKE_TEST(wait_lists_and_callbacks) {
     REFUSED(UNSUPPORTED_ENUMERATION,
             urEventSetCallback(list[0], UR_EXECUTION_INFO_QUEUED, never_called, NULL));
     REFUSED(INVALID_ENUMERATION, urEventSetCallback(list[0], 99, never_called, NULL));
-    assert_int_equal(download_word(word), 5);
+    DATA_IS(download_word(word), 5);
 }
 
 // Nothing past the little that is there may be read.

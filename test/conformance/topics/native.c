@@ -60,7 +60,7 @@ TEST(finish_covers_unseen_work) {
         OK(urQueueRelease(disown(alias)));
         OK(urEnqueueUSMFill(queue, word, 1, "\x01", 1, NO_EVENTS));
         OK(urQueueFinish(queue));
-        assert_int_equal(download_word(word), 1);
+        DATA_IS(download_word(word), 1);
     }
 }
 
@@ -72,7 +72,7 @@ TEST(imported_event_orders_work) {
     ur_event_handle_t *imported = new_event();
     OFFERED(urEventCreateWithNativeHandle(native, fixture.context, NULL, imported));
     OK(urEnqueueUSMMemcpy(fixture.queue, true, &seen, word, WORD, 1, imported, NULL));
-    assert_int_equal(seen, 9);
+    DATA_IS(seen, 9);
     OK(urEventWait(1, imported));
 }
 
@@ -251,7 +251,7 @@ TEST(command_runs_in_its_place) {
     OK(urEnqueueNativeCommandExp(queue, copy_word, &errand, 0, NULL, NULL, 1, &stored, done));
     OK(errand.result);
     OK(urEventWait(1, done));
-    assert_int_equal(download_word(errand.words + 1), 3);
+    DATA_IS(download_word(errand.words + 1), 3);
     assert_true(QUERY(uint64_t, urEventGetProfilingInfo, *done, UR_PROFILING_INFO_COMMAND_START) <=
                 QUERY(uint64_t, urEventGetProfilingInfo, *done, UR_PROFILING_INFO_COMMAND_END));
 }

@@ -79,7 +79,7 @@ TEST(reports_the_state_of_its_build) {
     assert_int_equal(BUILD_INFO(ur_program_binary_type_t, program, BINARY_TYPE),
                      UR_PROGRAM_BINARY_TYPE_EXECUTABLE);
     assert_non_null(BUILD_TEXT(program, LOG));
-    assert_int_equal(answer_of(program), 42);
+    DATA_IS(answer_of(program), 42);
 }
 
 YOKE_TEST(lists_its_kernels_by_their_source_names) {
@@ -91,9 +91,9 @@ YOKE_TEST(lists_its_kernels_by_their_source_names) {
 
 YOKE_TEST(options_define_macros) {
     ur_program_handle_t program = built_program(source, "-DANSWER=SEVEN  -D SEVEN=7");
-    assert_int_equal(answer_of(program), 7);
+    DATA_IS(answer_of(program), 7);
     CONTAINS(BUILD_TEXT(program, OPTIONS), "-DANSWER=SEVEN");
-    assert_int_equal(answer_of(built_program(source, "-DANSWER=8")), 8);
+    DATA_IS(answer_of(built_program(source, "-DANSWER=8")), 8);
 }
 
 YOKE_TEST(failed_build_names_the_file_and_line) {
@@ -125,7 +125,7 @@ YOKE_TEST(source_needs_no_terminator) {
     OK(urProgramCreateWithIL(fixture.context, followed, strlen(source), &properties, program));
     memset(followed, '?', sizeof source);
     OK(urProgramBuild(fixture.context, *program, ""));
-    assert_int_equal(answer_of(*program), 42);
+    DATA_IS(answer_of(*program), 42);
 }
 
 TEST(binary_loads_as_the_same_program) {
@@ -133,7 +133,7 @@ TEST(binary_loads_as_the_same_program) {
     ur_program_handle_t *program = kept_slot(KIND_PROGRAM);
     OK(load(binary, program));
     memset(binary.bytes, 0, binary.size);
-    assert_int_equal(answer_of(*program), 42);
+    DATA_IS(answer_of(*program), 42);
 }
 
 TEST(garbage_binary_is_refused) {
@@ -169,20 +169,20 @@ TEST(compiles_and_links) {
     OK(urProgramRelease(disown(object)));
     assert_int_equal(BUILD_INFO(ur_program_binary_type_t, *linked, BINARY_TYPE),
                      UR_PROGRAM_BINARY_TYPE_EXECUTABLE);
-    assert_int_equal(answer_of(*linked), 42);
+    DATA_IS(answer_of(*linked), 42);
 }
 
 TEST(builds_compiles_and_links_for_named_devices) {
     REQUIRE(MULTI_DEVICE_COMPILE_SUPPORT_EXP);
     ur_program_handle_t program = new_program(fixture.context, source);
     OK(urProgramBuildExp(program, 1, &fixture.device, NULL));
-    assert_int_equal(answer_of(program), 42);
+    DATA_IS(answer_of(program), 42);
 
     ur_program_handle_t object = new_program(fixture.context, source);
     ur_program_handle_t *linked = kept_slot(KIND_PROGRAM);
     OK(urProgramCompileExp(object, 1, &fixture.device, NULL));
     OK(urProgramLinkExp(fixture.context, 1, &fixture.device, 1, &object, NULL, linked));
-    assert_int_equal(answer_of(*linked), 42);
+    DATA_IS(answer_of(*linked), 42);
 }
 
 static ur_program_handle_t new_spirv_program(const char *text) {
@@ -224,7 +224,7 @@ TEST(linked_images_keep_their_own_constants) {
         unsupported("the driver does not link");
     }
     OK(result);
-    assert_int_equal(answer_of(*linked), 3407);
+    DATA_IS(answer_of(*linked), 3407);
 }
 
 // A compile step may leave its work to the link, whose failure then shows that the option arrived.

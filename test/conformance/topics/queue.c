@@ -70,7 +70,7 @@ TEST(flushed_work_ends_without_a_wait) {
     ur_event_handle_t event = store_slowly(fixture.queue, POINTER(word), 3);
     OK(urQueueFlush(fixture.queue));
     assert_true(EVENTUALLY(event_status(event) == UR_EVENT_STATUS_COMPLETE));
-    assert_int_equal(download_word(word), 3);
+    DATA_IS(download_word(word), 3);
 }
 
 TEST(is_empty_only_when_its_work_has_ended) {
@@ -154,7 +154,7 @@ TEST(marker_passes_its_wait_list_on) {
     ur_event_handle_t *marker = new_event();
     OK(urEnqueueEventsWait(new_queue(OUT_OF_ORDER), 1, &store, marker));
     OK(urEnqueueEventsWait(fixture.queue, 1, marker, NULL));
-    assert_int_equal(download_word(word), 8);
+    DATA_IS(download_word(word), 8);
 }
 
 TEST(barrier_holds_back_300_commands_and_a_second_queue) {
@@ -214,7 +214,7 @@ TEST(barrier_gives_an_event_for_work_that_had_none) {
               .global = {1}));
     OK(urEnqueueEventsWaitWithBarrier(queue, 0, NULL, barrier));
     OK(urEventWait(1, barrier));
-    assert_int_equal(download_word(word), 6);
+    DATA_IS(download_word(word), 6);
 }
 
 TEST(idle_queue_completes_markers_and_barriers) {

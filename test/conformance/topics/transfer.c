@@ -67,7 +67,7 @@ TEST(blocking_copy_has_ended_when_it_returns) {
     ur_event_handle_t *event = new_event();
     ur_event_handle_t store = store_slowly(new_queue(IN_ORDER), POINTER(word), 5);
     OK(urEnqueueUSMMemcpy(fixture.queue, true, &value, word, WORD, 1, &store, event));
-    assert_int_equal(value, 5);
+    DATA_IS(value, 5);
     assert_int_equal(event_status(*event), UR_EVENT_STATUS_COMPLETE);
 }
 
@@ -78,7 +78,7 @@ TEST(copies_through_host_memory_keep_their_order) {
     OK(urEnqueueUSMMemcpy(fixture.queue, false, relay, words, WORD, NO_EVENTS));
     OK(urEnqueueUSMMemcpy(fixture.queue, false, relay + 1, relay, WORD, NO_EVENTS));
     OK(urEnqueueUSMMemcpy(fixture.queue, false, words + 1, relay + 1, WORD, NO_EVENTS));
-    assert_int_equal(download_word(words + 1), 5);
+    DATA_IS(download_word(words + 1), 5);
 }
 
 static void check_fill(ur_usm_type_t type, size_t pattern_size, size_t offset, size_t repeats) {
@@ -264,7 +264,7 @@ TEST(prefetch_honours_its_wait_list) {
         ur_event_handle_t store = store_slowly(new_queue(IN_ORDER), POINTER(word), 4);
         OK(urEnqueueUSMPrefetch(fixture.queue, word, WORD, UR_USM_MIGRATION_FLAG_DEFAULT, 1, &store,
                                 NULL));
-        assert_int_equal(download_word(word), 4);
+        DATA_IS(download_word(word), 4);
     }
 }
 

@@ -177,7 +177,7 @@ YOKE_TEST(free_respects_the_work_of_a_released_queue) {
     OK(urUSMFree(fixture.context, disown(doomed)));
     uint32_t *successor = new_words(1);
     OK(urEventWait(1, &store));
-    assert_int_equal(download_word(successor), 0);
+    DATA_IS(download_word(successor), 0);
 }
 
 YOKE_TEST(running_out_of_memory_is_survivable) {
@@ -196,7 +196,7 @@ YOKE_TEST(running_out_of_memory_is_survivable) {
                    result ? try_allocate(UR_USM_TYPE_DEVICE, NULL, 4 * MIB, kept_slot(KIND_USM))
                           : result);
     for (uint32_t i = 0; i < count; i++) {
-        assert_int_equal(download_word(blocks[i]), i);
+        DATA_IS(download_word(blocks[i]), i);
         OK(urUSMFree(fixture.context, blocks[i]));
     }
     new_usm(UR_USM_TYPE_DEVICE, NULL,

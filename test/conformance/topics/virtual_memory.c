@@ -48,11 +48,11 @@ YOKE_TEST(data_follows_physical_memory_and_unmapping_waits) {
     OK(urVirtualMemMap(fixture.context, start + granule, granule, physical, 0, READ_ONLY));
     OK(urPhysicalMemRelease(physical));
     assert_int_equal(ACCESS(start + granule, granule), READ_ONLY);
-    assert_int_equal(download_word((uint32_t *)(start + granule)), 42);
+    DATA_IS(download_word((uint32_t *)(start + granule)), 42);
     OK(urVirtualMemSetAccess(fixture.context, start + granule, granule, READ_WRITE));
     assert_int_equal(ACCESS(start + granule, granule), READ_WRITE);
     run(KERNEL("add", POINTER(start + granule), U32(1)), 1, 0);
-    assert_int_equal(download_word((uint32_t *)(start + granule)), 43);
+    DATA_IS(download_word((uint32_t *)(start + granule)), 43);
     OK(urVirtualMemUnmap(fixture.context, start + granule, granule));
     OK(urVirtualMemFree(fixture.context, start, 2 * granule));
 }
@@ -73,9 +73,9 @@ YOKE_TEST(a_mapping_keeps_its_offset_when_its_access_changes) {
         OK(urVirtualMemFree(fixture.context, start, 2 * granule));
         unsupported("the driver maps no part of physical memory: %s", code_name(result));
     }
-    assert_int_equal(download_word((uint32_t *)start), 2);
+    DATA_IS(download_word((uint32_t *)start), 2);
     OK(urVirtualMemSetAccess(fixture.context, start, granule, READ_WRITE));
-    assert_int_equal(download_word((uint32_t *)start), 2);
+    DATA_IS(download_word((uint32_t *)start), 2);
     OK(urVirtualMemUnmap(fixture.context, start, granule));
     OK(urVirtualMemFree(fixture.context, start, 2 * granule));
 }
