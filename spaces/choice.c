@@ -163,17 +163,27 @@ static bool is_wished(const struct wish *wish, const struct listed_device *devic
 }
 
 static yoke_status_t read_local_rank(long *rank) {
-    // Slurm's is last, because all ranks of an mpirun inside a job may inherit the same one.
-    static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK",
-                                            "MV2_COMM_WORLD_LOCAL_RANK",
-                                            "MPI_LOCALRANKID",
-                                            "PALS_LOCAL_RANKID",
-                                            "SLURM_LOCALID",
-                                            NULL};
+    // A launcher that runs inside another comes first, because all its ranks inherit one value from
+    // the outer one. docs/mpi.md has the same list.
+    static const char *const variables[] = {
+        "LOCAL_RANK",                 // torchrun, DeepSpeed
+        "HOROVOD_LOCAL_RANK",         // horovodrun
+        "OMPI_COMM_WORLD_LOCAL_RANK", // Open MPI, Spectrum MPI
+        "MV2_COMM_WORLD_LOCAL_RANK",  // MVAPICH 2
+        "MVP_COMM_WORLD_LOCAL_RANK",  // MVAPICH 3
+        "MPI_LOCALRANKID",            // MPICH, Intel MPI
+        "FLUX_TASK_LOCAL_ID",         // Flux
+        "JSM_NAMESPACE_LOCAL_RANK",   // jsrun
+        "PALS_LOCAL_RANKID",          // Cray PALS
+        "PMI_LOCAL_RANK",             // Cray PMI
+        "SLURM_LOCALID",              // Slurm
+        NULL,
+    };
     *rank = 0;
     for (const char *const *name = variables; *name; name++) {
         const char *value = getenv(*name);
-        if (value && *value) {
+        // PyTorch's scripts set the first to -1 for a process that is not part of a job.
+        if (value && *value && !(name == variables && strcmp(value, "-1") == 0)) {
             return read_index(value, rank) ? YOKE_OK
                                            : fail_invalid("%s is \"%s\", not a rank", *name, value);
         }

@@ -1,11 +1,12 @@
 """`yoke run` puts a program on Yoke's loader, and is otherwise invisible."""
 
 import os
+import re
 import signal
 import subprocess
 import unittest
 
-from support import LOADER, YOKE, CommandTest, environment, run
+from support import LOADER, SOURCE, YOKE, CommandTest, environment, run
 
 ON_YOKE = f"{LOADER}\n"
 
@@ -88,12 +89,26 @@ class Device(CommandTest):
         for options, rank, device in [
             ([], {}, "cuda:0"),
             ([], {"SLURM_LOCALID": "2"}, "cuda:2"),
+            ([], {"LOCAL_RANK": "-1", "SLURM_LOCALID": "2"}, "cuda:2"),
             (["--device", "cuda:1,3"], {"OMPI_COMM_WORLD_LOCAL_RANK": "3"}, "cuda:3"),
             ([], {"ONEAPI_DEVICE_SELECTOR": "cuda:2,3", "SLURM_LOCALID": "1"}, "cuda:3"),
         ]:
             result = run(YOKE, "run", *options, *show, **node, **rank)
             self.assertEqual(result.stdout, device + "\n", result.stderr)
         self.expect(run(YOKE, "run", *show, **node, SLURM_LOCALID="first"), 125, "not a rank")
+
+    def test_each_launcher_of_the_manual_wins_over_those_after_it(self) -> None:
+        node = {"LD_LIBRARY_PATH": os.environ["SIMULATED_CUDA"], "YOKE_SIM_DEVICES": "3"}
+        show = ["--by-rank", "--device=cuda", "printenv", "ONEAPI_DEVICE_SELECTOR"]
+        manual = (SOURCE / "docs" / "mpi.md").read_text()
+        names = re.findall(r"^\| `([A-Z0-9_]+)` \|", manual, re.MULTILINE)
+        self.assertLess(
+            {"FLUX_TASK_LOCAL_ID", "JSM_NAMESPACE_LOCAL_RANK", "LOCAL_RANK"}, set(names)
+        )
+        for index, name in enumerate(names):
+            ranks = dict.fromkeys(names[index:], "1") | {name: " 2"}
+            result = run(YOKE, "run", *show, **node, **ranks)
+            self.assertEqual(result.stdout, "cuda:2\n", f"{name}: {result.stderr}")
 
     def test_a_selector_that_matches_nothing_lists_the_devices(self) -> None:
         for typed in ("native_cpu:7", "cdua:0", ""):
