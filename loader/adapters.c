@@ -4,20 +4,28 @@
 #include "loader/lifetime.h"
 #include "util/error.h"
 #include "util/log.h"
+#include "util/numbers.h"
 #include "util/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <yoke/extensions.h>
 
-static struct list files = LIST_INITIALIZER(files);
+static struct adapter_set sets[] = {
+    {.files = LIST_INITIALIZER(sets[0].files)},
+    {.files = LIST_INITIALIZER(sets[1].files)},
+};
+
+struct adapter_set *adapters_set_for(bool has_oneapi) {
+    return &sets[has_oneapi];
+}
 
 static struct adapter_file *file_at(struct list *link) {
     return CONTAINER_OF(link, struct adapter_file, link);
 }
 
-void adapters_add(struct adapter_file *file) {
-    list_append(&files, &file->link);
+void adapters_add(struct adapter_set *set, struct adapter_file *file) {
+    list_append(&set->files, &file->link);
     if (file->table) {
         log_info("loaded adapter %s from %s", file->name, file->path);
     } else {
@@ -26,8 +34,8 @@ void adapters_add(struct adapter_file *file) {
     }
 }
 
-bool adapters_have_library(const void *library) {
-    LIST_FOR_EACH(link, &files) {
+bool adapters_have_library(const struct adapter_set *set, const void *library) {
+    LIST_FOR_EACH(link, &set->files) {
         if (file_at(link)->library == library) {
             return true;
         }
@@ -35,8 +43,9 @@ bool adapters_have_library(const void *library) {
     return false;
 }
 
-const struct adapter_file *adapters_find_backend(ur_backend_t backend) {
-    LIST_FOR_EACH(link, &files) {
+const struct adapter_file *adapters_find_backend(const struct adapter_set *set,
+                                                 ur_backend_t backend) {
+    LIST_FOR_EACH(link, &set->files) {
         if (file_at(link)->table && file_at(link)->backend == backend) {
             return file_at(link);
         }
@@ -44,9 +53,9 @@ const struct adapter_file *adapters_find_backend(ur_backend_t backend) {
     return NULL;
 }
 
-ur_result_t adapters_reply_reports(const struct reply *reply) {
+ur_result_t adapters_reply_reports(const struct adapter_set *set, const struct reply *reply) {
     struct text reports = {0};
-    LIST_FOR_EACH(link, &files) {
+    LIST_FOR_EACH(link, &set->files) {
         const struct adapter_file *file = file_at(link);
         yoke_adapter_report_t report = {
             .pName = file->name,
@@ -62,12 +71,22 @@ ur_result_t adapters_reply_reports(const struct reply *reply) {
     return result;
 }
 
-void adapters_clear(void) {
-    LIST_FOR_EACH(link, &files) {
+void adapters_show(const struct adapter_set *set, const char *client) {
+    LIST_FOR_EACH(link, &set->files) {
+        const struct adapter_file *file = file_at(link);
+        if (file->table) {
+            fprintf(stderr, "yoke: %s gets %s from %s\n", client, file->name, file->path);
+        }
+    }
+}
+
+void adapters_clear(struct adapter_set *set) {
+    LIST_FOR_EACH(link, &set->files) {
         adapter_file_release(file_at(link));
         free(file_at(link));
     }
-    list_init(&files);
+    list_init(&set->files);
+    set->is_searched = false;
 }
 
 static ur_result_t take_reference(struct adapter_file *file, ur_adapter_handle_t *adapter) {
@@ -83,9 +102,10 @@ static ur_result_t take_reference(struct adapter_file *file, ur_adapter_handle_t
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t loader_adapter_get(uint32_t capacity, ur_adapter_handle_t *adapters, uint32_t *count) {
+ur_result_t adapters_get(const struct adapter_set *set, uint32_t capacity,
+                         ur_adapter_handle_t *adapters, uint32_t *count) {
     uint32_t total = 0;
-    LIST_FOR_EACH(link, &files) {
+    LIST_FOR_EACH(link, &set->files) {
         if (!file_at(link)->table) {
             continue;
         }
@@ -107,9 +127,11 @@ ur_result_t loader_adapter_get(uint32_t capacity, ur_adapter_handle_t *adapters,
 }
 
 static ur_result_t reply_path(const ur_dditable_t *table, const struct reply *reply) {
-    LIST_FOR_EACH(link, &files) {
-        if (file_at(link)->table == table) {
-            return reply_string(reply, file_at(link)->path);
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        LIST_FOR_EACH(link, &sets[i].files) {
+            if (file_at(link)->table == table) {
+                return reply_string(reply, file_at(link)->path);
+            }
         }
     }
     return fail(UR_RESULT_ERROR_INVALID_VALUE, "hAdapter is not from this loader's urAdapterGet");

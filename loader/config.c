@@ -1,6 +1,5 @@
 #include "loader/config.h"
 
-#include "loader/adapters.h"
 #include "loader/dispatch.h"
 #include "loader/layer_chain.h"
 #include "loader/lifetime.h"
@@ -91,14 +90,14 @@ static ur_result_t reply_layer_names(const struct reply *reply) {
 }
 
 static ur_result_t get_info(ur_loader_config_handle_t config, ur_loader_config_info_t query,
-                            const struct reply *reply) {
+                            const void *caller, const struct reply *reply) {
     switch ((uint32_t)query) {
     case UR_LOADER_CONFIG_INFO_AVAILABLE_LAYERS:
         return reply_layer_names(reply);
     case UR_LOADER_CONFIG_INFO_REFERENCE_COUNT:
         return reply_number(reply, config->references);
     case YOKE_LOADER_CONFIG_INFO_ADAPTER_REPORTS:
-        return adapters_reply_reports(reply);
+        return loader_reply_reports(caller, reply);
     default:
         return reply_unsupported(query);
     }
@@ -113,7 +112,7 @@ ur_result_t urLoaderConfigGetInfo(ur_loader_config_handle_t hLoaderConfig,
     if (result == UR_RESULT_SUCCESS) {
         struct reply reply = {propSize, pPropValue, pPropSizeRet,
                               loader_config_info_number_size(propName)};
-        result = get_info(hLoaderConfig, propName, &reply);
+        result = get_info(hLoaderConfig, propName, __builtin_return_address(0), &reply);
     }
     return end(__func__, result);
 }

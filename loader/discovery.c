@@ -1,8 +1,10 @@
 #include "loader/discovery.h"
 
 #include "loader/adapters.h"
+#include "loader/folders.h"
 #include "loader/selector.h"
 #include "util/error.h"
+#include "util/level_zero_choice.h"
 #include "util/log.h"
 #include "util/numbers.h"
 #include "util/span.h"
@@ -31,26 +33,15 @@ static const struct backend_files {
 
 // One attempt to find one adapter, through as many files as it takes.
 struct search {
-    const char *const *names; // Each as in libur_adapter_NAME.so.0, or else a whole file name.
+    struct adapter_set *set;
+    const char *preferred_folder; // Comes before the loader's own. May be null.
+    const char *const *names;     // Each as in libur_adapter_NAME.so.0, or else a whole file name.
     size_t name_count;
     bool is_forced;
     bool found_file;
     bool found_unloadable_file;
     bool is_over;
 };
-
-// Ends with a slash; empty when it is not known.
-static char own_folder[PATH_MAX];
-
-// At load time, because the loader's name may be relative to a folder that the program leaves.
-__attribute__((constructor)) static void find_own_folder(void) {
-    Dl_info info;
-    if (dladdr(own_folder, &info) && realpath(info.dli_fname, own_folder)) {
-        strrchr(own_folder, '/')[1] = '\0';
-    } else {
-        own_folder[0] = '\0';
-    }
-}
 
 // Takes the next path off a list. Quotes protect the separators in one.
 static struct span take_path(struct span *rest) {
@@ -75,7 +66,7 @@ static void add_file(const struct search *search, struct adapter_file *file) {
         setting_complain(SETTING_UR_ADAPTERS_FORCE_LOAD, "skipping %s: %s",
                          file->path[0] ? file->path : file->name, file->reason);
     }
-    adapters_add(file);
+    adapters_add(search->set, file);
 }
 
 static void examine(const struct search *search, struct adapter_file *file) {
@@ -83,7 +74,7 @@ static void examine(const struct search *search, struct adapter_file *file) {
     if (!file->table || search->is_forced || file->backend == UR_BACKEND_UNKNOWN) {
         return;
     }
-    const struct adapter_file *rival = adapters_find_backend(file->backend);
+    const struct adapter_file *rival = adapters_find_backend(search->set, file->backend);
     if (rival) {
         adapter_file_skip(file, "Name it in UR_ADAPTERS_FORCE_LOAD to use it instead.",
                           "%s already serves its backend", rival->path);
@@ -100,7 +91,7 @@ static ur_result_t try_file(struct search *search, const char *name, const char 
     search->found_file |= exists;
     search->found_unloadable_file |= exists && !file->library;
     // Several places may lead to one library: the system's search first finds those already open.
-    if (!exists || (file->library && adapters_have_library(file->library))) {
+    if (!exists || (file->library && adapters_have_library(search->set, file->library))) {
         search->is_over = exists && search->is_forced;
         free(file);
         return UR_RESULT_SUCCESS;
@@ -138,8 +129,11 @@ static ur_result_t try_all_folders(struct search *search) {
             TRY(try_folder(search, folder));
         }
     }
-    if (own_folder[0]) {
-        TRY(try_folder(search, (struct span){own_folder, strlen(own_folder)}));
+    const char *const folders[] = {search->preferred_folder, folder_of_loader()};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        if (folders[i] && *folders[i]) {
+            TRY(try_folder(search, (struct span){folders[i], strlen(folders[i])}));
+        }
     }
     // The system may lead to that same file, and would map a damaged one unexamined.
     return search->found_unloadable_file ? UR_RESULT_SUCCESS : try_folder(search, span_of(""));
@@ -156,12 +150,12 @@ static ur_result_t report_unopened(const struct search *search, const char *reas
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t load_forced(struct span item) {
+static ur_result_t load_forced(struct adapter_set *set, struct span item) {
     char location[PATH_MAX + 1];
     snprintf(location, sizeof location, "%.*s", SPAN_FORMAT(item));
     const char *slash = strrchr(location, '/');
     const char *name = slash && slash[1] ? slash + 1 : location;
-    struct search search = {.names = &name, .name_count = 1, .is_forced = true};
+    struct search search = {.set = set, .names = &name, .name_count = 1, .is_forced = true};
     TRY(slash ? try_file(&search, name, location) : try_all_folders(&search));
     if (search.found_file) {
         return UR_RESULT_SUCCESS;
@@ -171,8 +165,12 @@ static ur_result_t load_forced(struct span item) {
     return report_unopened(&search, reason, "Correct UR_ADAPTERS_FORCE_LOAD.");
 }
 
-static ur_result_t load_backend(const struct backend_files *files, bool is_selected) {
-    struct search search = {.names = files->names, .name_count = files->names[1] ? 2 : 1};
+static ur_result_t load_backend(struct adapter_set *set, const struct backend_files *files,
+                                const char *preferred_folder, bool is_selected) {
+    struct search search = {.set = set,
+                            .preferred_folder = preferred_folder,
+                            .names = files->names,
+                            .name_count = files->names[1] ? 2 : 1};
     if (is_selected) {
         TRY(try_all_folders(&search));
     }
@@ -183,11 +181,11 @@ static ur_result_t load_backend(const struct backend_files *files, bool is_selec
         return report_unopened(&search, "ONEAPI_DEVICE_SELECTOR rules it out",
                                "Add it to ONEAPI_DEVICE_SELECTOR, or unset that.");
     }
-    char reason[sizeof own_folder + 128];
+    char reason[PATH_MAX + 128];
     snprintf(reason, sizeof reason,
              "libur_adapter_%s.so.0 was not found in UR_ADAPTERS_SEARCH_PATH, in %s or by the "
              "system",
-             files->names[0], own_folder);
+             files->names[0], folder_of_loader());
     return report_unopened(&search, reason,
                            "Install it, or add its folder to UR_ADAPTERS_SEARCH_PATH.");
 }
@@ -205,7 +203,7 @@ static void check_search_path(void) {
     }
 }
 
-ur_result_t discover_adapters(void) {
+static ur_result_t fill_set(struct adapter_set *set, const char *level_zero_folder) {
     check_search_path();
     bool is_forced = false;
     struct span rest = span_of(setting_text(SETTING_UR_ADAPTERS_FORCE_LOAD));
@@ -213,7 +211,7 @@ ur_result_t discover_adapters(void) {
         struct span item = take_path(&rest);
         if (item.length > 0) {
             is_forced = true;
-            TRY(load_forced(item));
+            TRY(load_forced(set, item));
         }
     }
     if (is_forced) {
@@ -225,8 +223,40 @@ ur_result_t discover_adapters(void) {
                        selector_parse(setting_text(SETTING_ONEAPI_DEVICE_SELECTOR), &selector) ==
                            UR_RESULT_SUCCESS;
     for (size_t i = 0; i < COUNT_OF(backends); i++) {
-        TRY(load_backend(&backends[i],
+        bool is_level_zero = backends[i].backend == UR_BACKEND_LEVEL_ZERO;
+        TRY(load_backend(set, &backends[i], is_level_zero ? level_zero_folder : NULL,
                          !is_filtered || selector_may_take(&selector, backends[i].backend)));
     }
     return UR_RESULT_SUCCESS;
+}
+
+// Yoke's Level Zero adapter has never computed on an Intel GPU, so a client keeps the one that it
+// would have had without Yoke.
+ur_result_t discover_adapters(const void *caller, struct adapter_set **set) {
+    const char *text = setting_text(SETTING_YOKE_LEVEL_ZERO_ADAPTER);
+    enum level_zero_choice choice = level_zero_choice_parse(text);
+    if (choice == LEVEL_ZERO_MALFORMED) {
+        setting_complain(SETTING_YOKE_LEVEL_ZERO_ADAPTER,
+                         "\"%s\" is not " LEVEL_ZERO_CHOICE_FORMS "; using the default, oneapi",
+                         text);
+        choice = LEVEL_ZERO_OF_ONEAPI;
+    }
+    char oneapi[PATH_MAX] = "";
+    if (choice == LEVEL_ZERO_OF_ONEAPI) {
+        TRY(folder_of_displaced_loader(caller, oneapi));
+    }
+    *set = adapters_set_for(oneapi[0] != '\0');
+    if ((*set)->is_searched) {
+        return UR_RESULT_SUCCESS;
+    }
+    // Marked first, so that an adapter that calls the loader does not start the search over.
+    (*set)->is_searched = true;
+    ur_result_t result = fill_set(*set, choice == LEVEL_ZERO_OF_FOLDER ? text : oneapi);
+    if (result != UR_RESULT_SUCCESS) {
+        adapters_clear(*set);
+    } else if (setting_boolean(SETTING_YOKE_SHOW_ADAPTERS)) {
+        Dl_info client;
+        adapters_show(*set, dladdr(caller, &client) ? basename(client.dli_fname) : "the program");
+    }
+    return result;
 }

@@ -14,11 +14,17 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local unsigned lock_depth;
 static uint64_t init_count;
+static const void *current_caller;
 
 void loader_lock(void) {
     if (lock_depth++ == 0) {
         pthread_mutex_lock(&lock);
     }
+}
+
+void loader_lock_for(const void *caller) {
+    loader_lock();
+    current_caller = caller;
 }
 
 void loader_unlock(void) {
@@ -31,16 +37,22 @@ __attribute__((constructor)) static void prepare_for_fork(void) {
     pthread_atfork(loader_lock, loader_unlock, loader_unlock);
 }
 
+static void clear_adapters(void) {
+    adapters_clear(adapters_set_for(true));
+    adapters_clear(adapters_set_for(false));
+}
+
 static ur_result_t start(const struct layer_request *request) {
     // Only now, because libsycl sets the variable just before urLoaderInit.
     log_open("LOADER", SETTING_UR_LOG_LOADER);
     const ur_dditable_t *first_layer = NULL;
-    ur_result_t result = discover_adapters();
+    struct adapter_set *set = NULL;
+    ur_result_t result = discover_adapters(current_caller, &set);
     if (result == UR_RESULT_SUCCESS) {
         result = layer_chain_start(*request, &first_layer);
     }
     if (result != UR_RESULT_SUCCESS) {
-        adapters_clear();
+        clear_adapters();
         return result;
     }
     dispatch_detour = first_layer;
@@ -66,7 +78,7 @@ static ur_result_t init(ur_device_init_flags_t device_flags, ur_loader_config_ha
 
 ur_result_t urLoaderInit(ur_device_init_flags_t device_flags,
                          ur_loader_config_handle_t hLoaderConfig) {
-    loader_lock();
+    loader_lock_for(__builtin_return_address(0));
     ur_result_t result = init(device_flags, hLoaderConfig);
     loader_unlock();
     return dispatch_report(__func__, result);
@@ -80,8 +92,23 @@ ur_result_t urLoaderTearDown(void) {
     } else if (--init_count == 0) {
         dispatch_detour = &dispatch_closed;
         layer_chain_stop();
-        adapters_clear();
+        clear_adapters();
     }
     loader_unlock();
     return result;
+}
+
+ur_result_t loader_adapter_get(uint32_t capacity, ur_adapter_handle_t *adapters, uint32_t *count) {
+    struct adapter_set *set = NULL;
+    TRY(discover_adapters(current_caller, &set));
+    return adapters_get(set, capacity, adapters, count);
+}
+
+ur_result_t loader_reply_reports(const void *caller, const struct reply *reply) {
+    // Every set is empty while the loader is closed.
+    struct adapter_set *set = adapters_set_for(false);
+    if (init_count > 0) {
+        TRY(discover_adapters(caller, &set));
+    }
+    return adapters_reply_reports(set, reply);
 }

@@ -3,7 +3,15 @@
 #ifndef YOKE_LOADER_LIFETIME_H
 #define YOKE_LOADER_LIFETIME_H
 
+#include "util/reply.h"
+
 void loader_lock(void);
 void loader_unlock(void);
+// Also notes the client, by an address in its code, since clients get different adapters.
+void loader_lock_for(const void *caller);
+
+// These need the lock. The first is urAdapterGet, for the client that was noted last.
+ur_result_t loader_adapter_get(uint32_t capacity, ur_adapter_handle_t *adapters, uint32_t *count);
+ur_result_t loader_reply_reports(const void *caller, const struct reply *reply);
 
 #endif

@@ -21,6 +21,7 @@ loader_body = static_library(
   'device_selection.c',
   'discovery.c',
   'dispatch.c',
+  'folders.c',
   'layer_chain.c',
   'lifetime.c',
   'selector.c',

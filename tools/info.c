@@ -2,13 +2,16 @@
 #include "tools/command.h"
 #include "tools/inventory.h"
 #include "tools/library_path.h"
+#include "tools/program_oneapi.h"
 #include "ur_names.h"
+#include "util/process.h"
 #include "util/settings.h"
 #include "util/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <yoke/extensions.h>
 #include <yoke/places.h>
 
@@ -81,10 +84,17 @@ static void write_field(struct text *out, const char *label, const char *value) 
     }
 }
 
-static void write_inventory(struct text *out, const struct inventory *inventory,
-                            const char *loader) {
+// `oneapi` is null unless a program was named, and empty when that starts with no oneAPI.
+static void write_inventory(struct text *out, const struct inventory *inventory, const char *loader,
+                            const char *oneapi) {
     text_format(out, "Yoke " YOKE_VERSION ", for oneAPI " API_RELEASE_TEXT "\nloader: %s\n",
                 loader);
+    if (oneapi) {
+        text_format(out, "the program's oneAPI: %s\n",
+                    *oneapi ? oneapi
+                            : "none at its start; if it opens one later, "
+                              "'yoke run --show-adapters' tells what that gets");
+    }
     bool in_colour = command_may_colour();
     for (size_t i = 0; i < inventory->adapter_count; i++) {
         const struct inventory_adapter *adapter = &inventory->adapters[i];
@@ -93,6 +103,12 @@ static void write_inventory(struct text *out, const struct inventory *inventory,
         write_field(out, "file", adapter->path);
         write_field(out, "why", adapter->reason);
         write_field(out, "remedy", adapter->remedy);
+        if (!oneapi && adapter->state == ADAPTER_READY &&
+            strcmp(adapter->name, "level_zero") == 0) {
+            write_field(out, "note",
+                        "a SYCL program may keep its own oneAPI's adapter; "
+                        "'yoke info --for PROGRAM' tells");
+        }
         for (size_t j = 0; j < adapter->device_count; j++) {
             write_device(out, adapter->handle, &adapter->devices[j]);
         }
@@ -126,11 +142,12 @@ static void json_device(struct text *out, ur_adapter_handle_t adapter,
     text_add(out, "}");
 }
 
-static void json_inventory(struct text *out, const struct inventory *inventory,
-                           const char *loader) {
+static void json_inventory(struct text *out, const struct inventory *inventory, const char *loader,
+                           const char *oneapi) {
     json_member(out, "{", "version", YOKE_VERSION);
     json_member(out, ", ", "serves", "oneAPI " API_RELEASE_TEXT);
     json_member(out, ", ", "loader", loader);
+    json_member(out, ", ", "program_oneapi", oneapi);
     text_add(out, ", \"adapters\": [");
     for (size_t i = 0; i < inventory->adapter_count; i++) {
         const struct inventory_adapter *adapter = &inventory->adapters[i];
@@ -149,7 +166,7 @@ static void json_inventory(struct text *out, const struct inventory *inventory,
     text_add(out, "\n]}\n");
 }
 
-static int report_devices(struct text *out, bool as_json) {
+static int report_devices(struct text *out, bool as_json, const char *oneapi) {
     struct inventory inventory;
     ur_result_t result = inventory_init(&inventory);
     char *loader = library_path(LOADER_SONAME);
@@ -158,14 +175,31 @@ static int report_devices(struct text *out, bool as_json) {
         command_complain(&info_command, "cannot ask %s for its adapters: %s", loader_name,
                          inventory_explain(NULL, result));
     } else if (as_json) {
-        json_inventory(out, &inventory, loader_name);
+        json_inventory(out, &inventory, loader_name, oneapi);
     } else {
-        write_inventory(out, &inventory, loader_name);
+        write_inventory(out, &inventory, loader_name, oneapi);
         text_add(out, inventory.selected_count > 0 ? "" : "\nNo device is available.\n");
     }
     int status = inventory.selected_count > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
     free(loader);
     inventory_finish(&inventory);
+    return status;
+}
+
+static int report_for_program(struct text *out, bool as_json, const char *program) {
+    struct text path = {0};
+    struct text oneapi = {0};
+    int cause = process_find(program, &path);
+    int status = EXIT_USAGE;
+    if (cause == 0) {
+        program_oneapi_find(path.data, &oneapi);
+        program_oneapi_enter(text_string(&oneapi));
+        status = report_devices(out, as_json, text_string(&oneapi));
+    } else {
+        command_complain(&info_command, "--for %s: %s", program, strerror(cause));
+    }
+    text_finish(&oneapi);
+    text_finish(&path);
     return status;
 }
 
@@ -195,15 +229,18 @@ static void json_settings(struct text *out) {
 
 static int run_info(int count, char **arguments) {
     static const struct option options[] = {
+        {"for", required_argument, NULL, 'f'},
         {"help", no_argument, NULL, 'h'},
         {"json", no_argument, NULL, 'j'},
         {"settings", no_argument, NULL, 's'},
         {0},
     };
+    const char *program = NULL;
     bool as_json = false;
     bool wants_settings = false;
     for (int option;
          (option = command_next_option(&info_command, count, arguments, options)) > 0;) {
+        program = option == 'f' ? optarg : program;
         as_json |= option == 'j';
         wants_settings |= option == 's';
     }
@@ -215,7 +252,8 @@ static int run_info(int count, char **arguments) {
     struct text out = {0};
     int status = EXIT_SUCCESS;
     if (!wants_settings) {
-        status = report_devices(&out, as_json);
+        status = program ? report_for_program(&out, as_json, program)
+                         : report_devices(&out, as_json, NULL);
     } else if (as_json) {
         json_settings(&out);
     } else {
@@ -234,19 +272,22 @@ static int run_info(int count, char **arguments) {
 const struct command info_command = {
     .name = "info",
     .summary = "List the adapters and devices, and say why any is missing",
-    .help = "Usage: yoke info [--json] [--settings]\n"
+    .help = "Usage: yoke info [--for PROGRAM] [--json] [--settings]\n"
             "\n"
             "Lists every adapter that the loader tried, with its file and its devices. For one\n"
             "that has no device, says why and what to do. A terminal gets colour, unless\n"
             "NO_COLOR is set.\n"
             "\n"
             "Options:\n"
-            "  --json       Print JSON.\n"
-            "  --settings   List the environment variables that Yoke reads instead.\n"
-            "  -h, --help   Print this help.\n"
+            "  --for PROGRAM   List what PROGRAM gets under 'yoke run', where it keeps the Level\n"
+            "                  Zero adapter of its own oneAPI.\n"
+            "  --json          Print JSON.\n"
+            "  --settings      List the environment variables that Yoke reads instead.\n"
+            "  -h, --help      Print this help.\n"
             "\n"
             "Examples:\n"
             "  yoke info\n"
+            "  yoke info --for ./simulation\n"
             "  yoke info --json | jq -r '.adapters[].devices[].selector'\n"
             "  ONEAPI_DEVICE_SELECTOR='*:gpu' yoke info >/dev/null && echo there is a GPU\n"
             "\n"

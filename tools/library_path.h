@@ -2,8 +2,9 @@
 #ifndef YOKE_TOOLS_LIBRARY_PATH_H
 #define YOKE_TOOLS_LIBRARY_PATH_H
 
+#include "ur_names.h"
+
 #define SYCL_SONAME "libsycl.so.8"
-#define LOADER_SONAME "libur_loader.so.0"
 
 // An absolute path for the caller to free, or null when there is no such library.
 char *library_path(const char *soname);

@@ -27,6 +27,7 @@ yoke_command = executable(
   'inventory.c',
   'library_path.c',
   'main.c',
+  'program_oneapi.c',
   'run.c',
   'selection.c',
   dependencies: [yoke_dep, util_dep],

@@ -6,14 +6,17 @@
 #include "tools/command.h"
 #include "tools/library_path.h"
 #include "tools/preload.h"
+#include "tools/program_oneapi.h"
 #include "tools/selection.h"
 #include "ur_names.h"
+#include "util/level_zero_choice.h"
 #include "util/process.h"
 #include "util/settings.h"
 #include "util/span.h"
 #include "util/trace_request.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -57,15 +60,22 @@ static bool preload(const char *soname) {
     return done;
 }
 
-static bool prepare_environment(const char *selector, bool by_rank) {
-    if (selector) {
-        // Empty is not unset: it overrides the list in sycl.conf, which hides most OpenCL devices.
-        if (!selection_apply(&run_command, selector) ||
-            (by_rank && !selection_narrow_to_rank(&run_command)) ||
-            setenv("SYCL_DEVICE_ALLOWLIST", "", 0) != 0) {
-            return false;
-        }
+// The devices are looked for through the adapter that the program will have.
+static bool select_devices(const char *program, const char *selector, bool by_rank) {
+    struct text oneapi = {0};
+    program_oneapi_find(program, &oneapi);
+    bool has_entered = program_oneapi_enter(text_string(&oneapi));
+    text_finish(&oneapi);
+    bool is_selected = selection_apply(&run_command, selector) &&
+                       (!by_rank || selection_narrow_to_rank(&run_command));
+    if (has_entered) {
+        program_oneapi_leave();
     }
+    // Empty is not unset: it overrides the list in sycl.conf, which hides most OpenCL devices.
+    return is_selected && setenv("SYCL_DEVICE_ALLOWLIST", "", 0) == 0;
+}
+
+static bool preload_loader(void) {
     // AddressSanitizer wants to come first so that it replaces malloc, which Yoke leaves alone. The
     // variable tells it so even when the program has default options of its own, and the small
     // library does when a wrapper script overwrites the variable.
@@ -102,10 +112,11 @@ static bool matches_release(const char *program) {
     return matches;
 }
 
-static int execute(char **program) {
+static int execute(char **program, const char *selector, bool by_rank) {
     struct text path = {0};
     int cause = process_find(program[0], &path);
-    if (cause == 0 && matches_release(path.data)) {
+    if (cause == 0 && (!selector || select_devices(path.data, selector, by_rank)) &&
+        preload_loader() && matches_release(path.data)) {
         execvp(path.data, program);
         cause = errno;
     }
@@ -119,10 +130,52 @@ static int execute(char **program) {
     return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
 }
 
+static int refuse_value(const char *option, const char *forms, const char *value) {
+    command_complain(&run_command, "%s takes %s, not \"%s\"", option, forms, value);
+    return command_suggest_help(&run_command);
+}
+
+static int set_variable(enum setting setting, const char *value) {
+    return setenv(setting_describe(setting)->name, value, 1) == 0 ? EXIT_SUCCESS
+                                                                  : EXIT_CANNOT_PREPARE;
+}
+
+static int choose_level_zero(const char *value) {
+    enum level_zero_choice choice = level_zero_choice_parse(value);
+    if (choice == LEVEL_ZERO_MALFORMED) {
+        return refuse_value("--level-zero", LEVEL_ZERO_CHOICE_FORMS, value);
+    }
+    // The program may move to another folder before it starts the loader.
+    char folder[PATH_MAX];
+    bool is_folder = choice == LEVEL_ZERO_OF_FOLDER && realpath(value, folder);
+    return set_variable(SETTING_YOKE_LEVEL_ZERO_ADAPTER, is_folder ? folder : value);
+}
+
+// For the options that are a setting each. Returns an exit status.
+static int set_variable_of(int option, const char *value) {
+    switch (option) {
+    case 'z':
+        return choose_level_zero(value);
+    case 's':
+        return set_variable(SETTING_YOKE_SHOW_ADAPTERS, "1");
+    case 'v':
+        return set_variable(SETTING_YOKE_VALIDATE, "1");
+    case 'b':
+        return set_variable(SETTING_YOKE_BATCH, "1");
+    default:
+        value = value && *value ? value : "summary";
+        return trace_request_parse(value, &(struct trace_request){0})
+                   ? set_variable(SETTING_YOKE_TRACE, value)
+                   : refuse_value("--trace", TRACE_REQUEST_FORMS, value);
+    }
+}
+
 static int run_program(int count, char **arguments) {
     static const struct option options[] = {
         {"device", required_argument, NULL, 'd'},
         {"by-rank", no_argument, NULL, 'r'},
+        {"level-zero", required_argument, NULL, 'z'},
+        {"show-adapters", no_argument, NULL, 's'},
         {"validate", no_argument, NULL, 'v'},
         {"batch", no_argument, NULL, 'b'},
         {"trace", optional_argument, NULL, 't'},
@@ -135,19 +188,10 @@ static int run_program(int count, char **arguments) {
         by_rank |= option == 'r';
         if (option == 'd') {
             selector = optarg;
-        } else if (option == 'v' || option == 'b') {
-            if (setenv(option == 'v' ? "YOKE_VALIDATE" : "YOKE_BATCH", "1", 1) != 0) {
-                return EXIT_CANNOT_PREPARE;
-            }
-        } else if (option == 't') {
-            const char *trace = optarg && *optarg ? optarg : "summary";
-            if (!trace_request_parse(trace, &(struct trace_request){0})) {
-                command_complain(&run_command, "--trace takes " TRACE_REQUEST_FORMS ", not \"%s\"",
-                                 trace);
-                return command_suggest_help(&run_command);
-            }
-            if (setenv("YOKE_TRACE", trace, 1) != 0) {
-                return EXIT_CANNOT_PREPARE;
+        } else if (option != 'r') {
+            int status = set_variable_of(option, optarg);
+            if (status != EXIT_SUCCESS) {
+                return status;
             }
         }
     }
@@ -160,8 +204,7 @@ static int run_program(int count, char **arguments) {
         const char *inherited = setting_text(SETTING_ONEAPI_DEVICE_SELECTOR);
         selector = *inherited ? strdupa(inherited) : "gpu";
     }
-    return prepare_environment(selector, by_rank) ? execute(arguments + optind)
-                                                  : EXIT_CANNOT_PREPARE;
+    return execute(arguments + optind, selector, by_rank);
 }
 
 const struct command run_command = {
@@ -177,9 +220,13 @@ const struct command run_command = {
         "  --device SELECTOR   Show the program only these devices: one that 'yoke info'\n"
         "                      lists (cuda:0), a backend (opencl), a type (gpu), or any value\n"
         "                      of ONEAPI_DEVICE_SELECTOR.\n"
-        "  --by-rank           Show each MPI or Slurm rank only the device of its local rank,\n"
+        "  --by-rank           Show each rank of a job only the device of its local rank,\n"
         "                      among those of --device, else of ONEAPI_DEVICE_SELECTOR, else\n"
         "                      the GPUs.\n"
+        "  --level-zero WHOSE  The adapter for Intel's GPUs: oneapi (the default) keeps that of\n"
+        "                      the program's own oneAPI, where it has one; yoke picks Yoke's.\n"
+        "                      Or the path of a folder that has one.\n"
+        "  --show-adapters     Print the file of each adapter that the program gets, on stderr.\n"
         "  --validate          Check every call, and report mistakes and leaks on stderr.\n"
         "  --batch             On CUDA, replay launches that repeat as graphs.\n"
         "  --trace[=MODE[:FILE]]\n"
@@ -193,6 +240,7 @@ const struct command run_command = {
         "  yoke run --device cuda:1 -- ./start-job.sh\n"
         "  yoke run --trace=timeline:run.json -- ./simulation\n"
         "  yoke run --device opencl -- sycl-ls\n"
+        "  yoke run --level-zero yoke --show-adapters -- ./simulation\n"
         "  mpirun -n 8 yoke run --by-rank -- ./simulation\n"
         "\n"
         "The program takes over the process, so its exit status and signals are its own.\n"

@@ -83,6 +83,7 @@ static int in_child(int (*function)(struct answer *), struct answer *answer) {
     void (*inherited)(int) = signal(SIGCHLD, SIG_DFL);
     pid_t child = fork();
     if (child == 0) {
+        unsetenv(setting_describe(SETTING_YOKE_SHOW_ADAPTERS)->name);
         _exit(function(answer));
     }
     int status = -1;

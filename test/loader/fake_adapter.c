@@ -182,6 +182,9 @@ static ur_result_t device_get_info(ur_device_handle_t device, ur_device_info_t q
     if (query == UR_DEVICE_INFO_NAME) {
         return answer(value, capacity, device->name, strlen(device->name) + 1);
     }
+    if (query != UR_DEVICE_INFO_TYPE && query != UR_DEVICE_INFO_REFERENCE_COUNT) {
+        return UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION;
+    }
     return answer_number(value, capacity,
                          query == UR_DEVICE_INFO_TYPE ? device->type : device_references);
 }

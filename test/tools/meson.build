@@ -10,6 +10,7 @@ tool_tests = {'usage': 'tools', 'info': 'tools', 'demo': 'tools', 'docs': 'tools
 if can_preload
   tool_tests += {
     'run': 'tools',
+    'level_zero_choice': 'tools',
     'install': 'tools',
     'earlier_sycl': 'tools',
     'bench': 'tools',
@@ -27,6 +28,9 @@ foreach name, suite : tool_tests
     depends: [
       tool_test_depends,
       stand_in_targets,
+      fake_adapters['level_zero'],
+      fake_adapters['declines'],
+      fake_adapters['cuda'],
       conformance_program,
       demo,
       manual_page,

@@ -44,6 +44,12 @@ class Usage(CommandTest):
             (["infos"], "unknown command infos"),
             (["info", "--jsno"], "unknown option --jsno"),
             (["info", "cuda"], "unexpected argument cuda"),
+            (["info", "--for", "no-such-program"], "--for no-such-program: No such file"),
+            (
+                ["run", "--level-zero", "yokes", "true"],
+                "takes oneapi, yoke or the path of a folder",
+            ),
+            (["run", "--level-zero", "/no/folder", "true"], 'not "/no/folder"'),
             (["run"], "no program"),
             (["run", "--device"], "--device needs a value"),
         ]:

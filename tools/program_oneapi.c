@@ -1,0 +1,62 @@
+#include "tools/program_oneapi.h"
+
+#include "tools/library_path.h"
+#include "util/level_zero_choice.h"
+#include "util/process.h"
+#include "util/settings.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// From ldd's line "\tSONAME => FOLDER/SONAME (ADDRESS)". False when there is no such line.
+static bool read_folder(const char *report, const char *soname, struct text *folder) {
+    char before[64];
+    char after[64];
+    snprintf(before, sizeof before, "\t%s => ", soname);
+    snprintf(after, sizeof after, "/%s (", soname);
+    const char *line = strstr(report, before);
+    const char *start = line ? line + strlen(before) : "";
+    const char *end = memmem(start, strcspn(start, "\n"), after, strlen(after));
+    if (end) {
+        text_append(folder, start, (size_t)(end - start) + 1);
+    }
+    return end != NULL;
+}
+
+static bool is_own_folder(const char *folder) {
+    char loader[PATH_MAX];
+    char resolved[PATH_MAX];
+    snprintf(loader, sizeof loader, "%s" LOADER_SONAME, folder);
+    char *own = library_path(LOADER_SONAME);
+    bool is_own = own && realpath(loader, resolved) && strcmp(own, resolved) == 0;
+    free(own);
+    return is_own;
+}
+
+// libsycl comes first, since a program that also has libyoke may start with Yoke's loader.
+void program_oneapi_find(const char *program, struct text *folder) {
+    struct text report = {0};
+    process_run((const char *[]){"ldd", "--", program, NULL}, NULL, &report, &report);
+    if ((read_folder(text_string(&report), SYCL_SONAME, folder) ||
+         read_folder(text_string(&report), LOADER_SONAME, folder)) &&
+        is_own_folder(text_string(folder))) {
+        text_finish(folder);
+    }
+    text_finish(&report);
+}
+
+static const char *variable(void) {
+    return setting_describe(SETTING_YOKE_LEVEL_ZERO_ADAPTER)->name;
+}
+
+bool program_oneapi_enter(const char *folder) {
+    const char *choice = setting_text(SETTING_YOKE_LEVEL_ZERO_ADAPTER);
+    return *folder && level_zero_choice_parse(choice) == LEVEL_ZERO_OF_ONEAPI &&
+           setenv(variable(), folder, 1) == 0;
+}
+
+void program_oneapi_leave(void) {
+    unsetenv(variable());
+}
