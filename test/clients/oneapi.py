@@ -4,9 +4,10 @@ As a program, for those of this folder: oneapi.py SOURCE OUTPUT.
 """
 
 import fcntl
+import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from optional_dependency import require_folder
@@ -18,7 +19,6 @@ AMD = "amdgcn-amd-amdhsa"
 ALL_TARGETS = (NVIDIA, AMD, SPIRV)
 OLDER_ROCM = "-mcode-object-version=5"  # The newest that ROCm 6.0 loads.
 HERE = Path(__file__).resolve().parent
-HEADERS = (HERE / "excuse.h", HERE.parent / "rigs" / "omissions.h")
 
 
 def target_options(target: str) -> list[str]:
@@ -31,6 +31,12 @@ def target_options(target: str) -> list[str]:
         bitcode = rocm / "lib" / "amdgcn" / "bitcode"
         return [backend, "--offload-arch=gfx90a", f"--rocm-device-lib-path={bitcode}", OLDER_ROCM]
     return []
+
+
+def local_headers(source: Path) -> Iterator[Path]:
+    for name in re.findall(r'^#include "(.*)"', source.read_text(), re.MULTILINE):
+        yield source.parent / name
+        yield from local_headers(source.parent / name)
 
 
 def build(source: Path, output: Path, *options: str, targets: Sequence[str] = ALL_TARGETS) -> None:
@@ -52,7 +58,7 @@ def build(source: Path, output: Path, *options: str, targets: Sequence[str] = AL
         f"-Wl,--disable-new-dtags,-rpath,$ORIGIN:{ONEAPI / 'lib'}",
         f"-o{output.resolve()}",
     ]
-    inputs = [source, *HEADERS]
+    inputs = [source, *local_headers(source)]
     recipe = "\n".join([str(command), *(path.read_text() for path in inputs)])
     with output.with_suffix(".recipe").open("a+") as record:
         fcntl.flock(record, fcntl.LOCK_EX)

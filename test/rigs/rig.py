@@ -15,6 +15,7 @@ from support import BUILD, YOKE, CommandTest, Result, run
 MODEL = os.environ["YOKE_RIG"]
 IS_AMD = MODEL.startswith("rocm")
 ADAPTER = BUILD / f"libur_adapter_{'hip' if IS_AMD else 'level_zero'}.so.0"
+DEVICES_ON_A_CARD = 2 if MODEL == "pvc_2tile" else 1
 ON = Path(__file__).resolve().with_name("on")
 
 

@@ -14,3 +14,7 @@ if 'intel' in rig_packages
     gnu_symbol_visibility: 'hidden',
   )
 endif
+
+foreach name : ['memory', 'kernels', 'libraries', 'default']
+  rig_tests += {name: [files('test_@0@.py'.format(name)), intel_models]}
+endforeach
