@@ -3,7 +3,7 @@
 import unittest
 
 from oneapi import build_client
-from rig import IS_AMD, MODEL, RigTest
+from rig import IS_AMD, MODEL, ON_COPY_ENGINE, RigTest
 from support import BUILD, Result
 
 WORKLOADS = [
@@ -49,6 +49,12 @@ class Clients(RigTest):
     @unittest.skipIf(MODEL.startswith("pvc"), "this GPU has no sampler")
     def test_images(self) -> None:
         self.expect(self.run_client("images"), 0, "all checks passed")
+
+
+if not IS_AMD:
+
+    class ClientsWhoseCopiesMoveData(Clients):
+        variables = ON_COPY_ENGINE
 
 
 if MODEL == "pvc_2tile":

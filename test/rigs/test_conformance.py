@@ -3,17 +3,35 @@
 import re
 import unittest
 
-from rig import ADAPTER, IS_AMD, RigTest, run_on_rig
+from rig import ADAPTER, IS_AMD, MODEL, ON_COPY_ENGINE, RigTest, run_on_rig
 from support import YOKE
 
 
 class Conformance(RigTest):
-    def test_the_suite_passes(self) -> None:
+    def test_with_the_drivers_defaults(self) -> None:
+        self.expect_the_suite_to_pass()
+
+    @unittest.skipIf(IS_AMD, "HIP's copies always move their data")
+    def test_with_copies_that_move_their_data(self) -> None:
+        self.expect_the_suite_to_pass(**ON_COPY_ENGINE)
+
+    @unittest.skipUnless(MODEL == "pvc_2tile", "it needs tiles")
+    def test_on_both_tiles_as_one_device(self) -> None:
+        self.expect_the_suite_to_pass(ZE_FLAT_DEVICE_HIERARCHY="COMPOSITE")
+
+    def expect_the_suite_to_pass(self, **variables: str) -> None:
         device = "hip:0" if IS_AMD else "level_zero:0"
         result = run_on_rig(
-            YOKE, "conform", "--adapter", ADAPTER, "--device", device, YOKE_RIG_DEVICES="2"
+            YOKE,
+            "conform",
+            "--adapter",
+            ADAPTER,
+            "--device",
+            device,
+            YOKE_RIG_DEVICES="2",
+            **variables,
         )
-        print(result.stdout)
+        print(variables, result.stdout)
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertEqual(
             re.findall("^adapter: (.*)", result.stdout, re.M), [str(ADAPTER.resolve())]

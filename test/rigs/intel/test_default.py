@@ -41,7 +41,9 @@ class Default(RigTest):
 
     def test_what_runs_without_yoke_runs_under_it(self) -> None:
         commands = [[MEMORY, case] for case in ("copy", "shared", "static-block", "static-buffer")]
-        commands += [[client(name)] for name in ("profiled", "graphs")]
+        commands += [[client("profiled")], [client("workloads"), "--quick", "loop", "two-kernels"]]
+        if MODEL != "dg2":  # Intel's adapter updates no graph there.
+            commands.append([client("graphs")])
         if not MODEL.startswith("pvc"):
             commands.append([client("images")])
         for command in commands:
@@ -64,7 +66,7 @@ class Default(RigTest):
     def test_the_layers_are_in_front(self) -> None:
         summary = self.yoke_run({INTELS}, "--trace", client("profiled"), "--plain").stderr
         self.assertRegex(summary, r"\n +4 +[\d. ]+ 128  long_kernel\n")
-        result = self.yoke_run({INTELS}, "--validate", client("graphs"), YOKE_VALIDATE_FATAL="1")
+        result = self.yoke_run({INTELS}, "--validate", client("profiled"), YOKE_VALIDATE_FATAL="1")
         self.assertIn("layer UR_LAYER_FULL_VALIDATION is in front", result.stderr)
 
     def test_device_and_rank_choose_among_its_devices(self) -> None:
