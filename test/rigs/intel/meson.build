@@ -4,6 +4,7 @@ if 'intel' in rig_packages
     'mock/address_space.c',
     'mock/buffer.c',
     'mock/commands.c',
+    'mock/copy_engine.c',
     'mock/device_node.c',
     'mock/machine.c',
     'mock/query.c',

@@ -197,11 +197,15 @@ void address_space_copy(uint32_t space, uint64_t to, uint64_t from, size_t size)
     }
 }
 
-void address_space_fill(uint32_t space, uint64_t address, uint8_t value, size_t size) {
+void address_space_fill(uint32_t space, uint64_t address, const uint8_t *pattern,
+                        size_t pattern_size, size_t size) {
     for (size_t done = 0, part = 0; done < size; done += part) {
         part = rest_of_page(address + done, size - done);
         pthread_mutex_lock(&lock);
-        memset(translate(space, address + done, part), value, part);
+        uint8_t *bytes = translate(space, address + done, part);
+        for (size_t i = 0; i < part; i++) {
+            bytes[i] = pattern[(done + i) % pattern_size];
+        }
         pthread_mutex_unlock(&lock);
     }
 }

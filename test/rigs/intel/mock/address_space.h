@@ -19,6 +19,7 @@ void address_space_write(uint32_t space, uint64_t address, uint64_t value, size_
 uint64_t address_space_add(uint32_t space, uint64_t address, uint64_t term, size_t size);
 // These two may span several bindings.
 void address_space_copy(uint32_t space, uint64_t to, uint64_t from, size_t size);
-void address_space_fill(uint32_t space, uint64_t address, uint8_t value, size_t size);
+void address_space_fill(uint32_t space, uint64_t address, const uint8_t *pattern,
+                        size_t pattern_size, size_t size);
 
 #endif

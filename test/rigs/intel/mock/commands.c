@@ -1,6 +1,8 @@
 #include "test/rigs/intel/mock/commands.h"
 
 #include "test/rigs/intel/mock/address_space.h"
+#include "test/rigs/intel/mock/copy_engine.h"
+#include "test/rigs/intel/mock/fields.h"
 #include "test/rigs/intel/mock/machine.h"
 #include "test/rigs/omissions.h"
 
@@ -42,11 +44,6 @@ enum pipeline_opcode {
     PIPE_CONTROL = 0x7a00,
 };
 
-enum copy_opcode {
-    MEMORY_COPY = 0x5a,
-    MEMORY_SET = 0x5b,
-};
-
 // What a flush or a kernel writes when it has ended.
 enum end_write {
     WRITES_VALUE = 1,
@@ -65,18 +62,6 @@ static atomic_ulong omitted_commands;
 
 unsigned long rig_omitted_commands(void) {
     return omitted_commands;
-}
-
-static uint32_t field(uint32_t word, unsigned low, unsigned high) {
-    return word >> low & (UINT32_MAX >> (31 - high + low));
-}
-
-static bool flag(uint32_t word, unsigned bit) {
-    return field(word, bit, bit);
-}
-
-static uint64_t wide(const uint32_t *words) {
-    return words[0] | (uint64_t)words[1] << 32;
 }
 
 static uint64_t ticks_now(void) {
@@ -313,31 +298,6 @@ static void run_pipeline(struct engine *engine, const uint32_t *command, size_t 
     }
 }
 
-// With two tiles the driver needs these itself: they give each tile its number.
-static void run_copy(struct engine *engine, const uint32_t *command) {
-    uint32_t opcode = field(command[0], 22, 28);
-    bool counts_pages = field(command[0], 19, 20) != 0;
-    machine_log(1, "copy engine: opcode %#x", opcode);
-    if ((opcode != MEMORY_COPY && opcode != MEMORY_SET) || counts_pages) {
-        omitted_commands++;
-        return;
-    }
-    // Sizes and pitches are stored less one.
-    size_t width = field(command[1], 0, 23) + 1;
-    size_t height = flag(command[0], 17) ? field(command[2], 0, 17) + 1 : 1;
-    size_t pitch = field(command[3], 0, 17) + 1;
-    for (size_t row = 0; row < height; row++) {
-        if (opcode == MEMORY_SET) {
-            address_space_fill(engine->space, wide(&command[4]) + row * pitch,
-                               field(command[6], 24, 31), width);
-        } else {
-            size_t destination_pitch = field(command[4], 0, 17) + 1;
-            address_space_copy(engine->space, wide(&command[7]) + row * destination_pitch,
-                               wide(&command[5]) + row * pitch, width);
-        }
-    }
-}
-
 static size_t length_of(uint32_t header) {
     const uint32_t single_word_subtype = 1;
     uint32_t type = field(header, 29, 31);
@@ -361,7 +321,7 @@ static void run_command(struct engine *engine, const uint32_t *command, size_t l
         run_pipeline(engine, command, length);
         break;
     case TYPE_COPY:
-        run_copy(engine, command);
+        omitted_commands += !copy_engine_run(engine->space, command);
         break;
     case TYPE_BARRIER:
         break;
