@@ -22,15 +22,16 @@ bool image_is_whole_spirv(const struct image *image);
 // Whether elf_check() passes. False leaves its error behind.
 bool image_is_whole_elf(const struct image *image);
 
-struct spirv_constant {
-    size_t offset; // Of the instruction that declares it.
-    size_t size;   // Of its value, or 0 when there is no such constant.
-    bool is_bool;
-};
+// The bytes of each of a kernel's `count` parameters: 0 for all but scalars and global pointers.
+// False when the image is not SPIR-V, or has no such kernel.
+bool image_spirv_parameter_sizes(const struct image *image, const char *kernel, uint32_t count,
+                                 uint32_t *sizes);
 
-// Specialization constant `id` of a native binary, which has none, or of whole SPIR-V.
-struct spirv_constant image_find_spirv_constant(const struct image *image, uint32_t id);
-// Makes `value` its default, in a copy of the image that it was found in.
-void spirv_constant_set(const struct spirv_constant *constant, void *image, const void *value);
+// The bytes that specialization constant `id` takes in whole SPIR-V. 0 when there is no such one,
+// as in any other image.
+size_t image_spirv_constant_size(const struct image *image, uint32_t id);
+// Makes `value`, which has that size, the constant's default.
+void spirv_set_constant(void *spirv, size_t spirv_size, uint32_t id, const void *value,
+                        size_t size);
 
 #endif

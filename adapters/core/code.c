@@ -20,16 +20,15 @@ void blob_drop(struct blob *blob) {
     }
 }
 
-ur_result_t constant_check(const ur_specialization_constant_info_t *value,
-                           const struct spirv_constant *found) {
-    if (found->size == 0) {
+ur_result_t constant_check(const ur_specialization_constant_info_t *value, size_t size) {
+    if (size == 0) {
         return fail(UR_RESULT_ERROR_INVALID_SPEC_ID,
                     "the program has no specialization constant %u", value->id);
     }
-    if (found->size != value->size) {
+    if (size != value->size) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE,
                     "specialization constant %u takes %zu bytes, and was given %zu", value->id,
-                    found->size, value->size);
+                    size, value->size);
     }
     return UR_RESULT_SUCCESS;
 }
@@ -103,9 +102,7 @@ ur_result_t code_add_all(struct code *code, const struct code *other, const char
 }
 
 static ur_result_t specialize_part(struct code_part *part,
-                                   const ur_specialization_constant_info_t *value,
-                                   const struct spirv_constant *constant) {
-    TRY(constant_check(value, constant));
+                                   const ur_specialization_constant_info_t *value) {
     // Programs and other code share an image until it changes.
     if (part->image->holds > 1) {
         struct blob *own = blob_create(part->image->bytes, part->image->size);
@@ -115,22 +112,24 @@ static ur_result_t specialize_part(struct code_part *part,
         blob_drop(part->image);
         part->image = own;
     }
-    spirv_constant_set(constant, part->image->bytes, value->pValue);
+    spirv_set_constant(part->image->bytes, part->image->size, value->id, value->pValue,
+                       value->size);
     return UR_RESULT_SUCCESS;
 }
 
 ur_result_t code_specialize(struct code *code, const struct text *constants) {
     TEXT_FOR_EACH(ur_specialization_constant_info_t, value, constants) {
-        struct spirv_constant last = {0};
+        size_t known_size = 0;
         TEXT_FOR_EACH(struct code_part, part, &code->parts) {
-            struct spirv_constant found = image_find_spirv_constant(
-                &(struct image){part->image->bytes, part->image->size}, value->id);
-            if (found.size > 0) {
-                TRY(specialize_part(part, value, &found));
-                last = found;
+            struct image image = blob_image(part->image);
+            size_t size = image_spirv_constant_size(&image, value->id);
+            if (size > 0) {
+                TRY(constant_check(value, size));
+                TRY(specialize_part(part, value));
+                known_size = size;
             }
         }
-        TRY(constant_check(value, &last));
+        TRY(constant_check(value, known_size));
     }
     return UR_RESULT_SUCCESS;
 }
@@ -169,8 +168,8 @@ static ur_result_t create_module(struct code *code) {
     struct text options = {0};
     TEXT_FOR_EACH(struct code_part, part, &code->parts) {
         const char *own = text_string(&part->options);
-        text_append(&images, &(struct image){part->image->bytes, part->image->size},
-                    sizeof(struct image));
+        struct image image = blob_image(part->image);
+        text_append(&images, &image, sizeof image);
         text_append(&image_options, &own, sizeof own);
         add_options(&options, own);
     }

@@ -18,6 +18,10 @@ struct blob *blob_create(const void *bytes, size_t size);
 // Takes null too.
 void blob_drop(struct blob *blob);
 
+static inline struct image blob_image(const struct blob *blob) {
+    return (struct image){blob->bytes, blob->size};
+}
+
 // An image, with the options of every step that it has been through.
 struct code_part {
     struct blob *image; // Held.
@@ -57,9 +61,9 @@ ur_result_t code_load(struct code *code, struct backend_module **module);
 ur_result_t code_binary(struct code *code, struct image *binary);
 void code_append_log(struct code *code, struct text *log);
 
-// Refuses a value that is not for `found`, the image's constant of that id.
-ur_result_t constant_check(const ur_specialization_constant_info_t *value,
-                           const struct spirv_constant *found);
+// Refuses a value that does not suit `size`, which is that of an image's constant with its id, or
+// 0.
+ur_result_t constant_check(const ur_specialization_constant_info_t *value, size_t size);
 // A list of ur_specialization_constant_info_t, with values of their own. A later value replaces an
 // earlier one.
 ur_result_t constants_set(struct text *constants, const ur_specialization_constant_info_t *values,

@@ -99,9 +99,11 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
     case UR_DEVICE_INFO_PARENT_DEVICE:
         return reply_pointer(reply, device->parent);
     case UR_DEVICE_INFO_COMPOSITE_DEVICE:
-        return reply_pointer(reply, device->composite);
+        return device->composite ? reply_pointer(reply, device->composite)
+                                 : backend_device_query(facts->device, query, reply);
     case UR_DEVICE_INFO_COMPONENT_DEVICES:
-        return reply_components(device, reply);
+        return device->is_composite ? reply_components(device, reply)
+                                    : backend_device_query(facts->device, query, reply);
     case UR_DEVICE_INFO_SUPPORTED_PARTITIONS:
     case UR_DEVICE_INFO_PARTITION_TYPE:
     case UR_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES:

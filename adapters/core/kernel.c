@@ -33,7 +33,28 @@ static void destroy_function(ur_context_handle_t context, struct retiree *retire
         backend_function_destroy(function->backend);
     }
     code_drop(function->code);
+    free(function->spirv_sizes);
     free(function);
+}
+
+// Drivers that take SPIR-V do not tell these, and Intel's takes a value of any size.
+static ur_result_t read_parameter_sizes(struct function *function, const char *symbol) {
+    uint32_t count = function->facts.parameter_count;
+    if (function->facts.parameter_sizes || count == PARAMETER_COUNT_UNKNOWN || count == 0) {
+        return UR_RESULT_SUCCESS;
+    }
+    function->spirv_sizes = calloc(count, sizeof *function->spirv_sizes);
+    if (!function->spirv_sizes) {
+        return fail_out_of_memory();
+    }
+    TEXT_FOR_EACH(struct code_part, part, &function->code->parts) {
+        struct image image = blob_image(part->image);
+        if (image_spirv_parameter_sizes(&image, symbol, count, function->spirv_sizes)) {
+            function->facts.parameter_sizes = function->spirv_sizes;
+            break;
+        }
+    }
+    return UR_RESULT_SUCCESS;
 }
 
 static ur_result_t find_symbol(ur_kernel_handle_t kernel, struct backend_module *module,
@@ -46,6 +67,9 @@ static ur_result_t find_symbol(ur_kernel_handle_t kernel, struct backend_module 
         symbol.failed ? fail_out_of_memory()
                       : backend_function_create(module, symbol.data, &backend, &function->facts);
     function->backend = result == UR_RESULT_SUCCESS ? backend : NULL;
+    if (result == UR_RESULT_SUCCESS) {
+        result = read_parameter_sizes(function, symbol.data);
+    }
     text_finish(&symbol);
     return result;
 }

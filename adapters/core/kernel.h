@@ -34,6 +34,7 @@ struct kept_plan {
 struct function {
     struct backend_function *backend;
     struct function_facts facts;
+    uint32_t *spirv_sizes; // The facts' parameter sizes, where the backend has none.
     // The tightest of what the device, the driver and the program's metadata allow.
     struct group_limits limits;
     struct code *code; // Held.

@@ -73,11 +73,23 @@ static ur_result_t reply_global_sizes(const struct device_facts *device,
     return reply_bytes(reply, sizes, sizeof sizes);
 }
 
+// Only metadata tells what a foreign compiler's kernel declares. Portable source has no way to.
+static ur_result_t reply_declared_maximum(ur_kernel_handle_t kernel, ur_kernel_group_info_t query,
+                                          const struct reply *reply) {
+    const struct metadata *metadata = &kernel->program->metadata;
+    if (kernel->style == KERNEL_NATIVE && metadata->records.size == 0) {
+        return reply_unsupported(query);
+    }
+    struct group_limits declared = metadata_group_limits(metadata, kernel->name);
+    return query == UR_KERNEL_GROUP_INFO_COMPILE_MAX_WORK_GROUP_SIZE
+               ? reply_bytes(reply, declared.max, sizeof declared.max)
+               : reply_number(reply, declared.max_linear);
+}
+
 ur_result_t core_kernel_get_group_info(ur_kernel_handle_t kernel, ur_device_handle_t device,
                                        ur_kernel_group_info_t query, const struct reply *reply) {
     const struct function *function;
     TRY(kernel_function_on_device(kernel, device, &function));
-    struct group_limits declared;
     switch (query) {
     case UR_KERNEL_GROUP_INFO_GLOBAL_WORK_SIZE:
         return reply_global_sizes(&device->facts, &function->limits, reply);
@@ -92,11 +104,8 @@ ur_result_t core_kernel_get_group_info(ur_kernel_handle_t kernel, ur_device_hand
     case UR_KERNEL_GROUP_INFO_PRIVATE_MEM_SIZE:
         return reply_number(reply, function->facts.private_bytes);
     case UR_KERNEL_GROUP_INFO_COMPILE_MAX_WORK_GROUP_SIZE:
-        declared = metadata_group_limits(&kernel->program->metadata, kernel->name);
-        return reply_bytes(reply, declared.max, sizeof declared.max);
     case UR_KERNEL_GROUP_INFO_COMPILE_MAX_LINEAR_WORK_GROUP_SIZE:
-        declared = metadata_group_limits(&kernel->program->metadata, kernel->name);
-        return reply_number(reply, declared.max_linear);
+        return reply_declared_maximum(kernel, query, reply);
     default:
         return reply_unsupported(query);
     }

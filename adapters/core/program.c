@@ -127,7 +127,7 @@ static bool takes_spirv(ur_program_handle_t program) {
 
 static ur_result_t take_spirv(ur_program_handle_t program) {
     struct blob *spirv = program->intermediate;
-    struct image image = {spirv->bytes, spirv->size};
+    struct image image = blob_image(spirv);
     struct backend_device *device = facts_of(program, program->builds)->device;
     if (!image_is_spirv(&image) && backend_check_image(device, &image) == UR_RESULT_SUCCESS) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
@@ -178,9 +178,6 @@ ur_result_t core_program_create_with_il(ur_context_handle_t context, const void 
 
 static ur_result_t take_binary(ur_program_handle_t program, ur_device_handle_t device,
                                const uint8_t *bytes, size_t size) {
-    if (!bytes) {
-        return fail(UR_RESULT_ERROR_INVALID_NULL_POINTER, "a binary is null");
-    }
     if (size == 0) {
         return fail(UR_RESULT_ERROR_INVALID_SIZE, "a binary is empty");
     }
@@ -227,9 +224,8 @@ static ur_result_t check_constant(ur_program_handle_t program,
         // Each device has its own binary, which its build checks.
         return UR_RESULT_SUCCESS;
     }
-    struct spirv_constant found =
-        image_find_spirv_constant(&(struct image){blob->bytes, blob->size}, constant->id);
-    return constant_check(constant, &found);
+    struct image image = blob_image(blob);
+    return constant_check(constant, image_spirv_constant_size(&image, constant->id));
 }
 
 ur_result_t

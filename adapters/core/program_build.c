@@ -101,6 +101,20 @@ static ur_result_t add_input(ur_program_handle_t input, uint32_t index, const ch
     return result;
 }
 
+static ur_result_t check_linkable(const struct code *code) {
+    const struct device_facts *facts = &code->context->members[code->member].device->facts;
+    TEXT_FOR_EACH(struct code_part, part, &code->parts) {
+        struct image image = blob_image(part->image);
+        if (facts->links_only_spirv && !image_is_spirv(&image)) {
+            return fail(
+                UR_RESULT_ERROR_INVALID_OPERATION,
+                "a native binary for %s can be built, but only SPIR-V is compiled and linked",
+                facts->name);
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
+
 static ur_result_t assemble(ur_program_handle_t program, struct build *build,
                             const struct step *step, struct code *code) {
     for (uint32_t i = 0; i < step->input_count; i++) {
@@ -112,6 +126,9 @@ static ur_result_t assemble(ur_program_handle_t program, struct build *build,
         TRY(code_add_image(code, build->image, step->options));
     } else if (build->code) {
         TRY(code_add_all(code, build->code, step->options));
+    }
+    if (step->type != UR_PROGRAM_BINARY_TYPE_EXECUTABLE || step->input_count > 0) {
+        TRY(check_linkable(code));
     }
     TRY(code_specialize(code, &program->constants));
 

@@ -13,7 +13,7 @@ static ur_result_t find_binary(const struct build *build, bool image_is_binary,
     const struct blob *blob = build->code ? ((struct code_part *)build->code->parts.data)->image
                               : image_is_binary ? build->image
                                                 : NULL;
-    *binary = blob ? (struct image){blob->bytes, blob->size} : (struct image){"", 0};
+    *binary = blob ? blob_image(blob) : (struct image){"", 0};
     return UR_RESULT_SUCCESS;
 }
 

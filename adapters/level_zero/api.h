@@ -552,6 +552,10 @@ typedef struct {
 
 enum {
     ZE_API_VERSION_1_7 = 0x10007,
+    ZE_API_VERSION_1_13 = 0x1000d,
+    ZE_IMAGE_FORMAT_LAYOUT_8_8_8 = 43,
+    ZE_IMAGE_FORMAT_LAYOUT_16_16_16 = 44,
+    ZE_IMAGE_FORMAT_LAYOUT_32_32_32 = 45,
     ZE_COMMAND_QUEUE_FLAG_IN_ORDER = 1 << 1,
     ZE_INIT_DRIVER_TYPE_FLAG_GPU = 1 << 0,
     ZE_MEMORY_ADVICE_SET_SYSTEM_MEMORY_PREFERRED_LOCATION = 8,
@@ -559,10 +563,12 @@ enum {
     ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT = 0x1000f,
     ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES = 0x10013,
     ZE_STRUCTURE_TYPE_INIT_DRIVER_TYPE_DESC = 0x20021,
+    ZE_STRUCTURE_TYPE_DEVICE_CACHELINE_SIZE_EXT = 0x20028,
     ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES = 0x20041,
 };
 
 #define ZE_BFLOAT16_CONVERSIONS_EXT_NAME "ZE_extension_bfloat16_conversions"
+#define ZE_CACHELINE_SIZE_EXT_NAME "ZE_extension_device_cache_line_size"
 #define ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME "ZE_extension_device_usablemem_size_properties"
 #define ZE_DEVICE_IP_VERSION_EXT_NAME "ZE_extension_device_ip_version"
 #define ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME "ZE_extension_kernel_max_group_size_properties"
@@ -590,6 +596,12 @@ typedef struct {
     void *pNext;
     uint32_t maxGroupSize;
 } ze_kernel_max_group_size_properties_ext_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    size_t cacheLineSize;
+} ze_device_cache_line_size_ext_t;
 
 // NOLINTEND(clang-analyzer-optin.performance.Padding)
 

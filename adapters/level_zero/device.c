@@ -128,6 +128,7 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
         .name = device->properties.name,
         .binary_targets = takes_spirv ? all_targets : native_targets,
         .takes_spirv = takes_spirv,
+        .links_only_spirv = true,
         .has_global_variables = true,
         .serves_sub_devices = true,
         .max_group_size = compute->maxTotalGroupSize,

@@ -34,6 +34,7 @@ struct backend_device {
     // Itself, or the device that it is a tile of. All with one root share their memory and code.
     const struct backend_device *root;
     bool has_parent; // It came from a partition.
+    bool is_composite; // Its tiles are devices of the platform, so it has no other parts.
     ze_device_properties_t properties;
     ze_device_compute_properties_t compute;
     ze_device_module_properties_t module;

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-// Level Zero does not report these two. They hold for all of Intel's GPUs, and no other is claimed.
+// These hold for Intel's GPUs, and no other is claimed. A newer driver gives the first itself.
 #define INTEL_CACHE_LINE_BYTES 64
 #define INTEL_VECTOR_BYTES 16
 
@@ -79,9 +79,17 @@ static ur_result_t reply_if_known(ur_device_info_t query, const struct reply *re
 
 static ur_result_t reply_cache(const struct backend_device *device, ur_device_info_t query,
                                const struct reply *reply) {
-    ze_device_cache_properties_t cache = {.stype = ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES};
+    ze_device_cache_line_size_ext_t line = {
+        .stype = ZE_STRUCTURE_TYPE_DEVICE_CACHELINE_SIZE_EXT,
+        .cacheLineSize = device_is_intel(device) ? INTEL_CACHE_LINE_BYTES : 0};
+    ze_device_cache_properties_t cache = {
+        .stype = ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES,
+        .pNext = driver_has_extension(device->driver, ZE_CACHELINE_SIZE_EXT_NAME) ? &line : NULL};
     uint32_t count = 1;
     TRY(ZE(DeviceGetCacheProperties, device->handle, &count, &cache));
+    if (query == UR_DEVICE_INFO_GLOBAL_MEM_CACHELINE_SIZE) {
+        return reply_if_known(query, reply, line.cacheLineSize);
+    }
     if (query == UR_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE) {
         return reply_number(reply, cache.cacheSize);
     }
@@ -176,8 +184,6 @@ static ur_result_t reply_most_sub_groups(const struct backend_device *device,
 static ur_result_t query_intel_gpu(const struct backend_device *device, ur_device_info_t query,
                                    const struct reply *reply) {
     switch (query) {
-    case UR_DEVICE_INFO_GLOBAL_MEM_CACHELINE_SIZE:
-        return reply_number(reply, INTEL_CACHE_LINE_BYTES);
     case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_CHAR:
     case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR:
         return reply_number(reply, INTEL_VECTOR_BYTES);
@@ -213,6 +219,7 @@ static ur_result_t query_environment(const struct backend_device *device, ur_dev
     case UR_DEVICE_INFO_ADDRESS_BITS:
         return reply_number(reply, 64);
     case UR_DEVICE_INFO_ENDIAN_LITTLE:
+    case UR_DEVICE_INFO_PREFERRED_INTEROP_USER_SYNC:
         return reply_number(reply, true);
     case UR_DEVICE_INFO_LOCAL_MEM_TYPE:
         return reply_number(reply, UR_DEVICE_LOCAL_MEM_TYPE_LOCAL);
@@ -232,7 +239,6 @@ static ur_result_t query_environment(const struct backend_device *device, ur_dev
                                        UR_MEMORY_SCOPE_CAPABILITY_FLAG_SYSTEM);
     // Level Zero promises none of these.
     case UR_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
-    case UR_DEVICE_INFO_PREFERRED_INTEROP_USER_SYNC:
     case UR_DEVICE_INFO_ASYNC_BARRIER:
     case UR_DEVICE_INFO_USE_NATIVE_ASSERT:
         return reply_number(reply, 0);
@@ -261,11 +267,15 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
     case UR_DEVICE_INFO_IP_VERSION:
         return reply_ip_version(device, query, reply);
     case UR_DEVICE_INFO_DRIVER_VERSION:
-        return reply_string(reply, device->driver->version_text);
     case UR_DEVICE_INFO_BACKEND_RUNTIME_VERSION:
-        return reply_string(reply, device->driver->api_version_text);
+        return reply_string(reply, device->driver->version_text);
     case UR_DEVICE_INFO_EXTENSIONS:
         return reply_extensions(device, reply);
+    // Core answers for the devices that have these.
+    case UR_DEVICE_INFO_COMPOSITE_DEVICE:
+        return reply_pointer(reply, NULL);
+    case UR_DEVICE_INFO_COMPONENT_DEVICES:
+        return reply_bytes(reply, "", 0);
     case UR_DEVICE_INFO_AVAILABLE:
         return reply_number(reply, ze.DeviceGetStatus(device->handle) == ZE_RESULT_SUCCESS);
 
@@ -306,6 +316,7 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
         return reply_free_memory(device, reply);
     case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_TYPE:
     case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE:
+    case UR_DEVICE_INFO_GLOBAL_MEM_CACHELINE_SIZE:
         return reply_cache(device, query, reply);
     case UR_DEVICE_INFO_MEM_BASE_ADDR_ALIGN:
         return reply_number(reply, ALLOCATION_ALIGNMENT * 8);

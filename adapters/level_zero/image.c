@@ -84,6 +84,12 @@ ur_result_t backend_image_create(struct backend_context *context, struct backend
     ze_image_desc_t description = describe(shape);
     ze_image_handle_t handle = NULL;
     TRY(image_format_translate(&shape->format, &description.format));
+    // An older driver would read past its table of layouts.
+    if (description.format.layout >= ZE_IMAGE_FORMAT_LAYOUT_8_8_8 &&
+        device->driver->api_version < ZE_API_VERSION_1_13) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT,
+                    "three channels need a driver of API 1.13");
+    }
     TRY(context_open(context));
     TRY(ZE(ImageCreate, context->handle, device->handle, &description, &handle));
     ur_result_t result =

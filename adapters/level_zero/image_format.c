@@ -33,7 +33,8 @@ static const struct {
 #define LAYOUTS(bits)                                                                              \
     {                                                                                              \
         NO_LAYOUT, ZE_IMAGE_FORMAT_LAYOUT_##bits, ZE_IMAGE_FORMAT_LAYOUT_##bits##_##bits,          \
-            NO_LAYOUT, ZE_IMAGE_FORMAT_LAYOUT_##bits##_##bits##_##bits##_##bits                    \
+            ZE_IMAGE_FORMAT_LAYOUT_##bits##_##bits##_##bits,                                       \
+            ZE_IMAGE_FORMAT_LAYOUT_##bits##_##bits##_##bits##_##bits                               \
     }
 #define PACKED(layout)                                                                             \
     {                                                                                              \

@@ -86,12 +86,6 @@ static ur_result_t build_linked(struct backend_module *module, const struct modu
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                     "linking %u images needs a driver with " ZE_MODULE_PROGRAM_EXP_NAME, count);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        if (!image_is_spirv(&request->images[i])) {
-            return fail(UR_RESULT_ERROR_PROGRAM_LINK_FAILURE,
-                        "image %u is a native binary, and Level Zero links only SPIR-V", i);
-        }
-    }
     size_t *sizes = calloc(count, sizeof *sizes);
     const ze_module_program_exp_desc_t program = {
         .stype = ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC,
@@ -267,9 +261,11 @@ ur_result_t backend_module_symbols(struct backend_module *module, struct text *s
 ur_result_t backend_module_global(struct backend_module *module, const char *symbol, void **address,
                                   size_t *size) {
     ze_result_t result = ze.ModuleGetGlobalPointer(module->handle, symbol, size, address);
-    // The specification has the first code for an unknown name, and drivers give the second too.
+    // The specification has the first code for an unknown name. Intel's driver gives the second, or
+    // the third for a module that was not built to export all of its variables.
     if (result == ZE_RESULT_ERROR_INVALID_GLOBAL_NAME ||
-        result == ZE_RESULT_ERROR_INVALID_ARGUMENT) {
+        result == ZE_RESULT_ERROR_INVALID_ARGUMENT ||
+        result == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE) {
         return fail_vendor(UR_RESULT_ERROR_INVALID_VALUE, (int32_t)result,
                            "the program has no variable %s", symbol);
     }

@@ -177,12 +177,6 @@ ur_result_t backend_function_address(struct backend_module *module, const char *
                                      void **address) {
     ze_module_handle_t handle = NULL;
     TRY(module_for_launches(module, &handle));
-    // Intel's driver looks only while this is null. Unless the module was built to export its
-    // functions, it calls an unknown name unsupported.
-    *address = NULL;
-    ze_result_t result = ze.ModuleGetFunctionPointer(handle, symbol, address);
-    return result == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE
-               ? fail_vendor(UR_RESULT_ERROR_INVALID_KERNEL_NAME, (int32_t)result,
-                             "the program exports no function %s", symbol)
-               : library_check("zeModuleGetFunctionPointer", result);
+    *address = NULL; // Intel's driver looks only while this is null.
+    return ZE(ModuleGetFunctionPointer, handle, symbol, address);
 }

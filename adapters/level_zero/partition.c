@@ -13,13 +13,18 @@ struct tile {
     struct device_facts facts;
 };
 
+static ur_result_t count_tiles(const struct backend_device *device, uint32_t *count) {
+    *count = 0;
+    return device->is_composite ? UR_RESULT_SUCCESS : ZE(DeviceGetSubDevices, device->handle, count, NULL);
+}
+
 ur_result_t backend_partition_query(struct backend_device *device, ur_device_info_t query,
                                     const struct reply *reply) {
     const ur_device_partition_property_t way = {
         UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN,
         {.affinity_domain = UR_DEVICE_AFFINITY_DOMAIN_FLAG_NUMA}};
     uint32_t count = 0;
-    TRY(ZE(DeviceGetSubDevices, device->handle, &count, NULL));
+    TRY(count_tiles(device, &count));
     switch (query) {
     case UR_DEVICE_INFO_SUPPORTED_PARTITIONS:
         return reply_bytes(reply, &way.type, count > 0 ? sizeof way.type : 0);
@@ -37,7 +42,7 @@ ur_result_t backend_partition(struct backend_device *device,
                               struct text *parts) {
     const ur_device_partition_property_t *way = properties->pProperties;
     uint32_t count = 0;
-    TRY(ZE(DeviceGetSubDevices, device->handle, &count, NULL));
+    TRY(count_tiles(device, &count));
     if (count == 0) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s has no tiles",
                     device->properties.name);

@@ -111,6 +111,7 @@ static uint32_t add_composites(struct backend_device *devices, struct device_fac
         if (known < total) {
             facts[i].composite = &devices[known];
             devices[i].root = &devices[known];
+            devices[known].is_composite = true;
         }
     }
     return total;

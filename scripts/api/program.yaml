@@ -99,7 +99,7 @@ functions:
       - INVALID_NULL_POINTER: pProperties != NULL && pProperties->count > 0 && pProperties->pMetadatas == NULL
       - INVALID_SIZE: pProperties != NULL && pProperties->pMetadatas != NULL && pProperties->count == 0
       - INVALID_SIZE: numDevices == 0
-      - INVALID_NULL_POINTER: ppBinaries[i] == NULL
+      - INVALID_VALUE: ppBinaries[i] == NULL
         each: numDevices
 
   urProgramBuild:

@@ -46,10 +46,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     check_opencl(&image, BINARY_PTX);
     if (image_is_spirv(&image) && image_is_whole_spirv(&image)) {
         MUST(size % sizeof(uint32_t) == 0);
-        struct spirv_constant constant = image_find_spirv_constant(&image, 1);
-        if (constant.size > 0 && constant.size <= sizeof(uint64_t)) {
-            spirv_constant_set(&constant, bytes, &(uint64_t){UINT64_MAX});
-            MUST(image_find_spirv_constant(&image, 1).size == constant.size);
+        image_spirv_parameter_sizes(&image, "k", 2, (uint32_t[2]){0});
+        size_t width = image_spirv_constant_size(&image, 1);
+        if (width > 0 && width <= sizeof(uint64_t)) {
+            spirv_set_constant(bytes, size, 1, &(uint64_t){UINT64_MAX}, width);
+            MUST(image_spirv_constant_size(&image, 1) == width);
         }
     }
     check_host(bytes, size);

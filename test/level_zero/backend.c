@@ -5,6 +5,7 @@
 #include "adapters/level_zero/context.h"
 #include "test/drivers/level_zero/counters.h"
 #include "util/clock.h"
+#include "util/numbers.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -33,6 +34,7 @@ static struct memory_block host = {.type = UR_USM_TYPE_HOST, .size = WORDS * siz
 static uint32_t *words;
 static const struct level_zero_counters *counters;
 static bool is_old;
+static size_t largest_allocation;
 
 static struct image compile(const char *text, struct text *image) {
     struct text log = {0};
@@ -108,6 +110,7 @@ static int start(void **state) {
     assert_int_equal(platforms[0].device_count, 2);
     devices[0] = platforms[0].devices[0].device;
     devices[1] = platforms[0].devices[1].device;
+    largest_allocation = platforms[0].devices[0].max_allocation_size;
     is_old = !devices[0]->driver->has_api_1_7;
     assert_string_equal(is_old ? "old" : "new", getenv("YOKE_TEST_LEVEL_ZERO_DRIVER"));
     counters = dlsym(dlopen(getenv("ZE_ENABLE_ALT_DRIVERS"), RTLD_NOW), "level_zero_counters");
@@ -247,6 +250,30 @@ UNIT_TEST(copies_cross_devices_in_both_directions) {
     backend_free(context, &blocks[1]);
 }
 
+// The tests run with the setting on. The old driver lacks the extension.
+UNIT_TEST(relaxed_limits_give_a_larger_block_and_kernels_that_reach_it) {
+    size_t usual = devices[0]->properties.maxMemAllocSize;
+    assert_int_equal(largest_allocation, is_old ? usual : 2 * usual);
+    const ur_usm_type_t types[] = {UR_USM_TYPE_DEVICE, UR_USM_TYPE_SHARED, UR_USM_TYPE_HOST};
+    struct backend_queue *queue = new_queue(0);
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        struct memory_block block = {types[i], devices[0], largest_allocation, NULL};
+        OK(backend_allocate(context, &block));
+        uint32_t *last = (uint32_t *)((char *)block.pointer + block.size) - 16;
+        const uint32_t pattern = 40;
+        const struct command fill = fill_of(last, &pattern, 64);
+        const struct command copy =
+            copy_of((struct operand){.pointer = &words[16 * i]}, fill.fill.to, 64);
+        OK(submit(queue, &fill, NULL, NULL));
+        OK(launch_add(queue, add, last, 0, 2));
+        OK(submit(queue, &copy, NULL, NULL));
+        OK(backend_queue_finish(queue));
+        assert_int_equal(words[16 * i + 15], 42);
+        backend_free(context, &block);
+    }
+    end_queue(queue);
+}
+
 static uint32_t resident_groups(struct backend_function *function, size_t local_bytes) {
     uint32_t count = 0;
     OK(backend_function_resident_groups(function, (size_t[]){512, 1, 1}, local_bytes, &count));
@@ -300,11 +327,10 @@ static uint32_t added_by(struct backend_module *made) {
 
 UNIT_TEST(a_specialized_module_comes_back_as_a_native_binary) {
     struct image image = {spirv.data, spirv.size};
-    struct spirv_constant constant = image_find_spirv_constant(&image, 7);
     struct backend_module *made = NULL;
-    spirv_constant_set(&constant, spirv.data, &(uint32_t){21});
+    spirv_set_constant(spirv.data, spirv.size, 7, &(uint32_t){21}, sizeof(uint32_t));
     OK(load((struct module_request){.images = &image, .image_count = 1}, &made));
-    spirv_constant_set(&constant, spirv.data, &(uint32_t){1});
+    spirv_set_constant(spirv.data, spirv.size, 7, &(uint32_t){1}, sizeof(uint32_t));
     struct text binary = {0};
     OK(backend_module_binary(made, &binary));
     assert_int_equal(added_by(made), 42);
@@ -423,6 +449,7 @@ int main(void) {
         TEST(events_are_reused_but_never_early),
         TEST(times_stay_right_while_the_counter_turns),
         TEST(copies_cross_devices_in_both_directions),
+        TEST(relaxed_limits_give_a_larger_block_and_kernels_that_reach_it),
         TEST(the_cooperative_count_launches_and_forgets_launches),
         TEST(a_specialized_module_comes_back_as_a_native_binary),
         TEST(images_link),

@@ -61,8 +61,12 @@ foreach mode, options : level_zero_modes
     'backend_' + mode,
     level_zero_checked,
     args: [options, level_zero_test_driver, level_zero_programs['backend']],
-    # The counter turns in under half a second.
-    env: python_test_env + {'YOKE_TEST_LEVEL_ZERO_CLOCK_BITS': '23'},
+    env: python_test_env + {
+      # The counter turns in under half a second.
+      'YOKE_TEST_LEVEL_ZERO_CLOCK_BITS': '23',
+      'YOKE_TEST_LEVEL_ZERO_MEMORY_MIB': '64',
+      'UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS': '1',
+    },
     suite: 'level_zero',
     timeout: 120,
   )
@@ -98,12 +102,14 @@ test(
   suite: 'level_zero',
 )
 
-test(
-  'sycl_level_zero',
-  find_program('sycl_client.sh'),
-  args: [level_zero_test_driver, yoke_command, meson.project_build_root() / 'test/clients/basics'],
-  env: python_test_env,
-  depends: [adapter_libraries, preload_library],
-  suite: 'slow',
-  timeout: 600,
-)
+foreach client : ['basics', 'images']
+  test(
+    'sycl_level_zero_' + client,
+    find_program('sycl_client.sh'),
+    args: [level_zero_test_driver, yoke_command, meson.project_build_root() / 'test/clients' / client],
+    env: python_test_env,
+    depends: [adapter_libraries, preload_library],
+    suite: 'slow',
+    timeout: 600,
+  )
+endforeach

@@ -51,7 +51,8 @@ ur_result_t backend_module_global(struct backend_module *module, const char *sym
 struct function_facts {
     // A portable kernel's launch frame is counted. DPC++'s hidden offset parameter is not.
     uint32_t parameter_count;
-    // Null when unknown; lives as long as the function. Local memory is a 4-byte offset.
+    // Null when unknown; lives as long as the function. Local memory is a 4-byte offset,
+    // and 0 is a size that is not known.
     const uint32_t *parameter_sizes;
     size_t max_group_size;
     size_t required_group_size[3];

@@ -204,10 +204,10 @@ static const char caller[] =
 static const char library[] = CONSTANT_OF("uint") CONSTANT_OF("ulong") CONSTANT_OF(
     "bool") "uint hundreds(void) {\n"
             "    uint sum = __spirv_SpecConstant(0, 2U) + (__spirv_SpecConstant(1, 0UL) >> 32);\n"
-            "    return __spirv_SpecConstant(2, false) ? sum : 0;\n"
+            "    return __spirv_SpecConstant(2, false) ? sum + __spirv_SpecConstant(0, 2U) : 0;\n"
             "}\n";
 
-// Each image numbers its constants from 0.
+// Each image numbers its constants from 0, and declares one again for each use.
 TEST(linked_images_keep_their_own_constants) {
     ur_program_handle_t parts[] = {new_spirv_program(caller), new_spirv_program(library)};
     const ur_specialization_constant_info_t values[] = {{0, WORD, &(uint32_t){7}},
@@ -224,7 +224,7 @@ TEST(linked_images_keep_their_own_constants) {
         unsupported("the driver does not link");
     }
     OK(result);
-    DATA_IS(answer_of(*linked), 3407);
+    DATA_IS(answer_of(*linked), 6407);
 }
 
 // A compile step may leave its work to the link, whose failure then shows that the option arrived.
@@ -251,6 +251,13 @@ TEST(compile_options_reach_the_driver) {
         }
         CHECK(result != UR_RESULT_SUCCESS, "the option was lost");
     }
+}
+
+YOKE_TEST(unknown_variable_has_no_address) {
+    REQUIRE(GLOBAL_VARIABLE_SUPPORT);
+    void *address = NULL;
+    REFUSED(INVALID_VALUE, urProgramGetGlobalVariablePointer(fixture.device, suite_program(),
+                                                             "absent", NULL, &address));
 }
 
 TEST(has_no_kernels_before_it_is_built) {

@@ -140,6 +140,8 @@ bool memory_is_reachable(ze_device_handle_t device, const void *start, size_t si
 // With the lock: whether a kernel on the device could follow the pointer that is stored at `place`.
 // Another card's memory must have been made resident on the device for that.
 bool memory_can_follow(ze_device_handle_t device, const void *place);
+// With the lock: whether the address is in an allocation that needed the relaxed limit.
+bool memory_is_large(const void *address);
 // With the lock: whether an unfinished copy or fill starts in the range.
 bool lists_use_memory(const void *start, size_t size);
 
@@ -171,6 +173,7 @@ struct _ze_module_handle_t {
     cl_program program;
     char *names; // Each ends with a zero byte, and an empty one ends them all.
     atomic_int kernels;
+    bool is_for_large_blocks;
 };
 
 #endif

@@ -130,7 +130,7 @@ ze_result_t driver_KernelSetIndirectAccess(ze_kernel_handle_t kernel, uint32_t f
 
 // A structure may hold pointers too. Returns a copy of the value, for the caller to free.
 static void *with_host_addresses(const void *value, size_t size) {
-    void **words = memcpy(allocate(size), value, size);
+    void **words = memcpy(allocate(size + sizeof(void *)), value, size);
     pthread_mutex_lock(&driver.lock);
     for (size_t i = 0; i < size / sizeof *words; i++) {
         if (memory_is_allocated(words[i]) || memory_is_mapped(words[i])) {
@@ -159,11 +159,15 @@ static bool set_argument(ze_kernel_handle_t kernel, uint32_t index, size_t size,
     bool is_set = (size == sizeof *words && OPENCL_EXTENSION(clSetKernelArgMemPointerINTEL)(
                                                 kernel->kernel, index, *words) == CL_SUCCESS) ||
                   clSetKernelArg(kernel->kernel, index, size, words) == CL_SUCCESS;
+    // Intel's driver takes a scalar of any size, and copies what fits.
+    for (size_t width = 1; !is_set && width <= sizeof *words; width *= 2) {
+        is_set = clSetKernelArg(kernel->kernel, index, width, words) == CL_SUCCESS;
+    }
     free(words);
     return is_set;
 }
 
-// Only the driver knows the parameters' sizes, so a wrong one is an error but no violation.
+// Only the driver knows a structure's size, so a wrong one is an error but no violation.
 ze_result_t driver_KernelSetArgumentValue(ze_kernel_handle_t kernel, uint32_t index, size_t size,
                                           const void *value) {
     RULE(index < kernel->parameter_count, INVALID_KERNEL_ARGUMENT_INDEX);
@@ -246,8 +250,11 @@ ze_result_t dispatch_run(const struct dispatch *dispatch, cl_command_queue queue
     // What a kernel reads is not known, so it is taken to follow what its first argument points to.
     pthread_mutex_lock(&driver.lock);
     bool the_memory_to_be_resident = memory_can_follow(dispatch->device, dispatch->first_argument);
+    bool offsets_of_64_bits =
+        dispatch->kernel->module->is_for_large_blocks || !memory_is_large(dispatch->first_argument);
     pthread_mutex_unlock(&driver.lock);
     RULE(the_memory_to_be_resident, DEVICE_LOST);
+    RULE(offsets_of_64_bits, DEVICE_LOST);
     // All engines share the cores, and two cooperative launches with some of them each would hang.
     static pthread_mutex_t all_cores = PTHREAD_MUTEX_INITIALIZER;
     if (dispatch->cooperative) {

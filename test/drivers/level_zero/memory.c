@@ -197,3 +197,8 @@ bool memory_can_follow(ze_device_handle_t device, const void *place) {
     return target == NULL || target->type != ZE_MEMORY_TYPE_DEVICE ||
            root_of(target->owner) == root_of(device) || target->is_resident_on_peer;
 }
+
+bool memory_is_large(const void *address) {
+    const struct allocation *allocation = find(address);
+    return allocation != NULL && allocation->range.size > driver.allocation_limit;
+}

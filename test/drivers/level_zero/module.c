@@ -127,7 +127,12 @@ ze_result_t driver_ModuleCreate(ze_context_handle_t context, ze_device_handle_t 
     }
     *module = allocate(sizeof **module);
     **module = (struct _ze_module_handle_t){
-        .context = context, .device = device, .program = program, .names = kernel_names(program)};
+        .context = context,
+        .device = device,
+        .program = program,
+        .names = kernel_names(program),
+        .is_for_large_blocks =
+            strstr(description->pBuildFlags, "-ze-opt-greater-than-4GB-buffer-required") != NULL};
     context->children++;
     return ZE_RESULT_SUCCESS;
 }
@@ -175,7 +180,8 @@ ze_result_t driver_ModuleGetGlobalPointer(ze_module_handle_t module, const char 
                                           void **address) {
     cl_int error = OPENCL_EXTENSION(clGetDeviceGlobalVariablePointerINTEL)(
         driver.device, module->program, name, size, address);
-    return error == CL_SUCCESS ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_GLOBAL_NAME;
+    return error == CL_SUCCESS ? ZE_RESULT_SUCCESS
+                               : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE; // As Intel's does.
 }
 
 ze_result_t driver_ModuleGetKernelNames(ze_module_handle_t module, uint32_t *count,
