@@ -33,15 +33,17 @@ def loaded_adapters(result: Result) -> set[Path]:
 
 
 class RigTest(CommandTest):
+    adapter = ADAPTER
+
     def run_on_yoke(self, *command: str | Path, **variables: str | Path) -> Result:
         """Runs the command under `yoke run`, and fails unless Yoke's adapter alone served it."""
         result = run_on_rig(
             *(YOKE, "run", "--", *command),
-            UR_ADAPTERS_FORCE_LOAD=ADAPTER,
+            UR_ADAPTERS_FORCE_LOAD=self.adapter,
             UR_LOG_LOADER="info",
             **variables,
         )
-        self.assertEqual(loaded_adapters(result), {ADAPTER}, result.stdout + result.stderr)
+        self.assertEqual(loaded_adapters(result), {self.adapter}, result.stdout + result.stderr)
         self.assertNotIn("mock HSA:", result.stderr)
         return result
 

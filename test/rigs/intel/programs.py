@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import rig  # noqa: F401 (A rig that is missing skips the test before anything is compiled.)
-from oneapi import SPIRV, build
+from oneapi import SPIRV, build, build_client
 from support import BUILD
 
 HERE = Path(__file__).resolve().parent
@@ -13,4 +13,15 @@ def program(name: str, *options: str, suffix: str = "") -> Path:
     """The same source with other options needs another suffix."""
     output = BUILD / "test" / "rigs" / "intel" / f"{name}{suffix}"
     build(HERE / f"{name}.cpp", output, *options, targets=[SPIRV])
+    return output
+
+
+def kernels_with_flags() -> Path:
+    return program("kernels", "-ftarget-compile-fast", "-foffload-fp32-prec-div", suffix="_flags")
+
+
+def client(name: str) -> Path:
+    """A program of test/clients."""
+    output = BUILD / "test" / "clients" / name
+    build_client(name, output)
     return output

@@ -5,8 +5,8 @@ import sys
 import unittest
 from pathlib import Path
 
-from oneapi import ONEAPI, build_client
-from programs import program
+from oneapi import ONEAPI
+from programs import client, program
 from rig import ADAPTER, DEVICES_ON_A_CARD, MODEL, RigTest, loaded_adapters, run_on_rig
 from support import BUILD, YOKE, Result
 
@@ -24,12 +24,6 @@ yoke.yoke_open.restype = c_void_p
 places = [yoke.yoke_open(b'level_zero:%d' % index) for index in range(8)]
 print('libyoke:', sum(map(bool, places)), flush=True)
 """
-
-
-def client(name: str) -> Path:
-    path = BUILD / "test" / "clients" / name
-    build_client(name, path)
-    return path
 
 
 class Default(RigTest):

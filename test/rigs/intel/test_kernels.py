@@ -2,11 +2,11 @@
 
 import unittest
 
-from programs import program
+from programs import kernels_with_flags, program
 from rig import RigTest
 
 KERNELS = program("kernels")
-WITH_FLAGS = program("kernels", "-ftarget-compile-fast", "-foffload-fp32-prec-div", suffix="_flags")
+WITH_FLAGS = kernels_with_flags()
 
 
 class Kernels(RigTest):

@@ -43,6 +43,16 @@ class Memory(RigTest):
         result = self.run_on_yoke(MEMORY, "large", BLOCK_SIZE=str(size), **RELAXED)
         self.expect(result, 0, "end of main")
 
+    def test_relaxed_limits_build_kernels_for_large_blocks(self) -> None:
+        # The compiler writes down the options that it was given.
+        dump = {"IGC_ShaderDumpEnable": "1", "IGC_DumpToCustomDir": self.scratch}
+        result = self.run_on_yoke(MEMORY, "shared", NEO_CACHE_PERSISTENT="0", **dump, **RELAXED)
+        self.expect(result, 0)
+        files = list(self.scratch.glob("*_internal_options.txt"))
+        self.assertNotEqual(files, [])
+        for file in files:
+            self.assertIn("greater-than-4GB-buffer-required", file.read_text())
+
     def test_static_objects_end_after_main(self) -> None:
         for case in ("static-queue", "static-block", "static-buffer"):
             with self.subTest(case):

@@ -22,6 +22,7 @@ struct model {
     unsigned tiles;
     bool has_render_engine;
     // Of each tile.
+    unsigned copy_engines;
     unsigned slices;
     unsigned cores;
     unsigned units_per_core;

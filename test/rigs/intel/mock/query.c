@@ -79,16 +79,22 @@ static void add_tiles(struct text *answer, const struct model *model) {
     }
 }
 
+static void add_engine(struct text *answer, unsigned tile, uint16_t kind, unsigned number) {
+    APPEND(answer, struct drm_xe_engine,
+           .instance = {.engine_class = kind, .engine_instance = number, .gt_id = tile});
+}
+
 static void add_engines(struct text *answer, const struct model *model) {
-    static const uint16_t classes[] = {DRM_XE_ENGINE_CLASS_COPY, DRM_XE_ENGINE_CLASS_COMPUTE,
-                                       DRM_XE_ENGINE_CLASS_RENDER};
-    unsigned count = COUNT_OF(classes) - !model->has_render_engine;
+    unsigned count = model->has_render_engine + model->copy_engines + 1;
     APPEND(answer, struct drm_xe_query_engines, .num_engines = model->tiles * count);
     for (unsigned tile = 0; tile < model->tiles; tile++) {
-        for (unsigned i = 0; i < count; i++) {
-            APPEND(answer, struct drm_xe_engine,
-                   .instance = {.engine_class = classes[i], .gt_id = tile});
+        if (model->has_render_engine) {
+            add_engine(answer, tile, DRM_XE_ENGINE_CLASS_RENDER, 0);
         }
+        for (unsigned i = 0; i < model->copy_engines; i++) {
+            add_engine(answer, tile, DRM_XE_ENGINE_CLASS_COPY, i);
+        }
+        add_engine(answer, tile, DRM_XE_ENGINE_CLASS_COMPUTE, 0);
     }
 }
 

@@ -1,0 +1,35 @@
+"""Yoke's OpenCL adapter, which `yoke run` puts in place of Intel's, on Intel's GPU driver."""
+
+import unittest
+from pathlib import Path
+
+from programs import client, kernels_with_flags, program
+from rig import MODEL, RigTest
+from support import BUILD
+
+
+class OpenCL(RigTest):
+    adapter = BUILD / "libur_adapter_opencl.so.0"
+
+    def expect_success(self, *command: str | Path) -> None:
+        with self.subTest(command):
+            self.expect(self.run_on_yoke(*command, ONEAPI_DEVICE_SELECTOR="opencl:gpu"), 0)
+
+    def test_clients(self) -> None:
+        for name in ("basics", "graphs", "profiled"):
+            self.expect_success(client(name))
+
+    @unittest.skipIf(MODEL.startswith("pvc"), "this GPU has no sampler")
+    def test_images(self) -> None:
+        self.expect_success(client("images"))
+
+    def test_memory(self) -> None:
+        for case in ("copy", "shared", "static-block", "static-buffer"):
+            self.expect_success(program("memory"), case)
+
+    def test_kernels_with_the_compilers_flags(self) -> None:
+        for case in ("divide", "bfloat16", "esimd", "link"):
+            self.expect_success(kernels_with_flags(), case)
+
+
+unittest.main()
