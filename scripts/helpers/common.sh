@@ -40,16 +40,17 @@ quietly() {
 
 # configure FOLDER [MESON_OPTION...]
 configure() {
-    local rigs
-    rigs=-Drigs=$(installed_rigs)
+    if [[ " $* " == *' -Dtests=enabled '* ]]; then
+        set -- "$@" "-Drigs=$(installed_rigs)"
+    fi
     if [[ -f $1/build.ninja ]]; then
         # Meson refuses an option that is newer than the folder's build.ninja.
-        (($# == 1)) || { quietly ninja -C "$1" build.ninja && quietly meson configure "$@" "$rigs"; }
+        (($# == 1)) || { quietly ninja -C "$1" build.ninja && quietly meson configure "$@"; }
         return
     fi
     mkdir -p "$1"
     printf "[binaries]\npython3 = '%s'\n" "$(find_python)" >"$1/python.ini"
-    quietly meson setup --native-file "$1/python.ini" "$@" "$rigs"
+    quietly meson setup --native-file "$1/python.ini" "$@"
 }
 
 # build FOLDER [TARGET...]

@@ -1,4 +1,4 @@
-"""Under `yoke run`, a program keeps the Level Zero adapter of its own oneAPI, and libyoke Yoke's."""
+"""Under `yoke run`, a program keeps its own oneAPI's Level Zero adapter, and libyoke has Yoke's."""
 
 import json
 import re
