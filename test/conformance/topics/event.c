@@ -146,8 +146,9 @@ YOKE_TEST(is_incomplete_while_its_kernel_runs) {
     ur_event_handle_t *event = new_event();
     OK(LAUNCH(fixture.queue, gate.kernel, .global = {1}, .event = event));
     OK(urQueueFlush(fixture.queue));
-    assert_int_not_equal(event_status(*event), UR_EVENT_STATUS_COMPLETE);
-    assert_false(QUERY(ur_bool_t, urQueueGetInfo, fixture.queue, UR_QUEUE_INFO_EMPTY));
+    CHECK_DATA(event_status(*event) != UR_EVENT_STATUS_COMPLETE, "the event is complete");
+    CHECK_DATA(!QUERY(ur_bool_t, urQueueGetInfo, fixture.queue, UR_QUEUE_INFO_EMPTY),
+               "the queue is empty");
     open_gate(gate, fixture.queue);
     assert_int_equal(event_status(*event), UR_EVENT_STATUS_COMPLETE);
 }

@@ -91,7 +91,7 @@ static void check_part_runs_its_parents_code(ur_context_handle_t context, ur_dev
     OK(LAUNCH(queue, SET_ARGUMENTS(new_kernel(program, "mark"), POINTER(word)), .global = {1}));
     OK(urEnqueueUSMMemcpy(queue, true, &seen, word, WORD, NO_EVENTS));
     OK(urUSMFree(context, word));
-    assert_int_equal(seen, 7);
+    DATA_IS(seen, 7);
 }
 
 YOKE_TEST(part_runs_code_that_was_built_for_its_parent) {
