@@ -82,7 +82,7 @@ ur_result_t elf_check(struct bytes file) {
     return UR_RESULT_SUCCESS;
 }
 
-static bool find_among_notes(struct bytes notes, const char *owner, uint32_t type,
+static bool find_among_notes(struct bytes notes, const char *owner, uint32_t type, size_t *skipped,
                              struct bytes *contents) {
     Elf64_Nhdr note;
     for (size_t offset = 0; bytes_read(notes, offset, &note, sizeof note);) {
@@ -93,7 +93,7 @@ static bool find_among_notes(struct bytes notes, const char *owner, uint32_t typ
             return false;
         }
         if (note.n_type == type && name.size == strlen(owner) + 1 &&
-            bytes_start_with(name, owner)) {
+            bytes_start_with(name, owner) && (*skipped)-- == 0) {
             return true;
         }
         offset = contents_offset + align_up(note.n_descsz, 4);
@@ -101,7 +101,8 @@ static bool find_among_notes(struct bytes notes, const char *owner, uint32_t typ
     return false;
 }
 
-bool elf_find_note(struct bytes file, const char *owner, uint32_t type, struct bytes *contents) {
+bool elf_find_note(struct bytes file, const char *owner, uint32_t type, size_t index,
+                   struct bytes *contents) {
     Elf64_Ehdr header;
     size_t section_count = 0;
     if (!read_header(file, &header, &section_count)) {
@@ -112,7 +113,7 @@ bool elf_find_note(struct bytes file, const char *owner, uint32_t type, struct b
         struct bytes notes;
         if (read_section(file, &header, i, &section) && section.sh_type == SHT_NOTE &&
             bytes_slice(file, section.sh_offset, section.sh_size, &notes) &&
-            find_among_notes(notes, owner, type, contents)) {
+            find_among_notes(notes, owner, type, &index, contents)) {
             return true;
         }
     }

@@ -14,8 +14,9 @@ bool elf_has_magic(struct bytes file);
 // code is for is left to the driver.
 ur_result_t elf_check(struct bytes file);
 
-// The contents of the first note of that owner and type. Safe on any bytes.
-bool elf_find_note(struct bytes file, const char *owner, uint32_t type, struct bytes *contents);
+// The contents of a note of that owner and type, after `index` others. Safe on any bytes.
+bool elf_find_note(struct bytes file, const char *owner, uint32_t type, size_t index,
+                   struct bytes *contents);
 
 // The contents of the section whose name is `prefix` and then `name`. Safe on any bytes.
 bool elf_find_section(struct bytes file, const char *prefix, const char *name,

@@ -6,6 +6,32 @@
 // Every device with clusters takes this many groups in one without being asked.
 #define PORTABLE_CLUSTER_SIZE 8
 
+int binding_classify(const void *address, struct memory_block *block) {
+    int type = 0;
+    int is_managed = 0;
+    int id = 0;
+    block->type = UR_USM_TYPE_UNKNOWN;
+    int status = driver.pointer_attribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address);
+    if (status == DRIVER_INVALID_VALUE || (status == DRIVER_SUCCESS && type == 0)) {
+        return DRIVER_SUCCESS;
+    }
+    if (status == DRIVER_SUCCESS) {
+        status = driver.pointer_attribute(&is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address);
+    }
+    if (status == DRIVER_SUCCESS) {
+        status = driver.pointer_attribute(&id, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address);
+    }
+    block->type = is_managed                   ? UR_USM_TYPE_SHARED
+                  : type == DRIVER_MEMORY_HOST ? UR_USM_TYPE_HOST
+                                               : UR_USM_TYPE_DEVICE;
+    block->device = device_with_id(id);
+    return status;
+}
+
+int binding_allocation_size(const void *address, size_t *size) {
+    return driver.pointer_attribute(size, CU_POINTER_ATTRIBUTE_RANGE_SIZE, address);
+}
+
 int binding_copy(void *to, const void *from, size_t size, struct driver_stream *stream) {
     return cuda.cuMemcpyAsync(to, from, size, stream);
 }
@@ -24,8 +50,12 @@ int binding_copy_2d(const struct copy *copy, struct driver_stream *stream) {
     return cuda.cuMemcpy2DAsync_v2(&request, stream);
 }
 
-int binding_copy_3d(const struct copy *copy, struct driver_stream *stream) {
-    CUDA_MEMCPY3D request = VOLUME_REQUEST(copy, CU_MEMORYTYPE_UNIFIED);
+static int type_of(const struct volume_end *end) {
+    return end->array != NULL ? CU_MEMORYTYPE_ARRAY : CU_MEMORYTYPE_UNIFIED;
+}
+
+int binding_copy_3d(const struct volume_copy *copy, struct driver_stream *stream) {
+    CUDA_MEMCPY3D request = VOLUME_REQUEST(copy, type_of(&copy->to), type_of(&copy->from));
     return cuda.cuMemcpy3DAsync_v2(&request, stream);
 }
 

@@ -96,6 +96,7 @@ ur_result_t binding_describe(struct backend_device *device) {
     int major = device->attributes[ATTRIBUTE_MAJOR];
     snprintf(device->architecture, sizeof device->architecture, "%d.%d", major,
              device->attributes[ATTRIBUTE_MINOR]);
+    device->has_images = true;
     device->has_ordered_atomics = major >= 7;
     device->has_independent_sub_groups = major >= 7;
     device->has_async_barrier = major >= 8;

@@ -3,13 +3,14 @@ configure_file(output: 'fill_ptx.h', configuration: {'FILL_PTX': '"' + fill_ptx 
 
 cuda_binding = static_library(
   'cuda_binding',
-  'array.c',
+  'capture.c',
   'commands.c',
   'compiler.c',
   'driver.c',
   'image.c',
   'module.c',
   'parameters.c',
+  'surface.c',
   dependencies: util_dep,
   c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',

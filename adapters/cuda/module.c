@@ -105,6 +105,11 @@ ur_result_t binding_module_load(struct backend_module *module, const struct modu
     return result;
 }
 
+int binding_module_function(const struct backend_module *module, const char *symbol,
+                            struct driver_function **function) {
+    return driver.module_function(function, module->handle, symbol);
+}
+
 ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols) {
     const char *action = "listing a program's kernels";
     if (cuda.cuModuleGetFunctionCount == NULL || cuda.cuModuleEnumerateFunctions == NULL ||

@@ -39,15 +39,27 @@ enum {
     hipDeviceAttributeTotalConstantMemory = 83,
     hipDeviceAttributeWarpSize = 87,
     hipDeviceAttributeVirtualMemoryManagementSupported = 89,
+    hipDeviceAttributeImageSupport = 10014,
     hipDevP2PAttrNativeAtomicSupported = 2,
 
+    hipMemcpyHostToHost = 0,
+    hipMemcpyHostToDevice = 1,
+    hipMemcpyDeviceToHost = 2,
+    hipMemcpyDeviceToDevice = 3,
     hipMemcpyDefault = 4,
-    hipMemoryTypeUnified = 11,
+    hipMemoryTypeUnregistered = 0,
+    hipMemoryTypeDevice = 2,
+    hipMemoryTypeArray = 10,
 };
 
 typedef struct {
     char name[256];
-    size_t unused_before[113];
+    size_t unused_before[32];
+    int maxSurface1D;
+    int maxSurface2D[2];
+    int maxSurface3D[3];
+    int maxSurface1DLayered[2];
+    size_t unused_between[77];
     char gcnArchName[256];
     size_t unused_after[7];
 } hipDeviceProp_tR0600;
@@ -77,5 +89,65 @@ typedef struct {
     size_t Height;
     size_t Depth;
 } HIP_MEMCPY3D;
+
+typedef struct {
+    int type;
+    int device;
+    void *devicePointer;
+    void *hostPointer;
+    int isManaged;
+    unsigned allocationFlags;
+} hipPointerAttribute_t;
+
+typedef struct {
+    int resType;
+    void *res[7]; // A union, which starts with the array.
+} hipResourceDesc;
+
+typedef struct {
+    unsigned x;
+    unsigned y;
+    unsigned z;
+} dim3;
+
+typedef struct {
+    dim3 blockDim;
+    void **extra;
+    void *func;
+    dim3 gridDim;
+    void **kernelParams;
+    unsigned sharedMemBytes;
+} hipKernelNodeParams;
+
+typedef struct {
+    void *dst;
+    unsigned elementSize;
+    size_t height;
+    size_t pitch;
+    unsigned value;
+    size_t width;
+} hipMemsetParams;
+
+typedef struct {
+    void *ptr;
+    size_t pitch;
+    size_t xsize;
+    size_t ysize;
+} hipPitchedPtr;
+
+typedef struct {
+    size_t width;
+    size_t height;
+    size_t depth;
+} hipExtent;
+
+typedef struct {
+    void *unused_source_array[4];
+    hipPitchedPtr srcPtr;
+    void *unused_target_array[4];
+    hipPitchedPtr dstPtr;
+    hipExtent extent;
+    int kind;
+} hipMemcpy3DParms;
 
 #endif

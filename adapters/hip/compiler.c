@@ -12,7 +12,6 @@ static const struct vendor_symbol symbols[] = {
 #include "adapters/hip/compiler_symbols.def"
 };
 
-// Only the runtime's own release is sure to make code objects of a version that it loads.
 ur_result_t binding_compiler_open(void) {
     char file[32];
     snprintf(file, sizeof file, "libhiprtc.so.%d", hip_major_version);
@@ -30,6 +29,8 @@ ur_result_t binding_compiler_open(void) {
 ur_result_t binding_compiler_target(const struct backend_device *device,
                                     struct compiler_target *target) {
     snprintf(target->option, sizeof target->option, "--offload-arch=%s", device->architecture);
+    // hiprtc's compiler is a library of its own, and may be newer than the runtime.
+    target->format_option = hip_needs_version_5 ? VERSION_5_OPTION : NULL;
     target->code_size = compiler.code_size;
     target->code = compiler.code;
     return UR_RESULT_SUCCESS;

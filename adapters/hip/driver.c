@@ -1,6 +1,5 @@
 // Opens AMD's runtime, and names its attributes, errors and devices.
-#include "adapters/hip/calls.h"
-#include "adapters/stream/binding.h"
+#include "adapters/hip/guard.h"
 #include "adapters/stream/status.h"
 #include "adapters/stream/toolkit.h"
 #include "util/numbers.h"
@@ -56,16 +55,22 @@ const struct binding_traits binding = {
         },
     .counts_items_in_32_bits = true,
     .widest_2d_set = 1,
+    .sets_rows_on_device_only = true, // Elsewhere ROCm 6 fills one row, and reports success.
+    .counts_layers_as_rows = true,
+    .copies_packed_pixels = true,
     .peer_atomics_attribute = hipDevP2PAttrNativeAtomicSupported,
     .cache_line_size = 64,
 };
 
 struct hip_calls hip;
 int hip_major_version;
+bool hip_needs_version_5;
 
 static const struct vendor_symbol symbols[] = {
-#define SHARED_CALL(need, symbol, slot) SYMBOL_ENTRY(struct hip_calls, need, symbol, shared.slot)
+#define SHARED_CALL(need, symbol, slot, ...)                                                       \
+    SYMBOL_ENTRY(struct hip_calls, need, symbol, shared.slot)
 #define OWN_CALL(need, symbol, ...) SYMBOL_ENTRY(struct hip_calls, need, symbol, symbol)
+#define UNGUARDED_CALL OWN_CALL
 #include "adapters/hip/symbols.def"
 };
 
@@ -73,11 +78,19 @@ static const struct vendor_symbol symbols[] = {
 static const struct vendor_symbol version_symbols[] = {
     {"hipRuntimeGetVersion", offsetof(struct hip_calls, shared.version), true},
     {"hipGetErrorName", offsetof(struct hip_calls, hipGetErrorName), true},
+    {"hipGetLastError", offsetof(struct hip_calls, hipGetLastError), true},
+    {"hipPeekAtLastError", offsetof(struct hip_calls, hipPeekAtLastError), true},
 };
 
 ur_result_t rocm_library_open(const struct vendor_library *library, void *table) {
     const char *const roots[] = {setting_text(SETTING_ROCM_PATH), "/opt/rocm", NULL};
     return toolkit_library_open(library, roots, table);
+}
+
+static ur_result_t open_runtime(const struct vendor_library *library) {
+    TRY(rocm_library_open(library, &hip));
+    guard_install(&hip);
+    return UR_RESULT_SUCCESS;
 }
 
 static ur_result_t read_version(const char *remedy, int *major, int *minor) {
@@ -103,7 +116,7 @@ static ur_result_t explain_absence(const char *remedy) {
     };
     int major = 0;
     int minor = 0;
-    if (rocm_library_open(&any, &hip) == UR_RESULT_SUCCESS &&
+    if (open_runtime(&any) == UR_RESULT_SUCCESS &&
         read_version(remedy, &major, &minor) == UR_RESULT_ERROR_UNSUPPORTED_VERSION) {
         return UR_RESULT_ERROR_UNSUPPORTED_VERSION;
     }
@@ -118,11 +131,12 @@ ur_result_t binding_open(int *major, int *minor) {
         .symbols = symbols,
         .symbol_count = COUNT_OF(symbols),
     };
-    if (rocm_library_open(&library, &hip) != UR_RESULT_SUCCESS) {
+    if (open_runtime(&library) != UR_RESULT_SUCCESS) {
         return explain_absence(library.remedy);
     }
     TRY(read_version(library.remedy, major, minor));
     hip_major_version = *major;
+    hip_needs_version_5 = *major == 6 && *minor < 4;
     driver = hip.shared;
     return UR_RESULT_SUCCESS;
 }
@@ -134,12 +148,20 @@ ur_result_t binding_describe(struct backend_device *device) {
     // libsycl knows "gfx90a", and not "gfx90a:sramecc+:xnack-".
     snprintf(device->architecture, sizeof device->architecture, "%.*s",
              (int)strcspn(properties.gcnArchName, ":"), properties.gcnArchName);
+    int has_images = 0;
+    TRY(driver_result(
+        device, driver.device_attribute(&has_images, hipDeviceAttributeImageSupport, device->id),
+        "describing a device"));
+    device->has_images = has_images;
     device->has_ordered_atomics = true;
     device->has_independent_sub_groups = true;
     return UR_RESULT_SUCCESS;
 }
 
 int binding_activate(struct backend_device *device) {
+    if (!atomic_load_explicit(&device->is_used, memory_order_relaxed)) {
+        device->is_used = true;
+    }
     int current = -1;
     int status = hip.hipGetDevice(&current);
     return status != DRIVER_SUCCESS || current == device->id ? status
@@ -152,7 +174,7 @@ int binding_allow_peer(struct backend_device *peer, bool is_allowed) {
 }
 
 const char *binding_error_name(int status) {
-    return hip.hipGetErrorName(status);
+    return guard_error_name(status);
 }
 
 ur_result_t binding_error_result(int status) {

@@ -3,10 +3,13 @@
 #include "util/elf_image.h"
 #include "util/error.h"
 
+#include <elf.h>
+
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define COMPRESSED_BUNDLE_MAGIC "CCOB"
 #define METADATA_OWNER "AMDGPU"
 #define METADATA_TYPE 32
+#define FIRST_CODE_OBJECT_VERSION 2
 
 struct bundle_reader {
     struct bytes bundle;
@@ -100,16 +103,58 @@ static bool is_for(struct bytes target, const char *architecture) {
            memcmp(target.data + end - size, architecture, size) == 0;
 }
 
-bool hip_image_metadata(struct bytes image, const char *architecture, struct bytes *metadata) {
+// The image itself, unless it is a bundle.
+static bool find_code_object(struct bytes image, const char *architecture, struct bytes *object) {
     struct bundle_reader reader;
     struct bundle_entry entry;
+    *object = image;
     if (!bundle_open(image, &reader)) {
-        return elf_find_note(image, METADATA_OWNER, METADATA_TYPE, metadata);
+        return elf_has_magic(image);
     }
     while (bundle_next(&reader, &entry)) {
         if (is_for(entry.target, architecture)) {
-            return elf_find_note(entry.code, METADATA_OWNER, METADATA_TYPE, metadata);
+            *object = entry.code;
+            return true;
         }
     }
     return false;
+}
+
+int hip_image_version(struct bytes image, const char *architecture) {
+    struct bytes object;
+    unsigned char abi_version = 0;
+    return find_code_object(image, architecture, &object) &&
+                   bytes_read(object, EI_ABIVERSION, &abi_version, sizeof abi_version)
+               ? FIRST_CODE_OBJECT_VERSION + abi_version
+               : 0;
+}
+
+bool hip_image_metadata(struct bytes image, const char *architecture, size_t index,
+                        struct bytes *metadata) {
+    struct bytes object;
+    return find_code_object(image, architecture, &object) &&
+           elf_find_note(object, METADATA_OWNER, METADATA_TYPE, index, metadata);
+}
+
+enum kernel_search hip_image_find_kernel(struct bytes image, const char *architecture,
+                                         const char *kernel_name, struct bytes *metadata) {
+    size_t index = 0;
+    for (; hip_image_metadata(image, architecture, index, metadata); index++) {
+        enum kernel_search search = metadata_search(*metadata, kernel_name);
+        if (search != KERNEL_ABSENT) {
+            return search;
+        }
+    }
+    return index > 0 ? KERNEL_ABSENT : KERNEL_UNKNOWN;
+}
+
+bool hip_image_kernel_names(struct bytes image, const char *architecture, struct text *names) {
+    struct bytes metadata;
+    size_t index = 0;
+    for (; hip_image_metadata(image, architecture, index, &metadata); index++) {
+        if (!metadata_kernel_names(metadata, names)) {
+            return false;
+        }
+    }
+    return index > 0;
 }

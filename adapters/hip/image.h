@@ -1,16 +1,27 @@
-// AMD's code objects, and the offload bundles that hold one for each architecture.
+// AMD's code objects, and the offload bundles that hold one for each architecture. Every function
+// is safe on any bytes.
 #ifndef YOKE_HIP_IMAGE_H
 #define YOKE_HIP_IMAGE_H
 
-#include "util/bytes.h"
+#include "adapters/hip/metadata.h"
 
 #include <ur_api.h>
 
 // INVALID_BINARY for what is neither, or claims more bytes than it has.
 ur_result_t hip_image_check(struct bytes image);
 
-// The MessagePack note that describes the image's kernels for that architecture ("gfx90a"). False
-// when there is none to be read, as in a compressed bundle. Safe on any bytes.
-bool hip_image_metadata(struct bytes image, const char *architecture, struct bytes *metadata);
+// The version of the code object for that architecture, or 0 when none can be read.
+int hip_image_version(struct bytes image, const char *architecture);
+
+// A MessagePack note that describes kernels for that architecture ("gfx90a"). The linker leaves one
+// for each part that it compiled, and `index` counts them. False past the last, and when none can
+// be read, as in a compressed bundle.
+bool hip_image_metadata(struct bytes image, const char *architecture, size_t index,
+                        struct bytes *metadata);
+// Sets `metadata` to the note that describes the kernel, when it is found.
+enum kernel_search hip_image_find_kernel(struct bytes image, const char *architecture,
+                                         const char *kernel_name, struct bytes *metadata);
+// As metadata_kernel_names, for all notes.
+bool hip_image_kernel_names(struct bytes image, const char *architecture, struct text *names);
 
 #endif

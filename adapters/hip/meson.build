@@ -2,11 +2,13 @@ hip_image_readers = files('image.c', 'metadata.c', 'msgpack.c')
 
 hip_binding = static_library(
   'hip_binding',
-  '../core/absent/images.c',
+  'chain.c',
   'commands.c',
   'compiler.c',
   'driver.c',
+  'guard.c',
   'module.c',
+  'surface.c',
   hip_image_readers,
   dependencies: util_dep,
   c_args: launch_path_args,

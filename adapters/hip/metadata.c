@@ -54,36 +54,43 @@ static bool append_sizes(struct bytes kernel, struct text *sizes) {
     return true;
 }
 
-static bool find_kernel(struct bytes metadata, const char *kernel_name, struct bytes *found) {
+static enum kernel_search find_kernel(struct bytes metadata, const char *kernel_name,
+                                      struct bytes *found) {
     uint64_t count = 0;
     struct bytes next;
     if (!find_kernels(metadata, &count, &next)) {
-        return false;
+        return KERNEL_UNKNOWN;
     }
     for (; count > 0; count--) {
         struct bytes kernel = next;
         struct bytes name;
         if (!find_string(kernel, ".name", &name) || !msgpack_skip(&next)) {
-            return false;
+            return KERNEL_UNKNOWN;
         }
         if (bytes_equal(name, kernel_name)) {
             *found = kernel;
-            return true;
+            return KERNEL_FOUND;
         }
     }
-    return false;
+    return KERNEL_ABSENT;
+}
+
+enum kernel_search metadata_search(struct bytes metadata, const char *kernel_name) {
+    struct bytes kernel;
+    return find_kernel(metadata, kernel_name, &kernel);
 }
 
 bool metadata_parameter_sizes(struct bytes metadata, const char *kernel_name, struct text *sizes) {
     struct bytes kernel;
-    return find_kernel(metadata, kernel_name, &kernel) && append_sizes(kernel, sizes);
+    return find_kernel(metadata, kernel_name, &kernel) == KERNEL_FOUND &&
+           append_sizes(kernel, sizes);
 }
 
 void metadata_required_group_size(struct bytes metadata, const char *kernel_name,
                                   uint32_t size[3]) {
     struct bytes next;
     uint64_t count = 0;
-    if (!find_kernel(metadata, kernel_name, &next) ||
+    if (find_kernel(metadata, kernel_name, &next) != KERNEL_FOUND ||
         !msgpack_find(next, ".reqd_workgroup_size", &next) || !msgpack_array(next, &count, &next) ||
         count != 3) {
         return;

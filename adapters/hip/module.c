@@ -10,25 +10,44 @@ ur_result_t backend_check_image(struct backend_device *device, const struct imag
     return hip_image_check((struct bytes){image->bytes, image->size});
 }
 
+static struct bytes image_of(const struct backend_module *module) {
+    return (struct bytes){module->image.bytes, module->image.size};
+}
+
 // The code is finished, so the runtime takes no options and keeps no log.
 ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
                                 struct text *log) {
     (void)request;
     int status = hip.hipModuleLoadData(&module->handle, module->image.bytes);
-    if (status == DRIVER_NO_BINARY_FOR_DEVICE) {
+    int version = hip_image_version(image_of(module), module->device->architecture);
+    if (status != DRIVER_SUCCESS && hip_needs_version_5 && version > 5) {
+        text_format(log,
+                    "The code object is of version %d, which is too new for ROCm %s. Compile it "
+                    "with " VERSION_5_OPTION ".\n",
+                    version, module->device->driver_version);
+    } else if (status == DRIVER_NO_BINARY_FOR_DEVICE) {
         text_format(log, "The image has no code for %s.\n", module->device->architecture);
     }
     return driver_result(module->device, status, "loading a program");
 }
 
-static bool find_metadata(const struct backend_module *module, struct bytes *metadata) {
-    return hip_image_metadata((struct bytes){module->image.bytes, module->image.size},
-                              module->device->architecture, metadata);
+static enum kernel_search find_kernel(const struct backend_module *module, const char *symbol,
+                                      struct bytes *metadata) {
+    return hip_image_find_kernel(image_of(module), module->device->architecture, symbol, metadata);
+}
+
+// Asking HIP would replace an error that the program has yet to read.
+int binding_module_function(const struct backend_module *module, const char *symbol,
+                            struct driver_function **function) {
+    struct bytes metadata;
+    if (find_kernel(module, symbol, &metadata) == KERNEL_ABSENT) {
+        return DRIVER_NOT_FOUND;
+    }
+    return driver.module_function(function, module->handle, symbol);
 }
 
 ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols) {
-    struct bytes metadata;
-    if (!find_metadata(module, &metadata) || !metadata_kernel_names(metadata, symbols)) {
+    if (!hip_image_kernel_names(image_of(module), module->device->architecture, symbols)) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
                     "the program's image has no readable list of its kernels");
     }
@@ -40,14 +59,15 @@ ur_result_t binding_parameter_sizes(const struct backend_module *module, const c
                                     bool *known) {
     (void)function;
     struct bytes metadata;
-    *known = find_metadata(module, &metadata) && metadata_parameter_sizes(metadata, symbol, sizes);
+    *known = find_kernel(module, symbol, &metadata) == KERNEL_FOUND &&
+             metadata_parameter_sizes(metadata, symbol, sizes);
     return UR_RESULT_SUCCESS;
 }
 
 void binding_required_group_size(const struct backend_module *module, const char *symbol,
                                  uint32_t size[3]) {
     struct bytes metadata;
-    if (find_metadata(module, &metadata)) {
+    if (find_kernel(module, symbol, &metadata) == KERNEL_FOUND) {
         metadata_required_group_size(metadata, symbol, size);
     }
 }

@@ -4,6 +4,8 @@
 #ifndef YOKE_STREAM_BINDING_H
 #define YOKE_STREAM_BINDING_H
 
+#include "adapters/core/backend/graph.h"
+#include "adapters/core/backend/images.h"
 #include "adapters/stream/device.h"
 #include "adapters/stream/module.h"
 
@@ -17,6 +19,9 @@ struct binding_traits {
     int attributes[ATTRIBUTE_COUNT]; // The vendor's numbers, or NO_ATTRIBUTE.
     bool counts_items_in_32_bits;    // Groups times their size stays below 2^32 in each dimension.
     size_t widest_2d_set;            // The largest element of binding_set_2d, in bytes.
+    bool sets_rows_on_device_only;   // binding_set_2d takes no host or shared memory.
+    bool counts_layers_as_rows;      // A copy finds a layer of rows by y, and not by z.
+    bool copies_packed_pixels;       // A copy of an array ignores the memory's pitches.
     uint32_t cache_line_size;
     int peer_atomics_attribute;
     bool links_images;
@@ -44,22 +49,46 @@ const char *binding_error_name(int status);
 // The meaning of a status that driver.h does not list.
 ur_result_t binding_error_result(int status);
 
+// Sets the type and the device of the allocation that holds the address, or UR_USM_TYPE_UNKNOWN
+// for memory that the driver does not know. That is no failure.
+int binding_classify(const void *address, struct memory_block *block);
+// The size of the allocation that holds the address.
+int binding_allocation_size(const void *address, size_t *size);
+
 int binding_copy(void *to, const void *from, size_t size, struct driver_stream *stream);
-// Row pitches are at least the width, and within the device's limit. In 3D, slice pitches are
-// multiples of the row pitches, and hold all rows.
+// Row pitches are at least the width, and within the device's limit.
 int binding_copy_2d(const struct copy *copy, struct driver_stream *stream);
-int binding_copy_3d(const struct copy *copy, struct driver_stream *stream);
+
+// One end of a 3D copy: a place in an array, or else memory.
+struct volume_end {
+    struct driver_array *array;
+    size_t at[3]; // The first is in bytes.
+    void *pointer;
+    ur_usm_type_t type;
+    size_t pitch;
+    size_t slice_rows; // At least the copy's height.
+};
+
+struct volume_copy {
+    struct volume_end to;
+    struct volume_end from;
+    size_t width; // In bytes.
+    size_t height;
+    size_t depth;
+};
+
+int binding_copy_3d(const struct volume_copy *copy, struct driver_stream *stream);
 // Initialises either vendor's description of a 3D copy. They differ only in layout.
-#define VOLUME_REQUEST(copy, unified_type)                                                         \
+#define VOLUME_END(side, end, memory_type)                                                         \
+    .side##XInBytes = (end).at[0], .side##Y = (end).at[1], .side##Z = (end).at[2],                 \
+    .side##MemoryType = (memory_type), .side##Host = (end).pointer, .side##Device = (end).pointer, \
+    .side##Array = (end).array, .side##Pitch = (end).pitch, .side##Height = (end).slice_rows
+#define VOLUME_REQUEST(copy, to_type, from_type)                                                   \
     {                                                                                              \
-        .srcMemoryType = (unified_type), .srcDevice = (copy)->from.pointer,                        \
-        .srcPitch = (copy)->from.row_pitch,                                                        \
-        .srcHeight = (copy)->from.slice_pitch / (copy)->from.row_pitch,                            \
-        .dstMemoryType = (unified_type), .dstDevice = (copy)->to.pointer,                          \
-        .dstPitch = (copy)->to.row_pitch,                                                          \
-        .dstHeight = (copy)->to.slice_pitch / (copy)->to.row_pitch, .WidthInBytes = (copy)->width, \
-        .Height = (copy)->height, .Depth = (copy)->depth,                                          \
+        VOLUME_END(dst, (copy)->to, to_type), VOLUME_END(src, (copy)->from, from_type),            \
+            .WidthInBytes = (copy)->width, .Height = (copy)->height, .Depth = (copy)->depth,       \
     }
+
 // `width` counts elements of `element_size` bytes.
 int binding_set_2d(void *to, size_t pitch, uint32_t value, size_t element_size, size_t width,
                    size_t height, struct driver_stream *stream);
@@ -67,9 +96,24 @@ int binding_set_2d(void *to, size_t pitch, uint32_t value, size_t element_size, 
 int binding_prefetch(const void *memory, size_t size, int location, struct driver_stream *stream);
 int binding_advise(const void *memory, size_t size, int advice, int location);
 
+// Appends a struct driver_graph pointer for each part of the plan. The parts are to run one after
+// another, and are the caller's to destroy, also after a failure. The plan has only launches,
+// copies and fills, and the device is current.
+ur_result_t binding_describe_plan(struct backend_device *device, const struct graph_plan *plan,
+                                  struct text *parts);
+
+// Sets the sizes, for a device with has_images.
+ur_result_t binding_image_limits(struct backend_device *device, struct image_limits *limits);
+int binding_surface_create(uint64_t *surface, struct driver_array *array);
+// UNSUPPORTED_IMAGE_FORMAT where a kernel would get other values than the format promises.
+ur_result_t binding_check_kernel_image(const struct image_shape *shape);
+
 // Sets module->handle, and module->linked when it made one image of several.
 ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
                                 struct text *log);
+// DRIVER_NOT_FOUND is no surprise here: most kernels have no twin.
+int binding_module_function(const struct backend_module *module, const char *symbol,
+                            struct driver_function **function);
 // As backend_module_symbols, but with DPC++'s twins.
 ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols);
 // Appends a uint32_t for each parameter, and sets `known`, where the driver or the image tells.
@@ -86,7 +130,8 @@ int binding_launch_with_attributes(struct driver_function *function, const struc
                                    struct driver_stream *stream);
 
 struct compiler_target {
-    char option[64]; // Names the architecture.
+    char option[64];           // Names the architecture.
+    const char *format_option; // Names the form of the code, or is null.
     int (*code_size)(struct compiler_program *program, size_t *size);
     int (*code)(struct compiler_program *program, char *code);
 };

@@ -23,6 +23,7 @@ static ur_result_t open_compiler(const struct backend_device *device,
         return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, "%s", error_last()->message);
     }
     TRY(result);
+    *target = (struct compiler_target){0};
     return binding_compiler_target(device, target);
 }
 
@@ -46,8 +47,9 @@ ur_result_t backend_compiler_identity(struct backend_device *device, struct text
     Dl_info library = {0};
     dladdr((void *)compiler.compile, &library);
     char *file = library.dli_fname != NULL ? realpath(library.dli_fname, NULL) : NULL;
-    text_format(identity, "%s %s %d.%d %s %s\n%s", binding.driver_name, device->driver_version,
-                major, minor, file != NULL ? file : "", target.option, binding_prelude());
+    text_format(identity, "%s %s %d.%d %s %s %s\n%s", binding.driver_name, device->driver_version,
+                major, minor, file != NULL ? file : "", target.option,
+                target.format_option != NULL ? target.format_option : "", binding_prelude());
     free(file);
     return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
@@ -71,13 +73,15 @@ static ur_result_t compile(struct compiler_program *program, const struct compil
     while (options[count] != NULL) {
         count++;
     }
-    const char **arguments = malloc((count + 1) * sizeof *arguments);
+    const char **arguments = malloc((count + 2) * sizeof *arguments);
     if (arguments == NULL) {
         return fail_out_of_memory();
     }
+    size_t own_count = target->format_option != NULL ? 2 : 1;
     arguments[0] = target->option;
-    memcpy(arguments + 1, options, count * sizeof *arguments);
-    int status = compiler.compile(program, (int)count + 1, arguments);
+    arguments[1] = target->format_option;
+    memcpy(arguments + own_count, options, count * sizeof *arguments);
+    int status = compiler.compile(program, (int)(own_count + count), arguments);
     free(arguments);
     append_log(program, log);
     TRY(compiler_result(status));

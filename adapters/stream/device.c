@@ -35,6 +35,11 @@ struct backend_device *device_with_id(int id) {
     return NULL;
 }
 
+const struct device_facts *device_list(uint32_t *count) {
+    *count = platform.device_count;
+    return platform.devices;
+}
+
 ur_result_t device_enter(struct backend_device *device) {
     int status = atomic_load_explicit(&device->fault, memory_order_relaxed);
     if (status == DRIVER_SUCCESS) {

@@ -49,6 +49,7 @@ enum attribute {
 struct backend_device {
     int id;                  // The driver's.
     _Atomic(void *) context; // The binding's, where it needs one.
+    atomic_bool is_used;     // Set by a binding that needs to know.
     atomic_int fault;        // The status that left the device unusable, or 0.
 
     const struct device_facts *facts;
@@ -59,6 +60,7 @@ struct backend_device {
 
     // Set by binding_describe.
     char architecture[32]; // As libsycl matches it: "9.0", "gfx90a".
+    bool has_images;
     bool has_clusters;
     bool has_ordered_atomics; // Sequentially consistent, and at system scope.
     bool has_independent_sub_groups;
@@ -72,6 +74,9 @@ struct backend_device {
 
 // Null when no listed device has that id of the driver's.
 struct backend_device *device_with_id(int id);
+
+// They stay as they are once the backend has started.
+const struct device_facts *device_list(uint32_t *count);
 
 // Makes the device the calling thread's current one, unless it is lost.
 ur_result_t device_enter(struct backend_device *device);

@@ -10,6 +10,7 @@ struct driver_stream;
 struct driver_event;
 struct driver_module;
 struct driver_function;
+struct driver_array;
 struct driver_graph;
 struct driver_node;
 struct driver_executable;
@@ -53,7 +54,6 @@ enum {
     DRIVER_REGISTER_MAPPED = 2,
     DRIVER_ATTACH_GLOBAL = 1,
     DRIVER_COMPUTE_PROHIBITED = 2,
-    DRIVER_CAPTURE_RELAXED = 2,
     DRIVER_NOT_CAPTURING = 0,
 
     DRIVER_FUNCTION_MAX_THREADS = 0,
@@ -61,12 +61,20 @@ enum {
     DRIVER_FUNCTION_PRIVATE_BYTES = 3,
     DRIVER_FUNCTION_REGISTERS = 4,
 
-    DRIVER_POINTER_MEMORY_TYPE = 2,
-    DRIVER_POINTER_IS_MANAGED = 8,
-    DRIVER_POINTER_DEVICE = 9,
     DRIVER_POINTER_START = 11,
-    DRIVER_POINTER_SIZE = 12,
     DRIVER_MEMORY_HOST = 1,
+
+    DRIVER_FORMAT_UNSIGNED_8 = 1,
+    DRIVER_FORMAT_UNSIGNED_16 = 2,
+    DRIVER_FORMAT_UNSIGNED_32 = 3,
+    DRIVER_FORMAT_SIGNED_8 = 8,
+    DRIVER_FORMAT_SIGNED_16 = 9,
+    DRIVER_FORMAT_SIGNED_32 = 10,
+    DRIVER_FORMAT_HALF = 16,
+    DRIVER_FORMAT_FLOAT = 32,
+    DRIVER_ARRAY_LAYERED = 1,
+    DRIVER_ARRAY_FOR_SURFACES = 2,
+    DRIVER_RESOURCE_ARRAY = 0,
 
     DRIVER_SET_READ_MOSTLY = 1,
     DRIVER_UNSET_READ_MOSTLY = 2,
@@ -110,6 +118,16 @@ struct driver_access {
     int flags;
 };
 
+// A dimension that the array lacks is 0, and its layers count as depth.
+struct driver_array_shape {
+    size_t width;
+    size_t height;
+    size_t depth;
+    int format;
+    unsigned channels;
+    unsigned flags;
+};
+
 // A launch, as a graph's node takes it.
 struct driver_kernel {
     struct driver_function *function;
@@ -146,6 +164,11 @@ struct driver_calls {
     int (*set_16)(void *to, unsigned short value, size_t count, struct driver_stream *stream);
     int (*set_32)(void *to, unsigned value, size_t count, struct driver_stream *stream);
 
+    int (*array_create)(struct driver_array **array, const struct driver_array_shape *shape);
+    int (*array_describe)(struct driver_array_shape *shape, struct driver_array *array);
+    int (*array_destroy)(struct driver_array *array);
+    int (*surface_destroy)(uint64_t surface);
+
     int (*can_access_peer)(int *answer, int device, int peer);
     int (*peer_attribute)(int *value, int attribute, int device, int peer);
     int (*granularity)(size_t *bytes, const struct driver_physical_properties *properties,
@@ -172,8 +195,6 @@ struct driver_calls {
     int (*event_synchronize)(struct driver_event *event);
     int (*event_elapsed)(float *milliseconds, struct driver_event *from, struct driver_event *to);
 
-    int (*capture_begin)(struct driver_stream *stream, int mode);
-    int (*capture_end)(struct driver_stream *stream, struct driver_graph **graph);
     int (*capture_status)(struct driver_stream *stream, int *status);
     int (*graph_create)(struct driver_graph **graph, unsigned flags);
     int (*graph_destroy)(struct driver_graph *graph);

@@ -43,7 +43,7 @@ static ur_result_t read_attribute(struct backend_device *device, const struct en
 static ur_result_t find_entry(struct backend_module *module, const char *symbol,
                               struct entry_point *entry, struct function_facts *facts) {
     struct backend_device *device = module->device;
-    int status = driver.module_function(&entry->handle, module->handle, symbol);
+    int status = binding_module_function(module, symbol, &entry->handle);
     if (status == DRIVER_NOT_FOUND) {
         entry->handle = NULL;
         return UR_RESULT_SUCCESS;
@@ -232,15 +232,34 @@ bool function_describe(const struct launch *launch, struct driver_kernel *kernel
            launch->local_bytes <= function->plain.allowed_local_bytes;
 }
 
-FOLDED ur_result_t function_launch(const struct launch *launch, struct track *track) {
-    struct backend_function *function = launch->function;
-    struct entry_point *entry = &function->plain;
-    uint32_t offset[3];
+// The twin's last value points to `offset`.
+static FOLDED ur_result_t choose_entry(const struct launch *launch, uint32_t offset[3],
+                                       struct entry_point **entry) {
+    *entry = &launch->function->plain;
     if (needs_twin(launch)) {
         TRY(narrow_offset(launch->offset, offset));
         launch->values[launch->argument_count] = offset;
-        entry = &function->twin;
+        *entry = &launch->function->twin;
     }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t function_describe_with_offset(const struct launch *launch, uint32_t offset[3],
+                                          struct driver_kernel *kernel) {
+    struct entry_point *entry;
+    uint64_t identity;
+    TRY(choose_entry(launch, offset, &entry));
+    function_describe(launch, kernel, &identity);
+    kernel->function = entry->handle;
+    kernel->values = launch->values;
+    return UR_RESULT_SUCCESS;
+}
+
+FOLDED ur_result_t function_launch(const struct launch *launch, struct track *track) {
+    struct backend_function *function = launch->function;
+    struct entry_point *entry;
+    uint32_t offset[3];
+    TRY(choose_entry(launch, offset, &entry));
     TRY(allow_local_memory(function->device, entry, launch->local_bytes));
     if (launch->cooperative && launch->frame != NULL) {
         // Launches on one stream never overlap, so they can share the barrier.

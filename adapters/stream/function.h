@@ -12,4 +12,9 @@ ur_result_t function_launch(const struct launch *launch, struct track *track);
 bool function_describe(const struct launch *launch, struct driver_kernel *kernel,
                        uint64_t *identity);
 
+// For a launch that is not cooperative, where no device has clusters and all local memory is
+// allowed from the start. `kernel` gets the launch's values, which may point to `offset`.
+ur_result_t function_describe_with_offset(const struct launch *launch, uint32_t offset[3],
+                                          struct driver_kernel *kernel);
+
 #endif

@@ -1,67 +1,131 @@
 #include "adapters/stream/graph.h"
 
 #include "adapters/stream/binding.h"
-#include "adapters/stream/capture.h"
 #include "adapters/stream/status.h"
 
 #include <stdlib.h>
 
 struct backend_graph {
     struct backend_device *device;
-    struct driver_executable *executable;
+    size_t part_count;
+    struct driver_executable *parts[]; // They run one after another.
 };
 
 bool backend_has_graphs(void) {
     return driver.graph_instantiate != NULL;
 }
 
-static ur_result_t instantiate(struct backend_device *device, struct driver_graph *description,
-                               struct backend_graph **created) {
-    struct driver_executable *executable = NULL;
-    TRY(driver_result(device, driver.graph_instantiate(&executable, description, 0),
-                      "instantiating a graph"));
-    struct backend_graph *graph = malloc(sizeof *graph);
+// Drivers may do a copy that involves no device memory during the call, and so only once.
+static bool fits_a_graph(const struct command *command) {
+    if (command->kind == COMMAND_COPY) {
+        return command->copy.to.type == UR_USM_TYPE_DEVICE ||
+               command->copy.from.type == UR_USM_TYPE_DEVICE ||
+               (command->copy.to.type == UR_USM_TYPE_SHARED &&
+                command->copy.from.type == UR_USM_TYPE_SHARED);
+    }
+    return command->kind == COMMAND_LAUNCH || command->kind == COMMAND_FILL;
+}
+
+static ur_result_t check_plan(const struct graph_plan *plan) {
+    for (uint32_t i = 0; i < plan->node_count; i++) {
+        for (size_t j = 0; j < plan->nodes[i].command_count; j++) {
+            if (!fits_a_graph(&plan->nodes[i].commands[j])) {
+                return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                            "it has a hint, a native command or a copy that the host may do");
+            }
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+struct driver_graph **graph_add_part(struct text *parts) {
+    struct driver_graph **part = (struct driver_graph **)text_extend(parts, sizeof *part);
+    if (part != NULL) {
+        *part = NULL;
+    }
+    return part;
+}
+
+static ur_result_t describe(struct backend_device *device, const struct graph_plan *plan,
+                            struct text *parts) {
+    TRY(check_plan(plan));
+    TRY(device_enter(device));
+    return binding_describe_plan(device, plan, parts);
+}
+
+static void destroy_descriptions(struct text *parts) {
+    TEXT_FOR_EACH(struct driver_graph *, part, parts) {
+        if (*part != NULL) {
+            driver.graph_destroy(*part);
+        }
+    }
+    text_finish(parts);
+}
+
+static ur_result_t instantiate(struct backend_device *device, struct driver_graph *const *parts,
+                               size_t count, struct backend_graph **created) {
+    struct backend_graph *graph = malloc(sizeof *graph + count * sizeof *graph->parts);
     if (graph == NULL) {
-        driver.executable_destroy(executable);
         return fail_out_of_memory();
     }
-    *graph = (struct backend_graph){device, executable};
+    *graph = (struct backend_graph){.device = device};
+    for (; graph->part_count < count; graph->part_count++) {
+        size_t i = graph->part_count;
+        int status = driver.graph_instantiate(&graph->parts[i], parts[i], 0);
+        if (status != DRIVER_SUCCESS) {
+            backend_graph_destroy(graph);
+            return driver_result(device, status, "instantiating a graph");
+        }
+    }
     *created = graph;
     return UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_graph_create(struct backend_device *device, const struct graph_plan *plan,
                                  struct backend_graph **graph) {
-    struct driver_graph *description = NULL;
-    TRY(capture_plan(device, plan, &description));
-    ur_result_t result = instantiate(device, description, graph);
-    driver.graph_destroy(description);
+    struct text parts = {0};
+    ur_result_t result = describe(device, plan, &parts);
+    if (result == UR_RESULT_SUCCESS) {
+        result = instantiate(device, (struct driver_graph **)parts.data,
+                             parts.size / sizeof(struct driver_graph *), graph);
+    }
+    destroy_descriptions(&parts);
     return result;
 }
 
+// The binding whose driver updates graphs makes one part of every plan.
 ur_result_t backend_graph_update(struct backend_graph *graph, const struct graph_plan *plan) {
     if (driver.executable_update == NULL) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s's graphs are not updated in place",
                     binding.driver_name);
     }
-    struct driver_graph *description = NULL;
-    TRY(capture_plan(graph->device, plan, &description));
-    void *culprit = NULL;
-    int reason = 0;
-    int status = driver.executable_update(graph->executable, description, &culprit, &reason);
-    driver.graph_destroy(description);
-    return driver_result(graph->device, status, "updating a graph");
+    struct text parts = {0};
+    ur_result_t result = describe(graph->device, plan, &parts);
+    if (result == UR_RESULT_SUCCESS) {
+        void *culprit = NULL;
+        int reason = 0;
+        int status = driver.executable_update(graph->parts[0], *(struct driver_graph **)parts.data,
+                                              &culprit, &reason);
+        result = driver_result(graph->device, status, "updating a graph");
+    }
+    destroy_descriptions(&parts);
+    return result;
 }
 
 void backend_graph_destroy(struct backend_graph *graph) {
     binding_activate(graph->device);
-    driver.executable_destroy(graph->executable);
+    for (size_t i = 0; i < graph->part_count; i++) {
+        driver.executable_destroy(graph->parts[i]);
+    }
     free(graph);
 }
 
 ur_result_t graph_launch(struct backend_graph *graph, struct track *track) {
-    return driver_result(graph->device, driver.executable_launch(graph->executable, track->stream),
-                         "launching a graph");
+    for (size_t i = 0; i < graph->part_count; i++) {
+        TRY(driver_result(graph->device, driver.executable_launch(graph->parts[i], track->stream),
+                          "launching a graph"));
+    }
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_draft_create(struct backend_device *device, ur_native_handle_t *draft) {
@@ -84,5 +148,5 @@ void backend_draft_destroy(struct backend_device *device, ur_native_handle_t dra
 ur_result_t backend_draft_finish(struct backend_device *device, ur_native_handle_t draft,
                                  struct backend_graph **graph) {
     TRY(device_enter(device));
-    return instantiate(device, (struct driver_graph *)draft, graph);
+    return instantiate(device, &(struct driver_graph *){(struct driver_graph *)draft}, 1, graph);
 }

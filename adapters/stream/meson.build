@@ -2,8 +2,8 @@
 stream_library = static_library(
   'stream',
   '../core/absent/partition.c',
+  'array.c',
   'batch.c',
-  'capture.c',
   'compile.c',
   'crew.c',
   'device.c',

@@ -109,21 +109,11 @@ void backend_module_adopt(struct backend_module *module) {
 bool backend_find_allocation(struct backend_context *context, const void *address,
                              struct memory_block *block) {
     (void)context;
-    int type = 0;
-    int is_managed = 0;
-    int id = 0;
-#define ASK(attribute, value)                                                                      \
-    (driver.pointer_attribute((void *)&(value), DRIVER_POINTER_##attribute, address) ==            \
-     DRIVER_SUCCESS)
-    if (!ASK(MEMORY_TYPE, type) || type == 0 || !ASK(IS_MANAGED, is_managed) || !ASK(DEVICE, id) ||
-        !ASK(START, block->pointer) || !ASK(SIZE, block->size)) {
-        return false;
-    }
-    block->type = is_managed                   ? UR_USM_TYPE_SHARED
-                  : type == DRIVER_MEMORY_HOST ? UR_USM_TYPE_HOST
-                                               : UR_USM_TYPE_DEVICE;
-    block->device = device_with_id(id);
-    return true;
+    return binding_classify(address, block) == DRIVER_SUCCESS &&
+           block->type != UR_USM_TYPE_UNKNOWN &&
+           driver.pointer_attribute((void *)&block->pointer, DRIVER_POINTER_START, address) ==
+               DRIVER_SUCCESS &&
+           binding_allocation_size(address, &block->size) == DRIVER_SUCCESS;
 }
 
 ur_result_t backend_buffer_borrow(struct backend_context *context, ur_native_handle_t native,
@@ -150,7 +140,7 @@ ur_result_t backend_function_address(struct backend_module *module, const char *
                                      void **address) {
     struct driver_function *function = NULL;
     TRY(device_enter(module->device));
-    int status = driver.module_function(&function, module->handle, symbol);
+    int status = binding_module_function(module, symbol, &function);
     if (status == DRIVER_NOT_FOUND) {
         return fail_vendor(UR_RESULT_ERROR_INVALID_KERNEL_NAME, status,
                            "the program has no function named '%s'", symbol);

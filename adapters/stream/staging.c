@@ -185,12 +185,10 @@ static int move_pieces(struct backend_device *device, const struct copy *copy) {
     return job.status;
 }
 
-// CUDA refuses an address that is not its own, and HIP may give it no type. Any other failure tells
-// nothing about the memory.
+// A failure tells nothing about the memory.
 static bool is_pageable(const void *pointer) {
-    int type = 0;
-    int status = driver.pointer_attribute(&type, DRIVER_POINTER_MEMORY_TYPE, pointer);
-    return status == DRIVER_INVALID_VALUE || (status == DRIVER_SUCCESS && type == 0);
+    struct memory_block block;
+    return binding_classify(pointer, &block) == DRIVER_SUCCESS && block.type == UR_USM_TYPE_UNKNOWN;
 }
 
 // Memory that core does not know may still be the driver's, and out of the host's reach.

@@ -20,8 +20,28 @@ static bool has_whole_slices(const struct operand *operand, size_t height) {
            operand->slice_pitch / operand->row_pitch >= height;
 }
 
-// The same bytes in as few dimensions as they allow. Drivers are fastest with one.
-static struct copy flatten(struct copy copy) {
+static struct volume_end end_of(const struct operand *operand, const struct copy *copy) {
+    return (struct volume_end){
+        .pointer = operand->pointer,
+        .type = operand->type,
+        .pitch = operand->row_pitch,
+        .slice_rows = copy->depth > 1 ? operand->slice_pitch / operand->row_pitch : copy->height,
+    };
+}
+
+bool transfer_plan_volume(const struct backend_device *device, const struct copy *copy,
+                          struct volume_copy *volume) {
+    if (!takes_rows(device, copy) ||
+        (copy->depth > 1 && !(has_whole_slices(&copy->to, copy->height) &&
+                              has_whole_slices(&copy->from, copy->height)))) {
+        return false;
+    }
+    *volume = (struct volume_copy){end_of(&copy->to, copy), end_of(&copy->from, copy), copy->width,
+                                   copy->height, copy->depth};
+    return true;
+}
+
+struct copy transfer_flatten(struct copy copy) {
     if (copy.height > 1 && copy.to.row_pitch == copy.width && copy.from.row_pitch == copy.width) {
         copy.width *= copy.height;
         copy.height = 1;
@@ -31,7 +51,7 @@ static struct copy flatten(struct copy copy) {
         copy.from.row_pitch = copy.from.slice_pitch;
         copy.height = copy.depth;
         copy.depth = 1;
-        return flatten(copy);
+        return transfer_flatten(copy);
     }
     return copy;
 }
@@ -52,9 +72,9 @@ static int copy_slice(const struct backend_device *device, const struct copy *co
 
 static int copy_volume(const struct backend_device *device, const struct copy *copy,
                        struct driver_stream *stream) {
-    if (copy->depth > 1 && takes_rows(device, copy) && has_whole_slices(&copy->to, copy->height) &&
-        has_whole_slices(&copy->from, copy->height)) {
-        return binding_copy_3d(copy, stream);
+    struct volume_copy volume;
+    if (copy->depth > 1 && transfer_plan_volume(device, copy, &volume)) {
+        return binding_copy_3d(&volume, stream);
     }
     int status = DRIVER_SUCCESS;
     struct copy slice = *copy;
@@ -79,21 +99,13 @@ ur_result_t transfer_copy(struct backend_device *device, const struct copy *copy
                           struct driver_stream *stream) {
     struct copy flat;
     if (copy->height > 1 || copy->depth > 1) {
-        flat = flatten(*copy);
+        flat = transfer_flatten(*copy);
         copy = &flat;
     }
     return copy->height == 1 && copy->depth == 1
                ? copy_run(device, copy, stream)
                : driver_result(device, copy_volume(device, copy, stream), "copying memory");
 }
-
-// A fill as the driver's memsets take it.
-struct set {
-    uint32_t value;
-    size_t element_size;
-    size_t width; // In elements.
-    size_t height;
-};
 
 // The smallest of 1, 2 and 4 bytes that the pattern repeats, as a double's zero does; else 0.
 static size_t period_of(const unsigned char *pattern, size_t size) {
@@ -105,8 +117,8 @@ static size_t period_of(const unsigned char *pattern, size_t size) {
     return 0;
 }
 
-static bool plan_set(const struct backend_device *device, const struct fill *fill,
-                     struct set *set) {
+bool transfer_plan_set(const struct backend_device *device, const struct fill *fill,
+                       struct set *set) {
     size_t size = period_of(fill->pattern, fill->pattern_size);
     if (size == 0 || (uintptr_t)fill->to.pointer % size != 0) {
         return false;
@@ -118,7 +130,8 @@ static bool plan_set(const struct backend_device *device, const struct fill *fil
         set->height = 1;
         return true;
     }
-    return size <= binding.widest_2d_set && fill->to.row_pitch % size == 0 &&
+    return (fill->to.type == UR_USM_TYPE_DEVICE || !binding.sets_rows_on_device_only) &&
+           size <= binding.widest_2d_set && fill->to.row_pitch % size == 0 &&
            takes_pitch(device, fill->to.row_pitch, fill->width);
 }
 
@@ -127,7 +140,8 @@ bool backend_can_fill(struct backend_device *device, const struct fill *fill) {
     bool is_reachable = fill->to.type == UR_USM_TYPE_DEVICE ? fill->to.device == device
                                                             : fill->to.type != UR_USM_TYPE_UNKNOWN;
     struct set set;
-    return is_reachable && (plan_set(device, fill, &set) || fill_kernel_takes(device, fill));
+    return is_reachable &&
+           (transfer_plan_set(device, fill, &set) || fill_kernel_takes(device, fill));
 }
 
 ur_result_t transfer_fill(struct backend_device *device, const struct fill *fill,
@@ -135,7 +149,7 @@ ur_result_t transfer_fill(struct backend_device *device, const struct fill *fill
     struct set set = {0};
     void *to = fill->to.pointer;
     int status;
-    if (!plan_set(device, fill, &set)) {
+    if (!transfer_plan_set(device, fill, &set)) {
         status = fill_kernel_launch(device, fill, stream);
     } else if (set.height > 1) {
         status = binding_set_2d(to, fill->to.row_pitch, set.value, set.element_size, set.width,

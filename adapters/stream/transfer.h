@@ -2,7 +2,7 @@
 #ifndef YOKE_STREAM_TRANSFER_H
 #define YOKE_STREAM_TRANSFER_H
 
-#include "adapters/stream/device.h"
+#include "adapters/stream/binding.h"
 
 ur_result_t transfer_copy(struct backend_device *device, const struct copy *copy,
                           struct driver_stream *stream);
@@ -13,5 +13,25 @@ ur_result_t transfer_prefetch(struct backend_device *device, const struct hint *
                               struct driver_stream *stream);
 // Advice changes no data, so it need not wait for the stream.
 ur_result_t transfer_advise(struct backend_device *device, const struct hint *hint);
+
+// The rest calls no driver.
+
+// The same bytes in as few dimensions as they allow. Drivers are fastest with one.
+struct copy transfer_flatten(struct copy copy);
+// False when the copy's pitches are none that one call to the driver takes.
+bool transfer_plan_volume(const struct backend_device *device, const struct copy *copy,
+                          struct volume_copy *volume);
+
+// A fill as the driver's memsets take it.
+struct set {
+    uint32_t value;
+    size_t element_size;
+    size_t width; // In elements.
+    size_t height;
+};
+
+// False when no memset does the fill.
+bool transfer_plan_set(const struct backend_device *device, const struct fill *fill,
+                       struct set *set);
 
 #endif

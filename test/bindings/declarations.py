@@ -131,11 +131,12 @@ def layouts(vendor: Vendor) -> list[Fact]:
 def prototypes(vendor: Vendor) -> list[Fact]:
     facts = []
     for kind, symbol, rest in re.findall(
-        r"(SHARED|OWN)_CALL\(\w+, (\w+),\s+([^)]*)\)", code_of(vendor.symbols)
+        r"(SHARED|OWN|UNGUARDED)_CALL\(\w+, (\w+),\s+([^)]*)\)", code_of(vendor.symbols)
     ):
+        # A shared call has its slot in the result's place.
         result, _, parameters = rest.partition(",")
         ours = (
-            f"decltype({vendor.table}::{rest})"
+            f"decltype({vendor.table}::{result})"
             if kind == "SHARED"
             else f"{result}(*)({parameters})"
         )

@@ -1,5 +1,4 @@
-# Debian 12 and conda-forge lack ROCm 6's headers, so `declarations.py hip FOLDER` and
-# `declarations.py hiprtc FOLDER` are run by hand, on a ROCm's include folder.
+# HIP's headers come with the rigs, so test/rigs/amd compares those.
 foreach header : ['cuda', 'nvrtc']
   test(
     header + '_declarations',
@@ -41,5 +40,27 @@ foreach driver, backend_dep : {'cuda': cuda_backend_dep, 'hip6': hip_backend_dep
     env: stand_in_env[driver],
     depends: stand_in_targets,
     suite: 'bindings',
+  )
+endforeach
+
+hip_runtime_tests = executable(
+  'hip_runtime_tests',
+  'hip/exit.c',
+  'hip/graphs.c',
+  'hip/images.c',
+  'hip/last_error.c',
+  'hip/memory.c',
+  'hip/runtime.c',
+  dependencies: conformance_harness_dep,
+)
+foreach front : ['hip6', 'hip7']
+  test(
+    'runtime_' + front,
+    hip_runtime_tests,
+    args: ['--adapter', meson.project_build_root() / 'libur_adapter_hip.so.0', '--device', 'hip:0'],
+    env: stand_in_env[front] + {'YOKE_SIM_MEMORY_MIB': '8192', 'YOKE_STAGING_THREADS': '2'},
+    depends: [adapter_libraries, stand_in_targets],
+    suite: 'bindings',
+    timeout: 120,
   )
 endforeach

@@ -5,6 +5,8 @@
 #include "adapters/hip/image.h"
 #include "adapters/hip/metadata.h"
 
+#include <dlfcn.h>
+
 static char **source_files;
 static struct backend_device gfx90a = {.architecture = "gfx90a"};
 static struct backend_device gfx942 = {.architecture = "gfx942"};
@@ -27,8 +29,11 @@ static int set_up(void **state) {
 }
 
 UNIT_TEST(every_symbol_is_there) {
-#define SHARED_CALL(need, symbol, slot) assert_non_null(hip.shared.slot);
-#define OWN_CALL(need, symbol, ...) assert_non_null(hip.symbol);
+    void *library = dlopen("libamdhip64.so.6", RTLD_LAZY | RTLD_NOLOAD);
+    assert_non_null(library);
+#define SHARED_CALL(need, symbol, ...) assert_non_null(dlsym(library, #symbol));
+#define OWN_CALL SHARED_CALL
+#define UNGUARDED_CALL SHARED_CALL
 #include "adapters/hip/symbols.def"
 }
 
@@ -53,7 +58,7 @@ static void assert_describes_small_source(struct bytes image) {
     const uint32_t expected[] = {1, 12, 8, sizeof(struct yoke_frame)};
     struct bytes metadata;
     struct text found = {0};
-    assert_true(hip_image_metadata(image, "gfx90a", &metadata));
+    assert_true(hip_image_metadata(image, "gfx90a", 0, &metadata));
     assert_true(metadata_parameter_sizes(metadata, "bare", &found));
     assert_false(metadata_parameter_sizes(metadata, "scale", &found));
     assert_int_equal(found.size, 0);
@@ -96,14 +101,14 @@ UNIT_TEST(a_bundle_is_read_for_the_right_architecture) {
     struct bytes metadata;
     assert_only_whole_image_passes(&bundle);
     assert_describes_small_source(bytes_of(&bundle));
-    assert_false(hip_image_metadata(bytes_of(&bundle), "gfx1100", &metadata));
+    assert_false(hip_image_metadata(bytes_of(&bundle), "gfx1100", 0, &metadata));
     text_finish(&bundle);
     text_finish(&other);
 }
 
 UNIT_TEST(a_truncated_note_is_refused) {
     struct bytes metadata;
-    assert_true(hip_image_metadata(bytes_of(&code_object), "gfx90a", &metadata));
+    assert_true(hip_image_metadata(bytes_of(&code_object), "gfx90a", 0, &metadata));
     const unsigned char *last = memmem(metadata.data, metadata.size, "bare.kd", strlen("bare.kd"));
     assert_non_null(last);
     for (size_t size = 1; size < (size_t)(last - metadata.data); size++) {

@@ -145,7 +145,9 @@ UNIT_TEST(fills_are_taken_when_a_memset_or_the_kernel_can_do_them) {
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         bool is_usm = targets[i].type != UR_USM_TYPE_UNKNOWN;
         bool has_kernel = is_usm && binding.fill_image != NULL;
-        assert_int_equal(check_fill(targets[i], "a", 1, 31), is_usm);
+        bool sets_rows =
+            binding.sets_rows_on_device_only ? targets[i].type == UR_USM_TYPE_DEVICE : is_usm;
+        assert_int_equal(check_fill(targets[i], "a", 1, 31), sets_rows);
         assert_int_equal(check_fill(targets[i], "aaa", 1, 24), is_usm);
         assert_int_equal(check_fill(targets[i], "ababab", 2, 24), is_usm);
         assert_int_equal(check_fill(targets[i], "abcdabcd", 4, 24), is_usm);

@@ -74,8 +74,8 @@ if not has_tests
 endif
 
 # One entry for each driver that the suite runs on: the adapter's name, a device selector, and
-# optionally the driver's environment, the targets that it needs built, and 'suite': 'slow', which
-# also adds the slow tests.
+# optionally the driver's environment, the targets that it needs built, a 'filter' of tests, and
+# 'suite': 'slow', which also adds the slow tests.
 conformance_runs = {
   'host': {'adapter': 'native_cpu', 'device': 'native_cpu:*'},
   'host_slow': {'adapter': 'native_cpu', 'device': 'native_cpu:*', 'suite': 'slow'},
@@ -106,6 +106,13 @@ conformance_runs = {
     'depends': stand_in_targets,
     'suite': 'slow',
   },
+  'hip7_front_without_images': {
+    'adapter': 'hip',
+    'device': 'hip:0',
+    'env': stand_in_env['hip7'] + {'YOKE_SIM_HIP_IMAGES': '0'},
+    'depends': stand_in_targets,
+    'filter': 'image/*,device/*',
+  },
   'hip7_front': {
     'adapter': 'hip',
     'device': 'hip:1',
@@ -121,7 +128,7 @@ foreach name, run : conformance_runs
     test(
       'conformance_' + name,
       conformance_program,
-      args: ['--adapter', file, '--device', run['device'], suite == 'slow' ? ['--slow'] : []],
+      args: ['--adapter', file, '--device', run['device'], suite == 'slow' ? ['--slow'] : []] + ['--filter', run.get('filter', '*')],
       env: {'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_cache'} + run.get('env', {}),
       depends: [adapter_libraries, run.get('depends', [])],
       suite: suite,

@@ -56,12 +56,16 @@ TEST(cuda_updates_a_graph_in_place_and_hip_makes_another) {
     assert_int_equal(control->calls("cuGraphInstantiate"), is_hip() ? 2 : 1);
 }
 
-TEST(a_failed_capture_leads_to_replay) {
-    static const char *const calls[] = {
-        "cuStreamCreate",    "cuEventCreate",  "cuStreamBeginCapture", "cuEventRecord",
-        "cuStreamWaitEvent", "cuLaunchKernel", "cuStreamEndCapture",   "cuGraphInstantiate"};
+TEST(a_graph_that_cannot_be_made_leads_to_replay) {
+    static const char *const cuda_calls[] = {
+        "cuStreamCreate",     "cuEventCreate",      "cuStreamBeginCapture",
+        "cuEventRecord",      "cuStreamWaitEvent",  "cuLaunchKernel",
+        "cuStreamEndCapture", "cuGraphInstantiate", NULL};
+    // What the HIP front calls to add a node and to instantiate.
+    static const char *const hip_calls[] = {"cuFuncGetParamInfo", "cuGraphInstantiate", NULL};
+    const char *const *calls = is_hip() ? hip_calls : cuda_calls;
     start();
-    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+    for (size_t i = 0; calls[i] != NULL; i++) {
         describe_case("%s fails", calls[i]);
         uint32_t *words = new_words(2);
         ur_exp_command_buffer_handle_t commands = record_additions(words);

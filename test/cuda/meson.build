@@ -10,6 +10,7 @@ simulated_tests = executable(
   'interop.c',
   'kernel_abi.c',
   'launches.c',
+  'old_hip.c',
   'process.c',
   'simulator.c',
   'transfers.c',
@@ -30,7 +31,7 @@ simulated_runs = {
   'cuda_without_required': ['cuda', 'without_required', 'cuda_without_required'],
   'hip5': ['hip7', 'with_rocm_5', 'hip5'],
   # ROCm 6 aborts on a kernel's fault.
-  'hip6': ['hip6', shared_topics],
+  'hip6': ['hip6', shared_topics + ',old_hip/*'],
   'hip7': ['hip7', shared_topics + ',faults/*'],
 }
 

@@ -102,7 +102,8 @@ TEST(a_captured_copy_is_made_at_each_launch) {
     OK(urCommandBufferAppendUSMFillExp(buffer, new_words(1), "a", 1, WORD, 0, NULL, 0, NULL, NULL,
                                        NULL, NULL));
     OK(urCommandBufferFinalizeExp(buffer));
-    assert_int_equal(control->calls("cuStreamIsCapturing"), 1);
+    // On HIP the copy is a node from the start, and never nears a stream.
+    assert_int_equal(control->calls("cuStreamIsCapturing"), is_hip() ? 0 : 1);
     assert_int_equal(control->calls("cuMemHostAlloc"), 0);
     for (int value = 1; value <= 2; value++) {
         memset(source, value, LARGE);

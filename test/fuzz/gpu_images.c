@@ -39,7 +39,7 @@ static void check_note(struct bytes note) {
 static void check_hip(struct bytes image) {
     is_accepted(hip_image_check(image));
     struct bytes note;
-    if (hip_image_metadata(image, "gfx90a", &note)) {
+    for (size_t index = 0; hip_image_metadata(image, "gfx90a", index, &note); index++) {
         MUST(note.data >= image.data && note.data + note.size <= image.data + image.size);
         check_note(note);
     }

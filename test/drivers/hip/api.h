@@ -1,6 +1,6 @@
 // The part of HIP and hiprtc that the front has, under AMD's names. It shares nothing with the
-// adapter's declarations, so a mistake in either shows. Streams, events, modules and functions are
-// the CUDA driver's own.
+// adapter's declarations, so a mistake in either shows. Streams, events, arrays, modules,
+// functions and executable graphs are the CUDA driver's own.
 #ifndef YOKE_TEST_DRIVERS_HIP_API_H
 #define YOKE_TEST_DRIVERS_HIP_API_H
 
@@ -15,17 +15,29 @@ typedef enum {
 
 enum {
     hipDevP2PAttrNativeAtomicSupported = 2,
+    hipMemAttachGlobal = 1,
     hipMemcpyHostToHost = 0,
+    hipMemcpyHostToDevice = 1,
+    hipMemcpyDeviceToHost = 2,
+    hipMemcpyDeviceToDevice = 3,
     hipMemcpyDefault = 4,
+    hipMemoryTypeUnregistered = 0,
     hipMemoryTypeHost = 1,
     hipMemoryTypeDevice = 2,
+    hipMemoryTypeManaged = 3,
+    hipMemoryTypeArray = 10,
     hipMemoryTypeUnified = 11,
     HIP_LAUNCH_PARAM_END_AS_INT = 3,
 };
 
 typedef struct {
     char name[256];
-    char unset[904];
+    char unset[256];
+    int surface_1d;
+    int surface_2d[2];
+    int surface_3d[3];
+    int surface_1d_layered[2];
+    char still_unset[616];
     char gcnArchName[256];
     char also_unset[56];
 } hipDeviceProp_tR0600;
@@ -58,15 +70,69 @@ typedef struct {
 
 _Static_assert(sizeof(HIP_MEMCPY3D) == 184, "AMD's layout");
 
+typedef struct {
+    int type;
+    int device;
+    void *device_pointer;
+    void *host_pointer;
+    int is_managed;
+    unsigned flags;
+} hipPointerAttribute_t;
+
+typedef struct {
+    int type;
+    CUarray array;
+    uint64_t other_kinds[6];
+} hipResourceDesc;
+
+typedef struct {
+    unsigned block[3];
+    void **extra;
+    CUfunction function;
+    unsigned grid[3];
+    void **values;
+    unsigned shared_bytes;
+} hipKernelNodeParams;
+
+typedef struct {
+    void *to;
+    unsigned element_size;
+    size_t height;
+    size_t pitch;
+    unsigned value;
+    size_t width; // In elements.
+} hipMemsetParams;
+
+struct hip_pitched {
+    void *array;
+    size_t at[3];
+    void *pointer;
+    size_t pitch;
+    size_t width;
+    size_t height;
+};
+
+typedef struct {
+    struct hip_pitched from;
+    struct hip_pitched to;
+    size_t extent[3];
+    int direction;
+} hipMemcpy3DParms;
+
+typedef struct hip_graph *hipGraph_t;
+typedef struct hip_node *hipGraphNode_t;
 typedef struct hiprtc_program *hiprtcProgram;
 
 #pragma GCC visibility push(default)
 const char *hipGetErrorName(hipError_t error);
+hipError_t hipGetLastError(void);
+hipError_t hipPeekAtLastError(void);
 hipError_t hipInit(unsigned flags);
 hipError_t hipRuntimeGetVersion(int *version);
 hipError_t hipGetDeviceCount(int *count);
 hipError_t hipGetDevice(int *device);
 hipError_t hipSetDevice(int device);
+hipError_t hipDeviceSynchronize(void);
 hipError_t hipDeviceGet(int *device, int ordinal);
 hipError_t hipDeviceGetName(char *name, int capacity, int device);
 hipError_t hipDeviceGetUuid(CUuuid *uuid, int device);
@@ -111,7 +177,15 @@ hipError_t hipMemset2DAsync(void *to, size_t pitch, int value, size_t width, siz
                             CUstream stream);
 hipError_t hipMemPrefetchAsync(const void *pointer, size_t size, int device, CUstream stream);
 hipError_t hipPointerGetAttribute(void *value, int attribute, void *pointer);
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *pointer);
+hipError_t hipMemPtrGetInfo(void *pointer, size_t *size);
 hipError_t hipMemAdvise(const void *pointer, size_t size, int advice, int device);
+
+hipError_t hipArray3DCreate(CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape);
+hipError_t hipArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR *shape, CUarray array);
+hipError_t hipArrayDestroy(CUarray array);
+hipError_t hipCreateSurfaceObject(uint64_t *surface, const hipResourceDesc *resource);
+hipError_t hipDestroySurfaceObject(uint64_t surface);
 
 hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest);
 hipError_t hipStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority);
@@ -126,12 +200,22 @@ hipError_t hipEventQuery(CUevent event);
 hipError_t hipEventSynchronize(CUevent event);
 hipError_t hipEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
 
-hipError_t hipStreamBeginCapture(CUstream stream, int mode);
 hipError_t hipStreamIsCapturing(CUstream stream, int *status);
-hipError_t hipStreamEndCapture(CUstream stream, CUgraph *graph);
-hipError_t hipGraphCreate(CUgraph *graph, unsigned flags);
-hipError_t hipGraphDestroy(CUgraph graph);
-hipError_t hipGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
+hipError_t hipGraphCreate(hipGraph_t *graph, unsigned flags);
+hipError_t hipGraphDestroy(hipGraph_t graph);
+hipError_t hipGraphAddKernelNode(hipGraphNode_t *node, hipGraph_t graph,
+                                 const hipGraphNode_t *predecessors, size_t count,
+                                 const hipKernelNodeParams *launch);
+hipError_t hipGraphAddMemsetNode(hipGraphNode_t *node, hipGraph_t graph,
+                                 const hipGraphNode_t *predecessors, size_t count,
+                                 const hipMemsetParams *fill);
+hipError_t hipGraphAddMemcpyNode(hipGraphNode_t *node, hipGraph_t graph,
+                                 const hipGraphNode_t *predecessors, size_t count,
+                                 const hipMemcpy3DParms *copy);
+hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t *node, hipGraph_t graph,
+                                   const hipGraphNode_t *predecessors, size_t count, void *to,
+                                   const void *from, size_t size, int direction);
+hipError_t hipGraphInstantiateWithFlags(CUgraphExec *executable, hipGraph_t graph,
                                         unsigned long long flags);
 hipError_t hipGraphExecDestroy(CUgraphExec executable);
 hipError_t hipGraphLaunch(CUgraphExec executable, CUstream stream);

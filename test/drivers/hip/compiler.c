@@ -17,6 +17,10 @@
 #define DECLARE(name) __typeof__(name) *(name);
 #define RESOLVE(name) nvrtc.name = (__typeof__(name) *)dlsym(library, #name);
 
+#define VERSION_OPTION "-mcode-object-version="
+// As with a compiler library from ROCm 6.4 on, which an older runtime may be given.
+#define DEFAULT_VERSION 6
+
 struct hiprtc_program {
     nvrtcProgram program;
     struct text bundle;
@@ -130,7 +134,17 @@ static int translate_options(int count, const char *const *options, const char *
     return size;
 }
 
-static nvrtcResult wrap_code(hiprtcProgram program) {
+static int choose_version(int count, const char *const *options) {
+    int version = DEFAULT_VERSION;
+    for (int i = 0; i < count; i++) {
+        if (starts_with(options[i], VERSION_OPTION)) {
+            version = (int)strtol(options[i] + strlen(VERSION_OPTION), NULL, 10);
+        }
+    }
+    return version;
+}
+
+static nvrtcResult wrap_code(hiprtcProgram program, int version) {
     size_t size = 0;
     nvrtcResult result = nvrtc.nvrtcGetCUBINSize(program->program, &size);
     char *code = result == NVRTC_SUCCESS ? malloc(size) : NULL;
@@ -141,6 +155,9 @@ static nvrtcResult wrap_code(hiprtcProgram program) {
     text_finish(&program->bundle);
     if (result == NVRTC_SUCCESS && code_object_wrap(&program->bundle, code, size) != CUDA_SUCCESS) {
         result = NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
+    }
+    if (result == NVRTC_SUCCESS) {
+        code_object_set_version(&program->bundle, version);
     }
     free(code);
     return result;
@@ -158,7 +175,7 @@ nvrtcResult hiprtcCompileProgram(hiprtcProgram program, int count, const char *c
     nvrtcResult result = size < 0 ? NVRTC_ERROR_INVALID_OPTION
                                   : nvrtc.nvrtcCompileProgram(program->program, size, translated);
     free(translated);
-    return result == NVRTC_SUCCESS ? wrap_code(program) : result;
+    return result == NVRTC_SUCCESS ? wrap_code(program, choose_version(count, options)) : result;
 }
 
 // Unlike NVRTC's, hiprtc's log has no terminator.

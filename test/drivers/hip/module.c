@@ -5,11 +5,14 @@
 
 #define MAX_SHARED_MEMORY_ATTRIBUTE 74
 #define MAX_THREADS_PER_BLOCK 1024
+#define NEWEST_CODE_OBJECT (HIP_MAJOR < 7 ? 5 : 6)
 
 hipError_t hipModuleLoadData(CUmodule *module, const void *image) {
     REQUIRE(module != NULL && image != NULL, hipErrorInvalidValue);
-    TRY(front_translate(code_object_unwrap(image, &image)));
-    FORWARD_ON_DEVICE(cuModuleLoadData(module, image));
+    const void *code = NULL;
+    TRY(front_translate(code_object_unwrap(image, &code)));
+    REQUIRE(code_object_version(image) <= NEWEST_CODE_OBJECT, hipErrorNoBinaryForGpu);
+    FORWARD_ON_DEVICE(cuModuleLoadData(module, code));
 }
 
 hipError_t hipModuleUnload(CUmodule module) {

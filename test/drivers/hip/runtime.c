@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define MAX_DEVICES 64
+#define IMAGE_SUPPORT_ATTRIBUTE 10014
 
 struct attribute {
     int hip;
@@ -57,7 +58,48 @@ static pthread_once_t start_once = PTHREAD_ONCE_INIT;
 static hipError_t start_result;
 static int device_count;
 static _Atomic(CUcontext) contexts[MAX_DEVICES];
+static atomic_bool is_torn_down;
 static _Thread_local int current_device;
+static _Thread_local hipError_t last_error;
+
+// ROCm 6 keeps the result of the latest call, whatever it is, and ROCm 7 the latest failure.
+hipError_t front_note(hipError_t result) {
+    if (HIP_MAJOR < 7 || (result != hipSuccess && result != hipErrorNotReady)) {
+        last_error = result;
+    }
+    return result;
+}
+
+void front_crash(const char *cause) {
+    fprintf(stderr, "HIP front: ROCm %d crashes on %s\n", HIP_MAJOR, cause);
+    abort();
+}
+
+static void tear_down(void) {
+    is_torn_down = true;
+}
+
+// The real runtime's static objects are destroyed in this place among the exit handlers.
+__attribute__((constructor)) static void register_tear_down(void) {
+    atexit(tear_down);
+}
+
+static void check_alive(void) {
+    if (is_torn_down) {
+        front_crash("a call after its exit handlers");
+    }
+}
+
+hipError_t hipPeekAtLastError(void) {
+    check_alive();
+    return last_error;
+}
+
+hipError_t hipGetLastError(void) {
+    hipError_t error = hipPeekAtLastError();
+    last_error = hipSuccess;
+    return error;
+}
 
 static const char *error_name(int error) {
     switch (error) {
@@ -72,6 +114,7 @@ static const char *error_name(int error) {
 }
 
 const char *hipGetErrorName(hipError_t error) {
+    check_alive();
     const char *name = error_name((int)error);
     return name != NULL ? name : "hipErrorUnknown";
 }
@@ -82,14 +125,12 @@ hipError_t front_translate(CUresult result) {
         result > CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED && result <= CUDA_ERROR_LAUNCH_FAILED;
     if (HIP_MAJOR < 7 &&
         (is_other_fault || result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_ASSERT)) {
-        fprintf(stderr, "HIP front: a kernel failed with %d, and ROCm %d aborts on that\n", result,
-                HIP_MAJOR);
-        abort();
+        front_crash("a kernel's fault");
     }
     if (is_other_fault) {
-        return hipErrorLaunchFailure;
+        return front_note(hipErrorLaunchFailure);
     }
-    return error_name((int)result) != NULL ? (hipError_t)result : hipErrorUnknown;
+    return front_note(error_name((int)result) != NULL ? (hipError_t)result : hipErrorUnknown);
 }
 
 static void start(void) {
@@ -107,8 +148,9 @@ static void start(void) {
 }
 
 hipError_t front_start(void) {
+    check_alive();
     pthread_once(&start_once, start);
-    return start_result;
+    return front_note(start_result);
 }
 
 hipError_t front_enter_device(void) {
@@ -125,7 +167,8 @@ hipError_t front_enter_device(void) {
 static hipError_t check_device(const void *answer, int device) {
     TRY(front_start());
     REQUIRE(answer != NULL, hipErrorInvalidValue);
-    return device >= 0 && device < device_count ? hipSuccess : hipErrorInvalidDevice;
+    REQUIRE(device >= 0 && device < device_count, hipErrorInvalidDevice);
+    return hipSuccess;
 }
 
 hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
@@ -167,6 +210,10 @@ hipError_t hipSetDevice(int device) {
     return hipSuccess;
 }
 
+hipError_t hipDeviceSynchronize(void) {
+    FORWARD_ON_DEVICE(cuCtxSynchronize());
+}
+
 hipError_t hipDeviceGet(int *device, int ordinal) {
     FORWARD(cuDeviceGet(device, ordinal));
 }
@@ -196,6 +243,10 @@ hipError_t hipDeviceTotalMem(size_t *bytes, int device) {
 
 hipError_t hipDeviceGetAttribute(int *value, int attribute, int device) {
     TRY(check_device(value, device));
+    if (attribute == IMAGE_SUPPORT_ATTRIBUTE) {
+        *value = front_has_images();
+        return hipSuccess;
+    }
     for (const struct attribute *row = attributes; row < attributes + COUNT_OF(attributes); row++) {
         if (row->hip != attribute) {
             continue;
@@ -207,13 +258,28 @@ hipError_t hipDeviceGetAttribute(int *value, int attribute, int device) {
         }
         return hipSuccess;
     }
-    return hipErrorInvalidValue;
+    return front_note(hipErrorInvalidValue);
 }
 
 #if HIP_MAJOR >= 6
 hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int device) {
     TRY(check_device(properties, device));
     *properties = (hipDeviceProp_tR0600){.gcnArchName = FRONT_ARCHITECTURE};
+    const struct {
+        int attribute;
+        int *limit;
+    } sizes[] = {
+        {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH, &properties->surface_1d},
+        {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH, &properties->surface_2d[0]},
+        {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT, &properties->surface_2d[1]},
+        {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH, &properties->surface_3d[0]},
+        {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT, &properties->surface_3d[1]},
+        {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH, &properties->surface_3d[2]},
+        {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS, &properties->surface_1d_layered[1]},
+    };
+    for (size_t i = 0; i < COUNT_OF(sizes) && front_has_images(); i++) {
+        TRY(front_translate(cuda.cuDeviceGetAttribute(sizes[i].limit, sizes[i].attribute, device)));
+    }
     return hipDeviceGetName(properties->name, sizeof properties->name, device);
 }
 #endif

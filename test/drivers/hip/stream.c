@@ -47,6 +47,10 @@ hipError_t hipStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
     return front_translate(cuda.cuStreamWaitEvent(stream, event, flags));
 }
 
+hipError_t hipStreamIsCapturing(CUstream stream, int *status) {
+    FORWARD_ON_DEVICE(cuStreamIsCapturing(stream, status));
+}
+
 hipError_t hipEventCreateWithFlags(CUevent *event, unsigned flags) {
     FORWARD_ON_DEVICE(cuEventCreate(event, flags & ~AMD_EVENT_FLAGS));
 }

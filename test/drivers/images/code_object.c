@@ -10,6 +10,9 @@
 #define OBJECT_OFFSET 4096
 #define CODE_SECTION ".yoke.cuda"
 #define METADATA_NOTE 32
+#define USUAL_VERSION 5
+// The ELF header counts ABI versions from this code object version.
+#define FIRST_VERSION 2
 
 // MessagePack's first bytes.
 #define SMALL_MAP 0x80
@@ -23,11 +26,6 @@ struct entry {
     uint64_t offset;
     uint64_t size;
     uint64_t name_size;
-};
-
-struct kernels {
-    struct text packed;
-    uint32_t count;
 };
 
 static void pack_byte(struct text *to, uint8_t byte) {
@@ -64,13 +62,7 @@ static void pack_argument(struct text *to, struct parameter parameter, const cha
     pack_string(to, kind);
 }
 
-static CUresult pack_kernel(void *user, const struct symbol *symbol) {
-    struct kernels *kernels = user;
-    struct text *to = &kernels->packed;
-    if (symbol->variable_size > 0) {
-        return CUDA_SUCCESS;
-    }
-    kernels->count++;
+static void pack_kernel(struct text *to, const struct symbol *symbol) {
     pack_byte(to, SMALL_MAP | 4);
     pack_string(to, ".args");
     pack_wide(to, ARRAY_32, symbol->parameter_count + 1);
@@ -84,30 +76,36 @@ static CUresult pack_kernel(void *user, const struct symbol *symbol) {
     pack_number(to, ".group_segment_fixed_size", symbol->static_shared_bytes);
     pack_name(to, ".name", symbol, "");
     pack_name(to, ".symbol", symbol, ".kd");
-    return CUDA_SUCCESS;
 }
 
-static CUresult write_note(struct text *note, const void *code) {
-    struct kernels kernels = {0};
-    CUresult result = image_read(code, pack_kernel, &kernels);
+// `kernel` may be null.
+static void write_note(struct text *notes, const struct symbol *kernel) {
     struct text metadata = {0};
     pack_byte(&metadata, SMALL_MAP | 2);
     pack_string(&metadata, "amdhsa.kernels");
-    pack_wide(&metadata, ARRAY_32, kernels.count);
-    text_append(&metadata, text_string(&kernels.packed), kernels.packed.size);
+    pack_wide(&metadata, ARRAY_32, kernel != NULL);
+    if (kernel != NULL) {
+        pack_kernel(&metadata, kernel);
+    }
     pack_string(&metadata, "amdhsa.version");
     text_append(&metadata, (uint8_t[]){SMALL_ARRAY | 2, 1, 2}, 3);
 
     static const char owner[8] = "AMDGPU";
     Elf64_Nhdr header = {sizeof "AMDGPU", (uint32_t)metadata.size, METADATA_NOTE};
-    text_append(note, &header, sizeof header);
-    text_append(note, owner, sizeof owner);
-    text_append(note, text_string(&metadata), metadata.size);
-    text_append(note, &(uint32_t){0}, align_up(metadata.size, 4) - metadata.size);
-    note->failed |= kernels.packed.failed || metadata.failed;
-    text_finish(&kernels.packed);
+    text_append(notes, &header, sizeof header);
+    text_append(notes, owner, sizeof owner);
+    text_append(notes, text_string(&metadata), metadata.size);
+    text_append(notes, &(uint32_t){0}, align_up(metadata.size, 4) - metadata.size);
+    notes->failed |= metadata.failed;
     text_finish(&metadata);
-    return result;
+}
+
+// The linker leaves a note for each of the parts that it compiles, and DPC++ asks for several.
+static CUresult write_own_note(void *notes, const struct symbol *symbol) {
+    if (symbol->variable_size == 0) {
+        write_note(notes, symbol);
+    }
+    return CUDA_SUCCESS;
 }
 
 static void write_entry(struct text *bundle, const char *target, size_t size) {
@@ -115,9 +113,16 @@ static void write_entry(struct text *bundle, const char *target, size_t size) {
     text_add(bundle, target);
 }
 
+void code_object_set_version(struct text *bundle, int version) {
+    bundle->data[OBJECT_OFFSET + EI_ABIVERSION] = (char)(version - FIRST_VERSION);
+}
+
 CUresult code_object_wrap(struct text *bundle, const void *code, size_t size) {
     struct text note = {0};
-    CUresult result = write_note(&note, code);
+    CUresult result = image_read(code, write_own_note, &note);
+    if (note.size == 0) {
+        write_note(&note, NULL);
+    }
     const struct section sections[] = {
         {".note", SHT_NOTE, text_string(&note), note.size},
         {CODE_SECTION, SHT_PROGBITS, code, size},
@@ -133,6 +138,9 @@ CUresult code_object_wrap(struct text *bundle, const void *code, size_t size) {
     text_append(bundle, padding, OBJECT_OFFSET - bundle->size);
     text_append(bundle, text_string(&object), object.size);
     bool failed = note.failed || object.failed || bundle->failed;
+    if (!failed) {
+        code_object_set_version(bundle, USUAL_VERSION);
+    }
     text_finish(&note);
     text_finish(&object);
     return failed ? CUDA_ERROR_OUT_OF_MEMORY : result;
@@ -154,12 +162,18 @@ static const char *find_in_bundle(const char *bundle) {
     return NULL;
 }
 
+static const char *find_object(const char *image) {
+    return strncmp(image, BUNDLE_MAGIC, strlen(BUNDLE_MAGIC)) == 0 ? find_in_bundle(image) : image;
+}
+
+int code_object_version(const char *image) {
+    return find_object(image)[EI_ABIVERSION] + FIRST_VERSION;
+}
+
 CUresult code_object_unwrap(const char *image, const void **code) {
-    if (strncmp(image, BUNDLE_MAGIC, strlen(BUNDLE_MAGIC)) == 0) {
-        image = find_in_bundle(image);
-        if (image == NULL) {
-            return CUDA_ERROR_NO_BINARY_FOR_GPU;
-        }
+    image = find_object(image);
+    if (image == NULL) {
+        return CUDA_ERROR_NO_BINARY_FOR_GPU;
     }
     if (!is_elf_for(image, EM_AMDGPU)) {
         return CUDA_ERROR_INVALID_IMAGE;

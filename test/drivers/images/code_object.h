@@ -1,5 +1,5 @@
-// The HIP front's images: a Clang offload bundle around an AMD code object, whose metadata note
-// describes the kernels, and whose code is an image for the CUDA driver.
+// The HIP front's images: a Clang offload bundle around an AMD code object, whose metadata notes
+// describe the kernels, and whose code is an image for the CUDA driver.
 #ifndef YOKE_TEST_DRIVERS_IMAGES_CODE_OBJECT_H
 #define YOKE_TEST_DRIVERS_IMAGES_CODE_OBJECT_H
 
@@ -11,6 +11,10 @@
 
 // Fills the empty `bundle` from a cubin, or from PTX with its final zero byte.
 CUresult code_object_wrap(struct text *bundle, const void *code, size_t size);
+// Relabels what code_object_wrap made, which is of version 5.
+void code_object_set_version(struct text *bundle, int version);
+// The version of a bundle's or a bare code object, which code_object_unwrap has accepted.
+int code_object_version(const char *image);
 // Finds the CUDA image in a bundle or a bare code object.
 CUresult code_object_unwrap(const char *image, const void **code);
 

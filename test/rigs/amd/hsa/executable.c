@@ -93,9 +93,10 @@ static char *copy_name(const char *name, size_t size) {
 
 static void describe_kernel(struct symbol *symbol, struct bytes file) {
     struct bytes metadata;
-    if (!hip_image_metadata(file, settings.model->name, &metadata) ||
+    if (hip_image_find_kernel(file, settings.model->name, symbol->kernel_name, &metadata) !=
+            KERNEL_FOUND ||
         !metadata_parameter_sizes(metadata, symbol->kernel_name, &symbol->parameter_sizes)) {
-        fault("the code object's note does not describe %s", symbol->kernel_name);
+        fault("the code object's notes do not describe %s", symbol->kernel_name);
     }
     pthread_mutex_lock(&lock);
     if (!range_map_insert(&kernels, &symbol->range)) {

@@ -1,8 +1,10 @@
+// Describes a plan by capturing what the queues' own command code puts on streams.
+//
 // A node goes on a branch, which is a stream that only captures. It continues the branch that ends
 // in one of its predecessors, or else starts one, and waits by events for its other predecessors.
-#include "adapters/stream/capture.h"
-
+#include "adapters/cuda/calls.h"
 #include "adapters/stream/binding.h"
+#include "adapters/stream/graph.h"
 #include "adapters/stream/queue.h"
 #include "adapters/stream/status.h"
 
@@ -32,29 +34,6 @@ struct capture {
     uint32_t branch_count;
     struct branch branches[MAX_BRANCHES]; // The capture begins and ends on the first.
 };
-
-// Drivers may do a copy that involves no device memory during the call, and so only once.
-static bool is_capturable(const struct command *command) {
-    if (command->kind == COMMAND_COPY) {
-        return command->copy.to.type == UR_USM_TYPE_DEVICE ||
-               command->copy.from.type == UR_USM_TYPE_DEVICE ||
-               (command->copy.to.type == UR_USM_TYPE_SHARED &&
-                command->copy.from.type == UR_USM_TYPE_SHARED);
-    }
-    return command->kind == COMMAND_LAUNCH || command->kind == COMMAND_FILL;
-}
-
-static ur_result_t check_plan(const struct graph_plan *plan) {
-    for (uint32_t i = 0; i < plan->node_count; i++) {
-        for (size_t j = 0; j < plan->nodes[i].command_count; j++) {
-            if (!is_capturable(&plan->nodes[i].commands[j])) {
-                return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                            "it has a hint, a native command or a copy that the host may do");
-            }
-        }
-    }
-    return UR_RESULT_SUCCESS;
-}
 
 static uint32_t choose_branch(struct capture *capture, uint32_t index) {
     const struct graph_node *node = &capture->plan->nodes[index];
@@ -122,7 +101,6 @@ static void release(struct capture *capture) {
     if (capture->joint != NULL) {
         driver.event_destroy(capture->joint);
     }
-    free(capture->spots);
 }
 
 static ur_result_t join(const struct capture *capture, uint32_t follower, uint32_t leader) {
@@ -162,31 +140,35 @@ static ur_result_t add_nodes(struct capture *capture) {
 static ur_result_t record(struct capture *capture, struct driver_graph **description) {
     TRY(acquire(capture));
     // The stricter modes would forbid calls such as an allocation, to the client's threads too.
-    TRY(check(capture, driver.capture_begin(stream_of(capture, 0), DRIVER_CAPTURE_RELAXED)));
+    TRY(check(capture,
+              cuda.cuStreamBeginCapture_v2(stream_of(capture, 0), CU_STREAM_CAPTURE_MODE_RELAXED)));
     ur_result_t result = add_nodes(capture);
     struct driver_graph *captured = NULL;
-    int status = driver.capture_end(stream_of(capture, 0), &captured);
+    int status = cuda.cuStreamEndCapture(stream_of(capture, 0), &captured);
     if (result != UR_RESULT_SUCCESS) {
         if (status == DRIVER_SUCCESS) {
             driver.graph_destroy(captured);
         }
         return result;
     }
-    *description = captured;
+    *description = status == DRIVER_SUCCESS ? captured : NULL;
     return check(capture, status);
 }
 
-ur_result_t capture_plan(struct backend_device *device, const struct graph_plan *plan,
-                         struct driver_graph **description) {
-    TRY(check_plan(plan));
-    TRY(device_enter(device));
-    struct capture capture = {.device = device, .plan = plan};
-    capture.spots = calloc(plan->node_count, sizeof *capture.spots);
-    if (capture.spots == NULL) {
+ur_result_t binding_describe_plan(struct backend_device *device, const struct graph_plan *plan,
+                                  struct text *parts) {
+    struct driver_graph **description = graph_add_part(parts);
+    if (description == NULL) {
         return fail_out_of_memory();
     }
+    struct spot *spots = calloc(plan->node_count, sizeof *spots);
+    if (spots == NULL) {
+        return fail_out_of_memory();
+    }
+    struct capture capture = {.device = device, .plan = plan, .spots = spots};
     lay_out(&capture);
     ur_result_t result = record(&capture, description);
     release(&capture);
+    free(spots);
     return result;
 }

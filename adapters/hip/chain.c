@@ -1,0 +1,138 @@
+// Describes a plan node by node, as one chain in the plan's order.
+//
+// HIP's graphs leave no other way. A capture overflows the stack where two streams wait for each
+// other, and does not see 3D copies or cooperative launches, which then run once. A graph with
+// branches skips some of its waits. A chain is also what HIP launches fastest.
+#include "adapters/hip/calls.h"
+#include "adapters/stream/function.h"
+#include "adapters/stream/graph.h"
+#include "adapters/stream/status.h"
+#include "adapters/stream/transfer.h"
+
+// HIP walks a graph by recursion, with a frame for each node of a chain.
+#define MAX_PART_NODES 512
+
+static const char action[] = "building a graph";
+
+struct chain {
+    struct backend_device *device;
+    struct driver_graph *graph;
+    struct driver_node *last; // Null while the graph is empty.
+    uint32_t length;
+};
+
+static ur_result_t refuse(const char *what) {
+    return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "it has %s", what);
+}
+
+// Instantiating records the kernels of a fill or of a copy of rows. With any other memory HIP may
+// do the work without a kernel, and so does it then, and in no launch.
+static bool is_own_memory(const struct chain *chain, const struct operand *operand) {
+    return operand->type == UR_USM_TYPE_DEVICE && operand->device == chain->device;
+}
+
+static ur_result_t add_launch(const struct chain *chain, const struct launch *launch,
+                              struct driver_node **node) {
+    if (launch->cooperative) {
+        return refuse("a cooperative launch");
+    }
+    uint32_t offset[3];
+    struct driver_kernel kernel;
+    TRY(function_describe_with_offset(launch, offset, &kernel));
+    const hipKernelNodeParams request = {
+        .func = kernel.function,
+        .gridDim = {kernel.count[0], kernel.count[1], kernel.count[2]},
+        .blockDim = {kernel.size[0], kernel.size[1], kernel.size[2]},
+        .sharedMemBytes = kernel.shared_bytes,
+        .kernelParams = kernel.values,
+    };
+    return driver_result(
+        chain->device,
+        hip.hipGraphAddKernelNode(node, chain->graph, &chain->last, chain->last != NULL, &request),
+        action);
+}
+
+// With a width of 0, HIP leaves out a check that takes every pointer for its allocation's start.
+static hipPitchedPtr pitched(const struct volume_end *end) {
+    return (hipPitchedPtr){.ptr = end->pointer, .pitch = end->pitch, .ysize = end->slice_rows};
+}
+
+static ur_result_t add_copy(const struct chain *chain, const struct copy *given,
+                            struct driver_node **node) {
+    const struct copy copy = transfer_flatten(*given);
+    struct volume_copy volume;
+    int status;
+    if (copy.height == 1 && copy.depth == 1) {
+        status = hip.hipGraphAddMemcpyNode1D(node, chain->graph, &chain->last, chain->last != NULL,
+                                             copy.to.pointer, copy.from.pointer, copy.width,
+                                             hipMemcpyDefault);
+    } else if (is_own_memory(chain, &copy.to) && is_own_memory(chain, &copy.from) &&
+               transfer_plan_volume(chain->device, &copy, &volume)) {
+        const hipMemcpy3DParms request = {
+            .srcPtr = pitched(&volume.from),
+            .dstPtr = pitched(&volume.to),
+            .extent = {volume.width, volume.height, volume.depth},
+            .kind = hipMemcpyDeviceToDevice,
+        };
+        status = hip.hipGraphAddMemcpyNode(node, chain->graph, &chain->last, chain->last != NULL,
+                                           &request);
+    } else {
+        return refuse("a copy of rows that no node repeats");
+    }
+    return driver_result(chain->device, status, action);
+}
+
+static ur_result_t add_fill(const struct chain *chain, const struct fill *fill,
+                            struct driver_node **node) {
+    struct set set;
+    if (!is_own_memory(chain, &fill->to) || !transfer_plan_set(chain->device, fill, &set)) {
+        return refuse("a fill that the host may do");
+    }
+    const hipMemsetParams request = {
+        .dst = fill->to.pointer,
+        .elementSize = (unsigned)set.element_size,
+        .value = set.value,
+        .width = set.width,
+        .height = set.height,
+        .pitch = set.height > 1 ? fill->to.row_pitch : 0,
+    };
+    return driver_result(
+        chain->device,
+        hip.hipGraphAddMemsetNode(node, chain->graph, &chain->last, chain->last != NULL, &request),
+        action);
+}
+
+static ur_result_t begin_part(struct chain *chain, struct text *parts) {
+    struct driver_graph **part = graph_add_part(parts);
+    if (part == NULL) {
+        return fail_out_of_memory();
+    }
+    *chain = (struct chain){.device = chain->device};
+    TRY(driver_result(chain->device, driver.graph_create(&chain->graph, 0), action));
+    *part = chain->graph;
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t extend(struct chain *chain, const struct command *command, struct text *parts) {
+    if (chain->graph == NULL || chain->length == MAX_PART_NODES) {
+        TRY(begin_part(chain, parts));
+    }
+    struct driver_node *node = NULL;
+    TRY(command->kind == COMMAND_LAUNCH ? add_launch(chain, &command->launch, &node)
+        : command->kind == COMMAND_COPY ? add_copy(chain, &command->copy, &node)
+                                        : add_fill(chain, &command->fill, &node));
+    chain->last = node;
+    chain->length++;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t binding_describe_plan(struct backend_device *device, const struct graph_plan *plan,
+                                  struct text *parts) {
+    struct chain chain = {.device = device};
+    for (uint32_t i = 0; i < plan->node_count; i++) {
+        for (size_t j = 0; j < plan->nodes[i].command_count; j++) {
+            TRY(extend(&chain, &plan->nodes[i].commands[j], parts));
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
