@@ -14,7 +14,7 @@ rocm6_0)
     libraries+=:$packages/usr/lib/x86_64-linux-gnu
     # Debian's compiler library finds its headers through this.
     LLVM_PATH=$(echo "$packages"/usr/lib/llvm-*)
-    export LLVM_PATH
+    export LLVM_PATH ROCM_PATH=$packages/usr
     ;;
 esac
 export ONEAPI_DEVICE_SELECTOR=${ONEAPI_DEVICE_SELECTOR:-hip:*}

@@ -30,3 +30,10 @@ if hsa_headers != ''
     soversion: 1,
   )
 endif
+
+rig_targets += hip_runtime_tests
+foreach name : ['exit', 'launches', 'runtime']
+  rig_tests += {name: [files('test_@0@.py'.format(name)), amd_models]}
+endforeach
+# conda-forge's ROCm has no headers of HIP.
+rig_tests += {'declarations': [files('test_declarations.py'), ['rocm6', 'rocm7']]}
