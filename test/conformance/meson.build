@@ -154,12 +154,13 @@ test(
   timeout: 900,
 )
 
+conformance_probe = executable('probe', 'runner/probe.c', dependencies: conformance_harness_dep)
 if 'native_cpu' in adapters
   test(
     'conformance_runner',
     find_program('runner/runner_test.py'),
     args: [
-      executable('probe', 'runner/probe.c', dependencies: conformance_harness_dep),
+      conformance_probe,
       yoke_command,
       meson.project_build_root() / 'libur_adapter_native_cpu.so.0',
     ],

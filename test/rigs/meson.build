@@ -35,7 +35,7 @@ foreach name, entry : rig_tests
       python,
       args: entry[0],
       env: tool_test_env + {'PYTHONPATH': rig_python_path, 'YOKE_RIG': model},
-      depends: [tool_test_depends, rig_stamp, conformance_program, demo],
+      depends: [tool_test_depends, rig_stamp, conformance_program, conformance_probe, demo],
       suite: ['rigs', model],
       timeout: 900,
     )

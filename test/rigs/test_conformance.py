@@ -4,7 +4,9 @@ import re
 import unittest
 
 from rig import ADAPTER, IS_AMD, MODEL, ON_COPY_ENGINE, RigTest, run_on_rig
-from support import YOKE
+from support import BUILD, YOKE
+
+DEVICE = "hip:0" if IS_AMD else "level_zero:0"
 
 
 class Conformance(RigTest):
@@ -19,15 +21,20 @@ class Conformance(RigTest):
     def test_on_both_tiles_as_one_device(self) -> None:
         self.expect_the_suite_to_pass(ZE_FLAT_DEVICE_HIERARCHY="COMPOSITE")
 
+    @unittest.skipIf(MODEL == "lnl", "its driver copies with kernels whatever the key says")
+    def test_wrong_data_that_the_rig_moved_is_not_excused(self) -> None:
+        probe = [BUILD / "test" / "conformance" / "probe", "--adapter", ADAPTER, "--device", DEVICE]
+        wrong = "--filter=wrong_data,wrong_word,wrong_condition"
+        self.expect(run_on_rig(*probe, wrong, **ON_COPY_ENGINE), 1, "0 passed, 3 failed")
+
     def expect_the_suite_to_pass(self, **variables: str) -> None:
-        device = "hip:0" if IS_AMD else "level_zero:0"
         result = run_on_rig(
             YOKE,
             "conform",
             "--adapter",
             ADAPTER,
             "--device",
-            device,
+            DEVICE,
             YOKE_RIG_DEVICES="2",
             **variables,
         )

@@ -16,6 +16,14 @@ TEST(wrong_data) {
     WORDS_ARE(download(new_words(4), 4 * WORD), 4, 1, 0);
 }
 
+TEST(wrong_word) {
+    DATA_IS(download_word(new_words(1)), 5);
+}
+
+TEST(wrong_condition) {
+    CHECK_DATA(download_word(new_words(1)) > 0, "the word is zero");
+}
+
 TEST(wrong_code) {
     REFUSED(INVALID_VALUE, urQueueFinish(fixture.queue));
 }

@@ -33,6 +33,8 @@ class Runner(unittest.TestCase):
         self.assertIn(f"adapter: {Path(ADAPTER).resolve()}\n", output)
         for part in [
             "word 0 of 4 is 0, not 1",
+            "download_word(new_words(1)) is 0, not 5",
+            "the word is zero",
             "gave UR_RESULT_SUCCESS, not UR_RESULT_ERROR_INVALID_VALUE",
             "left no message",
             "FAILED      probe/crash: crashed: Killed",
@@ -46,10 +48,10 @@ class Runner(unittest.TestCase):
         ]:
             self.assertIn(part, output)
         self.assertNotIn("\r", output)
-        self.assertEqual(output.splitlines()[-1], "1 passed, 8 failed, 3 skipped")
+        self.assertEqual(output.splitlines()[-1], "1 passed, 10 failed, 3 skipped")
         self.assertEqual(
             [len(suite.findall(path)) for path in ("testcase", "*/failure", "*/skipped")],
-            [12, 8, 3],
+            [14, 10, 3],
         )
 
     def test_hang_costs_one_test(self) -> None:
