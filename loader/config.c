@@ -1,6 +1,8 @@
 #include "loader/config.h"
 
+#include "loader/device_sanitizer.h"
 #include "loader/dispatch.h"
+#include "loader/folders.h"
 #include "loader/layer_chain.h"
 #include "loader/lifetime.h"
 #include "ur_checks.h"
@@ -117,12 +119,27 @@ ur_result_t urLoaderConfigGetInfo(ur_loader_config_handle_t hLoaderConfig,
     return end(__func__, result);
 }
 
+// A device sanitizer is there for a client whose own oneAPI is.
+static ur_result_t enable_layer(struct layer_request *request, const char *name,
+                                const void *caller) {
+    const char *sanitizer = device_sanitizer_named(name);
+    char oneapi[PATH_MAX] = "";
+    if (sanitizer) {
+        TRY(folder_of_displaced_loader(caller, oneapi));
+    }
+    if (!oneapi[0]) {
+        return layer_chain_enable(span_of(name), &request->names);
+    }
+    request->device_sanitizer = sanitizer;
+    return UR_RESULT_SUCCESS;
+}
+
 ur_result_t urLoaderConfigEnableLayer(ur_loader_config_handle_t hLoaderConfig,
                                       const char *pLayerName) {
     ur_result_t result = begin(
         hLoaderConfig, check_call_loader_config_enable_layer(false, hLoaderConfig, pLayerName));
     if (result == UR_RESULT_SUCCESS) {
-        result = layer_chain_enable(span_of(pLayerName), &hLoaderConfig->request.names);
+        result = enable_layer(&hLoaderConfig->request, pLayerName, __builtin_return_address(0));
     }
     return end(__func__, result);
 }

@@ -9,7 +9,8 @@
 #pragma GCC visibility push(hidden)
 
 // Null while calls go straight to the adapters, so that one test at entry covers everything else:
-// it is `dispatch_closed` outside urLoaderInit and urLoaderTearDown, or the first layer's table.
+// it is `dispatch_closed` outside urLoaderInit and urLoaderTearDown, the first layer's table, or a
+// device sanitizer's.
 extern const ur_dditable_t *_Atomic dispatch_detour;
 
 // Refuses every call with UNINITIALIZED.

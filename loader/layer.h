@@ -13,6 +13,8 @@ struct layer_request {
     // Tells where in the client's source the calling thread's call comes from. May be null.
     ur_code_location_callback_t code_location;
     void *code_location_data;
+    // The name of the layer of oneAPI's that is behind all of Yoke's, or null.
+    const char *device_sanitizer;
 };
 
 // `start` and `stop` run under the loader's lock. The functions of the layer's table run on any

@@ -71,7 +71,6 @@ static ur_result_t start_from(size_t index, struct layer_request request,
 
 ur_result_t layer_chain_start(struct layer_request request, const ur_dditable_t **first) {
     enable_from_environment(&request.names);
-    *first = NULL;
     ur_result_t result = start_from(0, request, first);
     if (result != UR_RESULT_SUCCESS) {
         layer_chain_stop();

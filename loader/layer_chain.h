@@ -13,8 +13,9 @@ void layer_chain_list_names(struct text *names);
 // "UR_LAYER_" prefix are optional. Failure is LAYER_NOT_PRESENT. Thread-safe.
 ur_result_t layer_chain_enable(struct span name, uint32_t *names);
 
-// Starts the layers with those bits and UR_ENABLE_LAYERS. `*first` is the table that calls must
-// enter, or null when no layer is on. Both need the loader's lock.
+// Starts the layers with those bits and UR_ENABLE_LAYERS. `*first` is the table behind the last
+// layer, or null for the adapters. It becomes the first layer's, if one is on. Both need the
+// loader's lock.
 ur_result_t layer_chain_start(struct layer_request request, const ur_dditable_t **first);
 void layer_chain_stop(void);
 

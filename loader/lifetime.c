@@ -2,8 +2,10 @@
 
 #include "loader/adapters.h"
 #include "loader/config.h"
+#include "loader/device_sanitizer.h"
 #include "loader/discovery.h"
 #include "loader/dispatch.h"
+#include "loader/folders.h"
 #include "loader/layer_chain.h"
 #include "ur_checks.h"
 #include "util/log.h"
@@ -37,7 +39,20 @@ __attribute__((constructor)) static void prepare_for_fork(void) {
     pthread_atfork(loader_lock, loader_unlock, loader_unlock);
 }
 
-static void clear_adapters(void) {
+// `*table` stays null when calls go to the adapters.
+static ur_result_t start_behind_layers(const struct layer_request *request,
+                                       const ur_dditable_t **table) {
+    if (!request->device_sanitizer) {
+        struct adapter_set *set = NULL;
+        return discover_adapters(current_caller, &set);
+    }
+    char oneapi[PATH_MAX];
+    TRY(folder_of_displaced_loader(current_caller, oneapi));
+    return device_sanitizer_start(oneapi, request, table);
+}
+
+static void stop_behind_layers(void) {
+    device_sanitizer_stop();
     adapters_clear(adapters_set_for(true));
     adapters_clear(adapters_set_for(false));
 }
@@ -45,17 +60,16 @@ static void clear_adapters(void) {
 static ur_result_t start(const struct layer_request *request) {
     // Only now, because libsycl sets the variable just before urLoaderInit.
     log_open("LOADER", SETTING_UR_LOG_LOADER);
-    const ur_dditable_t *first_layer = NULL;
-    struct adapter_set *set = NULL;
-    ur_result_t result = discover_adapters(current_caller, &set);
+    const ur_dditable_t *first = NULL;
+    ur_result_t result = start_behind_layers(request, &first);
     if (result == UR_RESULT_SUCCESS) {
-        result = layer_chain_start(*request, &first_layer);
+        result = layer_chain_start(*request, &first);
     }
     if (result != UR_RESULT_SUCCESS) {
-        clear_adapters();
+        stop_behind_layers();
         return result;
     }
-    dispatch_detour = first_layer;
+    dispatch_detour = first;
     return UR_RESULT_SUCCESS;
 }
 
@@ -92,7 +106,7 @@ ur_result_t urLoaderTearDown(void) {
     } else if (--init_count == 0) {
         dispatch_detour = &dispatch_closed;
         layer_chain_stop();
-        clear_adapters();
+        stop_behind_layers();
     }
     loader_unlock();
     return result;

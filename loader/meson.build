@@ -18,6 +18,7 @@ loader_body = static_library(
   'adapter_file.c',
   'adapters.c',
   'config.c',
+  'device_sanitizer.c',
   'device_selection.c',
   'discovery.c',
   'dispatch.c',

@@ -145,7 +145,8 @@ static ur_result_t check_arguments(const struct call *call, struct object *kerne
     }
     for (uint32_t i = 0; i < size_max(state.count, state.set_count); i++) {
         struct argument argument = argument_at(kernel, i);
-        if (!argument.is_set && validation.checks_parameters) {
+        bool is_sanitizers = validation.has_device_sanitizer && i + 1 == state.count;
+        if (!argument.is_set && !is_sanitizers && validation.checks_parameters) {
             struct history history = object_history(kernel, "hKernel");
             return refuse(call, UR_RESULT_ERROR_INVALID_KERNEL_ARGS, &history,
                           "argument %u of %s has not been set", i, name_of(kernel).text);

@@ -43,6 +43,7 @@ static ur_result_t start(const struct layer_request *request, const ur_dditable_
         .checks_lifetimes = names & NAME_LIFETIMES,
         .lists_leaks = names & NAME_LEAKS,
         .is_strict = setting_boolean(SETTING_YOKE_VALIDATE_STRICT) && !sites_client_is_sycl(),
+        .has_device_sanitizer = request->device_sanitizer != NULL,
     };
     owner = getpid();
     *table = &validation_table;

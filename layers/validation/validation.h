@@ -19,6 +19,8 @@ struct validation {
     bool lists_leaks;
     // Also refuses what the specification forbids and adapters accept.
     bool is_strict;
+    // It adds a last parameter to the kernels that are built for it, and sets that itself.
+    bool has_device_sanitizer;
 };
 
 extern struct validation validation;

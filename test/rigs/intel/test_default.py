@@ -54,6 +54,10 @@ class Default(RigTest):
         choice = "1" if DECLINING == SECOND else "0"
         self.yoke_run({DECLINING}, MEMORY, "copy", UR_LOADER_USE_LEVEL_ZERO_V2=choice)
 
+    def test_a_device_sanitizer_still_runs(self) -> None:
+        result = run_on_rig(YOKE, "run", client("sanitized"))
+        self.expect(result, 0, "DeviceSanitizer: ASAN", "end of main")
+
     def test_the_option_picks_yokes(self) -> None:
         self.yoke_run({ADAPTER}, "--level-zero", "yoke", MEMORY, "copy")
 

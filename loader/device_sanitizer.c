@@ -1,0 +1,93 @@
+#include "loader/device_sanitizer.h"
+
+#include "ur_names.h"
+#include "ur_tables.h"
+#include "util/error.h"
+#include "util/numbers.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+// Null when the library lacks it.
+#define FUNCTION_OF(library, name) ((__typeof__(name) *)dlsym(library, #name))
+
+static _Thread_local void *starting_loader;
+static void *running_loader;
+static ur_dditable_t entry_points;
+
+const char *device_sanitizer_named(const char *layer_name) {
+    static const char *const names[] = {"UR_LAYER_ASAN", "UR_LAYER_MSAN", "UR_LAYER_TSAN"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(layer_name, names[i]) == 0) {
+            return names[i];
+        }
+    }
+    return NULL;
+}
+
+void *device_sanitizer_getter(const char *getter) {
+    return starting_loader ? dlsym(starting_loader, getter) : NULL;
+}
+
+// From its exported functions, since its getters lead past its layers.
+static ur_result_t find_entry_points(void *library, const char *path) {
+    for (size_t i = 0; i < COUNT_OF(slot_names); i++) {
+        void *function = dlsym(library, slot_names[i].function);
+        if (!function) {
+            return fail(UR_RESULT_ERROR_LAYER_NOT_PRESENT,
+                        "%s is not the loader of oneAPI " API_RELEASE_TEXT ": it lacks %s", path,
+                        slot_names[i].function);
+        }
+        memcpy((char *)&entry_points + slot_names[i].offset, &function, sizeof function);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t init_with_layer(void *library, const struct layer_request *request) {
+    ur_loader_config_handle_t config = NULL;
+    TRY(FUNCTION_OF(library, urLoaderConfigCreate)(&config));
+    ur_result_t result =
+        FUNCTION_OF(library, urLoaderConfigEnableLayer)(config, request->device_sanitizer);
+    if (result == UR_RESULT_SUCCESS && request->code_location) {
+        result = FUNCTION_OF(library, urLoaderConfigSetCodeLocationCallback)(
+            config, request->code_location, request->code_location_data);
+    }
+    if (result == UR_RESULT_SUCCESS) {
+        starting_loader = library;
+        result = FUNCTION_OF(library, urLoaderInit)(0, config);
+        starting_loader = NULL;
+    }
+    FUNCTION_OF(library, urLoaderConfigRelease)(config);
+    return result;
+}
+
+ur_result_t device_sanitizer_start(const char *folder, const struct layer_request *request,
+                                   const ur_dditable_t **table) {
+    const char *name = request->device_sanitizer;
+    char path[PATH_MAX + sizeof LOADER_SONAME];
+    snprintf(path, sizeof path, "%s/" LOADER_SONAME, folder);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        return fail(UR_RESULT_ERROR_LAYER_NOT_PRESENT, "%s needs oneAPI's loader: %s", name,
+                    dlerror());
+    }
+    TRY(find_entry_points(library, path));
+    ur_result_t result = init_with_layer(library, request);
+    if (result != UR_RESULT_SUCCESS) {
+        return fail(result, "%s did not start with %s", path, name);
+    }
+    fprintf(stderr, "yoke: %s is part of %s, so that loader chooses this program's adapters\n",
+            name, path);
+    running_loader = library;
+    *table = &entry_points;
+    return UR_RESULT_SUCCESS;
+}
+
+void device_sanitizer_stop(void) {
+    if (running_loader) {
+        FUNCTION_OF(running_loader, urLoaderTearDown)();
+        running_loader = NULL;
+    }
+}

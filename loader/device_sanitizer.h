@@ -1,0 +1,24 @@
+// The device sanitizers are layers inside oneAPI's loader, and a kernel that is built for one
+// cannot run without it. So for such a program that loader, with its own adapters, takes the place
+// of the adapters behind Yoke's layers. The loader's lock is needed, except where noted.
+#ifndef YOKE_LOADER_DEVICE_SANITIZER_H
+#define YOKE_LOADER_DEVICE_SANITIZER_H
+
+#include "loader/layer.h"
+
+// The same name in storage that lasts, or null when it is no sanitizer's. Thread-safe.
+const char *device_sanitizer_named(const char *layer_name);
+
+// Starts the loader in `folder` with the request's sanitizer. `*table` then leads into it, and
+// stays valid.
+ur_result_t device_sanitizer_start(const char *folder, const struct layer_request *request,
+                                   const ur_dditable_t **table);
+// Does nothing unless one was started.
+void device_sanitizer_stop(void);
+
+// That loader fills its tables by calling its own getters by name, and reaches Yoke's, which come
+// first in the process. While it starts on the calling thread this gives its getter of that name,
+// and otherwise null. Thread-safe.
+void *device_sanitizer_getter(const char *getter);
+
+#endif
