@@ -1,5 +1,5 @@
 // hiprtc.
-#include "adapters/hip/calls.h"
+#include "adapters/hip/guard.h"
 #include "adapters/prelude/prelude.h"
 #include "adapters/stream/binding.h"
 #include "util/error.h"
@@ -13,6 +13,11 @@ static const struct vendor_symbol symbols[] = {
 };
 
 ur_result_t binding_compiler_open(void) {
+    // hiprtc would use the compiler library that the runtime loaded, whose objects have gone too.
+    if (guard_is_closed()) {
+        return fail(UR_RESULT_ERROR_UNINITIALIZED,
+                    "HIP has shut down, since the process is exiting");
+    }
     char file[32];
     snprintf(file, sizeof file, "libhiprtc.so.%d", hip_major_version);
     const struct vendor_library library = {

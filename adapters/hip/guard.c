@@ -53,6 +53,10 @@ static int conclude(int pending, int status) {
 #undef SHARED_CALL
 #undef OWN_CALL
 
+bool guard_is_closed(void) {
+    return is_closed;
+}
+
 const char *guard_error_name(int status) {
     const char *name = status == DRIVER_SHUT_DOWN ? "hipErrorDeinitialized" : NULL;
     if (enter()) {

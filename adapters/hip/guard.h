@@ -9,6 +9,9 @@
 // Replaces the table's calls with guarded ones.
 void guard_install(struct hip_calls *calls);
 
+// Whether HIP has shut down, at exit.
+bool guard_is_closed(void);
+
 // Works at any time.
 const char *guard_error_name(int status);
 

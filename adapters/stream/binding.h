@@ -136,7 +136,7 @@ struct compiler_target {
     int (*code)(struct compiler_program *program, char *code);
 };
 
-// Opens the run-time compiler. One thread at a time, and never again once it has succeeded.
+// Opens the run-time compiler. One thread at a time.
 ur_result_t binding_compiler_open(void);
 ur_result_t binding_compiler_target(const struct backend_device *device,
                                     struct compiler_target *target);

@@ -10,13 +10,36 @@
 
 struct compiler_calls compiler;
 
+static atomic_bool is_torn_down;
+
+static void note_teardown(void) {
+    is_torn_down = true;
+}
+
+// The compiler makes static objects as it loads and as it works, and crashes once exit has
+// destroyed them. Exit handlers run last first, so this one precedes all that it has registered so
+// far.
+static ur_result_t precede_teardown(void) {
+    return atexit(note_teardown) == 0 ? UR_RESULT_SUCCESS : fail_out_of_memory();
+}
+
+static ur_result_t load_compiler(void) {
+    TRY(binding_compiler_open());
+    return precede_teardown();
+}
+
 // The library is large and often absent, so it is opened only when source is to be compiled.
 static ur_result_t open_compiler(const struct backend_device *device,
                                  struct compiler_target *target) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static bool is_open;
+    if (is_torn_down) {
+        return fail(UR_RESULT_ERROR_UNINITIALIZED,
+                    "%s's compiler has shut down, since the process is exiting",
+                    binding.driver_name);
+    }
     pthread_mutex_lock(&lock);
-    ur_result_t result = is_open ? UR_RESULT_SUCCESS : binding_compiler_open();
+    ur_result_t result = is_open ? UR_RESULT_SUCCESS : load_compiler();
     is_open = result == UR_RESULT_SUCCESS;
     pthread_mutex_unlock(&lock);
     if (result == UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE) {
@@ -115,5 +138,6 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
     TRY(create_program(source, &program));
     ur_result_t result = compile(program, &target, options, image, log);
     compiler.destroy(&program);
+    TRY(precede_teardown());
     return result;
 }

@@ -61,6 +61,33 @@ TEST(release_at_exit_after_the_driver_shuts_down) {
     fixture.last_exit_handler = release_after_shutdown;
 }
 
+static ur_program_handle_t late_program;
+
+static void build_after_shutdown(void) {
+    if (urProgramBuild(fixture.context, late_program, NULL) != UR_RESULT_ERROR_UNINITIALIZED) {
+        _exit(EXIT_FAILURE);
+    }
+}
+
+static void leave_source_for_exit(void) {
+    late_program = disown(new_program(fixture.context, "YOKE_KERNEL(late) {}"));
+    release_kept();
+    skip_cleanup();
+    fixture.last_exit_handler = build_after_shutdown;
+}
+
+TEST(source_is_refused_after_the_compilers_exit_handlers) {
+    start();
+    suite_program();
+    leave_source_for_exit();
+}
+
+// HIP's runtime and hiprtc share one compiler library.
+TEST(source_is_refused_after_the_drivers_exit_handlers) {
+    start();
+    leave_source_for_exit();
+}
+
 TEST(a_forked_child_releases_without_the_driver) {
     start();
     make_objects();

@@ -7,6 +7,7 @@
 #include "util/error.h"
 #include "util/numbers.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define PRELUDE_LINE "#include \"" PRELUDE_HEADER "\"\n"
@@ -27,7 +28,23 @@ const char *nvrtcGetErrorString(nvrtcResult result) {
     return result < COUNT_OF(names) ? names[result] : "NVRTC_ERROR unknown";
 }
 
+static bool is_torn_down;
+
+static void tear_down(void) {
+    is_torn_down = true;
+}
+
+// The real compilers' static objects are destroyed in this place among the exit handlers.
+__attribute__((constructor)) static void register_tear_down(void) {
+    atexit(tear_down);
+}
+
+// Every use of the compiler starts here.
 nvrtcResult nvrtcVersion(int *major, int *minor) {
+    if (is_torn_down) {
+        fputs("NVRTC stand-in: a call after its exit handlers\n", stderr);
+        abort();
+    }
     if (major == NULL || minor == NULL) {
         return NVRTC_ERROR_INVALID_INPUT;
     }
