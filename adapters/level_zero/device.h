@@ -33,7 +33,7 @@ struct backend_device {
     ze_device_handle_t handle;
     // Itself, or the device that it is a tile of. All with one root share their memory and code.
     const struct backend_device *root;
-    bool has_parent; // It came from a partition.
+    bool has_parent;   // It came from a partition.
     bool is_composite; // Its tiles are devices of the platform, so it has no other parts.
     ze_device_properties_t properties;
     ze_device_compute_properties_t compute;

@@ -15,7 +15,8 @@ struct tile {
 
 static ur_result_t count_tiles(const struct backend_device *device, uint32_t *count) {
     *count = 0;
-    return device->is_composite ? UR_RESULT_SUCCESS : ZE(DeviceGetSubDevices, device->handle, count, NULL);
+    return device->is_composite ? UR_RESULT_SUCCESS
+                                : ZE(DeviceGetSubDevices, device->handle, count, NULL);
 }
 
 ur_result_t backend_partition_query(struct backend_device *device, ur_device_info_t query,

@@ -133,8 +133,10 @@ static ze_result_t make_resident(ze_context_handle_t context, ze_device_handle_t
     struct allocation *allocation = find(pointer);
     RULE(allocation != NULL && allocation->context == context, INVALID_ARGUMENT);
     RULE(memory_is_reachable(device, pointer, size), INVALID_ARGUMENT);
-    allocation->is_resident_on_peer |=
-        allocation->owner != NULL && root_of(allocation->owner) != root_of(device);
+    if (allocation->owner == NULL) {
+        return ZE_RESULT_SUCCESS;
+    }
+    allocation->is_resident_on_peer |= root_of(allocation->owner) != root_of(device);
     if (allocation->owner == device && !allocation->is_resident) {
         if (!range_fits(device->used_bytes, allocation->range.size, driver.memory_bytes)) {
             return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;

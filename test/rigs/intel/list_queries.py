@@ -1,4 +1,4 @@
-"""Prints as JSON every platform, device and kernel query that a loader's Level Zero adapter answers.
+"""Prints as JSON a Level Zero adapter's answer to every platform, device and kernel query.
 
 usage: list_queries.py LOADER QUERIES SPIRV
 
@@ -58,14 +58,22 @@ def ask(subject: str, enumeration: str, get: Callable[..., int], *arguments: obj
 def ask_kernels(device: c_void_p) -> None:
     context, program = c_void_p(), c_void_p()
     succeed(loader.urContextCreate(1, byref(device), None, byref(context)))
-    succeed(loader.urProgramCreateWithIL(context, spirv, c_size_t(len(spirv)), None, byref(program)))
+    succeed(
+        loader.urProgramCreateWithIL(context, spirv, c_size_t(len(spirv)), None, byref(program))
+    )
     succeed(loader.urProgramBuildExp(program, 1, byref(device), b""))
     for name in ("plain", "fixed", "spilling"):
         kernel = c_void_p()
         succeed(loader.urKernelCreate(program, name.encode(), byref(kernel)))
         ask(f"kernel {name}", "ur_kernel_info_t", loader.urKernelGetInfo, kernel)
         ask(f"kernel {name}", "ur_kernel_group_info_t", loader.urKernelGetGroupInfo, kernel, device)
-        ask(f"kernel {name}", "ur_kernel_sub_group_info_t", loader.urKernelGetSubGroupInfo, kernel, device)
+        ask(
+            f"kernel {name}",
+            "ur_kernel_sub_group_info_t",
+            loader.urKernelGetSubGroupInfo,
+            kernel,
+            device,
+        )
 
 
 def tiles_of(device: c_void_p) -> list[c_void_p]:

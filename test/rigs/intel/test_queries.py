@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+
 from oneapi import ONEAPI
 from rig import ADAPTER, MODEL, RigTest, loaded_adapters, run_on_rig
 from support import LOADER, SOURCE, run
@@ -29,6 +30,10 @@ def sizes(text: str) -> tuple[int, ...]:
     return struct.unpack("<3Q", bytes.fromhex(text))
 
 
+def is_zero(yoke: int, _: object) -> bool:
+    return yoke == 0
+
+
 def has_more_flags(yoke: int, intel: int) -> bool:
     return yoke & intel == intel
 
@@ -40,8 +45,8 @@ def is_usable_part(yoke: int, intel: int | None) -> bool:
 # The queries that may differ, and what must still hold between the answers. None is a refusal.
 DIFFERENCES: dict[str, Callable[[Any, Any], bool]] = {
     # Features that Yoke does not have.
-    r"device (BINDLESS|EXTERNAL|MEMORY_EXPORT|MIPMAP|MAX_IMAGE_LINEAR)_\w+": lambda yoke, _: yoke == 0,
-    r"device (IMAGE_ARRAY|LOW_POWER_EVENTS)_SUPPORT_EXP|device IMAGE_PITCH_ALIGN_EXP": lambda yoke, _: yoke == 0,
+    r"device (BINDLESS|EXTERNAL|MEMORY_EXPORT|MIPMAP|MAX_IMAGE_LINEAR)_\w+": is_zero,
+    "device (IMAGE_ARRAY_SUPPORT|IMAGE_PITCH_ALIGN|LOW_POWER_EVENTS_SUPPORT)_EXP": is_zero,
     "device CURRENT_CLOCK_THROTTLE_REASONS": lambda yoke, _: yoke is None,
     # Features that Intel's adapter does not claim.
     r"device (QUEUE(_ON_HOST)?_PROPERTIES|COMMAND_BUFFER_\w+|ENQUEUE_NATIVE_\w+)": has_more_flags,
@@ -51,16 +56,24 @@ DIFFERENCES: dict[str, Callable[[Any, Any], bool]] = {
     "device (EXTENSIONS|IL_VERSION)": lambda yoke, intel: words(yoke) >= words(intel),
     "device ATOMIC_64": lambda yoke, intel: bool(yoke) == bool(intel),
     "device REFERENCE_COUNT": lambda yoke, _: yoke == 1,
-    "kernel ATTRIBUTES": lambda yoke, intel: words(yoke) == {word for word in words(intel) if "walk_order" not in word},
+    "kernel ATTRIBUTES": lambda yoke, intel: (
+        words(yoke) == {word for word in words(intel) if "walk_order" not in word}
+    ),
     # Yoke gives what the driver says, or refuses where it says nothing.
     "device (GLOBAL_MEM_SIZE|GLOBAL_MEM_FREE|MAX_MEM_ALLOC_SIZE)": is_usable_part,
-    "device (MEMORY_CLOCK_RATE|MEMORY_BUS_WIDTH|MAX_MEMORY_BANDWIDTH)": lambda yoke, intel: (yoke, intel) == (None, 0),
-    "device (MAX_CONSTANT_BUFFER_SIZE|MAX_CONSTANT_ARGS|MEM_BASE_ADDR_ALIGN)": lambda yoke, intel: yoke > intel,
+    "device (MEMORY_CLOCK_RATE|MEMORY_BUS_WIDTH|MAX_MEMORY_BANDWIDTH)": lambda yoke, intel: (
+        (yoke, intel) == (None, 0)
+    ),
+    "device (MAX_CONSTANT_BUFFER_SIZE|MAX_CONSTANT_ARGS|MEM_BASE_ADDR_ALIGN)": lambda yoke, intel: (
+        yoke > intel
+    ),
     "device EXECUTION_CAPABILITIES": lambda yoke, _: yoke == 1,
-    "device PARTITION_AFFINITY_DOMAIN": lambda yoke, _: yoke == 0,
+    "device PARTITION_AFFINITY_DOMAIN": is_zero,
     "device COMPOSITE_DEVICE": lambda yoke, _: yoke == "0 handles",
     "kernel NUM_REGS": lambda yoke, _: yoke in (128, 256),
-    "kernel GLOBAL_WORK_SIZE": lambda yoke, intel: [size % 2**32 for size in sizes(yoke)] == list(sizes(intel)),
+    "kernel GLOBAL_WORK_SIZE": lambda yoke, intel: (
+        [size % 2**32 for size in sizes(yoke)] == list(sizes(intel))
+    ),
     "kernel PREFERRED_WORK_GROUP_SIZE_MULTIPLE": lambda yoke, intel: yoke % intel == 0,
 }
 
