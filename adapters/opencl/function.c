@@ -56,10 +56,12 @@ static ur_result_t read_facts(const struct backend_function *function,
 
 // A driver takes the bytes given for a pointer as a cl_mem, and follows it, so these parameters
 // have to be known. clGetKernelArgInfo has no answer for a binary. But only a pointer and local
-// memory accept a null value, and only local memory accepts it in any size.
+// memory accept a null value, and only local memory accepts it in any size. Intel's GPU driver
+// follows a null value for an image, so a null object comes first, which images refuse.
 static void find_pointers(struct backend_function *function) {
     for (cl_uint i = 0; i < function->parameter_count; i++) {
         function->parameters[i].is_pointer =
+            clSetKernelArg(function->kernel, i, sizeof(cl_mem), &(cl_mem){NULL}) == CL_SUCCESS &&
             clSetKernelArg(function->kernel, i, sizeof(cl_mem), NULL) == CL_SUCCESS &&
             clSetKernelArg(function->kernel, i, 1, NULL) != CL_SUCCESS;
     }

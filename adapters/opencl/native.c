@@ -320,13 +320,30 @@ static cl_int toggle_mapping(struct backend_context *context, cl_mem memory,
     return status;
 }
 
+// A buffer over USM, as those that go out are, has an address. Intel's GPU driver crashes when it
+// is asked to map one over device memory.
+static bool find_usm_behind(struct backend_context *context, cl_mem memory,
+                            struct memory_block *block) {
+    void *pointer = NULL;
+    struct memory_block whole = {0};
+    if (clGetMemObjectInfo(memory, CL_MEM_HOST_PTR, sizeof(pointer), &pointer, NULL) !=
+            CL_SUCCESS ||
+        !pointer || !backend_find_allocation(context, pointer, &whole)) {
+        return false;
+    }
+    *block = (struct memory_block){whole.type, whole.device, block->size, pointer};
+    return true;
+}
+
 ur_result_t backend_buffer_borrow(struct backend_context *context, ur_native_handle_t native,
                                   struct memory_block *block) {
     cl_mem memory = (cl_mem)native;
     *block = (struct memory_block){.type = UR_USM_TYPE_HOST};
     TRY(CHECK_CONTEXT(clGetMemObjectInfo, memory, CL_MEM_CONTEXT, context));
     TRY(READ(clGetMemObjectInfo, memory, CL_MEM_SIZE, block->size));
-    TRY(opencl_check(toggle_mapping(context, memory, block), "mapping the buffer"));
+    if (!find_usm_behind(context, memory, block)) {
+        TRY(opencl_check(toggle_mapping(context, memory, block), "mapping the buffer"));
+    }
     clRetainMemObject(memory);
     return UR_RESULT_SUCCESS;
 }
@@ -334,7 +351,9 @@ ur_result_t backend_buffer_borrow(struct backend_context *context, ur_native_han
 void backend_buffer_return(struct backend_context *context, ur_native_handle_t native,
                            const struct memory_block *block, bool is_owned) {
     struct memory_block mapped = *block;
-    toggle_mapping(context, (cl_mem)native, &mapped);
+    if (!find_usm_behind(context, (cl_mem)native, &mapped)) {
+        toggle_mapping(context, (cl_mem)native, &mapped);
+    }
     clReleaseMemObject((cl_mem)native);
     if (is_owned) {
         clReleaseMemObject((cl_mem)native);

@@ -78,6 +78,9 @@ ur_result_t backend_partition(struct backend_device *device,
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "OpenCL has no partition of type %#x",
                     given->type);
     }
+    if (opencl_device_number(device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) == 0) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s cannot be divided", device->name);
+    }
     // The type, the values, the end of the counts and the end of the list.
     cl_device_partition_property *list = calloc(properties->PropCount + 3, sizeof(*list));
     if (!list) {

@@ -150,9 +150,11 @@ YOKE_TEST(ten_thousand_launches_leave_the_heap_flat) {
         launch_many(add, 2000, with_events);
         size_t before = mallinfo2().uordblks;
         launch_many(add, 10000, with_events);
-        size_t after = mallinfo2().uordblks;
-        // A pool may still grow to the depth of one batch; the least leak is 32 bytes a launch.
-        CHECK(after < before + 10000 * 24, "the heap grew by %zu bytes", after - before);
+        size_t after = 0;
+        // A pool may still grow to the depth of one batch; the least leak is 32 bytes a launch. HIP
+        // frees its records of launches on a thread of its own.
+        CHECK(EVENTUALLY((after = mallinfo2().uordblks) < before + 10000 * 24),
+              "the heap grew by %zu bytes", after - before);
     }
     DATA_IS(download_word(word), 24000);
 }
