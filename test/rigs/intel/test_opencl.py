@@ -16,7 +16,8 @@ class OpenCL(RigTest):
             self.expect(self.run_on_yoke(*command, ONEAPI_DEVICE_SELECTOR="opencl:gpu"), 0)
 
     def test_clients(self) -> None:
-        for name in ("basics", "graphs", "profiled"):
+        # Not `graphs`: this driver drops a device global's symbol, so Intel's adapter fails it too.
+        for name in ("basics", "profiled"):
             self.expect_success(client(name))
 
     @unittest.skipIf(MODEL.startswith("pvc"), "this GPU has no sampler")
