@@ -16,8 +16,9 @@ MODEL = os.environ["YOKE_RIG"]
 IS_AMD = MODEL.startswith("rocm")
 ADAPTER = BUILD / f"libur_adapter_{'hip' if IS_AMD else 'level_zero'}.so.0"
 DEVICES_ON_A_CARD = 2 if MODEL == "pvc_2tile" else 1
-# Intel's driver then gives copies and fills to a copy engine, whose data the mock moves.
-ON_COPY_ENGINE = {"ForceCopyOperationOffloadForComputeCmdList": "2"}
+# Intel's driver then gives copies and fills to a copy engine, whose data the mock moves. With 2 it
+# does so for out-of-order lists too, and their barriers then do not wait for those copies.
+ON_COPY_ENGINE = {"ForceCopyOperationOffloadForComputeCmdList": "1"}
 ON = Path(__file__).resolve().with_name("on")
 
 
