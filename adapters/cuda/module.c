@@ -164,3 +164,8 @@ void binding_required_group_size(const struct backend_module *module, const char
                                  uint32_t size[3]) {
     cuda_read_required_group_size(&module->image, symbol, size);
 }
+
+uint32_t binding_sub_group_size(const struct backend_module *module, const char *symbol) {
+    (void)symbol;
+    return (uint32_t)module->device->attributes[ATTRIBUTE_SUB_GROUP_SIZE];
+}

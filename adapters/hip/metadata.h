@@ -19,5 +19,7 @@ enum kernel_search metadata_search(struct bytes metadata, const char *kernel_nam
 bool metadata_parameter_sizes(struct bytes metadata, const char *kernel_name, struct text *sizes);
 // Leaves `size` alone when the kernel requires none.
 void metadata_required_group_size(struct bytes metadata, const char *kernel_name, uint32_t size[3]);
+// Leaves `size` alone unless the note has a size that a GPU can have.
+void metadata_wavefront_size(struct bytes metadata, const char *kernel_name, uint32_t *size);
 
 #endif

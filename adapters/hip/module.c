@@ -71,3 +71,13 @@ void binding_required_group_size(const struct backend_module *module, const char
         metadata_required_group_size(metadata, symbol, size);
     }
 }
+
+// Where a device's wavefronts have 32 lanes, code may still be compiled for 64.
+uint32_t binding_sub_group_size(const struct backend_module *module, const char *symbol) {
+    uint32_t size = (uint32_t)module->device->attributes[ATTRIBUTE_SUB_GROUP_SIZE];
+    struct bytes metadata;
+    if (find_kernel(module, symbol, &metadata) == KERNEL_FOUND) {
+        metadata_wavefront_size(metadata, symbol, &size);
+    }
+    return size;
+}

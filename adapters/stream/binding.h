@@ -123,6 +123,7 @@ ur_result_t binding_parameter_sizes(const struct backend_module *module, const c
 // Leaves `size` alone unless the image names the one group size that the kernel can have.
 void binding_required_group_size(const struct backend_module *module, const char *symbol,
                                  uint32_t size[3]);
+uint32_t binding_sub_group_size(const struct backend_module *module, const char *symbol);
 // Lets launches of the function have up to `bytes` of dynamic local memory.
 int binding_allow_local_memory(struct driver_function *function, size_t bytes);
 // Any launch, on a device with has_clusters. It is also a little quicker than the plain call.

@@ -86,7 +86,7 @@ static ur_result_t describe(struct backend_module *module, const char *symbol,
     TRY(read_attribute(device, &function->plain, DRIVER_FUNCTION_PRIVATE_BYTES,
                        &facts->private_bytes));
     facts->registers = (uint32_t)registers;
-    facts->sub_group_size = (uint32_t)device->attributes[ATTRIBUTE_SUB_GROUP_SIZE];
+    facts->sub_group_size = binding_sub_group_size(module, symbol);
     facts->group_size_multiple = facts->sub_group_size;
 
     uint32_t required[3] = {0};

@@ -51,6 +51,7 @@ hip_runtime_tests = executable(
   'hip/last_error.c',
   'hip/memory.c',
   'hip/runtime.c',
+  'hip/wavefronts.c',
   dependencies: conformance_harness_dep,
 )
 foreach front : ['hip6', 'hip7']

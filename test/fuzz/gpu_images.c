@@ -31,6 +31,9 @@ static void check_note(struct bytes note) {
     struct text sizes = {0};
     metadata_kernel_names(note, &names);
     metadata_parameter_sizes(note, KERNEL, &sizes);
+    uint32_t lanes = 32;
+    metadata_wavefront_size(note, KERNEL, &lanes);
+    MUST(lanes == 32 || lanes == 64);
     MUST(names.size <= note.size && sizes.size <= note.size);
     text_finish(&names);
     text_finish(&sizes);

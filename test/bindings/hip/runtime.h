@@ -9,7 +9,10 @@
 
 // A function of the library that the adapter has opened: HIP(hipFree)(pointer).
 #define HIP(name) ((__typeof__(name) *)hip_symbol(#name))
+// The same for the compiler, which the adapter opens at its first build.
+#define HIPRTC(name) ((__typeof__(name) *)hiprtc_symbol(#name))
 
 void *hip_symbol(const char *name);
+void *hiprtc_symbol(const char *name);
 
 #endif

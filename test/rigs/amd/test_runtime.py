@@ -1,4 +1,4 @@
-"""Runs the tests of test/bindings/hip on AMD's real runtime, and the images on each kind of GPU."""
+"""Runs the tests of test/bindings/hip on AMD's real runtime, and what differs between GPUs."""
 
 import re
 import unittest
@@ -8,6 +8,7 @@ from rig import ADAPTER, RigTest, run_on_rig
 from support import BUILD, YOKE
 
 TESTS = BUILD / "test" / "bindings" / "hip_runtime_tests"
+TWO_WIDTHS = "wavefronts/a_kernel_has_the_width_of_its_code"
 
 
 class Runtime(RigTest):
@@ -24,7 +25,7 @@ class Runtime(RigTest):
         # A kernel takes long enough for a command that does not wait for it to overtake it.
         output = self.run_tests(TESTS, YOKE_RIG_KERNEL_MICROSECONDS="3000")
         skipped = set(re.findall(r"^unsupported +(\S+):", output, re.M))
-        self.assertLessEqual(skipped, {"last_error/the_programs_own_stays"})
+        self.assertLessEqual(skipped, {"last_error/the_programs_own_stays", TWO_WIDTHS})
 
     def test_gfx1100_has_images(self) -> None:
         output = self.run_tests(TESTS, "--filter", "images/*", YOKE_RIG_GPU="gfx1100")
@@ -32,6 +33,10 @@ class Runtime(RigTest):
         output = self.run_tests(YOKE, "conform", "--filter", "image/*", YOKE_RIG_GPU="gfx1100")
         skipped = re.findall(r"^unsupported +(\S+):", output, re.M)
         self.assertEqual(skipped, ["image/refused_where_not_claimed"])
+
+    def test_gfx1100_has_two_widths(self) -> None:
+        output = self.run_tests(TESTS, "--filter", TWO_WIDTHS, YOKE_RIG_GPU="gfx1100")
+        self.assertIn("1 passed, 0 failed, 0 skipped", output)
 
     def test_gfx942_refuses_images(self) -> None:
         output = self.run_tests(YOKE, "conform", "--filter", "image/*", YOKE_RIG_GPU="gfx942")
