@@ -145,18 +145,24 @@ static void launch_many(ur_kernel_handle_t kernel, int count, bool with_events) 
 YOKE_TEST(ten_thousand_launches_leave_the_heap_flat) {
     uint32_t *word = new_words(1);
     ur_kernel_handle_t add = KERNEL("add", POINTER(word), U32(1));
+    int launches = 2 * 2000;
     for (int with_events = 0; with_events < 2; with_events++) {
         describe_case("%s events", with_events ? "with" : "without");
         launch_many(add, 2000, with_events);
-        size_t before = mallinfo2().uordblks;
-        launch_many(add, 10000, with_events);
+        // A leak shows in every round, with at least 32 bytes a launch. A pool grows only in one
+        // where the device falls further behind than before, and HIP frees its records of
+        // launches on a thread of its own.
+        size_t before = 0;
         size_t after = 0;
-        // A pool may still grow to the depth of one batch; the least leak is 32 bytes a launch. HIP
-        // frees its records of launches on a thread of its own.
-        CHECK(EVENTUALLY((after = mallinfo2().uordblks) < before + 10000 * 24),
-              "the heap grew by %zu bytes", after - before);
+        bool is_flat = false;
+        for (int round = 0; round < 3 && !is_flat; round++, launches += 10000) {
+            before = mallinfo2().uordblks;
+            launch_many(add, 10000, with_events);
+            is_flat = EVENTUALLY((after = mallinfo2().uordblks) < before + 10000 * 24);
+        }
+        CHECK(is_flat, "the heap grew by %zu bytes", after - before);
     }
-    DATA_IS(download_word(word), 24000);
+    DATA_IS(download_word(word), launches);
 }
 
 static struct family leaving[2];
