@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 bool file_read_all(int descriptor, struct text *contents) {
@@ -30,14 +31,47 @@ bool file_read_path(const char *path, struct text *contents) {
     return complete;
 }
 
-bool file_write_all(int descriptor, const void *bytes, size_t size) {
+static int write_fully(int descriptor, const char *bytes, size_t size, off_t offset) {
     for (size_t done = 0; done < size;) {
-        ssize_t count = write(descriptor, (const char *)bytes + done, size - done);
-        if (count >= 0) {
+        ssize_t count = offset < 0
+                            ? write(descriptor, bytes + done, size - done)
+                            : pwrite(descriptor, bytes + done, size - done, offset + (off_t)done);
+        if (count > 0) {
             done += (size_t)count;
-        } else if (errno != EINTR) {
-            return false;
+        } else if (count == 0 || errno != EINTR) {
+            return count == 0 ? EIO : errno;
         }
     }
-    return true;
+    return 0;
+}
+
+bool file_write_at(int descriptor, const void *bytes, size_t size, off_t offset) {
+    sigset_t fatal;
+    sigset_t before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    int cause = write_fully(descriptor, bytes, size, offset);
+    if (cause == EPIPE || cause == EFBIG) {
+        sigtimedwait(&fatal, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (cause != 0) {
+        errno = cause;
+    }
+    return cause == 0;
+}
+
+bool file_write_all(int descriptor, const void *bytes, size_t size) {
+    return file_write_at(descriptor, bytes, size, -1);
+}
+
+int file_make_private(int descriptor) {
+    if (descriptor < 0 || descriptor >= FILE_FIRST_PRIVATE) {
+        return descriptor;
+    }
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, FILE_FIRST_PRIVATE);
+    close(descriptor);
+    return moved;
 }

@@ -21,6 +21,7 @@ enum channel {
     INPUT,
     OUTPUT,
     MESSAGES,
+    STATUS,
     CHANNEL_COUNT,
 };
 
@@ -53,26 +54,26 @@ int process_find(const char *name, struct text *path) {
 void process_add_identity(struct text *identity, const char *path) {
     struct stat file = {0};
     stat(path, &file);
-    text_format(identity, "%s %lld %lld\n", path, (long long)file.st_size,
-                (long long)file.st_mtime);
+    char target[PATH_MAX];
+    text_format(identity, "%s %s %lld %lld.%09ld\n", path, realpath(path, target) ? target : "",
+                (long long)file.st_size, (long long)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
 }
 
-// Numbered above the channels, so that moving one into place cannot overwrite another.
-static int open_channel(void) {
-    int first = memfd_create("yoke-process", MFD_CLOEXEC);
-    if (first < 0 || first >= CHANNEL_COUNT) {
-        return first;
+void process_add_variables(struct text *identity, const char *const *prefixes) {
+    for (; *prefixes; prefixes++) {
+        for (char **variable = environ; variable && *variable; variable++) {
+            if (strncmp(*variable, *prefixes, strlen(*prefixes)) == 0) {
+                text_format(identity, "%zu %s\n", strlen(*variable), *variable);
+            }
+        }
     }
-    int moved = fcntl(first, F_DUPFD_CLOEXEC, CHANNEL_COUNT);
-    close(first);
-    return moved;
 }
 
 static int open_channels(int *channels, const struct text *input, bool messages_join_output) {
     for (int i = 0; i < CHANNEL_COUNT; i++) {
         channels[i] = i == MESSAGES && messages_join_output
-                          ? fcntl(channels[OUTPUT], F_DUPFD_CLOEXEC, CHANNEL_COUNT)
-                          : open_channel();
+                          ? fcntl(channels[OUTPUT], F_DUPFD_CLOEXEC, FILE_FIRST_PRIVATE)
+                          : file_make_private(memfd_create("yoke-process", MFD_CLOEXEC));
         if (channels[i] < 0) {
             return errno;
         }
@@ -83,13 +84,15 @@ static int open_channels(int *channels, const struct text *input, bool messages_
     return lseek(channels[INPUT], 0, SEEK_SET) == 0 ? 0 : errno;
 }
 
-static int spawn(const char *program, const char *const *arguments, const int *channels,
-                 pid_t *child) {
+int process_run_on(const char *const *arguments, char *const *environment, const int *descriptors,
+                   int descriptor_count) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     int cause = 0;
-    for (int i = 0; i < CHANNEL_COUNT && cause == 0; i++) {
-        cause = posix_spawn_file_actions_adddup2(&actions, channels[i], i);
+    for (int i = 0; i < descriptor_count && cause == 0; i++) {
+        if (descriptors[i] >= 0) {
+            cause = posix_spawn_file_actions_adddup2(&actions, descriptors[i], i);
+        }
     }
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
@@ -100,42 +103,60 @@ static int spawn(const char *program, const char *const *arguments, const int *c
     sigaddset(&signals, SIGPIPE);
     posix_spawnattr_setsigdefault(&attributes, &signals);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    pid_t child = 0;
     if (cause == 0) {
-        cause =
-            posix_spawn(child, program, &actions, &attributes, (char *const *)arguments, environ);
+        cause = posix_spawn(&child, arguments[0], &actions, &attributes, (char *const *)arguments,
+                            environment);
     }
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
+    // ECHILD, too, comes only once the child has ended.
+    while (cause == 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR) {
+    }
     return cause;
 }
 
-// ECHILD, too, comes only once the child has ended.
-static int wait_for(pid_t child) {
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+// A process that ignores SIGCHLD, or reaps every child, cannot learn a child's status. So the
+// program's parent is a shell, which writes it to STATUS. The script never changes.
+static int run_for_status(const char *program, const char *const *arguments, const int *channels) {
+    const char *const start[] = {"/bin/sh", "-c", "\"$@\" 3>&-; echo $? >&3", "sh", program};
+    struct text command = {0};
+    text_append(&command, (const void *)start, sizeof start);
+    do {
+        text_append(&command, (const void *)++arguments, sizeof *arguments);
+    } while (*arguments);
+    int cause = command.failed ? ENOMEM
+                               : process_run_on((const char *const *)(void *)command.data, environ,
+                                                channels, CHANNEL_COUNT);
+    text_finish(&command);
+    return cause;
 }
 
 static int read_channel(int channel, struct text *text) {
     return lseek(channel, 0, SEEK_SET) == 0 && file_read_all(channel, text) ? 0 : errno;
 }
 
+// There is none when the shell itself was killed.
+static int read_status(int channel) {
+    char digits[8] = "";
+    return pread(channel, digits, sizeof digits - 1, 0) > 0 ? (int)strtol(digits, NULL, 10)
+                                                            : -ECANCELED;
+}
+
 int process_run(const char *const *arguments, const struct text *input, struct text *output,
                 struct text *messages) {
-    int channels[CHANNEL_COUNT] = {-1, -1, -1};
+    int channels[CHANNEL_COUNT] = {-1, -1, -1, -1};
     struct text program = {0};
-    pid_t child = 0;
     int cause = process_find(arguments[0], &program);
     cause = cause ? cause : open_channels(channels, input, messages == output);
-    cause = cause ? cause : spawn(text_string(&program), arguments, channels, &child);
-    int status = cause ? 0 : wait_for(child);
+    cause = cause ? cause : run_for_status(text_string(&program), arguments, channels);
     cause = cause ? cause : read_channel(channels[OUTPUT], output);
     cause = cause || messages == output ? cause : read_channel(channels[MESSAGES], messages);
+    int status = cause ? -cause : read_status(channels[STATUS]);
 
     for (int i = 0; i < CHANNEL_COUNT && channels[i] >= 0; i++) {
         close(channels[i]);
     }
     text_finish(&program);
-    return cause ? -cause : status;
+    return status;
 }

@@ -23,11 +23,14 @@ UNIT_TEST(each_ending_is_told_apart) {
     expect_run((const char *[]){"sh", "-c", "kill -TERM $$", NULL}, 128 + SIGTERM, "");
     expect_run((const char *[]){"no-such-program", NULL}, -ENOENT, "");
     expect_run((const char *[]){"/dev/null", NULL}, -EACCES, "");
+    expect_run((const char *[]){"sh", "-c", "kill -KILL $PPID", NULL}, -ECANCELED, "");
 }
 
-UNIT_TEST(the_output_survives_an_ignored_sigchld) {
+UNIT_TEST(the_status_and_output_survive_an_ignored_sigchld) {
     signal(SIGCHLD, SIG_IGN);
-    expect_run((const char *[]){"sh", "-c", "sleep 0.05; echo late; exit 3", NULL}, 0, "late");
+    expect_run((const char *[]){"sh", "-c", "sleep 0.05; echo late; exit 3", NULL}, 3, "late");
+    expect_run((const char *[]){"sh", "-c", "echo half; kill -KILL $$", NULL}, 128 + SIGKILL,
+               "half");
     signal(SIGCHLD, SIG_DFL);
 }
 
@@ -67,7 +70,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arguments_stay_text),
         cmocka_unit_test(each_ending_is_told_apart),
-        cmocka_unit_test(the_output_survives_an_ignored_sigchld),
+        cmocka_unit_test(the_status_and_output_survive_an_ignored_sigchld),
         cmocka_unit_test(an_empty_item_of_the_path_is_not_the_current_folder),
         cmocka_unit_test(large_input_may_be_read_or_ignored),
         cmocka_unit_test(the_caller_may_have_closed_its_input),
