@@ -5,6 +5,7 @@
 #include "util/log.h"
 #include "util/settings.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -13,10 +14,14 @@
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 // In the folder's name too, so that releases with different formats do not evict each other.
 #define FORMAT_VERSION 1
+#define DRAFT_PREFIX "draft-"
+// An entry's time is that of its last use, to within this. Thousands of ranks may read it at once.
+#define USE_PRECISION_SECONDS 3600
 
 // An entry is this header, the key, and the value.
 struct header {
@@ -129,6 +134,13 @@ static bool unpack(const struct text *entry, const struct text *key, struct text
     return true;
 }
 
+static void note_use(int file) {
+    struct stat status;
+    if (fstat(file, &status) == 0 && time(NULL) - status.st_mtime > USE_PRECISION_SECONDS) {
+        futimens(file, NULL);
+    }
+}
+
 bool disk_cache_load(const struct text *key, struct text *value) {
     int folder = key->failed ? -1 : open_folder(false);
     if (folder < 0) {
@@ -144,6 +156,9 @@ bool disk_cache_load(const struct text *key, struct text *value) {
     bool hit =
         is_private(file, S_IFREG) && file_read_all(file, &entry) && unpack(&entry, key, value);
     log_debug("kernel cache entry %s is %s", name.string, hit ? "used" : "not usable");
+    if (hit) {
+        note_use(file);
+    }
     text_finish(&entry);
     close(file);
     return hit;
@@ -157,7 +172,7 @@ static bool write_entry(int folder, const struct text *key, const struct text *v
     if (getrandom(&unique, sizeof unique, 0) != sizeof unique) {
         return false;
     }
-    struct entry_name draft = name_for("draft-", unique);
+    struct entry_name draft = name_for(DRAFT_PREFIX, unique);
     int file = openat(folder, draft.string, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0) {
         return false;
@@ -177,13 +192,73 @@ static bool write_entry(int folder, const struct text *key, const struct text *v
     return false;
 }
 
+struct stored_file {
+    struct entry_name name;
+    uint64_t size;
+    struct timespec used;
+};
+
+// Drafts count too, since a process that was killed leaves one.
+static bool is_own_name(const char *name) {
+    name += strncmp(name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0 ? strlen(DRAFT_PREFIX) : 0;
+    size_t digits = strspn(name, "0123456789abcdef");
+    return digits == 2 * sizeof(uint64_t) && name[digits] == '\0';
+}
+
+// Returns their size.
+static uint64_t list_files(DIR *folder, struct text *files) {
+    uint64_t total = 0;
+    for (const struct dirent *found; (found = readdir(folder));) {
+        struct stat status;
+        if (is_own_name(found->d_name) &&
+            fstatat(dirfd(folder), found->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
+            struct stored_file file = {.size = (uint64_t)status.st_size, .used = status.st_mtim};
+            memcpy(file.name.string, found->d_name, strlen(found->d_name));
+            text_append(files, &file, sizeof file);
+            total += file.size;
+        }
+    }
+    return total;
+}
+
+static int compare_uses(const void *first, const void *second) {
+    struct timespec a = ((const struct stored_file *)first)->used;
+    struct timespec b = ((const struct stored_file *)second)->used;
+    return a.tv_sec != b.tv_sec ? (a.tv_sec < b.tv_sec ? -1 : 1) : (int)(a.tv_nsec - b.tv_nsec);
+}
+
+// Processes that do this together remove the same files, and a reader keeps one that it has opened.
+static void shrink_to(DIR *folder, uint64_t limit) {
+    struct text files = {0};
+    uint64_t total = list_files(folder, &files);
+    if (total > limit && files.data && !files.failed) {
+        qsort(files.data, files.size / sizeof(struct stored_file), sizeof(struct stored_file),
+              compare_uses);
+        TEXT_FOR_EACH(struct stored_file, file, &files) {
+            if (total > limit) {
+                unlinkat(dirfd(folder), file->name.string, 0);
+                total -= file->size;
+            }
+        }
+    }
+    text_finish(&files);
+}
+
 void disk_cache_store(const struct text *key, const struct text *value) {
-    int folder = key->failed || value->failed ? -1 : open_folder(true);
+    uint64_t limit = setting_number(SETTING_YOKE_KERNEL_CACHE_SIZE);
+    uint64_t size = sizeof(struct header) + key->size + value->size;
+    int folder = key->failed || value->failed || size > limit ? -1 : open_folder(true);
     if (folder < 0) {
         return;
     }
+    DIR *listing = fdopendir(folder);
+    if (!listing) {
+        close(folder);
+        return;
+    }
+    shrink_to(listing, limit - size);
     if (!write_entry(folder, key, value)) {
         log_info("cannot add to the kernel cache: %s", strerror(errno));
     }
-    close(folder);
+    closedir(listing);
 }

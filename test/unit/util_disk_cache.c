@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <glob.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -20,6 +19,7 @@ static int enter_scratch(void **state __attribute__((unused))) {
     snprintf(scratch, sizeof scratch, "cache-test-XXXXXX");
     setenv("YOKE_KERNEL_CACHE_DIR", "cache/deep", 1);
     unsetenv("YOKE_KERNEL_CACHE");
+    unsetenv("YOKE_KERNEL_CACHE_SIZE");
     return !mkdtemp(scratch) || chdir(scratch) != 0;
 }
 
@@ -123,7 +123,6 @@ UNIT_TEST(a_failed_write_keeps_the_old_entry_and_leaves_nothing) {
     store("key", "old");
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
-    signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){36, usual.rlim_max});
     store("key", "a value that does not fit");
     setrlimit(RLIMIT_FSIZE, &usual);
@@ -172,6 +171,44 @@ UNIT_TEST(processes_never_see_part_of_an_entry) {
     only_entry();
 }
 
+static void let_a_day_pass(void) {
+    glob_t found;
+    assert_int_equal(glob(FOLDER "/*", 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        struct stat status;
+        assert_int_equal(stat(found.gl_pathv[i], &status), 0);
+        status.st_mtim.tv_sec -= 86400;
+        const struct timespec times[] = {status.st_mtim, status.st_mtim};
+        assert_int_equal(utimensat(AT_FDCWD, found.gl_pathv[i], times, 0), 0);
+    }
+    globfree(&found);
+}
+
+UNIT_TEST(what_was_used_longest_ago_leaves) {
+    // Room for three entries, each a header of 32 bytes, a key and a value.
+    setenv("YOKE_KERNEL_CACHE_SIZE", "102", 1);
+    store("a", "1");
+    assert_int_equal(close(creat(FOLDER "/draft-0123456789abcdef", 0600)), 0);
+    assert_int_equal(close(creat(FOLDER "/notes", 0600)), 0);
+    let_a_day_pass();
+    store("b", "2");
+    let_a_day_pass();
+    store("c", "3");
+    let_a_day_pass();
+    assert_string_equal(load("a"), "1");
+    store("d", "4");
+    static const char too_large[] =
+        "a value that would not fit if it had all of the cache to itself, and so evicts nothing";
+    store("e", too_large);
+    assert_string_equal(load("a"), "1");
+    assert_string_equal(load("b"), "miss");
+    assert_string_equal(load("c"), "3");
+    assert_string_equal(load("d"), "4");
+    assert_string_equal(load("e"), "miss");
+    assert_int_equal(access(FOLDER "/draft-0123456789abcdef", F_OK), -1);
+    assert_int_equal(access(FOLDER "/notes", F_OK), 0);
+}
+
 #define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
 
 int main(void) {
@@ -183,6 +220,7 @@ int main(void) {
         IN_SCRATCH(a_failed_write_keeps_the_old_entry_and_leaves_nothing),
         IN_SCRATCH(the_home_folder_may_be_unusable),
         IN_SCRATCH(processes_never_see_part_of_an_entry),
+        IN_SCRATCH(what_was_used_longest_ago_leaves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
