@@ -1,5 +1,7 @@
 #include "adapters/core/code.h"
 
+#include "util/float_mode.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -182,11 +184,13 @@ static ur_result_t create_module(struct code *code) {
     struct member *member = &code->context->members[code->member];
     struct backend_module *module;
     text_finish(&code->log);
+    femode_t own_mode = float_mode_reset();
     ur_result_t result =
         images.failed || image_options.failed || options.failed
             ? fail_out_of_memory()
             : backend_module_create(code->context->backend, member->device->facts.device, &request,
                                     &module, &code->log);
+    float_mode_restore(own_mode);
     text_finish(&images);
     text_finish(&image_options);
     text_finish(&options);

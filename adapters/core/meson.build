@@ -52,6 +52,8 @@ core_library = static_library(
   'sampler.c',
   'signal_event.c',
   'source.c',
+  'source_inputs.c',
+  'source_sizes.c',
   'sub_device.c',
   'submit.c',
   'usm.c',

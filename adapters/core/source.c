@@ -1,10 +1,14 @@
 #include "adapters/core/source.h"
 
+#include "adapters/core/source_inputs.h"
+#include "util/clock.h"
 #include "util/disk_cache.h"
 #include "util/error.h"
+#include "util/float_mode.h"
 #include "util/log.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 static void add_line_directive(struct text *source, const char *file_name) {
@@ -104,22 +108,27 @@ static ur_result_t compile(struct backend_context *context, struct backend_devic
     }
     word = NULL;
     text_append(&options, &word, sizeof word);
+    log_info("compiling %zu bytes of portable source", strlen(source));
+    // A compiler in this process folds constants with the thread's arithmetic.
+    femode_t own_mode = float_mode_reset();
     ur_result_t result = options.failed ? fail_out_of_memory()
                                         : backend_compile(context, device, source,
                                                           (const char **)options.data, image, log);
+    float_mode_restore(own_mode);
     text_finish(&options);
     return result == UR_RESULT_SUCCESS && image->failed ? fail_out_of_memory() : result;
 }
 
-// The cache cannot tell when an included file changes. This errs towards "yes".
-static bool may_include_files(const char *source) {
-    for (const char *hash = source; (hash = strchr(hash, '#'));) {
-        hash = skip_spaces(hash + 1);
-        if (strncmp(hash, "include", strlen("include")) == 0 || *hash == '/' || *hash == '\\') {
-            return true;
-        }
-    }
-    return false;
+// Drivers have caches of their own, which know a source by its text alone.
+static ur_result_t compile_afresh(struct backend_context *context, struct backend_device *device,
+                                  const char *source, const struct text *words, struct text *image,
+                                  struct text *log) {
+    struct text unique = {0};
+    text_format(&unique, "%s\n// %" PRIu64 "\n", source, clock_now());
+    ur_result_t result = unique.failed ? fail_out_of_memory()
+                                       : compile(context, device, unique.data, words, image, log);
+    text_finish(&unique);
+    return result;
 }
 
 static ur_result_t make_key(struct backend_device *device, const char *source,
@@ -141,11 +150,11 @@ ur_result_t source_compile(struct backend_context *context, struct backend_devic
     if (result == UR_RESULT_SUCCESS) {
         result = make_key(device, source, &words, &key);
     }
-    bool may_cache = !may_include_files(source);
-    if (result == UR_RESULT_SUCCESS && !(may_cache && disk_cache_load(&key, image))) {
-        log_info("compiling %zu bytes of portable source", strlen(source));
+    if (result == UR_RESULT_SUCCESS && source_has_unseen_inputs(source, &words)) {
+        result = compile_afresh(context, device, source, &words, image, log);
+    } else if (result == UR_RESULT_SUCCESS && !disk_cache_load(&key, image)) {
         result = compile(context, device, source, &words, image, log);
-        if (result == UR_RESULT_SUCCESS && may_cache) {
+        if (result == UR_RESULT_SUCCESS) {
             disk_cache_store(&key, image);
         }
     }

@@ -10,6 +10,10 @@
 #define YOKE_GROUP_SUFFIX "__yoke_group" // YOKE_GROUP_KERNEL: group barriers.
 #define YOKE_GRID_SUFFIX "__yoke_grid"   // YOKE_GRID_KERNEL: device-wide barriers too.
 
+// No OpenCL or SPIR-V driver tells a parameter's size, but they keep its type's name as text. There
+// the name of the frame's type has this, the symbol, "(", and each other parameter's size in [].
+#define YOKE_SIZES_PREFIX "yoke_sizes_of_"
+
 // An unsigned long has 64 bits on every target, and needs no header on any.
 struct yoke_frame {
     unsigned long offset[3];

@@ -1,6 +1,7 @@
 // Portable source, through the vendor's run-time compiler.
 #include "adapters/stream/binding.h"
 #include "util/error.h"
+#include "util/process.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -70,8 +71,10 @@ ur_result_t backend_compiler_identity(struct backend_device *device, struct text
     Dl_info library = {0};
     dladdr((void *)compiler.compile, &library);
     char *file = library.dli_fname != NULL ? realpath(library.dli_fname, NULL) : NULL;
-    text_format(identity, "%s %s %d.%d %s %s %s\n%s", binding.driver_name, device->driver_version,
-                major, minor, file != NULL ? file : "", target.option,
+    process_add_identity(identity, file != NULL ? file : "");
+    process_add_variables(identity, (const char *[]){"HIPRTC_", "AMD_COMGR_DRIVER_OPTIONS", NULL});
+    text_format(identity, "%s %s %d.%d %s %s\n%s", binding.driver_name, device->driver_version,
+                major, minor, target.option,
                 target.format_option != NULL ? target.format_option : "", binding_prelude());
     free(file);
     return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;

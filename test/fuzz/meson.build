@@ -4,6 +4,7 @@ fuzz_targets = {
   'program': files(
     '../../adapters/core/metadata.c',
     '../../adapters/core/source.c',
+    '../../adapters/core/source_inputs.c',
     '../../adapters/opencl/source_log.c',
   ),
   'gpu_images': files(

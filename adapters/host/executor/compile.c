@@ -30,7 +30,7 @@ static const char *const flags[] = {
     "-ffp-contract=fast",
     // By default gcc gives up on a loop over more than four or five arrays that might overlap.
     "--param=vect-max-version-for-alias-checks=64",
-    // A frame that is larger than an item's stack must meet the guard page, not step over it.
+    // A frame that is larger than the stack must meet the guard page, not step over it.
     "-fstack-clash-protection",
     // On AArch64 gcc would take the guard to have 64 KiB, and a page may have 4.
     "--param=stack-clash-protection-guard-size=12",
@@ -66,6 +66,11 @@ ur_result_t executor_compiler_identity(struct text *identity) {
     char compiler[PATH_MAX];
     TRY(find_compiler(compiler));
     process_add_identity(identity, compiler);
+    // A wrapper such as ccache finds the real compiler on PATH.
+    process_add_variables(
+        identity,
+        (const char *[]){"PATH=", "CPATH=", "C_INCLUDE_PATH=", "COMPILER_PATH=", "GCC_EXEC_PREFIX=",
+                         "CCC_OVERRIDE_OPTIONS=", "NIX_CFLAGS_COMPILE", NULL});
     text_format(identity, "%s\n", cpu_info_signature());
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         text_format(identity, "%s\n", flags[i]);
