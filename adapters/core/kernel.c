@@ -1,6 +1,7 @@
 // Making kernels and setting their arguments. Queries are in kernel_info.c.
 #include "adapters/core/kernel.h"
 
+#include "adapters/core/source_sizes.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -37,7 +38,7 @@ static void destroy_function(ur_context_handle_t context, struct retiree *retire
     free(function);
 }
 
-// Drivers that take SPIR-V do not tell these, and Intel's takes a value of any size.
+// OpenCL's and Level Zero's drivers do not tell these, and some take a value of any size.
 static ur_result_t read_parameter_sizes(struct function *function, const char *symbol) {
     uint32_t count = function->facts.parameter_count;
     if (function->facts.parameter_sizes || count == PARAMETER_COUNT_UNKNOWN || count == 0) {
@@ -49,7 +50,8 @@ static ur_result_t read_parameter_sizes(struct function *function, const char *s
     }
     TEXT_FOR_EACH(struct code_part, part, &function->code->parts) {
         struct image image = blob_image(part->image);
-        if (image_spirv_parameter_sizes(&image, symbol, count, function->spirv_sizes)) {
+        if (source_parameter_sizes(&image, symbol, count, function->spirv_sizes) ||
+            image_spirv_parameter_sizes(&image, symbol, count, function->spirv_sizes)) {
             function->facts.parameter_sizes = function->spirv_sizes;
             break;
         }

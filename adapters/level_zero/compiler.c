@@ -50,6 +50,8 @@ ur_result_t backend_compiler_identity(struct backend_device *device, struct text
     TRY(find_tools(device, &tools));
     process_add_identity(identity, text_string(&tools.clang));
     process_add_identity(identity, text_string(&tools.translator));
+    process_add_variables(
+        identity, (const char *[]){"CPATH=", "C_INCLUDE_PATH=", "CCC_OVERRIDE_OPTIONS=", NULL});
     spirv_tools_finish(&tools);
     for (size_t i = 0; i < COUNT_OF(clang_options); i++) {
         text_format(identity, "%s ", clang_options[i]);
@@ -113,9 +115,13 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
     ur_result_t result =
         run_clang(device, text_string(&tools.clang), source, options, &bitcode, log);
     if (result == UR_RESULT_SUCCESS) {
-        // The lowest version that has all that the prelude needs, so that every driver takes it.
-        const char *const arguments[] = {
-            text_string(&tools.translator), "--spirv-max-version=1.1", "-o", "-", "-", NULL};
+        const char *const arguments[] = {text_string(&tools.translator),
+                                         // The lowest version that has all that the prelude needs,
+                                         // so that every driver takes it.
+                                         "--spirv-max-version=1.1",
+                                         // For the parameters' sizes; see frame.h.
+                                         "--preserve-ocl-kernel-arg-type-metadata-through-string",
+                                         "-o", "-", "-", NULL};
         result = run(arguments, &bitcode, image, log);
     }
     text_finish(&bitcode);

@@ -6,28 +6,32 @@
 #include "adapters/prelude/prelude.h"
 #include "util/disk_cache.h"
 #include "util/numbers.h"
+#include "util/process.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// Division and square root are then as exact as on the other targets.
+// Division and square root are then as exact as on the other targets. The names of the parameters'
+// types stay in the binary, for their sizes (see frame.h).
 static const char *base_options(const struct backend_device *device) {
     return opencl_device_number(device, CL_DEVICE_SINGLE_FP_CONFIG) &
                    CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
-               ? "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"
-               : "-cl-std=CL1.2";
+               ? "-cl-std=CL1.2 -cl-kernel-arg-info -cl-fp32-correctly-rounded-divide-sqrt"
+               : "-cl-std=CL1.2 -cl-kernel-arg-info";
 }
 
-#define RESPELL(name, type) "#undef " #name "\n#define " #name " " #type "\n"
-
-// PoCL checks an argument's size only when the parameter's type has a name of OpenCL's own.
-static void add_prelude(struct text *text) {
-    text_add(text, prelude_opencl());
-    text_add(text, RESPELL(int8_t, char) RESPELL(uint8_t, uchar));
-    text_add(text, RESPELL(int16_t, short) RESPELL(uint16_t, ushort));
-    text_add(text, RESPELL(int32_t, int) RESPELL(uint32_t, uint));
-    text_add(text, RESPELL(int64_t, long) RESPELL(uint64_t, ulong));
-}
+// With these, a driver's compiler gets more options or another target.
+static const char *const compiler_variables[] = {
+    "POCL_EXTRA_BUILD_FLAGS=",
+    "POCL_LLVM_CPU_NAME=",
+    "POCL_KERNELLIB_NAME=",
+    "CL_CONFIG_",
+    "IGC_",
+    "InjectApiBuildOptions=",
+    "InjectInternalBuildOptions=",
+    "AMD_OCL_",
+    NULL,
+};
 
 static ur_result_t identify_driver(const struct backend_device *device, struct text *identity) {
     if (!opencl_device_number(device, CL_DEVICE_COMPILER_AVAILABLE)) {
@@ -44,12 +48,13 @@ static ur_result_t identify_driver(const struct backend_device *device, struct t
     }
     text_format(identity, "%s\n%s\n%s\n%s\n", device->platform->version, device->name,
                 device->extensions, base_options(device));
+    process_add_variables(identity, compiler_variables);
     return UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_compiler_identity(struct backend_device *device, struct text *identity) {
     TRY(identify_driver(device, identity));
-    add_prelude(identity);
+    text_add(identity, prelude_opencl());
     return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
@@ -108,7 +113,7 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
     for (; *options && result == UR_RESULT_SUCCESS; options++) {
         result = add_option(*options, &whole, &flags);
     }
-    add_prelude(&whole);
+    text_add(&whole, prelude_opencl());
     text_add(&whole, source);
     if (result == UR_RESULT_SUCCESS) {
         result = whole.failed || flags.failed

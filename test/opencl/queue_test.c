@@ -43,15 +43,19 @@ static void launch_and_wait_repeats_nothing(void **state) {
 static void a_wrong_argument_is_named(void **state) {
     (void)state;
     uint64_t wide = 1;
-    assert_success(urKernelSetArgValue(adder, 1, sizeof(wide), NULL, &wide));
-    assert_int_equal(launch_one(fixture.queue, adder, NULL),
+    assert_int_equal(urKernelSetArgValue(adder, 1, sizeof(wide), NULL, &wide),
                      UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
     assert_non_null(strstr(last_error(), "argument 1"));
-    assert_non_null(strstr(last_error(), "CL_INVALID_ARG_SIZE"));
+
+    // This has the size of an offset into local memory, so only the driver knows better.
+    assert_success(urKernelSetArgLocal(adder, 1, sizeof(uint32_t), NULL));
+    assert_int_equal(launch_one(fixture.queue, adder, NULL), UR_RESULT_ERROR_INVALID_KERNEL_ARGS);
+    assert_non_null(strstr(last_error(), "argument 1"));
+    assert_non_null(strstr(last_error(), "CL_INVALID_ARG_VALUE"));
     assert_success(urKernelSetArgValue(adder, 1, sizeof(uint32_t), NULL, &wide));
 
-    assert_success(urKernelSetArgLocal(adder, 0, sizeof(void *), NULL));
-    assert_int_equal(launch_one(fixture.queue, adder, NULL), UR_RESULT_ERROR_INVALID_KERNEL_ARGS);
+    assert_int_equal(urKernelSetArgLocal(adder, 0, sizeof(void *), NULL),
+                     UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
     assert_non_null(strstr(last_error(), "argument 0"));
 
     // The bytes of a pointer are that pointer, as on the other adapters.

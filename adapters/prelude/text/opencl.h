@@ -42,12 +42,20 @@ struct yoke_frame_GRID {
 #define YOKE_TARGET_LOCAL_ARRAY(type, name, count) __local type name[count]
 #define YOKE_TARGET_GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
+// A compiler prints the length of an array type as a number. See YOKE_SIZES_PREFIX.
+#define YOKE_MEASURE_VALUE(type, name) sizeof(char[sizeof(name)]) +
+#define YOKE_MEASURE_LOCAL(filler, type, name) sizeof(char[4]) +
+#define YOKE_ENTRY(kind, symbol, list)                                                             \
+    struct yoke_frame_##kind yoke_sizes_of_##symbol(size_t);                                       \
+    __kernel void symbol(YOKE_EACH(YOKE_DECLARE, list) __typeof__(yoke_sizes_of_##symbol(          \
+        YOKE_EACH(YOKE_MEASURE, list) 0)) yoke_launch)
+
 #define YOKE_SIGNATURE(kind, name, list)                                                           \
     void name(YOKE_EACH(YOKE_DECLARE, list) struct yoke_frame_##kind yoke_launch)
-#define YOKE_DEFINE_WITH_BARRIERS(kind, symbol, list) __kernel YOKE_SIGNATURE(kind, symbol, list)
+#define YOKE_DEFINE_WITH_BARRIERS(kind, symbol, list) YOKE_ENTRY(kind, symbol, list)
 #define YOKE_DEFINE_PLAIN(symbol, list)                                                            \
     static inline __attribute__((always_inline)) YOKE_SIGNATURE(PLAIN, symbol##_body, list);       \
-    __kernel YOKE_SIGNATURE(PLAIN, symbol, list) {                                                 \
+    YOKE_ENTRY(PLAIN, symbol, list) {                                                              \
         if (get_global_id(0) < yoke_launch.frame.width) {                                          \
             symbol##_body(YOKE_EACH(YOKE_PASS, list) yoke_launch);                                 \
         }                                                                                          \

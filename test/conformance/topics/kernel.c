@@ -168,10 +168,14 @@ YOKE_TEST(unset_argument_is_named) {
 }
 
 // A wrong argument may be refused when it is set, or at the launch.
-static ur_result_t set_and_launch(uint32_t index, size_t size) {
-    ur_kernel_handle_t kernel = KERNEL("echo_pair", POINTER(new_words(2)), U32(1), U32(2));
+static ur_result_t launch_with_size(ur_kernel_handle_t kernel, uint32_t index, size_t size) {
     ur_result_t result = urKernelSetArgValue(kernel, index, size, NULL, scratch(size));
     return result ? result : LAUNCH(fixture.queue, kernel, .global = {1});
+}
+
+static ur_result_t set_and_launch(uint32_t index, size_t size) {
+    return launch_with_size(KERNEL("echo_pair", POINTER(new_words(2)), U32(1), U32(2)), index,
+                            size);
 }
 
 YOKE_TEST(argument_past_the_last_is_refused) {
@@ -189,6 +193,47 @@ YOKE_TEST(argument_of_the_wrong_size_is_named) {
         CONTAINS(last_error(), "argument 2");
     }
     check_runtime_works();
+}
+
+static ur_program_handle_t through_its_binary(ur_program_handle_t program) {
+    size_t size = QUERY(size_t, urProgramGetInfo, program, UR_PROGRAM_INFO_BINARY_SIZES);
+    const uint8_t *bytes = scratch(size);
+    OK(urProgramGetInfo(program, UR_PROGRAM_INFO_BINARIES, sizeof bytes, (void *)&bytes, NULL));
+    ur_program_handle_t *copy = kept_slot(KIND_PROGRAM);
+    OK(urProgramCreateWithBinary(fixture.context, 1, &fixture.device, &size, &bytes, NULL, copy));
+    OK(urProgramBuild(fixture.context, *copy, NULL));
+    return *copy;
+}
+
+YOKE_TEST(struct_or_named_type_of_the_wrong_size_is_named) {
+    ur_program_handle_t built = built_program(
+        "typedef float real;\n"
+        "struct three { uint32_t words[3]; };\n"
+        "YOKE_KERNEL(take, (YOKE_GLOBAL uint32_t *, out), (struct three, all), (real, one)) {\n"
+        "    *out = all.words[2] + (uint32_t)one;\n"
+        "}\n",
+        NULL);
+    const ur_program_handle_t programs[] = {built, through_its_binary(built)};
+    const uint32_t three[] = {1, 2, 40};
+    const float one = 2;
+    static const struct {
+        uint32_t index;
+        size_t size;
+    } mistakes[] = {{1, 8}, {1, 16}, {2, 2}, {2, 8}};
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        uint32_t *out = new_words(1);
+        ur_kernel_handle_t kernel = new_kernel(programs[i], "take");
+        for (size_t j = 0; j < COUNT_OF(mistakes); j++) {
+            uint32_t index = mistakes[j].index;
+            size_t size = mistakes[j].size;
+            describe_case("program %zu, %zu bytes for argument %u", i, size, index);
+            SET_ARGUMENTS(kernel, POINTER(out), VALUE(three), VALUE(one));
+            REFUSED(INVALID_KERNEL_ARGUMENT_SIZE, launch_with_size(kernel, index, size));
+            CONTAINS(last_error(), index == 1 ? "argument 1" : "argument 2");
+        }
+        run(SET_ARGUMENTS(kernel, POINTER(out), VALUE(three), VALUE(one)), 1, 0);
+        DATA_IS(download_word(out), 42);
+    }
 }
 
 YOKE_TEST(sub_groups_cover_the_largest_group) {

@@ -20,6 +20,7 @@
 #include "test/drivers/level_zero/counters.h"
 #include "util/list.h"
 #include "util/numbers.h"
+#include "util/text.h"
 
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
@@ -170,6 +171,7 @@ void dispatch_finish(struct dispatch *dispatch);
 struct _ze_module_handle_t {
     ze_context_handle_t context;
     ze_device_handle_t device;
+    struct text spirv;
     cl_program program;
     char *names; // Each ends with a zero byte, and an empty one ends them all.
     atomic_int kernels;

@@ -1,4 +1,5 @@
-// Modules are OpenCL programs, and a native binary is the OpenCL runtime's.
+// Modules are OpenCL programs, and a native binary is the OpenCL runtime's. As in Intel's, the
+// SPIR-V that it came from is kept in it: here at its end, followed by the runtime's binary's size.
 #include "test/drivers/level_zero/driver.h"
 
 #include "util/text.h"
@@ -75,6 +76,31 @@ static ze_result_t link_all(const ze_module_program_exp_desc_t *inputs, cl_progr
     return error == CL_SUCCESS ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_MODULE_LINK_FAILURE;
 }
 
+// The size of the runtime's part, or 0 when that makes no sense.
+static size_t runtime_size(const ze_module_desc_t *native) {
+    size_t size = 0;
+    if (native->inputSize > sizeof size) {
+        memcpy(&size, native->pInputModule + native->inputSize - sizeof size, sizeof size);
+    }
+    return size <= native->inputSize - sizeof size ? size : 0;
+}
+
+static struct text spirv_of(const ze_module_desc_t *description) {
+    struct text spirv = {0};
+    const ze_module_program_exp_desc_t *inputs = description->pNext;
+    for (uint32_t i = 0; inputs != NULL && i < inputs->count; i++) {
+        text_append(&spirv, inputs->pInputModules[i], inputs->inputSizes[i]);
+    }
+    if (description->format == ZE_MODULE_FORMAT_NATIVE) {
+        size_t start = runtime_size(description);
+        text_append(&spirv, description->pInputModule + start,
+                    description->inputSize - start - sizeof start);
+    } else if (inputs == NULL) {
+        text_append(&spirv, description->pInputModule, description->inputSize);
+    }
+    return spirv;
+}
+
 static ze_result_t build(const ze_module_desc_t *description, cl_program *program,
                          ze_module_build_log_handle_t log) {
     if (description->format == ZE_MODULE_FORMAT_IL_SPIRV && !takes_options(description, log)) {
@@ -86,9 +112,10 @@ static ze_result_t build(const ze_module_desc_t *description, cl_program *progra
     const uint8_t *bytes = description->pInputModule;
     bool is_spirv = description->format == ZE_MODULE_FORMAT_IL_SPIRV;
     RULE(description->pConstants == NULL, UNSUPPORTED_FEATURE);
-    *program = is_spirv ? clCreateProgramWithIL(driver.context, bytes, description->inputSize, NULL)
-                        : clCreateProgramWithBinary(driver.context, 1, &driver.device,
-                                                    &description->inputSize, &bytes, NULL, NULL);
+    size_t size = is_spirv ? description->inputSize : runtime_size(description);
+    *program = is_spirv ? clCreateProgramWithIL(driver.context, bytes, size, NULL)
+                        : clCreateProgramWithBinary(driver.context, 1, &driver.device, &size,
+                                                    &bytes, NULL, NULL);
     cl_int error = clBuildProgram(*program, 0, NULL, "", NULL, NULL);
     keep_log(*program, log);
     if (error == CL_SUCCESS) {
@@ -130,6 +157,7 @@ ze_result_t driver_ModuleCreate(ze_context_handle_t context, ze_device_handle_t 
         .context = context,
         .device = device,
         .program = program,
+        .spirv = spirv_of(description),
         .names = kernel_names(program),
         .is_for_large_blocks =
             strstr(description->pBuildFlags, "-ze-opt-greater-than-4GB-buffer-required") != NULL};
@@ -141,6 +169,7 @@ ze_result_t driver_ModuleDestroy(ze_module_handle_t module) {
     RULE(module->kernels == 0, HANDLE_OBJECT_IN_USE);
     clReleaseProgram(module->program);
     module->context->children--;
+    text_finish(&module->spirv);
     free(module->names);
     free(module);
     return ZE_RESULT_SUCCESS;
@@ -164,10 +193,13 @@ ze_result_t driver_ModuleDynamicLink(uint32_t count, ze_module_handle_t *modules
 }
 
 ze_result_t driver_ModuleGetNativeBinary(ze_module_handle_t module, size_t *size, uint8_t *bytes) {
+    size_t own = 0;
     cl_int error =
-        clGetProgramInfo(module->program, CL_PROGRAM_BINARY_SIZES, sizeof *size, size, NULL);
+        clGetProgramInfo(module->program, CL_PROGRAM_BINARY_SIZES, sizeof own, &own, NULL);
+    *size = own + module->spirv.size + sizeof own;
     if (error == CL_SUCCESS && bytes != NULL) {
         error = clGetProgramInfo(module->program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL);
+        memcpy(mempcpy(bytes + own, module->spirv.data, module->spirv.size), &own, sizeof own);
     }
     return error == CL_SUCCESS ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNKNOWN;
 }

@@ -1,11 +1,12 @@
 """Yoke's OpenCL adapter, which `yoke run` puts in place of Intel's, on Intel's GPU driver."""
 
+import re
 import unittest
 from pathlib import Path
 
 from programs import client, kernels_with_flags, program
-from rig import MODEL, RigTest
-from support import BUILD
+from rig import MODEL, RigTest, run_on_rig
+from support import BUILD, YOKE
 
 
 class OpenCL(RigTest):
@@ -14,6 +15,13 @@ class OpenCL(RigTest):
     def expect_success(self, *command: str | Path) -> None:
         with self.subTest(command):
             self.expect(self.run_on_yoke(*command, ONEAPI_DEVICE_SELECTOR="opencl:gpu"), 0)
+
+    def test_the_conformance_suite(self) -> None:
+        result = run_on_rig(YOKE, "conform", "--adapter", self.adapter, "--device", "opencl:gpu")
+        self.expect(result, 0)
+        # Without a compiler the suite would skip most of its tests, and still succeed.
+        passed, skipped = re.findall(r"(\d+) passed, 0 failed, (\d+) skipped", result.stdout)[0]
+        self.assertGreater(int(passed), 4 * int(skipped))
 
     def test_clients(self) -> None:
         # Not `graphs`: this driver drops a device global's symbol, so Intel's adapter fails it too.
