@@ -102,7 +102,9 @@ ur_result_t backend_check_image(struct backend_device *device, const struct imag
     }
     switch (format) {
     case BINARY_POCL:
-        return check(pocl_is_whole(image), device, image, "a whole PoCL binary");
+        return check(image_starts_with(image, "poclbin", sizeof("poclbin")) &&
+                         !pocl_is_damaged(image),
+                     device, image, "a whole PoCL binary");
     case BINARY_PTX:
         return check(strstr(image->bytes, ".version") && strstr(image->bytes, ".target"), device,
                      image, "PTX");
@@ -168,6 +170,11 @@ static ur_result_t append_sealed(cl_program program, const struct backend_device
     TRY(read_list(program, CL_PROGRAM_DEVICES, lists->devices, count * sizeof(cl_device_id)));
     TRY(read_list(program, CL_PROGRAM_BINARY_SIZES, lists->sizes, count * sizeof(size_t)));
     size_t index = find_entry(lists, device->id);
+    // PoCL 3.1 lists all of the context's devices, but sizes and binaries only for those built.
+    if (device->platform->binary_format == BINARY_POCL && index < count &&
+        lists->sizes[index] == 0) {
+        index = 0;
+    }
     if (index == count || lists->sizes[index] == 0) {
         return fail(UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE, "the driver gives no binary for %s",
                     device->name);
@@ -203,5 +210,20 @@ ur_result_t opencl_image_seal(cl_program program, const struct backend_device *d
     free(lists.devices);
     free(lists.sizes);
     free(lists.binaries);
+    return result;
+}
+
+ur_result_t opencl_image_export(cl_program program, struct backend_device *device,
+                                struct text *image) {
+    struct text sealed = {0};
+    ur_result_t result = opencl_image_seal(program, device, &sealed);
+    if (result == UR_RESULT_SUCCESS) {
+        struct image whole = {sealed.data, sealed.size};
+        struct image bare = opencl_image_contents(&whole);
+        struct image chosen =
+            backend_check_image(device, &bare) == UR_RESULT_SUCCESS ? bare : whole;
+        text_append(image, chosen.bytes, chosen.size);
+    }
+    text_finish(&sealed);
     return result;
 }

@@ -1,7 +1,9 @@
 // The kinds of code that a module is made from. Thread-safe.
 //
-// Drivers trust a binary's contents, and crash on a damaged one. So those that Yoke hands out are
-// sealed: a header with the size and a checksum comes before the driver's own bytes.
+// Drivers trust a binary's contents, and crash on a damaged one. So those of portable source are
+// sealed: a header with the size and a checksum comes before the driver's own bytes. Others are
+// not, because other runtimes read them: libsycl's persistent cache does not say who wrote an
+// entry.
 #ifndef YOKE_OPENCL_IMAGE_H
 #define YOKE_OPENCL_IMAGE_H
 
@@ -15,5 +17,8 @@ struct image opencl_image_contents(const struct image *image);
 // Appends the sealed binary of a program that was built for the device.
 ur_result_t opencl_image_seal(cl_program program, const struct backend_device *device,
                               struct text *image);
+// The same without the seal, unless backend_check_image would then not know it.
+ur_result_t opencl_image_export(cl_program program, struct backend_device *device,
+                                struct text *image);
 
 #endif

@@ -48,7 +48,7 @@ static ur_result_t load_image(const struct backend_module *module, const struct 
 static ur_result_t build(struct backend_module *module, const struct module_request *request,
                          cl_program program, struct text *log) {
     // A sealed binary has been built, and its options may be those of portable source.
-    const char *options = opencl_image_is_sealed(request->images) ? "" : request->options;
+    const char *options = module->is_sealed ? "" : request->options;
     cl_int status = clBuildProgram(program, 1, &module->device->id, options, NULL, NULL);
     opencl_append_log(program, module->device, log);
     ur_result_t result = opencl_check(status, "clBuildProgram");
@@ -110,6 +110,7 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
     }
     made->context = context;
     made->device = device;
+    made->is_sealed = opencl_image_is_sealed(request->images);
     ur_result_t result = make_program(made, request, programs, log);
     for (uint32_t i = 0; i < request->image_count && programs[i]; i++) {
         clReleaseProgram(programs[i]);
@@ -131,7 +132,8 @@ void backend_module_destroy(struct backend_module *module) {
 }
 
 ur_result_t backend_module_binary(struct backend_module *module, struct text *image) {
-    return opencl_image_seal(module->program, module->device, image);
+    return module->is_sealed ? opencl_image_seal(module->program, module->device, image)
+                             : opencl_image_export(module->program, module->device, image);
 }
 
 ur_result_t backend_module_symbols(struct backend_module *module, struct text *symbols) {

@@ -222,7 +222,7 @@ static ur_result_t import_program(struct native_subject *subject, cl_program pro
         return fail_out_of_memory();
     }
     clRetainProgram(program);
-    *module = (struct backend_module){subject->context, subject->device, program};
+    *module = (struct backend_module){subject->context, subject->device, program, false};
     subject->object = module;
     return UR_RESULT_SUCCESS;
 }

@@ -72,7 +72,7 @@ def build(source: Path, output: Path, *options: str, targets: Sequence[str] = AL
 def build_client(name: str, output: Path) -> None:
     """Builds a program of this folder, in the one way that all its tests share."""
     # oneAPI lacks the image functions for AMD.
-    targets = {"images": (NVIDIA, SPIRV), "sanitized": (SPIRV,)}
+    targets = {"images": (NVIDIA, SPIRV), "sanitized": (SPIRV,), "cached": (SPIRV,)}
     options = {"opencl_interop": ["-lOpenCL"], "sanitized": ["-Xarch_device", "-fsanitize=address"]}
     source = HERE / f"{name}.cpp"
     build(source, output, *options.get(name, []), targets=targets.get(name, ALL_TARGETS))

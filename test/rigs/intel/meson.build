@@ -16,6 +16,6 @@ if 'intel' in rig_packages
   )
 endif
 
-foreach name : ['memory', 'kernels', 'libraries', 'default', 'queries', 'opencl']
+foreach name : ['memory', 'kernels', 'libraries', 'default', 'queries', 'opencl', 'persistent_cache']
   rig_tests += {name: [files('test_@0@.py'.format(name)), intel_models]}
 endforeach
