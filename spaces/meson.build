@@ -15,7 +15,7 @@ yoke_library = shared_library(
   'unified.c',
   'view.c',
   c_args: '-fno-semantic-interposition',
-  dependencies: [loader_dep, dependency('threads')],
+  dependencies: [loader_dep, dependency('threads'), cc.find_library('m')],
   link_args: [
     runtime_link_args,
     '-Wl,--version-script=' + meson.current_source_dir() / 'yoke.map',

@@ -1,5 +1,6 @@
 #include "spaces/reduction.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -111,6 +112,10 @@ static yoke_status_t collect(yoke_place_t *place, const struct recipe *recipe, s
                                             place->partials, groups * record_size, 0, NULL, NULL),
                          "reading a reduction's partial results"));
     }
+    // The last step of a loop rounds as the others do, whatever mode the thread has chosen.
+    femode_t own_mode;
+    fegetmode(&own_mode);
+    fesetmode(FE_DFL_MODE);
     const char *cell = place->partials_on_host;
     for (size_t i = 0; i < recipe->call->argument_count; i++) {
         const yoke_argument_t *argument = &recipe->call->arguments[i];
@@ -119,6 +124,7 @@ static yoke_status_t collect(yoke_place_t *place, const struct recipe *recipe, s
             cell += recipe->cell_size;
         }
     }
+    fesetmode(&own_mode);
     return YOKE_OK;
 }
 

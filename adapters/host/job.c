@@ -50,7 +50,7 @@ ur_result_t job_record(struct job *job, const struct submission *submission) {
     }
 
     atomic_init(&job->status, UR_EVENT_STATUS_SUBMITTED);
-    atomic_init(&job->failed, false);
+    atomic_init(&job->result, UR_RESULT_SUCCESS);
     atomic_init(&job->blockers, 0);
     job->timed = submission->timed;
     job->dependents = NULL;

@@ -23,7 +23,7 @@ struct job {
     struct list ready_link; // Among the open jobs, or those that a thread is about to start.
 
     _Atomic ur_event_status_t status;
-    atomic_bool failed;
+    _Atomic ur_result_t result;
     bool has_event;
     bool timed;
     uint64_t start_time;

@@ -7,6 +7,7 @@
 #include "adapters/host/team.h"
 #include "util/error.h"
 
+#include <fenv.h>
 #include <time.h>
 
 enum {
@@ -26,8 +27,8 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     }
     created->in_order = !(flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     created->stalled_at = UINT64_MAX;
-    atomic_store(&created->failed, false);
-    atomic_store(&created->is_spoilt, false);
+    atomic_store(&created->failure, UR_RESULT_SUCCESS);
+    atomic_store(&created->unawaited_failure, UR_RESULT_SUCCESS);
     *queue = created;
     return UR_RESULT_SUCCESS;
 }
@@ -97,6 +98,17 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
     return UR_RESULT_SUCCESS;
 }
 
+// The exceptions that a kernel raises are not the program's.
+static uint64_t work_on_callers_thread(struct job *job) {
+    int own = fetestexcept(FE_ALL_EXCEPT);
+    uint64_t spin = schedule_work(job, POOL_WAITER_HOME);
+    int raised = fetestexcept(FE_ALL_EXCEPT) & ~own;
+    if (raised != 0) {
+        feclearexcept(raised);
+    }
+    return spin;
+}
+
 // Waits for `only`, or without it for all jobs up to number `newest`, and meanwhile works on just
 // those: any other might wait for something that the caller does next.
 static void help_until_finished(struct backend_queue *queue, struct job *only, uint64_t newest) {
@@ -107,9 +119,9 @@ static void help_until_finished(struct backend_queue *queue, struct job *only, u
                  : atomic_load(&queue->finished) >= newest) {
             return;
         }
-        struct job *job = schedule_join(queue, only, newest);
+        struct job *job = task_prepare_thread() ? schedule_join(queue, only, newest) : NULL;
         if (job) {
-            spin = schedule_work(job, POOL_WAITER_HOME);
+            spin = work_on_callers_thread(job);
         } else if (!changes_spin(&queue->changes, seen, spin)) {
             spin = SPIN_NANOSECONDS;
             pool_lend_core();
@@ -119,34 +131,42 @@ static void help_until_finished(struct backend_queue *queue, struct job *only, u
     }
 }
 
-static ur_result_t report_failure(void) {
-    return fail(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
-                "a kernel with barriers, or one that this work waited for, found no memory for its "
-                "stacks; use smaller groups, or lower YOKE_HOST_ITEM_STACK");
+static ur_result_t explain(ur_result_t result) {
+    if (result == UR_RESULT_SUCCESS) {
+        return result;
+    }
+    return fail(result, "a kernel with barriers, or one that this work waited for, %s",
+                result == UR_RESULT_ERROR_OUT_OF_RESOURCES
+                    ? "was stopped because an item overflowed its stack; raise YOKE_HOST_ITEM_STACK"
+                    : "found no memory for its stacks; use smaller groups, or lower "
+                      "YOKE_HOST_ITEM_STACK");
 }
 
-static ur_result_t fail_wait(struct backend_queue *queue) {
-    atomic_store(&queue->is_spoilt, false);
-    return report_failure();
+static ur_result_t end_wait(struct backend_queue *queue, ur_result_t result) {
+    if (result != UR_RESULT_SUCCESS) {
+        atomic_store(&queue->unawaited_failure, UR_RESULT_SUCCESS);
+    }
+    return explain(result);
 }
 
 ur_result_t backend_queue_finish(struct backend_queue *queue) {
     help_until_finished(queue, NULL, atomic_load(&queue->submitted));
-    bool failed = atomic_load(&queue->failed) && atomic_exchange(&queue->failed, false);
-    return failed ? fail_wait(queue) : UR_RESULT_SUCCESS;
+    return atomic_load(&queue->failure) == UR_RESULT_SUCCESS
+               ? UR_RESULT_SUCCESS
+               : end_wait(queue, atomic_exchange(&queue->failure, UR_RESULT_SUCCESS));
 }
 
 ur_result_t backend_event_wait(struct backend_event *event) {
     struct job *job = event_job(event);
     help_until_finished(job->queue, job->follows_all ? NULL : job, job->number);
-    return atomic_load(&job->failed) ? fail_wait(job->queue) : UR_RESULT_SUCCESS;
+    return end_wait(job->queue, atomic_load(&job->result));
 }
 
 ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {
     struct job *job = event_job(event);
     *status = atomic_load(&job->status);
-    bool failed = *status == UR_EVENT_STATUS_COMPLETE && atomic_load(&job->failed);
-    return failed ? report_failure() : UR_RESULT_SUCCESS;
+    return *status == UR_EVENT_STATUS_COMPLETE ? explain(atomic_load(&job->result))
+                                               : UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, uint64_t *end) {

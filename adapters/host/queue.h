@@ -30,8 +30,9 @@ struct backend_queue {
     struct changes changes;
     atomic_uint_fast64_t submitted; // The newest job's number. They start at 1.
     atomic_uint_fast64_t finished;  // All jobs up to this number are.
-    atomic_bool failed;             // A job has, and no finish has reported it yet.
-    atomic_bool is_spoilt; // The same for waits of any kind. Jobs that follow all then fail too.
+    _Atomic ur_result_t failure;    // Of a job, which no finish has reported yet.
+    // The same for waits of any kind. Jobs that follow all then fail too.
+    _Atomic ur_result_t unawaited_failure;
 
     // The submitter's own.
     bool in_order;

@@ -129,21 +129,21 @@ static void leave_queue(struct job *job, struct list *unblocked) {
 static void finish(struct job *job, struct list *unblocked) {
     note_start(job);
     job->end_time = job->timed ? clock_now() : 0;
-    bool failed = atomic_load(&job->failed);
-    if (failed) {
-        atomic_store(&job->queue->failed, true);
-        atomic_store(&job->queue->is_spoilt, true);
-    } else if (job->follows_all && atomic_load(&job->queue->is_spoilt)) {
-        failed = true;
-        atomic_store(&job->failed, true);
+    ur_result_t result = atomic_load(&job->result);
+    if (result != UR_RESULT_SUCCESS) {
+        atomic_store(&job->queue->failure, result);
+        atomic_store(&job->queue->unawaited_failure, result);
+    } else if (job->follows_all) {
+        result = atomic_load(&job->queue->unawaited_failure);
+        atomic_store_explicit(&job->result, result, memory_order_relaxed);
     }
     atomic_store_explicit(&job->status, UR_EVENT_STATUS_COMPLETE, memory_order_release);
     leave_queue(job, unblocked);
     for (struct dependency *next, *dependency = job->dependents; dependency; dependency = next) {
         // Once unblocked, the waiter may run and be reused, and the dependency with it.
         next = dependency->next;
-        if (failed && dependency->needs_success) {
-            atomic_store(&dependency->waiter->failed, true);
+        if (result != UR_RESULT_SUCCESS && dependency->needs_success) {
+            atomic_store(&dependency->waiter->result, result);
         }
         remove_blocker(dependency->waiter, unblocked);
     }
@@ -154,7 +154,7 @@ static void finish(struct job *job, struct list *unblocked) {
 }
 
 static void proceed(struct job *job, struct list *unblocked) {
-    if (job->task == job->tasks_end || atomic_load(&job->failed)) {
+    if (job->task == job->tasks_end || atomic_load(&job->result) != UR_RESULT_SUCCESS) {
         finish(job, unblocked);
     } else {
         open_task(job);
@@ -197,8 +197,8 @@ static void depend(struct job *job, struct job *awaited, struct dependency *depe
         *dependency = (struct dependency){awaited->dependents, job, needs_success};
         awaited->dependents = dependency;
         atomic_fetch_add(&job->blockers, 1);
-    } else if (needs_success && atomic_load(&awaited->failed)) {
-        atomic_store(&job->failed, true);
+    } else if (needs_success && atomic_load(&awaited->result) != UR_RESULT_SUCCESS) {
+        atomic_store(&job->result, atomic_load(&awaited->result));
     }
 }
 
@@ -310,11 +310,12 @@ struct job *schedule_join(struct backend_queue *queue, struct job *only, uint64_
 }
 
 // Without the lock. One thread can do any task but a grid without a team.
-static bool do_task(const struct job *job, size_t home) {
+static ur_result_t do_task(const struct job *job, size_t home) {
     if (job->team) {
         return team_work(job->team, home);
     }
-    return !job->task->is_grid && task_run(job->task, 0, job->task->units) == UR_RESULT_SUCCESS;
+    return job->task->is_grid ? UR_RESULT_ERROR_OUT_OF_HOST_MEMORY
+                              : task_run(job->task, 0, job->task->units);
 }
 
 // Without the lock, for the last thread to leave.
@@ -338,8 +339,9 @@ static void end_task(struct job *job) {
 uint64_t schedule_work(struct job *job, size_t home) {
     bool is_shared = job->team != NULL;
     uint64_t start = is_shared ? clock_now() : 0;
-    if (!do_task(job, home)) {
-        atomic_store(&job->failed, true);
+    ur_result_t result = do_task(job, home);
+    if (result != UR_RESULT_SUCCESS) {
+        atomic_store(&job->result, result);
     }
     uint64_t worked = is_shared ? clock_now() - start : 0;
     lock_and_close_task(job);

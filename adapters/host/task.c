@@ -88,13 +88,18 @@ static void create_workspace_key(void) {
     workspace_key_error = pthread_key_create(&workspace_key, destroy_workspace);
 }
 
-static ur_result_t find_thread_workspace(struct executor_workspace **workspace) {
+// Null when it has none yet.
+static struct executor_workspace *thread_workspace(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_workspace_key);
+    return workspace_key_error ? NULL : pthread_getspecific(workspace_key);
+}
+
+static ur_result_t find_thread_workspace(struct executor_workspace **workspace) {
+    *workspace = thread_workspace();
     if (workspace_key_error) {
         return fail_out_of_memory();
     }
-    *workspace = pthread_getspecific(workspace_key);
     if (!*workspace) {
         TRY(executor_workspace_create(workspace));
         if (pthread_setspecific(workspace_key, *workspace) != 0) {
@@ -105,9 +110,14 @@ static ur_result_t find_thread_workspace(struct executor_workspace **workspace) 
     return UR_RESULT_SUCCESS;
 }
 
+bool task_prepare_thread(void) {
+    struct executor_workspace *workspace;
+    return find_thread_workspace(&workspace) == UR_RESULT_SUCCESS;
+}
+
 ur_result_t task_run(const struct task *task, size_t first, size_t count) {
     if (task->kind == COMMAND_LAUNCH) {
-        struct executor_workspace *workspace = NULL;
+        struct executor_workspace *workspace = thread_workspace();
         if (task->launch.kernel->kind != EXECUTOR_PLAIN_KERNEL) {
             TRY(find_thread_workspace(&workspace));
         }

@@ -23,7 +23,11 @@ size_t task_storage_size(const struct command *command);
 // `storage` is aligned for pointers, and lasts as long as the task.
 void task_record(struct task *task, const struct command *command, void *storage);
 
-// Can only run out of memory.
+// Gives the calling thread a stack for kernels, since a program's own may be small. False when
+// memory ran out.
+bool task_prepare_thread(void);
+
+// OUT_OF_HOST_MEMORY, or OUT_OF_RESOURCES for an item that overflowed its stack.
 ur_result_t task_run(const struct task *task, size_t first, size_t count);
 
 #endif

@@ -1,6 +1,7 @@
 #include "adapters/host/team.h"
 
 #include "adapters/host/machine.h"
+#include "util/error.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -40,7 +41,7 @@ static void begin_grid(struct team *team) {
     atomic_init(&team->groups_left, team->share_count);
     atomic_init(&team->members, 0);
     atomic_init(&team->at_barrier, false);
-    atomic_init(&team->failed, false);
+    atomic_init(&team->result, UR_RESULT_SUCCESS);
 }
 
 void team_begin(struct team *team, const struct task *task, size_t threads) {
@@ -68,25 +69,23 @@ static bool is_nearly_done(const struct team *team, const struct share *share) {
     return next > share->start && next + PIECES_LEFT_ALONE * team->units_at_once >= share->end;
 }
 
-static bool run_share(const struct team *team, struct share *share) {
+static ur_result_t run_share(const struct team *team, struct share *share) {
     // Looking first leaves a spent share's cache line where it is.
     while (atomic_load_explicit(&share->next, memory_order_relaxed) < share->end) {
         size_t first =
             atomic_fetch_add_explicit(&share->next, team->units_at_once, memory_order_relaxed);
-        if (first < share->end &&
-            task_run(team->task, first, size_min(team->units_at_once, share->end - first)) !=
-                UR_RESULT_SUCCESS) {
-            return false;
+        if (first < share->end) {
+            TRY(task_run(team->task, first, size_min(team->units_at_once, share->end - first)));
         }
     }
-    return true;
+    return UR_RESULT_SUCCESS;
 }
 
-static bool make_resident(const struct team *team, struct share *share, size_t group) {
-    return (share->workspace ||
-            executor_workspace_create(&share->workspace) == UR_RESULT_SUCCESS) &&
-           executor_make_resident(share->workspace, &team->task->launch, group, 1) ==
-               UR_RESULT_SUCCESS;
+static ur_result_t make_resident(const struct team *team, struct share *share, size_t group) {
+    if (!share->workspace) {
+        TRY(executor_workspace_create(&share->workspace));
+    }
+    return executor_make_resident(share->workspace, &team->task->launch, group, 1);
 }
 
 // The first round only finds the groups their memory, so that either all of them run or none does.
@@ -98,30 +97,34 @@ static void take_group_through(struct team *team, size_t group, unsigned round) 
         return;
     }
     bool starts = !share->is_resident;
-    if (starts && !make_resident(team, share, group)) {
-        atomic_store(&team->failed, true);
+    bool goes_on = starts || executor_step(share->workspace);
+    ur_result_t result =
+        starts ? make_resident(team, share, group) : executor_step_result(share->workspace);
+    if (result != UR_RESULT_SUCCESS) {
+        atomic_store(&team->result, result);
     }
     share->is_resident = true;
-    if (starts || executor_step(share->workspace)) {
+    if (goes_on) {
         atomic_store_explicit(&team->at_barrier, true, memory_order_relaxed);
     }
     if (atomic_fetch_sub(&team->groups_left, 1) == 1) {
         atomic_store_explicit(&team->groups_left, team->share_count, memory_order_relaxed);
-        if (!atomic_exchange(&team->at_barrier, false) || atomic_load(&team->failed)) {
+        if (!atomic_exchange(&team->at_barrier, false) ||
+            atomic_load(&team->result) != UR_RESULT_SUCCESS) {
             atomic_store(&team->ended, true);
         }
         changes_announce(&team->round);
     }
 }
 
-static bool work_on_grid(struct team *team, size_t home) {
+static ur_result_t work_on_grid(struct team *team, size_t home) {
     size_t arrival = atomic_fetch_add(&team->members, 1);
     // Homes are distinct only among a full set of threads.
     home = team->share_count == machine()->cores ? home : arrival;
     for (;;) {
         unsigned round = atomic_load(&team->round.count);
         if (atomic_load(&team->ended)) {
-            return !atomic_load(&team->failed);
+            return atomic_load(&team->result);
         }
         take_group_through(team, home % team->share_count, round);
         bool all_came = atomic_load(&team->members) == team->share_count;
@@ -137,15 +140,15 @@ static bool work_on_grid(struct team *team, size_t home) {
     }
 }
 
-bool team_work(struct team *team, size_t home) {
+ur_result_t team_work(struct team *team, size_t home) {
     if (team->task->is_grid) {
         return work_on_grid(team, home);
     }
     for (size_t i = 0; i < team->share_count; i++) {
         struct share *share = &team->shares[(home + i) % team->share_count];
-        if (!is_nearly_done(team, share) && !run_share(team, share)) {
-            return false;
+        if (!is_nearly_done(team, share)) {
+            TRY(run_share(team, share));
         }
     }
-    return true;
+    return UR_RESULT_SUCCESS;
 }

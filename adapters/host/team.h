@@ -28,7 +28,7 @@ struct team {
     OWN_CACHE_LINE atomic_size_t groups_left;
     atomic_size_t members;
     atomic_bool at_barrier;
-    atomic_bool failed;
+    _Atomic ur_result_t result;
 
     struct share shares[];
 };
@@ -42,7 +42,7 @@ void team_destroy(struct team *team);
 void team_begin(struct team *team, const struct task *task, size_t threads);
 
 // Returns when nothing is left to take; the task has ended once all callers have returned. `home`
-// is a number that the thread keeps. False when memory ran out.
-bool team_work(struct team *team, size_t home);
+// is a number that the thread keeps. It fails as task_run does.
+ur_result_t team_work(struct team *team, size_t home);
 
 #endif

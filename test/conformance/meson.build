@@ -49,6 +49,7 @@ conformance_program = executable(
   'topics/image.c',
   'topics/kernel.c',
   'topics/launch.c',
+  'topics/surroundings.c',
   'topics/group.c',
   'topics/cooperative.c',
   'topics/claims.c',

@@ -3,9 +3,12 @@
 #include "test/unit/harness.h"
 
 #include "adapters/core/backend.h"
+#include "adapters/core/backend/virtual_memory.h"
 #include "adapters/host/machine.h"
+#include "util/error.h"
 #include "util/numbers.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -32,6 +35,14 @@ static const char source[] =
     "        yoke_grid_barrier();\n"
     "    }\n"
     "}\n"
+    "GRID(overflow, PARAMETERS) {\n"
+    "    volatile int own[1 << 16];\n"
+    "    own[n] = 1;\n"
+    "    yoke_grid_barrier();\n"
+    "    *p = own[n];\n"
+    "}\n"
+    "PLAIN(deep, PARAMETERS) { volatile int own[1 << 18]; own[n] = 1; *p += own[n]; }\n"
+    "PLAIN(divide, PARAMETERS) { *p = 1.0F / (float)n > 0; }\n"
     "GRID(meet_by_hand, PARAMETERS) {\n"
     "    yoke_atomic_add_i32(p, 1);\n"
     "    while (yoke_atomic_load_i32(p) < (int)yoke_group_count(0)) {}\n"
@@ -293,6 +304,71 @@ UNIT_TEST(shared_out_fills_and_copies_keep_their_shape) {
     close_queue(queue);
 }
 
+UNIT_TEST(an_item_that_overflows_its_stack_fails_the_launch) {
+    struct backend_queue *queue = open_queue(0);
+    int word = 0;
+    struct backend_event *event = NULL;
+    GRID(queue, "overflow", .p = &word, .groups = machine()->cores, .group_size = 1024,
+         .event = &event);
+    assert_int_equal(backend_event_wait(event), UR_RESULT_ERROR_OUT_OF_RESOURCES);
+    assert_contains(error_last()->message, "raise YOKE_HOST_ITEM_STACK");
+    assert_int_equal(backend_queue_finish(queue), UR_RESULT_ERROR_OUT_OF_RESOURCES);
+    backend_event_release(event);
+    PLAIN(queue, "add", .p = &word, .n = 5);
+    close_queue(queue);
+    assert_int_equal(word, 5);
+}
+
+static void *wait_for_deep_kernels(void *total) {
+    struct backend_queue *queue = open_queue(0);
+    for (int i = 0; i < 100; i++) {
+        PLAIN(queue, "deep", .p = total);
+        assert_success(backend_queue_finish(queue));
+    }
+    close_queue(queue);
+    return NULL;
+}
+
+UNIT_TEST(a_waiters_small_stack_does_not_limit_a_kernel) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    assert_int_equal(pthread_attr_setstacksize(&attributes, 256 << 10), 0);
+    int total = 0;
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, &attributes, wait_for_deep_kernels, &total), 0);
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+    assert_int_equal(total, 100);
+}
+
+UNIT_TEST(a_kernels_exceptions_do_not_reach_its_waiter) {
+    struct backend_queue *queue = open_queue(0);
+    int word = 0;
+    feclearexcept(FE_ALL_EXCEPT);
+    for (int i = 0; i < 100; i++) {
+        PLAIN(queue, "divide", .p = &word, .n = 0);
+        assert_success(backend_queue_finish(queue));
+    }
+    close_queue(queue);
+    assert_int_equal(word, 1);
+    assert_int_equal(fetestexcept(FE_DIVBYZERO), 0);
+}
+
+UNIT_TEST(physical_memory_holds_no_descriptor) {
+    struct rlimit usual;
+    getrlimit(RLIMIT_NOFILE, &usual);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, usual.rlim_max});
+    struct physical_block blocks[40];
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        blocks[i] = (struct physical_block){.size = (size_t)getpagesize()};
+        assert_success(backend_physical_create(&blocks[i]));
+    }
+    setrlimit(RLIMIT_NOFILE, &usual);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        backend_physical_release(&blocks[i]);
+    }
+}
+
 static long switches_of_other_threads(long *microseconds) {
     struct rusage all;
     struct rusage own;
@@ -324,6 +400,10 @@ int main(void) {
         cmocka_unit_test(full_grids_on_several_queues_all_end),
         cmocka_unit_test(threads_with_their_own_queues_lose_nothing),
         cmocka_unit_test(shared_out_fills_and_copies_keep_their_shape),
+        cmocka_unit_test(an_item_that_overflows_its_stack_fails_the_launch),
+        cmocka_unit_test(a_waiters_small_stack_does_not_limit_a_kernel),
+        cmocka_unit_test(a_kernels_exceptions_do_not_reach_its_waiter),
+        cmocka_unit_test(physical_memory_holds_no_descriptor),
         cmocka_unit_test(an_idle_pool_falls_asleep),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

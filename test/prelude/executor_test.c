@@ -256,10 +256,10 @@ UNIT_TEST(modules_stay_apart) {
 }
 
 UNIT_TEST(a_stack_overflow_meets_the_guard_page) {
-    // The second item's frame would end within the first one's stack.
+    // The frame would end far beyond the guard.
     struct executor_module *module =
         build("__attribute__((noinline)) static void dig(void) {"
-              "    volatile char hole[160 << 10];"
+              "    volatile char hole[16 << 20];"
               "    volatile int first = 0;"
               "    hole[first] = 1;"
               "}"
@@ -278,6 +278,66 @@ UNIT_TEST(a_stack_overflow_meets_the_guard_page) {
     executor_module_unload(module);
 }
 
+UNIT_TEST(items_keep_frames_of_any_size_up_to_the_limit) {
+    // Each item goes deeper than the one before, and waits there.
+    struct executor_module *module =
+        build("YOKE_GROUP_KERNEL(keep, (YOKE_GLOBAL int *, wrong), (int, step)) {"
+              "    int me = (int)yoke_local_id(0), count = 1 + me * step;"
+              "    volatile int own[count];"
+              "    for (int i = 0; i < count; i++) own[i] = me + i;"
+              "    yoke_group_barrier();"
+              "    yoke_group_barrier();"
+              "    for (int i = 0; i < count; i++) *wrong += own[i] != me + i;"
+              "    *wrong -= 1;"
+              "}",
+              no_options);
+    int wrong = 0;
+    int step = 100;
+    struct executor_launch launch =
+        line_launch(module, "keep__yoke_group", (void *[]){&(int *){&wrong}, &step}, 1, 64);
+    for (int round = 1; round <= 2; round++) {
+        step = 100;
+        assert_success(executor_run(workspace, &launch, 0, 1));
+        assert_int_equal(wrong, -64 * round);
+        step = 1000;
+        assert_int_equal(executor_run(workspace, &launch, 0, 1), UR_RESULT_ERROR_OUT_OF_RESOURCES);
+        assert_contains(error_last()->message, "keep__yoke_group has more than 131072 bytes");
+    }
+
+    // More items than could each have a guard page.
+    launch = line_launch(module, "keep__yoke_group", launch.values, 9, 1024);
+    assert_success(executor_make_resident(workspace, &launch, 0, 9));
+    assert_false(executor_step(workspace));
+    assert_int_equal(executor_step_result(workspace), UR_RESULT_ERROR_OUT_OF_RESOURCES);
+    executor_module_unload(module);
+}
+
+UNIT_TEST(modules_hold_no_descriptor) {
+    struct rlimit usual;
+    getrlimit(RLIMIT_NOFILE, &usual);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, usual.rlim_max});
+    struct executor_module *modules[40];
+    for (size_t i = 0; i < COUNT_OF(modules); i++) {
+        assert_success(executor_module_load(image.data, image.size, &modules[i]));
+    }
+    setrlimit(RLIMIT_NOFILE, &usual);
+    for (size_t i = 0; i < COUNT_OF(modules); i++) {
+        run_one_item(modules[i], "nothing__yoke_plain", NULL);
+        executor_module_unload(modules[i]);
+    }
+}
+
+UNIT_TEST(the_compilers_environment_is_part_of_its_identity) {
+    struct text identities[2] = {0};
+    assert_success(executor_compiler_identity(&identities[0]));
+    setenv("C_INCLUDE_PATH", "/other/headers", 1);
+    assert_success(executor_compiler_identity(&identities[1]));
+    unsetenv("C_INCLUDE_PATH");
+    assert_string_not_equal(identities[0].data, identities[1].data);
+    text_finish(&identities[0]);
+    text_finish(&identities[1]);
+}
+
 UNIT_TEST(damaged_images_are_refused) {
     assert_int_equal(executor_image_size(image.data), image.size);
     assert_int_equal(executor_image_size("YO"), 0);
@@ -294,7 +354,7 @@ UNIT_TEST(damaged_images_are_refused) {
     }
 }
 
-UNIT_TEST(compiling_needs_no_exit_status) {
+UNIT_TEST(compiling_works_with_sigchld_ignored) {
     struct text code = {0};
     struct text log = {0};
     signal(SIGCHLD, SIG_IGN);
@@ -331,9 +391,12 @@ int main(int argc, char **argv) {
         cmocka_unit_test(atomics_and_maths_pass_their_own_checks),
         cmocka_unit_test(modules_stay_apart),
         cmocka_unit_test(a_stack_overflow_meets_the_guard_page),
+        cmocka_unit_test(items_keep_frames_of_any_size_up_to_the_limit),
+        cmocka_unit_test(modules_hold_no_descriptor),
+        cmocka_unit_test(the_compilers_environment_is_part_of_its_identity),
         cmocka_unit_test(damaged_images_are_refused),
         // Last, because it takes the compiler away.
-        cmocka_unit_test(compiling_needs_no_exit_status),
+        cmocka_unit_test(compiling_works_with_sigchld_ignored),
         cmocka_unit_test(a_missing_compiler_is_named),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

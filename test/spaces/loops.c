@@ -1,5 +1,6 @@
 #include "test/spaces/harness.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -170,12 +171,25 @@ TEST(threads_share_a_call_site) {
     }
 }
 
+TEST(a_sum_ignores_the_callers_rounding) {
+    float sum = 1;
+    float tiny = 0x1p-60F;
+    fesetround(FE_UPWARD);
+    yoke_status_t status = yoke_for_each((i, 1000), (tiny, YOKE_SUM(sum)), sum += tiny);
+    int rounding = fegetround();
+    fesetround(FE_TONEAREST);
+    assert_ok(status);
+    assert_int_equal(rounding, FE_UPWARD);
+    assert_true(sum == 1);
+}
+
 int run_loop_tests(void) {
     const struct CMUnitTest loops[] = {
         cmocka_unit_test(each_index_runs_once),
         cmocka_unit_test(several_reductions_run_at_once),
         cmocka_unit_test(a_kernel_follows_a_descriptor_in_shared_memory),
         cmocka_unit_test(a_compile_error_names_the_line),
+        cmocka_unit_test(a_sum_ignores_the_callers_rounding),
         cmocka_unit_test(bad_loops_are_errors),
         cmocka_unit_test(threads_share_a_call_site),
     };

@@ -6,7 +6,7 @@ spaces_test = executable(
   'main.c',
   'memory.c',
   'places.c',
-  dependencies: [yoke_dep, cmocka_dep],
+  dependencies: [yoke_dep, cmocka_dep, system_deps],
   link_args: own_loader_link_args,
 )
 

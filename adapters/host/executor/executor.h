@@ -65,7 +65,7 @@ const struct executor_kernel *executor_module_kernels(const struct executor_modu
 const struct executor_kernel *executor_module_find(const struct executor_module *module,
                                                    const char *symbol);
 
-// Running.
+// Running. Kernels get the default floating-point mode, and the thread keeps its own.
 
 // The caller has checked the arguments against the kernel's table, and that a group has at most
 // EXECUTOR_MAX_GROUP_SIZE items. Groups are numbered from 0 with x fastest.
@@ -89,8 +89,9 @@ void executor_workspace_destroy(struct executor_workspace *workspace);
 
 // Runs `count` groups from number `first` to their end, one after another. Other threads may run
 // other groups of the launch meanwhile. Here a grid barrier holds only its own group. A plain
-// kernel needs no workspace and cannot fail; the others can only run out of memory, before any
-// group runs.
+// kernel cannot fail, and with no workspace runs on the thread's stack. The others can run out of
+// memory, before any group runs, and stop with OUT_OF_RESOURCES when an item reaches a barrier with
+// more than YOKE_HOST_ITEM_STACK on its stack.
 ur_result_t executor_run(struct executor_workspace *workspace, const struct executor_launch *launch,
                          size_t first, size_t count);
 
@@ -98,6 +99,7 @@ ur_result_t executor_run(struct executor_workspace *workspace, const struct exec
 //
 //     TRY(executor_make_resident(workspace, &launch, 0, groups));
 //     while (executor_step(workspace)) {}
+//     return executor_step_result(workspace);
 //
 // Threads that share a grid each take some groups, and meet the others between steps.
 
@@ -110,5 +112,7 @@ ur_result_t executor_make_resident(struct executor_workspace *workspace,
 // Runs each resident group in turn to its next grid barrier or its end. True while any group waits
 // at a barrier, which the next step passes. Items and groups that have ended hold up no barrier.
 bool executor_step(struct executor_workspace *workspace);
+// Whether the resident groups were stopped, as executor_run would have been.
+ur_result_t executor_step_result(const struct executor_workspace *workspace);
 
 #endif

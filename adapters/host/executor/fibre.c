@@ -37,12 +37,22 @@ enum {
 };
 
 // clang-format off
+#define SUSPEND "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
+#define RESUME "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret\n"
 ROUTINE(fibre_switch,
-        "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
+        SUSPEND
         "mov %rsp, (%rdi)\n"
         "mov %rsi, %rsp\n"
-        "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
-        "ret\n");
+        RESUME);
+ROUTINE(fibre_exchange,
+        SUSPEND
+        "mov %rsi, %rax\n"
+        "mov %rsp, %rsi\n"
+        "and $-16, %rdx\n"
+        "mov %rdx, %rsp\n"
+        "call *%rax\n"
+        "mov %rax, %rsp\n"
+        RESUME);
 ROUTINE(fibre_begin,
         ".cfi_undefined %rip\n"
         "xor %ebp, %ebp\n"
@@ -61,31 +71,43 @@ enum {
 };
 
 // clang-format off
-ROUTINE(fibre_switch,
-        "stp x19, x20, [sp, #-160]!\n"
-        "stp x21, x22, [sp, #16]\n"
-        "stp x23, x24, [sp, #32]\n"
-        "stp x25, x26, [sp, #48]\n"
-        "stp x27, x28, [sp, #64]\n"
-        "stp x29, x30, [sp, #80]\n"
-        "stp d8, d9, [sp, #96]\n"
-        "stp d10, d11, [sp, #112]\n"
-        "stp d12, d13, [sp, #128]\n"
+#define SUSPEND \
+        "stp x19, x20, [sp, #-160]!\n" \
+        "stp x21, x22, [sp, #16]\n" \
+        "stp x23, x24, [sp, #32]\n" \
+        "stp x25, x26, [sp, #48]\n" \
+        "stp x27, x28, [sp, #64]\n" \
+        "stp x29, x30, [sp, #80]\n" \
+        "stp d8, d9, [sp, #96]\n" \
+        "stp d10, d11, [sp, #112]\n" \
+        "stp d12, d13, [sp, #128]\n" \
         "stp d14, d15, [sp, #144]\n"
+#define RESUME \
+        "ldp x21, x22, [sp, #16]\n" \
+        "ldp x23, x24, [sp, #32]\n" \
+        "ldp x25, x26, [sp, #48]\n" \
+        "ldp x27, x28, [sp, #64]\n" \
+        "ldp x29, x30, [sp, #80]\n" \
+        "ldp d8, d9, [sp, #96]\n" \
+        "ldp d10, d11, [sp, #112]\n" \
+        "ldp d12, d13, [sp, #128]\n" \
+        "ldp d14, d15, [sp, #144]\n" \
+        "ldp x19, x20, [sp], #160\n" \
+        "ret\n"
+ROUTINE(fibre_switch,
+        SUSPEND
         "mov x2, sp\n"
         "str x2, [x0]\n"
         "mov sp, x1\n"
-        "ldp x21, x22, [sp, #16]\n"
-        "ldp x23, x24, [sp, #32]\n"
-        "ldp x25, x26, [sp, #48]\n"
-        "ldp x27, x28, [sp, #64]\n"
-        "ldp x29, x30, [sp, #80]\n"
-        "ldp d8, d9, [sp, #96]\n"
-        "ldp d10, d11, [sp, #112]\n"
-        "ldp d12, d13, [sp, #128]\n"
-        "ldp d14, d15, [sp, #144]\n"
-        "ldp x19, x20, [sp], #160\n"
-        "ret\n");
+        RESUME);
+ROUTINE(fibre_exchange,
+        SUSPEND
+        "mov x3, x1\n"
+        "mov x1, sp\n"
+        "mov sp, x2\n"
+        "blr x3\n"
+        "mov sp, x0\n"
+        RESUME);
 ROUTINE(fibre_begin,
         ".cfi_undefined x30\n"
         "mov x29, #0\n"
@@ -98,7 +120,7 @@ ROUTINE(fibre_begin,
 #error "The host executor switches stacks on x86-64 and AArch64 only."
 #endif
 
-void *fibre_prepare(char *top, void (*start)(void *), void *argument) {
+ON_FIBRE void *fibre_prepare(char *top, void (*start)(void *), void *argument) {
     uintptr_t *frame = (uintptr_t *)(void *)top - FRAME_WORDS;
     frame[START_WORD] = (uintptr_t)start;
     frame[ARGUMENT_WORD] = (uintptr_t)argument;

@@ -20,6 +20,10 @@ void *fibre_prepare(char *top, void (*start)(void *), void *argument);
 // Goes on where `to` left off, and leaves in `from` what will come back here.
 void fibre_switch(void **from, void *to);
 
+// Suspends the fibre, and calls `choose(argument, its stack pointer)` on the stack below `spare`,
+// which is a suspended one's pointer. Goes on at the pointer that this returns.
+void fibre_exchange(void *argument, void *(*choose)(void *, void *), void *spare);
+
 // The switch from a thread's own stack. It tells the sanitizers that, until the switch back, the
 // thread is one fibre on the `size` bytes of stacks at `stacks`. So the fibres can switch among
 // themselves for nothing. `identity` starts as null, and is given up with fibre_forget.

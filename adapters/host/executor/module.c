@@ -9,44 +9,66 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct executor_module {
-    // Stays open, because the dynamic linker takes a second file with the same path for the first.
-    int file;
     void *library;
     struct executor_kernel *kernels;
     size_t kernel_count;
 };
 
-static ur_result_t open_library(struct executor_module *module, const char *object, size_t size) {
-    module->file = memfd_create("yoke-kernels", MFD_CLOEXEC);
-    if (module->file < 0) {
-        return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES, "cannot make a memory file for kernels: %s",
-                    strerror(errno));
-    }
-    if (!file_write_all(module->file, object, size)) {
-        return fail(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
-                    "cannot write %zu bytes of kernels to a memory file: %s", size,
-                    strerror(errno));
-    }
-    // A debugger opens this path too, and with "self" in it would hang on one of its own files.
+// The dynamic linker takes a second file with the same path for the first, and descriptors' numbers
+// come again. So the path spells the file's inode, which lasts while it is mapped, in "./" and "/".
+//
+// A debugger opens this path too, even much later, and would hang on a pipe. With "self" in it, or
+// with nothing after a descriptor's number, it could name one.
+static ur_result_t open_through(struct executor_module *module, int descriptors, int file) {
     char process[16] = {0};
-    if (readlink("/proc/self", process, sizeof(process) - 1) < 0) {
+    struct stat status;
+    if (descriptors < 0 || readlink("/proc/self", process, sizeof(process) - 1) < 0 ||
+        fstat(file, &status) != 0) {
         return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES, "loading kernels needs /proc: %s",
                     strerror(errno));
     }
-    char path[64];
-    snprintf(path, sizeof(path), "/proc/%s/fd/%d", process, module->file);
-    module->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!module->library) {
-        return fail(UR_RESULT_ERROR_INVALID_BINARY, "cannot load the kernels: %s", dlerror());
+    struct text path = {0};
+    text_format(&path, "/proc/%s/fd/%d/", process, descriptors);
+    for (ino_t rest = status.st_ino; rest > 0; rest /= 2) {
+        text_add(&path, rest % 2 ? "./" : "/");
     }
-    return UR_RESULT_SUCCESS;
+    text_format(&path, "%d", file);
+    ur_result_t result = path.failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+    if (!path.failed && !(module->library = dlopen(path.data, RTLD_NOW | RTLD_LOCAL))) {
+        result = fail(UR_RESULT_ERROR_INVALID_BINARY, "cannot load the kernels: %s", dlerror());
+    }
+    text_finish(&path);
+    return result;
+}
+
+static ur_result_t open_library(struct executor_module *module, const char *object, size_t size) {
+    int file = memfd_create("yoke-kernels", MFD_CLOEXEC);
+    if (file < 0) {
+        return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES, "cannot make a memory file for kernels: %s",
+                    strerror(errno));
+    }
+    ur_result_t result;
+    if (file_write_all(file, object, size)) {
+        int descriptors = open("/proc/self/fd", O_PATH | O_DIRECTORY | O_CLOEXEC);
+        result = open_through(module, descriptors, file);
+        if (descriptors >= 0) {
+            close(descriptors);
+        }
+    } else {
+        result =
+            fail(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+                 "cannot write %zu bytes of kernels to a memory file: %s", size, strerror(errno));
+    }
+    close(file);
+    return result;
 }
 
 static ur_result_t describe_kernel(const struct yoke_host_image *image,
@@ -115,9 +137,6 @@ ur_result_t executor_module_load(const void *bytes, size_t size, struct executor
 void executor_module_unload(struct executor_module *module) {
     if (module->library) {
         dlclose(module->library);
-    }
-    if (module->file >= 0) {
-        close(module->file);
     }
     free(module->kernels);
     free(module);

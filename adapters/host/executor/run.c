@@ -2,7 +2,10 @@
 #include "adapters/host/executor/fibre.h"
 #include "adapters/host/executor/workspace.h"
 #include "util/error.h"
+#include "util/float_mode.h"
 #include "util/numbers.h"
+
+#include <string.h>
 
 static void describe_launch(const struct executor_launch *launch, struct yoke_host_group *place) {
     place->values = launch->values;
@@ -40,21 +43,109 @@ static size_t cover_groups(struct yoke_host_group *place, size_t limit) {
     return covered;
 }
 
-static void run_plain(const struct executor_launch *launch, size_t first, size_t count) {
+struct plain_groups {
+    const struct executor_launch *launch;
+    size_t first;
+    size_t count;
+    void *thread; // Its stack pointer, while they run on a workspace's stack.
+};
+
+static void loop_over_groups(struct plain_groups groups) {
+    const struct executor_kernel *kernel = groups.launch->kernel;
     struct yoke_host_group place;
-    describe_launch(launch, &place);
-    while (count > 0) {
-        move_to_group(&place, first);
-        size_t covered = cover_groups(&place, launch->kernel->knows_its_group ? 1 : count);
-        launch->kernel->code->entry(&place, NULL);
-        first += covered;
-        count -= covered;
+    describe_launch(groups.launch, &place);
+    while (groups.count > 0) {
+        move_to_group(&place, groups.first);
+        size_t covered = cover_groups(&place, kernel->knows_its_group ? 1 : groups.count);
+        kernel->code->entry(&place, NULL);
+        groups.first += covered;
+        groups.count -= covered;
     }
+}
+
+ON_FIBRE static void loop_and_leave(void *argument) {
+    struct plain_groups *groups = argument;
+    loop_over_groups(*groups);
+    void *ended = NULL;
+    fibre_switch(&ended, groups->thread);
+}
+
+static char *stack_top(const struct executor_workspace *workspace) {
+    return workspace->stack + workspace->stack_size;
+}
+
+static void enter_stack(struct executor_workspace *workspace, void **from, void *to) {
+    fibre_enter(from, to, workspace->stack, workspace->stack_size, &workspace->fibre_identity);
+}
+
+static void run_plain(struct executor_workspace *workspace, const struct executor_launch *launch,
+                      size_t first, size_t count) {
+    struct plain_groups groups = {launch, first, count, NULL};
+    if (workspace) {
+        enter_stack(workspace, &groups.thread,
+                    fibre_prepare(stack_top(workspace), loop_and_leave, &groups));
+    } else {
+        loop_over_groups(groups);
+    }
+}
+
+// From the stack's top down to the item's pointer, in whole lines of the cache.
+ON_FIBRE static size_t frames_size(const struct item *item) {
+    size_t used = (size_t)(item->group->stack_top - (char *)item->stack_pointer);
+    return (used + FRAMES_ALIGNMENT - 1) / FRAMES_ALIGNMENT * FRAMES_ALIGNMENT;
+}
+
+ON_FIBRE static void widen_frames(struct group *group, size_t stride) {
+    for (size_t i = group->item_count - 1; i > 0 && group->frames_stride > 0; i--) {
+        memmove(group->frames + i * stride, group->frames + i * group->frames_stride,
+                group->frames_stride);
+    }
+    group->frames_stride = stride;
+}
+
+static void run_item(void *argument);
+
+// Puts the item's frames back on the stack, and returns its stack pointer.
+ON_FIBRE static void *bring_in(struct item *item) {
+    const struct group *group = item->group;
+    if (item == &group->thread) {
+        return item->stack_pointer;
+    }
+    if (!item->stack_pointer) {
+        return fibre_prepare(group->stack_top, run_item, item);
+    }
+    size_t size = frames_size(item);
+    memcpy(group->stack_top - size, group->frames + item->index * group->frames_stride, size);
+    return item->stack_pointer;
+}
+
+ON_FIBRE static void *suspend_item(void *argument, void *stack_pointer) {
+    struct item *item = argument;
+    struct group *group = item->group;
+    item->stack_pointer = stack_pointer;
+    size_t size = frames_size(item);
+    if (size > group->workspace->item_limit) {
+        group->has_overflowed = true;
+        return group->thread.stack_pointer;
+    }
+    if (size > group->frames_stride) {
+        widen_frames(group, size);
+    }
+    memcpy(group->frames + item->index * group->frames_stride, group->stack_top - size, size);
+    return bring_in(item->next);
+}
+
+ON_FIBRE static void *end_item(void *argument, void *stack_pointer) {
+    (void)stack_pointer;
+    struct item *item = argument;
+    item->previous->next = item->next;
+    item->next->previous = item->previous;
+    return bring_in(item->next);
 }
 
 ON_FIBRE static void pass_group_barrier(struct yoke_host_item *place) {
     struct item *item = (struct item *)place;
-    fibre_switch(&item->stack_pointer, item->next->stack_pointer);
+    fibre_exchange(item, suspend_item, item->group->thread.stack_pointer);
 }
 
 ON_FIBRE static void pass_grid_barrier(struct yoke_host_item *place) {
@@ -65,9 +156,7 @@ ON_FIBRE static void pass_grid_barrier(struct yoke_host_item *place) {
 ON_FIBRE static void run_item(void *argument) {
     struct item *item = argument;
     item->group->code->entry(&item->group->place, &item->place);
-    item->previous->next = item->next;
-    item->next->previous = item->previous;
-    pass_group_barrier(&item->place);
+    fibre_exchange(item, end_item, item->group->thread.stack_pointer);
 }
 
 static size_t group_items(const struct executor_launch *launch) {
@@ -82,11 +171,6 @@ static size_t local_span(const struct executor_launch *launch) {
     return fixed_local_span(launch) + align_up(launch->dynamic_local_bytes, LOCAL_ALIGNMENT);
 }
 
-// Stacks are whole pages apart, so without this all of their tops would share a few cache sets.
-static size_t stack_stagger(size_t index) {
-    return index % 64 * 64;
-}
-
 // Readies group `number` of the launch in the workspace's place `slot`.
 static struct group *start_group(struct executor_workspace *workspace,
                                  const struct executor_launch *launch, size_t slot, size_t number) {
@@ -99,8 +183,13 @@ static struct group *start_group(struct executor_workspace *workspace,
     group->place.group_barrier = pass_group_barrier;
     group->place.grid_barrier = pass_grid_barrier;
     group->code = launch->kernel->code;
-    group->stacks_size = item_count * workspace->stack_stride;
-    group->stacks = workspace->stacks + slot * group->stacks_size;
+    group->thread.group = group;
+    group->has_overflowed = false;
+    group->workspace = workspace;
+    group->stack_top = stack_top(workspace);
+    group->item_count = item_count;
+    group->frames = workspace->frames + slot * item_count * workspace->item_limit;
+    group->frames_stride = 0;
 
     struct item *items = (struct item *)workspace->items.bytes + slot * item_count;
     struct item *previous = &group->thread;
@@ -108,10 +197,9 @@ static struct group *start_group(struct executor_workspace *workspace,
     size_t y = 0;
     size_t z = 0;
     for (size_t i = 0; i < item_count; i++) {
-        char *top = group->stacks + (i + 1) * workspace->stack_stride - stack_stagger(i);
         items[i] = (struct item){
             .place = {{x, y, z}},
-            .stack_pointer = fibre_prepare(top, run_item, &items[i]),
+            .index = i,
             .previous = previous,
             .group = group,
         };
@@ -130,29 +218,42 @@ static struct group *start_group(struct executor_workspace *workspace,
     return group;
 }
 
-// Runs the group to its next grid barrier, which gives true, or to its end.
-static bool advance_group(struct executor_workspace *workspace, struct group *group) {
+// Runs the group to its next grid barrier or its end.
+static ur_result_t advance_group(struct group *group) {
     group->at_grid_barrier = false;
     while (!group->at_grid_barrier && group->thread.next != &group->thread) {
-        fibre_enter(&group->thread.stack_pointer, group->thread.next->stack_pointer, group->stacks,
-                    group->stacks_size, &workspace->fibre_identity);
+        enter_stack(group->workspace, &group->thread.stack_pointer, bring_in(group->thread.next));
+        if (group->has_overflowed) {
+            return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES,
+                        "an item of %s has more than %zu bytes of stack at a barrier",
+                        group->code->symbol, group->workspace->item_limit);
+        }
     }
-    return group->at_grid_barrier;
+    return UR_RESULT_SUCCESS;
 }
 
-ur_result_t executor_run(struct executor_workspace *workspace, const struct executor_launch *launch,
-                         size_t first, size_t count) {
+static ur_result_t run_groups(struct executor_workspace *workspace,
+                              const struct executor_launch *launch, size_t first, size_t count) {
     if (launch->kernel->kind == EXECUTOR_PLAIN_KERNEL) {
-        run_plain(launch, first, count);
+        run_plain(workspace, launch, first, count);
         return UR_RESULT_SUCCESS;
     }
     TRY(workspace_reserve(workspace, 1, group_items(launch), local_span(launch)));
     for (size_t i = 0; i < count; i++) {
         struct group *group = start_group(workspace, launch, 0, first + i);
-        while (advance_group(workspace, group)) {
-        }
+        do {
+            TRY(advance_group(group));
+        } while (group->at_grid_barrier);
     }
     return UR_RESULT_SUCCESS;
+}
+
+ur_result_t executor_run(struct executor_workspace *workspace, const struct executor_launch *launch,
+                         size_t first, size_t count) {
+    femode_t own_mode = float_mode_reset();
+    ur_result_t result = run_groups(workspace, launch, first, count);
+    float_mode_restore(own_mode);
+    return result;
 }
 
 ur_result_t executor_make_resident(struct executor_workspace *workspace,
@@ -167,6 +268,21 @@ ur_result_t executor_make_resident(struct executor_workspace *workspace,
     workspace->resident_launch = launch;
     workspace->first_resident = first;
     workspace->resident_count = count;
+    workspace->resident_result = UR_RESULT_SUCCESS;
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t advance_residents(struct executor_workspace *workspace, bool *any_waits) {
+    const struct executor_launch *launch = workspace->resident_launch;
+    if (launch->kernel->kind == EXECUTOR_PLAIN_KERNEL) {
+        run_plain(workspace, launch, workspace->first_resident, workspace->resident_count);
+        return UR_RESULT_SUCCESS;
+    }
+    for (size_t slot = 0; slot < workspace->resident_count; slot++) {
+        struct group *group = (struct group *)workspace->groups.bytes + slot;
+        TRY(advance_group(group));
+        *any_waits |= group->at_grid_barrier;
+    }
     return UR_RESULT_SUCCESS;
 }
 
@@ -174,16 +290,16 @@ bool executor_step(struct executor_workspace *workspace) {
     if (workspace->resident_count == 0) {
         return false;
     }
-    bool waiting = false;
-    if (workspace->resident_launch->kernel->kind == EXECUTOR_PLAIN_KERNEL) {
-        run_plain(workspace->resident_launch, workspace->first_resident, workspace->resident_count);
-    } else {
-        for (size_t slot = 0; slot < workspace->resident_count; slot++) {
-            waiting |= advance_group(workspace, (struct group *)workspace->groups.bytes + slot);
-        }
-    }
-    if (!waiting) {
+    bool any_waits = false;
+    femode_t own_mode = float_mode_reset();
+    workspace->resident_result = advance_residents(workspace, &any_waits);
+    float_mode_restore(own_mode);
+    if (!any_waits || workspace->resident_result != UR_RESULT_SUCCESS) {
         workspace->resident_count = 0;
     }
-    return waiting;
+    return workspace->resident_count > 0;
+}
+
+ur_result_t executor_step_result(const struct executor_workspace *workspace) {
+    return workspace->resident_result;
 }

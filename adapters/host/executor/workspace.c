@@ -6,22 +6,29 @@
 #include "util/settings.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #define SMALLEST_STACK ((size_t)16 << 10)
 #define LARGEST_STACK ((size_t)1 << 30)
 
-// A guard page costs two of the 65,530 mappings that Linux gives a process, and the program needs
-// its own share. Stacks beyond this many go without.
-#define GUARD_LIMIT 8192
-static atomic_size_t guards_in_use;
+// What a kernel may use beyond that while it runs: as much as a thread usually has.
+#define RUNNING_STACK ((size_t)8 << 20)
+// A multiple of every page size.
+#define GUARD_SIZE ((size_t)64 << 10)
 
-static size_t page_size(void) {
-    return (size_t)sysconf(_SC_PAGESIZE);
+static ur_result_t map(size_t size, char **bytes) {
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (pages == MAP_FAILED) {
+        return fail(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+                    "cannot map %zu bytes for the stacks of work-items: %s", size, strerror(errno));
+    }
+    // Few pages are touched, and a huge one would make many resident.
+    madvise(pages, size, MADV_NOHUGEPAGE);
+    *bytes = pages;
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t executor_workspace_create(struct executor_workspace **workspace) {
@@ -29,25 +36,35 @@ ur_result_t executor_workspace_create(struct executor_workspace **workspace) {
     if (!created) {
         return fail_out_of_memory();
     }
-    size_t stack = size_min(size_max(setting_number(SETTING_YOKE_HOST_ITEM_STACK), SMALLEST_STACK),
+    size_t limit = size_min(size_max(setting_number(SETTING_YOKE_HOST_ITEM_STACK), SMALLEST_STACK),
                             LARGEST_STACK);
-    created->stack_stride = align_up(stack, page_size()) + page_size();
+    created->item_limit = align_up(limit, FRAMES_ALIGNMENT);
+    created->stack_size = GUARD_SIZE + RUNNING_STACK + created->item_limit;
+    ur_result_t result = map(created->stack_size, &created->stack);
+    if (result == UR_RESULT_SUCCESS && mprotect(created->stack, GUARD_SIZE, PROT_NONE) != 0) {
+        result = fail_out_of_memory();
+    }
+    if (result != UR_RESULT_SUCCESS) {
+        executor_workspace_destroy(created);
+        return result;
+    }
     *workspace = created;
     return UR_RESULT_SUCCESS;
 }
 
-static void unmap_stacks(struct executor_workspace *workspace) {
-    if (workspace->stacks) {
-        munmap(workspace->stacks, workspace->stack_count * workspace->stack_stride);
-        atomic_fetch_sub(&guards_in_use, workspace->guard_count);
+static void unmap_frames(struct executor_workspace *workspace) {
+    if (workspace->frames) {
+        munmap(workspace->frames, workspace->frames_size);
     }
-    workspace->stacks = NULL;
-    workspace->stack_count = 0;
-    workspace->guard_count = 0;
+    workspace->frames = NULL;
+    workspace->frames_size = 0;
 }
 
 void executor_workspace_destroy(struct executor_workspace *workspace) {
-    unmap_stacks(workspace);
+    if (workspace->stack) {
+        munmap(workspace->stack, workspace->stack_size);
+    }
+    unmap_frames(workspace);
     fibre_forget(workspace->fibre_identity);
     free(workspace->groups.bytes);
     free(workspace->items.bytes);
@@ -55,36 +72,13 @@ void executor_workspace_destroy(struct executor_workspace *workspace) {
     free(workspace);
 }
 
-static void guard_stacks(struct executor_workspace *workspace) {
-    while (workspace->guard_count < workspace->stack_count) {
-        char *guard = workspace->stacks + workspace->guard_count * workspace->stack_stride;
-        if (atomic_fetch_add(&guards_in_use, 1) >= GUARD_LIMIT ||
-            mprotect(guard, page_size(), PROT_NONE) != 0) {
-            atomic_fetch_sub(&guards_in_use, 1);
-            return;
-        }
-        workspace->guard_count++;
+static ur_result_t reserve_frames(struct executor_workspace *workspace, size_t items) {
+    size_t size = items * workspace->item_limit;
+    if (size > workspace->frames_size) {
+        unmap_frames(workspace);
+        TRY(map(size, &workspace->frames));
+        workspace->frames_size = size;
     }
-}
-
-static ur_result_t reserve_stacks(struct executor_workspace *workspace, size_t count) {
-    if (count <= workspace->stack_count) {
-        return UR_RESULT_SUCCESS;
-    }
-    unmap_stacks(workspace);
-    size_t size = count * workspace->stack_stride;
-    char *stacks = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (stacks == MAP_FAILED) {
-        return fail(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
-                    "cannot map %zu bytes of stacks for %zu work-items: %s", size, count,
-                    strerror(errno));
-    }
-    // Most items touch one page, and a huge one would make all of their stacks resident.
-    madvise(stacks, size, MADV_NOHUGEPAGE);
-    workspace->stacks = stacks;
-    workspace->stack_count = count;
-    guard_stacks(workspace);
     return UR_RESULT_SUCCESS;
 }
 
@@ -104,5 +98,5 @@ ur_result_t workspace_reserve(struct executor_workspace *workspace, size_t group
     TRY(reserve_block(&workspace->groups, groups * sizeof(struct group)));
     TRY(reserve_block(&workspace->items, groups * items_each * sizeof(struct item)));
     TRY(reserve_block(&workspace->local_memory, groups * local_bytes_each));
-    return reserve_stacks(workspace, groups * items_each);
+    return reserve_frames(workspace, groups * items_each);
 }

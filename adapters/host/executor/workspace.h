@@ -1,4 +1,4 @@
-// The memory that groups with barriers run in. For the executor's own files.
+// The memory that kernels run in. For the executor's own files.
 #ifndef YOKE_HOST_WORKSPACE_H
 #define YOKE_HOST_WORKSPACE_H
 
@@ -6,14 +6,19 @@
 #include "adapters/prelude/host_image.h"
 
 enum {
-    LOCAL_ALIGNMENT = 128
+    LOCAL_ALIGNMENT = 128,
+    FRAMES_ALIGNMENT = 64,
 };
 
 // The items of a group that have not ended form a ring with the thread that runs them. A barrier is
 // a switch to the next in the ring, so when the turn comes round again, all have reached it.
+//
+// All items run on the workspace's one stack, and an item that waits has its frames copied aside.
+// A stack for each would need a guard page for each, and Linux allows a process too few of those.
 struct item {
     struct yoke_host_item place; // First, since the kernel hands its address back.
-    void *stack_pointer;
+    void *stack_pointer;         // Null until it has reached a barrier.
+    size_t index;
     struct item *next;
     struct item *previous;
     struct group *group;
@@ -24,8 +29,12 @@ struct group {
     const struct yoke_host_kernel *code;
     struct item thread;
     bool at_grid_barrier;
-    char *stacks;
-    size_t stacks_size;
+    bool has_overflowed;
+    struct executor_workspace *workspace;
+    char *stack_top;
+    size_t item_count;
+    char *frames;
+    size_t frames_stride; // The most that an item has needed, so that they stay close together.
 };
 
 struct growing_block {
@@ -38,15 +47,17 @@ struct executor_workspace {
     struct growing_block items;
     struct growing_block local_memory;
 
-    char *stacks;
-    size_t stack_count;
-    size_t stack_stride; // A stack and the guard page below it.
-    size_t guard_count;
+    char *stack; // Starts with its guard.
+    size_t stack_size;
+    char *frames;
+    size_t frames_size;
+    size_t item_limit; // On the frames of one waiting item.
     void *fibre_identity;
 
     const struct executor_launch *resident_launch;
     size_t first_resident;
     size_t resident_count;
+    ur_result_t resident_result;
 };
 
 // Makes room for that many groups at once. What was in the workspace is lost.
