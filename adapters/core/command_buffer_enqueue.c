@@ -2,6 +2,7 @@
 #include "adapters/core/buffer.h"
 #include "adapters/core/command_buffer.h"
 #include "adapters/core/signal_event.h"
+#include "adapters/core/virtual_memory.h"
 
 // The client's waits, those of the nodes, and the previous run, which this one must not overlap.
 static ur_result_t gather_waits(ur_exp_command_buffer_handle_t buffer, struct order *order) {
@@ -62,6 +63,11 @@ static ur_result_t submit_run(ur_exp_command_buffer_handle_t buffer, ur_queue_ha
     if (!buffer->is_finalized) {
         return fail(UR_RESULT_ERROR_INVALID_OPERATION,
                     "a command buffer is finalized before it is enqueued");
+    }
+    if (virtual_has_reservations(buffer->context)) {
+        TEXT_FOR_EACH(node_t, node, &buffer->nodes) {
+            TRY(virtual_check_commands(buffer->context, &(*node)->recording.commands));
+        }
     }
     TRY(command_buffer_prepare(buffer));
     TRY(gather_waits(buffer, order));

@@ -17,8 +17,9 @@ size_t copy_extent(const struct copy *copy, const struct operand *operand) {
 
 ur_result_t copy_resolve(ur_context_handle_t context, struct copy *copy, struct operand *operand,
                          const void *pointer) {
-    return memory_resolve(context, pointer, copy_extent(copy, operand),
-                          operand == &copy->to ? "destination" : "source", operand);
+    size_t extent = copy_extent(copy, operand);
+    return operand == &copy->to ? memory_resolve_destination(context, pointer, extent, operand)
+                                : memory_resolve(context, pointer, extent, "source", operand);
 }
 
 // Drivers copy one run of bytes faster than the same bytes as rows or slices.

@@ -23,7 +23,10 @@ ur_result_t image_resolve_memory(ur_context_handle_t context, const struct image
                     "pitches of %zu and %zu bytes do not hold %zu rows of %zu bytes",
                     operand->row_pitch, operand->slice_pitch, bytes.height, bytes.width);
     }
-    return memory_resolve(context, pointer, copy_extent(&bytes, operand), "memory", operand);
+    size_t extent = copy_extent(&bytes, operand);
+    return operand == &copy->to.memory
+               ? memory_resolve_destination(context, pointer, extent, operand)
+               : memory_resolve(context, pointer, extent, "memory", operand);
 }
 
 // Checks that the region lies within the image, and notes it and its origin.

@@ -1,5 +1,6 @@
 // What an address points to.
 #include "adapters/core/allocation.h"
+#include "adapters/core/copy.h"
 #include "adapters/core/usm_import.h"
 #include "adapters/core/virtual_memory.h"
 #include "util/numbers.h"
@@ -35,8 +36,8 @@ static ur_result_t check_access(const struct allocation *allocation, const void 
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t memory_resolve(ur_context_handle_t context, const void *pointer, size_t extent,
-                           const char *role, struct operand *operand) {
+static ur_result_t resolve(ur_context_handle_t context, const void *pointer, size_t extent,
+                           const char *role, enum virtual_access needed, struct operand *operand) {
     if (!range_is_addressable((uintptr_t)pointer, extent)) {
         return fail(UR_RESULT_ERROR_INVALID_SIZE,
                     "the %s, %zu bytes at %p, passes the end of the address space", role, extent,
@@ -54,10 +55,20 @@ ur_result_t memory_resolve(ur_context_handle_t context, const void *pointer, siz
         operand->device = allocation->device ? allocation->block.device : NULL;
     } else {
         usm_import_resolve(context, extent, operand);
-        result = virtual_resolve(context, extent, role, operand);
+        result = virtual_resolve(context, extent, role, needed, operand);
     }
     pthread_mutex_unlock(&context->lock);
     return result;
+}
+
+ur_result_t memory_resolve(ur_context_handle_t context, const void *pointer, size_t extent,
+                           const char *role, struct operand *operand) {
+    return resolve(context, pointer, extent, role, VIRTUAL_READ, operand);
+}
+
+ur_result_t memory_resolve_destination(ur_context_handle_t context, const void *pointer,
+                                       size_t extent, struct operand *operand) {
+    return resolve(context, pointer, extent, "destination", VIRTUAL_READ_WRITE, operand);
 }
 
 void memory_note_advice(ur_context_handle_t context, const void *address) {

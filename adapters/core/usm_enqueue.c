@@ -44,7 +44,7 @@ static ur_result_t fill_rows(ur_queue_handle_t queue, const struct order *order,
         .height = height,
     };
     size_t extent = height > 0 ? saturating_multiply_add(height - 1, pitch, width) : 0;
-    TRY(memory_resolve(queue->context, to, extent, "destination", &fill.to));
+    TRY(memory_resolve_destination(queue->context, to, extent, &fill.to));
     return fill_submit(queue, order, fill);
 }
 

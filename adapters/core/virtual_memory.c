@@ -3,6 +3,7 @@
 #include "adapters/core/virtual_memory.h"
 
 #include "adapters/core/backend/peer.h"
+#include "adapters/core/copy.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -68,7 +69,7 @@ void virtual_describe(ur_context_handle_t context, const void *address,
 }
 
 ur_result_t virtual_resolve(ur_context_handle_t context, size_t extent, const char *role,
-                            struct operand *operand) {
+                            enum virtual_access needed, struct operand *operand) {
     struct range range = {(uintptr_t)operand->pointer, extent};
     if (extent == 0 || !range_map_find(&context->memory.reservations, operand->pointer)) {
         return UR_RESULT_SUCCESS;
@@ -78,9 +79,48 @@ ur_result_t virtual_resolve(ur_context_handle_t context, size_t extent, const ch
                     "the %s, %zu bytes at %p, is not all mapped and accessible", role, extent,
                     operand->pointer);
     }
+    if (!is_covered(context, range, needed)) {
+        return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
+                    "the %s, %zu bytes at %p, has a mapping that is read-only", role, extent,
+                    operand->pointer);
+    }
     operand->type = UR_USM_TYPE_DEVICE;
     operand->device = mapping_at(context, range.start)->device->facts.device;
     return UR_RESULT_SUCCESS;
+}
+
+bool virtual_has_reservations(ur_context_handle_t context) {
+    pthread_mutex_lock(&context->lock);
+    bool has_any = range_map_any(&context->memory.reservations) != NULL;
+    pthread_mutex_unlock(&context->lock);
+    return has_any;
+}
+
+static ur_result_t check_command(ur_context_handle_t context, const struct command *command) {
+    struct copy copy;
+    if (command->kind == COMMAND_COPY) {
+        copy = command->copy;
+        TRY(virtual_resolve(context, copy_extent(&copy, &copy.from), "source", VIRTUAL_READ,
+                            &copy.from));
+    } else if (command->kind == COMMAND_FILL) {
+        const struct fill *fill = &command->fill;
+        copy =
+            (struct copy){.to = fill->to, .width = fill->width, .height = fill->height, .depth = 1};
+    } else {
+        return UR_RESULT_SUCCESS;
+    }
+    return virtual_resolve(context, copy_extent(&copy, &copy.to), "destination", VIRTUAL_READ_WRITE,
+                           &copy.to);
+}
+
+ur_result_t virtual_check_commands(ur_context_handle_t context, const struct text *commands) {
+    ur_result_t result = UR_RESULT_SUCCESS;
+    pthread_mutex_lock(&context->lock);
+    TEXT_FOR_EACH(struct command, command, commands) {
+        result = result == UR_RESULT_SUCCESS ? check_command(context, command) : result;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return result;
 }
 
 void virtual_finish(ur_context_handle_t context) {

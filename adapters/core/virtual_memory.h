@@ -23,7 +23,12 @@ ur_result_t virtual_granularity(ur_context_handle_t context, ur_device_handle_t 
 void virtual_describe(ur_context_handle_t context, const void *address,
                       struct memory_description *description);
 ur_result_t virtual_resolve(ur_context_handle_t context, size_t extent, const char *role,
-                            struct operand *operand);
+                            enum virtual_access needed, struct operand *operand);
+
+// For commands that were recorded, since mappings may have changed since then: refuses a copy or a
+// fill that lacks its access now. Without reservations there is nothing to refuse.
+bool virtual_has_reservations(ur_context_handle_t context);
+ur_result_t virtual_check_commands(ur_context_handle_t context, const struct text *commands);
 
 // Ends the mappings and reservations that are left. No work is pending.
 void virtual_finish(ur_context_handle_t context);

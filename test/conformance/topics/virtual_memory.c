@@ -80,6 +80,74 @@ YOKE_TEST(a_mapping_keeps_its_offset_when_its_access_changes) {
     OK(urVirtualMemFree(fixture.context, start, 2 * granule));
 }
 
+// Each of the two words is in a mapping of its own.
+static void check_writes_are_refused(uint32_t *pair) {
+    ur_queue_handle_t queue = fixture.queue;
+    uint32_t *plain = new_words(2);
+    REFUSED(INVALID_MEM_OBJECT, urEnqueueUSMMemcpy(queue, true, pair, plain, 2 * WORD, NO_EVENTS));
+    REFUSED(INVALID_MEM_OBJECT, urEnqueueUSMFill(queue, pair, 1, "", 2 * WORD, NO_EVENTS));
+    REFUSED(INVALID_MEM_OBJECT, urEnqueueUSMFill2D(queue, pair, WORD, 1, "", 1, 2, NO_EVENTS));
+    REFUSED(INVALID_MEM_OBJECT,
+            urEnqueueUSMMemcpy2D(queue, true, pair, WORD, plain, WORD, 1, 2, NO_EVENTS));
+    REFUSED(INVALID_MEM_OBJECT, urEnqueueMemBufferRead(queue, new_buffer(NULL, 2 * WORD), true, 0,
+                                                       2 * WORD, pair, NO_EVENTS));
+}
+
+YOKE_TEST(copies_and_fills_need_their_access) {
+    char *start = reserve(2);
+    OK(urPhysicalMemRelease(map_new(start)));
+    OK(urPhysicalMemRelease(map_new(start + granule)));
+    uint32_t *pair = (uint32_t *)(start + granule) - 1;
+    upload(pair, (uint32_t[]){1, 2}, 2 * WORD);
+
+    OK(urVirtualMemSetAccess(fixture.context, start + granule, granule, READ_ONLY));
+    check_writes_are_refused(pair);
+    CONTAINS(last_error(), "read-only");
+    WORDS_ARE(download(pair, 2 * WORD), 2, 1, 1);
+
+    OK(urVirtualMemSetAccess(fixture.context, start + granule, granule,
+                             UR_VIRTUAL_MEM_ACCESS_FLAG_NONE));
+    check_writes_are_refused(pair);
+    REFUSED(INVALID_MEM_OBJECT,
+            urEnqueueUSMMemcpy(fixture.queue, true, new_words(2), pair, 2 * WORD, NO_EVENTS));
+    OK(urVirtualMemUnmap(fixture.context, start, 2 * granule));
+    OK(urVirtualMemFree(fixture.context, start, 2 * granule));
+}
+
+static ur_exp_command_buffer_handle_t new_commands(void) {
+    ur_exp_command_buffer_desc_t description = {.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC};
+    ur_exp_command_buffer_handle_t *commands = kept_slot(KIND_COMMAND_BUFFER);
+    OK(urCommandBufferCreateExp(fixture.context, fixture.device, &description, commands));
+    return *commands;
+}
+
+#define ALONE 0, NULL, 0, NULL, NULL, NULL, NULL
+
+YOKE_TEST(a_command_buffer_needs_its_access_at_each_run) {
+    REQUIRE(COMMAND_BUFFER_SUPPORT_EXP);
+    char *start = reserve(1);
+    OK(urPhysicalMemRelease(map_new(start)));
+    uint32_t *plain = new_words(1);
+    ur_exp_command_buffer_handle_t filling = new_commands();
+    ur_exp_command_buffer_handle_t reading = new_commands();
+    OK(urCommandBufferAppendUSMFillExp(filling, start, &(uint32_t){7}, WORD, WORD, ALONE));
+    OK(urCommandBufferAppendUSMMemcpyExp(reading, plain, start, WORD, ALONE));
+    OK(urCommandBufferFinalizeExp(filling));
+    OK(urCommandBufferFinalizeExp(reading));
+    OK(urEnqueueCommandBufferExp(fixture.queue, filling, NO_EVENTS));
+
+    OK(urVirtualMemSetAccess(fixture.context, start, granule, READ_ONLY));
+    REFUSED(INVALID_MEM_OBJECT, urEnqueueCommandBufferExp(fixture.queue, filling, NO_EVENTS));
+    REFUSED(INVALID_MEM_OBJECT,
+            urCommandBufferAppendUSMMemcpyExp(new_commands(), start, plain, WORD, ALONE));
+    OK(urEnqueueCommandBufferExp(fixture.queue, reading, NO_EVENTS));
+    DATA_IS(download_word(plain), 7);
+
+    OK(urVirtualMemUnmap(fixture.context, start, granule));
+    REFUSED(INVALID_MEM_OBJECT, urEnqueueCommandBufferExp(fixture.queue, reading, NO_EVENTS));
+    OK(urVirtualMemFree(fixture.context, start, granule));
+}
+
 YOKE_TEST(bad_ranges_are_refused) {
     char *start = reserve(2);
     ur_physical_mem_handle_t physical = map_new(start);
