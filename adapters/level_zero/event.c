@@ -47,6 +47,9 @@ static ze_result_t look(struct backend_event *event, uint64_t timeout) {
     ze_result_t result = timeout == 0 ? ze.EventQueryStatus(event->handle)
                                       : ze.EventHostSynchronize(event->handle, timeout);
     if (result == ZE_RESULT_SUCCESS) {
+        if (event->timed) {
+            atomic_store_explicit(&event->ended_time, clock_now(), memory_order_relaxed);
+        }
         atomic_store_explicit(&event->ended, true, memory_order_release);
     } else if (result == ZE_RESULT_NOT_READY) {
         atomic_store_explicit(&event->unfinished_time, asked, memory_order_relaxed);
@@ -81,19 +84,30 @@ ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, ui
     if (!event->timed) {
         return fail(UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE, "the work was not timed");
     }
+    const struct backend_event *opening = event->first != NULL ? event->first : event;
     ze_kernel_timestamp_result_t last = {0};
     TRY(ZE(EventQueryKernelTimestamp, event->handle, &last));
     ze_kernel_timestamp_result_t first = last;
-    if (event->first != NULL) {
-        TRY(ZE(EventQueryKernelTimestamp, event->first->handle, &first));
+    if (opening != event) {
+        TRY(ZE(EventQueryKernelTimestamp, opening->handle, &first));
     }
     struct device_clock clock;
     TRY(device_read_clock(event->device, &clock));
     uint64_t span = device_clock_span(&clock, first.global.kernelStart, last.global.kernelEnd);
-    uint64_t not_before = size_max(event->submit_time + span, atomic_load(&event->unfinished_time));
-    uint64_t ended = device_clock_time(&clock, last.global.kernelEnd, not_before);
+    uint64_t earliest_start = size_max(event->submit_time, atomic_load(&opening->unstarted_time));
+    uint64_t earliest_end = size_max(earliest_start + span, atomic_load(&event->unfinished_time));
+    uint64_t latest_end = size_min(atomic_load(&event->ended_time), clock_now());
+    uint64_t ended = device_clock_time(&clock, last.global.kernelEnd, earliest_end);
+    if (!device_clock_is_within_a_turn(&clock, ended, latest_end) ||
+        (!event->is_marker &&
+         !device_clock_is_within_a_turn(&clock, earliest_start, ended - span))) {
+        return fail(UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE,
+                    "the device's counter may have gone round while the work ran, which it does "
+                    "in %.1f seconds",
+                    4e-9 * (double)device_clock_horizon(&clock));
+    }
     // Drift between the clocks must not put the work in the future, or before its submission.
-    *end = size_max(size_min(ended, clock_now()), event->submit_time + span);
+    *end = size_max(size_min(ended, latest_end), event->submit_time + span);
     *start = *end - span;
     return UR_RESULT_SUCCESS;
 }

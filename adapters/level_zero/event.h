@@ -46,7 +46,12 @@ struct backend_event {
     // Of a timed submission's last event.
     struct backend_event *first; // Held. Null when the submission was one append.
     uint64_t submit_time;
+    bool is_marker; // The submission had no command.
+
+    // Of any timed event. These say in which turn of the device's counter its readings lie.
+    _Atomic uint64_t unstarted_time;  // The latest at which it was seen waiting for other work.
     _Atomic uint64_t unfinished_time; // The latest at which it was seen unfinished.
+    _Atomic uint64_t ended_time;      // When it was first seen ended, or UINT64_MAX.
 };
 
 // A queue borrows a store, whose events only that queue takes. Other queues may hold some of them

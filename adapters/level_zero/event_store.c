@@ -136,6 +136,7 @@ ur_result_t event_store_take(struct event_store *store, bool timed, struct backe
     spare->needs_reset = true;
     atomic_store_explicit(&spare->holders, 1, memory_order_relaxed);
     atomic_store_explicit(&spare->ended, false, memory_order_relaxed);
+    atomic_store_explicit(&spare->ended_time, UINT64_MAX, memory_order_relaxed);
     *event = spare;
     return UR_RESULT_SUCCESS;
 }

@@ -25,6 +25,7 @@ level_zero_library = static_library(
   'residency.c',
   'sampler.c',
   'timestamps.c',
+  'timestamps_watch.c',
   'virtual_memory.c',
   dependencies: [util_dep, prelude_dep],
   gnu_symbol_visibility: 'hidden',

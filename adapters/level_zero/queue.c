@@ -1,6 +1,7 @@
 // Queues, and the order of their appends.
 #include "adapters/level_zero/queue.h"
 
+#include "adapters/level_zero/timestamps_watch.h"
 #include "util/clock.h"
 
 #include <stdlib.h>
@@ -213,12 +214,16 @@ static ur_result_t append_submission(struct backend_queue *queue,
 ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
                            struct backend_event **event) {
     bool timed = event != NULL && (submission->timed || queue->profiling);
+    if (timed) {
+        TRY(timestamps_watch_queue(queue));
+    }
     uint64_t submit_time = timed ? clock_now() : 0;
     pthread_mutex_lock(&queue->lock);
     ur_result_t result = append_submission(queue, submission, event != NULL, timed);
     if (result == UR_RESULT_SUCCESS && event != NULL) {
         struct backend_event *last = event_hold(queue->latest);
         last->submit_time = submit_time;
+        last->is_marker = submission->command_count == 0;
         if (queue->first_timed != last) {
             event_replace(&last->first, queue->first_timed);
         }
@@ -297,6 +302,7 @@ void queue_drain(struct backend_queue *queue) {
 }
 
 void backend_queue_destroy(struct backend_queue *queue) {
+    timestamps_forget_queue(queue);
     // The work has ended, but markers that core never saw may trail behind it.
     queue_drain(queue);
     if (queue->next_helper != NULL) {

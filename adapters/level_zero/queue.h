@@ -14,6 +14,13 @@ struct backend_queue {
     bool profiling;
     bool is_borrowed; // The list is the client's.
 
+    // See timestamps_watch.h.
+    struct {
+        bool is_on;
+        struct list link;
+        uint64_t due;
+    } watch;
+
     // Guards the list and all below. Core submits one call at a time, but may finish meanwhile.
     pthread_mutex_t lock;
     struct event_store *store;

@@ -9,19 +9,27 @@ static uint64_t mask_of(const struct device_clock *clock) {
     return (UINT64_C(1) << (clock->valid_bits < MOST_BITS ? clock->valid_bits : MOST_BITS)) - 1;
 }
 
+// In ticks.
+static uint64_t drift_allowance(const struct device_clock *clock) {
+    return mask_of(clock) / 8;
+}
+
 uint64_t device_clock_span(const struct device_clock *clock, uint64_t from, uint64_t to) {
     return (uint64_t)llround((double)((to - from) & mask_of(clock)) * clock->tick_nanoseconds);
 }
 
 uint64_t device_clock_time(const struct device_clock *clock, uint64_t ticks, uint64_t not_before) {
     uint64_t mask = mask_of(clock);
-    int64_t drift_allowance = (int64_t)(mask / 8);
     // Both are in ticks after the sample.
     int64_t earliest =
         llround((double)(int64_t)(not_before - clock->sample_time) / clock->tick_nanoseconds) -
-        drift_allowance;
+        (int64_t)drift_allowance(clock);
     int64_t found = earliest + (int64_t)((ticks - clock->sample_ticks - (uint64_t)earliest) & mask);
     return clock->sample_time + (uint64_t)llround((double)found * clock->tick_nanoseconds);
+}
+
+bool device_clock_is_within_a_turn(const struct device_clock *clock, uint64_t from, uint64_t to) {
+    return to < from + device_clock_span(clock, 0, mask_of(clock) - drift_allowance(clock));
 }
 
 uint64_t device_clock_horizon(const struct device_clock *clock) {

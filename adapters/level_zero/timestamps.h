@@ -2,6 +2,7 @@
 #ifndef YOKE_LEVEL_ZERO_TIMESTAMPS_H
 #define YOKE_LEVEL_ZERO_TIMESTAMPS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct device_clock {
@@ -18,6 +19,9 @@ uint64_t device_clock_span(const struct device_clock *clock, uint64_t from, uint
 // When the counter first showed `ticks` after the time `not_before`, however many turns lie between
 // that and the sample. The clocks drift, so the result may precede `not_before` a little.
 uint64_t device_clock_time(const struct device_clock *clock, uint64_t ticks, uint64_t not_before);
+
+// Whether, allowing for drift, the counter shows no value twice between these two times.
+bool device_clock_is_within_a_turn(const struct device_clock *clock, uint64_t from, uint64_t to);
 
 // How close `not_before` must be to a reading for device_clock_time() to be right, with a margin.
 uint64_t device_clock_horizon(const struct device_clock *clock);

@@ -19,6 +19,7 @@ static const char source[] =
     "__kernel void add(__global uint *words, uint amount) {\n"
     "    words[get_global_id(0)] += amount * __spirv_SpecConstant(7, 1U);\n"
     "}\n"
+    "__kernel void await(__global uint *word) { while (atomic_add(word, 0) == 0) {} }\n"
     "YOKE_GRID_KERNEL(meet, (YOKE_GLOBAL uint32_t *, words), (YOKE_LOCAL_ARGUMENT(int), room)) {\n"
     "    if (yoke_local_id(0) == 0) yoke_atomic_add_u32(words, 1);\n"
     "    yoke_grid_barrier();\n"
@@ -219,6 +220,46 @@ UNIT_TEST(times_stay_right_while_the_counter_turns) {
         backend_event_release(events[i]);
     }
     end_queue(queue);
+}
+
+UNIT_TEST(times_are_right_or_refused_after_turns_that_nobody_waited_through) {
+    struct backend_queue *queue = new_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
+    struct backend_function *await = function_of(module, "await");
+    const struct command launch = {
+        .kind = COMMAND_LAUNCH,
+        .launch = {.function = await,
+                   .group_size = {1, 1, 1},
+                   .group_count = {1, 1, 1},
+                   .argument_count = 1,
+                   .arguments = (struct argument[]){{ARGUMENT_POINTER, sizeof words}},
+                   .values = (void *[]){&words}}};
+    const uint32_t pattern = 1;
+    const struct command fill = fill_of(words + 16, &pattern, 64);
+    useconds_t over_a_turn = (useconds_t)(5 * device_clock_horizon(&devices[0]->clock) / 1000);
+    struct backend_event *long_one = NULL;
+    struct backend_event *behind_it = NULL;
+    words[0] = 0;
+    OK(submit(queue, &launch, NULL, &long_one));
+    OK(submit(queue, &fill, NULL, &behind_it));
+    usleep(over_a_turn);
+    uint64_t released = clock_now();
+    __atomic_store_n(words, 1, __ATOMIC_RELEASE);
+    usleep(over_a_turn);
+    OK(backend_event_wait(behind_it));
+    OK(backend_event_wait(long_one));
+
+    uint64_t began = 0;
+    uint64_t ended = 0;
+    assert_int_equal(backend_event_times(long_one, &began, &ended),
+                     UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE);
+    assert_contains(error_last()->message, "gone round");
+    OK(backend_event_times(behind_it, &began, &ended));
+    assert_in_range(began, released, ended);
+    assert_in_range(ended, began, released + UINT64_C(1000) * over_a_turn / 2);
+    backend_event_release(long_one);
+    backend_event_release(behind_it);
+    end_queue(queue);
+    backend_function_destroy(await);
 }
 
 // The old driver's devices do not reach each other's memory.
@@ -448,6 +489,7 @@ int main(void) {
         TEST(an_offset_is_set_and_taken_back),
         TEST(events_are_reused_but_never_early),
         TEST(times_stay_right_while_the_counter_turns),
+        TEST(times_are_right_or_refused_after_turns_that_nobody_waited_through),
         TEST(copies_cross_devices_in_both_directions),
         TEST(relaxed_limits_give_a_larger_block_and_kernels_that_reach_it),
         TEST(the_cooperative_count_launches_and_forgets_launches),

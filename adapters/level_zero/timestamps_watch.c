@@ -1,0 +1,131 @@
+#include "adapters/level_zero/timestamps_watch.h"
+
+#include "util/clock.h"
+#include "util/numbers.h"
+#include "util/thread.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LOOKS_IN_A_HORIZON 4
+#define RETRY_NANOSECONDS 1000000
+#define SECOND 1000000000
+
+// Guards all below, and each queue's `watch`.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
+static struct list queues = LIST_INITIALIZER(queues);
+static uint64_t wake_time = UINT64_MAX;
+static bool has_thread;
+static atomic_bool is_exiting;
+
+// Not event_has_ended(), which would remember the answer for an event that the client may reset.
+static bool waits_for_unfinished(const struct backend_event *event) {
+    for (uint32_t i = 0; i < event->waits.count; i++) {
+        if (!atomic_load(&event->waits.events[i]->ended) &&
+            ze.EventQueryStatus(event->waits.handles[i]) == ZE_RESULT_NOT_READY) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// With the queue's lock. `now` precedes every question.
+static void look_at_appends(struct backend_queue *queue, uint64_t now) {
+    bool is_held_up = false;
+    LIST_FOR_EACH(link, &queue->unfinished) {
+        struct backend_event *event = CONTAINER_OF(link, struct backend_event, link);
+        if (is_held_up || (!atomic_load(&event->ended) && waits_for_unfinished(event))) {
+            atomic_store(&event->unstarted_time, now);
+            atomic_store(&event->unfinished_time, now);
+            is_held_up = queue->in_order;
+        } else {
+            is_held_up = !event_has_ended(event) && queue->in_order;
+        }
+    }
+}
+
+static uint64_t next_look(const struct backend_queue *queue, uint64_t now) {
+    return now + device_clock_horizon(&queue->device->clock) / LOOKS_IN_A_HORIZON;
+}
+
+// Returns when to come again.
+static uint64_t look_at_queues(void) {
+    uint64_t soonest = UINT64_MAX;
+    LIST_FOR_EACH(link, &queues) {
+        struct backend_queue *queue = CONTAINER_OF(link, struct backend_queue, watch.link);
+        uint64_t now = clock_now();
+        if (now >= queue->watch.due && pthread_mutex_trylock(&queue->lock) == 0) {
+            look_at_appends(queue, now);
+            pthread_mutex_unlock(&queue->lock);
+            queue->watch.due = next_look(queue, now);
+        }
+        soonest = size_min(soonest, size_max(queue->watch.due, now + RETRY_NANOSECONDS));
+    }
+    return soonest;
+}
+
+static void *watch(void *unused) {
+    pthread_mutex_lock(&lock);
+    while (!is_exiting) {
+        wake_time = look_at_queues();
+        struct timespec until = {(time_t)(wake_time / SECOND), (long)(wake_time % SECOND)};
+        pthread_cond_clockwait(&woken, &lock, CLOCK_MONOTONIC, &until);
+    }
+    pthread_mutex_unlock(&lock);
+    return unused;
+}
+
+// Runs before the driver's own exit handlers, which were registered earlier.
+static void stop_watching(void) {
+    if (!atomic_exchange(&is_exiting, true)) {
+        pthread_mutex_lock(&lock);
+        pthread_mutex_unlock(&lock);
+    }
+}
+
+// A child has no thread to wait for, and the lock may have been taken.
+static void note_fork(void) {
+    is_exiting = true;
+}
+
+static ur_result_t start_thread(void) {
+    if (atexit(stop_watching) != 0 || pthread_atfork(NULL, NULL, note_fork) != 0) {
+        return fail_out_of_memory();
+    }
+    pthread_t thread;
+    int error = thread_start(&thread, watch, NULL, "yoke-timestamps");
+    if (error != 0) {
+        return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES, "cannot start a thread for profiling: %s",
+                    strerror(error));
+    }
+    pthread_detach(thread);
+    has_thread = true;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t timestamps_watch_queue(struct backend_queue *queue) {
+    if (queue->watch.is_on) {
+        return UR_RESULT_SUCCESS;
+    }
+    pthread_mutex_lock(&lock);
+    ur_result_t result = has_thread ? UR_RESULT_SUCCESS : start_thread();
+    if (result == UR_RESULT_SUCCESS) {
+        queue->watch.is_on = true;
+        queue->watch.due = next_look(queue, clock_now());
+        list_append(&queues, &queue->watch.link);
+        if (queue->watch.due < wake_time) {
+            pthread_cond_signal(&woken);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return result;
+}
+
+void timestamps_forget_queue(struct backend_queue *queue) {
+    if (queue->watch.is_on) {
+        pthread_mutex_lock(&lock);
+        list_remove(&queue->watch.link);
+        pthread_mutex_unlock(&lock);
+    }
+}
