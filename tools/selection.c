@@ -1,11 +1,13 @@
 #include "tools/selection.h"
 
 #include "tools/inventory.h"
+#include "util/numbers.h"
 #include "util/settings.h"
 #include "util/span.h"
 #include "util/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,13 +79,35 @@ static int list_all(struct answer *answer) {
     return EXIT_SUCCESS;
 }
 
+// Traces, reports, logs and stdout are the program's. `program_follows` is false for a child that
+// explains why it will not start, which the logs may help with.
+static void leave_output_to_program(bool program_follows) {
+    static const enum setting switches[] = {
+        SETTING_YOKE_SHOW_ADAPTERS, SETTING_YOKE_TRACE,     SETTING_YOKE_VALIDATE,
+        SETTING_UR_ENABLE_LAYERS,   SETTING_UR_LOG_TRACING, SETTING_XPTI_TRACE_ENABLE,
+    };
+    for (size_t i = 0; i < COUNT_OF(switches); i++) {
+        unsetenv(setting_describe(switches[i])->name);
+    }
+    if (!program_follows) {
+        return;
+    }
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+        const char *name = setting_describe(setting)->name;
+        if (strncmp(name, "UR_LOG_", strlen("UR_LOG_")) == 0) {
+            unsetenv(name);
+        }
+    }
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+}
+
 // Drivers leave signal settings, descriptors and variables behind, which a program started later
 // would inherit. Returns the child's wait status, or -1.
 static int in_child(int (*function)(struct answer *), struct answer *answer) {
     void (*inherited)(int) = signal(SIGCHLD, SIG_DFL);
     pid_t child = fork();
     if (child == 0) {
-        unsetenv(setting_describe(SETTING_YOKE_SHOW_ADAPTERS)->name);
+        leave_output_to_program(function != list_all);
         _exit(function(answer));
     }
     int status = -1;

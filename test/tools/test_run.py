@@ -110,6 +110,21 @@ class Device(CommandTest):
             result = run(YOKE, "run", *show, **node, **ranks)
             self.assertEqual(result.stdout, "cuda:2\n", f"{name}: {result.stderr}")
 
+    def test_the_search_leaves_traces_and_logs_to_the_program(self) -> None:
+        outputs = {
+            "YOKE_TRACE": f"timeline:{self.scratch}/trace",
+            "UR_ENABLE_LAYERS": "UR_LAYER_TRACING",
+            "UR_LOG_TRACING": f"level:info;output:file,{self.scratch}/calls",
+            "UR_LOG_LOADER": f"level:info;output:file,{self.scratch}/loader",
+            "UR_LOG_NATIVE_CPU": "level:debug;output:stdout",
+        }
+        result = run(YOKE, "run", "--device=host", "--by-rank", "printenv", *outputs, **outputs)
+        self.assertEqual((result.stdout.splitlines(), result.stderr), ([*outputs.values()], ""))
+        self.assertEqual(list(self.scratch.iterdir()), [])
+        trace = f"--trace=calls:{self.scratch}/trace"
+        self.expect(run(YOKE, "run", "--device=native_cpu:7", trace, "true"), 125)
+        self.assertEqual(list(self.scratch.iterdir()), [])
+
     def test_a_selector_that_matches_nothing_lists_the_devices(self) -> None:
         for typed in ("native_cpu:7", "cdua:0", ""):
             result = run(YOKE, "run", "--device", typed, "echo", "ran")
