@@ -118,19 +118,21 @@ void allocations_forget(struct range range) {
     unlock_all();
 }
 
-void allocations_add(const struct allocation *allocation) {
+bool allocations_add(const struct allocation *allocation) {
     struct record *record = malloc(sizeof *record);
     if (record) {
         record->allocation = *allocation;
     }
     lock_all();
     forget(&allocation->range);
-    if (record && range_map_insert(&map, &record->allocation.range)) {
+    bool is_added = record && range_map_insert(&map, &record->allocation.range);
+    if (is_added) {
         join_group(record, ALLOCATION_LIVE);
     } else {
         free(record);
     }
     unlock_all();
+    return is_added;
 }
 
 bool allocations_find(const void *pointer, struct allocation *found) {

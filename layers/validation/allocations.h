@@ -26,8 +26,8 @@ struct allocation {
     const struct site *freed;
 };
 
-// Replaces whatever it overlaps. Without memory for a record, the allocation goes unchecked.
-void allocations_add(const struct allocation *allocation);
+// Replaces whatever it overlaps. False when there is no memory for a record.
+bool allocations_add(const struct allocation *allocation);
 // Drops the records of addresses that now serve something else.
 void allocations_forget(struct range range);
 

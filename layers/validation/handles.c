@@ -2,11 +2,14 @@
 
 #include "layers/validation/report.h"
 #include "util/error.h"
+#include "util/numbers.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #define NO_INDEX UINT32_MAX
+// A count is the room that a client has for adapters or sub-devices, which may be far too much.
+#define MOST_RESERVED 1024
 
 enum fault {
     FAULT_NONE,
@@ -76,9 +79,8 @@ static inline ur_result_t use(struct call *call, const struct parameter *paramet
     if (__builtin_expect(fault != FAULT_NONE, 0)) {
         bool is_checked = fault == FAULT_OTHER_CONTEXT ? validation.checks_parameters
                                                        : validation.checks_lifetimes;
-        return is_checked && objects_are_complete()
-                   ? refuse_handle(call, parameter, index, handle, object, fault)
-                   : UR_RESULT_SUCCESS;
+        return is_checked ? refuse_handle(call, parameter, index, handle, object, fault)
+                          : UR_RESULT_SUCCESS;
     }
     if (!call->first) {
         call->first = object;
@@ -145,6 +147,11 @@ void handle_undo_release(const struct call *call) {
     }
 }
 
+ur_result_t handles_reserve(const struct call *call, uint32_t count) {
+    return objects_reserve(size_min(count, MOST_RESERVED)) ? UR_RESULT_SUCCESS
+                                                           : refuse_unrecorded(call, "a handle");
+}
+
 void handle_retained(const void *handle) {
     struct object *object = object_find(handle);
     if (object && !object->is_permanent) {
@@ -185,11 +192,11 @@ static struct object *lock_record(const void *handle) {
     return object;
 }
 
-static void take_over(const struct call *call, enum handle_type type, const void *handle,
-                      bool is_permanent) {
+static ur_result_t take_over(const struct call *call, enum handle_type type, const void *handle,
+                             bool is_permanent) {
     struct object *object = lock_record(handle);
     if (!object) {
-        return;
+        return handle ? refuse_unrecorded(call, "a handle") : UR_RESULT_SUCCESS;
     }
     // The count is read first, since that orders this thread after the last release.
     if ((object->references > 0 || object->is_permanent) && object->type == type) {
@@ -200,20 +207,21 @@ static void take_over(const struct call *call, enum handle_type type, const void
         object->is_permanent = is_permanent;
     }
     spin_unlock(&object->lock);
+    return UR_RESULT_SUCCESS;
 }
 
-void handle_made(const struct call *call, enum handle_type type, const void *handle) {
-    take_over(call, type, handle, false);
+ur_result_t handle_made(const struct call *call, enum handle_type type, const void *handle) {
+    return take_over(call, type, handle, false);
 }
 
-void handle_listed(const struct call *call, enum handle_type type, const void *handle) {
-    take_over(call, type, handle, true);
+ur_result_t handle_listed(const struct call *call, enum handle_type type, const void *handle) {
+    return take_over(call, type, handle, true);
 }
 
-void handle_lent(const struct call *call, enum handle_type type, const void *handle) {
+ur_result_t handle_lent(const struct call *call, enum handle_type type, const void *handle) {
     struct object *object = lock_record(handle);
     if (!object) {
-        return;
+        return handle ? refuse_unrecorded(call, "a handle") : UR_RESULT_SUCCESS;
     }
     bool is_released = object->references == 0 && !object_is_usable(object);
     // A context or a program that the client has released is still the one that it made.
@@ -228,13 +236,15 @@ void handle_lent(const struct call *call, enum handle_type type, const void *han
         object_link_set(&object->lender, call->first);
     }
     spin_unlock(&object->lock);
+    return UR_RESULT_SUCCESS;
 }
 
-void handles_answered(const struct call *call, enum handle_type type, const void *answer,
-                      size_t size) {
+ur_result_t handles_answered(const struct call *call, enum handle_type type, const void *answer,
+                             size_t size) {
     for (size_t i = 0; i < size / sizeof(void *); i++) {
-        handle_lent(call, type, handle_at(answer, i));
+        TRY(handle_lent(call, type, handle_at(answer, i)));
     }
+    return UR_RESULT_SUCCESS;
 }
 
 void event_callback_set(ur_event_handle_t event) {

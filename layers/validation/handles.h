@@ -22,17 +22,20 @@ ur_result_t handle_release(struct call *call, const struct parameter *parameter,
                            const void *handle);
 void handle_undo_release(const struct call *call);
 
-// After the adapter. Without memory for a record, the handle is unknown to later calls.
+// Before a call that makes objects, so that none comes to be without a record.
+ur_result_t handles_reserve(const struct call *call, uint32_t count);
+
+// After the adapter. Those that fail have found no memory for a record.
 void handle_retained(const void *handle);
 // The client owns a reference.
-void handle_made(const struct call *call, enum handle_type type, const void *handle);
+ur_result_t handle_made(const struct call *call, enum handle_type type, const void *handle);
 // It lasts as long as the call's first object.
-void handle_lent(const struct call *call, enum handle_type type, const void *handle);
+ur_result_t handle_lent(const struct call *call, enum handle_type type, const void *handle);
 // It lasts for ever, unless it is a sub-device that is already counted.
-void handle_listed(const struct call *call, enum handle_type type, const void *handle);
+ur_result_t handle_listed(const struct call *call, enum handle_type type, const void *handle);
 // The answer to a query, which holds `size` bytes of handles.
-void handles_answered(const struct call *call, enum handle_type type, const void *answer,
-                      size_t size);
+ur_result_t handles_answered(const struct call *call, enum handle_type type, const void *answer,
+                             size_t size);
 
 void event_callback_set(ur_event_handle_t event);
 

@@ -28,18 +28,23 @@ static struct argument *arguments_of(const struct object *kernel) {
     return (struct argument *)(void *)kernel->arguments.data;
 }
 
-static void set(ur_kernel_handle_t handle, uint32_t index, struct argument argument) {
+static ur_result_t set(const struct call *call, ur_kernel_handle_t handle, uint32_t index,
+                       struct argument argument) {
     struct object *kernel = find_kernel(handle);
     if (!kernel) {
-        return;
+        return UR_RESULT_SUCCESS;
     }
     argument.is_set = true;
     size_t needed = ((size_t)index + 1) * sizeof argument;
+    bool lacks_memory = false;
     spin_lock(&kernel->lock);
-    if (index >= MAX_ARGUMENTS ||
-        (needed > kernel->arguments.size &&
-         !text_extend(&kernel->arguments, needed - kernel->arguments.size))) {
+    if (index >= MAX_ARGUMENTS) {
         kernel->kernel.is_unknown = true;
+    } else if (needed > kernel->arguments.size &&
+               !text_extend(&kernel->arguments, needed - kernel->arguments.size)) {
+        // The list is whole, and a later call may add to it.
+        kernel->arguments.failed = false;
+        lacks_memory = true;
     } else {
         while (kernel->kernel.set_count <= index) {
             arguments_of(kernel)[kernel->kernel.set_count++] = (struct argument){0};
@@ -47,26 +52,29 @@ static void set(ur_kernel_handle_t handle, uint32_t index, struct argument argum
         arguments_of(kernel)[index] = argument;
     }
     spin_unlock(&kernel->lock);
+    return lacks_memory ? refuse_unrecorded(call, "an argument") : UR_RESULT_SUCCESS;
 }
 
-void kernel_set_value(ur_kernel_handle_t kernel, uint32_t index) {
-    set(kernel, index, (struct argument){0});
+ur_result_t kernel_set_value(const struct call *call, ur_kernel_handle_t kernel, uint32_t index) {
+    return set(call, kernel, index, (struct argument){0});
 }
 
-void kernel_set_local(ur_kernel_handle_t kernel, uint32_t index, size_t size) {
-    set(kernel, index, (struct argument){.local_size = size});
+ur_result_t kernel_set_local(const struct call *call, ur_kernel_handle_t kernel, uint32_t index,
+                             size_t size) {
+    return set(call, kernel, index, (struct argument){.local_size = size});
 }
 
-void kernel_set_pointer(const struct call *call, ur_kernel_handle_t kernel, uint32_t index,
-                        const void *pointer) {
+ur_result_t kernel_set_pointer(const struct call *call, ur_kernel_handle_t kernel, uint32_t index,
+                               const void *pointer) {
     usm_check_argument(call, index, pointer);
-    set(kernel, index, (struct argument){.pointer = pointer});
+    return set(call, kernel, index, (struct argument){.pointer = pointer});
 }
 
-void kernel_set_object(ur_kernel_handle_t kernel, uint32_t index, const void *handle) {
+ur_result_t kernel_set_object(const struct call *call, ur_kernel_handle_t kernel, uint32_t index,
+                              const void *handle) {
     const struct object *object = object_find(handle);
-    set(kernel, index,
-        (struct argument){.object = object, .generation = object ? object->generation : 0});
+    return set(call, kernel, index,
+               (struct argument){.object = object, .generation = object ? object->generation : 0});
 }
 
 void kernel_shared(ur_kernel_handle_t handle) {

@@ -5,13 +5,15 @@
 
 #include "layers/validation/validation.h"
 
-// After the adapter has taken the argument.
-void kernel_set_value(ur_kernel_handle_t kernel, uint32_t index);
-void kernel_set_local(ur_kernel_handle_t kernel, uint32_t index, size_t size);
-void kernel_set_pointer(const struct call *call, ur_kernel_handle_t kernel, uint32_t index,
-                        const void *pointer);
+// After the adapter has taken the argument. Without memory to record it, it counts as not set.
+ur_result_t kernel_set_value(const struct call *call, ur_kernel_handle_t kernel, uint32_t index);
+ur_result_t kernel_set_local(const struct call *call, ur_kernel_handle_t kernel, uint32_t index,
+                             size_t size);
+ur_result_t kernel_set_pointer(const struct call *call, ur_kernel_handle_t kernel, uint32_t index,
+                               const void *pointer);
 // A buffer, an image or a sampler, or null.
-void kernel_set_object(ur_kernel_handle_t kernel, uint32_t index, const void *handle);
+ur_result_t kernel_set_object(const struct call *call, ur_kernel_handle_t kernel, uint32_t index,
+                              const void *handle);
 
 // The client has the driver's kernel, and can set arguments there.
 void kernel_shared(ur_kernel_handle_t kernel);

@@ -2,9 +2,9 @@
 #include "layers/validation/objects.h"
 
 #include "util/hash.h"
-#include "util/log.h"
 #include "util/numbers.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +16,53 @@ enum {
 };
 
 static struct object *_Atomic roots[1 << ROOT_BITS];
-static atomic_bool is_incomplete;
+
+// Records that are in no trie yet, linked by their first child. They end with their thread.
+static _Thread_local struct {
+    struct object *first;
+    size_t count;
+} spares;
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static void add_spare(struct object *spare) {
+    atomic_init(&spare->children[0], spares.first);
+    spares.first = spare;
+    spares.count++;
+}
+
+static struct object *take_spare(void) {
+    struct object *spare = spares.first;
+    spares.first = spare->children[0];
+    spares.count--;
+    return memset(spare, 0, sizeof *spare);
+}
+
+static void free_spares(void *unused) {
+    (void)unused;
+    while (spares.count > 0) {
+        free(take_spare());
+    }
+}
+
+static void create_exit_key(void) {
+    has_exit_key = pthread_key_create(&exit_key, free_spares) == 0;
+}
+
+bool objects_reserve(size_t count) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    while (spares.count < count) {
+        pthread_once(&once, create_exit_key);
+        struct object *spare = has_exit_key && pthread_setspecific(exit_key, &spares) == 0
+                                   ? aligned_alloc(CACHE_LINE, sizeof *spare)
+                                   : NULL;
+        if (!spare) {
+            return false;
+        }
+        add_spare(spare);
+    }
+    return true;
+}
 
 // The place that holds the handle's record, or else the empty one where it belongs.
 static inline struct object *_Atomic *place_of(const void *handle, struct object **found) {
@@ -44,24 +90,16 @@ struct object *object_find_or_add(const void *handle) {
         if (object) {
             return object;
         }
-        struct object *added = aligned_alloc(CACHE_LINE, sizeof *added);
-        if (!added) {
-            if (!atomic_exchange(&is_incomplete, true)) {
-                log_warning("validation has run out of host memory, and no longer checks handles");
-            }
+        if (!objects_reserve(1)) {
             return NULL;
         }
-        memset(added, 0, sizeof *added);
+        struct object *added = take_spare();
         added->handle = handle;
         if (atomic_compare_exchange_strong(place, &object, added)) {
             return added;
         }
-        free(added);
+        add_spare(added);
     }
-}
-
-bool objects_are_complete(void) {
-    return !is_incomplete;
 }
 
 bool object_is_usable(const struct object *object) {
@@ -116,5 +154,4 @@ static void make_blank(struct object *object, void *data) {
 
 void objects_clear(void) {
     objects_visit(make_blank, NULL);
-    is_incomplete = false;
 }

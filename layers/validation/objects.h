@@ -61,8 +61,8 @@ struct object {
 struct object *object_find(const void *handle);
 // The record may be blank. Null when memory ran out.
 struct object *object_find_or_add(const void *handle);
-// False once an object has gone without a record. The others may then lack their links too.
-bool objects_are_complete(void);
+// Makes sure that this thread can add that many records. False when memory ran out.
+bool objects_reserve(size_t count);
 
 // Whether the client may pass its handle.
 bool object_is_usable(const struct object *object);

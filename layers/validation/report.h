@@ -16,6 +16,11 @@ void report_refusal(const struct call *call, ur_result_t code, const struct hist
 // `return refuse(call, UR_RESULT_ERROR_..., history, "why", ...)`. A macro as fail() is.
 #define refuse(call, code, ...) (report_refusal((call), (code), __VA_ARGS__), (code))
 
+// Refuses a call whose `subject`, such as "a handle", the layer has no memory to record.
+#define refuse_unrecorded(call, subject)                                                           \
+    refuse(call, UR_RESULT_ERROR_OUT_OF_HOST_MEMORY, NULL,                                         \
+           "validation has no host memory to record %s", subject)
+
 // For a call that goes on.
 void report_warning(const struct call *call, const struct history *history, const char *format, ...)
     __attribute__((cold, format(printf, 3, 4)));

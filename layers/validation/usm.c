@@ -23,18 +23,39 @@ const char *usm_type_text(ur_usm_type_t type) {
                                         : "device USM";
 }
 
-void usm_made(const struct call *call, const void *pointer, size_t size, ur_usm_type_t type,
-              bool is_plain) {
-    if (pointer && size > 0 && call->in_context) {
-        allocations_add(&(struct allocation){
-            .range = {(uintptr_t)pointer, size},
-            .type = type,
-            .can_be_quarantined = is_plain,
-            .context = call->in_context->context,
-            .context_generation = call->in_context->context->generation,
-            .made = site_of(call, SITE_THOROUGH),
-        });
+static bool record(const struct call *call, const void *pointer, size_t size, ur_usm_type_t type,
+                   bool is_plain) {
+    return !pointer || size == 0 || !call->in_context ||
+           allocations_add(&(struct allocation){
+               .range = {(uintptr_t)pointer, size},
+               .type = type,
+               .can_be_quarantined = is_plain,
+               .context = call->in_context->context,
+               .context_generation = call->in_context->context->generation,
+               .made = site_of(call, SITE_THOROUGH),
+           });
+}
+
+ur_result_t usm_made(const struct call *call, void *pointer, size_t size, ur_usm_type_t type,
+                     bool is_plain) {
+    if (record(call, pointer, size, type, is_plain)) {
+        return UR_RESULT_SUCCESS;
     }
+    validation.next->USM.pfnFree((ur_context_handle_t)call->in_context->context->handle, pointer);
+    return refuse_unrecorded(call, "an allocation");
+}
+
+ur_result_t usm_enqueued(const struct call *call, void *pointer, size_t size, ur_usm_type_t type,
+                         ur_queue_handle_t queue, const ur_event_handle_t *event) {
+    if (record(call, pointer, size, type, false)) {
+        return UR_RESULT_SUCCESS;
+    }
+    if (event) {
+        validation.next->Event.pfnRelease(*event);
+    }
+    validation.next->Queue.pfnFinish(queue);
+    validation.next->USM.pfnFree((ur_context_handle_t)call->in_context->context->handle, pointer);
+    return refuse_unrecorded(call, "an allocation");
 }
 
 static struct history history_of(const struct allocation *allocation, const char *name) {

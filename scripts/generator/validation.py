@@ -68,14 +68,15 @@ def plan_memory(function: Function, plan: Plan) -> None:
         plan.takes_memory |= param.base_type in ("void", "ur_mem_handle_t")
         if param.type == "void **" and param.tags["alloc"]:
             kind, size = param.tags["alloc"].split(", ")
-            has_pool = any(other.name == "pool" for other in function.params)
-            is_plain = "pool == NULL" if has_pool else "false"
-            plan.on_success.append(
-                f"usm_made(&call, *{name}, {size}, UR_USM_TYPE_{kind}, {is_plain});"
-            )
+            made = f"&call, *{name}, {size}, UR_USM_TYPE_{kind}"
+            if any(other.name == "hQueue" for other in function.params):
+                plan.on_success.append(f"TRY(usm_enqueued({made}, hQueue, phEvent));")
+            else:
+                plan.on_success.append(f"TRY(usm_made({made}, pool == NULL));")
 
 
 def plan_outputs(api: Api, function: Function, plan: Plan) -> None:
+    counts = []
     for param in function.params:
         handle = api.handles.get(param.base_type)
         if not handle or param.is_input:
@@ -87,6 +88,9 @@ def plan_outputs(api: Api, function: Function, plan: Plan) -> None:
         else:
             note = "handle_lent"
         name, start = param.name, f"{note}(&call, {handle.tag}"
+        # A query can fail afterwards, and leave nothing behind.
+        if "alloc" in param.tags and note != "handle_listed":
+            counts.append(f"({name} ? {param.count or 1} : 0)")
         if param.count:
             total = function.params[-1].name
             # Some adapters read the count before they write it, and take 0 for "all".
@@ -94,16 +98,18 @@ def plan_outputs(api: Api, function: Function, plan: Plan) -> None:
             plan.before.append(f"{total} = {name} && !{total} ? &listed : {total};")
             plan.on_success.append(
                 f"for (uint32_t i = 0; {name} && i < size_min({param.count}, *{total}); i++) "
-                f"{{ {start}, {name}[i]); }}"
+                f"{{ TRY({start}, {name}[i])); }}"
             )
             continue
-        statement = f"{start}, *{name});"
+        statement = f"TRY({start}, *{name}));"
         plan.on_success.append(
             f"if ({name}) {{ {statement} }}" if "optional" in param.tags else statement
         )
         if "cleared" in param.tags:
             # A failed link may give a program, for its log.
             plan.on_failure.append(statement)
+    if counts:
+        plan.before.append(f"TRY(handles_reserve(&call, {' + '.join(counts)}));")
 
 
 def plan_answers(api: Api, function: Function, plan: Plan) -> None:
@@ -121,8 +127,8 @@ def plan_answers(api: Api, function: Function, plan: Plan) -> None:
                     f"if ({condition} && !pPropSizeRet) {{ pPropSizeRet = &size_{value.value}; }}"
                 )
             plan.on_success.append(
-                f"if ({condition}) {{ handles_answered(&call, {handle.tag}, pPropValue, "
-                f"size_min(propSize, {size})); }}"
+                f"if ({condition}) {{ TRY(handles_answered(&call, {handle.tag}, pPropValue, "
+                f"size_min(propSize, {size}))); }}"
             )
 
 

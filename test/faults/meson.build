@@ -8,6 +8,7 @@ fault_tests = executable(
   'startup.c',
   'stress.c',
   'sweep.c',
+  'validation.c',
   dependencies: [conformance_fixture_dep, driver_images_dep],
 )
 
