@@ -1,6 +1,7 @@
 #include "loader/layer_chain.h"
 
 #include "loader/dispatch.h"
+#include "loader/folders.h"
 #include "util/error.h"
 #include "util/log.h"
 
@@ -71,6 +72,7 @@ static ur_result_t start_from(size_t index, struct layer_request request,
 
 ur_result_t layer_chain_start(struct layer_request request, const ur_dditable_t **first) {
     enable_from_environment(&request.names);
+    request.loader_folder = folder_of_loader();
     ur_result_t result = start_from(0, request, first);
     if (result != UR_RESULT_SUCCESS) {
         layer_chain_stop();

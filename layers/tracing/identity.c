@@ -13,8 +13,18 @@
 #include <unistd.h>
 
 long identity_rank(void) {
-    static const enum setting sources[] = {SETTING_OMPI_COMM_WORLD_RANK, SETTING_PMIX_RANK,
-                                           SETTING_PMI_RANK, SETTING_SLURM_PROCID};
+    static const enum setting sources[] = {
+        SETTING_RANK,
+        SETTING_HOROVOD_RANK,
+        SETTING_OMPI_COMM_WORLD_RANK,
+        SETTING_MV2_COMM_WORLD_RANK,
+        SETTING_PMIX_RANK,
+        SETTING_PMI_RANK,
+        SETTING_FLUX_TASK_RANK,
+        SETTING_JSM_NAMESPACE_RANK,
+        SETTING_PALS_RANKID,
+        SETTING_SLURM_PROCID,
+    };
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         const char *text = setting_text(sources[i]);
         char *end = NULL;
@@ -111,4 +121,13 @@ void identity_expand(struct text *path, struct span pattern) {
             i += is_escape && pattern.start[i + 1] == '%';
         }
     }
+}
+
+bool identity_names_rank(struct span pattern) {
+    for (size_t i = 0; i + 1 < pattern.length; i++) {
+        if (pattern.start[i] == '%' && pattern.start[++i] == 'r') {
+            return true;
+        }
+    }
+    return false;
 }

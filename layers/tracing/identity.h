@@ -5,7 +5,7 @@
 #include "util/span.h"
 #include "util/text.h"
 
-// The MPI or Slurm rank, or -1 outside a job.
+// The rank in the whole job, or -1 outside a job.
 long identity_rank(void);
 void identity_add_host(struct text *text);
 
@@ -18,5 +18,6 @@ void identity_add_heading(struct text *text, const char *mode);
 
 // Adds `pattern` with %p, %r and %% replaced.
 void identity_expand(struct text *path, struct span pattern);
+bool identity_names_rank(struct span pattern);
 
 #endif

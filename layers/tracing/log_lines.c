@@ -2,8 +2,10 @@
 
 #include "layers/tracing/output.h"
 #include "layers/tracing/print.h"
+#include "util/file.h"
 #include "util/log.h"
 
+#include <errno.h>
 #include <string.h>
 
 static struct log_output output;
@@ -25,7 +27,7 @@ static void write_line(struct text *line) {
         // The program's own buffered output comes first, if the stream is shared with it.
         flockfile(output.stream);
         fflush(output.stream);
-        int cause = output_write_quietly(fileno(output.stream), line->data, line->size, -1);
+        int cause = file_write_all(fileno(output.stream), line->data, line->size) ? 0 : errno;
         funlockfile(output.stream);
         if (cause != 0 && !atomic_exchange(&has_failed, true)) {
             output_complain("UR_LOG_TRACING: cannot write the log (%s); it ends here",

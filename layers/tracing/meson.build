@@ -21,6 +21,7 @@ tracing_library = static_library(
   'queue.c',
   'queues.c',
   'quick_clock.c',
+  'rescue.c',
   'shared_event.c',
   'stage.c',
   'summary.c',
@@ -35,3 +36,5 @@ tracing_library = static_library(
   pic: true,
 )
 layer_libraries += tracing_library
+
+trace_rescuer_source = files('rescuer.c')

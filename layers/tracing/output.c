@@ -1,22 +1,22 @@
 #include "layers/tracing/output.h"
 
 #include "layers/tracing/identity.h"
+#include "util/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define DEFAULT_TIMELINE "yoke-timeline-%p.json"
+// A cause that is no errno.
+#define CUT_SHORT (-1)
 
 static struct {
     pthread_mutex_t lock;
@@ -30,31 +30,6 @@ static struct {
     off_t size;
 } output = {.lock = PTHREAD_MUTEX_INITIALIZER, .descriptor = -1};
 
-int output_write_quietly(int descriptor, const void *bytes, size_t size, off_t offset) {
-    sigset_t fatal;
-    sigset_t before;
-    sigemptyset(&fatal);
-    sigaddset(&fatal, SIGPIPE);
-    sigaddset(&fatal, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &fatal, &before);
-    int cause = 0;
-    for (size_t done = 0; done < size && cause == 0;) {
-        const char *rest = (const char *)bytes + done;
-        ssize_t count = offset < 0 ? write(descriptor, rest, size - done)
-                                   : pwrite(descriptor, rest, size - done, offset + (off_t)done);
-        if (count > 0) {
-            done += (size_t)count;
-        } else if (count == 0 || errno != EINTR) {
-            cause = count == 0 ? EIO : errno;
-        }
-    }
-    if (cause == EPIPE || cause == EFBIG) {
-        sigtimedwait(&fatal, NULL, &(struct timespec){0});
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return cause;
-}
-
 void output_complain(const char *format, ...) {
     char line[PATH_MAX + 256] = "yoke: ";
     size_t length = strlen(line);
@@ -64,13 +39,15 @@ void output_complain(const char *format, ...) {
     va_end(arguments);
     length = strlen(line);
     line[length] = '\n';
-    output_write_quietly(STDERR_FILENO, line, length + 1, -1);
+    file_write_all(STDERR_FILENO, line, length + 1);
 }
 
 static bool check(int cause) {
     if (cause != 0 && !atomic_exchange(&output.has_failed, true)) {
         output_complain("cannot write the trace to %s (%s); the program runs on without it",
-                        output.path.size > 0 ? output.path.data : "stderr", strerror(cause));
+                        output.path.size > 0 ? output.path.data : "stderr",
+                        cause == CUT_SHORT ? "something else has cut the file short"
+                                           : strerror(cause));
     }
     return cause == 0;
 }
@@ -90,25 +67,34 @@ static bool is_taken(int descriptor) {
     return found;
 }
 
-// trace.json becomes trace.PID.json.
-static void add_process_to_path(void) {
-    const char *asked = output.asked_path.data;
-    const char *slash = strrchr(asked, '/');
-    const char *extension = strrchr(slash ? slash : asked, '.');
-    extension = extension ? extension : asked + output.asked_path.size;
+// trace.json becomes trace.PID.json, or with a label trace.rank3.json.
+static void add_number_to_path(const char *label, long number) {
+    const char *old = text_string(&output.path);
+    const char *slash = strrchr(old, '/');
+    const char *extension = strrchr(slash ? slash : old, '.');
+    extension = extension ? extension : old + output.path.size;
+    struct text path = {0};
+    text_format(&path, "%.*s.%s%ld%s", (int)(extension - old), old, label, number, extension);
     text_finish(&output.path);
-    text_format(&output.path, "%.*s.%d%s", (int)(extension - asked), asked, getpid(), extension);
+    output.path = path;
+}
+
+static int open_own(void) {
+    return file_make_private(open(text_string(&output.path), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
 }
 
 // These return an errno, or 0.
-static int open_file(bool names_itself) {
-    const int flags = O_RDWR | O_CREAT | O_CLOEXEC;
-    output.descriptor = open(output.path.data, flags, 0666);
-    if (output.descriptor >= 0 && is_taken(output.descriptor)) {
+static int open_file(struct span pattern, bool names_itself) {
+    // Between hosts, process ids repeat and locks may not reach.
+    if (identity_rank() > 0 && !identity_names_rank(pattern)) {
+        add_number_to_path("rank", identity_rank());
+    }
+    output.descriptor = open_own();
+    while (output.descriptor >= 0 && is_taken(output.descriptor)) {
         close(output.descriptor);
-        add_process_to_path();
+        add_number_to_path("", getpid());
         names_itself = true;
-        output.descriptor = open(text_string(&output.path), flags, 0666);
+        output.descriptor = open_own();
     }
     if (output.descriptor < 0 || ftruncate(output.descriptor, 0) != 0) {
         return errno;
@@ -121,14 +107,14 @@ static int open_file(bool names_itself) {
 }
 
 static int share_descriptor(int descriptor) {
-    output.descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    output.descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, FILE_FIRST_PRIVATE);
     return output.descriptor < 0 ? errno : 0;
 }
 
-static int open_path(bool names_itself) {
+static int open_path(struct span pattern, bool names_itself) {
     struct stat target;
     if (stat(output.path.data, &target) != 0) {
-        return open_file(names_itself);
+        return open_file(pattern, names_itself);
     }
     for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
         struct stat own;
@@ -138,10 +124,11 @@ static int open_path(bool names_itself) {
         }
     }
     if (S_ISREG(target.st_mode)) {
-        return open_file(names_itself);
+        return open_file(pattern, names_itself);
     }
     // A pipe with no reader fails, where it would otherwise stop the program.
-    output.descriptor = open(output.path.data, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    output.descriptor =
+        file_make_private(open(output.path.data, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
     return output.descriptor < 0 || fcntl(output.descriptor, F_SETFL, 0) != 0 ? errno : 0;
 }
 
@@ -165,8 +152,6 @@ static enum output_opening open_locked(const struct trace_request *request) {
         return OUTPUT_CONTINUED;
     }
     if (output.descriptor >= 0) {
-        // Threads may still have it mapped, which would keep the lock.
-        flock(output.descriptor, LOCK_UN);
         close(output.descriptor);
     }
     output.descriptor = -1;
@@ -177,7 +162,7 @@ static enum output_opening open_locked(const struct trace_request *request) {
     text_add(&output.path, text_string(&path));
     int cause = path.failed || output.path.failed ? ENOMEM
                 : path.size == 0                  ? share_descriptor(STDERR_FILENO)
-                                                  : open_path(is_default);
+                                                  : open_path(request->file, is_default);
     return check(cause) ? OUTPUT_NEW : OUTPUT_FAILED;
 }
 
@@ -198,18 +183,32 @@ bool output_is_file(void) {
     return output.is_file;
 }
 
-static int write_at_end(const void *bytes, size_t size) {
-    int cause =
-        output_write_quietly(output.descriptor, bytes, size, output.is_file ? output.size : -1);
-    if (cause != 0 && output.is_file && ftruncate(output.descriptor, output.size) != 0) {
-        return errno;
-    }
-    return cause;
+int output_descriptor(void) {
+    return output.descriptor;
 }
 
-static bool append(const void *bytes, size_t size, off_t *offset) {
+// A write past its end would leave a hole. The question must not go to a file server.
+static bool is_cut_short(void) {
+    struct statx status;
+    return statx(output.descriptor, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_SIZE, &status) ==
+               0 &&
+           (off_t)status.stx_size < output.size;
+}
+
+static int write_at_end(const void *bytes, size_t size) {
+    if (!output.is_file) {
+        return file_write_all(output.descriptor, bytes, size) ? 0 : errno;
+    }
+    if (is_cut_short()) {
+        return CUT_SHORT;
+    }
+    int cause = file_write_at(output.descriptor, bytes, size, output.size) ? 0 : errno;
+    return cause != 0 && ftruncate(output.descriptor, output.size) != 0 ? errno : cause;
+}
+
+bool output_append_noting(const void *bytes, size_t size, _Atomic off_t *place) {
     pthread_mutex_lock(&output.lock);
-    *offset = output.size;
+    *place = output.size;
     bool done = !output.has_failed && !output.has_ended && check(write_at_end(bytes, size));
     output.size += done ? (off_t)size : 0;
     pthread_mutex_unlock(&output.lock);
@@ -217,7 +216,7 @@ static bool append(const void *bytes, size_t size, off_t *offset) {
 }
 
 bool output_append(const void *bytes, size_t size) {
-    return append(bytes, size, &(off_t){0});
+    return output_append_noting(bytes, size, &(_Atomic off_t){0});
 }
 
 void output_end(const void *bytes, size_t size) {
@@ -227,16 +226,4 @@ void output_end(const void *bytes, size_t size) {
     }
     output.has_ended = true;
     pthread_mutex_unlock(&output.lock);
-}
-
-void *output_append_mapped(const void *bytes, size_t size, off_t *offset) {
-    if (!append(bytes, size, offset)) {
-        return NULL;
-    }
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, output.descriptor, *offset);
-    return pages == MAP_FAILED ? NULL : pages;
-}
-
-bool output_overwrite(const void *bytes, size_t size, off_t offset) {
-    return check(output_write_quietly(output.descriptor, bytes, size, offset));
 }

@@ -5,6 +5,7 @@
 
 #include "util/trace_request.h"
 
+#include <stdatomic.h>
 #include <sys/types.h>
 
 enum output_opening {
@@ -20,22 +21,18 @@ void output_disown(void);
 
 // Whether it is a regular file of the layer's own, as against a pipe, a device or stderr.
 bool output_is_file(void);
+// Private, as file.h has it.
+int output_descriptor(void);
 
 // Appends the bytes whole or, in a file, not at all.
 bool output_append(const void *bytes, size_t size);
+// The same, but first tells `place` where they go.
+bool output_append_noting(const void *bytes, size_t size, _Atomic off_t *place);
 // Appends bytes that a later output_open takes back. A file gets them even after a failure, if it
 // has room.
 void output_end(const void *bytes, size_t size);
 
-// Appends whole pages to a file that holds whole pages, and maps them shared, or returns null. They
-// are written first, so that a full disk is an error here and not a SIGBUS later.
-void *output_append_mapped(const void *bytes, size_t size, off_t *offset);
-bool output_overwrite(const void *bytes, size_t size, off_t offset);
-
-// Writes at `offset`, or at the descriptor's position for -1. Returns 0 or an errno, and raises
-// neither SIGPIPE nor SIGXFSZ.
-int output_write_quietly(int descriptor, const void *bytes, size_t size, off_t offset);
-// Prints "yoke: message" on stderr in the same way.
+// Prints "yoke: message" on stderr, and raises no SIGPIPE.
 void output_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -1,97 +1,109 @@
 #include "layers/tracing/stage.h"
 
 #include "layers/tracing/output.h"
+#include "layers/tracing/stage_memory.h"
+#include "util/file.h"
 #include "util/numbers.h"
 #include "util/text.h"
 
-#include <string.h>
+#include <pthread.h>
 #include <sys/mman.h>
 
-// A multiple of every page size. The file grows in whole, aligned stages, which the kernel takes a
-// third faster than others.
-#define STAGE_SIZE ((size_t)64 << 10)
-// The kernel ends the write of a killed process between pages, so no line crosses from one to the
-// next.
-#define SMALLEST_PAGE ((size_t)4096)
+// Held to write a stage out, or to start it again.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int file = -1;
 
-static char blank[STAGE_SIZE];
-
-void stage_prepare(void) {
-    memset(blank, ' ', sizeof blank);
-    for (size_t end = SMALLEST_PAGE; end <= sizeof blank; end += SMALLEST_PAGE) {
-        blank[end - 1] = '\n';
+int stages_file(void) {
+    if (file < 0) {
+        file = file_make_private(memfd_create("yoke-timeline", MFD_CLOEXEC));
     }
+    return file;
 }
 
-static void stage_close(struct stage *stage) {
-    if (stage->bytes) {
-        munmap(stage->bytes, STAGE_SIZE);
-    }
-    stage->bytes = NULL;
-    stage->used = 0;
+// A limit on the size of files holds for one in memory too. A stage past it is not rescued.
+static struct stage_memory *create_memory(void) {
+    static atomic_size_t count;
+    size_t size = sizeof(struct stage_memory);
+    off_t offset = (off_t)(count++ * STAGE_STRIDE);
+    bool is_shared = file_write_at(file, "", 1, offset + (off_t)size - 1);
+    void *pages =
+        is_shared ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset)
+                  : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+// With the lock. In the other order, lines would be unwritten again for a moment.
+static void start_again(struct stage_memory *memory) {
+    memory->used = 0;
+    memory->written = 0;
 }
 
 void stage_open(struct stage *stage) {
-    stage_close(stage);
-    stage->bytes =
-        output_is_file() ? output_append_mapped(blank, STAGE_SIZE, &stage->offset) : NULL;
-    stage->is_in_file = stage->bytes != NULL;
-    if (!stage->is_in_file) {
-        void *pages =
-            mmap(NULL, STAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        stage->bytes = pages == MAP_FAILED ? NULL : memcpy(pages, blank, STAGE_SIZE);
+    pthread_mutex_lock(&lock);
+    if (stage->memory) {
+        start_again(stage->memory);
+    } else {
+        stage->memory = create_memory();
     }
+    pthread_mutex_unlock(&lock);
 }
 
 void stage_bypass(const char *lines, size_t size) {
+    size_t padded_size = output_is_file() ? align_up(size, STAGE_SIZE) : size;
     struct text padded = {0};
-    text_append(&padded, lines, size);
-    if (output_is_file()) {
-        size_t padding = align_up(size, STAGE_SIZE) - size;
-        text_append(&padded, blank + STAGE_SIZE - padding, padding);
-    }
-    if (!padded.failed) {
-        output_append(padded.data, padded.size);
+    char *bytes = text_extend(&padded, padded_size);
+    if (bytes) {
+        memcpy(bytes, lines, size);
+        stage_blank(bytes, size, padded_size);
+        output_append(bytes, padded_size);
     }
     text_finish(&padded);
 }
 
-static bool empty(struct stage *stage) {
-    if (!output_append(stage->bytes, STAGE_SIZE)) {
-        return false;
-    }
-    stage->used = 0;
-    if (stage->is_in_file) {
-        return output_overwrite(blank, STAGE_SIZE, stage->offset);
-    }
-    memcpy(stage->bytes, blank, STAGE_SIZE);
-    return true;
+// With the lock. `block` is the whole stage, with its unwritten lines before `end` and no others.
+static void write_out(struct stage_memory *memory, const char *block, size_t end) {
+    output_append_noting(block, output_is_file() ? STAGE_SIZE : end, &memory->destination);
+    memory->written = end;
+    memory->destination = 0;
+}
+
+__attribute__((noinline)) static void empty(struct stage_memory *memory) {
+    pthread_mutex_lock(&lock);
+    stage_blank(memory->bytes, 0, memory->written);
+    stage_blank(memory->bytes, memory->used, STAGE_SIZE);
+    write_out(memory, memory->bytes, memory->used);
+    start_again(memory);
+    pthread_mutex_unlock(&lock);
 }
 
 void stage_add(struct stage *stage, const char *lines, size_t size) {
-    if (!stage->bytes) {
-        return;
-    }
-    if (size > STAGE_SIZE) {
+    struct stage_memory *memory = stage->memory;
+    if (!memory || size > STAGE_SIZE) {
         stage_bypass(lines, size);
         return;
     }
-    size_t place = atomic_load_explicit(&stage->used, memory_order_relaxed);
+    size_t used = atomic_load_explicit(&memory->used, memory_order_relaxed);
+    size_t place = used;
     if (place % SMALLEST_PAGE + size > SMALLEST_PAGE) {
         place = align_up(place, SMALLEST_PAGE);
+        stage_blank(memory->bytes, used, place);
     }
     if (place + size > STAGE_SIZE) {
-        if (!empty(stage)) {
-            return;
-        }
+        empty(memory);
         place = 0;
     }
-    memcpy(stage->bytes + place, lines, size);
-    atomic_store_explicit(&stage->used, place + size, memory_order_release);
+    memcpy(memory->bytes + place, lines, size);
+    atomic_store_explicit(&memory->used, place + size, memory_order_release);
 }
 
+// Its thread may be adding lines meanwhile, so this works on a copy.
 void stage_flush(struct stage *stage) {
-    if (stage->bytes && !stage->is_in_file) {
-        stage_bypass(stage->bytes, stage->used);
+    static char block[STAGE_SIZE];
+    pthread_mutex_lock(&lock);
+    size_t end = stage->memory ? stage->memory->used : 0;
+    if (end > 0 && end > stage->memory->written) {
+        stage_copy(stage->memory, end, block);
+        write_out(stage->memory, block, end);
     }
+    pthread_mutex_unlock(&lock);
 }

@@ -1,30 +1,26 @@
-// One thread's buffer for the lines of a timeline, which it fills without a lock or a system call.
+// One thread's buffer for the lines of a timeline, which it fills without a lock or a system call,
+// and appends to the output when it is full. The order of a timeline's events does not matter.
 //
-// The buffer is a shared mapping of a blank part of the file, so what it holds outlives a crash,
-// and the order of a timeline's events does not matter. When it is full it is copied to the end of
-// the file and blanked. Reusing the same pages costs less than faulting new ones in.
+// What a stage holds outlives a crash, through the rescuer. It is no mapping of the output, where a
+// store raises SIGBUS once the file is cut short or the disk is full.
 #ifndef YOKE_LAYERS_TRACING_STAGE_H
 #define YOKE_LAYERS_TRACING_STAGE_H
 
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <sys/types.h>
+#include <stddef.h>
 
 // Starts as {0}. One thread at a time, except for stage_flush.
 struct stage {
-    char *bytes; // Null when there is nowhere to write.
-    _Atomic size_t used;
-    bool is_in_file; // Otherwise it is plain memory, as for a pipe.
-    off_t offset;
+    struct stage_memory *memory; // Null when memory ran out.
 };
 
-// Before any stage is opened.
-void stage_prepare(void);
-// Leaves the file that it was in for the current output.
+// The descriptor of the file that has all stages, or -1. First called before any stage is opened.
+int stages_file(void);
+
+// Empties it, for a new output.
 void stage_open(struct stage *stage);
 // `lines` are whole lines.
 void stage_add(struct stage *stage, const char *lines, size_t size);
-// At the end of the output, writes what is not in the file yet.
+// Writes the lines that are not in the output yet.
 void stage_flush(struct stage *stage);
 
 // Appends lines to the output directly, with the padding that stages need.

@@ -3,6 +3,7 @@
 #include "layers/tracing/identity.h"
 #include "layers/tracing/output.h"
 #include "layers/tracing/print.h"
+#include "layers/tracing/rescue.h"
 #include "layers/tracing/thread.h"
 
 #include <errno.h>
@@ -83,7 +84,6 @@ static void add_name(struct text *text, const char *kind, unsigned track, struct
 void timeline_start(void) {
     timeline_number++;
     process = getpid();
-    stage_prepare();
     long rank = identity_rank();
     struct text host = {0};
     identity_add_host(&host);
@@ -277,6 +277,7 @@ void timeline_finish(uint64_t untimed) {
             stage_flush(&thread->stage);
         }
     }
+    rescue_dismiss();
     struct text text = {0};
     open_event(&text, 'M', (unsigned)process, tracing.origin);
     text_format(&text, ",\"name\":\"yoke_trace_end\",\"args\":{\"untimed\":%" PRIu64 "}}\n]\n",

@@ -6,6 +6,7 @@
 #include "layers/tracing/output.h"
 #include "layers/tracing/queues.h"
 #include "layers/tracing/quick_clock.h"
+#include "layers/tracing/rescue.h"
 #include "layers/tracing/summary.h"
 #include "layers/tracing/timeline.h"
 #include "layers/tracing/xpti.h"
@@ -23,9 +24,10 @@ static void leave_trace_to_parent(void) {
     is_forked_child = true;
     tracing.mode = TRACE_OFF;
     output_disown();
+    rescue_disown();
 }
 
-static void start_trace(void) {
+static void start_trace(const char *loader_folder) {
     struct trace_request request;
     const char *text = setting_text(SETTING_YOKE_TRACE);
     if (!trace_request_parse(text, &request)) {
@@ -50,6 +52,9 @@ static void start_trace(void) {
     } else if (opening == OUTPUT_NEW) {
         timeline_start();
     }
+    if (request.mode == TRACE_TIMELINE && loader_folder) {
+        rescue_start(loader_folder);
+    }
     tracing.mode = request.mode;
 }
 
@@ -70,7 +75,7 @@ static ur_result_t start(const struct layer_request *request, const ur_dditable_
     tracing.notifies_xpti = is_named && xpti_start(request);
     // A subscriber such as sycl-trace prints the calls itself.
     tracing.logs_lines = log_lines_start(is_named && !tracing.notifies_xpti);
-    start_trace();
+    start_trace(request->loader_folder);
     if (tracing.logs_lines || tracing.notifies_xpti || tracing.mode != TRACE_OFF) {
         *table = &tracing_table;
     }

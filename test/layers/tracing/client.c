@@ -156,6 +156,30 @@ static void fork_and_query(void) {
     query();
 }
 
+static void cut_the_trace_short(void) {
+    query();
+    if (truncate(strchr(getenv("YOKE_TRACE"), ':') + 1, 0) != 0) {
+        exit(EXIT_FAILURE);
+    }
+    query();
+}
+
+static void *query_for_ever(void *unused) {
+    for (;;) {
+        query();
+    }
+    return unused;
+}
+
+static void crash_beside_busy_threads(void) {
+    for (int i = 0; i < 3; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, query_for_ever, NULL);
+    }
+    query();
+    raise(SIGKILL);
+}
+
 static void report_memory(void) {
     query();
     mark(NULL);
@@ -194,6 +218,10 @@ int main(int argument_count, char **arguments) {
         copy();
         query();
         raise(SIGKILL);
+    } else if (strcmp(scenario, "busy_crash") == 0) {
+        crash_beside_busy_threads();
+    } else if (strcmp(scenario, "cut") == 0) {
+        cut_the_trace_short();
     } else if (strcmp(scenario, "leave") == 0) {
         static char host[2][BYTES];
         CHECK(urEnqueueUSMMemcpy(make_queue(0), true, host[0], host[1], BYTES, 0, NULL, NULL));

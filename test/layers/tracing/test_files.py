@@ -30,7 +30,18 @@ class Files(TraceTest):
         self.expect(result, 0, file.name)
 
     def test_process_and_rank(self) -> None:
-        ranks = ["OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"]
+        ranks = [
+            "RANK",
+            "HOROVOD_RANK",
+            "OMPI_COMM_WORLD_RANK",
+            "MV2_COMM_WORLD_RANK",
+            "PMIX_RANK",
+            "PMI_RANK",
+            "FLUX_TASK_RANK",
+            "JSM_NAMESPACE_RANK",
+            "PALS_RANKID",
+            "SLURM_PROCID",
+        ]
         for first in range(len(ranks)):
             given = {name: str(rank + 10) for rank, name in enumerate(ranks) if rank >= first}
             self.client_run("query", YOKE_TRACE=f"timeline:{self.scratch}/%r-%p-%%", **given)
@@ -40,6 +51,14 @@ class Files(TraceTest):
             self.assertEqual((heading["args"]["format"], heading["args"]["rank"]), (1, first + 10))
             name = f"client, rank {first + 10} on {socket.gethostname()}"
             self.assertEqual(process["args"]["name"], name)
+
+    def test_ranks_that_know_nothing_of_each_other_get_a_file_each(self) -> None:
+        for rank in range(3):
+            self.client_run("query", YOKE_TRACE=f"timeline:{self.file}", PMI_RANK=str(rank))
+        ranks = {f.name: read_timeline(f)[0]["args"]["rank"] for f in self.scratch.iterdir()}
+        self.assertEqual(ranks, {"trace.json": 0, "trace.rank1.json": 1, "trace.rank2.json": 2})
+        piped = self.client_run("query", YOKE_TRACE="calls:/dev/stdout", PMI_RANK="1")
+        self.expect(piped, 0, "rank=1")
 
     def test_a_new_run_replaces_the_file(self) -> None:
         for count in (2000, 1):
@@ -72,6 +91,20 @@ class Files(TraceTest):
         self.client_run("crash", "50", YOKE_TRACE=f"calls:{self.file}")
         self.assertEqual(self.file.read_text().count("urDeviceGetInfo("), 50)
 
+    def test_a_crash_leaves_each_line_whole_and_once(self) -> None:
+        for count in range(2000, 4000, 100):
+            result = self.client_run("busy_crash", str(count), YOKE_TRACE=f"timeline:{self.file}")
+            self.expect(result, -signal.SIGKILL)
+            events = read_timeline(self.file, cut_short=True)
+            calls = [(e["tid"], e["ts"]) for e in events if e["name"] == "urDeviceGetInfo"]
+            self.assertEqual(len(set(calls)), len(calls))
+            self.assertEqual(sum(thread == events[0]["pid"] for thread, _ in calls), count)
+
+    def test_a_crash_loses_no_call_of_a_pipe(self) -> None:
+        result = self.client_run("crash", "2000", YOKE_TRACE="timeline:/dev/stdout")
+        self.file.write_text(result.stdout)
+        self.assertEqual(slices(read_timeline(self.file, cut_short=True))["urDeviceGetInfo"], 2000)
+
     def test_a_pipe(self) -> None:
         result = self.client_run("query", "2000", YOKE_TRACE="timeline:/dev/stdout")
         self.assertEqual(slices(json.loads(result.stdout))["urDeviceGetInfo"], 2000)
@@ -101,6 +134,12 @@ class Files(TraceTest):
             result = self.shell('ulimit -f 400; "$0" query 20000', f"{mode}:trace.json")
             self.expect_one_report(result, "File too large")
         self.assertGreater(self.queries_by_file()[0], 1000)
+
+    def test_a_file_that_is_cut_short(self) -> None:
+        for mode in MODES:
+            result = self.client_run("cut", "2000", YOKE_TRACE=f"{mode}:{self.file}")
+            self.expect_one_report(result, "cut the file short")
+            self.assertEqual(self.file.read_text(), "")
 
     def test_a_reader_that_goes_away(self) -> None:
         reader, writer = os.pipe()
