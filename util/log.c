@@ -1,5 +1,6 @@
 #include "util/log.h"
 
+#include "util/file.h"
 #include "util/numbers.h"
 #include "util/span.h"
 
@@ -116,6 +117,14 @@ void log_output_open(struct log_output *output, enum setting setting) {
     parse_options(setting, setting_text(setting), output);
 }
 
+bool log_output_write(const struct log_output *output, const char *text, size_t size) {
+    flockfile(output->stream);
+    fflush(output->stream);
+    bool is_written = file_write_all(fileno(output->stream), text, size);
+    funlockfile(output->stream);
+    return is_written;
+}
+
 void log_open(const char *name, enum setting setting) {
     struct log_output output = {0};
     log_output_open(&output, setting);
@@ -158,12 +167,11 @@ void log_write(ur_logger_level_t level, const char *file, int line, const char *
     vsnprintf(message + used, sizeof message - (size_t)used, format, arguments);
     va_end(arguments);
     if (level >= state.output.level) {
-        if (state.output.with_file_and_line) {
-            fprintf(state.output.stream, "%s <%s:%d>\n", message, file, line);
-        } else {
-            fprintf(state.output.stream, "%s\n", message);
-        }
-        fflush(state.output.stream);
+        char whole[sizeof message + 256];
+        int size = state.output.with_file_and_line
+                       ? snprintf(whole, sizeof whole, "%s <%.200s:%d>\n", message, file, line)
+                       : snprintf(whole, sizeof whole, "%s\n", message);
+        log_output_write(&state.output, whole, (size_t)size);
     }
     ur_logger_callback_t callback = level >= state.callback_level ? state.callback : NULL;
     void *user_data = state.user_data;

@@ -16,6 +16,9 @@ struct log_output {
 // Reads a UR_LOG_* variable into `output`, which is zeroed or was opened before. A layer shares the
 // loader's log, so this is how it gets one of its own. The caller locks it.
 void log_output_open(struct log_output *output, enum setting setting);
+// Writes the text after what the program has buffered in the stream. Fails as file_write_all
+// does, so a closed pipe or a full file ends no program.
+bool log_output_write(const struct log_output *output, const char *text, size_t size);
 
 // Reads the variable and (re)opens the library's log. `name` must outlive it. Until then the log is
 // quiet.

@@ -2,7 +2,6 @@
 
 #include "layers/tracing/output.h"
 #include "layers/tracing/print.h"
-#include "util/file.h"
 #include "util/log.h"
 
 #include <errno.h>
@@ -23,16 +22,9 @@ bool log_lines_start(bool by_default) {
 
 // Takes the text.
 static void write_line(struct text *line) {
-    if (!line->failed && !has_failed) {
-        // The program's own buffered output comes first, if the stream is shared with it.
-        flockfile(output.stream);
-        fflush(output.stream);
-        int cause = file_write_all(fileno(output.stream), line->data, line->size) ? 0 : errno;
-        funlockfile(output.stream);
-        if (cause != 0 && !atomic_exchange(&has_failed, true)) {
-            output_complain("UR_LOG_TRACING: cannot write the log (%s); it ends here",
-                            strerror(cause));
-        }
+    if (!line->failed && !has_failed && !log_output_write(&output, line->data, line->size) &&
+        !atomic_exchange(&has_failed, true)) {
+        output_complain("UR_LOG_TRACING: cannot write the log (%s); it ends here", strerror(errno));
     }
     text_finish(line);
 }

@@ -3,9 +3,11 @@
 #include "ur_names.h"
 #include "util/error.h"
 #include "util/log.h"
+#include "util/numbers.h"
 
 #include <errno.h>
 #include <stdarg.h>
+#include <string.h>
 #include <unistd.h>
 
 // Out of the way of most programs' own.
@@ -24,12 +26,21 @@ static bool is_wanted(ur_logger_level_t level) {
     return is_fatal || level >= output.level;
 }
 
-// One fprintf, so that reports of several threads do not mix.
+// One write while there is memory, so that reports of several threads and processes do not mix.
 static void emit(ur_logger_level_t level, const char *headline, const char *details) {
     if (is_wanted(level)) {
-        fprintf(output.stream, "<VALIDATION>[%s]: %s%s\n",
-                level == UR_LOGGER_LEVEL_WARN ? "WARNING" : "ERROR", headline, details);
-        fflush(output.stream);
+        const char *const parts[] = {level == UR_LOGGER_LEVEL_WARN ? "<VALIDATION>[WARNING]: "
+                                                                   : "<VALIDATION>[ERROR]: ",
+                                     headline, details, "\n"};
+        struct text whole = {0};
+        for (size_t i = 0; i < COUNT_OF(parts); i++) {
+            text_add(&whole, parts[i]);
+        }
+        for (size_t i = 0; whole.failed && i < COUNT_OF(parts); i++) {
+            log_output_write(&output, parts[i], strlen(parts[i]));
+        }
+        log_output_write(&output, whole.data, whole.failed ? 0 : whole.size);
+        text_finish(&whole);
     }
     if (is_fatal) {
         // Not exit(): this may be an exit handler already, and others would call the layer.

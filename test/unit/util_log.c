@@ -2,6 +2,7 @@
 
 #include "util/log.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 #define INFO_AND_ERROR "<TEST>[INFO]: two\n<TEST>[ERROR]: three\n"
@@ -52,6 +53,22 @@ UNIT_TEST(a_file_has_each_line_at_once) {
     text_finish(&contents);
 }
 
+UNIT_TEST(a_closed_pipe_ends_no_program) {
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    close(ends[0]);
+    int real = dup(STDERR_FILENO);
+    dup2(ends[1], STDERR_FILENO);
+    close(ends[1]);
+    signal(SIGPIPE, SIG_DFL);
+    setenv("UR_LOG_LOADER", "info", 1);
+    log_open("TEST", SETTING_UR_LOG_LOADER);
+    log_info("unread");
+    dup2(real, STDERR_FILENO);
+    close(real);
+    assert_string_equal(stderr_for(SETTING_UR_LOG_LOADER, "info"), INFO_AND_ERROR);
+}
+
 static void collect(ur_logger_level_t level, const char *message, void *text) {
     text_format(text, "%d %s;", (int)level, message);
     log_set_callback_level(UR_LOGGER_LEVEL_QUIET);
@@ -73,6 +90,7 @@ int main(void) {
         cmocka_unit_test(the_syntax_is_forgiving),
         cmocka_unit_test(a_bad_part_is_named_and_the_rest_applies),
         cmocka_unit_test(a_file_has_each_line_at_once),
+        cmocka_unit_test(a_closed_pipe_ends_no_program),
         cmocka_unit_test(a_callback_has_its_own_level_and_may_call_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
