@@ -36,26 +36,29 @@ static bool record(const struct call *call, const void *pointer, size_t size, ur
            });
 }
 
-ur_result_t usm_made(const struct call *call, void *pointer, size_t size, ur_usm_type_t type,
-                     bool is_plain) {
-    if (record(call, pointer, size, type, is_plain)) {
-        return UR_RESULT_SUCCESS;
-    }
-    validation.next->USM.pfnFree((ur_context_handle_t)call->in_context->context->handle, pointer);
+static ur_result_t take_back(const struct call *call, void **memory) {
+    validation.next->USM.pfnFree((ur_context_handle_t)call->in_context->context->handle, *memory);
+    *memory = NULL;
     return refuse_unrecorded(call, "an allocation");
 }
 
-ur_result_t usm_enqueued(const struct call *call, void *pointer, size_t size, ur_usm_type_t type,
-                         ur_queue_handle_t queue, const ur_event_handle_t *event) {
-    if (record(call, pointer, size, type, false)) {
+ur_result_t usm_made(const struct call *call, void **memory, size_t size, ur_usm_type_t type,
+                     bool is_plain) {
+    return record(call, *memory, size, type, is_plain) ? UR_RESULT_SUCCESS
+                                                       : take_back(call, memory);
+}
+
+ur_result_t usm_enqueued(const struct call *call, void **memory, size_t size, ur_usm_type_t type,
+                         ur_queue_handle_t queue, ur_event_handle_t *event) {
+    if (record(call, *memory, size, type, false)) {
         return UR_RESULT_SUCCESS;
     }
     if (event) {
         validation.next->Event.pfnRelease(*event);
+        *event = NULL;
     }
     validation.next->Queue.pfnFinish(queue);
-    validation.next->USM.pfnFree((ur_context_handle_t)call->in_context->context->handle, pointer);
-    return refuse_unrecorded(call, "an allocation");
+    return take_back(call, memory);
 }
 
 static struct history history_of(const struct allocation *allocation, const char *name) {

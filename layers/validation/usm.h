@@ -14,13 +14,13 @@ void usm_start(void);
 // Such as "device USM".
 const char *usm_type_text(ur_usm_type_t type);
 
-// Both free an allocation that they cannot record. `is_plain` says that it came from no pool, and
-// that urUSMFree may free it at any later time.
-ur_result_t usm_made(const struct call *call, void *pointer, size_t size, ur_usm_type_t type,
+// Both free an allocation that they cannot record, and clear the outputs. `is_plain` says that it
+// came from no pool, and that urUSMFree may free it at any later time.
+ur_result_t usm_made(const struct call *call, void **memory, size_t size, ur_usm_type_t type,
                      bool is_plain);
 // Before the event has a record.
-ur_result_t usm_enqueued(const struct call *call, void *pointer, size_t size, ur_usm_type_t type,
-                         ur_queue_handle_t queue, const ur_event_handle_t *event);
+ur_result_t usm_enqueued(const struct call *call, void **memory, size_t size, ur_usm_type_t type,
+                         ur_queue_handle_t queue, ur_event_handle_t *event);
 
 // These check the pointer and call the adapter.
 ur_result_t usm_free(const struct call *call, ur_context_handle_t context, void *pointer);

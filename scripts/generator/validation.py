@@ -68,7 +68,7 @@ def plan_memory(function: Function, plan: Plan) -> None:
         plan.takes_memory |= param.base_type in ("void", "ur_mem_handle_t")
         if param.type == "void **" and param.tags["alloc"]:
             kind, size = param.tags["alloc"].split(", ")
-            made = f"&call, *{name}, {size}, UR_USM_TYPE_{kind}"
+            made = f"&call, {name}, {size}, UR_USM_TYPE_{kind}"
             if any(other.name == "hQueue" for other in function.params):
                 plan.on_success.append(f"TRY(usm_enqueued({made}, hQueue, phEvent));")
             else:
