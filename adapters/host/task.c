@@ -88,15 +88,11 @@ static void create_workspace_key(void) {
     workspace_key_error = pthread_key_create(&workspace_key, destroy_workspace);
 }
 
-// Null when it has none yet.
-static struct executor_workspace *thread_workspace(void) {
+// Gives null on failure.
+static ur_result_t find_thread_workspace(struct executor_workspace **workspace) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_workspace_key);
-    return workspace_key_error ? NULL : pthread_getspecific(workspace_key);
-}
-
-static ur_result_t find_thread_workspace(struct executor_workspace **workspace) {
-    *workspace = thread_workspace();
+    *workspace = workspace_key_error ? NULL : pthread_getspecific(workspace_key);
     if (workspace_key_error) {
         return fail_out_of_memory();
     }
@@ -104,6 +100,7 @@ static ur_result_t find_thread_workspace(struct executor_workspace **workspace) 
         TRY(executor_workspace_create(workspace));
         if (pthread_setspecific(workspace_key, *workspace) != 0) {
             executor_workspace_destroy(*workspace);
+            *workspace = NULL;
             return fail_out_of_memory();
         }
     }
@@ -117,11 +114,12 @@ bool task_prepare_thread(void) {
 
 ur_result_t task_run(const struct task *task, size_t first, size_t count) {
     if (task->kind == COMMAND_LAUNCH) {
-        struct executor_workspace *workspace = thread_workspace();
-        if (task->launch.kernel->kind != EXECUTOR_PLAIN_KERNEL) {
-            TRY(find_thread_workspace(&workspace));
-        }
-        return executor_run(workspace, &task->launch, first, count);
+        struct executor_workspace *workspace;
+        ur_result_t result = find_thread_workspace(&workspace);
+        // Without one, a plain kernel still has the stack of the pool's thread.
+        return workspace || task->launch.kernel->kind == EXECUTOR_PLAIN_KERNEL
+                   ? executor_run(workspace, &task->launch, first, count)
+                   : result;
     }
     size_t begin = first * TRANSFER_UNIT;
     size_t end = size_min((first + count) * TRANSFER_UNIT, transfer_size(task));
