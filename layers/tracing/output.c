@@ -216,7 +216,8 @@ bool output_append_noting(const void *bytes, size_t size, _Atomic off_t *place) 
 }
 
 bool output_append(const void *bytes, size_t size) {
-    return output_append_noting(bytes, size, &(_Atomic off_t){0});
+    _Atomic off_t place;
+    return output_append_noting(bytes, size, &place);
 }
 
 void output_end(const void *bytes, size_t size) {

@@ -13,6 +13,11 @@ class Installed(CommandTest):
         host = adapters(yoke, ONEAPI_DEVICE_SELECTOR="native_cpu:*")["native_cpu"]
         self.assertEqual(host["state"], "ready")
         self.assertIn(prefix, Path(host["file"]).parents)
+        # A timeline complains when its rescuer is missing.
+        traced = run(
+            yoke, "info", YOKE_TRACE="timeline:/dev/null", ONEAPI_DEVICE_SELECTOR="native_cpu:*"
+        )
+        self.assertEqual((traced.returncode, traced.stderr), (0, ""))
         return yoke
 
     def test_a_moved_prefix_through_a_link(self) -> None:

@@ -158,7 +158,8 @@ static void fork_and_query(void) {
 
 static void cut_the_trace_short(void) {
     query();
-    if (truncate(strchr(getenv("YOKE_TRACE"), ':') + 1, 0) != 0) {
+    const char *request = getenv("YOKE_TRACE");
+    if (!request || truncate(request + strcspn(request, ":") + 1, 0) != 0) {
         exit(EXIT_FAILURE);
     }
     query();
