@@ -16,5 +16,6 @@ struct cuda_calls {
 
 extern struct cuda_calls cuda;
 extern int cuda_major_version;
+extern int cuda_minor_version;
 
 #endif

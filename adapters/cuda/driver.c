@@ -50,6 +50,7 @@ const struct binding_traits binding = {
             [ATTRIBUTE_CLOCK_KHZ] = CU_DEVICE_ATTRIBUTE_CLOCK_RATE,
             [ATTRIBUTE_MEMORY_CLOCK_KHZ] = CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE,
             [ATTRIBUTE_COMPUTE_MODE] = CU_DEVICE_ATTRIBUTE_COMPUTE_MODE,
+            [ATTRIBUTE_PCI_ID] = CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID,
         },
     .widest_2d_set = 4,
     .peer_atomics_attribute = CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED,
@@ -60,6 +61,7 @@ const struct binding_traits binding = {
 
 struct cuda_calls cuda;
 int cuda_major_version;
+int cuda_minor_version;
 
 static const struct vendor_symbol symbols[] = {
 #define SHARED_CALL(need, symbol, slot) SYMBOL_ENTRY(struct cuda_calls, need, symbol, shared.slot)
@@ -88,7 +90,7 @@ ur_result_t binding_open(int *major, int *minor) {
     TRY(driver_result(NULL, status, "reading the driver's version"));
     cuda_major_version = version / 1000;
     *major = cuda_major_version;
-    *minor = version % 1000 / 10;
+    *minor = cuda_minor_version = version % 1000 / 10;
     return UR_RESULT_SUCCESS;
 }
 

@@ -52,6 +52,7 @@ const struct binding_traits binding = {
             [ATTRIBUTE_CLOCK_KHZ] = hipDeviceAttributeClockRate,
             [ATTRIBUTE_MEMORY_CLOCK_KHZ] = hipDeviceAttributeMemoryClockRate,
             [ATTRIBUTE_COMPUTE_MODE] = hipDeviceAttributeComputeMode,
+            [ATTRIBUTE_PCI_ID] = 10020, // hipDeviceAttributePciChipId, which ROCm 6 lacks.
         },
     .counts_items_in_32_bits = true,
     .widest_2d_set = 1,

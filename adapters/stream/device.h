@@ -43,6 +43,7 @@ enum attribute {
     ATTRIBUTE_CLOCK_KHZ = ATTRIBUTE_FIXED_COUNT,
     ATTRIBUTE_MEMORY_CLOCK_KHZ,
     ATTRIBUTE_COMPUTE_MODE,
+    ATTRIBUTE_PCI_ID, // The device's, above the vendor's if that is there. Older drivers refuse it.
     ATTRIBUTE_COUNT
 };
 

@@ -1,5 +1,6 @@
 // The device queries that are the driver's to answer.
 #include "adapters/stream/binding.h"
+#include "adapters/stream/pci.h"
 #include "adapters/stream/status.h"
 
 #include <limits.h>
@@ -27,6 +28,20 @@ static ur_memory_scope_capability_flags_t memory_scopes(const struct backend_dev
     return UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_ITEM | UR_MEMORY_SCOPE_CAPABILITY_FLAG_SUB_GROUP |
            UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_GROUP | UR_MEMORY_SCOPE_CAPABILITY_FLAG_DEVICE |
            (device->has_ordered_atomics ? UR_MEMORY_SCOPE_CAPABILITY_FLAG_SYSTEM : 0);
+}
+
+// Containers and WSL may not show the bus, and only newer drivers have the id themselves.
+static ur_result_t reply_pci_id(struct backend_device *device, const char *address,
+                                const struct reply *reply) {
+    uint32_t id = pci_device_id(PCI_DEVICES_FOLDER, address, binding.vendor_id);
+    int value = 0;
+    if (id == 0 && device_read_attribute(device, ATTRIBUTE_PCI_ID, &value) == UR_RESULT_SUCCESS) {
+        id = (uint32_t)value > UINT16_MAX ? (uint32_t)value >> 16 : (uint32_t)value;
+    }
+    return id != 0 ? reply_number(reply, id)
+                   : fail(UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
+                          "neither " PCI_DEVICES_FOLDER " nor %s's driver has the id of %s at %s",
+                          binding.driver_name, device->name, address);
 }
 
 // The queries that cost a driver call.
@@ -66,11 +81,13 @@ static ur_result_t ask_driver(struct backend_device *device, ur_device_info_t qu
         TRY(driver_result(device, driver.device_uuid(&uuid, device->id), action));
         return reply_bytes(reply, &uuid, sizeof uuid);
     }
+    case UR_DEVICE_INFO_DEVICE_ID:
     case UR_DEVICE_INFO_PCI_ADDRESS: {
         char address[32] = "";
         TRY(driver_result(
             device, driver.device_pci_address(address, sizeof address - 1, device->id), action));
-        return reply_string(reply, address);
+        return query == UR_DEVICE_INFO_DEVICE_ID ? reply_pci_id(device, address, reply)
+                                                 : reply_string(reply, address);
     }
     default:
         return reply_unsupported(query);

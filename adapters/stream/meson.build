@@ -16,6 +16,7 @@ stream_library = static_library(
   'module.c',
   'native.c',
   'order.c',
+  'pci.c',
   'peer.c',
   'pinning.c',
   'queue.c',
