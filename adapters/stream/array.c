@@ -258,8 +258,13 @@ ur_result_t backend_sampler_argument(struct backend_context *context,
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                     "no device of %s has images, so there are no samplers", binding.driver_name);
     }
-    *value = (uint64_t)state->is_normalized | (uint64_t)state->filter << 1 |
-             (uint64_t)state->addressing << 2;
+    // The code for the repeating modes, which exist only for normalized coordinates, scales them
+    // itself. With this bit set they would be scaled once more before it.
+    bool needs_scaling = state->is_normalized &&
+                         state->addressing != UR_SAMPLER_ADDRESSING_MODE_REPEAT &&
+                         state->addressing != UR_SAMPLER_ADDRESSING_MODE_MIRRORED_REPEAT;
+    *value =
+        (uint64_t)needs_scaling | (uint64_t)state->filter << 1 | (uint64_t)state->addressing << 2;
     *size = sizeof(uint32_t);
     return UR_RESULT_SUCCESS;
 }

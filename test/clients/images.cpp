@@ -8,6 +8,20 @@
 
 static constexpr int width = 16, height = 8;
 
+// The column that stands for one that may lie past the right edge, or -1 for the border.
+static int column_read(int x, sycl::addressing_mode mode) {
+    switch (mode) {
+    case sycl::addressing_mode::clamp:
+        return x < width ? x : -1;
+    case sycl::addressing_mode::repeat:
+        return x % width;
+    case sycl::addressing_mode::mirrored_repeat:
+        return x < width ? x : 2 * width - 1 - x;
+    default:
+        return std::min(x, width - 1);
+    }
+}
+
 static bool sampling_follows(sycl::queue &queue, sycl::addressing_mode mode) {
     std::vector<sycl::float4> source(width * height), target(width * height, sycl::float4(-1));
     for (int i = 0; i < width * height; i++) {
@@ -31,24 +45,25 @@ static bool sampling_follows(sycl::queue &queue, sycl::addressing_mode mode) {
         });
     }
     for (int i = 0; i < width * height; i++) {
-        int x = i % width + 3;
-        bool is_border = x >= width && mode == sycl::addressing_mode::clamp;
-        float sampled = is_border ? 0 : source[i - i % width + std::min(x, width - 1)].y();
+        int x = column_read(i % width + 3, mode);
+        float sampled = x < 0 ? 0 : source[i - i % width + x].y();
         float expected = sampled + source[i].y();
         if (target[i].y() != expected) {
-            std::printf("pixel %d is %g, not %g\n", i, target[i].y(), expected);
+            std::printf("in mode %#x, pixel %d is %g, not %g\n", unsigned(mode), i, target[i].y(),
+                        expected);
             return is_excused();
         }
     }
     return true;
 }
 
-// The repeating modes are left out: DPC++'s code for CUDA scales their coordinates twice.
 int main() {
     sycl::queue queue;
-    if (!sampling_follows(queue, sycl::addressing_mode::clamp) ||
-        !sampling_follows(queue, sycl::addressing_mode::clamp_to_edge)) {
-        return 1;
+    for (auto mode : {sycl::addressing_mode::clamp, sycl::addressing_mode::clamp_to_edge,
+                      sycl::addressing_mode::repeat, sycl::addressing_mode::mirrored_repeat}) {
+        if (!sampling_follows(queue, mode)) {
+            return 1;
+        }
     }
     std::puts("all checks passed");
 }
