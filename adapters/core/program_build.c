@@ -51,6 +51,9 @@ ur_result_t program_executable(ur_program_handle_t program, uint32_t member, str
                     member == ANY_MEMBER ? "" : " for this device");
     }
     ur_result_t result = code_load(*code, module);
+    if (memory_make_room(result)) {
+        result = code_load(*code, module);
+    }
     if (result != UR_RESULT_SUCCESS) {
         code_drop(*code);
     }
@@ -177,6 +180,14 @@ static ur_result_t pick_build(ur_program_handle_t program, const ur_device_handl
     return devices ? program_build_for_device(program, devices[index], build) : UR_RESULT_SUCCESS;
 }
 
+static ur_result_t take_step_locked(ur_program_handle_t program, struct build *build,
+                                    const struct step *step) {
+    pthread_mutex_lock(&program->lock);
+    ur_result_t result = take_step(program, build, step);
+    pthread_mutex_unlock(&program->lock);
+    return result;
+}
+
 static ur_result_t take_steps(ur_program_handle_t program, const ur_device_handle_t *devices,
                               uint32_t device_count, struct step step) {
     uint32_t count = devices ? device_count : program->build_count;
@@ -186,17 +197,16 @@ static ur_result_t take_steps(ur_program_handle_t program, const ur_device_handl
         TRY(pick_build(program, devices, i, &build));
         step.some_device_in_use |= program->context->members[build->member].in_use;
     }
-    ur_result_t result = UR_RESULT_SUCCESS;
-    pthread_mutex_lock(&program->lock);
-    for (uint32_t i = 0; i < count && result == UR_RESULT_SUCCESS; i++) {
-        result = pick_build(program, devices, i, &build);
-        if (result == UR_RESULT_SUCCESS) {
-            result = take_step(program, build, &step);
+    for (uint32_t i = 0; i < count; i++) {
+        TRY(pick_build(program, devices, i, &build));
+        ur_result_t result = take_step_locked(program, build, &step);
+        if (memory_make_room(result)) {
+            result = take_step_locked(program, build, &step);
         }
+        TRY(result);
         step.some_device_in_use = true;
     }
-    pthread_mutex_unlock(&program->lock);
-    return result;
+    return UR_RESULT_SUCCESS;
 }
 
 static ur_result_t check_context(ur_context_handle_t context, ur_program_handle_t program) {
