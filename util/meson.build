@@ -1,6 +1,7 @@
 util_library = static_library(
   'yoke_util',
   'code_image.c',
+  'decompress.c',
   'disk_cache.c',
   'elf_image.c',
   'error.c',

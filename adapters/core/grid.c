@@ -16,15 +16,26 @@ ur_result_t grid_check_group_size(const struct grid_rules *rules, const size_t g
         return fail(code, "the group size " SIZES " is not between {1, 1, 1} and " SIZES,
                     XYZ(group_size), XYZ(limits->max));
     }
-    if (group_size[0] * group_size[1] * group_size[2] > limits->max_linear) {
-        return fail(code, "the group size " SIZES " has more than this kernel's %zu items",
-                    XYZ(group_size), limits->max_linear);
-    }
     if (limits->required[0] != 0 && memcmp(group_size, limits->required, sizeof(size_t[3])) != 0) {
         return fail(code, "the group size is " SIZES ", and the kernel requires " SIZES,
                     XYZ(group_size), XYZ(limits->required));
     }
-    return UR_RESULT_SUCCESS;
+    size_t items = group_size[0] * group_size[1] * group_size[2];
+    const struct function_facts *facts = &rules->function->facts;
+    bool is_declared = items <= rules->function->declared_max_linear;
+    if (items <= limits->max_linear || (is_declared && items <= facts->max_size_without_offset)) {
+        return UR_RESULT_SUCCESS;
+    }
+    // libsycl explains this code on CUDA, and the other one on Level Zero and OpenCL.
+    if (is_declared && facts->scarce_registers != 0) {
+        return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES,
+                    "a group has %zu items of %u registers each, and the device's %u registers "
+                    "allow %zu such items",
+                    items, facts->registers, facts->scarce_registers,
+                    facts->max_size_without_offset);
+    }
+    return fail(code, "the group size " SIZES " has more than this kernel's %zu items",
+                XYZ(group_size), limits->max_linear);
 }
 
 // The largest multiple of `step` from `least` to `most` that divides `size`, or 0.
@@ -93,9 +104,10 @@ ur_result_t grid_count_groups(const struct grid_rules *rules, struct launch *lau
     } else if (launch->group_size_is_free) {
         choose_group_size(rules, launch->global_size, may_overhang, launch->group_size);
     }
-    if (grid_check_group_size(rules, launch->group_size) != UR_RESULT_SUCCESS) {
+    ur_result_t result = grid_check_group_size(rules, launch->group_size);
+    if (result != UR_RESULT_SUCCESS) {
         return !launch->group_size_is_free
-                   ? code
+                   ? result
                    : fail(code, "no group size divides " SIZES " into at most " SIZES " groups",
                           XYZ(launch->global_size), XYZ(device->max_group_counts));
     }

@@ -68,6 +68,11 @@ static ur_result_t find_symbol(ur_kernel_handle_t kernel, struct backend_module 
     ur_result_t result =
         symbol.failed ? fail_out_of_memory()
                       : backend_function_create(module, symbol.data, &backend, &function->facts);
+    // A driver may put a kernel's code on the device only now.
+    if (!symbol.failed && memory_make_room(result)) {
+        function->facts = (struct function_facts){0};
+        result = backend_function_create(module, symbol.data, &backend, &function->facts);
+    }
     function->backend = result == UR_RESULT_SUCCESS ? backend : NULL;
     if (result == UR_RESULT_SUCCESS) {
         result = read_parameter_sizes(function, symbol.data);
@@ -100,8 +105,8 @@ static void combine_limits(ur_kernel_handle_t kernel, struct function *function)
     const struct function_facts *facts = &function->facts;
     struct group_limits *limits = &function->limits;
     *limits = metadata_group_limits(&kernel->program->metadata, kernel->name);
-    limits->max_linear =
-        tighter(tighter(device->max_group_size, facts->max_group_size), limits->max_linear);
+    function->declared_max_linear = tighter(device->max_group_size, limits->max_linear);
+    limits->max_linear = tighter(function->declared_max_linear, facts->max_group_size);
     for (size_t i = 0; i < COUNT_OF(limits->max); i++) {
         limits->max[i] = tighter(device->max_group_sizes[i], limits->max[i]);
     }

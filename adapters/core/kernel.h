@@ -37,7 +37,8 @@ struct function {
     uint32_t *spirv_sizes; // The facts' parameter sizes, where the backend has none.
     // The tightest of what the device, the driver and the program's metadata allow.
     struct group_limits limits;
-    struct code *code; // Held.
+    size_t declared_max_linear; // The same, but for the driver's limit for this kernel.
+    struct code *code;          // Held.
     struct kept_plan *kept_plan;
     struct retiree retiree;
 };

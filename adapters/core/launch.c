@@ -4,6 +4,7 @@
 #include "adapters/core/image.h"
 #include "adapters/core/recording.h"
 #include "util/folding.h"
+#include "util/log.h"
 #include "util/numbers.h"
 
 #include <string.h>
@@ -83,6 +84,9 @@ static ur_result_t count_resident_groups(const struct grid_rules *rules, const s
     const struct code *code = rules->function->code;
     const struct device_facts *whole = &code->context->members[code->member].device->facts;
     TRY(backend_function_resident_groups(rules->function->backend, group_size, local_bytes, count));
+    if (rules->function->facts.one_group_reason && *count > 1) {
+        *count = 1;
+    }
     if (whole != rules->device && *count > 1) {
         uint32_t units;
         uint32_t all_units;
@@ -103,6 +107,15 @@ check_residency(const struct grid_rules *rules, const char *name, const struct l
                                   "%s is a YOKE_GRID_KERNEL, so a launch of several groups needs "
                                   "the COOPERATIVE property",
                                   name);
+    }
+    const char *reason = rules->function->facts.one_group_reason;
+    if (reason && groups > 1) {
+        error_record(UR_RESULT_ERROR_OUT_OF_RESOURCES, 0,
+                     "the cooperative launch of %s has %zu groups, and can have only 1: %s", name,
+                     groups, reason);
+        // libsycl's exception has only the code.
+        log_warning("%s", error_last()->message);
+        return UR_RESULT_ERROR_OUT_OF_RESOURCES;
     }
     uint32_t resident;
     TRY(count_resident_groups(rules, launch->group_size, launch->local_bytes, &resident));

@@ -1,10 +1,12 @@
 #include "adapters/cuda/image.h"
 
 #include "adapters/cuda/api.h"
+#include "util/decompress.h"
 #include "util/elf_image.h"
 #include "util/error.h"
 
 #define FATBIN_MAGIC "\x50\xed\x55\xba"
+#define FAULTY_LIST_MAGIC "YokeRoot"
 
 struct fatbin_header {
     char magic[4];
@@ -20,6 +22,27 @@ struct fatbin_member {
     uint32_t header_size;
     uint64_t payload_size;
     uint32_t compressed_size; // 0 when it is not compressed.
+    uint32_t unused_offset;
+    // From here on, 0 in a header that is too short.
+    uint32_t code_version;
+    int32_t architecture;
+    uint64_t name;
+    uint64_t flags;
+    uint64_t unused;
+    uint64_t plain_size;
+};
+
+enum {
+    MEMBER_PTX = 1,
+    MEMBER_CUBIN = 2,
+    FLAG_LZ4 = 0x2000,
+    FLAG_ZSTD = 0x8000,
+};
+
+// The names come before it.
+struct faulty_list_end {
+    uint64_t size;
+    char magic[8];
 };
 
 int cuda_image_kind(const struct image *image) {
@@ -35,31 +58,42 @@ static ur_result_t damaged(struct bytes file) {
                 file.size);
 }
 
+static bool find_members(struct bytes file, struct bytes *members) {
+    struct fatbin_header header;
+    return bytes_start_with(file, FATBIN_MAGIC) && bytes_read(file, 0, &header, sizeof header) &&
+           header.header_size >= sizeof header &&
+           bytes_slice(file, header.header_size, header.contents_size, members);
+}
+
+// Takes the first off `members`. False at their end, and at a damaged one, which stays.
+static bool take_member(struct bytes *members, struct fatbin_member *member,
+                        struct bytes *payload) {
+    const size_t least_size = offsetof(struct fatbin_member, code_version);
+    *member = (struct fatbin_member){0};
+    if (!bytes_read(*members, 0, member, least_size) || member->header_size < least_size ||
+        !bytes_slice(*members, member->header_size, member->payload_size, payload) ||
+        member->compressed_size > payload->size) {
+        return false;
+    }
+    memcpy(member, members->data, size_min(sizeof *member, member->header_size));
+    size_t size = member->header_size + payload->size;
+    return bytes_slice(*members, size, members->size - size, members);
+}
+
 // Sets `cubin` to the first uncompressed one, if there is any.
 static ur_result_t check_fatbin(struct bytes file, struct bytes *cubin) {
-    struct fatbin_header header;
-    struct bytes contents;
-    if (!bytes_read(file, 0, &header, sizeof header) || header.header_size < sizeof header ||
-        !bytes_slice(file, header.header_size, header.contents_size, &contents) ||
-        contents.size == 0) {
+    struct bytes members;
+    struct bytes payload;
+    if (!find_members(file, &members) || members.size == 0) {
         return damaged(file);
     }
-    for (size_t offset = 0; offset < contents.size;) {
-        struct fatbin_member member;
-        struct bytes payload;
-        if (!bytes_read(contents, offset, &member, sizeof member) ||
-            member.header_size < sizeof member ||
-            !bytes_slice(contents, offset + member.header_size, member.payload_size, &payload) ||
-            member.compressed_size > payload.size) {
-            return damaged(file);
-        }
+    for (struct fatbin_member member; take_member(&members, &member, &payload);) {
         if (member.compressed_size == 0 && elf_has_magic(payload)) {
             TRY(elf_check(payload));
             *cubin = cubin->size == 0 ? payload : *cubin;
         }
-        offset += member.header_size + payload.size;
     }
-    return UR_RESULT_SUCCESS;
+    return members.size == 0 ? UR_RESULT_SUCCESS : damaged(file);
 }
 
 struct bytes cuda_image_cubin(const struct image *image) {
@@ -69,6 +103,61 @@ struct bytes cuda_image_cubin(const struct image *image) {
         (void)check_fatbin(bytes, &cubin);
     }
     return elf_has_magic(bytes) ? bytes : cubin;
+}
+
+// Leaves both alone when there is none.
+static void choose_member(struct bytes file, uint16_t kind, int architecture,
+                          struct fatbin_member *chosen, struct bytes *chosen_payload) {
+    struct bytes members = {0};
+    struct bytes payload;
+    (void)find_members(file, &members);
+    for (struct fatbin_member member; take_member(&members, &member, &payload);) {
+        if (member.kind == kind && member.architecture <= architecture &&
+            member.architecture >= chosen->architecture) {
+            *chosen = member;
+            *chosen_payload = payload;
+        }
+    }
+}
+
+ur_result_t cuda_image_extract(const struct image *image, int kind, int architecture,
+                               struct text *code) {
+    struct bytes file = {image->bytes, image->size};
+    struct fatbin_member member = {0};
+    struct bytes payload = cuda_image_kind(image) == kind ? file : (struct bytes){0};
+    choose_member(file, kind == CU_JIT_INPUT_PTX ? MEMBER_PTX : MEMBER_CUBIN, architecture, &member,
+                  &payload);
+    ur_result_t result = UR_RESULT_SUCCESS;
+    if (member.compressed_size == 0 && payload.size > 0) {
+        text_append(code, payload.data, payload.size);
+    } else if (member.flags & (FLAG_LZ4 | FLAG_ZSTD)) {
+        payload.size = member.compressed_size;
+        result = decompress(member.flags & FLAG_LZ4 ? COMPRESSION_LZ4 : COMPRESSION_ZSTD, payload,
+                            member.plain_size, code);
+    }
+    if (code->failed || result == UR_RESULT_ERROR_OUT_OF_HOST_MEMORY) {
+        return fail_out_of_memory();
+    }
+    // A fatbin's PTX may be enciphered.
+    if (kind == CU_JIT_INPUT_PTX && strstr(text_string(code), ".version") == NULL) {
+        text_finish(code);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+void cuda_image_add_faulty_list(struct text *binary, const struct text *faulty) {
+    text_append(binary, text_string(faulty), faulty->size);
+    text_append(binary, &(uint64_t){faulty->size}, sizeof(uint64_t));
+    text_add(binary, FAULTY_LIST_MAGIC);
+}
+
+bool cuda_image_faulty_list(const struct image *image, struct bytes *faulty) {
+    struct bytes file = {image->bytes, image->size};
+    struct faulty_list_end end;
+    size_t end_offset = file.size - sizeof end;
+    return bytes_read(file, end_offset, &end, sizeof end) &&
+           memcmp(end.magic, FAULTY_LIST_MAGIC, sizeof end.magic) == 0 && end.size <= end_offset &&
+           bytes_slice(file, end_offset - end.size, end.size, faulty);
 }
 
 // The driver reads PTX up to the zero byte that follows the image, and reports mistakes in it.

@@ -10,6 +10,8 @@ cuda_binding = static_library(
   'image.c',
   'module.c',
   'parameters.c',
+  'ptx.c',
+  'root_barrier.c',
   'surface.c',
   dependencies: util_dep,
   c_args: launch_path_args,

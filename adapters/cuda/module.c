@@ -2,8 +2,10 @@
 #include "adapters/cuda/calls.h"
 #include "adapters/cuda/image.h"
 #include "adapters/cuda/parameters.h"
+#include "adapters/cuda/root_barrier.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
+#include "util/log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,19 +43,26 @@ static ur_result_t add_register_limit(struct jit *jit, const char *options) {
     return UR_RESULT_SUCCESS;
 }
 
+// `units` are the images' PTX, or null to take the images as they are.
+static struct image choose_image(const struct module_request *request, const struct ptx_unit *units,
+                                 uint32_t index) {
+    return units != NULL && units[index].repaired.size > 0
+               ? (struct image){units[index].repaired.data, units[index].repaired.size}
+               : request->images[index];
+}
+
 static ur_result_t link_images(struct backend_module *module, const struct module_request *request,
-                               struct jit *jit) {
+                               const struct ptx_unit *units, struct jit *jit) {
     CUlinkState state = NULL;
     TRY(driver_result(module->device,
                       cuda.cuLinkCreate_v2(jit->count, jit->options, jit->values, &state),
                       "starting the linker"));
     int status = DRIVER_SUCCESS;
     for (uint32_t i = 0; i < request->image_count && status == DRIVER_SUCCESS; i++) {
-        const struct image *image = &request->images[i];
-        int kind = cuda_image_kind(image);
-        size_t size = kind == CU_JIT_INPUT_PTX ? strlen(image->bytes) + 1 : image->size;
-        status =
-            cuda.cuLinkAddData_v2(state, kind, (void *)image->bytes, size, NULL, 0, NULL, NULL);
+        struct image image = choose_image(request, units, i);
+        int kind = cuda_image_kind(&image);
+        size_t size = kind == CU_JIT_INPUT_PTX ? strlen(image.bytes) + 1 : image.size;
+        status = cuda.cuLinkAddData_v2(state, kind, (void *)image.bytes, size, NULL, 0, NULL, NULL);
     }
     void *cubin = NULL;
     size_t size = 0;
@@ -62,7 +71,10 @@ static ur_result_t link_images(struct backend_module *module, const struct modul
     }
     if (status == DRIVER_SUCCESS) {
         text_append(&module->linked, cubin, size);
-        module->image = (struct image){module->linked.data, module->linked.size};
+        if (module->root_barrier_fault == NULL) {
+            cuda_image_add_faulty_list(&module->linked, &module->faulty_kernels);
+        }
+        module->image = module->readable = (struct image){module->linked.data, module->linked.size};
     }
     cuda.cuLinkDestroy(state);
 
@@ -76,31 +88,107 @@ static ur_result_t link_images(struct backend_module *module, const struct modul
 }
 
 static ur_result_t load(struct backend_module *module, const struct module_request *request,
-                        struct jit *jit) {
+                        const struct ptx_unit *units, struct jit *jit) {
+    memset(jit, 0, sizeof *jit);
+    text_finish(&module->linked);
     add_option(jit, CU_JIT_ERROR_LOG_BUFFER, (uintptr_t)jit->errors);
     add_option(jit, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, LOG_CAPACITY - 1);
     add_option(jit, CU_JIT_INFO_LOG_BUFFER, (uintptr_t)jit->remarks);
     add_option(jit, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, LOG_CAPACITY - 1);
     TRY(add_register_limit(jit, request->options));
+    struct image image = choose_image(request, units, 0);
     if (request->image_count > 1) {
-        TRY(link_images(module, request, jit));
+        TRY(link_images(module, request, units, jit));
+        image = module->image;
         jit->count = 0; // Machine code needs no options, and the linker's log stays.
     }
     return driver_result(module->device,
-                         cuda.cuModuleLoadDataEx(&module->handle, module->image.bytes, jit->count,
+                         cuda.cuModuleLoadDataEx(&module->handle, image.bytes, jit->count,
                                                  jit->options, jit->values),
                          "loading a program");
+}
+
+static ur_result_t repair(struct backend_module *module, const struct module_request *request,
+                          struct ptx_unit *units) {
+    for (uint32_t i = 0; i < request->image_count; i++) {
+        struct bytes faulty;
+        if (cuda_image_faulty_list(&request->images[i], &faulty)) {
+            text_append(&module->faulty_kernels, faulty.data, faulty.size);
+            continue;
+        }
+        TRY(cuda_image_extract(&request->images[i], CU_JIT_INPUT_PTX,
+                               cuda_architecture(module->device), &units[i].original));
+        if (units[i].original.size == 0) {
+            module->root_barrier_fault = "Yoke repairs the barrier of SYCL's root group in PTX, "
+                                         "and the program has none that it can read for this GPU";
+        }
+    }
+    return root_barrier_repair(units, request->image_count, &module->faulty_kernels);
+}
+
+// A driver that is older than the toolkit, or lacks its compiler, still takes the images' cubins.
+static ur_result_t load_repaired(struct backend_module *module,
+                                 const struct module_request *request, const struct ptx_unit *units,
+                                 struct jit *jit) {
+    bool has_repairs = false;
+    for (uint32_t i = 0; i < request->image_count; i++) {
+        has_repairs |= units[i].repaired.size > 0;
+    }
+    ur_result_t result = load(module, request, units, jit);
+    if (!has_repairs || result == UR_RESULT_SUCCESS ||
+        result == UR_RESULT_ERROR_OUT_OF_HOST_MEMORY ||
+        result == UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY) {
+        return result;
+    }
+    log_info("the repaired PTX did not load: %s\n%s", error_last()->message, jit->errors);
+    module->root_barrier_fault = "Yoke repairs the barrier of SYCL's root group in PTX, and the "
+                                 "driver did not compile this program's; it may be too old";
+    return load(module, request, NULL, jit);
+}
+
+// Takes `ptx` when the image is a fatbin that has no uncompressed cubin.
+static ur_result_t make_readable(struct backend_module *module, struct text *ptx) {
+    if (cuda_image_kind(&module->image) != CU_JIT_INPUT_FATBINARY ||
+        cuda_image_cubin(&module->image).size > 0) {
+        return UR_RESULT_SUCCESS;
+    }
+    module->unpacked = *ptx;
+    *ptx = (struct text){0};
+    if (module->unpacked.size == 0) {
+        TRY(cuda_image_extract(&module->image, CU_JIT_INPUT_CUBIN,
+                               cuda_architecture(module->device), &module->unpacked));
+    }
+    module->readable = (struct image){text_string(&module->unpacked), module->unpacked.size};
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t prepare_and_load(struct backend_module *module,
+                                    const struct module_request *request, struct ptx_unit *units,
+                                    struct jit *jit) {
+    TRY(repair(module, request, units));
+    if (request->image_count == 1) {
+        TRY(make_readable(module, &units[0].original));
+    }
+    return load_repaired(module, request, units, jit);
 }
 
 ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
                                 struct text *log) {
     struct jit *jit = calloc(1, sizeof *jit);
-    if (jit == NULL) {
+    struct ptx_unit *units = calloc(request->image_count, sizeof *units);
+    if (jit == NULL || units == NULL) {
+        free(jit);
+        free(units);
         return fail_out_of_memory();
     }
-    ur_result_t result = load(module, request, jit);
+    ur_result_t result = prepare_and_load(module, request, units, jit);
     bool has_both = jit->errors[0] != '\0' && jit->remarks[0] != '\0';
     text_format(log, "%s%s%s", jit->errors, has_both ? "\n" : "", jit->remarks);
+    for (uint32_t i = 0; i < request->image_count; i++) {
+        text_finish(&units[i].original);
+        text_finish(&units[i].repaired);
+    }
+    free(units);
     free(jit);
     return result;
 }
@@ -143,7 +231,7 @@ ur_result_t binding_parameter_sizes(const struct backend_module *module, const c
                                     struct driver_function *function, struct text *sizes,
                                     bool *known) {
     if (cuda.cuFuncGetParamInfo == NULL) {
-        *known = cuda_read_parameter_sizes(&module->image, symbol, sizes);
+        *known = cuda_read_parameter_sizes(&module->readable, symbol, sizes);
         return UR_RESULT_SUCCESS;
     }
     for (size_t index = 0;; index++) {
@@ -162,7 +250,7 @@ ur_result_t binding_parameter_sizes(const struct backend_module *module, const c
 
 void binding_required_group_size(const struct backend_module *module, const char *symbol,
                                  uint32_t size[3]) {
-    cuda_read_required_group_size(&module->image, symbol, size);
+    cuda_read_required_group_size(&module->readable, symbol, size);
 }
 
 uint32_t binding_sub_group_size(const struct backend_module *module, const char *symbol) {

@@ -2,12 +2,11 @@
 
 #include "adapters/cuda/api.h"
 #include "adapters/cuda/image.h"
+#include "adapters/cuda/ptx.h"
 #include "util/elf_image.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-
-#define SPACES " \t\r\n"
 
 // A kernel's .nv.info section is a run of these, and a sized one is followed by `value` bytes.
 struct attribute_header {
@@ -66,53 +65,52 @@ static bool read_cubin(struct bytes cubin, const char *symbol, struct text *size
     return elf_find_section(cubin, ".nv.info.", symbol, &info) && read_attributes(info, sizes);
 }
 
-// From a declaration such as ".param .align 4 .b8 name[12]", which ends at `end`.
-static uint32_t declared_size(const char *word, const char *end) {
+// Takes a declaration such as ".param .align 4 .b8 name[12]", and gives the token after it.
+static struct span take_parameter(const char **text, uint32_t *size) {
     unsigned long bits = 0;
     unsigned long count = 1;
-    for (; word < end; word++) {
-        if (word[0] == '.' && strchr("bsuf", word[1]) && isdigit((unsigned char)word[2])) {
+    for (;;) {
+        struct span token = ptx_take_token(text);
+        const char *word = token.start;
+        if (token.length == 0 || word[0] == ',' || word[0] == ')') {
+            *size = (uint32_t)(bits / 8 * count);
+            return token;
+        }
+        if (word[0] == '.' && token.length > 2 && strchr("bsuf", word[1]) &&
+            isdigit((unsigned char)word[2])) {
             bits = strtoul(word + 2, NULL, 10);
         } else if (word[0] == '[') {
-            count = strtoul(word + 1, NULL, 0);
+            count *= strtoul(word + 1, NULL, 0);
         }
     }
-    return (uint32_t)(bits / 8 * count);
 }
 
-static bool read_declarations(const char *list, struct text *sizes) {
-    size_t length = strcspn(list, ")/");
-    // A comment in the list might hide anything.
-    if (list[length] != ')') {
-        return false;
-    }
-    for (const char *next = list + strspn(list, SPACES); next < list + length; next++) {
-        const char *end = next + strcspn(next, ",)");
-        text_append(sizes, &(uint32_t){declared_size(next, end)}, sizeof(uint32_t));
-        next = end;
-    }
-    return true;
-}
-
-// What follows the parenthesis that opens the kernel's parameters, or null.
-static const char *find_ptx_entry(const char *text, const char *symbol) {
-    while ((text = strstr(text, ".entry"))) {
-        text += strlen(".entry");
-        text += strspn(text, SPACES);
-        if (strncmp(text, symbol, strlen(symbol)) == 0) {
-            text += strlen(symbol);
-            text += strspn(text, SPACES);
-            if (*text == '(') {
-                return text + 1;
-            }
+static bool find_ptx_kernel(const char *text, const char *symbol, struct ptx_function *kernel) {
+    while (ptx_take_function(&text, kernel)) {
+        if (kernel->is_kernel && ptx_is(kernel->name, symbol)) {
+            return true;
         }
     }
-    return NULL;
+    return false;
 }
 
 static bool read_ptx(const char *text, const char *symbol, struct text *sizes) {
-    const char *list = find_ptx_entry(text, symbol);
-    return list != NULL && read_declarations(list, sizes);
+    struct ptx_function kernel;
+    if (!find_ptx_kernel(text, symbol, &kernel)) {
+        return false;
+    }
+    text = kernel.name.start + kernel.name.length;
+    bool has_list = ptx_is(ptx_take_token(&text), "(");
+    if (!has_list || ptx_is(ptx_take_token(&(const char *){text}), ")")) {
+        return true;
+    }
+    struct span separator;
+    do {
+        uint32_t size = 0;
+        separator = take_parameter(&text, &size);
+        text_append(sizes, &size, sizeof size);
+    } while (ptx_is(separator, ","));
+    return ptx_is(separator, ")");
 }
 
 bool cuda_read_parameter_sizes(const struct image *image, const char *symbol, struct text *sizes) {
@@ -127,21 +125,19 @@ bool cuda_read_parameter_sizes(const struct image *image, const char *symbol, st
 
 // A directive stands between the parameters and the body.
 static void read_ptx_group_size(const char *text, const char *symbol, uint32_t size[3]) {
-    const char *list = find_ptx_entry(text, symbol);
-    const char *next =
-        list ? memmem(list, strcspn(list, "{;/"), ".reqntid", strlen(".reqntid")) : NULL;
-    if (next == NULL) {
+    struct ptx_function kernel;
+    if (!find_ptx_kernel(text, symbol, &kernel)) {
         return;
     }
-    next += strlen(".reqntid");
-    size[1] = size[2] = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        char *end;
-        size[axis] = (uint32_t)strtoul(next, &end, 0);
-        next = end + strspn(end, SPACES);
-        if (*next++ != ',') {
+    text = kernel.name.start;
+    while (!ptx_is(ptx_take_token(&text), ".reqntid")) {
+        if (text >= kernel.body.start) {
             return;
         }
+    }
+    size[1] = size[2] = 1;
+    for (int axis = 0; axis < 3 && (axis == 0 || ptx_is(ptx_take_token(&text), ",")); axis++) {
+        size[axis] = (uint32_t)strtoul(ptx_take_token(&text).start, NULL, 0);
     }
 }
 

@@ -6,7 +6,7 @@
 #include "adapters/core/backend.h"
 
 // Appends a uint32_t size for each parameter. False, with `sizes` left empty, when the image does
-// not say, as in a fatbin with only compressed members. Safe on any image that passed the check.
+// not say, as in a fatbin that has yet to be unpacked. Safe on any image that passed the check.
 bool cuda_read_parameter_sizes(const struct image *image, const char *symbol, struct text *sizes);
 // Leaves `size` alone when the image names none.
 void cuda_read_required_group_size(const struct image *image, const char *symbol, uint32_t size[3]);

@@ -1,9 +1,11 @@
 #include "adapters/hip/image.h"
 
+#include "util/decompress.h"
 #include "util/elf_image.h"
 #include "util/error.h"
 
 #include <elf.h>
+#include <stdio.h>
 
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define COMPRESSED_BUNDLE_MAGIC "CCOB"
@@ -67,17 +69,49 @@ static ur_result_t check_bundle(struct bytes bundle) {
     return reader.entries_left == 0 ? UR_RESULT_SUCCESS : damaged(bundle);
 }
 
-// The total size has 32 bits in version 2 and 64 in version 3. Version 1 has none to check.
-static ur_result_t check_compressed_bundle(struct bytes bundle) {
-    const size_t version_offset = 4;
-    const size_t size_offset = 8;
-    const size_t least_size = 24;
-    uint16_t version = 0;
-    uint64_t size = 0;
-    bool is_whole = bytes_read(bundle, version_offset, &version, sizeof version) && version >= 2 &&
-                    bytes_read(bundle, size_offset, &size, version == 2 ? 4 : 8) &&
-                    size > least_size && size <= bundle.size;
-    return is_whole ? UR_RESULT_SUCCESS : damaged(bundle);
+struct compressed_bundle {
+    enum compression compression;
+    uint64_t plain_size;
+    struct bytes packed;
+};
+
+// The header has the magic, a version, the method, the total size, the plain size and a hash. The
+// sizes have 32 bits in version 2 and 64 in version 3. Version 1 has no total to check.
+static bool open_compressed_bundle(struct bytes file, struct compressed_bundle *bundle) {
+    enum {
+        METHOD_ZLIB,
+        METHOD_ZSTD
+    };
+    struct {
+        char magic[4];
+        uint16_t version;
+        uint16_t method;
+    } start;
+    if (!bytes_read(file, 0, &start, sizeof start) || start.version < 2 ||
+        start.method > METHOD_ZSTD) {
+        return false;
+    }
+    size_t width = start.version == 2 ? sizeof(uint32_t) : sizeof(uint64_t);
+    size_t header_size = sizeof start + 2 * width + sizeof(uint64_t);
+    uint64_t total = 0;
+    *bundle = (struct compressed_bundle){
+        .compression = start.method == METHOD_ZLIB ? COMPRESSION_ZLIB : COMPRESSION_ZSTD};
+    return bytes_read(file, sizeof start, &total, width) &&
+           bytes_read(file, sizeof start + width, &bundle->plain_size, width) &&
+           total > header_size &&
+           bytes_slice(file, header_size, total - header_size, &bundle->packed);
+}
+
+ur_result_t hip_image_unpack(struct bytes image, struct text *bundle) {
+    struct compressed_bundle compressed;
+    if (!bytes_start_with(image, COMPRESSED_BUNDLE_MAGIC)) {
+        return UR_RESULT_SUCCESS;
+    }
+    if (!open_compressed_bundle(image, &compressed)) {
+        return damaged(image);
+    }
+    TRY(decompress(compressed.compression, compressed.packed, compressed.plain_size, bundle));
+    return check_bundle((struct bytes){(unsigned char *)bundle->data, bundle->size});
 }
 
 ur_result_t hip_image_check(struct bytes image) {
@@ -88,7 +122,8 @@ ur_result_t hip_image_check(struct bytes image) {
         return check_bundle(image);
     }
     if (bytes_start_with(image, COMPRESSED_BUNDLE_MAGIC)) {
-        return check_compressed_bundle(image);
+        return open_compressed_bundle(image, &(struct compressed_bundle){0}) ? UR_RESULT_SUCCESS
+                                                                             : damaged(image);
     }
     return fail(UR_RESULT_ERROR_INVALID_BINARY,
                 "the image of %zu bytes is neither an AMD code object nor an offload bundle",
@@ -103,21 +138,32 @@ static bool is_for(struct bytes target, const char *architecture) {
            memcmp(target.data + end - size, architecture, size) == 0;
 }
 
-// The image itself, unless it is a bundle.
-static bool find_code_object(struct bytes image, const char *architecture, struct bytes *object) {
-    struct bundle_reader reader;
-    struct bundle_entry entry;
-    *object = image;
-    if (!bundle_open(image, &reader)) {
-        return elf_has_magic(image);
-    }
-    while (bundle_next(&reader, &entry)) {
-        if (is_for(entry.target, architecture)) {
+static bool find_entry(struct bundle_reader reader, const char *processor, struct bytes *object) {
+    for (struct bundle_entry entry; bundle_next(&reader, &entry);) {
+        if (is_for(entry.target, processor)) {
             *object = entry.code;
             return true;
         }
     }
     return false;
+}
+
+// The image itself, unless it is a bundle. A gfx1031 also runs the code for gfx10-3-generic, and a
+// gfx1100 that for gfx11-generic.
+static bool find_code_object(struct bytes image, const char *architecture, struct bytes *object) {
+    struct bundle_reader reader;
+    *object = image;
+    if (!bundle_open(image, &reader)) {
+        return elf_has_magic(image);
+    }
+    int major_length = (int)size_max(strlen(architecture), 2) - 2;
+    char near[64];
+    char far[64];
+    snprintf(near, sizeof near, "%.*s-%.1s-generic", major_length, architecture,
+             architecture + major_length);
+    snprintf(far, sizeof far, "%.*s-generic", major_length, architecture);
+    return find_entry(reader, architecture, object) || find_entry(reader, near, object) ||
+           find_entry(reader, far, object);
 }
 
 int hip_image_version(struct bytes image, const char *architecture) {

@@ -10,12 +10,15 @@
 // INVALID_BINARY for what is neither, or claims more bytes than it has.
 ur_result_t hip_image_check(struct bytes image);
 
+// Fills the empty `bundle` when the image is a compressed one, and checks it.
+ur_result_t hip_image_unpack(struct bytes image, struct text *bundle);
+
 // The version of the code object for that architecture, or 0 when none can be read.
 int hip_image_version(struct bytes image, const char *architecture);
 
 // A MessagePack note that describes kernels for that architecture ("gfx90a"). The linker leaves one
 // for each part that it compiled, and `index` counts them. False past the last, and when none can
-// be read, as in a compressed bundle.
+// be read, as in a bundle that has yet to be unpacked.
 bool hip_image_metadata(struct bytes image, const char *architecture, size_t index,
                         struct bytes *metadata);
 // Sets `metadata` to the note that describes the kernel, when it is found.

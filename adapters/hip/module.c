@@ -11,14 +11,20 @@ ur_result_t backend_check_image(struct backend_device *device, const struct imag
 }
 
 static struct bytes image_of(const struct backend_module *module) {
-    return (struct bytes){module->image.bytes, module->image.size};
+    return (struct bytes){module->readable.bytes, module->readable.size};
 }
 
 // The code is finished, so the runtime takes no options and keeps no log.
 ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
                                 struct text *log) {
     (void)request;
-    int status = hip.hipModuleLoadData(&module->handle, module->image.bytes);
+    TRY(hip_image_unpack(image_of(module), &module->unpacked));
+    if (module->unpacked.size > 0) {
+        module->readable = (struct image){module->unpacked.data, module->unpacked.size};
+    }
+    module->root_barrier_fault =
+        "on AMD's GPUs, DPC++'s barrier for SYCL's root group waits only for the item's own group";
+    int status = hip.hipModuleLoadData(&module->handle, module->readable.bytes);
     int version = hip_image_version(image_of(module), module->device->architecture);
     if (status != DRIVER_SUCCESS && hip_needs_version_5 && version > 5) {
         text_format(log,

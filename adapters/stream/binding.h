@@ -108,7 +108,7 @@ int binding_surface_create(uint64_t *surface, struct driver_array *array);
 // UNSUPPORTED_IMAGE_FORMAT where a kernel would get other values than the format promises.
 ur_result_t binding_check_kernel_image(const struct image_shape *shape);
 
-// Sets module->handle, and module->linked when it made one image of several.
+// Sets module->handle, and whichever of the module's other members apply.
 ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
                                 struct text *log);
 // DRIVER_NOT_FOUND is no surprise here: most kernels have no twin.
@@ -116,7 +116,7 @@ int binding_module_function(const struct backend_module *module, const char *sym
                             struct driver_function **function);
 // As backend_module_symbols, but with DPC++'s twins.
 ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols);
-// Appends a uint32_t for each parameter, and sets `known`, where the driver or the image tells.
+// Appends a uint32_t for each parameter, and sets `known` if the driver or the image tells.
 ur_result_t binding_parameter_sizes(const struct backend_module *module, const char *symbol,
                                     struct driver_function *function, struct text *sizes,
                                     bool *known);

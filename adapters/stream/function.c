@@ -8,8 +8,14 @@
 
 #include <stdlib.h>
 
+// Registers are handed out in these steps: so many for an item, and to so many items at a time.
+#define REGISTER_STEP 8
+#define REGISTER_STEP_ITEMS 128
+
 struct entry_point {
     struct driver_function *handle;
+    size_t max_group_size;
+    size_t registers; // Of each item.
     size_t fixed_local_bytes;
     atomic_size_t allowed_local_bytes; // The dynamic local memory that the driver lets it have.
 };
@@ -49,13 +55,13 @@ static ur_result_t find_entry(struct backend_module *module, const char *symbol,
         return UR_RESULT_SUCCESS;
     }
     TRY(driver_result(device, status, "finding a kernel"));
-    size_t max_group_size = 0;
-    TRY(read_attribute(device, entry, DRIVER_FUNCTION_MAX_THREADS, &max_group_size));
+    TRY(read_attribute(device, entry, DRIVER_FUNCTION_MAX_THREADS, &entry->max_group_size));
+    TRY(read_attribute(device, entry, DRIVER_FUNCTION_REGISTERS, &entry->registers));
     TRY(read_attribute(device, entry, DRIVER_FUNCTION_FIXED_SHARED_BYTES,
                        &entry->fixed_local_bytes));
     size_t unasked = (size_t)device->attributes[ATTRIBUTE_DEFAULT_LOCAL_BYTES];
     atomic_init(&entry->allowed_local_bytes, unasked - size_min(entry->fixed_local_bytes, unasked));
-    facts->max_group_size = size_min(facts->max_group_size, max_group_size);
+    facts->max_group_size = size_min(facts->max_group_size, entry->max_group_size);
     facts->fixed_local_bytes = size_max(facts->fixed_local_bytes, entry->fixed_local_bytes);
     return UR_RESULT_SUCCESS;
 }
@@ -70,6 +76,14 @@ static ur_result_t find_twin(struct backend_module *module, const char *symbol,
     return result;
 }
 
+// The driver does not say whether its limit comes from registers or from the kernel's source.
+static bool lacks_registers_for_more(const struct backend_device *device,
+                                     const struct entry_point *entry) {
+    return align_up(entry->max_group_size + 1, REGISTER_STEP_ITEMS) *
+               align_up(entry->registers, REGISTER_STEP) >
+           (size_t)device->attributes[ATTRIBUTE_GROUP_REGISTERS];
+}
+
 static ur_result_t describe(struct backend_module *module, const char *symbol,
                             struct backend_function *function, struct function_facts *facts) {
     struct backend_device *device = module->device;
@@ -81,11 +95,13 @@ static ur_result_t describe(struct backend_module *module, const char *symbol,
     }
     TRY(find_twin(module, symbol, &function->twin, facts));
 
-    size_t registers = 0;
-    TRY(read_attribute(device, &function->plain, DRIVER_FUNCTION_REGISTERS, &registers));
     TRY(read_attribute(device, &function->plain, DRIVER_FUNCTION_PRIVATE_BYTES,
                        &facts->private_bytes));
-    facts->registers = (uint32_t)registers;
+    facts->registers = (uint32_t)function->plain.registers;
+    facts->max_size_without_offset = function->plain.max_group_size;
+    if (lacks_registers_for_more(device, &function->plain)) {
+        facts->scarce_registers = (uint32_t)device->attributes[ATTRIBUTE_GROUP_REGISTERS];
+    }
     facts->sub_group_size = binding_sub_group_size(module, symbol);
     facts->group_size_multiple = facts->sub_group_size;
 
@@ -101,9 +117,16 @@ static ur_result_t describe(struct backend_module *module, const char *symbol,
     if (sizes->failed) {
         return fail_out_of_memory();
     }
-    facts->parameter_count =
-        known ? (uint32_t)(sizes->size / sizeof(uint32_t)) : PARAMETER_COUNT_UNKNOWN;
-    facts->parameter_sizes = known ? (const void *)sizes->data : NULL;
+    // Drivers read as many arguments as the kernel has, wherever that takes them.
+    if (!known) {
+        return fail(UR_RESULT_ERROR_INVALID_BINARY,
+                    "neither %s's driver nor the program's image tells the parameters of %s, so "
+                    "its launches cannot be checked",
+                    binding.driver_name, symbol);
+    }
+    facts->parameter_count = (uint32_t)(sizes->size / sizeof(uint32_t));
+    facts->parameter_sizes = (const void *)sizes->data;
+    facts->one_group_reason = module_root_barrier_fault(module, symbol);
     return UR_RESULT_SUCCESS;
 }
 
@@ -232,11 +255,24 @@ bool function_describe(const struct launch *launch, struct driver_kernel *kernel
            launch->local_bytes <= function->plain.allowed_local_bytes;
 }
 
+static ur_result_t check_twin_group_size(const struct launch *launch) {
+    const struct entry_point *twin = &launch->function->twin;
+    size_t items = launch->group_size[0] * launch->group_size[1] * launch->group_size[2];
+    if (items > twin->max_group_size) {
+        return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES,
+                    "a group has %zu items; with an offset the kernel takes %zu registers for "
+                    "each, which allows %zu",
+                    items, twin->registers, twin->max_group_size);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
 // The twin's last value points to `offset`.
 static FOLDED ur_result_t choose_entry(const struct launch *launch, uint32_t offset[3],
                                        struct entry_point **entry) {
     *entry = &launch->function->plain;
     if (needs_twin(launch)) {
+        TRY(check_twin_group_size(launch));
         TRY(narrow_offset(launch->offset, offset));
         launch->values[launch->argument_count] = offset;
         *entry = &launch->function->twin;

@@ -6,6 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void free_module(struct backend_module *module) {
+    text_finish(&module->linked);
+    text_finish(&module->unpacked);
+    text_finish(&module->faulty_kernels);
+    free(module);
+}
+
 ur_result_t backend_module_create(struct backend_context *context, struct backend_device *device,
                                   const struct module_request *request,
                                   struct backend_module **created, struct text *log) {
@@ -20,11 +27,10 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
         return fail_out_of_memory();
     }
     module->device = device;
-    module->image = request->images[0];
+    module->image = module->readable = request->images[0];
     ur_result_t result = binding_module_load(module, request, log);
     if (result != UR_RESULT_SUCCESS) {
-        text_finish(&module->linked);
-        free(module);
+        free_module(module);
         return result;
     }
     *created = module;
@@ -34,8 +40,7 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
 void backend_module_destroy(struct backend_module *module) {
     binding_activate(module->device);
     driver.module_unload(module->handle);
-    text_finish(&module->linked);
-    free(module);
+    free_module(module);
 }
 
 ur_result_t backend_module_binary(struct backend_module *module, struct text *image) {
@@ -75,4 +80,32 @@ ur_result_t backend_module_global(struct backend_module *module, const char *sym
                            "the program has no device variable named '%s'", symbol);
     }
     return driver_result(module->device, status, "finding a device variable");
+}
+
+// DPC++ names a kernel after a type, or puts a prefix on a free function's name.
+static bool is_sycl_kernel(const char *symbol) {
+    return strncmp(symbol, "_ZTS", strlen("_ZTS")) == 0 || strstr(symbol, "__sycl_kernel_") != NULL;
+}
+
+static bool lists_kernel_or_twin(const char *list, const char *symbol) {
+    size_t length = strlen(symbol);
+    for (const char *end; (end = strchr(list, ';')) != NULL; list = end + 1) {
+        if (strncmp(list, symbol, length) == 0 &&
+            (list + length == end ||
+             strncmp(list + length, TWIN_SUFFIX ";", sizeof TWIN_SUFFIX) == 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *module_root_barrier_fault(const struct backend_module *module, const char *symbol) {
+    if (!is_sycl_kernel(symbol)) {
+        return NULL;
+    }
+    if (lists_kernel_or_twin(text_string(&module->faulty_kernels), symbol)) {
+        return "its root group's barrier has a form that Yoke cannot repair; compile it with "
+               "oneAPI 2025.3 for sm_70 or later, and leave the barrier's fence scope as it is";
+    }
+    return module->root_barrier_fault;
 }

@@ -13,6 +13,15 @@ struct backend_module {
     struct driver_module *handle;
     struct image image; // The client's, or `linked`.
     struct text linked;
+    struct image readable; // Describes the kernels: `image`, or `unpacked`.
+    struct text unpacked;
+    // Why no SYCL kernel of the module has a root barrier that can be relied on, or null.
+    const char *root_barrier_fault;
+    // Each followed by a semicolon: the kernels whose root barrier stayed as DPC++ made it.
+    struct text faulty_kernels;
 };
+
+// Why the kernel's root group must be one group, or null when it need not.
+const char *module_root_barrier_fault(const struct backend_module *module, const char *symbol);
 
 #endif

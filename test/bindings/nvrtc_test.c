@@ -2,6 +2,7 @@
 #include "test/bindings/toolkit.h"
 
 #include "adapters/cuda/api.h"
+#include "adapters/cuda/calls.h"
 #include "adapters/cuda/image.h"
 #include "adapters/cuda/parameters.h"
 #include "util/process.h"
@@ -111,7 +112,7 @@ UNIT_TEST(a_mistake_is_located) {
     assert_mistake_is_located(DEVICE(9, 0));
 }
 
-static void check_fatbin(const struct text *cubin, const char *compression) {
+static void check_fatbin(const struct text *cubin, const char *compression, const char *mode) {
     struct text tool = {0};
     struct text input = {0};
     struct text output = {0};
@@ -123,7 +124,7 @@ static void check_fatbin(const struct text *cubin, const char *compression) {
     text_format(&tool, "%s/bin/fatbinary", getenv("YOKE_TEST_CUDA"));
     text_format(&input, "--image3=kind=elf,sm=90,file=/proc/%d/fd/%d", getpid(), cubin_file);
     text_format(&output, "--create=/proc/%d/fd/%d", getpid(), fatbin_file);
-    const char *arguments[] = {tool.data, "-64", compression, output.data, input.data, NULL};
+    const char *arguments[] = {tool.data, "-64", compression, mode, output.data, input.data, NULL};
     assert_int_equal(process_run(arguments, NULL, &messages, &messages), 0);
     assert_true(file_read_all(fatbin_file, &fatbin));
 
@@ -132,8 +133,13 @@ static void check_fatbin(const struct text *cubin, const char *compression) {
     if (strcmp(compression, "--compress=false") == 0) {
         assert_parameters_are_read(&fatbin);
     } else {
-        assert_false(cuda_read_parameter_sizes(&(struct image){fatbin.data, fatbin.size}, "bare",
-                                               &(struct text){0}));
+        struct text unpacked = {0};
+        assert_int_equal(cuda_image_extract(&(struct image){fatbin.data, fatbin.size},
+                                            CU_JIT_INPUT_CUBIN, 90, &unpacked),
+                         UR_RESULT_SUCCESS);
+        assert_true(fatbin.size < cubin->size);
+        assert_parameters_are_read(&unpacked);
+        text_finish(&unpacked);
     }
     const size_t member_size_offset = 24;
     fatbin.data[member_size_offset + 2]++;
@@ -150,8 +156,9 @@ static void check_fatbin(const struct text *cubin, const char *compression) {
 
 UNIT_TEST(only_a_whole_fatbin_passes) {
     struct text cubin = compile_text(DEVICE(9, 0), small_source);
-    check_fatbin(&cubin, "--compress=false");
-    check_fatbin(&cubin, "--compress-all");
+    check_fatbin(&cubin, "--compress=false", "--compress-mode=default");
+    check_fatbin(&cubin, "--compress-all", "--compress-mode=speed"); // LZ4.
+    check_fatbin(&cubin, "--compress-all", "--compress-mode=size");  // Zstandard.
     text_finish(&cubin);
 }
 
@@ -159,6 +166,7 @@ int main(int count, char **arguments) {
     (void)count;
     source_files = arguments + 1;
     use_toolkit("YOKE_TEST_CUDA", "CUDA_HOME");
+    cuda_major_version = 12; // As if from a driver, which makes the toolkit's NVRTC the newest.
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_compiles),
         cmocka_unit_test(a_known_device_gets_a_cubin),

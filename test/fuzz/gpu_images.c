@@ -1,6 +1,9 @@
 // The input is code for CUDA or HIP: PTX, a cubin, a fatbin, a code object or an offload bundle.
-// It also goes straight to the reader of AMD's MessagePack notes.
+// It also goes straight to the repair of PTX, and to the reader of AMD's MessagePack notes.
+#include "adapters/cuda/api.h"
+#include "adapters/cuda/image.h"
 #include "adapters/cuda/parameters.h"
+#include "adapters/cuda/root_barrier.h"
 #include "adapters/hip/image.h"
 #include "adapters/hip/metadata.h"
 #include "test/fuzz/target.h"
@@ -17,13 +20,38 @@ static bool is_accepted(ur_result_t result) {
     return result == UR_RESULT_SUCCESS;
 }
 
-static void check_cuda(const struct image *image) {
+static void check_kernel(const struct image *image) {
     struct text sizes = {0};
-    if (is_accepted(backend_check_image(NULL, image))) {
-        MUST(cuda_read_parameter_sizes(image, KERNEL, &sizes) || sizes.size == 0);
-        MUST(sizes.size % sizeof(uint32_t) == 0);
-    }
+    MUST(cuda_read_parameter_sizes(image, KERNEL, &sizes) || sizes.size == 0);
+    MUST(sizes.size % sizeof(uint32_t) == 0);
+    cuda_read_required_group_size(image, KERNEL, (uint32_t[3]){0});
     text_finish(&sizes);
+}
+
+static void check_repair(const struct image *ptx) {
+    struct ptx_unit unit = {.original = {.data = (char *)ptx->bytes, .size = ptx->size}};
+    struct text faulty = {0};
+    MUST(root_barrier_repair(&unit, 1, &faulty) == UR_RESULT_SUCCESS);
+    MUST(unit.repaired.size == 0 || unit.repaired.size > strlen(ptx->bytes));
+    MUST(faulty.size <= ptx->size);
+    text_finish(&unit.repaired);
+    text_finish(&faulty);
+}
+
+static void check_cuda(const struct image *image) {
+    if (is_accepted(backend_check_image(NULL, image))) {
+        check_kernel(image);
+    }
+    const int kinds[] = {CU_JIT_INPUT_PTX, CU_JIT_INPUT_CUBIN};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        struct text code = {0};
+        MUST(cuda_image_extract(image, kinds[i], 90, &code) == UR_RESULT_SUCCESS);
+        check_kernel(&(struct image){text_string(&code), code.size});
+        text_finish(&code);
+    }
+    struct bytes faulty;
+    MUST(!cuda_image_faulty_list(image, &faulty) || faulty.size < image->size);
+    check_repair(image);
 }
 
 static void check_note(struct bytes note) {
@@ -41,6 +69,9 @@ static void check_note(struct bytes note) {
 
 static void check_hip(struct bytes image) {
     is_accepted(hip_image_check(image));
+    struct text bundle = {0};
+    is_accepted(hip_image_unpack(image, &bundle));
+    text_finish(&bundle);
     struct bytes note;
     for (size_t index = 0; hip_image_metadata(image, "gfx90a", index, &note); index++) {
         MUST(note.data >= image.data && note.data + note.size <= image.data + image.size);

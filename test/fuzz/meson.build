@@ -10,6 +10,8 @@ fuzz_targets = {
   'gpu_images': files(
     '../../adapters/cuda/image.c',
     '../../adapters/cuda/parameters.c',
+    '../../adapters/cuda/ptx.c',
+    '../../adapters/cuda/root_barrier.c',
     '../../adapters/hip/image.c',
     '../../adapters/hip/metadata.c',
     '../../adapters/hip/msgpack.c',

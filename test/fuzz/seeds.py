@@ -4,6 +4,7 @@ Writes a small valid input of each format into FOLDER/TARGET, for fuzzers and te
 """
 
 import sys
+import zlib
 from pathlib import Path
 from struct import pack
 
@@ -11,6 +12,15 @@ PTX = b""".version 7.0
 .target sm_70
 .visible .entry k(.param .u64 a, .param .align 4 .b8 b[12])
 { ret; }
+"""
+
+ROOT_BARRIER = b""".func f() { mov.u32 %n, %nctaid.x; cvt.u64.u32 %w, %n; mul.lo.u64 %c, %w, %w;
+setp.ne.b64 %p, %c, 1; @!%p bra A; mov.u32 %e, %envreg1; @%q bra B;
+atom.add.release.gpu.u32 %o,[%a],1; C: ld.acquire.gpu.u32 %v,[%a]; .loc 1 2 3
+rem.u32 %m, %v, %n; setp.ne.b32 %s, %m, 0; @%s bra C; B: barrier.sync 0; ret; A: bar.sync 0; }
+.func g() { /* } */ mov.u32 %e, %envreg1; trap; }
+.func _ZN4sycl3_V113group_barrierILi3ext6oneapi12experimental10root_groupI() { ret; }
+.entry k() .pragma "}"; .reqntid 1, 2 { call g; p: .callprototype _(); }
 """
 
 
@@ -47,6 +57,11 @@ def msgpack(value: object) -> bytes:
     return pack(">BH", 0xCD, value)
 
 
+def compressed_fatbin(flags: int, packed: bytes, size: int) -> bytes:
+    member = pack("<HHIQI8xI8xQ8xQ", 1, 1, 64, len(packed), len(packed), 90, flags, size) + packed
+    return pack("<IHHQ", 0xBA55ED50, 1, 16, len(member)) + member
+
+
 def gpu_images() -> dict[str, bytes]:
     attributes = pack("<BBH", 3, 0x19, 8) + pack("<BBHIHHI", 4, 0x17, 12, 0, 0, 0, 8 << 18)
     cubin = elf(b".nv.info.k", 0x70000000, attributes)
@@ -56,14 +71,24 @@ def gpu_images() -> dict[str, bytes]:
     code = elf(b".note", 7, pack("<3I8s", 7, len(note), 32, b"AMDGPU") + note)
     target = b"hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-"
     entry = pack("<4Q", 1, 56 + len(target), len(code), len(target)) + target
+    bundle = b"__CLANG_OFFLOAD_BUNDLE__" + entry + code
+    deflated = zlib.compress(bundle)
+    # The text as it is, 20 bytes again from 4 back, and a last byte.
+    lz4 = bytes([0xFF, len(PTX) - 15]) + PTX + pack("<HBB", 4, 1, 0x10) + b"\0"
+    zstd = b"\x28\xb5\x2f\xfd\x20" + bytes([len(PTX)]) + pack("<HB", len(PTX) << 3 | 1, 0) + PTX
     return {
         "ptx": PTX,
+        "root_barrier": ROOT_BARRIER,
+        "lz4_fatbin": compressed_fatbin(0x2000, lz4, len(PTX) + 21),
+        "zstd_fatbin": compressed_fatbin(0x8000, zstd, len(PTX)),
+        "linked": cubin + b"k;" + pack("<Q", 2) + b"YokeRoot",
         "cubin": cubin,
         "fatbin": pack("<IHHQ", 0xBA55ED50, 1, 16, len(member)) + member,
         "note": note,
         "code_object": code,
-        "bundle": b"__CLANG_OFFLOAD_BUNDLE__" + entry + code,
-        "compressed_bundle": pack("<4sHHI20x", b"CCOB", 2, 1, 32),
+        "bundle": bundle,
+        "compressed_bundle": pack("<4sHHII8x", b"CCOB", 2, 0, 24 + len(deflated), len(bundle))
+        + deflated,
     }
 
 

@@ -55,6 +55,9 @@ struct function_facts {
     // and 0 is a size that is not known.
     const uint32_t *parameter_sizes;
     size_t max_group_size;
+    size_t max_size_without_offset; // The backend checks a launch with one that is larger.
+    // A group's registers, when they are what keeps it from having more items than those two.
+    uint32_t scarce_registers;
     size_t required_group_size[3];
     size_t group_size_multiple;
     uint32_t sub_group_size;
@@ -64,6 +67,8 @@ struct function_facts {
     uint32_t registers;
     bool knows_spills;
     uint32_t spill_bytes;
+    // Why a cooperative launch can have only one group, in words that live for good.
+    const char *one_group_reason;
 };
 
 // INVALID_KERNEL_NAME when the module has no such symbol. Each UR kernel has its own function, but

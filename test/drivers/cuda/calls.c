@@ -166,11 +166,13 @@ static CUresult configure(struct configuration *to) {
         {"YOKE_SIM_DELAY_MICROSECONDS", &to->delay_microseconds, 200, 0, 999999},
         {"YOKE_SIM_INIT_RESULT", &to->init_result, 0, 0, CUDA_ERROR_UNKNOWN},
         {"YOKE_SIM_DRIVER_VERSION", &to->driver_version, 13000, 1000, 99990},
+        {"YOKE_SIM_ARCHITECTURE", &to->architecture, 90, 50, 999},
     };
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         REQUIRE(read_variable(&variables[i]), CUDA_ERROR_INVALID_VALUE);
     }
     to->launch_file = getenv("YOKE_SIM_LAUNCH_FILE");
+    to->ptx_file = getenv("YOKE_SIM_PTX_FILE");
     return CUDA_SUCCESS;
 }
 

@@ -99,8 +99,8 @@ CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice device) {
         {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT, MAX_SURFACE_SIZE},
         {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH, MAX_SURFACE_SIZE},
         {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS, MAX_SURFACE_LAYERS},
-        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
-        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, configured->architecture / 10},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, configured->architecture % 10},
         {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
          configured->shared_optin_bytes + RESERVED_SHARED_BYTES},
         {CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 1},
@@ -113,6 +113,7 @@ CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice device) {
         {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES, is_coherent},
         {CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, configured->blocks_per_multiprocessor},
         {CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH, 1},
+        {CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID, 0x233010DE},
     };
     for (size_t i = 0; i < COUNT_OF(answers); i++) {
         if (answers[i][0] == attribute) {

@@ -65,6 +65,8 @@ static CUresult check_shape(CUfunction function, const struct launch_shape *shap
                 CUDA_ERROR_INVALID_VALUE);
     }
     size_t threads = volume(shape->block);
+    REQUIRE(threads > MAX_THREADS_PER_BLOCK || threads <= threads_by_registers(function),
+            CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
     REQUIRE(threads <= size_min(function->max_threads, MAX_THREADS_PER_BLOCK) &&
                 shape->shared_bytes <= function->max_dynamic_shared_bytes,
             CUDA_ERROR_INVALID_VALUE);
@@ -124,7 +126,7 @@ static ur_result_t run_kernel(const struct launch *launch, struct executor_works
     result = executor_make_resident(*workspace, work, 0, groups);
     while (result == UR_RESULT_SUCCESS && executor_step(*workspace)) {
     }
-    return result;
+    return result == UR_RESULT_SUCCESS ? executor_step_result(*workspace) : result;
 }
 
 static CUresult run_launch(struct operation *operation) {

@@ -44,6 +44,7 @@ CUresult cuLinkAddData_v2(CUlinkState link, int type, void *image, size_t size, 
     REQUIRE(image != NULL && size > 0, CUDA_ERROR_INVALID_VALUE);
     TRY(jit_logs_init(&(struct jit_logs){0}, count, options, values));
     REQUIRE(type == image_input_type(image), CUDA_ERROR_INVALID_IMAGE);
+    TRY(take_ptx(image));
     TRY(jit_logs_report(&link->logs, image_read(image, ignore_symbol, NULL)));
     image_add_linked(&link->linked, image, size);
     return link->linked.failed ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;

@@ -8,7 +8,8 @@
 #include <string.h>
 
 #define JIT_OPTION_COUNT 35
-#define REGISTERS 32
+#define USUAL_REGISTERS 32
+#define BLOCK_REGISTERS 65536
 
 struct CUmod_st {
     struct object object;
@@ -51,6 +52,30 @@ CUresult jit_logs_report(const struct jit_logs *logs, CUresult result) {
                                                   : "");
     }
     return result;
+}
+
+// A thread gets them in eights, and each quarter of a multiprocessor holds whole warps.
+unsigned threads_by_registers(CUfunction function) {
+    return BLOCK_REGISTERS / align_up(function->registers, 8) / (4 * WARP_SIZE) * (4 * WARP_SIZE);
+}
+
+CUresult take_ptx(const char *image) {
+    if (image_input_type(image) != CU_JIT_INPUT_PTX) {
+        return CUDA_SUCCESS;
+    }
+    // PTX 8 came with CUDA 12, and PTX 9 with CUDA 13.
+    const char *version = strstr(image, ".version");
+    REQUIRE(version == NULL || strtol(version + strlen(".version"), NULL, 10) + 4 <=
+                                   simulator.configuration.driver_version / 1000,
+            CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+    const char *path = simulator.configuration.ptx_file;
+    if (path == NULL || path[0] == '\0') {
+        return CUDA_SUCCESS;
+    }
+    FILE *file = fopen(path, "ae");
+    REQUIRE(file != NULL, CUDA_ERROR_OPERATING_SYSTEM);
+    fputs(image, file);
+    return fclose(file) == 0 ? CUDA_SUCCESS : CUDA_ERROR_OPERATING_SYSTEM;
 }
 
 static void destroy_function(struct object *object) {
@@ -121,7 +146,10 @@ static CUresult add_function(CUmodule module, const struct symbol *symbol) {
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
     function->name = name;
-    function->max_threads = symbol->max_threads > 0 ? symbol->max_threads : MAX_THREADS_PER_BLOCK;
+    function->registers = symbol->registers > 0 ? symbol->registers : USUAL_REGISTERS;
+    function->max_threads =
+        size_min(symbol->max_threads > 0 ? symbol->max_threads : MAX_THREADS_PER_BLOCK,
+                 threads_by_registers(function));
     function->static_shared_bytes = symbol->static_shared_bytes;
     function->max_dynamic_shared_bytes = shared_bytes - symbol->static_shared_bytes;
     function->parameter_count = symbol->parameter_count;
@@ -145,6 +173,7 @@ static CUresult add_symbol(void *module, const struct symbol *symbol) {
 
 static CUresult load(CUmodule *loaded, const void *image) {
     REQUIRE(loaded != NULL && image != NULL, CUDA_ERROR_INVALID_VALUE);
+    TRY(take_ptx(image));
     CUmodule module = calloc(1, sizeof *module);
     if (module == NULL ||
         !object_add(&module->object, OBJECT_MODULE, current_context, destroy_module)) {
@@ -265,7 +294,7 @@ CUresult cuFuncGetAttribute(int *value, int attribute, CUfunction function) {
         {CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function->static_shared_bytes},
         {CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES, 0},
         {CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 0},
-        {CU_FUNC_ATTRIBUTE_NUM_REGS, REGISTERS},
+        {CU_FUNC_ATTRIBUTE_NUM_REGS, function->registers},
         {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function->max_dynamic_shared_bytes},
         {CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, function->allows_large_clusters},
     };

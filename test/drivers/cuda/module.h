@@ -13,6 +13,7 @@ struct CUfunc_st {
     const struct executor_kernel *kernel; // Null for NVIDIA's code, which does not run.
     struct executor_module *host_code;
     bool owns_host_code;
+    unsigned registers;
     unsigned max_threads;
     size_t static_shared_bytes;
     size_t max_dynamic_shared_bytes;
@@ -21,6 +22,13 @@ struct CUfunc_st {
     uint32_t parameter_count;
     struct parameter parameters[];
 };
+
+// The most threads that a block's registers suffice for.
+unsigned threads_by_registers(CUfunction function);
+
+// For an image that the driver is given: refuses PTX that is newer than the driver, and appends the
+// rest to YOKE_SIM_PTX_FILE.
+CUresult take_ptx(const char *image);
 
 // The logs among a caller's JIT options.
 struct jit_logs {

@@ -33,7 +33,9 @@ struct configuration {
     long delay_microseconds;
     long init_result;
     long driver_version;
+    long architecture;
     const char *launch_file;
+    const char *ptx_file;
 };
 
 // A device's primary context, the only kind. Its address is the same in each of its lives.

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define MAX_DEVICES 64
+#define PCI_CHIP_ID_ATTRIBUTE 10020
 #define IMAGE_SUPPORT_ATTRIBUTE 10014
 
 struct attribute {
@@ -245,6 +246,10 @@ hipError_t hipDeviceGetAttribute(int *value, int attribute, int device) {
     TRY(check_device(value, device));
     if (attribute == IMAGE_SUPPORT_ATTRIBUTE) {
         *value = front_has_images();
+        return hipSuccess;
+    }
+    if (attribute == PCI_CHIP_ID_ATTRIBUTE && HIP_MAJOR >= 7) {
+        *value = FRONT_CHIP_ID;
         return hipSuccess;
     }
     for (const struct attribute *row = attributes; row < attributes + COUNT_OF(attributes); row++) {

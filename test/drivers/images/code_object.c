@@ -146,6 +146,29 @@ CUresult code_object_wrap(struct text *bundle, const void *code, size_t size) {
     return failed ? CUDA_ERROR_OUT_OF_MEMORY : result;
 }
 
+// A Zstandard frame may hold one block of up to 128 KiB as it is.
+void code_object_compress(struct text *compressed, const struct text *bundle) {
+    const uint32_t size = (uint32_t)bundle->size;
+    const uint32_t last_raw_block = size << 3 | 1;
+    const size_t block_header_size = 3;
+    static const char frame_start[] = "\x28\xB5\x2F\xFD\xA0";
+    struct {
+        char magic[4];
+        uint16_t version;
+        uint16_t method;
+        uint32_t total_size;
+        uint32_t plain_size;
+        uint64_t hash;
+    } header = {{'C', 'C', 'O', 'B'}, 2, 1, 0, size, 0};
+    header.total_size =
+        sizeof header + strlen(frame_start) + sizeof size + block_header_size + size;
+    text_append(compressed, &header, sizeof header);
+    text_add(compressed, frame_start);
+    text_append(compressed, &size, sizeof size);
+    text_append(compressed, &last_raw_block, block_header_size);
+    text_append(compressed, bundle->data, size);
+}
+
 static const char *find_in_bundle(const char *bundle) {
     static const char wanted[] = DEVICE_TARGET FRONT_PROCESSOR;
     size_t length = strlen(wanted);

@@ -10,7 +10,7 @@
 // What the driver keeps for itself of a multiprocessor's shared memory, for each block.
 #define RESERVED_SHARED_BYTES 1024
 
-// All that a cubin from the NVRTC stand-in has: the host's code, and PTX with empty kernels.
+// A cubin from the NVRTC stand-in has the host's code, and PTX with empty kernels.
 #define HOST_CODE_SECTION ".yoke.host"
 #define DECLARATIONS_SECTION ".yoke.ptx"
 
@@ -26,6 +26,7 @@ struct symbol {
     size_t variable_size;  // 0 for a kernel.
     size_t static_shared_bytes;
     unsigned max_threads; // 0 when the kernel sets no limit.
+    unsigned registers;   // What .maxnreg allows, which the kernel is taken to need; or 0.
     uint32_t parameter_count;
     struct parameter parameters[MAX_PARAMETERS];
 };
@@ -36,6 +37,13 @@ typedef CUresult symbol_visitor(void *user, const struct symbol *symbol);
 CUresult image_read(const void *image, symbol_visitor *visit, void *user);
 // Appends one image to the result of a link, which starts empty and is an image itself.
 void image_add_linked(struct text *linked, const void *image, size_t size);
+// Appends PTX with its final zero byte, or a cubin, to a fatbin, which starts empty.
+void image_add_compressed(struct text *fatbin, const void *image, size_t size,
+                          unsigned architecture);
+// Fills the empty `cubin` with the kernels that PTX declares. They run as `host_code`, if that is
+// not empty.
+CUresult image_write_cubin(struct text *cubin, const char *declarations,
+                           const struct text *host_code);
 CUresult ptx_read(const char *text, const void *host_code, symbol_visitor *visit, void *user);
 
 // CU_JIT_INPUT_CUBIN, CU_JIT_INPUT_FATBINARY or, for anything else, CU_JIT_INPUT_PTX.

@@ -130,6 +130,8 @@ static CUresult read_body(struct token *token, struct symbol *kernel) {
             do {
                 kernel->max_threads *= (unsigned)take_number(token);
             } while (accept(token, ","));
+        } else if (accept(token, ".maxnreg")) {
+            kernel->registers = (unsigned)take_number(token);
         } else if (starts_statement && accept(token, ".shared")) {
             struct declaration declaration;
             TRY(read_declaration(token, &declaration));

@@ -2,6 +2,8 @@
 
 #include "util/numbers.h"
 
+#include <stdlib.h>
+
 bool is_elf_for(const char *file, uint16_t machine) {
     if (strncmp(file, ELFMAG, SELFMAG) != 0) {
         return false;
@@ -48,8 +50,12 @@ void sections_write(struct text *file, uint16_t machine, const struct section *s
     text_append(file, &header, sizeof header);
 
     // The null section and the names come first.
-    Elf64_Shdr table[2 + MAX_WRITTEN_SECTIONS] = {
-        [1] = {.sh_name = 1, .sh_type = SHT_STRTAB, .sh_offset = sizeof header}};
+    Elf64_Shdr *table = calloc(count + 2, sizeof *table);
+    if (table == NULL) {
+        file->failed = true;
+        return;
+    }
+    table[1] = (Elf64_Shdr){.sh_name = 1, .sh_type = SHT_STRTAB, .sh_offset = sizeof header};
     static const char first_names[] = "\0.shstrtab";
     text_append(file, first_names, sizeof first_names);
     for (size_t i = 0; i < count; i++) {
@@ -67,6 +73,7 @@ void sections_write(struct text *file, uint16_t machine, const struct section *s
     pad(file);
     header.e_shoff = file->size;
     text_append(file, table, header.e_shnum * sizeof *table);
+    free(table);
     if (!file->failed) {
         memcpy(file->data, &header, sizeof header);
     }

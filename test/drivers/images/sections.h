@@ -10,8 +10,6 @@
 // Files need not be aligned, so every header is read by copying it.
 #define READ(type, bytes) (*(type *)memcpy(&(type){0}, bytes, sizeof(type)))
 
-#define MAX_WRITTEN_SECTIONS 2
-
 struct section {
     const char *name;
     uint32_t type;

@@ -2,13 +2,13 @@
 // of CUDA's, and packs the result as a cubin that only the simulated driver can load.
 #include "adapters/host/executor/executor.h"
 #include "test/drivers/images/image.h"
-#include "test/drivers/images/sections.h"
 #include "test/drivers/nvrtc/api.h"
 #include "util/error.h"
 #include "util/numbers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define PRELUDE_LINE "#include \"" PRELUDE_HEADER "\"\n"
 #define ARCHITECTURE_OPTION "--gpu-architecture=sm_"
@@ -175,15 +175,14 @@ static ur_result_t pack_cubin(nvrtcProgram program, const struct text *code) {
     if (!fits) {
         return UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE;
     }
-    const struct section sections[] = {
-        {DECLARATIONS_SECTION, SHT_PROGBITS, text_string(&program->declarations),
-         program->declarations.size + 1},
-        {HOST_CODE_SECTION, SHT_PROGBITS, code->data, code->size},
-    };
-    sections_write(&program->cubin, EM_CUDA, sections, COUNT_OF(sections));
-    return program->declarations.failed || program->cubin.failed
-               ? UR_RESULT_ERROR_OUT_OF_HOST_MEMORY
-               : UR_RESULT_SUCCESS;
+    CUresult result = program->declarations.failed
+                          ? CUDA_ERROR_OUT_OF_MEMORY
+                          : image_write_cubin(&program->cubin, program->declarations.data, code);
+    if (result == CUDA_ERROR_INVALID_PTX) {
+        text_add(&program->log, "ptxas error : a kernel has too many bytes of parameters\n");
+        return UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE;
+    }
+    return result == CUDA_SUCCESS ? UR_RESULT_SUCCESS : UR_RESULT_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 static nvrtcResult compile(nvrtcProgram program, const char *const *options) {
