@@ -1,14 +1,20 @@
 // NVRTC.
 #include "adapters/cuda/calls.h"
+#include "adapters/cuda/image.h"
 #include "adapters/prelude/prelude.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/toolkit.h"
 #include "util/error.h"
 #include "util/numbers.h"
 
+#include <glob.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define MAX_ARCHITECTURES 128
+#define MAX_NUMBERED_TOOLKITS 32
+#define NEWEST_NVRTC 13
 
 static struct nvrtc_calls {
     struct compiler_calls shared;
@@ -24,32 +30,6 @@ static const struct vendor_symbol symbols[] = {
 #define OWN_CALL(need, symbol, ...) SYMBOL_ENTRY(struct nvrtc_calls, need, symbol, symbol)
 #include "adapters/cuda/compiler_symbols.def"
 };
-
-ur_result_t binding_compiler_open(void) {
-    // A driver loads what the compiler of its own major version, or of an older one, makes.
-    static const char *const newest_first[] = {"libnvrtc.so.13", "libnvrtc.so.12",
-                                               "libnvrtc.so.11.2", NULL};
-    static const char *const before_13[] = {"libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so.13",
-                                            NULL};
-    const char *const roots[] = {setting_text(SETTING_CUDA_HOME),
-                                 setting_text(SETTING_CUDA_PATH),
-                                 "/usr/local/cuda",
-                                 "/usr/local/cuda-13",
-                                 "/usr/local/cuda-12",
-                                 "/opt/cuda",
-                                 NULL};
-    const struct vendor_library library = {
-        .files = cuda_major_version >= 13 ? newest_first : before_13,
-        .remedy =
-            "portable source needs NVRTC: install it (Debian and Ubuntu: libnvrtc12; NVIDIA's "
-            "repositories and conda-forge: cuda-nvrtc), or set CUDA_HOME to a CUDA toolkit",
-        .symbols = symbols,
-        .symbol_count = COUNT_OF(symbols),
-    };
-    TRY(toolkit_library_open(&library, roots, &nvrtc));
-    compiler = nvrtc.shared;
-    return UR_RESULT_SUCCESS;
-}
 
 // The newest architecture that NVRTC knows and that is no newer than `wanted`, or 0.
 static int nearest_architecture(int wanted) {
@@ -68,10 +48,76 @@ static int nearest_architecture(int wanted) {
     return nearest;
 }
 
+// A driver loads the cubins of any NVRTC of its major version, but no PTX from one that is newer.
+static bool suits_every_device(void) {
+    int major = 0;
+    int minor = 0;
+    bool ptx_loads = nvrtc.shared.version(&major, &minor) == COMPILER_SUCCESS &&
+                     (major < cuda_major_version || minor <= cuda_minor_version);
+    uint32_t count;
+    const struct device_facts *facts = device_list(&count);
+    for (uint32_t i = 0; i < count; i++) {
+        int wanted = cuda_architecture(facts[i].device);
+        int nearest = nearest_architecture(wanted);
+        if (nearest == 0 || (nearest != wanted && !ptx_loads)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static ur_result_t open_newest(const char *const *roots) {
+    static const char *const files[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2",
+                                        NULL};
+    size_t too_new = cuda_major_version < NEWEST_NVRTC ? NEWEST_NVRTC - cuda_major_version : 0;
+    const char *const *loadable = files + size_min(too_new, COUNT_OF(files) - 1);
+    char remedy[256];
+    snprintf(remedy, sizeof remedy,
+             "portable source needs NVRTC, of a version up to the driver's %d: install it (Debian "
+             "and Ubuntu: libnvrtc12; NVIDIA's repositories and conda-forge: cuda-nvrtc), or set "
+             "CUDA_HOME to a CUDA toolkit",
+             cuda_major_version);
+    const char *one[2] = {NULL};
+    struct vendor_library library = {one, remedy, symbols, COUNT_OF(symbols)};
+    for (const char *const *file = loadable; *file != NULL; file++) {
+        one[0] = *file;
+        ur_result_t result = toolkit_library_choose(&library, roots, &nvrtc, suits_every_device);
+        if (result != UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE) {
+            return result;
+        }
+    }
+    // One that suits only some of the devices still serves those.
+    library.files = loadable;
+    return toolkit_library_open(&library, roots, &nvrtc);
+}
+
+static int newer_first(const void *a, const void *b) {
+    return strverscmp(*(const char *const *)b, *(const char *const *)a);
+}
+
+ur_result_t binding_compiler_open(void) {
+    const char *roots[MAX_NUMBERED_TOOLKITS + 5] = {setting_text(SETTING_CUDA_HOME),
+                                                    setting_text(SETTING_CUDA_PATH)};
+    size_t count = 2;
+    glob_t numbered = {0};
+    if (glob("/usr/local/cuda-[0-9]*", GLOB_NOSORT, NULL, &numbered) == 0) {
+        qsort(numbered.gl_pathv, numbered.gl_pathc, sizeof *numbered.gl_pathv, newer_first);
+        for (size_t i = 0; i < size_min(numbered.gl_pathc, MAX_NUMBERED_TOOLKITS); i++) {
+            roots[count++] = numbered.gl_pathv[i];
+        }
+    }
+    roots[count++] = "/usr/local/cuda";
+    roots[count] = "/opt/cuda";
+    ur_result_t result = open_newest(roots);
+    globfree(&numbered);
+    compiler = nvrtc.shared;
+    return result;
+}
+
 // A cubin loads at once. PTX, for a device that is newer than NVRTC, is finished by the driver.
 ur_result_t binding_compiler_target(const struct backend_device *device,
                                     struct compiler_target *target) {
-    int wanted = device->attributes[ATTRIBUTE_MAJOR] * 10 + device->attributes[ATTRIBUTE_MINOR];
+    int wanted = cuda_architecture(device);
     int nearest = nearest_architecture(wanted);
     if (nearest == 0) {
         return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE,

@@ -29,8 +29,24 @@ static void add_installed(struct candidates *candidates, const char *root, const
     }
 }
 
-ur_result_t toolkit_library_open(const struct vendor_library *library, const char *const *roots,
-                                 void *table) {
+static ur_result_t open_first_that_suits(const struct vendor_library *library, void *table,
+                                         bool (*suits)(void)) {
+    if (suits == NULL) {
+        return vendor_library_open(library, table);
+    }
+    for (const char *const *file = library->files; *file != NULL; file++) {
+        const char *const only[] = {*file, NULL};
+        struct vendor_library one = *library;
+        one.files = only;
+        if (vendor_library_open(&one, table) == UR_RESULT_SUCCESS && suits()) {
+            return UR_RESULT_SUCCESS;
+        }
+    }
+    return fail(UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE, "no %s suits", library->files[0]);
+}
+
+ur_result_t toolkit_library_choose(const struct vendor_library *library, const char *const *roots,
+                                   void *table, bool (*suits)(void)) {
     struct candidates candidates = {0};
     for (const char *const *file = library->files; *file != NULL; file++) {
         candidates.files[candidates.count++] = *file;
@@ -45,9 +61,14 @@ ur_result_t toolkit_library_open(const struct vendor_library *library, const cha
     struct vendor_library search = *library;
     search.files = candidates.files;
     ur_result_t result =
-        candidates.failed ? fail_out_of_memory() : vendor_library_open(&search, table);
+        candidates.failed ? fail_out_of_memory() : open_first_that_suits(&search, table, suits);
     for (size_t i = 0; i < candidates.count; i++) {
         text_finish(&candidates.paths[i]);
     }
     return result;
+}
+
+ur_result_t toolkit_library_open(const struct vendor_library *library, const char *const *roots,
+                                 void *table) {
+    return toolkit_library_choose(library, roots, table, NULL);
 }

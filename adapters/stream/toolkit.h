@@ -10,4 +10,9 @@
 ur_result_t toolkit_library_open(const struct vendor_library *library, const char *const *roots,
                                  void *table);
 
+// The same, but goes on until `suits` is true of what `table` then holds. DEVICE_NOT_AVAILABLE when
+// it never is.
+ur_result_t toolkit_library_choose(const struct vendor_library *library, const char *const *roots,
+                                   void *table, bool (*suits)(void));
+
 #endif
