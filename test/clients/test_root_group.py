@@ -2,12 +2,27 @@
 
 import json
 import os
+import re
 import unittest
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
-from oneapi import ONEAPI, build_client
+from oneapi import HERE, NVIDIA, ONEAPI, build, build_client
+from optional_dependency import require_folder
+from ptx_machine import Item, Launch, Triple
 from support import BUILD, YOKE, CommandTest, run
 
 PROGRAM = BUILD / "test" / "clients" / "root_group"
+ROUNDS = 8
+
+# Whole groups run ahead of others, or each group's first item ahead of the rest.
+ORDERS: list[Callable[[Item], tuple[int, int]]] = [
+    lambda item: (item.group, item.index),
+    lambda item: (-item.group, -item.index),
+    lambda item: (item.index > 0, item.group),
+    lambda item: (item.index > 0, -item.group),
+]
 
 
 class RootGroup(CommandTest):
@@ -21,23 +36,57 @@ class RootGroup(CommandTest):
         )
         self.expect(result, 0, str(BUILD / "libur_adapter_opencl.so.0"), "all checks passed")
 
-    def test_the_grid_fills_a_simulated_gpu(self) -> None:
-        # OpenCL runs one group. This driver runs no PTX, so only the launch can be checked.
-        launches = self.scratch / "launches"
+    def load(self, program: Path) -> tuple[str, dict[str, Any]]:
+        """The PTX and the first launch that reach the simulated driver, which runs neither."""
+        launches = self.scratch / f"{program.name}.json"
+        ptx = self.scratch / f"{program.name}.ptx"
         run(
-            YOKE,
-            "run",
-            "--device",
-            "cuda:0",
-            PROGRAM,
+            *(YOKE, "run", "--device", "cuda:0", program),
             LD_LIBRARY_PATH=os.environ["SIMULATED_CUDA"],
-            YOKE_SIM_MULTIPROCESSORS="5",
+            YOKE_SIM_MULTIPROCESSORS="1",
             YOKE_SIM_BLOCKS_PER_MULTIPROCESSOR="3",
             YOKE_SIM_LAUNCH_FILE=launches,
+            YOKE_SIM_PTX_FILE=ptx,
         )
         first = json.loads(launches.read_text().splitlines()[0])
         self.assertTrue(first["cooperative"])
-        self.assertEqual((first["grid"], first["block"]), ([15, 1, 1], [32, 1, 1]))
+        self.assertEqual((first["grid"], first["block"]), ([3, 1, 1], [32, 1, 1]))
+        assembler = require_folder("YOKE_TEST_CUDA", "the tools of CUDA 12") / "bin" / "ptxas"
+        self.expect(run(assembler, "-O0", "-arch=sm_90", ptx, "-o", self.scratch / "cubin"), 0)
+        self.assertNotIn("atom.add.release", ptx.read_text())
+        return ptx.read_text(), first
+
+    def test_the_barrier_holds_in_any_order(self) -> None:
+        ptx, first = self.load(PROGRAM)
+        arguments = [int.from_bytes(bytes.fromhex(text), "little") for text in first["arguments"]]
+        values, step, count = max(arguments), 33, 96
+        wanted = [(i + ROUNDS * step) % count + ROUNDS for i in range(count)]
+        shapes: list[tuple[int, Triple, Triple]] = [
+            (1, (3, 1, 1), (32, 1, 1)),
+            (2, (1, 3, 1), (8, 4, 1)),
+            (3, (1, 1, 3), (4, 4, 2)),
+        ]
+        for dimensions, grid, block in shapes:
+            name = first["function"].replace("ILi1E", f"ILi{dimensions}E")
+            for number, order in enumerate(ORDERS):
+                with self.subTest(dimensions=dimensions, order=number):
+                    launch = Launch(ptx, name, grid, block, arguments)
+                    launch.run(order)
+                    self.assertEqual([launch.memory[values + 4 * i] for i in range(count)], wanted)
+
+        # The kernel of one dimension does not look at y, but its barrier must.
+        launch = Launch(ptx, first["function"], (1, 3, 1), (32, 1, 1), arguments)
+        launch.run(ORDERS[0])
+        self.assertEqual(launch.atomics, 3 * 2 * ROUNDS)
+
+    def test_a_debug_build_is_repaired(self) -> None:
+        program = PROGRAM.with_name("root_group_debug")
+        build(HERE / "root_group.cpp", program, "-O0", "-g", targets=[NVIDIA])
+        ptx, _ = self.load(program)
+        starts = re.findall(r"\.func \w*group_barrierILi\dE[^;{]*\{(.*?)ret;", ptx, re.DOTALL)
+        self.assertGreaterEqual(len(starts), 3)
+        for start in starts:
+            self.assertIn("%envreg1", start)
 
 
 build_client("root_group", PROGRAM)

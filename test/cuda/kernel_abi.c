@@ -1,7 +1,9 @@
 // DPC++'s kernel ABI, on hand-written PTX whose launches the driver records. For HIP the same
 // declarations come in a code object.
 #include "test/cuda/harness.h"
+#include "test/cuda/images.h"
 #include "test/drivers/images/code_object.h"
+#include "test/drivers/images/image.h"
 
 #define TILED_PARAMETERS ".param .u64 out, .param .u32 small, .param .u16 value, .param .u32 large"
 
@@ -14,6 +16,11 @@ static const char ptx[] =
     "  ret;\n"
     "}\n"
     ".visible .entry fixed()\n.reqntid 8, 4\n{ ret; }\n"
+    ".visible .entry greedy()\n.maxnreg 120\n{ ret; }\n"
+    ".visible .entry modest()\n.maxntid 256\n{ ret; }\n"
+    ".visible .entry close()\n.maxnreg 64\n{ ret; }\n"
+    ".visible .entry close_with_offset(.param .align 4 .b8 offset[12])\n.maxnreg 66\n{ ret; }\n"
+    ".visible .entry sample(.param .u32 sampler /* , or (none) */) { ret; }\n"
     ".visible .entry lone(.param .u32 value) { ret; }\n";
 
 // As the kernel sees them.
@@ -25,19 +32,18 @@ struct tiled_arguments {
     uint32_t offset[3];
 };
 
-static ur_program_handle_t binary_program(void) {
+static struct text plain_image(void) {
     struct text image = {0};
     if (is_hip()) {
         assert_int_equal(code_object_wrap(&image, ptx, sizeof ptx), CUDA_SUCCESS);
     } else {
         text_add(&image, ptx);
     }
-    ur_program_handle_t *program = kept_slot(KIND_PROGRAM);
-    OK(urProgramCreateWithBinary(fixture.context, 1, &fixture.device, &image.size,
-                                 (const uint8_t **)&image.data, NULL, program));
-    text_finish(&image);
-    OK(urProgramBuild(fixture.context, *program, "--cuda-gpu-arch=sm_90"));
-    return *program;
+    return image;
+}
+
+static ur_program_handle_t binary_program(void) {
+    return program_of_image(plain_image());
 }
 
 static ur_kernel_handle_t tiled_kernel(void *out, size_t large_bytes) {
@@ -115,14 +121,79 @@ TEST(scratch_memory_comes_first) {
     assert_int_equal(recorded_arguments().offset[0], 9);
 }
 
-TEST(arguments_are_checked_against_the_image) {
-    start();
-    ur_kernel_handle_t kernel = new_kernel(binary_program(), "lone");
+static void check_arguments_of_lone(ur_program_handle_t program) {
+    ur_kernel_handle_t kernel = new_kernel(program, "lone");
     assert_int_equal(QUERY(uint32_t, urKernelGetInfo, kernel, UR_KERNEL_INFO_NUM_ARGS), 1);
     REFUSED(INVALID_KERNEL_ARGUMENT_SIZE, urKernelSetArgValue(kernel, 0, 8, NULL, "too long"));
     REFUSED(INVALID_KERNEL_ARGUMENT_INDEX, urKernelSetArgValue(kernel, 1, 4, NULL, "four"));
-    assert_int_not_equal(LAUNCH(fixture.queue, kernel, .global = {1}), UR_RESULT_SUCCESS);
+    REFUSED(INVALID_KERNEL_ARGS, LAUNCH(fixture.queue, kernel, .global = {1}));
     assert_int_equal(control->calls("cuLaunch"), 0);
+}
+
+TEST(arguments_are_checked_against_the_image) {
+    start();
+    check_arguments_of_lone(binary_program());
+}
+
+TEST(arguments_are_checked_against_a_compressed_image) {
+    start();
+    struct text compressed = {0};
+    if (is_hip()) {
+        struct text bundle = plain_image();
+        code_object_compress(&compressed, &bundle);
+        text_finish(&bundle);
+    } else {
+        check_arguments_of_lone(program_of_image(fatbin_of(NULL, ptx)));
+        compressed = fatbin_of(ptx, NULL);
+    }
+    check_arguments_of_lone(program_of_image(compressed));
+}
+
+TEST(a_group_that_lacks_registers_is_told_the_counts) {
+    start();
+    ur_program_handle_t program = binary_program();
+    ur_kernel_handle_t kernel = new_kernel(program, "greedy");
+    REFUSED(OUT_OF_RESOURCES, LAUNCH(fixture.queue, kernel, .global = {1024}, .local = {1024}));
+    CONTAINS(last_error(), "1024 items of 120 registers");
+    CONTAINS(last_error(), "65536 registers allow 512");
+    // Fewer than the device has, but they are not handed out one by one.
+    REFUSED(OUT_OF_RESOURCES, LAUNCH(fixture.queue, kernel, .global = {544}, .local = {544}));
+    OK(LAUNCH(fixture.queue, kernel, .global = {512}, .local = {512}));
+
+    REFUSED(INVALID_WORK_GROUP_SIZE, LAUNCH(fixture.queue, kernel, .dimensions = 2,
+                                            .global = {1024, 2}, .local = {1024, 2}));
+    REFUSED(INVALID_WORK_GROUP_SIZE,
+            LAUNCH(fixture.queue, new_kernel(program, "modest"), .global = {512}, .local = {512}));
+}
+
+TEST(the_registers_of_the_twin_limit_only_launches_with_an_offset) {
+    start();
+    ur_kernel_handle_t kernel = new_kernel(binary_program(), "close");
+    OK(LAUNCH(fixture.queue, kernel, .global = {1024}, .local = {1024}));
+    REFUSED(OUT_OF_RESOURCES,
+            LAUNCH(fixture.queue, kernel, .offset = {1}, .global = {1024}, .local = {1024}));
+    CONTAINS(last_error(), "66 registers");
+    size_t most = QUERY(size_t, urKernelGetGroupInfo, kernel, fixture.device,
+                        UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE);
+    OK(LAUNCH(fixture.queue, kernel, .offset = {1}, .global = {most}, .local = {most}));
+}
+
+// DPC++'s code scales the coordinates when the word's lowest bit is set, and again for repeating.
+TEST(a_sampler_has_its_coordinates_scaled_once) {
+    start();
+    REQUIRE(IMAGE_SUPPORT);
+    ur_kernel_handle_t kernel = new_kernel(binary_program(), "sample");
+    for (ur_sampler_addressing_mode_t mode = 0; mode <= UR_SAMPLER_ADDRESSING_MODE_MIRRORED_REPEAT;
+         mode++) {
+        ur_sampler_desc_t settings = {UR_STRUCTURE_TYPE_SAMPLER_DESC, NULL, true, mode,
+                                      UR_SAMPLER_FILTER_MODE_LINEAR};
+        ur_sampler_handle_t *sampler = kept_slot(KIND_SAMPLER);
+        OK(urSamplerCreate(fixture.context, &settings, sampler));
+        OK(urKernelSetArgSampler(kernel, 0, NULL, *sampler));
+        run(kernel, 1, 1);
+        bool repeats = mode >= UR_SAMPLER_ADDRESSING_MODE_REPEAT;
+        assert_int_equal(last_launch()->arguments[0], mode << 2 | 2 | !repeats);
+    }
 }
 
 TEST(a_wider_value_is_narrowed_only_when_it_fits) {
@@ -187,4 +258,24 @@ TEST(a_global_variable_is_reached_within_its_size) {
     REFUSED(INVALID_VALUE,
             urProgramGetGlobalVariablePointer(fixture.device, program, "absent", &size, &address));
     CONTAINS(last_error(), "absent");
+}
+
+// Leaves a block in the cache, and has the driver run out of memory once in `call`.
+static void run_out_in(const char *call) {
+    OK(urUSMFree(fixture.context, disown(new_usm(UR_USM_TYPE_DEVICE, NULL, MIB))));
+    control->plan_failure(
+        &(struct simulator_failure){.prefix = call, .result = CUDA_ERROR_OUT_OF_MEMORY});
+}
+
+TEST(code_can_have_the_memory_of_the_cache) {
+    start();
+    run_out_in("cuModuleLoad");
+    ur_program_handle_t program = binary_program();
+    assert_int_equal(control->failures(), 1);
+    assert_true(census().device_bytes[0] < MIB);
+
+    run_out_in("cuModuleGetFunction");
+    new_kernel(program, "lone");
+    assert_int_equal(control->failures(), 1);
+    assert_true(census().device_bytes[0] < MIB);
 }

@@ -31,7 +31,10 @@ class Clients(RigTest):
         self.expect(self.run_client("graphs"), 0, "all checks passed")
 
     def test_root_group(self) -> None:
-        self.expect(self.run_client("root_group"), 0, "all checks passed")
+        result = self.run_client("root_group")
+        self.expect(result, 0, "all checks passed")
+        # Only Intel's compiler gives the root group a barrier of the whole device.
+        self.assertEqual("ok: 1 groups of 32 " in result.stdout, IS_AMD, result.stdout)
 
     def test_workloads(self) -> None:
         self.expect(self.run_client("workloads", "--quick", *WORKLOADS), 0, *WORKLOADS)
