@@ -200,9 +200,22 @@ ur_result_t backend_image_argument(struct backend_image *image, uint64_t *value)
 }
 
 // There are few kinds of sampler, so a context keeps one of each that was asked for.
+// Intel's driver makes a sampler even for a GPU that has none.
+static bool has_samplers(const struct backend_context *context) {
+    bool some_device_has = false;
+    for (uint32_t i = 0; i < context->member_count; i++) {
+        some_device_has |=
+            opencl_device_number(context->members[i].device, CL_DEVICE_IMAGE_SUPPORT) != 0;
+    }
+    return some_device_has;
+}
+
 ur_result_t backend_sampler_argument(struct backend_context *context,
                                      const struct sampler_state *state, uint64_t *value,
                                      size_t *size) {
+    if (!has_samplers(context)) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "no device of the context has samplers");
+    }
     TRY(opencl_context_open(context));
     const cl_sampler_properties properties[] = {
         CL_SAMPLER_NORMALIZED_COORDS,
@@ -223,9 +236,5 @@ ur_result_t backend_sampler_argument(struct backend_context *context,
     *value = (uintptr_t)*sampler;
     pthread_mutex_unlock(&context->open_lock);
     *size = sizeof(cl_sampler);
-    if (status == CL_INVALID_OPERATION) {
-        return fail_vendor(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, status,
-                           "no device of the context has samplers");
-    }
     return opencl_check(status, "clCreateSamplerWithProperties");
 }
