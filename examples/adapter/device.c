@@ -99,8 +99,9 @@ static ur_result_t platform_get_api_version(ur_platform_handle_t platform,
 static ur_result_t platform_get_backend_option(ur_platform_handle_t platform, const char *option,
                                                const char **own_option) {
     *own_option = "";
-    return !*option || strncmp(option, "-O", 2) == 0 ? UR_RESULT_SUCCESS
-                                                     : UR_RESULT_ERROR_INVALID_VALUE;
+    // libsycl throws if an option of its compiler's, such as -ftarget-compile-fast, is refused.
+    bool is_known = !*option || strncmp(option, "-O", 2) == 0 || strncmp(option, "-f", 2) == 0;
+    return is_known ? UR_RESULT_SUCCESS : UR_RESULT_ERROR_INVALID_VALUE;
 }
 
 static ur_result_t device_get(ur_platform_handle_t platform, ur_device_type_t type,
