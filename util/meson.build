@@ -7,6 +7,7 @@ util_library = static_library(
   'error.c',
   'file.c',
   'log.c',
+  'neighbours.c',
   'process.c',
   'range_map.c',
   'reply.c',

@@ -1,6 +1,7 @@
 // The adapter handle: its count, its last error and its log.
 #include "adapters/core/platform.h"
 #include "util/log.h"
+#include "util/neighbours.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -84,6 +85,8 @@ ur_result_t core_adapter_get_info(ur_adapter_handle_t adapter, ur_adapter_info_t
         return reply_string(reply, platform_absence_reason(adapter));
     case YOKE_ADAPTER_INFO_LAST_ERROR_TIME:
         return reply_bytes(reply, &error_last()->time, sizeof(uint64_t));
+    case YOKE_ADAPTER_INFO_HAS_NEIGHBOURS:
+        return reply_bytes(reply, &(ur_bool_t){neighbours_are_present()}, sizeof(ur_bool_t));
     case YOKE_ADAPTER_INFO_LIVE_OBJECTS:
         number = pool_count_live();
         return reply_bytes(reply, &number, sizeof number);

@@ -13,11 +13,12 @@ struct allocation {
     struct address_entry start; // What was handed out: aligned, and within the block.
     size_t size;
     bool live;
-    bool advised;
+    bool is_single_use; // It goes back to the driver when it is freed.
     enum memory_owner owner;
     ur_usm_pool_handle_t pool;
     ur_device_handle_t device; // Null for host memory.
     struct memory_block block;
+    size_t footprint; // What the block takes of the driver's memory.
     struct range range;
 
     struct cache_entry entry; // With a claimant it is in the pool's `in_flight`.
@@ -42,7 +43,7 @@ static inline struct allocation *allocation_find(ur_context_handle_t context, co
 
 static inline void allocation_count_as_free(struct allocation *allocation, bool is_free) {
     if (allocation->block.type == UR_USM_TYPE_DEVICE) {
-        size_t size = allocation->block.size;
+        size_t size = allocation->footprint;
         atomic_fetch_add_explicit(&allocation->device->cached_bytes, is_free ? size : -size,
                                   memory_order_relaxed);
     }
@@ -57,5 +58,11 @@ void memory_trim_to_bound(ur_context_handle_t context);
 void memory_trim_to_floor(ur_usm_pool_handle_t pool, size_t floor);
 void memory_trim_to_ceiling(ur_usm_pool_handle_t pool, size_t ceiling);
 void memory_trim_all(ur_context_handle_t context);
+// Gives back the oldest block that went into the cache before that count of shelvings. False when
+// there is none.
+bool memory_trim_one(ur_context_handle_t context, uint64_t before, bool heeds_thresholds);
+bool memory_has_older(ur_context_handle_t context, uint64_t before, bool heeds_thresholds);
+// For a freed block that is in no cache.
+void allocation_give_back(ur_context_handle_t context, struct allocation *allocation);
 
 #endif

@@ -5,7 +5,7 @@
 // Core has checked handles, sizes, bounds and limits before it calls. A function that fails has
 // recorded why with fail() and has changed nothing. Functions are called from any thread, and at
 // the same time unless their comment says otherwise. Core destroys children before their parents,
-// and never destroys or frees what unfinished work uses.
+// and never destroys or frees what unfinished work uses, unless the facts have releases_wait.
 #ifndef YOKE_CORE_BACKEND_H
 #define YOKE_CORE_BACKEND_H
 
@@ -14,5 +14,6 @@
 #include "adapters/core/backend/memory.h"
 #include "adapters/core/backend/module.h"
 #include "adapters/core/backend/queue.h"
+#include "adapters/core/backend/thread.h"
 
 #endif

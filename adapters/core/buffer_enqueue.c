@@ -29,7 +29,7 @@ static ur_result_t resolve_side(ur_queue_handle_t queue, const struct order *ord
         struct buffer_access access = {offset, copy_extent(copy, operand), operand == &copy->to};
         return buffer_resolve(side->buffer, queue, order, access, operand);
     }
-    if (!range_fits((uintptr_t)side->host, offset, PTRDIFF_MAX)) {
+    if (!range_is_addressable((uintptr_t)side->host, offset)) {
         return fail(UR_RESULT_ERROR_INVALID_SIZE, "the host origin is past the address space");
     }
     return copy_resolve(queue->context, copy, operand, (const char *)side->host + offset);

@@ -2,6 +2,7 @@
 
 #include "adapters/core/lane.h"
 #include "adapters/core/sub_device.h"
+#include "util/log.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@ struct deleter {
 
 static struct pool context_pool = POOL_OF(struct ur_context_handle_t_);
 static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t visit_ended = PTHREAD_COND_INITIALIZER;
 static struct list contexts = LIST_INITIALIZER(contexts);
 
 static bool find_member(ur_context_handle_t context, ur_device_handle_t device, uint32_t *member) {
@@ -152,10 +154,17 @@ void context_drop(ur_context_handle_t context) {
         return;
     }
     pthread_mutex_lock(&registry_lock);
+    while (context->visitors > 0) {
+        pthread_cond_wait(&visit_ended, &registry_lock);
+    }
     list_remove(&context->registration);
     pthread_mutex_unlock(&registry_lock);
 
-    retirement_finish(context);
+    if (retirement_finish(context) != UR_RESULT_SUCCESS) {
+        log_warning("a released context keeps its memory, because its work may not have ended: %s",
+                    error_last()->message);
+        return;
+    }
     LIST_FOR_EACH(link, &context->deleters) {
         struct deleter *deleter = CONTAINER_OF(link, struct deleter, link);
         deleter->function(deleter->user_data);
@@ -180,10 +189,16 @@ void context_drop(ur_context_handle_t context) {
     object_destroy(&context_pool, &context->object);
 }
 
-void context_visit_all(void (*visit)(ur_context_handle_t context)) {
+void context_visit_all(void (*visit)(ur_context_handle_t context, void *data), void *data) {
     pthread_mutex_lock(&registry_lock);
-    LIST_FOR_EACH(link, &contexts) {
-        visit(CONTAINER_OF(link, struct ur_context_handle_t_, registration));
+    for (struct list *link = contexts.next; link != &contexts; link = link->next) {
+        ur_context_handle_t context = CONTAINER_OF(link, struct ur_context_handle_t_, registration);
+        context->visitors++;
+        pthread_mutex_unlock(&registry_lock);
+        visit(context, data);
+        pthread_mutex_lock(&registry_lock);
+        context->visitors--;
+        pthread_cond_broadcast(&visit_ended);
     }
     pthread_mutex_unlock(&registry_lock);
 }
@@ -199,7 +214,7 @@ ur_result_t context_run_now(ur_context_handle_t context, uint32_t member,
             lane_destroy(lane);
         }
     }
-    return lane_run(place->errands, &(struct submission){.commands = command, .command_count = 1});
+    return lane_run(place->errands, command);
 }
 
 ur_result_t context_copy_now(ur_context_handle_t context, uint32_t member,

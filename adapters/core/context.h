@@ -27,6 +27,7 @@ struct ur_context_handle_t_ {
     struct member *members;
     uint32_t member_count;
     struct list registration;
+    uint32_t visitors; // Under the registry's lock.
 
     pthread_mutex_t lock; // Guards all that follows. Taken before a lane's.
     struct retirement retirement;
@@ -54,7 +55,8 @@ ur_result_t context_run_now(ur_context_handle_t context, uint32_t member,
 // Copies on a member's device, apart from all queues, and waits for the copy.
 ur_result_t context_copy_now(ur_context_handle_t context, uint32_t member, const struct copy *copy);
 
-// Calls `visit` for every context of the adapter. None is made or destroyed meanwhile.
-void context_visit_all(void (*visit)(ur_context_handle_t context));
+// Calls `visit` for every context of the adapter, with no lock taken. A context's end waits for its
+// visit.
+void context_visit_all(void (*visit)(ur_context_handle_t context, void *data), void *data);
 
 #endif

@@ -53,12 +53,19 @@ static bool is_absent_feature(ur_device_info_t query) {
     }
 }
 
-// Memory in a context's cache is free to whoever asks for it.
+ur_result_t device_ask_bytes(ur_device_handle_t device, ur_device_info_t query, uint64_t *bytes) {
+    struct reply reply = {.capacity = sizeof *bytes, .value = bytes, .number_size = sizeof *bytes};
+    return backend_device_query(device->facts.device, query, &reply);
+}
+
+// Memory in a context's cache is free to whoever asks for it. A driver may pack blocks more tightly
+// than the facts say.
 static ur_result_t reply_free_memory(ur_device_handle_t device, const struct reply *reply) {
-    uint64_t bytes;
-    struct reply driver = {.capacity = sizeof bytes, .value = &bytes, .number_size = sizeof bytes};
-    TRY(backend_device_query(device->facts.device, UR_DEVICE_INFO_GLOBAL_MEM_FREE, &driver));
-    return reply_number(reply, bytes + device->cached_bytes);
+    uint64_t available;
+    uint64_t total;
+    TRY(device_ask_bytes(device, UR_DEVICE_INFO_GLOBAL_MEM_FREE, &available));
+    TRY(device_ask_bytes(device, UR_DEVICE_INFO_GLOBAL_MEM_SIZE, &total));
+    return reply_number(reply, size_min(available + device->cached_bytes, total));
 }
 
 static ur_result_t reply_components(ur_device_handle_t device, const struct reply *reply) {

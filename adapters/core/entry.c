@@ -1,7 +1,9 @@
 #include "adapters/core/entry.h"
 
+#include "adapters/core/backend/native.h"
 #include "ur_names.h"
 #include "util/log.h"
+#include "util/neighbours.h"
 
 #include <pthread.h>
 
@@ -49,4 +51,10 @@ ur_result_t entry_answer_in_child(const char *function, bool only_releases) {
                 "%s: this process is a fork of one that had started the driver; fork earlier, or "
                 "exec in the child",
                 function);
+}
+
+void entry_note_native_call(void) {
+    if (backend_has_native_handles) {
+        neighbours_note_native_handle();
+    }
 }

@@ -26,7 +26,13 @@ static bool is_watching;
 
 // Statuses count down to COMPLETE. A command that failed has gone as far as it will.
 static bool is_due(const struct callback *callback) {
-    ur_event_status_t status = event_status(callback->event);
+    ur_event_handle_t event = callback->event;
+    if (!event->is_signal && event_known_state(event) == EVENT_PENDING &&
+        !lane_has_ended(event->queue->lane, event->number) &&
+        lane_is_captured(event->queue->lane)) {
+        return false;
+    }
+    ur_event_status_t status = event_status(event);
     return status == UR_EVENT_STATUS_ERROR || (int)status <= (int)callback->stage;
 }
 

@@ -14,6 +14,7 @@ struct lane {
     struct backend_queue *backend;
     bool in_order;
     atomic_bool is_exposed; // A client has its native handle, and may add work that is not counted.
+    atomic_bool may_be_captured; // It has been exposed, or is the driver's default queue.
     atomic_uint_fast64_t submitted;
     atomic_uint_fast64_t ended;      // This submission and all before it have ended.
     _Atomic(ur_result_t) unreported; // A failure that lane_drain met.
@@ -23,11 +24,17 @@ struct lane {
     uint64_t fenced;
     struct backend_event **waits; // Room for the submitter's wait list.
     size_t wait_capacity;
+    // The retirement stops visiting an idle lane. Such a one is dormant, and before it takes work
+    // again it puts itself on the retirement's stack of woken lanes.
+    bool is_dormant;
+    _Atomic(struct lane *) *woken;
+    struct lane *next_woken;
 
     // The retirement's, under the context's lock.
     struct list link;
     uint64_t awaited;
-    uint32_t users;
+    uint32_t waiters;
+    bool is_abandoned;
 };
 
 ur_result_t lane_create(struct backend_context *context, struct backend_device *device,
@@ -35,9 +42,17 @@ ur_result_t lane_create(struct backend_context *context, struct backend_device *
 // Its work has ended, and nobody else uses it.
 void lane_destroy(struct lane *lane);
 
+// The caller has the lane's lock, and the lane is dormant.
+void lane_wake(struct lane *lane);
+// The caller has the lane's lock.
+void lane_expose(struct lane *lane);
+
 // The caller has the lane's lock. Gives the submission's number, also when it fails.
 static FOLDED ur_result_t lane_submit(struct lane *lane, const struct submission *submission,
                                       struct backend_event **event, uint64_t *number) {
+    if (__builtin_expect(lane->is_dormant, 0)) {
+        lane_wake(lane);
+    }
     ur_result_t result = backend_submit(lane->backend, submission, event);
     *number = atomic_load_explicit(&lane->submitted, memory_order_relaxed) + 1;
     atomic_store_explicit(&lane->submitted, *number, memory_order_release);
@@ -45,11 +60,17 @@ static FOLDED ur_result_t lane_submit(struct lane *lane, const struct submission
 }
 
 // Submits, and waits for all of the lane's work.
-ur_result_t lane_run(struct lane *lane, const struct submission *submission);
+ur_result_t lane_run(struct lane *lane, const struct command *command);
 ur_result_t lane_finish(struct lane *lane);
-// Waits for the runtime's own ends. A failure is kept for the next lane_finish, since a backend may
-// report it only once.
-void lane_drain(struct lane *lane);
+// Waits for the runtime's own ends, and spoils no capture. It fails when the work may still be
+// running. The driver's failure is kept for the next lane_finish, since a backend may report it
+// only once.
+ur_result_t lane_drain(struct lane *lane);
+// For a submission that has failed after some of it may have started. Keeps the last error.
+void lane_drain_after_failure(struct lane *lane);
+
+// Whether a query of one of the lane's events could spoil a client's capture.
+bool lane_is_captured(struct lane *lane);
 
 // Whether submission `number` and all before it are known to have ended. Calls no driver.
 static inline bool lane_has_ended(const struct lane *lane, uint64_t number) {

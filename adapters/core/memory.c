@@ -1,8 +1,12 @@
 // Allocating and freeing: from and to a pool's cache where that is possible.
 #include "adapters/core/allocation.h"
+#include "util/neighbours.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
+
+// What the records of a block take on the host: Yoke's, and the driver's as measured on CUDA.
+#define RECORD_BYTES 1024
 
 ur_result_t memory_init(ur_context_handle_t context) {
     struct memory *memory = &context->memory;
@@ -30,18 +34,20 @@ static void end_retirement(ur_context_handle_t context, struct retiree *retiree)
             memory_cache_remove(&allocation->pool->in_flight, &allocation->entry);
             allocation->entry.claimant = NULL;
         }
-        context->memory.retired_bytes -= allocation->block.size;
+        context->memory.retired_cost -= allocation->entry.cost;
+        allocation->is_single_use |= context->retirement.relies_on_driver;
         allocation_shelve(context, allocation);
     }
     pthread_mutex_unlock(&context->lock);
 }
 
-static void give_back_all_free(ur_context_handle_t context) {
+static void give_back_all_free(ur_context_handle_t context, void *unused) {
+    (void)unused;
     pthread_mutex_lock(&context->lock);
-    bool has_retired = context->memory.retired_bytes > 0;
+    bool has_retired = context->memory.retired_cost > 0;
     pthread_mutex_unlock(&context->lock);
     if (has_retired) {
-        retire_collect(context, RETIRE_WAIT);
+        (void)retire_wait(context);
     }
     pthread_mutex_lock(&context->lock);
     memory_trim_all(context);
@@ -52,7 +58,7 @@ bool memory_make_room(ur_result_t result) {
     bool ran_out = result == UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
                    result == UR_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     if (ran_out) {
-        context_visit_all(give_back_all_free);
+        context_visit_all(give_back_all_free, NULL);
     }
     return ran_out;
 }
@@ -103,15 +109,16 @@ static struct cache_entry *take_freed(struct memory *memory, const struct need *
     if (lane &&
         (entry = memory_cache_take(&need->pool->in_flight, need->shelf, need->block_size, lane))) {
         entry->claimant = NULL;
-        memory->retired_bytes -= entry->size;
+        memory->retired_cost -= entry->cost;
     } else if ((entry =
                     memory_cache_take(&need->pool->cache, need->shelf, need->block_size, NULL))) {
-        memory->cached_bytes -= entry->size;
+        memory->cached_cost -= entry->cost;
     }
     return entry;
 }
 
-// Leaves the pointer null when no freed block serves.
+// Leaves the pointer null when no freed block serves, and then makes room in the pool for a new
+// one.
 static ur_result_t reuse(ur_context_handle_t context, const struct need *need, void **pointer) {
     pthread_mutex_lock(&context->lock);
     ur_result_t result = check_maximum(need);
@@ -121,6 +128,9 @@ static ur_result_t reuse(ur_context_handle_t context, const struct need *need, v
         struct allocation *allocation = CONTAINER_OF(entry, struct allocation, entry);
         allocation_count_as_free(allocation, false);
         *pointer = hand_out(context, allocation, need->request);
+    } else if (result == UR_RESULT_SUCCESS && need->pool->maximum_size > 0) {
+        size_t maximum = need->pool->maximum_size;
+        memory_trim_to_ceiling(need->pool, maximum - size_min(need->block_size, maximum));
     }
     pthread_mutex_unlock(&context->lock);
     return result;
@@ -130,13 +140,34 @@ static ur_result_t reuse(ur_context_handle_t context, const struct need *need, v
 static bool is_too_much_retired(ur_context_handle_t context, const struct need *need) {
     ur_usm_pool_handle_t pool = need->pool;
     pthread_mutex_lock(&context->lock);
-    size_t retired = context->memory.retired_bytes;
+    size_t retired = context->memory.retired_cost;
     size_t held = pool->reserved.current - pool->cache.bytes;
     bool is_pool_full =
         pool->maximum_size > 0 && !range_fits(held, need->block_size, pool->maximum_size);
     bool is_over_bound = retired > context->memory.limit && held > pool->threshold;
     pthread_mutex_unlock(&context->lock);
     return is_over_bound || (is_pool_full && retired > 0);
+}
+
+// As reuse, for the blocks that pending work holds.
+static ur_result_t reuse_retired(ur_context_handle_t context, const struct need *need,
+                                 void **pointer) {
+    retire_collect(context, RETIRE_POLL);
+    TRY(reuse(context, need, pointer));
+    if (!*pointer && is_too_much_retired(context, need)) {
+        (void)retire_wait(context);
+        TRY(reuse(context, need, pointer));
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static size_t footprint_of(const struct device_facts *facts, size_t size) {
+    size_t chunk = facts->allocation_chunk;
+    size = align_up(size, size_max(facts->allocation_granule, facts->allocation_alignment));
+    if (chunk == 0) {
+        return size;
+    }
+    return size < chunk ? chunk / (chunk / size) : align_up(size, chunk);
 }
 
 // Copies serve every kind of memory on every backend: a seed of zeros, doubled along the block.
@@ -163,13 +194,15 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
     if (!allocation) {
         return fail_out_of_memory();
     }
+    size_t footprint = footprint_of(&need->device->facts, block->size);
     *allocation = (struct allocation){
         .start.address = block->pointer,
         .range = {.start = (uintptr_t)block->pointer, .size = block->size},
         .block = *block,
+        .footprint = footprint,
         .pool = need->pool,
         .device = block->type == UR_USM_TYPE_HOST ? NULL : need->device,
-        .entry = {.shelf = need->shelf, .size = block->size},
+        .entry = {.shelf = need->shelf, .size = block->size, .cost = footprint + RECORD_BYTES},
         .retiree.end = end_retirement,
     };
     pthread_mutex_lock(&context->lock);
@@ -193,17 +226,10 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
 static ur_result_t allocate_new(ur_context_handle_t context, const struct need *need,
                                 void **pointer) {
     ur_usm_pool_handle_t pool = need->pool;
-    pthread_mutex_lock(&context->lock);
-    if (pool->maximum_size > 0) {
-        memory_trim_to_ceiling(pool,
-                               pool->maximum_size - size_min(need->block_size, pool->maximum_size));
-    }
-    pthread_mutex_unlock(&context->lock);
-
     struct memory_block block = {.type = need->request->type,
                                  .device = need->device->facts.device,
                                  .size = need->block_size};
-    need->member->in_use = true;
+    atomic_store_explicit(&need->member->in_use, true, memory_order_relaxed);
     ur_result_t result = backend_allocate(context->backend, &block);
     if (memory_make_room(result)) {
         result = backend_allocate(context->backend, &block);
@@ -265,15 +291,20 @@ ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_req
 
     *pointer = NULL;
     TRY(reuse(context, &need, pointer));
+    if (!*pointer && context->retirement.has_backlog) {
+        TRY(reuse_retired(context, &need, pointer));
+    }
     if (!*pointer) {
-        retire_collect(context, RETIRE_POLL);
-        TRY(reuse(context, &need, pointer));
+        return allocate_past_losses(context, &need, pointer);
     }
-    if (!*pointer && is_too_much_retired(context, &need)) {
-        retire_collect(context, RETIRE_WAIT);
-        TRY(reuse(context, &need, pointer));
+    // A block of a device that another library has reset is no longer Yoke's to hand out.
+    if (backend_thread_use(need.device->facts.device) != UR_RESULT_SUCCESS) {
+        memory_forbid_reuse(context, *pointer);
+        (void)memory_free(context, *pointer, request->owner);
+        *pointer = NULL;
+        return allocate_past_losses(context, &need, pointer);
     }
-    return *pointer ? UR_RESULT_SUCCESS : allocate_past_losses(context, &need, pointer);
+    return UR_RESULT_SUCCESS;
 }
 
 static ur_result_t check_free(const struct allocation *allocation, const void *pointer,
@@ -303,49 +334,82 @@ ur_result_t memory_check_free(ur_context_handle_t context, const void *pointer) 
     return result;
 }
 
-// With the lock taken. False when no work can be using the block, which is then shelved.
+// Whether the driver's free alone waits for all work that can be using the block.
+static bool is_covered_by_free(ur_context_handle_t context, const struct allocation *allocation) {
+    for (uint32_t i = 0; i < context->member_count; i++) {
+        const struct device_facts *facts = &context->members[i].device->facts;
+        if (!facts->releases_wait ||
+            (context->members[i].in_use && facts->device != allocation->block.device)) {
+            return false;
+        }
+    }
+    return !retire_has_own_work(context);
+}
+
+// With the lock taken. False when the block need not wait for any work, and so is not retired.
 static bool take_back(ur_context_handle_t context, struct allocation *allocation,
                       const struct lane *lane) {
     allocation->live = false;
     allocation->pool->used.current -= allocation->size;
     allocation_count_as_free(allocation, true);
     allocation->must_retire_again = allocation->is_retiree;
+    if (!allocation->is_retiree && allocation->is_single_use &&
+        is_covered_by_free(context, allocation)) {
+        allocation_give_back(context, allocation);
+        return false;
+    }
     if (!allocation->is_retiree && !retire_if_busy(context, &allocation->retiree)) {
+        allocation->is_single_use |= context->retirement.relies_on_driver;
         allocation_shelve(context, allocation);
         return false;
     }
     allocation->is_retiree = true;
-    context->memory.retired_bytes += allocation->block.size;
-    if (lane && !allocation->advised &&
+    context->memory.retired_cost += allocation->entry.cost;
+    if (lane && !allocation->is_single_use &&
         memory_cache_put(&allocation->pool->in_flight, &allocation->entry)) {
         allocation->entry.claimant = lane;
     }
+    memory_aging_start();
     memory_trim_to_bound(context);
     return true;
 }
 
-static ur_result_t free_pointer(ur_context_handle_t context, void *pointer, enum memory_owner owner,
-                                const struct lane *lane, bool may_wait) {
+ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_owner owner) {
     struct memory *memory = &context->memory;
+    bool has_neighbours = neighbours_are_present();
+    // Giving the block back later would stall some other call, and keep it from the neighbour.
+    bool is_prompt = has_neighbours && context->members[0].device->facts.releases_wait;
+    bool must_wait = false;
     pthread_mutex_lock(&context->lock);
     struct allocation *allocation = allocation_find(context, pointer);
     ur_result_t result = check_free(allocation, pointer, owner);
-    bool is_retired = result == UR_RESULT_SUCCESS && take_back(context, allocation, lane);
-    bool must_wait = is_retired && may_wait && memory->retired_bytes > memory->limit;
+    if (result == UR_RESULT_SUCCESS) {
+        allocation->is_single_use |= has_neighbours;
+        must_wait = take_back(context, allocation, NULL) &&
+                    (is_prompt || memory->retired_cost > memory->limit);
+    }
     pthread_mutex_unlock(&context->lock);
     if (must_wait) {
-        retire_collect(context, RETIRE_WAIT);
+        (void)retire_wait(context);
+    }
+    if (is_prompt) {
+        memory_aging_after_free(context);
     }
     return result;
 }
 
-ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_owner owner) {
-    return free_pointer(context, pointer, owner, NULL, true);
-}
-
+// The driver's own free in a stream's order waits for no other library either.
 ur_result_t memory_free_in_order(ur_context_handle_t context, void *pointer,
                                  const struct lane *lane) {
-    bool is_cache_off = context->memory.limit == 0;
-    return free_pointer(context, pointer, MEMORY_OWNER_CLIENT, is_cache_off ? NULL : lane,
-                        is_cache_off);
+    if (context->memory.limit == 0) {
+        return memory_free(context, pointer, MEMORY_OWNER_CLIENT);
+    }
+    pthread_mutex_lock(&context->lock);
+    struct allocation *allocation = allocation_find(context, pointer);
+    ur_result_t result = check_free(allocation, pointer, MEMORY_OWNER_CLIENT);
+    if (result == UR_RESULT_SUCCESS) {
+        (void)take_back(context, allocation, lane);
+    }
+    pthread_mutex_unlock(&context->lock);
+    return result;
 }

@@ -4,6 +4,7 @@
 
 #include "adapters/core/address_table.h"
 #include "adapters/core/backend.h"
+#include "adapters/core/memory_aging.h"
 #include "util/list.h"
 #include "util/range_map.h"
 
@@ -19,9 +20,10 @@ struct memory {
     struct list pools;
     ur_usm_pool_handle_t host_pool; // For host memory that names no pool. No client sees it.
     uint64_t shelvings;             // Counts the blocks that have gone into a cache.
-    size_t cached_bytes;            // Over all pools.
-    size_t retired_bytes;
-    size_t limit; // On retired and cached bytes together, beyond the pools' thresholds.
+    size_t cached_cost;             // Over all pools; see struct cache_entry.
+    size_t retired_cost;
+    size_t limit; // On those two together, beyond the pools' thresholds.
+    struct memory_aging aging;
 };
 
 // The context has its members and its lock. When this fails, it is still finished.
@@ -49,7 +51,8 @@ struct memory_request {
 
 ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_request *request,
                             void **pointer);
-// Commands that are already enqueued are not disturbed.
+// Commands that are already enqueued are not disturbed. Beside a neighbour the block goes to the
+// driver's own free, which alone knows whether that one's work still uses it.
 ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_owner owner);
 // Frees a client's memory without waiting. `lane` is null, or an in-order lane whose work so far
 // ends after every use of the memory; a request that names the lane may then have it at once.
@@ -58,7 +61,8 @@ ur_result_t memory_free_in_order(ur_context_handle_t context, void *pointer,
 // Fails as freeing a client's memory would, and changes nothing.
 ur_result_t memory_check_free(ur_context_handle_t context, const void *pointer);
 
-// If a backend's `result` says that memory ran out, empties every context's caches and says so.
+// If a backend's `result` says that memory ran out, empties every context's caches and says so. It
+// waits for pending work that holds freed memory.
 bool memory_make_room(ur_result_t result);
 
 // The type is UNKNOWN, and all else null, for an address in no live allocation.
@@ -77,7 +81,7 @@ struct memory_description memory_describe(ur_context_handle_t context, const voi
 ur_result_t memory_resolve(ur_context_handle_t context, const void *pointer, size_t extent,
                            const char *role, struct operand *operand);
 
-// Advice sticks to pages, so an allocation that had any is not reused.
-void memory_note_advice(ur_context_handle_t context, const void *address);
+// The block goes back to the driver when it is freed, as one must whose pages have had advice.
+void memory_forbid_reuse(ur_context_handle_t context, const void *address);
 
 #endif

@@ -77,6 +77,7 @@ bool memory_cache_put(struct memory_cache *cache, struct cache_entry *entry) {
     list_append(&cache->shelves[entry->shelf][size_class(entry->size)], &entry->by_size);
     list_append(&cache->by_age, &entry->by_age);
     cache->bytes += entry->size;
+    cache->cost += entry->cost;
     return true;
 }
 
@@ -84,6 +85,7 @@ void memory_cache_remove(struct memory_cache *cache, struct cache_entry *entry) 
     list_remove(&entry->by_size);
     list_remove(&entry->by_age);
     cache->bytes -= entry->size;
+    cache->cost -= entry->cost;
 }
 
 struct cache_entry *memory_cache_take(struct memory_cache *cache, uint32_t shelf, size_t size,

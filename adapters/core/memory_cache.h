@@ -10,6 +10,7 @@
 struct cache_entry {
     uint32_t shelf;
     size_t size;
+    size_t cost;          // What keeping it takes, on the device and on the host.
     const void *claimant; // The only one who may take it, or null.
     struct list by_size;
     struct list by_age;
@@ -20,6 +21,7 @@ struct memory_cache {
     uint32_t shelf_count;
     struct list by_age;
     size_t bytes;
+    size_t cost;
 };
 
 void memory_cache_init(struct memory_cache *cache);

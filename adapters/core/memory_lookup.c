@@ -71,11 +71,11 @@ ur_result_t memory_resolve_destination(ur_context_handle_t context, const void *
     return resolve(context, pointer, extent, "destination", VIRTUAL_READ_WRITE, operand);
 }
 
-void memory_note_advice(ur_context_handle_t context, const void *address) {
+void memory_forbid_reuse(ur_context_handle_t context, const void *address) {
     pthread_mutex_lock(&context->lock);
     struct allocation *allocation = allocation_find(context, address);
     if (allocation) {
-        allocation->advised = true;
+        allocation->is_single_use = true;
     }
     pthread_mutex_unlock(&context->lock);
 }

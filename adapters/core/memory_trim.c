@@ -10,7 +10,7 @@ static ur_usm_pool_handle_t pool_of(struct list *link) {
     return CONTAINER_OF(link, struct ur_usm_pool_handle_t_, link);
 }
 
-static void give_back(ur_context_handle_t context, struct allocation *allocation) {
+void allocation_give_back(ur_context_handle_t context, struct allocation *allocation) {
     ur_usm_pool_handle_t pool = allocation->pool;
     range_map_remove(&context->memory.blocks, &allocation->range);
     address_table_remove(&context->memory.starts, &allocation->start);
@@ -35,8 +35,8 @@ static struct allocation *oldest_of(ur_usm_pool_handle_t pool) {
 static void evict(struct allocation *allocation) {
     ur_context_handle_t context = allocation->pool->context;
     memory_cache_remove(&allocation->pool->cache, &allocation->entry);
-    context->memory.cached_bytes -= allocation->block.size;
-    give_back(context, allocation);
+    context->memory.cached_cost -= allocation->entry.cost;
+    allocation_give_back(context, allocation);
 }
 
 // Whether its pool has at least `floor` reserved bytes without it.
@@ -44,28 +44,51 @@ static bool is_spare(const struct allocation *allocation, size_t floor) {
     return allocation->pool->reserved.current - allocation->block.size >= floor;
 }
 
+static struct allocation *find_oldest(struct memory *memory, bool heeds_thresholds) {
+    struct allocation *oldest = NULL;
+    LIST_FOR_EACH(link, &memory->pools) {
+        ur_usm_pool_handle_t pool = pool_of(link);
+        struct allocation *candidate = oldest_of(pool);
+        if (candidate && (!heeds_thresholds || is_spare(candidate, pool->threshold)) &&
+            (!oldest || candidate->shelved_at < oldest->shelved_at)) {
+            oldest = candidate;
+        }
+    }
+    return oldest;
+}
+
 // The oldest cached block that no threshold protects, if such blocks put the context over its
 // bound.
 static struct allocation *find_excess(struct memory *memory) {
-    struct allocation *oldest = NULL;
-    size_t unprotected = memory->retired_bytes;
+    size_t unprotected = memory->retired_cost;
     LIST_FOR_EACH(link, &memory->pools) {
         ur_usm_pool_handle_t pool = pool_of(link);
         struct allocation *candidate = oldest_of(pool);
         if (candidate && is_spare(candidate, pool->threshold)) {
-            unprotected += size_min(pool->cache.bytes, pool->reserved.current - pool->threshold);
-            if (!oldest || candidate->shelved_at < oldest->shelved_at) {
-                oldest = candidate;
-            }
+            size_t uncached = pool->reserved.current - pool->cache.bytes;
+            unprotected += pool->cache.cost - (size_max(pool->threshold, uncached) - uncached);
         }
     }
-    return unprotected > memory->limit ? oldest : NULL;
+    return unprotected > memory->limit ? find_oldest(memory, true) : NULL;
+}
+
+bool memory_has_older(ur_context_handle_t context, uint64_t before, bool heeds_thresholds) {
+    struct allocation *oldest = find_oldest(&context->memory, heeds_thresholds);
+    return oldest && oldest->shelved_at < before;
+}
+
+bool memory_trim_one(ur_context_handle_t context, uint64_t before, bool heeds_thresholds) {
+    bool has_one = memory_has_older(context, before, heeds_thresholds);
+    if (has_one) {
+        evict(find_oldest(&context->memory, heeds_thresholds));
+    }
+    return has_one;
 }
 
 void memory_trim_to_bound(ur_context_handle_t context) {
     struct memory *memory = &context->memory;
     struct allocation *excess;
-    while (memory->cached_bytes + memory->retired_bytes > memory->limit &&
+    while (memory->cached_cost + memory->retired_cost > memory->limit &&
            (excess = find_excess(memory))) {
         evict(excess);
     }
@@ -85,23 +108,16 @@ void memory_trim_to_ceiling(ur_usm_pool_handle_t pool, size_t ceiling) {
 }
 
 void memory_trim_all(ur_context_handle_t context) {
-    struct list *pools = &context->memory.pools;
-    // The list may change during an eviction, so the walk starts again after each.
-    for (struct list *link = pools->next; link != pools; link = link->next) {
-        struct allocation *oldest = oldest_of(pool_of(link));
-        if (oldest) {
-            evict(oldest);
-            link = pools;
-        }
+    while (memory_trim_one(context, UINT64_MAX, false)) {
     }
 }
 
 static bool is_worth_keeping(const struct memory *memory, const struct allocation *allocation) {
     ur_usm_pool_handle_t pool = allocation->pool;
-    if (allocation->advised || pool->is_closed || allocation->size > pool->largest_kept) {
+    if (allocation->is_single_use || pool->is_closed || allocation->size > pool->largest_kept) {
         return false;
     }
-    return allocation->block.size <= memory->limit ||
+    return allocation->entry.cost <= memory->limit ||
            (memory->limit > 0 && !is_spare(allocation, pool->threshold));
 }
 
@@ -110,9 +126,10 @@ void allocation_shelve(ur_context_handle_t context, struct allocation *allocatio
     if (is_worth_keeping(memory, allocation) &&
         memory_cache_put(&allocation->pool->cache, &allocation->entry)) {
         allocation->shelved_at = memory->shelvings++;
-        memory->cached_bytes += allocation->block.size;
+        memory->cached_cost += allocation->entry.cost;
+        memory_aging_start();
     } else {
-        give_back(context, allocation);
+        allocation_give_back(context, allocation);
     }
     memory_trim_to_bound(context);
 }
@@ -123,7 +140,7 @@ void memory_finish(ur_context_handle_t context) {
     virtual_finish(context);
     pthread_mutex_lock(&context->lock);
     for (struct range *range; (range = range_map_any(&memory->blocks));) {
-        give_back(context, CONTAINER_OF(range, struct allocation, range));
+        allocation_give_back(context, CONTAINER_OF(range, struct allocation, range));
     }
     pthread_mutex_unlock(&context->lock);
     LIST_FOR_EACH(link, &memory->pools) {

@@ -31,6 +31,7 @@ core_library = static_library(
   'lane.c',
   'launch.c',
   'memory.c',
+  'memory_aging.c',
   'memory_cache.c',
   'memory_lookup.c',
   'memory_trim.c',

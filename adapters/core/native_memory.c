@@ -155,7 +155,7 @@ void native_finish_store(struct buffer_store *store) {
     }
     text_finish(&store->views);
     if (loan->native) {
-        retire_collect(store->context, RETIRE_WAIT);
+        (void)retire_wait(store->context);
         settle_loan(store);
         backend_buffer_return(store->context->backend, loan->native, &loan->block,
                               loan->is_owned && !loan->is_usm);
@@ -165,13 +165,12 @@ void native_finish_store(struct buffer_store *store) {
     }
 }
 
-// Null once some context has been found to hold it.
-static _Thread_local const void *unclaimed_block;
-
-static void look_for_block(ur_context_handle_t context) {
+// Sets the address to null if the context holds it.
+static void look_for_block(ur_context_handle_t context, void *data) {
+    const void **address = data;
     pthread_mutex_lock(&context->lock);
-    if (unclaimed_block && range_map_find(&context->memory.blocks, unclaimed_block)) {
-        unclaimed_block = NULL;
+    if (*address && range_map_find(&context->memory.blocks, *address)) {
+        *address = NULL;
     }
     pthread_mutex_unlock(&context->lock);
 }
@@ -184,8 +183,8 @@ struct memory_description native_describe_memory(ur_context_handle_t context, co
         return own;
     }
     // The driver also knows what was freed into a cache, and what other contexts allocated.
-    unclaimed_block = address;
-    context_visit_all(look_for_block);
+    const void *unclaimed_block = address;
+    context_visit_all(look_for_block, (void *)&unclaimed_block);
     uint32_t member = member_with(context, block.device);
     bool is_here = member < context->member_count;
     if (!unclaimed_block || (block.type == UR_USM_TYPE_DEVICE && !is_here)) {

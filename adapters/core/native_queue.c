@@ -13,7 +13,7 @@ ur_result_t core_queue_get_native_handle(ur_queue_handle_t queue,
     spin_lock(&lane->lock);
     ur_result_t result = backend_native_export(&subject, native);
     if (result == UR_RESULT_SUCCESS) {
-        lane->is_exposed = true;
+        lane_expose(lane);
     }
     spin_unlock(&lane->lock);
     return result;
@@ -54,7 +54,9 @@ ur_result_t core_queue_create_with_native_handle(ur_native_handle_t native,
         return result;
     }
     queue->is_borrowed = !IS_OWNED(properties);
-    queue->lane->is_exposed = true;
+    spin_lock(&queue->lane->lock);
+    lane_expose(queue->lane);
+    spin_unlock(&queue->lane->lock);
     *handle = queue;
     return UR_RESULT_SUCCESS;
 }
@@ -154,9 +156,11 @@ ur_result_t core_enqueue_native_command_exp(
     if (wait_count > 0 || is_timed) {
         TRY(queue_submit(queue, &before, NULL, 0));
     }
-    enqueue(queue, data);
     struct order after = {.type = before.type, .event = event, .after_all = true};
-    ur_result_t result = queue_submit(queue, &after, NULL, 0);
+    ur_result_t result = backend_thread_call(queue->device->facts.device, enqueue, queue, data);
+    if (result == UR_RESULT_SUCCESS) {
+        result = queue_submit(queue, &after, NULL, 0);
+    }
     if (opener && result == UR_RESULT_SUCCESS) {
         (*event)->opener = opener;
         (*event)->submit_time = opener->submit_time;

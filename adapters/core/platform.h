@@ -23,6 +23,9 @@ struct ur_platform_handle_t_ {
     struct ur_device_handle_t_ *devices;
 };
 
+// The backend's own answer to a query of a number of bytes.
+ur_result_t device_ask_bytes(ur_device_handle_t device, ur_device_info_t query, uint64_t *bytes);
+
 // All platforms, as an array. The backend has been started.
 ur_platform_handle_t platform_list(uint32_t *count);
 

@@ -1,6 +1,7 @@
 #include "adapters/core/queue.h"
 
 #include "adapters/core/event.h"
+#include "adapters/core/memory_aging.h"
 #include "util/clock.h"
 
 static struct pool queue_pool = POOL_OF(struct ur_queue_handle_t_);
@@ -16,7 +17,11 @@ ur_result_t core_queue_create(ur_context_handle_t context, ur_device_handle_t de
     uint32_t member;
     struct lane *lane;
     TRY(context_find_member(context, device, &member));
-    TRY(lane_create(context->backend, device->facts.device, flags, &lane));
+    ur_result_t result = lane_create(context->backend, device->facts.device, flags, &lane);
+    if (memory_make_room(result)) {
+        result = lane_create(context->backend, device->facts.device, flags, &lane);
+    }
+    TRY(result);
     ur_queue_handle_t queue = object_create(&queue_pool, HANDLE_QUEUE);
     if (!queue) {
         lane_destroy(lane);
@@ -59,8 +64,8 @@ ur_result_t core_queue_retain(ur_queue_handle_t queue) {
 ur_result_t core_queue_release(ur_queue_handle_t queue) {
     if (object_release(&queue->object)) {
         lane_count_unseen(queue->lane, true);
-        if (queue->is_borrowed) {
-            lane_drain(queue->lane);
+        if (queue->is_borrowed && lane_drain(queue->lane) != UR_RESULT_SUCCESS) {
+            retire_leave_to_driver(queue->context, queue->lane);
         }
         queue_drop(queue);
     }
@@ -70,6 +75,7 @@ ur_result_t core_queue_release(ur_queue_handle_t queue) {
 ur_result_t queue_finish(ur_queue_handle_t queue) {
     TRY(lane_finish(queue->lane));
     retire_collect(queue->context, RETIRE_KNOWN);
+    memory_aging_after_wait(queue->context);
     return UR_RESULT_SUCCESS;
 }
 

@@ -75,24 +75,18 @@ static FOLDED ur_result_t submit(ur_queue_handle_t queue, const struct order *or
     return UR_RESULT_SUCCESS;
 }
 
+// `may_have_run` is true at first.
 static FOLDED ur_result_t submit_in_full(ur_queue_handle_t queue, const struct order *order,
-                                         const struct command *commands, size_t command_count) {
-    if (queue->recording) {
-        return recording_add_commands(queue->recording, commands, command_count);
-    }
-    for (uint32_t i = 0; i < order->wait_count; i++) {
-        if (order->waits[i]->is_signal) {
-            return signal_submit_after(queue, order, commands, command_count);
-        }
-    }
+                                         const struct command *commands, size_t command_count,
+                                         bool *may_have_run) {
     bool in_order = queue->lane->in_order;
     struct submission submission = {
         .commands = commands,
         .command_count = command_count,
         .after_all = order->after_all && !in_order,
         .before_all = order->before_all && !in_order,
+        .may_have_run = may_have_run,
     };
-    TRY(settle_foreign_waits(queue, order));
     // On an in-order queue, waiting for the queue is cheaper than making an event to wait for.
     bool needs_event = order->event || (order->blocking && !in_order);
     ur_event_handle_t event = NULL;
@@ -111,20 +105,52 @@ static FOLDED ur_result_t submit_in_full(ur_queue_handle_t queue, const struct o
     return result;
 }
 
+// What a failed call has started has ended when it returns. A launch may need device memory of the
+// driver's own, for its code or its stacks, and gets what the cache holds.
+__attribute__((cold, noinline)) static ur_result_t recover(ur_queue_handle_t queue,
+                                                           const struct order *order,
+                                                           const struct submission *failed,
+                                                           ur_result_t result) {
+    bool *may_have_run = failed->may_have_run;
+    if (!*may_have_run && result == UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY &&
+        memory_make_room(result)) {
+        *may_have_run = true;
+        result =
+            submit_in_full(queue, order, failed->commands, failed->command_count, may_have_run);
+    }
+    if (result != UR_RESULT_SUCCESS && *may_have_run && failed->command_count > 0) {
+        lane_drain_after_failure(queue->lane);
+    }
+    return result;
+}
+
 // A bare command, the commonest and the one whose cost shows most, needs none of the above.
 FOLDED ur_result_t queue_submit_folded(ur_queue_handle_t queue, const struct order *order,
                                        const struct command *commands, size_t command_count) {
-    if (order->wait_count > 0 || order->event || order->blocking || order->after_all ||
-        order->before_all || queue->recording) {
-        return submit_in_full(queue, order, commands, command_count);
+    if (queue->recording) {
+        return recording_add_commands(queue->recording, commands, command_count);
     }
-    struct lane *lane = queue->lane;
-    struct submission submission = {.commands = commands, .command_count = command_count};
-    uint64_t number;
-    spin_lock(&lane->lock);
-    ur_result_t result = lane_submit(lane, &submission, NULL, &number);
-    spin_unlock(&lane->lock);
-    return result;
+    for (uint32_t i = 0; i < order->wait_count; i++) {
+        if (order->waits[i]->is_signal) {
+            return signal_submit_after(queue, order, commands, command_count);
+        }
+    }
+    TRY(settle_foreign_waits(queue, order));
+    bool may_have_run = true;
+    struct submission submission = {
+        .commands = commands, .command_count = command_count, .may_have_run = &may_have_run};
+    ur_result_t result;
+    if (order->wait_count > 0 || order->event || order->blocking || order->after_all ||
+        order->before_all) {
+        result = submit_in_full(queue, order, commands, command_count, &may_have_run);
+    } else {
+        struct lane *lane = queue->lane;
+        uint64_t number;
+        spin_lock(&lane->lock);
+        result = lane_submit(lane, &submission, NULL, &number);
+        spin_unlock(&lane->lock);
+    }
+    return result == UR_RESULT_SUCCESS ? result : recover(queue, order, &submission, result);
 }
 
 ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,

@@ -1,6 +1,7 @@
 // Allocating, freeing and asking about USM.
 #include "adapters/core/usm.h"
 
+#include "adapters/core/copy.h"
 #include "adapters/core/native.h"
 #include "adapters/core/usm_pool.h"
 #include "util/numbers.h"
@@ -30,7 +31,7 @@ ur_result_t usm_allocate(ur_context_handle_t context, const struct memory_reques
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s has no %s USM", facts->name,
                     names[type]);
     }
-    uint64_t limit = facts->max_allocation_size;
+    uint64_t limit = size_max(facts->max_allocation_size, facts->max_tried_sizes[type]);
     if (size == 0 || size > limit) {
         return fail(UR_RESULT_ERROR_INVALID_USM_SIZE,
                     "%zu bytes were asked for; %s USM on %s takes 1 to %" PRIu64, size, names[type],
@@ -129,7 +130,7 @@ ur_result_t core_usm_get_mem_alloc_info(ur_context_handle_t context, const void 
 ur_result_t core_usm_context_memcpy_exp(ur_context_handle_t context, void *to, const void *from,
                                         size_t size) {
     struct copy copy = {.width = size, .height = 1, .depth = 1};
-    TRY(memory_resolve(context, to, size, "destination", &copy.to));
+    TRY(memory_resolve_destination(context, to, size, &copy.to));
     TRY(memory_resolve(context, from, size, "source", &copy.from));
     uint32_t member = context_cheapest_member(context);
     for (uint32_t i = 0; i < context->member_count; i++) {

@@ -72,7 +72,7 @@ static ur_result_t give_hint(ur_queue_handle_t queue, const struct order *order,
     }
     TRY(memory_resolve(queue->context, memory, size, "memory", &command.hint.memory));
     if (kind == COMMAND_ADVISE && command.hint.memory.type == UR_USM_TYPE_SHARED) {
-        memory_note_advice(queue->context, memory);
+        memory_forbid_reuse(queue->context, memory);
     }
     return queue_submit(queue, order, &command, 1);
 }

@@ -71,7 +71,8 @@ ur_result_t core_usm_import_exp(ur_context_handle_t context, void *pointer, size
     ur_result_t result = backend_pin(context->backend, &import->block);
     import->is_pinned = result == UR_RESULT_SUCCESS;
     // An import promises only that copies can use the memory, which pageable memory allows too.
-    if (import->is_pinned || result == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {
+    // Drivers refuse to pin pages that are read-only, pinned already, or too many.
+    if (result != UR_RESULT_ERROR_DEVICE_LOST) {
         pthread_mutex_lock(&context->lock);
         bool is_recorded = range_map_insert(&context->memory.imports, &import->range);
         pthread_mutex_unlock(&context->lock);
@@ -83,20 +84,29 @@ ur_result_t core_usm_import_exp(ur_context_handle_t context, void *pointer, size
     return result;
 }
 
+// With the lock taken.
+static struct import *find_by_start(ur_context_handle_t context, const void *pointer) {
+    struct import *import = import_of(range_map_find(&context->memory.imports, pointer));
+    return import && import->block.pointer == pointer ? import : NULL;
+}
+
 ur_result_t core_usm_release_exp(ur_context_handle_t context, void *pointer) {
     pthread_mutex_lock(&context->lock);
-    struct import *import = import_of(range_map_find(&context->memory.imports, pointer));
-    bool is_start = import && import->block.pointer == pointer;
-    if (is_start) {
+    struct import *import = find_by_start(context, pointer);
+    bool is_pinned = import && import->is_pinned;
+    pthread_mutex_unlock(&context->lock);
+    if (is_pinned) {
+        TRY(retire_wait(context));
+    }
+    pthread_mutex_lock(&context->lock);
+    import = find_by_start(context, pointer);
+    if (import) {
         range_map_remove(&context->memory.imports, &import->range);
     }
     pthread_mutex_unlock(&context->lock);
-    if (!is_start) {
+    if (!import) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "%p is not the start of imported memory",
                     pointer);
-    }
-    if (import->is_pinned) {
-        retire_collect(context, RETIRE_WAIT);
     }
     destroy(context, import);
     return UR_RESULT_SUCCESS;

@@ -313,7 +313,7 @@ static ur_result_t change_mappings(ur_context_handle_t context, struct range ran
                                    enum virtual_access access) {
     TRY(check_support(context));
     if (access != VIRTUAL_READ_WRITE || has_read_only_part(context, range)) {
-        retire_collect(context, RETIRE_WAIT);
+        TRY(retire_wait(context));
     }
     pthread_mutex_lock(&context->lock);
     ur_result_t result = check_whole_mappings(context, range);

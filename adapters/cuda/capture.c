@@ -141,7 +141,7 @@ static ur_result_t record(struct capture *capture, struct driver_graph **descrip
     TRY(acquire(capture));
     // The stricter modes would forbid calls such as an allocation, to the client's threads too.
     TRY(check(capture,
-              cuda.cuStreamBeginCapture_v2(stream_of(capture, 0), CU_STREAM_CAPTURE_MODE_RELAXED)));
+              cuda.cuStreamBeginCapture_v2(stream_of(capture, 0), DRIVER_CAPTURE_RELAXED)));
     ur_result_t result = add_nodes(capture);
     struct driver_graph *captured = NULL;
     int status = cuda.cuStreamEndCapture(stream_of(capture, 0), &captured);

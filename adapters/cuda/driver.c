@@ -3,6 +3,7 @@
 #include "adapters/cuda/fill_ptx.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
+#include "util/neighbours.h"
 #include "util/numbers.h"
 
 #include <stdio.h>
@@ -56,6 +57,7 @@ const struct binding_traits binding = {
     .peer_atomics_attribute = CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED,
     .cache_line_size = 128,
     .links_images = true,
+    .allocation_granule = 512,
     .fill_image = FILL_PTX,
 };
 
@@ -78,6 +80,8 @@ ur_result_t binding_open(int *major, int *minor) {
         .symbol_count = COUNT_OF(symbols),
     };
     TRY(vendor_library_open(&library, &cuda));
+    // NVIDIA's OpenCL, which Yoke's own adapter loads, has contexts of its own.
+    neighbours_watch(&(struct watched_driver){library.files[0], "cuInit", "libnvidia-opencl"});
     driver = cuda.shared;
     int version = 0;
     int status = driver.version(&version);
@@ -116,19 +120,53 @@ ur_result_t binding_describe(struct backend_device *device) {
 
 // The context is never released, so threads that race here may each retain it.
 static __attribute__((cold)) int retain_context(struct backend_device *device, CUcontext *context) {
+    unsigned long long id = 0;
     int status = cuda.cuDevicePrimaryCtxRetain(context, device->id);
+    if (status == DRIVER_SUCCESS && cuda.cuCtxGetId != NULL) {
+        status = cuda.cuCtxGetId(*context, &id);
+    }
     if (status == DRIVER_SUCCESS) {
+        device->witness = id;
         atomic_store_explicit(&device->context, *context, memory_order_release);
     }
     return status;
 }
 
-// Other code in the process changes the current context too, so only the driver knows which it is.
-int binding_activate(struct backend_device *device) {
-    CUcontext wanted = atomic_load_explicit(&device->context, memory_order_acquire);
-    CUcontext current = NULL;
-    int status = wanted != NULL ? cuda.cuCtxGetCurrent(&current) : retain_context(device, &wanted);
-    return status != DRIVER_SUCCESS || current == wanted ? status : cuda.cuCtxSetCurrent(wanted);
+int binding_prepare(struct backend_device *device, uintptr_t *word) {
+    CUcontext context = atomic_load_explicit(&device->context, memory_order_acquire);
+    int status = context != NULL ? DRIVER_SUCCESS : retain_context(device, &context);
+    *word = (uintptr_t)context;
+    return status;
+}
+
+int binding_get_current(uintptr_t *word) {
+    CUcontext context = NULL;
+    int status = cuda.cuCtxGetCurrent(&context);
+    *word = (uintptr_t)context;
+    return status;
+}
+
+int binding_set_current(uintptr_t word) {
+    return cuda.cuCtxSetCurrent((CUcontext)word);
+}
+
+// A primary context keeps its handle through a reset, and gets a new id when it is used again.
+bool binding_was_reset(struct backend_device *device) {
+    CUcontext context = atomic_load_explicit(&device->context, memory_order_acquire);
+    if (context == NULL || cuda.cuCtxGetId == NULL) {
+        return false;
+    }
+    unsigned long long id = 0;
+    int status = cuda.cuCtxGetId(context, &id);
+    return status == DRIVER_CONTEXT_DESTROYED ||
+           (status == DRIVER_SUCCESS &&
+            id != atomic_load_explicit(&device->witness, memory_order_relaxed));
+}
+
+void binding_forget(struct backend_device *device) {
+    if (device_check(device) != DRIVER_SUCCESS) {
+        device->context = NULL;
+    }
 }
 
 int binding_allow_peer(struct backend_device *peer, bool is_allowed) {
@@ -158,6 +196,10 @@ ur_result_t binding_error_result(int status) {
     case CUDA_ERROR_MISALIGNED_ADDRESS:
     case CUDA_ERROR_INVALID_ADDRESS_SPACE:
     case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_CONTAINED:
+    case CUDA_ERROR_TENSOR_MEMORY_LEAK:
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+    case CUDA_ERROR_EXTERNAL_DEVICE:
         return UR_RESULT_ERROR_DEVICE_LOST;
     case CUDA_ERROR_INVALID_CLUSTER_SIZE:
         return UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE;

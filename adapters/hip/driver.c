@@ -2,6 +2,7 @@
 #include "adapters/hip/guard.h"
 #include "adapters/stream/status.h"
 #include "adapters/stream/toolkit.h"
+#include "util/neighbours.h"
 #include "util/numbers.h"
 
 #include <stdio.h>
@@ -9,6 +10,9 @@
 
 // ROCm 6 changed enumerations and layouts under the same names.
 #define OLDEST_MAJOR_VERSION 6
+
+// An odd size, which no other library's allocation at the witness's address would have.
+#define WITNESS_BYTES 61
 
 const struct backend_identity backend_identity = {UR_BACKEND_HIP, "hip", SETTING_UR_LOG_HIP};
 
@@ -61,6 +65,8 @@ const struct binding_traits binding = {
     .copies_packed_pixels = true,
     .peer_atomics_attribute = hipDevP2PAttrNativeAtomicSupported,
     .cache_line_size = 64,
+    .has_word_0 = true,
+    .allocation_granule = 4096,
 };
 
 struct hip_calls hip;
@@ -138,6 +144,7 @@ ur_result_t binding_open(int *major, int *minor) {
     TRY(read_version(library.remedy, major, minor));
     hip_major_version = *major;
     hip_needs_version_5 = *major == 6 && *minor < 4;
+    neighbours_watch(&(struct watched_driver){library.files[*major == 6], "hipInit", NULL});
     driver = hip.shared;
     return UR_RESULT_SUCCESS;
 }
@@ -159,14 +166,67 @@ ur_result_t binding_describe(struct backend_device *device) {
     return UR_RESULT_SUCCESS;
 }
 
-int binding_activate(struct backend_device *device) {
-    if (!atomic_load_explicit(&device->is_used, memory_order_relaxed)) {
-        device->is_used = true;
+int binding_get_current(uintptr_t *word) {
+    int id = 0;
+    int status = hip.hipGetDevice(&id);
+    *word = (uintptr_t)id;
+    return status;
+}
+
+int binding_set_current(uintptr_t word) {
+    return hip.hipSetDevice((int)word);
+}
+
+// HIP tells of a reset only in that the device's allocations are gone, so one is kept to ask for.
+static __attribute__((cold)) int allocate_witness(struct backend_device *device) {
+    uintptr_t current;
+    void *witness = NULL;
+    uint64_t none = 0;
+    int status = binding_get_current(&current);
+    if (status != DRIVER_SUCCESS) {
+        return status;
     }
-    int current = -1;
-    int status = hip.hipGetDevice(&current);
-    return status != DRIVER_SUCCESS || current == device->id ? status
-                                                             : hip.hipSetDevice(device->id);
+    device->is_used = true;
+    status = hip.hipSetDevice(device->id);
+    if (status == DRIVER_SUCCESS) {
+        status = driver.allocate_device(&witness, WITNESS_BYTES);
+    }
+    if (status == DRIVER_SUCCESS &&
+        !atomic_compare_exchange_strong(&device->witness, &none, (uintptr_t)witness)) {
+        driver.free_device(witness);
+    }
+    binding_set_current(current);
+    return status;
+}
+
+int binding_prepare(struct backend_device *device, uintptr_t *word) {
+    *word = (uintptr_t)device->id;
+    return device->witness != 0 ? DRIVER_SUCCESS : allocate_witness(device);
+}
+
+// The question takes one of HIP's global locks, so it is asked only beside a neighbour.
+bool binding_was_reset(struct backend_device *device) {
+    const void *witness = (const void *)(uintptr_t)device->witness;
+    if (witness == NULL || !neighbours_are_present()) {
+        return false;
+    }
+    struct memory_block block;
+    size_t size = WITNESS_BYTES;
+    if (binding_classify(witness, &block) != DRIVER_SUCCESS) {
+        return false;
+    }
+    if (block.type == UR_USM_TYPE_DEVICE) {
+        binding_allocation_size(witness, &size);
+    }
+    return (block.type != UR_USM_TYPE_DEVICE || size != WITNESS_BYTES) &&
+           device->witness == (uintptr_t)witness;
+}
+
+void binding_forget(struct backend_device *device) {
+    if (device->witness != 0) {
+        device_activate(device);
+        driver.free_device((void *)(uintptr_t)atomic_exchange(&device->witness, 0));
+    }
 }
 
 int binding_allow_peer(struct backend_device *peer, bool is_allowed) {

@@ -1,6 +1,6 @@
 #include "adapters/hip/guard.h"
 
-#include "adapters/hip/forwarding.h"
+#include "adapters/stream/forwarding.h"
 
 #include <stdlib.h>
 #include <time.h>

@@ -5,6 +5,8 @@ host_backend = static_library(
   '../core/absent/images.c',
   '../core/absent/peer.c',
   '../core/absent/pinning.c',
+  '../core/absent/queue_state.c',
+  '../core/absent/thread.c',
   '../core/absent/native.c',
   '../core/absent/partition.c',
   'board.c',

@@ -1,6 +1,7 @@
 #include "adapters/level_zero/device.h"
 
 #include "util/clock.h"
+#include "util/host_memory.h"
 #include "util/numbers.h"
 
 #define MOST_QUEUE_GROUPS 16
@@ -130,6 +131,8 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
         .takes_spirv = takes_spirv,
         .links_only_spirv = true,
         .has_global_variables = true,
+        .allocation_granule = (size_t)64 << 10,
+        .allocation_chunk = (size_t)2 << 20,
         .serves_sub_devices = true,
         .max_group_size = compute->maxTotalGroupSize,
         .max_group_sizes = {compute->maxGroupSizeX, compute->maxGroupSizeY, compute->maxGroupSizeZ},
@@ -143,6 +146,7 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
         .launch_capabilities = UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE,
         .max_allocation_size = size_max(device->properties.maxMemAllocSize,
                                         driver->relaxes_limits ? device->memory_size : 0),
+        .max_tried_sizes[UR_USM_TYPE_HOST] = driver->relaxes_limits ? host_memory_size() : 0,
         .allocation_alignment = ALLOCATION_ALIGNMENT,
         .host_usm = usm_access(access.hostAllocCapabilities),
         .device_usm = usm_access(access.deviceAllocCapabilities),

@@ -1,5 +1,6 @@
 #include "adapters/level_zero/library.h"
 
+#include "util/neighbours.h"
 #include "util/numbers.h"
 #include "util/vendor_library.h"
 
@@ -22,7 +23,9 @@ ur_result_t library_open(void) {
         .symbols = symbols,
         .symbol_count = COUNT_OF(symbols),
     };
-    return vendor_library_open(&library, &ze);
+    TRY(vendor_library_open(&library, &ze));
+    neighbours_watch(&(struct watched_driver){files[0], "zeInit", NULL});
+    return UR_RESULT_SUCCESS;
 }
 
 #define MEANS(vendor, ours)                                                                        \

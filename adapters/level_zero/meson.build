@@ -3,6 +3,8 @@ level_zero_library = static_library(
   '../core/absent/flush.c',
   '../core/absent/graph.c',
   '../core/absent/pinning.c',
+  '../core/absent/queue_state.c',
+  '../core/absent/thread.c',
   'commands.c',
   'compiler.c',
   'context.c',

@@ -2,6 +2,7 @@
 #include "adapters/level_zero/device.h"
 #include "adapters/level_zero/intel_api.h"
 #include "util/log.h"
+#include "util/neighbours.h"
 #include "util/numbers.h"
 
 #include <stdio.h>
@@ -182,7 +183,11 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     TRY(library_open());
     ze_driver_handle_t handles[MOST_DRIVERS];
     uint32_t driver_count = 0;
-    if (find_drivers(handles, &driver_count) != UR_RESULT_SUCCESS) {
+    static atomic_bool has_started;
+    struct own_opening opening = neighbours_begin_own_opening(&has_started);
+    ur_result_t started = find_drivers(handles, &driver_count);
+    neighbours_end_own_opening(opening);
+    if (started != UR_RESULT_SUCCESS) {
         return fail_vendor(UR_RESULT_ERROR_DEVICE_NOT_FOUND, error_last()->vendor_code,
                            "no Level Zero GPU driver started (%s); " DRIVER_REMEDY,
                            error_last()->message);

@@ -9,6 +9,8 @@ opencl_library = static_library(
   '../core/absent/graph.c',
   '../core/absent/peer.c',
   '../core/absent/pinning.c',
+  '../core/absent/queue_state.c',
+  '../core/absent/thread.c',
   '../core/absent/virtual_memory.c',
   'compile.c',
   'context.c',

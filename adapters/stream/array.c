@@ -114,7 +114,7 @@ ur_result_t backend_image_create(struct backend_context *context, struct backend
 }
 
 void backend_image_destroy(struct backend_image *image) {
-    binding_activate(image->device);
+    device_activate(image->device);
     if (image->has_surface) {
         driver.surface_destroy(image->surface);
     }

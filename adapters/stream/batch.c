@@ -43,7 +43,7 @@ static void start_held(struct batch *batch) {
     }
     struct track *track = batch->track;
     struct backend_event *event = batch->event;
-    int status = binding_activate(track->device);
+    int status = device_activate(track->device);
     if (status == DRIVER_SUCCESS) {
         status = repertoire_run(&batch->repertoire, &batch->held, track->stream);
     }

@@ -25,6 +25,8 @@ struct binding_traits {
     uint32_t cache_line_size;
     int peer_atomics_attribute;
     bool links_images;
+    bool has_word_0; // The word 0 names a device; see binding_prepare.
+    size_t allocation_granule;
     const char *fill_image; // Text that holds the kernel of fill_request.h, or null.
 };
 
@@ -40,8 +42,16 @@ extern struct compiler_calls compiler;
 ur_result_t binding_open(int *major, int *minor);
 // Sets the device's architecture and abilities.
 ur_result_t binding_describe(struct backend_device *device);
-// Directs the calling thread's driver calls to the device, which is set up on the first call.
-int binding_activate(struct backend_device *device);
+// Sets the device up, unless that has been done, and gives the word by which the driver knows it as
+// a thread's current one. A new thread's word is 0.
+int binding_prepare(struct backend_device *device, uintptr_t *word);
+int binding_get_current(uintptr_t *word);
+int binding_set_current(uintptr_t word);
+// Whether another library has reset the device since it was set up. That destroys all its objects,
+// whose handles then crash the driver or name the other library's.
+bool binding_was_reset(struct backend_device *device);
+// Gives back what the set-up keeps, and forgets what a reset destroyed. No UR context is left.
+void binding_forget(struct backend_device *device);
 // Gives or takes the current device's access to a peer that has been activated before.
 int binding_allow_peer(struct backend_device *peer, bool is_allowed);
 

@@ -1,7 +1,10 @@
 // Starts the driver and lists its devices.
 #include "adapters/stream/binding.h"
+#include "adapters/stream/coexistence.h"
 #include "adapters/stream/status.h"
+#include "util/host_memory.h"
 #include "util/log.h"
+#include "util/neighbours.h"
 #include "util/numbers.h"
 
 #include <stdio.h>
@@ -9,6 +12,10 @@
 
 // Both vendors promise this much.
 #define ALLOCATION_ALIGNMENT 256
+// Both take memory from the system in pages of this size.
+#define ALLOCATION_CHUNK ((size_t)2 << 20)
+// The driver takes up to this much of a device for itself, or an eighth of a small one.
+#define DRIVER_RESERVE ((size_t)1 << 30)
 // Both take 4 KiB of parameters, of which DPC++'s offset needs 12 bytes and some padding.
 #define MAX_PARAMETER_BYTES (4096 - 16)
 // Fills every multiprocessor of both vendors, and leaves room for kernels with many registers.
@@ -38,14 +45,6 @@ struct backend_device *device_with_id(int id) {
 const struct device_facts *device_list(uint32_t *count) {
     *count = platform.device_count;
     return platform.devices;
-}
-
-ur_result_t device_enter(struct backend_device *device) {
-    int status = atomic_load_explicit(&device->fault, memory_order_relaxed);
-    if (status == DRIVER_SUCCESS) {
-        status = binding_activate(device);
-    }
-    return driver_result(device, status, "using the device");
 }
 
 ur_result_t device_read_attribute(struct backend_device *device, enum attribute attribute,
@@ -112,7 +111,15 @@ static void state_memory_facts(const struct backend_device *device, struct devic
     const uint32_t over_link =
         access | concurrent | (attributes[ATTRIBUTE_HOST_ATOMICS] ? atomic | atomic_concurrent : 0);
 
-    facts->max_allocation_size = device->memory_size;
+    size_t host_size = host_memory_size();
+    facts->max_allocation_size =
+        device->memory_size - size_min(device->memory_size / 8, DRIVER_RESERVE);
+    facts->max_tried_sizes[UR_USM_TYPE_DEVICE] = device->memory_size;
+    facts->max_tried_sizes[UR_USM_TYPE_HOST] = host_size;
+    facts->max_tried_sizes[UR_USM_TYPE_SHARED] = host_size + device->memory_size;
+    facts->allocation_granule = binding.allocation_granule;
+    facts->allocation_chunk = ALLOCATION_CHUNK;
+    facts->releases_wait = true;
     facts->allocation_alignment = ALLOCATION_ALIGNMENT;
     facts->host_usm = over_link;
     facts->device_usm = access | atomic | concurrent | atomic_concurrent;
@@ -165,12 +172,16 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     int major = 0;
     int minor = 0;
     TRY(binding_open(&major, &minor));
+    coexistence_install(&driver);
     snprintf(driver_version, sizeof driver_version, "%d.%d", major, minor);
     snprintf(platform_version, sizeof platform_version, "%s %s", binding.driver_name,
              driver_version);
 
     int device_count = 0;
+    static atomic_bool has_started;
+    struct own_opening opening = neighbours_begin_own_opening(&has_started);
     int status = driver.init(0);
+    neighbours_end_own_opening(opening);
     if (status == DRIVER_SUCCESS) {
         status = driver.device_count(&device_count);
     }
@@ -203,13 +214,33 @@ const char *backend_translate_option(const char *frontend_option) {
     return "";
 }
 
+// With no UR context left, nothing else names the objects that a reset destroyed, so after one the
+// device can be set up afresh.
+static void release_own_objects(struct backend_device *device) {
+    staging_release(device);
+    fill_kernel_unload(device);
+    device_clock_finish(device);
+    binding_forget(device);
+    if (device->was_reset) {
+        device->fault = DRIVER_SUCCESS;
+        device->was_reset = false;
+    }
+}
+
 ur_result_t backend_context_create(struct backend_device *const *devices, uint32_t count,
                                    struct backend_context **context) {
     (void)devices;
     (void)count;
     pthread_mutex_lock(&context_lock);
+    for (uint32_t i = 0; i < platform.device_count && context_count == 0; i++) {
+        if (device_check(platform.devices[i].device) != DRIVER_SUCCESS) {
+            release_own_objects(platform.devices[i].device);
+        }
+    }
     context_count++;
     pthread_mutex_unlock(&context_lock);
+    // Now that all adapters have loaded what they need, so that the first free need not search.
+    (void)neighbours_are_present();
     *context = &only_context;
     return UR_RESULT_SUCCESS;
 }
@@ -219,8 +250,7 @@ void backend_context_destroy(struct backend_context *context) {
     pthread_mutex_lock(&context_lock);
     if (--context_count == 0) {
         for (uint32_t i = 0; i < platform.device_count; i++) {
-            staging_release(platform.devices[i].device);
-            fill_kernel_unload(platform.devices[i].device);
+            release_own_objects(platform.devices[i].device);
         }
     }
     pthread_mutex_unlock(&context_lock);

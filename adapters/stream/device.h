@@ -48,10 +48,13 @@ enum attribute {
 };
 
 struct backend_device {
-    int id;                  // The driver's.
-    _Atomic(void *) context; // The binding's, where it needs one.
-    atomic_bool is_used;     // Set by a binding that needs to know.
-    atomic_int fault;        // The status that left the device unusable, or 0.
+    int id; // The driver's.
+    // These three are the binding's: its context, what tells a reset, and whether it was set up.
+    _Atomic(void *) context;
+    _Atomic(uint64_t) witness;
+    atomic_bool is_used;
+    atomic_int fault; // The status that left the device unusable, or 0.
+    atomic_bool was_reset;
 
     const struct device_facts *facts;
     const char *driver_version;
@@ -81,6 +84,12 @@ const struct device_facts *device_list(uint32_t *count);
 
 // Makes the device the calling thread's current one, unless it is lost.
 ur_result_t device_enter(struct backend_device *device);
+// The same for a lost one too, with a DRIVER_* status. Each release starts with this.
+int device_activate(struct backend_device *device);
+// DRIVER_CONTEXT_DESTROYED once the device has been reset; none of its handles may then be used.
+int device_check(struct backend_device *device);
+// Whether the device that the calling thread activated last has been reset.
+bool device_active_was_reset(void);
 
 ur_result_t device_read_attribute(struct backend_device *device, enum attribute attribute,
                                   int *value);

@@ -44,6 +44,7 @@ enum {
     DRIVER_LAUNCH_FAILED = 719,
     DRIVER_COOPERATIVE_LAUNCH_TOO_LARGE = 720,
     DRIVER_NOT_SUPPORTED = 801,
+    DRIVER_CAPTURE_IMPLICIT = 906,
 
     DRIVER_STREAM_NON_BLOCKING = 1,
     DRIVER_EVENT_TIMED = 0,
@@ -55,6 +56,7 @@ enum {
     DRIVER_ATTACH_GLOBAL = 1,
     DRIVER_COMPUTE_PROHIBITED = 2,
     DRIVER_NOT_CAPTURING = 0,
+    DRIVER_CAPTURE_RELAXED = 2,
 
     DRIVER_FUNCTION_MAX_THREADS = 0,
     DRIVER_FUNCTION_FIXED_SHARED_BYTES = 1,
@@ -196,6 +198,7 @@ struct driver_calls {
     int (*event_elapsed)(float *milliseconds, struct driver_event *from, struct driver_event *to);
 
     int (*capture_status)(struct driver_stream *stream, int *status);
+    int (*exchange_capture_mode)(int *mode);
     int (*graph_create)(struct driver_graph **graph, unsigned flags);
     int (*graph_destroy)(struct driver_graph *graph);
     int (*graph_instantiate)(struct driver_executable **executable, struct driver_graph *graph,

@@ -87,19 +87,27 @@ ur_result_t backend_event_wait(struct backend_event *event) {
     if (track_has_finished(event->track, event->position)) {
         return UR_RESULT_SUCCESS;
     }
-    return track_settle(event->track, event->position, driver.event_synchronize(event->end));
+    int status = device_check(event->track->device);
+    return track_settle(event->track, event->position,
+                        status == DRIVER_SUCCESS ? driver.event_synchronize(event->end) : status);
 }
 
+// What kernels have printed comes out at a wait, and not at a query. Work that is known to have
+// ended is never waited for again, so the wait is made here.
 ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {
     TRY(event_start(event));
-    if (!track_has_finished(event->track, event->position)) {
+    if (!track_has_finished(event->track, event->position) &&
+        device_check(event->track->device) == DRIVER_SUCCESS) {
         int answer = driver.event_query(event->end);
         if (answer == DRIVER_NOT_READY) {
             *status = UR_EVENT_STATUS_SUBMITTED;
             return UR_RESULT_SUCCESS;
         }
-        TRY(track_settle(event->track, event->position, answer));
+        if (answer != DRIVER_SUCCESS) {
+            TRY(track_settle(event->track, event->position, answer));
+        }
     }
+    TRY(backend_event_wait(event));
     *status = UR_EVENT_STATUS_COMPLETE;
     return UR_RESULT_SUCCESS;
 }

@@ -113,7 +113,7 @@ ur_result_t backend_graph_update(struct backend_graph *graph, const struct graph
 }
 
 void backend_graph_destroy(struct backend_graph *graph) {
-    binding_activate(graph->device);
+    device_activate(graph->device);
     for (size_t i = 0; i < graph->part_count; i++) {
         driver.executable_destroy(graph->parts[i]);
     }
@@ -141,7 +141,7 @@ ur_result_t backend_draft_create(struct backend_device *device, ur_native_handle
 }
 
 void backend_draft_destroy(struct backend_device *device, ur_native_handle_t draft) {
-    binding_activate(device);
+    device_activate(device);
     driver.graph_destroy((struct driver_graph *)draft);
 }
 

@@ -37,7 +37,7 @@ ur_result_t backend_allocate(struct backend_context *context, struct memory_bloc
 // or the driver has shut down, and the memory has then gone with them.
 void backend_free(struct backend_context *context, const struct memory_block *block) {
     (void)context;
-    binding_activate(block->device);
+    device_activate(block->device);
     if (block->type == UR_USM_TYPE_HOST) {
         driver.free_host(block->pointer);
     } else {

@@ -38,7 +38,7 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
 }
 
 void backend_module_destroy(struct backend_module *module) {
-    binding_activate(module->device);
+    device_activate(module->device);
     driver.module_unload(module->handle);
     free_module(module);
 }

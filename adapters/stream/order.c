@@ -72,6 +72,9 @@ static ur_result_t follow(const struct backend_queue *queue, struct track *track
     if (already_follows(queue, track, other, position)) {
         return UR_RESULT_SUCCESS;
     }
+    if (other->device != track->device) {
+        TRY(driver_result(other->device, device_check(other->device), action));
+    }
     TRY(driver_result(queue->device, driver.stream_wait(track->stream, event, 0), action));
     if (is_own(queue, other)) {
         track->follows[other - queue->tracks] = position;

@@ -32,6 +32,6 @@ ur_result_t backend_pin(struct backend_context *context, const struct memory_blo
 
 void backend_unpin(struct backend_context *context, const struct memory_block *block) {
     (void)context;
-    binding_activate(block->device);
+    device_activate(block->device);
     driver.unregister_host(block->pointer);
 }

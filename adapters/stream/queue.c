@@ -67,7 +67,7 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
 }
 
 void backend_queue_destroy(struct backend_queue *queue) {
-    binding_activate(queue->device);
+    device_activate(queue->device);
     if (queue->batch != NULL) {
         batch_destroy(queue->batch);
     }
@@ -112,7 +112,7 @@ static FOLDED ur_result_t record(struct track *track, struct driver_event *event
 
 static FOLDED ur_result_t fill_track(struct backend_queue *queue, struct track *track,
                                      const struct submission *submission,
-                                     struct backend_event *event) {
+                                     struct backend_event *event, bool *has_given) {
     bool has_siblings = queue->track_limit > 1;
     if (has_siblings || submission->wait_count != 0) {
         TRY(order_wait(queue, track, submission));
@@ -126,8 +126,11 @@ static FOLDED ur_result_t fill_track(struct backend_queue *queue, struct track *
     }
     for (size_t i = 0; i < submission->command_count; i++) {
         const struct command *command = &submission->commands[i];
+        // Only a launch is one call to the driver, which takes it whole or not at all.
+        *has_given |= command->kind != COMMAND_LAUNCH;
         TRY(command->kind == COMMAND_LAUNCH ? function_launch(&command->launch, track)
                                             : queue_run_command(track, command));
+        *has_given = true;
     }
     if (event != NULL) {
         TRY(record(track, event->end));
@@ -136,8 +139,8 @@ static FOLDED ur_result_t fill_track(struct backend_queue *queue, struct track *
                                                   : UR_RESULT_SUCCESS;
 }
 
-FOLDED ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
-                                  struct backend_event **wanted) {
+static FOLDED ur_result_t submit(struct backend_queue *queue, const struct submission *submission,
+                                 struct backend_event **wanted, bool *has_given) {
     for (uint32_t i = 0; i < submission->wait_count; i++) {
         if (submission->waits[i]->batch != queue->batch) {
             TRY(event_start(submission->waits[i]));
@@ -160,7 +163,7 @@ FOLDED ur_result_t backend_submit(struct backend_queue *queue, const struct subm
         TRY(event_pool_take(submission->timed ? &queue->timed_events : &queue->untimed_events,
                             queue->device, submission->timed, &event));
     }
-    ur_result_t result = fill_track(queue, track, submission, event);
+    ur_result_t result = fill_track(queue, track, submission, event, has_given);
 
     // Counted once the driver has the work, so that a finish that sees the count waits for it; and
     // after a failure too, when the driver may have a part.
@@ -176,6 +179,32 @@ FOLDED ur_result_t backend_submit(struct backend_queue *queue, const struct subm
     return result;
 }
 
+FOLDED ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
+                                  struct backend_event **wanted) {
+    bool has_given = false;
+    ur_result_t result = submit(queue, submission, wanted, &has_given);
+    if (result != UR_RESULT_SUCCESS && submission->may_have_run != NULL) {
+        *submission->may_have_run = has_given;
+    }
+    return result;
+}
+
+// The default stream is part of any capture of a blocking stream.
+enum queue_state backend_queue_state(struct backend_queue *queue) {
+    struct driver_stream *stream = queue->tracks[0].stream;
+    int capture = DRIVER_NOT_CAPTURING;
+    int status = queue->device->fault;
+    if (status == DRIVER_SUCCESS && (queue->is_exposed || stream == NULL)) {
+        status = device_activate(queue->device);
+        status = status == DRIVER_SUCCESS ? driver.capture_status(stream, &capture) : status;
+    }
+    if (queue->device->fault != DRIVER_SUCCESS || status == DRIVER_SHUT_DOWN) {
+        return QUEUE_IS_DEAD;
+    }
+    return capture != DRIVER_NOT_CAPTURING || status == DRIVER_CAPTURE_IMPLICIT ? QUEUE_IS_CAPTURED
+                                                                                : QUEUE_RUNS_WORK;
+}
+
 void backend_queue_flush(struct backend_queue *queue) {
     if (queue->batch != NULL) {
         batch_flush(queue->batch);
@@ -187,7 +216,7 @@ ur_result_t backend_queue_finish(struct backend_queue *queue) {
     if (queue->is_exposed) {
         struct track *track = queue->tracks;
         uint64_t tail = track_tail(track);
-        int status = binding_activate(queue->device);
+        int status = device_activate(queue->device);
         TRY(track_settle(track, tail,
                          status != DRIVER_SUCCESS ? status
                                                   : driver.stream_synchronize(track->stream)));

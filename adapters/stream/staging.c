@@ -68,9 +68,9 @@ void staging_release(struct backend_device *device) {
         return;
     }
     crew_finish(&stage->crew);
-    binding_activate(device);
+    device_activate(device);
     for (struct lane *lane = stage->lanes; lane < stage->lanes + MAX_LANES; lane++) {
-        if (lane->stream != NULL) {
+        if (lane->stream != NULL && !device->was_reset) {
             // A copy that failed may have left pieces on their way.
             driver.stream_synchronize(lane->stream);
             driver.stream_destroy(lane->stream);
@@ -153,7 +153,7 @@ static int end_piece(struct job *job, struct slot *slot) {
 static void work_in_lane(void *argument, size_t seat) {
     struct job *job = argument;
     struct lane *lane = &job->device->staging.stage->lanes[seat];
-    int status = binding_activate(job->device);
+    int status = device_activate(job->device);
     size_t empty_in_a_row = 0;
     for (size_t turn = 0; status == DRIVER_SUCCESS && empty_in_a_row < SLOTS_PER_LANE; turn++) {
         struct slot *slot = &lane->slots[turn % SLOTS_PER_LANE];
@@ -212,22 +212,31 @@ static bool is_worth_staging(const struct staging *staging, const struct copy *c
     return staging->lane_count > (copy->to.type == UR_USM_TYPE_DEVICE ? 0 : 2);
 }
 
+// The default stream and the blocking ones wait for each other's work, but only with a command.
+static int wait_for_turn(struct driver_stream *stream, struct driver_event *marker) {
+    int status = driver.event_record(marker, stream);
+    return status == DRIVER_SUCCESS ? driver.event_synchronize(marker) : status;
+}
+
 ur_result_t staging_copy(struct backend_device *device, const struct copy *copy,
                          struct driver_stream *stream, bool *is_done) {
     struct staging *staging = &device->staging;
+    struct driver_event *marker = NULL;
     *is_done = false;
     if (!is_worth_staging(staging, copy) ||
         !(joins_device_to_pageable(&copy->to, &copy->from) ||
           joins_device_to_pageable(&copy->from, &copy->to)) ||
-        !runs_work(stream)) {
+        !runs_work(stream) ||
+        driver.event_create(&marker, DRIVER_EVENT_UNTIMED) != DRIVER_SUCCESS) {
         return UR_RESULT_SUCCESS;
     }
     // Before the stage is taken, so that a long kernel keeps no other queue from it.
-    TRY(driver_result(device, driver.stream_synchronize(stream), "waiting to copy memory"));
+    int status = wait_for_turn(stream, marker);
+    driver.event_destroy(marker);
+    TRY(driver_result(device, status, "waiting to copy memory"));
     if (atomic_exchange(&staging->is_busy, true)) {
         return UR_RESULT_SUCCESS;
     }
-    int status = DRIVER_SUCCESS;
     if (staging->stage != NULL || make_stage(device)) {
         status = move_pieces(device, copy);
         *is_done = status == DRIVER_SUCCESS;

@@ -47,6 +47,8 @@ ur_result_t driver_failure(struct backend_device *device, int status, const char
     if (result == UR_RESULT_ERROR_DEVICE_LOST || status == DRIVER_ASSERT) {
         explanation = status == DRIVER_ASSERT
                           ? "; an assertion failed in a kernel, which leaves the device unusable"
+                      : status == DRIVER_CONTEXT_DESTROYED
+                          ? "; another library has reset the device, which leaves it unusable"
                           : "; work on the device has faulted, which leaves it unusable";
         int none = DRIVER_SUCCESS;
         if (device != NULL) {

@@ -104,6 +104,25 @@ static void keep_spare(struct anchor *anchor) {
     anchor->clock->spares = anchor;
 }
 
+void device_clock_finish(struct backend_device *device) {
+    struct device_clock *clock = &device->clock;
+    if (clock->stream == NULL) {
+        return;
+    }
+    device_activate(device);
+    if (clock->latest != NULL) {
+        keep_spare(clock->latest);
+    }
+    while (clock->spares != NULL) {
+        struct anchor *spare = clock->spares;
+        clock->spares = spare->next_spare;
+        driver.event_destroy(spare->event);
+        free(spare);
+    }
+    driver.stream_destroy(clock->stream);
+    device_clock_init(clock);
+}
+
 // Called with the clock's lock held.
 static ur_result_t renew(struct backend_device *device) {
     struct device_clock *clock = &device->clock;

@@ -24,6 +24,8 @@ struct device_clock {
 };
 
 void device_clock_init(struct device_clock *clock);
+// Leaves the clock as new. No queue is left.
+void device_clock_finish(struct backend_device *device);
 
 // A queue's reference to its device's anchor, so that it takes the device's lock only to renew it.
 // Starts as {0}; one thread at a time.

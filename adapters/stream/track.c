@@ -22,7 +22,8 @@ ur_result_t track_drain(struct track *track) {
         return UR_RESULT_SUCCESS;
     }
     // Only the default stream depends on which device is current.
-    int status = track->stream == NULL ? binding_activate(track->device) : DRIVER_SUCCESS;
+    int status =
+        track->stream == NULL ? device_activate(track->device) : device_check(track->device);
     if (status == DRIVER_SUCCESS) {
         status = driver.stream_synchronize(track->stream);
     }

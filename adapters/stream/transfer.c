@@ -1,5 +1,6 @@
 #include "adapters/stream/transfer.h"
 
+#include "adapters/core/backend/native.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 #include "util/numbers.h"
@@ -56,16 +57,49 @@ struct copy transfer_flatten(struct copy copy) {
     return copy;
 }
 
+// How many of the bytes lie in the registered range that they start in; all, when there is none.
+static size_t registered_part(const char *start, size_t size) {
+    struct memory_block range;
+    if (!backend_find_allocation(NULL, start, &range) || range.type != UR_USM_TYPE_HOST) {
+        return size;
+    }
+    return size_min(size, range.size - (size_t)(start - (const char *)range.pointer));
+}
+
+// The driver refuses a copy that starts in registered host memory and passes its end. Registering
+// is a hint, so such a copy is made in parts.
+static int copy_bytes(char *to, const char *from, size_t size, struct driver_stream *stream) {
+    int status = binding_copy(to, from, size, stream);
+    if (status != DRIVER_INVALID_VALUE) {
+        return status;
+    }
+    size_t part = size_min(registered_part(to, size), registered_part(from, size));
+    if (part < size) {
+        status = binding_copy(to, from, part, stream);
+    }
+    return status == DRIVER_SUCCESS ? copy_bytes(to + part, from + part, size - part, stream)
+                                    : status;
+}
+
+// Whether the driver may have refused a copy for that reason, so that it may take smaller ones.
+static bool may_pass_registered_end(const struct copy *copy, int status) {
+    return status == DRIVER_INVALID_VALUE &&
+           (copy->to.type == UR_USM_TYPE_UNKNOWN || copy->from.type == UR_USM_TYPE_UNKNOWN);
+}
+
 static int copy_slice(const struct backend_device *device, const struct copy *copy,
                       struct driver_stream *stream) {
     if (copy->height > 1 && takes_rows(device, copy)) {
-        return binding_copy_2d(copy, stream);
+        int status = binding_copy_2d(copy, stream);
+        if (!may_pass_registered_end(copy, status)) {
+            return status;
+        }
     }
     int status = DRIVER_SUCCESS;
     for (size_t row = 0; row < copy->height && status == DRIVER_SUCCESS; row++) {
-        status = binding_copy((char *)copy->to.pointer + row * copy->to.row_pitch,
-                              (const char *)copy->from.pointer + row * copy->from.row_pitch,
-                              copy->width, stream);
+        status = copy_bytes((char *)copy->to.pointer + row * copy->to.row_pitch,
+                            (const char *)copy->from.pointer + row * copy->from.row_pitch,
+                            copy->width, stream);
     }
     return status;
 }
@@ -74,7 +108,10 @@ static int copy_volume(const struct backend_device *device, const struct copy *c
                        struct driver_stream *stream) {
     struct volume_copy volume;
     if (copy->depth > 1 && transfer_plan_volume(device, copy, &volume)) {
-        return binding_copy_3d(&volume, stream);
+        int status = binding_copy_3d(&volume, stream);
+        if (!may_pass_registered_end(copy, status)) {
+            return status;
+        }
     }
     int status = DRIVER_SUCCESS;
     struct copy slice = *copy;
@@ -91,7 +128,7 @@ static ur_result_t copy_run(struct backend_device *device, const struct copy *ru
     bool is_done;
     TRY(staging_copy(device, run, stream, &is_done));
     int status = is_done ? DRIVER_SUCCESS
-                         : binding_copy(run->to.pointer, run->from.pointer, run->width, stream);
+                         : copy_bytes(run->to.pointer, run->from.pointer, run->width, stream);
     return driver_result(device, status, "copying memory");
 }
 

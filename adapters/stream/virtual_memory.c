@@ -38,7 +38,7 @@ ur_result_t backend_virtual_reserve(struct backend_context *context, struct back
 void backend_virtual_free(struct backend_context *context, struct backend_device *device,
                           struct range range) {
     (void)context;
-    binding_activate(device);
+    device_activate(device);
     driver.address_free((void *)range.start, range.size);
 }
 
@@ -51,7 +51,7 @@ ur_result_t backend_physical_create(struct physical_block *block) {
 }
 
 void backend_physical_release(const struct physical_block *block) {
-    binding_activate(block->device);
+    device_activate(block->device);
     driver.physical_release(block->handle);
 }
 
@@ -84,7 +84,7 @@ ur_result_t backend_virtual_protect(struct backend_context *context, struct back
 ur_result_t backend_virtual_unmap(struct backend_context *context, struct backend_device *device,
                                   struct range range) {
     (void)context;
-    binding_activate(device);
+    device_activate(device);
     int status = driver.unmap((void *)range.start, range.size);
     ur_result_t result = driver_result(device, status, "unmapping");
     return device->fault != DRIVER_SUCCESS || status == DRIVER_SHUT_DOWN ? UR_RESULT_SUCCESS

@@ -55,6 +55,7 @@ conformance_program = executable(
   'topics/claims.c',
   'topics/queue.c',
   'topics/native.c',
+  'topics/neighbours.c',
   'topics/sub_device.c',
   'topics/event.c',
   'topics/graphs.c',

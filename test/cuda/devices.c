@@ -102,7 +102,8 @@ TEST(running_out_of_memory_is_not_fatal) {
     }
     assert_int_equal(result, UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
     CONTAINS(last_error(), is_hip() ? "hipErrorOutOfMemory" : "CUDA_ERROR_OUT_OF_MEMORY");
-    assert_in_range(count, 16, 21);
+    // Each takes two pages of 2 MiB.
+    assert_in_range(count, 15, 16);
     for (uint32_t i = 0; i < count; i++) {
         assert_int_equal(download_word(blocks[i]), i);
         assert_int_equal(download_word((uint32_t *)blocks[i] + 3 * MIB / WORD - 1), i);

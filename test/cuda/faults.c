@@ -39,3 +39,26 @@ TEST(failed_assertion) {
     check_fault(CUDA_ERROR_ASSERT, UR_RESULT_ERROR_ADAPTER_SPECIFIC,
                 is_hip() ? "hipErrorAssert" : "CUDA_ERROR_ASSERT");
 }
+
+static void check_sticky_fault(int fault, const char *name) {
+    if (is_hip()) {
+        unsupported("HIP has no such error");
+    }
+    check_fault(fault, UR_RESULT_ERROR_DEVICE_LOST, name);
+}
+
+TEST(contained_fault) {
+    check_sticky_fault(CUDA_ERROR_CONTAINED, "CUDA_ERROR_CONTAINED");
+}
+
+TEST(tensor_memory_leak) {
+    check_sticky_fault(CUDA_ERROR_TENSOR_MEMORY_LEAK, "CUDA_ERROR_TENSOR_MEMORY_LEAK");
+}
+
+TEST(terminated_client) {
+    check_sticky_fault(CUDA_ERROR_MPS_CLIENT_TERMINATED, "CUDA_ERROR_MPS_CLIENT_TERMINATED");
+}
+
+TEST(external_device) {
+    check_sticky_fault(CUDA_ERROR_EXTERNAL_DEVICE, "CUDA_ERROR_EXTERNAL_DEVICE");
+}

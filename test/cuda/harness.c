@@ -14,6 +14,7 @@
 const struct simulator_control *control;
 struct cuda_driver cuda;
 
+static void *library;
 static bool needs_cleanup;
 static _Atomic uint64_t clock_advance;
 
@@ -41,6 +42,15 @@ void open_device(unsigned index) {
     struct session_summary summary = {0};
     CHECK(session_open(&(struct session_request){.device_index = index, .seed = 1}, &summary), "%s",
           summary.problem);
+    if (library != NULL && control->calls("cuInit") > 0) {
+        dlclose(library);
+        library = NULL;
+    }
+}
+
+void *become_neighbour(void) {
+    void *driver = dlopen(is_hip() ? "libamdhip64.so.7" : "libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    return driver != NULL ? driver : dlopen("libamdhip64.so.6", RTLD_NOW | RTLD_NOLOAD);
 }
 
 void start(void) {
@@ -71,7 +81,9 @@ int child_status(pid_t child) {
 }
 
 static void run_body(void **state) {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    // Tests count the driver's calls and make them fail, so only those of aging have its thread.
+    setenv("YOKE_MEMORY_CACHE_SECONDS", "0", 0);
+    library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     CHECK(library != NULL, "%s", dlerror());
     control = dlsym(library, SIMULATOR_CONTROL_SYMBOL);
     CHECK(control != NULL, "LD_LIBRARY_PATH does not lead to the simulated driver");

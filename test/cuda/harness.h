@@ -12,6 +12,10 @@ extern const struct simulator_control *control;
 // The simulated driver itself, for tests that go round the adapter.
 extern struct cuda_driver cuda;
 
+// The harness lets go of the driver's library once the adapter has it, so Yoke is alone. This opens
+// the adapter's driver as another library would, and gives its handle.
+void *become_neighbour(void);
+
 // Whether ONEAPI_DEVICE_SELECTOR picks the HIP adapter rather than the CUDA one.
 bool is_hip(void);
 

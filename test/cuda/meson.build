@@ -4,15 +4,18 @@ simulated_tests = executable(
   'batches.c',
   'command_buffers.c',
   'cache.c',
+  'current_device.c',
   'device_id.c',
   '../../adapters/stream/pci.c',
   'devices.c',
+  'failed_waits.c',
   'faults.c',
   'harness.c',
   'images.c',
   'interop.c',
   'kernel_abi.c',
   'launches.c',
+  'neighbours.c',
   'nvrtc_choice.c',
   'old_hip.c',
   'process.c',
@@ -24,7 +27,21 @@ simulated_tests = executable(
   export_dynamic: true,
 )
 
-shared_topics = 'absence/driver_*,command_buffers/*,devices/*,interop/*,kernel_abi/*,launches/*,process/*,transfers/*'
+linked_neighbour = shared_module(
+  'linked_neighbour',
+  'linked_neighbour.c',
+  include_directories: root_include,
+  link_with: simulated_driver,
+)
+# As for stand_in_targets.
+linked_neighbour_stamp = custom_target(
+  output: 'linked_neighbour.stamp',
+  command: ['touch', '@OUTPUT@'],
+  depends: linked_neighbour,
+)
+
+shared_topics = 'neighbours/*,current_device/*,failed_waits/*,'
+shared_topics += 'absence/driver_*,command_buffers/*,devices/*,interop/*,kernel_abi/*,launches/*,process/*,transfers/*'
 
 # The environment to start from, the tests to run, and optionally a stand-in to use in its place.
 simulated_runs = {
@@ -44,7 +61,7 @@ simulated_runs = {
 }
 
 foreach name, run : simulated_runs
-  variables = stand_in_env[run[0]]
+  variables = stand_in_env[run[0]] + {'LINKED_NEIGHBOUR': linked_neighbour.full_path()}
   if run.length() > 2
     variables += {'LD_LIBRARY_PATH': stand_in_dirs[run[2]] + ':' + stand_in_paths['cuda']}
   endif
@@ -53,7 +70,7 @@ foreach name, run : simulated_runs
     simulated_tests,
     args: run[1],
     env: variables,
-    depends: [adapter_libraries, stand_in_targets],
+    depends: [adapter_libraries, stand_in_targets, linked_neighbour_stamp],
     suite: 'simulated',
     timeout: 300,
   )

@@ -7,7 +7,9 @@ stand_in_libraries = []
 stand_in_dirs = {}
 
 stand_in_arguments = {'gnu_symbol_visibility': 'hidden', 'override_options': runtime_options}
-stand_in_link_args = ['-Wl,-z,nodelete', '-Wl,-Bsymbolic']
+# The simulated CUDA driver can be closed, like the real one, until it has started.
+cuda_link_args = ['-Wl,-Bsymbolic']
+stand_in_link_args = ['-Wl,-z,nodelete'] + cuda_link_args
 
 subdir('images')
 subdir('cuda')

@@ -11,6 +11,7 @@
 #define CHAIN_STREAM STREAM_COUNT
 
 #define RECORDED_LAUNCHES 100
+#define MAX_CONTESTANTS 3
 
 enum launch_mode {
     LAUNCH_BARE,
@@ -23,6 +24,7 @@ struct contestant {
     const char *name;
     char device[256];
     char library[1024];
+    const struct other_process *process; // Null when it runs in this one.
 
     ur_result_t (*enter_thread)(struct contestant *self);
     ur_result_t (*allocate)(struct contestant *self, ur_usm_type_t type, size_t size,

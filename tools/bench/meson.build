@@ -14,6 +14,7 @@ bench_sources = files(
   'kernels_yoke.c',
   'openmp.c',
   'operations.c',
+  'other_process.c',
   'overhead.c',
   'rounds.c',
   'scale.c',

@@ -1,6 +1,6 @@
 // `yoke bench overhead`.
 #include "tools/bench/bench.h"
-#include "tools/bench/operations.h"
+#include "tools/bench/other_process.h"
 #include "tools/bench/rounds.h"
 #include "tools/inventory.h"
 #include "util/numbers.h"
@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <yoke/extensions.h>
 
 enum {
-    MAX_CONTESTANTS = 3,
     MAX_BULK_MIB = 16384,
 };
 
@@ -21,6 +21,8 @@ struct plan {
     const char *peer_loader;
     const char *peer_adapter;
     size_t bulk_mib;
+    bool is_one_process;
+    struct other_process *others; // Null with is_one_process.
 };
 
 // The first that takes part in an operation is its baseline.
@@ -44,8 +46,8 @@ static ur_result_t admit(struct field *field, ur_result_t opened) {
     return opened;
 }
 
-static ur_result_t open_field(const struct plan *plan, const struct inventory_device *device,
-                              struct text *cubin, struct field *field) {
+static ur_result_t open_others(const struct plan *plan, const struct inventory_device *device,
+                               struct text *cubin, struct field *field) {
     struct contestant **places = field->contestants;
     ur_result_t baseline = UR_RESULT_SUCCESS;
     if (strncmp(device->selector, "cuda:", strlen("cuda:")) == 0) {
@@ -61,7 +63,42 @@ static ur_result_t open_field(const struct plan *plan, const struct inventory_de
         TRY(admit(field, contestant_open_peer(plan->peer_loader, plan->peer_adapter, device->name,
                                               cubin, &places[field->count])));
     }
-    return admit(field, contestant_open_yoke(device->handle, cubin, &places[field->count]));
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t open_field(const struct plan *plan, const struct inventory_device *device,
+                              struct text *cubin, struct field *field) {
+    if (plan->others) {
+        TRY(other_process_open(plan->others, cubin));
+        for (; field->count < plan->others->count; field->count++) {
+            field->contestants[field->count] = &plan->others->contestants[field->count];
+        }
+    } else {
+        TRY(open_others(plan, device, cubin, field));
+    }
+    return admit(field,
+                 contestant_open_yoke(device->handle, cubin, &field->contestants[field->count]));
+}
+
+static void close_field(struct field *field) {
+    for (size_t i = 0; i < field->count; i++) {
+        if (!field->contestants[i]->process) {
+            field->contestants[i]->destroy(field->contestants[i]);
+        }
+    }
+}
+
+static bool serve(const void *data, const struct inventory_device *device,
+                  const char *adapter_path) {
+    (void)adapter_path;
+    const struct plan *plan = data;
+    struct field field = {0};
+    struct text cubin = {0};
+    ur_result_t opened = open_others(plan, device, &cubin, &field);
+    other_process_serve(plan->others, opened, field.contestants, field.count, &cubin);
+    close_field(&field);
+    text_finish(&cubin);
+    return true;
 }
 
 static void add_row(struct table *table, const struct trial *trial, const struct entrant *entrant,
@@ -86,9 +123,11 @@ static ur_result_t time_operation(const struct plan *plan, const struct field *f
             trials[count] = (struct trial){.operation = operation,
                                            .contestant = field->contestants[i],
                                            .bulk_size = plan->bulk_mib << 20};
+            bool is_here = !field->contestants[i]->process;
             entrants[count] =
-                (struct entrant){.take_turn = trial_take_turn, .state = &trials[count]};
-            result = trial_prepare(&trials[count++]);
+                (struct entrant){.take_turn = is_here ? trial_take_turn : other_process_take_turn,
+                                 .state = &trials[count]};
+            result = (is_here ? trial_prepare : other_process_prepare)(&trials[count++]);
         }
     }
     if (result == UR_RESULT_SUCCESS) {
@@ -101,9 +140,19 @@ static ur_result_t time_operation(const struct plan *plan, const struct field *f
         if (result == UR_RESULT_SUCCESS) {
             add_row(table, &trials[i], &entrants[i], count > 1);
         }
-        trial_finish(&trials[i]);
+        (trials[i].contestant->process ? other_process_finish : trial_finish)(&trials[i]);
     }
     return result;
+}
+
+static bool has_neighbours(ur_device_handle_t device) {
+    ur_platform_handle_t platform = NULL;
+    ur_adapter_handle_t adapter = NULL;
+    ur_bool_t has_some = false;
+    urDeviceGetInfo(device, UR_DEVICE_INFO_PLATFORM, sizeof platform, (void *)&platform, NULL);
+    urPlatformGetInfo(platform, UR_PLATFORM_INFO_ADAPTER, sizeof adapter, (void *)&adapter, NULL);
+    urAdapterGetInfo(adapter, YOKE_ADAPTER_INFO_HAS_NEIGHBOURS, sizeof has_some, &has_some, NULL);
+    return has_some;
 }
 
 static void describe_field(const struct plan *plan, const struct inventory_device *device,
@@ -117,8 +166,9 @@ static void describe_field(const struct plan *plan, const struct inventory_devic
                  is_elsewhere ? contestant->device : "");
         table_add_note(table, contestant->name, line);
     }
-    snprintf(line, sizeof line, "medians of %zu rounds in turns; bulk is %zu MiB",
-             plan->common.rounds, plan->bulk_mib);
+    snprintf(line, sizeof line, "medians of %zu rounds in turns; bulk is %zu MiB; Yoke is %s",
+             plan->common.rounds, plan->bulk_mib,
+             has_neighbours(device->handle) ? "beside another user of the driver" : "alone");
     table_add_note(table, "method", line);
 }
 
@@ -158,9 +208,7 @@ static bool measure(const void *plan, const struct inventory_device *device,
     } else {
         command_complain(&overhead_command, "%s", error_last()->message);
     }
-    for (size_t i = 0; i < field.count; i++) {
-        field.contestants[i]->destroy(field.contestants[i]);
-    }
+    close_field(&field);
     text_finish(&cubin);
     return succeeded;
 }
@@ -169,6 +217,9 @@ static bool read_option(int letter, struct plan *plan) {
     switch (letter) {
     case 'f':
         plan->filter = optarg;
+        return true;
+    case 'o':
+        plan->is_one_process = true;
         return true;
     case 'p':
         plan->peer_loader = optarg;
@@ -183,11 +234,9 @@ static bool read_option(int letter, struct plan *plan) {
 
 static bool read_plan(int count, char **arguments, struct plan *plan) {
     static const struct option options[] = {
-        {"filter", required_argument, NULL, 'f'},
-        {"peer", required_argument, NULL, 'p'},
-        {"peer-adapter", required_argument, NULL, 'a'},
-        {"bulk", required_argument, NULL, 'b'},
-        BENCH_OPTIONS,
+        {"filter", required_argument, NULL, 'f'},       {"peer", required_argument, NULL, 'p'},
+        {"peer-adapter", required_argument, NULL, 'a'}, {"one-process", no_argument, NULL, 'o'},
+        {"bulk", required_argument, NULL, 'b'},         BENCH_OPTIONS,
     };
     for (int letter; (letter = bench_next_option(&overhead_command, count, arguments, options,
                                                  &plan->common)) != -1;) {
@@ -214,7 +263,21 @@ static int run_overhead(int count, char **arguments) {
     if (!read_plan(count, arguments, &plan)) {
         return command_suggest_help(&overhead_command);
     }
-    return bench_on_device(&overhead_command, &plan.common, measure, &plan);
+    if (plan.is_one_process) {
+        return bench_on_device(&overhead_command, &plan.common, measure, &plan);
+    }
+    static struct other_process others;
+    plan.others = &others;
+    if (other_process_fork(&others) != UR_RESULT_SUCCESS) {
+        command_complain(&overhead_command, "%s", error_last()->message);
+        return EXIT_FAILURE;
+    }
+    if (others.id == 0) {
+        return bench_on_device(&overhead_command, &plan.common, serve, &plan);
+    }
+    int status = bench_on_device(&overhead_command, &plan.common, measure, &plan);
+    other_process_stop(&others);
+    return status;
 }
 
 const struct command overhead_command = {
@@ -232,6 +295,7 @@ const struct command overhead_command = {
         "  --filter TEXT         Only the operations that have TEXT in their names.\n"
         "  --peer FILE           Also time this other Unified Runtime loader,\n"
         "  --peer-adapter FILE   with this adapter.\n"
+        "  --one-process         Run the others in Yoke's process, where its memory cache is off.\n"
         "  --rounds NUMBER       How many turns each gets (default 21).\n"
         "  --bulk MIB            The size of large copies, fills and arrays (default 256).\n"
         "  --csv FILE            Also write the table to FILE.\n"

@@ -45,6 +45,14 @@ struct device_facts {
     ur_queue_flags_t queue_flags; // Those that it heeds, besides order and profiling.
 
     uint64_t max_allocation_size;
+    // By ur_usm_type_t: a size past the one above up to which the driver may still allocate, or 0.
+    uint64_t max_tried_sizes[UR_USM_TYPE_SHARED + 1];
+    // What a block really takes: a multiple of the granule, from chunks that hold whole blocks or
+    // are taken whole. Each is a power of two, or 0 where the driver has none.
+    size_t allocation_granule;
+    size_t allocation_chunk;
+    // Freeing memory or code waits for all of the device's work, also that of other libraries.
+    bool releases_wait;
     size_t allocation_alignment;       // A power of two that all of backend_allocate's blocks have.
     bool device_memory_is_host_memory; // Any host pointer serves as a device allocation.
     ur_device_usm_access_capability_flags_t host_usm;

@@ -24,6 +24,8 @@ struct submission {
     bool after_all;  // Also waits for all that the queue was given earlier.
     bool before_all; // All that the queue is given later waits for this.
     bool timed;      // backend_event_times will be asked, whatever the queue's flags.
+    // A backend that fails may set this to false, if it knows that it gave the driver no command.
+    bool *may_have_run;
 };
 
 // The hot path: after warm-up it allocates nothing, and takes no lock that another queue takes.
@@ -36,6 +38,16 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
 
 // Starts at once what a batched queue is holding back.
 void backend_queue_flush(struct backend_queue *queue);
+
+enum queue_state {
+    QUEUE_RUNS_WORK,
+    // A client is recording it into a graph, which a wait or a query of its events would spoil.
+    QUEUE_IS_CAPTURED,
+    QUEUE_IS_DEAD, // Its device runs nothing more.
+};
+
+// The driver's queue still exists, if it is a client's.
+enum queue_state backend_queue_state(struct backend_queue *queue);
 
 // Waits for all that was submitted before the call, while other threads go on submitting.
 ur_result_t backend_queue_finish(struct backend_queue *queue);

@@ -54,7 +54,7 @@ TEST(successes_leave_none) {
 TEST(failures_leave_none) {
     void *memory = NULL;
     void *held = new_usm(UR_USM_TYPE_DEVICE, NULL, 64 * MIB);
-    size_t all = DEVICE_INFO(uint64_t, MAX_MEM_ALLOC_SIZE);
+    size_t all = DEVICE_INFO(uint64_t, GLOBAL_MEM_SIZE);
     REFUSED(OUT_OF_DEVICE_MEMORY, try_allocate(UR_USM_TYPE_DEVICE, NULL, all, &memory));
     assert_int_equal(HIP(hipGetLastError)(), hipSuccess);
     REFUSED(INVALID_VALUE,

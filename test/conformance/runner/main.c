@@ -1,4 +1,5 @@
 // The conformance suite's command line, and the walk over devices and tests.
+#include "test/conformance/fixture/fixture.h"
 #include "test/conformance/runner/report.h"
 #include "tools/command.h"
 #include "tools/conform.h"
@@ -220,6 +221,7 @@ int main(int count, char **arguments) {
     if (options.lists) {
         return EXIT_SUCCESS;
     }
+    fixture.runs_all_in_one_process = options.is_in_process;
     if (options.is_in_process) {
         return test_in_process(&options);
     }

@@ -1,6 +1,6 @@
 #include "test/conformance/runner/worker.h"
 
-#include "test/conformance/fixture/checks.h"
+#include "test/conformance/fixture/fixture.h"
 #include "util/numbers.h"
 
 #include <errno.h>
@@ -75,6 +75,7 @@ struct outcome run_test_here(const struct test *test) {
     } else {
         outcome.lacks_data = count_excuses() > 0;
     }
+    outcome.has_neighbours = !failures && has_neighbours();
     return outcome;
 }
 
@@ -193,6 +194,13 @@ struct outcome worker_start(struct worker *worker) {
 }
 
 struct outcome worker_run(struct worker *worker, const struct test *test) {
+    // A native handle turns Yoke's cache off for good, and the other topics should meet it.
+    if (worker->topic_with_neighbours && strcmp(worker->topic_with_neighbours, test->file) != 0) {
+        struct outcome end = worker_stop(worker);
+        if (end.verdict == VERDICT_FAILED) {
+            return end;
+        }
+    }
     if (!worker->process) {
         struct outcome start = worker_start(worker);
         if (start.verdict == VERDICT_FAILED) {
@@ -205,6 +213,7 @@ struct outcome worker_run(struct worker *worker, const struct test *test) {
     if (delivery.verdict == VERDICT_FAILED) {
         return delivery;
     }
+    worker->topic_with_neighbours = outcome.has_neighbours ? test->file : NULL;
     if (outcome.verdict == VERDICT_FAILED) {
         worker_stop(worker);
     } else if (test->flags & TEST_ENDS_WORKER) {

@@ -20,7 +20,8 @@ enum verdict {
 struct outcome {
     enum verdict verdict;
     char reason[512];
-    bool lacks_data; // It passed, with wrong values that a rig explains.
+    bool lacks_data;     // It passed, with wrong values that a rig explains.
+    bool has_neighbours; // The process had, after the test.
 };
 
 struct worker {
@@ -29,8 +30,9 @@ struct worker {
     pid_t process; // 0 while there is none.
     int channel;
     int output_file;
-    struct session_summary summary; // From the latest start.
-    struct text output;             // What the process has printed. The caller empties it.
+    const char *topic_with_neighbours; // The last test's file, if it left the process with some.
+    struct session_summary summary;    // From the latest start.
+    struct text output;                // What the process has printed. The caller empties it.
 };
 
 struct outcome worker_start(struct worker *worker);

@@ -154,9 +154,7 @@ YOKE_TEST(is_incomplete_while_its_kernel_runs) {
 }
 
 YOKE_TEST(release_and_free_do_not_wait_for_a_running_kernel) {
-    if (setting_number(SETTING_YOKE_MEMORY_CACHE) == 0) {
-        unsupported("with YOKE_MEMORY_CACHE=0, a free waits for pending work");
-    }
+    require_memory_cache();
     struct gate gate = new_gate();
     uint32_t *words = new_words(100);
     ur_event_handle_t event = NULL;

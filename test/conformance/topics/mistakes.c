@@ -1,6 +1,5 @@
 // Bad arguments with no validation layer. Each gets a code and a message, and does no harm.
 #include "test/conformance/fixture/fixture.h"
-#include "util/settings.h"
 
 #define UNKNOWN_FLAG (1U << 30)
 #define UNKNOWN_QUERY 0x7FFFFF00
@@ -131,7 +130,8 @@ YOKE_TEST(sizes_past_the_limits) {
 }
 
 YOKE_TEST(allocations) {
-    uint64_t limit = DEVICE_INFO(uint64_t, MAX_MEM_ALLOC_SIZE);
+    // A driver may give more than MAX_MEM_ALLOC_SIZE, which is a size that can be counted on.
+    uint64_t limit = DEVICE_INFO(uint64_t, GLOBAL_MEM_SIZE);
     void **memory = kept_slot(KIND_USM);
     FOR_EACH_USM(type) {
         REFUSED(INVALID_USM_SIZE, try_allocate(type, NULL, 0, memory));
@@ -165,9 +165,7 @@ YOKE_TEST(frees) {
 }
 
 YOKE_TEST(use_of_freed_memory) {
-    if (setting_number(SETTING_YOKE_MEMORY_CACHE) == 0) {
-        unsupported("with YOKE_MEMORY_CACHE=0, Yoke holds no freed memory");
-    }
+    require_memory_cache();
     char host[64] = "";
     FOR_EACH_USM(type) {
         char *freed = new_usm(type, NULL, 64);

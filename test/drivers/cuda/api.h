@@ -19,6 +19,7 @@ typedef struct CUgraph_st *CUgraph;
 typedef struct CUgraph_st *CUgraphExec;
 typedef uintptr_t CUgraphNode;
 typedef struct CUlinkState_st *CUlinkState;
+typedef void (*CUhostFn)(void *data);
 
 typedef enum {
 #define CUDA_RESULT(name, value, description) name = (value),
@@ -27,6 +28,8 @@ typedef enum {
 } CUresult;
 
 enum {
+    CU_STREAM_CAPTURE_MODE_GLOBAL = 0,
+    CU_STREAM_CAPTURE_MODE_THREAD_LOCAL = 1,
     CU_STREAM_CAPTURE_MODE_RELAXED = 2,
     CU_GRAPH_EXEC_UPDATE_SUCCESS = 0,
     CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED = 2,

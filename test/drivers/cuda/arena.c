@@ -6,6 +6,8 @@
 
 // All that a real driver's small allocations can be relied on to have.
 #define ALIGNMENT 512
+// A real driver takes memory in such pages, and shares one only among blocks that fit it whole.
+#define PAGE_BYTES ((size_t)2 << 20)
 #define SCRIBBLED_BYTES 4096
 
 struct arena {
@@ -58,9 +60,16 @@ static struct range gap_behind(const struct arena *arena, struct list *link) {
     return (struct range){start, end - start};
 }
 
+static size_t bytes_taken(size_t size) {
+    size = align_up(size, ALIGNMENT);
+    return size <= PAGE_BYTES ? PAGE_BYTES / (PAGE_BYTES / size) : align_up(size, PAGE_BYTES);
+}
+
 CUresult arena_allocate(CUcontext context, size_t size, struct extent *extent) {
     struct arena *arena = &arenas[context->device];
-    REQUIRE(size <= device_memory_size() - context->used_bytes, CUDA_ERROR_OUT_OF_MEMORY);
+    REQUIRE(size <= device_memory_size() &&
+                bytes_taken(size) <= device_memory_size() - context->used_bytes,
+            CUDA_ERROR_OUT_OF_MEMORY);
     if (arena->front == NULL) {
         TRY(map_arena(arena));
     }
@@ -73,7 +82,7 @@ CUresult arena_allocate(CUcontext context, size_t size, struct extent *extent) {
     *extent = (struct extent){.start = gap_behind(arena, link).start, .size = size};
     list_append(link->next, &extent->link);
     arena->rover = &extent->link;
-    context->used_bytes += size;
+    context->used_bytes += bytes_taken(size);
     memset(arena_backdoor(extent->start), 0xCD, size_min(size, SCRIBBLED_BYTES));
     return CUDA_SUCCESS;
 }
@@ -85,7 +94,7 @@ void arena_free(CUcontext context, struct extent *extent) {
         arena->rover = before;
     }
     list_remove(&extent->link);
-    context->used_bytes -= extent->size;
+    context->used_bytes -= bytes_taken(extent->size);
 
     // Gives back the pages that the extent touched and no other one does.
     size_t page = (size_t)getpagesize();

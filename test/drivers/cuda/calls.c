@@ -1,7 +1,7 @@
 // What every call goes through: counters, planned failures, and the driver's start and end.
 #include "test/drivers/cuda/calls.h"
 
-#include "test/drivers/cuda/simulator.h"
+#include "test/drivers/cuda/capture_rules.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -26,6 +26,7 @@ struct variable {
 struct simulator simulator = {.lock = PTHREAD_MUTEX_INITIALIZER,
                               .progress = PTHREAD_COND_INITIALIZER};
 _Thread_local CUcontext current_context;
+_Thread_local bool is_in_host_function;
 
 static const char *const function_names[] = {
 #define CUDA_FUNCTION(name, ...) #name,
@@ -105,7 +106,9 @@ static CUresult planned_result(enum function_id function) {
 }
 
 static CUresult admit(enum function_id function, enum requirement requirement) {
+    REQUIRE(!is_in_host_function, CUDA_ERROR_NOT_PERMITTED);
     TRY(planned_result(function));
+    TRY(capture_admit(function));
     REQUIRE(requirement == NEEDS_NOTHING || life != LIFE_NEW, CUDA_ERROR_NOT_INITIALIZED);
     if (requirement != NEEDS_CONTEXT) {
         return CUDA_SUCCESS;
@@ -192,6 +195,10 @@ CUresult cuInit(unsigned flags) {
     }
     REQUIRE(atexit(calls_shut_down) == 0 && pthread_atfork(NULL, NULL, enter_child) == 0,
             CUDA_ERROR_OUT_OF_MEMORY);
+    // The real driver opens itself too, which must not be taken for another library's doing.
+    Dl_info self;
+    REQUIRE(dladdr(&simulator, &self) != 0 && dlopen(self.dli_fname, RTLD_LAZY) != NULL,
+            CUDA_ERROR_OPERATING_SYSTEM);
     life = LIFE_RUNNING;
     return CUDA_SUCCESS;
 }

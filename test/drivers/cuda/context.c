@@ -1,6 +1,9 @@
 // Primary contexts, and the objects that they own.
 #include "test/drivers/cuda/stream.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 static struct range_map handles;
 
 bool object_add(struct object *object, enum object_kind kind, CUcontext context,
@@ -23,6 +26,10 @@ void object_remove(struct object *object) {
 
 CUresult object_check(const void *handle, enum object_kind kind) {
     const struct object *object = (const struct object *)range_map_find(&handles, handle);
+    if (object == NULL && handle != NULL && simulator.has_reset) {
+        fputs("simulated CUDA driver: a handle was used after a reset destroyed it\n", stderr);
+        abort();
+    }
     REQUIRE(object != NULL && object->kind == kind, CUDA_ERROR_INVALID_HANDLE);
     return object->context->fault;
 }
@@ -57,7 +64,10 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
     REQUIRE(context != NULL, CUDA_ERROR_INVALID_VALUE);
     REQUIRE(is_device(device), CUDA_ERROR_INVALID_DEVICE);
     *context = &simulator.contexts[device];
-    (*context)->references++;
+    static unsigned long long lives;
+    if ((*context)->references++ == 0) {
+        (*context)->id = ++lives;
+    }
     return CUDA_SUCCESS;
 }
 
@@ -72,6 +82,28 @@ CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
     if (--context->references == 0) {
         destroy_context(context);
     }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxReset_v2(CUdevice device) {
+    ENTER(cuDevicePrimaryCtxReset_v2, NEEDS_INIT);
+    REQUIRE(is_device(device), CUDA_ERROR_INVALID_DEVICE);
+    CUcontext context = &simulator.contexts[device];
+    size_t abandoned = simulator.abandoned;
+    context_wait(context);
+    destroy_context(context);
+    context->references = 0;
+    simulator.abandoned = abandoned;
+    simulator.has_reset = true;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
+    ENTER(cuCtxGetId, NEEDS_INIT);
+    context = context != NULL ? context : current_context;
+    REQUIRE(id != NULL && is_context(context), CUDA_ERROR_INVALID_CONTEXT);
+    REQUIRE(context->references > 0, CUDA_ERROR_CONTEXT_IS_DESTROYED);
+    *id = context->id;
     return CUDA_SUCCESS;
 }
 

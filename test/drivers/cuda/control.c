@@ -1,4 +1,5 @@
 #include "test/drivers/cuda/calls.h"
+#include "test/drivers/cuda/output.h"
 #include "test/drivers/cuda/record.h"
 #include "test/drivers/cuda/simulator.h"
 #include "test/drivers/cuda/stream.h"
@@ -26,6 +27,12 @@ static void take_census(struct simulator_census *census) {
 static void plant_fault(int result) {
     pthread_mutex_lock(&simulator.lock);
     simulator.planted_fault = result;
+    pthread_mutex_unlock(&simulator.lock);
+}
+
+static void plant_output(const char *text) {
+    pthread_mutex_lock(&simulator.lock);
+    output_plant(text);
     pthread_mutex_unlock(&simulator.lock);
 }
 
@@ -65,6 +72,7 @@ __attribute__((visibility("default"))) const struct simulator_control yoke_simul
     .plan_failure = calls_plan_failure,
     .failures = calls_failures,
     .plant_fault = plant_fault,
+    .plant_output = plant_output,
     .set_kernel_time = set_kernel_time,
     .pause = set_paused,
     .wait_for_devices = wait_for_devices,

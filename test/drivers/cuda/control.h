@@ -61,6 +61,8 @@ struct simulator_control {
     uint64_t (*failures)(void);
     // The next kernel that is launched ends with this CUresult, which sticks to its context.
     void (*plant_fault)(int result);
+    // The next kernel that ends has printed this text, which lives for good.
+    void (*plant_output)(const char *text);
 
     // Kernels launched from now on take exactly this long on the device's clock. 0 measures them.
     void (*set_kernel_time)(uint64_t nanoseconds);

@@ -1,6 +1,7 @@
 // Events. Each record makes a new mark, and a wait keeps the mark that it saw, so recording again
 // or destroying the event disturbs no earlier wait.
 #include "test/drivers/cuda/arena.h"
+#include "test/drivers/cuda/output.h"
 #include "test/drivers/cuda/stream.h"
 
 #include <stdlib.h>
@@ -134,17 +135,20 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
 CUresult cuEventQuery(CUevent event) {
     ENTER(cuEventQuery, NEEDS_INIT);
     TRY(object_check(event, OBJECT_EVENT));
+    TRY(capture_admit_question(&event->capture, CUDA_ERROR_CAPTURED_EVENT));
     return is_pending(event) ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
 }
 
 CUresult cuEventSynchronize(CUevent event) {
     ENTER(cuEventSynchronize, NEEDS_INIT);
     TRY(object_check(event, OBJECT_EVENT));
+    TRY(capture_admit_question(&event->capture, CUDA_ERROR_CAPTURED_EVENT));
     CUcontext context = event->object.context;
     if (is_pending(event)) {
         wait_for_mark(retain_mark(event->mark));
     }
     arena_hide_idle();
+    output_flush();
     return context->fault;
 }
 

@@ -56,6 +56,10 @@ bool capture_is_active(const struct capture_point *point) {
     return point->recipe != NULL && point->recipe->origin != NULL;
 }
 
+CUstream capture_origin(const struct capture_point *point) {
+    return point->recipe->origin;
+}
+
 void capture_point_set(struct capture_point *point, const struct capture_point *value) {
     struct recipe *earlier = point->recipe;
     *point = value != NULL ? (struct capture_point){retain(value->recipe), value->step}
@@ -128,6 +132,7 @@ CUresult cuStreamBeginCapture_v2(CUstream stream, int mode) {
     struct recipe *recipe = calloc(1, sizeof *recipe);
     REQUIRE(recipe != NULL, CUDA_ERROR_OUT_OF_MEMORY);
     recipe->origin = stream;
+    capture_terms_begin(stream, mode);
     capture_point_set(&stream->capture, &(struct capture_point){recipe, 0});
     return CUDA_SUCCESS;
 }
@@ -136,6 +141,7 @@ CUresult cuStreamIsCapturing(CUstream stream, int *status) {
     ENTER(cuStreamIsCapturing, NEEDS_CONTEXT);
     TRY(stream_resolve(&stream));
     REQUIRE(status != NULL, CUDA_ERROR_INVALID_VALUE);
+    TRY(capture_admit_stream(stream, true));
     *status = capture_is_active(&stream->capture);
     return CUDA_SUCCESS;
 }
@@ -146,6 +152,7 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
     struct recipe *recipe = stream->capture.recipe;
     REQUIRE(recipe != NULL && recipe->origin == stream, CUDA_ERROR_ILLEGAL_STATE);
     recipe->origin = NULL;
+    REQUIRE(capture_terms_end(stream), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
     schedule(recipe, stream->capture.step);
     REQUIRE(!recipe->schedule.failed, CUDA_ERROR_OUT_OF_MEMORY);
     REQUIRE(recipe->schedule.size == recipe->operation_count * sizeof(void *),

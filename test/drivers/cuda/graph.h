@@ -15,6 +15,8 @@ struct capture_point {
 };
 
 bool capture_is_active(const struct capture_point *point);
+// The stream on which an active point's capture began.
+CUstream capture_origin(const struct capture_point *point);
 // Sets `point` to `value`, or clears it when that is null.
 void capture_point_set(struct capture_point *point, const struct capture_point *value);
 

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static struct range_map allocations;
 
@@ -186,6 +187,18 @@ CUresult cuMemFreeHost(void *pointer) {
                : release((CUdeviceptr)pointer, 1U << MEMORY_PINNED, CUDA_ERROR_INVALID_VALUE);
 }
 
+// Passes the byte through a pipe and back, which fails where a store would fault.
+static bool is_writable(void *byte) {
+    int ends[2];
+    if (pipe(ends) != 0) {
+        return false;
+    }
+    bool is_back = write(ends[1], byte, 1) == 1 && read(ends[0], byte, 1) == 1;
+    close(ends[0]);
+    close(ends[1]);
+    return is_back;
+}
+
 CUresult cuMemHostRegister_v2(void *pointer, size_t size, unsigned flags) {
     ENTER(cuMemHostRegister_v2, NEEDS_CONTEXT);
     CUdeviceptr address = (CUdeviceptr)pointer;
@@ -193,6 +206,7 @@ CUresult cuMemHostRegister_v2(void *pointer, size_t size, unsigned flags) {
             CUDA_ERROR_INVALID_VALUE);
     REQUIRE(find_allocation(address) == NULL && find_allocation(address + size - 1) == NULL,
             CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
+    REQUIRE(is_writable(pointer), CUDA_ERROR_INVALID_VALUE);
     struct allocation *allocation = malloc(sizeof *allocation);
     REQUIRE(allocation != NULL, CUDA_ERROR_OUT_OF_MEMORY);
     *allocation = (struct allocation){.kind = MEMORY_REGISTERED, .range = {address, size}};

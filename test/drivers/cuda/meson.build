@@ -3,6 +3,7 @@ simulator_objects = static_library(
   'arena.c',
   'array.c',
   'calls.c',
+  'capture_rules.c',
   'context.c',
   'control.c',
   'copy.c',
@@ -10,10 +11,12 @@ simulator_objects = static_library(
   'event.c',
   'fill_kernel.c',
   'graph.c',
+  'host_function.c',
   'launch.c',
   'link.c',
   'memory.c',
   'module.c',
+  'output.c',
   'record.c',
   'stream.c',
   'virtual.c',
@@ -27,7 +30,8 @@ simulator_arguments = stand_in_arguments + {
   'soversion': 1,
 }
 
-stand_in_libraries += shared_library('cuda', link_args: stand_in_link_args, kwargs: simulator_arguments)
+simulated_driver = shared_library('cuda', link_args: cuda_link_args, kwargs: simulator_arguments)
+stand_in_libraries += simulated_driver
 stand_in_dirs += {'cuda': meson.current_build_dir()}
 
 subdir('without_optional')

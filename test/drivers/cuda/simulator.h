@@ -42,6 +42,7 @@ struct configuration {
 struct CUctx_st {
     int device;
     unsigned references;
+    unsigned long long id; // New for each of its lives.
     CUresult fault;
     unsigned peers; // A bit for each device whose memory its kernels may touch.
     size_t used_bytes;
@@ -83,12 +84,14 @@ struct simulator {
     size_t live[OBJECT_KIND_COUNT];
     size_t abandoned;
     bool paused;
+    bool has_reset;
     CUresult planted_fault;
     uint64_t kernel_time;
 };
 
 extern struct simulator simulator;
 extern _Thread_local CUcontext current_context;
+extern _Thread_local bool is_in_host_function;
 
 enum function_id {
 #define CUDA_FUNCTION(name, ...) FUNCTION_##name,
@@ -129,7 +132,8 @@ static inline size_t device_memory_size(void) {
 bool object_add(struct object *object, enum object_kind kind, CUcontext context,
                 void (*destroy)(struct object *object));
 void object_remove(struct object *object);
-// INVALID_HANDLE unless `handle` is a live object of that kind; then its context's fault.
+// INVALID_HANDLE unless `handle` is a live object of that kind; then its context's fault. After a
+// reset it crashes instead, as the real driver does.
 CUresult object_check(const void *handle, enum object_kind kind);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "adapters/host/executor/executor.h"
 #include "test/drivers/cuda/arena.h"
+#include "test/drivers/cuda/output.h"
 #include "util/clock.h"
 
 #include <signal.h>
@@ -73,6 +74,9 @@ static void run(CUstream stream, struct operation *operation, bool was_idle) {
     sleep_until(operation->time);
     pthread_mutex_lock(&simulator.lock);
     arena_end_exposure(operation->exposed_devices);
+    if (operation->exposed_devices != 0) {
+        output_end_kernel();
+    }
     if (context->fault == CUDA_SUCCESS) {
         context->fault = result;
     }
@@ -130,6 +134,7 @@ static void *serve(void *argument) {
 static void destroy_stream(struct object *object) {
     CUstream stream = (CUstream)object;
     object_remove(object);
+    capture_terms_end(stream);
     capture_point_set(&stream->capture, NULL);
     stream->destroyed = true;
     pthread_cond_signal(&stream->wake);
@@ -206,6 +211,14 @@ CUresult stream_submit(CUstream stream, struct operation *operation) {
     if (capture_is_active(&stream->capture)) {
         return capture_add(stream, operation);
     }
+    CUresult admitted = capture_admit_stream(stream, false);
+    if (admitted != CUDA_SUCCESS) {
+        if (operation->finish != NULL) {
+            operation->finish(operation);
+        }
+        free(operation);
+        return admitted;
+    }
     CUcontext context = stream->object.context;
     operation->stream = stream;
     operation->time = clock_now();
@@ -235,6 +248,13 @@ void context_wait(CUcontext context) {
         wait_for_progress();
     }
     arena_hide_idle();
+    output_flush();
+}
+
+static CUresult admit_question(CUstream *stream) {
+    TRY(stream_resolve(stream));
+    TRY(capture_admit_stream(*stream, false));
+    return capture_admit_question(&(*stream)->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
@@ -264,13 +284,15 @@ CUresult cuStreamGetPriority(CUstream stream, int *priority) {
 
 CUresult cuStreamQuery(CUstream stream) {
     ENTER(cuStreamQuery, NEEDS_INIT);
-    TRY(stream_resolve(&stream));
+    TRY(admit_question(&stream));
     REQUIRE(stream->finished == stream->submitted, CUDA_ERROR_NOT_READY);
     return wait_until_finished(stream, stream->submitted);
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
     ENTER(cuStreamSynchronize, NEEDS_INIT);
-    TRY(stream_resolve(&stream));
-    return wait_until_finished(stream, stream->submitted);
+    TRY(admit_question(&stream));
+    CUresult result = wait_until_finished(stream, stream->submitted);
+    output_flush();
+    return result;
 }

@@ -2,8 +2,8 @@
 #ifndef YOKE_TEST_DRIVERS_CUDA_STREAM_H
 #define YOKE_TEST_DRIVERS_CUDA_STREAM_H
 
+#include "test/drivers/cuda/capture_rules.h"
 #include "test/drivers/cuda/graph.h"
-#include "test/drivers/cuda/simulator.h"
 
 // The first member of one malloc'd block, which the stream frees. The submitter zeroes it and
 // sets any of the first six members.
@@ -38,6 +38,7 @@ struct CUstream_st {
     unsigned waiters;
     bool destroyed;
     struct capture_point capture;
+    struct capture_terms terms;
     pthread_cond_t wake;
     struct executor_workspace *workspace; // Its thread's own; null until a kernel needs it.
 };

@@ -133,6 +133,7 @@ hipError_t hipGetDeviceCount(int *count);
 hipError_t hipGetDevice(int *device);
 hipError_t hipSetDevice(int device);
 hipError_t hipDeviceSynchronize(void);
+hipError_t hipDeviceReset(void);
 hipError_t hipDeviceGet(int *device, int ordinal);
 hipError_t hipDeviceGetName(char *name, int capacity, int device);
 hipError_t hipDeviceGetUuid(CUuuid *uuid, int device);
@@ -201,6 +202,7 @@ hipError_t hipEventSynchronize(CUevent event);
 hipError_t hipEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
 
 hipError_t hipStreamIsCapturing(CUstream stream, int *status);
+hipError_t hipThreadExchangeStreamCaptureMode(int *mode);
 hipError_t hipGraphCreate(hipGraph_t *graph, unsigned flags);
 hipError_t hipGraphDestroy(hipGraph_t graph);
 hipError_t hipGraphAddKernelNode(hipGraphNode_t *node, hipGraph_t graph,

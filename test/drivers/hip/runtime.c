@@ -211,6 +211,11 @@ hipError_t hipSetDevice(int device) {
     return hipSuccess;
 }
 
+hipError_t hipDeviceReset(void) {
+    contexts[current_device] = NULL;
+    FORWARD(cuDevicePrimaryCtxReset_v2(current_device));
+}
+
 hipError_t hipDeviceSynchronize(void) {
     FORWARD_ON_DEVICE(cuCtxSynchronize());
 }

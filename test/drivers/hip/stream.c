@@ -51,6 +51,10 @@ hipError_t hipStreamIsCapturing(CUstream stream, int *status) {
     FORWARD_ON_DEVICE(cuStreamIsCapturing(stream, status));
 }
 
+hipError_t hipThreadExchangeStreamCaptureMode(int *mode) {
+    FORWARD(cuThreadExchangeStreamCaptureMode(mode));
+}
+
 hipError_t hipEventCreateWithFlags(CUevent *event, unsigned flags) {
     FORWARD_ON_DEVICE(cuEventCreate(event, flags & ~AMD_EVENT_FLAGS));
 }

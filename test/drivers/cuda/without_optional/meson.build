@@ -1,6 +1,6 @@
 stand_in_libraries += shared_library(
   'cuda',
-  link_args: [stand_in_link_args, '-Wl,--version-script=' + meson.current_source_dir() / 'hidden.map'],
+  link_args: [cuda_link_args, '-Wl,--version-script=' + meson.current_source_dir() / 'hidden.map'],
   link_depends: 'hidden.map',
   kwargs: simulator_arguments,
 )

@@ -1,7 +1,7 @@
 // Turns a list of up to 11 types into a function's parameters, and into a call's arguments that
 // pass those on.
-#ifndef YOKE_HIP_FORWARDING_H
-#define YOKE_HIP_FORWARDING_H
+#ifndef YOKE_STREAM_FORWARDING_H
+#define YOKE_STREAM_FORWARDING_H
 
 #define PARAMETERS(...) BY_COUNT(PARAMETERS_, __VA_ARGS__)(__VA_ARGS__)
 #define ARGUMENTS(...) BY_COUNT(ARGUMENTS_, __VA_ARGS__)
