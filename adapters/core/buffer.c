@@ -40,7 +40,9 @@ ur_result_t core_mem_buffer_create(ur_context_handle_t context, ur_mem_flags_t f
                                    ur_mem_handle_t *handle) {
     uint64_t limit = 0;
     for (uint32_t i = 0; i < context->member_count; i++) {
-        limit = size_max(limit, context->members[i].device->facts.max_allocation_size);
+        const struct device_facts *facts = &context->members[i].device->facts;
+        limit = size_max(limit, facts->max_allocation_size);
+        limit = size_max(limit, facts->max_tried_sizes[UR_USM_TYPE_DEVICE]);
     }
     if (size == 0 || size > limit) {
         return fail(UR_RESULT_ERROR_INVALID_BUFFER_SIZE,
@@ -93,7 +95,7 @@ ur_result_t core_mem_retain(ur_mem_handle_t buffer) {
 ur_result_t core_mem_release(ur_mem_handle_t buffer) {
     if (object_release(&buffer->object)) {
         if (buffer->image) {
-            retire(buffer->context, &buffer->image->retiree);
+            image_retire(buffer);
         } else {
             buffer_store_drop(buffer->store);
         }
@@ -117,9 +119,9 @@ ur_result_t core_mem_get_info(ur_mem_handle_t buffer, ur_mem_info_t query,
     }
 }
 
-ur_result_t buffer_resolve(ur_mem_handle_t buffer, ur_queue_handle_t queue,
-                           const struct order *order, struct buffer_access access,
+ur_result_t buffer_resolve(ur_mem_handle_t buffer, struct claim *claim, struct buffer_access access,
                            struct operand *operand) {
+    ur_queue_handle_t queue = claim->queue;
     TRY(buffer_check(buffer));
     if (buffer->context != queue->context) {
         return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
@@ -130,9 +132,13 @@ ur_result_t buffer_resolve(ur_mem_handle_t buffer, ur_queue_handle_t queue,
                     "%zu bytes at offset %zu pass the end of the buffer's %zu", access.extent,
                     access.offset, buffer->size);
     }
-    TRY(queue->recording
-            ? recording_add_buffer(queue->recording, buffer, queue->member, access.writes, operand)
-            : buffer_store_place(buffer->store, queue, order, access.writes, operand));
-    operand->pointer = (char *)operand->pointer + buffer->origin + access.offset;
-    return UR_RESULT_SUCCESS;
+    if (queue->recording) {
+        TRY(recording_add_buffer(queue->recording, buffer));
+    }
+    TRY(buffer_store_locate(buffer->store, queue->member, operand));
+    size_t start = buffer->origin + access.offset;
+    operand->pointer = (char *)operand->pointer + start;
+    return claim_add(claim,
+                     buffer_store_use(buffer->store, (struct span){start, start + access.extent},
+                                      access.writes));
 }

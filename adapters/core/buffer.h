@@ -35,9 +35,9 @@ struct buffer_access {
     bool writes;
 };
 
-// Checks the access, and points `operand` at its first byte on the queue's device.
-ur_result_t buffer_resolve(ur_mem_handle_t buffer, ur_queue_handle_t queue,
-                           const struct order *order, struct buffer_access access,
+// Checks the access, adds it to the claim, and points `operand` at its first byte on the device of
+// the claim's queue.
+ur_result_t buffer_resolve(ur_mem_handle_t buffer, struct claim *claim, struct buffer_access access,
                            struct operand *operand);
 
 #endif

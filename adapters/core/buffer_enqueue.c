@@ -15,8 +15,7 @@ struct side {
     size_t slice_pitch;
 };
 
-static ur_result_t resolve_side(ur_queue_handle_t queue, const struct order *order,
-                                const struct side *side, struct copy *copy,
+static ur_result_t resolve_side(struct claim *claim, const struct side *side, struct copy *copy,
                                 struct operand *operand) {
     operand->row_pitch = side->row_pitch ? side->row_pitch : copy->width;
     operand->slice_pitch = side->slice_pitch
@@ -27,20 +26,27 @@ static ur_result_t resolve_side(ur_queue_handle_t queue, const struct order *ord
         saturating_multiply_add(side->origin.y, operand->row_pitch, side->origin.x));
     if (side->buffer) {
         struct buffer_access access = {offset, copy_extent(copy, operand), operand == &copy->to};
-        return buffer_resolve(side->buffer, queue, order, access, operand);
+        return buffer_resolve(side->buffer, claim, access, operand);
     }
     if (!range_is_addressable((uintptr_t)side->host, offset)) {
         return fail(UR_RESULT_ERROR_INVALID_SIZE, "the host origin is past the address space");
     }
-    return copy_resolve(queue->context, copy, operand, (const char *)side->host + offset);
+    return copy_resolve(claim->queue->context, copy, operand, (const char *)side->host + offset);
+}
+
+static ur_result_t claim_and_copy(struct claim *claim, const struct side *to,
+                                  const struct side *from, ur_rect_region_t region) {
+    struct copy copy = {.width = region.width, .height = region.height, .depth = region.depth};
+    TRY(resolve_side(claim, from, &copy, &copy.from));
+    TRY(resolve_side(claim, to, &copy, &copy.to));
+    TRY(claim_acquire(claim));
+    return copy_submit(claim->queue, &claim->order, copy);
 }
 
 static ur_result_t copy_region(ur_queue_handle_t queue, const struct order *order, struct side to,
                                struct side from, ur_rect_region_t region) {
-    struct copy copy = {.width = region.width, .height = region.height, .depth = region.depth};
-    TRY(resolve_side(queue, order, &from, &copy, &copy.from));
-    TRY(resolve_side(queue, order, &to, &copy, &copy.to));
-    return copy_submit(queue, order, copy);
+    struct claim claim = claim_start(queue, order);
+    return claim_finish(&claim, claim_and_copy(&claim, &to, &from, region));
 }
 
 // Between the host and a buffer, on a queue of the buffer's own context.
@@ -149,6 +155,13 @@ ur_result_t core_enqueue_mem_buffer_copy_rect(
     return copy_between_buffers(queue, &order, to, from, region);
 }
 
+static ur_result_t claim_and_fill(struct claim *claim, ur_mem_handle_t buffer, size_t offset,
+                                  struct fill fill) {
+    TRY(buffer_resolve(buffer, claim, (struct buffer_access){offset, fill.width, true}, &fill.to));
+    TRY(claim_acquire(claim));
+    return fill_submit(claim->queue, &claim->order, fill);
+}
+
 ur_result_t core_enqueue_mem_buffer_fill(ur_queue_handle_t queue, ur_mem_handle_t buffer,
                                          const void *pattern, size_t pattern_size, size_t offset,
                                          size_t size, uint32_t wait_count,
@@ -156,7 +169,6 @@ ur_result_t core_enqueue_mem_buffer_fill(ur_queue_handle_t queue, ur_mem_handle_
     struct order order = ORDER(UR_COMMAND_MEM_BUFFER_FILL);
     struct fill fill = {
         .pattern = pattern, .pattern_size = pattern_size, .width = size, .height = 1};
-    TRY(buffer_resolve(buffer, queue, &order, (struct buffer_access){offset, size, true},
-                       &fill.to));
-    return fill_submit(queue, &order, fill);
+    struct claim claim = claim_start(queue, &order);
+    return claim_finish(&claim, claim_and_fill(&claim, buffer, offset, fill));
 }

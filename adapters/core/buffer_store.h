@@ -1,14 +1,9 @@
-// The bytes of a buffer and its sub-buffers: a copy on each device that uses them, made on first
-// use and brought up to date when another device has written. Thread-safe.
+// The bytes of a buffer and its sub-buffers: a replica on each device that uses them, made on first
+// use. Claims keep each part up to date. Thread-safe.
 #ifndef YOKE_CORE_BUFFER_STORE_H
 #define YOKE_CORE_BUFFER_STORE_H
 
-#include "adapters/core/queue.h"
-
-struct replica {
-    char *pointer;
-    bool is_current;
-};
+#include "adapters/core/replica_claim.h"
 
 // A client's own buffer, which a store was made from.
 struct loan {
@@ -24,12 +19,17 @@ struct buffer_store {
     size_t size;
     char *host_pointer; // The client's, under USE_HOST_POINTER; else null.
     struct loan loan;
+    struct replica_set replicas;
+    // Until some device has them: the host pointer, or a copy that the store owns.
+    _Atomic(void *) first_contents;
 
-    pthread_mutex_t lock; // Guards what follows. Taken before the context's and a lane's.
+    pthread_mutex_t lock; // Guards the next group.
     struct list mappings;
     struct text views;    // The native handles that went out.
-    void *saved_contents; // The first contents, until some device has them.
-    struct replica replicas[];
+    bool is_uploading;    // A thread is giving its device the first contents,
+    pthread_cond_t ready; // and signals this afterwards.
+
+    _Atomic(char *) pointers[]; // Each member's replica. Null until it is made, and then fixed.
 };
 
 // A region that the client has mapped.
@@ -52,13 +52,12 @@ ur_result_t buffer_store_create(ur_context_handle_t context, size_t size, const 
 struct buffer_store *buffer_store_create_empty(ur_context_handle_t context, size_t size);
 void buffer_store_drop(struct buffer_store *store);
 
-// Sets the pointer, type and device of `operand` to the store's first byte on the queue's device,
-// up to date for a command with this order. Moving the bytes from another device blocks.
-ur_result_t buffer_store_place(struct buffer_store *store, ur_queue_handle_t queue,
-                               const struct order *order, bool will_write, struct operand *operand);
+// Sets the pointer, type and device of `operand` to the store's first byte on a member's device.
+// The first call of all waits for the first contents to be copied there, apart from all queues.
+ur_result_t buffer_store_locate(struct buffer_store *store, uint32_t member,
+                                struct operand *operand);
 
-// The same place on a member's device, which never moves, with whatever bytes it has now.
-ur_result_t buffer_store_reserve(struct buffer_store *store, uint32_t member,
-                                 struct operand *operand);
+// What a command that touches these bytes has to claim.
+struct replica_use buffer_store_use(struct buffer_store *store, struct span span, bool writes);
 
 #endif

@@ -200,6 +200,7 @@ ur_result_t core_command_buffer_release_exp(ur_exp_command_buffer_handle_t buffe
     }
     text_finish(&buffer->nodes);
     text_finish(&buffer->commands);
+    text_finish(&buffer->uses);
     text_finish(&buffer->run_waits);
     pthread_mutex_destroy(&buffer->lock);
     object_destroy(&command_buffer_pool, &buffer->object);

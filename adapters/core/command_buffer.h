@@ -48,8 +48,9 @@ struct ur_exp_command_buffer_handle_t_ {
     bool is_prepared;
     struct graph *graph;
     struct text commands;
-    ur_event_handle_t last_run; // Held, or null.
-    struct text run_waits;      // Room for a run's wait list.
+    struct text uses;           // What a run claims.
+    ur_event_handle_t last_run; // Held, or null. Of the latest submission.
+    struct text run_waits;      // Room for a submission's wait list.
 };
 
 // Where the client wants a node, and what it wants back.

@@ -1,5 +1,6 @@
 // From a command buffer's nodes to what a run submits, and nodes in the driver's own form.
 #include "adapters/core/command_buffer.h"
+#include "adapters/core/replica_claim.h"
 #include "util/log.h"
 
 #include <stdlib.h>
@@ -48,12 +49,6 @@ static ur_result_t realize(ur_exp_command_buffer_handle_t buffer, const struct g
 
 static ur_result_t make_graph(ur_exp_command_buffer_handle_t buffer) {
     struct text nodes = {0};
-    // One node may wait for another's event, and only the order of appending honours that.
-    if (buffer->has_waits && buffer->has_signals) {
-        struct graph_node all = {.commands = (void *)buffer->commands.data,
-                                 .command_count = count_commands(&buffer->commands)};
-        return realize(buffer, &(struct graph_plan){&all, 1});
-    }
     TEXT_FOR_EACH(node_t, node, &buffer->nodes) {
         const struct text *commands = &(*node)->recording.commands;
         const struct text *predecessors = &(*node)->predecessors;
@@ -73,17 +68,22 @@ ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer) {
         return UR_RESULT_SUCCESS;
     }
     text_finish(&buffer->commands);
+    text_finish(&buffer->uses);
     TEXT_FOR_EACH(node_t, node, &buffer->nodes) {
         const struct text *commands = &(*node)->recording.commands;
         if (commands->size > 0) {
             text_append(&buffer->commands, commands->data, commands->size);
         }
+        TEXT_FOR_EACH(struct replica_use, use, &(*node)->recording.uses) {
+            TRY(replica_uses_add(&buffer->uses, *use));
+        }
     }
     if (buffer->commands.failed) {
         return fail_out_of_memory();
     }
-    // A graph of one command is no faster than the command.
-    if (backend_has_graphs() && (buffer->graph || count_commands(&buffer->commands) > 1)) {
+    // A graph of one command is no faster than the command, and none has an event inside it.
+    if (backend_has_graphs() && !buffer->has_signals &&
+        (buffer->graph || count_commands(&buffer->commands) > 1)) {
         TRY(make_graph(buffer));
     }
     buffer->is_prepared = true;
@@ -92,7 +92,12 @@ ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer) {
 
 static ur_result_t record_draft(node_t node, ur_native_handle_t draft) {
     struct backend_graph *backend;
-    TRY(backend_draft_finish(node->owner->device->facts.device, draft, &backend));
+    struct backend_device *device = node->owner->device->facts.device;
+    ur_result_t result = backend_draft_finish(device, draft, &backend);
+    if (memory_make_room(result)) {
+        result = backend_draft_finish(device, draft, &backend);
+    }
+    TRY(result);
     TRY(adopt(backend, &node->native));
     return recording_add_commands(&node->recording,
                                   &(struct command){.kind = COMMAND_GRAPH, .graph = backend}, 1);

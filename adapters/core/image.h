@@ -6,19 +6,18 @@
 #include "adapters/core/backend/images.h"
 #include "adapters/core/buffer.h"
 
-struct image_replica {
-    struct backend_image *image;
-    bool is_current;
-};
-
 struct image_store {
     struct image_shape shape;
+    ur_context_handle_t context;
     struct retiree retiree;
-    uint32_t replica_count; // 1, or the context's count of members.
-    uint32_t first_member;  // Where it was made.
-    pthread_mutex_t lock;   // Guards the replicas. Taken before the context's and a lane's.
-    struct image_replica replicas[];
+    struct replica_set replicas;              // An image moves as a whole.
+    uint32_t image_count;                     // 1, or the context's count of members.
+    uint32_t first_member;                    // Where it was made.
+    _Atomic(struct backend_image *) images[]; // Each is null until it is made, and then fixed.
 };
+
+// For the client's last release.
+void image_retire(ur_mem_handle_t image);
 
 // Checks a client's description against the device's limits.
 ur_result_t image_shape_read(ur_device_handle_t device, const ur_image_format_t *format,
@@ -34,16 +33,15 @@ ur_result_t image_resolve_memory(ur_context_handle_t context, const struct image
 // INVALID_MEM_OBJECT for a buffer.
 ur_result_t image_check(ur_mem_handle_t image);
 
-// The image on the queue's device, up to date for a command with this order. Moving the pixels from
-// another device blocks.
-ur_result_t image_place(ur_mem_handle_t image, ur_queue_handle_t queue, const struct order *order,
-                        bool will_write, struct backend_image **placed);
-// The same for a client that uses the driver's object itself, after all work that it waited for.
+// Adds the image to the claim, and gives it on the device of the claim's queue.
+ur_result_t image_place(ur_mem_handle_t image, struct claim *claim, bool will_write,
+                        struct backend_image **placed);
+// For a client that uses the driver's object itself. Returns once the pixels are there.
 ur_result_t image_export(ur_mem_handle_t image, uint32_t member, ur_native_handle_t *native);
 
 // Places an image that is a kernel's argument, and writes the argument's 8 bytes.
-ur_result_t image_bind(ur_mem_handle_t image, ur_queue_handle_t queue, const struct order *order,
-                       bool will_write, struct argument *argument, void *value);
+ur_result_t image_bind(ur_mem_handle_t image, struct claim *claim, bool will_write,
+                       struct argument *argument, void *value);
 
 // Answers the device queries about images, and passes any other to the backend.
 ur_result_t image_device_query(ur_device_handle_t device, ur_device_info_t query,

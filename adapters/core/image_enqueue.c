@@ -50,10 +50,24 @@ static ur_result_t set_window(ur_mem_handle_t image, ur_rect_offset_t origin,
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t submit(ur_queue_handle_t queue, const struct order *order,
-                          const struct image_copy *copy) {
+// An image is null where that side of the copy is memory.
+static ur_result_t claim_and_copy(struct claim *claim, ur_mem_handle_t to, ur_mem_handle_t from,
+                                  struct image_copy *copy) {
+    if (from) {
+        TRY(image_place(from, claim, false, &copy->from.image));
+    }
+    if (to) {
+        TRY(image_place(to, claim, true, &copy->to.image));
+    }
+    TRY(claim_acquire(claim));
     struct command command = {.kind = COMMAND_CALL, .call = {backend_image_copy, copy}};
-    return queue_submit(queue, order, &command, 1);
+    return queue_submit(claim->queue, &claim->order, &command, 1);
+}
+
+static ur_result_t submit(ur_queue_handle_t queue, const struct order *order, ur_mem_handle_t to,
+                          ur_mem_handle_t from, struct image_copy *copy) {
+    struct claim claim = claim_start(queue, order);
+    return claim_finish(&claim, claim_and_copy(&claim, to, from, copy));
 }
 
 static ur_result_t transfer(ur_queue_handle_t queue, const struct order *order,
@@ -66,8 +80,7 @@ static ur_result_t transfer(ur_queue_handle_t queue, const struct order *order,
     TRY(image_resolve_memory(queue->context, &image->image->shape, &copy, memory.pointer,
                              memory.row_pitch, memory.slice_pitch,
                              writes ? &copy.from.memory : &copy.to.memory));
-    TRY(image_place(image, queue, order, writes, &pixels->image));
-    return submit(queue, order, &copy);
+    return submit(queue, order, writes ? image : NULL, writes ? NULL : image, &copy);
 }
 
 ur_result_t core_enqueue_mem_image_read(ur_queue_handle_t queue, ur_mem_handle_t image,
@@ -106,7 +119,5 @@ ur_result_t core_enqueue_mem_image_copy(ur_queue_handle_t queue, ur_mem_handle_t
         return fail(UR_RESULT_ERROR_INVALID_IMAGE_FORMAT_DESCRIPTOR,
                     "the two images have different formats");
     }
-    TRY(image_place(from, queue, &order, false, &copy.from.image));
-    TRY(image_place(to, queue, &order, true, &copy.to.image));
-    return submit(queue, &order, &copy);
+    return submit(queue, &order, to, from, &copy);
 }

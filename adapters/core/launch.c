@@ -128,10 +128,8 @@ check_residency(const struct grid_rules *rules, const char *name, const struct l
     return UR_RESULT_SUCCESS;
 }
 
-__attribute__((noinline)) static ur_result_t place_buffers(ur_queue_handle_t queue,
-                                                           const struct order *order,
-                                                           const char *name,
-                                                           struct bound_arguments *bound) {
+static ur_result_t claim_and_launch(struct claim *claim, const char *name,
+                                    const struct command *command, struct bound_arguments *bound) {
     for (uint32_t i = 0; i < bound->buffer_count; i++) {
         const struct bound_buffer *use = &bound->buffers[i];
         if (!object_is_live(use->buffer, HANDLE_MEM)) {
@@ -139,16 +137,24 @@ __attribute__((noinline)) static ur_result_t place_buffers(ur_queue_handle_t que
                         "argument %u of %s is a buffer that has been released", use->index, name);
         }
         if (use->buffer->image) {
-            TRY(image_bind(use->buffer, queue, order, use->is_written,
-                           &bound->arguments[use->index], bound->values[use->index]));
+            TRY(image_bind(use->buffer, claim, use->is_written, &bound->arguments[use->index],
+                           bound->values[use->index]));
             continue;
         }
         struct operand place;
-        TRY(buffer_resolve(use->buffer, queue, order,
-                           (struct buffer_access){.writes = use->is_written}, &place));
+        TRY(buffer_resolve(use->buffer, claim,
+                           (struct buffer_access){0, use->buffer->size, use->is_written}, &place));
         *(void **)bound->values[use->index] = place.pointer;
     }
-    return UR_RESULT_SUCCESS;
+    TRY(claim_acquire(claim));
+    return queue_submit(claim->queue, &claim->order, command, 1);
+}
+
+__attribute__((noinline)) static ur_result_t
+launch_with_buffers(ur_queue_handle_t queue, const struct order *order, const char *name,
+                    const struct command *command, struct bound_arguments *bound) {
+    struct claim claim = claim_start(queue, order);
+    return claim_finish(&claim, claim_and_launch(&claim, name, command, bound));
 }
 
 static ur_result_t submit_launch(ur_queue_handle_t queue, const struct order *order,
@@ -166,9 +172,6 @@ static ur_result_t submit_launch(ur_queue_handle_t queue, const struct order *or
         launch->group_size_is_free = false;
         TRY(check_residency(rules, kernel->name, launch));
     }
-    if (bound->buffer_count > 0) {
-        TRY(place_buffers(queue, order, kernel->name, bound));
-    }
     if (launch->frame) {
         bound->arguments[bound->count] = (struct argument){ARGUMENT_VALUE, sizeof *launch->frame};
         bound->values[bound->count++] = launch->frame;
@@ -176,7 +179,8 @@ static ur_result_t submit_launch(ur_queue_handle_t queue, const struct order *or
     launch->argument_count = bound->count;
     launch->arguments = bound->arguments;
     launch->values = bound->values;
-    return queue_submit(queue, order, command, 1);
+    return bound->buffer_count > 0 ? launch_with_buffers(queue, order, kernel->name, command, bound)
+                                   : queue_submit(queue, order, command, 1);
 }
 
 // The client's side of a launch's shape.

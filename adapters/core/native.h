@@ -21,6 +21,11 @@ ur_result_t native_list_devices(enum native_kind kind, ur_native_handle_t native
 // not tell.
 ur_result_t native_reply_event_queue(ur_event_handle_t event, const struct reply *reply);
 
+// Before and after a native command: a marker in `order` that counts as writing the buffers and
+// images. It is left out where it would neither wait nor give an event.
+ur_result_t native_mark_memories(ur_queue_handle_t queue, const struct order *order, uint32_t count,
+                                 const ur_mem_handle_t *memories);
+
 // Ends a store's views and its loan, which waits for the context's work.
 void native_finish_store(struct buffer_store *store);
 

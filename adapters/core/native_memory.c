@@ -31,20 +31,6 @@ static ur_result_t find_view(struct buffer_store *store, uint32_t member,
     return UR_RESULT_SUCCESS;
 }
 
-// The client may write through the handle, so the member's copy becomes the only current one.
-static ur_result_t claim(struct buffer_store *store, uint32_t member, struct operand *operand) {
-    ur_context_handle_t context = store->context;
-    ur_queue_handle_t queue = NULL;
-    if (context->member_count > 1) {
-        TRY(core_queue_create(context, context->members[member].device, NULL, &queue));
-    }
-    ur_result_t result = buffer_store_place(store, queue, &(struct order){0}, true, operand);
-    if (queue) {
-        core_queue_release(queue);
-    }
-    return result;
-}
-
 ur_result_t core_mem_get_native_handle(ur_mem_handle_t memory, ur_device_handle_t device,
                                        ur_native_handle_t *native) {
     uint32_t member = context_cheapest_member(memory->context);
@@ -55,13 +41,40 @@ ur_result_t core_mem_get_native_handle(ur_mem_handle_t memory, ur_device_handle_
         return image_export(memory, member, native);
     }
     struct operand operand;
-    TRY(claim(memory->store, member, &operand));
+    TRY(buffer_store_locate(memory->store, member, &operand));
+    // The client may write through the handle.
+    struct span window = {memory->origin, memory->origin + memory->size};
+    TRY(claim_now(memory->context, member, buffer_store_use(memory->store, window, true)));
     struct memory_block block = {operand.type, operand.device, memory->size,
                                  (char *)operand.pointer + memory->origin};
     pthread_mutex_lock(&memory->store->lock);
     ur_result_t result = find_view(memory->store, member, &block, native);
     pthread_mutex_unlock(&memory->store->lock);
     return result;
+}
+
+static ur_result_t claim_and_mark(struct claim *claim, uint32_t count,
+                                  const ur_mem_handle_t *memories) {
+    for (uint32_t i = 0; i < count; i++) {
+        ur_mem_handle_t memory = memories[i];
+        struct backend_image *image;
+        struct operand operand;
+        TRY(memory->image
+                ? image_place(memory, claim, true, &image)
+                : buffer_resolve(memory, claim, (struct buffer_access){0, memory->size, true},
+                                 &operand));
+    }
+    TRY(claim_acquire(claim));
+    const struct order *order = &claim->order;
+    return order->wait_count > 0 || order->event || order->after_all
+               ? queue_submit(claim->queue, order, NULL, 0)
+               : UR_RESULT_SUCCESS;
+}
+
+ur_result_t native_mark_memories(ur_queue_handle_t queue, const struct order *order, uint32_t count,
+                                 const ur_mem_handle_t *memories) {
+    struct claim claim = claim_start(queue, order);
+    return claim_finish(&claim, claim_and_mark(&claim, count, memories));
 }
 
 static uint32_t member_with(ur_context_handle_t context, const struct backend_device *device) {
@@ -73,21 +86,35 @@ static uint32_t member_with(ur_context_handle_t context, const struct backend_de
     return member;
 }
 
-static ur_result_t store_loan(ur_context_handle_t context, const struct memory_block *block,
-                              struct buffer_store **store) {
-    if (block->type != UR_USM_TYPE_DEVICE) {
-        return buffer_store_create(context, block->size, NULL, block->pointer, store);
+static bool serves_all_members(ur_context_handle_t context, const struct memory_block *block) {
+    if (block->type != UR_USM_TYPE_SHARED) {
+        return block->type != UR_USM_TYPE_DEVICE;
+    }
+    bool serves = true;
+    for (uint32_t i = 0; block->device && i < context->member_count; i++) {
+        const struct device_facts *facts = &context->members[i].device->facts;
+        serves &= facts->device == block->device || facts->cross_device_usm;
+    }
+    return serves;
+}
+
+// The client's memory is the replica of every device that can use it.
+static ur_result_t place_loan(struct buffer_store *store, const struct memory_block *block) {
+    ur_context_handle_t context = store->context;
+    if (serves_all_members(context, block)) {
+        store->host_pointer = block->type == UR_USM_TYPE_UNKNOWN ? NULL : block->pointer;
+        for (uint32_t i = 0; i < context->member_count; i++) {
+            store->pointers[i] = block->pointer;
+        }
+        return UR_RESULT_SUCCESS;
     }
     uint32_t member = member_with(context, block->device);
     if (member == context->member_count) {
         return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT, "%p is on no device of the context",
                     block->pointer);
     }
-    *store = buffer_store_create_empty(context, block->size);
-    if (!*store) {
-        return fail_out_of_memory();
-    }
-    (*store)->replicas[member] = (struct replica){block->pointer, true};
+    TRY(replica_set_assign(&store->replicas, member, (struct span){0, block->size}));
+    store->pointers[member] = block->pointer;
     return UR_RESULT_SUCCESS;
 }
 
@@ -103,9 +130,12 @@ ur_result_t core_mem_buffer_create_with_native_handle(ur_native_handle_t native,
     if (is_own) {
         loan.block.size = own.size - (native - (uintptr_t)own.start);
     }
-    struct buffer_store *store;
-    ur_result_t result = store_loan(context, &loan.block, &store);
+    struct buffer_store *store = buffer_store_create_empty(context, loan.block.size);
+    ur_result_t result = store ? place_loan(store, &loan.block) : fail_out_of_memory();
     if (result != UR_RESULT_SUCCESS) {
+        if (store) {
+            buffer_store_drop(store);
+        }
         backend_buffer_return(context->backend, native, &loan.block, false);
         return result;
     }
@@ -124,27 +154,13 @@ ur_result_t core_mem_buffer_create_with_native_handle(ur_native_handle_t native,
     return UR_RESULT_SUCCESS;
 }
 
-// Leaves the latest contents in the client's buffer, and that buffer out of the replicas.
+// Brings back what other devices have written. A release has nobody to tell of a failure, which
+// means that a device is lost.
 static void settle_loan(struct buffer_store *store) {
-    ur_context_handle_t context = store->context;
     const struct memory_block *block = &store->loan.block;
-    uint32_t current = context->member_count;
-    bool is_settled = store->loan.is_owned && block->type == UR_USM_TYPE_DEVICE;
-    for (uint32_t i = 0; i < context->member_count; i++) {
-        struct replica *replica = &store->replicas[i];
-        if (replica->pointer == block->pointer) {
-            is_settled |= replica->is_current;
-            *replica = (struct replica){0};
-        }
-        current = replica->is_current ? i : current;
-    }
-    struct copy copy = {.width = store->size, .height = 1, .depth = 1};
-    // A release has nobody to tell of a failure, which means that the device is lost.
-    if (!is_settled && current < context->member_count &&
-        memory_resolve(context, block->pointer, store->size, "destination", &copy.to) ==
-            UR_RESULT_SUCCESS &&
-        buffer_store_reserve(store, current, &copy.from) == UR_RESULT_SUCCESS) {
-        (void)context_copy_now(context, current, &copy);
+    if (!store->loan.is_owned && !serves_all_members(store->context, block)) {
+        (void)claim_now(store->context, member_with(store->context, block->device),
+                        buffer_store_use(store, (struct span){0, store->size}, false));
     }
 }
 
@@ -155,10 +171,12 @@ void native_finish_store(struct buffer_store *store) {
     }
     text_finish(&store->views);
     if (loan->native) {
-        (void)retire_wait(store->context);
+        // Memory that work may still be using is never freed, unless the driver's free waits.
+        bool may_free = retire_wait(store->context) == UR_RESULT_SUCCESS ||
+                        store->context->members[0].device->facts.releases_wait;
         settle_loan(store);
         backend_buffer_return(store->context->backend, loan->native, &loan->block,
-                              loan->is_owned && !loan->is_usm);
+                              loan->is_owned && !loan->is_usm && may_free);
         if (loan->is_owned && loan->is_usm) {
             (void)core_usm_free(store->context, loan->block.pointer);
         }

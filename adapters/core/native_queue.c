@@ -1,6 +1,5 @@
 // Native handles of queues and events, and commands that the client enqueues through the driver.
 #include "adapters/core/event.h"
-#include "adapters/core/image.h"
 #include "adapters/core/native.h"
 
 ur_result_t core_queue_get_native_handle(ur_queue_handle_t queue,
@@ -125,15 +124,6 @@ ur_result_t native_reply_event_queue(ur_event_handle_t event, const struct reply
     return reply_pointer(reply, event->queue->source);
 }
 
-static ur_result_t place(ur_mem_handle_t memory, ur_queue_handle_t queue,
-                         const struct order *order) {
-    struct backend_image *image;
-    struct operand operand;
-    return memory->image ? image_place(memory, queue, order, true, &image)
-                         : buffer_resolve(memory, queue, order,
-                                          (struct buffer_access){.writes = true}, &operand);
-}
-
 // The callback runs between a barrier and a marker, with no lock taken, so it may call the runtime.
 ur_result_t core_enqueue_native_command_exp(
     ur_queue_handle_t queue, ur_exp_enqueue_native_command_function_t enqueue, void *data,
@@ -150,16 +140,11 @@ ur_result_t core_enqueue_native_command_exp(
                            .waits = waits,
                            .event = is_timed ? &opener : NULL,
                            .before_all = true};
-    for (uint32_t i = 0; i < memory_count; i++) {
-        TRY(place(memories[i], queue, &before));
-    }
-    if (wait_count > 0 || is_timed) {
-        TRY(queue_submit(queue, &before, NULL, 0));
-    }
+    TRY(native_mark_memories(queue, &before, memory_count, memories));
     struct order after = {.type = before.type, .event = event, .after_all = true};
     ur_result_t result = backend_thread_call(queue->device->facts.device, enqueue, queue, data);
     if (result == UR_RESULT_SUCCESS) {
-        result = queue_submit(queue, &after, NULL, 0);
+        result = native_mark_memories(queue, &after, memory_count, memories);
     }
     if (opener && result == UR_RESULT_SUCCESS) {
         (*event)->opener = opener;

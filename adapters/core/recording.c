@@ -1,15 +1,14 @@
 #include "adapters/core/recording.h"
 
 #include "adapters/core/arguments.h"
-#include "adapters/core/buffer.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 void recording_finish(struct recording *recording, ur_context_handle_t context) {
-    TEXT_FOR_EACH(struct recorded_buffer, use, &recording->buffers) {
-        (void)core_mem_release(use->buffer);
+    TEXT_FOR_EACH(ur_mem_handle_t, buffer, &recording->buffers) {
+        (void)core_mem_release(*buffer);
     }
     TEXT_FOR_EACH(void *, block, &recording->blocks) {
         free(*block);
@@ -19,6 +18,7 @@ void recording_finish(struct recording *recording, ur_context_handle_t context) 
     }
     text_finish(&recording->commands);
     text_finish(&recording->buffers);
+    text_finish(&recording->uses);
     text_finish(&recording->blocks);
     *recording = (struct recording){0};
 }
@@ -91,10 +91,7 @@ ur_result_t recording_add_commands(struct recording *recording, const struct com
     return recording->commands.failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
-ur_result_t recording_add_buffer(struct recording *recording, ur_mem_handle_t buffer,
-                                 uint32_t member, bool is_written, struct operand *operand) {
-    TRY(buffer_store_reserve(buffer->store, member, operand));
-    struct recorded_buffer use = {buffer, is_written};
-    text_append(&recording->buffers, &use, sizeof use);
+ur_result_t recording_add_buffer(struct recording *recording, ur_mem_handle_t buffer) {
+    text_append(&recording->buffers, (const void *)&buffer, sizeof buffer);
     return recording->buffers.failed ? fail_out_of_memory() : core_mem_retain(buffer);
 }

@@ -6,15 +6,11 @@
 
 #include "adapters/core/queue.h"
 
-struct recorded_buffer {
-    ur_mem_handle_t buffer; // Retained.
-    bool is_written;
-};
-
 // Starts as {0}, and owns all that its commands point to but the client's USM and kernels.
 struct recording {
     struct text commands;        // Of struct command.
-    struct text buffers;         // Of struct recorded_buffer.
+    struct text buffers;         // Retained.
+    struct text uses;            // Of them: what a run has to claim.
     struct text blocks;          // Pointers to argument values and patterns.
     void *scratch;               // From retire_allocate_scratch, or null.
     struct arguments *arguments; // What a launch takes in place of its kernel's. Borrowed.
@@ -26,9 +22,6 @@ void recording_finish(struct recording *recording, ur_context_handle_t context);
 ur_result_t recording_add_commands(struct recording *recording, const struct command *commands,
                                    size_t count);
 
-// Keeps the buffer, and points `operand` at the start of its store on a member's device. The
-// contents get there when the recording is submitted.
-ur_result_t recording_add_buffer(struct recording *recording, ur_mem_handle_t buffer,
-                                 uint32_t member, bool is_written, struct operand *operand);
+ur_result_t recording_add_buffer(struct recording *recording, ur_mem_handle_t buffer);
 
 #endif

@@ -1,6 +1,6 @@
-// The event of a recorded command. It stands for the latest run of its command buffer, and is
-// complete before the first. Its own state stays EVENT_PENDING, and its queue has only a context.
-// Thread-safe.
+// The event of a recorded command. It stands for the latest submission that ended with that
+// command, and is complete before the first. Its own state stays EVENT_PENDING, and its queue has
+// only a context. Thread-safe.
 #ifndef YOKE_CORE_SIGNAL_EVENT_H
 #define YOKE_CORE_SIGNAL_EVENT_H
 

@@ -47,6 +47,7 @@ conformance_program = executable(
   'topics/bulk.c',
   'topics/buffer.c',
   'topics/image.c',
+  'topics/moves.c',
   'topics/kernel.c',
   'topics/launch.c',
   'topics/surroundings.c',

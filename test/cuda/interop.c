@@ -109,3 +109,19 @@ TEST(sizes_are_limited_by_what_the_driver_gives) {
     OK(urUSMFree(fixture.context, disown(new_usm(UR_USM_TYPE_DEVICE, NULL, claimed))));
     new_usm(UR_USM_TYPE_DEVICE, NULL, 58 * MIB);
 }
+
+TEST(an_image_can_have_cached_memory) {
+    CONFIGURE(MEMORY_MIB, 64);
+    start();
+    OK(urUSMFree(fixture.context, disown(new_usm(UR_USM_TYPE_DEVICE, NULL, 48 * MIB))));
+    assert_int_equal(census().device_bytes[0], 48 * MIB);
+    const ur_image_format_t format = {UR_IMAGE_CHANNEL_ORDER_RGBA, UR_IMAGE_CHANNEL_TYPE_FLOAT};
+    const ur_image_desc_t shape = {.stype = UR_STRUCTURE_TYPE_IMAGE_DESC,
+                                   .type = UR_MEM_TYPE_IMAGE2D,
+                                   .width = 2048,
+                                   .height = 1024,
+                                   .depth = 1};
+    OK(urMemImageCreate(fixture.context, UR_MEM_FLAG_READ_WRITE, &format, &shape, NULL,
+                        kept_slot(KIND_BUFFER)));
+    assert_int_equal(census().device_bytes[0], 32 * MIB);
+}

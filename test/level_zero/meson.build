@@ -40,7 +40,7 @@ level_zero_conformance = [
 ]
 # These tests use one thread and release all that they make, so every checker can be on. The
 # events checker remembers every append, which rules out the test of a flat heap.
-level_zero_sample = 'usm/,transfer/,buffer/,kernel/,launch/,group/,cooperative/,graphs/,event/[!c]*,native/,peer/,sub_device/,image/'
+level_zero_sample = 'usm/,transfer/,buffer/,kernel/,launch/,group/,cooperative/,graphs/,event/[!c]*,native/,peer/,sub_device/,image/,moves/'
 level_zero_rest = 'adapter/,command_buffer/,device/,program/,queue/,handles/,mistakes/,lifetime/[klw]*'
 
 level_zero_runs = {

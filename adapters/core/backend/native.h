@@ -60,7 +60,9 @@ void backend_native_release(enum native_kind kind, ur_native_handle_t native);
 // Takes over the client's object that `module` was imported from.
 void backend_module_adopt(struct backend_module *module);
 
-// Makes the bytes of a client's buffer reachable at block->pointer until they are returned.
+// Makes the bytes of a client's buffer reachable at block->pointer until they are returned. A block
+// of type UNKNOWN is a buffer with no address, which the driver moves between devices. Its pointers
+// mean something to this backend alone, which gets them as device memory of no device.
 ur_result_t backend_buffer_borrow(struct backend_context *context, ur_native_handle_t native,
                                   struct memory_block *block);
 void backend_buffer_return(struct backend_context *context, ur_native_handle_t native,

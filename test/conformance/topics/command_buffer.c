@@ -390,6 +390,25 @@ YOKE_TEST(commands_wait_for_events_and_signal_each_run) {
     DATA_IS(download_word(word), 63);
 }
 
+YOKE_TEST(a_run_whose_commands_have_events_is_timed) {
+    ur_queue_handle_t queue = new_queue(PROFILING);
+    ur_event_handle_t *stored = new_event();
+    ur_event_handle_t *ran = new_event();
+    uint32_t *word = new_words(1);
+    commands_t commands = new_commands(LINEAR);
+    APPEND(commands, KERNEL("store_slowly", POINTER(word), U32(1), U32(SLOW_ROUNDS)), .global = 1,
+           .event = stored);
+    APPEND(commands, KERNEL("add", POINTER(word), U32(1)), .global = 1);
+    OK(urCommandBufferFinalizeExp(commands));
+    OK(urEnqueueCommandBufferExp(queue, commands, 0, NULL, ran));
+    uint64_t start =
+        QUERY(uint64_t, urEventGetProfilingInfo, *ran, UR_PROFILING_INFO_COMMAND_START);
+    assert_in_range(
+        start, QUERY(uint64_t, urEventGetProfilingInfo, *ran, UR_PROFILING_INFO_COMMAND_SUBMIT),
+        QUERY(uint64_t, urEventGetProfilingInfo, *ran, UR_PROFILING_INFO_COMMAND_END));
+    DATA_IS(download_word(word), 2);
+}
+
 struct native_call {
     commands_t child;
     ur_native_handle_t graph;

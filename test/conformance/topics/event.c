@@ -125,6 +125,30 @@ __attribute__((no_sanitize("thread"))) static void open_gate(struct gate gate,
                "a call waited for a kernel that waited for the host");
 }
 
+YOKE_TEST(of_a_recorded_command_ends_before_the_rest_of_its_run) {
+    REQUIRE(COMMAND_BUFFER_EVENT_SUPPORT_EXP);
+    if (setting_boolean(SETTING_YOKE_BATCH)) {
+        unsupported("with YOKE_BATCH, an event completes with its batch");
+    }
+    struct gate gate = new_gate();
+    ur_exp_command_buffer_desc_t linear = {.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC,
+                                           .isInOrder = true};
+    ur_exp_command_buffer_handle_t *commands = kept_slot(KIND_COMMAND_BUFFER);
+    ur_event_handle_t *added = new_event();
+    OK(urCommandBufferCreateExp(fixture.context, fixture.device, &linear, commands));
+    const ur_kernel_handle_t kernels[] = {KERNEL("add", POINTER(new_words(1)), U32(1)),
+                                          gate.kernel};
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+        OK(urCommandBufferAppendKernelLaunchExp(*commands, kernels[i], 1, &(size_t){0},
+                                                &(size_t){1}, NULL, 0, NULL, 0, NULL, 0, NULL, NULL,
+                                                i == 0 ? added : NULL, NULL));
+    }
+    OK(urCommandBufferFinalizeExp(*commands));
+    OK(urEnqueueCommandBufferExp(fixture.queue, *commands, NO_EVENTS));
+    OK(urEventWait(1, added));
+    open_gate(gate, fixture.queue);
+}
+
 YOKE_TEST(never_waits_for_later_work) {
     if (setting_boolean(SETTING_YOKE_BATCH)) {
         unsupported("with YOKE_BATCH, an event completes with its batch");

@@ -117,6 +117,22 @@ TEST(imported_buffer_writes_back) {
     SAME_BYTES(read_buffer(buffer, KIB), second, KIB);
 }
 
+YOKE_TEST(imported_host_memory_is_the_buffer) {
+    ur_backend_t backend =
+        QUERY(ur_backend_t, urPlatformGetInfo, fixture.platform, UR_PLATFORM_INFO_BACKEND);
+    if (backend == UR_BACKEND_OPENCL) {
+        unsupported("an OpenCL buffer is not a pointer");
+    }
+    uint32_t *word = new_usm(UR_USM_TYPE_HOST, &(uint32_t){0}, WORD);
+    ur_mem_handle_t *imported = kept_slot(KIND_BUFFER);
+    OFFERED(urMemBufferCreateWithNativeHandle((ur_native_handle_t)word, fixture.context, NULL,
+                                              imported));
+    *word = 10;
+    run(KERNEL("add", BUFFER(*imported), U32(5)), 1, 0);
+    OK(urQueueFinish(fixture.queue));
+    DATA_IS(*word, 15);
+}
+
 static void check_adds(ur_kernel_handle_t add) {
     uint32_t *words = new_words(64);
     run(SET_ARGUMENTS(add, POINTER(words), U32(5)), 64, 0);
