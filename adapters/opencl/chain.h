@@ -10,6 +10,8 @@ struct chain {
     cl_command_queue handle;
     const struct opencl_extensions *call;
     bool records;     // Whether the next call makes an event.
+    bool has_begun;   // Whether the driver has taken any call.
+    bool follows_all; // Whether a marker with no wait list is to wait for all earlier work.
     bool keeps_first; // Whether the next event is kept in `first` too.
 
     // What the next call waits for.
@@ -29,6 +31,7 @@ struct chain {
 static inline ur_result_t opencl_chain_advance(struct chain *chain, cl_int status,
                                                const char *action) {
     TRY(opencl_check(status, action));
+    chain->has_begun = true;
     if (chain->last) {
         clReleaseEvent(chain->last);
     }

@@ -7,11 +7,10 @@
 
 #include <pthread.h>
 
-// The widths in which the built-in kernels move a rectangle: 1, 4 and 16 bytes.
-// Three widths, each between pointers, into a buffer and out of one: NVIDIA takes no buffer for a
-// parameter that has had an SVM pointer.
+// The built-in kernels move a rectangle in widths of 1, 4 and 16 bytes. Each width has a kernel for
+// each mix of pointers and buffers: NVIDIA takes no buffer for a parameter that has had a pointer.
 #define RECTANGLE_WIDTH_COUNT 3
-#define RECTANGLE_KERNEL_COUNT (3 * RECTANGLE_WIDTH_COUNT)
+#define RECTANGLE_KERNEL_COUNT (4 * RECTANGLE_WIDTH_COUNT)
 
 // What a context keeps for one of its devices.
 struct context_member {
@@ -26,7 +25,9 @@ struct context_member {
 struct backend_context {
     const struct opencl_platform *platform;
     pthread_mutex_t open_lock;
-    _Atomic(cl_context) handle; // Null until opencl_context_open.
+    _Atomic(cl_context) handle;   // Null until opencl_context_open.
+    atomic_bool is_exposed;       // A client has some object of it, and so can get the handle.
+    _Atomic(void *) buffer_table; // What each cl_mem starts with; null until that is needed.
     // By addressing mode, filter and normalization; made on first use, under the same lock.
     cl_sampler samplers[(UR_SAMPLER_ADDRESSING_MODE_MIRRORED_REPEAT + 1) * 4];
 

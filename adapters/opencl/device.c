@@ -150,6 +150,10 @@ static ur_result_t describe_memory(struct backend_device *device) {
         opencl_device_number(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) >= 8 * sizeof(cl_long16)
             ? sizeof(cl_long16)
             : sizeof(cl_int16);
+    if (uses_usm && facts->type == UR_DEVICE_TYPE_GPU) {
+        facts->allocation_granule = (size_t)64 << 10;
+        facts->allocation_chunk = (size_t)2 << 20;
+    }
     facts->device_memory_is_host_memory = facts->type == UR_DEVICE_TYPE_CPU && facts->system_usm;
     return UR_RESULT_SUCCESS;
 }
@@ -221,6 +225,9 @@ ur_result_t opencl_device_describe(struct backend_device *device) {
     }
     device->employs_waiters =
         facts->type == UR_DEVICE_TYPE_CPU && strstr(device->platform->vendor, "Intel");
+    device->markers_follow_all =
+        device->platform->binary_format == BINARY_POCL &&
+        (opencl_device_number(device, CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL);
     TRY(describe_memory(device));
     TRY(describe_launches(device));
     return describe_programs(device);

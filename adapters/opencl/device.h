@@ -39,6 +39,8 @@ struct backend_device {
     cl_device_svm_capabilities svm;
     bool has_out_of_order_queues;
     bool shares_host_memory;
+    // Its markers wait for all earlier work whatever their list, and a host function can stand in.
+    bool markers_follow_all;
     // clWaitForEvents puts its caller to work on the queue, and returns only when that is empty.
     bool employs_waiters;
     _Atomic(pthread_t) first_thread; // To submit or wait; 0 until then.

@@ -14,6 +14,7 @@ struct opencl_extensions {
     clDeviceMemAllocINTEL_fn allocate_device;
     clSharedMemAllocINTEL_fn allocate_shared;
     clMemFreeINTEL_fn free;
+    clMemFreeINTEL_fn blocking_free;
     clEnqueueMigrateMemINTEL_fn migrate;
     clGetMemAllocInfoINTEL_fn allocation_info;
     cl_int (*find_function)(cl_device_id device, cl_program program, const char *name,

@@ -20,6 +20,19 @@ struct backend_event *opencl_event_take(struct backend_queue *queue) {
     return event;
 }
 
+ur_result_t opencl_event_create_ended(struct backend_context *context, cl_event *event) {
+    cl_int status = CL_SUCCESS;
+    cl_event made = clCreateUserEvent(context->handle, &status);
+    TRY(opencl_check(status, "clCreateUserEvent"));
+    status = clSetUserEventStatus(made, CL_COMPLETE);
+    if (status == CL_SUCCESS) {
+        *event = made;
+    } else {
+        clReleaseEvent(made);
+    }
+    return opencl_check(status, "clSetUserEventStatus");
+}
+
 void backend_event_release(struct backend_event *event) {
     if (event->first) {
         clReleaseEvent(event->first);

@@ -39,8 +39,10 @@ ur_result_t backend_allocate(struct backend_context *context, struct memory_bloc
 
 void backend_free(struct backend_context *context, const struct memory_block *block) {
     if (context->platform->uses_usm) {
+        // Yoke's own work has ended, but a client that has the context may have some of its own.
+        const struct opencl_extensions *call = &context->platform->call;
         context->generation++;
-        context->platform->call.free(context->handle, block->pointer);
+        (context->is_exposed ? call->blocking_free : call->free)(context->handle, block->pointer);
     } else {
         opencl_slab_free(context, block);
     }

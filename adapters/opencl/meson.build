@@ -12,6 +12,8 @@ opencl_library = static_library(
   '../core/absent/queue_state.c',
   '../core/absent/thread.c',
   '../core/absent/virtual_memory.c',
+  'argument.c',
+  'client_buffer.c',
   'compile.c',
   'context.c',
   'device.c',

@@ -1,6 +1,7 @@
 // OpenCL's objects, going out and coming in. The adapter keeps one reference to each that comes in:
 // the client's when that is given away, and else one of its own.
 #include "adapters/core/backend/native.h"
+#include "adapters/opencl/client_buffer.h"
 #include "adapters/opencl/function.h"
 #include "adapters/opencl/queue.h"
 
@@ -37,10 +38,7 @@ static ur_result_t make_ended_event(struct backend_queue *queue, cl_event *event
                          "clEnqueueMarkerWithWaitList"));
         return opencl_check(clWaitForEvents(1, event), "clWaitForEvents");
     }
-    cl_int status = CL_SUCCESS;
-    *event = clCreateUserEvent(queue->context->handle, &status);
-    return opencl_check(*event ? clSetUserEventStatus(*event, CL_COMPLETE) : status,
-                        "clCreateUserEvent");
+    return opencl_event_create_ended(queue->context, event);
 }
 
 // An event that is made for the client is kept in `first`.
@@ -65,10 +63,29 @@ static void expose_function(struct backend_function *function) {
     pthread_mutex_unlock(&function->lock);
 }
 
+// Given SVM or USM as its host pointer, a buffer has that memory as its storage.
+static ur_result_t export_view(const struct native_subject *subject, cl_mem *view) {
+    const struct memory_block *block = subject->object;
+    struct buffer_place place = opencl_client_buffer_find(block->pointer);
+    if (place.buffer) {
+        return opencl_client_buffer_cut(place, block->size, view);
+    }
+    if (!subject->context->platform->uses_usm &&
+        subject->device->facts.type != UR_DEVICE_TYPE_CPU) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                    "on %s a cl_mem over SVM may be a copy of it, so a buffer has no native handle",
+                    subject->device->name);
+    }
+    TRY(opencl_context_open(subject->context));
+    cl_int status = CL_SUCCESS;
+    *view = clCreateBuffer(subject->context->handle, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                           block->size, block->pointer, &status);
+    return opencl_check(status, "clCreateBuffer");
+}
+
 ur_result_t backend_native_export(const struct native_subject *subject,
                                   ur_native_handle_t *native) {
     void *handle = NULL;
-    cl_int status = CL_SUCCESS;
     switch (subject->kind) {
     case NATIVE_PLATFORM:
         handle = subject->device->platform->id;
@@ -103,23 +120,17 @@ ur_result_t backend_native_export(const struct native_subject *subject,
         handle = (void *)*(uint64_t *)subject->object;
         break;
     case NATIVE_VIEW: {
-        // Given SVM or USM as its host pointer, a buffer has that memory as its storage.
-        const struct memory_block *block = subject->object;
-        if (!subject->context->platform->uses_usm &&
-            subject->device->facts.type != UR_DEVICE_TYPE_CPU) {
-            return fail(
-                UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                "on %s a cl_mem over SVM may be a copy of it, so a buffer has no native handle",
-                subject->device->name);
-        }
-        TRY(opencl_context_open(subject->context));
-        handle = clCreateBuffer(subject->context->handle, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
-                                block->size, block->pointer, &status);
+        cl_mem view = NULL;
+        TRY(export_view(subject, &view));
+        handle = view;
         break;
     }
     }
+    if (subject->context) {
+        subject->context->is_exposed = true;
+    }
     *native = (ur_native_handle_t)handle;
-    return opencl_check(status, "clCreateBuffer");
+    return UR_RESULT_SUCCESS;
 }
 
 static ur_result_t inspect_queue(cl_command_queue queue, struct native_facts *facts) {
@@ -257,6 +268,7 @@ static ur_result_t import(struct native_subject *subject, void *handle) {
 ur_result_t backend_native_import(struct native_subject *subject, ur_native_handle_t native,
                                   bool is_owned) {
     TRY(import(subject, (void *)native));
+    subject->context->is_exposed = true;
     if (is_owned) {
         backend_native_release(subject->kind, native);
     }
@@ -300,35 +312,15 @@ void backend_native_release(enum native_kind kind, ur_native_handle_t native) {
     }
 }
 
-// A cl_mem has no address, so it is mapped. Unmaps when the block has a pointer.
-static cl_int toggle_mapping(struct backend_context *context, cl_mem memory,
-                             struct memory_block *block) {
-    cl_int status = CL_SUCCESS;
-    cl_command_queue queue = clCreateCommandQueueWithProperties(
-        context->handle, context->members[0].device->id, NULL, &status);
-    if (!queue) {
-        return status;
-    }
-    if (block->pointer) {
-        status = clEnqueueUnmapMemObject(queue, memory, block->pointer, 0, NULL, NULL);
-    } else {
-        block->pointer = clEnqueueMapBuffer(queue, memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                            block->size, 0, NULL, NULL, &status);
-    }
-    clFinish(queue);
-    clReleaseCommandQueue(queue);
-    return status;
-}
-
-// A buffer over USM, as those that go out are, has an address. Intel's GPU driver crashes when it
-// is asked to map one over device memory.
+// A buffer over USM, as those that go out are, has an address.
 static bool find_usm_behind(struct backend_context *context, cl_mem memory,
                             struct memory_block *block) {
     void *pointer = NULL;
     struct memory_block whole = {0};
     if (clGetMemObjectInfo(memory, CL_MEM_HOST_PTR, sizeof(pointer), &pointer, NULL) !=
             CL_SUCCESS ||
-        !pointer || !backend_find_allocation(context, pointer, &whole)) {
+        !pointer || !backend_find_allocation(context, pointer, &whole) ||
+        (whole.type == UR_USM_TYPE_DEVICE && !whole.device)) {
         return false;
     }
     *block = (struct memory_block){whole.type, whole.device, block->size, pointer};
@@ -338,11 +330,11 @@ static bool find_usm_behind(struct backend_context *context, cl_mem memory,
 ur_result_t backend_buffer_borrow(struct backend_context *context, ur_native_handle_t native,
                                   struct memory_block *block) {
     cl_mem memory = (cl_mem)native;
-    *block = (struct memory_block){.type = UR_USM_TYPE_HOST};
+    *block = (struct memory_block){0};
     TRY(CHECK_CONTEXT(clGetMemObjectInfo, memory, CL_MEM_CONTEXT, context));
     TRY(READ(clGetMemObjectInfo, memory, CL_MEM_SIZE, block->size));
     if (!find_usm_behind(context, memory, block)) {
-        TRY(opencl_check(toggle_mapping(context, memory, block), "mapping the buffer"));
+        TRY(opencl_client_buffer_add(context, memory, block));
     }
     clRetainMemObject(memory);
     return UR_RESULT_SUCCESS;
@@ -350,9 +342,8 @@ ur_result_t backend_buffer_borrow(struct backend_context *context, ur_native_han
 
 void backend_buffer_return(struct backend_context *context, ur_native_handle_t native,
                            const struct memory_block *block, bool is_owned) {
-    struct memory_block mapped = *block;
-    if (!find_usm_behind(context, (cl_mem)native, &mapped)) {
-        toggle_mapping(context, (cl_mem)native, &mapped);
+    if (block->type == UR_USM_TYPE_UNKNOWN) {
+        opencl_client_buffer_remove(context, block);
     }
     clReleaseMemObject((cl_mem)native);
     if (is_owned) {

@@ -1,8 +1,10 @@
 // Sub-devices.
 #include "adapters/core/backend/partition.h"
 #include "adapters/opencl/device.h"
+#include "util/list.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // UR has OpenCL's numbers for the ways to divide a device, and its bits for the domains.
 _Static_assert(UR_DEVICE_PARTITION_EQUALLY == CL_DEVICE_PARTITION_EQUALLY &&
@@ -70,6 +72,97 @@ static ur_result_t divide(const struct backend_device *device,
     return opencl_check(status, "clCreateSubDevices");
 }
 
+// PoCL's queues do not hold their sub-device, and its threads still read that after the last event
+// has ended. Nothing tells when they have stopped, so its sub-devices are kept for good, and those
+// that no handle names any more are given out again.
+struct kept_partition {
+    struct list link;
+    cl_device_id parent; // Null for one that the client made, of which one part is known.
+    struct text properties;
+    struct text parts; // Each is retained.
+    size_t open_count;
+};
+
+static pthread_mutex_t kept_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct list kept_partitions = LIST_INITIALIZER(kept_partitions);
+
+static bool keeps_parts(const struct backend_device *device) {
+    return device->platform->binary_format == BINARY_POCL;
+}
+
+// With the lock taken, as for the next three. Null when memory ran out.
+static struct kept_partition *keep(cl_device_id parent, const void *properties, size_t size,
+                                   const void *parts, size_t parts_size) {
+    struct kept_partition *kept = calloc(1, sizeof(*kept));
+    if (!kept) {
+        return NULL;
+    }
+    kept->parent = parent;
+    text_append(&kept->properties, properties, size);
+    text_append(&kept->parts, parts, parts_size);
+    if (kept->properties.failed || kept->parts.failed) {
+        text_finish(&kept->properties);
+        text_finish(&kept->parts);
+        free(kept);
+        return NULL;
+    }
+    TEXT_FOR_EACH(cl_device_id, part, &kept->parts) {
+        clRetainDevice(*part);
+    }
+    list_append(&kept_partitions, &kept->link);
+    return kept;
+}
+
+static struct kept_partition *partition_with(cl_device_id id) {
+    LIST_FOR_EACH(link, &kept_partitions) {
+        struct kept_partition *kept = CONTAINER_OF(link, struct kept_partition, link);
+        TEXT_FOR_EACH(cl_device_id, part, &kept->parts) {
+            if (*part == id) {
+                return kept;
+            }
+        }
+    }
+    return NULL;
+}
+
+static ur_result_t give_again(const struct kept_partition *kept, struct text *parts) {
+    text_append(parts, kept->parts.data, kept->parts.size);
+    TEXT_FOR_EACH(cl_device_id, part, parts) {
+        clRetainDevice(*part);
+    }
+    return parts->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+}
+
+static ur_result_t divide_once(const struct backend_device *device,
+                               const cl_device_partition_property *list, size_t size,
+                               struct text *parts) {
+    LIST_FOR_EACH(link, &kept_partitions) {
+        const struct kept_partition *kept = CONTAINER_OF(link, struct kept_partition, link);
+        if (kept->parent == device->id && kept->open_count == 0 && kept->properties.size == size &&
+            memcmp(kept->properties.data, list, size) == 0) {
+            return give_again(kept, parts);
+        }
+    }
+    TRY(divide(device, list, parts));
+    return keep(device->id, list, size, parts->data, parts->size) ? UR_RESULT_SUCCESS
+                                                                  : fail_out_of_memory();
+}
+
+// For a sub-device that is opened, or else closed. False when memory ran out.
+static bool count_open(const struct backend_device *device, bool is_opened) {
+    if (!keeps_parts(device)) {
+        return true;
+    }
+    pthread_mutex_lock(&kept_lock);
+    struct kept_partition *kept = partition_with(device->id);
+    kept = kept ? kept : keep(NULL, "", 0, (const void *)&device->id, sizeof(device->id));
+    if (kept) {
+        kept->open_count = is_opened ? kept->open_count + 1 : kept->open_count - 1;
+    }
+    pthread_mutex_unlock(&kept_lock);
+    return kept != NULL;
+}
+
 ur_result_t backend_partition(struct backend_device *device,
                               const ur_device_partition_properties_t *properties,
                               struct text *parts) {
@@ -92,8 +185,16 @@ ur_result_t backend_partition(struct backend_device *device,
         list[i + 1] = given[i].value.count;
         has_zero |= list[i + 1] == 0;
     }
-    ur_result_t result = has_zero ? fail(UR_RESULT_ERROR_INVALID_VALUE, "a partition's value is 0")
-                                  : divide(device, list, parts);
+    ur_result_t result = UR_RESULT_SUCCESS;
+    if (has_zero) {
+        result = fail(UR_RESULT_ERROR_INVALID_VALUE, "a partition's value is 0");
+    } else if (keeps_parts(device)) {
+        pthread_mutex_lock(&kept_lock);
+        result = divide_once(device, list, (properties->PropCount + 1) * sizeof(*list), parts);
+        pthread_mutex_unlock(&kept_lock);
+    } else {
+        result = divide(device, list, parts);
+    }
     free(list);
     return result;
 }
@@ -104,35 +205,26 @@ ur_result_t backend_sub_device_open(struct backend_device *parent, ur_native_han
     if (!device) {
         return fail_out_of_memory();
     }
-    clRetainDevice((cl_device_id)part);
     ur_result_t result = opencl_device_init(device, parent->platform, (cl_device_id)part);
     if (result == UR_RESULT_SUCCESS) {
         result = opencl_device_describe(device);
     }
-    if (result == UR_RESULT_SUCCESS) {
-        *facts = &device->facts;
-    } else {
-        backend_sub_device_close(device);
+    if (result == UR_RESULT_SUCCESS && !count_open(device, true)) {
+        result = fail_out_of_memory();
     }
-    return result;
-}
-
-// PoCL's queues do not hold their sub-device, and its threads still read that after the last event
-// has ended. Nothing tells when they have stopped. The list is for leak checkers to see.
-static void keep_for_good(cl_device_id id) {
-    static struct spin_lock lock;
-    static struct text kept;
-    spin_lock(&lock);
-    text_append(&kept, &id, sizeof(id));
-    spin_unlock(&lock);
+    if (result != UR_RESULT_SUCCESS) {
+        opencl_device_finish(device);
+        free(device);
+        return result;
+    }
+    clRetainDevice(device->id);
+    *facts = &device->facts;
+    return UR_RESULT_SUCCESS;
 }
 
 void backend_sub_device_close(struct backend_device *device) {
-    if (device->platform->binary_format == BINARY_POCL) {
-        keep_for_good(device->id);
-    } else {
-        clReleaseDevice(device->id);
-    }
+    count_open(device, false);
+    clReleaseDevice(device->id);
     opencl_device_finish(device);
     free(device);
 }

@@ -60,6 +60,7 @@ static bool find_usm_calls(struct opencl_platform *platform) {
     return FIND(allocate_host, "clHostMemAllocINTEL") &&
            FIND(allocate_device, "clDeviceMemAllocINTEL") &&
            FIND(allocate_shared, "clSharedMemAllocINTEL") && FIND(free, "clMemFreeINTEL") &&
+           FIND(blocking_free, "clMemBlockingFreeINTEL") &&
            FIND(set_pointer, "clSetKernelArgMemPointerINTEL") &&
            FIND(copy, "clEnqueueMemcpyINTEL") && FIND(fill, "clEnqueueMemFillINTEL");
 }

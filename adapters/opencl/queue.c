@@ -2,6 +2,7 @@
 
 #include "adapters/opencl/drain.h"
 #include "adapters/opencl/slab.h"
+#include "util/numbers.h"
 
 #include <stdlib.h>
 
@@ -69,8 +70,11 @@ void backend_queue_destroy(struct backend_queue *queue) {
     pthread_mutex_lock(&queue->context->queue_lock);
     list_remove(&queue->link);
     pthread_mutex_unlock(&queue->context->queue_lock);
-    if (queue->fence) {
-        clReleaseEvent(queue->fence);
+    const cl_event kept[] = {queue->fence, queue->barrier, queue->ended};
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        if (kept[i]) {
+            clReleaseEvent(kept[i]);
+        }
     }
     if (queue->timed_twin) {
         release_handle(queue->timed_twin);

@@ -21,6 +21,10 @@ struct backend_queue {
     atomic_uint_fast64_t submitted; // How many submissions have gone to the driver.
     // When not null, ends after all of them, and saves a marker when the queue is waited for.
     cl_event fence;
+    // Out of order: the latest barrier, until it is seen to have ended, and an event that has
+    // ended. Each is null until it is needed.
+    cl_event barrier;
+    cl_event ended;
     cl_event *waits; // Room for one submission's wait list.
     size_t wait_capacity;
 
@@ -59,6 +63,9 @@ ur_result_t opencl_queue_fence(struct backend_queue *queue, cl_event *fence);
 
 // The queue's lock is held.
 ur_result_t opencl_queue_open_twin(struct backend_queue *queue);
+
+// A user event that is complete, for the caller to release. Thread-safe.
+ur_result_t opencl_event_create_ended(struct backend_context *context, cl_event *event);
 
 // A blank event, or null when memory ran out. Thread-safe.
 struct backend_event *opencl_event_take(struct backend_queue *queue);

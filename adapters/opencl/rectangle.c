@@ -1,14 +1,17 @@
 #include "adapters/opencl/rectangle.h"
 
+#include "adapters/opencl/client_buffer.h"
 #include "adapters/opencl/module.h"
 #include "util/numbers.h"
 
-// Pitches and the width are in units. The loops keep the grid within what any driver takes.
+// Starts, pitches and the width are in units. The loops keep the grid within what any driver takes.
 static const char source[] =
     "#define MOVE(name, unit)\\\n"
-    "__kernel void name(__global unit *to, ulong to_row, ulong to_slice,\\\n"
-    "                   __global const unit *from, ulong from_row, ulong from_slice,\\\n"
-    "                   ulong width, ulong height, ulong depth) {\\\n"
+    "__kernel void name(__global unit *to, ulong to_start, ulong to_row, ulong to_slice,\\\n"
+    "                   __global const unit *from, ulong from_start, ulong from_row,\\\n"
+    "                   ulong from_slice, ulong width, ulong height, ulong depth) {\\\n"
+    "    to += to_start;\\\n"
+    "    from += from_start;\\\n"
     "    size_t x = get_global_id(0);\\\n"
     "    for (size_t z = get_global_id(2); x < width && z < depth; z += get_global_size(2))\\\n"
     "        for (size_t y = get_global_id(1); y < height; y += get_global_size(1))\\\n"
@@ -28,6 +31,7 @@ static const struct {
 // One side of a kernel's work: a buffer, or else a pointer.
 struct side {
     cl_mem buffer;
+    size_t offset;
     void *pointer;
     size_t row_pitch;
     size_t slice_pitch;
@@ -40,7 +44,7 @@ static bool is_reachable(const struct backend_device *device, const struct opera
     case UR_USM_TYPE_SHARED:
         return operand->device == device || device->facts.cross_device_usm;
     case UR_USM_TYPE_DEVICE:
-        return operand->device == device;
+        return operand->device == device || opencl_is_client_buffer(operand);
     default:
         return device->facts.system_usm;
     }
@@ -78,12 +82,13 @@ static ur_result_t set_side(const struct chain *chain, cl_kernel kernel, cl_uint
     TRY(opencl_check(side->buffer ? clSetKernelArg(kernel, index, sizeof(cl_mem), &side->buffer)
                                   : chain->call->set_pointer(kernel, index, side->pointer),
                      "passing memory to the copy kernel"));
-    TRY(set_number(kernel, index + 1, side->row_pitch / unit));
-    return set_number(kernel, index + 2, side->slice_pitch / unit);
+    TRY(set_number(kernel, index + 1, side->offset / unit));
+    TRY(set_number(kernel, index + 2, side->row_pitch / unit));
+    return set_number(kernel, index + 3, side->slice_pitch / unit);
 }
 
 static size_t alignment_bits(const struct side *side) {
-    return (uintptr_t)side->pointer | side->row_pitch | side->slice_pitch;
+    return (uintptr_t)side->pointer | side->offset | side->row_pitch | side->slice_pitch;
 }
 
 // OpenCL promises groups of one item and no more.
@@ -104,14 +109,14 @@ static ur_result_t launch_move(struct chain *chain, const struct side *to, const
         choice++;
     }
     size_t unit = kernels[choice].unit;
-    int staging = to->buffer ? 1 : from->buffer ? 2 : 0;
+    int mix = (to->buffer ? 1 : 0) + (from->buffer ? 2 : 0);
     cl_kernel kernel =
-        chain->queue->member->rectangle_kernels[staging * RECTANGLE_WIDTH_COUNT + choice];
+        chain->queue->member->rectangle_kernels[mix * RECTANGLE_WIDTH_COUNT + choice];
     TRY(set_side(chain, kernel, 0, to, unit));
-    TRY(set_side(chain, kernel, 3, from, unit));
-    TRY(set_number(kernel, 6, shape->width / unit));
-    TRY(set_number(kernel, 7, shape->height));
-    TRY(set_number(kernel, 8, shape->depth));
+    TRY(set_side(chain, kernel, 4, from, unit));
+    TRY(set_number(kernel, 8, shape->width / unit));
+    TRY(set_number(kernel, 9, shape->height));
+    TRY(set_number(kernel, 10, shape->depth));
 
     // Always one size, because PoCL compiles a kernel afresh for each.
     static const size_t tile[3] = {16, 4, 1};
@@ -138,8 +143,11 @@ static ur_result_t move(struct chain *chain, const struct side *to, const struct
 }
 
 static struct side side_of(const struct operand *operand, const struct copy *shape) {
+    struct buffer_place place = opencl_client_buffer_find(operand->pointer);
     return (struct side){
-        .pointer = operand->pointer,
+        .buffer = place.buffer,
+        .offset = place.offset,
+        .pointer = place.buffer ? NULL : operand->pointer,
         .row_pitch = operand->row_pitch,
         .slice_pitch = shape->depth > 1 ? operand->slice_pitch : 0,
     };

@@ -3,6 +3,7 @@
 #include "adapters/opencl/extents.h"
 #include "adapters/opencl/queue.h"
 #include "util/numbers.h"
+#include "util/range_map.h"
 
 #include <stdlib.h>
 
@@ -14,9 +15,9 @@
 
 struct slab {
     struct list link;
-    // Coarse-grain SVM is coherent as a whole allocation, so each device has slabs of its own. Null
-    // for fine-grain SVM, which all share.
-    const struct backend_device *owner;
+    struct range range; // In the map, while the slab is in its context's list.
+    const struct backend_device
+        *owner; // Of coarse-grain SVM. Null for fine-grain, which all share.
     char *start;
     size_t size;
     struct extents extents;
@@ -29,8 +30,41 @@ struct slab {
 
 #define SLAB_OF(member) CONTAINER_OF(member, struct slab, link)
 
-static const struct backend_device *owner_of(const struct memory_block *block) {
-    return block->type == UR_USM_TYPE_DEVICE ? block->device : NULL;
+static pthread_mutex_t map_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct range_map all_slabs;
+
+// Where a device has memory of its own, fine-grain SVM may be the host's, and slow.
+static const struct backend_device *owner_of(const struct backend_context *context,
+                                             const struct memory_block *block) {
+    if (block->type != UR_USM_TYPE_DEVICE) {
+        return NULL;
+    }
+    bool is_fine = block->device->shares_host_memory;
+    for (uint32_t i = 0; i < context->member_count; i++) {
+        is_fine &= (context->members[i].device->svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
+    }
+    return is_fine ? NULL : block->device;
+}
+
+static struct slab *find_slab(const void *pointer) {
+    pthread_mutex_lock(&map_lock);
+    struct range *range = range_map_find(&all_slabs, pointer);
+    pthread_mutex_unlock(&map_lock);
+    return range ? CONTAINER_OF(range, struct slab, range) : NULL;
+}
+
+static bool map_slab(struct slab *slab) {
+    slab->range = (struct range){(uintptr_t)slab->start, slab->size};
+    pthread_mutex_lock(&map_lock);
+    bool is_mapped = range_map_insert(&all_slabs, &slab->range);
+    pthread_mutex_unlock(&map_lock);
+    return is_mapped;
+}
+
+static void unmap_slab(struct slab *slab) {
+    pthread_mutex_lock(&map_lock);
+    range_map_remove(&all_slabs, &slab->range);
+    pthread_mutex_unlock(&map_lock);
 }
 
 static cl_svm_mem_flags flags_for(const struct backend_context *context,
@@ -149,7 +183,7 @@ static bool carve(struct backend_context *context, struct memory_block *block, s
     LIST_FOR_EACH(link, &context->slabs) {
         struct slab *slab = SLAB_OF(link);
         size_t offset = 0;
-        if (slab->owner != owner_of(block)) {
+        if (slab->owner) {
             continue;
         }
         if (opencl_extents_take(&slab->extents, align_up(block->size, GRANULE), &offset)) {
@@ -174,7 +208,7 @@ static ur_result_t add_slab(struct backend_context *context, struct memory_block
         destroy_slab(context, slab);
         return fail_out_of_memory();
     }
-    slab->owner = owner_of(block);
+    slab->owner = owner_of(context, block);
     // A spare granule keeps a pointer to the end of the last block inside the allocation.
     slab->size = size_min(room + GRANULE, largest_allocation(context));
     slab->size = size_max(slab->size, block->size);
@@ -182,6 +216,10 @@ static ur_result_t add_slab(struct backend_context *context, struct memory_block
     if (!slab->start) {
         destroy_slab(context, slab);
         return fail_for_size(context, block);
+    }
+    if (!map_slab(slab)) {
+        destroy_slab(context, slab);
+        return fail_out_of_memory();
     }
     block->pointer = slab->start;
     pthread_mutex_lock(&context->slab_lock);
@@ -193,8 +231,9 @@ static ur_result_t add_slab(struct backend_context *context, struct memory_block
 
 ur_result_t opencl_slab_allocate(struct backend_context *context, struct memory_block *block) {
     size_t total = 0;
+    bool may_share = !owner_of(context, block);
     pthread_mutex_lock(&context->slab_lock);
-    bool carved = carve(context, block, &total);
+    bool carved = may_share && carve(context, block, &total);
     pthread_mutex_unlock(&context->slab_lock);
     if (carved) {
         return UR_RESULT_SUCCESS;
@@ -205,7 +244,7 @@ ur_result_t opencl_slab_allocate(struct backend_context *context, struct memory_
     size_t room = size_min(size_max(total, SMALLEST_SLAB), LARGEST_SLAB);
     room = size_min(room, largest_allocation(context) / 2) & ~(GRANULE - 1);
     // A large block gets a slab to itself, so that no small one keeps it from going back.
-    if (needed <= room / 2 && add_slab(context, block, room) == UR_RESULT_SUCCESS) {
+    if (may_share && needed <= room / 2 && add_slab(context, block, room) == UR_RESULT_SUCCESS) {
         return UR_RESULT_SUCCESS;
     }
     ur_result_t result = add_slab(context, block, needed);
@@ -215,19 +254,9 @@ ur_result_t opencl_slab_allocate(struct backend_context *context, struct memory_
     return result;
 }
 
-static struct slab *find_slab(struct backend_context *context, const void *pointer) {
-    LIST_FOR_EACH(link, &context->slabs) {
-        struct slab *slab = SLAB_OF(link);
-        if ((uintptr_t)pointer - (uintptr_t)slab->start < slab->size) {
-            return slab;
-        }
-    }
-    return NULL;
-}
-
 void opencl_slab_free(struct backend_context *context, const struct memory_block *block) {
+    struct slab *slab = find_slab(block->pointer);
     pthread_mutex_lock(&context->slab_lock);
-    struct slab *slab = find_slab(context, block->pointer);
     opencl_extents_give_back(&slab->extents, (size_t)((char *)block->pointer - slab->start),
                              align_up(block->size, GRANULE));
     bool is_empty = slab->extents.taken == 0;
@@ -238,6 +267,7 @@ void opencl_slab_free(struct backend_context *context, const struct memory_block
     pthread_mutex_unlock(&context->slab_lock);
 
     if (is_empty) {
+        unmap_slab(slab);
         pthread_mutex_lock(&context->queue_lock);
         list_append(&context->retired_slabs, &slab->link);
         context->has_retired_slabs = true;
@@ -246,11 +276,8 @@ void opencl_slab_free(struct backend_context *context, const struct memory_block
     collect(context, false);
 }
 
-bool opencl_slabs_hold(struct backend_context *context, const void *pointer) {
-    pthread_mutex_lock(&context->slab_lock);
-    bool held = find_slab(context, pointer);
-    pthread_mutex_unlock(&context->slab_lock);
-    return held;
+bool opencl_slabs_hold(const void *pointer) {
+    return find_slab(pointer) != NULL;
 }
 
 // The slab lock is held.
@@ -291,6 +318,7 @@ ur_result_t opencl_slabs_announce(struct backend_context *context, struct contex
 void opencl_slabs_destroy(struct backend_context *context) {
     collect(context, true);
     LIST_FOR_EACH(link, &context->slabs) {
+        unmap_slab(SLAB_OF(link));
         destroy_slab(context, SLAB_OF(link));
     }
     for (uint32_t i = 0; i < context->member_count; i++) {

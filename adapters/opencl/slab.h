@@ -1,6 +1,7 @@
 // USM on shared virtual memory. A kernel may follow a stored pointer only into an allocation that
-// it was told of, so blocks are carved from a few large slabs, and kernels are told of all of them.
-// Thread-safe. The context is open.
+// it was told of, so it is told of all, and blocks are carved from a few large slabs. That takes
+// fine-grain SVM: a coarse-grain allocation is coherent only as a whole, so there each block is a
+// slab of its own. Thread-safe. The context is open.
 #ifndef YOKE_OPENCL_SLAB_H
 #define YOKE_OPENCL_SLAB_H
 
@@ -19,7 +20,8 @@ void opencl_slab_free(struct backend_context *context, const struct memory_block
 // the lock of the queue that it is about to launch on.
 ur_result_t opencl_slabs_announce(struct backend_context *context, struct context_member *member,
                                   cl_kernel kernel);
-bool opencl_slabs_hold(struct backend_context *context, const void *pointer);
+// Whether the address is in a slab of any context.
+bool opencl_slabs_hold(const void *pointer);
 
 // Gives the driver those empty slabs that no kernel can know of any more. Does not wait.
 void opencl_slabs_collect(struct backend_context *context);

@@ -1,5 +1,6 @@
 // Turns a submission into a chain of driver calls. One command is one call, and a flush.
 #include "adapters/opencl/chain.h"
+#include "adapters/opencl/drain.h"
 #include "util/clock.h"
 
 #include <stdlib.h>
@@ -8,16 +9,41 @@
 // The host copies this much in less time than it takes a driver to start on it.
 #define SMALL_COPY_BYTES 16384
 
+static void set_barrier(struct backend_queue *queue, cl_event barrier) {
+    if (barrier) {
+        clRetainEvent(barrier);
+    }
+    if (queue->barrier) {
+        clReleaseEvent(queue->barrier);
+    }
+    queue->barrier = barrier;
+}
+
+static bool barrier_is_pending(struct backend_queue *queue) {
+    cl_int state = CL_QUEUED;
+    if (queue->barrier) {
+        clGetEventInfo(queue->barrier, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state,
+                       NULL);
+    }
+    if (state <= CL_COMPLETE) {
+        set_barrier(queue, NULL);
+    }
+    return queue->barrier != NULL;
+}
+
+// The queue's barrier is named too. PoCL lets a barrier that has a wait list take an earlier one's
+// place without following it, and Intel's CPU runtime lets such a marker pass one.
 static ur_result_t gather_waits(struct chain *chain, const struct submission *submission) {
     struct backend_queue *queue = chain->queue;
-    if (submission->wait_count > queue->wait_capacity) {
-        size_t capacity = 2 * (size_t)submission->wait_count;
-        cl_event *grown = reallocarray(queue->waits, capacity, sizeof(*grown));
+    bool names_barrier = !submission->after_all && barrier_is_pending(queue);
+    size_t most = (size_t)submission->wait_count + names_barrier;
+    if (most > queue->wait_capacity) {
+        cl_event *grown = reallocarray(queue->waits, 2 * most, sizeof(*grown));
         if (!grown) {
             return fail_out_of_memory();
         }
         queue->waits = grown;
-        queue->wait_capacity = capacity;
+        queue->wait_capacity = 2 * most;
     }
     for (uint32_t i = 0; i < submission->wait_count; i++) {
         const struct backend_event *wait = submission->waits[i];
@@ -25,21 +51,52 @@ static ur_result_t gather_waits(struct chain *chain, const struct submission *su
             queue->waits[chain->wait_count++] = wait->last;
         }
     }
+    if (names_barrier) {
+        queue->waits[chain->wait_count++] = queue->barrier;
+    }
     chain->waits = chain->wait_count ? queue->waits : NULL;
     return UR_RESULT_SUCCESS;
 }
 
-// With nothing to wait for, OpenCL makes a marker or a barrier wait for all earlier work.
+// With an empty wait list, OpenCL makes a marker or a barrier wait for all earlier work. One that
+// is to wait for nothing names an event that has ended.
+static ur_result_t avoid_empty_list(struct chain *chain) {
+    struct backend_queue *queue = chain->queue;
+    if (chain->wait_count > 0 || chain->follows_all) {
+        return UR_RESULT_SUCCESS;
+    }
+    if (!queue->ended) {
+        TRY(opencl_event_create_ended(queue->context, &queue->ended));
+    }
+    chain->wait_count = 1;
+    chain->waits = &queue->ended;
+    return UR_RESULT_SUCCESS;
+}
+
+static void CL_CALLBACK do_nothing(void *unused) {
+    (void)unused;
+}
+
 static ur_result_t add_marker(struct chain *chain) {
+    if (!chain->follows_all && chain->queue->device->markers_follow_all) {
+        return opencl_chain_advance(chain,
+                                    clEnqueueNativeKernel(chain->handle, do_nothing, NULL, 0, 0,
+                                                          NULL, NULL, CHAIN_LINK(chain)),
+                                    "clEnqueueNativeKernel");
+    }
+    TRY(avoid_empty_list(chain));
     return opencl_chain_advance(chain,
                                 clEnqueueMarkerWithWaitList(chain->handle, CHAIN_LINK(chain)),
                                 "clEnqueueMarkerWithWaitList");
 }
 
+// The queue is out of order, so the chain records.
 static ur_result_t add_barrier(struct chain *chain) {
-    return opencl_chain_advance(chain,
-                                clEnqueueBarrierWithWaitList(chain->handle, CHAIN_LINK(chain)),
-                                "clEnqueueBarrierWithWaitList");
+    TRY(avoid_empty_list(chain));
+    TRY(opencl_chain_advance(chain, clEnqueueBarrierWithWaitList(chain->handle, CHAIN_LINK(chain)),
+                             "clEnqueueBarrierWithWaitList"));
+    set_barrier(chain->queue, chain->last);
+    return UR_RESULT_SUCCESS;
 }
 
 // Moves the client's wait list into the queue's earlier work, and leaves the chain with none.
@@ -139,9 +196,14 @@ static ur_result_t run_on_twin(struct chain *chain, const struct submission *sub
     chain->waits = &chain->last;
     ur_result_t result = add_commands(chain, submission, false);
     clFlush(queue->timed_twin);
-    cl_int status = submission->before_all
-                        ? clEnqueueBarrierWithWaitList(queue->handle, 1, &chain->last, NULL)
+    cl_event barrier = NULL;
+    cl_int status = submission->before_all && !queue->is_in_order
+                        ? clEnqueueBarrierWithWaitList(queue->handle, 1, &chain->last, &barrier)
                         : clEnqueueMarkerWithWaitList(queue->handle, 1, &chain->last, NULL);
+    if (barrier) {
+        set_barrier(queue, barrier);
+        clReleaseEvent(barrier);
+    }
     TRY(result);
     return opencl_check(status, "joining the queue to its timed work");
 }
@@ -168,11 +230,16 @@ static ur_result_t give_to_driver(struct backend_queue *queue, const struct subm
         .handle = queue->handle,
         .call = &queue->context->platform->call,
         .records = made || was_idle || !queue->is_in_order || submission->timed,
+        .follows_all = queue->is_in_order || submission->after_all,
     };
+    opencl_drain_note_thread(queue);
     opencl_device_note_thread(queue->device);
     uint64_t before = submission->timed ? clock_now() : 0;
     ur_result_t result = run(&chain, submission);
     uint64_t after = submission->timed ? clock_now() : 0;
+    if (result != UR_RESULT_SUCCESS && !chain.has_begun && submission->may_have_run) {
+        *submission->may_have_run = false;
+    }
 
     uint64_t number = queue->submitted + 1;
     atomic_store_explicit(&queue->submitted, number, memory_order_relaxed);

@@ -1,4 +1,5 @@
 // Copies, fills and prefetches.
+#include "adapters/opencl/client_buffer.h"
 #include "adapters/opencl/rectangle.h"
 #include "util/numbers.h"
 
@@ -16,15 +17,47 @@ static char *row_of(const struct operand *operand, size_t y, size_t z) {
     return (char *)operand->pointer + z * operand->slice_pitch + y * operand->row_pitch;
 }
 
+// At least one side is in a client's buffer, and neither is device memory with an address.
+static cl_int copy_buffer_row(struct chain *chain, char *to, const char *from, size_t size) {
+    struct buffer_place target = opencl_client_buffer_find(to);
+    struct buffer_place source = opencl_client_buffer_find(from);
+    if (target.buffer && source.buffer) {
+        return clEnqueueCopyBuffer(chain->handle, source.buffer, target.buffer, source.offset,
+                                   target.offset, size, CHAIN_LINK(chain));
+    }
+    return target.buffer ? clEnqueueWriteBuffer(chain->handle, target.buffer, CL_FALSE,
+                                                target.offset, size, from, CHAIN_LINK(chain))
+                         : clEnqueueReadBuffer(chain->handle, source.buffer, CL_FALSE,
+                                               source.offset, size, to, CHAIN_LINK(chain));
+}
+
+// OpenCL has no call that copies between a buffer and device memory, but a kernel takes both.
+static ur_result_t copy_by_kernel(struct chain *chain, const struct copy *copy) {
+    const struct backend_device *device = chain->queue->device;
+    if (!opencl_rectangle_takes(device, &copy->to) ||
+        !opencl_rectangle_takes(device, &copy->from)) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                    "a copy between an imported cl_mem and device memory is a kernel, so it needs "
+                    "a compiler, and a queue of the memory's device");
+    }
+    return opencl_rectangle_copy(chain, copy);
+}
+
 ur_result_t opencl_copy(struct chain *chain, const struct copy *copy) {
     if (suits_rectangle(chain->queue->device, copy)) {
         return opencl_rectangle_copy(chain, copy);
     }
+    int buffers = opencl_is_client_buffer(&copy->to) + opencl_is_client_buffer(&copy->from);
+    if (buffers == 1 && copy->to.type == copy->from.type) {
+        return copy_by_kernel(chain, copy);
+    }
     for (size_t z = 0; z < copy->depth; z++) {
         for (size_t y = 0; y < copy->height; y++) {
-            cl_int status =
-                chain->call->copy(chain->handle, CL_FALSE, row_of(&copy->to, y, z),
-                                  row_of(&copy->from, y, z), copy->width, CHAIN_LINK(chain));
+            char *to = row_of(&copy->to, y, z);
+            const char *from = row_of(&copy->from, y, z);
+            cl_int status = buffers > 0 ? copy_buffer_row(chain, to, from, copy->width)
+                                        : chain->call->copy(chain->handle, CL_FALSE, to, from,
+                                                            copy->width, CHAIN_LINK(chain));
             TRY(opencl_chain_advance(chain, status, "the copy"));
         }
     }
@@ -44,8 +77,14 @@ ur_result_t opencl_fill(struct chain *chain, const struct fill *fill) {
         return opencl_rectangle_fill(chain, fill);
     }
     for (size_t y = 0; y < fill->height; y++) {
-        cl_int status = chain->call->fill(chain->handle, row_of(&fill->to, y, 0), fill->pattern,
-                                          fill->pattern_size, fill->width, CHAIN_LINK(chain));
+        char *row = row_of(&fill->to, y, 0);
+        struct buffer_place place = opencl_client_buffer_find(row);
+        cl_int status = place.buffer
+                            ? clEnqueueFillBuffer(chain->handle, place.buffer, fill->pattern,
+                                                  fill->pattern_size, place.offset, fill->width,
+                                                  CHAIN_LINK(chain))
+                            : chain->call->fill(chain->handle, row, fill->pattern,
+                                                fill->pattern_size, fill->width, CHAIN_LINK(chain));
         TRY(opencl_chain_advance(chain, status, "the fill"));
     }
     return UR_RESULT_SUCCESS;

@@ -49,11 +49,16 @@ int main() {
             handler.parallel_for(count, [=](sycl::id<1> i) { sum[i] += term[i]; });
         });
     }
+    // The buffer's destructor has waited for its work. Now the kernel gets the cl_mem itself.
+    queue.submit([&](sycl::handler &handler) {
+        handler.set_arg(0, memory);
+        handler.parallel_for(sycl::range<1>(count), kernel);
+    });
     cl_event read;
     clEnqueueReadBuffer(native_queue, memory, CL_FALSE, 0, bytes, values.data(), 0, nullptr, &read);
     sycl::make_event<opencl>({read}, context).wait();
-    if (values != std::vector<int>(count, 7)) {
-        std::printf("the first value is %d, not 7\n", values[0]);
+    if (values != std::vector<int>(count, 21)) {
+        std::printf("the first value is %d, not 21\n", values[0]);
         return 1;
     }
     std::puts("all checks passed");

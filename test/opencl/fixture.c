@@ -118,6 +118,7 @@ int main(int count, char **arguments) {
     failures += run_rectangle_tests();
     failures += run_queue_tests();
     failures += run_program_tests();
+    failures += run_interop_tests();
     failures += run_limit_tests();
     failures += cmocka_run_group_tests(end, NULL, NULL);
     return failures != 0;

@@ -46,6 +46,7 @@ ur_result_t launch_one(ur_queue_handle_t queue, ur_kernel_handle_t kernel,
                        ur_event_handle_t *event);
 uint32_t read_word(const void *pointer);
 
+int run_interop_tests(void);
 int run_limit_tests(void);
 int run_memory_tests(void);
 int run_program_tests(void);

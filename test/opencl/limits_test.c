@@ -138,6 +138,30 @@ static void a_launch_names_a_format_that_the_device_lacks(void **state) {
     assert_success(urKernelRelease(adder));
 }
 
+// Its sub-devices can never be released.
+static void pocl_divides_a_device_once_for_each_partition_in_use(void **state) {
+    (void)state;
+    ur_platform_handle_t platform = NULL;
+    char version[256] = "";
+    assert_success(urDeviceGetInfo(fixture.device, UR_DEVICE_INFO_PLATFORM, sizeof(platform),
+                                   &platform, NULL));
+    assert_success(
+        urPlatformGetInfo(platform, UR_PLATFORM_INFO_VERSION, sizeof(version), version, NULL));
+    if (!strstr(version, "PoCL")) {
+        skip();
+    }
+    watch.partitions = 0;
+    for (int round = 0; round < 20; round++) {
+        add_part();
+        add_part();
+        assert_ptr_not_equal(parts[0], parts[1]);
+        while (part_count > 0) {
+            assert_success(urDeviceRelease(parts[--part_count]));
+        }
+    }
+    assert_in_range(watch.partitions, 0, 2);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int run_limit_tests(void) {
@@ -148,6 +172,7 @@ int run_limit_tests(void) {
         TEST(a_queue_that_comes_in_without_profiling_records_a_time),
         TEST(a_launch_names_a_format_that_the_device_lacks),
         TEST(a_pointer_is_not_made_null_for_lack_of_memory),
+        TEST(pocl_divides_a_device_once_for_each_partition_in_use),
     };
     return cmocka_run_group_tests(limits, NULL, NULL);
 }

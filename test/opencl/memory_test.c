@@ -1,6 +1,8 @@
 // USM, and the slabs of SVM behind it.
 #include "test/opencl/fixture.h"
 
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
 #include <pthread.h>
 
 #define MIB ((size_t)1 << 20)
@@ -56,6 +58,9 @@ static void a_kernel_follows_a_pointer_into_memory_made_since_it_last_ran(void *
 static void many_blocks_make_a_short_list_that_rarely_changes(void **state) {
     (void)state;
     require_svm();
+    if (watch.in_order_only) {
+        skip();
+    }
     uint32_t *word = allocate(4);
     ur_kernel_handle_t adder = make_adder(word, 1);
     void *blocks[500];
@@ -78,6 +83,17 @@ static void many_blocks_make_a_short_list_that_rarely_changes(void **state) {
     assert_success(urKernelRelease(adder));
     release(word);
     assert_in_range(watch.svm_bytes, 0, 4096);
+}
+
+// Queues use different blocks at once, and coarse-grain SVM is coherent only as a whole.
+static void only_fine_grain_blocks_share_an_allocation(void **state) {
+    (void)state;
+    require_svm();
+    void *first = allocate(4);
+    void *second = allocate(4);
+    assert_int_equal(watch_share_allocation(first, second), !watch.in_order_only);
+    release(first);
+    release(second);
 }
 
 static void blocks_stay_apart_as_they_come_and_go(void **state) {
@@ -185,15 +201,48 @@ static void a_pointer_that_is_not_followed_may_be_anything(void **state) {
     release(words);
 }
 
+static void count_message(ur_logger_level_t level, const char *message, void *count) {
+    (void)level;
+    *(int *)count += strstr(message, "gets null") != NULL;
+}
+
+static void only_what_is_no_allocation_becomes_null_and_that_is_logged(void **state) {
+    (void)state;
+    require_svm();
+    static int messages;
+    assert_success(urAdapterSetLoggerCallback(fixture.adapter, count_message, &messages,
+                                              UR_LOGGER_LEVEL_INFO));
+    uint32_t *words = allocate(8);
+    ur_kernel_handle_t adder = make_adder(words, 1);
+    assert_success(launch_one(fixture.queue, adder, NULL));
+
+    assert_success(urKernelSetArgPointer(adder, 2, NULL, words + 1));
+    watch.next_pointer_error = CL_INVALID_ARG_VALUE;
+    assert_int_equal(launch_one(fixture.queue, adder, NULL), UR_RESULT_ERROR_INVALID_KERNEL_ARGS);
+    assert_non_null(strstr(last_error(), "argument 2"));
+    assert_int_equal(messages, 0);
+
+    assert_success(urKernelSetArgPointer(adder, 2, NULL, &messages));
+    watch.next_pointer_error = CL_INVALID_ARG_VALUE;
+    assert_success(launch_one(fixture.queue, adder, NULL));
+    assert_int_equal(messages, 1);
+    assert_int_equal(read_word(words), 2);
+    assert_success(urAdapterSetLoggerCallbackLevel(fixture.adapter, UR_LOGGER_LEVEL_QUIET));
+    assert_success(urKernelRelease(adder));
+    release(words);
+}
+
 int run_memory_tests(void) {
     const struct CMUnitTest memory[] = {
         cmocka_unit_test(only_fine_grain_memory_is_offered_to_the_host),
         cmocka_unit_test(a_kernel_follows_a_pointer_into_memory_made_since_it_last_ran),
         cmocka_unit_test(many_blocks_make_a_short_list_that_rarely_changes),
+        cmocka_unit_test(only_fine_grain_blocks_share_an_allocation),
         cmocka_unit_test(blocks_stay_apart_as_they_come_and_go),
         cmocka_unit_test(a_slab_outlives_the_kernels_that_were_told_of_it),
         cmocka_unit_test(a_small_device_can_be_filled_and_used_again),
         cmocka_unit_test(a_pointer_that_is_not_followed_may_be_anything),
+        cmocka_unit_test(only_what_is_no_allocation_becomes_null_and_that_is_logged),
     };
     return cmocka_run_group_tests(memory, NULL, NULL);
 }

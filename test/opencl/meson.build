@@ -10,6 +10,7 @@ opencl_env = {
 opencl_adapter_test = executable(
   'adapter_test',
   'fixture.c',
+  'interop_test.c',
   'limits_test.c',
   'memory_test.c',
   'program_test.c',
@@ -36,6 +37,18 @@ foreach run : [
     depends: adapter_libraries,
     suite: ['opencl'] + run[2],
     timeout: 180,
+  )
+endforeach
+
+opencl_exit_test = executable('exit_test', 'exit_test.c', dependencies: [loader_dep, system_deps])
+foreach thread : ['main', 'thread']
+  test(
+    'opencl_exit_' + thread,
+    with_opencl_driver,
+    args: ['pocl', opencl_exit_test, thread],
+    env: opencl_env + {'YOKE_KERNEL_CACHE': 'off', 'POCL_KERNEL_CACHE': '0'},
+    depends: adapter_libraries,
+    suite: 'opencl',
   )
 endforeach
 

@@ -91,6 +91,40 @@ static void a_small_copy_keeps_its_place_behind_a_kernel(void **state) {
     assert_success(urQueueRelease(other));
 }
 
+static bool ends_soon(ur_event_handle_t event) {
+    ur_event_status_t status = UR_EVENT_STATUS_QUEUED;
+    for (int tries = 0; tries < 5000 && status != UR_EVENT_STATUS_COMPLETE; tries++) {
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        assert_success(urEventGetInfo(event, UR_EVENT_INFO_COMMAND_EXECUTION_STATUS, sizeof(status),
+                                      &status, NULL));
+    }
+    return status == UR_EVENT_STATUS_COMPLETE;
+}
+
+static void a_marker_whose_events_have_ended_waits_for_nothing_else(void **state) {
+    (void)state;
+    if (watch.in_order_only) {
+        skip();
+    }
+    ur_queue_handle_t queue = make_queue(UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    ur_event_handle_t events[3];
+    assert_success(launch_one(queue, adder, &events[0]));
+    assert_success(urEventWait(1, events));
+    void *gate = watch_close_gate();
+    assert_success(launch_one(queue, adder, NULL));
+    assert_success(urEnqueueEventsWait(queue, 1, events, &events[1]));
+    assert_success(urEnqueueEventsWaitWithBarrier(queue, 1, events, &events[2]));
+    bool have_ended = ends_soon(events[1]) && ends_soon(events[2]);
+    watch_open_gate(gate);
+    assert_success(urQueueFinish(queue));
+    assert_true(have_ended);
+    assert_int_equal(read_word(words), 2);
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        assert_success(urEventRelease(events[i]));
+    }
+    assert_success(urQueueRelease(queue));
+}
+
 static uint64_t time_of(ur_event_handle_t event, ur_profiling_info_t which) {
     uint64_t time = 0;
     assert_success(urEventGetProfilingInfo(event, which, sizeof(time), &time, NULL));
@@ -217,6 +251,7 @@ int run_queue_tests(void) {
         TEST(launch_and_wait_repeats_nothing),
         TEST(a_wrong_argument_is_named),
         TEST(a_small_copy_keeps_its_place_behind_a_kernel),
+        TEST(a_marker_whose_events_have_ended_waits_for_nothing_else),
         TEST(times_keep_their_order_after_a_slow_enqueue),
         TEST(times_keep_the_order_of_the_work),
         TEST(a_queue_without_profiling_records_a_time_in_its_place),

@@ -4,6 +4,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -20,7 +21,7 @@ struct allocation {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct allocation allocations[256];
+static struct allocation allocations[1024];
 static const void *list[COUNT_OF(allocations)];
 static cl_kernel listed_kernel;
 static cl_kernel foreign_kernel;
@@ -45,6 +46,10 @@ bool watch_is_listed(const void *pointer) {
         }
     }
     return false;
+}
+
+bool watch_share_allocation(const void *a, const void *b) {
+    return find(a) && find(a) == find(b);
 }
 
 void *watch_close_gate(void) {
@@ -102,6 +107,27 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
     watch.contexts++;
     latest_context = REAL(clCreateContext)(properties, count, devices, notify, data, status);
     return latest_context;
+}
+
+cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_property *properties,
+                          cl_uint capacity, cl_device_id *parts, cl_uint *count) {
+    watch.partitions += parts != NULL;
+    return REAL(clCreateSubDevices)(device, properties, capacity, parts, count);
+}
+
+static clMemFreeINTEL_fn real_plain_free;
+
+static cl_int plain_free(cl_context context, void *pointer) {
+    return watch.plain_free_is_instant ? CL_SUCCESS : real_plain_free(context, pointer);
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name) {
+    void *function = REAL(clGetExtensionFunctionAddressForPlatform)(platform, name);
+    if (!function || strcmp(name, "clMemFreeINTEL") != 0) {
+        return function;
+    }
+    real_plain_free = function;
+    return plain_free;
 }
 
 void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {

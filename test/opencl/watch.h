@@ -22,12 +22,15 @@ struct watch {
     // Devices are GPUs whose groups have one dimension, and allocations SMALL_GPU_BYTES at most.
     bool is_small_gpu;
     size_t kernel_group_limit; // 0 for the driver's.
+    // clMemFreeINTEL returns at once, as it may, and frees nothing. On a CPU it waits for work.
+    bool plain_free_is_instant;
     // Given once, in place of the call.
     atomic_int next_pointer_error;
     atomic_int next_launch_error;
     unsigned launch_delay_microseconds; // As if the thread lost its core on the way to the driver.
 
     atomic_uint contexts;
+    atomic_uint partitions; // That made sub-devices.
     atomic_uint arguments_set;
     atomic_uint lists_set;
     atomic_uint launches;
@@ -43,6 +46,9 @@ extern struct watch watch;
 
 // Whether the latest kernel to be told of SVM was told of the allocation that has this address.
 bool watch_is_listed(const void *pointer);
+
+// Whether one allocation of the driver's has both addresses.
+bool watch_share_allocation(const void *a, const void *b);
 
 // The next launch does not start until the gate is opened.
 void *watch_close_gate(void);

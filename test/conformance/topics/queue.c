@@ -188,6 +188,46 @@ TEST(barrier_with_a_list_holds_back_later_commands) {
     }
 }
 
+// The second barrier's list has an event that ends long before the first barrier does.
+YOKE_TEST(barrier_with_a_list_keeps_an_earlier_barrier) {
+    ur_queue_handle_t queue = new_queue(OUT_OF_ORDER);
+    uint32_t *words = new_words(3);
+    ur_event_handle_t unrelated = store_slowly(fixture.queue, POINTER(words + 2), 1);
+    OK(LAUNCH(queue, KERNEL("store_slowly", POINTER(words), U32(7), U32(20 * SLOW_ROUNDS)),
+              .global = {1}));
+    OK(urEnqueueEventsWaitWithBarrier(queue, NO_EVENTS));
+    OK(urEnqueueEventsWaitWithBarrier(queue, 1, &unrelated, NULL));
+    copy_word(queue, words + 1, words);
+    OK(urQueueFinish(queue));
+    DATA_IS(download_word(words + 1), 7);
+}
+
+// Where the host can use a device's memory, a map is no more than a marker.
+YOKE_TEST(marker_and_map_with_a_list_follow_a_barrier) {
+    ur_queue_handle_t queue = new_queue(OUT_OF_ORDER);
+    ur_mem_handle_t buffer = new_buffer(scratch(WORD), WORD);
+    for (uint32_t round = 1; round <= 4; round++) {
+        ur_event_handle_t unrelated = store_slowly(fixture.queue, POINTER(new_words(1)), 1);
+        ur_event_handle_t *stored = new_event();
+        OK(LAUNCH(queue, KERNEL("store_slowly", BUFFER(buffer), U32(round), U32(10 * SLOW_ROUNDS)),
+                  .global = {1}, .event = stored));
+        OK(urEnqueueEventsWaitWithBarrier(queue, NO_EVENTS));
+        if (round % 2) {
+            uint32_t *word = NULL;
+            OK(urEnqueueMemBufferMap(queue, buffer, true, UR_MAP_FLAG_READ, 0, WORD, 1, &unrelated,
+                                     NULL, (void **)&word));
+            DATA_IS(*word, round);
+            OK(urEnqueueMemUnmap(queue, buffer, word, NO_EVENTS));
+        } else {
+            ur_event_handle_t *marker = new_event();
+            OK(urEnqueueEventsWait(queue, 1, &unrelated, marker));
+            OK(urEventWait(1, marker));
+            assert_int_equal(event_status(*stored), UR_EVENT_STATUS_COMPLETE);
+        }
+        OK(urQueueFinish(queue));
+    }
+}
+
 TEST(barriers_separate_many_phases) {
     ur_queue_handle_t queue = new_queue(OUT_OF_ORDER);
     uint32_t *words = new_words(3 * 64);
