@@ -41,6 +41,7 @@ subdir('fuzz')
 subdir('layers')
 subdir('spaces')
 subdir('soak')
+subdir('random')
 # A rig preloads its mock, and its drivers are built for x86-64.
 if can_preload and host_machine.cpu_family() == 'x86_64'
   subdir('rigs')
