@@ -5,6 +5,7 @@
 #include "adapters/stream/binding.h"
 #include "adapters/stream/toolkit.h"
 #include "util/error.h"
+#include "util/neighbours.h"
 #include "util/numbers.h"
 
 #include <glob.h>
@@ -95,6 +96,15 @@ static int newer_first(const void *a, const void *b) {
     return strverscmp(*(const char *const *)b, *(const char *const *)a);
 }
 
+// NVRTC opens the driver when it first compiles, and is no neighbour for that.
+static int compile(struct compiler_program *program, int count, const char *const *options) {
+    static atomic_bool has_compiled;
+    struct own_opening opening = neighbours_begin_own_opening(&has_compiled);
+    int status = nvrtc.shared.compile(program, count, options);
+    neighbours_end_own_opening(opening);
+    return status;
+}
+
 ur_result_t binding_compiler_open(void) {
     const char *roots[MAX_NUMBERED_TOOLKITS + 5] = {setting_text(SETTING_CUDA_HOME),
                                                     setting_text(SETTING_CUDA_PATH)};
@@ -111,6 +121,7 @@ ur_result_t binding_compiler_open(void) {
     ur_result_t result = open_newest(roots);
     globfree(&numbered);
     compiler = nvrtc.shared;
+    compiler.compile = compile;
     return result;
 }
 

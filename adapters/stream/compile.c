@@ -69,7 +69,7 @@ ur_result_t backend_compiler_identity(struct backend_device *device, struct text
     TRY(compiler_result(compiler.version(&major, &minor)));
     // Version numbers miss patch releases, and hiprtc's is the same in all of ROCm 6.
     Dl_info library = {0};
-    dladdr((void *)compiler.compile, &library);
+    dladdr((void *)compiler.create, &library);
     char *file = library.dli_fname != NULL ? realpath(library.dli_fname, NULL) : NULL;
     process_add_identity(identity, file != NULL ? file : "");
     process_add_variables(identity, (const char *[]){"HIPRTC_", "AMD_COMGR_DRIVER_OPTIONS", NULL});

@@ -34,3 +34,13 @@ TEST(one_that_has_dropped_the_gpu_is_passed_over) {
     CONFIGURE(ARCHITECTURE, 70);
     assert_false(stand_in_compiles());
 }
+
+TEST(compiling_brings_no_neighbour) {
+    assert_int_equal(setenv("YOKE_KERNEL_CACHE", "off", true), 0);
+    start();
+    built_program("YOKE_KERNEL(nothing) {}", NULL);
+    void *memory = disown(new_usm(UR_USM_TYPE_DEVICE, NULL, KIB));
+    uint64_t frees = control->calls("cuMemFree");
+    OK(urUSMFree(fixture.context, memory));
+    assert_int_equal(control->calls("cuMemFree"), frees);
+}

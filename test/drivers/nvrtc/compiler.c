@@ -6,6 +6,8 @@
 #include "util/error.h"
 #include "util/numbers.h"
 
+#include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -209,6 +211,11 @@ static nvrtcResult compile(nvrtcProgram program, const char *const *options) {
     return NVRTC_ERROR_COMPILATION;
 }
 
+// The real one looks for the driver, and keeps it open.
+static void open_driver(void) {
+    (void)dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+}
+
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *const *options) {
     if (program == NULL) {
         return NVRTC_ERROR_INVALID_PROGRAM;
@@ -216,6 +223,8 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *con
     if (count < 0 || (count > 0 && options == NULL)) {
         return NVRTC_ERROR_INVALID_INPUT;
     }
+    static pthread_once_t first_compile = PTHREAD_ONCE_INIT;
+    pthread_once(&first_compile, open_driver);
     forget_results(program);
     const char **kept = calloc((size_t)count + 1, sizeof *kept);
     if (kept == NULL) {
