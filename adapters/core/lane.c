@@ -90,7 +90,8 @@ static ur_result_t submit_marker(struct lane *lane, struct backend_event **marke
         return UR_RESULT_SUCCESS;
     }
     struct backend_event *event;
-    TRY(backend_submit(lane->backend, &(struct submission){.after_all = !lane->in_order}, &event));
+    struct submission submission = {.after_all = !lane->in_order, .only_observes = true};
+    TRY(backend_submit(lane->backend, &submission, &event));
     if (lane_is_captured(lane)) {
         backend_event_release(event);
     } else {

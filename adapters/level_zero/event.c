@@ -38,10 +38,37 @@ void wait_list_finish(struct wait_list *list) {
     free(list->handles);
 }
 
+ur_result_t event_observe_list(ze_command_list_handle_t list, struct observations *observations,
+                               struct backend_event **event) {
+    TRY(event_import(NULL, false, event));
+    (*event)->observed_list = list;
+    (*event)->observations = observations;
+    (*event)->observation = ++observations->made;
+    return UR_RESULT_SUCCESS;
+}
+
+// One answer serves all earlier observations, for the client may destroy a list that was idle.
+static ze_result_t look_at_list(const struct backend_event *event, uint64_t timeout) {
+    struct observations *observations = event->observations;
+    uint64_t passed = observations->passed;
+    if (passed >= event->observation) {
+        return ZE_RESULT_SUCCESS;
+    }
+    uint64_t made = observations->made;
+    ze_result_t result = ze.CommandListHostSynchronize(event->observed_list, timeout);
+    while (result == ZE_RESULT_SUCCESS && passed < made &&
+           !atomic_compare_exchange_weak(&observations->passed, &passed, made)) {
+    }
+    return result;
+}
+
 // Gives the driver's word on the event, after waiting up to `timeout` nanoseconds for it.
 static ze_result_t look(struct backend_event *event, uint64_t timeout) {
     if (atomic_load_explicit(&event->ended, memory_order_acquire)) {
         return ZE_RESULT_SUCCESS;
+    }
+    if (event->observed_list != NULL) {
+        return look_at_list(event, timeout);
     }
     uint64_t asked = event->timed ? clock_now() : 0;
     ze_result_t result = timeout == 0 ? ze.EventQueryStatus(event->handle)

@@ -25,6 +25,13 @@ ur_result_t wait_list_add(struct wait_list *list, struct backend_event *event);
 void wait_list_clear(struct wait_list *list);
 void wait_list_finish(struct wait_list *list);
 
+// A list takes one appending thread at a time, so how far a shared one has come is learnt by asking
+// whether it is idle. Each such question is numbered. Starts as {0}.
+struct observations {
+    _Atomic uint64_t made;
+    _Atomic uint64_t passed; // The list has been idle since this one was made.
+};
+
 struct backend_event {
     ze_event_handle_t handle;
     atomic_uint holders;
@@ -34,6 +41,11 @@ struct backend_event {
     bool is_borrowed;
     struct event_store *store; // Null for an event that came from the client.
     struct backend_event *next_spare;
+
+    // In the handle's place, for an event that ends when a list is next seen to be idle.
+    ze_command_list_handle_t observed_list;
+    struct observations *observations;
+    uint64_t observation;
 
     // The rest describes the append that signals it, and is set by the queue.
     struct backend_device *device;
@@ -67,6 +79,10 @@ ur_result_t event_store_take(struct event_store *store, bool timed, struct backe
 
 // Wraps a client's event, with one holder.
 ur_result_t event_import(ze_event_handle_t handle, bool is_owned, struct backend_event **event);
+
+// An event with one holder, for the list's appends so far. No append can wait for it.
+ur_result_t event_observe_list(ze_command_list_handle_t list, struct observations *observations,
+                               struct backend_event **event);
 
 static inline struct backend_event *event_hold(struct backend_event *event) {
     atomic_fetch_add_explicit(&event->holders, 1, memory_order_relaxed);

@@ -213,6 +213,9 @@ static ur_result_t append_submission(struct backend_queue *queue,
 
 ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
                            struct backend_event **event) {
+    if (submission->only_observes && queue->is_exposed && queue->device->driver->has_api_1_7) {
+        return event_observe_list(queue->list, &queue->observations, event);
+    }
     bool timed = event != NULL && (submission->timed || queue->profiling);
     if (timed) {
         TRY(timestamps_watch_queue(queue));

@@ -14,6 +14,8 @@ struct backend_queue {
     bool profiling;
     bool is_borrowed; // The list is the client's.
 
+    struct observations observations;
+
     // See timestamps_watch.h.
     struct {
         bool is_on;

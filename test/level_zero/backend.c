@@ -481,10 +481,31 @@ UNIT_TEST(a_missing_compiler_is_named_with_its_package) {
     assert_contains(error_last()->message, "packages clang-N and llvm-spirv-N");
 }
 
+// The client may be appending on another thread.
+UNIT_TEST(a_shared_list_is_observed_without_an_append) {
+    if (is_old) {
+        skip();
+    }
+    struct backend_queue *queue = new_queue(0);
+    ur_native_handle_t list = 0;
+    OK(backend_native_export(
+        &(struct native_subject){NATIVE_QUEUE, context, devices[0], queue, NULL}, &list));
+    OK(launch_add(queue, add, words, 0, 5));
+    uint64_t signalled = counters->events_signalled;
+    struct backend_event *event = NULL;
+    OK(backend_submit(queue, &(struct submission){.only_observes = true}, &event));
+    OK(backend_event_wait(event));
+    backend_event_release(event);
+    assert_int_equal(words[0], 5);
+    assert_int_equal(counters->events_signalled, signalled);
+    end_queue(queue);
+}
+
 #define TEST(name) cmocka_unit_test_setup(name, clear_words)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST(a_shared_list_is_observed_without_an_append),
         TEST(repeated_launches_set_nothing_and_make_no_event),
         TEST(an_offset_is_set_and_taken_back),
         TEST(events_are_reused_but_never_early),

@@ -31,6 +31,11 @@ foreach name, run : {
   'hip7_front': [random_work, ['hip:*'], stand_in_env['hip7']],
   'pocl': [with_opencl_driver, ['pocl', random_work, 'opencl:*'], random_pocl_env],
   'intel_runtime': [with_opencl_driver, ['intel', random_work, 'opencl:*'], opencl_env],
+  'level_zero': [
+    level_zero_checked,
+    ['--threads', level_zero_test_driver, random_work, 'level_zero:*'],
+    level_zero_env,
+  ],
 }
   test(
     'random_' + name,

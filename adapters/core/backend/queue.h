@@ -24,6 +24,9 @@ struct submission {
     bool after_all;  // Also waits for all that the queue was given earlier.
     bool before_all; // All that the queue is given later waits for this.
     bool timed;      // backend_event_times will be asked, whatever the queue's flags.
+    // A marker on the runtime's own account, whose event is only asked and waited for. A client may
+    // be using the driver's queue meanwhile.
+    bool only_observes;
     // A backend that fails may set this to false, if it knows that it gave the driver no command.
     bool *may_have_run;
 };
