@@ -17,6 +17,7 @@ struct allocation {
     enum memory_owner owner;
     ur_usm_pool_handle_t pool;
     ur_device_handle_t device; // Null for host memory.
+    struct member *member;
     struct memory_block block;
     size_t footprint; // What the block takes of the driver's memory.
     struct range range;
@@ -26,7 +27,7 @@ struct allocation {
 
     // A block that its lane takes again stays among the retirees, since another thread may be about
     // to end it. If it is freed again by then, that end comes too soon, and it retires once more.
-    struct retiree retiree;
+    struct retiree retiree; // Its link also serves a block whose free is put off.
     bool is_retiree;
     bool must_retire_again;
 };
@@ -44,11 +45,12 @@ static inline struct allocation *allocation_find(ur_context_handle_t context, co
 static inline void allocation_count_as_free(struct allocation *allocation, bool is_free) {
     if (allocation->block.type == UR_USM_TYPE_DEVICE) {
         size_t size = allocation->footprint;
-        atomic_fetch_add_explicit(&allocation->device->cached_bytes, is_free ? size : -size,
-                                  memory_order_relaxed);
+        allocation->member->freed_bytes += is_free ? size : -size;
     }
 }
 
+// As a retiree's `end`, so it takes the lock itself.
+void allocation_end_retirement(ur_context_handle_t context, struct retiree *retiree);
 // Caches a freed block that no work uses, or gives it back.
 void allocation_shelve(ur_context_handle_t context, struct allocation *allocation);
 
@@ -62,6 +64,8 @@ void memory_trim_all(ur_context_handle_t context);
 // there is none.
 bool memory_trim_one(ur_context_handle_t context, uint64_t before, bool heeds_thresholds);
 bool memory_has_older(ur_context_handle_t context, uint64_t before, bool heeds_thresholds);
+// Gives back the blocks whose free was put off.
+void memory_trim_put_off(ur_context_handle_t context);
 // For a freed block that is in no cache.
 void allocation_give_back(ur_context_handle_t context, struct allocation *allocation);
 

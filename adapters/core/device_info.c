@@ -6,6 +6,7 @@
 #include "adapters/core/backend/peer.h"
 #include "adapters/core/backend/virtual_memory.h"
 #include "adapters/core/image.h"
+#include "adapters/core/memory.h"
 #include "adapters/core/platform.h"
 #include "util/numbers.h"
 
@@ -65,7 +66,7 @@ static ur_result_t reply_free_memory(ur_device_handle_t device, const struct rep
     uint64_t total;
     TRY(device_ask_bytes(device, UR_DEVICE_INFO_GLOBAL_MEM_FREE, &available));
     TRY(device_ask_bytes(device, UR_DEVICE_INFO_GLOBAL_MEM_SIZE, &total));
-    return reply_number(reply, size_min(available + device->cached_bytes, total));
+    return reply_number(reply, size_min(available + memory_freed_bytes(device), total));
 }
 
 static ur_result_t reply_components(ur_device_handle_t device, const struct reply *reply) {

@@ -1,6 +1,5 @@
-// Allocating and freeing: from and to a pool's cache where that is possible.
+// Allocating: from a pool's cache where that is possible.
 #include "adapters/core/allocation.h"
-#include "util/neighbours.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -12,6 +11,7 @@ ur_result_t memory_init(ur_context_handle_t context) {
     struct memory *memory = &context->memory;
     memory->limit = setting_number(SETTING_YOKE_MEMORY_CACHE);
     list_init(&memory->pools);
+    list_init(&memory->put_off);
     memory->host_pool = usm_pool_create_default(context, NULL);
     bool is_whole = memory->host_pool && address_table_init(&memory->starts);
     for (uint32_t i = 0; i < context->member_count && is_whole; i++) {
@@ -21,24 +21,6 @@ ur_result_t memory_init(ur_context_handle_t context) {
         is_whole = member->default_pool != NULL;
     }
     return is_whole ? UR_RESULT_SUCCESS : fail_out_of_memory();
-}
-
-static void end_retirement(ur_context_handle_t context, struct retiree *retiree) {
-    struct allocation *allocation = CONTAINER_OF(retiree, struct allocation, retiree);
-    pthread_mutex_lock(&context->lock);
-    allocation->is_retiree =
-        !allocation->live && allocation->must_retire_again && retire_if_busy(context, retiree);
-    allocation->must_retire_again = false;
-    if (!allocation->live && !allocation->is_retiree) {
-        if (allocation->entry.claimant) {
-            memory_cache_remove(&allocation->pool->in_flight, &allocation->entry);
-            allocation->entry.claimant = NULL;
-        }
-        context->memory.retired_cost -= allocation->entry.cost;
-        allocation->is_single_use |= context->retirement.relies_on_driver;
-        allocation_shelve(context, allocation);
-    }
-    pthread_mutex_unlock(&context->lock);
 }
 
 static void give_back_all_free(ur_context_handle_t context, void *unused) {
@@ -203,7 +185,8 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
         .pool = need->pool,
         .device = block->type == UR_USM_TYPE_HOST ? NULL : need->device,
         .entry = {.shelf = need->shelf, .size = block->size, .cost = footprint + RECORD_BYTES},
-        .retiree.end = end_retirement,
+        .member = need->member,
+        .retiree.end = allocation_end_retirement,
     };
     pthread_mutex_lock(&context->lock);
     // Another thread may have filled the pool meanwhile.
@@ -305,111 +288,4 @@ ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_req
         return allocate_past_losses(context, &need, pointer);
     }
     return UR_RESULT_SUCCESS;
-}
-
-static ur_result_t check_free(const struct allocation *allocation, const void *pointer,
-                              enum memory_owner owner) {
-    const ur_result_t code = UR_RESULT_ERROR_INVALID_MEM_OBJECT;
-    if (!allocation) {
-        return fail(code, "%p is not an allocation of this context", pointer);
-    }
-    if (!allocation->live) {
-        return fail(code, "%p has been freed already", pointer);
-    }
-    if (allocation->owner != owner) {
-        return fail(code, "%p belongs to a buffer", pointer);
-    }
-    if (allocation->start.address != pointer) {
-        return fail(code, "%p is not the start of the allocation at %p", pointer,
-                    (void *)allocation->start.address);
-    }
-    return UR_RESULT_SUCCESS;
-}
-
-ur_result_t memory_check_free(ur_context_handle_t context, const void *pointer) {
-    pthread_mutex_lock(&context->lock);
-    ur_result_t result =
-        check_free(allocation_find(context, pointer), pointer, MEMORY_OWNER_CLIENT);
-    pthread_mutex_unlock(&context->lock);
-    return result;
-}
-
-// Whether the driver's free alone waits for all work that can be using the block.
-static bool is_covered_by_free(ur_context_handle_t context, const struct allocation *allocation) {
-    for (uint32_t i = 0; i < context->member_count; i++) {
-        const struct device_facts *facts = &context->members[i].device->facts;
-        if (!facts->releases_wait ||
-            (context->members[i].in_use && facts->device != allocation->block.device)) {
-            return false;
-        }
-    }
-    return !retire_has_own_work(context);
-}
-
-// With the lock taken. False when the block need not wait for any work, and so is not retired.
-static bool take_back(ur_context_handle_t context, struct allocation *allocation,
-                      const struct lane *lane) {
-    allocation->live = false;
-    allocation->pool->used.current -= allocation->size;
-    allocation_count_as_free(allocation, true);
-    allocation->must_retire_again = allocation->is_retiree;
-    if (!allocation->is_retiree && allocation->is_single_use &&
-        is_covered_by_free(context, allocation)) {
-        allocation_give_back(context, allocation);
-        return false;
-    }
-    if (!allocation->is_retiree && !retire_if_busy(context, &allocation->retiree)) {
-        allocation->is_single_use |= context->retirement.relies_on_driver;
-        allocation_shelve(context, allocation);
-        return false;
-    }
-    allocation->is_retiree = true;
-    context->memory.retired_cost += allocation->entry.cost;
-    if (lane && !allocation->is_single_use &&
-        memory_cache_put(&allocation->pool->in_flight, &allocation->entry)) {
-        allocation->entry.claimant = lane;
-    }
-    memory_aging_start();
-    memory_trim_to_bound(context);
-    return true;
-}
-
-ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_owner owner) {
-    struct memory *memory = &context->memory;
-    bool has_neighbours = neighbours_are_present();
-    // Giving the block back later would stall some other call, and keep it from the neighbour.
-    bool is_prompt = has_neighbours && context->members[0].device->facts.releases_wait;
-    bool must_wait = false;
-    pthread_mutex_lock(&context->lock);
-    struct allocation *allocation = allocation_find(context, pointer);
-    ur_result_t result = check_free(allocation, pointer, owner);
-    if (result == UR_RESULT_SUCCESS) {
-        allocation->is_single_use |= has_neighbours;
-        must_wait = take_back(context, allocation, NULL) &&
-                    (is_prompt || memory->retired_cost > memory->limit);
-    }
-    pthread_mutex_unlock(&context->lock);
-    if (must_wait) {
-        (void)retire_wait(context);
-    }
-    if (is_prompt) {
-        memory_aging_after_free(context);
-    }
-    return result;
-}
-
-// The driver's own free in a stream's order waits for no other library either.
-ur_result_t memory_free_in_order(ur_context_handle_t context, void *pointer,
-                                 const struct lane *lane) {
-    if (context->memory.limit == 0) {
-        return memory_free(context, pointer, MEMORY_OWNER_CLIENT);
-    }
-    pthread_mutex_lock(&context->lock);
-    struct allocation *allocation = allocation_find(context, pointer);
-    ur_result_t result = check_free(allocation, pointer, MEMORY_OWNER_CLIENT);
-    if (result == UR_RESULT_SUCCESS) {
-        (void)take_back(context, allocation, lane);
-    }
-    pthread_mutex_unlock(&context->lock);
-    return result;
 }

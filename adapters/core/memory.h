@@ -24,6 +24,8 @@ struct memory {
     size_t retired_cost;
     size_t limit; // On those two together, beyond the pools' thresholds.
     struct memory_aging aging;
+    struct list put_off; // Freed beside a neighbour, whose work may still use them.
+    uint32_t put_off_count;
 };
 
 // The context has its members and its lock. When this fails, it is still finished.
@@ -51,8 +53,8 @@ struct memory_request {
 
 ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_request *request,
                             void **pointer);
-// Commands that are already enqueued are not disturbed. Beside a neighbour the block goes to the
-// driver's own free, which alone knows whether that one's work still uses it.
+// Commands that are already enqueued are not disturbed. Beside a neighbour only the driver's own
+// free tells when that one's work has ended too.
 ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_owner owner);
 // Frees a client's memory without waiting. `lane` is null, or an in-order lane whose work so far
 // ends after every use of the memory; a request that names the lane may then have it at once.
@@ -60,6 +62,9 @@ ur_result_t memory_free_in_order(ur_context_handle_t context, void *pointer,
                                  const struct lane *lane);
 // Fails as freeing a client's memory would, and changes nothing.
 ur_result_t memory_check_free(ur_context_handle_t context, const void *pointer);
+
+// How much of the device's memory was freed and is still kept, over all contexts.
+size_t memory_freed_bytes(ur_device_handle_t device);
 
 // If a backend's `result` says that memory ran out, empties every context's caches and says so. It
 // waits for pending work that holds freed memory.

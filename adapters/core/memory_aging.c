@@ -56,9 +56,10 @@ static bool has_low_device(ur_context_handle_t context) {
         ur_device_handle_t device = context->members[i].device;
         uint64_t available;
         uint64_t total;
-        if (device->cached_bytes > 0 &&
-            device_ask_bytes(device, UR_DEVICE_INFO_GLOBAL_MEM_FREE, &available) == UR_RESULT_SUCCESS &&
-device_ask_bytes(device, UR_DEVICE_INFO_GLOBAL_MEM_SIZE, &total) == UR_RESULT_SUCCESS &&
+        if (memory_freed_bytes(device) > 0 &&
+            device_ask_bytes(device, UR_DEVICE_INFO_GLOBAL_MEM_FREE, &available) ==
+                UR_RESULT_SUCCESS &&
+            device_ask_bytes(device, UR_DEVICE_INFO_GLOBAL_MEM_SIZE, &total) == UR_RESULT_SUCCESS &&
             available < total / LOW_SHARE) {
             return true;
         }

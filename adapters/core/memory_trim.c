@@ -18,10 +18,10 @@ void allocation_give_back(ur_context_handle_t context, struct allocation *alloca
     if (pool->is_closed && pool->reserved.current == 0) {
         usm_pool_destroy(pool);
     }
-    pthread_mutex_unlock(&context->lock);
     if (!allocation->live) {
         allocation_count_as_free(allocation, false);
     }
+    pthread_mutex_unlock(&context->lock);
     backend_free(context->backend, &allocation->block);
     free(allocation);
     pthread_mutex_lock(&context->lock);
@@ -108,6 +108,7 @@ void memory_trim_to_ceiling(ur_usm_pool_handle_t pool, size_t ceiling) {
 }
 
 void memory_trim_all(ur_context_handle_t context) {
+    memory_trim_put_off(context);
     while (memory_trim_one(context, UINT64_MAX, false)) {
     }
 }
@@ -132,6 +133,28 @@ void allocation_shelve(ur_context_handle_t context, struct allocation *allocatio
         allocation_give_back(context, allocation);
     }
     memory_trim_to_bound(context);
+}
+
+struct freed_total {
+    ur_device_handle_t device;
+    size_t bytes;
+};
+
+static void add_freed_bytes(ur_context_handle_t context, void *data) {
+    struct freed_total *total = data;
+    pthread_mutex_lock(&context->lock);
+    for (uint32_t i = 0; i < context->member_count; i++) {
+        if (context->members[i].device == total->device) {
+            total->bytes += context->members[i].freed_bytes;
+        }
+    }
+    pthread_mutex_unlock(&context->lock);
+}
+
+size_t memory_freed_bytes(ur_device_handle_t device) {
+    struct freed_total total = {device, 0};
+    context_visit_all(add_freed_bytes, &total);
+    return total.bytes;
 }
 
 void memory_finish(ur_context_handle_t context) {

@@ -33,6 +33,7 @@ core_library = static_library(
   'memory.c',
   'memory_aging.c',
   'memory_cache.c',
+  'memory_free.c',
   'memory_lookup.c',
   'memory_trim.c',
   'metadata.c',

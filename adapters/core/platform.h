@@ -13,7 +13,6 @@ struct ur_device_handle_t_ {
     ur_device_handle_t composite; // As in the facts.
     bool is_composite;            // Then only its components are listed.
     struct device_facts facts;
-    atomic_size_t cached_bytes; // Device memory that was freed and that contexts still keep.
 };
 
 struct ur_platform_handle_t_ {

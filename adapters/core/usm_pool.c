@@ -176,6 +176,7 @@ ur_result_t core_usm_pool_trim_to_exp(ur_context_handle_t context, ur_device_han
     TRY(find_member_served(context, device, pool, &member));
     retire_collect(context, RETIRE_POLL);
     pthread_mutex_lock(&context->lock);
+    memory_trim_put_off(context);
     memory_trim_to_floor(pool, bytes_to_keep);
     if (pool->is_default) {
         memory_trim_to_floor(context->memory.host_pool, bytes_to_keep);

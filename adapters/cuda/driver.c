@@ -57,6 +57,7 @@ const struct binding_traits binding = {
     .peer_atomics_attribute = CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED,
     .cache_line_size = 128,
     .links_images = true,
+    .prints_at_waits = true,
     .allocation_granule = 512,
     .fill_image = FILL_PTX,
 };

@@ -5,6 +5,7 @@
 #include "adapters/stream/order.h"
 #include "adapters/stream/repertoire.h"
 #include "adapters/stream/status.h"
+#include "util/neighbours.h"
 #include "util/settings.h"
 #include "util/thread.h"
 
@@ -200,7 +201,8 @@ __attribute__((noinline)) ur_result_t batch_offer(struct batch *batch,
                                                   const struct submission *submission,
                                                   struct backend_event **wanted, bool *is_taken) {
     struct step step;
-    *is_taken = is_lone_launch(submission) && !batch->queue->is_exposed &&
+    // A neighbour that waits for the device expects every launch to have reached the driver.
+    *is_taken = is_lone_launch(submission) && !neighbours_are_present() &&
                 function_describe(&submission->commands->launch, &step.kernel, &step.identity);
     if (!*is_taken) {
         batch_flush(batch);

@@ -25,7 +25,8 @@ struct binding_traits {
     uint32_t cache_line_size;
     int peer_atomics_attribute;
     bool links_images;
-    bool has_word_0; // The word 0 names a device; see binding_prepare.
+    bool prints_at_waits; // What kernels have printed comes out at a wait, and not at a query.
+    bool has_word_0;      // The word 0 names a device; see binding_prepare.
     size_t allocation_granule;
     const char *fill_image; // Text that holds the kernel of fill_request.h, or null.
 };

@@ -92,8 +92,7 @@ ur_result_t backend_event_wait(struct backend_event *event) {
                         status == DRIVER_SUCCESS ? driver.event_synchronize(event->end) : status);
 }
 
-// What kernels have printed comes out at a wait, and not at a query. Work that is known to have
-// ended is never waited for again, so the wait is made here.
+// Work that is known to have ended is never waited for again, so a wait that prints is made here.
 ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {
     TRY(event_start(event));
     if (!track_has_finished(event->track, event->position) &&
@@ -103,7 +102,7 @@ ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t 
             *status = UR_EVENT_STATUS_SUBMITTED;
             return UR_RESULT_SUCCESS;
         }
-        if (answer != DRIVER_SUCCESS) {
+        if (answer != DRIVER_SUCCESS || !binding.prints_at_waits) {
             TRY(track_settle(event->track, event->position, answer));
         }
     }

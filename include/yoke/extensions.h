@@ -33,7 +33,7 @@ typedef struct yoke_program_source_t {
 #define YOKE_ADAPTER_INFO_LIVE_OBJECTS ((ur_adapter_info_t)(YOKE_EXTENSION_FIRST + 2))
 // [char[]] The file that the adapter was loaded from. Yoke's loader answers, for any adapter.
 #define YOKE_ADAPTER_INFO_LIBRARY_PATH ((ur_adapter_info_t)(YOKE_EXTENSION_FIRST + 3))
-// [ur_bool_t] Whether anything but Yoke can reach the driver, so that freed memory is not cached.
+// [ur_bool_t] Whether anything but Yoke can reach the driver, which slows frees down.
 #define YOKE_ADAPTER_INFO_HAS_NEIGHBOURS ((ur_adapter_info_t)(YOKE_EXTENSION_FIRST + 4))
 
 // What became of one library that the loader looked for. The strings live until urLoaderTearDown.

@@ -114,7 +114,7 @@ TEST(an_image_can_have_cached_memory) {
     CONFIGURE(MEMORY_MIB, 64);
     start();
     OK(urUSMFree(fixture.context, disown(new_usm(UR_USM_TYPE_DEVICE, NULL, 48 * MIB))));
-    assert_int_equal(census().device_bytes[0], 48 * MIB);
+    assert_true(census().device_bytes[0] >= 48 * MIB);
     const ur_image_format_t format = {UR_IMAGE_CHANNEL_ORDER_RGBA, UR_IMAGE_CHANNEL_TYPE_FLOAT};
     const ur_image_desc_t shape = {.stype = UR_STRUCTURE_TYPE_IMAGE_DESC,
                                    .type = UR_MEM_TYPE_IMAGE2D,

@@ -43,14 +43,16 @@ static void check_next_block(size_t size) {
 }
 
 static void check_free_under_foreign_work(void) {
-    void *memory = allocate(KIB);
-    write_slowly(new_stream(CU_STREAM_NON_BLOCKING), memory, 7);
-    OK(urUSMFree(fixture.context, memory));
-    check_next_block(KIB);
+    for (size_t size = KIB; size <= 2 * MIB; size *= 2048) {
+        void *memory = allocate(size);
+        write_slowly(new_stream(CU_STREAM_NON_BLOCKING), memory, 7);
+        OK(urUSMFree(fixture.context, memory));
+        check_next_block(size);
+    }
 }
 
 static bool free_reaches_driver(void) {
-    void *memory = allocate(KIB);
+    void *memory = allocate(2 * MIB);
     uint64_t frees = control->calls("cuMemFree");
     OK(urUSMFree(fixture.context, memory));
     return control->calls("cuMemFree") > frees;
@@ -97,6 +99,24 @@ TEST(one_that_has_any_native_handle) {
     check_free_under_foreign_work();
 }
 
+TEST(one_free_of_the_drivers_serves_several_small_blocks) {
+    start();
+    become_neighbour();
+    CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
+    const uint32_t rounds = 64;
+    uint64_t frees = control->calls("cuMemFree");
+    void *written = NULL;
+    for (uint32_t round = 0; round < rounds; round++) {
+        void *memory = allocate(KIB);
+        assert_true(memory != written || cuda.cuStreamQuery(stream) == CUDA_SUCCESS);
+        if (round % 20 == 0) {
+            write_slowly(stream, written = memory, 7);
+        }
+        OK(urUSMFree(fixture.context, memory));
+    }
+    assert_int_equal(control->calls("cuMemFree") - frees, rounds / 8);
+}
+
 TEST(a_buffers_memory_waits_for_it_too) {
     start();
     ur_mem_handle_t buffer = disown(new_buffer(random_bytes(KIB), KIB));
@@ -129,6 +149,19 @@ TEST(staged_copies_follow_the_default_stream) {
     become_neighbour();
     check_order_of_copies(UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM, NULL);
     check_order_of_copies(UR_QUEUE_FLAG_USE_DEFAULT_STREAM, new_stream(0));
+}
+
+TEST(a_batched_queue_holds_nothing_back_from_its_wait) {
+    start();
+    uint32_t *word = new_usm(UR_USM_TYPE_HOST, &(uint32_t){0}, WORD);
+    ur_kernel_handle_t kernel = KERNEL("add", POINTER(word), U32(1));
+    ur_queue_handle_t queue = new_queue(UR_QUEUE_FLAG_SUBMISSION_BATCHED);
+    become_neighbour();
+    for (uint32_t launches = 1; launches <= 20; launches++) {
+        OK(LAUNCH(queue, kernel, .global = {1}));
+        control->wait_for_devices();
+        assert_int_equal(*word, launches);
+    }
 }
 
 static void begin_capture(CUstream stream) {

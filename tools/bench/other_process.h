@@ -1,5 +1,5 @@
 // A second process for the contestants that are not Yoke, which would else be its neighbours and
-// turn its memory cache off. It is a fork, so an operation's address means the same in both. A
+// slow its frees down. It is a fork, so an operation's address means the same in both. A
 // function that fails has recorded why with fail(). For one thread.
 #ifndef YOKE_BENCH_OTHER_PROCESS_H
 #define YOKE_BENCH_OTHER_PROCESS_H

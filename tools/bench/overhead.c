@@ -295,7 +295,7 @@ const struct command overhead_command = {
         "  --filter TEXT         Only the operations that have TEXT in their names.\n"
         "  --peer FILE           Also time this other Unified Runtime loader,\n"
         "  --peer-adapter FILE   with this adapter.\n"
-        "  --one-process         Run the others in Yoke's process, where its memory cache is off.\n"
+        "  --one-process         Run the others in Yoke's process, as its neighbours.\n"
         "  --rounds NUMBER       How many turns each gets (default 21).\n"
         "  --bulk MIB            The size of large copies, fills and arrays (default 256).\n"
         "  --csv FILE            Also write the table to FILE.\n"

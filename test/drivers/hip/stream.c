@@ -68,8 +68,11 @@ hipError_t hipEventRecord(CUevent event, CUstream stream) {
     return front_translate(cuda.cuEventRecord(event, stream));
 }
 
+// AMD's kernels print as they run, so their output is out once they have ended.
 hipError_t hipEventQuery(CUevent event) {
-    FORWARD(cuEventQuery(event));
+    TRY(front_start());
+    TRY(front_translate(cuda.cuEventQuery(event)));
+    return front_translate(cuda.cuEventSynchronize(event));
 }
 
 hipError_t hipEventSynchronize(CUevent event) {
