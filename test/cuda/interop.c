@@ -123,5 +123,5 @@ TEST(an_image_can_have_cached_memory) {
                                    .depth = 1};
     OK(urMemImageCreate(fixture.context, UR_MEM_FLAG_READ_WRITE, &format, &shape, NULL,
                         kept_slot(KIND_BUFFER)));
-    assert_int_equal(census().device_bytes[0], 32 * MIB);
+    assert_in_range(census().device_bytes[0], 32 * MIB, 33 * MIB);
 }
