@@ -61,7 +61,7 @@ static bool links_driver(const struct dl_phdr_info *object, const ElfW(Dyn) * dy
     }
     // The address is relocated only where the section is writable.
     names += names < object->dlpi_addr ? object->dlpi_addr : 0;
-    for (const ElfW(Dyn) *entry = dynamic; entry->d_tag != DT_NULL; entry++) {
+    for (const ElfW(Dyn) *entry = dynamic; names != 0 && entry->d_tag != DT_NULL; entry++) {
         if (entry->d_tag == DT_NEEDED &&
             strcmp((const char *)names + entry->d_un.d_val, driver.soname) == 0) {
             return true;

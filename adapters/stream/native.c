@@ -80,6 +80,7 @@ ur_result_t backend_native_import(struct native_subject *subject, ur_native_hand
         driver.stream_destroy(queue->tracks[0].stream);
         queue->tracks[0].stream = (struct driver_stream *)native;
         queue->tracks[0].is_borrowed = !is_owned;
+        queue->tracks[0].may_follow_default = true;
         return UR_RESULT_SUCCESS;
     case NATIVE_EVENT:
         TRY(device_enter(queue->device));

@@ -128,3 +128,29 @@ ur_result_t order_set_barrier(struct backend_queue *queue, struct track *track) 
     queue->barrier_position = track_tail(track) + 1;
     return UR_RESULT_SUCCESS;
 }
+
+// Memory that core does not know may be another library's.
+static struct memory_block classify(const struct operand *operand) {
+    struct memory_block block = {.type = operand->type, .device = operand->device};
+    if (block.type == UR_USM_TYPE_UNKNOWN) {
+        (void)binding_classify(operand->pointer, &block);
+    }
+    return block;
+}
+
+// On a stream with no work of its own, CUDA reads a small pinned source during the call, before the
+// default stream's work has written it. A marker does not count as work. Setting a byte that the
+// copy will overwrite does, and waits for the default stream.
+ur_result_t order_protect_source(struct track *track, const struct copy *copy) {
+    ur_usm_type_t from = classify(&copy->from).type;
+    if (from != UR_USM_TYPE_HOST && from != UR_USM_TYPE_SHARED) {
+        return UR_RESULT_SUCCESS;
+    }
+    struct memory_block to = classify(&copy->to);
+    bool is_on_device = to.type == UR_USM_TYPE_SHARED ||
+                        (to.type == UR_USM_TYPE_DEVICE && to.device == track->device);
+    return is_on_device && copy->to.pointer != copy->from.pointer
+               ? driver_result(track->device, driver.set_8(copy->to.pointer, 0, 1, track->stream),
+                               action)
+               : UR_RESULT_SUCCESS;
+}

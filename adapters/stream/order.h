@@ -15,5 +15,7 @@ ur_result_t order_wait(struct backend_queue *queue, struct track *track,
 
 // Makes all later submissions wait for the one that is being put on the track.
 ur_result_t order_set_barrier(struct backend_queue *queue, struct track *track);
+// Comes before a copy on a track with may_follow_default.
+ur_result_t order_protect_source(struct track *track, const struct copy *copy);
 
 #endif

@@ -50,6 +50,8 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     queue->last_track = queue->tracks;
     for (size_t i = 0; i < MAX_TRACKS; i++) {
         queue->tracks[i].device = device;
+        queue->tracks[i].may_follow_default =
+            flags & (UR_QUEUE_FLAG_USE_DEFAULT_STREAM | UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM);
     }
     ur_result_t result = batch_create(queue, flags, &queue->batch);
     if (flags & UR_QUEUE_FLAG_USE_DEFAULT_STREAM) {
@@ -89,6 +91,9 @@ __attribute__((noinline)) ur_result_t queue_run_command(struct track *track,
     case COMMAND_LAUNCH:
         return function_launch(&command->launch, track);
     case COMMAND_COPY:
+        if (track->may_follow_default) {
+            TRY(order_protect_source(track, &command->copy));
+        }
         return transfer_copy(track->device, &command->copy, track->stream);
     case COMMAND_FILL:
         return transfer_fill(track->device, &command->fill, track->stream);

@@ -12,7 +12,8 @@
 struct track {
     struct backend_device *device;
     struct driver_stream *stream;
-    bool is_borrowed; // The stream is a client's.
+    bool is_borrowed;        // The stream is a client's.
+    bool may_follow_default; // It may be the default stream, or be ordered with that.
     // Any thread reads these two, and raises the second.
     atomic_uint_fast64_t submitted;
     atomic_uint_fast64_t finished;

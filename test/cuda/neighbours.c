@@ -151,6 +151,22 @@ TEST(staged_copies_follow_the_default_stream) {
     check_order_of_copies(UR_QUEUE_FLAG_USE_DEFAULT_STREAM, new_stream(0));
 }
 
+static void check_source_follows(ur_queue_flags_t flags, CUstream foreign) {
+    ur_queue_handle_t queue = new_queue(flags);
+    uint32_t *source = new_usm(UR_USM_TYPE_HOST, &(uint32_t){0}, WORD);
+    uint32_t *word = new_words(1);
+    write_slowly(foreign, source, 7);
+    OK(urEnqueueUSMMemcpy(queue, true, word, source, WORD, NO_EVENTS));
+    assert_int_equal(download_word(word), 7);
+}
+
+TEST(small_pinned_sources_follow_the_default_stream) {
+    start();
+    become_neighbour();
+    check_source_follows(UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM, NULL);
+    check_source_follows(UR_QUEUE_FLAG_USE_DEFAULT_STREAM, new_stream(0));
+}
+
 TEST(a_batched_queue_holds_nothing_back_from_its_wait) {
     start();
     uint32_t *word = new_usm(UR_USM_TYPE_HOST, &(uint32_t){0}, WORD);

@@ -144,5 +144,6 @@ TEST(spares_the_other_device_of_the_context) {
     // Pinned memory is for all devices, whichever of them allocates it.
     assert_int_equal(download_word(new_usm(UR_USM_TYPE_HOST, &(uint32_t){7}, WORD)), 7);
     release_everything();
-    assert_int_equal(census().device_bytes[1], 0);
+    // HIP's one allocation for telling a reset stays as long as any context.
+    assert_int_equal(census().device_bytes[1], is_hip() ? 512 : 0);
 }

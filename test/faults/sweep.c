@@ -171,6 +171,7 @@ void sweep(enum victim victim, unsigned device_count, void (*prepare)(void),
            void (*scenario)(void)) {
     setenv("YOKE_SIM_DELAY_MICROSECONDS", "0", 0);
     open_device(0);
+    ur_context_handle_t first_context = fixture.context;
     if (is_hip()) {
         // The front's compiler asks the driver for its target, and only once.
         OK(urProgramCompile(fixture.context, new_program(fixture.context, "typedef int unused;"),
@@ -194,6 +195,8 @@ void sweep(enum victim victim, unsigned device_count, void (*prepare)(void),
     }
     printf("%" PRIu64 " points of failure\n", skipped);
     assert_true(skipped > 0);
+    // On HIP, a device keeps one allocation for as long as there is any context.
+    OK(urContextRelease(first_context));
     assert_int_equal(census().allocations, 0);
     assert_int_equal(census().modules, 0);
     assert_int_equal(census().graphs, 0);

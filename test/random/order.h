@@ -49,6 +49,7 @@ struct command {
     size_t access_count;
     bool has_event; // Else it may get one.
     bool is_blocking;
+    bool is_recorded;    // Its event is that of a command in a command buffer.
     command_set follows; // What it is known to follow. Grows by all the order that it gets.
 
     command_set listed; // Those in its wait list.
@@ -57,7 +58,6 @@ struct command {
     ur_event_handle_t waits[MOST_WAITS];
     ur_event_handle_t event;
     ur_event_handle_t imported; // The event again, through its native handle.
-    bool is_recorded;           // Its event is that of a command in a command buffer.
 
     // For a read: compared as soon as the host has seen its end.
     const uint32_t *found;

@@ -33,8 +33,9 @@ class Clients(RigTest):
     def test_root_group(self) -> None:
         result = self.run_client("root_group")
         self.expect(result, 0, "all checks passed")
-        # Only Intel's compiler gives the root group a barrier of the whole device.
-        self.assertEqual("ok: 1 groups of 32 " in result.stdout, IS_AMD, result.stdout)
+        # AMD's code has no barrier of the whole device, and the A770 no cooperative engine.
+        has_one_group = IS_AMD or MODEL == "dg2"
+        self.assertEqual("ok: 1 groups of 32 " in result.stdout, has_one_group, result.stdout)
 
     def test_workloads(self) -> None:
         self.expect(self.run_client("workloads", "--quick", *WORKLOADS), 0, *WORKLOADS)

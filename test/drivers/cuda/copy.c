@@ -84,9 +84,23 @@ static CUresult resolve_side(CUdeviceptr address, struct box box, struct side *s
     return memory_resolve(address, size, &side->span);
 }
 
+static bool has_work(CUstream stream) {
+    LIST_FOR_EACH(link, &stream->operations) {
+        const struct operation *operation = CONTAINER_OF(link, struct operation, stream_link);
+        if (operation->run != NULL || operation->prepare != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static CUresult submit_copy(struct side to, struct side from, struct box box, CUstream stream) {
     size_t size = box.width * box.height * box.depth;
-    bool is_staged = !capture_is_active(&stream->capture) && from.span.kind == MEMORY_PAGEABLE &&
+    // So is a pinned one on a stream with at most markers, whatever the default stream still has to
+    // do.
+    bool is_read_now =
+        from.span.kind == MEMORY_PAGEABLE || (is_on_host(from.span.kind) && !has_work(stream));
+    bool is_staged = !capture_is_active(&stream->capture) && is_read_now &&
                      !is_on_host(to.span.kind) && size <= STAGED_BYTES;
     struct copy *copy = malloc(sizeof *copy + (is_staged ? size : 0));
     REQUIRE(copy != NULL, CUDA_ERROR_OUT_OF_MEMORY);

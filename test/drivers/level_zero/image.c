@@ -191,8 +191,9 @@ static void count_uses(const struct operation *copy, int change) {
     }
 }
 
-static ze_result_t append(ze_command_list_handle_t list, ze_image_handle_t image, const struct operation *copy,
-                          ze_event_handle_t signal, uint32_t wait_count, ze_event_handle_t *waits) {
+static ze_result_t append(ze_command_list_handle_t list, ze_image_handle_t image,
+                          const struct operation *copy, ze_event_handle_t signal,
+                          uint32_t wait_count, ze_event_handle_t *waits) {
     // For an array of rows, Intel's driver steps by the row pitch and sizes the memory by the
     // other.
     const struct region *memory = copy->to.image == NULL ? &copy->to : &copy->from;
@@ -211,7 +212,8 @@ ze_result_t driver_CommandListAppendImageCopyFromMemoryExt(
     struct operation copy = {
         .from = {.start = (char *)from, .row_pitch = row_pitch, .slice_pitch = slice_pitch}};
     ze_result_t result = set_window(list, to, window, &copy, &copy.to);
-    return result == ZE_RESULT_SUCCESS ? append(list, to, &copy, signal, wait_count, waits) : result;
+    return result == ZE_RESULT_SUCCESS ? append(list, to, &copy, signal, wait_count, waits)
+                                       : result;
 }
 
 ze_result_t driver_CommandListAppendImageCopyToMemoryExt(
@@ -221,7 +223,8 @@ ze_result_t driver_CommandListAppendImageCopyToMemoryExt(
     struct operation copy = {
         .to = {.start = to, .row_pitch = row_pitch, .slice_pitch = slice_pitch}};
     ze_result_t result = set_window(list, from, window, &copy, &copy.from);
-    return result == ZE_RESULT_SUCCESS ? append(list, from, &copy, signal, wait_count, waits) : result;
+    return result == ZE_RESULT_SUCCESS ? append(list, from, &copy, signal, wait_count, waits)
+                                       : result;
 }
 
 ze_result_t driver_CommandListAppendImageCopyRegion(ze_command_list_handle_t list,
@@ -238,7 +241,8 @@ ze_result_t driver_CommandListAppendImageCopyRegion(ze_command_list_handle_t lis
     if (result == ZE_RESULT_SUCCESS) {
         result = set_window(list, from, from_window, &copy, &copy.from);
     }
-    return result == ZE_RESULT_SUCCESS ? append(list, to, &copy, signal, wait_count, waits) : result;
+    return result == ZE_RESULT_SUCCESS ? append(list, to, &copy, signal, wait_count, waits)
+                                       : result;
 }
 
 // A row at a time, because OpenCL has rules of its own for pitches.
