@@ -88,6 +88,6 @@ uint64_t quick_clock_now(void) {
     uint64_t time = ticks < clock->lifetime_in_ticks
                         ? clock->latest.time + (ticks * clock->tick_length >> 32)
                         : take_reading(clock);
-    clock->last_answer = time > clock->last_answer ? time : clock->last_answer;
+    clock->last_answer = time > clock->last_answer ? time : clock->last_answer + 1;
     return clock->last_answer;
 }
