@@ -17,9 +17,9 @@ static struct watched_driver driver;
 static const unsigned *open_count; // Null while no driver is watched.
 static atomic_uint own_opens;
 static atomic_bool are_for_good;
-// The dynamic linker's lock guards these two.
-static unsigned long long searched_loads;
-static bool has_harmless_opener;
+// These two change only under the dynamic linker's lock.
+static atomic_ullong searched_loads;
+static atomic_bool has_harmless_opener;
 
 static unsigned count_opens(void) {
     return open_count != NULL ? __atomic_load_n(open_count, __ATOMIC_RELAXED) : 0;

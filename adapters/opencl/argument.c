@@ -118,6 +118,13 @@ static ur_result_t tell_driver(const struct launch *launch, cl_uint index, enum 
     } else if (form == FORM_POINTER || form == FORM_STRAY_VALUE) {
         status = set_pointer(function, index, pointer_in(value));
     } else if (form == FORM_CLIENT_BUFFER) {
+        // NVIDIA's driver crashes on the sub-buffers that this takes.
+        if (opencl_device_is_svm_gpu(function->member->device) &&
+            opencl_client_buffer_find(pointer_in(value)).offset > 0) {
+            return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                        "argument %u: on %s a kernel takes an imported cl_mem only from its start",
+                        index, function->member->device->name);
+        }
         TRY(opencl_client_buffer_argument(pointer_in(value), &buffer));
         status = function->parameters[index].is_pointer
                      ? clSetKernelArg(function->kernel, index, sizeof(buffer), &buffer)
@@ -162,8 +169,7 @@ static cl_uint count_arguments(const struct launch *launch) {
 // silently keeps the last.
 static ur_result_t renew_if_needed(const struct launch *launch) {
     struct backend_function *function = launch->function;
-    if (function->context->platform->uses_usm ||
-        function->member->device->facts.type != UR_DEVICE_TYPE_GPU) {
+    if (!opencl_device_is_svm_gpu(function->member->device)) {
         return UR_RESULT_SUCCESS;
     }
     for (cl_uint i = 0; i < count_arguments(launch); i++) {

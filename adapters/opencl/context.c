@@ -16,6 +16,8 @@ ur_result_t backend_context_create(struct backend_device *const *devices, uint32
     atomic_init(&made->generation, 1);
     pthread_mutex_init(&made->open_lock, NULL);
     pthread_mutex_init(&made->slab_lock, NULL);
+    made->svm_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    made->needs_svm_lock = opencl_device_is_svm_gpu(devices[0]);
     pthread_mutex_init(&made->queue_lock, NULL);
     list_init(&made->slabs);
     list_init(&made->queues);
@@ -50,6 +52,7 @@ void backend_context_destroy(struct backend_context *context) {
     }
     pthread_mutex_destroy(&context->open_lock);
     pthread_mutex_destroy(&context->slab_lock);
+    pthread_rwlock_destroy(&context->svm_lock);
     pthread_mutex_destroy(&context->queue_lock);
     free(context);
 }

@@ -35,6 +35,11 @@ struct backend_context {
     // in an earlier generation is stale, even where the address is the same.
     atomic_uint_fast64_t generation;
 
+    // NVIDIA's driver corrupts its state when SVM comes or goes while another thread enqueues. On
+    // such a GPU submitters share this lock, inside their queue's, and those changes take it alone.
+    pthread_rwlock_t svm_lock;
+    bool needs_svm_lock;
+
     pthread_mutex_t slab_lock; // Taken last of all locks.
     struct list slabs;
 

@@ -85,4 +85,9 @@ uint64_t opencl_device_number(const struct backend_device *device, cl_device_inf
 ur_result_t opencl_device_string(const struct backend_device *device, cl_device_info query,
                                  char **string);
 
+// A GPU whose driver has SVM and no USM, as NVIDIA's.
+static inline bool opencl_device_is_svm_gpu(const struct backend_device *device) {
+    return !device->platform->uses_usm && device->facts.type == UR_DEVICE_TYPE_GPU;
+}
+
 #endif

@@ -104,7 +104,9 @@ static void destroy_slab(struct backend_context *context, struct slab *slab) {
         clReleaseEvent(slab->fences[i]);
     }
     if (slab->start) {
+        pthread_rwlock_wrlock(&context->svm_lock);
         clSVMFree(context->handle, slab->start);
+        pthread_rwlock_unlock(&context->svm_lock);
     }
     opencl_extents_finish(&slab->extents);
     free(slab->fences);
@@ -212,7 +214,9 @@ static ur_result_t add_slab(struct backend_context *context, struct memory_block
     // A spare granule keeps a pointer to the end of the last block inside the allocation.
     slab->size = size_min(room + GRANULE, largest_allocation(context));
     slab->size = size_max(slab->size, block->size);
+    pthread_rwlock_wrlock(&context->svm_lock);
     slab->start = clSVMAlloc(context->handle, flags_for(context, slab->owner), slab->size, 0);
+    pthread_rwlock_unlock(&context->svm_lock);
     if (!slab->start) {
         destroy_slab(context, slab);
         return fail_for_size(context, block);

@@ -298,9 +298,15 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
         return fail_out_of_memory();
     }
     pthread_mutex_lock(&queue->lock);
+    if (queue->context->needs_svm_lock) {
+        pthread_rwlock_rdlock(&queue->context->svm_lock);
+    }
     ur_result_t result = copy_on_the_spot(queue, submission)
                              ? UR_RESULT_SUCCESS
                              : give_to_driver(queue, submission, made);
+    if (queue->context->needs_svm_lock) {
+        pthread_rwlock_unlock(&queue->context->svm_lock);
+    }
     pthread_mutex_unlock(&queue->lock);
     if (event && result == UR_RESULT_SUCCESS) {
         *event = made;

@@ -5,9 +5,8 @@
 #include "adapters/cuda/calls.h"
 #include "adapters/cuda/image.h"
 #include "adapters/cuda/parameters.h"
+#include "test/drivers/nvrtc/builtins.h"
 #include "util/process.h"
-
-#include <dlfcn.h>
 
 static char **source_files;
 
@@ -164,19 +163,11 @@ UNIT_TEST(only_a_whole_fatbin_passes) {
     text_finish(&cubin);
 }
 
-// NVRTC finds them through its own search path, which a sanitizer's dlopen loses.
-static void load_builtins(void) {
-    struct text path = {0};
-    text_format(&path, "%s/lib/libnvrtc-builtins.so", getenv("YOKE_TEST_CUDA"));
-    (void)dlopen(text_string(&path), RTLD_NOW);
-    text_finish(&path);
-}
-
 int main(int count, char **arguments) {
     (void)count;
     source_files = arguments + 1;
     use_toolkit("YOKE_TEST_CUDA", "CUDA_HOME");
-    load_builtins();
+    nvrtc_load_builtins(getenv("YOKE_TEST_CUDA"));
     cuda_major_version = 12; // As if from a driver, which makes the toolkit's NVRTC the newest.
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_compiles),

@@ -1,6 +1,7 @@
 // The stand-in for NVRTC 13 is on the library path, and the real NVRTC 12 is in CUDA_HOME.
 #include "test/cuda/harness.h"
 #include "test/drivers/images/image.h"
+#include "test/drivers/nvrtc/builtins.h"
 
 // Only the stand-in's output has a section for the host's code.
 static bool stand_in_compiles(void) {
@@ -10,6 +11,7 @@ static bool stand_in_compiles(void) {
         unsupported("YOKE_TEST_CUDA is not set");
     }
     assert_int_equal(setenv("CUDA_HOME", toolkit, true), 0);
+    nvrtc_load_builtins(toolkit);
     start();
     assert_true(QUERY(ur_bool_t, urDeviceGetInfo, fixture.device,
                       YOKE_DEVICE_INFO_PORTABLE_SOURCE_SUPPORT));
@@ -39,8 +41,5 @@ TEST(compiling_brings_no_neighbour) {
     assert_int_equal(setenv("YOKE_KERNEL_CACHE", "off", true), 0);
     start();
     built_program("YOKE_KERNEL(nothing) {}", NULL);
-    void *memory = disown(new_usm(UR_USM_TYPE_DEVICE, NULL, KIB));
-    uint64_t frees = control->calls("cuMemFree");
-    OK(urUSMFree(fixture.context, memory));
-    assert_int_equal(control->calls("cuMemFree"), frees);
+    assert_false(has_neighbours());
 }

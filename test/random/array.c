@@ -156,10 +156,12 @@ size_t region_choose_count(struct round *round) {
     return GROUP_SIZE * (1 + round_below(round, most / GROUP_SIZE));
 }
 
+// On OpenCL with only coarse-grain SVM, a kernel may not get a part of an imported buffer.
 static void open_window(struct round *round, struct region *region) {
     const struct array *array = region->array;
     bool is_part = array->kind == ARRAY_THREADS_BUFFER;
-    if (!round_one_in(round, 4)) {
+    bool has_parts = array->kind != ARRAY_IMPORTED_BUFFER || round->setup->has_host_usm;
+    if (!round_one_in(round, 4) && has_parts) {
         region->window_start = region->start / PART_WORDS * PART_WORDS;
         region->window_words =
             align_up(region->start + region->count, PART_WORDS) - region->window_start;
