@@ -1,5 +1,4 @@
-// A reservation is an inaccessible anonymous mapping, and physical memory is a shared one, which
-// is mapped again where it is wanted. A file would cost a descriptor for each.
+// A reservation is an inaccessible anonymous mapping, and physical memory is a file in memory.
 #include "adapters/core/backend/virtual_memory.h"
 
 #include "util/error.h"
@@ -48,27 +47,30 @@ void backend_virtual_free(struct backend_context *context, struct backend_device
 }
 
 ur_result_t backend_physical_create(struct physical_block *block) {
-    // The kernel takes a mapping of any length, and would kill the process that filled it.
+    // The kernel takes a file of any length, and would kill the process that filled it.
     if (block->size / (size_t)getpagesize() > (size_t)sysconf(_SC_PHYS_PAGES)) {
         return fail(UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "the host has no room for %zu bytes",
                     block->size);
     }
-    void *pages =
-        mmap(NULL, block->size, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    TRY(system_result(pages != MAP_FAILED, "allocating", block->size));
-    block->handle = (uintptr_t)pages;
-    return UR_RESULT_SUCCESS;
+    int file = memfd_create("yoke physical memory", MFD_CLOEXEC);
+    ur_result_t result = system_result(file >= 0 && ftruncate(file, (off_t)block->size) == 0,
+                                       "making a memory file of", block->size);
+    if (result == UR_RESULT_SUCCESS) {
+        block->handle = (uintptr_t)file;
+    } else if (file >= 0) {
+        close(file);
+    }
+    return result;
 }
 
 void backend_physical_release(const struct physical_block *block) {
-    munmap((void *)block->handle, block->size);
+    close((int)block->handle);
 }
 
 ur_result_t backend_virtual_map(struct range range, const struct physical_block *block,
                                 size_t offset) {
-    // With an old size of 0, the pages also stay where they are.
-    void *start = mremap((char *)block->handle + offset, 0, range.size,
-                         MREMAP_MAYMOVE | MREMAP_FIXED, (void *)range.start);
+    void *start = mmap((void *)range.start, range.size, PROT_NONE, MAP_SHARED | MAP_FIXED,
+                       (int)block->handle, (off_t)offset);
     return system_result(start != MAP_FAILED, "mapping", range.size);
 }
 

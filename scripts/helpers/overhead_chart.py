@@ -47,7 +47,9 @@ def draw(ratios: dict[str, dict[str, float]]) -> list[str]:
         f'<rect width="{width}" height="{height}" fill="white"/>',
         text(LEFT, 18, "Time as a multiple of the raw driver's; left is faster"),
     ]
-    for i, (name, colour) in enumerate(COLOURS.items()):
+    drawn = [name for name in COLOURS if any(name in bars for bars in ratios.values())]
+    for i, name in enumerate(drawn):
+        colour = COLOURS[name]
         parts.append(text(LEFT + PLOT_WIDTH - 100 + 50 * i, 18, f"■ {name}", colour=colour))
     for tick in (10.0**power for power in range(low, high + 1)):
         parts.append(f'<path d="M{place(tick):.0f} {TOP - 8}V{height}" stroke="#dadce0"/>')

@@ -354,21 +354,6 @@ UNIT_TEST(a_kernels_exceptions_do_not_reach_its_waiter) {
     assert_int_equal(fetestexcept(FE_DIVBYZERO), 0);
 }
 
-UNIT_TEST(physical_memory_holds_no_descriptor) {
-    struct rlimit usual;
-    getrlimit(RLIMIT_NOFILE, &usual);
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, usual.rlim_max});
-    struct physical_block blocks[40];
-    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
-        blocks[i] = (struct physical_block){.size = (size_t)getpagesize()};
-        assert_success(backend_physical_create(&blocks[i]));
-    }
-    setrlimit(RLIMIT_NOFILE, &usual);
-    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
-        backend_physical_release(&blocks[i]);
-    }
-}
-
 static long switches_of_other_threads(long *microseconds) {
     struct rusage all;
     struct rusage own;
@@ -403,7 +388,6 @@ int main(void) {
         cmocka_unit_test(an_item_that_overflows_its_stack_fails_the_launch),
         cmocka_unit_test(a_waiters_small_stack_does_not_limit_a_kernel),
         cmocka_unit_test(a_kernels_exceptions_do_not_reach_its_waiter),
-        cmocka_unit_test(physical_memory_holds_no_descriptor),
         cmocka_unit_test(an_idle_pool_falls_asleep),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
