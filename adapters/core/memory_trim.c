@@ -72,17 +72,22 @@ static struct allocation *find_excess(struct memory *memory) {
     return unprotected > memory->limit ? find_oldest(memory, true) : NULL;
 }
 
+static struct allocation *find_older(struct memory *memory, uint64_t before,
+                                     bool heeds_thresholds) {
+    struct allocation *oldest = find_oldest(memory, heeds_thresholds);
+    return oldest && oldest->shelved_at < before ? oldest : NULL;
+}
+
 bool memory_has_older(ur_context_handle_t context, uint64_t before, bool heeds_thresholds) {
-    struct allocation *oldest = find_oldest(&context->memory, heeds_thresholds);
-    return oldest && oldest->shelved_at < before;
+    return find_older(&context->memory, before, heeds_thresholds) != NULL;
 }
 
 bool memory_trim_one(ur_context_handle_t context, uint64_t before, bool heeds_thresholds) {
-    bool has_one = memory_has_older(context, before, heeds_thresholds);
-    if (has_one) {
-        evict(find_oldest(&context->memory, heeds_thresholds));
+    struct allocation *older = find_older(&context->memory, before, heeds_thresholds);
+    if (older) {
+        evict(older);
     }
-    return has_one;
+    return older != NULL;
 }
 
 void memory_trim_to_bound(ur_context_handle_t context) {

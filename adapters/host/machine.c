@@ -1,6 +1,7 @@
 #include "adapters/host/machine.h"
 
 #include "util/file.h"
+#include "util/host_memory.h"
 #include "util/numbers.h"
 #include "util/settings.h"
 
@@ -94,7 +95,7 @@ static struct limits read_limits(void) {
     uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
     struct limits limits = {
         .cores = MOST_CORES,
-        .memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * page,
+        .memory = host_memory_size(),
         .free_memory = (uint64_t)sysconf(_SC_AVPHYS_PAGES) * page,
     };
     uint64_t available;

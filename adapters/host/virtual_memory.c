@@ -2,6 +2,7 @@
 #include "adapters/core/backend/virtual_memory.h"
 
 #include "util/error.h"
+#include "util/host_memory.h"
 
 #include <errno.h>
 #include <string.h>
@@ -48,7 +49,7 @@ void backend_virtual_free(struct backend_context *context, struct backend_device
 
 ur_result_t backend_physical_create(struct physical_block *block) {
     // The kernel takes a file of any length, and would kill the process that filled it.
-    if (block->size / (size_t)getpagesize() > (size_t)sysconf(_SC_PHYS_PAGES)) {
+    if (block->size > host_memory_size()) {
         return fail(UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "the host has no room for %zu bytes",
                     block->size);
     }

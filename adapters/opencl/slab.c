@@ -16,8 +16,8 @@
 struct slab {
     struct list link;
     struct range range; // In the map, while the slab is in its context's list.
-    const struct backend_device
-        *owner; // Of coarse-grain SVM. Null for fine-grain, which all share.
+    // Of coarse-grain SVM. Null for fine-grain, which all share.
+    const struct backend_device *owner;
     char *start;
     size_t size;
     struct extents extents;
