@@ -86,7 +86,7 @@ adapter_entry_sources = custom_target(
   'adapter_entry',
   input: [template_dir / 'ur_core.h.jinja', template_dir / 'ur_adapter_entry.c.jinja'],
   output: ['ur_core.h', 'ur_adapter_entry.c'],
-  command: [generate, '--unsupported', files('../adapters/core/unsupported.txt')],
+  command: [generate, '--unsupported', files('../adapters/core/api/unsupported.txt')],
   depend_files: generator_files,
 )
 adapter_entry_header = adapter_entry_sources[0]

@@ -1,9 +1,9 @@
 util_library = static_library(
   'yoke_util',
-  'code_image.c',
+  'binary.c',
   'decompress.c',
   'disk_cache.c',
-  'elf_image.c',
+  'elf_file.c',
   'error.c',
   'file.c',
   'log.c',

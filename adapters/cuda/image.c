@@ -2,7 +2,7 @@
 
 #include "adapters/cuda/api.h"
 #include "util/decompress.h"
-#include "util/elf_image.h"
+#include "util/elf_file.h"
 #include "util/error.h"
 
 #define FATBIN_MAGIC "\x50\xed\x55\xba"

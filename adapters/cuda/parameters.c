@@ -3,7 +3,7 @@
 #include "adapters/cuda/api.h"
 #include "adapters/cuda/image.h"
 #include "adapters/cuda/ptx.h"
-#include "util/elf_image.h"
+#include "util/elf_file.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef YOKE_CUDA_PARAMETERS_H
 #define YOKE_CUDA_PARAMETERS_H
 
-#include "adapters/core/backend.h"
+#include "adapters/backend/backend.h"
 
 // Appends a uint32_t size for each parameter. False, with `sizes` left empty, when the image does
 // not say, as in a fatbin that has yet to be unpacked. Safe on any image that passed the check.

@@ -1,7 +1,7 @@
 #include "adapters/hip/image.h"
 
 #include "util/decompress.h"
-#include "util/elf_image.h"
+#include "util/elf_file.h"
 #include "util/error.h"
 
 #include <elf.h>

@@ -1,7 +1,7 @@
 // The host's one platform and device, and the answers to their queries.
 #include "adapters/host/device.h"
 
-#include "adapters/core/backend.h"
+#include "adapters/backend/backend.h"
 #include "adapters/host/executor/cpu_info.h"
 #include "adapters/host/executor/executor.h"
 #include "adapters/host/machine.h"

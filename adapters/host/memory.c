@@ -1,5 +1,5 @@
 // Every kind of USM is the process's own heap.
-#include "adapters/core/backend.h"
+#include "adapters/backend/backend.h"
 #include "adapters/host/device.h"
 #include "util/error.h"
 

@@ -2,7 +2,7 @@
 #ifndef YOKE_HOST_MODULE_H
 #define YOKE_HOST_MODULE_H
 
-#include "adapters/core/backend.h"
+#include "adapters/backend/backend.h"
 #include "adapters/host/executor/executor.h"
 
 static inline const struct executor_kernel *

@@ -2,7 +2,7 @@
 #ifndef YOKE_HOST_TASK_H
 #define YOKE_HOST_TASK_H
 
-#include "adapters/core/backend.h"
+#include "adapters/backend/backend.h"
 #include "adapters/host/executor/executor.h"
 
 struct task {

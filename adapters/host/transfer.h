@@ -3,7 +3,7 @@
 #ifndef YOKE_HOST_TRANSFER_H
 #define YOKE_HOST_TRANSFER_H
 
-#include "adapters/core/backend.h"
+#include "adapters/backend/backend.h"
 
 void transfer_copy(const struct copy *copy, size_t begin, size_t end);
 void transfer_fill(const struct fill *fill, size_t begin, size_t end);

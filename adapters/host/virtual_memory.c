@@ -1,5 +1,5 @@
 // A reservation is an inaccessible anonymous mapping, and physical memory is a file in memory.
-#include "adapters/core/backend/virtual_memory.h"
+#include "adapters/backend/virtual_memory.h"
 
 #include "util/error.h"
 #include "util/host_memory.h"

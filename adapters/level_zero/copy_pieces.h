@@ -2,7 +2,7 @@
 #ifndef YOKE_LEVEL_ZERO_COPY_PIECES_H
 #define YOKE_LEVEL_ZERO_COPY_PIECES_H
 
-#include "adapters/core/backend/command.h"
+#include "adapters/backend/command.h"
 
 // Sets `piece` to the next part of `whole`. `rows_done` starts as 0 and counts through all slices.
 // A piece of one row may have any width. Of any other, the sizes, the pitches in use and the

@@ -2,7 +2,7 @@
 #ifndef YOKE_LEVEL_ZERO_DEVICE_H
 #define YOKE_LEVEL_ZERO_DEVICE_H
 
-#include "adapters/core/backend.h"
+#include "adapters/backend/backend.h"
 #include "adapters/level_zero/library.h"
 #include "adapters/level_zero/timestamps.h"
 

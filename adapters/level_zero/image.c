@@ -1,5 +1,5 @@
 // Images, and copies of their pixels.
-#include "adapters/core/backend/images.h"
+#include "adapters/backend/images.h"
 #include "adapters/level_zero/image_format.h"
 #include "adapters/level_zero/queue.h"
 

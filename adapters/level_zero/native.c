@@ -1,5 +1,5 @@
 // The driver's objects, going out and coming in.
-#include "adapters/core/backend/native.h"
+#include "adapters/backend/native.h"
 #include "adapters/level_zero/queue.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // Sub-devices. Level Zero divides a device in one way only, into its tiles, which are NUMA domains.
-#include "adapters/core/backend/partition.h"
+#include "adapters/backend/partition.h"
 #include "adapters/level_zero/device.h"
 #include "util/list.h"
 

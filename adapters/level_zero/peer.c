@@ -1,6 +1,6 @@
 // Peer access. Level Zero has no switch: a kernel reaches all that its device has a link to, as
 // residency.h describes.
-#include "adapters/core/backend/peer.h"
+#include "adapters/backend/peer.h"
 
 #include "adapters/level_zero/device.h"
 

@@ -1,6 +1,6 @@
 #include "adapters/level_zero/sampler.h"
 
-#include "adapters/core/backend/images.h"
+#include "adapters/backend/images.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 // The driver has a mapping only while it gives some access, and a change of access maps it anew.
 // Intel's zeVirtualMemSetAccessAttribute does that too, but forgets the offset into the physical
 // memory, and skips a mapping when another of its reservation has just been given the same access.
-#include "adapters/core/backend/virtual_memory.h"
+#include "adapters/backend/virtual_memory.h"
 
 #include "adapters/level_zero/context.h"
 #include "util/list.h"

@@ -1,6 +1,6 @@
 #include "adapters/opencl/argument.h"
 
-#include "adapters/core/backend/native.h"
+#include "adapters/backend/native.h"
 #include "adapters/opencl/client_buffer.h"
 #include "adapters/opencl/slab.h"
 #include "util/log.h"

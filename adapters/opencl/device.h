@@ -3,7 +3,7 @@
 #ifndef YOKE_OPENCL_DEVICE_H
 #define YOKE_OPENCL_DEVICE_H
 
-#include "adapters/core/backend.h"
+#include "adapters/backend/backend.h"
 #include "adapters/opencl/driver.h"
 #include "util/spin_lock.h"
 

@@ -1,6 +1,6 @@
 // OpenCL's objects, going out and coming in. The adapter keeps one reference to each that comes in:
 // the client's when that is given away, and else one of its own.
-#include "adapters/core/backend/native.h"
+#include "adapters/backend/native.h"
 #include "adapters/opencl/client_buffer.h"
 #include "adapters/opencl/function.h"
 #include "adapters/opencl/queue.h"

@@ -1,5 +1,5 @@
 // Sub-devices.
-#include "adapters/core/backend/partition.h"
+#include "adapters/backend/partition.h"
 #include "adapters/opencl/device.h"
 #include "util/list.h"
 

@@ -1,5 +1,5 @@
 // Images, as cl_mem objects, and samplers.
-#include "adapters/core/backend/images.h"
+#include "adapters/backend/images.h"
 #include "adapters/opencl/chain.h"
 
 #include <stdlib.h>

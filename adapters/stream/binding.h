@@ -4,8 +4,8 @@
 #ifndef YOKE_STREAM_BINDING_H
 #define YOKE_STREAM_BINDING_H
 
-#include "adapters/core/backend/graph.h"
-#include "adapters/core/backend/images.h"
+#include "adapters/backend/graph.h"
+#include "adapters/backend/images.h"
 #include "adapters/stream/device.h"
 #include "adapters/stream/module.h"
 

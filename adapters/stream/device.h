@@ -2,7 +2,7 @@
 #ifndef YOKE_STREAM_DEVICE_H
 #define YOKE_STREAM_DEVICE_H
 
-#include "adapters/core/backend.h"
+#include "adapters/backend/backend.h"
 #include "adapters/stream/driver.h"
 #include "adapters/stream/fill_kernel.h"
 #include "adapters/stream/staging.h"

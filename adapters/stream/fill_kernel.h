@@ -2,7 +2,7 @@
 #ifndef YOKE_STREAM_FILL_KERNEL_H
 #define YOKE_STREAM_FILL_KERNEL_H
 
-#include "adapters/core/backend.h"
+#include "adapters/backend/backend.h"
 #include "adapters/stream/driver.h"
 
 #include <stdatomic.h>

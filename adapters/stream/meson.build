@@ -1,7 +1,7 @@
 # Compiled once, and linked with each vendor's binding.
 stream_library = static_library(
   'stream',
-  '../core/absent/partition.c',
+  '../backend/absent/partition.c',
   'array.c',
   'batch.c',
   'coexistence.c',

@@ -1,5 +1,5 @@
 // The driver's objects, going out and coming in.
-#include "adapters/core/backend/native.h"
+#include "adapters/backend/native.h"
 #include "adapters/stream/batch.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/order.h"

@@ -1,5 +1,5 @@
 // Peer access, which is a state of the devices' primary contexts and so of the whole process.
-#include "adapters/core/backend/peer.h"
+#include "adapters/backend/peer.h"
 
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"

@@ -1,5 +1,5 @@
 // Registers a client's host memory with the driver.
-#include "adapters/core/backend/pinning.h"
+#include "adapters/backend/pinning.h"
 
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"

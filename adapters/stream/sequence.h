@@ -2,7 +2,7 @@
 #ifndef YOKE_STREAM_SEQUENCE_H
 #define YOKE_STREAM_SEQUENCE_H
 
-#include "adapters/core/backend.h"
+#include "adapters/backend/backend.h"
 #include "adapters/stream/driver.h"
 
 #define SEQUENCE_MAX_LAUNCHES 128

@@ -4,7 +4,7 @@
 #ifndef YOKE_STREAM_STAGING_H
 #define YOKE_STREAM_STAGING_H
 
-#include "adapters/core/backend.h"
+#include "adapters/backend/backend.h"
 #include "adapters/stream/driver.h"
 
 #include <stdatomic.h>

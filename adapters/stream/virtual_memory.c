@@ -1,5 +1,5 @@
 // Virtual memory, whose calls CUDA and HIP have in one shape.
-#include "adapters/core/backend/virtual_memory.h"
+#include "adapters/backend/virtual_memory.h"
 
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"

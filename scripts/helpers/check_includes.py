@@ -11,7 +11,7 @@ from pathlib import Path
 
 PUBLIC = ("ur_api.h", "ur_ddi.h", "ur_print.h", "yoke/")
 GENERATED = ("ur_",)
-BACKEND = ("util/", "adapters/core/backend", "adapters/prelude/", *PUBLIC)
+BACKEND = ("util/", "adapters/backend/", "adapters/prelude/", *PUBLIC)
 
 # What the files under each path may include, besides their own folder. The first match counts.
 RULES = {
@@ -22,8 +22,7 @@ RULES = {
     "layers/tracing/": ("util/", "loader/layer.h", *PUBLIC, *GENERATED),
     "layers/validation/": ("util/", "loader/layer.h", *PUBLIC, *GENERATED),
     "adapters/prelude/": (),
-    "adapters/core/backend": BACKEND,
-    "adapters/core/absent/": BACKEND,
+    "adapters/backend/": BACKEND,
     "adapters/core/": (*BACKEND, *GENERATED),
     "adapters/stream/": BACKEND,
     "adapters/cuda/": ("adapters/stream/", *BACKEND),

@@ -76,7 +76,7 @@ def answers(command: list[str], build: Path) -> set[tuple[str, str]]:
 
 def page(columns: dict[str, set[tuple[str, str]]]) -> str:
     functions = re.findall(r"- (ur\w+)", (ROOT / "scripts/api/dispatch.yaml").read_text())
-    refused = (ROOT / "adapters/core/unsupported.txt").read_text().split()
+    refused = (ROOT / "adapters/core/api/unsupported.txt").read_text().split()
 
     def cell(function: str, seen: set[tuple[str, str]]) -> str:
         if (function, "UR_RESULT_SUCCESS") in seen:

@@ -2,9 +2,9 @@
 fuzz_targets = {
   'settings': files('../../loader/selector.c'),
   'program': files(
-    '../../adapters/core/metadata.c',
-    '../../adapters/core/source.c',
-    '../../adapters/core/source_inputs.c',
+    '../../adapters/core/code/metadata.c',
+    '../../adapters/core/code/source.c',
+    '../../adapters/core/code/source_inputs.c',
     '../../adapters/opencl/source_log.c',
   ),
   'gpu_images': files(

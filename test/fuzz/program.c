@@ -1,6 +1,6 @@
 // The input is what comes with a program: its metadata, or its source, options and compiler's log.
-#include "adapters/core/metadata.h"
-#include "adapters/core/source.h"
+#include "adapters/core/code/metadata.h"
+#include "adapters/core/code/source.h"
 #include "adapters/opencl/source_log.h"
 #include "test/fuzz/target.h"
 #include "util/error.h"

@@ -2,8 +2,8 @@
 // A scheduling fault shows as a wrong value, or as a hang that the test's time limit ends.
 #include "test/unit/harness.h"
 
-#include "adapters/core/backend.h"
-#include "adapters/core/backend/virtual_memory.h"
+#include "adapters/backend/backend.h"
+#include "adapters/backend/virtual_memory.h"
 #include "adapters/host/machine.h"
 #include "util/error.h"
 #include "util/numbers.h"

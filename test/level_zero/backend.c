@@ -1,7 +1,7 @@
 // What is particular to Level Zero, tested below core on the test driver. Run it under checked.py.
 #include "test/unit/harness.h"
 
-#include "adapters/core/backend/native.h"
+#include "adapters/backend/native.h"
 #include "adapters/level_zero/context.h"
 #include "test/drivers/level_zero/counters.h"
 #include "util/clock.h"

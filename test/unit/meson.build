@@ -10,8 +10,8 @@ endforeach
 foreach name, sources : {
   'bench_results': files('../../tools/bench/rounds.c', '../../tools/bench/table.c'),
   'opencl_source_log': files('../../adapters/opencl/source_log.c'),
-  'source_inputs': files('../../adapters/core/source_inputs.c'),
-  'span_set': files('../../adapters/core/span_set.c'),
+  'source_inputs': files('../../adapters/core/code/source_inputs.c'),
+  'span_set': files('../../adapters/core/storage/span_set.c'),
 }
   test(
     name,

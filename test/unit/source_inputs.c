@@ -1,6 +1,6 @@
 #include "test/unit/harness.h"
 
-#include "adapters/core/source_inputs.h"
+#include "adapters/core/code/source_inputs.h"
 #include "util/numbers.h"
 
 static bool has_unseen_inputs(const char *source, const char *option) {

@@ -1,6 +1,6 @@
 #include "test/unit/harness.h"
 
-#include "adapters/core/span_set.h"
+#include "adapters/core/storage/span_set.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "adapters/hip/image.h"
 #include "adapters/hip/metadata.h"
 #include "test/rigs/amd/hsa/memory.h"
-#include "util/elf_image.h"
+#include "util/elf_file.h"
 #include "util/list.h"
 
 #include <elf.h>

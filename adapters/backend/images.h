@@ -1,0 +1,80 @@
+// The backend interface: images and samplers. A backend without them links absent/images.c.
+#ifndef YOKE_BACKEND_IMAGES_H
+#define YOKE_BACKEND_IMAGES_H
+
+#include "adapters/backend/command.h"
+
+struct backend_image;
+
+// Sizes are in pixels. All is 0 for a device without images.
+struct image_limits {
+    bool has_images;
+    bool has_srgb;
+    bool spans_context; // One image serves all devices of a context, and the driver moves it.
+    size_t max_2d[2];   // The first is also the limit in one dimension.
+    size_t max_3d[3];
+    size_t max_layers;
+    size_t max_buffer_pixels;
+    uint32_t read_arguments;
+    uint32_t write_arguments;
+    uint32_t read_write_arguments;
+    uint32_t samplers;
+};
+
+// `limits` is zeroed on entry.
+ur_result_t backend_image_limits(struct backend_device *device, struct image_limits *limits);
+
+struct image_shape {
+    ur_mem_type_t type;
+    ur_image_format_t format;
+    ur_mem_flags_t access;
+    size_t pixel_size;
+    // Unused dimensions are 1. An array's layers are the dimension after its images' last.
+    size_t extent[3];
+};
+
+// UNSUPPORTED_IMAGE_FORMAT for a format that the device lacks. The shape outlives the image.
+ur_result_t backend_image_create(struct backend_context *context, struct backend_device *device,
+                                 const struct image_shape *shape, struct backend_image **image);
+void backend_image_destroy(struct backend_image *image);
+
+// The driver's own object, which stays the image's.
+ur_native_handle_t backend_image_export(struct backend_image *image);
+// Wraps one, and takes it over when `is_owned`.
+ur_result_t backend_image_import(struct backend_context *context, struct backend_device *device,
+                                 const struct image_shape *shape, ur_native_handle_t native,
+                                 bool is_owned, struct backend_image **image);
+
+// A place in an image, or else in memory.
+struct image_operand {
+    struct backend_image *image;
+    size_t origin[3];
+    struct operand memory; // Both pitches are set, and hold a row and a slice of the copy.
+};
+
+// At least one operand is an image.
+struct image_copy {
+    struct image_operand to;
+    struct image_operand from;
+    size_t pixel_size;
+    size_t region[3];
+};
+
+// The `enqueue` of a COMMAND_CALL whose data is a struct image_copy.
+ur_result_t backend_image_copy(struct backend_site *site, const void *data);
+
+// What a kernel is given for an image.
+ur_result_t backend_image_argument(struct backend_image *image, uint64_t *value);
+
+struct sampler_state {
+    bool is_normalized;
+    ur_sampler_addressing_mode_t addressing;
+    ur_sampler_filter_mode_t filter;
+};
+
+// What a kernel is given for a sampler: `size` bytes of `value`, good while the context lives.
+ur_result_t backend_sampler_argument(struct backend_context *context,
+                                     const struct sampler_state *state, uint64_t *value,
+                                     size_t *size);
+
+#endif

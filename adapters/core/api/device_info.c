@@ -1,0 +1,197 @@
+// Device queries. Core answers from the device's facts and its own abilities; the backend gets the
+// rest.
+#include "adapters/backend/native.h"
+#include "adapters/backend/partition.h"
+#include "adapters/backend/peer.h"
+#include "adapters/backend/virtual_memory.h"
+#include "adapters/core/base/platform.h"
+#include "adapters/core/code/arguments.h"
+#include "adapters/core/memory/memory.h"
+#include "adapters/core/storage/image.h"
+#include "util/numbers.h"
+
+#include <yoke/extensions.h>
+
+// The switches and limits of features that no adapter offers.
+static bool is_absent_feature(ur_device_info_t query) {
+    switch (query) {
+    case UR_DEVICE_INFO_QUEUE_ON_DEVICE_PROPERTIES:
+    case UR_DEVICE_INFO_BUILD_ON_SUBDEVICE:
+    case UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS:
+    case UR_DEVICE_INFO_MEM_CHANNEL_SUPPORT:
+    case UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT:
+    case UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_IMAGES_SHARED_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_IMAGES_1D_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_IMAGES_2D_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_IMAGE_PITCH_ALIGN_EXP:
+    case UR_DEVICE_INFO_MAX_IMAGE_LINEAR_WIDTH_EXP:
+    case UR_DEVICE_INFO_MAX_IMAGE_LINEAR_HEIGHT_EXP:
+    case UR_DEVICE_INFO_MAX_IMAGE_LINEAR_PITCH_EXP:
+    case UR_DEVICE_INFO_MIPMAP_SUPPORT_EXP:
+    case UR_DEVICE_INFO_MIPMAP_ANISOTROPY_SUPPORT_EXP:
+    case UR_DEVICE_INFO_MIPMAP_MAX_ANISOTROPY_EXP:
+    case UR_DEVICE_INFO_MIPMAP_LEVEL_REFERENCE_SUPPORT_EXP:
+    case UR_DEVICE_INFO_EXTERNAL_MEMORY_IMPORT_SUPPORT_EXP:
+    case UR_DEVICE_INFO_EXTERNAL_SEMAPHORE_IMPORT_SUPPORT_EXP:
+    case UR_DEVICE_INFO_CUBEMAP_SUPPORT_EXP:
+    case UR_DEVICE_INFO_CUBEMAP_SEAMLESS_FILTERING_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_1D_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_1D_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_2D_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_2D_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_3D_SUPPORT_EXP:
+    case UR_DEVICE_INFO_IMAGE_ARRAY_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_UNIQUE_ADDRESSING_PER_DIM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLE_1D_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_SAMPLE_2D_USM_SUPPORT_EXP:
+    case UR_DEVICE_INFO_BINDLESS_IMAGES_GATHER_SUPPORT_EXP:
+    case UR_DEVICE_INFO_LOW_POWER_EVENTS_SUPPORT_EXP:
+    case UR_DEVICE_INFO_MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP:
+        return true;
+    default:
+        return false;
+    }
+}
+
+ur_result_t device_ask_bytes(ur_device_handle_t device, ur_device_info_t query, uint64_t *bytes) {
+    struct reply reply = {.capacity = sizeof *bytes, .value = bytes, .number_size = sizeof *bytes};
+    return backend_device_query(device->facts.device, query, &reply);
+}
+
+// Memory in a context's cache is free to whoever asks for it. A driver may pack blocks more tightly
+// than the facts say.
+static ur_result_t reply_free_memory(ur_device_handle_t device, const struct reply *reply) {
+    uint64_t available;
+    uint64_t total;
+    TRY(device_ask_bytes(device, UR_DEVICE_INFO_GLOBAL_MEM_FREE, &available));
+    TRY(device_ask_bytes(device, UR_DEVICE_INFO_GLOBAL_MEM_SIZE, &total));
+    return reply_number(reply, size_min(available + memory_freed_bytes(device), total));
+}
+
+static ur_result_t reply_components(ur_device_handle_t device, const struct reply *reply) {
+    struct text components = {0};
+    for (uint32_t i = 0; i < device->platform->facts->device_count; i++) {
+        ur_device_handle_t each = &device->platform->devices[i];
+        if (each->composite == device) {
+            text_append(&components, (const void *)&each, sizeof each);
+        }
+    }
+    return reply_gathered(reply, &components);
+}
+
+// The reason for a "no" stays as the thread's last error.
+static ur_result_t reply_source_support(ur_device_handle_t device, const struct reply *reply) {
+    struct text identity = {0};
+    ur_bool_t supported =
+        backend_compiler_identity(device->facts.device, &identity) == UR_RESULT_SUCCESS;
+    text_finish(&identity);
+    return reply_bytes(reply, &supported, sizeof supported);
+}
+
+ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t query,
+                                 const struct reply *reply) {
+    const struct device_facts *facts = &device->facts;
+    if (is_absent_feature(query)) {
+        return reply_number(reply, 0);
+    }
+    switch ((uint32_t)query) {
+    case UR_DEVICE_INFO_TYPE:
+        return reply_number(reply, facts->type);
+    case UR_DEVICE_INFO_NAME:
+        return reply_string(reply, facts->name);
+    case UR_DEVICE_INFO_PLATFORM:
+        return reply_pointer(reply, device->platform);
+    case UR_DEVICE_INFO_REFERENCE_COUNT:
+        return reply_number(reply, object_references(&device->object));
+    case UR_DEVICE_INFO_PARENT_DEVICE:
+        return reply_pointer(reply, device->parent);
+    case UR_DEVICE_INFO_COMPOSITE_DEVICE:
+        return device->composite ? reply_pointer(reply, device->composite)
+                                 : backend_device_query(facts->device, query, reply);
+    case UR_DEVICE_INFO_COMPONENT_DEVICES:
+        return device->is_composite ? reply_components(device, reply)
+                                    : backend_device_query(facts->device, query, reply);
+    case UR_DEVICE_INFO_SUPPORTED_PARTITIONS:
+    case UR_DEVICE_INFO_PARTITION_TYPE:
+    case UR_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES:
+    case UR_DEVICE_INFO_PARTITION_AFFINITY_DOMAIN:
+        return backend_partition_query(facts->device, query, reply);
+    case UR_DEVICE_INFO_BUILT_IN_KERNELS:
+        return reply_string(reply, "");
+    case UR_DEVICE_INFO_PROFILE:
+        return reply_string(reply, "FULL_PROFILE");
+
+    case UR_DEVICE_INFO_MAX_WORK_ITEM_DIMENSIONS:
+        return reply_number(reply, COUNT_OF(facts->max_group_sizes));
+    case UR_DEVICE_INFO_MAX_WORK_ITEM_SIZES:
+        return reply_bytes(reply, facts->max_group_sizes, sizeof facts->max_group_sizes);
+    case UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE:
+        return reply_number(reply, facts->max_group_size);
+    case UR_DEVICE_INFO_MAX_WORK_GROUPS_3D:
+        return reply_bytes(reply, facts->max_group_counts, sizeof facts->max_group_counts);
+    case UR_DEVICE_INFO_LOCAL_MEM_SIZE:
+        return reply_number(reply, facts->local_memory_size);
+    case UR_DEVICE_INFO_MAX_PARAMETER_SIZE:
+        return reply_number(reply, size_min(facts->max_parameter_bytes, ARGUMENT_BYTES_LIMIT));
+    case UR_DEVICE_INFO_KERNEL_LAUNCH_CAPABILITIES:
+        return reply_number(reply, facts->launch_capabilities);
+    case UR_DEVICE_INFO_PROGRAM_SET_SPECIALIZATION_CONSTANTS:
+        return reply_number(reply, facts->takes_spirv);
+    case UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT:
+        return reply_number(reply, facts->has_global_variables);
+    case YOKE_DEVICE_INFO_PORTABLE_SOURCE_SUPPORT:
+        return reply_source_support(device, reply);
+
+    case UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE:
+        return reply_number(reply, facts->max_allocation_size);
+    case UR_DEVICE_INFO_GLOBAL_MEM_FREE:
+        return reply_free_memory(device, reply);
+    case UR_DEVICE_INFO_USM_HOST_SUPPORT:
+        return reply_number(reply, facts->host_usm);
+    case UR_DEVICE_INFO_USM_DEVICE_SUPPORT:
+        return reply_number(reply, facts->device_usm);
+    case UR_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT:
+        return reply_number(reply, facts->shared_usm);
+    case UR_DEVICE_INFO_USM_CROSS_SHARED_SUPPORT:
+        return reply_number(reply, facts->cross_device_usm);
+    case UR_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT:
+        return reply_number(reply, facts->system_usm);
+    case UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP:
+        return reply_number(reply, backend_has_peer_access);
+    case UR_DEVICE_INFO_VIRTUAL_MEMORY_SUPPORT:
+        return reply_number(reply, backend_has_virtual_memory(facts->device));
+
+    case UR_DEVICE_INFO_QUEUE_PROPERTIES:
+    case UR_DEVICE_INFO_QUEUE_ON_HOST_PROPERTIES:
+        return reply_number(reply, UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE |
+                                       UR_QUEUE_FLAG_PROFILING_ENABLE |
+                                       UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE | facts->queue_flags);
+    case UR_DEVICE_INFO_EXECUTION_CAPABILITIES:
+        return reply_number(reply, UR_DEVICE_EXEC_CAPABILITY_FLAG_KERNEL);
+    case UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP:
+        return reply_number(reply, backend_has_native_handles);
+    case UR_DEVICE_INFO_MAX_COMPUTE_QUEUE_INDICES:
+        return reply_number(reply, 1);
+    case UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP:
+        return reply_number(reply,
+                            UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_ARGUMENTS |
+                                UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_LOCAL_WORK_SIZE |
+                                UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_SIZE |
+                                UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_OFFSET |
+                                UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_HANDLE |
+                                UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_EVENTS);
+    case UR_DEVICE_INFO_COMMAND_BUFFER_SUBGRAPH_SUPPORT_EXP:
+        return reply_number(reply, backend_has_graphs());
+    case UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP:
+    case UR_DEVICE_INFO_COMMAND_BUFFER_EVENT_SUPPORT_EXP:
+    case UR_DEVICE_INFO_TIMESTAMP_RECORDING_SUPPORT_EXP:
+    case UR_DEVICE_INFO_MULTI_DEVICE_COMPILE_SUPPORT_EXP:
+    case UR_DEVICE_INFO_USM_CONTEXT_MEMCPY_SUPPORT_EXP:
+    case UR_DEVICE_INFO_USM_POOL_SUPPORT:
+    case UR_DEVICE_INFO_ASYNC_USM_ALLOCATIONS_SUPPORT_EXP:
+        return reply_number(reply, true);
+    default:
+        return image_device_query(device, query, reply);
+    }
+}

@@ -1,0 +1,63 @@
+// A context: its devices, and the state that their queues and memory share.
+#ifndef YOKE_CORE_BASE_CONTEXT_H
+#define YOKE_CORE_BASE_CONTEXT_H
+
+#include "adapters/core/base/platform.h"
+#include "adapters/core/memory/memory.h"
+#include "adapters/core/schedule/retire.h"
+
+#include <pthread.h>
+
+struct lane;
+
+// A device's place in a context. Other objects keep what they have for each device in arrays with
+// the same order.
+struct member {
+    ur_device_handle_t device;
+    atomic_bool in_use;             // It has had a queue or memory, so using it costs nothing more.
+    atomic_bool is_lost;            // As far as an allocation has shown.
+    _Atomic(struct lane *) errands; // For copies that belong to no queue; made on first use.
+    size_t freed_bytes; // Of the device's memory, which the context still keeps. Under its lock.
+    ur_usm_pool_handle_t default_pool;
+    _Atomic(ur_usm_pool_handle_t) current_pool; // For stream-ordered allocation.
+};
+
+struct ur_context_handle_t_ {
+    struct object object;
+    struct backend_context *backend;
+    struct member *members;
+    uint32_t member_count;
+    struct list registration;
+    uint32_t visitors; // Under the registry's lock.
+
+    pthread_mutex_t lock; // Guards all that follows. Taken before a lane's.
+    struct retirement retirement;
+    struct memory memory;
+    struct list deleters;
+    struct text sub_devices; // Of members: those that were named in calls, each held.
+};
+
+void context_drop(ur_context_handle_t context);
+
+// The index of the member that is the device, or that serves it as a sub-device; or INVALID_DEVICE.
+// The device then lives as long as the context.
+ur_result_t context_find_member(ur_context_handle_t context, ur_device_handle_t device,
+                                uint32_t *member);
+
+// A small number that only this device has in the context, which has found it a member.
+uint32_t context_device_number(ur_context_handle_t context, ur_device_handle_t device);
+
+// The first member in use, or else the first. Lost ones come last.
+uint32_t context_cheapest_member(ur_context_handle_t context);
+
+// Runs a command on a member's device, apart from all queues, and waits for it.
+ur_result_t context_run_now(ur_context_handle_t context, uint32_t member,
+                            const struct command *command);
+// Copies on a member's device, apart from all queues, and waits for the copy.
+ur_result_t context_copy_now(ur_context_handle_t context, uint32_t member, const struct copy *copy);
+
+// Calls `visit` for every context of the adapter, with no lock taken. A context's end waits for its
+// visit.
+void context_visit_all(void (*visit)(ur_context_handle_t context, void *data), void *data);
+
+#endif

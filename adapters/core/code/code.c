@@ -1,0 +1,231 @@
+#include "adapters/core/code/code.h"
+
+#include "util/float_mode.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct blob *blob_create(const void *bytes, size_t size) {
+    struct blob *blob = size < PTRDIFF_MAX / 2 ? malloc(sizeof *blob + size + 1) : NULL;
+    if (blob) {
+        blob->holds = 1;
+        blob->size = size;
+        memcpy(blob->bytes, bytes, size);
+        blob->bytes[size] = '\0';
+    }
+    return blob;
+}
+
+void blob_drop(struct blob *blob) {
+    if (blob && atomic_fetch_sub(&blob->holds, 1) == 1) {
+        free(blob);
+    }
+}
+
+ur_result_t constant_check(const ur_specialization_constant_info_t *value, size_t size) {
+    if (size == 0) {
+        return fail(UR_RESULT_ERROR_INVALID_SPEC_ID,
+                    "the program has no specialization constant %u", value->id);
+    }
+    if (size != value->size) {
+        return fail(UR_RESULT_ERROR_INVALID_VALUE,
+                    "specialization constant %u takes %zu bytes, and was given %zu", value->id,
+                    size, value->size);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t constants_set(struct text *constants, const ur_specialization_constant_info_t *values,
+                          size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        ur_specialization_constant_info_t *slot = NULL;
+        TEXT_FOR_EACH(ur_specialization_constant_info_t, known, constants) {
+            slot = known->id == values[i].id ? known : slot;
+        }
+        void *value = malloc(values[i].size);
+        if (value && slot) {
+            free((void *)slot->pValue);
+        } else if (!value || !(slot = text_extend(constants, sizeof *slot))) {
+            free(value);
+            // The list is whole, and a later call may add to it.
+            constants->failed = false;
+            return fail_out_of_memory();
+        }
+        *slot = values[i];
+        slot->pValue = memcpy(value, values[i].pValue, values[i].size);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+void constants_finish(struct text *constants) {
+    TEXT_FOR_EACH(ur_specialization_constant_info_t, constant, constants) {
+        free((void *)constant->pValue);
+    }
+    text_finish(constants);
+}
+
+struct code *code_create(ur_context_handle_t context, uint32_t member) {
+    struct code *code = calloc(1, sizeof *code);
+    if (code) {
+        code->holds = 1;
+        code->context = context;
+        code->member = member;
+        pthread_mutex_init(&code->lock, NULL);
+    }
+    return code;
+}
+
+static void add_options(struct text *options, const char *more) {
+    text_format(options, "%s%s", options->size > 0 && *more ? " " : "", more);
+}
+
+static ur_result_t add_part(struct code *code, struct blob *image, const char *earlier_options,
+                            const char *options) {
+    struct code_part *part = text_extend(&code->parts, sizeof *part);
+    if (!part) {
+        return fail_out_of_memory();
+    }
+    *part = (struct code_part){.image = image};
+    image->holds++;
+    add_options(&part->options, earlier_options);
+    add_options(&part->options, options);
+    return part->options.failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+}
+
+ur_result_t code_add_image(struct code *code, struct blob *image, const char *options) {
+    return add_part(code, image, "", options);
+}
+
+ur_result_t code_add_all(struct code *code, const struct code *other, const char *options) {
+    TEXT_FOR_EACH(struct code_part, part, &other->parts) {
+        TRY(add_part(code, part->image, text_string(&part->options), options));
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t specialize_part(struct code_part *part,
+                                   const ur_specialization_constant_info_t *value) {
+    // Programs and other code share an image until it changes.
+    if (part->image->holds > 1) {
+        struct blob *own = blob_create(part->image->bytes, part->image->size);
+        if (!own) {
+            return fail_out_of_memory();
+        }
+        blob_drop(part->image);
+        part->image = own;
+    }
+    spirv_set_constant(part->image->bytes, part->image->size, value->id, value->pValue,
+                       value->size);
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t code_specialize(struct code *code, const struct text *constants) {
+    TEXT_FOR_EACH(ur_specialization_constant_info_t, value, constants) {
+        size_t known_size = 0;
+        TEXT_FOR_EACH(struct code_part, part, &code->parts) {
+            struct image image = blob_image(part->image);
+            size_t size = image_spirv_constant_size(&image, value->id);
+            if (size > 0) {
+                TRY(constant_check(value, size));
+                TRY(specialize_part(part, value));
+                known_size = size;
+            }
+        }
+        TRY(constant_check(value, known_size));
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+void code_drop(struct code *code) {
+    if (atomic_fetch_sub(&code->holds, 1) != 1) {
+        return;
+    }
+    if (code->module) {
+        backend_module_destroy(code->module);
+    }
+    TEXT_FOR_EACH(struct code_part, part, &code->parts) {
+        blob_drop(part->image);
+        text_finish(&part->options);
+    }
+    text_finish(&code->parts);
+    text_finish(&code->binary);
+    text_finish(&code->log);
+    pthread_mutex_destroy(&code->lock);
+    free(code);
+}
+
+static void end_retirement(ur_context_handle_t context, struct retiree *retiree) {
+    (void)context;
+    code_drop(CONTAINER_OF(retiree, struct code, retiree));
+}
+
+void code_retire(struct code *code) {
+    code->retiree.end = end_retirement;
+    retire(code->context, &code->retiree);
+}
+
+static ur_result_t create_module(struct code *code) {
+    struct text images = {0};
+    struct text image_options = {0};
+    struct text options = {0};
+    TEXT_FOR_EACH(struct code_part, part, &code->parts) {
+        const char *own = text_string(&part->options);
+        struct image image = blob_image(part->image);
+        text_append(&images, &image, sizeof image);
+        text_append(&image_options, &own, sizeof own);
+        add_options(&options, own);
+    }
+    struct module_request request = {
+        .images = (struct image *)images.data,
+        .image_options = (const char **)image_options.data,
+        .image_count = (uint32_t)(images.size / sizeof(struct image)),
+        .options = text_string(&options),
+    };
+    struct member *member = &code->context->members[code->member];
+    struct backend_module *module;
+    text_finish(&code->log);
+    femode_t own_mode = float_mode_reset();
+    ur_result_t result =
+        images.failed || image_options.failed || options.failed
+            ? fail_out_of_memory()
+            : backend_module_create(code->context->backend, member->device->facts.device, &request,
+                                    &module, &code->log);
+    float_mode_restore(own_mode);
+    text_finish(&images);
+    text_finish(&image_options);
+    text_finish(&options);
+    if (result == UR_RESULT_SUCCESS) {
+        code->module = module;
+        member->in_use = true;
+    }
+    return result;
+}
+
+ur_result_t code_load(struct code *code, struct backend_module **module) {
+    pthread_mutex_lock(&code->lock);
+    ur_result_t result = code->module ? UR_RESULT_SUCCESS : create_module(code);
+    *module = code->module;
+    pthread_mutex_unlock(&code->lock);
+    return result;
+}
+
+ur_result_t code_binary(struct code *code, struct image *binary) {
+    struct backend_module *module;
+    TRY(code_load(code, &module));
+    pthread_mutex_lock(&code->lock);
+    ur_result_t result =
+        code->binary.size > 0 ? UR_RESULT_SUCCESS : backend_module_binary(module, &code->binary);
+    if (result != UR_RESULT_SUCCESS || code->binary.failed) {
+        result = code->binary.failed ? fail_out_of_memory() : result;
+        text_finish(&code->binary);
+    }
+    *binary = (struct image){code->binary.data, code->binary.size};
+    pthread_mutex_unlock(&code->lock);
+    return result;
+}
+
+void code_append_log(struct code *code, struct text *log) {
+    pthread_mutex_lock(&code->lock);
+    text_add(log, text_string(&code->log));
+    pthread_mutex_unlock(&code->lock);
+}

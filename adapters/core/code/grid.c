@@ -1,0 +1,138 @@
+#include "adapters/core/code/grid.h"
+
+#include "util/numbers.h"
+
+#include <string.h>
+
+#define SIZES "{%zu, %zu, %zu}"
+#define XYZ(sizes) (sizes)[0], (sizes)[1], (sizes)[2]
+
+ur_result_t grid_check_group_size(const struct grid_rules *rules, const size_t group_size[3]) {
+    const ur_result_t code = UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE;
+    const struct group_limits *limits = &rules->function->limits;
+    // A 0 wraps around, and is too large.
+    if (group_size[0] - 1 >= limits->max[0] || group_size[1] - 1 >= limits->max[1] ||
+        group_size[2] - 1 >= limits->max[2]) {
+        return fail(code, "the group size " SIZES " is not between {1, 1, 1} and " SIZES,
+                    XYZ(group_size), XYZ(limits->max));
+    }
+    if (limits->required[0] != 0 && memcmp(group_size, limits->required, sizeof(size_t[3])) != 0) {
+        return fail(code, "the group size is " SIZES ", and the kernel requires " SIZES,
+                    XYZ(group_size), XYZ(limits->required));
+    }
+    size_t items = group_size[0] * group_size[1] * group_size[2];
+    const struct function_facts *facts = &rules->function->facts;
+    bool is_declared = items <= rules->function->declared_max_linear;
+    if (items <= limits->max_linear || (is_declared && items <= facts->max_size_without_offset)) {
+        return UR_RESULT_SUCCESS;
+    }
+    // libsycl explains this code on CUDA, and the other one on Level Zero and OpenCL.
+    if (is_declared && facts->scarce_registers != 0) {
+        return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES,
+                    "a group has %zu items of %u registers each, and the device's %u registers "
+                    "allow %zu such items",
+                    items, facts->registers, facts->scarce_registers,
+                    facts->max_size_without_offset);
+    }
+    return fail(code, "the group size " SIZES " has more than this kernel's %zu items",
+                XYZ(group_size), limits->max_linear);
+}
+
+// The largest multiple of `step` from `least` to `most` that divides `size`, or 0.
+static size_t largest_divisor(size_t size, size_t least, size_t most, size_t step) {
+    for (size_t divisor = most - most % step; divisor >= least && divisor > 0; divisor -= step) {
+        if (size % divisor == 0) {
+            return divisor;
+        }
+    }
+    return 0;
+}
+
+// `least` divides `size`. Whole sub-groups are worth a smaller group, but not one of half the size.
+static size_t best_divisor(size_t size, size_t least, size_t most, size_t sub_group_size) {
+    if (size <= most) {
+        return size;
+    }
+    size_t whole = largest_divisor(size, least, most, sub_group_size);
+    size_t any = largest_divisor(size, size_max(least, 2 * whole), most, 1);
+    return size_max(least, size_max(whole, any));
+}
+
+// The smallest group size in one dimension that keeps the group count within the device's limit.
+static size_t smallest_group(const struct grid_rules *rules, int dimension, size_t size,
+                             bool may_overhang) {
+    size_t max_count = rules->device->max_group_counts[dimension];
+    size_t least = size <= max_count ? 1 : divide_up(size, max_count);
+    while (!may_overhang && least <= rules->function->limits.max[dimension] && size % least != 0) {
+        least++;
+    }
+    return least;
+}
+
+// Where nothing fits the device, the result is too large.
+static void choose_group_size(const struct grid_rules *rules, const size_t global_size[3],
+                              bool may_overhang, size_t group_size[3]) {
+    const struct group_limits *limits = &rules->function->limits;
+    for (int i = 0; i < 3; i++) {
+        group_size[i] = smallest_group(rules, i, global_size[i], may_overhang && i == 0);
+    }
+    // x first, where neighbouring items touch neighbouring memory.
+    size_t budget = size_min(rules->device->preferred_group_size, limits->max_linear);
+    size_t step = size_max(rules->function->facts.group_size_multiple, 1);
+    for (int i = 0; i < 3; i++) {
+        size_t others =
+            saturating_multiply_add(group_size[(i + 1) % 3], group_size[(i + 2) % 3], 0);
+        if (global_size[i] == group_size[i] || others > budget) {
+            continue;
+        }
+        size_t most = size_min(others == 1 ? budget : budget / others, limits->max[i]);
+        group_size[i] = may_overhang && i == 0
+                            ? size_max(group_size[i], size_min(global_size[i], most))
+                            : best_divisor(global_size[i], group_size[i], most, i == 0 ? step : 1);
+    }
+}
+
+ur_result_t grid_count_groups(const struct grid_rules *rules, struct launch *launch) {
+    const ur_result_t code = UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE;
+    const struct device_facts *device = rules->device;
+    bool may_overhang = launch->group_size_is_free && rules->style == KERNEL_PLAIN;
+    bool may_be_ragged = device->has_ragged_groups && rules->style == KERNEL_NATIVE;
+    const size_t *required = rules->function->limits.required;
+    if (launch->group_size_is_free && required[0] != 0) {
+        memcpy(launch->group_size, required, sizeof launch->group_size);
+        launch->group_size_is_free = false;
+    } else if (launch->group_size_is_free) {
+        choose_group_size(rules, launch->global_size, may_overhang, launch->group_size);
+    }
+    ur_result_t result = grid_check_group_size(rules, launch->group_size);
+    if (result != UR_RESULT_SUCCESS) {
+        return !launch->group_size_is_free
+                   ? result
+                   : fail(code, "no group size divides " SIZES " into at most " SIZES " groups",
+                          XYZ(launch->global_size), XYZ(device->max_group_counts));
+    }
+    launch->group_count[1] = launch->group_count[2] = 1;
+    for (uint32_t i = 0; i < launch->dimensions; i++) {
+        size_t size = launch->global_size[i];
+        size_t group_size = launch->group_size[i];
+        size_t count = size == group_size ? 1 : divide_up(size, group_size);
+        size_t covered = saturating_multiply_add(count, group_size, 0);
+        if (covered != size && !may_overhang && !may_be_ragged) {
+            return fail(code, "the group size " SIZES " does not divide the global size " SIZES,
+                        XYZ(launch->group_size), XYZ(launch->global_size));
+        }
+        if (count > device->max_group_counts[i] || covered > device->max_global_sizes[i]) {
+            return fail(code,
+                        "dimension %u has %zu items in %zu groups; the device takes %zu items and "
+                        "%zu groups",
+                        i, size, count, device->max_global_sizes[i], device->max_group_counts[i]);
+        }
+        if (!range_fits(launch->offset[i], size, SIZE_MAX)) {
+            return fail(UR_RESULT_ERROR_INVALID_VALUE,
+                        "in dimension %u, the offset %zu and the size %zu overflow", i,
+                        launch->offset[i], size);
+        }
+        launch->group_count[i] = count;
+    }
+    return UR_RESULT_SUCCESS;
+}

@@ -1,0 +1,97 @@
+#include "adapters/core/commands/recording.h"
+
+#include "adapters/core/code/arguments.h"
+#include "util/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void recording_finish(struct recording *recording, ur_context_handle_t context) {
+    TEXT_FOR_EACH(ur_mem_handle_t, buffer, &recording->buffers) {
+        (void)core_mem_release(*buffer);
+    }
+    TEXT_FOR_EACH(void *, block, &recording->blocks) {
+        free(*block);
+    }
+    if (recording->scratch) {
+        retire_scratch(context, recording->scratch);
+    }
+    text_finish(&recording->commands);
+    text_finish(&recording->buffers);
+    text_finish(&recording->uses);
+    text_finish(&recording->blocks);
+    *recording = (struct recording){0};
+}
+
+static char *add_block(struct recording *recording, size_t size) {
+    char *block = malloc(size);
+    text_append(&recording->blocks, (const void *)&block, sizeof block);
+    if (recording->blocks.failed) {
+        free(block);
+        return NULL;
+    }
+    return block;
+}
+
+static size_t padded(size_t size) {
+    return align_up(size, ARGUMENT_ALIGNMENT);
+}
+
+// Copies to `*cursor`, and moves it on.
+static void *put(char **cursor, const void *bytes, size_t size) {
+    char *place = memcpy(*cursor, bytes, size);
+    *cursor += padded(size);
+    return place;
+}
+
+static ur_result_t keep_launch(struct recording *recording, struct launch *launch) {
+    uint32_t count = launch->argument_count;
+    size_t table_size = padded((count + 1) * sizeof(void *));
+    size_t size = table_size + padded(count * sizeof(struct argument));
+    for (uint32_t i = 0; i < count; i++) {
+        size += padded(argument_value_size(launch->arguments[i]));
+    }
+    char *cursor = add_block(recording, size);
+    if (!cursor) {
+        return fail_out_of_memory();
+    }
+    void **values = (void **)cursor;
+    cursor += table_size;
+    launch->arguments = put(&cursor, launch->arguments, count * sizeof(struct argument));
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = put(&cursor, launch->values[i], argument_value_size(launch->arguments[i]));
+    }
+    launch->values = values;
+    if (launch->frame) {
+        launch->frame = values[count - 1];
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t keep_pattern(struct recording *recording, struct fill *fill) {
+    char *pattern = add_block(recording, fill->pattern_size);
+    if (!pattern) {
+        return fail_out_of_memory();
+    }
+    fill->pattern = memcpy(pattern, fill->pattern, fill->pattern_size);
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t recording_add_commands(struct recording *recording, const struct command *commands,
+                                   size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        struct command command = commands[i];
+        if (command.kind == COMMAND_LAUNCH) {
+            TRY(keep_launch(recording, &command.launch));
+        } else if (command.kind == COMMAND_FILL) {
+            TRY(keep_pattern(recording, &command.fill));
+        }
+        text_append(&recording->commands, &command, sizeof command);
+    }
+    return recording->commands.failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+}
+
+ur_result_t recording_add_buffer(struct recording *recording, ur_mem_handle_t buffer) {
+    text_append(&recording->buffers, (const void *)&buffer, sizeof buffer);
+    return recording->buffers.failed ? fail_out_of_memory() : core_mem_retain(buffer);
+}

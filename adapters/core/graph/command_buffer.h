@@ -1,0 +1,94 @@
+// Command buffers: nodes in the order of their appending, which is one that their dependencies
+// allow. Thread-safe unless a function says otherwise.
+#ifndef YOKE_CORE_GRAPH_COMMAND_BUFFER_H
+#define YOKE_CORE_GRAPH_COMMAND_BUFFER_H
+
+#include "adapters/backend/graph.h"
+#include "adapters/core/commands/recording.h"
+
+// A backend's graph, which may outlive its owner until its runs have ended.
+struct graph {
+    struct backend_graph *backend;
+    struct retiree retiree;
+};
+
+// What a launch was recorded from, for an update to start with.
+struct launch_source;
+
+// A node. It belongs to its command buffer, and the client has no reference to count.
+struct ur_exp_command_buffer_command_handle_t_ {
+    struct object object;
+    ur_exp_command_buffer_handle_t owner;
+    struct ur_queue_handle_t_ recorder; // For the enqueue function that fills `recording`.
+    struct recording recording;
+    struct text predecessors;     // The uint32_t indices of earlier nodes.
+    struct text waits;            // Held events.
+    ur_event_handle_t signal;     // Held, or null.
+    struct launch_source *launch; // Null unless it is a launch.
+    struct graph *native;         // Null unless it is a native command.
+};
+
+typedef struct ur_exp_command_buffer_command_handle_t_ *node_t;
+
+struct ur_exp_command_buffer_handle_t_ {
+    struct object object;
+    ur_context_handle_t context;
+    ur_device_handle_t device;
+    uint32_t member;
+    ur_exp_command_buffer_desc_t description;
+
+    pthread_mutex_t lock; // Guards what follows, and the nodes. Taken before every other lock.
+    struct text nodes;    // Of node_t.
+    bool is_finalized;
+    bool has_waits;
+    bool has_signals;
+    ur_native_handle_t draft; // 0 until the client asks for it.
+
+    // What a run submits: the graph if there is one, or else all nodes' commands.
+    bool is_prepared;
+    struct graph *graph;
+    struct text commands;
+    struct text uses;           // What a run claims.
+    ur_event_handle_t last_run; // Held, or null. Of the latest submission.
+    struct text run_waits;      // Room for a submission's wait list.
+};
+
+// Where the client wants a node, and what it wants back.
+struct placement {
+    ur_command_t type;
+    uint32_t sync_count;
+    const ur_exp_command_buffer_sync_point_t *syncs;
+    uint32_t wait_count;
+    const ur_event_handle_t *waits;
+    ur_exp_command_buffer_sync_point_t *sync_point;
+    ur_event_handle_t *event;
+    node_t *command;
+};
+
+// The last parameters of an append function, and their placement.
+#define PLACEMENT_PARAMETERS                                                                       \
+    uint32_t sync_count, const ur_exp_command_buffer_sync_point_t *syncs, uint32_t wait_count,     \
+        const ur_event_handle_t *waits, ur_exp_command_buffer_sync_point_t *sync_point,            \
+        ur_event_handle_t *event, node_t *command
+#define PLACEMENT(type)                                                                            \
+    (&(struct placement){type, sync_count, syncs, wait_count, waits, sync_point, event, command})
+
+// A node is made, recorded into, and then always passed to node_append with the recording's result,
+// which destroys it on any failure.
+ur_result_t node_create(ur_exp_command_buffer_handle_t owner, node_t *node);
+ur_result_t node_append(node_t node, const struct placement *placement, ur_result_t recorded);
+
+// With the lock taken: INVALID_OPERATION unless the client may update the command buffer now.
+ur_result_t command_buffer_check_updatable(ur_exp_command_buffer_handle_t buffer);
+// With the lock taken: brings what a run submits up to date with the nodes.
+ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer);
+// Appends a node that runs what `draft` holds now.
+ur_result_t command_buffer_append_draft(ur_exp_command_buffer_handle_t buffer,
+                                        ur_native_handle_t draft,
+                                        const struct placement *placement);
+
+// Both take null.
+void launch_source_destroy(struct launch_source *source);
+void graph_retire(ur_context_handle_t context, struct graph *graph);
+
+#endif

@@ -1,0 +1,127 @@
+// Native handles of programs and kernels, and the addresses of functions.
+#include "adapters/core/code/kernel.h"
+#include "adapters/core/interop/native.h"
+
+// A driver has no object for a program until it is built, so one that is not gets built.
+ur_result_t core_program_get_native_handle(ur_program_handle_t program,
+                                           ur_native_handle_t *native) {
+    struct code *code;
+    struct backend_module *module;
+    ur_result_t result = program_executable(program, ANY_MEMBER, &code, &module);
+    if (result == UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE) {
+        TRY(backend_has_native_handles
+                ? core_program_build_exp(program, 0, NULL, NULL)
+                : native_export(NATIVE_MODULE, program->context, 0, NULL, native));
+        result = program_executable(program, ANY_MEMBER, &code, &module);
+    }
+    TRY(result);
+    result = native_export(NATIVE_MODULE, program->context, code->member, module, native);
+    code_drop(code);
+    return result;
+}
+
+// The module's binary becomes the code's image, from which it can be built again.
+static ur_result_t import_build(ur_context_handle_t context, struct build *build,
+                                ur_native_handle_t native) {
+    struct code *code = build->code = code_create(context, build->member);
+    if (!code) {
+        return fail_out_of_memory();
+    }
+    struct native_subject subject = {NATIVE_MODULE, context->backend,
+                                     context->members[build->member].device->facts.device, NULL,
+                                     NULL};
+    TRY(backend_native_import(&subject, native, false));
+    code->module = subject.object;
+    build->type = UR_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    build->status = UR_PROGRAM_BUILD_STATUS_SUCCESS;
+    struct image binary;
+    TRY(code_binary(code, &binary));
+    build->image = blob_create(binary.bytes, binary.size);
+    return build->image ? code_add_image(code, build->image, "") : fail_out_of_memory();
+}
+
+ur_result_t core_program_create_with_native_handle(ur_native_handle_t native,
+                                                   ur_context_handle_t context,
+                                                   const ur_program_native_properties_t *properties,
+                                                   ur_program_handle_t *handle) {
+    struct text devices = {0};
+    ur_program_handle_t program = NULL;
+    ur_result_t result = native_list_devices(NATIVE_MODULE, native, context, &devices, NULL);
+    if (result == UR_RESULT_SUCCESS) {
+        result = program_create(context, (ur_device_handle_t *)devices.data,
+                                (uint32_t)(devices.size / sizeof(ur_device_handle_t)), &program);
+    }
+    text_finish(&devices);
+    TRY(result);
+    for (uint32_t i = 0; i < program->build_count && result == UR_RESULT_SUCCESS; i++) {
+        result = import_build(context, &program->builds[i], native);
+    }
+    if (result != UR_RESULT_SUCCESS) {
+        core_program_release(program);
+        return result;
+    }
+    if (IS_OWNED(properties)) {
+        backend_module_adopt(program->builds[0].code->module);
+    }
+    *handle = program;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t core_program_get_function_pointer(ur_device_handle_t device,
+                                              ur_program_handle_t program, const char *name,
+                                              void **address) {
+    uint32_t member;
+    struct code *code;
+    struct backend_module *module;
+    TRY(context_find_member(program->context, device, &member));
+    TRY(program_executable(program, member, &code, &module));
+    ur_result_t result = backend_function_address(module, name, address);
+    code_drop(code);
+    return result;
+}
+
+ur_result_t core_kernel_get_native_handle(ur_kernel_handle_t kernel, ur_native_handle_t *native) {
+    return native_export(NATIVE_FUNCTION, kernel->context, kernel->first->code->member,
+                         kernel->first->backend, native);
+}
+
+static ur_result_t create_namesake(struct native_facts *facts, ur_context_handle_t context,
+                                   ur_program_handle_t program, ur_kernel_handle_t *kernel) {
+    facts->symbol.data[kernel_name_length(facts->symbol.data, facts->symbol.size)] = '\0';
+    if (program) {
+        return core_kernel_create(program, facts->symbol.data, kernel);
+    }
+    TRY(core_program_create_with_native_handle(facts->module, context, NULL, &program));
+    ur_result_t result = core_kernel_create(program, facts->symbol.data, kernel);
+    if (result == UR_RESULT_SUCCESS) {
+        (*kernel)->owns_program = true;
+    } else {
+        core_program_release(program);
+    }
+    return result;
+}
+
+ur_result_t core_kernel_create_with_native_handle(ur_native_handle_t native,
+                                                  ur_context_handle_t context,
+                                                  ur_program_handle_t program,
+                                                  const ur_kernel_native_properties_t *properties,
+                                                  ur_kernel_handle_t *handle) {
+    struct native_facts facts = {0};
+    ur_kernel_handle_t kernel = NULL;
+    ur_result_t result = backend_native_inspect(NATIVE_FUNCTION, native, &facts);
+    if (result == UR_RESULT_SUCCESS) {
+        result = facts.symbol.failed ? fail_out_of_memory()
+                                     : create_namesake(&facts, context, program, &kernel);
+    }
+    text_finish(&facts.symbol);
+    TRY(result);
+    struct native_subject subject = {NATIVE_FUNCTION, context->backend, NULL,
+                                     kernel->first->backend, NULL};
+    result = backend_native_import(&subject, native, IS_OWNED(properties));
+    if (result == UR_RESULT_SUCCESS) {
+        *handle = kernel;
+    } else {
+        core_kernel_release(kernel);
+    }
+    return result;
+}

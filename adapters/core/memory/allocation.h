@@ -1,0 +1,72 @@
+// The record of one of the backend's blocks, for the files that make up memory.h. The caller has
+// the context's lock. Functions that give blocks back let go of it meanwhile, because a driver's
+// free may wait for the device.
+#ifndef YOKE_CORE_MEMORY_ALLOCATION_H
+#define YOKE_CORE_MEMORY_ALLOCATION_H
+
+#include "adapters/core/base/context.h"
+#include "adapters/core/memory/usm_pool.h"
+
+// It is in the context's maps from the time it is made until it is given back, so reuse costs no
+// change to them, and freed memory that Yoke still holds is known as freed.
+struct allocation {
+    struct address_entry start; // What was handed out: aligned, and within the block.
+    size_t size;
+    bool live;
+    bool is_single_use; // It goes back to the driver when it is freed.
+    enum memory_owner owner;
+    ur_usm_pool_handle_t pool;
+    ur_device_handle_t device; // Null for host memory.
+    struct member *member;
+    struct memory_block block;
+    size_t footprint; // What the block takes of the driver's memory.
+    struct range range;
+
+    struct cache_entry entry; // With a claimant it is in the pool's `in_flight`.
+    uint64_t shelved_at;
+
+    // A block that its lane takes again stays among the retirees, since another thread may be about
+    // to end it. If it is freed again by then, that end comes too soon, and it retires once more.
+    struct retiree retiree; // Its link also serves a block whose free is put off.
+    bool is_retiree;
+    bool must_retire_again;
+};
+
+// The block that holds the address, or null.
+static inline struct allocation *allocation_find(ur_context_handle_t context, const void *address) {
+    struct address_entry *start = address_table_find(&context->memory.starts, address);
+    if (start) {
+        return CONTAINER_OF(start, struct allocation, start);
+    }
+    struct range *range = range_map_find(&context->memory.blocks, address);
+    return range ? CONTAINER_OF(range, struct allocation, range) : NULL;
+}
+
+static inline void allocation_count_as_free(struct allocation *allocation, bool is_free) {
+    if (allocation->block.type == UR_USM_TYPE_DEVICE) {
+        size_t size = allocation->footprint;
+        allocation->member->freed_bytes += is_free ? size : -size;
+    }
+}
+
+// As a retiree's `end`, so it takes the lock itself.
+void allocation_end_retirement(ur_context_handle_t context, struct retiree *retiree);
+// Caches a freed block that no work uses, or gives it back.
+void allocation_shelve(ur_context_handle_t context, struct allocation *allocation);
+
+// Each gives cached blocks back, oldest first: until the context is within its bound; as long as
+// the pool keeps `floor` reserved bytes; until it has at most `ceiling`; and all of them.
+void memory_trim_to_bound(ur_context_handle_t context);
+void memory_trim_to_floor(ur_usm_pool_handle_t pool, size_t floor);
+void memory_trim_to_ceiling(ur_usm_pool_handle_t pool, size_t ceiling);
+void memory_trim_all(ur_context_handle_t context);
+// Gives back the oldest block that went into the cache before that count of shelvings. False when
+// there is none.
+bool memory_trim_one(ur_context_handle_t context, uint64_t before, bool heeds_thresholds);
+bool memory_has_older(ur_context_handle_t context, uint64_t before, bool heeds_thresholds);
+// Gives back the blocks whose free was put off.
+void memory_trim_put_off(ur_context_handle_t context);
+// For a freed block that is in no cache.
+void allocation_give_back(ur_context_handle_t context, struct allocation *allocation);
+
+#endif

@@ -1,0 +1,114 @@
+#include "adapters/core/memory/cache.h"
+
+#include "util/numbers.h"
+
+#include <stdlib.h>
+
+enum {
+    SMALLEST_BITS = 6,
+    STEP_BITS = 3, // Eight size classes to each doubling.
+    CLASS_COUNT = (64 - SMALLEST_BITS + 1) << STEP_BITS,
+    // Larger blocks are not rounded up to their class, which could waste gigabytes.
+    LARGEST_ROUNDED_SIZE = 1 << 20,
+    PAGE_SIZE_BYTES = 4096,
+    SEARCH_LIMIT = 8,
+};
+
+// The width in bits of the classes around `size`.
+static unsigned step_shift(size_t size) {
+    size_t last = size_max(size - 1, (size_t)1 << SMALLEST_BITS);
+    return 63U - (unsigned)__builtin_clzl(last) - STEP_BITS;
+}
+
+static size_t size_class(size_t size) {
+    if (size <= 1U << SMALLEST_BITS) {
+        return 0;
+    }
+    unsigned shift = step_shift(size);
+    return ((size_t)(shift + STEP_BITS - SMALLEST_BITS) << STEP_BITS) + ((size - 1) >> shift);
+}
+
+size_t memory_cache_round_size(size_t size) {
+    if (size > LARGEST_ROUNDED_SIZE) {
+        return align_up(size, PAGE_SIZE_BYTES);
+    }
+    return size_max(align_up(size, (size_t)1 << step_shift(size)), 1U << SMALLEST_BITS);
+}
+
+void memory_cache_init(struct memory_cache *cache) {
+    *cache = (struct memory_cache){0};
+    list_init(&cache->by_age);
+}
+
+void memory_cache_finish(struct memory_cache *cache) {
+    for (uint32_t i = 0; i < cache->shelf_count; i++) {
+        free(cache->shelves[i]);
+    }
+    free(cache->shelves);
+}
+
+static bool add_shelf(struct memory_cache *cache, uint32_t shelf) {
+    if (shelf >= cache->shelf_count) {
+        struct list **shelves = reallocarray(cache->shelves, shelf + 1, sizeof *shelves);
+        if (!shelves) {
+            return false;
+        }
+        cache->shelves = shelves;
+        while (cache->shelf_count <= shelf) {
+            shelves[cache->shelf_count++] = NULL;
+        }
+    }
+    struct list *classes = malloc(CLASS_COUNT * sizeof *classes);
+    for (size_t i = 0; classes && i < CLASS_COUNT; i++) {
+        list_init(&classes[i]);
+    }
+    cache->shelves[shelf] = classes;
+    return classes != NULL;
+}
+
+static bool has_shelf(const struct memory_cache *cache, uint32_t shelf) {
+    return shelf < cache->shelf_count && cache->shelves[shelf];
+}
+
+bool memory_cache_put(struct memory_cache *cache, struct cache_entry *entry) {
+    if (!has_shelf(cache, entry->shelf) && !add_shelf(cache, entry->shelf)) {
+        return false;
+    }
+    list_append(&cache->shelves[entry->shelf][size_class(entry->size)], &entry->by_size);
+    list_append(&cache->by_age, &entry->by_age);
+    cache->bytes += entry->size;
+    cache->cost += entry->cost;
+    return true;
+}
+
+void memory_cache_remove(struct memory_cache *cache, struct cache_entry *entry) {
+    list_remove(&entry->by_size);
+    list_remove(&entry->by_age);
+    cache->bytes -= entry->size;
+    cache->cost -= entry->cost;
+}
+
+struct cache_entry *memory_cache_take(struct memory_cache *cache, uint32_t shelf, size_t size,
+                                      const void *claimant) {
+    if (!has_shelf(cache, shelf)) {
+        return NULL;
+    }
+    // Newest first: its pages are the likeliest to be in the device's caches.
+    struct list *head = &cache->shelves[shelf][size_class(size)];
+    struct list *link = head->previous;
+    for (int tries = 0; link != head && tries < SEARCH_LIMIT; link = link->previous, tries++) {
+        struct cache_entry *entry = CONTAINER_OF(link, struct cache_entry, by_size);
+        if (entry->size >= size && entry->claimant == claimant) {
+            memory_cache_remove(cache, entry);
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+struct cache_entry *memory_cache_oldest(const struct memory_cache *cache) {
+    if (list_is_empty(&cache->by_age)) {
+        return NULL;
+    }
+    return CONTAINER_OF(cache->by_age.next, struct cache_entry, by_age);
+}

@@ -1,0 +1,56 @@
+#include "adapters/core/memory/copy.h"
+
+#include "util/numbers.h"
+
+static bool is_empty(const struct copy *copy) {
+    return copy->width == 0 || copy->height == 0 || copy->depth == 0;
+}
+
+size_t copy_extent(const struct copy *copy, const struct operand *operand) {
+    if (is_empty(copy)) {
+        return 0;
+    }
+    return saturating_multiply_add(
+        copy->depth - 1, operand->slice_pitch,
+        saturating_multiply_add(copy->height - 1, operand->row_pitch, copy->width));
+}
+
+ur_result_t copy_resolve(ur_context_handle_t context, struct copy *copy, struct operand *operand,
+                         const void *pointer) {
+    size_t extent = copy_extent(copy, operand);
+    return operand == &copy->to ? memory_resolve_destination(context, pointer, extent, operand)
+                                : memory_resolve(context, pointer, extent, "source", operand);
+}
+
+// Drivers copy one run of bytes faster than the same bytes as rows or slices.
+static void merge_dimensions(struct copy *copy) {
+    struct operand *to = &copy->to;
+    struct operand *from = &copy->from;
+    if (copy->height == 1 && copy->depth > 1) {
+        to->row_pitch = to->slice_pitch;
+        from->row_pitch = from->slice_pitch;
+    }
+    if (copy->depth == 1 || (to->slice_pitch == to->row_pitch * copy->height &&
+                             from->slice_pitch == from->row_pitch * copy->height)) {
+        copy->height *= copy->depth;
+        copy->depth = 1;
+        if (copy->height == 1 || (to->row_pitch == copy->width && from->row_pitch == copy->width)) {
+            copy->width *= copy->height;
+            copy->height = 1;
+            to->row_pitch = from->row_pitch = copy->width;
+        }
+        to->slice_pitch = to->row_pitch * copy->height;
+        from->slice_pitch = from->row_pitch * copy->height;
+    }
+}
+
+ur_result_t copy_submit(ur_queue_handle_t queue, const struct order *order, struct copy copy) {
+    if (is_empty(&copy)) {
+        return queue_submit(queue, order, NULL, 0);
+    }
+    merge_dimensions(&copy);
+    // Some drivers refuse to copy memory onto itself, which is a way to do nothing.
+    bool is_needed = copy.to.pointer != copy.from.pointer || copy.height > 1 || copy.depth > 1;
+    return queue_submit(queue, order, &(struct command){.kind = COMMAND_COPY, .copy = copy},
+                        is_needed);
+}

@@ -1,0 +1,175 @@
+// Freeing: a block goes to a cache once no work can be using it, and else to the driver.
+#include "adapters/core/memory/allocation.h"
+#include "util/neighbours.h"
+
+// Beside a neighbour, one free of the driver's waits for that one's work on behalf of a few small
+// blocks, which would each cost as much to give back as a large one. They hold little memory.
+#define MAX_PUT_OFF_BLOCKS 7
+#define MAX_PUT_OFF_BLOCK_BYTES ((size_t)1 << 20)
+#define MAX_CACHED_BESIDE_NEIGHBOURS ((size_t)16 << 20)
+
+void allocation_end_retirement(ur_context_handle_t context, struct retiree *retiree) {
+    struct allocation *allocation = CONTAINER_OF(retiree, struct allocation, retiree);
+    pthread_mutex_lock(&context->lock);
+    allocation->is_retiree =
+        !allocation->live && allocation->must_retire_again && retire_if_busy(context, retiree);
+    allocation->must_retire_again = false;
+    if (!allocation->live && !allocation->is_retiree) {
+        if (allocation->entry.claimant) {
+            memory_cache_remove(&allocation->pool->in_flight, &allocation->entry);
+            allocation->entry.claimant = NULL;
+        }
+        context->memory.retired_cost -= allocation->entry.cost;
+        allocation->is_single_use |= context->retirement.relies_on_driver;
+        allocation_shelve(context, allocation);
+    }
+    pthread_mutex_unlock(&context->lock);
+}
+
+static ur_result_t check_free(const struct allocation *allocation, const void *pointer,
+                              enum memory_owner owner) {
+    const ur_result_t code = UR_RESULT_ERROR_INVALID_MEM_OBJECT;
+    if (!allocation) {
+        return fail(code, "%p is not an allocation of this context", pointer);
+    }
+    if (!allocation->live) {
+        return fail(code, "%p has been freed already", pointer);
+    }
+    if (allocation->owner != owner) {
+        return fail(code, "%p belongs to a buffer", pointer);
+    }
+    if (allocation->start.address != pointer) {
+        return fail(code, "%p is not the start of the allocation at %p", pointer,
+                    (void *)allocation->start.address);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t memory_check_free(ur_context_handle_t context, const void *pointer) {
+    pthread_mutex_lock(&context->lock);
+    ur_result_t result =
+        check_free(allocation_find(context, pointer), pointer, MEMORY_OWNER_CLIENT);
+    pthread_mutex_unlock(&context->lock);
+    return result;
+}
+
+static void mark_freed(struct allocation *allocation) {
+    allocation->live = false;
+    allocation->pool->used.current -= allocation->size;
+    allocation_count_as_free(allocation, true);
+    allocation->must_retire_again = allocation->is_retiree;
+}
+
+// With the lock taken. False when no work can be using the block, which is then shelved.
+static bool retire_or_shelve(ur_context_handle_t context, struct allocation *allocation,
+                             const struct lane *lane) {
+    if (!allocation->is_retiree && !retire_if_busy(context, &allocation->retiree)) {
+        allocation->is_single_use |= context->retirement.relies_on_driver;
+        allocation_shelve(context, allocation);
+        return false;
+    }
+    allocation->is_retiree = true;
+    context->memory.retired_cost += allocation->entry.cost;
+    if (lane && !allocation->is_single_use &&
+        memory_cache_put(&allocation->pool->in_flight, &allocation->entry)) {
+        allocation->entry.claimant = lane;
+    }
+    memory_aging_start();
+    memory_trim_to_bound(context);
+    return true;
+}
+
+// Whether the driver's free alone waits for all work that can be using the block.
+static bool is_covered_by_free(ur_context_handle_t context, const struct allocation *allocation) {
+    for (uint32_t i = 0; i < context->member_count; i++) {
+        const struct device_facts *facts = &context->members[i].device->facts;
+        if (context->members[i].in_use && facts->device != allocation->block.device) {
+            return false;
+        }
+    }
+    return !allocation->is_retiree && !retire_has_own_work(context);
+}
+
+static bool may_put_off(const struct memory *memory, const struct allocation *allocation) {
+    return memory->put_off_count < MAX_PUT_OFF_BLOCKS && allocation->pool->is_default &&
+           allocation->block.size <= MAX_PUT_OFF_BLOCK_BYTES && memory->limit > 0 &&
+           memory->cached_cost < MAX_CACHED_BESIDE_NEIGHBOURS;
+}
+
+static struct allocation *put_off_block(struct list *link) {
+    return CONTAINER_OF(link, struct allocation, retiree.link);
+}
+
+// With the lock taken, for a block that the driver's free covers. So did it cover those that were
+// put off, which are therefore of the same device.
+static void free_beside_neighbours(ur_context_handle_t context, struct allocation *allocation) {
+    struct memory *memory = &context->memory;
+    if (may_put_off(memory, allocation)) {
+        list_append(&memory->put_off, &allocation->retiree.link);
+        memory->put_off_count++;
+        return;
+    }
+    struct list earlier = LIST_INITIALIZER(earlier);
+    list_move_all(&earlier, &memory->put_off);
+    memory->put_off_count = 0;
+    allocation_give_back(context, allocation);
+    LIST_FOR_EACH(link, &earlier) {
+        allocation_shelve(context, put_off_block(link));
+    }
+}
+
+void memory_trim_put_off(ur_context_handle_t context) {
+    struct memory *memory = &context->memory;
+    while (memory->put_off_count > 0) {
+        struct list *link = memory->put_off.next;
+        list_remove(link);
+        memory->put_off_count--;
+        allocation_give_back(context, put_off_block(link));
+    }
+}
+
+ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_owner owner) {
+    struct memory *memory = &context->memory;
+    bool has_neighbours = neighbours_are_present();
+    // Giving the block back later would stall some other call, and keep it from the neighbour.
+    bool is_prompt = has_neighbours && context->members[0].device->facts.releases_wait;
+    bool must_wait = false;
+    pthread_mutex_lock(&context->lock);
+    struct allocation *allocation = allocation_find(context, pointer);
+    ur_result_t result = check_free(allocation, pointer, owner);
+    if (result == UR_RESULT_SUCCESS) {
+        mark_freed(allocation);
+        if (is_prompt && is_covered_by_free(context, allocation)) {
+            free_beside_neighbours(context, allocation);
+        } else {
+            allocation->is_single_use |= has_neighbours;
+            must_wait = retire_or_shelve(context, allocation, NULL) &&
+                        (is_prompt || memory->retired_cost > memory->limit);
+        }
+    }
+    pthread_mutex_unlock(&context->lock);
+    if (must_wait) {
+        (void)retire_wait(context);
+    }
+    if (is_prompt) {
+        memory_aging_after_free(context);
+    }
+    return result;
+}
+
+// The driver's own free in a stream's order waits for no other library either.
+ur_result_t memory_free_in_order(ur_context_handle_t context, void *pointer,
+                                 const struct lane *lane) {
+    if (context->memory.limit == 0) {
+        return memory_free(context, pointer, MEMORY_OWNER_CLIENT);
+    }
+    pthread_mutex_lock(&context->lock);
+    struct allocation *allocation = allocation_find(context, pointer);
+    ur_result_t result = check_free(allocation, pointer, MEMORY_OWNER_CLIENT);
+    if (result == UR_RESULT_SUCCESS) {
+        mark_freed(allocation);
+        (void)retire_or_shelve(context, allocation, lane);
+    }
+    pthread_mutex_unlock(&context->lock);
+    return result;
+}

@@ -1,0 +1,81 @@
+// What an address points to.
+#include "adapters/core/memory/allocation.h"
+#include "adapters/core/memory/copy.h"
+#include "adapters/core/memory/usm_import.h"
+#include "adapters/core/memory/virtual_memory.h"
+#include "util/numbers.h"
+
+struct memory_description memory_describe(ur_context_handle_t context, const void *address) {
+    struct memory_description description = {.type = UR_USM_TYPE_UNKNOWN};
+    pthread_mutex_lock(&context->lock);
+    const struct allocation *found = allocation_find(context, address);
+    if (found && found->live &&
+        (uintptr_t)address - (uintptr_t)found->start.address < found->size) {
+        description =
+            (struct memory_description){found->block.type, found->start.address, found->size,
+                                        found->device, usm_pool_public_handle(found->pool)};
+    } else {
+        virtual_describe(context, address, &description);
+    }
+    pthread_mutex_unlock(&context->lock);
+    return description;
+}
+
+static ur_result_t check_access(const struct allocation *allocation, const void *pointer,
+                                size_t extent, const char *role) {
+    if (!allocation->live) {
+        return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT, "the %s, %p, has been freed", role,
+                    pointer);
+    }
+    if (!range_fits((uintptr_t)pointer - (uintptr_t)allocation->start.address, extent,
+                    allocation->size)) {
+        return fail(UR_RESULT_ERROR_INVALID_SIZE,
+                    "the %s, %zu bytes at %p, passes the end of the %zu bytes allocated at %p",
+                    role, extent, pointer, allocation->size, (void *)allocation->start.address);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t resolve(ur_context_handle_t context, const void *pointer, size_t extent,
+                           const char *role, enum virtual_access needed, struct operand *operand) {
+    if (!range_is_addressable((uintptr_t)pointer, extent)) {
+        return fail(UR_RESULT_ERROR_INVALID_SIZE,
+                    "the %s, %zu bytes at %p, passes the end of the address space", role, extent,
+                    pointer);
+    }
+    ur_result_t result = UR_RESULT_SUCCESS;
+    operand->pointer = (void *)pointer;
+    operand->type = UR_USM_TYPE_UNKNOWN;
+    operand->device = NULL;
+    pthread_mutex_lock(&context->lock);
+    const struct allocation *allocation = allocation_find(context, pointer);
+    if (allocation) {
+        result = check_access(allocation, pointer, extent, role);
+        operand->type = allocation->block.type;
+        operand->device = allocation->device ? allocation->block.device : NULL;
+    } else {
+        usm_import_resolve(context, extent, operand);
+        result = virtual_resolve(context, extent, role, needed, operand);
+    }
+    pthread_mutex_unlock(&context->lock);
+    return result;
+}
+
+ur_result_t memory_resolve(ur_context_handle_t context, const void *pointer, size_t extent,
+                           const char *role, struct operand *operand) {
+    return resolve(context, pointer, extent, role, VIRTUAL_READ, operand);
+}
+
+ur_result_t memory_resolve_destination(ur_context_handle_t context, const void *pointer,
+                                       size_t extent, struct operand *operand) {
+    return resolve(context, pointer, extent, "destination", VIRTUAL_READ_WRITE, operand);
+}
+
+void memory_forbid_reuse(ur_context_handle_t context, const void *address) {
+    pthread_mutex_lock(&context->lock);
+    struct allocation *allocation = allocation_find(context, address);
+    if (allocation) {
+        allocation->is_single_use = true;
+    }
+    pthread_mutex_unlock(&context->lock);
+}

@@ -1,0 +1,113 @@
+#include "adapters/core/memory/usm_import.h"
+
+#include "adapters/backend/pinning.h"
+#include "util/numbers.h"
+
+#include <stdlib.h>
+
+struct import {
+    struct range range;
+    struct memory_block block;
+    bool is_pinned;
+};
+
+static struct import *import_of(struct range *range) {
+    return range ? CONTAINER_OF(range, struct import, range) : NULL;
+}
+
+static void destroy(ur_context_handle_t context, struct import *import) {
+    if (import->is_pinned) {
+        backend_unpin(context->backend, &import->block);
+    }
+    free(import);
+}
+
+void usm_import_resolve(ur_context_handle_t context, size_t extent, struct operand *operand) {
+    struct import *import = import_of(range_map_find(&context->memory.imports, operand->pointer));
+    if (import && import->is_pinned &&
+        range_fits((uintptr_t)operand->pointer - import->range.start, extent, import->range.size)) {
+        operand->type = UR_USM_TYPE_HOST;
+    }
+}
+
+void usm_import_finish(ur_context_handle_t context) {
+    for (struct range *range; (range = range_map_any(&context->memory.imports));) {
+        range_map_remove(&context->memory.imports, range);
+        destroy(context, import_of(range));
+    }
+}
+
+static ur_result_t check_importable(ur_context_handle_t context, void *pointer, size_t size) {
+    if (size == 0 || !range_is_addressable((uintptr_t)pointer, size)) {
+        return fail(UR_RESULT_ERROR_INVALID_SIZE, "%zu bytes at %p cannot be imported", size,
+                    pointer);
+    }
+    struct range range = {(uintptr_t)pointer, size};
+    pthread_mutex_lock(&context->lock);
+    bool is_known = range_map_find_overlap(&context->memory.blocks, &range) ||
+                    range_map_find_overlap(&context->memory.imports, &range);
+    pthread_mutex_unlock(&context->lock);
+    if (is_known) {
+        return fail(UR_RESULT_ERROR_INVALID_VALUE,
+                    "the %zu bytes at %p overlap USM or memory that is imported already", size,
+                    pointer);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t core_usm_import_exp(ur_context_handle_t context, void *pointer, size_t size) {
+    TRY(check_importable(context, pointer, size));
+    struct import *import = malloc(sizeof *import);
+    if (!import) {
+        return fail_out_of_memory();
+    }
+    struct member *member = &context->members[context_cheapest_member(context)];
+    member->in_use = true;
+    import->range = (struct range){(uintptr_t)pointer, size};
+    import->block = (struct memory_block){.type = UR_USM_TYPE_HOST,
+                                          .device = member->device->facts.device,
+                                          .size = size,
+                                          .pointer = pointer};
+    ur_result_t result = backend_pin(context->backend, &import->block);
+    import->is_pinned = result == UR_RESULT_SUCCESS;
+    // An import promises only that copies can use the memory, which pageable memory allows too.
+    // Drivers refuse to pin pages that are read-only, pinned already, or too many.
+    if (result != UR_RESULT_ERROR_DEVICE_LOST) {
+        pthread_mutex_lock(&context->lock);
+        bool is_recorded = range_map_insert(&context->memory.imports, &import->range);
+        pthread_mutex_unlock(&context->lock);
+        result = is_recorded ? UR_RESULT_SUCCESS : fail_out_of_memory();
+    }
+    if (result != UR_RESULT_SUCCESS) {
+        destroy(context, import);
+    }
+    return result;
+}
+
+// With the lock taken.
+static struct import *find_by_start(ur_context_handle_t context, const void *pointer) {
+    struct import *import = import_of(range_map_find(&context->memory.imports, pointer));
+    return import && import->block.pointer == pointer ? import : NULL;
+}
+
+ur_result_t core_usm_release_exp(ur_context_handle_t context, void *pointer) {
+    pthread_mutex_lock(&context->lock);
+    struct import *import = find_by_start(context, pointer);
+    bool is_pinned = import && import->is_pinned;
+    pthread_mutex_unlock(&context->lock);
+    if (is_pinned) {
+        TRY(retire_wait(context));
+    }
+    pthread_mutex_lock(&context->lock);
+    import = find_by_start(context, pointer);
+    if (import) {
+        range_map_remove(&context->memory.imports, &import->range);
+    }
+    pthread_mutex_unlock(&context->lock);
+    if (!import) {
+        return fail(UR_RESULT_ERROR_INVALID_VALUE, "%p is not the start of imported memory",
+                    pointer);
+    }
+    destroy(context, import);
+    return UR_RESULT_SUCCESS;
+}

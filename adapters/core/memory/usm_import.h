@@ -1,0 +1,13 @@
+// Host memory that a client has imported. It stays the client's, and is pinned where the driver
+// can.
+#ifndef YOKE_CORE_MEMORY_USM_IMPORT_H
+#define YOKE_CORE_MEMORY_USM_IMPORT_H
+
+#include "adapters/core/base/context.h"
+
+// With the context's lock taken. Types the operand as host USM if all of it is pinned.
+void usm_import_resolve(ur_context_handle_t context, size_t extent, struct operand *operand);
+// Ends the imports that are left. No work is pending.
+void usm_import_finish(ur_context_handle_t context);
+
+#endif

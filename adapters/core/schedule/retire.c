@@ -1,0 +1,259 @@
+#include "adapters/core/schedule/retire.h"
+
+#include "adapters/core/base/context.h"
+#include "adapters/core/schedule/lane.h"
+
+#include <stdlib.h>
+
+enum {
+    SCRATCH_ALIGNMENT = 4096
+};
+
+static struct lane *lane_of(struct list *link) {
+    return CONTAINER_OF(link, struct lane, link);
+}
+
+void retirement_init(struct retirement *retirement) {
+    list_init(&retirement->lanes);
+    list_init(&retirement->older);
+    list_init(&retirement->newer);
+}
+
+// With the lock taken.
+static struct list *awake_lanes(struct retirement *retirement) {
+    if (atomic_load_explicit(&retirement->woken, memory_order_relaxed)) {
+        for (struct lane *lane = atomic_exchange(&retirement->woken, NULL); lane;
+             lane = lane->next_woken) {
+            list_append(&retirement->lanes, &lane->link);
+        }
+    }
+    return &retirement->lanes;
+}
+
+static void leave_to_driver(ur_context_handle_t context, struct lane *lane) {
+    if (context->members[0].device->facts.releases_wait) {
+        context->retirement.relies_on_driver = true;
+        lane_note_ended(lane, lane->submitted);
+    }
+}
+
+void retire_leave_to_driver(ur_context_handle_t context, struct lane *lane) {
+    pthread_mutex_lock(&context->lock);
+    leave_to_driver(context, lane);
+    pthread_mutex_unlock(&context->lock);
+}
+
+ur_result_t retirement_finish(ur_context_handle_t context) {
+    ur_result_t result = retire_wait(context);
+    if (result != UR_RESULT_SUCCESS) {
+        LIST_FOR_EACH(link, &context->retirement.lanes) {
+            leave_to_driver(context, lane_of(link));
+        }
+        retire_collect(context, RETIRE_KNOWN);
+    }
+    return list_is_empty(&context->retirement.lanes) ? UR_RESULT_SUCCESS : result;
+}
+
+static void start_batch(struct retirement *retirement) {
+    list_move_all(&retirement->older, &retirement->newer);
+    struct list *lanes = awake_lanes(retirement);
+    LIST_FOR_EACH(link, lanes) {
+        lane_of(link)->awaited = lane_horizon(lane_of(link));
+    }
+}
+
+static bool batch_has_ended(struct retirement *retirement, bool may_poll) {
+    bool ended = true;
+    LIST_FOR_EACH(link, &retirement->lanes) {
+        struct lane *lane = lane_of(link);
+        if (may_poll && !lane_has_ended(lane, lane->awaited)) {
+            (void)lane_poll(lane);
+        }
+        ended &= lane_has_ended(lane, lane->awaited);
+    }
+    return ended;
+}
+
+// Lets go of the context's lock during each wait. The lane's count of waiters keeps its place.
+static ur_result_t wait_for_lanes(ur_context_handle_t context) {
+    ur_result_t result = UR_RESULT_SUCCESS;
+    struct list *lanes = awake_lanes(&context->retirement);
+    for (struct list *link = lanes->next; link != lanes; link = link->next) {
+        struct lane *lane = lane_of(link);
+        if (lane_is_idle(lane)) {
+            continue;
+        }
+        lane->waiters++;
+        pthread_mutex_unlock(&context->lock);
+        ur_result_t drained = lane_drain(lane);
+        result = drained != UR_RESULT_SUCCESS ? drained : result;
+        pthread_mutex_lock(&context->lock);
+        lane->waiters--;
+    }
+    return result;
+}
+
+// Moves abandoned lanes that are idle to `spent`. True when others remain.
+static bool sort_out_lanes(struct retirement *retirement, bool may_poll, struct list *spent) {
+    bool some_remain = false;
+    LIST_FOR_EACH(link, &retirement->lanes) {
+        struct lane *lane = lane_of(link);
+        if (!lane->is_abandoned || lane->waiters > 0) {
+            continue;
+        }
+        if (may_poll && !lane_is_idle(lane)) {
+            (void)lane_poll(lane);
+        }
+        if (lane_is_idle(lane)) {
+            list_remove(link);
+            list_append(spent, link);
+        } else {
+            some_remain = true;
+        }
+    }
+    return some_remain;
+}
+
+// Is called with the lock taken, and lets go of it.
+static void end_what_has_ended(ur_context_handle_t context, enum retire_effort effort) {
+    struct retirement *retirement = &context->retirement;
+    struct list ended = LIST_INITIALIZER(ended);
+    struct list spent_lanes = LIST_INITIALIZER(spent_lanes);
+    bool may_poll = effort == RETIRE_POLL;
+    while (!list_is_empty(&retirement->older) && batch_has_ended(retirement, may_poll)) {
+        list_move_all(&ended, &retirement->older);
+        start_batch(retirement);
+    }
+    bool lanes_remain = sort_out_lanes(retirement, may_poll, &spent_lanes);
+    retirement->has_backlog = lanes_remain || !list_is_empty(&retirement->older);
+    pthread_mutex_unlock(&context->lock);
+
+    LIST_FOR_EACH(link, &spent_lanes) {
+        lane_destroy(lane_of(link));
+    }
+    LIST_FOR_EACH(link, &ended) {
+        struct retiree *retiree = CONTAINER_OF(link, struct retiree, link);
+        retiree->end(context, retiree);
+    }
+}
+
+void retire_collect(ur_context_handle_t context, enum retire_effort effort) {
+    if (atomic_load_explicit(&context->retirement.has_backlog, memory_order_relaxed)) {
+        pthread_mutex_lock(&context->lock);
+        end_what_has_ended(context, effort);
+    }
+}
+
+ur_result_t retire_wait(ur_context_handle_t context) {
+    pthread_mutex_lock(&context->lock);
+    start_batch(&context->retirement);
+    ur_result_t result = wait_for_lanes(context);
+    end_what_has_ended(context, RETIRE_KNOWN);
+    return result;
+}
+
+static bool has_own_work(const struct lane *lane) {
+    return !lane_has_ended(lane, atomic_load_explicit(&lane->submitted, memory_order_acquire));
+}
+
+void retire_poll_all(ur_context_handle_t context) {
+    pthread_mutex_lock(&context->lock);
+    struct list *lanes = awake_lanes(&context->retirement);
+    LIST_FOR_EACH(link, lanes) {
+        if (has_own_work(lane_of(link))) {
+            (void)lane_poll(lane_of(link));
+        }
+    }
+    end_what_has_ended(context, RETIRE_POLL);
+}
+
+void retire_adopt_lane(ur_context_handle_t context, struct lane *lane) {
+    lane->woken = &context->retirement.woken;
+    lane->is_dormant = true;
+}
+
+void retire_abandon_lane(ur_context_handle_t context, struct lane *lane) {
+    pthread_mutex_lock(&context->lock);
+    // Nobody submits any more, so its flag changes only under the context's lock.
+    if (lane->is_dormant) {
+        lane_wake(lane);
+    }
+    awake_lanes(&context->retirement);
+    lane->is_abandoned = true;
+    context->retirement.has_backlog = true;
+    end_what_has_ended(context, RETIRE_POLL);
+}
+
+// So that a free costs nothing for each idle queue.
+static void make_dormant_if_idle(struct lane *lane) {
+    if (!lane->is_abandoned && lane->waiters == 0 && spin_try_lock(&lane->lock)) {
+        if (lane_is_idle(lane)) {
+            list_remove(&lane->link);
+            lane->is_dormant = true;
+        }
+        spin_unlock(&lane->lock);
+    }
+}
+
+// With the lock taken. Lanes that a client may have given work count only with `counts_unseen`.
+static bool has_busy_lane(struct retirement *retirement, bool counts_unseen) {
+    struct list *lanes = awake_lanes(retirement);
+    LIST_FOR_EACH(link, lanes) {
+        struct lane *lane = lane_of(link);
+        if (lane_is_idle(lane)) {
+            make_dormant_if_idle(lane);
+        } else if (counts_unseen || has_own_work(lane)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool retire_has_own_work(ur_context_handle_t context) {
+    return has_busy_lane(&context->retirement, false);
+}
+
+bool retire_if_busy(ur_context_handle_t context, struct retiree *retiree) {
+    struct retirement *retirement = &context->retirement;
+    if (!has_busy_lane(retirement, true)) {
+        return false;
+    }
+    list_append(&retirement->newer, &retiree->link);
+    if (list_is_empty(&retirement->older)) {
+        start_batch(retirement);
+    }
+    atomic_store_explicit(&retirement->has_backlog, true, memory_order_relaxed);
+    return true;
+}
+
+void retire(ur_context_handle_t context, struct retiree *retiree) {
+    pthread_mutex_lock(&context->lock);
+    bool must_wait = retire_if_busy(context, retiree);
+    pthread_mutex_unlock(&context->lock);
+    if (must_wait) {
+        retire_collect(context, RETIRE_POLL);
+    } else {
+        retiree->end(context, retiree);
+    }
+}
+
+static void free_scratch(ur_context_handle_t context, struct retiree *retiree) {
+    (void)context;
+    free(retiree);
+}
+
+// The retiree takes the page before the scratch memory.
+void *retire_allocate_scratch(size_t size) {
+    void *block;
+    if (size > SIZE_MAX - SCRATCH_ALIGNMENT ||
+        posix_memalign(&block, SCRATCH_ALIGNMENT, SCRATCH_ALIGNMENT + size) != 0) {
+        return NULL;
+    }
+    return (char *)block + SCRATCH_ALIGNMENT;
+}
+
+void retire_scratch(ur_context_handle_t context, void *scratch) {
+    struct retiree *retiree = (struct retiree *)((char *)scratch - SCRATCH_ALIGNMENT);
+    retiree->end = free_scratch;
+    retire(context, retiree);
+}

@@ -1,0 +1,50 @@
+// The pixels behind an image handle: a copy on each device that uses them, brought up to date when
+// another device has written, or one copy where the driver does that itself. Thread-safe.
+#ifndef YOKE_CORE_STORAGE_IMAGE_H
+#define YOKE_CORE_STORAGE_IMAGE_H
+
+#include "adapters/backend/images.h"
+#include "adapters/core/storage/buffer.h"
+
+struct image_store {
+    struct image_shape shape;
+    ur_context_handle_t context;
+    struct retiree retiree;
+    struct replica_set replicas;              // An image moves as a whole.
+    uint32_t image_count;                     // 1, or the context's count of members.
+    uint32_t first_member;                    // Where it was made.
+    _Atomic(struct backend_image *) images[]; // Each is null until it is made, and then fixed.
+};
+
+// For the client's last release.
+void image_retire(ur_mem_handle_t image);
+
+// Checks a client's description against the device's limits.
+ur_result_t image_shape_read(ur_device_handle_t device, const ur_image_format_t *format,
+                             const ur_image_desc_t *description, struct image_shape *shape,
+                             struct image_limits *limits);
+
+// Completes `operand`, one of the copy's, as memory with the client's pitches, of which 0 means
+// packed. The copy has its pixel size and region.
+ur_result_t image_resolve_memory(ur_context_handle_t context, const struct image_shape *shape,
+                                 const struct image_copy *copy, const void *pointer,
+                                 size_t row_pitch, size_t slice_pitch, struct operand *operand);
+
+// INVALID_MEM_OBJECT for a buffer.
+ur_result_t image_check(ur_mem_handle_t image);
+
+// Adds the image to the claim, and gives it on the device of the claim's queue.
+ur_result_t image_place(ur_mem_handle_t image, struct claim *claim, bool will_write,
+                        struct backend_image **placed);
+// For a client that uses the driver's object itself. Returns once the pixels are there.
+ur_result_t image_export(ur_mem_handle_t image, uint32_t member, ur_native_handle_t *native);
+
+// Places an image that is a kernel's argument, and writes the argument's 8 bytes.
+ur_result_t image_bind(ur_mem_handle_t image, struct claim *claim, bool will_write,
+                       struct argument *argument, void *value);
+
+// Answers the device queries about images, and passes any other to the backend.
+ur_result_t image_device_query(ur_device_handle_t device, ur_device_info_t query,
+                               const struct reply *reply);
+
+#endif

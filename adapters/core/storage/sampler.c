@@ -1,0 +1,81 @@
+#include "adapters/core/storage/sampler.h"
+
+#include "adapters/backend/native.h"
+#include "adapters/core/code/kernel.h"
+
+static struct pool sampler_pool = POOL_OF(struct ur_sampler_handle_t_);
+
+ur_result_t sampler_create(ur_context_handle_t context, const struct sampler_state *state,
+                           ur_sampler_handle_t *handle) {
+    uint64_t value;
+    size_t size;
+    TRY(backend_sampler_argument(context->backend, state, &value, &size));
+    ur_sampler_handle_t sampler = object_create(&sampler_pool, HANDLE_SAMPLER);
+    if (!sampler) {
+        return fail_out_of_memory();
+    }
+    object_hold(&context->object);
+    sampler->context = context;
+    sampler->state = *state;
+    sampler->value = value;
+    sampler->size = size;
+    *handle = sampler;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t core_sampler_create(ur_context_handle_t context, const ur_sampler_desc_t *description,
+                                ur_sampler_handle_t *handle) {
+    struct sampler_state state = {description->normalizedCoords, description->addressingMode,
+                                  description->filterMode};
+    return sampler_create(context, &state, handle);
+}
+
+ur_result_t core_sampler_retain(ur_sampler_handle_t sampler) {
+    return object_retain(&sampler->object);
+}
+
+ur_result_t core_sampler_release(ur_sampler_handle_t sampler) {
+    if (object_release(&sampler->object)) {
+        ur_context_handle_t context = sampler->context;
+        if (sampler->owns_imported) {
+            backend_native_release(NATIVE_SAMPLER, sampler->imported);
+        }
+        object_destroy(&sampler_pool, &sampler->object);
+        context_drop(context);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t core_sampler_get_info(ur_sampler_handle_t sampler, ur_sampler_info_t query,
+                                  const struct reply *reply) {
+    switch (query) {
+    case UR_SAMPLER_INFO_REFERENCE_COUNT:
+        return reply_number(reply, object_references(&sampler->object));
+    case UR_SAMPLER_INFO_CONTEXT:
+        return reply_pointer(reply, sampler->context);
+    case UR_SAMPLER_INFO_NORMALIZED_COORDS:
+        return reply_number(reply, sampler->state.is_normalized);
+    case UR_SAMPLER_INFO_ADDRESSING_MODE:
+        return reply_number(reply, sampler->state.addressing);
+    case UR_SAMPLER_INFO_FILTER_MODE:
+        return reply_number(reply, sampler->state.filter);
+    default:
+        return reply_unsupported(query);
+    }
+}
+
+ur_result_t core_kernel_set_arg_sampler(ur_kernel_handle_t kernel, uint32_t index,
+                                        const ur_kernel_arg_sampler_properties_t *properties,
+                                        ur_sampler_handle_t sampler) {
+    (void)properties;
+    if (sampler->context != kernel->context) {
+        return fail(UR_RESULT_ERROR_INVALID_SAMPLER,
+                    "the sampler and the kernel belong to different contexts");
+    }
+    // Where a sampler is a word of flags, a compiler may still give it a pointer's room.
+    const struct signature *signature = &kernel->arguments.signature;
+    bool is_wide = signature->sizes && index < signature->count &&
+                   signature->sizes[index] == sizeof sampler->value;
+    return arguments_set_value(&kernel->arguments, index, ARGUMENT_OBJECT, &sampler->value,
+                               is_wide ? sizeof sampler->value : sampler->size);
+}

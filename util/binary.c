@@ -1,0 +1,186 @@
+#include "util/binary.h"
+
+#include "util/elf_file.h"
+#include "util/numbers.h"
+
+#include <stdint.h>
+#include <string.h>
+
+static struct bytes bytes_of(const struct image *image) {
+    return (struct bytes){image->bytes, image->size};
+}
+
+bool image_read_at(const struct image *image, size_t offset, void *value, size_t size) {
+    return bytes_read(bytes_of(image), offset, value, size);
+}
+
+bool image_starts_with(const struct image *image, const void *magic, size_t size) {
+    return image->size >= size && memcmp(image->bytes, magic, size) == 0;
+}
+
+bool image_is_spirv(const struct image *image) {
+    static const uint32_t magic = 0x07230203;
+    return image_starts_with(image, &magic, sizeof(magic));
+}
+
+// SPIR-V's numbers.
+enum {
+    HEADER_BYTES = 20,
+    MEMORY_MODEL = 14,
+    ENTRY_POINT = 15,
+    TYPE_BOOL = 20,
+    TYPE_INT = 21,
+    TYPE_FLOAT = 22,
+    TYPE_POINTER = 32,
+    SPEC_CONSTANT_TRUE = 48,
+    SPEC_CONSTANT_FALSE = 49,
+    SPEC_CONSTANT = 50,
+    FUNCTION = 54,
+    FUNCTION_PARAMETER = 55,
+    FUNCTION_END = 56,
+    DECORATE = 71,
+    DECORATION_SPEC_ID = 1,
+    STORAGE_CROSS_WORKGROUP = 5,
+    NAME_WORD = 3,  // Of an ENTRY_POINT.
+    VALUE_WORD = 3, // Of a SPEC_CONSTANT.
+};
+
+// Reads the first four words of the first instruction, from `offset` on, that has an operation from
+// `first` to `last`, and `wanted` in its words from `position` on. Gives its offset, or 0 when
+// there is none. Declarations end at the first function.
+static size_t find_declaration(const struct image *image, size_t offset, uint32_t first,
+                               uint32_t last, size_t position, const uint32_t *wanted,
+                               size_t wanted_count, uint32_t words[4]) {
+    for (; image_read_at(image, offset, words, 4 * sizeof *words) && words[0] >> 16 != 0;
+         offset += (words[0] >> 16) * sizeof *words) {
+        uint32_t operation = words[0] & 0xFFFF;
+        if (operation == FUNCTION) {
+            break;
+        }
+        if (operation >= first && operation <= last &&
+            memcmp(words + position, wanted, wanted_count * sizeof *words) == 0) {
+            return offset;
+        }
+    }
+    return 0;
+}
+
+// A module declares a specialization constant once for each of its uses.
+struct constant_use {
+    size_t next_decoration; // Where the search goes on.
+    size_t offset;          // Of the declaration.
+    size_t size;
+    bool is_bool;
+};
+
+static bool find_next_use(const struct image *image, uint32_t id, struct constant_use *use) {
+    uint32_t decoration[4];
+    uint32_t constant[4];
+    uint32_t type[4];
+    size_t at = find_declaration(image, use->next_decoration, DECORATE, DECORATE, 2,
+                                 (uint32_t[]){DECORATION_SPEC_ID, id}, 2, decoration);
+    if (at == 0) {
+        return false;
+    }
+    use->next_decoration = at + (decoration[0] >> 16) * sizeof(uint32_t);
+    use->offset = find_declaration(image, at, SPEC_CONSTANT_TRUE, SPEC_CONSTANT, 2, &decoration[1],
+                                   1, constant);
+    if (use->offset == 0 ||
+        !find_declaration(image, at, TYPE_BOOL, TYPE_FLOAT, 1, &constant[1], 1, type)) {
+        return false;
+    }
+    use->is_bool = (constant[0] & 0xFFFF) != SPEC_CONSTANT;
+    use->size = use->is_bool ? 1 : type[2] / 8;
+    return use->is_bool || constant[0] >> 16 == VALUE_WORD + divide_up(use->size, sizeof(uint32_t));
+}
+
+size_t image_spirv_constant_size(const struct image *image, uint32_t id) {
+    struct constant_use use = {.next_decoration = HEADER_BYTES};
+    return image_is_spirv(image) && find_next_use(image, id, &use) ? use.size : 0;
+}
+
+void spirv_set_constant(void *spirv, size_t spirv_size, uint32_t id, const void *value,
+                        size_t size) {
+    struct constant_use use = {.next_decoration = HEADER_BYTES};
+    while (find_next_use(&(struct image){spirv, spirv_size}, id, &use) && use.size == size) {
+        char *instruction = (char *)spirv + use.offset;
+        if (use.is_bool) {
+            uint16_t operation = *(const uint8_t *)value ? SPEC_CONSTANT_TRUE : SPEC_CONSTANT_FALSE;
+            memcpy(instruction, &operation, sizeof operation);
+        } else {
+            // Kernels have no signed types, so the rest of a narrow value's word stays zero.
+            memcpy(instruction + VALUE_WORD * sizeof(uint32_t), value, size);
+        }
+    }
+}
+
+static uint32_t size_of_type(const struct image *image, uint32_t id) {
+    uint32_t type[4];
+    if (!find_declaration(image, HEADER_BYTES, TYPE_INT, TYPE_POINTER, 1, &id, 1, type)) {
+        return 0;
+    }
+    uint32_t operation = type[0] & 0xFFFF;
+    if (operation == TYPE_POINTER) {
+        return type[2] == STORAGE_CROSS_WORKGROUP ? sizeof(uint64_t) : 0;
+    }
+    return operation <= TYPE_FLOAT ? type[2] / 8 : 0;
+}
+
+static bool has_name(const struct image *image, size_t entry_point, const char *name) {
+    size_t start = entry_point + NAME_WORD * sizeof(uint32_t);
+    return start < image->size && strcmp((const char *)image->bytes + start, name) == 0;
+}
+
+bool image_spirv_parameter_sizes(const struct image *image, const char *kernel, uint32_t count,
+                                 uint32_t *sizes) {
+    uint32_t function = 0;
+    uint32_t found = 0;
+    bool is_inside = false;
+    // Each of these instructions has a type or a model in its second word, and an id in its third.
+    uint32_t words[3];
+    for (size_t offset = HEADER_BYTES;
+         image_is_spirv(image) && image_read_at(image, offset, words, sizeof words) &&
+         words[0] >> 16 != 0;
+         offset += (words[0] >> 16) * sizeof *words) {
+        uint32_t operation = words[0] & 0xFFFF;
+        if (is_inside && operation == FUNCTION_PARAMETER && found < count) {
+            sizes[found++] = size_of_type(image, words[1]);
+        } else if (is_inside || (operation == FUNCTION && function == 0)) {
+            break;
+        } else if (operation == ENTRY_POINT && has_name(image, offset, kernel)) {
+            function = words[2];
+        } else {
+            is_inside = operation == FUNCTION && words[2] == function;
+        }
+    }
+    return is_inside && found == count;
+}
+
+bool image_is_whole_spirv(const struct image *image) {
+    size_t offset = HEADER_BYTES;
+    unsigned models = 0;
+    uint32_t last_kernel = 0; // Until its function comes.
+    bool in_function = false;
+    for (uint32_t word = 0; image_read_at(image, offset, &word, sizeof(word));) {
+        uint32_t operation = word & 0xFFFF;
+        if (word >> 16 == 0) {
+            return false;
+        }
+        // For both of these instructions, the third word is the function's id.
+        uint32_t id = 0;
+        image_read_at(image, offset + 2 * sizeof(word), &id, sizeof(id));
+        if (operation == ENTRY_POINT) {
+            last_kernel = id;
+        } else if (operation == FUNCTION && id == last_kernel) {
+            last_kernel = 0;
+        }
+        models += operation == MEMORY_MODEL;
+        in_function = operation == FUNCTION || (in_function && operation != FUNCTION_END);
+        offset += (word >> 16) * sizeof(word);
+    }
+    return offset == image->size && models == 1 && !in_function && !last_kernel;
+}
+
+bool image_is_whole_elf(const struct image *image) {
+    return elf_check(bytes_of(image)) == UR_RESULT_SUCCESS;
+}

@@ -1,0 +1,25 @@
+// The ELF files in which vendors ship machine code. Drivers believe their headers, and some take
+// them without a size. Thread-safe.
+#ifndef YOKE_UTIL_ELF_FILE_H
+#define YOKE_UTIL_ELF_FILE_H
+
+#include "util/bytes.h"
+
+#include <stdint.h>
+#include <ur_api.h>
+
+bool elf_has_magic(struct bytes file);
+
+// INVALID_BINARY unless every table, segment and section lies within the file. Which machine the
+// code is for is left to the driver.
+ur_result_t elf_check(struct bytes file);
+
+// The contents of a note of that owner and type, after `index` others. Safe on any bytes.
+bool elf_find_note(struct bytes file, const char *owner, uint32_t type, size_t index,
+                   struct bytes *contents);
+
+// The contents of the section whose name is `prefix` and then `name`. Safe on any bytes.
+bool elf_find_section(struct bytes file, const char *prefix, const char *name,
+                      struct bytes *contents);
+
+#endif
