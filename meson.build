@@ -22,6 +22,10 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('invariants')
+  add_project_arguments('-DYOKE_CHECKS_INVARIANTS', language: 'c')
+endif
+
 # Fortified calls need optimisation, and hide from a sanitizer. Some toolchains have their own level.
 is_optimised = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
 if is_optimised and cc.get_define('_FORTIFY_SOURCE', args: '-O2') == ''

@@ -67,7 +67,7 @@ ur_result_t adapters_reply_reports(const struct adapter_set *set, const struct r
     }
     ur_result_t result = reports.failed ? fail_out_of_memory()
                                         : reply_bytes(reply, text_string(&reports), reports.size);
-    text_finish(&reports);
+    text_deinit(&reports);
     return result;
 }
 

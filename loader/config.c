@@ -87,7 +87,7 @@ static ur_result_t reply_layer_names(const struct reply *reply) {
     layer_chain_list_names(&names);
     ur_result_t result =
         names.failed ? fail_out_of_memory() : reply_string(reply, text_string(&names));
-    text_finish(&names);
+    text_deinit(&names);
     return result;
 }
 

@@ -32,7 +32,7 @@ ur_result_t layer_chain_enable(struct span name, uint32_t *names) {
     ur_result_t result =
         fail(UR_RESULT_ERROR_LAYER_NOT_PRESENT, "Yoke has no layer \"%.*s\"; its layers are: %s",
              SPAN_FORMAT(name), known.size > 0 ? text_string(&known) : "none");
-    text_finish(&known);
+    text_deinit(&known);
     return result;
 }
 

@@ -9,18 +9,19 @@
 #include "loader/layer_chain.h"
 #include "ur_checks.h"
 #include "util/log.h"
+#include "util/mutex.h"
 
 #include <pthread.h>
 
 // Recursive by a count, because the child of a fork could not unlock a recursive mutex.
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex lock;
 static _Thread_local unsigned lock_depth;
 static uint64_t init_count;
 static const void *current_caller;
 
 void loader_lock(void) {
     if (lock_depth++ == 0) {
-        pthread_mutex_lock(&lock);
+        mutex_lock(&lock);
     }
 }
 
@@ -31,7 +32,7 @@ void loader_lock_for(const void *caller) {
 
 void loader_unlock(void) {
     if (--lock_depth == 0) {
-        pthread_mutex_unlock(&lock);
+        mutex_unlock(&lock);
     }
 }
 

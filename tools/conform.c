@@ -20,7 +20,7 @@ static bool select_devices(const char *selector, const char *adapter) {
     if (adapter) {
         text_format(&quoted, "\"%s\"", adapter);
         setenv("UR_ADAPTERS_FORCE_LOAD", text_string(&quoted), 1);
-        text_finish(&quoted);
+        text_deinit(&quoted);
     }
     return selection_apply(&conform_command, selector);
 }
@@ -36,7 +36,7 @@ static void execute(char **arguments) {
         text_format(&path, "%s/%s", folder, places[i]);
         execv(text_string(&path), arguments);
         cause = errno;
-        text_finish(&path);
+        text_deinit(&path);
     }
     free(loader);
     command_complain(&conform_command, "cannot run %s: %s%s", places[0], strerror(cause),

@@ -182,7 +182,7 @@ static int report_devices(struct text *out, bool as_json, const char *oneapi) {
     }
     int status = inventory.selected_count > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
     free(loader);
-    inventory_finish(&inventory);
+    inventory_deinit(&inventory);
     return status;
 }
 
@@ -198,8 +198,8 @@ static int report_for_program(struct text *out, bool as_json, const char *progra
     } else {
         command_complain(&info_command, "--for %s: %s", program, strerror(cause));
     }
-    text_finish(&oneapi);
-    text_finish(&path);
+    text_deinit(&oneapi);
+    text_deinit(&path);
     return status;
 }
 
@@ -265,7 +265,7 @@ static int run_info(int count, char **arguments) {
     } else {
         fputs(text_string(&out), stdout);
     }
-    text_finish(&out);
+    text_deinit(&out);
     return status;
 }
 

@@ -258,7 +258,7 @@ ur_result_t inventory_init(struct inventory *inventory) {
     return result == UR_RESULT_SUCCESS ? add_handles(inventory) : result;
 }
 
-void inventory_finish(struct inventory *inventory) {
+void inventory_deinit(struct inventory *inventory) {
     for (size_t i = 0; i < inventory->adapter_count; i++) {
         struct inventory_adapter *adapter = &inventory->adapters[i];
         for (size_t j = 0; j < adapter->device_count; j++) {

@@ -44,7 +44,7 @@ struct inventory {
 
 // Starts the loader. The inventory is to be finished even after a failure.
 ur_result_t inventory_init(struct inventory *inventory);
-void inventory_finish(struct inventory *inventory);
+void inventory_deinit(struct inventory *inventory);
 
 // The adapter's last error on this thread, or else the name of `result`.
 const char *inventory_explain(ur_adapter_handle_t adapter, ur_result_t result);

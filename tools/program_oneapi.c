@@ -42,9 +42,9 @@ void program_oneapi_find(const char *program, struct text *folder) {
     if ((read_folder(text_string(&report), SYCL_SONAME, folder) ||
          read_folder(text_string(&report), LOADER_SONAME, folder)) &&
         is_own_folder(text_string(folder))) {
-        text_finish(folder);
+        text_deinit(folder);
     }
-    text_finish(&report);
+    text_deinit(&report);
 }
 
 static const char *variable(void) {

@@ -39,7 +39,7 @@ static bool prepend_to_variable(const char *name, const char *item) {
     if (!done) {
         command_complain(&run_command, "cannot set %s: out of memory", name);
     }
-    text_finish(&value);
+    text_deinit(&value);
     return done;
 }
 
@@ -65,7 +65,7 @@ static bool select_devices(const char *program, const char *selector, bool by_ra
     struct text oneapi = {0};
     program_oneapi_find(program, &oneapi);
     bool has_entered = program_oneapi_enter(text_string(&oneapi));
-    text_finish(&oneapi);
+    text_deinit(&oneapi);
     bool is_selected = selection_apply(&run_command, selector) &&
                        (!by_rank || selection_narrow_to_rank(&run_command));
     if (has_entered) {
@@ -108,7 +108,7 @@ static bool matches_release(const char *program) {
             matches = false;
         }
     }
-    text_finish(&report);
+    text_deinit(&report);
     return matches;
 }
 
@@ -120,7 +120,7 @@ static int execute(char **program, const char *selector, bool by_rank) {
         execvp(path.data, program);
         cause = errno;
     }
-    text_finish(&path);
+    text_deinit(&path);
     if (cause == 0) {
         return EXIT_CANNOT_PREPARE;
     }

@@ -58,7 +58,7 @@ static int find_selected(struct answer *answer) {
     struct inventory inventory;
     inventory_init(&inventory);
     bool found = inventory.selected_count > 0;
-    inventory_finish(&inventory);
+    inventory_deinit(&inventory);
     return found ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -75,7 +75,7 @@ static int list_all(struct answer *answer) {
         }
     }
     fputs("'yoke info' says why others are missing.\n", stderr);
-    inventory_finish(&inventory);
+    inventory_deinit(&inventory);
     return EXIT_SUCCESS;
 }
 
@@ -141,7 +141,7 @@ bool selection_apply(const struct command *command, const char *typed) {
         command_complain(command, "no device matches \"%s\"", typed);
         in_child(list_all, NULL);
     }
-    text_finish(&selector);
+    text_deinit(&selector);
     return status == 0;
 }
 

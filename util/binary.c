@@ -6,21 +6,21 @@
 #include <stdint.h>
 #include <string.h>
 
-static struct bytes bytes_of(const struct image *image) {
-    return (struct bytes){image->bytes, image->size};
+static struct bytes bytes_of(const struct binary *binary) {
+    return (struct bytes){binary->bytes, binary->size};
 }
 
-bool image_read_at(const struct image *image, size_t offset, void *value, size_t size) {
-    return bytes_read(bytes_of(image), offset, value, size);
+bool binary_read_at(const struct binary *binary, size_t offset, void *value, size_t size) {
+    return bytes_read(bytes_of(binary), offset, value, size);
 }
 
-bool image_starts_with(const struct image *image, const void *magic, size_t size) {
-    return image->size >= size && memcmp(image->bytes, magic, size) == 0;
+bool binary_starts_with(const struct binary *binary, const void *magic, size_t size) {
+    return binary->size >= size && memcmp(binary->bytes, magic, size) == 0;
 }
 
-bool image_is_spirv(const struct image *image) {
+bool binary_is_spirv(const struct binary *binary) {
     static const uint32_t magic = 0x07230203;
-    return image_starts_with(image, &magic, sizeof(magic));
+    return binary_starts_with(binary, &magic, sizeof(magic));
 }
 
 // SPIR-V's numbers.
@@ -48,10 +48,10 @@ enum {
 // Reads the first four words of the first instruction, from `offset` on, that has an operation from
 // `first` to `last`, and `wanted` in its words from `position` on. Gives its offset, or 0 when
 // there is none. Declarations end at the first function.
-static size_t find_declaration(const struct image *image, size_t offset, uint32_t first,
+static size_t find_declaration(const struct binary *binary, size_t offset, uint32_t first,
                                uint32_t last, size_t position, const uint32_t *wanted,
                                size_t wanted_count, uint32_t words[4]) {
-    for (; image_read_at(image, offset, words, 4 * sizeof *words) && words[0] >> 16 != 0;
+    for (; binary_read_at(binary, offset, words, 4 * sizeof *words) && words[0] >> 16 != 0;
          offset += (words[0] >> 16) * sizeof *words) {
         uint32_t operation = words[0] & 0xFFFF;
         if (operation == FUNCTION) {
@@ -73,20 +73,20 @@ struct constant_use {
     bool is_bool;
 };
 
-static bool find_next_use(const struct image *image, uint32_t id, struct constant_use *use) {
+static bool find_next_use(const struct binary *binary, uint32_t id, struct constant_use *use) {
     uint32_t decoration[4];
     uint32_t constant[4];
     uint32_t type[4];
-    size_t at = find_declaration(image, use->next_decoration, DECORATE, DECORATE, 2,
+    size_t at = find_declaration(binary, use->next_decoration, DECORATE, DECORATE, 2,
                                  (uint32_t[]){DECORATION_SPEC_ID, id}, 2, decoration);
     if (at == 0) {
         return false;
     }
     use->next_decoration = at + (decoration[0] >> 16) * sizeof(uint32_t);
-    use->offset = find_declaration(image, at, SPEC_CONSTANT_TRUE, SPEC_CONSTANT, 2, &decoration[1],
+    use->offset = find_declaration(binary, at, SPEC_CONSTANT_TRUE, SPEC_CONSTANT, 2, &decoration[1],
                                    1, constant);
     if (use->offset == 0 ||
-        !find_declaration(image, at, TYPE_BOOL, TYPE_FLOAT, 1, &constant[1], 1, type)) {
+        !find_declaration(binary, at, TYPE_BOOL, TYPE_FLOAT, 1, &constant[1], 1, type)) {
         return false;
     }
     use->is_bool = (constant[0] & 0xFFFF) != SPEC_CONSTANT;
@@ -94,15 +94,15 @@ static bool find_next_use(const struct image *image, uint32_t id, struct constan
     return use->is_bool || constant[0] >> 16 == VALUE_WORD + divide_up(use->size, sizeof(uint32_t));
 }
 
-size_t image_spirv_constant_size(const struct image *image, uint32_t id) {
+size_t binary_spirv_constant_size(const struct binary *binary, uint32_t id) {
     struct constant_use use = {.next_decoration = HEADER_BYTES};
-    return image_is_spirv(image) && find_next_use(image, id, &use) ? use.size : 0;
+    return binary_is_spirv(binary) && find_next_use(binary, id, &use) ? use.size : 0;
 }
 
 void spirv_set_constant(void *spirv, size_t spirv_size, uint32_t id, const void *value,
                         size_t size) {
     struct constant_use use = {.next_decoration = HEADER_BYTES};
-    while (find_next_use(&(struct image){spirv, spirv_size}, id, &use) && use.size == size) {
+    while (find_next_use(&(struct binary){spirv, spirv_size}, id, &use) && use.size == size) {
         char *instruction = (char *)spirv + use.offset;
         if (use.is_bool) {
             uint16_t operation = *(const uint8_t *)value ? SPEC_CONSTANT_TRUE : SPEC_CONSTANT_FALSE;
@@ -114,9 +114,9 @@ void spirv_set_constant(void *spirv, size_t spirv_size, uint32_t id, const void 
     }
 }
 
-static uint32_t size_of_type(const struct image *image, uint32_t id) {
+static uint32_t size_of_type(const struct binary *binary, uint32_t id) {
     uint32_t type[4];
-    if (!find_declaration(image, HEADER_BYTES, TYPE_INT, TYPE_POINTER, 1, &id, 1, type)) {
+    if (!find_declaration(binary, HEADER_BYTES, TYPE_INT, TYPE_POINTER, 1, &id, 1, type)) {
         return 0;
     }
     uint32_t operation = type[0] & 0xFFFF;
@@ -126,28 +126,28 @@ static uint32_t size_of_type(const struct image *image, uint32_t id) {
     return operation <= TYPE_FLOAT ? type[2] / 8 : 0;
 }
 
-static bool has_name(const struct image *image, size_t entry_point, const char *name) {
+static bool has_name(const struct binary *binary, size_t entry_point, const char *name) {
     size_t start = entry_point + NAME_WORD * sizeof(uint32_t);
-    return start < image->size && strcmp((const char *)image->bytes + start, name) == 0;
+    return start < binary->size && strcmp((const char *)binary->bytes + start, name) == 0;
 }
 
-bool image_spirv_parameter_sizes(const struct image *image, const char *kernel, uint32_t count,
-                                 uint32_t *sizes) {
+bool binary_spirv_parameter_sizes(const struct binary *binary, const char *kernel, uint32_t count,
+                                  uint32_t *sizes) {
     uint32_t function = 0;
     uint32_t found = 0;
     bool is_inside = false;
     // Each of these instructions has a type or a model in its second word, and an id in its third.
     uint32_t words[3];
     for (size_t offset = HEADER_BYTES;
-         image_is_spirv(image) && image_read_at(image, offset, words, sizeof words) &&
+         binary_is_spirv(binary) && binary_read_at(binary, offset, words, sizeof words) &&
          words[0] >> 16 != 0;
          offset += (words[0] >> 16) * sizeof *words) {
         uint32_t operation = words[0] & 0xFFFF;
         if (is_inside && operation == FUNCTION_PARAMETER && found < count) {
-            sizes[found++] = size_of_type(image, words[1]);
+            sizes[found++] = size_of_type(binary, words[1]);
         } else if (is_inside || (operation == FUNCTION && function == 0)) {
             break;
-        } else if (operation == ENTRY_POINT && has_name(image, offset, kernel)) {
+        } else if (operation == ENTRY_POINT && has_name(binary, offset, kernel)) {
             function = words[2];
         } else {
             is_inside = operation == FUNCTION && words[2] == function;
@@ -156,19 +156,19 @@ bool image_spirv_parameter_sizes(const struct image *image, const char *kernel, 
     return is_inside && found == count;
 }
 
-bool image_is_whole_spirv(const struct image *image) {
+bool binary_is_whole_spirv(const struct binary *binary) {
     size_t offset = HEADER_BYTES;
     unsigned models = 0;
     uint32_t last_kernel = 0; // Until its function comes.
     bool in_function = false;
-    for (uint32_t word = 0; image_read_at(image, offset, &word, sizeof(word));) {
+    for (uint32_t word = 0; binary_read_at(binary, offset, &word, sizeof(word));) {
         uint32_t operation = word & 0xFFFF;
         if (word >> 16 == 0) {
             return false;
         }
         // For both of these instructions, the third word is the function's id.
         uint32_t id = 0;
-        image_read_at(image, offset + 2 * sizeof(word), &id, sizeof(id));
+        binary_read_at(binary, offset + 2 * sizeof(word), &id, sizeof(id));
         if (operation == ENTRY_POINT) {
             last_kernel = id;
         } else if (operation == FUNCTION && id == last_kernel) {
@@ -178,9 +178,9 @@ bool image_is_whole_spirv(const struct image *image) {
         in_function = operation == FUNCTION || (in_function && operation != FUNCTION_END);
         offset += (word >> 16) * sizeof(word);
     }
-    return offset == image->size && models == 1 && !in_function && !last_kernel;
+    return offset == binary->size && models == 1 && !in_function && !last_kernel;
 }
 
-bool image_is_whole_elf(const struct image *image) {
-    return elf_check(bytes_of(image)) == UR_RESULT_SUCCESS;
+bool binary_is_whole_elf(const struct binary *binary) {
+    return elf_check(bytes_of(binary)) == UR_RESULT_SUCCESS;
 }

@@ -7,29 +7,29 @@
 #include <stdint.h>
 
 // SPIR-V or a native binary, told apart by content. A zero byte follows the `size` bytes.
-struct image {
+struct binary {
     const void *bytes;
     size_t size;
 };
 
-// Copies out bytes that may be misaligned. False when the image ends before they do.
-bool image_read_at(const struct image *image, size_t offset, void *value, size_t size);
-bool image_starts_with(const struct image *image, const void *magic, size_t size);
+// Copies out bytes that may be misaligned. False when the binary ends before they do.
+bool binary_read_at(const struct binary *binary, size_t offset, void *value, size_t size);
+bool binary_starts_with(const struct binary *binary, const void *magic, size_t size);
 
-bool image_is_spirv(const struct image *image);
+bool binary_is_spirv(const struct binary *binary);
 // Every instruction has its words, there is one memory model, and every function ends.
-bool image_is_whole_spirv(const struct image *image);
+bool binary_is_whole_spirv(const struct binary *binary);
 // Whether elf_check() passes. False leaves its error behind.
-bool image_is_whole_elf(const struct image *image);
+bool binary_is_whole_elf(const struct binary *binary);
 
 // The bytes of each of a kernel's `count` parameters: 0 for all but scalars and global pointers.
-// False when the image is not SPIR-V, or has no such kernel.
-bool image_spirv_parameter_sizes(const struct image *image, const char *kernel, uint32_t count,
-                                 uint32_t *sizes);
+// False when the binary is not SPIR-V, or has no such kernel.
+bool binary_spirv_parameter_sizes(const struct binary *binary, const char *kernel, uint32_t count,
+                                  uint32_t *sizes);
 
 // The bytes that specialization constant `id` takes in whole SPIR-V. 0 when there is no such one,
-// as in any other image.
-size_t image_spirv_constant_size(const struct image *image, uint32_t id);
+// as in any other binary.
+size_t binary_spirv_constant_size(const struct binary *binary, uint32_t id);
 // Makes `value`, which has that size, the constant's default.
 void spirv_set_constant(void *spirv, size_t spirv_size, uint32_t id, const void *value,
                         size_t size);

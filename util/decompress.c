@@ -100,7 +100,7 @@ ur_result_t decompress(enum compression compression, struct bytes packed, size_t
     char *space = text_extend(plain, size);
     ur_result_t result = space ? unpack(compression, packed, space, size) : fail_out_of_memory();
     if (result != UR_RESULT_SUCCESS) {
-        text_finish(plain);
+        text_deinit(plain);
     }
     return result;
 }

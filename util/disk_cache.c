@@ -111,7 +111,7 @@ static int open_folder(bool create) {
             folder = -1;
         }
     }
-    text_finish(&path);
+    text_deinit(&path);
     return folder;
 }
 
@@ -128,7 +128,7 @@ static bool unpack(const struct text *entry, const struct text *key, struct text
     }
     text_append(value, stored_value, expected.value_size);
     if (value->failed) {
-        text_finish(value);
+        text_deinit(value);
         return false;
     }
     return true;
@@ -159,7 +159,7 @@ bool disk_cache_load(const struct text *key, struct text *value) {
     if (hit) {
         note_use(file);
     }
-    text_finish(&entry);
+    text_deinit(&entry);
     close(file);
     return hit;
 }
@@ -241,7 +241,7 @@ static void shrink_to(DIR *folder, uint64_t limit) {
             }
         }
     }
-    text_finish(&files);
+    text_deinit(&files);
 }
 
 void disk_cache_store(const struct text *key, const struct text *value) {

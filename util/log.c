@@ -1,12 +1,12 @@
 #include "util/log.h"
 
 #include "util/file.h"
+#include "util/mutex.h"
 #include "util/numbers.h"
 #include "util/span.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -15,7 +15,7 @@
 static const char *const level_names[] = {"DEBUG", "INFO", "WARNING", "ERROR", "QUIET"};
 
 static struct {
-    pthread_mutex_t lock;
+    struct mutex lock;
     // The lower of the two levels, so that an unwanted message costs one load.
     _Atomic ur_logger_level_t threshold;
     const char *name;
@@ -24,7 +24,6 @@ static struct {
     void *user_data;
     ur_logger_level_t callback_level;
 } state = {
-    .lock = PTHREAD_MUTEX_INITIALIZER,
     .threshold = UR_LOGGER_LEVEL_QUIET,
     .name = "YOKE",
     .output = {.level = UR_LOGGER_LEVEL_QUIET},
@@ -129,28 +128,28 @@ void log_open(const char *name, enum setting setting) {
     struct log_output output = {0};
     log_output_open(&output, setting);
 
-    pthread_mutex_lock(&state.lock);
+    mutex_lock(&state.lock);
     replace_stream(&state.output, NULL);
     state.name = name;
     state.output = output;
     update_threshold();
-    pthread_mutex_unlock(&state.lock);
+    mutex_unlock(&state.lock);
 }
 
 void log_set_callback(ur_logger_callback_t callback, void *user_data, ur_logger_level_t level) {
-    pthread_mutex_lock(&state.lock);
+    mutex_lock(&state.lock);
     state.callback = callback;
     state.user_data = user_data;
     state.callback_level = level;
     update_threshold();
-    pthread_mutex_unlock(&state.lock);
+    mutex_unlock(&state.lock);
 }
 
 void log_set_callback_level(ur_logger_level_t level) {
-    pthread_mutex_lock(&state.lock);
+    mutex_lock(&state.lock);
     state.callback_level = level;
     update_threshold();
-    pthread_mutex_unlock(&state.lock);
+    mutex_unlock(&state.lock);
 }
 
 void log_write(ur_logger_level_t level, const char *file, int line, const char *format, ...) {
@@ -160,7 +159,7 @@ void log_write(ur_logger_level_t level, const char *file, int line, const char *
     }
     int callers_errno = errno;
     char message[4096];
-    pthread_mutex_lock(&state.lock);
+    mutex_lock(&state.lock);
     int used = snprintf(message, sizeof message, "<%.64s>[%s]: ", state.name, level_names[level]);
     va_list arguments;
     va_start(arguments, format);
@@ -175,7 +174,7 @@ void log_write(ur_logger_level_t level, const char *file, int line, const char *
     }
     ur_logger_callback_t callback = level >= state.callback_level ? state.callback : NULL;
     void *user_data = state.user_data;
-    pthread_mutex_unlock(&state.lock);
+    mutex_unlock(&state.lock);
 
     // Outside the lock, because the callback may call the API.
     if (callback) {

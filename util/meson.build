@@ -1,5 +1,6 @@
 util_library = static_library(
   'yoke_util',
+  'array.c',
   'binary.c',
   'decompress.c',
   'disk_cache.c',

@@ -128,7 +128,7 @@ static int run_for_status(const char *program, const char *const *arguments, con
     int cause = command.failed ? ENOMEM
                                : process_run_on((const char *const *)(void *)command.data, environ,
                                                 channels, CHANNEL_COUNT);
-    text_finish(&command);
+    text_deinit(&command);
     return cause;
 }
 
@@ -157,6 +157,6 @@ int process_run(const char *const *arguments, const struct text *input, struct t
     for (int i = 0; i < CHANNEL_COUNT && channels[i] >= 0; i++) {
         close(channels[i]);
     }
-    text_finish(&program);
+    text_deinit(&program);
     return status;
 }

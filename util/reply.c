@@ -2,6 +2,7 @@
 
 #include "util/error.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 ur_result_t reply_bytes(const struct reply *reply, const void *bytes, size_t size) {
@@ -49,8 +50,14 @@ ur_result_t reply_unsupported(uint32_t query) {
 }
 
 ur_result_t reply_gathered(const struct reply *reply, struct text *text) {
+    struct text taken = *text;
+    *text = (struct text){0};
+    return reply_and_free(reply, taken.data, taken.size, taken.failed);
+}
+
+ur_result_t reply_and_free(const struct reply *reply, void *bytes, size_t size, bool has_failed) {
     ur_result_t result =
-        text->failed ? fail_out_of_memory() : reply_bytes(reply, text_string(text), text->size);
-    text_finish(text);
+        has_failed ? fail_out_of_memory() : reply_bytes(reply, bytes ? bytes : "", size);
+    free(bytes);
     return result;
 }

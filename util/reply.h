@@ -21,8 +21,13 @@ ur_result_t reply_string(const struct reply *reply, const char *string);
 ur_result_t reply_pointer(const struct reply *reply, const void *pointer);
 // Any integer, boolean, enumerator or set of flags, in the width that the query has.
 ur_result_t reply_number(const struct reply *reply, uint64_t number);
-// The bytes that were gathered in `text`, which it finishes.
+// The bytes that were gathered in `text`, which it empties.
 ur_result_t reply_gathered(const struct reply *reply, struct text *text);
+// The same for the items of an array; see util/array.h.
+#define REPLY_ARRAY(reply, array)                                                                  \
+    reply_and_free(reply, (void *)(array)->items, (array)->count * sizeof *(array)->items,         \
+                   (array)->failed)
+ur_result_t reply_and_free(const struct reply *reply, void *bytes, size_t size, bool has_failed);
 
 // UNSUPPORTED_ENUMERATION, with its message.
 ur_result_t reply_unsupported(uint32_t query);

@@ -16,7 +16,7 @@ static bool find_pair(const char *suffix, struct spirv_tools *tools) {
         process_find(clang, &tools->clang) == 0) {
         return true;
     }
-    spirv_tools_finish(tools);
+    spirv_tools_deinit(tools);
     return false;
 }
 
@@ -32,7 +32,7 @@ bool spirv_tools_init(struct spirv_tools *tools) {
     return find_pair("", tools);
 }
 
-void spirv_tools_finish(struct spirv_tools *tools) {
-    text_finish(&tools->clang);
-    text_finish(&tools->translator);
+void spirv_tools_deinit(struct spirv_tools *tools) {
+    text_deinit(&tools->clang);
+    text_deinit(&tools->translator);
 }

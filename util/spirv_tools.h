@@ -14,6 +14,6 @@ struct spirv_tools {
 
 // Looks on PATH for clang and llvm-spirv of one LLVM version. After false, nothing needs finishing.
 bool spirv_tools_init(struct spirv_tools *tools);
-void spirv_tools_finish(struct spirv_tools *tools);
+void spirv_tools_deinit(struct spirv_tools *tools);
 
 #endif

@@ -96,7 +96,7 @@ const char *text_string(const struct text *text) {
     return text->data ? text->data : "";
 }
 
-void text_finish(struct text *text) {
+void text_deinit(struct text *text) {
     free(text->data);
     *text = (struct text){0};
 }

@@ -32,6 +32,6 @@ const char *text_string(const struct text *text);
          (item) && (char *)(item) < (text)->data + (text)->size; (item)++)
 
 // Frees the bytes and leaves the text empty and usable.
-void text_finish(struct text *text);
+void text_deinit(struct text *text);
 
 #endif

@@ -46,11 +46,11 @@ ur_result_t vendor_library_open(const struct vendor_library *library, void *tabl
         }
         log_info("opened %s", *file);
         fill_table(library, handle, table);
-        text_finish(&attempts);
+        text_deinit(&attempts);
         return UR_RESULT_SUCCESS;
     }
     ur_result_t result = fail(UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE, "%.700s%s",
                               text_string(&attempts), library->remedy);
-    text_finish(&attempts);
+    text_deinit(&attempts);
     return result;
 }

@@ -34,7 +34,7 @@ void backend_graph_destroy(struct backend_graph *graph);
 ur_result_t backend_draft_create(struct backend_device *device, ur_native_handle_t *draft);
 void backend_draft_destroy(struct backend_device *device, ur_native_handle_t draft);
 // A graph of what the draft holds now.
-ur_result_t backend_draft_finish(struct backend_device *device, ur_native_handle_t draft,
-                                 struct backend_graph **graph);
+ur_result_t backend_draft_instantiate(struct backend_device *device, ur_native_handle_t draft,
+                                      struct backend_graph **graph);
 
 #endif

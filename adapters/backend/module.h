@@ -13,23 +13,23 @@ struct backend_function;
 // target and prelude. COMPILER_NOT_AVAILABLE names the missing compiler and its package.
 ur_result_t backend_compiler_identity(struct backend_device *device, struct text *identity);
 
-// Compiles portable source, behind the target's prelude, into an image for backend_module_create.
+// Compiles portable source, behind the target's prelude, into a binary for backend_module_create.
 // `options` are -D, -U and -I options, one to a string, and end with null. A mistake in the source
 // is PROGRAM_BUILD_FAILURE, with the compiler's words in `log`.
 ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,
-                            const char *source, const char *const *options, struct text *image,
+                            const char *source, const char *const *options, struct text *binary,
                             struct text *log);
 
 // A quick look at the headers: INVALID_BINARY for what is not this backend's kind of code, or
 // claims more bytes than it has.
-ur_result_t backend_check_image(struct backend_device *device, const struct image *image);
+ur_result_t backend_check_binary(struct backend_device *device, const struct binary *binary);
 
 struct module_request {
-    const struct image *images; // Several are linked together. They outlive the module.
-    // The client's options for each image, from its compile step and from the build or link.
-    const char *const *image_options;
-    uint32_t image_count;
-    const char *options; // Those of all images together; never null.
+    const struct binary *binaries; // Several are linked together. They outlive the module.
+    // The client's options for each binary, from its compile step and from the build or link.
+    const char *const *binary_options;
+    uint32_t binary_count;
+    const char *options; // Those of all binaries together; never null.
 };
 
 ur_result_t backend_module_create(struct backend_context *context, struct backend_device *device,
@@ -37,8 +37,8 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
                                   struct backend_module **module, struct text *log);
 void backend_module_destroy(struct backend_module *module);
 
-// Appends an image that loads as the same module.
-ur_result_t backend_module_binary(struct backend_module *module, struct text *image);
+// Appends a binary that loads as the same module.
+ur_result_t backend_module_binary(struct backend_module *module, struct text *binary);
 // Appends the kernels' symbols, each followed by a semicolon.
 ur_result_t backend_module_symbols(struct backend_module *module, struct text *symbols);
 // A device variable's address and size, or INVALID_VALUE when there is no such symbol.

@@ -45,7 +45,7 @@ struct faulty_list_end {
     char magic[8];
 };
 
-int cuda_image_kind(const struct image *image) {
+int cuda_image_kind(const struct binary *image) {
     struct bytes bytes = {image->bytes, image->size};
     if (elf_has_magic(bytes)) {
         return CU_JIT_INPUT_CUBIN;
@@ -96,7 +96,7 @@ static ur_result_t check_fatbin(struct bytes file, struct bytes *cubin) {
     return members.size == 0 ? UR_RESULT_SUCCESS : damaged(file);
 }
 
-struct bytes cuda_image_cubin(const struct image *image) {
+struct bytes cuda_image_cubin(const struct binary *image) {
     struct bytes bytes = {image->bytes, image->size};
     struct bytes cubin = {0};
     if (cuda_image_kind(image) == CU_JIT_INPUT_FATBINARY) {
@@ -120,7 +120,7 @@ static void choose_member(struct bytes file, uint16_t kind, int architecture,
     }
 }
 
-ur_result_t cuda_image_extract(const struct image *image, int kind, int architecture,
+ur_result_t cuda_image_extract(const struct binary *image, int kind, int architecture,
                                struct text *code) {
     struct bytes file = {image->bytes, image->size};
     struct fatbin_member member = {0};
@@ -140,7 +140,7 @@ ur_result_t cuda_image_extract(const struct image *image, int kind, int architec
     }
     // A fatbin's PTX may be enciphered.
     if (kind == CU_JIT_INPUT_PTX && strstr(text_string(code), ".version") == NULL) {
-        text_finish(code);
+        text_deinit(code);
     }
     return UR_RESULT_SUCCESS;
 }
@@ -151,7 +151,7 @@ void cuda_image_add_faulty_list(struct text *binary, const struct text *faulty) 
     text_add(binary, FAULTY_LIST_MAGIC);
 }
 
-bool cuda_image_faulty_list(const struct image *image, struct bytes *faulty) {
+bool cuda_image_faulty_list(const struct binary *image, struct bytes *faulty) {
     struct bytes file = {image->bytes, image->size};
     struct faulty_list_end end;
     size_t end_offset = file.size - sizeof end;
@@ -161,7 +161,7 @@ bool cuda_image_faulty_list(const struct image *image, struct bytes *faulty) {
 }
 
 // The driver reads PTX up to the zero byte that follows the image, and reports mistakes in it.
-static ur_result_t check_ptx(const struct image *image) {
+static ur_result_t check_ptx(const struct binary *image) {
     if (strstr(image->bytes, ".version") == NULL || strstr(image->bytes, ".target") == NULL) {
         return fail(UR_RESULT_ERROR_INVALID_BINARY,
                     "the image of %zu bytes is not PTX, a cubin or a fatbin", image->size);
@@ -169,7 +169,7 @@ static ur_result_t check_ptx(const struct image *image) {
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t backend_check_image(struct backend_device *device, const struct image *image) {
+ur_result_t backend_check_binary(struct backend_device *device, const struct binary *image) {
     (void)device;
     struct bytes bytes = {image->bytes, image->size};
     switch (cuda_image_kind(image)) {

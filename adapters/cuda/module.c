@@ -44,11 +44,11 @@ static ur_result_t add_register_limit(struct jit *jit, const char *options) {
 }
 
 // `units` are the images' PTX, or null to take the images as they are.
-static struct image choose_image(const struct module_request *request, const struct ptx_unit *units,
-                                 uint32_t index) {
+static struct binary choose_image(const struct module_request *request,
+                                  const struct ptx_unit *units, uint32_t index) {
     return units != NULL && units[index].repaired.size > 0
-               ? (struct image){units[index].repaired.data, units[index].repaired.size}
-               : request->images[index];
+               ? (struct binary){units[index].repaired.data, units[index].repaired.size}
+               : request->binaries[index];
 }
 
 static ur_result_t link_images(struct backend_module *module, const struct module_request *request,
@@ -58,8 +58,8 @@ static ur_result_t link_images(struct backend_module *module, const struct modul
                       cuda.cuLinkCreate_v2(jit->count, jit->options, jit->values, &state),
                       "starting the linker"));
     int status = DRIVER_SUCCESS;
-    for (uint32_t i = 0; i < request->image_count && status == DRIVER_SUCCESS; i++) {
-        struct image image = choose_image(request, units, i);
+    for (uint32_t i = 0; i < request->binary_count && status == DRIVER_SUCCESS; i++) {
+        struct binary image = choose_image(request, units, i);
         int kind = cuda_image_kind(&image);
         size_t size = kind == CU_JIT_INPUT_PTX ? strlen(image.bytes) + 1 : image.size;
         status = cuda.cuLinkAddData_v2(state, kind, (void *)image.bytes, size, NULL, 0, NULL, NULL);
@@ -74,7 +74,8 @@ static ur_result_t link_images(struct backend_module *module, const struct modul
         if (module->root_barrier_fault == NULL) {
             cuda_image_add_faulty_list(&module->linked, &module->faulty_kernels);
         }
-        module->image = module->readable = (struct image){module->linked.data, module->linked.size};
+        module->image = module->readable =
+            (struct binary){module->linked.data, module->linked.size};
     }
     cuda.cuLinkDestroy(state);
 
@@ -90,14 +91,14 @@ static ur_result_t link_images(struct backend_module *module, const struct modul
 static ur_result_t load(struct backend_module *module, const struct module_request *request,
                         const struct ptx_unit *units, struct jit *jit) {
     memset(jit, 0, sizeof *jit);
-    text_finish(&module->linked);
+    text_deinit(&module->linked);
     add_option(jit, CU_JIT_ERROR_LOG_BUFFER, (uintptr_t)jit->errors);
     add_option(jit, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, LOG_CAPACITY - 1);
     add_option(jit, CU_JIT_INFO_LOG_BUFFER, (uintptr_t)jit->remarks);
     add_option(jit, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, LOG_CAPACITY - 1);
     TRY(add_register_limit(jit, request->options));
-    struct image image = choose_image(request, units, 0);
-    if (request->image_count > 1) {
+    struct binary image = choose_image(request, units, 0);
+    if (request->binary_count > 1) {
         TRY(link_images(module, request, units, jit));
         image = module->image;
         jit->count = 0; // Machine code needs no options, and the linker's log stays.
@@ -110,20 +111,20 @@ static ur_result_t load(struct backend_module *module, const struct module_reque
 
 static ur_result_t repair(struct backend_module *module, const struct module_request *request,
                           struct ptx_unit *units) {
-    for (uint32_t i = 0; i < request->image_count; i++) {
+    for (uint32_t i = 0; i < request->binary_count; i++) {
         struct bytes faulty;
-        if (cuda_image_faulty_list(&request->images[i], &faulty)) {
+        if (cuda_image_faulty_list(&request->binaries[i], &faulty)) {
             text_append(&module->faulty_kernels, faulty.data, faulty.size);
             continue;
         }
-        TRY(cuda_image_extract(&request->images[i], CU_JIT_INPUT_PTX,
+        TRY(cuda_image_extract(&request->binaries[i], CU_JIT_INPUT_PTX,
                                cuda_architecture(module->device), &units[i].original));
         if (units[i].original.size == 0) {
             module->root_barrier_fault = "Yoke repairs the barrier of SYCL's root group in PTX, "
                                          "and the program has none that it can read for this GPU";
         }
     }
-    return root_barrier_repair(units, request->image_count, &module->faulty_kernels);
+    return root_barrier_repair(units, request->binary_count, &module->faulty_kernels);
 }
 
 // A driver that is older than the toolkit, or lacks its compiler, still takes the images' cubins.
@@ -131,7 +132,7 @@ static ur_result_t load_repaired(struct backend_module *module,
                                  const struct module_request *request, const struct ptx_unit *units,
                                  struct jit *jit) {
     bool has_repairs = false;
-    for (uint32_t i = 0; i < request->image_count; i++) {
+    for (uint32_t i = 0; i < request->binary_count; i++) {
         has_repairs |= units[i].repaired.size > 0;
     }
     ur_result_t result = load(module, request, units, jit);
@@ -158,7 +159,7 @@ static ur_result_t make_readable(struct backend_module *module, struct text *ptx
         TRY(cuda_image_extract(&module->image, CU_JIT_INPUT_CUBIN,
                                cuda_architecture(module->device), &module->unpacked));
     }
-    module->readable = (struct image){text_string(&module->unpacked), module->unpacked.size};
+    module->readable = (struct binary){text_string(&module->unpacked), module->unpacked.size};
     return UR_RESULT_SUCCESS;
 }
 
@@ -166,7 +167,7 @@ static ur_result_t prepare_and_load(struct backend_module *module,
                                     const struct module_request *request, struct ptx_unit *units,
                                     struct jit *jit) {
     TRY(repair(module, request, units));
-    if (request->image_count == 1) {
+    if (request->binary_count == 1) {
         TRY(make_readable(module, &units[0].original));
     }
     return load_repaired(module, request, units, jit);
@@ -175,7 +176,7 @@ static ur_result_t prepare_and_load(struct backend_module *module,
 ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
                                 struct text *log) {
     struct jit *jit = calloc(1, sizeof *jit);
-    struct ptx_unit *units = calloc(request->image_count, sizeof *units);
+    struct ptx_unit *units = calloc(request->binary_count, sizeof *units);
     if (jit == NULL || units == NULL) {
         free(jit);
         free(units);
@@ -184,9 +185,9 @@ ur_result_t binding_module_load(struct backend_module *module, const struct modu
     ur_result_t result = prepare_and_load(module, request, units, jit);
     bool has_both = jit->errors[0] != '\0' && jit->remarks[0] != '\0';
     text_format(log, "%s%s%s", jit->errors, has_both ? "\n" : "", jit->remarks);
-    for (uint32_t i = 0; i < request->image_count; i++) {
-        text_finish(&units[i].original);
-        text_finish(&units[i].repaired);
+    for (uint32_t i = 0; i < request->binary_count; i++) {
+        text_deinit(&units[i].original);
+        text_deinit(&units[i].repaired);
     }
     free(units);
     free(jit);

@@ -113,12 +113,12 @@ static bool read_ptx(const char *text, const char *symbol, struct text *sizes) {
     return ptx_is(separator, ")");
 }
 
-bool cuda_read_parameter_sizes(const struct image *image, const char *symbol, struct text *sizes) {
+bool cuda_read_parameter_sizes(const struct binary *image, const char *symbol, struct text *sizes) {
     bool is_known = cuda_image_kind(image) == CU_JIT_INPUT_PTX
                         ? read_ptx(image->bytes, symbol, sizes)
                         : read_cubin(cuda_image_cubin(image), symbol, sizes);
     if (!is_known && !sizes->failed) {
-        text_finish(sizes);
+        text_deinit(sizes);
     }
     return is_known;
 }
@@ -155,7 +155,7 @@ static void read_cubin_group_size(struct bytes cubin, const char *symbol, uint32
     }
 }
 
-void cuda_read_required_group_size(const struct image *image, const char *symbol,
+void cuda_read_required_group_size(const struct binary *image, const char *symbol,
                                    uint32_t size[3]) {
     if (cuda_image_kind(image) == CU_JIT_INPUT_PTX) {
         read_ptx_group_size(image->bytes, symbol, size);

@@ -7,8 +7,9 @@
 
 // Appends a uint32_t size for each parameter. False, with `sizes` left empty, when the image does
 // not say, as in a fatbin that has yet to be unpacked. Safe on any image that passed the check.
-bool cuda_read_parameter_sizes(const struct image *image, const char *symbol, struct text *sizes);
+bool cuda_read_parameter_sizes(const struct binary *image, const char *symbol, struct text *sizes);
 // Leaves `size` alone when the image names none.
-void cuda_read_required_group_size(const struct image *image, const char *symbol, uint32_t size[3]);
+void cuda_read_required_group_size(const struct binary *image, const char *symbol,
+                                   uint32_t size[3]);
 
 #endif

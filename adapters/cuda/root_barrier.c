@@ -322,8 +322,8 @@ static ur_result_t repair_function(const struct ptx_function *function, struct r
         }
     }
     free(body.edits);
-    text_finish(&statements);
-    text_finish(&group_counts);
+    text_deinit(&statements);
+    text_deinit(&group_counts);
     return has_memory ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
@@ -376,6 +376,6 @@ ur_result_t root_barrier_repair(struct ptx_unit *units, size_t count, struct tex
             text_format(faulty, "%.*s;", SPAN_FORMAT(one->function.name));
         }
     }
-    text_finish(&checked);
+    text_deinit(&checked);
     return faulty->failed ? fail_out_of_memory() : result;
 }

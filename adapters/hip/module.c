@@ -5,7 +5,7 @@
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 
-ur_result_t backend_check_image(struct backend_device *device, const struct image *image) {
+ur_result_t backend_check_binary(struct backend_device *device, const struct binary *image) {
     (void)device;
     return hip_image_check((struct bytes){image->bytes, image->size});
 }
@@ -20,7 +20,7 @@ ur_result_t binding_module_load(struct backend_module *module, const struct modu
     (void)request;
     TRY(hip_image_unpack(image_of(module), &module->unpacked));
     if (module->unpacked.size > 0) {
-        module->readable = (struct image){module->unpacked.data, module->unpacked.size};
+        module->readable = (struct binary){module->unpacked.data, module->unpacked.size};
     }
     module->root_barrier_fault =
         "on AMD's GPUs, DPC++'s barrier for SYCL's root group waits only for the item's own group";

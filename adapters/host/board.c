@@ -1,6 +1,7 @@
 #include "adapters/host/board.h"
 
-#include <pthread.h>
+#include "util/mutex.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ struct panel {
 
 static struct panel *_Atomic first_panel;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex lock;
 static struct panel *_Atomic *panels_end = &first_panel;
 static struct backend_queue *unused;
 
@@ -41,7 +42,7 @@ static void add_panel(void) {
 }
 
 struct backend_queue *board_take_queue(void) {
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     if (!unused) {
         add_panel();
     }
@@ -49,15 +50,15 @@ struct backend_queue *board_take_queue(void) {
     if (queue) {
         unused = queue->next_unused;
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     return queue;
 }
 
 void board_return_queue(struct backend_queue *queue) {
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     queue->next_unused = unused;
     unused = queue;
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
 }
 
 struct backend_queue *board_find(size_t *turn) {

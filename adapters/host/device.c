@@ -164,7 +164,7 @@ static ur_result_t reply_timer_resolution(const struct reply *reply) {
 static bool has_compiler(void) {
     struct text identity = {0};
     bool found = executor_compiler_identity(&identity) == UR_RESULT_SUCCESS;
-    text_finish(&identity);
+    text_deinit(&identity);
     return found;
 }
 

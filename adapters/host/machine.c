@@ -30,7 +30,7 @@ static bool read_labelled(const char *path, const char *label, uint64_t *number)
     if (found) {
         *number = strtoull(start, NULL, 10);
     }
-    text_finish(&contents);
+    text_deinit(&contents);
     return found;
 }
 
@@ -108,7 +108,7 @@ static struct limits read_limits(void) {
             apply_hierarchy(strsep(&rest, "\n"), &limits);
         }
     }
-    text_finish(&groups);
+    text_deinit(&groups);
     return limits;
 }
 

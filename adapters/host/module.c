@@ -26,7 +26,7 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
     return executor_compile(source, options, image, log);
 }
 
-ur_result_t backend_check_image(struct backend_device *device, const struct image *image) {
+ur_result_t backend_check_binary(struct backend_device *device, const struct binary *image) {
     (void)device;
     const char *bytes = image->bytes;
     size_t offset = 0;
@@ -66,8 +66,8 @@ static ur_result_t check_kernels(const struct backend_module *module) {
 }
 
 static ur_result_t load_parts(struct backend_module *module, const struct module_request *request) {
-    for (uint32_t i = 0; i < request->image_count; i++) {
-        text_append(&module->binary, request->images[i].bytes, request->images[i].size);
+    for (uint32_t i = 0; i < request->binary_count; i++) {
+        text_append(&module->binary, request->binaries[i].bytes, request->binaries[i].size);
     }
     if (module->binary.failed) {
         return fail_out_of_memory();
@@ -112,7 +112,7 @@ void backend_module_destroy(struct backend_module *module) {
         executor_module_unload(module->parts[i]);
     }
     free(module->parts);
-    text_finish(&module->binary);
+    text_deinit(&module->binary);
     free(module);
 }
 

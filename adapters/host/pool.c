@@ -4,6 +4,7 @@
 #include "adapters/host/machine.h"
 #include "adapters/host/schedule.h"
 #include "util/error.h"
+#include "util/mutex.h"
 #include "util/numbers.h"
 #include "util/thread.h"
 
@@ -30,7 +31,7 @@ struct worker {
 };
 
 // The lock guards the list, `sleeps`, and changes to `awake`.
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex lock;
 static pthread_cond_t worker_woke = PTHREAD_COND_INITIALIZER;
 static struct worker *workers; // By their homes, so that the same few do a light load.
 static bool has_watcher;
@@ -60,7 +61,7 @@ static int start_thread(void *(*run)(void *), void *argument, const char *name) 
 // A caller that finds a worker searching, or enough awake, wakes nobody. So a worker stops being
 // counted first, and looks at the board afterwards.
 static void sleep_until_called(struct worker *worker) {
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     unsigned seen = atomic_load(&worker->call.count);
     count.searching--;
     count.awake--;
@@ -70,7 +71,7 @@ static void sleep_until_called(struct worker *worker) {
         count.awake++;
         count.searching++;
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     if (sleeps) {
         changes_sleep(&worker->call, seen);
     }
@@ -159,11 +160,11 @@ static void call_workers(size_t wanted) {
     if (count.awake >= awake_limit() || count.searching > 0) {
         return;
     }
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     for (; wanted > 0 && count.awake < awake_limit(); wanted--) {
         wake_or_start_worker();
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
 }
 
 void pool_call_worker(void) {
@@ -195,14 +196,14 @@ static void *watch(void *argument) {
     size_t cores = machine()->cores;
     uint64_t joined_before = 0;
     size_t idle_looks = 0;
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     for (;;) {
         while (count.awake == 0) {
-            pthread_cond_wait(&worker_woke, &lock);
+            mutex_wait(&lock, &worker_woke);
         }
-        pthread_mutex_unlock(&lock);
+        mutex_unlock(&lock);
         nanosleep(&(struct timespec){.tv_nsec = WATCH_NANOSECONDS}, NULL);
-        pthread_mutex_lock(&lock);
+        mutex_lock(&lock);
 
         uint64_t joined = all_jobs_joined();
         bool unattended = joined == joined_before && count.searching == 0 && board_has_work();
@@ -218,13 +219,13 @@ static void *watch(void *argument) {
 }
 
 ur_result_t pool_start(void) {
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     int error = has_watcher ? 0 : start_thread(watch, NULL, "yoke-watcher");
     has_watcher = error == 0;
     if (has_watcher && !workers) {
         error = wake_or_start_worker();
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     if (error) {
         return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES, "cannot start the host's threads: %s",
                     strerror(error));

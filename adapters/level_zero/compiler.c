@@ -52,7 +52,7 @@ ur_result_t backend_compiler_identity(struct backend_device *device, struct text
     process_add_identity(identity, text_string(&tools.translator));
     process_add_variables(
         identity, (const char *[]){"CPATH=", "C_INCLUDE_PATH=", "CCC_OVERRIDE_OPTIONS=", NULL});
-    spirv_tools_finish(&tools);
+    spirv_tools_deinit(&tools);
     for (size_t i = 0; i < COUNT_OF(clang_options); i++) {
         text_format(identity, "%s ", clang_options[i]);
     }
@@ -100,7 +100,7 @@ static ur_result_t run_clang(const struct backend_device *device, const char *cl
     text_add(&input, prelude_spirv());
     text_add(&input, source);
     ur_result_t result = run(arguments, &input, bitcode, log);
-    text_finish(&input);
+    text_deinit(&input);
     free(arguments);
     return result;
 }
@@ -124,7 +124,7 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
                                          "-o", "-", "-", NULL};
         result = run(arguments, &bitcode, image, log);
     }
-    text_finish(&bitcode);
-    spirv_tools_finish(&tools);
+    text_deinit(&bitcode);
+    spirv_tools_deinit(&tools);
     return result;
 }

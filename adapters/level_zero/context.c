@@ -14,7 +14,6 @@ ur_result_t backend_context_create(struct backend_device *const *devices, uint32
         return fail_out_of_memory();
     }
     made->driver = devices[0]->driver;
-    pthread_mutex_init(&made->lock, NULL);
     made->device_count = count;
     made->members = (struct context_member *)&made->devices[count];
     bool has_peers = false;
@@ -30,14 +29,14 @@ ur_result_t backend_context_create(struct backend_device *const *devices, uint32
 
 ur_result_t context_open(struct backend_context *context) {
     ur_result_t result = UR_RESULT_SUCCESS;
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     if (context->handle == NULL) {
         const ze_context_desc_t description = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
         ze_context_handle_t handle = NULL;
         result = ZE(ContextCreate, context->driver->handle, &description, &handle);
         context->handle = result == UR_RESULT_SUCCESS ? handle : NULL;
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return result;
 }
 
@@ -58,11 +57,10 @@ struct context_member *context_member_for(const struct backend_context *context,
 void backend_context_destroy(struct backend_context *context) {
     event_stores_destroy(context);
     samplers_destroy(context);
-    residency_finish(&context->residency);
+    residency_deinit(&context->residency);
     if (context->handle != NULL && !context->is_borrowed) {
         ze.ContextDestroy(context->handle);
     }
-    pthread_mutex_destroy(&context->lock);
     free(context);
 }
 

@@ -4,6 +4,7 @@
 
 #include "adapters/level_zero/device.h"
 #include "adapters/level_zero/residency.h"
+#include "util/mutex.h"
 #include "util/range_map.h"
 
 // Five ways of addressing, two filters, and two kinds of coordinate.
@@ -16,7 +17,7 @@ struct context_member {
 
 struct backend_context {
     const struct driver *driver;
-    pthread_mutex_t lock;       // Guards the making of the handle, the stores and the samplers.
+    struct mutex lock;          // Guards the making of the handle, the stores and the samplers.
     ze_context_handle_t handle; // Constant once context_open() has succeeded.
     bool is_borrowed;           // The handle is the client's.
     struct event_store *stores;

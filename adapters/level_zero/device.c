@@ -107,10 +107,11 @@ static ur_device_usm_access_capability_flags_t usm_access(uint32_t capabilities)
 
 ur_result_t device_init(struct backend_device *device, const struct driver *driver,
                         ze_device_handle_t handle, struct device_facts *facts) {
-    *device = (struct backend_device){.driver = driver,
-                                      .handle = handle,
-                                      .root = device,
-                                      .clock_lock = PTHREAD_MUTEX_INITIALIZER};
+    *device = (struct backend_device){
+        .driver = driver,
+        .handle = handle,
+        .root = device,
+    };
     TRY(read_properties(device));
     TRY(read_memories(device));
     TRY(choose_queue_group(device));
@@ -189,11 +190,11 @@ static ur_result_t take_sample(struct backend_device *device) {
 
 ur_result_t device_read_clock(struct backend_device *device, struct device_clock *clock) {
     ur_result_t result = UR_RESULT_SUCCESS;
-    pthread_mutex_lock(&device->clock_lock);
+    mutex_lock(&device->clock_lock);
     if (clock_now() - device->clock.sample_time > SAMPLE_LIFE_NANOSECONDS) {
         result = take_sample(device);
     }
     *clock = device->clock;
-    pthread_mutex_unlock(&device->clock_lock);
+    mutex_unlock(&device->clock_lock);
     return result;
 }

@@ -5,8 +5,8 @@
 #include "adapters/backend/backend.h"
 #include "adapters/level_zero/library.h"
 #include "adapters/level_zero/timestamps.h"
+#include "util/mutex.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #define ALLOCATION_ALIGNMENT 256
@@ -51,7 +51,7 @@ struct backend_device {
     ze_command_queue_group_properties_t queue_group;
     atomic_uint lists_made; // Deals the group's engines out in turn, so that queues overlap.
 
-    pthread_mutex_t clock_lock; // Guards the clock's sample.
+    struct mutex clock_lock; // Guards the clock's sample.
     struct device_clock clock;
 };
 

@@ -68,7 +68,7 @@ static ur_result_t reply_spirv_versions(const struct backend_device *device,
     }
     ur_result_t result =
         versions.failed ? fail_out_of_memory() : reply_string(reply, text_string(&versions));
-    text_finish(&versions);
+    text_deinit(&versions);
     return result;
 }
 

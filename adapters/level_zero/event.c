@@ -32,7 +32,7 @@ void wait_list_clear(struct wait_list *list) {
     }
 }
 
-void wait_list_finish(struct wait_list *list) {
+void wait_list_deinit(struct wait_list *list) {
     wait_list_clear(list);
     free(list->events);
     free(list->handles);

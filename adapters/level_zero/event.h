@@ -23,7 +23,7 @@ struct wait_list {
 
 ur_result_t wait_list_add(struct wait_list *list, struct backend_event *event);
 void wait_list_clear(struct wait_list *list);
-void wait_list_finish(struct wait_list *list);
+void wait_list_deinit(struct wait_list *list);
 
 // A list takes one appending thread at a time, so how far a shared one has come is learnt by asking
 // whether it is idle. Each such question is numbered. Starts as {0}.

@@ -27,7 +27,7 @@ struct event_store {
 };
 
 ur_result_t event_store_borrow(struct backend_context *context, struct event_store **store) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     struct event_store *found = context->stores;
     while (found != NULL && atomic_exchange(&found->borrowed, true)) {
         found = found->next;
@@ -38,7 +38,7 @@ ur_result_t event_store_borrow(struct backend_context *context, struct event_sto
         found->next = context->stores;
         context->stores = found;
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     *store = found;
     return found != NULL ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
@@ -53,7 +53,7 @@ static void empty_shelf(struct event_shelf *shelf) {
         shelf->pools = pool->next;
         for (uint32_t i = 0; i < pool->used; i++) {
             ze.EventDestroy(pool->events[i].handle);
-            wait_list_finish(&pool->events[i].waits);
+            wait_list_deinit(&pool->events[i].waits);
         }
         ze.EventPoolDestroy(pool->handle);
         free(pool);

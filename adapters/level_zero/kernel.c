@@ -168,7 +168,7 @@ static void destroy_instances(const struct backend_function *function, struct in
         struct instance *next = instance->next;
         ze.KernelDestroy(instance->handle);
         for (uint32_t i = 0; i < function->properties.numKernelArgs; i++) {
-            text_finish(&instance->arguments[i].value);
+            text_deinit(&instance->arguments[i].value);
         }
         free(instance);
         instance = next;
@@ -252,7 +252,7 @@ static ur_result_t set_argument(struct instance *instance, uint32_t index, struc
         known->value.size = 0;
         text_append(&known->value, value, shape.size);
         if (known->value.failed) {
-            text_finish(&known->value);
+            text_deinit(&known->value);
             return fail_out_of_memory();
         }
     }

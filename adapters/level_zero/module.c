@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-ur_result_t backend_check_image(struct backend_device *device, const struct image *image) {
+ur_result_t backend_check_binary(struct backend_device *device, const struct binary *image) {
     // Code compiled ahead of time for several GPUs comes as an archive.
-    bool is_whole = image_is_spirv(image)
-                        ? image_is_whole_spirv(image)
-                        : image_starts_with(image, ARMAG, SARMAG) || image_is_whole_elf(image);
+    bool is_whole = binary_is_spirv(image)
+                        ? binary_is_whole_spirv(image)
+                        : binary_starts_with(image, ARMAG, SARMAG) || binary_is_whole_elf(image);
     return is_whole ? UR_RESULT_SUCCESS
                     : fail(UR_RESULT_ERROR_INVALID_BINARY,
                            "these %zu bytes are no program for %s: they are neither a whole SPIR-V "
@@ -81,7 +81,7 @@ static void add_options(struct text *all, const struct backend_device *device,
 
 static ur_result_t build_linked(struct backend_module *module, const struct module_request *request,
                                 ze_module_desc_t description, struct text *log) {
-    uint32_t count = request->image_count;
+    uint32_t count = request->binary_count;
     if (!module->device->driver->has_static_linking) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                     "linking %u images needs a driver with " ZE_MODULE_PROGRAM_EXP_NAME, count);
@@ -100,8 +100,8 @@ static ur_result_t build_linked(struct backend_module *module, const struct modu
     } else {
         const char *options = description.pBuildFlags;
         for (uint32_t i = 0; i < count; i++, options += strlen(options) + 1) {
-            sizes[i] = request->images[i].size;
-            program.pInputModules[i] = request->images[i].bytes;
+            sizes[i] = request->binaries[i].size;
+            program.pInputModules[i] = request->binaries[i].bytes;
             program.pBuildFlags[i] = options;
         }
         description.pNext = &program;
@@ -117,22 +117,22 @@ static ur_result_t build_linked(struct backend_module *module, const struct modu
 static ur_result_t build_request(struct backend_module *module,
                                  const struct module_request *request, struct text *log) {
     struct text options = {0};
-    for (uint32_t i = 0; i < request->image_count; i++) {
-        add_options(&options, module->device, request->image_options[i]);
+    for (uint32_t i = 0; i < request->binary_count; i++) {
+        add_options(&options, module->device, request->binary_options[i]);
     }
     const ze_module_desc_t description = {
         .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
-        .format = image_is_spirv(&request->images[0]) ? ZE_MODULE_FORMAT_IL_SPIRV
-                                                      : ZE_MODULE_FORMAT_NATIVE,
-        .inputSize = request->images[0].size,
-        .pInputModule = request->images[0].bytes,
+        .format = binary_is_spirv(&request->binaries[0]) ? ZE_MODULE_FORMAT_IL_SPIRV
+                                                         : ZE_MODULE_FORMAT_NATIVE,
+        .inputSize = request->binaries[0].size,
+        .pInputModule = request->binaries[0].bytes,
         .pBuildFlags = options.data,
     };
     ur_result_t result = options.failed ? fail_out_of_memory()
-                         : request->image_count > 1
+                         : request->binary_count > 1
                              ? build_linked(module, request, description, log)
                              : build(module, &description, log);
-    text_finish(&options);
+    text_deinit(&options);
     return result;
 }
 
@@ -167,7 +167,7 @@ static ur_result_t check_copyable(struct backend_module *module, bool *is_copyab
         *is_copyable &=
             memmem(text_string(&binary), binary.size, sections[i], strlen(sections[i])) == NULL;
     }
-    text_finish(&binary);
+    text_deinit(&binary);
     return result;
 }
 
@@ -197,9 +197,10 @@ static ur_result_t load_copy(struct backend_module *module) {
     struct text log = {0};
     ur_result_t result = backend_module_binary(module, &binary);
     if (result == UR_RESULT_SUCCESS) {
-        const struct module_request request = {.images = &(struct image){binary.data, binary.size},
-                                               .image_options = (const char *[]){""},
-                                               .image_count = 1};
+        const struct module_request request = {.binaries =
+                                                   &(struct binary){binary.data, binary.size},
+                                               .binary_options = (const char *[]){""},
+                                               .binary_count = 1};
         result = build_request(&copy, &request, &log);
     }
     ze_module_handle_t none = NULL;
@@ -210,8 +211,8 @@ static ur_result_t load_copy(struct backend_module *module) {
     } else if (!atomic_compare_exchange_strong(&module->copy, &none, copy.handle)) {
         ze.ModuleDestroy(copy.handle);
     }
-    text_finish(&binary);
-    text_finish(&log);
+    text_deinit(&binary);
+    text_deinit(&log);
     return result;
 }
 

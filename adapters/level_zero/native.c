@@ -130,9 +130,9 @@ void backend_native_release(enum native_kind kind, ur_native_handle_t native) {
 
 bool backend_find_allocation(struct backend_context *context, const void *address,
                              struct memory_block *block) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     ze_context_handle_t handle = context->handle;
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     ze_memory_allocation_properties_t properties = {
         .stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
     ze_device_handle_t owner = NULL;

@@ -201,7 +201,7 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
             kept++;
         } else {
             log_info("skipping a driver: %s", error_last()->message);
-            text_finish(&driver->extensions);
+            text_deinit(&driver->extensions);
         }
     }
     if (kept == 0) {

@@ -49,7 +49,6 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     made->in_order = !(flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     made->driver_keeps_order = made->in_order && device->driver->has_api_1_7;
     made->profiling = flags & UR_QUEUE_FLAG_PROFILING_ENABLE;
-    pthread_mutex_init(&made->lock, NULL);
     list_init(&made->unfinished);
 
     ur_result_t result = event_store_borrow(context, &made->store);
@@ -221,7 +220,7 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
         TRY(timestamps_watch_queue(queue));
     }
     uint64_t submit_time = timed ? clock_now() : 0;
-    pthread_mutex_lock(&queue->lock);
+    mutex_lock(&queue->lock);
     ur_result_t result = append_submission(queue, submission, event != NULL, timed);
     if (result == UR_RESULT_SUCCESS && event != NULL) {
         struct backend_event *last = event_hold(queue->latest);
@@ -233,27 +232,27 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
         *event = last;
     }
     end_submission(queue);
-    pthread_mutex_unlock(&queue->lock);
+    mutex_unlock(&queue->lock);
     return result;
 }
 
 // zeCommandListHostSynchronize would also wait for what other threads append meanwhile.
 ur_result_t backend_queue_finish(struct backend_queue *queue) {
     ur_result_t result = UR_RESULT_SUCCESS;
-    pthread_mutex_lock(&queue->lock);
+    mutex_lock(&queue->lock);
     if (queue->is_exposed || (queue->ever_used && !queue->latest_covers_all)) {
         result = append_full_barrier(queue);
         end_submission(queue);
     }
     struct backend_event *last = NULL;
     event_replace(&last, result == UR_RESULT_SUCCESS ? queue->latest : NULL);
-    pthread_mutex_unlock(&queue->lock);
+    mutex_unlock(&queue->lock);
     if (last == NULL) {
         return result;
     }
     result = backend_event_wait(last);
 
-    pthread_mutex_lock(&queue->lock);
+    mutex_lock(&queue->lock);
     retire_ended(queue, 0);
     if (result == UR_RESULT_SUCCESS && queue->device->driver->has_api_1_7 &&
         queue->latest == last) {
@@ -265,19 +264,19 @@ ur_result_t backend_queue_finish(struct backend_queue *queue) {
             result = library_check("zeCommandListHostSynchronize", idle);
         }
     }
-    pthread_mutex_unlock(&queue->lock);
+    mutex_unlock(&queue->lock);
     backend_event_release(last);
     return result;
 }
 
 ur_result_t queue_export(struct backend_queue *queue, ze_command_list_handle_t *list) {
-    pthread_mutex_lock(&queue->lock);
+    mutex_lock(&queue->lock);
     ur_result_t result = queue->ever_used && keeps_order_by_events(queue)
                              ? append_full_barrier(queue)
                              : UR_RESULT_SUCCESS;
     end_submission(queue);
     queue->is_exposed = true;
-    pthread_mutex_unlock(&queue->lock);
+    mutex_unlock(&queue->lock);
     *list = queue->list;
     return result;
 }
@@ -316,13 +315,12 @@ void backend_queue_destroy(struct backend_queue *queue) {
     }
     event_replace(&queue->latest, NULL);
     event_replace(&queue->cooperative, NULL);
-    wait_list_finish(&queue->waits);
+    wait_list_deinit(&queue->waits);
     if (queue->barrier.pointer != NULL) {
         backend_free(queue->context, &queue->barrier);
     }
     if (queue->store != NULL) {
         event_store_return(queue->store);
     }
-    pthread_mutex_destroy(&queue->lock);
     free(queue);
 }

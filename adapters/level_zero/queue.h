@@ -4,6 +4,7 @@
 
 #include "adapters/level_zero/event.h"
 #include "adapters/level_zero/kernel.h"
+#include "util/mutex.h"
 
 struct backend_queue {
     struct backend_context *context;
@@ -24,7 +25,7 @@ struct backend_queue {
     } watch;
 
     // Guards the list and all below. Core submits one call at a time, but may finish meanwhile.
-    pthread_mutex_t lock;
+    struct mutex lock;
     struct event_store *store;
     struct list unfinished; // Events of appends that are not known to have ended, oldest first.
     uint32_t scan_credit;   // How many of them may be asked before a new event is made.

@@ -11,13 +11,14 @@ struct resident_block {
 };
 
 void residency_init(struct residency *residency, bool has_peers) {
-    *residency = (struct residency){.has_peers = has_peers, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *residency = (struct residency){
+        .has_peers = has_peers,
+    };
     list_init(&residency->blocks);
 }
 
-void residency_finish(struct residency *residency) {
-    text_finish(&residency->devices);
-    pthread_mutex_destroy(&residency->lock);
+void residency_deinit(struct residency *residency) {
+    text_deinit(&residency->devices);
 }
 
 static ur_result_t share(struct backend_context *context, const struct resident_block *block,
@@ -70,9 +71,9 @@ ur_result_t residency_add_block(struct backend_context *context, const struct me
     ur_result_t result = ZE(ContextMakeMemoryResident, context->handle, block->device->handle,
                             block->pointer, block->size);
     if (result == UR_RESULT_SUCCESS && context->residency.has_peers) {
-        pthread_mutex_lock(&context->residency.lock);
+        mutex_lock(&context->residency.lock);
         result = record_block(context, block);
-        pthread_mutex_unlock(&context->residency.lock);
+        mutex_unlock(&context->residency.lock);
     }
     return result;
 }
@@ -81,7 +82,7 @@ void residency_remove_block(struct residency *residency, const void *pointer) {
     if (!residency->has_peers) {
         return;
     }
-    pthread_mutex_lock(&residency->lock);
+    mutex_lock(&residency->lock);
     struct range *range = range_map_find(&residency->blocks_by_address, pointer);
     if (range != NULL) {
         struct resident_block *record = CONTAINER_OF(range, struct resident_block, range);
@@ -89,16 +90,16 @@ void residency_remove_block(struct residency *residency, const void *pointer) {
         list_remove(&record->link);
         free(record);
     }
-    pthread_mutex_unlock(&residency->lock);
+    mutex_unlock(&residency->lock);
 }
 
 ur_result_t residency_add_device(struct backend_context *context,
                                  const struct backend_device *device) {
     ur_result_t result = UR_RESULT_SUCCESS;
     if (context->residency.has_peers) {
-        pthread_mutex_lock(&context->residency.lock);
+        mutex_lock(&context->residency.lock);
         result = record_device(context, device);
-        pthread_mutex_unlock(&context->residency.lock);
+        mutex_unlock(&context->residency.lock);
     }
     return result;
 }

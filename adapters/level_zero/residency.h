@@ -7,18 +7,19 @@
 
 #include "adapters/level_zero/device.h"
 #include "util/list.h"
+#include "util/mutex.h"
 #include "util/range_map.h"
 
 struct residency {
     bool has_peers; // Nothing is recorded for a context of one card.
-    pthread_mutex_t lock;
+    struct mutex lock;
     struct list blocks;
     struct range_map blocks_by_address;
     struct text devices; // const struct backend_device *, which outlive the context.
 };
 
 void residency_init(struct residency *residency, bool has_peers);
-void residency_finish(struct residency *residency);
+void residency_deinit(struct residency *residency);
 
 // For a new block of device memory. After a failure too it is removed before it is freed.
 ur_result_t residency_add_block(struct backend_context *context, const struct memory_block *block);

@@ -1,6 +1,7 @@
 #include "adapters/level_zero/timestamps_watch.h"
 
 #include "util/clock.h"
+#include "util/mutex.h"
 #include "util/numbers.h"
 #include "util/thread.h"
 
@@ -12,7 +13,7 @@
 #define SECOND 1000000000
 
 // Guards all below, and each queue's `watch`.
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex lock;
 static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
 static struct list queues = LIST_INITIALIZER(queues);
 static uint64_t wake_time = UINT64_MAX;
@@ -55,9 +56,9 @@ static uint64_t look_at_queues(void) {
     LIST_FOR_EACH(link, &queues) {
         struct backend_queue *queue = CONTAINER_OF(link, struct backend_queue, watch.link);
         uint64_t now = clock_now();
-        if (now >= queue->watch.due && pthread_mutex_trylock(&queue->lock) == 0) {
+        if (now >= queue->watch.due && mutex_try_lock(&queue->lock)) {
             look_at_appends(queue, now);
-            pthread_mutex_unlock(&queue->lock);
+            mutex_unlock(&queue->lock);
             queue->watch.due = next_look(queue, now);
         }
         soonest = size_min(soonest, size_max(queue->watch.due, now + RETRY_NANOSECONDS));
@@ -66,21 +67,21 @@ static uint64_t look_at_queues(void) {
 }
 
 static void *watch(void *unused) {
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     while (!is_exiting) {
         wake_time = look_at_queues();
         struct timespec until = {(time_t)(wake_time / SECOND), (long)(wake_time % SECOND)};
-        pthread_cond_clockwait(&woken, &lock, CLOCK_MONOTONIC, &until);
+        mutex_wait_until(&lock, &woken, &until);
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     return unused;
 }
 
 // Runs before the driver's own exit handlers, which were registered earlier.
 static void stop_watching(void) {
     if (!atomic_exchange(&is_exiting, true)) {
-        pthread_mutex_lock(&lock);
-        pthread_mutex_unlock(&lock);
+        mutex_lock(&lock);
+        mutex_unlock(&lock);
     }
 }
 
@@ -108,7 +109,7 @@ ur_result_t timestamps_watch_queue(struct backend_queue *queue) {
     if (queue->watch.is_on) {
         return UR_RESULT_SUCCESS;
     }
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     ur_result_t result = has_thread ? UR_RESULT_SUCCESS : start_thread();
     if (result == UR_RESULT_SUCCESS) {
         queue->watch.is_on = true;
@@ -118,14 +119,14 @@ ur_result_t timestamps_watch_queue(struct backend_queue *queue) {
             pthread_cond_signal(&woken);
         }
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     return result;
 }
 
 void timestamps_forget_queue(struct backend_queue *queue) {
     if (queue->watch.is_on) {
-        pthread_mutex_lock(&lock);
+        mutex_lock(&lock);
         list_remove(&queue->watch.link);
-        pthread_mutex_unlock(&lock);
+        mutex_unlock(&lock);
     }
 }

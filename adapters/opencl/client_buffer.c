@@ -1,5 +1,6 @@
 #include "adapters/opencl/client_buffer.h"
 
+#include "util/mutex.h"
 #include "util/range_map.h"
 
 #include <errno.h>
@@ -15,7 +16,7 @@ struct client_buffer {
     struct text parts; // The sub-buffers that kernels have had, each as a struct buffer_place.
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex lock;
 static struct range_map buffers;
 static atomic_size_t buffer_count; // Most programs have none, and so never take the lock.
 
@@ -36,9 +37,9 @@ ur_result_t opencl_client_buffer_add(struct backend_context *context, cl_mem buf
     bool is_added = false;
     if (added) {
         *added = (struct client_buffer){{(uintptr_t)start, block->size}, buffer, {0}};
-        pthread_mutex_lock(&lock);
+        mutex_lock(&lock);
         is_added = range_map_insert(&buffers, &added->range);
-        pthread_mutex_unlock(&lock);
+        mutex_unlock(&lock);
     }
     if (!is_added) {
         free(added);
@@ -53,16 +54,16 @@ ur_result_t opencl_client_buffer_add(struct backend_context *context, cl_mem buf
 
 void opencl_client_buffer_remove(struct backend_context *context,
                                  const struct memory_block *block) {
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     struct client_buffer *removed = find(block->pointer);
     range_map_remove(&buffers, &removed->range);
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     buffer_count--;
     context->generation++;
     TEXT_FOR_EACH(struct buffer_place, part, &removed->parts) {
         clReleaseMemObject(part->buffer);
     }
-    text_finish(&removed->parts);
+    text_deinit(&removed->parts);
     free(removed);
     munmap(block->pointer, block->size);
 }
@@ -70,12 +71,12 @@ void opencl_client_buffer_remove(struct backend_context *context,
 struct buffer_place opencl_client_buffer_find(const void *address) {
     struct buffer_place place = {0};
     if (buffer_count > 0) {
-        pthread_mutex_lock(&lock);
+        mutex_lock(&lock);
         const struct client_buffer *found = find(address);
         if (found) {
             place = (struct buffer_place){found->buffer, (uintptr_t)address - found->range.start};
         }
-        pthread_mutex_unlock(&lock);
+        mutex_unlock(&lock);
     }
     return place;
 }
@@ -123,10 +124,10 @@ static ur_result_t find_part(struct client_buffer *whole, size_t offset, cl_mem 
 }
 
 ur_result_t opencl_client_buffer_argument(const void *address, cl_mem *argument) {
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     struct client_buffer *whole = find(address);
     ur_result_t result = find_part(whole, (uintptr_t)address - whole->range.start, argument);
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     return result;
 }
 

@@ -69,7 +69,7 @@ static ur_result_t compile(struct backend_context *context, struct backend_devic
     struct text raw_log = {0};
     opencl_append_log(program, device, &raw_log);
     opencl_relocate_log(text_string(&raw_log), source, log);
-    text_finish(&raw_log);
+    text_deinit(&raw_log);
     // NVIDIA reports a call to an undefined function as an invalid binary.
     ur_result_t result = opencl_check(
         status == CL_INVALID_BINARY ? CL_BUILD_PROGRAM_FAILURE : status, "clBuildProgram");
@@ -120,8 +120,8 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
                      ? fail_out_of_memory()
                      : compile(context, device, whole.data, flags.data, image, log);
     }
-    text_finish(&whole);
-    text_finish(&flags);
+    text_deinit(&whole);
+    text_deinit(&flags);
     return result;
 }
 
@@ -147,16 +147,16 @@ ur_result_t opencl_build_own(struct backend_context *context, struct backend_dev
     struct text log = {0};
     ur_result_t result = find_own(context, device, source, &key, &binary, &log);
     if (result == UR_RESULT_SUCCESS) {
-        struct image image = {binary.data, binary.size};
-        struct module_request request = {.images = &image, .image_count = 1, .options = ""};
+        struct binary image = {binary.data, binary.size};
+        struct module_request request = {.binaries = &image, .binary_count = 1, .options = ""};
         result = backend_module_create(context, device, &request, module, &log);
     }
     if (result != UR_RESULT_SUCCESS) {
         result = opencl_explain(result, "the adapter's own kernels did not build (%.400s)",
                                 text_string(&log));
     }
-    text_finish(&key);
-    text_finish(&binary);
-    text_finish(&log);
+    text_deinit(&key);
+    text_deinit(&binary);
+    text_deinit(&log);
     return result;
 }

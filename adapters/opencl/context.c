@@ -14,18 +14,14 @@ ur_result_t backend_context_create(struct backend_device *const *devices, uint32
     }
     made->platform = devices[0]->platform;
     atomic_init(&made->generation, 1);
-    pthread_mutex_init(&made->open_lock, NULL);
-    pthread_mutex_init(&made->slab_lock, NULL);
     made->svm_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     made->needs_svm_lock = opencl_device_is_svm_gpu(devices[0]);
-    pthread_mutex_init(&made->queue_lock, NULL);
     list_init(&made->slabs);
     list_init(&made->queues);
     list_init(&made->retired_slabs);
     made->member_count = count;
     for (uint32_t i = 0; i < count; i++) {
         made->members[i].device = devices[i];
-        pthread_mutex_init(&made->members[i].rectangle_lock, NULL);
     }
     *context = made;
     return UR_RESULT_SUCCESS;
@@ -40,7 +36,6 @@ void backend_context_destroy(struct backend_context *context) {
                 clReleaseKernel(member->rectangle_kernels[k]);
             }
         }
-        pthread_mutex_destroy(&member->rectangle_lock);
     }
     for (size_t i = 0; i < COUNT_OF(context->samplers); i++) {
         if (context->samplers[i]) {
@@ -50,10 +45,7 @@ void backend_context_destroy(struct backend_context *context) {
     if (context->handle) {
         clReleaseContext(context->handle);
     }
-    pthread_mutex_destroy(&context->open_lock);
-    pthread_mutex_destroy(&context->slab_lock);
     pthread_rwlock_destroy(&context->svm_lock);
-    pthread_mutex_destroy(&context->queue_lock);
     free(context);
 }
 
@@ -89,9 +81,9 @@ ur_result_t opencl_context_open(struct backend_context *context) {
     if (context->handle) {
         return UR_RESULT_SUCCESS;
     }
-    pthread_mutex_lock(&context->open_lock);
+    mutex_lock(&context->open_lock);
     ur_result_t result = context->handle ? UR_RESULT_SUCCESS : create_handle(context);
-    pthread_mutex_unlock(&context->open_lock);
+    mutex_unlock(&context->open_lock);
     return result;
 }
 

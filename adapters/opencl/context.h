@@ -4,6 +4,7 @@
 
 #include "adapters/opencl/device.h"
 #include "util/list.h"
+#include "util/mutex.h"
 
 #include <pthread.h>
 
@@ -18,13 +19,13 @@ struct context_member {
     // A little SVM that every kernel may reach. A kernel's list of SVM cannot be set to empty, so
     // without this there would be no way to take the last slab off it.
     void *anchor;
-    pthread_mutex_t rectangle_lock; // Guards these kernels and their arguments.
+    struct mutex rectangle_lock; // Guards these kernels and their arguments.
     cl_kernel rectangle_kernels[RECTANGLE_KERNEL_COUNT];
 };
 
 struct backend_context {
     const struct opencl_platform *platform;
-    pthread_mutex_t open_lock;
+    struct mutex open_lock;
     _Atomic(cl_context) handle;   // Null until opencl_context_open.
     atomic_bool is_exposed;       // A client has some object of it, and so can get the handle.
     _Atomic(void *) buffer_table; // What each cl_mem starts with; null until that is needed.
@@ -40,10 +41,10 @@ struct backend_context {
     pthread_rwlock_t svm_lock;
     bool needs_svm_lock;
 
-    pthread_mutex_t slab_lock; // Taken last of all locks.
+    struct mutex slab_lock; // Taken last of all locks.
     struct list slabs;
 
-    pthread_mutex_t queue_lock; // Guards both lists. Taken before any queue's own lock.
+    struct mutex queue_lock; // Guards both lists. Taken before any queue's own lock.
     struct list queues;
     struct list retired_slabs; // Empty, but known to kernels that may still run.
     atomic_bool has_retired_slabs;

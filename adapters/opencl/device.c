@@ -91,7 +91,7 @@ ur_result_t opencl_device_init(struct backend_device *device,
     return UR_RESULT_SUCCESS;
 }
 
-void opencl_device_finish(struct backend_device *device) {
+void opencl_device_deinit(struct backend_device *device) {
     free(device->name);
     free(device->extensions);
 }

@@ -74,7 +74,7 @@ ur_result_t opencl_device_init(struct backend_device *device,
                                const struct opencl_platform *platform, cl_device_id id);
 // Fills in the facts, after that choice. Fails for a device that has no memory of that kind.
 ur_result_t opencl_device_describe(struct backend_device *device);
-void opencl_device_finish(struct backend_device *device);
+void opencl_device_deinit(struct backend_device *device);
 
 bool opencl_device_has(const struct backend_device *device, const char *extension);
 bool opencl_device_has_usm(const struct backend_device *device);

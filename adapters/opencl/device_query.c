@@ -216,7 +216,7 @@ static ur_result_t reply_sub_group_sizes(const struct backend_device *device,
     if (result == UR_RESULT_SUCCESS) {
         result = reply_bytes(reply, text_string(&list), list.size);
     }
-    text_finish(&list);
+    text_deinit(&list);
     return result;
 }
 

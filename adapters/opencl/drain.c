@@ -1,6 +1,7 @@
 #include "adapters/opencl/drain.h"
 
 #include "util/clock.h"
+#include "util/mutex.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,7 +14,7 @@ int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *lib
 int __cxa_atexit(void (*function)(void *), void *argument, void *library);
 void __cxa_finalize(void *library);
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex lock;
 static struct list queues = LIST_INITIALIZER(queues);
 static pid_t owner;                              // A forked child has none of the driver's threads.
 static uint64_t patience = PATIENCE_NANOSECONDS; // What is left of it.
@@ -42,14 +43,14 @@ static void drain_all(void) {
     if (owner != getpid()) {
         return;
     }
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     uint64_t deadline = clock_now() + patience;
     LIST_FOR_EACH(link, &queues) {
         drain(CONTAINER_OF(link, struct backend_queue, drain_link)->handle, deadline);
     }
     uint64_t now = clock_now();
     patience = now < deadline ? deadline - now : 0;
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
 }
 
 static void drain_unless_renewing(void *unused) {
@@ -97,18 +98,18 @@ void opencl_drain_add(struct backend_queue *queue) {
     if (!needs_draining(queue)) {
         return;
     }
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     if (owner == 0 && atexit(drain_all) == 0) {
         owner = getpid();
     }
     list_append(&queues, &queue->drain_link);
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
 }
 
 void opencl_drain_remove(struct backend_queue *queue) {
     if (needs_draining(queue)) {
-        pthread_mutex_lock(&lock);
+        mutex_lock(&lock);
         list_remove(&queue->drain_link);
-        pthread_mutex_unlock(&lock);
+        mutex_unlock(&lock);
     }
 }

@@ -16,7 +16,7 @@ bool opencl_extents_init(struct extents *extents, size_t size) {
     return true;
 }
 
-void opencl_extents_finish(struct extents *extents) {
+void opencl_extents_deinit(struct extents *extents) {
     free(extents->free);
 }
 

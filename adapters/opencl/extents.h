@@ -19,7 +19,7 @@ struct extents {
 
 // False when memory ran out. Either way the extents may be finished.
 bool opencl_extents_init(struct extents *extents, size_t size);
-void opencl_extents_finish(struct extents *extents);
+void opencl_extents_deinit(struct extents *extents);
 
 // False when nothing fits, or memory ran out.
 bool opencl_extents_take(struct extents *extents, size_t size, size_t *offset);

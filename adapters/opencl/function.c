@@ -121,7 +121,6 @@ ur_result_t backend_function_create(struct backend_module *module, const char *s
     made->member = opencl_context_member(module->context, module->device);
     made->kernel = kernel;
     made->parameter_count = count;
-    pthread_mutex_init(&made->lock, NULL);
     ur_result_t result =
         status == CL_SUCCESS ? prepare(made, facts) : opencl_check(status, "clGetKernelInfo");
     if (result != UR_RESULT_SUCCESS) {
@@ -167,7 +166,6 @@ void backend_function_destroy(struct backend_function *function) {
         clReleaseKernel(function->replaced);
     }
     clReleaseKernel(function->kernel);
-    pthread_mutex_destroy(&function->lock);
     free(function);
 }
 

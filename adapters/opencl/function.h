@@ -3,6 +3,7 @@
 #define YOKE_OPENCL_FUNCTION_H
 
 #include "adapters/opencl/module.h"
+#include "util/mutex.h"
 
 struct parameter {
     bool is_pointer;  // To global or constant memory.
@@ -20,7 +21,7 @@ struct backend_function {
 
     // Arguments are state of the kernel. This is held from setting them until the launch has taken
     // its copy, inside the queue's lock, and guards what follows.
-    pthread_mutex_t lock;
+    struct mutex lock;
     uint64_t generation; // Of the context's memory, when the kernel was last told of it.
     bool is_exposed;     // A client has the kernel, and may set its arguments.
     uint32_t parameter_count;

@@ -16,28 +16,28 @@ struct seal {
     uint64_t checksum;
 };
 
-bool opencl_image_is_sealed(const struct image *image) {
-    return image_starts_with(image, SEAL_MAGIC, sizeof(SEAL_MAGIC));
+bool opencl_image_is_sealed(const struct binary *image) {
+    return binary_starts_with(image, SEAL_MAGIC, sizeof(SEAL_MAGIC));
 }
 
-struct image opencl_image_contents(const struct image *image) {
+struct binary opencl_image_contents(const struct binary *image) {
     size_t header = opencl_image_is_sealed(image) ? sizeof(struct seal) : 0;
-    return (struct image){(const char *)image->bytes + header, image->size - header};
+    return (struct binary){(const char *)image->bytes + header, image->size - header};
 }
 
-static bool seal_is_whole(const struct image *image, enum binary_format format) {
+static bool seal_is_whole(const struct binary *image, enum binary_format format) {
     struct seal seal;
-    if (!image_read_at(image, 0, &seal, sizeof(seal))) {
+    if (!binary_read_at(image, 0, &seal, sizeof(seal))) {
         return false;
     }
-    struct image contents = opencl_image_contents(image);
+    struct binary contents = opencl_image_contents(image);
     return seal.format == format && seal.size == contents.size &&
            seal.checksum == hash_bytes(HASH_START, contents.bytes, contents.size);
 }
 
 // After its header come the program's files, each run of them behind its size, and then the
 // kernels, each starting with a size that counts itself.
-static bool pocl_is_whole(const struct image *image) {
+static bool pocl_is_whole(const struct binary *image) {
     enum {
         KERNEL_COUNT_AT = 20,
         FLAGS_AT = 24,
@@ -48,16 +48,16 @@ static bool pocl_is_whole(const struct image *image) {
     uint32_t kernels = 0;
     uint64_t flags = 0;
     uint32_t runs = 0;
-    if (!image_starts_with(image, "poclbin", sizeof("poclbin")) ||
-        !image_read_at(image, KERNEL_COUNT_AT, &kernels, sizeof(kernels)) ||
-        !image_read_at(image, FLAGS_AT, &flags, sizeof(flags)) ||
-        !image_read_at(image, RUN_COUNT_AT, &runs, sizeof(runs))) {
+    if (!binary_starts_with(image, "poclbin", sizeof("poclbin")) ||
+        !binary_read_at(image, KERNEL_COUNT_AT, &kernels, sizeof(kernels)) ||
+        !binary_read_at(image, FLAGS_AT, &flags, sizeof(flags)) ||
+        !binary_read_at(image, RUN_COUNT_AT, &runs, sizeof(runs))) {
         return false;
     }
     size_t offset = HEADER_SIZE + (flags & HAS_SIZE_OF_GLOBALS ? sizeof(uint64_t) : 0);
     for (uint64_t i = 0; i < (uint64_t)runs + kernels; i++) {
         uint64_t size = 0;
-        if (!image_read_at(image, offset, &size, sizeof(size)) ||
+        if (!binary_read_at(image, offset, &size, sizeof(size)) ||
             size < (i < runs ? 1 : sizeof(size))) {
             return false;
         }
@@ -71,38 +71,38 @@ static bool pocl_is_whole(const struct image *image) {
 }
 
 // The layout of a later version is unknown, so nothing in it counts as damage.
-static bool pocl_is_damaged(const struct image *image) {
+static bool pocl_is_damaged(const struct binary *image) {
     enum {
         VERSION_AT = 16,
         LAST_KNOWN_VERSION = 12
     };
     uint32_t version = 0;
-    return !image_read_at(image, VERSION_AT, &version, sizeof(version)) ||
+    return !binary_read_at(image, VERSION_AT, &version, sizeof(version)) ||
            (version <= LAST_KNOWN_VERSION && !pocl_is_whole(image));
 }
 
 static ur_result_t check(bool is_whole, const struct backend_device *device,
-                         const struct image *image, const char *kind) {
+                         const struct binary *image, const char *kind) {
     return is_whole ? UR_RESULT_SUCCESS
                     : fail(UR_RESULT_ERROR_INVALID_BINARY,
                            "these %zu bytes are no program for %s: they are not %s", image->size,
                            device->name, kind);
 }
 
-ur_result_t backend_check_image(struct backend_device *device, const struct image *image) {
+ur_result_t backend_check_binary(struct backend_device *device, const struct binary *image) {
     enum binary_format format = device->platform->binary_format;
     if (opencl_image_is_sealed(image)) {
         return check(seal_is_whole(image, format), device, image,
                      "an undamaged binary from its driver");
     }
-    if (image_is_spirv(image)) {
+    if (binary_is_spirv(image)) {
         return device->facts.takes_spirv
-                   ? check(image_is_whole_spirv(image), device, image, "a whole SPIR-V module")
+                   ? check(binary_is_whole_spirv(image), device, image, "a whole SPIR-V module")
                    : fail(UR_RESULT_ERROR_INVALID_BINARY, "%s takes no SPIR-V", device->name);
     }
     switch (format) {
     case BINARY_POCL:
-        return check(image_starts_with(image, "poclbin", sizeof("poclbin")) &&
+        return check(binary_starts_with(image, "poclbin", sizeof("poclbin")) &&
                          !pocl_is_damaged(image),
                      device, image, "a whole PoCL binary");
     case BINARY_PTX:
@@ -113,8 +113,8 @@ ur_result_t backend_check_image(struct backend_device *device, const struct imag
     }
     // Code for several Intel GPUs comes as an archive.
     bool is_archive =
-        device->facts.type == UR_DEVICE_TYPE_GPU && image_starts_with(image, ARMAG, SARMAG);
-    return check(is_archive || image_is_whole_elf(image), device, image, "a whole ELF file");
+        device->facts.type == UR_DEVICE_TYPE_GPU && binary_starts_with(image, ARMAG, SARMAG);
+    return check(is_archive || binary_is_whole_elf(image), device, image, "a whole ELF file");
 }
 
 // The program's answers have an entry for each device of the context, built or not.
@@ -187,7 +187,7 @@ static ur_result_t append_sealed(cl_program program, const struct backend_device
     TRY(read_binary(program, lists, index, bytes + sizeof(seal)));
     // PoCL collects the binary from its cache, and aborts when it is later given a damaged one.
     if (seal.format == BINARY_POCL &&
-        pocl_is_damaged(&(struct image){lists->binaries[index], seal.size})) {
+        pocl_is_damaged(&(struct binary){lists->binaries[index], seal.size})) {
         return fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE,
                     "PoCL gave a damaged binary; if other processes share its cache, give each "
                     "its own POCL_CACHE_DIR");
@@ -218,12 +218,12 @@ ur_result_t opencl_image_export(cl_program program, struct backend_device *devic
     struct text sealed = {0};
     ur_result_t result = opencl_image_seal(program, device, &sealed);
     if (result == UR_RESULT_SUCCESS) {
-        struct image whole = {sealed.data, sealed.size};
-        struct image bare = opencl_image_contents(&whole);
-        struct image chosen =
-            backend_check_image(device, &bare) == UR_RESULT_SUCCESS ? bare : whole;
+        struct binary whole = {sealed.data, sealed.size};
+        struct binary bare = opencl_image_contents(&whole);
+        struct binary chosen =
+            backend_check_binary(device, &bare) == UR_RESULT_SUCCESS ? bare : whole;
         text_append(image, chosen.bytes, chosen.size);
     }
-    text_finish(&sealed);
+    text_deinit(&sealed);
     return result;
 }

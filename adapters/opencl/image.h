@@ -9,15 +9,15 @@
 
 #include "adapters/opencl/device.h"
 
-bool opencl_image_is_sealed(const struct image *image);
+bool opencl_image_is_sealed(const struct binary *image);
 
-// The driver's part of an image that has passed backend_check_image.
-struct image opencl_image_contents(const struct image *image);
+// The driver's part of an image that has passed backend_check_binary.
+struct binary opencl_image_contents(const struct binary *image);
 
 // Appends the sealed binary of a program that was built for the device.
 ur_result_t opencl_image_seal(cl_program program, const struct backend_device *device,
                               struct text *image);
-// The same without the seal, unless backend_check_image would then not know it.
+// The same without the seal, unless backend_check_binary would then not know it.
 ur_result_t opencl_image_export(cl_program program, struct backend_device *device,
                                 struct text *image);
 

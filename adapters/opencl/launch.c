@@ -17,7 +17,7 @@ static cl_int enqueue(struct chain *chain, const struct launch *launch) {
 
 ur_result_t opencl_launch(struct chain *chain, const struct launch *launch) {
     struct backend_function *function = launch->function;
-    pthread_mutex_lock(&function->lock);
+    mutex_lock(&function->lock);
     ur_result_t result = opencl_arguments_set(launch);
     if (result == UR_RESULT_SUCCESS) {
         cl_int status = enqueue(chain, launch);
@@ -26,6 +26,6 @@ ur_result_t opencl_launch(struct chain *chain, const struct launch *launch) {
         }
         result = opencl_chain_advance(chain, status, "clEnqueueNDRangeKernel");
     }
-    pthread_mutex_unlock(&function->lock);
+    mutex_unlock(&function->lock);
     return result;
 }

@@ -27,14 +27,14 @@ const char *backend_translate_option(const char *frontend_option) {
     return strcmp(frontend_option, "-O0") == 0 ? "-cl-opt-disable" : "";
 }
 
-static ur_result_t load_image(const struct backend_module *module, const struct image *image,
+static ur_result_t load_image(const struct backend_module *module, const struct binary *image,
                               cl_program *program) {
-    TRY(backend_check_image(module->device, image));
+    TRY(backend_check_binary(module->device, image));
     cl_int status = CL_SUCCESS;
     cl_context context = module->context->handle;
-    struct image contents = opencl_image_contents(image);
+    struct binary contents = opencl_image_contents(image);
     const unsigned char *bytes = contents.bytes;
-    *program = image_is_spirv(image)
+    *program = binary_is_spirv(image)
                    ? clCreateProgramWithIL(context, bytes, contents.size, &status)
                    : clCreateProgramWithBinary(context, 1, &module->device->id, &contents.size,
                                                &bytes, NULL, &status);
@@ -52,7 +52,7 @@ static ur_result_t build(struct backend_module *module, const struct module_requ
     cl_int status = clBuildProgram(program, 1, &module->device->id, options, NULL, NULL);
     opencl_append_log(program, module->device, log);
     ur_result_t result = opencl_check(status, "clBuildProgram");
-    if (status == CL_BUILD_PROGRAM_FAILURE && !image_is_spirv(request->images)) {
+    if (status == CL_BUILD_PROGRAM_FAILURE && !binary_is_spirv(request->binaries)) {
         return opencl_explain(UR_RESULT_ERROR_INVALID_BINARY, "the binary does not load on %s",
                               module->device->name);
     }
@@ -66,9 +66,9 @@ static ur_result_t compile_and_link(struct backend_module *module,
                                     const struct module_request *request,
                                     const cl_program *programs, struct text *log) {
     const cl_device_id *device = &module->device->id;
-    for (uint32_t i = 0; i < request->image_count; i++) {
-        if (image_is_spirv(&request->images[i])) {
-            cl_int status = clCompileProgram(programs[i], 1, device, request->image_options[i], 0,
+    for (uint32_t i = 0; i < request->binary_count; i++) {
+        if (binary_is_spirv(&request->binaries[i])) {
+            cl_int status = clCompileProgram(programs[i], 1, device, request->binary_options[i], 0,
                                              NULL, NULL, NULL, NULL);
             opencl_append_log(programs[i], module->device, log);
             TRY(opencl_check(status, "clCompileProgram"));
@@ -76,7 +76,7 @@ static ur_result_t compile_and_link(struct backend_module *module,
     }
     cl_int status = CL_SUCCESS;
     // A link that fails may still give a program, which has the log.
-    module->program = clLinkProgram(module->context->handle, 1, device, "", request->image_count,
+    module->program = clLinkProgram(module->context->handle, 1, device, "", request->binary_count,
                                     programs, NULL, NULL, &status);
     if (module->program) {
         opencl_append_log(module->program, module->device, log);
@@ -90,11 +90,11 @@ static ur_result_t compile_and_link(struct backend_module *module,
 
 static ur_result_t make_program(struct backend_module *module, const struct module_request *request,
                                 cl_program *programs, struct text *log) {
-    for (uint32_t i = 0; i < request->image_count; i++) {
-        TRY(load_image(module, &request->images[i], &programs[i]));
+    for (uint32_t i = 0; i < request->binary_count; i++) {
+        TRY(load_image(module, &request->binaries[i], &programs[i]));
     }
-    return request->image_count == 1 ? build(module, request, programs[0], log)
-                                     : compile_and_link(module, request, programs, log);
+    return request->binary_count == 1 ? build(module, request, programs[0], log)
+                                      : compile_and_link(module, request, programs, log);
 }
 
 ur_result_t backend_module_create(struct backend_context *context, struct backend_device *device,
@@ -102,7 +102,7 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
                                   struct backend_module **module, struct text *log) {
     TRY(opencl_context_open(context));
     struct backend_module *made = calloc(1, sizeof(*made));
-    cl_program *programs = calloc(request->image_count, sizeof(*programs));
+    cl_program *programs = calloc(request->binary_count, sizeof(*programs));
     if (!made || !programs) {
         free(made);
         free(programs);
@@ -110,9 +110,9 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
     }
     made->context = context;
     made->device = device;
-    made->is_sealed = opencl_image_is_sealed(request->images);
+    made->is_sealed = opencl_image_is_sealed(request->binaries);
     ur_result_t result = make_program(made, request, programs, log);
-    for (uint32_t i = 0; i < request->image_count && programs[i]; i++) {
+    for (uint32_t i = 0; i < request->binary_count && programs[i]; i++) {
         clReleaseProgram(programs[i]);
     }
     free(programs);

@@ -44,23 +44,23 @@ static ur_result_t make_ended_event(struct backend_queue *queue, cl_event *event
 // An event that is made for the client is kept in `first`.
 static ur_result_t export_event(struct backend_event *event, cl_event *native) {
     ur_result_t result = UR_RESULT_SUCCESS;
-    pthread_mutex_lock(&event->queue->lock);
+    mutex_lock(&event->queue->lock);
     if (!event->last && !event->first) {
         result = make_ended_event(event->queue, &event->first);
     }
     *native = event->last ? event->last : event->first;
-    pthread_mutex_unlock(&event->queue->lock);
+    mutex_unlock(&event->queue->lock);
     return result;
 }
 
 // The client may set arguments too, so none is taken to be as the adapter left it.
 static void expose_function(struct backend_function *function) {
-    pthread_mutex_lock(&function->lock);
+    mutex_lock(&function->lock);
     function->is_exposed = true;
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         function->parameters[i].held.kind = ARGUMENT_UNSET;
     }
-    pthread_mutex_unlock(&function->lock);
+    mutex_unlock(&function->lock);
 }
 
 // Given SVM or USM as its host pointer, a buffer has that memory as its storage.

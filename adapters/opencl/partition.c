@@ -2,6 +2,7 @@
 #include "adapters/backend/partition.h"
 #include "adapters/opencl/device.h"
 #include "util/list.h"
+#include "util/mutex.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,7 +68,7 @@ static ur_result_t divide(const struct backend_device *device,
     }
     cl_int status = clCreateSubDevices(device->id, list, count, ids, NULL);
     if (status != CL_SUCCESS) {
-        text_finish(parts);
+        text_deinit(parts);
     }
     return opencl_check(status, "clCreateSubDevices");
 }
@@ -83,7 +84,7 @@ struct kept_partition {
     size_t open_count;
 };
 
-static pthread_mutex_t kept_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex kept_lock;
 static struct list kept_partitions = LIST_INITIALIZER(kept_partitions);
 
 static bool keeps_parts(const struct backend_device *device) {
@@ -101,8 +102,8 @@ static struct kept_partition *keep(cl_device_id parent, const void *properties, 
     text_append(&kept->properties, properties, size);
     text_append(&kept->parts, parts, parts_size);
     if (kept->properties.failed || kept->parts.failed) {
-        text_finish(&kept->properties);
-        text_finish(&kept->parts);
+        text_deinit(&kept->properties);
+        text_deinit(&kept->parts);
         free(kept);
         return NULL;
     }
@@ -153,13 +154,13 @@ static bool count_open(const struct backend_device *device, bool is_opened) {
     if (!keeps_parts(device)) {
         return true;
     }
-    pthread_mutex_lock(&kept_lock);
+    mutex_lock(&kept_lock);
     struct kept_partition *kept = partition_with(device->id);
     kept = kept ? kept : keep(NULL, "", 0, (const void *)&device->id, sizeof(device->id));
     if (kept) {
         kept->open_count = is_opened ? kept->open_count + 1 : kept->open_count - 1;
     }
-    pthread_mutex_unlock(&kept_lock);
+    mutex_unlock(&kept_lock);
     return kept != NULL;
 }
 
@@ -189,9 +190,9 @@ ur_result_t backend_partition(struct backend_device *device,
     if (has_zero) {
         result = fail(UR_RESULT_ERROR_INVALID_VALUE, "a partition's value is 0");
     } else if (keeps_parts(device)) {
-        pthread_mutex_lock(&kept_lock);
+        mutex_lock(&kept_lock);
         result = divide_once(device, list, (properties->PropCount + 1) * sizeof(*list), parts);
-        pthread_mutex_unlock(&kept_lock);
+        mutex_unlock(&kept_lock);
     } else {
         result = divide(device, list, parts);
     }
@@ -213,7 +214,7 @@ ur_result_t backend_sub_device_open(struct backend_device *parent, ur_native_han
         result = fail_out_of_memory();
     }
     if (result != UR_RESULT_SUCCESS) {
-        opencl_device_finish(device);
+        opencl_device_deinit(device);
         free(device);
         return result;
     }
@@ -225,6 +226,6 @@ ur_result_t backend_sub_device_open(struct backend_device *parent, ur_native_han
 void backend_sub_device_close(struct backend_device *device) {
     count_open(device, false);
     clReleaseDevice(device->id);
-    opencl_device_finish(device);
+    opencl_device_deinit(device);
     free(device);
 }

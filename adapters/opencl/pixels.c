@@ -229,12 +229,12 @@ ur_result_t backend_sampler_argument(struct backend_context *context,
     cl_sampler *sampler =
         &context->samplers[state->addressing * 4 + state->filter * 2 + state->is_normalized];
     cl_int status = CL_SUCCESS;
-    pthread_mutex_lock(&context->open_lock);
+    mutex_lock(&context->open_lock);
     if (!*sampler) {
         *sampler = clCreateSamplerWithProperties(context->handle, properties, &status);
     }
     *value = (uintptr_t)*sampler;
-    pthread_mutex_unlock(&context->open_lock);
+    mutex_unlock(&context->open_lock);
     *size = sizeof(cl_sampler);
     return opencl_check(status, "clCreateSamplerWithProperties");
 }

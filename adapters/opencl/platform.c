@@ -98,7 +98,7 @@ static uint32_t describe_devices(struct opencl_platform *platform, const cl_devi
             count++;
         } else {
             pass_over(reasons, "device", devices[count].name);
-            opencl_device_finish(&devices[count]);
+            opencl_device_deinit(&devices[count]);
         }
     }
     choose_memory(platform, devices, count);
@@ -108,7 +108,7 @@ static uint32_t describe_devices(struct opencl_platform *platform, const cl_devi
             facts[usable++] = devices[i].facts;
         } else {
             pass_over(reasons, "device", devices[i].name);
-            opencl_device_finish(&devices[i]);
+            opencl_device_deinit(&devices[i]);
         }
     }
     return usable;
@@ -193,7 +193,7 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     if (result == UR_RESULT_SUCCESS && usable == 0) {
         result = fail_for_no_device(text_string(&reasons));
     }
-    text_finish(&reasons);
+    text_deinit(&reasons);
     free(ids);
     if (result != UR_RESULT_SUCCESS) {
         free(listed);

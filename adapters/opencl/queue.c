@@ -45,10 +45,9 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
         free(made);
         return result;
     }
-    pthread_mutex_init(&made->lock, NULL);
-    pthread_mutex_lock(&context->queue_lock);
+    mutex_lock(&context->queue_lock);
     list_append(&context->queues, &made->link);
-    pthread_mutex_unlock(&context->queue_lock);
+    mutex_unlock(&context->queue_lock);
     opencl_drain_add(made);
     *queue = made;
     return UR_RESULT_SUCCESS;
@@ -67,9 +66,9 @@ static void release_handle(cl_command_queue handle) {
 
 void backend_queue_destroy(struct backend_queue *queue) {
     opencl_drain_remove(queue);
-    pthread_mutex_lock(&queue->context->queue_lock);
+    mutex_lock(&queue->context->queue_lock);
     list_remove(&queue->link);
-    pthread_mutex_unlock(&queue->context->queue_lock);
+    mutex_unlock(&queue->context->queue_lock);
     const cl_event kept[] = {queue->fence, queue->barrier, queue->ended};
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
         if (kept[i]) {
@@ -86,14 +85,13 @@ void backend_queue_destroy(struct backend_queue *queue) {
         queue->spare_events = event->next_spare;
         free(event);
     }
-    pthread_mutex_destroy(&queue->lock);
     free(queue->waits);
     free(queue);
 }
 
 static ur_result_t take_fence(struct backend_queue *queue, cl_event *fence, uint64_t *covers) {
     cl_int status = CL_SUCCESS;
-    pthread_mutex_lock(&queue->lock);
+    mutex_lock(&queue->lock);
     bool is_idle = opencl_queue_is_idle(queue);
     if (queue->is_exposed && queue->fence) {
         clReleaseEvent(queue->fence);
@@ -108,7 +106,7 @@ static ur_result_t take_fence(struct backend_queue *queue, cl_event *fence, uint
     if (*fence) {
         clRetainEvent(*fence);
     }
-    pthread_mutex_unlock(&queue->lock);
+    mutex_unlock(&queue->lock);
     return opencl_check(status, "clEnqueueMarkerWithWaitList");
 }
 

@@ -3,6 +3,7 @@
 #define YOKE_OPENCL_QUEUE_H
 
 #include "adapters/opencl/context.h"
+#include "util/mutex.h"
 
 struct backend_queue {
     struct list link;       // In the context.
@@ -15,7 +16,7 @@ struct backend_queue {
     bool is_in_order;       // Also where the device has no other kind.
     atomic_bool is_exposed; // A client has the handle, so it is never known to be idle.
 
-    pthread_mutex_t lock; // Held through each submission. Guards what follows.
+    struct mutex lock; // Held through each submission. Guards what follows.
     // Runs the timed submissions of a queue that keeps no times, which would slow all its work.
     cl_command_queue timed_twin;
     atomic_uint_fast64_t submitted; // How many submissions have gone to the driver.

@@ -2,6 +2,7 @@
 
 #include "adapters/opencl/client_buffer.h"
 #include "adapters/opencl/module.h"
+#include "util/mutex.h"
 #include "util/numbers.h"
 
 // Starts, pitches and the width are in units. The loops keep the grid within what any driver takes.
@@ -135,10 +136,10 @@ static ur_result_t launch_move(struct chain *chain, const struct side *to, const
 
 static ur_result_t move(struct chain *chain, const struct side *to, const struct side *from,
                         const struct copy *shape) {
-    pthread_mutex_t *lock = &chain->queue->member->rectangle_lock;
-    pthread_mutex_lock(lock);
+    struct mutex *lock = &chain->queue->member->rectangle_lock;
+    mutex_lock(lock);
     ur_result_t result = launch_move(chain, to, from, shape);
-    pthread_mutex_unlock(lock);
+    mutex_unlock(lock);
     return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include "adapters/opencl/extents.h"
 #include "adapters/opencl/queue.h"
+#include "util/mutex.h"
 #include "util/numbers.h"
 #include "util/range_map.h"
 
@@ -30,7 +31,7 @@ struct slab {
 
 #define SLAB_OF(member) CONTAINER_OF(member, struct slab, link)
 
-static pthread_mutex_t map_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex map_lock;
 static struct range_map all_slabs;
 
 // Where a device has memory of its own, fine-grain SVM may be the host's, and slow.
@@ -47,24 +48,24 @@ static const struct backend_device *owner_of(const struct backend_context *conte
 }
 
 static struct slab *find_slab(const void *pointer) {
-    pthread_mutex_lock(&map_lock);
+    mutex_lock(&map_lock);
     struct range *range = range_map_find(&all_slabs, pointer);
-    pthread_mutex_unlock(&map_lock);
+    mutex_unlock(&map_lock);
     return range ? CONTAINER_OF(range, struct slab, range) : NULL;
 }
 
 static bool map_slab(struct slab *slab) {
     slab->range = (struct range){(uintptr_t)slab->start, slab->size};
-    pthread_mutex_lock(&map_lock);
+    mutex_lock(&map_lock);
     bool is_mapped = range_map_insert(&all_slabs, &slab->range);
-    pthread_mutex_unlock(&map_lock);
+    mutex_unlock(&map_lock);
     return is_mapped;
 }
 
 static void unmap_slab(struct slab *slab) {
-    pthread_mutex_lock(&map_lock);
+    mutex_lock(&map_lock);
     range_map_remove(&all_slabs, &slab->range);
-    pthread_mutex_unlock(&map_lock);
+    mutex_unlock(&map_lock);
 }
 
 static cl_svm_mem_flags flags_for(const struct backend_context *context,
@@ -108,7 +109,7 @@ static void destroy_slab(struct backend_context *context, struct slab *slab) {
         clSVMFree(context->handle, slab->start);
         pthread_rwlock_unlock(&context->svm_lock);
     }
-    opencl_extents_finish(&slab->extents);
+    opencl_extents_deinit(&slab->extents);
     free(slab->fences);
     free(slab);
 }
@@ -156,7 +157,7 @@ static bool collect(struct backend_context *context, bool wait) {
         return false;
     }
     struct list fenced = LIST_INITIALIZER(fenced);
-    pthread_mutex_lock(&context->queue_lock);
+    mutex_lock(&context->queue_lock);
     LIST_FOR_EACH(link, &context->retired_slabs) {
         struct slab *slab = SLAB_OF(link);
         slab->is_fenced = slab->is_fenced || fence_queues(context, slab);
@@ -166,7 +167,7 @@ static bool collect(struct backend_context *context, bool wait) {
         }
     }
     context->has_retired_slabs = !list_is_empty(&context->retired_slabs);
-    pthread_mutex_unlock(&context->queue_lock);
+    mutex_unlock(&context->queue_lock);
 
     bool any = !list_is_empty(&fenced);
     LIST_FOR_EACH(link, &fenced) {
@@ -226,19 +227,19 @@ static ur_result_t add_slab(struct backend_context *context, struct memory_block
         return fail_out_of_memory();
     }
     block->pointer = slab->start;
-    pthread_mutex_lock(&context->slab_lock);
+    mutex_lock(&context->slab_lock);
     list_append(&context->slabs, &slab->link);
     context->generation++;
-    pthread_mutex_unlock(&context->slab_lock);
+    mutex_unlock(&context->slab_lock);
     return UR_RESULT_SUCCESS;
 }
 
 ur_result_t opencl_slab_allocate(struct backend_context *context, struct memory_block *block) {
     size_t total = 0;
     bool may_share = !owner_of(context, block);
-    pthread_mutex_lock(&context->slab_lock);
+    mutex_lock(&context->slab_lock);
     bool carved = may_share && carve(context, block, &total);
-    pthread_mutex_unlock(&context->slab_lock);
+    mutex_unlock(&context->slab_lock);
     if (carved) {
         return UR_RESULT_SUCCESS;
     }
@@ -260,7 +261,7 @@ ur_result_t opencl_slab_allocate(struct backend_context *context, struct memory_
 
 void opencl_slab_free(struct backend_context *context, const struct memory_block *block) {
     struct slab *slab = find_slab(block->pointer);
-    pthread_mutex_lock(&context->slab_lock);
+    mutex_lock(&context->slab_lock);
     opencl_extents_give_back(&slab->extents, (size_t)((char *)block->pointer - slab->start),
                              align_up(block->size, GRANULE));
     bool is_empty = slab->extents.taken == 0;
@@ -268,14 +269,14 @@ void opencl_slab_free(struct backend_context *context, const struct memory_block
         list_remove(&slab->link);
         context->generation++;
     }
-    pthread_mutex_unlock(&context->slab_lock);
+    mutex_unlock(&context->slab_lock);
 
     if (is_empty) {
         unmap_slab(slab);
-        pthread_mutex_lock(&context->queue_lock);
+        mutex_lock(&context->queue_lock);
         list_append(&context->retired_slabs, &slab->link);
         context->has_retired_slabs = true;
-        pthread_mutex_unlock(&context->queue_lock);
+        mutex_unlock(&context->queue_lock);
     }
     collect(context, false);
 }
@@ -307,15 +308,15 @@ static ur_result_t list_reachable(struct backend_context *context, struct contex
 ur_result_t opencl_slabs_announce(struct backend_context *context, struct context_member *member,
                                   cl_kernel kernel) {
     struct text pointers = {0};
-    pthread_mutex_lock(&context->slab_lock);
+    mutex_lock(&context->slab_lock);
     ur_result_t result = list_reachable(context, member, &pointers);
-    pthread_mutex_unlock(&context->slab_lock);
+    mutex_unlock(&context->slab_lock);
     if (result == UR_RESULT_SUCCESS) {
         result = opencl_check(
             clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, pointers.size, pointers.data),
             "clSetKernelExecInfo");
     }
-    text_finish(&pointers);
+    text_deinit(&pointers);
     return result;
 }
 

@@ -297,7 +297,7 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
     if (event && !made) {
         return fail_out_of_memory();
     }
-    pthread_mutex_lock(&queue->lock);
+    mutex_lock(&queue->lock);
     if (queue->context->needs_svm_lock) {
         pthread_rwlock_rdlock(&queue->context->svm_lock);
     }
@@ -307,7 +307,7 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
     if (queue->context->needs_svm_lock) {
         pthread_rwlock_unlock(&queue->context->svm_lock);
     }
-    pthread_mutex_unlock(&queue->lock);
+    mutex_unlock(&queue->lock);
     if (event && result == UR_RESULT_SUCCESS) {
         *event = made;
     } else if (event) {

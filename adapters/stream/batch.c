@@ -5,6 +5,7 @@
 #include "adapters/stream/order.h"
 #include "adapters/stream/repertoire.h"
 #include "adapters/stream/status.h"
+#include "util/mutex.h"
 #include "util/neighbours.h"
 #include "util/settings.h"
 #include "util/thread.h"
@@ -24,7 +25,7 @@ struct batch {
     pthread_t timer;
     atomic_int failure;
 
-    pthread_mutex_t lock; // Guards the rest.
+    struct mutex lock; // Guards the rest.
     pthread_cond_t wake;
     bool timer_is_asleep;
     bool is_closing;
@@ -68,22 +69,22 @@ static void start_held(struct batch *batch) {
 
 static void *keep_time(void *argument) {
     struct batch *batch = argument;
-    pthread_mutex_lock(&batch->lock);
+    mutex_lock(&batch->lock);
     while (!batch->is_closing) {
         if (batch->timer_is_asleep) {
-            pthread_cond_wait(&batch->wake, &batch->lock);
+            mutex_wait(&batch->lock, &batch->wake);
             continue;
         }
         uint64_t seen = batch->number;
-        pthread_mutex_unlock(&batch->lock);
+        mutex_unlock(&batch->lock);
         nanosleep(&(struct timespec){.tv_nsec = TICK_NANOSECONDS}, NULL);
-        pthread_mutex_lock(&batch->lock);
+        mutex_lock(&batch->lock);
         if (batch->number == seen) {
             start_held(batch);
             batch->timer_is_asleep = true;
         }
     }
-    pthread_mutex_unlock(&batch->lock);
+    mutex_unlock(&batch->lock);
     return NULL;
 }
 
@@ -107,7 +108,6 @@ ur_result_t batch_create(struct backend_queue *queue, ur_queue_flags_t flags,
     }
     batch->queue = queue;
     batch->timer_is_asleep = true;
-    pthread_mutex_init(&batch->lock, NULL);
     pthread_cond_init(&batch->wake, NULL);
     if (thread_start(&batch->timer, keep_time, batch, "yoke-batch") != 0) {
         free(batch);
@@ -118,12 +118,12 @@ ur_result_t batch_create(struct backend_queue *queue, ur_queue_flags_t flags,
 }
 
 void batch_destroy(struct batch *batch) {
-    pthread_mutex_lock(&batch->lock);
+    mutex_lock(&batch->lock);
     batch->is_closing = true;
     pthread_cond_signal(&batch->wake);
-    pthread_mutex_unlock(&batch->lock);
+    mutex_unlock(&batch->lock);
     pthread_join(batch->timer, NULL);
-    repertoire_finish(&batch->repertoire);
+    repertoire_deinit(&batch->repertoire);
     free(batch);
 }
 
@@ -211,16 +211,16 @@ __attribute__((noinline)) ur_result_t batch_offer(struct batch *batch,
                    ? UR_RESULT_SUCCESS
                    : driver_result(batch->queue->device, batch->failure, action);
     }
-    pthread_mutex_lock(&batch->lock);
+    mutex_lock(&batch->lock);
     ur_result_t result = hold(batch, submission, &step, wanted);
-    pthread_mutex_unlock(&batch->lock);
+    mutex_unlock(&batch->lock);
     return result;
 }
 
 void batch_flush(struct batch *batch) {
-    pthread_mutex_lock(&batch->lock);
+    mutex_lock(&batch->lock);
     start_held(batch);
-    pthread_mutex_unlock(&batch->lock);
+    mutex_unlock(&batch->lock);
 }
 
 ur_result_t batch_report(struct batch *batch) {

@@ -1,6 +1,6 @@
 // All that the stream backend asks of a vendor beyond driver.h. A binding defines each of these,
-// and backend_identity and backend_check_image. Functions that return an int give a DRIVER_* status
-// or one of the vendor's own, and record no error. All are thread-safe.
+// and backend_identity and backend_check_binary. Functions that return an int give a DRIVER_*
+// status or one of the vendor's own, and record no error. All are thread-safe.
 #ifndef YOKE_STREAM_BINDING_H
 #define YOKE_STREAM_BINDING_H
 

@@ -1,6 +1,7 @@
 // Portable source, through the vendor's run-time compiler.
 #include "adapters/stream/binding.h"
 #include "util/error.h"
+#include "util/mutex.h"
 #include "util/process.h"
 
 #include <dlfcn.h>
@@ -32,17 +33,17 @@ static ur_result_t load_compiler(void) {
 // The library is large and often absent, so it is opened only when source is to be compiled.
 static ur_result_t open_compiler(const struct backend_device *device,
                                  struct compiler_target *target) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct mutex lock;
     static bool is_open;
     if (is_torn_down) {
         return fail(UR_RESULT_ERROR_UNINITIALIZED,
                     "%s's compiler has shut down, since the process is exiting",
                     binding.driver_name);
     }
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     ur_result_t result = is_open ? UR_RESULT_SUCCESS : load_compiler();
     is_open = result == UR_RESULT_SUCCESS;
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     if (result == UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE) {
         return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, "%s", error_last()->message);
     }
@@ -127,7 +128,7 @@ static ur_result_t create_program(const char *source, struct compiler_program **
                              ? fail_out_of_memory()
                              : compiler_result(compiler.create(program, whole.data, "source", 1,
                                                                &header, &header_name));
-    text_finish(&whole);
+    text_deinit(&whole);
     return result;
 }
 

@@ -3,6 +3,8 @@
 #ifndef YOKE_STREAM_CREW_H
 #define YOKE_STREAM_CREW_H
 
+#include "util/mutex.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,7 +15,7 @@
 typedef void crew_task(void *argument, size_t seat);
 
 struct crew {
-    pthread_mutex_t lock;
+    struct mutex lock;
     pthread_cond_t has_work;
     pthread_cond_t is_idle;
     crew_task *task;
@@ -32,6 +34,6 @@ void crew_init(struct crew *crew);
 // so the task must share its work out as it goes. Starts the helpers that are missing, if it can.
 // Returns when all have left the task.
 void crew_run(struct crew *crew, size_t seat_count, crew_task *task, void *argument);
-void crew_finish(struct crew *crew);
+void crew_deinit(struct crew *crew);
 
 #endif

@@ -4,6 +4,7 @@
 #include "adapters/stream/status.h"
 #include "util/host_memory.h"
 #include "util/log.h"
+#include "util/mutex.h"
 #include "util/neighbours.h"
 #include "util/numbers.h"
 
@@ -30,7 +31,7 @@ static struct platform_facts platform;
 
 // The devices' primary contexts serve every UR context, as they serve the vendor's own libraries.
 static struct backend_context { char unused; } only_context;
-static pthread_mutex_t context_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex context_lock;
 static size_t context_count;
 
 struct backend_device *device_with_id(int id) {
@@ -219,7 +220,7 @@ const char *backend_translate_option(const char *frontend_option) {
 static void release_own_objects(struct backend_device *device) {
     staging_release(device);
     fill_kernel_unload(device);
-    device_clock_finish(device);
+    device_clock_deinit(device);
     binding_forget(device);
     if (device->was_reset) {
         device->fault = DRIVER_SUCCESS;
@@ -231,14 +232,14 @@ ur_result_t backend_context_create(struct backend_device *const *devices, uint32
                                    struct backend_context **context) {
     (void)devices;
     (void)count;
-    pthread_mutex_lock(&context_lock);
+    mutex_lock(&context_lock);
     for (uint32_t i = 0; i < platform.device_count && context_count == 0; i++) {
         if (device_check(platform.devices[i].device) != DRIVER_SUCCESS) {
             release_own_objects(platform.devices[i].device);
         }
     }
     context_count++;
-    pthread_mutex_unlock(&context_lock);
+    mutex_unlock(&context_lock);
     // Now that all adapters have loaded what they need, so that the first free need not search.
     (void)neighbours_are_present();
     *context = &only_context;
@@ -247,11 +248,11 @@ ur_result_t backend_context_create(struct backend_device *const *devices, uint32
 
 void backend_context_destroy(struct backend_context *context) {
     (void)context;
-    pthread_mutex_lock(&context_lock);
+    mutex_lock(&context_lock);
     if (--context_count == 0) {
         for (uint32_t i = 0; i < platform.device_count; i++) {
             release_own_objects(platform.devices[i].device);
         }
     }
-    pthread_mutex_unlock(&context_lock);
+    mutex_unlock(&context_lock);
 }

@@ -57,7 +57,7 @@ static void destroy_all(struct backend_event *event) {
     }
 }
 
-void event_pool_finish(struct event_pool *pool) {
+void event_pool_deinit(struct event_pool *pool) {
     destroy_all(pool->spares);
     destroy_all(atomic_load(&pool->returned));
 }

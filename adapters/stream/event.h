@@ -37,6 +37,6 @@ struct backend_event {
 ur_result_t event_pool_take(struct event_pool *pool, struct backend_device *device, bool timed,
                             struct backend_event **event);
 // All its events have been released.
-void event_pool_finish(struct event_pool *pool);
+void event_pool_deinit(struct event_pool *pool);
 
 #endif

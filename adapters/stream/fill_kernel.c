@@ -4,6 +4,7 @@
 #include "adapters/stream/fill_request.h"
 #include "adapters/stream/status.h"
 #include "util/log.h"
+#include "util/mutex.h"
 #include "util/numbers.h"
 
 #include <string.h>
@@ -13,14 +14,14 @@
 #define VECTORS_PER_ITEM 8
 #define MAX_GROUPS 65535
 
-static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex loading;
 
 static ur_result_t load(struct backend_device *device, struct fill_kernel *kernel) {
-    struct image image = {binding.fill_image, strlen(binding.fill_image) + 1};
-    struct module_request request = {.images = &image, .image_count = 1, .options = ""};
+    struct binary image = {binding.fill_image, strlen(binding.fill_image) + 1};
+    struct module_request request = {.binaries = &image, .binary_count = 1, .options = ""};
     struct text log = {0};
     ur_result_t result = backend_module_create(NULL, device, &request, &kernel->module, &log);
-    text_finish(&log);
+    text_deinit(&log);
     TRY(result);
     struct driver_function *function = NULL;
     TRY(driver_result(device,
@@ -36,13 +37,13 @@ bool fill_kernel_takes(struct backend_device *device, const struct fill *fill) {
         return false;
     }
     if (kernel->function == NULL) {
-        pthread_mutex_lock(&loading);
+        mutex_lock(&loading);
         if (kernel->function == NULL && !kernel->has_failed &&
             load(device, kernel) != UR_RESULT_SUCCESS) {
             kernel->has_failed = true;
             log_warning("wide patterns are filled by copies: %s", error_last()->message);
         }
-        pthread_mutex_unlock(&loading);
+        mutex_unlock(&loading);
     }
     return kernel->function != NULL;
 }

@@ -72,7 +72,7 @@ static ur_result_t find_twin(struct backend_module *module, const char *symbol,
     text_format(&name, "%s" TWIN_SUFFIX, symbol);
     ur_result_t result =
         name.failed ? fail_out_of_memory() : find_entry(module, name.data, twin, facts);
-    text_finish(&name);
+    text_deinit(&name);
     return result;
 }
 
@@ -153,7 +153,7 @@ ur_result_t backend_function_create(struct backend_module *module, const char *s
 }
 
 void backend_function_destroy(struct backend_function *function) {
-    text_finish(&function->parameter_sizes);
+    text_deinit(&function->parameter_sizes);
     free(function);
 }
 

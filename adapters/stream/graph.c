@@ -59,7 +59,7 @@ static void destroy_descriptions(struct text *parts) {
             driver.graph_destroy(*part);
         }
     }
-    text_finish(parts);
+    text_deinit(parts);
 }
 
 static ur_result_t instantiate(struct backend_device *device, struct driver_graph *const *parts,
@@ -145,8 +145,8 @@ void backend_draft_destroy(struct backend_device *device, ur_native_handle_t dra
     driver.graph_destroy((struct driver_graph *)draft);
 }
 
-ur_result_t backend_draft_finish(struct backend_device *device, ur_native_handle_t draft,
-                                 struct backend_graph **graph) {
+ur_result_t backend_draft_instantiate(struct backend_device *device, ur_native_handle_t draft,
+                                      struct backend_graph **graph) {
     TRY(device_enter(device));
     return instantiate(device, &(struct driver_graph *){(struct driver_graph *)draft}, 1, graph);
 }

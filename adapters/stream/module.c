@@ -7,9 +7,9 @@
 #include <string.h>
 
 static void free_module(struct backend_module *module) {
-    text_finish(&module->linked);
-    text_finish(&module->unpacked);
-    text_finish(&module->faulty_kernels);
+    text_deinit(&module->linked);
+    text_deinit(&module->unpacked);
+    text_deinit(&module->faulty_kernels);
     free(module);
 }
 
@@ -17,9 +17,9 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
                                   const struct module_request *request,
                                   struct backend_module **created, struct text *log) {
     (void)context;
-    if (request->image_count > 1 && !binding.links_images) {
+    if (request->binary_count > 1 && !binding.links_images) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s cannot link %u programs into one",
-                    binding.driver_name, request->image_count);
+                    binding.driver_name, request->binary_count);
     }
     TRY(device_enter(device));
     struct backend_module *module = calloc(1, sizeof *module);
@@ -27,7 +27,7 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
         return fail_out_of_memory();
     }
     module->device = device;
-    module->image = module->readable = request->images[0];
+    module->image = module->readable = request->binaries[0];
     ur_result_t result = binding_module_load(module, request, log);
     if (result != UR_RESULT_SUCCESS) {
         free_module(module);
@@ -67,7 +67,7 @@ ur_result_t backend_module_symbols(struct backend_module *module, struct text *s
         add_all_but_twins(symbols, text_string(&all));
         result = all.failed || symbols->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
     }
-    text_finish(&all);
+    text_deinit(&all);
     return result;
 }
 

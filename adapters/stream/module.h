@@ -11,9 +11,9 @@
 struct backend_module {
     struct backend_device *device;
     struct driver_module *handle;
-    struct image image; // The client's, or `linked`.
+    struct binary image; // The client's, or `linked`.
     struct text linked;
-    struct image readable; // Describes the kernels: `image`, or `unpacked`.
+    struct binary readable; // Describes the kernels: `image`, or `unpacked`.
     struct text unpacked;
     // Why no SYCL kernel of the module has a root barrier that can be relied on, or null.
     const char *root_barrier_fault;

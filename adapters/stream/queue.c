@@ -73,8 +73,8 @@ void backend_queue_destroy(struct backend_queue *queue) {
     if (queue->batch != NULL) {
         batch_destroy(queue->batch);
     }
-    event_pool_finish(&queue->untimed_events);
-    event_pool_finish(&queue->timed_events);
+    event_pool_deinit(&queue->untimed_events);
+    event_pool_deinit(&queue->timed_events);
     anchor_release(queue->anchor.anchor);
     if (queue->barrier != NULL) {
         driver.event_destroy(queue->barrier);

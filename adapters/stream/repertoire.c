@@ -32,7 +32,7 @@ static void forget(struct piece *piece) {
     *piece = (struct piece){0};
 }
 
-void repertoire_finish(struct repertoire *repertoire) {
+void repertoire_deinit(struct repertoire *repertoire) {
     for (size_t i = 0; i < REPERTOIRE_SIZE; i++) {
         forget(&repertoire->pieces[i]);
     }

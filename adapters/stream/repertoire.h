@@ -25,6 +25,6 @@ bool repertoire_is_possible(void);
 // Starts the sequence, as a graph or launch by launch. Gives a DRIVER_* status.
 int repertoire_run(struct repertoire *repertoire, const struct sequence *sequence,
                    struct driver_stream *stream);
-void repertoire_finish(struct repertoire *repertoire);
+void repertoire_deinit(struct repertoire *repertoire);
 
 #endif

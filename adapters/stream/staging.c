@@ -67,7 +67,7 @@ void staging_release(struct backend_device *device) {
     if (stage == NULL) {
         return;
     }
-    crew_finish(&stage->crew);
+    crew_deinit(&stage->crew);
     device_activate(device);
     for (struct lane *lane = stage->lanes; lane < stage->lanes + MAX_LANES; lane++) {
         if (lane->stream != NULL && !device->was_reset) {

@@ -31,7 +31,7 @@ struct window {
 };
 
 void device_clock_init(struct device_clock *clock) {
-    *clock = (struct device_clock){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *clock = (struct device_clock){0};
 }
 
 static int elapsed(struct driver_event *from, struct driver_event *to, int64_t *nanoseconds) {
@@ -104,7 +104,7 @@ static void keep_spare(struct anchor *anchor) {
     anchor->clock->spares = anchor;
 }
 
-void device_clock_finish(struct backend_device *device) {
+void device_clock_deinit(struct backend_device *device) {
     struct device_clock *clock = &device->clock;
     if (clock->stream == NULL) {
         return;
@@ -170,10 +170,10 @@ ur_result_t anchor_acquire(struct backend_device *device, struct anchor_cache *c
     if (now >= cache->expiry) {
         struct device_clock *clock = &device->clock;
         struct anchor *previous = cache->anchor;
-        pthread_mutex_lock(&clock->lock);
+        mutex_lock(&clock->lock);
         ur_result_t result = now >= clock->next_renewal ? renew(device) : UR_RESULT_SUCCESS;
         *cache = (struct anchor_cache){retain(clock->latest), clock->next_renewal};
-        pthread_mutex_unlock(&clock->lock);
+        mutex_unlock(&clock->lock);
         anchor_release(previous);
         TRY(result);
     }
@@ -183,9 +183,9 @@ ur_result_t anchor_acquire(struct backend_device *device, struct anchor_cache *c
 
 void anchor_release(struct anchor *anchor) {
     if (drop_reference(anchor)) {
-        pthread_mutex_lock(&anchor->clock->lock);
+        mutex_lock(&anchor->clock->lock);
         keep_spare(anchor);
-        pthread_mutex_unlock(&anchor->clock->lock);
+        mutex_unlock(&anchor->clock->lock);
     }
 }
 

@@ -7,8 +7,8 @@
 #define YOKE_STREAM_TIMING_H
 
 #include "adapters/stream/driver.h"
+#include "util/mutex.h"
 
-#include <pthread.h>
 #include <stdint.h>
 #include <ur_api.h>
 
@@ -16,7 +16,7 @@ struct backend_device;
 struct anchor;
 
 struct device_clock {
-    pthread_mutex_t lock;
+    struct mutex lock;
     struct driver_stream *stream; // Carries only anchors, so they wait for no work.
     struct anchor *latest;
     struct anchor *spares;
@@ -25,7 +25,7 @@ struct device_clock {
 
 void device_clock_init(struct device_clock *clock);
 // Leaves the clock as new. No queue is left.
-void device_clock_finish(struct backend_device *device);
+void device_clock_deinit(struct backend_device *device);
 
 // A queue's reference to its device's anchor, so that it takes the device's lock only to renew it.
 // Starts as {0}; one thread at a time.

@@ -25,7 +25,7 @@ static void add_installed(struct candidates *candidates, const char *root, const
             candidates->files[candidates->count++] = path->data;
             return;
         }
-        text_finish(path);
+        text_deinit(path);
     }
 }
 
@@ -63,7 +63,7 @@ ur_result_t toolkit_library_choose(const struct vendor_library *library, const c
     ur_result_t result =
         candidates.failed ? fail_out_of_memory() : open_first_that_suits(&search, table, suits);
     for (size_t i = 0; i < candidates.count; i++) {
-        text_finish(&candidates.paths[i]);
+        text_deinit(&candidates.paths[i]);
     }
     return result;
 }

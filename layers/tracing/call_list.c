@@ -14,7 +14,7 @@ void call_list_start(void) {
     identity_add_heading(&heading, "calls");
     text_add(&heading, "# start (s), thread, duration (us), call\n");
     output_append(heading.data, heading.size);
-    text_finish(&heading);
+    text_deinit(&heading);
 }
 
 // Where the call's argument of that name is, or null if it has none.
@@ -111,5 +111,5 @@ void call_list_add(const struct call *call) {
     if (!line.failed) {
         output_append(line.data, line.size);
     }
-    text_finish(&line);
+    text_deinit(&line);
 }

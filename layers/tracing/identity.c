@@ -58,7 +58,7 @@ static long read_status_field(long process, int field) {
         place = strchr(place + 1, ' ');
     }
     long value = place ? strtol(place, NULL, 10) : 0;
-    text_finish(&status);
+    text_deinit(&status);
     return value;
 }
 
@@ -73,7 +73,7 @@ static bool started_with_this_trace(long process) {
         found = strncmp(variable, prefix, strlen(prefix)) == 0 &&
                 strcmp(variable + strlen(prefix), own) == 0;
     }
-    text_finish(&variables);
+    text_deinit(&variables);
     return found;
 }
 
@@ -104,7 +104,7 @@ void identity_add_heading(struct text *text, const char *mode) {
     text_add(text, " program=");
     text_add_json(text, program_invocation_short_name);
     text_add(text, "\n");
-    text_finish(&host);
+    text_deinit(&host);
 }
 
 void identity_expand(struct text *path, struct span pattern) {

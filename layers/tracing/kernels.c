@@ -1,12 +1,12 @@
 #include "layers/tracing/kernels.h"
 
 #include "layers/tracing/handle_map.h"
+#include "util/mutex.h"
 #include "util/numbers.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <math.h>
-#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +22,7 @@ struct kernel {
 };
 
 static struct handle_map kernels;
-static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex names_lock;
 static void *names;
 
 static int compare_names(const void *a, const void *b) {
@@ -45,12 +45,12 @@ static void add_readable_name(struct text *text, const char *symbol) {
 static const char *keep_name(const char *symbol) {
     struct text name = {0};
     add_readable_name(&name, symbol);
-    pthread_mutex_lock(&names_lock);
+    mutex_lock(&names_lock);
     char **found = name.failed ? NULL : tsearch(name.data, &names, compare_names);
     const char *kept = found ? *found : NULL;
-    pthread_mutex_unlock(&names_lock);
+    mutex_unlock(&names_lock);
     if (kept != name.data) {
-        text_finish(&name);
+        text_deinit(&name);
     }
     return kept;
 }
@@ -64,9 +64,9 @@ static void add_kernel(ur_kernel_handle_t handle, const char *symbol) {
     kernel->name = keep_name(symbol);
     spin_lock(&kernel->lock);
     TEXT_FOR_EACH(struct text, argument, &kernel->arguments) {
-        text_finish(argument);
+        text_deinit(argument);
     }
-    text_finish(&kernel->arguments);
+    text_deinit(&kernel->arguments);
     spin_unlock(&kernel->lock);
 }
 
@@ -78,10 +78,10 @@ static void add_native_kernel(ur_kernel_handle_t handle) {
         !text_extend(&symbol, size) ||
         get_info(handle, UR_KERNEL_INFO_FUNCTION_NAME, size, symbol.data, NULL) !=
             UR_RESULT_SUCCESS) {
-        text_finish(&symbol);
+        text_deinit(&symbol);
     }
     add_kernel(handle, symbol.size > 0 ? symbol.data : "(native kernel)");
-    text_finish(&symbol);
+    text_deinit(&symbol);
 }
 
 const char *kernels_name(ur_kernel_handle_t handle) {
@@ -136,7 +136,7 @@ static void set_argument(ur_kernel_handle_t handle, uint32_t index, struct text 
         }
         spin_unlock(&kernel->lock);
     }
-    text_finish(value);
+    text_deinit(value);
 }
 
 static void note_argument(const struct call *call) {

@@ -26,7 +26,7 @@ static void write_line(struct text *line) {
         !atomic_exchange(&has_failed, true)) {
         output_complain("UR_LOG_TRACING: cannot write the log (%s); it ends here", strerror(errno));
     }
-    text_finish(line);
+    text_deinit(line);
 }
 
 void log_lines_begin(const struct call *call) {

@@ -2,11 +2,11 @@
 
 #include "layers/tracing/identity.h"
 #include "util/file.h"
+#include "util/mutex.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,7 +19,7 @@
 #define CUT_SHORT (-1)
 
 static struct {
-    pthread_mutex_t lock;
+    struct mutex lock;
     int descriptor;
     enum trace_mode mode;
     struct text asked_path; // Empty for stderr.
@@ -28,7 +28,7 @@ static struct {
     atomic_bool has_failed;
     bool has_ended;
     off_t size;
-} output = {.lock = PTHREAD_MUTEX_INITIALIZER, .descriptor = -1};
+} output = {.descriptor = -1};
 
 void output_complain(const char *format, ...) {
     char line[PATH_MAX + 256] = "yoke: ";
@@ -63,7 +63,7 @@ static bool is_taken(int descriptor) {
     struct text run = {0};
     identity_add_run(&run);
     bool found = size > 0 && run.size > 0 && memmem(heading, (size_t)size, run.data, run.size);
-    text_finish(&run);
+    text_deinit(&run);
     return found;
 }
 
@@ -75,7 +75,7 @@ static void add_number_to_path(const char *label, long number) {
     extension = extension ? extension : old + output.path.size;
     struct text path = {0};
     text_format(&path, "%.*s.%s%ld%s", (int)(extension - old), old, label, number, extension);
-    text_finish(&output.path);
+    text_deinit(&output.path);
     output.path = path;
 }
 
@@ -138,7 +138,7 @@ static enum output_opening open_locked(const struct trace_request *request) {
     identity_expand(&path, is_default ? span_of(DEFAULT_TIMELINE) : request->file);
     bool is_same = output.mode == request->mode &&
                    strcmp(text_string(&path), text_string(&output.asked_path)) == 0;
-    text_finish(&output.asked_path);
+    text_deinit(&output.asked_path);
     output.asked_path = path;
     output.mode = request->mode;
     output.has_ended = false;
@@ -158,7 +158,7 @@ static enum output_opening open_locked(const struct trace_request *request) {
     output.is_file = false;
     output.has_failed = false;
     output.size = 0;
-    text_finish(&output.path);
+    text_deinit(&output.path);
     text_add(&output.path, text_string(&path));
     int cause = path.failed || output.path.failed ? ENOMEM
                 : path.size == 0                  ? share_descriptor(STDERR_FILENO)
@@ -167,9 +167,9 @@ static enum output_opening open_locked(const struct trace_request *request) {
 }
 
 enum output_opening output_open(const struct trace_request *request) {
-    pthread_mutex_lock(&output.lock);
+    mutex_lock(&output.lock);
     enum output_opening opening = open_locked(request);
-    pthread_mutex_unlock(&output.lock);
+    mutex_unlock(&output.lock);
     return opening;
 }
 
@@ -207,11 +207,11 @@ static int write_at_end(const void *bytes, size_t size) {
 }
 
 bool output_append_noting(const void *bytes, size_t size, _Atomic off_t *place) {
-    pthread_mutex_lock(&output.lock);
+    mutex_lock(&output.lock);
     *place = output.size;
     bool done = !output.has_failed && !output.has_ended && check(write_at_end(bytes, size));
     output.size += done ? (off_t)size : 0;
-    pthread_mutex_unlock(&output.lock);
+    mutex_unlock(&output.lock);
     return done;
 }
 
@@ -221,10 +221,10 @@ bool output_append(const void *bytes, size_t size) {
 }
 
 void output_end(const void *bytes, size_t size) {
-    pthread_mutex_lock(&output.lock);
+    mutex_lock(&output.lock);
     if (!output.has_failed || (output.is_file && output.size > 0)) {
         check(write_at_end(bytes, size));
     }
     output.has_ended = true;
-    pthread_mutex_unlock(&output.lock);
+    mutex_unlock(&output.lock);
 }

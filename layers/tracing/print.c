@@ -106,7 +106,7 @@ static void print_string(struct printer *printer, const char *string, size_t lim
         struct text terminated = {0};
         text_append(&terminated, string, length);
         text_add_json(text, text_string(&terminated));
-        text_finish(&terminated);
+        text_deinit(&terminated);
     } else {
         text_append(text, string, length);
     }
@@ -330,7 +330,7 @@ static ur_result_t deliver(struct text *text, char *buffer, size_t size, size_t 
     } else if (buffer) {
         memcpy(buffer, text_string(text), text->size + 1);
     }
-    text_finish(text);
+    text_deinit(text);
     return result;
 }
 

@@ -65,7 +65,7 @@ static void add_queue(ur_queue_handle_t handle, ur_context_handle_t context,
     queue->last_event_is_own = false;
     queue->clock_matched = 0;
     queue->lacks_clock = false;
-    text_finish(&queue->tracks);
+    text_deinit(&queue->tracks);
     pthread_mutex_unlock(&queue->lock);
     register_exit_handler(device);
 }

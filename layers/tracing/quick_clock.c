@@ -49,7 +49,7 @@ void quick_clock_start(void) {
     struct text source = {0};
     file_read_path("/sys/devices/system/clocksource/clocksource0/current_clocksource", &source);
     bool is_steady = strcmp(text_string(&source), "tsc\n") == 0;
-    text_finish(&source);
+    text_deinit(&source);
     for (int attempt = 0; attempt < 8 && is_steady && !ticks_are_steady; attempt++) {
         ticks_are_steady = read_both(&first_reading);
     }

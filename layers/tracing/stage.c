@@ -3,14 +3,14 @@
 #include "layers/tracing/output.h"
 #include "layers/tracing/stage_memory.h"
 #include "util/file.h"
+#include "util/mutex.h"
 #include "util/numbers.h"
 #include "util/text.h"
 
-#include <pthread.h>
 #include <sys/mman.h>
 
 // Held to write a stage out, or to start it again.
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex lock;
 static int file = -1;
 
 int stages_file(void) {
@@ -39,13 +39,13 @@ static void start_again(struct stage_memory *memory) {
 }
 
 void stage_open(struct stage *stage) {
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     if (stage->memory) {
         start_again(stage->memory);
     } else {
         stage->memory = create_memory();
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
 }
 
 void stage_bypass(const char *lines, size_t size) {
@@ -57,7 +57,7 @@ void stage_bypass(const char *lines, size_t size) {
         stage_blank(bytes, size, padded_size);
         output_append(bytes, padded_size);
     }
-    text_finish(&padded);
+    text_deinit(&padded);
 }
 
 // With the lock. `block` is the whole stage, with its unwritten lines before `end` and no others.
@@ -68,12 +68,12 @@ static void write_out(struct stage_memory *memory, const char *block, size_t end
 }
 
 __attribute__((noinline)) static void empty(struct stage_memory *memory) {
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     stage_blank(memory->bytes, 0, memory->written);
     stage_blank(memory->bytes, memory->used, STAGE_SIZE);
     write_out(memory, memory->bytes, memory->used);
     start_again(memory);
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
 }
 
 void stage_add(struct stage *stage, const char *lines, size_t size) {
@@ -99,11 +99,11 @@ void stage_add(struct stage *stage, const char *lines, size_t size) {
 // Its thread may be adding lines meanwhile, so this works on a copy.
 void stage_flush(struct stage *stage) {
     static char block[STAGE_SIZE];
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     size_t end = stage->memory ? stage->memory->used : 0;
     if (end > 0 && end > stage->memory->written) {
         stage_copy(stage->memory, end, block);
         write_out(stage->memory, block, end);
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
 }

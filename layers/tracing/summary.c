@@ -40,7 +40,7 @@ void summary_start(bool has_file) {
         struct text heading = {0};
         identity_add_heading(&heading, "summary");
         output_append(heading.data, heading.size);
-        text_finish(&heading);
+        text_deinit(&heading);
     }
 }
 
@@ -201,7 +201,7 @@ static void add_row(struct text *text, const struct row *row) {
         struct text group = {0};
         work_add_size(&group, &row->work, row->work.group_size);
         text_format(text, " %12s", text_string(&group));
-        text_finish(&group);
+        text_deinit(&group);
     } else if (row->table == TABLE_COPIES && row->time > 0) {
         text_format(text, " %14" PRIu64, row->work.bytes);
         add_thousandths(text, (uint64_t)(1000 * (double)row->work.bytes / (double)row->time));
@@ -269,6 +269,6 @@ void summary_finish(uint64_t untimed) {
                     untimed);
     }
     output_append(text.data, text.size);
-    text_finish(&text);
-    text_finish(&rows);
+    text_deinit(&text);
+    text_deinit(&rows);
 }

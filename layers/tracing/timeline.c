@@ -78,7 +78,7 @@ static void add_name(struct text *text, const char *kind, unsigned track, struct
     text_format(text, ",\"name\":\"%s\",\"args\":{\"name\":", kind);
     text_add_json(text, text_string(name));
     text_add(text, "}},\n");
-    text_finish(name);
+    text_deinit(name);
 }
 
 void timeline_start(void) {
@@ -108,13 +108,13 @@ void timeline_start(void) {
     if (!text.failed) {
         stage_bypass(text.data, text.size);
     }
-    text_finish(&text);
-    text_finish(&host);
+    text_deinit(&text);
+    text_deinit(&host);
 }
 
 static void write_scratch(struct thread *thread) {
     if (thread->scratch.failed) {
-        text_finish(&thread->scratch);
+        text_deinit(&thread->scratch);
     } else {
         stage_add(&thread->stage, thread->scratch.data, thread->scratch.size);
         thread->scratch.size = 0;
@@ -283,5 +283,5 @@ void timeline_finish(uint64_t untimed) {
     text_format(&text, ",\"name\":\"yoke_trace_end\",\"args\":{\"untimed\":%" PRIu64 "}}\n]\n",
                 untimed);
     output_end(text.data, text.failed ? 0 : text.size);
-    text_finish(&text);
+    text_deinit(&text);
 }

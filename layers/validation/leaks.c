@@ -89,6 +89,6 @@ void leaks_report(const char *moment) {
     }
     text.failed |= leaks.groups.failed;
     report_text(&text);
-    text_finish(&text);
-    text_finish(&leaks.groups);
+    text_deinit(&text);
+    text_deinit(&leaks.groups);
 }

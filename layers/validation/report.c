@@ -40,7 +40,7 @@ static void emit(ur_logger_level_t level, const char *headline, const char *deta
             log_output_write(&output, parts[i], strlen(parts[i]));
         }
         log_output_write(&output, whole.data, whole.failed ? 0 : whole.size);
-        text_finish(&whole);
+        text_deinit(&whole);
     }
     if (is_fatal) {
         // Not exit(): this may be an exit handler already, and others would call the layer.
@@ -77,7 +77,7 @@ static void report_call(ur_logger_level_t level, const struct call *call, ur_res
         add_event(&details, history->name, "released", history->released);
     }
     emit(level, headline, text_string(&details));
-    text_finish(&details);
+    text_deinit(&details);
     errno = callers_errno;
 }
 

@@ -16,13 +16,13 @@ static char **source_files;
         .attributes = {[ATTRIBUTE_MAJOR] = (major), [ATTRIBUTE_MINOR] = (minor)}})
 
 static int kind_of(const struct text *image) {
-    return cuda_image_kind(&(struct image){image->data, image->size});
+    return cuda_image_kind(&(struct binary){image->data, image->size});
 }
 
 // `image` comes from small_source.
 static void assert_parameters_are_read(const struct text *text) {
     const uint32_t expected[] = {1, 12, 8, sizeof(struct yoke_frame)};
-    const struct image image = {text->data, text->size};
+    const struct binary image = {text->data, text->size};
     struct text sizes = {0};
     assert_false(cuda_read_parameter_sizes(&image, "scale", &sizes));
     assert_true(cuda_read_parameter_sizes(&image, "bare", &sizes));
@@ -30,7 +30,7 @@ static void assert_parameters_are_read(const struct text *text) {
     assert_true(cuda_read_parameter_sizes(&image, "scale" YOKE_PLAIN_SUFFIX, &sizes));
     assert_int_equal(sizes.size, sizeof expected);
     assert_memory_equal(sizes.data, expected, sizeof expected);
-    text_finish(&sizes);
+    text_deinit(&sizes);
 }
 
 UNIT_TEST(every_kernel_compiles) {
@@ -42,7 +42,7 @@ UNIT_TEST(a_known_device_gets_a_cubin) {
     assert_int_equal(kind_of(&image), CU_JIT_INPUT_CUBIN);
     assert_only_whole_image_passes(&image);
     assert_parameters_are_read(&image);
-    text_finish(&image);
+    text_deinit(&image);
 }
 
 UNIT_TEST(variables_without_bytes_in_the_file_are_no_damage) {
@@ -54,8 +54,8 @@ UNIT_TEST(variables_without_bytes_in_the_file_are_no_damage) {
     struct text hopper = compile_text(DEVICE(9, 0), source);
     struct text blackwell = compile_text(DEVICE(10, 0), source);
     assert_true(hopper.size < 48000 && blackwell.size < 48000);
-    text_finish(&hopper);
-    text_finish(&blackwell);
+    text_deinit(&hopper);
+    text_deinit(&blackwell);
 }
 
 UNIT_TEST(a_cubin_tells_its_required_group_size) {
@@ -77,7 +77,7 @@ UNIT_TEST(a_cubin_tells_its_required_group_size) {
     assert_int_equal(process_run(arguments, NULL, &messages, &messages), 0);
     assert_true(file_read_all(cubin_file, &cubin));
 
-    const struct image images[] = {{ptx, strlen(ptx)}, {cubin.data, cubin.size}};
+    const struct binary images[] = {{ptx, strlen(ptx)}, {cubin.data, cubin.size}};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         uint32_t size[3] = {0};
         cuda_read_required_group_size(&images[i], "loose", size);
@@ -87,11 +87,11 @@ UNIT_TEST(a_cubin_tells_its_required_group_size) {
     }
     close(ptx_file);
     close(cubin_file);
-    text_finish(&tool);
-    text_finish(&input);
-    text_finish(&output);
-    text_finish(&cubin);
-    text_finish(&messages);
+    text_deinit(&tool);
+    text_deinit(&input);
+    text_deinit(&output);
+    text_deinit(&cubin);
+    text_deinit(&messages);
 }
 
 UNIT_TEST(a_newer_device_gets_ptx) {
@@ -99,7 +99,7 @@ UNIT_TEST(a_newer_device_gets_ptx) {
     assert_int_equal(kind_of(&image), CU_JIT_INPUT_PTX);
     assert_contains(image.data, ".entry scale" YOKE_PLAIN_SUFFIX);
     assert_parameters_are_read(&image);
-    text_finish(&image);
+    text_deinit(&image);
 }
 
 UNIT_TEST(an_older_device_is_told_why_not) {
@@ -135,12 +135,12 @@ static void check_fatbin(const struct text *cubin, const char *compression, cons
         assert_parameters_are_read(&fatbin);
     } else {
         struct text unpacked = {0};
-        assert_int_equal(cuda_image_extract(&(struct image){fatbin.data, fatbin.size},
+        assert_int_equal(cuda_image_extract(&(struct binary){fatbin.data, fatbin.size},
                                             CU_JIT_INPUT_CUBIN, 90, &unpacked),
                          UR_RESULT_SUCCESS);
         assert_true(fatbin.size < cubin->size);
         assert_parameters_are_read(&unpacked);
-        text_finish(&unpacked);
+        text_deinit(&unpacked);
     }
     const size_t member_size_offset = 24;
     fatbin.data[member_size_offset + 2]++;
@@ -148,11 +148,11 @@ static void check_fatbin(const struct text *cubin, const char *compression, cons
 
     close(cubin_file);
     close(fatbin_file);
-    text_finish(&tool);
-    text_finish(&input);
-    text_finish(&output);
-    text_finish(&fatbin);
-    text_finish(&messages);
+    text_deinit(&tool);
+    text_deinit(&input);
+    text_deinit(&output);
+    text_deinit(&fatbin);
+    text_deinit(&messages);
 }
 
 UNIT_TEST(only_a_whole_fatbin_passes) {
@@ -160,7 +160,7 @@ UNIT_TEST(only_a_whole_fatbin_passes) {
     check_fatbin(&cubin, "--compress=false", "--compress-mode=default");
     check_fatbin(&cubin, "--compress-all", "--compress-mode=speed"); // LZ4.
     check_fatbin(&cubin, "--compress-all", "--compress-mode=size");  // Zstandard.
-    text_finish(&cubin);
+    text_deinit(&cubin);
 }
 
 int main(int count, char **arguments) {

@@ -65,10 +65,10 @@ static void assert_describes_small_source(struct bytes image) {
     assert_true(metadata_parameter_sizes(metadata, "scale" YOKE_PLAIN_SUFFIX, &found));
     assert_int_equal(found.size, sizeof expected);
     assert_memory_equal(found.data, expected, sizeof expected);
-    text_finish(&found);
+    text_deinit(&found);
     assert_true(metadata_kernel_names(metadata, &found));
     assert_string_equal(text_string(&found), "scale" YOKE_PLAIN_SUFFIX ";bare;");
-    text_finish(&found);
+    text_deinit(&found);
 }
 
 UNIT_TEST(a_code_object_is_read) {
@@ -102,8 +102,8 @@ UNIT_TEST(a_bundle_is_read_for_the_right_architecture) {
     assert_only_whole_image_passes(&bundle);
     assert_describes_small_source(bytes_of(&bundle));
     assert_false(hip_image_metadata(bytes_of(&bundle), "gfx1100", 0, &metadata));
-    text_finish(&bundle);
-    text_finish(&other);
+    text_deinit(&bundle);
+    text_deinit(&other);
 }
 
 UNIT_TEST(a_truncated_note_is_refused) {
@@ -118,7 +118,7 @@ UNIT_TEST(a_truncated_note_is_refused) {
         struct text found = {0};
         assert_false(metadata_kernel_names((struct bytes){copy, size}, &found));
         assert_false(metadata_parameter_sizes((struct bytes){copy, size}, "bare", &found));
-        text_finish(&found);
+        text_deinit(&found);
         free(copy);
     }
 }

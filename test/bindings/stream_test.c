@@ -45,15 +45,15 @@ static int start_driver(void **state) {
     simulator->census(&census);
     assert_int_equal(census.contexts, 0);
 
-    static const struct image image = {ptx, sizeof ptx - 1};
-    struct module_request request = {.images = &image, .image_count = 1, .options = ""};
+    static const struct binary image = {ptx, sizeof ptx - 1};
+    struct module_request request = {.binaries = &image, .binary_count = 1, .options = ""};
     struct text log = {0};
     struct function_facts facts = {0};
     device = platform->devices[0].device;
     SUCCEEDS(backend_module_create(NULL, device, &request, &module, &log));
     SUCCEEDS(backend_function_create(module, "k", &kernel, &facts));
     assert_int_equal(facts.parameter_count, 1);
-    text_finish(&log);
+    text_deinit(&log);
     return 0;
 }
 

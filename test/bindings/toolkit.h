@@ -25,7 +25,7 @@ static inline ur_result_t check_bytes(const void *bytes, size_t size) {
     char *copy = calloc(size + 1, 1);
     assert_non_null(copy);
     memcpy(copy, bytes, size);
-    ur_result_t result = backend_check_image(NULL, &(struct image){copy, size});
+    ur_result_t result = backend_check_binary(NULL, &(struct binary){copy, size});
     free(copy);
     return result;
 }
@@ -46,7 +46,7 @@ static inline struct text compile_text(struct backend_device *device, const char
         print_error("%s\n%s\n", error_last()->message, text_string(&log));
         _fail(__FILE__, __LINE__);
     }
-    text_finish(&log);
+    text_deinit(&log);
     return image;
 }
 
@@ -57,8 +57,8 @@ static inline void compile_files(struct backend_device *device, char *const *pat
         struct text source = {0};
         assert_true(file_read_path(*paths, &source));
         struct text image = compile_text(device, text_string(&source));
-        text_finish(&image);
-        text_finish(&source);
+        text_deinit(&image);
+        text_deinit(&source);
     }
 }
 
@@ -71,8 +71,8 @@ static inline void assert_mistake_is_located(struct backend_device *device) {
                      UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE);
     assert_contains(text_string(&log), "misspelt");
     assert_contains(text_string(&log), "mine.c");
-    text_finish(&image);
-    text_finish(&log);
+    text_deinit(&image);
+    text_deinit(&log);
 }
 
 static const char small_source[] =

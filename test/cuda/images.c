@@ -7,7 +7,7 @@ ur_program_handle_t unbuilt_program_of_image(struct text image) {
     ur_program_handle_t *program = kept_slot(KIND_PROGRAM);
     OK(urProgramCreateWithBinary(fixture.context, 1, &fixture.device, &image.size,
                                  (const uint8_t **)&image.data, NULL, program));
-    text_finish(&image);
+    text_deinit(&image);
     return *program;
 }
 
@@ -26,7 +26,7 @@ struct text fatbin_of(const char *ptx, const char *ptx_of_cubin) {
         struct text cubin = {0};
         assert_int_equal(image_write_cubin(&cubin, ptx_of_cubin, &(struct text){0}), CUDA_SUCCESS);
         image_add_compressed(&fatbin, cubin.data, cubin.size, 90);
-        text_finish(&cubin);
+        text_deinit(&cubin);
     }
     return fatbin;
 }

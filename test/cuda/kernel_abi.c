@@ -141,7 +141,7 @@ TEST(arguments_are_checked_against_a_compressed_image) {
     if (is_hip()) {
         struct text bundle = plain_image();
         code_object_compress(&compressed, &bundle);
-        text_finish(&bundle);
+        text_deinit(&bundle);
     } else {
         check_arguments_of_lone(program_of_image(fatbin_of(NULL, ptx)));
         compressed = fatbin_of(ptx, NULL);

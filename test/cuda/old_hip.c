@@ -12,7 +12,7 @@ TEST(a_code_object_that_is_too_new_is_explained) {
     ur_program_handle_t *program = kept_slot(KIND_PROGRAM);
     OK(urProgramCreateWithBinary(fixture.context, 1, &fixture.device, &image.size,
                                  (const uint8_t **)&image.data, NULL, program));
-    text_finish(&image);
+    text_deinit(&image);
     REFUSED(INVALID_BINARY, urProgramBuild(fixture.context, *program, NULL));
     CONTAINS(QUERY_TEXT(urProgramGetBuildInfo, *program, fixture.device, UR_PROGRAM_BUILD_INFO_LOG),
              "version 6, which is too new for ROCm 6.3. Compile it with -mcode-object-version=5");

@@ -53,7 +53,7 @@ static const char *recorded_ptx(void) {
     struct text text = {0};
     assert_true(file_read_all(ptx_file, &text));
     const char *copy = copy_of(text_string(&text), text.size + 1);
-    text_finish(&text);
+    text_deinit(&text);
     return copy;
 }
 
@@ -134,7 +134,7 @@ TEST(cuda_gives_back_the_clients_image) {
     struct text binary = binary_of(program_of_image(fatbin_of(ptx, ptx)));
     assert_int_equal(binary.size, fatbin.size);
     SAME_BYTES(binary.data, fatbin.data, fatbin.size);
-    text_finish(&fatbin);
+    text_deinit(&fatbin);
     check_counts_after_repair(program_of_image(binary));
 }
 

@@ -44,14 +44,14 @@ static bool load_from(const struct text *entry, struct text *value) {
     unlink(entry_path);
     int file = open(entry_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     MUST(file >= 0 && file_write_all(file, entry->data, entry->size) && close(file) == 0);
-    text_finish(value);
+    text_deinit(value);
     return disk_cache_load(&key, value);
 }
 
 static void store_into(struct text *entry, const struct text *value) {
     unlink(entry_path);
     disk_cache_store(&key, value);
-    text_finish(entry);
+    text_deinit(entry);
     MUST(file_read_path(entry_path, entry));
 }
 
@@ -72,8 +72,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         entry.size = data[1] == 0 ? place : entry.size;
         MUST(!load_from(&entry, &value) && value.size == 0);
     }
-    text_finish(&value);
-    text_finish(&entry);
+    text_deinit(&value);
+    text_deinit(&entry);
     free(input.data);
     return 0;
 }

@@ -20,34 +20,34 @@ static bool is_accepted(ur_result_t result) {
     return result == UR_RESULT_SUCCESS;
 }
 
-static void check_kernel(const struct image *image) {
+static void check_kernel(const struct binary *image) {
     struct text sizes = {0};
     MUST(cuda_read_parameter_sizes(image, KERNEL, &sizes) || sizes.size == 0);
     MUST(sizes.size % sizeof(uint32_t) == 0);
     cuda_read_required_group_size(image, KERNEL, (uint32_t[3]){0});
-    text_finish(&sizes);
+    text_deinit(&sizes);
 }
 
-static void check_repair(const struct image *ptx) {
+static void check_repair(const struct binary *ptx) {
     struct ptx_unit unit = {.original = {.data = (char *)ptx->bytes, .size = ptx->size}};
     struct text faulty = {0};
     MUST(root_barrier_repair(&unit, 1, &faulty) == UR_RESULT_SUCCESS);
     MUST(unit.repaired.size == 0 || unit.repaired.size > strlen(ptx->bytes));
     MUST(faulty.size <= ptx->size);
-    text_finish(&unit.repaired);
-    text_finish(&faulty);
+    text_deinit(&unit.repaired);
+    text_deinit(&faulty);
 }
 
-static void check_cuda(const struct image *image) {
-    if (is_accepted(backend_check_image(NULL, image))) {
+static void check_cuda(const struct binary *image) {
+    if (is_accepted(backend_check_binary(NULL, image))) {
         check_kernel(image);
     }
     const int kinds[] = {CU_JIT_INPUT_PTX, CU_JIT_INPUT_CUBIN};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct text code = {0};
         MUST(cuda_image_extract(image, kinds[i], 90, &code) == UR_RESULT_SUCCESS);
-        check_kernel(&(struct image){text_string(&code), code.size});
-        text_finish(&code);
+        check_kernel(&(struct binary){text_string(&code), code.size});
+        text_deinit(&code);
     }
     struct bytes faulty;
     MUST(!cuda_image_faulty_list(image, &faulty) || faulty.size < image->size);
@@ -63,15 +63,15 @@ static void check_note(struct bytes note) {
     metadata_wavefront_size(note, KERNEL, &lanes);
     MUST(lanes == 32 || lanes == 64);
     MUST(names.size <= note.size && sizes.size <= note.size);
-    text_finish(&names);
-    text_finish(&sizes);
+    text_deinit(&names);
+    text_deinit(&sizes);
 }
 
 static void check_hip(struct bytes image) {
     is_accepted(hip_image_check(image));
     struct text bundle = {0};
     is_accepted(hip_image_unpack(image, &bundle));
-    text_finish(&bundle);
+    text_deinit(&bundle);
     struct bytes note;
     for (size_t index = 0; hip_image_metadata(image, "gfx90a", index, &note); index++) {
         MUST(note.data >= image.data && note.data + note.size <= image.data + image.size);
@@ -82,7 +82,7 @@ static void check_hip(struct bytes image) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *bytes = terminated_copy(data, size);
-    check_cuda(&(struct image){bytes, size});
+    check_cuda(&(struct binary){bytes, size});
     check_hip((struct bytes){data, size});
     free(bytes);
     return 0;

@@ -47,9 +47,9 @@ static void check_source(const char *text, size_t size) {
         MUST(result == UR_RESULT_SUCCESS || result == UR_RESULT_ERROR_INVALID_VALUE);
         opencl_relocate_log(line, source.data, &log);
     }
-    text_finish(&log);
-    text_finish(&image);
-    text_finish(&source);
+    text_deinit(&log);
+    text_deinit(&image);
+    text_deinit(&source);
     free(line);
 }
 
@@ -92,8 +92,8 @@ static void check_metadata(const char *text, size_t size) {
             free(entries[i].value.pData);
         }
     }
-    metadata_finish(&merged);
-    metadata_finish(&metadata);
+    metadata_deinit(&merged);
+    metadata_deinit(&metadata);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -16,8 +16,8 @@ static void replay(const char *folder, const char *name) {
         LLVMFuzzerTestOneInput((const uint8_t *)copy, size);
         free(copy);
     }
-    text_finish(&input);
-    text_finish(&path);
+    text_deinit(&input);
+    text_deinit(&path);
 }
 
 int main(int argument_count, char **arguments) {

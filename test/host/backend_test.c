@@ -55,11 +55,11 @@ static int set_up(void **state) {
     struct text binary = {0};
     struct text log = {0};
     assert_success(backend_compile(NULL, NULL, source, (const char *[]){NULL}, &binary, &log));
-    struct module_request request = {.images = &(struct image){binary.data, binary.size},
-                                     .image_count = 1};
+    struct module_request request = {.binaries = &(struct binary){binary.data, binary.size},
+                                     .binary_count = 1};
     assert_success(backend_module_create(NULL, NULL, &request, &module, &log));
-    text_finish(&binary);
-    text_finish(&log);
+    text_deinit(&binary);
+    text_deinit(&log);
     return 0;
 }
 

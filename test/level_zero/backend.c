@@ -37,20 +37,20 @@ static const struct level_zero_counters *counters;
 static bool is_old;
 static size_t largest_allocation;
 
-static struct image compile(const char *text, struct text *image) {
+static struct binary compile(const char *text, struct text *image) {
     struct text log = {0};
     OK(backend_compile(context, devices[0], text, (const char *[]){NULL}, image, &log));
     assert_string_equal(text_string(&log), "");
-    text_finish(&log);
-    return (struct image){image->data, image->size};
+    text_deinit(&log);
+    return (struct binary){image->data, image->size};
 }
 
 static ur_result_t load(struct module_request request, struct backend_module **made) {
     struct text log = {0};
     request.options = "";
-    request.image_options = (const char *[]){"", ""};
+    request.binary_options = (const char *[]){"", ""};
     ur_result_t result = backend_module_create(context, devices[0], &request, made, &log);
-    text_finish(&log);
+    text_deinit(&log);
     return result;
 }
 
@@ -120,8 +120,8 @@ static int start(void **state) {
     assert_null(context->handle);
     OK(backend_allocate(context, &host));
     words = host.pointer;
-    struct image image = compile(source, &spirv);
-    OK(load((struct module_request){.images = &image, .image_count = 1}, &module));
+    struct binary image = compile(source, &spirv);
+    OK(load((struct module_request){.binaries = &image, .binary_count = 1}, &module));
     add = function_of(module, "add");
     return 0;
 }
@@ -132,7 +132,7 @@ static int stop(void **state) {
     backend_module_destroy(module);
     backend_free(context, &host);
     backend_context_destroy(context);
-    text_finish(&spirv);
+    text_deinit(&spirv);
     return 0;
 }
 
@@ -367,40 +367,41 @@ static uint32_t added_by(struct backend_module *made) {
 }
 
 UNIT_TEST(a_specialized_module_comes_back_as_a_native_binary) {
-    struct image image = {spirv.data, spirv.size};
+    struct binary image = {spirv.data, spirv.size};
     struct backend_module *made = NULL;
     spirv_set_constant(spirv.data, spirv.size, 7, &(uint32_t){21}, sizeof(uint32_t));
-    OK(load((struct module_request){.images = &image, .image_count = 1}, &made));
+    OK(load((struct module_request){.binaries = &image, .binary_count = 1}, &made));
     spirv_set_constant(spirv.data, spirv.size, 7, &(uint32_t){1}, sizeof(uint32_t));
     struct text binary = {0};
     OK(backend_module_binary(made, &binary));
     assert_int_equal(added_by(made), 42);
 
-    image = (struct image){binary.data, binary.size};
-    OK(backend_check_image(devices[0], &image));
-    OK(load((struct module_request){.images = &image, .image_count = 1}, &made));
+    image = (struct binary){binary.data, binary.size};
+    OK(backend_check_binary(devices[0], &image));
+    OK(load((struct module_request){.binaries = &image, .binary_count = 1}, &made));
     assert_int_equal(added_by(made), 42);
     image.size = 100;
-    assert_int_equal(backend_check_image(devices[0], &image), UR_RESULT_ERROR_INVALID_BINARY);
-    text_finish(&binary);
+    assert_int_equal(backend_check_binary(devices[0], &image), UR_RESULT_ERROR_INVALID_BINARY);
+    text_deinit(&binary);
 }
 
 UNIT_TEST(images_link) {
     struct text texts[2] = {0};
-    const struct image images[] = {
+    const struct binary images[] = {
         compile(
             "uint cube(uint);\n__kernel void add(__global uint *to, uint n) { *to = cube(n); }\n",
             &texts[0]),
         compile("uint cube(uint n) { return n * n * n; }\n", &texts[1]),
     };
     struct backend_module *made = NULL;
-    ur_result_t result = load((struct module_request){.images = images, .image_count = 2}, &made);
+    ur_result_t result =
+        load((struct module_request){.binaries = images, .binary_count = 2}, &made);
     assert_int_equal(result, is_old ? UR_RESULT_ERROR_UNSUPPORTED_FEATURE : UR_RESULT_SUCCESS);
     if (!is_old) {
         assert_int_equal(added_by(made), 8);
     }
-    text_finish(&texts[0]);
-    text_finish(&texts[1]);
+    text_deinit(&texts[0]);
+    text_deinit(&texts[1]);
 }
 
 static void *take_in(enum native_kind kind, struct backend_context *home, void *object,
@@ -476,7 +477,7 @@ UNIT_TEST(a_missing_compiler_is_named_with_its_package) {
     setenv("PATH", "/nonexistent", 1);
     ur_result_t result = backend_compiler_identity(devices[0], &identity);
     setenv("PATH", text_string(&path), 1);
-    text_finish(&path);
+    text_deinit(&path);
     assert_int_equal(result, UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE);
     assert_contains(error_last()->message, "packages clang-N and llvm-spirv-N");
 }

@@ -49,7 +49,7 @@ const struct layer *const layer_list[] = {&outer, &inner, NULL};
 
 static void expect_events(const char *expected) {
     assert_string_equal(text_string(&events), expected);
-    text_finish(&events);
+    text_deinit(&events);
 }
 
 static void run(ur_loader_config_handle_t config, const char *expected) {

@@ -122,6 +122,6 @@ int main(int count, char **arguments) {
     add_member("opencl_by_name", file_behind_opencl_name());
     REQUIRE(urLoaderTearDown());
     printf("%s}\n", text_string(&output));
-    text_finish(&output);
+    text_deinit(&output);
     return 0;
 }

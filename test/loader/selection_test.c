@@ -35,7 +35,7 @@ static void expect(const char *selector, ur_device_type_t type, const char *expe
         }
     }
     assert_string_equal(text_string(&names), expected);
-    text_finish(&names);
+    text_deinit(&names);
 }
 
 UNIT_TEST(selectors_take_their_devices) {
@@ -128,7 +128,7 @@ UNIT_TEST(limits_are_stated) {
     expect_refusal(text_string(&selector), "more than 256");
     text_format(&selector, "%8192s", "");
     expect_refusal(text_string(&selector), "longer than 8192");
-    text_finish(&selector);
+    text_deinit(&selector);
 }
 
 int main(void) {

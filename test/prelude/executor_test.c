@@ -32,8 +32,8 @@ static int set_up(void **state) {
     assert_success(result);
     assert_success(executor_module_load(image.data, image.size, &language));
     assert_success(executor_workspace_create(&workspace));
-    text_finish(&source);
-    text_finish(&log);
+    text_deinit(&source);
+    text_deinit(&log);
     return 0;
 }
 
@@ -41,7 +41,7 @@ static int tear_down(void **state) {
     (void)state;
     executor_workspace_destroy(workspace);
     executor_module_unload(language);
-    text_finish(&image);
+    text_deinit(&image);
     return 0;
 }
 
@@ -70,8 +70,8 @@ static struct executor_module *build(const char *source, const char *const *opti
     struct executor_module *module = NULL;
     assert_success(executor_compile(source, options, &built, &log));
     assert_success(executor_module_load(built.data, built.size, &module));
-    text_finish(&built);
-    text_finish(&log);
+    text_deinit(&built);
+    text_deinit(&log);
     return module;
 }
 
@@ -334,8 +334,8 @@ UNIT_TEST(the_compilers_environment_is_part_of_its_identity) {
     assert_success(executor_compiler_identity(&identities[1]));
     unsetenv("C_INCLUDE_PATH");
     assert_string_not_equal(identities[0].data, identities[1].data);
-    text_finish(&identities[0]);
-    text_finish(&identities[1]);
+    text_deinit(&identities[0]);
+    text_deinit(&identities[1]);
 }
 
 UNIT_TEST(damaged_images_are_refused) {
@@ -363,8 +363,8 @@ UNIT_TEST(compiling_works_with_sigchld_ignored) {
                      UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE);
     signal(SIGCHLD, SIG_DFL);
     assert_contains(error_last()->message, "on purpose");
-    text_finish(&code);
-    text_finish(&log);
+    text_deinit(&code);
+    text_deinit(&log);
 }
 
 UNIT_TEST(a_missing_compiler_is_named) {
@@ -373,7 +373,7 @@ UNIT_TEST(a_missing_compiler_is_named) {
     setenv("YOKE_HOST_CC", "no-such-compiler", 1);
     assert_int_equal(executor_compiler_identity(&identity), UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE);
     assert_non_null(strstr(error_last()->message, "no-such-compiler"));
-    text_finish(&identity);
+    text_deinit(&identity);
 }
 
 int main(int argc, char **argv) {

@@ -201,7 +201,7 @@ void region_widen(struct region *region) {
     }
 }
 
-void region_finish(struct region *region) {
+void region_deinit(struct region *region) {
     if (region->buffer) {
         CHECK(urMemRelease(region->buffer));
         region->buffer = NULL;

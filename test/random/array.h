@@ -52,7 +52,7 @@ size_t region_choose_count(struct round *round);
 struct region region_choose(struct round *round, struct array *array, size_t count);
 // Widens the region to its window, for a command that is given a whole buffer.
 void region_widen(struct region *region);
-void region_finish(struct region *region);
+void region_deinit(struct region *region);
 
 static inline struct access region_access(const struct region *region, bool writes) {
     return (struct access){region->array->number, region->start, region->start + region->count,

@@ -99,7 +99,7 @@ void command_buffer_release(struct round *round) {
         return;
     }
     for (size_t i = 0; i < recorded->count; i++) {
-        operation_finish(&recorded->operations[i]);
+        operation_deinit(&recorded->operations[i]);
     }
     if (recorded->first_event) {
         CHECK(urEventRelease(recorded->first_event));

@@ -127,7 +127,7 @@ void step_native_command(struct round *round) {
                                     region.buffer ? &region.buffer : NULL, NULL,
                                     ORDER_OF(command)));
     order_end(round, command);
-    region_finish(&region);
+    region_deinit(&region);
 }
 
 static void fill_on_stream(struct round *round, uint32_t device, struct access access,
@@ -155,7 +155,7 @@ void step_foreign_fill(struct round *round) {
         fill_on_stream(round, device, access, fill, "fills on a foreign stream", 1);
         apply(&region, fill);
     }
-    region_finish(&region);
+    region_deinit(&region);
 }
 
 void foreign_prepare_free(struct round *round, struct array *array) {

@@ -85,7 +85,7 @@ int main(int count, char **arguments) {
     run_workers(workers, seconds / 2, NULL);
     run_workers(workers, seconds / 2, foreign_open(&setups[0]));
     for (uint32_t i = 0; i < setup_count; i++) {
-        setup_finish(&setups[i]);
+        setup_deinit(&setups[i]);
     }
     CHECK(urAdapterRelease(setups[0].adapter));
     CHECK(urLoaderTearDown());

@@ -52,5 +52,5 @@ void step_map(struct round *round) {
     }
     unmap(round, round_one_in(round, 4) ? round_choose_queue(round) : queue, &region, words,
           writes);
-    region_finish(&region);
+    region_deinit(&region);
 }

@@ -49,7 +49,7 @@ static void choose_source(struct round *round, uint32_t device, struct operation
     struct access written = region_access(to, true);
     struct access read = region_access(from, false);
     if (order_conflict(&written, &read)) {
-        region_finish(from);
+        region_deinit(from);
         *from = *to;
         if (from->buffer) {
             CHECK(urMemRetain(from->buffer));
@@ -81,9 +81,9 @@ struct operation operation_choose(struct round *round, uint32_t device, bool may
     return operation;
 }
 
-void operation_finish(struct operation *operation) {
-    region_finish(&operation->to);
-    region_finish(&operation->from);
+void operation_deinit(struct operation *operation) {
+    region_deinit(&operation->to);
+    region_deinit(&operation->from);
 }
 
 // The runtime cannot tell which words of a buffer a kernel uses.
@@ -210,7 +210,7 @@ static void run(struct round *round, struct queue *queue, struct operation *oper
     struct command *command = order_begin(round, wanted);
     CHECK(enqueue(round, operation, command));
     operation_apply(operation);
-    operation_finish(operation);
+    operation_deinit(operation);
     queue->work |= order_through(command);
     order_end(round, command);
     if (command->found && command->event && round_one_in(round, 3)) {

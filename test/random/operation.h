@@ -26,7 +26,7 @@ struct operation {
 
 // A small one for the device. The caller finishes its regions.
 struct operation operation_choose(struct round *round, uint32_t device, bool may_read);
-void operation_finish(struct operation *operation);
+void operation_deinit(struct operation *operation);
 
 // Appends to the command's accesses.
 void operation_add_accesses(const struct operation *operation, struct command *command);

@@ -97,7 +97,7 @@ uint32_t setup_create_all(struct setup setups[MOST_DEVICES]) {
     return all.device_count;
 }
 
-void setup_finish(struct setup *setup) {
+void setup_deinit(struct setup *setup) {
     CHECK(urProgramRelease(setup->program));
     CHECK(urMemRelease(setup->buffer));
     for (uint32_t i = 0; i < setup->device_count; i++) {

@@ -29,7 +29,7 @@ struct setup {
 
 // Makes a setup of the first selected device, and one of two where there are two. Returns how many.
 uint32_t setup_create_all(struct setup setups[MOST_DEVICES]);
-void setup_finish(struct setup *setup);
+void setup_deinit(struct setup *setup);
 
 ur_queue_handle_t setup_create_queue(const struct setup *setup, uint32_t device,
                                      ur_queue_flags_t flags);

@@ -36,7 +36,7 @@ UNIT_TEST(text_stays_text_in_a_csv_file) {
     fclose(stream);
     assert_string_equal(csv, "name,time\n\"'=1+1, \"\"so\"\"\",-1.5\n\"\",\n");
     free(csv);
-    table_finish(&table);
+    table_deinit(&table);
 }
 
 int main(void) {

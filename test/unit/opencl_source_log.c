@@ -9,7 +9,7 @@ UNIT_TEST(places_follow_the_line_directives_before_them) {
                         "prelude\n#line 7 \"user.c\"\n\nx;\n#line 30\ny;\n", &log);
     assert_string_equal(text_string(&log),
                         "<kernel>:1:2: note\nuser.c:8:14: error: x\n  x;\nuser.c:30:1: warning");
-    text_finish(&log);
+    text_deinit(&log);
 }
 
 int main(void) {

@@ -27,7 +27,7 @@ static int leave_scratch(void **state __attribute__((unused))) {
     struct text output = {0};
     int failed = chdir("..") != 0 || process_run((const char *[]){"rm", "-r", scratch, NULL}, NULL,
                                                  &output, &output) != 0;
-    text_finish(&output);
+    text_deinit(&output);
     return failed;
 }
 
@@ -47,7 +47,7 @@ static const char *load(const char *key) {
     struct text value = {0};
     bool hit = disk_cache_load(&key_text, &value);
     snprintf(loaded, sizeof loaded, "%s", hit ? text_string(&value) : "miss");
-    text_finish(&value);
+    text_deinit(&value);
     return loaded;
 }
 
@@ -89,7 +89,7 @@ UNIT_TEST(any_damage_is_a_miss) {
         assert_string_equal(load("key"), "value");
     }
     close(file);
-    text_finish(&entry);
+    text_deinit(&entry);
 }
 
 UNIT_TEST(what_others_can_write_is_refused) {

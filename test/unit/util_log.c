@@ -50,7 +50,7 @@ UNIT_TEST(a_file_has_each_line_at_once) {
     assert_true(file_read_path(path, &contents));
     unlink(path);
     assert_string_equal(text_string(&contents), INFO_AND_ERROR);
-    text_finish(&contents);
+    text_deinit(&contents);
 }
 
 UNIT_TEST(a_closed_pipe_ends_no_program) {
@@ -81,7 +81,7 @@ UNIT_TEST(a_callback_has_its_own_level_and_may_call_back) {
     log_set_callback(NULL, NULL, UR_LOGGER_LEVEL_DEBUG);
     log_write(UR_LOGGER_LEVEL_ERROR, __FILE__, __LINE__, "unheard");
     assert_string_equal(text_string(&heard), "1 <TEST>[INFO]: two;");
-    text_finish(&heard);
+    text_deinit(&heard);
 }
 
 int main(void) {

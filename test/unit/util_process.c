@@ -10,7 +10,7 @@ static void expect_run(const char *const *arguments, int status, const char *pri
     struct text output = {0};
     assert_int_equal(process_run(arguments, NULL, &output, &output), status);
     assert_contains(text_string(&output), printed);
-    text_finish(&output);
+    text_deinit(&output);
 }
 
 UNIT_TEST(arguments_stay_text) {
@@ -42,7 +42,7 @@ UNIT_TEST(an_empty_item_of_the_path_is_not_the_current_folder) {
     setenv("PATH", ":/bin:/usr/bin", 1);
     assert_int_equal(process_find("sh", &path), 0);
     assert_string_equal(path.data, "/bin/sh");
-    text_finish(&path);
+    text_deinit(&path);
 }
 
 UNIT_TEST(large_input_may_be_read_or_ignored) {
@@ -56,9 +56,9 @@ UNIT_TEST(large_input_may_be_read_or_ignored) {
                      0);
     assert_int_equal(output.size, input.size);
     assert_string_equal(text_string(&messages), "note\n");
-    text_finish(&input);
-    text_finish(&output);
-    text_finish(&messages);
+    text_deinit(&input);
+    text_deinit(&output);
+    text_deinit(&messages);
 }
 
 UNIT_TEST(the_caller_may_have_closed_its_input) {

@@ -12,7 +12,7 @@ UNIT_TEST(grows_and_stays_terminated) {
     text_append(&text, "a\0b", 3);
     assert_int_equal(text.size, 3003);
     assert_memory_equal(text.data + 2997, "999a\0b", 7);
-    text_finish(&text);
+    text_deinit(&text);
     assert_null(text.data);
 }
 
@@ -23,7 +23,7 @@ UNIT_TEST(failure_is_sticky) {
     text_add(&text, "lost");
     assert_true(text.failed);
     assert_string_equal(text_string(&text), "kept");
-    text_finish(&text);
+    text_deinit(&text);
 }
 
 UNIT_TEST(json_is_valid_for_any_bytes) {
@@ -40,7 +40,7 @@ UNIT_TEST(json_is_valid_for_any_bytes) {
         struct text text = {0};
         text_add_json(&text, cases[i][0]);
         assert_string_equal(text_string(&text), cases[i][1]);
-        text_finish(&text);
+        text_deinit(&text);
     }
 }
 

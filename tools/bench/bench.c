@@ -45,7 +45,7 @@ int bench_on_device(const struct command *command, const struct bench_options *c
         command_complain(command, "there is no device; 'yoke info' says why");
     }
     bool succeeded = device && measure(plan, device, adapter_path);
-    inventory_finish(&inventory);
+    inventory_deinit(&inventory);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

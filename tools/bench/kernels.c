@@ -145,7 +145,7 @@ static bool time_kernel(const struct plan *plan, struct field *field, enum kerne
     for (size_t i = 0; is_measured && i < field->count; i++) {
         succeeded &= add_row(table, field, &trials[i], &entrants[i], *expected);
     }
-    problem_finish(&problem);
+    problem_deinit(&problem);
     yoke_leave();
     return succeeded;
 }
@@ -238,8 +238,8 @@ static bool time_all(const struct plan *plan, const struct inventory *inventory)
     TEXT_FOR_EACH(struct field, field, &fields) {
         close_field(field);
     }
-    text_finish(&fields);
-    table_finish(&table);
+    text_deinit(&fields);
+    table_deinit(&table);
     return succeeded;
 }
 
@@ -309,7 +309,7 @@ static int run_kernels(int count, char **arguments) {
         command_complain(&kernels_command, "there is no device; 'yoke info' says why");
     }
     bool succeeded = has_device && time_all(&plan, &inventory);
-    inventory_finish(&inventory);
+    inventory_deinit(&inventory);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -191,7 +191,7 @@ ur_result_t variant_open_cuda(struct variant *variant, size_t block) {
     if (result == UR_RESULT_SUCCESS) {
         result = cuda_check(cuda->cuModuleLoadData(&baseline->module, cubin.data));
     }
-    text_finish(&cubin);
+    text_deinit(&cubin);
     TRY(result);
     for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
         TRY(cuda_check(cuda->cuModuleGetFunction(&baseline->functions[kernel], baseline->module,

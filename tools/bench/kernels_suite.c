@@ -51,7 +51,7 @@ ur_result_t problem_init(struct problem *problem, enum kernel kernel, size_t siz
     return UR_RESULT_SUCCESS;
 }
 
-void problem_finish(struct problem *problem) {
+void problem_deinit(struct problem *problem) {
     for (unsigned i = 0; i < MAX_ARRAYS; i++) {
         yoke_free(problem->array[i]);
     }

@@ -39,7 +39,7 @@ struct problem {
 
 // Allocates in the thread's place. The problem is to be finished even after a failure.
 ur_result_t problem_init(struct problem *problem, enum kernel kernel, size_t size);
-void problem_finish(struct problem *problem);
+void problem_deinit(struct problem *problem);
 
 // Each works in the thread's place, or when `sequentially` is set, in plain C.
 ur_result_t problem_reset(struct problem *problem, bool sequentially);

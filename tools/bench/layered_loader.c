@@ -37,7 +37,7 @@ static ur_result_t load_copy(struct layered_loader *loader) {
     bool is_copied = path && loader->copy >= 0 && file_read_path(path, &bytes) &&
                      file_write_all(loader->copy, bytes.data, bytes.size);
     int cause = errno;
-    text_finish(&bytes);
+    text_deinit(&bytes);
     free(path);
     if (!is_copied) {
         return fail(UR_RESULT_ERROR_UNKNOWN, "cannot copy the loader: %s", strerror(cause));
@@ -61,7 +61,7 @@ static ur_result_t make_trace_file(struct text *path) {
     if (descriptor < 0) {
         error_record(UR_RESULT_ERROR_UNKNOWN, 0, "cannot make %s: %s", text_string(path),
                      strerror(errno));
-        text_finish(path);
+        text_deinit(path);
         return UR_RESULT_ERROR_UNKNOWN;
     }
     close(descriptor);
@@ -82,8 +82,8 @@ static ur_result_t set_environment(struct layered_loader *loader, const struct l
                   setenv("UR_ADAPTERS_FORCE_LOAD", quoted.data, 1) == 0 &&
                   setenv("YOKE_TRACE", text_string(&trace), 1) == 0 &&
                   setenv("YOKE_VALIDATE", choice->validates ? "1" : "0", 1) == 0;
-    text_finish(&trace);
-    text_finish(&quoted);
+    text_deinit(&trace);
+    text_deinit(&quoted);
     return is_set ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
@@ -138,6 +138,6 @@ bool layered_loader_close(struct layered_loader *loader) {
         stat(loader->trace_path.data, &status);
         unlink(loader->trace_path.data);
     }
-    text_finish(&loader->trace_path);
+    text_deinit(&loader->trace_path);
     return status.st_size > 0;
 }

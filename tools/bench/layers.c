@@ -164,7 +164,7 @@ static bool measure(const void *state, const struct inventory_device *device,
     } else {
         command_complain(&layers_command, "%s", error_last()->message);
     }
-    table_finish(&table);
+    table_deinit(&table);
     return succeeded;
 }
 

@@ -43,6 +43,6 @@ ur_result_t openmp_load(const char *source, void **library) {
         *library ? UR_RESULT_SUCCESS
                  : fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, "%s cannot build OpenMP code: %s",
                         compiler, text_string(&messages));
-    text_finish(&messages);
+    text_deinit(&messages);
     return result;
 }

@@ -324,7 +324,7 @@ ur_result_t trial_take_turn(void *state, double *seconds) {
                : fail(result, "%s: %s", trial->contestant->name, error_last()->message);
 }
 
-void trial_finish(struct trial *trial) {
+void trial_deinit(struct trial *trial) {
     for (size_t i = 0; i < COUNT_OF(trial->device_memory) && trial->device_memory[i]; i++) {
         trial->contestant->free(trial->contestant, UR_USM_TYPE_DEVICE, trial->device_memory[i]);
     }

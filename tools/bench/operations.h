@@ -36,6 +36,6 @@ bool trial_is_possible(const struct operation *operation, const struct contestan
 // The trial starts with its first three members set, and is finished even after a failure.
 ur_result_t trial_prepare(struct trial *trial);
 ur_result_t trial_take_turn(void *trial, double *seconds);
-void trial_finish(struct trial *trial);
+void trial_deinit(struct trial *trial);
 
 #endif

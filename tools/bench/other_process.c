@@ -65,7 +65,7 @@ static struct answer take_step(const struct request *request, struct trial *tria
     } else if (request->step == STEP_TAKE_TURN) {
         answer.result = trial_take_turn(trial, &answer.seconds);
     } else {
-        trial_finish(trial);
+        trial_deinit(trial);
     }
     answer.error = *error_last();
     answer.size = trial->size;
@@ -134,7 +134,7 @@ ur_result_t other_process_take_turn(void *trial, double *seconds) {
     return ask(trial, STEP_TAKE_TURN, seconds);
 }
 
-void other_process_finish(struct trial *trial) {
+void other_process_deinit(struct trial *trial) {
     (void)ask(trial, STEP_FINISH, &(double){0});
 }
 

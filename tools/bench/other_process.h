@@ -29,7 +29,7 @@ ur_result_t other_process_open(struct other_process *process, struct text *cubin
 // As the functions of operations.h, for a trial whose contestant is one of those copies.
 ur_result_t other_process_prepare(struct trial *trial);
 ur_result_t other_process_take_turn(void *trial, double *seconds);
-void other_process_finish(struct trial *trial);
+void other_process_deinit(struct trial *trial);
 void other_process_stop(struct other_process *process);
 
 #endif

@@ -57,7 +57,7 @@ static ur_result_t open_others(const struct plan *plan, const struct inventory_d
     }
     if (baseline != UR_RESULT_SUCCESS) {
         command_complain(&overhead_command, "going on with no baseline: %s", error_last()->message);
-        text_finish(cubin);
+        text_deinit(cubin);
     }
     if (plan->peer_loader) {
         TRY(admit(field, contestant_open_peer(plan->peer_loader, plan->peer_adapter, device->name,
@@ -97,7 +97,7 @@ static bool serve(const void *data, const struct inventory_device *device,
     ur_result_t opened = open_others(plan, device, &cubin, &field);
     other_process_serve(plan->others, opened, field.contestants, field.count, &cubin);
     close_field(&field);
-    text_finish(&cubin);
+    text_deinit(&cubin);
     return true;
 }
 
@@ -140,7 +140,7 @@ static ur_result_t time_operation(const struct plan *plan, const struct field *f
         if (result == UR_RESULT_SUCCESS) {
             add_row(table, &trials[i], &entrants[i], count > 1);
         }
-        (trials[i].contestant->process ? other_process_finish : trial_finish)(&trials[i]);
+        (trials[i].contestant->process ? other_process_deinit : trial_deinit)(&trials[i]);
     }
     return result;
 }
@@ -193,7 +193,7 @@ static bool time_all(const struct plan *plan, const struct inventory_device *dev
     }
     fputs(isatty(STDERR_FILENO) ? "\033[K" : "", stderr);
     succeeded &= bench_report(&overhead_command, &plan->common, &table);
-    table_finish(&table);
+    table_deinit(&table);
     return succeeded;
 }
 
@@ -209,7 +209,7 @@ static bool measure(const void *plan, const struct inventory_device *device,
         command_complain(&overhead_command, "%s", error_last()->message);
     }
     close_field(&field);
-    text_finish(&cubin);
+    text_deinit(&cubin);
     return succeeded;
 }
 

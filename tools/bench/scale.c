@@ -244,7 +244,7 @@ static void clear_stage(struct stage *stage) {
     urContextRelease(stage->context);
     free((void *)stage->blocks);
     free((void *)stage->events);
-    table_finish(&stage->table);
+    table_deinit(&stage->table);
 }
 
 static bool measure(const void *state, const struct inventory_device *device,

@@ -128,11 +128,11 @@ bool table_print_json(const struct table *table, FILE *stream) {
     text_add(&json, "\n  ]\n}\n");
     bool is_written = !json.failed && is_whole(table);
     fputs(is_written ? json.data : "", stream);
-    text_finish(&json);
+    text_deinit(&json);
     return is_written;
 }
 
-void table_finish(struct table *table) {
-    text_finish(&table->cells);
-    text_finish(&table->notes);
+void table_deinit(struct table *table) {
+    text_deinit(&table->cells);
+    text_deinit(&table->notes);
 }

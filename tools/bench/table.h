@@ -24,6 +24,6 @@ bool table_print(const struct table *table, FILE *stream);
 bool table_print_csv(const struct table *table, FILE *stream);
 bool table_print_json(const struct table *table, FILE *stream);
 
-void table_finish(struct table *table);
+void table_deinit(struct table *table);
 
 #endif

@@ -42,8 +42,8 @@ void backend_draft_destroy(struct backend_device *device, ur_native_handle_t dra
     (void)draft;
 }
 
-ur_result_t backend_draft_finish(struct backend_device *device, ur_native_handle_t draft,
-                                 struct backend_graph **graph) {
+ur_result_t backend_draft_instantiate(struct backend_device *device, ur_native_handle_t draft,
+                                      struct backend_graph **graph) {
     (void)device;
     (void)draft;
     *graph = NULL;

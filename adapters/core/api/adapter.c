@@ -1,22 +1,21 @@
 // The adapter handle: its count, its last error and its log.
 #include "adapters/core/base/platform.h"
 #include "util/log.h"
+#include "util/mutex.h"
 #include "util/neighbours.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <yoke/extensions.h>
 
 // The handle stays usable at a count of 0, because platforms and devices never go.
 struct ur_adapter_handle_t_ {
     struct object object;
-    pthread_mutex_t lock;
+    struct mutex lock;
     uint32_t references;
 };
 
 static struct ur_adapter_handle_t_ the_adapter = {
     .object = {.dispatch = &core_dispatch_table, .type = HANDLE_ADAPTER, .references = 1},
-    .lock = PTHREAD_MUTEX_INITIALIZER,
 };
 
 ur_result_t core_adapter_get(uint32_t capacity, ur_adapter_handle_t *adapters, uint32_t *count) {
@@ -31,19 +30,19 @@ ur_result_t core_adapter_get(uint32_t capacity, ur_adapter_handle_t *adapters, u
 }
 
 ur_result_t core_adapter_retain(ur_adapter_handle_t adapter) {
-    pthread_mutex_lock(&adapter->lock);
+    mutex_lock(&adapter->lock);
     if (adapter->references++ == 0) {
         log_open(backend_identity.name, backend_identity.log_setting);
     }
-    pthread_mutex_unlock(&adapter->lock);
+    mutex_unlock(&adapter->lock);
     return UR_RESULT_SUCCESS;
 }
 
 ur_result_t core_adapter_release(ur_adapter_handle_t adapter) {
-    pthread_mutex_lock(&adapter->lock);
+    mutex_lock(&adapter->lock);
     uint32_t references = adapter->references;
     adapter->references -= references > 0;
-    pthread_mutex_unlock(&adapter->lock);
+    mutex_unlock(&adapter->lock);
 
     if (references == 0) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "the adapter has been released");
@@ -64,9 +63,9 @@ ur_result_t core_adapter_get_last_error(ur_adapter_handle_t adapter, const char 
 }
 
 static uint32_t count_references(ur_adapter_handle_t adapter) {
-    pthread_mutex_lock(&adapter->lock);
+    mutex_lock(&adapter->lock);
     uint32_t references = adapter->references;
-    pthread_mutex_unlock(&adapter->lock);
+    mutex_unlock(&adapter->lock);
     return references;
 }
 

@@ -85,7 +85,7 @@ static ur_result_t reply_source_support(ur_device_handle_t device, const struct 
     struct text identity = {0};
     ur_bool_t supported =
         backend_compiler_identity(device->facts.device, &identity) == UR_RESULT_SUCCESS;
-    text_finish(&identity);
+    text_deinit(&identity);
     return reply_bytes(reply, &supported, sizeof supported);
 }
 

@@ -3,6 +3,7 @@
 #include "adapters/core/base/sub_device.h"
 #include "adapters/core/schedule/lane.h"
 #include "util/log.h"
+#include "util/mutex.h"
 
 #include <stdlib.h>
 
@@ -13,7 +14,7 @@ struct deleter {
 };
 
 static struct pool context_pool = POOL_OF(struct ur_context_handle_t_);
-static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex registry_lock;
 static pthread_cond_t visit_ended = PTHREAD_COND_INITIALIZER;
 static struct list contexts = LIST_INITIALIZER(contexts);
 
@@ -42,7 +43,7 @@ static uint32_t sub_device_index(ur_context_handle_t context, ur_device_handle_t
 // Lanes and cached blocks name a sub-device for longer than its queues and allocations live.
 static ur_result_t keep_sub_device(ur_context_handle_t context, ur_device_handle_t device) {
     bool is_kept = true;
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     if (sub_device_index(context, device) * sizeof device == context->sub_devices.size) {
         text_append(&context->sub_devices, (const void *)&device, sizeof device);
         is_kept = !context->sub_devices.failed;
@@ -51,7 +52,7 @@ static ur_result_t keep_sub_device(ur_context_handle_t context, ur_device_handle
             device_hold(device);
         }
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return is_kept ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
@@ -73,9 +74,9 @@ ur_result_t context_find_member(ur_context_handle_t context, ur_device_handle_t 
 uint32_t context_device_number(ur_context_handle_t context, ur_device_handle_t device) {
     uint32_t number;
     if (!find_member(context, device, &number)) {
-        pthread_mutex_lock(&context->lock);
+        mutex_lock(&context->lock);
         number = context->member_count + sub_device_index(context, device);
-        pthread_mutex_unlock(&context->lock);
+        mutex_unlock(&context->lock);
     }
     return number;
 }
@@ -133,14 +134,13 @@ ur_result_t core_context_create(uint32_t device_count, const ur_device_handle_t 
     for (uint32_t i = 0; i < context->member_count; i++) {
         device_hold(context->members[i].device);
     }
-    pthread_mutex_init(&context->lock, NULL);
     retirement_init(&context->retirement);
     list_init(&context->deleters);
     result = memory_init(context);
 
-    pthread_mutex_lock(&registry_lock);
+    mutex_lock(&registry_lock);
     list_append(&contexts, &context->registration);
-    pthread_mutex_unlock(&registry_lock);
+    mutex_unlock(&registry_lock);
     if (result != UR_RESULT_SUCCESS) {
         context_drop(context);
         return result;
@@ -153,14 +153,14 @@ void context_drop(ur_context_handle_t context) {
     if (!object_drop(&context->object)) {
         return;
     }
-    pthread_mutex_lock(&registry_lock);
+    mutex_lock(&registry_lock);
     while (context->visitors > 0) {
-        pthread_cond_wait(&visit_ended, &registry_lock);
+        mutex_wait(&registry_lock, &visit_ended);
     }
     list_remove(&context->registration);
-    pthread_mutex_unlock(&registry_lock);
+    mutex_unlock(&registry_lock);
 
-    if (retirement_finish(context) != UR_RESULT_SUCCESS) {
+    if (retirement_deinit(context) != UR_RESULT_SUCCESS) {
         log_warning("a released context keeps its memory, because its work may not have ended: %s",
                     error_last()->message);
         return;
@@ -175,7 +175,7 @@ void context_drop(ur_context_handle_t context) {
             lane_destroy(context->members[i].errands);
         }
     }
-    memory_finish(context);
+    memory_deinit(context);
     backend_context_destroy(context->backend);
     for (uint32_t i = 0; i < context->member_count; i++) {
         device_drop(context->members[i].device);
@@ -183,24 +183,23 @@ void context_drop(ur_context_handle_t context) {
     TEXT_FOR_EACH(ur_device_handle_t, device, &context->sub_devices) {
         device_drop(*device);
     }
-    text_finish(&context->sub_devices);
-    pthread_mutex_destroy(&context->lock);
+    text_deinit(&context->sub_devices);
     free(context->members);
     object_destroy(&context_pool, &context->object);
 }
 
 void context_visit_all(void (*visit)(ur_context_handle_t context, void *data), void *data) {
-    pthread_mutex_lock(&registry_lock);
+    mutex_lock(&registry_lock);
     for (struct list *link = contexts.next; link != &contexts; link = link->next) {
         ur_context_handle_t context = CONTAINER_OF(link, struct ur_context_handle_t_, registration);
         context->visitors++;
-        pthread_mutex_unlock(&registry_lock);
+        mutex_unlock(&registry_lock);
         visit(context, data);
-        pthread_mutex_lock(&registry_lock);
+        mutex_lock(&registry_lock);
         context->visitors--;
         pthread_cond_broadcast(&visit_ended);
     }
-    pthread_mutex_unlock(&registry_lock);
+    mutex_unlock(&registry_lock);
 }
 
 ur_result_t context_run_now(ur_context_handle_t context, uint32_t member,
@@ -266,8 +265,8 @@ ur_result_t core_context_set_extended_deleter(ur_context_handle_t context,
         return fail_out_of_memory();
     }
     *deleter = (struct deleter){.function = function, .user_data = user_data};
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     list_append(&context->deleters, &deleter->link);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return UR_RESULT_SUCCESS;
 }

@@ -5,8 +5,7 @@
 #include "adapters/core/base/platform.h"
 #include "adapters/core/memory/memory.h"
 #include "adapters/core/schedule/retire.h"
-
-#include <pthread.h>
+#include "util/mutex.h"
 
 struct lane;
 
@@ -30,7 +29,7 @@ struct ur_context_handle_t_ {
     struct list registration;
     uint32_t visitors; // Under the registry's lock.
 
-    pthread_mutex_t lock; // Guards all that follows. Taken before a lane's.
+    struct mutex lock; // Guards all that follows. Taken before a lane's.
     struct retirement retirement;
     struct memory memory;
     struct list deleters;

@@ -1,9 +1,9 @@
 #include "adapters/core/base/object_allocator.h"
 
 #include "adapters/core/base/object.h"
+#include "util/mutex.h"
 #include "util/numbers.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,7 +25,7 @@ enum {
     CHUNK_SLOTS = 2 * POOL_QUARANTINE,
 };
 
-static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex registry_lock;
 static struct list private_pools = LIST_INITIALIZER(private_pools);
 static _Atomic(void *) chunks; // Linked through their first word, to show that they are no leak.
 static atomic_uint_fast64_t shared_live_count;
@@ -102,9 +102,9 @@ void pool_give_back(struct pool *pool, struct object *slot) {
 
 void pool_init_private(struct pool *pool, struct pool *parent) {
     *pool = (struct pool){.object_size = parent->object_size, .parent = parent};
-    pthread_mutex_lock(&registry_lock);
+    mutex_lock(&registry_lock);
     list_append(&private_pools, &pool->registration);
-    pthread_mutex_unlock(&registry_lock);
+    mutex_unlock(&registry_lock);
 }
 
 struct object *pool_take_private(struct pool *pool) {
@@ -143,10 +143,10 @@ bool pool_give_back_private(struct pool *pool, struct object *slot) {
     return unlock_and_check_spent(pool);
 }
 
-void pool_finish_private(struct pool *pool) {
-    pthread_mutex_lock(&registry_lock);
+void pool_deinit_private(struct pool *pool) {
+    mutex_lock(&registry_lock);
     list_remove(&pool->registration);
-    pthread_mutex_unlock(&registry_lock);
+    mutex_unlock(&registry_lock);
 
     spin_lock(&pool->parent->lock);
     while (count_waiting(pool) > 0) {
@@ -157,12 +157,12 @@ void pool_finish_private(struct pool *pool) {
 
 uint64_t pool_count_live(void) {
     uint64_t count = shared_live_count;
-    pthread_mutex_lock(&registry_lock);
+    mutex_lock(&registry_lock);
     LIST_FOR_EACH(link, &private_pools) {
         struct pool *pool = CONTAINER_OF(link, struct pool, registration);
         count -= pool->returned_count;
         count += pool->taken_count;
     }
-    pthread_mutex_unlock(&registry_lock);
+    mutex_unlock(&registry_lock);
     return count;
 }

@@ -46,7 +46,7 @@ struct object *pool_take_private(struct pool *pool);
 // closed and with all its slots back returns true, and its caller finishes the pool.
 bool pool_close_private(struct pool *pool);
 bool pool_give_back_private(struct pool *pool, struct object *slot);
-void pool_finish_private(struct pool *pool);
+void pool_deinit_private(struct pool *pool);
 
 // The slots in use, over all pools.
 uint64_t pool_count_live(void);

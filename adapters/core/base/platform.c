@@ -2,14 +2,14 @@
 
 #include "adapters/core/base/entry.h"
 #include "util/log.h"
+#include "util/mutex.h"
 #include "util/numbers.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex start_lock;
 static bool started;
 static struct ur_platform_handle_t_ *platforms;
 static uint32_t platform_count;
@@ -69,7 +69,7 @@ static ur_result_t start(ur_adapter_handle_t adapter) {
 // A driver that does not start must not end a program that has other devices, so it is no error.
 // A lack of host memory is one: it says nothing about the driver, and the next call tries again.
 static ur_result_t start_once(ur_adapter_handle_t adapter) {
-    pthread_mutex_lock(&start_lock);
+    mutex_lock(&start_lock);
     ur_result_t result = started ? UR_RESULT_SUCCESS : start(adapter);
     started = result != UR_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     if (started && result != UR_RESULT_SUCCESS) {
@@ -77,7 +77,7 @@ static ur_result_t start_once(ur_adapter_handle_t adapter) {
         log_info("no platforms: %s", absence_reason);
         result = UR_RESULT_SUCCESS;
     }
-    pthread_mutex_unlock(&start_lock);
+    mutex_unlock(&start_lock);
     return result;
 }
 

@@ -2,8 +2,7 @@
 
 #include "adapters/backend/native.h"
 #include "adapters/backend/partition.h"
-
-#include <pthread.h>
+#include "util/mutex.h"
 
 struct sub_device {
     struct ur_device_handle_t_ device;
@@ -13,7 +12,7 @@ struct sub_device {
 
 static struct pool sub_device_pool = POOL_OF(struct sub_device);
 // Also held for a drop, so that a search never finds a sub-device that is going.
-static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex registry_lock;
 static struct list sub_devices = LIST_INITIALIZER(sub_devices);
 
 void device_hold(ur_device_handle_t device) {
@@ -23,7 +22,7 @@ void device_hold(ur_device_handle_t device) {
 }
 
 void device_drop(ur_device_handle_t device) {
-    pthread_mutex_lock(&registry_lock);
+    mutex_lock(&registry_lock);
     while (device->parent && object_drop(&device->object)) {
         ur_device_handle_t parent = device->parent;
         list_remove(&CONTAINER_OF(device, struct sub_device, device)->link);
@@ -31,7 +30,7 @@ void device_drop(ur_device_handle_t device) {
         object_destroy(&sub_device_pool, &device->object);
         device = parent;
     }
-    pthread_mutex_unlock(&registry_lock);
+    mutex_unlock(&registry_lock);
 }
 
 // A root device is not counted: libsycl releases one more often than it retains it.
@@ -77,18 +76,18 @@ static ur_result_t create(ur_device_handle_t parent, ur_native_handle_t native,
 }
 
 ur_device_handle_t sub_device_find(ur_native_handle_t native) {
-    pthread_mutex_lock(&registry_lock);
+    mutex_lock(&registry_lock);
     ur_device_handle_t device = find(native);
-    pthread_mutex_unlock(&registry_lock);
+    mutex_unlock(&registry_lock);
     return device;
 }
 
 ur_result_t sub_device_open(ur_device_handle_t parent, ur_native_handle_t native,
                             ur_device_handle_t *handle) {
-    pthread_mutex_lock(&registry_lock);
+    mutex_lock(&registry_lock);
     *handle = find(native);
     ur_result_t result = *handle ? core_device_retain(*handle) : create(parent, native, handle);
-    pthread_mutex_unlock(&registry_lock);
+    mutex_unlock(&registry_lock);
     return result;
 }
 
@@ -126,6 +125,6 @@ ur_result_t core_device_partition(ur_device_handle_t device,
     if (count && result == UR_RESULT_SUCCESS) {
         *count = (uint32_t)(parts.size / sizeof(ur_native_handle_t));
     }
-    text_finish(&parts);
+    text_deinit(&parts);
     return result;
 }

@@ -38,7 +38,7 @@ ur_result_t arguments_init(struct arguments *arguments, struct signature signatu
     return slots ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
-void arguments_finish(struct arguments *arguments) {
+void arguments_deinit(struct arguments *arguments) {
     for (uint32_t i = 0; i < arguments->slot_count; i++) {
         if (arguments->slots[i].buffer) {
             buffer_drop(arguments->slots[i].buffer);

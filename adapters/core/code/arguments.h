@@ -46,7 +46,7 @@ struct arguments {
 
 // The caller finishes `arguments`, also on failure.
 ur_result_t arguments_init(struct arguments *arguments, struct signature signature);
-void arguments_finish(struct arguments *arguments);
+void arguments_deinit(struct arguments *arguments);
 // Starts `copy` with the values that `arguments` has now. The caller finishes it, also on failure.
 ur_result_t arguments_copy(struct arguments *arguments, struct arguments *copy);
 

@@ -57,11 +57,11 @@ ur_result_t constants_set(struct text *constants, const ur_specialization_consta
     return UR_RESULT_SUCCESS;
 }
 
-void constants_finish(struct text *constants) {
+void constants_deinit(struct text *constants) {
     TEXT_FOR_EACH(ur_specialization_constant_info_t, constant, constants) {
         free((void *)constant->pValue);
     }
-    text_finish(constants);
+    text_deinit(constants);
 }
 
 struct code *code_create(ur_context_handle_t context, uint32_t member) {
@@ -70,7 +70,6 @@ struct code *code_create(ur_context_handle_t context, uint32_t member) {
         code->holds = 1;
         code->context = context;
         code->member = member;
-        pthread_mutex_init(&code->lock, NULL);
     }
     return code;
 }
@@ -123,8 +122,8 @@ ur_result_t code_specialize(struct code *code, const struct text *constants) {
     TEXT_FOR_EACH(ur_specialization_constant_info_t, value, constants) {
         size_t known_size = 0;
         TEXT_FOR_EACH(struct code_part, part, &code->parts) {
-            struct image image = blob_image(part->image);
-            size_t size = image_spirv_constant_size(&image, value->id);
+            struct binary image = blob_image(part->image);
+            size_t size = binary_spirv_constant_size(&image, value->id);
             if (size > 0) {
                 TRY(constant_check(value, size));
                 TRY(specialize_part(part, value));
@@ -145,12 +144,11 @@ void code_drop(struct code *code) {
     }
     TEXT_FOR_EACH(struct code_part, part, &code->parts) {
         blob_drop(part->image);
-        text_finish(&part->options);
+        text_deinit(&part->options);
     }
-    text_finish(&code->parts);
-    text_finish(&code->binary);
-    text_finish(&code->log);
-    pthread_mutex_destroy(&code->lock);
+    text_deinit(&code->parts);
+    text_deinit(&code->binary);
+    text_deinit(&code->log);
     free(code);
 }
 
@@ -166,34 +164,34 @@ void code_retire(struct code *code) {
 
 static ur_result_t create_module(struct code *code) {
     struct text images = {0};
-    struct text image_options = {0};
+    struct text binary_options = {0};
     struct text options = {0};
     TEXT_FOR_EACH(struct code_part, part, &code->parts) {
         const char *own = text_string(&part->options);
-        struct image image = blob_image(part->image);
+        struct binary image = blob_image(part->image);
         text_append(&images, &image, sizeof image);
-        text_append(&image_options, &own, sizeof own);
+        text_append(&binary_options, &own, sizeof own);
         add_options(&options, own);
     }
     struct module_request request = {
-        .images = (struct image *)images.data,
-        .image_options = (const char **)image_options.data,
-        .image_count = (uint32_t)(images.size / sizeof(struct image)),
+        .binaries = (struct binary *)images.data,
+        .binary_options = (const char **)binary_options.data,
+        .binary_count = (uint32_t)(images.size / sizeof(struct binary)),
         .options = text_string(&options),
     };
     struct member *member = &code->context->members[code->member];
     struct backend_module *module;
-    text_finish(&code->log);
+    text_deinit(&code->log);
     femode_t own_mode = float_mode_reset();
     ur_result_t result =
-        images.failed || image_options.failed || options.failed
+        images.failed || binary_options.failed || options.failed
             ? fail_out_of_memory()
             : backend_module_create(code->context->backend, member->device->facts.device, &request,
                                     &module, &code->log);
     float_mode_restore(own_mode);
-    text_finish(&images);
-    text_finish(&image_options);
-    text_finish(&options);
+    text_deinit(&images);
+    text_deinit(&binary_options);
+    text_deinit(&options);
     if (result == UR_RESULT_SUCCESS) {
         code->module = module;
         member->in_use = true;
@@ -202,30 +200,30 @@ static ur_result_t create_module(struct code *code) {
 }
 
 ur_result_t code_load(struct code *code, struct backend_module **module) {
-    pthread_mutex_lock(&code->lock);
+    mutex_lock(&code->lock);
     ur_result_t result = code->module ? UR_RESULT_SUCCESS : create_module(code);
     *module = code->module;
-    pthread_mutex_unlock(&code->lock);
+    mutex_unlock(&code->lock);
     return result;
 }
 
-ur_result_t code_binary(struct code *code, struct image *binary) {
+ur_result_t code_binary(struct code *code, struct binary *binary) {
     struct backend_module *module;
     TRY(code_load(code, &module));
-    pthread_mutex_lock(&code->lock);
+    mutex_lock(&code->lock);
     ur_result_t result =
         code->binary.size > 0 ? UR_RESULT_SUCCESS : backend_module_binary(module, &code->binary);
     if (result != UR_RESULT_SUCCESS || code->binary.failed) {
         result = code->binary.failed ? fail_out_of_memory() : result;
-        text_finish(&code->binary);
+        text_deinit(&code->binary);
     }
-    *binary = (struct image){code->binary.data, code->binary.size};
-    pthread_mutex_unlock(&code->lock);
+    *binary = (struct binary){code->binary.data, code->binary.size};
+    mutex_unlock(&code->lock);
     return result;
 }
 
 void code_append_log(struct code *code, struct text *log) {
-    pthread_mutex_lock(&code->lock);
+    mutex_lock(&code->lock);
     text_add(log, text_string(&code->log));
-    pthread_mutex_unlock(&code->lock);
+    mutex_unlock(&code->lock);
 }

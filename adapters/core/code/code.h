@@ -5,6 +5,7 @@
 #define YOKE_CORE_CODE_CODE_H
 
 #include "adapters/core/base/context.h"
+#include "util/mutex.h"
 
 // Bytes that never change once they have two holders, with a zero byte after them.
 struct blob {
@@ -18,8 +19,8 @@ struct blob *blob_create(const void *bytes, size_t size);
 // Takes null too.
 void blob_drop(struct blob *blob);
 
-static inline struct image blob_image(const struct blob *blob) {
-    return (struct image){blob->bytes, blob->size};
+static inline struct binary blob_image(const struct blob *blob) {
+    return (struct binary){blob->bytes, blob->size};
 }
 
 // An image, with the options of every step that it has been through.
@@ -34,7 +35,7 @@ struct code {
     uint32_t member;
     struct text parts; // struct code_part.
 
-    pthread_mutex_t lock; // Guards the next three.
+    struct mutex lock; // Guards the next three.
     struct backend_module *module;
     struct text binary;
     struct text log;
@@ -58,7 +59,7 @@ void code_retire(struct code *code);
 // Loads the module at the first call.
 ur_result_t code_load(struct code *code, struct backend_module **module);
 // An image that loads as the module. It lives as long as the code.
-ur_result_t code_binary(struct code *code, struct image *binary);
+ur_result_t code_binary(struct code *code, struct binary *binary);
 void code_append_log(struct code *code, struct text *log);
 
 // Refuses a value that does not suit `size`, which is that of an image's constant with its id, or
@@ -68,6 +69,6 @@ ur_result_t constant_check(const ur_specialization_constant_info_t *value, size_
 // earlier one.
 ur_result_t constants_set(struct text *constants, const ur_specialization_constant_info_t *values,
                           size_t count);
-void constants_finish(struct text *constants);
+void constants_deinit(struct text *constants);
 
 #endif

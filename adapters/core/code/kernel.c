@@ -49,9 +49,9 @@ static ur_result_t read_parameter_sizes(struct function *function, const char *s
         return fail_out_of_memory();
     }
     TEXT_FOR_EACH(struct code_part, part, &function->code->parts) {
-        struct image image = blob_image(part->image);
+        struct binary image = blob_image(part->image);
         if (source_parameter_sizes(&image, symbol, count, function->spirv_sizes) ||
-            image_spirv_parameter_sizes(&image, symbol, count, function->spirv_sizes)) {
+            binary_spirv_parameter_sizes(&image, symbol, count, function->spirv_sizes)) {
             function->facts.parameter_sizes = function->spirv_sizes;
             break;
         }
@@ -77,7 +77,7 @@ static ur_result_t find_symbol(ur_kernel_handle_t kernel, struct backend_module 
     if (result == UR_RESULT_SUCCESS) {
         result = read_parameter_sizes(function, symbol.data);
     }
-    text_finish(&symbol);
+    text_deinit(&symbol);
     return result;
 }
 
@@ -168,7 +168,7 @@ void kernel_drop(ur_kernel_handle_t kernel) {
     if (kernel->owns_program) {
         core_program_release(program);
     }
-    arguments_finish(&kernel->arguments);
+    arguments_deinit(&kernel->arguments);
     free((void *)kernel->functions);
     free(kernel->name);
     object_destroy(&kernel_pool, &kernel->object);

@@ -24,7 +24,7 @@ static ur_result_t reply_spills(ur_kernel_handle_t kernel, const struct reply *r
         const struct function *function = NULL;
         ur_result_t result = kernel_function(kernel, kernel->program->builds[i].member, &function);
         if (result != UR_RESULT_SUCCESS && result != UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE) {
-            text_finish(&sizes);
+            text_deinit(&sizes);
             return result;
         }
         text_append(&sizes, &(uint32_t){function ? function->facts.spill_bytes : 0},

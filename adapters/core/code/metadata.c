@@ -99,8 +99,8 @@ ur_result_t metadata_merge(struct metadata *metadata, const struct metadata *oth
     return metadata->records.failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
-void metadata_finish(struct metadata *metadata) {
-    text_finish(&metadata->records);
+void metadata_deinit(struct metadata *metadata) {
+    text_deinit(&metadata->records);
 }
 
 // The record's symbol, or null when there is no such record. Fills `numbers` when there is.

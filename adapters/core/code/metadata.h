@@ -23,7 +23,7 @@ struct group_limits {
 // Copies the entries that matter. `properties` may be null. A malformed entry is INVALID_VALUE.
 ur_result_t metadata_read(struct metadata *metadata, const ur_program_properties_t *properties);
 ur_result_t metadata_merge(struct metadata *metadata, const struct metadata *other);
-void metadata_finish(struct metadata *metadata);
+void metadata_deinit(struct metadata *metadata);
 
 struct group_limits metadata_group_limits(const struct metadata *metadata, const char *kernel);
 // The device symbol of a global variable: `name` itself when there is no mapping.

@@ -77,7 +77,6 @@ ur_result_t program_create(ur_context_handle_t context, const ur_device_handle_t
     }
     object_hold(&context->object);
     program->context = context;
-    pthread_mutex_init(&program->lock, NULL);
     return conclude(program, add_builds(program, devices, count), handle);
 }
 
@@ -91,16 +90,15 @@ void program_drop(ur_program_handle_t program) {
             code_retire(build->code);
         }
         blob_drop(build->image);
-        text_finish(&build->options);
-        text_finish(&build->log);
+        text_deinit(&build->options);
+        text_deinit(&build->log);
     }
     ur_context_handle_t context = program->context;
     free(program->builds);
     blob_drop(program->intermediate);
-    text_finish(&program->source);
-    metadata_finish(&program->metadata);
-    constants_finish(&program->constants);
-    pthread_mutex_destroy(&program->lock);
+    text_deinit(&program->source);
+    metadata_deinit(&program->metadata);
+    constants_deinit(&program->constants);
     object_destroy(&program_pool, &program->object);
     context_drop(context);
 }
@@ -127,13 +125,13 @@ static bool takes_spirv(ur_program_handle_t program) {
 
 static ur_result_t take_spirv(ur_program_handle_t program) {
     struct blob *spirv = program->intermediate;
-    struct image image = blob_image(spirv);
+    struct binary image = blob_image(spirv);
     struct backend_device *device = facts_of(program, program->builds)->device;
-    if (!image_is_spirv(&image) && backend_check_image(device, &image) == UR_RESULT_SUCCESS) {
+    if (!binary_is_spirv(&image) && backend_check_binary(device, &image) == UR_RESULT_SUCCESS) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                     "this is a device binary, which goes to urProgramCreateWithBinary");
     }
-    if (!image_is_spirv(&image)) {
+    if (!binary_is_spirv(&image)) {
         return fail(UR_RESULT_ERROR_INVALID_BINARY,
                     "this is not SPIR-V; portable source needs a yoke_program_source_t chained to "
                     "the properties");
@@ -145,7 +143,7 @@ static ur_result_t take_spirv(ur_program_handle_t program) {
     for (uint32_t i = 0; i < program->build_count; i++) {
         const struct device_facts *facts = facts_of(program, &program->builds[i]);
         if (facts->takes_spirv) {
-            TRY(backend_check_image(facts->device, &image));
+            TRY(backend_check_binary(facts->device, &image));
         }
         program->builds[i].image = spirv;
         spirv->holds++;
@@ -188,7 +186,7 @@ static ur_result_t take_binary(ur_program_handle_t program, ur_device_handle_t d
     if (!build->image) {
         return fail_out_of_memory();
     }
-    return backend_check_image(device->facts.device, &(struct image){build->image->bytes, size});
+    return backend_check_binary(device->facts.device, &(struct binary){build->image->bytes, size});
 }
 
 ur_result_t core_program_create_with_binary(ur_context_handle_t context, uint32_t device_count,
@@ -224,8 +222,8 @@ static ur_result_t check_constant(ur_program_handle_t program,
         // Each device has its own binary, which its build checks.
         return UR_RESULT_SUCCESS;
     }
-    struct image image = blob_image(blob);
-    return constant_check(constant, image_spirv_constant_size(&image, constant->id));
+    struct binary image = blob_image(blob);
+    return constant_check(constant, binary_spirv_constant_size(&image, constant->id));
 }
 
 ur_result_t
@@ -242,8 +240,8 @@ core_program_set_specialization_constants(ur_program_handle_t program, uint32_t 
         }
         TRY(check_constant(program, &constants[i]));
     }
-    pthread_mutex_lock(&program->lock);
+    mutex_lock(&program->lock);
     ur_result_t result = constants_set(&program->constants, constants, count);
-    pthread_mutex_unlock(&program->lock);
+    mutex_unlock(&program->lock);
     return result;
 }

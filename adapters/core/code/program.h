@@ -4,6 +4,7 @@
 
 #include "adapters/core/code/code.h"
 #include "adapters/core/code/metadata.h"
+#include "util/mutex.h"
 
 // A program on one of its devices.
 struct build {
@@ -25,7 +26,7 @@ struct ur_program_handle_t_ {
     struct build *builds;
     uint32_t build_count;
 
-    pthread_mutex_t lock;
+    struct mutex lock;
     struct text constants;
 };
 

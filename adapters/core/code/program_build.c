@@ -38,14 +38,14 @@ static struct build *executable_for(ur_program_handle_t program, uint32_t member
 
 ur_result_t program_executable(ur_program_handle_t program, uint32_t member, struct code **code,
                                struct backend_module **module) {
-    pthread_mutex_lock(&program->lock);
+    mutex_lock(&program->lock);
     struct build *build =
         member == ANY_MEMBER ? cheapest_executable(program) : executable_for(program, member);
     *code = build ? build->code : NULL;
     if (*code) {
         (*code)->holds++;
     }
-    pthread_mutex_unlock(&program->lock);
+    mutex_unlock(&program->lock);
     if (!*code) {
         return fail(UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE, "the program has not been built%s",
                     member == ANY_MEMBER ? "" : " for this device");
@@ -82,7 +82,7 @@ static ur_result_t add_source(ur_program_handle_t program, struct build *build, 
         result = blob ? code_add_image(code, blob, "") : fail_out_of_memory();
         blob_drop(blob);
     }
-    text_finish(&image);
+    text_deinit(&image);
     return result;
 }
 
@@ -90,7 +90,7 @@ static ur_result_t add_source(ur_program_handle_t program, struct build *build, 
 static ur_result_t add_input(ur_program_handle_t input, uint32_t index, const char *options,
                              struct code *code) {
     ur_result_t result;
-    pthread_mutex_lock(&input->lock);
+    mutex_lock(&input->lock);
     const struct build *build = program_find_build(input, code->member);
     if (build && build->code) {
         result = code_add_all(code, build->code, options);
@@ -100,15 +100,15 @@ static ur_result_t add_input(ur_program_handle_t input, uint32_t index, const ch
         result = fail(UR_RESULT_ERROR_INVALID_PROGRAM,
                       "program %u has not been compiled for this device", index);
     }
-    pthread_mutex_unlock(&input->lock);
+    mutex_unlock(&input->lock);
     return result;
 }
 
 static ur_result_t check_linkable(const struct code *code) {
     const struct device_facts *facts = &code->context->members[code->member].device->facts;
     TEXT_FOR_EACH(struct code_part, part, &code->parts) {
-        struct image image = blob_image(part->image);
-        if (facts->links_only_spirv && !image_is_spirv(&image)) {
+        struct binary image = blob_image(part->image);
+        if (facts->links_only_spirv && !binary_is_spirv(&image)) {
             return fail(
                 UR_RESULT_ERROR_INVALID_OPERATION,
                 "a native binary for %s can be built, but only SPIR-V is compiled and linked",
@@ -145,8 +145,8 @@ static ur_result_t assemble(ur_program_handle_t program, struct build *build,
 
 static ur_result_t take_step(ur_program_handle_t program, struct build *build,
                              const struct step *step) {
-    text_finish(&build->log);
-    text_finish(&build->options);
+    text_deinit(&build->log);
+    text_deinit(&build->options);
     text_add(&build->options, step->options);
     struct code *code = code_create(program->context, build->member);
     ur_result_t result = code && !build->options.failed ? assemble(program, build, step, code)
@@ -182,9 +182,9 @@ static ur_result_t pick_build(ur_program_handle_t program, const ur_device_handl
 
 static ur_result_t take_step_locked(ur_program_handle_t program, struct build *build,
                                     const struct step *step) {
-    pthread_mutex_lock(&program->lock);
+    mutex_lock(&program->lock);
     ur_result_t result = take_step(program, build, step);
-    pthread_mutex_unlock(&program->lock);
+    mutex_unlock(&program->lock);
     return result;
 }
 
@@ -280,6 +280,6 @@ ur_result_t core_program_link(ur_context_handle_t context, uint32_t count,
                                         : core_program_link_exp(context, inputs[0]->build_count,
                                                                 (ur_device_handle_t *)devices.data,
                                                                 count, inputs, options, handle);
-    text_finish(&devices);
+    text_deinit(&devices);
     return result;
 }

@@ -6,14 +6,14 @@
 
 // With the program's lock taken. Empty when there is nothing yet that another program could take.
 static ur_result_t find_binary(const struct build *build, bool image_is_binary,
-                               struct image *binary) {
+                               struct binary *binary) {
     if (build->type == UR_PROGRAM_BINARY_TYPE_EXECUTABLE) {
         return code_binary(build->code, binary);
     }
     const struct blob *blob = build->code ? ((struct code_part *)build->code->parts.data)->image
                               : image_is_binary ? build->image
                                                 : NULL;
-    *binary = blob ? blob_image(blob) : (struct image){"", 0};
+    *binary = blob ? blob_image(blob) : (struct binary){"", 0};
     return UR_RESULT_SUCCESS;
 }
 
@@ -21,9 +21,9 @@ static ur_result_t find_binary(const struct build *build, bool image_is_binary,
 static ur_result_t collect_binaries(ur_program_handle_t program, struct text *sizes,
                                     unsigned char *const *destinations) {
     ur_result_t result = UR_RESULT_SUCCESS;
-    pthread_mutex_lock(&program->lock);
+    mutex_lock(&program->lock);
     for (uint32_t i = 0; i < program->build_count && result == UR_RESULT_SUCCESS; i++) {
-        struct image binary;
+        struct binary binary;
         result = find_binary(&program->builds[i], !program->intermediate, &binary);
         if (result == UR_RESULT_SUCCESS && sizes) {
             text_append(sizes, &binary.size, sizeof binary.size);
@@ -32,7 +32,7 @@ static ur_result_t collect_binaries(ur_program_handle_t program, struct text *si
             memcpy(destinations[i], binary.bytes, binary.size);
         }
     }
-    pthread_mutex_unlock(&program->lock);
+    mutex_unlock(&program->lock);
     return result;
 }
 
@@ -40,7 +40,7 @@ static ur_result_t reply_binary_sizes(ur_program_handle_t program, const struct 
     struct text sizes = {0};
     ur_result_t result = collect_binaries(program, &sizes, NULL);
     if (result != UR_RESULT_SUCCESS) {
-        text_finish(&sizes);
+        text_deinit(&sizes);
         return result;
     }
     return reply_gathered(reply, &sizes);
@@ -89,8 +89,8 @@ static ur_result_t reply_kernels(ur_program_handle_t program, ur_program_info_t 
                  : query == UR_PROGRAM_INFO_NUM_KERNELS ? reply_number(reply, count)
                                                         : reply_gathered(reply, &names);
     }
-    text_finish(&names);
-    text_finish(&symbols);
+    text_deinit(&names);
+    text_deinit(&symbols);
     return result;
 }
 
@@ -147,8 +147,8 @@ ur_result_t core_program_get_build_info(ur_program_handle_t program, ur_device_h
                                         ur_program_build_info_t query, const struct reply *reply) {
     struct build *build;
     TRY(program_build_for_device(program, device, &build));
-    pthread_mutex_lock(&program->lock);
+    mutex_lock(&program->lock);
     ur_result_t result = reply_about_build(build, query, reply);
-    pthread_mutex_unlock(&program->lock);
+    mutex_unlock(&program->lock);
     return result;
 }

@@ -115,7 +115,7 @@ static ur_result_t compile(struct backend_context *context, struct backend_devic
                                         : backend_compile(context, device, source,
                                                           (const char **)options.data, image, log);
     float_mode_restore(own_mode);
-    text_finish(&options);
+    text_deinit(&options);
     return result == UR_RESULT_SUCCESS && image->failed ? fail_out_of_memory() : result;
 }
 
@@ -127,7 +127,7 @@ static ur_result_t compile_afresh(struct backend_context *context, struct backen
     text_format(&unique, "%s\n// %" PRIu64 "\n", source, clock_now());
     ur_result_t result = unique.failed ? fail_out_of_memory()
                                        : compile(context, device, unique.data, words, image, log);
-    text_finish(&unique);
+    text_deinit(&unique);
     return result;
 }
 
@@ -158,7 +158,7 @@ ur_result_t source_compile(struct backend_context *context, struct backend_devic
             disk_cache_store(&key, image);
         }
     }
-    text_finish(&key);
-    text_finish(&words);
+    text_deinit(&key);
+    text_deinit(&words);
     return result;
 }

@@ -90,6 +90,6 @@ bool source_has_unseen_inputs(const char *source, const struct text *words) {
         add_plainly(&plain, words->data + at + 2);
     }
     bool found = has_folder || plain.failed || has_directive(plain.data) || has_name(plain.data);
-    text_finish(&plain);
+    text_deinit(&plain);
     return found;
 }

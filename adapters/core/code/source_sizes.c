@@ -26,7 +26,7 @@ static bool read_list(const char *next, uint32_t count, uint32_t *sizes) {
     return true;
 }
 
-bool source_parameter_sizes(const struct image *image, const char *symbol, uint32_t count,
+bool source_parameter_sizes(const struct binary *image, const char *symbol, uint32_t count,
                             uint32_t *sizes) {
     const char *end = (const char *)image->bytes + image->size;
     size_t length = strlen(symbol);

@@ -6,7 +6,7 @@
 #include "util/binary.h"
 
 // `count` includes the frame. False, with `sizes` untouched, when the image has no such list.
-bool source_parameter_sizes(const struct image *image, const char *symbol, uint32_t count,
+bool source_parameter_sizes(const struct binary *image, const char *symbol, uint32_t count,
                             uint32_t *sizes);
 
 #endif

@@ -6,14 +6,14 @@
 #include <stdlib.h>
 
 static void add_mapping(struct buffer_store *store, struct mapping *mapping) {
-    pthread_mutex_lock(&store->lock);
+    mutex_lock(&store->lock);
     list_append(&store->mappings, &mapping->link);
-    pthread_mutex_unlock(&store->lock);
+    mutex_unlock(&store->lock);
 }
 
 static struct mapping *take_mapping(struct buffer_store *store, const void *pointer) {
     struct mapping *found = NULL;
-    pthread_mutex_lock(&store->lock);
+    mutex_lock(&store->lock);
     LIST_FOR_EACH(link, &store->mappings) {
         struct mapping *mapping = CONTAINER_OF(link, struct mapping, link);
         found = mapping->pointer == pointer ? mapping : found;
@@ -21,7 +21,7 @@ static struct mapping *take_mapping(struct buffer_store *store, const void *poin
     if (found) {
         list_remove(&found->link);
     }
-    pthread_mutex_unlock(&store->lock);
+    mutex_unlock(&store->lock);
     return found;
 }
 

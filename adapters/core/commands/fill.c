@@ -84,7 +84,7 @@ static ur_result_t fill_by_copies(ur_queue_handle_t queue, const struct order *o
     ur_result_t result = plan.failed ? fail_out_of_memory()
                                      : queue_submit(queue, order, (struct command *)plan.data,
                                                     plan.size / sizeof(struct command));
-    text_finish(&plan);
+    text_deinit(&plan);
     if (queue->recording) {
         queue->recording->scratch = tile;
     } else {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void recording_finish(struct recording *recording, ur_context_handle_t context) {
+void recording_deinit(struct recording *recording, ur_context_handle_t context) {
     TEXT_FOR_EACH(ur_mem_handle_t, buffer, &recording->buffers) {
         (void)core_mem_release(*buffer);
     }
@@ -16,10 +16,10 @@ void recording_finish(struct recording *recording, ur_context_handle_t context) 
     if (recording->scratch) {
         retire_scratch(context, recording->scratch);
     }
-    text_finish(&recording->commands);
-    text_finish(&recording->buffers);
-    text_finish(&recording->uses);
-    text_finish(&recording->blocks);
+    text_deinit(&recording->commands);
+    text_deinit(&recording->buffers);
+    text_deinit(&recording->uses);
+    text_deinit(&recording->blocks);
     *recording = (struct recording){0};
 }
 

@@ -17,7 +17,7 @@ struct recording {
 };
 
 // Work that was submitted from the recording is not disturbed.
-void recording_finish(struct recording *recording, ur_context_handle_t context);
+void recording_deinit(struct recording *recording, ur_context_handle_t context);
 
 ur_result_t recording_add_commands(struct recording *recording, const struct command *commands,
                                    size_t count);

@@ -23,7 +23,7 @@ struct launch_source {
 
 void launch_source_destroy(struct launch_source *source) {
     if (source) {
-        arguments_finish(&source->state.arguments);
+        arguments_deinit(&source->state.arguments);
         for (uint32_t i = 0; i < source->kernel_count; i++) {
             kernel_drop(source->kernels[i]);
         }
@@ -184,13 +184,13 @@ static ur_result_t update_launch(const update_t *update) {
     struct launch_state state = node->launch->state;
     ur_result_t result = apply(update, &state);
     if (result != UR_RESULT_SUCCESS) {
-        arguments_finish(&state.arguments);
-        recording_finish(&node->recording, context);
+        arguments_deinit(&state.arguments);
+        recording_deinit(&node->recording, context);
         node->recording = earlier;
         return result;
     }
-    arguments_finish(&node->launch->state.arguments);
-    recording_finish(&earlier, context);
+    arguments_deinit(&node->launch->state.arguments);
+    recording_deinit(&earlier, context);
     node->launch->state = state;
     node->owner->is_prepared = false;
     return UR_RESULT_SUCCESS;
@@ -208,8 +208,8 @@ static ur_result_t update_launches(ur_exp_command_buffer_handle_t buffer, uint32
 
 ur_result_t core_command_buffer_update_kernel_launch_exp(ur_exp_command_buffer_handle_t buffer,
                                                          uint32_t count, const update_t *updates) {
-    pthread_mutex_lock(&buffer->lock);
+    mutex_lock(&buffer->lock);
     ur_result_t result = update_launches(buffer, count, updates);
-    pthread_mutex_unlock(&buffer->lock);
+    mutex_unlock(&buffer->lock);
     return result;
 }

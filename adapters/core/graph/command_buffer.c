@@ -25,7 +25,6 @@ ur_result_t core_command_buffer_create_exp(ur_context_handle_t context, ur_devic
     buffer->description = *description;
     buffer->description.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC;
     buffer->description.pNext = NULL;
-    pthread_mutex_init(&buffer->lock, NULL);
     *handle = buffer;
     return UR_RESULT_SUCCESS;
 }
@@ -58,15 +57,15 @@ static void drop_waits(node_t node) {
 
 static void node_destroy(node_t node) {
     ur_context_handle_t context = node->owner->context;
-    recording_finish(&node->recording, context);
+    recording_deinit(&node->recording, context);
     launch_source_destroy(node->launch);
     graph_retire(context, node->native);
     drop_waits(node);
     if (node->signal) {
         event_drop(node->signal);
     }
-    text_finish(&node->waits);
-    text_finish(&node->predecessors);
+    text_deinit(&node->waits);
+    text_deinit(&node->predecessors);
     object_destroy(&node_pool, &node->object);
 }
 
@@ -153,9 +152,9 @@ static ur_result_t place(node_t node, const struct placement *placement) {
 ur_result_t node_append(node_t node, const struct placement *placement, ur_result_t recorded) {
     ur_result_t result = recorded;
     if (result == UR_RESULT_SUCCESS) {
-        pthread_mutex_lock(&node->owner->lock);
+        mutex_lock(&node->owner->lock);
         result = place(node, placement);
-        pthread_mutex_unlock(&node->owner->lock);
+        mutex_unlock(&node->owner->lock);
     }
     if (result != UR_RESULT_SUCCESS) {
         node_destroy(node);
@@ -164,18 +163,18 @@ ur_result_t node_append(node_t node, const struct placement *placement, ur_resul
 }
 
 ur_result_t core_command_buffer_finalize_exp(ur_exp_command_buffer_handle_t buffer) {
-    pthread_mutex_lock(&buffer->lock);
+    mutex_lock(&buffer->lock);
     ur_native_handle_t draft = buffer->draft;
-    pthread_mutex_unlock(&buffer->lock);
+    mutex_unlock(&buffer->lock);
     if (draft) {
         TRY(command_buffer_append_draft(buffer, draft, &(struct placement){0}));
     }
-    pthread_mutex_lock(&buffer->lock);
+    mutex_lock(&buffer->lock);
     ur_result_t result = buffer->is_finalized ? fail(UR_RESULT_ERROR_INVALID_OPERATION,
                                                      "the command buffer is finalized already")
                                               : command_buffer_prepare(buffer);
     buffer->is_finalized |= result == UR_RESULT_SUCCESS;
-    pthread_mutex_unlock(&buffer->lock);
+    mutex_unlock(&buffer->lock);
     return result;
 }
 
@@ -198,11 +197,10 @@ ur_result_t core_command_buffer_release_exp(ur_exp_command_buffer_handle_t buffe
     if (buffer->last_run) {
         event_drop(buffer->last_run);
     }
-    text_finish(&buffer->nodes);
-    text_finish(&buffer->commands);
-    text_finish(&buffer->uses);
-    text_finish(&buffer->run_waits);
-    pthread_mutex_destroy(&buffer->lock);
+    text_deinit(&buffer->nodes);
+    text_deinit(&buffer->commands);
+    text_deinit(&buffer->uses);
+    text_deinit(&buffer->run_waits);
     object_destroy(&command_buffer_pool, &buffer->object);
     context_drop(context);
     return UR_RESULT_SUCCESS;
@@ -244,9 +242,9 @@ static ur_result_t update_signal(node_t node, ur_event_handle_t *event) {
 }
 
 ur_result_t core_command_buffer_update_signal_event_exp(node_t node, ur_event_handle_t *event) {
-    pthread_mutex_lock(&node->owner->lock);
+    mutex_lock(&node->owner->lock);
     ur_result_t result = update_signal(node, event);
-    pthread_mutex_unlock(&node->owner->lock);
+    mutex_unlock(&node->owner->lock);
     return result;
 }
 
@@ -267,8 +265,8 @@ static ur_result_t update_waits(node_t node, uint32_t count, const ur_event_hand
 
 ur_result_t core_command_buffer_update_wait_events_exp(node_t node, uint32_t count,
                                                        const ur_event_handle_t *waits) {
-    pthread_mutex_lock(&node->owner->lock);
+    mutex_lock(&node->owner->lock);
     ur_result_t result = update_waits(node, count, waits);
-    pthread_mutex_unlock(&node->owner->lock);
+    mutex_unlock(&node->owner->lock);
     return result;
 }

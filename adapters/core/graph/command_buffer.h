@@ -5,6 +5,7 @@
 
 #include "adapters/backend/graph.h"
 #include "adapters/core/commands/recording.h"
+#include "util/mutex.h"
 
 // A backend's graph, which may outlive its owner until its runs have ended.
 struct graph {
@@ -37,8 +38,8 @@ struct ur_exp_command_buffer_handle_t_ {
     uint32_t member;
     ur_exp_command_buffer_desc_t description;
 
-    pthread_mutex_t lock; // Guards what follows, and the nodes. Taken before every other lock.
-    struct text nodes;    // Of node_t.
+    struct mutex lock; // Guards what follows, and the nodes. Taken before every other lock.
+    struct text nodes; // Of node_t.
     bool is_finalized;
     bool has_waits;
     bool has_signals;

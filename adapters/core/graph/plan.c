@@ -59,7 +59,7 @@ static ur_result_t make_graph(ur_exp_command_buffer_handle_t buffer) {
     }
     struct graph_plan plan = {(void *)nodes.data, nodes.size / sizeof(struct graph_node)};
     ur_result_t result = nodes.failed ? fail_out_of_memory() : realize(buffer, &plan);
-    text_finish(&nodes);
+    text_deinit(&nodes);
     return result;
 }
 
@@ -67,8 +67,8 @@ ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer) {
     if (buffer->is_prepared) {
         return UR_RESULT_SUCCESS;
     }
-    text_finish(&buffer->commands);
-    text_finish(&buffer->uses);
+    text_deinit(&buffer->commands);
+    text_deinit(&buffer->uses);
     TEXT_FOR_EACH(node_t, node, &buffer->nodes) {
         const struct text *commands = &(*node)->recording.commands;
         if (commands->size > 0) {
@@ -93,9 +93,9 @@ ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer) {
 static ur_result_t record_draft(node_t node, ur_native_handle_t draft) {
     struct backend_graph *backend;
     struct backend_device *device = node->owner->device->facts.device;
-    ur_result_t result = backend_draft_finish(device, draft, &backend);
+    ur_result_t result = backend_draft_instantiate(device, draft, &backend);
     if (memory_make_room(result)) {
-        result = backend_draft_finish(device, draft, &backend);
+        result = backend_draft_instantiate(device, draft, &backend);
     }
     TRY(result);
     TRY(adopt(backend, &node->native));
@@ -126,9 +126,9 @@ static ur_result_t find_draft(ur_exp_command_buffer_handle_t buffer, ur_native_h
 
 ur_result_t core_command_buffer_get_native_handle_exp(ur_exp_command_buffer_handle_t buffer,
                                                       ur_native_handle_t *native) {
-    pthread_mutex_lock(&buffer->lock);
+    mutex_lock(&buffer->lock);
     ur_result_t result = find_draft(buffer, native);
-    pthread_mutex_unlock(&buffer->lock);
+    mutex_unlock(&buffer->lock);
     return result;
 }
 

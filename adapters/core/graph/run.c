@@ -32,7 +32,7 @@ static ur_result_t gather_waits(ur_exp_command_buffer_handle_t buffer,
         add_waits(waits, (*node)->waits.data, (*node)->waits.size);
     }
     if (waits->failed) {
-        text_finish(waits);
+        text_deinit(waits);
         return fail_out_of_memory();
     }
     order->waits = (const ur_event_handle_t *)waits->data;
@@ -150,14 +150,14 @@ ur_result_t core_enqueue_command_buffer_exp(ur_queue_handle_t queue,
     }
     struct order order = ORDER(UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP);
     struct claim claim = claim_start(queue, &order);
-    pthread_mutex_lock(&buffer->lock);
+    mutex_lock(&buffer->lock);
     ur_result_t result = claim_finish(&claim, submit_run(buffer, &claim));
     ur_event_handle_t begun =
         result != UR_RESULT_SUCCESS && buffer->has_signals ? buffer->last_run : NULL;
     if (begun) {
         object_hold(&begun->object);
     }
-    pthread_mutex_unlock(&buffer->lock);
+    mutex_unlock(&buffer->lock);
     // The client gets no event for the sections that were submitted.
     if (begun) {
         (void)event_wait(begun);

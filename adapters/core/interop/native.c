@@ -56,7 +56,7 @@ ur_result_t native_list_devices(enum native_kind kind, ur_native_handle_t native
         }
     }
     bool ran_out = facts.devices.failed || devices->failed;
-    text_finish(&facts.devices);
+    text_deinit(&facts.devices);
     if (flags) {
         *flags = facts.queue_flags;
     }
@@ -100,7 +100,7 @@ ur_result_t core_device_create_with_native_handle(ur_native_handle_t native,
                  ? sub_device_open(*(ur_device_handle_t *)parents.data, native, handle)
                  : fail(UR_RESULT_ERROR_INVALID_DEVICE,
                         "%#zx is no device of the adapter, nor a part of one", (size_t)native);
-    text_finish(&parents);
+    text_deinit(&parents);
     return result;
 }
 
@@ -143,7 +143,7 @@ ur_result_t core_context_create_with_native_handle(ur_native_handle_t native,
         result = import_context(native, (uint32_t)(found.size / sizeof *devices),
                                 (ur_device_handle_t *)found.data, IS_OWNED(properties), handle);
     }
-    text_finish(&found);
+    text_deinit(&found);
     return result;
 }
 

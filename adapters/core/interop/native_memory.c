@@ -47,9 +47,9 @@ ur_result_t core_mem_get_native_handle(ur_mem_handle_t memory, ur_device_handle_
     TRY(claim_now(memory->context, member, buffer_store_use(memory->store, window, true)));
     struct memory_block block = {operand.type, operand.device, memory->size,
                                  (char *)operand.pointer + memory->origin};
-    pthread_mutex_lock(&memory->store->lock);
+    mutex_lock(&memory->store->lock);
     ur_result_t result = find_view(memory->store, member, &block, native);
-    pthread_mutex_unlock(&memory->store->lock);
+    mutex_unlock(&memory->store->lock);
     return result;
 }
 
@@ -169,7 +169,7 @@ void native_finish_store(struct buffer_store *store) {
     TEXT_FOR_EACH(struct view, view, &store->views) {
         backend_native_release(NATIVE_VIEW, view->native);
     }
-    text_finish(&store->views);
+    text_deinit(&store->views);
     if (loan->native) {
         // Memory that work may still be using is never freed, unless the driver's free waits.
         bool may_free = retire_wait(store->context) == UR_RESULT_SUCCESS ||
@@ -186,11 +186,11 @@ void native_finish_store(struct buffer_store *store) {
 // Sets the address to null if the context holds it.
 static void look_for_block(ur_context_handle_t context, void *data) {
     const void **address = data;
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     if (*address && range_map_find(&context->memory.blocks, *address)) {
         *address = NULL;
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
 }
 
 struct memory_description native_describe_memory(ur_context_handle_t context, const void *address) {

@@ -34,7 +34,7 @@ static ur_result_t import_build(ur_context_handle_t context, struct build *build
     code->module = subject.object;
     build->type = UR_PROGRAM_BINARY_TYPE_EXECUTABLE;
     build->status = UR_PROGRAM_BUILD_STATUS_SUCCESS;
-    struct image binary;
+    struct binary binary;
     TRY(code_binary(code, &binary));
     build->image = blob_create(binary.bytes, binary.size);
     return build->image ? code_add_image(code, build->image, "") : fail_out_of_memory();
@@ -51,7 +51,7 @@ ur_result_t core_program_create_with_native_handle(ur_native_handle_t native,
         result = program_create(context, (ur_device_handle_t *)devices.data,
                                 (uint32_t)(devices.size / sizeof(ur_device_handle_t)), &program);
     }
-    text_finish(&devices);
+    text_deinit(&devices);
     TRY(result);
     for (uint32_t i = 0; i < program->build_count && result == UR_RESULT_SUCCESS; i++) {
         result = import_build(context, &program->builds[i], native);
@@ -113,7 +113,7 @@ ur_result_t core_kernel_create_with_native_handle(ur_native_handle_t native,
         result = facts.symbol.failed ? fail_out_of_memory()
                                      : create_namesake(&facts, context, program, &kernel);
     }
-    text_finish(&facts.symbol);
+    text_deinit(&facts.symbol);
     TRY(result);
     struct native_subject subject = {NATIVE_FUNCTION, context->backend, NULL,
                                      kernel->first->backend, NULL};

@@ -38,7 +38,7 @@ ur_result_t core_queue_create_with_native_handle(ur_native_handle_t native,
     if (devices.size > 0) {
         device = *(ur_device_handle_t *)devices.data;
     }
-    text_finish(&devices);
+    text_deinit(&devices);
     TRY(result);
     if (!device && context->member_count > 1) {
         return fail(UR_RESULT_ERROR_INVALID_DEVICE, "the queue's device has to be named");

@@ -16,7 +16,7 @@ bool address_table_init(struct address_table *table) {
     return make_empty(table, FIRST_BITS);
 }
 
-void address_table_finish(struct address_table *table) {
+void address_table_deinit(struct address_table *table) {
     free(table->buckets);
 }
 
@@ -38,7 +38,7 @@ static void grow(struct address_table *table) {
             link_entry(&larger, entry);
         }
     }
-    address_table_finish(table);
+    address_table_deinit(table);
     *table = larger;
 }
 

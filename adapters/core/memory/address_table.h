@@ -20,7 +20,7 @@ struct address_table {
 
 // False when memory ran out.
 bool address_table_init(struct address_table *table);
-void address_table_finish(struct address_table *table);
+void address_table_deinit(struct address_table *table);
 
 // Cannot fail: a table that has no room to grow only gets slower.
 void address_table_insert(struct address_table *table, struct address_entry *entry);

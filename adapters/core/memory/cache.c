@@ -40,7 +40,7 @@ void memory_cache_init(struct memory_cache *cache) {
     list_init(&cache->by_age);
 }
 
-void memory_cache_finish(struct memory_cache *cache) {
+void memory_cache_deinit(struct memory_cache *cache) {
     for (uint32_t i = 0; i < cache->shelf_count; i++) {
         free(cache->shelves[i]);
     }

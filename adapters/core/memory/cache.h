@@ -26,7 +26,7 @@ struct memory_cache {
 
 void memory_cache_init(struct memory_cache *cache);
 // Forgets the entries that are left.
-void memory_cache_finish(struct memory_cache *cache);
+void memory_cache_deinit(struct memory_cache *cache);
 
 // The block size to ask the driver for, so that the block serves later requests near this one.
 size_t memory_cache_round_size(size_t size);

@@ -1,6 +1,7 @@
 #include "adapters/core/memory/cache_aging.h"
 
 #include "adapters/core/memory/allocation.h"
+#include "util/mutex.h"
 #include "util/neighbours.h"
 #include "util/thread.h"
 
@@ -16,7 +17,7 @@
 
 static atomic_bool is_running;
 static atomic_bool is_exiting;
-static pthread_mutex_t round_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex round_lock;
 static pid_t owner;
 
 // With the lock taken. True when it stopped with none of these blocks left.
@@ -32,10 +33,10 @@ static bool give_back(ur_context_handle_t context, uint64_t before, bool heeds_t
 
 static void give_back_some(ur_context_handle_t context) {
     struct memory_aging *aging = &context->memory.aging;
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     aging->has_old_blocks =
         !give_back(context, aging->shelvings[MEMORY_AGING_ROUNDS], true, BLOCKS_PER_CALL);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
 }
 
 void memory_aging_after_free(ur_context_handle_t context) {
@@ -79,7 +80,7 @@ static struct verdict judge(ur_context_handle_t context) {
     struct memory_aging *aging = &context->memory.aging;
     bool is_low = has_low_device(context);
     bool has_neighbours = neighbours_are_present();
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     memmove(&aging->shelvings[1], &aging->shelvings[0], MEMORY_AGING_ROUNDS * sizeof(uint64_t));
     aging->shelvings[0] = context->memory.shelvings;
     if (has_neighbours && !aging->has_seen_neighbours) {
@@ -90,24 +91,24 @@ static struct verdict judge(ur_context_handle_t context) {
                       : has_neighbours ? aging->shelvings_alone
                                        : aging->shelvings[MEMORY_AGING_ROUNDS];
     aging->has_old_blocks = memory_has_older(context, aging->shelvings[MEMORY_AGING_ROUNDS], true);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return (struct verdict){before, is_low};
 }
 
 static void note_own_work(ur_context_handle_t context, void *is_busy) {
     retire_poll_all(context);
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     *(bool *)is_busy |= retire_has_own_work(context);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
 }
 
 static void age_blocks(ur_context_handle_t context, void *unused) {
     (void)unused;
     struct verdict verdict = judge(context);
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     bool is_due = context->memory.retired_cost > 0 ||
                   memory_has_older(context, verdict.before, !verdict.is_low);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     if (!is_due) {
         return;
     }
@@ -116,16 +117,16 @@ static void age_blocks(ur_context_handle_t context, void *unused) {
     context_visit_all(note_own_work, &is_busy);
     if (!is_busy) {
         retire_collect(context, RETIRE_POLL);
-        pthread_mutex_lock(&context->lock);
+        mutex_lock(&context->lock);
         (void)give_back(context, verdict.before, !verdict.is_low, SIZE_MAX);
-        pthread_mutex_unlock(&context->lock);
+        mutex_unlock(&context->lock);
     }
 }
 
 static void note_kept_blocks(ur_context_handle_t context, void *are_kept) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     *(bool *)are_kept |= context->memory.cached_cost + context->memory.retired_cost > 0;
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
 }
 
 // A block that is kept after its context's visit finds the flag cleared, and starts a new thread.
@@ -147,12 +148,12 @@ static void *run_rounds(void *unused) {
                                               (1000000000 / MEMORY_AGING_ROUNDS)};
     for (bool goes_on = true; goes_on;) {
         nanosleep(&pause, NULL);
-        pthread_mutex_lock(&round_lock);
+        mutex_lock(&round_lock);
         if (!is_exiting) {
             context_visit_all(age_blocks, NULL);
         }
         goes_on = !is_exiting && has_more_to_do();
-        pthread_mutex_unlock(&round_lock);
+        mutex_unlock(&round_lock);
     }
     return unused;
 }
@@ -160,8 +161,8 @@ static void *run_rounds(void *unused) {
 static void stop_at_exit(void) {
     if (getpid() == owner) {
         is_exiting = true;
-        pthread_mutex_lock(&round_lock);
-        pthread_mutex_unlock(&round_lock);
+        mutex_lock(&round_lock);
+        mutex_unlock(&round_lock);
     }
 }
 

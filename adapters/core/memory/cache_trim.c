@@ -21,10 +21,10 @@ void allocation_give_back(ur_context_handle_t context, struct allocation *alloca
     if (!allocation->live) {
         allocation_count_as_free(allocation, false);
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     backend_free(context->backend, &allocation->block);
     free(allocation);
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
 }
 
 static struct allocation *oldest_of(ur_usm_pool_handle_t pool) {
@@ -147,13 +147,13 @@ struct freed_total {
 
 static void add_freed_bytes(ur_context_handle_t context, void *data) {
     struct freed_total *total = data;
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     for (uint32_t i = 0; i < context->member_count; i++) {
         if (context->members[i].device == total->device) {
             total->bytes += context->members[i].freed_bytes;
         }
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
 }
 
 size_t memory_freed_bytes(ur_device_handle_t device) {
@@ -162,17 +162,17 @@ size_t memory_freed_bytes(ur_device_handle_t device) {
     return total.bytes;
 }
 
-void memory_finish(ur_context_handle_t context) {
+void memory_deinit(ur_context_handle_t context) {
     struct memory *memory = &context->memory;
-    usm_import_finish(context);
-    virtual_finish(context);
-    pthread_mutex_lock(&context->lock);
+    usm_import_deinit(context);
+    virtual_deinit(context);
+    mutex_lock(&context->lock);
     for (struct range *range; (range = range_map_any(&memory->blocks));) {
         allocation_give_back(context, CONTAINER_OF(range, struct allocation, range));
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     LIST_FOR_EACH(link, &memory->pools) {
         usm_pool_destroy(pool_of(link));
     }
-    address_table_finish(&memory->starts);
+    address_table_deinit(&memory->starts);
 }

@@ -10,7 +10,7 @@
 
 void allocation_end_retirement(ur_context_handle_t context, struct retiree *retiree) {
     struct allocation *allocation = CONTAINER_OF(retiree, struct allocation, retiree);
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     allocation->is_retiree =
         !allocation->live && allocation->must_retire_again && retire_if_busy(context, retiree);
     allocation->must_retire_again = false;
@@ -23,7 +23,7 @@ void allocation_end_retirement(ur_context_handle_t context, struct retiree *reti
         allocation->is_single_use |= context->retirement.relies_on_driver;
         allocation_shelve(context, allocation);
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
 }
 
 static ur_result_t check_free(const struct allocation *allocation, const void *pointer,
@@ -46,10 +46,10 @@ static ur_result_t check_free(const struct allocation *allocation, const void *p
 }
 
 ur_result_t memory_check_free(ur_context_handle_t context, const void *pointer) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     ur_result_t result =
         check_free(allocation_find(context, pointer), pointer, MEMORY_OWNER_CLIENT);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return result;
 }
 
@@ -134,7 +134,7 @@ ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_
     // Giving the block back later would stall some other call, and keep it from the neighbour.
     bool is_prompt = has_neighbours && context->members[0].device->facts.releases_wait;
     bool must_wait = false;
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     struct allocation *allocation = allocation_find(context, pointer);
     ur_result_t result = check_free(allocation, pointer, owner);
     if (result == UR_RESULT_SUCCESS) {
@@ -147,7 +147,7 @@ ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_
                         (is_prompt || memory->retired_cost > memory->limit);
         }
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     if (must_wait) {
         (void)retire_wait(context);
     }
@@ -163,13 +163,13 @@ ur_result_t memory_free_in_order(ur_context_handle_t context, void *pointer,
     if (context->memory.limit == 0) {
         return memory_free(context, pointer, MEMORY_OWNER_CLIENT);
     }
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     struct allocation *allocation = allocation_find(context, pointer);
     ur_result_t result = check_free(allocation, pointer, MEMORY_OWNER_CLIENT);
     if (result == UR_RESULT_SUCCESS) {
         mark_freed(allocation);
         (void)retire_or_shelve(context, allocation, lane);
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return result;
 }

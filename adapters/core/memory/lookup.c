@@ -7,7 +7,7 @@
 
 struct memory_description memory_describe(ur_context_handle_t context, const void *address) {
     struct memory_description description = {.type = UR_USM_TYPE_UNKNOWN};
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     const struct allocation *found = allocation_find(context, address);
     if (found && found->live &&
         (uintptr_t)address - (uintptr_t)found->start.address < found->size) {
@@ -17,7 +17,7 @@ struct memory_description memory_describe(ur_context_handle_t context, const voi
     } else {
         virtual_describe(context, address, &description);
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return description;
 }
 
@@ -47,7 +47,7 @@ static ur_result_t resolve(ur_context_handle_t context, const void *pointer, siz
     operand->pointer = (void *)pointer;
     operand->type = UR_USM_TYPE_UNKNOWN;
     operand->device = NULL;
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     const struct allocation *allocation = allocation_find(context, pointer);
     if (allocation) {
         result = check_access(allocation, pointer, extent, role);
@@ -57,7 +57,7 @@ static ur_result_t resolve(ur_context_handle_t context, const void *pointer, siz
         usm_import_resolve(context, extent, operand);
         result = virtual_resolve(context, extent, role, needed, operand);
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return result;
 }
 
@@ -72,10 +72,10 @@ ur_result_t memory_resolve_destination(ur_context_handle_t context, const void *
 }
 
 void memory_forbid_reuse(ur_context_handle_t context, const void *address) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     struct allocation *allocation = allocation_find(context, address);
     if (allocation) {
         allocation->is_single_use = true;
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
 }

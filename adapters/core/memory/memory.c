@@ -25,15 +25,15 @@ ur_result_t memory_init(ur_context_handle_t context) {
 
 static void give_back_all_free(ur_context_handle_t context, void *unused) {
     (void)unused;
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     bool has_retired = context->memory.retired_cost > 0;
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     if (has_retired) {
         (void)retire_wait(context);
     }
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     memory_trim_all(context);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
 }
 
 bool memory_make_room(ur_result_t result) {
@@ -102,7 +102,7 @@ static struct cache_entry *take_freed(struct memory *memory, const struct need *
 // Leaves the pointer null when no freed block serves, and then makes room in the pool for a new
 // one.
 static ur_result_t reuse(ur_context_handle_t context, const struct need *need, void **pointer) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     ur_result_t result = check_maximum(need);
     struct cache_entry *entry =
         result == UR_RESULT_SUCCESS ? take_freed(&context->memory, need) : NULL;
@@ -114,20 +114,20 @@ static ur_result_t reuse(ur_context_handle_t context, const struct need *need, v
         size_t maximum = need->pool->maximum_size;
         memory_trim_to_ceiling(need->pool, maximum - size_min(need->block_size, maximum));
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return result;
 }
 
 // Whether pending work holds so many freed blocks that a new one should wait for them.
 static bool is_too_much_retired(ur_context_handle_t context, const struct need *need) {
     ur_usm_pool_handle_t pool = need->pool;
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     size_t retired = context->memory.retired_cost;
     size_t held = pool->reserved.current - pool->cache.bytes;
     bool is_pool_full =
         pool->maximum_size > 0 && !range_fits(held, need->block_size, pool->maximum_size);
     bool is_over_bound = retired > context->memory.limit && held > pool->threshold;
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return is_over_bound || (is_pool_full && retired > 0);
 }
 
@@ -188,7 +188,7 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
         .member = need->member,
         .retiree.end = allocation_end_retirement,
     };
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     // Another thread may have filled the pool meanwhile.
     ur_result_t result = check_maximum(need);
     if (result == UR_RESULT_SUCCESS &&
@@ -202,7 +202,7 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
     } else {
         free(allocation);
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return result;
 }
 

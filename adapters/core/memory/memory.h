@@ -31,7 +31,7 @@ struct memory {
 // The context has its members and its lock. When this fails, it is still finished.
 ur_result_t memory_init(ur_context_handle_t context);
 // Gives all blocks back, live ones too. No work is pending.
-void memory_finish(ur_context_handle_t context);
+void memory_deinit(ur_context_handle_t context);
 
 // Who may free an allocation.
 enum memory_owner {

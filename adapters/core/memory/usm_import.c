@@ -30,7 +30,7 @@ void usm_import_resolve(ur_context_handle_t context, size_t extent, struct opera
     }
 }
 
-void usm_import_finish(ur_context_handle_t context) {
+void usm_import_deinit(ur_context_handle_t context) {
     for (struct range *range; (range = range_map_any(&context->memory.imports));) {
         range_map_remove(&context->memory.imports, range);
         destroy(context, import_of(range));
@@ -43,10 +43,10 @@ static ur_result_t check_importable(ur_context_handle_t context, void *pointer, 
                     pointer);
     }
     struct range range = {(uintptr_t)pointer, size};
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     bool is_known = range_map_find_overlap(&context->memory.blocks, &range) ||
                     range_map_find_overlap(&context->memory.imports, &range);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     if (is_known) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE,
                     "the %zu bytes at %p overlap USM or memory that is imported already", size,
@@ -73,9 +73,9 @@ ur_result_t core_usm_import_exp(ur_context_handle_t context, void *pointer, size
     // An import promises only that copies can use the memory, which pageable memory allows too.
     // Drivers refuse to pin pages that are read-only, pinned already, or too many.
     if (result != UR_RESULT_ERROR_DEVICE_LOST) {
-        pthread_mutex_lock(&context->lock);
+        mutex_lock(&context->lock);
         bool is_recorded = range_map_insert(&context->memory.imports, &import->range);
-        pthread_mutex_unlock(&context->lock);
+        mutex_unlock(&context->lock);
         result = is_recorded ? UR_RESULT_SUCCESS : fail_out_of_memory();
     }
     if (result != UR_RESULT_SUCCESS) {
@@ -91,19 +91,19 @@ static struct import *find_by_start(ur_context_handle_t context, const void *poi
 }
 
 ur_result_t core_usm_release_exp(ur_context_handle_t context, void *pointer) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     struct import *import = find_by_start(context, pointer);
     bool is_pinned = import && import->is_pinned;
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     if (is_pinned) {
         TRY(retire_wait(context));
     }
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     import = find_by_start(context, pointer);
     if (import) {
         range_map_remove(&context->memory.imports, &import->range);
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     if (!import) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "%p is not the start of imported memory",
                     pointer);

@@ -90,9 +90,9 @@ ur_result_t virtual_resolve(ur_context_handle_t context, size_t extent, const ch
 }
 
 bool virtual_has_reservations(ur_context_handle_t context) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     bool has_any = range_map_any(&context->memory.reservations) != NULL;
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return has_any;
 }
 
@@ -115,15 +115,15 @@ static ur_result_t check_command(ur_context_handle_t context, const struct comma
 
 ur_result_t virtual_check_commands(ur_context_handle_t context, const struct text *commands) {
     ur_result_t result = UR_RESULT_SUCCESS;
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     TEXT_FOR_EACH(struct command, command, commands) {
         result = result == UR_RESULT_SUCCESS ? check_command(context, command) : result;
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return result;
 }
 
-void virtual_finish(ur_context_handle_t context) {
+void virtual_deinit(ur_context_handle_t context) {
     struct memory *memory = &context->memory;
     for (struct region *region; (region = region_of(range_map_any(&memory->mappings)));) {
         (void)backend_virtual_unmap(context->backend, region->device->facts.device, region->range);
@@ -163,9 +163,9 @@ ur_result_t core_virtual_mem_reserve(ur_context_handle_t context, const void *wi
         region.device = context->members[i].device;
     }
     TRY(backend_virtual_reserve(context->backend, region.device->facts.device, &region.range));
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     ur_result_t result = add_region(&context->memory.reservations, region);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     if (result == UR_RESULT_SUCCESS) {
         *start = (void *)region.range.start;
     } else {
@@ -198,9 +198,9 @@ static ur_result_t check_support(ur_context_handle_t context) {
 
 ur_result_t core_virtual_mem_free(ur_context_handle_t context, const void *start, size_t size) {
     TRY(check_support(context));
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     ur_result_t result = free_reservation(context, (struct range){(uintptr_t)start, size});
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return result;
 }
 
@@ -268,9 +268,9 @@ ur_result_t core_virtual_mem_map(ur_context_handle_t context, const void *start,
                     "%zu bytes at offset %zu pass the end of %zu bytes of physical memory", size,
                     offset, physical->block.size);
     }
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     ur_result_t result = map(context, range, physical, offset, access_of(flags));
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return result;
 }
 
@@ -297,13 +297,13 @@ static ur_result_t unmap(ur_context_handle_t context, struct region *mapping,
 // A driver may take a mapping away for a moment, even to give it more access.
 static bool has_read_only_part(ur_context_handle_t context, struct range range) {
     bool found = false;
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     for (const struct region *mapping = mapping_at(context, range.start);
          mapping && mapping->range.start - range.start < range.size;
          mapping = mapping_at(context, end_of(mapping->range))) {
         found |= mapping->access == VIRTUAL_READ;
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return found;
 }
 
@@ -315,14 +315,14 @@ static ur_result_t change_mappings(ur_context_handle_t context, struct range ran
     if (access != VIRTUAL_READ_WRITE || has_read_only_part(context, range)) {
         TRY(retire_wait(context));
     }
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     ur_result_t result = check_whole_mappings(context, range);
     for (uintptr_t address = range.start; result == UR_RESULT_SUCCESS && address < end_of(range);) {
         struct region *mapping = mapping_at(context, address);
         address = end_of(mapping->range);
         result = change(context, mapping, access);
     }
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     return result;
 }
 
@@ -343,12 +343,12 @@ ur_result_t core_virtual_mem_get_info(ur_context_handle_t context, const void *s
     (void)query;
     TRY(check_support(context));
     struct range range = {(uintptr_t)start, size_max(size, 1)};
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     bool is_mapped = range_is_addressable(range.start, range.size) &&
                      is_covered(context, range, VIRTUAL_NO_ACCESS);
     bool is_readable = is_covered(context, range, VIRTUAL_READ);
     bool is_writable = is_covered(context, range, VIRTUAL_READ_WRITE);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     if (!is_mapped) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "the %zu bytes at %p are not all mapped", size,
                     start);

@@ -31,6 +31,6 @@ bool virtual_has_reservations(ur_context_handle_t context);
 ur_result_t virtual_check_commands(ur_context_handle_t context, const struct text *commands);
 
 // Ends the mappings and reservations that are left. No work is pending.
-void virtual_finish(ur_context_handle_t context);
+void virtual_deinit(ur_context_handle_t context);
 
 #endif

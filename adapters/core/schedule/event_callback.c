@@ -1,6 +1,7 @@
 // Event callbacks. One thread polls the events that have any, and lives only while there are some.
 // A driver's own callbacks would not do: they may not call the driver, and clients' callbacks do.
 #include "adapters/core/schedule/event.h"
+#include "util/mutex.h"
 #include "util/thread.h"
 
 #include <stdlib.h>
@@ -20,7 +21,7 @@ struct callback {
     void *user_data;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex lock;
 static struct list arrivals = LIST_INITIALIZER(arrivals);
 static bool is_watching;
 
@@ -48,10 +49,10 @@ static void fire(struct callback *callback) {
 
 // False when there is nothing left to watch.
 static bool take_arrivals(struct list *watched) {
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     list_move_all(watched, &arrivals);
     bool has_work = is_watching = !list_is_empty(watched);
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     return has_work;
 }
 
@@ -96,12 +97,12 @@ ur_result_t core_event_set_callback(ur_event_handle_t event, ur_execution_info_t
         fire(callback);
         return UR_RESULT_SUCCESS;
     }
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     int error = is_watching ? 0 : start_watching();
     if (error == 0) {
         list_append(&arrivals, &callback->link);
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     if (error != 0) {
         event_drop(event);
         free(callback);

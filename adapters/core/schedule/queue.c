@@ -46,7 +46,7 @@ void queue_destroy(ur_queue_handle_t queue) {
         core_queue_release(queue->source);
     }
     retire_abandon_lane(context, queue->lane);
-    pool_finish_private(&queue->events);
+    pool_deinit_private(&queue->events);
     object_destroy(&queue_pool, &queue->object);
     context_drop(context);
 }

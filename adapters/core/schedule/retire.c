@@ -38,12 +38,12 @@ static void leave_to_driver(ur_context_handle_t context, struct lane *lane) {
 }
 
 void retire_leave_to_driver(ur_context_handle_t context, struct lane *lane) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     leave_to_driver(context, lane);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
 }
 
-ur_result_t retirement_finish(ur_context_handle_t context) {
+ur_result_t retirement_deinit(ur_context_handle_t context) {
     ur_result_t result = retire_wait(context);
     if (result != UR_RESULT_SUCCESS) {
         LIST_FOR_EACH(link, &context->retirement.lanes) {
@@ -84,10 +84,10 @@ static ur_result_t wait_for_lanes(ur_context_handle_t context) {
             continue;
         }
         lane->waiters++;
-        pthread_mutex_unlock(&context->lock);
+        mutex_unlock(&context->lock);
         ur_result_t drained = lane_drain(lane);
         result = drained != UR_RESULT_SUCCESS ? drained : result;
-        pthread_mutex_lock(&context->lock);
+        mutex_lock(&context->lock);
         lane->waiters--;
     }
     return result;
@@ -126,7 +126,7 @@ static void end_what_has_ended(ur_context_handle_t context, enum retire_effort e
     }
     bool lanes_remain = sort_out_lanes(retirement, may_poll, &spent_lanes);
     retirement->has_backlog = lanes_remain || !list_is_empty(&retirement->older);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
 
     LIST_FOR_EACH(link, &spent_lanes) {
         lane_destroy(lane_of(link));
@@ -139,13 +139,13 @@ static void end_what_has_ended(ur_context_handle_t context, enum retire_effort e
 
 void retire_collect(ur_context_handle_t context, enum retire_effort effort) {
     if (atomic_load_explicit(&context->retirement.has_backlog, memory_order_relaxed)) {
-        pthread_mutex_lock(&context->lock);
+        mutex_lock(&context->lock);
         end_what_has_ended(context, effort);
     }
 }
 
 ur_result_t retire_wait(ur_context_handle_t context) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     start_batch(&context->retirement);
     ur_result_t result = wait_for_lanes(context);
     end_what_has_ended(context, RETIRE_KNOWN);
@@ -157,7 +157,7 @@ static bool has_own_work(const struct lane *lane) {
 }
 
 void retire_poll_all(ur_context_handle_t context) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     struct list *lanes = awake_lanes(&context->retirement);
     LIST_FOR_EACH(link, lanes) {
         if (has_own_work(lane_of(link))) {
@@ -173,7 +173,7 @@ void retire_adopt_lane(ur_context_handle_t context, struct lane *lane) {
 }
 
 void retire_abandon_lane(ur_context_handle_t context, struct lane *lane) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     // Nobody submits any more, so its flag changes only under the context's lock.
     if (lane->is_dormant) {
         lane_wake(lane);
@@ -227,9 +227,9 @@ bool retire_if_busy(ur_context_handle_t context, struct retiree *retiree) {
 }
 
 void retire(ur_context_handle_t context, struct retiree *retiree) {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
     bool must_wait = retire_if_busy(context, retiree);
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
     if (must_wait) {
         retire_collect(context, RETIRE_POLL);
     } else {

@@ -31,7 +31,7 @@ struct retirement {
 void retirement_init(struct retirement *retirement);
 // Waits for all work, and ends every retiree and lane. The context has no queues left. It fails
 // when work may still be running that the driver would not wait for.
-ur_result_t retirement_finish(ur_context_handle_t context);
+ur_result_t retirement_deinit(ur_context_handle_t context);
 
 // The retirement takes the lane over, and destroys it once it is both abandoned and idle.
 void retire_adopt_lane(ur_context_handle_t context, struct lane *lane);

@@ -74,13 +74,13 @@ static void forget_first_contents(struct buffer_store *store) {
 }
 
 static ur_result_t upload_once(struct buffer_store *store, uint32_t member) {
-    pthread_mutex_lock(&store->lock);
+    mutex_lock(&store->lock);
     while (store->is_uploading) {
-        pthread_cond_wait(&store->ready, &store->lock);
+        mutex_wait(&store->lock, &store->ready);
     }
     void *contents = store->first_contents;
     store->is_uploading = contents != NULL;
-    pthread_mutex_unlock(&store->lock);
+    mutex_unlock(&store->lock);
     if (!contents) {
         return UR_RESULT_SUCCESS;
     }
@@ -88,10 +88,10 @@ static ur_result_t upload_once(struct buffer_store *store, uint32_t member) {
     if (result == UR_RESULT_SUCCESS) {
         forget_first_contents(store);
     }
-    pthread_mutex_lock(&store->lock);
+    mutex_lock(&store->lock);
     store->is_uploading = false;
     pthread_cond_broadcast(&store->ready);
-    pthread_mutex_unlock(&store->lock);
+    mutex_unlock(&store->lock);
     return result;
 }
 
@@ -124,7 +124,6 @@ struct buffer_store *buffer_store_create_empty(ur_context_handle_t context, size
     store->holds = 1;
     store->context = context;
     store->size = size;
-    pthread_mutex_init(&store->lock, NULL);
     pthread_cond_init(&store->ready, NULL);
     list_init(&store->mappings);
     if (replica_set_init(&store->replicas, context->member_count, move_bytes) !=
@@ -181,7 +180,7 @@ void buffer_store_drop(struct buffer_store *store) {
         return;
     }
     native_finish_store(store);
-    replica_set_finish(&store->replicas);
+    replica_set_deinit(&store->replicas);
     for (uint32_t i = 0; i < store->context->member_count; i++) {
         char *pointer = store->pointers[i];
         if (pointer && pointer != store->host_pointer && pointer != store->loan.block.pointer) {
@@ -193,6 +192,5 @@ void buffer_store_drop(struct buffer_store *store) {
     }
     forget_first_contents(store);
     pthread_cond_destroy(&store->ready);
-    pthread_mutex_destroy(&store->lock);
     free(store);
 }

@@ -4,6 +4,7 @@
 #define YOKE_CORE_STORAGE_BUFFER_STORE_H
 
 #include "adapters/core/storage/replica_claim.h"
+#include "util/mutex.h"
 
 // A client's own buffer, which a store was made from.
 struct loan {
@@ -23,7 +24,7 @@ struct buffer_store {
     // Until some device has them: the host pointer, or a copy that the store owns.
     _Atomic(void *) first_contents;
 
-    pthread_mutex_t lock; // Guards the next group.
+    struct mutex lock; // Guards the next group.
     struct list mappings;
     struct text views;    // The native handles that went out.
     bool is_uploading;    // A thread is giving its device the first contents,

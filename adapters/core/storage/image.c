@@ -20,7 +20,7 @@ static void destroy_store(ur_context_handle_t context, struct retiree *retiree) 
 }
 
 void image_retire(ur_mem_handle_t image) {
-    replica_set_finish(&image->image->replicas);
+    replica_set_deinit(&image->image->replicas);
     retire(image->context, &image->image->retiree);
 }
 
@@ -75,7 +75,7 @@ static ur_result_t conclude(struct image_store *store, ur_result_t result,
     ur_context_handle_t context = store->context;
     ur_mem_handle_t image = result == UR_RESULT_SUCCESS ? buffer_create_blank(context) : NULL;
     if (!image) {
-        replica_set_finish(&store->replicas);
+        replica_set_deinit(&store->replicas);
         destroy_store(context, &store->retiree);
         return result == UR_RESULT_SUCCESS ? fail_out_of_memory() : result;
     }

@@ -2,6 +2,7 @@
 
 #include "adapters/core/commands/recording.h"
 #include "adapters/core/schedule/event.h"
+#include "util/mutex.h"
 
 enum {
     FEWEST_POLLED_WRITES = 8
@@ -9,7 +10,7 @@ enum {
 
 // Guards every set, so that a command takes all of its uses at one moment, and no two commands can
 // wait for each other. It is never held through a call to the backend.
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex lock;
 static pthread_cond_t submitted = PTHREAD_COND_INITIALIZER;
 
 ur_result_t replica_uses_add(struct text *uses, struct replica_use use) {
@@ -56,7 +57,7 @@ static void finish_waits(struct text *waits, size_t given_count) {
     for (size_t i = given_count; i < waits->size / sizeof(ur_event_handle_t); i++) {
         event_drop(((ur_event_handle_t *)waits->data)[i]);
     }
-    text_finish(waits);
+    text_deinit(waits);
 }
 
 // With the lock taken, as for the functions up to claim_acquire. Without an event, the write has
@@ -98,7 +99,7 @@ static ur_result_t move(struct claim *claim, struct replica_set *set, uint32_t f
             add_wait(&waits, write->event);
         }
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     ur_event_handle_t event = NULL;
     struct order order = {.type = UR_COMMAND_MEM_BUFFER_COPY, .event = &event};
     ur_result_t result = use_waits(&waits, &order);
@@ -107,18 +108,18 @@ static ur_result_t move(struct claim *claim, struct replica_set *set, uint32_t f
     }
 
     struct list spent = LIST_INITIALIZER(spent);
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     if (result == UR_RESULT_SUCCESS && !span_set_add(&set->current[member], span)) {
         result = fail_out_of_memory();
     }
     conclude(arrival, event, &spent);
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     if (event) {
         core_event_release(event);
     }
     replica_writes_destroy(&spent);
     finish_waits(&waits, claim->given->wait_count);
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     return result;
 }
 
@@ -132,7 +133,7 @@ static ur_result_t move_stale_parts(struct claim *claim) {
         bool is_stale =
             replica_set_find_stale(use->set, claim->queue->member, use->span, &stale, &from);
         if (is_being_submitted(use->set, is_stale ? stale : use->span, !is_stale)) {
-            pthread_cond_wait(&submitted, &lock);
+            mutex_wait(&lock, &submitted);
             i = 0;
         } else if (is_stale) {
             TRY(move(claim, use->set, from, stale));
@@ -182,9 +183,9 @@ ur_result_t claim_acquire(struct claim *claim) {
     }
     struct list spent = LIST_INITIALIZER(spent);
     start_waits(&claim->waits, claim->given);
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     ur_result_t result = take_uses(claim, &spent);
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     replica_writes_destroy(&spent);
     // Other threads get the event of a write before this one waits for it.
     if (claim->writes) {
@@ -245,24 +246,24 @@ static void poll_writes(struct replica_set *set, bool has_failed, struct list *s
             add_wait(&events, REPLICA_WRITE_OF(link)->event);
         }
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     TEXT_FOR_EACH(ur_event_handle_t, event, &events) {
         if (is_worth_asking(*event, has_failed) && event_status(*event) == UR_EVENT_STATUS_ERROR &&
             has_failed) {
-            pthread_mutex_lock(&lock);
+            mutex_lock(&lock);
             remove_failed(set, *event, spent);
-            pthread_mutex_unlock(&lock);
+            mutex_unlock(&lock);
         }
     }
     finish_waits(&events, 0);
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     replica_set_remove_ended(set, spent);
     set->poll_at = 2 * set->write_count;
 }
 
 static void publish_writes(struct claim *claim, ur_result_t result) {
     struct list spent = LIST_INITIALIZER(spent);
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     for (struct replica_write *write = claim->writes; write; write = write->next_in_claim) {
         if (claim->event) {
             remove_covered(claim, write, &spent);
@@ -275,7 +276,7 @@ static void publish_writes(struct claim *claim, ur_result_t result) {
             poll_writes(use->set, result != UR_RESULT_SUCCESS, &spent);
         }
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     replica_writes_destroy(&spent);
 }
 
@@ -285,7 +286,7 @@ ur_result_t claim_finish(struct claim *claim, ur_result_t result) {
     }
     publish_writes(claim, result);
     finish_waits(&claim->waits, claim->given->wait_count);
-    text_finish(&claim->uses);
+    text_deinit(&claim->uses);
     if (!claim->event) {
         return result;
     }

@@ -13,10 +13,10 @@ ur_result_t replica_set_init(struct replica_set *set, uint32_t member_count, rep
     return member_count == 1 || set->current ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
-void replica_set_finish(struct replica_set *set) {
+void replica_set_deinit(struct replica_set *set) {
     replica_writes_destroy(&set->writes);
     for (uint32_t i = 0; set->current && i < set->member_count; i++) {
-        span_set_finish(&set->current[i]);
+        span_set_deinit(&set->current[i]);
     }
     free(set->current);
     set->current = NULL;

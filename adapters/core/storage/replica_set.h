@@ -38,7 +38,7 @@ struct replica_write {
 // The caller finishes the set, also on failure.
 ur_result_t replica_set_init(struct replica_set *set, uint32_t member_count, replica_move *move);
 // Its events hold their context, so this cannot be left to a retirement.
-void replica_set_finish(struct replica_set *set);
+void replica_set_deinit(struct replica_set *set);
 
 // Makes the member the only one that has the span.
 ur_result_t replica_set_assign(struct replica_set *set, uint32_t member, struct span span);

@@ -41,8 +41,8 @@ static bool splice(struct span_set *set, size_t first, size_t last, const struct
     return true;
 }
 
-void span_set_finish(struct span_set *set) {
-    text_finish(&set->spans);
+void span_set_deinit(struct span_set *set) {
+    text_deinit(&set->spans);
 }
 
 bool span_set_add(struct span_set *set, struct span span) {

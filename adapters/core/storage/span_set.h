@@ -27,7 +27,7 @@ struct span_set {
     struct text spans;
 };
 
-void span_set_finish(struct span_set *set);
+void span_set_deinit(struct span_set *set);
 
 // For a span that is not empty. False when memory ran out, and then the set is as it was.
 bool span_set_add(struct span_set *set, struct span span);

@@ -49,7 +49,7 @@ static ur_result_t find_compiler(char path[PATH_MAX]) {
     struct text found = {0};
     int cause = process_find(name, &found);
     snprintf(path, PATH_MAX, "%s", text_string(&found));
-    text_finish(&found);
+    text_deinit(&found);
     if (cause == ENOMEM) {
         return fail_out_of_memory();
     }
@@ -101,8 +101,8 @@ static ur_result_t run_compiler(const char *compiler, const char *source,
     int status = input.failed || arguments.failed
                      ? -ENOMEM
                      : process_run((const char *const *)(void *)arguments.data, &input, log, log);
-    text_finish(&arguments);
-    text_finish(&input);
+    text_deinit(&arguments);
+    text_deinit(&input);
 
     if (status == -ENOMEM) {
         return fail_out_of_memory();
@@ -131,7 +131,7 @@ static ur_result_t read_image(const char *path, const struct text *log, struct t
                       "cannot read the compiler's output %s: %s\n%s", path, strerror(errno),
                       text_string(log));
     }
-    text_finish(&object);
+    text_deinit(&object);
     return result;
 }
 

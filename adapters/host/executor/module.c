@@ -45,7 +45,7 @@ static ur_result_t open_through(struct executor_module *module, int descriptors,
     if (!path.failed && !(module->library = dlopen(path.data, RTLD_NOW | RTLD_LOCAL))) {
         result = fail(UR_RESULT_ERROR_INVALID_BINARY, "cannot load the kernels: %s", dlerror());
     }
-    text_finish(&path);
+    text_deinit(&path);
     return result;
 }
 

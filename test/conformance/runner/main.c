@@ -149,7 +149,7 @@ static void record(struct report *report, struct worker *worker, const char *nam
                    const struct outcome *outcome, uint64_t start) {
     report_outcome(report, worker->summary.device, name, outcome, text_string(&worker->output),
                    (double)(clock_now() - start) / 1e9);
-    text_finish(&worker->output);
+    text_deinit(&worker->output);
 }
 
 // Returns how many devices the options select.
@@ -181,7 +181,7 @@ static unsigned test_device(const struct options *options, unsigned test_count,
     if (outcome.verdict == VERDICT_FAILED) {
         record(report, &worker, "process/exit", &outcome, start);
     }
-    text_finish(&worker.output);
+    text_deinit(&worker.output);
     return worker.summary.device_count;
 }
 

@@ -94,7 +94,7 @@ void report_outcome(struct report *report, const char *device, const char *name,
     }
     fputs(text_string(&details), stdout);
     fflush(stdout);
-    text_finish(&details);
+    text_deinit(&details);
 }
 
 static unsigned skipped_count(const struct report *report) {
@@ -134,5 +134,5 @@ void report_finish(struct report *report) {
     }
     printf("%u passed, %u failed, %u skipped\n", report->counts[VERDICT_PASSED],
            report->counts[VERDICT_FAILED], skipped_count(report));
-    text_finish(&report->junit_cases);
+    text_deinit(&report->junit_cases);
 }

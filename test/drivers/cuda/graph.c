@@ -46,8 +46,8 @@ static void release(struct recipe *recipe) {
                 free(step->operation);
             }
         }
-        text_finish(&recipe->steps);
-        text_finish(&recipe->schedule);
+        text_deinit(&recipe->steps);
+        text_deinit(&recipe->schedule);
         free(recipe);
     }
 }

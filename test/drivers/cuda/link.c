@@ -11,7 +11,7 @@ struct CUlinkState_st {
 
 static void destroy_link(struct object *object) {
     object_remove(object);
-    text_finish(&((CUlinkState)object)->linked);
+    text_deinit(&((CUlinkState)object)->linked);
     free(object);
 }
 

@@ -106,7 +106,7 @@ nvrtcResult hiprtcDestroyProgram(hiprtcProgram *program) {
         return NVRTC_ERROR_INVALID_INPUT;
     }
     nvrtcResult result = nvrtc.nvrtcDestroyProgram(&(*program)->program);
-    text_finish(&(*program)->bundle);
+    text_deinit(&(*program)->bundle);
     free(*program);
     *program = NULL;
     return result;
@@ -152,7 +152,7 @@ static nvrtcResult wrap_code(hiprtcProgram program, int version) {
         return result == NVRTC_SUCCESS ? NVRTC_ERROR_OUT_OF_MEMORY : result;
     }
     result = nvrtc.nvrtcGetCUBIN(program->program, code);
-    text_finish(&program->bundle);
+    text_deinit(&program->bundle);
     if (result == NVRTC_SUCCESS && code_object_wrap(&program->bundle, code, size) != CUDA_SUCCESS) {
         result = NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
     }

@@ -46,7 +46,7 @@ hipError_t hipGraphDestroy(hipGraph_t graph) {
     while (graph->last != NULL) {
         struct hip_node *node = graph->last;
         graph->last = node->previous;
-        text_finish(&node->arguments);
+        text_deinit(&node->arguments);
         free(node);
     }
     free(graph);

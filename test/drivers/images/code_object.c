@@ -97,7 +97,7 @@ static void write_note(struct text *notes, const struct symbol *kernel) {
     text_append(notes, text_string(&metadata), metadata.size);
     text_append(notes, &(uint32_t){0}, align_up(metadata.size, 4) - metadata.size);
     notes->failed |= metadata.failed;
-    text_finish(&metadata);
+    text_deinit(&metadata);
 }
 
 // The linker leaves a note for each of the parts that it compiles, and DPC++ asks for several.
@@ -141,8 +141,8 @@ CUresult code_object_wrap(struct text *bundle, const void *code, size_t size) {
     if (!failed) {
         code_object_set_version(bundle, USUAL_VERSION);
     }
-    text_finish(&note);
-    text_finish(&object);
+    text_deinit(&note);
+    text_deinit(&object);
     return failed ? CUDA_ERROR_OUT_OF_MEMORY : result;
 }
 

@@ -131,7 +131,7 @@ static CUresult read_entry(const char *start, symbol_visitor *visit, void *user)
                        entry.plain_size, &plain) == UR_RESULT_SUCCESS,
             CUDA_ERROR_INVALID_IMAGE);
     CUresult result = image_read(plain.data, visit, user);
-    text_finish(&plain);
+    text_deinit(&plain);
     return result;
 }
 
@@ -220,7 +220,7 @@ void image_add_compressed(struct text *fatbin, const void *image, size_t size,
     };
     add_entry(fatbin, entry, text_string(&block), block.size);
     fatbin->failed |= block.failed;
-    text_finish(&block);
+    text_deinit(&block);
 }
 
 // A list of struct section, which owns their names and bytes.
@@ -243,8 +243,8 @@ static CUresult add_info_section(void *sections, const struct symbol *symbol) {
     struct section *section =
         name.failed || info.failed ? NULL : text_extend(sections, sizeof *section);
     if (section == NULL) {
-        text_finish(&name);
-        text_finish(&info);
+        text_deinit(&name);
+        text_deinit(&info);
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
     *section = (struct section){name.data, SHT_LOPROC, info.data, info.size};
@@ -268,6 +268,6 @@ CUresult image_write_cubin(struct text *cubin, const char *declarations,
         free((void *)all[i].bytes);
     }
     bool failed = sections.failed || cubin->failed;
-    text_finish(&sections);
+    text_deinit(&sections);
     return failed ? CUDA_ERROR_OUT_OF_MEMORY : result;
 }

@@ -98,7 +98,7 @@ static ze_result_t append_launch(ze_command_list_handle_t list, ze_kernel_handle
     }
     result = command_list_append(list, &launch, signal, wait_count, waits);
     if (result != ZE_RESULT_SUCCESS) {
-        dispatch_finish(&launch.dispatch);
+        dispatch_deinit(&launch.dispatch);
     }
     return result;
 }

@@ -40,7 +40,7 @@ static struct operation *choose(ze_command_list_handle_t list, bool newest) {
 static ze_result_t execute(struct worker *worker, struct operation *operation) {
     if (operation->kind == OPERATION_LAUNCH) {
         ze_result_t result = dispatch_run(&operation->dispatch, worker->queue);
-        dispatch_finish(&operation->dispatch);
+        dispatch_deinit(&operation->dispatch);
         return result;
     }
     if (operation->kind == OPERATION_IMAGE_COPY) {

@@ -166,7 +166,7 @@ ze_result_t dispatch_prepare(ze_kernel_handle_t kernel, ze_device_handle_t devic
                              struct dispatch *dispatch);
 // Returns once the kernel has ended.
 ze_result_t dispatch_run(const struct dispatch *dispatch, cl_command_queue queue);
-void dispatch_finish(struct dispatch *dispatch);
+void dispatch_deinit(struct dispatch *dispatch);
 
 struct _ze_module_handle_t {
     ze_context_handle_t context;

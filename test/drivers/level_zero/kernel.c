@@ -271,7 +271,7 @@ ze_result_t dispatch_run(const struct dispatch *dispatch, cl_command_queue queue
     return ZE_RESULT_SUCCESS;
 }
 
-void dispatch_finish(struct dispatch *dispatch) {
+void dispatch_deinit(struct dispatch *dispatch) {
     clReleaseKernel(dispatch->copy);
     dispatch->kernel->launches--;
 }

@@ -47,7 +47,7 @@ static bool takes_options(const ze_module_desc_t *description, ze_module_build_l
         log->text = allocate(strlen(word) + sizeof "unknown option: ");
         sprintf(log->text, "unknown option: %s", word);
     }
-    text_finish(&options);
+    text_deinit(&options);
     return word == NULL;
 }
 
@@ -169,7 +169,7 @@ ze_result_t driver_ModuleDestroy(ze_module_handle_t module) {
     RULE(module->kernels == 0, HANDLE_OBJECT_IN_USE);
     clReleaseProgram(module->program);
     module->context->children--;
-    text_finish(&module->spirv);
+    text_deinit(&module->spirv);
     free(module->names);
     free(module);
     return ZE_RESULT_SUCCESS;

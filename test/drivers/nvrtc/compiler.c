@@ -54,7 +54,7 @@ nvrtcResult nvrtcVersion(int *major, int *minor) {
     bool known = executor_compiler_identity(&identity) == UR_RESULT_SUCCESS;
     *major = 13;
     *minor = stand_in_minor_version(0, text_string(&identity));
-    text_finish(&identity);
+    text_deinit(&identity);
     return known ? NVRTC_SUCCESS : NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
 }
 
@@ -104,9 +104,9 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram *created, const char *source, const 
 }
 
 static void forget_results(nvrtcProgram program) {
-    text_finish(&program->log);
-    text_finish(&program->declarations);
-    text_finish(&program->cubin);
+    text_deinit(&program->log);
+    text_deinit(&program->declarations);
+    text_deinit(&program->cubin);
 }
 
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program) {
@@ -114,7 +114,7 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program) {
         return NVRTC_ERROR_INVALID_PROGRAM;
     }
     forget_results(*program);
-    text_finish(&(*program)->source);
+    text_deinit(&(*program)->source);
     free(*program);
     *program = NULL;
     return NVRTC_SUCCESS;
@@ -198,7 +198,7 @@ static nvrtcResult compile(nvrtcProgram program, const char *const *options) {
     if (result == UR_RESULT_SUCCESS) {
         result = pack_cubin(program, &code);
     }
-    text_finish(&code);
+    text_deinit(&code);
     if (result == UR_RESULT_SUCCESS) {
         return NVRTC_SUCCESS;
     }

@@ -171,6 +171,6 @@ int query_answer(unsigned card, struct drm_xe_device_query *request) {
     } else {
         memcpy((void *)request->data, answer.data, answer.size);
     }
-    text_finish(&answer);
+    text_deinit(&answer);
     return error;
 }

@@ -1,0 +1,17 @@
+#include "util/array.h"
+
+#include "util/numbers.h"
+
+enum {
+    FIRST_BYTES = 64
+};
+
+void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size) {
+    size_t larger = size_max(wanted, size_max(2 * *capacity, FIRST_BYTES / item_size));
+    void *moved = reallocarray(items, larger, item_size);
+    if (!moved) {
+        return items;
+    }
+    *capacity = larger;
+    return moved;
+}

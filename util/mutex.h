@@ -1,0 +1,69 @@
+// A mutex that knows its owner in builds that check invariants, so that a function can assert which
+// locks its caller has. Zeroed memory is an unlocked mutex.
+#ifndef YOKE_UTIL_MUTEX_H
+#define YOKE_UTIL_MUTEX_H
+
+#include "util/invariant.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+struct mutex {
+    pthread_mutex_t native;
+#ifdef YOKE_CHECKS_INVARIANTS
+    _Atomic(pthread_t) owner;
+#endif
+};
+
+#ifdef YOKE_CHECKS_INVARIANTS
+static inline void mutex_set_owner(struct mutex *mutex, pthread_t owner) {
+    atomic_store_explicit(&mutex->owner, owner, memory_order_relaxed);
+}
+#define ASSERT_LOCKED(mutex)                                                                       \
+    INVARIANT(atomic_load_explicit(&(mutex)->owner, memory_order_relaxed) == pthread_self())
+// By this thread: another may have it.
+#define ASSERT_NOT_LOCKED(mutex)                                                                   \
+    INVARIANT(atomic_load_explicit(&(mutex)->owner, memory_order_relaxed) != pthread_self())
+#else
+#define mutex_set_owner(mutex, owner) ((void)(mutex))
+#define ASSERT_LOCKED(mutex) ((void)(mutex))
+#define ASSERT_NOT_LOCKED(mutex) ((void)(mutex))
+#endif
+
+static inline void mutex_lock(struct mutex *mutex) {
+    ASSERT_NOT_LOCKED(mutex);
+    pthread_mutex_lock(&mutex->native);
+    mutex_set_owner(mutex, pthread_self());
+}
+
+static inline bool mutex_try_lock(struct mutex *mutex) {
+    if (pthread_mutex_trylock(&mutex->native) != 0) {
+        return false;
+    }
+    mutex_set_owner(mutex, pthread_self());
+    return true;
+}
+
+static inline void mutex_unlock(struct mutex *mutex) {
+    ASSERT_LOCKED(mutex);
+    mutex_set_owner(mutex, 0);
+    pthread_mutex_unlock(&mutex->native);
+}
+
+// Lets go of the mutex until the condition is signalled.
+static inline void mutex_wait(struct mutex *mutex, pthread_cond_t *condition) {
+    ASSERT_LOCKED(mutex);
+    pthread_cond_wait(condition, &mutex->native);
+    mutex_set_owner(mutex, pthread_self());
+}
+
+// The same, at most until that time on CLOCK_MONOTONIC.
+static inline void mutex_wait_until(struct mutex *mutex, pthread_cond_t *condition,
+                                    const struct timespec *time) {
+    ASSERT_LOCKED(mutex);
+    pthread_cond_clockwait(condition, &mutex->native, CLOCK_MONOTONIC, time);
+    mutex_set_owner(mutex, pthread_self());
+}
+
+#endif
