@@ -6,7 +6,7 @@ tool_test_depends = [yoke_command, preload_library, adapter_libraries]
 can_preload = get_option('b_sanitize') == 'none'
 
 # Each with its suite.
-tool_tests = {'usage': 'tools', 'info': 'tools', 'demo': 'tools', 'docs': 'tools'}
+tool_tests = {'usage': 'tools', 'info': 'tools', 'demo': 'tools', 'docs': 'tools', 'levels': 'tools'}
 if can_preload
   tool_tests += {
     'run': 'tools',
