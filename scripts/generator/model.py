@@ -1,4 +1,4 @@
-"""The API, as the templates see it. docs/api-description.md describes the files it comes from."""
+"""The API, as the templates see it. See docs/contributing/api-description.md."""
 
 from __future__ import annotations
 

@@ -13,7 +13,7 @@ declare -A prefix_packages=(
     [POCL_7]="pocl-cpu=7.1"
     [ROCM]="hip-runtime-amd=6.3"
     [ROCM_DEVICE_LIBS]="rocm-device-libs=6.4.3"
-    # The rigs' drivers (docs/rigs.md).
+    # The rigs' drivers (docs/contributing/rigs.md).
     [RIG_INTEL]="libze-intel-gpu1 libze1 libze-dev intel-opencl-icd linux-libc-dev"
     [RIG_ROCM6_0]="hip-runtime-amd=6.0.2 rocm-comgr=6.0.2"
     [RIG_ROCM6]="libamdhip64-6 libamdhip64-dev rocm-device-libs-21 libclang-common-21-dev"

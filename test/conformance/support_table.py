@@ -20,7 +20,8 @@ INTRODUCTION = """\
 # Support by function
 
 What each adapter answers in a traced run of the conformance suite. CUDA, HIP and Level Zero run on
-their [stand-in drivers](testing.md), and OpenCL on PoCL, so another driver may offer more or less.
+their [stand-in drivers](contributing/testing.md), and OpenCL on PoCL, so another driver may offer
+more or less.
 
 - **yes**: a call succeeded.
 - **no**: the function is refused with `UR_RESULT_ERROR_UNSUPPORTED_FEATURE`.

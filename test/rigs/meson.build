@@ -1,4 +1,4 @@
-# The vendors' real user-mode drivers over mocks (docs/rigs.md).
+# The vendors' real user-mode drivers over mocks (docs/contributing/rigs.md).
 
 # The folder of each rig's packages, by name, for those that are installed.
 rig_packages = {}

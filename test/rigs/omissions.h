@@ -1,6 +1,6 @@
-// A rig's mock accepts some commands and does not carry them out (docs/rigs.md). It counts them, so
-// that a test can tell data that the rig never made from data that is wrong. For C and C++.
-// Thread-safe.
+// A rig's mock accepts some commands and does not carry them out (docs/contributing/rigs.md). It
+// counts them, so that a test can tell data that the rig never made from data that is wrong. For C
+// and C++. Thread-safe.
 #ifndef YOKE_RIG_OMISSIONS_H
 #define YOKE_RIG_OMISSIONS_H
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from support import SOURCE, YOKE, CommandTest, run
 
-PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").rglob("*.md"))]
 
 # Where a block of each language must come from.
 ORIGINS = {
@@ -62,7 +62,8 @@ class Manual(CommandTest):
                     self.assertTrue(path.exists())
                     self.assertTrue(not anchor or anchor in anchors_of(path))
         readme = PAGES[0].read_text()
-        self.assertEqual([page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme], [])
+        paths = [str(page.relative_to(SOURCE)) for page in PAGES[1:]]
+        self.assertEqual([path for path in paths if path not in readme], [])
 
 
 unittest.main()
