@@ -20,7 +20,7 @@ INTRODUCTION = """\
 # Support by function
 
 What each adapter answers in a traced run of the conformance suite. CUDA, HIP and Level Zero run on
-their [stand-in drivers](contributing/testing.md), and OpenCL on PoCL, so another driver may offer
+their [stand-in drivers](contributing/stand-ins.md), and OpenCL on PoCL, so another driver may offer
 more or less.
 
 - **yes**: a call succeeded.

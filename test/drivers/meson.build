@@ -1,4 +1,4 @@
-# The stand-in drivers (docs/contributing/testing.md). Tests that use them take:
+# The stand-in drivers (docs/contributing/stand-ins.md). Tests that use them take:
 #   stand_in_targets  for `depends`
 #   stand_in_dirs     the folder of each, by name
 #   stand_in_paths    a whole LD_LIBRARY_PATH, for 'cuda', 'hip6' and 'hip7'
