@@ -7,6 +7,7 @@ util_library = static_library(
   'elf_file.c',
   'error.c',
   'file.c',
+  'hash_table.c',
   'log.c',
   'neighbours.c',
   'process.c',

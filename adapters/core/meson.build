@@ -39,7 +39,6 @@ core_library = static_library(
   'interop/native_memory.c',
   'interop/native_program.c',
   'interop/native_queue.c',
-  'memory/address_table.c',
   'memory/cache.c',
   'memory/cache_aging.c',
   'memory/cache_trim.c',

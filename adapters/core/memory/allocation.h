@@ -10,7 +10,7 @@
 // It is in the context's maps from the time it is made until it is given back, so reuse costs no
 // change to them, and freed memory that Yoke still holds is known as freed.
 struct allocation {
-    struct address_entry start; // What was handed out: aligned, and within the block.
+    struct hash_entry start; // What was handed out: aligned, and within the block.
     size_t size;
     bool live;
     bool is_single_use; // It goes back to the driver when it is freed.
@@ -34,7 +34,7 @@ struct allocation {
 
 // The block that holds the address, or null.
 static inline struct allocation *allocation_find(ur_context_handle_t context, const void *address) {
-    struct address_entry *start = address_table_find(&context->memory.starts, address);
+    struct hash_entry *start = hash_table_find(&context->memory.starts, address);
     if (start) {
         return CONTAINER_OF(start, struct allocation, start);
     }

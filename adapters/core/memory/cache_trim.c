@@ -13,7 +13,7 @@ static ur_usm_pool_handle_t pool_of(struct list *link) {
 void allocation_give_back(ur_context_handle_t context, struct allocation *allocation) {
     ur_usm_pool_handle_t pool = allocation->pool;
     range_map_remove(&context->memory.blocks, &allocation->range);
-    address_table_remove(&context->memory.starts, &allocation->start);
+    hash_table_remove(&context->memory.starts, &allocation->start);
     pool->reserved.current -= allocation->block.size;
     if (pool->is_closed && pool->reserved.current == 0) {
         usm_pool_destroy(pool);
@@ -174,5 +174,5 @@ void memory_deinit(ur_context_handle_t context) {
     LIST_FOR_EACH(link, &memory->pools) {
         usm_pool_destroy(pool_of(link));
     }
-    address_table_deinit(&memory->starts);
+    hash_table_deinit(&memory->starts);
 }

@@ -38,9 +38,9 @@ static ur_result_t check_free(const struct allocation *allocation, const void *p
     if (allocation->owner != owner) {
         return fail(code, "%p belongs to a buffer", pointer);
     }
-    if (allocation->start.address != pointer) {
+    if (allocation->start.key != pointer) {
         return fail(code, "%p is not the start of the allocation at %p", pointer,
-                    (void *)allocation->start.address);
+                    allocation->start.key);
     }
     return UR_RESULT_SUCCESS;
 }

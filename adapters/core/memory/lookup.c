@@ -9,10 +9,9 @@ struct memory_description memory_describe(ur_context_handle_t context, const voi
     struct memory_description description = {.type = UR_USM_TYPE_UNKNOWN};
     mutex_lock(&context->lock);
     const struct allocation *found = allocation_find(context, address);
-    if (found && found->live &&
-        (uintptr_t)address - (uintptr_t)found->start.address < found->size) {
+    if (found && found->live && (uintptr_t)address - (uintptr_t)found->start.key < found->size) {
         description =
-            (struct memory_description){found->block.type, found->start.address, found->size,
+            (struct memory_description){found->block.type, (void *)found->start.key, found->size,
                                         found->device, usm_pool_public_handle(found->pool)};
     } else {
         virtual_describe(context, address, &description);
@@ -27,11 +26,11 @@ static ur_result_t check_access(const struct allocation *allocation, const void 
         return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT, "the %s, %p, has been freed", role,
                     pointer);
     }
-    if (!range_fits((uintptr_t)pointer - (uintptr_t)allocation->start.address, extent,
+    if (!range_fits((uintptr_t)pointer - (uintptr_t)allocation->start.key, extent,
                     allocation->size)) {
         return fail(UR_RESULT_ERROR_INVALID_SIZE,
                     "the %s, %zu bytes at %p, passes the end of the %zu bytes allocated at %p",
-                    role, extent, pointer, allocation->size, (void *)allocation->start.address);
+                    role, extent, pointer, allocation->size, allocation->start.key);
     }
     return UR_RESULT_SUCCESS;
 }

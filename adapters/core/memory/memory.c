@@ -13,7 +13,7 @@ ur_result_t memory_init(ur_context_handle_t context) {
     list_init(&memory->pools);
     list_init(&memory->put_off);
     memory->host_pool = usm_pool_create_default(context, NULL);
-    bool is_whole = memory->host_pool && address_table_init(&memory->starts);
+    bool is_whole = memory->host_pool && hash_table_init(&memory->starts);
     for (uint32_t i = 0; i < context->member_count && is_whole; i++) {
         struct member *member = &context->members[i];
         member->default_pool = usm_pool_create_default(context, member->device);
@@ -73,10 +73,10 @@ static void *hand_out(ur_context_handle_t context, struct allocation *allocation
     size_t address = allocation->range.start;
     size_t padding = align_up(address, size_max(request->alignment, 1)) - address;
     char *start = (char *)allocation->block.pointer + padding;
-    if (start != allocation->start.address) {
-        address_table_remove(&context->memory.starts, &allocation->start);
-        allocation->start.address = start;
-        address_table_insert(&context->memory.starts, &allocation->start);
+    if (start != allocation->start.key) {
+        hash_table_remove(&context->memory.starts, &allocation->start);
+        allocation->start.key = start;
+        hash_table_insert(&context->memory.starts, &allocation->start);
     }
     allocation->live = true;
     allocation->owner = request->owner;
@@ -178,7 +178,7 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
     }
     size_t footprint = footprint_of(&need->device->facts, block->size);
     *allocation = (struct allocation){
-        .start.address = block->pointer,
+        .start.key = block->pointer,
         .range = {.start = (uintptr_t)block->pointer, .size = block->size},
         .block = *block,
         .footprint = footprint,
@@ -196,7 +196,7 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
         result = fail_out_of_memory();
     }
     if (result == UR_RESULT_SUCCESS) {
-        address_table_insert(&context->memory.starts, &allocation->start);
+        hash_table_insert(&context->memory.starts, &allocation->start);
         usage_add(&need->pool->reserved, block->size);
         *pointer = hand_out(context, allocation, need->request);
     } else {

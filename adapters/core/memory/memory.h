@@ -3,16 +3,16 @@
 #define YOKE_CORE_MEMORY_MEMORY_H
 
 #include "adapters/backend/backend.h"
-#include "adapters/core/memory/address_table.h"
 #include "adapters/core/memory/cache_aging.h"
+#include "util/hash_table.h"
 #include "util/list.h"
 #include "util/range_map.h"
 
 struct lane;
 
 struct memory {
-    struct range_map blocks;     // Every block that the backend has given: live, retired or cached.
-    struct address_table starts; // The same, by the pointer that was last handed out.
+    struct range_map blocks;  // Every block that the backend has given: live, retired or cached.
+    struct hash_table starts; // The same, by the pointer that was last handed out.
     struct range_map imports;
     struct range_map reservations; // Of virtual memory.
     struct range_map mappings;
