@@ -63,6 +63,11 @@ build() {
     fi
 }
 
+# configure_tests FOLDER [MESON_OPTION...] is for any folder but `build`, which users install from.
+configure_tests() {
+    configure "$1" -Dtests=enabled -Dinvariants=true "${@:2}"
+}
+
 # test_build FOLDER everyday|slow|rigs|MODEL [MESON_OPTION...] builds and tests, and adds to the
 # tally. MODEL is one of the rigs.
 test_build() {
@@ -70,7 +75,7 @@ test_build() {
     if [[ $2 == everyday ]]; then
         selection=(--no-suite slow --no-suite rigs)
     fi
-    if ! configure "$folder" -Dtests=enabled "${@:3}" || ! build "$folder"; then
+    if ! configure_tests "$folder" "${@:3}" || ! build "$folder"; then
         tally failed "building in $folder"
         return
     fi

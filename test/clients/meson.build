@@ -1,5 +1,5 @@
 foreach name : ['basics', 'cached', 'graphs', 'profiled', 'images', 'opencl_interop', 'root_group', 'sanitized', 'workloads']
-  # For running by hand: `ninja -C build test/clients/basics`. Tests call the same caching script and
+  # For running by hand: `ninja -C build-test test/clients/basics`. Tests call the same caching script and
   # do not depend on this target, because Meson would then make it part of every build.
   custom_target(
     name,

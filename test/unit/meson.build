@@ -16,6 +16,17 @@ foreach name : [
   )
 endforeach
 
+test(
+  'util_invariant',
+  executable(
+    'util_invariant',
+    'util_invariant.c',
+    c_args: '-DHAS_INVARIANTS=@0@'.format(get_option('invariants').to_int()),
+    dependencies: [util_dep, cmocka_dep],
+  ),
+  suite: 'unit',
+)
+
 # Files of other folders that stand on the utilities alone.
 foreach name, sources : {
   'bench_results': files('../../tools/bench/rounds.c', '../../tools/bench/table.c'),
