@@ -72,13 +72,21 @@ struct hint {
     ur_usm_advice_flags_t advice;
 };
 
-// Where a backend is putting a submission's commands.
-struct backend_site;
+struct backend_image;
 
-// Work that a function of the backend's own enqueues, for features that not every backend has.
-struct backend_call {
-    ur_result_t (*enqueue)(struct backend_site *site, const void *data);
-    const void *data;
+// A place in an image, or else in memory.
+struct image_operand {
+    struct backend_image *image;
+    size_t origin[3];
+    struct operand memory; // Both pitches are set, and hold a row and a slice of the copy.
+};
+
+// At least one operand is an image.
+struct image_copy {
+    struct image_operand to;
+    struct image_operand from;
+    size_t pixel_size;
+    size_t region[3];
 };
 
 enum command_kind {
@@ -87,8 +95,8 @@ enum command_kind {
     COMMAND_FILL,
     COMMAND_PREFETCH,
     COMMAND_ADVISE,
-    COMMAND_GRAPH, // Only for a backend that has made one.
-    COMMAND_CALL,
+    COMMAND_GRAPH,      // Only for a backend that has made one.
+    COMMAND_IMAGE_COPY, // Only for a backend that has made an image.
 };
 
 struct command {
@@ -99,7 +107,7 @@ struct command {
         struct fill fill;
         struct hint hint;
         struct backend_graph *graph;
-        struct backend_call call;
+        const struct image_copy *image_copy;
     };
 };
 

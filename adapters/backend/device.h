@@ -2,6 +2,7 @@
 #ifndef YOKE_BACKEND_DEVICE_H
 #define YOKE_BACKEND_DEVICE_H
 
+#include "util/array.h"
 #include "util/reply.h"
 #include "util/settings.h"
 
@@ -10,6 +11,9 @@
 
 struct backend_device;
 struct backend_context;
+
+// The driver's own handles.
+struct native_devices ARRAY_OF(ur_native_handle_t);
 
 struct backend_identity {
     ur_backend_t kind;
@@ -22,6 +26,7 @@ extern const struct backend_identity backend_identity;
 // What core needs to know about a device. It answers the matching queries from here.
 struct device_facts {
     struct backend_device *device;
+    ur_native_handle_t native; // The driver's own handle.
     ur_device_type_t type;
     const char *name;
     // UR_DEVICE_BINARY_TARGET_* strings that the device runs, best first; ends with null.
@@ -63,6 +68,7 @@ struct device_facts {
 };
 
 struct platform_facts {
+    ur_native_handle_t native; // The driver's own handle, or 0 where it has none.
     const char *name;
     const char *vendor;
     const char *version;

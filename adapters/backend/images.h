@@ -4,8 +4,6 @@
 
 #include "adapters/backend/command.h"
 
-struct backend_image;
-
 // Sizes are in pixels. All is 0 for a device without images.
 struct image_limits {
     bool has_images;
@@ -44,24 +42,6 @@ ur_native_handle_t backend_image_export(struct backend_image *image);
 ur_result_t backend_image_import(struct backend_context *context, struct backend_device *device,
                                  const struct image_shape *shape, ur_native_handle_t native,
                                  bool is_owned, struct backend_image **image);
-
-// A place in an image, or else in memory.
-struct image_operand {
-    struct backend_image *image;
-    size_t origin[3];
-    struct operand memory; // Both pitches are set, and hold a row and a slice of the copy.
-};
-
-// At least one operand is an image.
-struct image_copy {
-    struct image_operand to;
-    struct image_operand from;
-    size_t pixel_size;
-    size_t region[3];
-};
-
-// The `enqueue` of a COMMAND_CALL whose data is a struct image_copy.
-ur_result_t backend_image_copy(struct backend_site *site, const void *data);
 
 // What a kernel is given for an image.
 ur_result_t backend_image_argument(struct backend_image *image, uint64_t *value);

@@ -8,6 +8,8 @@ host_backend = static_library(
   '../backend/absent/queue_state.c',
   '../backend/absent/thread.c',
   '../backend/absent/native.c',
+  '../backend/absent/native_code.c',
+  '../backend/absent/native_objects.c',
   '../backend/absent/partition.c',
   'board.c',
   'device.c',

@@ -67,7 +67,7 @@ void task_record(struct task *task, const struct command *command, void *storage
         task->fill.pattern = memcpy(storage, command->fill.pattern, command->fill.pattern_size);
         task->units = divide_up(transfer_size(task), TRANSFER_UNIT);
         break;
-    case COMMAND_CALL: // This backend has no function for one.
+    case COMMAND_IMAGE_COPY: // Nor any image.
     case COMMAND_PREFETCH:
     case COMMAND_ADVISE:
     case COMMAND_GRAPH:

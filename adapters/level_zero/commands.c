@@ -240,9 +240,8 @@ ur_result_t queue_append_command(struct backend_queue *queue, const struct comma
         return append_fill(queue, command->fill.to.pointer,
                            command->fill.width * command->fill.height, command->fill.pattern,
                            command->fill.pattern_size);
-    case COMMAND_CALL:
-        return command->call.enqueue(&(struct backend_site){queue, needs_event},
-                                     command->call.data);
+    case COMMAND_IMAGE_COPY:
+        return queue_append_image_copy(queue, command->image_copy, needs_event);
     default:
         return append_hint(queue, command, needs_event);
     }

@@ -126,6 +126,7 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
     const ze_device_compute_properties_t *compute = &device->compute;
     *facts = (struct device_facts){
         .device = device,
+        .native = (ur_native_handle_t)device->handle,
         .type = UR_DEVICE_TYPE_GPU,
         .name = device->properties.name,
         .binary_targets = takes_spirv ? all_targets : native_targets,

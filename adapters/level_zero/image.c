@@ -153,9 +153,9 @@ static ur_result_t append_copy(ze_command_list_handle_t list, const struct image
                            ordering->signal, ordering->wait_count, ordering->waits);
 }
 
-ur_result_t backend_image_copy(struct backend_site *site, const void *data) {
+ur_result_t queue_append_image_copy(struct backend_queue *queue, const struct image_copy *copy,
+                                    bool needs_event) {
     struct append append;
-    TRY(queue_begin_append(site->queue, site->needs_event, &append));
-    return queue_end_append(site->queue, &append,
-                            append_copy(site->queue->list, data, &append.ordering));
+    TRY(queue_begin_append(queue, needs_event, &append));
+    return queue_end_append(queue, &append, append_copy(queue->list, copy, &append.ordering));
 }

@@ -3,6 +3,7 @@
 // finds all of a function's handles taken makes another.
 #include "adapters/level_zero/kernel.h"
 
+#include "adapters/backend/native.h"
 #include "adapters/level_zero/intel_api.h"
 #include "adapters/level_zero/occupancy.h"
 #include "adapters/level_zero/sampler.h"
@@ -184,7 +185,8 @@ void backend_function_destroy(struct backend_function *function) {
     free(function);
 }
 
-ur_result_t kernel_export(struct backend_function *function, ze_kernel_handle_t *handle) {
+// Launches never use this handle, so a client may change its state.
+ur_result_t backend_function_export(struct backend_function *function, ur_native_handle_t *native) {
     ze_kernel_handle_t earlier = function->exported;
     if (earlier == NULL) {
         ze_kernel_handle_t made = NULL;
@@ -193,13 +195,15 @@ ur_result_t kernel_export(struct backend_function *function, ze_kernel_handle_t 
             ze.KernelDestroy(made);
         }
     }
-    *handle = function->exported;
+    *native = (ur_native_handle_t)function->exported;
     return UR_RESULT_SUCCESS;
 }
 
-void kernel_import(struct backend_function *function, ze_kernel_handle_t handle, bool is_owned) {
-    function->exported = handle;
+ur_result_t backend_function_import(struct backend_function *function, ur_native_handle_t native,
+                                    bool is_owned) {
+    function->exported = (ze_kernel_handle_t)native;
     function->exported_is_borrowed = !is_owned;
+    return UR_RESULT_SUCCESS;
 }
 
 static ur_result_t set_group_size(struct instance *instance, const size_t size[3]) {

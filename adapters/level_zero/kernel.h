@@ -13,9 +13,6 @@ struct backend_module {
     _Atomic(ze_module_handle_t) copy; // Made for the first launch then.
 };
 
-// Wraps a client's module, borrowed, for a device that it may not have been made for.
-ur_result_t module_import(struct backend_context *context, struct backend_device *device,
-                          ze_module_handle_t handle, struct backend_module **module);
 // The handle whose kernels run on the module's device. Thread-safe.
 ur_result_t module_for_launches(struct backend_module *module, ze_module_handle_t *handle);
 
@@ -29,10 +26,5 @@ struct ordering {
 // Any number of threads may launch one function, each on a list of its own. None waits for another.
 ur_result_t kernel_append(ze_command_list_handle_t list, const struct launch *launch,
                           const struct ordering *ordering);
-
-// The handle that clients get. Launches never use it, so a client may change its state.
-ur_result_t kernel_export(struct backend_function *function, ze_kernel_handle_t *handle);
-// Makes it the client's own, before any export.
-void kernel_import(struct backend_function *function, ze_kernel_handle_t handle, bool is_owned);
 
 #endif

@@ -2,6 +2,7 @@ level_zero_library = static_library(
   'level_zero_backend',
   '../backend/absent/flush.c',
   '../backend/absent/graph.c',
+  '../backend/absent/native_objects.c',
   '../backend/absent/pinning.c',
   '../backend/absent/queue_state.c',
   '../backend/absent/thread.c',

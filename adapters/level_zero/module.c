@@ -1,6 +1,7 @@
 // Modules from SPIR-V and from native binaries.
 #include "adapters/level_zero/kernel.h"
 
+#include "adapters/backend/native.h"
 #include "util/numbers.h"
 
 #include <ar.h>
@@ -173,8 +174,14 @@ static ur_result_t check_copyable(struct backend_module *module, bool *is_copyab
 
 // Level Zero does not tell a module's device, and a kernel must not run on another. So where there
 // are several, each loads its own copy. Without that, the client must keep to the right device.
-ur_result_t module_import(struct backend_context *context, struct backend_device *device,
-                          ze_module_handle_t handle, struct backend_module **module) {
+// The module may not have been made for this device.
+ur_result_t backend_module_import(struct backend_context *context, struct backend_device *device,
+                                  ur_native_handle_t native, struct backend_module **module) {
+    ze_module_handle_t handle = (ze_module_handle_t)native;
+    if (handle == NULL) {
+        return fail(UR_RESULT_ERROR_INVALID_NULL_HANDLE,
+                    "the module is null, or a kernel came in without its program");
+    }
     struct backend_module *made = malloc(sizeof *made);
     if (made == NULL) {
         return fail_out_of_memory();

@@ -9,55 +9,77 @@
 
 const bool backend_has_native_handles = true;
 
-static ur_result_t refuse(const char *what) {
-    return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "the Level Zero adapter does not share %s",
-                what);
-}
-
-ur_result_t backend_native_export(const struct native_subject *subject,
-                                  ur_native_handle_t *native) {
-    ze_command_list_handle_t list = NULL;
-    ze_kernel_handle_t kernel = NULL;
-    void *handle = NULL;
-    switch (subject->kind) {
-    case NATIVE_PLATFORM:
-        handle = subject->device->driver->handle;
-        break;
-    case NATIVE_DEVICE:
-        handle = subject->device->handle;
-        break;
-    case NATIVE_CONTEXT:
-        TRY(context_open(subject->context));
-        handle = subject->context->handle;
-        break;
-    case NATIVE_QUEUE:
-        TRY(queue_export(subject->object, &list));
-        if (subject->queue_data != NULL) {
-            *(int32_t *)subject->queue_data = IMMEDIATE_LIST;
-        }
-        handle = list;
-        break;
-    case NATIVE_EVENT:
-        handle = ((struct backend_event *)subject->object)->handle;
-        break;
-    case NATIVE_MODULE:
-        handle = ((struct backend_module *)subject->object)->handle;
-        break;
-    case NATIVE_FUNCTION:
-        TRY(kernel_export(subject->object, &kernel));
-        handle = kernel;
-        break;
-    case NATIVE_VIEW:
-        handle = ((struct memory_block *)subject->object)->pointer;
-        break;
-    case NATIVE_SAMPLER:
-        return refuse("samplers");
-    }
-    *native = (ur_native_handle_t)handle;
+ur_result_t backend_context_export(struct backend_context *context, struct backend_device *device,
+                                   ur_native_handle_t *native) {
+    (void)device;
+    TRY(context_open(context));
+    *native = (ur_native_handle_t)context->handle;
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t read_symbol(ze_kernel_handle_t kernel, struct text *symbol) {
+ur_result_t backend_context_import(struct backend_context *context, struct backend_device *device,
+                                   ur_native_handle_t native, bool is_owned) {
+    (void)device;
+    context->handle = (ze_context_handle_t)native;
+    context->is_borrowed = !is_owned;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_context_inspect(ur_native_handle_t native, struct native_devices *devices) {
+    (void)native, (void)devices;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_queue_export(struct backend_queue *queue, void *data,
+                                 ur_native_handle_t *native) {
+    TRY(queue_expose(queue));
+    if (data != NULL) {
+        *(int32_t *)data = IMMEDIATE_LIST;
+    }
+    *native = (ur_native_handle_t)queue->list;
+    return UR_RESULT_SUCCESS;
+}
+
+// The list may not be one that the driver keeps in order.
+ur_result_t backend_queue_import(struct backend_queue *queue, ur_native_handle_t native,
+                                 const void *data, bool is_owned) {
+    if (data != NULL && *(const int32_t *)data != IMMEDIATE_LIST) {
+        return fail(
+            UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+            "the Level Zero adapter shares no command queues, only immediate command lists");
+    }
+    ze.CommandListDestroy(queue->list);
+    queue->list = (ze_command_list_handle_t)native;
+    queue->is_borrowed = !is_owned;
+    queue->is_exposed = true;
+    queue->driver_keeps_order = false;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_event_export(struct backend_event *event, ur_native_handle_t *native) {
+    *native = (ur_native_handle_t)event->handle;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_event_import(struct backend_queue *queue, ur_native_handle_t native,
+                                 bool is_owned, struct backend_event **event) {
+    (void)queue;
+    return event_import((ze_event_handle_t)native, is_owned, event);
+}
+
+ur_native_handle_t backend_module_export(struct backend_module *module) {
+    return (ur_native_handle_t)module->handle;
+}
+
+void backend_module_adopt(struct backend_module *module) {
+    module->is_borrowed = false;
+}
+
+// Level Zero does not tell a kernel's module.
+ur_result_t backend_function_inspect(ur_native_handle_t native, struct text *symbol,
+                                     ur_native_handle_t *module) {
+    (void)module;
+    ze_kernel_handle_t kernel = (ze_kernel_handle_t)native;
     size_t size = 0;
     TRY(ZE(KernelGetName, kernel, &size, NULL));
     char *name = calloc(1, size + 1);
@@ -68,64 +90,6 @@ static ur_result_t read_symbol(ze_kernel_handle_t kernel, struct text *symbol) {
     text_add(symbol, name);
     free(name);
     return result;
-}
-
-// Level Zero tells neither an object's devices nor a kernel's module.
-ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t native,
-                                   struct native_facts *facts) {
-    switch (kind) {
-    case NATIVE_FUNCTION:
-        return read_symbol((ze_kernel_handle_t)native, &facts->symbol);
-    case NATIVE_MODULE:
-        return native != 0 ? UR_RESULT_SUCCESS
-                           : fail(UR_RESULT_ERROR_INVALID_NULL_HANDLE,
-                                  "the module is null, or a kernel came in without its program");
-    case NATIVE_SAMPLER:
-        return refuse("samplers");
-    default:
-        return UR_RESULT_SUCCESS;
-    }
-}
-
-void backend_module_adopt(struct backend_module *module) {
-    module->is_borrowed = false;
-}
-
-ur_result_t backend_native_import(struct native_subject *subject, ur_native_handle_t native,
-                                  bool is_owned) {
-    const int32_t *queue_form = subject->queue_data;
-    struct backend_event *event = NULL;
-    struct backend_module *module = NULL;
-    switch (subject->kind) {
-    case NATIVE_CONTEXT:
-        subject->context->handle = (ze_context_handle_t)native;
-        subject->context->is_borrowed = !is_owned;
-        return UR_RESULT_SUCCESS;
-    case NATIVE_QUEUE:
-        if (queue_form != NULL && *queue_form != IMMEDIATE_LIST) {
-            return refuse("command queues, only immediate command lists");
-        }
-        queue_import(subject->object, (ze_command_list_handle_t)native, is_owned);
-        return UR_RESULT_SUCCESS;
-    case NATIVE_EVENT:
-        TRY(event_import((ze_event_handle_t)native, is_owned, &event));
-        subject->object = event;
-        return UR_RESULT_SUCCESS;
-    case NATIVE_MODULE:
-        TRY(module_import(subject->context, subject->device, (ze_module_handle_t)native, &module));
-        subject->object = module;
-        return UR_RESULT_SUCCESS;
-    case NATIVE_FUNCTION:
-        kernel_import(subject->object, (ze_kernel_handle_t)native, is_owned);
-        return UR_RESULT_SUCCESS;
-    default:
-        return refuse("this kind of object that way");
-    }
-}
-
-// A view is only an address, and devices are not counted.
-void backend_native_release(enum native_kind kind, ur_native_handle_t native) {
-    (void)kind, (void)native;
 }
 
 bool backend_find_allocation(struct backend_context *context, const void *address,

@@ -40,7 +40,7 @@ ur_result_t backend_partition_query(struct backend_device *device, ur_device_inf
 
 ur_result_t backend_partition(struct backend_device *device,
                               const ur_device_partition_properties_t *properties,
-                              struct text *parts) {
+                              struct native_devices *parts) {
     const ur_device_partition_property_t *way = properties->pProperties;
     uint32_t count = 0;
     TRY(count_tiles(device, &count));
@@ -53,9 +53,17 @@ ur_result_t backend_partition(struct backend_device *device,
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                     "%s divides only by the affinity domain NUMA", device->properties.name);
     }
-    ze_device_handle_t *handles = text_extend(parts, count * sizeof *handles);
-    return handles == NULL ? fail_out_of_memory()
-                           : ZE(DeviceGetSubDevices, device->handle, &count, handles);
+    if (!ARRAY_RESERVE(parts, count)) {
+        return fail_out_of_memory();
+    }
+    TRY(ZE(DeviceGetSubDevices, device->handle, &count, (ze_device_handle_t *)parts->items));
+    parts->count = count;
+    return UR_RESULT_SUCCESS;
+}
+
+// Devices are not counted.
+void backend_part_release(ur_native_handle_t part) {
+    (void)part;
 }
 
 ur_result_t backend_sub_device_open(struct backend_device *parent, ur_native_handle_t part,

@@ -148,6 +148,7 @@ static ur_result_t list_devices(const struct driver *driver, struct backend_devi
     }
     *devices = usable;
     *platform = (struct platform_facts){
+        .native = (ur_native_handle_t)driver->handle,
         // oneDNN refuses a platform whose name lacks "Intel" or "Level-Zero".
         .name = device_is_intel(usable) ? "Yoke over Intel(R) Level-Zero" : "Yoke over Level-Zero",
         .vendor = device_vendor(usable),

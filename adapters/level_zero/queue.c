@@ -269,7 +269,7 @@ ur_result_t backend_queue_finish(struct backend_queue *queue) {
     return result;
 }
 
-ur_result_t queue_export(struct backend_queue *queue, ze_command_list_handle_t *list) {
+ur_result_t queue_expose(struct backend_queue *queue) {
     mutex_lock(&queue->lock);
     ur_result_t result = queue->ever_used && keeps_order_by_events(queue)
                              ? append_full_barrier(queue)
@@ -277,17 +277,7 @@ ur_result_t queue_export(struct backend_queue *queue, ze_command_list_handle_t *
     end_submission(queue);
     queue->is_exposed = true;
     mutex_unlock(&queue->lock);
-    *list = queue->list;
     return result;
-}
-
-// The list may not be one that the driver keeps in order.
-void queue_import(struct backend_queue *queue, ze_command_list_handle_t list, bool is_owned) {
-    ze.CommandListDestroy(queue->list);
-    queue->list = list;
-    queue->is_borrowed = !is_owned;
-    queue->is_exposed = true;
-    queue->driver_keeps_order = false;
 }
 
 void queue_drain(struct backend_queue *queue) {

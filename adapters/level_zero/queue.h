@@ -46,12 +46,6 @@ struct backend_queue {
     struct backend_queue *next_helper;
 };
 
-// What backend_image_copy() is given.
-struct backend_site {
-    struct backend_queue *queue;
-    bool needs_event;
-};
-
 // One append, between queue_begin_append() and queue_end_append(). The caller has the lock.
 struct append {
     struct ordering ordering;
@@ -74,10 +68,11 @@ ur_result_t queue_append_marker(struct backend_queue *queue, bool needs_event);
 ur_result_t queue_append_command(struct backend_queue *queue, const struct command *command,
                                  bool needs_event);
 
-// Gives the list to the client, whose appends then keep the queue's order.
-ur_result_t queue_export(struct backend_queue *queue, ze_command_list_handle_t *list);
-// Puts the client's immediate list in the place of an unused in-order queue's own.
-void queue_import(struct backend_queue *queue, ze_command_list_handle_t list, bool is_owned);
+ur_result_t queue_append_image_copy(struct backend_queue *queue, const struct image_copy *copy,
+                                    bool needs_event);
+
+// From now on the client's appends to the list keep the queue's order.
+ur_result_t queue_expose(struct backend_queue *queue);
 
 // Waits for all appends that have an event, whatever became of them, and retires them.
 void queue_drain(struct backend_queue *queue);

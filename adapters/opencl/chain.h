@@ -48,6 +48,7 @@ static inline ur_result_t opencl_chain_advance(struct chain *chain, cl_int statu
 
 ur_result_t opencl_launch(struct chain *chain, const struct launch *launch);
 ur_result_t opencl_copy(struct chain *chain, const struct copy *copy);
+ur_result_t opencl_copy_image(struct chain *chain, struct image_copy copy);
 ur_result_t opencl_fill(struct chain *chain, const struct fill *fill);
 // Adds nothing to the chain where the memory cannot move.
 void opencl_prefetch(struct chain *chain, const struct hint *hint);

@@ -216,6 +216,7 @@ static ur_result_t describe_programs(struct backend_device *device) {
 ur_result_t opencl_device_describe(struct backend_device *device) {
     struct device_facts *facts = &device->facts;
     facts->device = device;
+    facts->native = (ur_native_handle_t)device->id;
     facts->name = device->name;
     cl_device_type type = opencl_device_number(device, CL_DEVICE_TYPE);
     if (type & CL_DEVICE_TYPE_GPU) {

@@ -12,23 +12,107 @@ const bool backend_has_native_handles = true;
 
 #define READ(call, object, query, value)                                                           \
     opencl_check(call(object, query, sizeof(value), &(value), NULL), #call)
-// Appends a query's bytes to a text.
-#define GATHER(call, object, query, text)                                                          \
-    ({                                                                                             \
-        size_t size_ = 0;                                                                          \
-        TRY(opencl_check(call(object, query, 0, NULL, &size_), #call));                            \
-        void *room_ = text_extend(text, size_);                                                    \
-        room_ ? opencl_check(call(object, query, size_, room_, NULL), #call)                       \
-              : fail_out_of_memory();                                                              \
-    })
-#define CHECK_CONTEXT(call, object, query, context)                                                \
-    ({                                                                                             \
-        cl_context owner_ = NULL;                                                                  \
-        call(object, query, sizeof(owner_), &owner_, NULL);                                        \
-        owner_ == (context)->handle                                                                \
-            ? UR_RESULT_SUCCESS                                                                    \
-            : fail(UR_RESULT_ERROR_INVALID_CONTEXT, "the object is not of this cl_context");       \
-    })
+
+static ur_result_t check_owner(const struct backend_context *context, cl_context owner) {
+    return owner == context->handle
+               ? UR_RESULT_SUCCESS
+               : fail(UR_RESULT_ERROR_INVALID_CONTEXT, "the object is not of this cl_context");
+}
+
+static ur_result_t hand_out(struct backend_context *context, void *handle,
+                            ur_native_handle_t *native) {
+    context->is_exposed = true;
+    *native = (ur_native_handle_t)handle;
+    return UR_RESULT_SUCCESS;
+}
+
+// Makes room for a query's answer, which is counted once it is there.
+static ur_result_t reserve_devices(struct native_devices *devices, size_t size) {
+    return ARRAY_RESERVE(devices, size / sizeof(cl_device_id)) ? UR_RESULT_SUCCESS
+                                                               : fail_out_of_memory();
+}
+
+ur_native_handle_t backend_device_parent(ur_native_handle_t native) {
+    ur_native_handle_t parent = 0;
+    clGetDeviceInfo((cl_device_id)native, CL_DEVICE_PARENT_DEVICE, sizeof(parent), &parent, NULL);
+    return parent;
+}
+
+ur_result_t backend_context_export(struct backend_context *context, struct backend_device *device,
+                                   ur_native_handle_t *native) {
+    (void)device;
+    TRY(opencl_context_open(context));
+    return hand_out(context, context->handle, native);
+}
+
+ur_result_t backend_context_import(struct backend_context *context, struct backend_device *device,
+                                   ur_native_handle_t native, bool is_owned) {
+    (void)device;
+    cl_context handle = (cl_context)native;
+    TRY(opencl_check(clRetainContext(handle), "clRetainContext"));
+    context->handle = handle;
+    context->is_exposed = true;
+    if (is_owned) {
+        clReleaseContext(handle);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_context_inspect(ur_native_handle_t native, struct native_devices *devices) {
+    cl_context handle = (cl_context)native;
+    size_t size = 0;
+    TRY(opencl_check(clGetContextInfo(handle, CL_CONTEXT_DEVICES, 0, NULL, &size),
+                     "clGetContextInfo"));
+    TRY(reserve_devices(devices, size));
+    TRY(opencl_check(clGetContextInfo(handle, CL_CONTEXT_DEVICES, size, devices->items, NULL),
+                     "clGetContextInfo"));
+    devices->count = size / sizeof(cl_device_id);
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_queue_export(struct backend_queue *queue, void *data,
+                                 ur_native_handle_t *native) {
+    (void)data;
+    queue->is_exposed = true;
+    return hand_out(queue->context, queue->handle, native);
+}
+
+ur_result_t backend_queue_import(struct backend_queue *queue, ur_native_handle_t native,
+                                 const void *data, bool is_owned) {
+    (void)data;
+    cl_command_queue handle = (cl_command_queue)native;
+    cl_context owner = NULL;
+    (void)READ(clGetCommandQueueInfo, handle, CL_QUEUE_CONTEXT, owner);
+    TRY(check_owner(queue->context, owner));
+    // A GPU's own queues always keep times, but the client's may not.
+    cl_command_queue_properties properties = 0;
+    TRY(READ(clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES, properties));
+    if (!(properties & CL_QUEUE_PROFILING_ENABLE)) {
+        queue->flags &= ~UR_QUEUE_FLAG_PROFILING_ENABLE;
+    }
+    if (!is_owned) {
+        clRetainCommandQueue(handle);
+    }
+    clReleaseCommandQueue(queue->handle);
+    queue->handle = handle;
+    queue->is_exposed = true;
+    queue->context->is_exposed = true;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_queue_inspect(ur_native_handle_t native, struct native_devices *devices,
+                                  ur_queue_flags_t *flags) {
+    cl_command_queue handle = (cl_command_queue)native;
+    cl_command_queue_properties properties = 0;
+    ur_native_handle_t device = 0;
+    TRY(READ(clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES, properties));
+    TRY(READ(clGetCommandQueueInfo, handle, CL_QUEUE_DEVICE, device));
+    *flags = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+                  ? UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE
+                  : 0) |
+             (properties & CL_QUEUE_PROFILING_ENABLE ? UR_QUEUE_FLAG_PROFILING_ENABLE : 0);
+    return ARRAY_PUSH(devices, device) ? UR_RESULT_SUCCESS : fail_out_of_memory();
+}
 
 // A complete event for work that the host did on the spot. Only a marker names its queue, but on a
 // busy queue it would wait for later work. The queue's lock is held.
@@ -42,15 +126,92 @@ static ur_result_t make_ended_event(struct backend_queue *queue, cl_event *event
 }
 
 // An event that is made for the client is kept in `first`.
-static ur_result_t export_event(struct backend_event *event, cl_event *native) {
+ur_result_t backend_event_export(struct backend_event *event, ur_native_handle_t *native) {
     ur_result_t result = UR_RESULT_SUCCESS;
     mutex_lock(&event->queue->lock);
     if (!event->last && !event->first) {
         result = make_ended_event(event->queue, &event->first);
     }
-    *native = event->last ? event->last : event->first;
+    cl_event handle = event->last ? event->last : event->first;
     mutex_unlock(&event->queue->lock);
-    return result;
+    TRY(result);
+    return hand_out(event->queue->context, handle, native);
+}
+
+ur_result_t backend_event_import(struct backend_queue *queue, ur_native_handle_t native,
+                                 bool is_owned, struct backend_event **event) {
+    cl_event handle = (cl_event)native;
+    cl_context owner = NULL;
+    cl_command_queue source = NULL;
+    (void)READ(clGetEventInfo, handle, CL_EVENT_CONTEXT, owner);
+    TRY(check_owner(queue->context, owner));
+    TRY(READ(clGetEventInfo, handle, CL_EVENT_COMMAND_QUEUE, source));
+    struct backend_event *made = opencl_event_take(queue);
+    if (!made) {
+        return fail_out_of_memory();
+    }
+    // Another queue may wait only for work that was flushed.
+    if (source) {
+        clFlush(source);
+    }
+    if (!is_owned) {
+        clRetainEvent(handle);
+    }
+    made->last = handle;
+    made->number = 1;
+    queue->context->is_exposed = true;
+    *event = made;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_event_inspect(ur_native_handle_t native, ur_native_handle_t *queue) {
+    return READ(clGetEventInfo, (cl_event)native, CL_EVENT_COMMAND_QUEUE, *queue);
+}
+
+ur_native_handle_t backend_module_export(struct backend_module *module) {
+    module->context->is_exposed = true;
+    return (ur_native_handle_t)module->program;
+}
+
+ur_result_t backend_module_import(struct backend_context *context, struct backend_device *device,
+                                  ur_native_handle_t native, struct backend_module **module) {
+    cl_program program = (cl_program)native;
+    cl_context owner = NULL;
+    cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
+    (void)READ(clGetProgramInfo, program, CL_PROGRAM_CONTEXT, owner);
+    TRY(check_owner(context, owner));
+    TRY(opencl_check(clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BINARY_TYPE,
+                                           sizeof(type), &type, NULL),
+                     "clGetProgramBuildInfo"));
+    if (type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+        TRY(opencl_check(clBuildProgram(program, 1, &device->id, "", NULL, NULL),
+                         "clBuildProgram"));
+    }
+    *module = malloc(sizeof(**module));
+    if (!*module) {
+        return fail_out_of_memory();
+    }
+    clRetainProgram(program);
+    **module = (struct backend_module){context, device, program, false};
+    context->is_exposed = true;
+    return UR_RESULT_SUCCESS;
+}
+
+// The module has a reference of its own.
+void backend_module_adopt(struct backend_module *module) {
+    clReleaseProgram(module->program);
+}
+
+ur_result_t backend_module_inspect(ur_native_handle_t native, struct native_devices *devices) {
+    cl_program handle = (cl_program)native;
+    size_t size = 0;
+    TRY(opencl_check(clGetProgramInfo(handle, CL_PROGRAM_DEVICES, 0, NULL, &size),
+                     "clGetProgramInfo"));
+    TRY(reserve_devices(devices, size));
+    TRY(opencl_check(clGetProgramInfo(handle, CL_PROGRAM_DEVICES, size, devices->items, NULL),
+                     "clGetProgramInfo"));
+    devices->count = size / sizeof(cl_device_id);
+    return UR_RESULT_SUCCESS;
 }
 
 // The client may set arguments too, so none is taken to be as the adapter left it.
@@ -63,95 +224,51 @@ static void expose_function(struct backend_function *function) {
     mutex_unlock(&function->lock);
 }
 
-// Given SVM or USM as its host pointer, a buffer has that memory as its storage.
-static ur_result_t export_view(const struct native_subject *subject, cl_mem *view) {
-    const struct memory_block *block = subject->object;
-    struct buffer_place place = opencl_client_buffer_find(block->pointer);
-    if (place.buffer) {
-        return opencl_client_buffer_cut(place, block->size, view);
-    }
-    if (!subject->context->platform->uses_usm &&
-        subject->device->facts.type != UR_DEVICE_TYPE_CPU) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                    "on %s a cl_mem over SVM may be a copy of it, so a buffer has no native handle",
-                    subject->device->name);
-    }
-    TRY(opencl_context_open(subject->context));
-    cl_int status = CL_SUCCESS;
-    *view = clCreateBuffer(subject->context->handle, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
-                           block->size, block->pointer, &status);
-    return opencl_check(status, "clCreateBuffer");
+ur_result_t backend_function_export(struct backend_function *function, ur_native_handle_t *native) {
+    expose_function(function);
+    return hand_out(function->context, function->kernel, native);
 }
 
-ur_result_t backend_native_export(const struct native_subject *subject,
-                                  ur_native_handle_t *native) {
-    void *handle = NULL;
-    switch (subject->kind) {
-    case NATIVE_PLATFORM:
-        handle = subject->device->platform->id;
-        break;
-    case NATIVE_DEVICE:
-        handle = subject->device->id;
-        break;
-    case NATIVE_CONTEXT:
-        TRY(opencl_context_open(subject->context));
-        handle = subject->context->handle;
-        break;
-    case NATIVE_QUEUE: {
-        struct backend_queue *queue = subject->object;
-        queue->is_exposed = true;
-        handle = queue->handle;
-        break;
+ur_result_t backend_function_import(struct backend_function *function, ur_native_handle_t native,
+                                    bool is_owned) {
+    cl_kernel kernel = (cl_kernel)native;
+    cl_context owner = NULL;
+    (void)READ(clGetKernelInfo, kernel, CL_KERNEL_CONTEXT, owner);
+    TRY(check_owner(function->context, owner));
+    clRetainKernel(kernel);
+    clReleaseKernel(function->kernel);
+    function->kernel = kernel;
+    expose_function(function);
+    if (function->context->platform->uses_usm) {
+        TRY(opencl_allow_indirect_access(function));
     }
-    case NATIVE_EVENT: {
-        cl_event event;
-        TRY(export_event(subject->object, &event));
-        handle = event;
-        break;
+    function->context->is_exposed = true;
+    if (is_owned) {
+        clReleaseKernel(kernel);
     }
-    case NATIVE_MODULE:
-        handle = ((struct backend_module *)subject->object)->program;
-        break;
-    case NATIVE_FUNCTION:
-        expose_function(subject->object);
-        handle = ((struct backend_function *)subject->object)->kernel;
-        break;
-    case NATIVE_SAMPLER:
-        handle = (void *)*(uint64_t *)subject->object;
-        break;
-    case NATIVE_VIEW: {
-        cl_mem view = NULL;
-        TRY(export_view(subject, &view));
-        handle = view;
-        break;
-    }
-    }
-    if (subject->context) {
-        subject->context->is_exposed = true;
-    }
-    *native = (ur_native_handle_t)handle;
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t inspect_queue(cl_command_queue queue, struct native_facts *facts) {
-    cl_command_queue_properties properties = 0;
-    TRY(READ(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, properties));
-    facts->queue_flags =
-        (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
-             ? UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE
-             : 0) |
-        (properties & CL_QUEUE_PROFILING_ENABLE ? UR_QUEUE_FLAG_PROFILING_ENABLE : 0);
-    return GATHER(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, &facts->devices);
+ur_result_t backend_function_inspect(ur_native_handle_t native, struct text *symbol,
+                                     ur_native_handle_t *module) {
+    cl_kernel kernel = (cl_kernel)native;
+    size_t size = 0;
+    TRY(READ(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM, *module));
+    TRY(opencl_check(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size),
+                     "clGetKernelInfo"));
+    char *name = text_extend(symbol, size - 1); // A text has room for the terminator.
+    return name ? opencl_check(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, size, name, NULL),
+                               "clGetKernelInfo")
+                : fail_out_of_memory();
 }
 
-static ur_result_t inspect_kernel(cl_kernel kernel, struct native_facts *facts) {
-    TRY(READ(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM, facts->module));
-    ur_result_t result = GATHER(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, &facts->symbol);
-    facts->symbol.size -= result == UR_RESULT_SUCCESS; // The terminator.
-    return result;
+ur_result_t backend_sampler_export(struct backend_context *context, uint64_t value,
+                                   ur_native_handle_t *native) {
+    return hand_out(context, (void *)value, native);
 }
 
-static ur_result_t inspect_sampler(cl_sampler sampler, struct sampler_state *state) {
+ur_result_t backend_sampler_inspect(ur_native_handle_t native, struct sampler_state *state) {
+    cl_sampler sampler = (cl_sampler)native;
     cl_bool is_normalized = CL_FALSE;
     cl_addressing_mode addressing = CL_ADDRESS_NONE;
     cl_filter_mode filter = CL_FILTER_NEAREST;
@@ -163,153 +280,34 @@ static ur_result_t inspect_sampler(cl_sampler sampler, struct sampler_state *sta
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t native,
-                                   struct native_facts *facts) {
-    switch (kind) {
-    case NATIVE_DEVICE:
-        return GATHER(clGetDeviceInfo, (cl_device_id)native, CL_DEVICE_PARENT_DEVICE,
-                      &facts->devices);
-    case NATIVE_CONTEXT:
-        return GATHER(clGetContextInfo, (cl_context)native, CL_CONTEXT_DEVICES, &facts->devices);
-    case NATIVE_QUEUE:
-        return inspect_queue((cl_command_queue)native, facts);
-    case NATIVE_EVENT:
-        return READ(clGetEventInfo, (cl_event)native, CL_EVENT_COMMAND_QUEUE, facts->queue);
-    case NATIVE_MODULE:
-        return GATHER(clGetProgramInfo, (cl_program)native, CL_PROGRAM_DEVICES, &facts->devices);
-    case NATIVE_FUNCTION:
-        return inspect_kernel((cl_kernel)native, facts);
-    default:
-        return inspect_sampler((cl_sampler)native, &facts->sampler);
-    }
+void backend_sampler_release(ur_native_handle_t native) {
+    clReleaseSampler((cl_sampler)native);
 }
 
-static ur_result_t import_queue(struct backend_queue *queue, cl_command_queue handle) {
-    TRY(CHECK_CONTEXT(clGetCommandQueueInfo, handle, CL_QUEUE_CONTEXT, queue->context));
-    // A GPU's own queues always keep times, but the client's may not.
-    cl_command_queue_properties properties = 0;
-    TRY(READ(clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES, properties));
-    if (!(properties & CL_QUEUE_PROFILING_ENABLE)) {
-        queue->flags &= ~UR_QUEUE_FLAG_PROFILING_ENABLE;
+// Given SVM or USM as its host pointer, a buffer has that memory as its storage.
+ur_result_t backend_buffer_export(struct backend_context *context, struct backend_device *device,
+                                  const struct memory_block *block, ur_native_handle_t *native) {
+    cl_mem view = NULL;
+    struct buffer_place place = opencl_client_buffer_find(block->pointer);
+    if (place.buffer) {
+        TRY(opencl_client_buffer_cut(place, block->size, &view));
+        return hand_out(context, view, native);
     }
-    clRetainCommandQueue(handle);
-    clReleaseCommandQueue(queue->handle);
-    queue->handle = handle;
-    queue->is_exposed = true;
-    return UR_RESULT_SUCCESS;
+    if (!context->platform->uses_usm && device->facts.type != UR_DEVICE_TYPE_CPU) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                    "on %s a cl_mem over SVM may be a copy of it, so a buffer has no native handle",
+                    device->name);
+    }
+    TRY(opencl_context_open(context));
+    cl_int status = CL_SUCCESS;
+    view = clCreateBuffer(context->handle, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, block->size,
+                          block->pointer, &status);
+    TRY(opencl_check(status, "clCreateBuffer"));
+    return hand_out(context, view, native);
 }
 
-static ur_result_t import_event(struct native_subject *subject, cl_event handle) {
-    cl_command_queue source = NULL;
-    TRY(CHECK_CONTEXT(clGetEventInfo, handle, CL_EVENT_CONTEXT, subject->context));
-    TRY(READ(clGetEventInfo, handle, CL_EVENT_COMMAND_QUEUE, source));
-    struct backend_event *event = opencl_event_take(subject->object);
-    if (!event) {
-        return fail_out_of_memory();
-    }
-    // Another queue may wait only for work that was flushed.
-    if (source) {
-        clFlush(source);
-    }
-    clRetainEvent(handle);
-    event->last = handle;
-    event->number = 1;
-    subject->object = event;
-    return UR_RESULT_SUCCESS;
-}
-
-static ur_result_t import_program(struct native_subject *subject, cl_program program) {
-    cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
-    cl_device_id device = subject->device->id;
-    TRY(CHECK_CONTEXT(clGetProgramInfo, program, CL_PROGRAM_CONTEXT, subject->context));
-    TRY(opencl_check(
-        clGetProgramBuildInfo(program, device, CL_PROGRAM_BINARY_TYPE, sizeof(type), &type, NULL),
-        "clGetProgramBuildInfo"));
-    if (type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
-        TRY(opencl_check(clBuildProgram(program, 1, &device, "", NULL, NULL), "clBuildProgram"));
-    }
-    struct backend_module *module = malloc(sizeof(*module));
-    if (!module) {
-        return fail_out_of_memory();
-    }
-    clRetainProgram(program);
-    *module = (struct backend_module){subject->context, subject->device, program, false};
-    subject->object = module;
-    return UR_RESULT_SUCCESS;
-}
-
-static ur_result_t import_kernel(struct backend_function *function, cl_kernel kernel) {
-    TRY(CHECK_CONTEXT(clGetKernelInfo, kernel, CL_KERNEL_CONTEXT, function->context));
-    clRetainKernel(kernel);
-    clReleaseKernel(function->kernel);
-    function->kernel = kernel;
-    expose_function(function);
-    return function->context->platform->uses_usm ? opencl_allow_indirect_access(function)
-                                                 : UR_RESULT_SUCCESS;
-}
-
-static ur_result_t import(struct native_subject *subject, void *handle) {
-    switch (subject->kind) {
-    case NATIVE_CONTEXT:
-        TRY(opencl_check(clRetainContext(handle), "clRetainContext"));
-        subject->context->handle = handle;
-        return UR_RESULT_SUCCESS;
-    case NATIVE_QUEUE:
-        return import_queue(subject->object, handle);
-    case NATIVE_EVENT:
-        return import_event(subject, handle);
-    case NATIVE_MODULE:
-        return import_program(subject, handle);
-    default:
-        return import_kernel(subject->object, handle);
-    }
-}
-
-ur_result_t backend_native_import(struct native_subject *subject, ur_native_handle_t native,
-                                  bool is_owned) {
-    TRY(import(subject, (void *)native));
-    subject->context->is_exposed = true;
-    if (is_owned) {
-        backend_native_release(subject->kind, native);
-    }
-    return UR_RESULT_SUCCESS;
-}
-
-// The module has a reference of its own.
-void backend_module_adopt(struct backend_module *module) {
-    clReleaseProgram(module->program);
-}
-
-void backend_native_release(enum native_kind kind, ur_native_handle_t native) {
-    void *handle = (void *)native;
-    switch (kind) {
-    case NATIVE_PLATFORM:
-        break;
-    case NATIVE_DEVICE:
-        clReleaseDevice(handle);
-        break;
-    case NATIVE_CONTEXT:
-        clReleaseContext(handle);
-        break;
-    case NATIVE_QUEUE:
-        clReleaseCommandQueue(handle);
-        break;
-    case NATIVE_EVENT:
-        clReleaseEvent(handle);
-        break;
-    case NATIVE_MODULE:
-        clReleaseProgram(handle);
-        break;
-    case NATIVE_FUNCTION:
-        clReleaseKernel(handle);
-        break;
-    case NATIVE_SAMPLER:
-        clReleaseSampler(handle);
-        break;
-    case NATIVE_VIEW:
-        clReleaseMemObject(handle);
-        break;
-    }
+void backend_buffer_release(ur_native_handle_t native) {
+    clReleaseMemObject((cl_mem)native);
 }
 
 // A buffer over USM, as those that go out are, has an address.
@@ -331,7 +329,9 @@ ur_result_t backend_buffer_borrow(struct backend_context *context, ur_native_han
                                   struct memory_block *block) {
     cl_mem memory = (cl_mem)native;
     *block = (struct memory_block){0};
-    TRY(CHECK_CONTEXT(clGetMemObjectInfo, memory, CL_MEM_CONTEXT, context));
+    cl_context owner = NULL;
+    (void)READ(clGetMemObjectInfo, memory, CL_MEM_CONTEXT, owner);
+    TRY(check_owner(context, owner));
     TRY(READ(clGetMemObjectInfo, memory, CL_MEM_SIZE, block->size));
     if (!find_usm_behind(context, memory, block)) {
         TRY(opencl_client_buffer_add(context, memory, block));
@@ -351,17 +351,24 @@ void backend_buffer_return(struct backend_context *context, ur_native_handle_t n
     }
 }
 
+static bool ask_about(const struct backend_context *context, const void *address,
+                      cl_mem_info_intel query, size_t size, void *value) {
+    return context->platform->call.allocation_info(context->handle, address, query, size, value,
+                                                   NULL) == CL_SUCCESS;
+}
+
 // SVM has no such query.
 bool backend_find_allocation(struct backend_context *context, const void *address,
                              struct memory_block *block) {
-    clGetMemAllocInfoINTEL_fn ask = context->platform->call.allocation_info;
     cl_unified_shared_memory_type_intel type = CL_MEM_TYPE_UNKNOWN_INTEL;
     cl_device_id device = NULL;
-#define ASK(query, value)                                                                          \
-    (ask(context->handle, address, CL_MEM_ALLOC_##query##_INTEL, sizeof(value), (void *)&(value),  \
-         NULL) == CL_SUCCESS)
-    if (!ask || !context->handle || !ASK(TYPE, type) || type == CL_MEM_TYPE_UNKNOWN_INTEL ||
-        !ASK(BASE_PTR, block->pointer) || !ASK(SIZE, block->size) || !ASK(DEVICE, device)) {
+    if (!context->platform->call.allocation_info || !context->handle ||
+        !ask_about(context, address, CL_MEM_ALLOC_TYPE_INTEL, sizeof(type), &type) ||
+        type == CL_MEM_TYPE_UNKNOWN_INTEL ||
+        !ask_about(context, address, CL_MEM_ALLOC_BASE_PTR_INTEL, sizeof(block->pointer),
+                   (void *)&block->pointer) ||
+        !ask_about(context, address, CL_MEM_ALLOC_SIZE_INTEL, sizeof(block->size), &block->size) ||
+        !ask_about(context, address, CL_MEM_ALLOC_DEVICE_INTEL, sizeof(device), (void *)&device)) {
         return false;
     }
     block->type = type == CL_MEM_TYPE_HOST_INTEL     ? UR_USM_TYPE_HOST

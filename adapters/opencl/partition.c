@@ -59,18 +59,32 @@ ur_result_t backend_partition_query(struct backend_device *device, ur_device_inf
 }
 
 static ur_result_t divide(const struct backend_device *device,
-                          const cl_device_partition_property *list, struct text *parts) {
+                          const cl_device_partition_property *list, struct native_devices *parts) {
     cl_uint count = 0;
     TRY(opencl_check(clCreateSubDevices(device->id, list, 0, NULL, &count), "clCreateSubDevices"));
-    cl_device_id *ids = text_extend(parts, count * sizeof(*ids));
-    if (!ids) {
+    if (!ARRAY_RESERVE(parts, count)) {
         return fail_out_of_memory();
     }
-    cl_int status = clCreateSubDevices(device->id, list, count, ids, NULL);
-    if (status != CL_SUCCESS) {
-        text_deinit(parts);
+    TRY(opencl_check(
+        clCreateSubDevices(device->id, list, count, (cl_device_id *)parts->items, NULL),
+        "clCreateSubDevices"));
+    parts->count = count;
+    return UR_RESULT_SUCCESS;
+}
+
+void backend_part_release(ur_native_handle_t part) {
+    clReleaseDevice((cl_device_id)part);
+}
+
+static bool retain_all(struct native_devices *to, const struct native_devices *from) {
+    if (!ARRAY_RESERVE(to, from->count)) {
+        return false;
     }
-    return opencl_check(status, "clCreateSubDevices");
+    ARRAY_FOR_EACH(part, from) {
+        clRetainDevice((cl_device_id)*part);
+        to->items[to->count++] = *part;
+    }
+    return true;
 }
 
 // PoCL's queues do not hold their sub-device, and its threads still read that after the last event
@@ -80,7 +94,7 @@ struct kept_partition {
     struct list link;
     cl_device_id parent; // Null for one that the client made, of which one part is known.
     struct text properties;
-    struct text parts; // Each is retained.
+    struct native_devices parts; // Each is retained.
     size_t open_count;
 };
 
@@ -91,33 +105,30 @@ static bool keeps_parts(const struct backend_device *device) {
     return device->platform->binary_format == BINARY_POCL;
 }
 
-// With the lock taken, as for the next three. Null when memory ran out.
+// Null when memory ran out.
 static struct kept_partition *keep(cl_device_id parent, const void *properties, size_t size,
-                                   const void *parts, size_t parts_size) {
+                                   const struct native_devices *parts) {
+    ASSERT_LOCKED(&kept_lock);
     struct kept_partition *kept = calloc(1, sizeof(*kept));
     if (!kept) {
         return NULL;
     }
     kept->parent = parent;
     text_append(&kept->properties, properties, size);
-    text_append(&kept->parts, parts, parts_size);
-    if (kept->properties.failed || kept->parts.failed) {
+    if (kept->properties.failed || !retain_all(&kept->parts, parts)) {
         text_deinit(&kept->properties);
-        text_deinit(&kept->parts);
         free(kept);
         return NULL;
-    }
-    TEXT_FOR_EACH(cl_device_id, part, &kept->parts) {
-        clRetainDevice(*part);
     }
     list_append(&kept_partitions, &kept->link);
     return kept;
 }
 
-static struct kept_partition *partition_with(cl_device_id id) {
+static struct kept_partition *partition_with(ur_native_handle_t id) {
+    ASSERT_LOCKED(&kept_lock);
     LIST_FOR_EACH(link, &kept_partitions) {
         struct kept_partition *kept = CONTAINER_OF(link, struct kept_partition, link);
-        TEXT_FOR_EACH(cl_device_id, part, &kept->parts) {
+        ARRAY_FOR_EACH(part, &kept->parts) {
             if (*part == id) {
                 return kept;
             }
@@ -126,27 +137,18 @@ static struct kept_partition *partition_with(cl_device_id id) {
     return NULL;
 }
 
-static ur_result_t give_again(const struct kept_partition *kept, struct text *parts) {
-    text_append(parts, kept->parts.data, kept->parts.size);
-    TEXT_FOR_EACH(cl_device_id, part, parts) {
-        clRetainDevice(*part);
-    }
-    return parts->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
-}
-
 static ur_result_t divide_once(const struct backend_device *device,
                                const cl_device_partition_property *list, size_t size,
-                               struct text *parts) {
+                               struct native_devices *parts) {
     LIST_FOR_EACH(link, &kept_partitions) {
         const struct kept_partition *kept = CONTAINER_OF(link, struct kept_partition, link);
         if (kept->parent == device->id && kept->open_count == 0 && kept->properties.size == size &&
             memcmp(kept->properties.data, list, size) == 0) {
-            return give_again(kept, parts);
+            return retain_all(parts, &kept->parts) ? UR_RESULT_SUCCESS : fail_out_of_memory();
         }
     }
     TRY(divide(device, list, parts));
-    return keep(device->id, list, size, parts->data, parts->size) ? UR_RESULT_SUCCESS
-                                                                  : fail_out_of_memory();
+    return keep(device->id, list, size, parts) ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
 // For a sub-device that is opened, or else closed. False when memory ran out.
@@ -155,8 +157,11 @@ static bool count_open(const struct backend_device *device, bool is_opened) {
         return true;
     }
     mutex_lock(&kept_lock);
-    struct kept_partition *kept = partition_with(device->id);
-    kept = kept ? kept : keep(NULL, "", 0, (const void *)&device->id, sizeof(device->id));
+    struct kept_partition *kept = partition_with(device->facts.native);
+    kept = kept ? kept
+                : keep(NULL, "", 0,
+                       &(struct native_devices){
+                           .items = &(ur_native_handle_t){device->facts.native}, .count = 1});
     if (kept) {
         kept->open_count = is_opened ? kept->open_count + 1 : kept->open_count - 1;
     }
@@ -166,7 +171,7 @@ static bool count_open(const struct backend_device *device, bool is_opened) {
 
 ur_result_t backend_partition(struct backend_device *device,
                               const ur_device_partition_properties_t *properties,
-                              struct text *parts) {
+                              struct native_devices *parts) {
     const ur_device_partition_property_t *given = properties->pProperties;
     if (!is_standard(given->type)) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "OpenCL has no partition of type %#x",

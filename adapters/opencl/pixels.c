@@ -174,9 +174,7 @@ static ur_result_t enqueue_copy(struct chain *chain, const struct image_copy *co
 }
 
 // NVIDIA takes only slices that are a whole number of rows apart, so others go one at a time.
-ur_result_t backend_image_copy(struct backend_site *site, const void *data) {
-    struct chain *chain = (struct chain *)site;
-    struct image_copy copy = *(const struct image_copy *)data;
+ur_result_t opencl_copy_image(struct chain *chain, struct image_copy copy) {
     struct image_operand *image = copy.to.image ? &copy.to : &copy.from;
     struct image_operand *other = copy.to.image ? &copy.from : &copy.to;
     size_t slice_pitch = other->memory.slice_pitch;

@@ -133,6 +133,7 @@ static ur_result_t list_devices(struct opencl_platform *platform, struct platfor
             : fail_out_of_memory();
     if (result == UR_RESULT_SUCCESS) {
         *listed = (struct platform_facts){
+            .native = (ur_native_handle_t)platform->id,
             .name = platform->name,
             .vendor = platform->vendor,
             .version = platform->version,

@@ -117,8 +117,8 @@ static ur_result_t add_command(struct chain *chain, const struct command *comman
         return opencl_copy(chain, &command->copy);
     case COMMAND_FILL:
         return opencl_fill(chain, &command->fill);
-    case COMMAND_CALL:
-        return command->call.enqueue((struct backend_site *)chain, command->call.data);
+    case COMMAND_IMAGE_COPY:
+        return opencl_copy_image(chain, *command->image_copy);
     case COMMAND_PREFETCH:
         opencl_prefetch(chain, &command->hint);
         break;

@@ -1,7 +1,7 @@
 // Images, as arrays that kernels reach through surfaces, and DPC++'s samplers.
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
-#include "adapters/stream/track.h"
+#include "adapters/stream/transfer.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -209,9 +209,8 @@ static ur_result_t check_alignment(const struct image_copy *copy) {
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t backend_image_copy(struct backend_site *site, const void *data) {
-    const struct track *track = (const struct track *)site;
-    const struct image_copy *copy = data;
+ur_result_t transfer_image(struct backend_device *device, const struct image_copy *copy,
+                           struct driver_stream *stream) {
     TRY(check_alignment(copy));
     struct volume_copy part = {
         .width = copy->region[0] * copy->pixel_size,
@@ -222,8 +221,7 @@ ur_result_t backend_image_copy(struct backend_site *site, const void *data) {
         for (size_t y = 0; y < copy->region[1]; y += part.height) {
             part.to = end_of(&copy->to, &part, copy->pixel_size, y, z);
             part.from = end_of(&copy->from, &part, copy->pixel_size, y, z);
-            TRY(driver_result(track->device, binding_copy_3d(&part, track->stream),
-                              "copying an image"));
+            TRY(driver_result(device, binding_copy_3d(&part, stream), "copying an image"));
         }
     }
     return UR_RESULT_SUCCESS;

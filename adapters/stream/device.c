@@ -150,6 +150,7 @@ static ur_result_t list_devices(uint32_t count) {
         }
         facts[listed] = (struct device_facts){
             .device = device,
+            .native = (ur_native_handle_t)device->id,
             .type = UR_DEVICE_TYPE_GPU,
             .name = device->name,
             .binary_targets = binary_targets,

@@ -1,6 +1,8 @@
 # Compiled once, and linked with each vendor's binding.
 stream_library = static_library(
   'stream',
+  '../backend/absent/native_code.c',
+  '../backend/absent/native_objects.c',
   '../backend/absent/partition.c',
   'array.c',
   'batch.c',

@@ -7,11 +7,6 @@
 
 const bool backend_has_native_handles = true;
 
-static ur_result_t refuse(void) {
-    return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                "the %s adapter does not share this kind of object that way", binding.driver_name);
-}
-
 // The client sees one stream, so that stream takes all of the queue's work from now on.
 static ur_result_t expose_queue(struct backend_queue *queue) {
     backend_queue_flush(queue);
@@ -24,87 +19,71 @@ static ur_result_t expose_queue(struct backend_queue *queue) {
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t backend_native_export(const struct native_subject *subject,
-                                  ur_native_handle_t *native) {
-    switch (subject->kind) {
-    case NATIVE_DEVICE:
-        *native = (ur_native_handle_t)subject->device->id;
-        return UR_RESULT_SUCCESS;
-    case NATIVE_CONTEXT:
-        TRY(device_enter(subject->device));
-        *native = (ur_native_handle_t)atomic_load(&subject->device->context);
-        return *native != 0 ? UR_RESULT_SUCCESS : refuse();
-    case NATIVE_QUEUE:
-        *native = (ur_native_handle_t)((struct backend_queue *)subject->object)->tracks[0].stream;
-        return expose_queue(subject->object);
-    case NATIVE_EVENT:
-        *native = (ur_native_handle_t)((struct backend_event *)subject->object)->end;
-        return event_start(subject->object);
-    case NATIVE_MODULE:
-        *native = (ur_native_handle_t)((struct backend_module *)subject->object)->handle;
-        return UR_RESULT_SUCCESS;
-    case NATIVE_VIEW:
-        *native = (ur_native_handle_t)((struct memory_block *)subject->object)->pointer;
-        return UR_RESULT_SUCCESS;
-    default:
-        return refuse();
-    }
-}
-
-// A stream is in order, and its events can be timed whatever its flags.
-ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t native,
-                                   struct native_facts *facts) {
-    (void)native, (void)facts;
-    return kind == NATIVE_QUEUE || kind == NATIVE_EVENT ? UR_RESULT_SUCCESS : refuse();
+ur_result_t backend_context_export(struct backend_context *context, struct backend_device *device,
+                                   ur_native_handle_t *native) {
+    (void)context;
+    TRY(device_enter(device));
+    *native = (ur_native_handle_t)atomic_load(&device->context);
+    return *native != 0 ? UR_RESULT_SUCCESS
+                        : fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s has no contexts to share",
+                               binding.driver_name);
 }
 
 // Primary contexts serve all UR contexts, and are never released.
-static ur_result_t import_context(const struct native_subject *subject, ur_native_handle_t native) {
+ur_result_t backend_context_import(struct backend_context *context, struct backend_device *device,
+                                   ur_native_handle_t native, bool is_owned) {
+    (void)is_owned;
     ur_native_handle_t primary = 0;
-    TRY(backend_native_export(subject, &primary));
-    return native == primary
-               ? UR_RESULT_SUCCESS
-               : fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                      "the context is not the primary one of %s", subject->device->name);
+    TRY(backend_context_export(context, device, &primary));
+    return native == primary ? UR_RESULT_SUCCESS
+                             : fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                                    "the context is not the primary one of %s", device->name);
 }
 
-ur_result_t backend_native_import(struct native_subject *subject, ur_native_handle_t native,
-                                  bool is_owned) {
-    struct backend_queue *queue = subject->object;
-    struct backend_event *event = NULL;
-    switch (subject->kind) {
-    case NATIVE_CONTEXT:
-        return import_context(subject, native);
-    case NATIVE_QUEUE:
-        TRY(expose_queue(queue));
-        driver.stream_destroy(queue->tracks[0].stream);
-        queue->tracks[0].stream = (struct driver_stream *)native;
-        queue->tracks[0].is_borrowed = !is_owned;
-        queue->tracks[0].may_follow_default = true;
-        return UR_RESULT_SUCCESS;
-    case NATIVE_EVENT:
-        TRY(device_enter(queue->device));
-        TRY(event_pool_take(&queue->untimed_events, queue->device, false, &event));
-        driver.event_destroy(event->end);
-        event->end = (struct driver_event *)native;
-        event->is_borrowed = !is_owned;
-        event->track = queue->tracks;
-        event->position = 1;
-        subject->object = event;
-        return UR_RESULT_SUCCESS;
-    default:
-        return refuse();
-    }
+ur_result_t backend_context_inspect(ur_native_handle_t native, struct native_devices *devices) {
+    (void)native, (void)devices;
+    return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "the context's device has to be named");
 }
 
-// A view is only an address.
-void backend_native_release(enum native_kind kind, ur_native_handle_t native) {
-    (void)kind, (void)native;
+ur_result_t backend_queue_export(struct backend_queue *queue, void *data,
+                                 ur_native_handle_t *native) {
+    (void)data;
+    *native = (ur_native_handle_t)queue->tracks[0].stream;
+    return expose_queue(queue);
 }
 
-// No module comes in.
-void backend_module_adopt(struct backend_module *module) {
-    (void)module;
+ur_result_t backend_queue_import(struct backend_queue *queue, ur_native_handle_t native,
+                                 const void *data, bool is_owned) {
+    (void)data;
+    TRY(expose_queue(queue));
+    driver.stream_destroy(queue->tracks[0].stream);
+    queue->tracks[0].stream = (struct driver_stream *)native;
+    queue->tracks[0].is_borrowed = !is_owned;
+    queue->tracks[0].may_follow_default = true;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_event_export(struct backend_event *event, ur_native_handle_t *native) {
+    *native = (ur_native_handle_t)event->end;
+    return event_start(event);
+}
+
+ur_result_t backend_event_import(struct backend_queue *queue, ur_native_handle_t native,
+                                 bool is_owned, struct backend_event **event) {
+    struct backend_event *made = NULL;
+    TRY(device_enter(queue->device));
+    TRY(event_pool_take(&queue->untimed_events, queue->device, false, &made));
+    driver.event_destroy(made->end);
+    made->end = (struct driver_event *)native;
+    made->is_borrowed = !is_owned;
+    made->track = queue->tracks;
+    made->position = 1;
+    *event = made;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_native_handle_t backend_module_export(struct backend_module *module) {
+    return (ur_native_handle_t)module->handle;
 }
 
 bool backend_find_allocation(struct backend_context *context, const void *address,

@@ -97,8 +97,8 @@ __attribute__((noinline)) ur_result_t queue_run_command(struct track *track,
         return transfer_copy(track->device, &command->copy, track->stream);
     case COMMAND_FILL:
         return transfer_fill(track->device, &command->fill, track->stream);
-    case COMMAND_CALL:
-        return command->call.enqueue((struct backend_site *)track, command->call.data);
+    case COMMAND_IMAGE_COPY:
+        return transfer_image(track->device, command->image_copy, track->stream);
     case COMMAND_PREFETCH:
         return transfer_prefetch(track->device, &command->hint, track->stream);
     case COMMAND_GRAPH:

@@ -6,6 +6,8 @@
 
 ur_result_t transfer_copy(struct backend_device *device, const struct copy *copy,
                           struct driver_stream *stream);
+ur_result_t transfer_image(struct backend_device *device, const struct image_copy *copy,
+                           struct driver_stream *stream);
 // backend_can_fill has accepted the fill.
 ur_result_t transfer_fill(struct backend_device *device, const struct fill *fill,
                           struct driver_stream *stream);

@@ -404,13 +404,6 @@ UNIT_TEST(images_link) {
     text_deinit(&texts[1]);
 }
 
-static void *take_in(enum native_kind kind, struct backend_context *home, void *object,
-                     void *native, bool is_owned) {
-    struct native_subject subject = {kind, home, devices[0], object, NULL};
-    OK(backend_native_import(&subject, (ur_native_handle_t)native, is_owned));
-    return subject.object;
-}
-
 // The driver refuses to destroy an object that has children, and the checkers one that is gone.
 static void check_ownership(bool is_owned) {
     ze_context_handle_t raw = NULL;
@@ -438,20 +431,23 @@ static void check_ownership(bool is_owned) {
     struct backend_context *home = NULL;
     struct backend_queue *queue = NULL;
     OK(backend_context_create(devices, 1, &home));
-    take_in(NATIVE_CONTEXT, home, home, raw, false);
+    OK(backend_context_import(home, devices[0], (ur_native_handle_t)raw, false));
     OK(backend_queue_create(home, devices[0], 0, &queue));
-    struct native_subject command_queue = {NATIVE_QUEUE, home, devices[0], queue, &(int32_t){0}};
-    assert_int_equal(backend_native_import(&command_queue, 1, true),
+    assert_int_equal(backend_queue_import(queue, 1, &(int32_t){0}, true),
                      UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
-    take_in(NATIVE_QUEUE, home, queue, list, is_owned);
-    struct backend_module *taken = take_in(NATIVE_MODULE, home, NULL, code, false);
+    OK(backend_queue_import(queue, (ur_native_handle_t)list, NULL, is_owned));
+    struct backend_module *taken = NULL;
+    OK(backend_module_import(home, devices[0], (ur_native_handle_t)code, &taken));
     if (is_owned) {
         backend_module_adopt(taken);
     }
-    backend_function_destroy(
-        take_in(NATIVE_FUNCTION, home, function_of(taken, "add"), kernel, is_owned));
+    struct backend_function *function = function_of(taken, "add");
+    OK(backend_function_import(function, (ur_native_handle_t)kernel, is_owned));
+    backend_function_destroy(function);
     backend_module_destroy(taken);
-    backend_event_release(take_in(NATIVE_EVENT, home, queue, event, is_owned));
+    struct backend_event *wrapped = NULL;
+    OK(backend_event_import(queue, (ur_native_handle_t)event, is_owned, &wrapped));
+    backend_event_release(wrapped);
     backend_queue_destroy(queue);
     backend_context_destroy(home);
 
@@ -489,8 +485,7 @@ UNIT_TEST(a_shared_list_is_observed_without_an_append) {
     }
     struct backend_queue *queue = new_queue(0);
     ur_native_handle_t list = 0;
-    OK(backend_native_export(
-        &(struct native_subject){NATIVE_QUEUE, context, devices[0], queue, NULL}, &list));
+    OK(backend_queue_export(queue, NULL, &list));
     OK(launch_add(queue, add, words, 0, 5));
     uint64_t signalled = counters->events_signalled;
     struct backend_event *event = NULL;

@@ -38,11 +38,6 @@ ur_result_t backend_image_import(struct backend_context *context, struct backend
     return refuse();
 }
 
-ur_result_t backend_image_copy(struct backend_site *site, const void *data) {
-    (void)site, (void)data;
-    return refuse();
-}
-
 ur_result_t backend_image_argument(struct backend_image *image, uint64_t *value) {
     (void)image, (void)value;
     return refuse();

@@ -1,4 +1,4 @@
-// For a backend that shares none of its driver's objects.
+// For a backend that shares none of its driver's objects. It links the other two native_*.c too.
 #include "adapters/backend/native.h"
 
 #include "util/error.h"
@@ -13,30 +13,49 @@ static ur_result_t refuse(void) {
                 backend_identity.name);
 }
 
-ur_result_t backend_native_export(const struct native_subject *subject,
-                                  ur_native_handle_t *native) {
-    (void)subject, (void)native;
+ur_result_t backend_context_export(struct backend_context *context, struct backend_device *device,
+                                   ur_native_handle_t *native) {
+    (void)context, (void)device, (void)native;
     return refuse();
 }
 
-ur_result_t backend_native_inspect(enum native_kind kind, ur_native_handle_t native,
-                                   struct native_facts *facts) {
-    (void)kind, (void)native, (void)facts;
+ur_result_t backend_context_import(struct backend_context *context, struct backend_device *device,
+                                   ur_native_handle_t native, bool is_owned) {
+    (void)context, (void)device, (void)native, (void)is_owned;
     return refuse();
 }
 
-ur_result_t backend_native_import(struct native_subject *subject, ur_native_handle_t native,
-                                  bool is_owned) {
-    (void)subject, (void)native, (void)is_owned;
+ur_result_t backend_context_inspect(ur_native_handle_t native, struct native_devices *devices) {
+    (void)native, (void)devices;
     return refuse();
 }
 
-void backend_native_release(enum native_kind kind, ur_native_handle_t native) {
-    (void)kind, (void)native;
+ur_result_t backend_queue_export(struct backend_queue *queue, void *data,
+                                 ur_native_handle_t *native) {
+    (void)queue, (void)data, (void)native;
+    return refuse();
 }
 
-void backend_module_adopt(struct backend_module *module) {
+ur_result_t backend_queue_import(struct backend_queue *queue, ur_native_handle_t native,
+                                 const void *data, bool is_owned) {
+    (void)queue, (void)native, (void)data, (void)is_owned;
+    return refuse();
+}
+
+ur_result_t backend_event_export(struct backend_event *event, ur_native_handle_t *native) {
+    (void)event, (void)native;
+    return refuse();
+}
+
+ur_result_t backend_event_import(struct backend_queue *queue, ur_native_handle_t native,
+                                 bool is_owned, struct backend_event **event) {
+    (void)queue, (void)native, (void)is_owned, (void)event;
+    return refuse();
+}
+
+ur_native_handle_t backend_module_export(struct backend_module *module) {
     (void)module;
+    return 0;
 }
 
 ur_result_t backend_buffer_borrow(struct backend_context *context, ur_native_handle_t native,

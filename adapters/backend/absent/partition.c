@@ -18,9 +18,13 @@ ur_result_t backend_partition_query(struct backend_device *device, ur_device_inf
 
 ur_result_t backend_partition(struct backend_device *device,
                               const ur_device_partition_properties_t *properties,
-                              struct text *parts) {
+                              struct native_devices *parts) {
     (void)device, (void)properties, (void)parts;
     return refuse();
+}
+
+void backend_part_release(ur_native_handle_t part) {
+    (void)part;
 }
 
 ur_result_t backend_sub_device_open(struct backend_device *parent, ur_native_handle_t part,

@@ -6,7 +6,6 @@
 
 struct sub_device {
     struct ur_device_handle_t_ device;
-    ur_native_handle_t native;
     struct list link;
 };
 
@@ -49,7 +48,7 @@ ur_result_t core_device_release(ur_device_handle_t device) {
 static ur_device_handle_t find(ur_native_handle_t native) {
     LIST_FOR_EACH(link, &sub_devices) {
         struct sub_device *part = CONTAINER_OF(link, struct sub_device, link);
-        if (part->native == native) {
+        if (part->device.facts.native == native) {
             return &part->device;
         }
     }
@@ -69,7 +68,6 @@ static ur_result_t create(ur_device_handle_t parent, ur_native_handle_t native,
     part->device.platform = parent->platform;
     part->device.parent = parent;
     part->device.facts = *facts;
-    part->native = native;
     list_append(&sub_devices, &part->link);
     *handle = &part->device;
     return UR_RESULT_SUCCESS;
@@ -109,22 +107,22 @@ ur_result_t core_device_partition(ur_device_handle_t device,
                                   const ur_device_partition_properties_t *properties,
                                   uint32_t capacity, ur_device_handle_t *handles, uint32_t *count) {
     TRY(check_properties(properties));
-    struct text parts = {0};
+    struct native_devices parts = {0};
     ur_result_t result = backend_partition(device->facts.device, properties, &parts);
     uint32_t opened = 0;
-    TEXT_FOR_EACH(ur_native_handle_t, part, &parts) {
+    ARRAY_FOR_EACH(part, &parts) {
         if (result == UR_RESULT_SUCCESS && handles && opened < capacity) {
             result = sub_device_open(device, *part, &handles[opened]);
             opened += result == UR_RESULT_SUCCESS;
         }
-        backend_native_release(NATIVE_DEVICE, *part);
+        backend_part_release(*part);
     }
     while (result != UR_RESULT_SUCCESS && opened > 0) {
         core_device_release(handles[--opened]);
     }
     if (count && result == UR_RESULT_SUCCESS) {
-        *count = (uint32_t)(parts.size / sizeof(ur_native_handle_t));
+        *count = (uint32_t)parts.count;
     }
-    text_deinit(&parts);
+    ARRAY_DEINIT(&parts);
     return result;
 }

@@ -60,7 +60,7 @@ static ur_result_t claim_and_copy(struct claim *claim, ur_mem_handle_t to, ur_me
         TRY(image_place(to, claim, true, &copy->to.image));
     }
     TRY(claim_acquire(claim));
-    struct command command = {.kind = COMMAND_CALL, .call = {backend_image_copy, copy}};
+    struct command command = {.kind = COMMAND_IMAGE_COPY, .image_copy = copy};
     return queue_submit(claim->queue, &claim->order, &command, 1);
 }
 

@@ -7,15 +7,15 @@
 
 #define IS_OWNED(properties) ((properties) && (properties)->isNativeHandleOwned)
 
-// Exports an object of a context's member.
-ur_result_t native_export(enum native_kind kind, ur_context_handle_t context, uint32_t member,
-                          void *object, ur_native_handle_t *native);
+// UNSUPPORTED_FEATURE for a backend that shares nothing.
+ur_result_t native_check_support(void);
 
-// Appends the handles of the devices of a client's object: those that are in `context`, unless that
-// is null. Gives its queue flags too, unless `flags` is null.
-ur_result_t native_list_devices(enum native_kind kind, ur_native_handle_t native,
-                                ur_context_handle_t context, struct text *devices,
-                                ur_queue_flags_t *flags);
+struct device_handles ARRAY_OF(ur_device_handle_t);
+
+// Passes on the `result` of the inspection that gave `natives`, and frees those. Appends the
+// devices among them that the adapter has: those that are in `context`, unless that is null.
+ur_result_t native_find_devices(ur_result_t result, struct native_devices *natives,
+                                ur_context_handle_t context, struct device_handles *devices);
 
 // The queue of an event that came in, which lives as long as the event. Null where the driver does
 // not tell.

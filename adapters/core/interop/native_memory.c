@@ -21,11 +21,13 @@ static ur_result_t find_view(struct buffer_store *store, uint32_t member,
             return UR_RESULT_SUCCESS;
         }
     }
-    TRY(native_export(NATIVE_VIEW, store->context, member, block, native));
+    TRY(native_check_support());
+    TRY(backend_buffer_export(store->context->backend,
+                              store->context->members[member].device->facts.device, block, native));
     text_append(&store->views, &(struct view){block->pointer, block->size, *native},
                 sizeof(struct view));
     if (store->views.failed) {
-        backend_native_release(NATIVE_VIEW, *native);
+        backend_buffer_release(*native);
         return fail_out_of_memory();
     }
     return UR_RESULT_SUCCESS;
@@ -167,7 +169,7 @@ static void settle_loan(struct buffer_store *store) {
 void native_finish_store(struct buffer_store *store) {
     const struct loan *loan = &store->loan;
     TEXT_FOR_EACH(struct view, view, &store->views) {
-        backend_native_release(NATIVE_VIEW, view->native);
+        backend_buffer_release(view->native);
     }
     text_deinit(&store->views);
     if (loan->native) {

@@ -7,17 +7,16 @@ ur_result_t core_program_get_native_handle(ur_program_handle_t program,
                                            ur_native_handle_t *native) {
     struct code *code;
     struct backend_module *module;
+    TRY(native_check_support());
     ur_result_t result = program_executable(program, ANY_MEMBER, &code, &module);
     if (result == UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE) {
-        TRY(backend_has_native_handles
-                ? core_program_build_exp(program, 0, NULL, NULL)
-                : native_export(NATIVE_MODULE, program->context, 0, NULL, native));
+        TRY(core_program_build_exp(program, 0, NULL, NULL));
         result = program_executable(program, ANY_MEMBER, &code, &module);
     }
     TRY(result);
-    result = native_export(NATIVE_MODULE, program->context, code->member, module, native);
+    *native = backend_module_export(module);
     code_drop(code);
-    return result;
+    return UR_RESULT_SUCCESS;
 }
 
 // The module's binary becomes the code's image, from which it can be built again.
@@ -27,11 +26,10 @@ static ur_result_t import_build(ur_context_handle_t context, struct build *build
     if (!code) {
         return fail_out_of_memory();
     }
-    struct native_subject subject = {NATIVE_MODULE, context->backend,
-                                     context->members[build->member].device->facts.device, NULL,
-                                     NULL};
-    TRY(backend_native_import(&subject, native, false));
-    code->module = subject.object;
+    struct backend_module *module;
+    TRY(backend_module_import(
+        context->backend, context->members[build->member].device->facts.device, native, &module));
+    code->module = module;
     build->type = UR_PROGRAM_BINARY_TYPE_EXECUTABLE;
     build->status = UR_PROGRAM_BUILD_STATUS_SUCCESS;
     struct binary binary;
@@ -44,14 +42,15 @@ ur_result_t core_program_create_with_native_handle(ur_native_handle_t native,
                                                    ur_context_handle_t context,
                                                    const ur_program_native_properties_t *properties,
                                                    ur_program_handle_t *handle) {
-    struct text devices = {0};
+    struct native_devices natives = {0};
+    struct device_handles devices = {0};
     ur_program_handle_t program = NULL;
-    ur_result_t result = native_list_devices(NATIVE_MODULE, native, context, &devices, NULL);
+    ur_result_t result =
+        native_find_devices(backend_module_inspect(native, &natives), &natives, context, &devices);
     if (result == UR_RESULT_SUCCESS) {
-        result = program_create(context, (ur_device_handle_t *)devices.data,
-                                (uint32_t)(devices.size / sizeof(ur_device_handle_t)), &program);
+        result = program_create(context, devices.items, (uint32_t)devices.count, &program);
     }
-    text_deinit(&devices);
+    ARRAY_DEINIT(&devices);
     TRY(result);
     for (uint32_t i = 0; i < program->build_count && result == UR_RESULT_SUCCESS; i++) {
         result = import_build(context, &program->builds[i], native);
@@ -81,18 +80,18 @@ ur_result_t core_program_get_function_pointer(ur_device_handle_t device,
 }
 
 ur_result_t core_kernel_get_native_handle(ur_kernel_handle_t kernel, ur_native_handle_t *native) {
-    return native_export(NATIVE_FUNCTION, kernel->context, kernel->first->code->member,
-                         kernel->first->backend, native);
+    return backend_function_export(kernel->first->backend, native);
 }
 
-static ur_result_t create_namesake(struct native_facts *facts, ur_context_handle_t context,
-                                   ur_program_handle_t program, ur_kernel_handle_t *kernel) {
-    facts->symbol.data[kernel_name_length(facts->symbol.data, facts->symbol.size)] = '\0';
+static ur_result_t create_namesake(struct text *symbol, ur_native_handle_t module,
+                                   ur_context_handle_t context, ur_program_handle_t program,
+                                   ur_kernel_handle_t *kernel) {
+    symbol->data[kernel_name_length(symbol->data, symbol->size)] = '\0';
     if (program) {
-        return core_kernel_create(program, facts->symbol.data, kernel);
+        return core_kernel_create(program, symbol->data, kernel);
     }
-    TRY(core_program_create_with_native_handle(facts->module, context, NULL, &program));
-    ur_result_t result = core_kernel_create(program, facts->symbol.data, kernel);
+    TRY(core_program_create_with_native_handle(module, context, NULL, &program));
+    ur_result_t result = core_kernel_create(program, symbol->data, kernel);
     if (result == UR_RESULT_SUCCESS) {
         (*kernel)->owns_program = true;
     } else {
@@ -106,18 +105,17 @@ ur_result_t core_kernel_create_with_native_handle(ur_native_handle_t native,
                                                   ur_program_handle_t program,
                                                   const ur_kernel_native_properties_t *properties,
                                                   ur_kernel_handle_t *handle) {
-    struct native_facts facts = {0};
+    struct text symbol = {0};
+    ur_native_handle_t module = 0;
     ur_kernel_handle_t kernel = NULL;
-    ur_result_t result = backend_native_inspect(NATIVE_FUNCTION, native, &facts);
+    ur_result_t result = backend_function_inspect(native, &symbol, &module);
     if (result == UR_RESULT_SUCCESS) {
-        result = facts.symbol.failed ? fail_out_of_memory()
-                                     : create_namesake(&facts, context, program, &kernel);
+        result = symbol.failed ? fail_out_of_memory()
+                               : create_namesake(&symbol, module, context, program, &kernel);
     }
-    text_deinit(&facts.symbol);
+    text_deinit(&symbol);
     TRY(result);
-    struct native_subject subject = {NATIVE_FUNCTION, context->backend, NULL,
-                                     kernel->first->backend, NULL};
-    result = backend_native_import(&subject, native, IS_OWNED(properties));
+    result = backend_function_import(kernel->first->backend, native, IS_OWNED(properties));
     if (result == UR_RESULT_SUCCESS) {
         *handle = kernel;
     } else {

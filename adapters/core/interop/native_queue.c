@@ -6,11 +6,9 @@ ur_result_t core_queue_get_native_handle(ur_queue_handle_t queue,
                                          ur_queue_native_desc_t *description,
                                          ur_native_handle_t *native) {
     struct lane *lane = queue->lane;
-    struct native_subject subject = {NATIVE_QUEUE, queue->context->backend,
-                                     queue->device->facts.device, lane->backend,
-                                     description ? description->pNativeData : NULL};
     spin_lock(&lane->lock);
-    ur_result_t result = backend_native_export(&subject, native);
+    ur_result_t result =
+        backend_queue_export(lane->backend, description ? description->pNativeData : NULL, native);
     if (result == UR_RESULT_SUCCESS) {
         lane_expose(lane);
     }
@@ -32,22 +30,22 @@ ur_result_t core_queue_create_with_native_handle(ur_native_handle_t native,
                                                  const ur_queue_native_properties_t *properties,
                                                  ur_queue_handle_t *handle) {
     ur_queue_properties_t wanted = {.stype = UR_STRUCTURE_TYPE_QUEUE_PROPERTIES};
-    struct text devices = {0};
-    ur_result_t result =
-        native_list_devices(NATIVE_QUEUE, native, context, &devices, &wanted.flags);
-    if (devices.size > 0) {
-        device = *(ur_device_handle_t *)devices.data;
+    struct native_devices natives = {0};
+    struct device_handles devices = {0};
+    ur_result_t result = native_find_devices(backend_queue_inspect(native, &natives, &wanted.flags),
+                                             &natives, context, &devices);
+    if (devices.count > 0) {
+        device = devices.items[0];
     }
-    text_deinit(&devices);
+    ARRAY_DEINIT(&devices);
     TRY(result);
     if (!device && context->member_count > 1) {
         return fail(UR_RESULT_ERROR_INVALID_DEVICE, "the queue's device has to be named");
     }
     ur_queue_handle_t queue;
     TRY(core_queue_create(context, device ? device : context->members[0].device, &wanted, &queue));
-    struct native_subject subject = {NATIVE_QUEUE, context->backend, queue->device->facts.device,
-                                     queue->lane->backend, find_native_data(properties)};
-    result = backend_native_import(&subject, native, IS_OWNED(properties));
+    result = backend_queue_import(queue->lane->backend, native, find_native_data(properties),
+                                  IS_OWNED(properties));
     if (result != UR_RESULT_SUCCESS) {
         core_queue_release(queue);
         return result;
@@ -65,8 +63,7 @@ ur_result_t core_event_get_native_handle(ur_event_handle_t event, ur_native_hand
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                     "a recorded command has no driver's event");
     }
-    return native_export(NATIVE_EVENT, event->queue->context, event->queue->member, event->backend,
-                         native);
+    return backend_event_export(event->backend, native);
 }
 
 // An event lives in a queue, so this one gets a queue that nobody else sees.
@@ -81,13 +78,13 @@ ur_result_t core_event_create_with_native_handle(ur_native_handle_t native,
     spin_lock(&queue->lane->lock);
     ur_event_handle_t event = event_take(queue, UR_COMMAND_EVENTS_WAIT);
     spin_unlock(&queue->lane->lock);
-    struct native_subject subject = {NATIVE_EVENT, context->backend, device->facts.device,
-                                     queue->lane->backend, NULL};
-    ur_result_t result = event ? backend_native_import(&subject, native, IS_OWNED(properties))
-                               : fail_out_of_memory();
+    struct backend_event *imported;
+    ur_result_t result =
+        event ? backend_event_import(queue->lane->backend, native, IS_OWNED(properties), &imported)
+              : fail_out_of_memory();
     if (result == UR_RESULT_SUCCESS) {
         queue->is_hidden = true;
-        event->backend = subject.object;
+        event->backend = imported;
         event->number = 1;
         *handle = event;
     } else if (event) {
@@ -100,15 +97,15 @@ ur_result_t core_event_create_with_native_handle(ur_native_handle_t native,
 // Made only on demand, because freed memory and the context's end then wait for the client's queue.
 static ur_result_t import_source(ur_event_handle_t event) {
     ur_native_handle_t native = 0;
-    struct native_facts facts = {0};
+    ur_native_handle_t native_queue = 0;
     TRY(core_event_get_native_handle(event, &native));
-    TRY(backend_native_inspect(NATIVE_EVENT, native, &facts));
-    if (facts.queue == 0) {
+    TRY(backend_event_inspect(native, &native_queue));
+    if (native_queue == 0) {
         return UR_RESULT_SUCCESS;
     }
     ur_queue_handle_t source;
     ur_queue_handle_t none = NULL;
-    TRY(core_queue_create_with_native_handle(facts.queue, event->queue->context, NULL, NULL,
+    TRY(core_queue_create_with_native_handle(native_queue, event->queue->context, NULL, NULL,
                                              &source));
     source->is_borrowed = false;
     if (!atomic_compare_exchange_strong(&event->queue->source, &none, source)) {

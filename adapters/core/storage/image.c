@@ -44,7 +44,7 @@ static ur_result_t transfer_now(struct image_store *store, uint32_t member, bool
     (writes ? &copy.to : &copy.from)->image = store->images[index_of(store, member)];
     TRY(image_resolve_memory(store->context, &store->shape, &copy, memory, row_pitch, slice_pitch,
                              writes ? &copy.from.memory : &copy.to.memory));
-    struct command command = {.kind = COMMAND_CALL, .call = {backend_image_copy, &copy}};
+    struct command command = {.kind = COMMAND_IMAGE_COPY, .image_copy = &copy};
     return context_run_now(store->context, member, &command);
 }
 

@@ -38,7 +38,7 @@ ur_result_t core_sampler_release(ur_sampler_handle_t sampler) {
     if (object_release(&sampler->object)) {
         ur_context_handle_t context = sampler->context;
         if (sampler->owns_imported) {
-            backend_native_release(NATIVE_SAMPLER, sampler->imported);
+            backend_sampler_release(sampler->imported);
         }
         object_destroy(&sampler_pool, &sampler->object);
         context_drop(context);
