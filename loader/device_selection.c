@@ -1,8 +1,8 @@
 // urDeviceGetSelected. It uses the exported functions, so that layers see the handles it takes.
 #include "loader/dispatch.h"
-#include "loader/selector.h"
 #include "ur_checks.h"
 #include "util/numbers.h"
+#include "util/selector.h"
 #include "util/settings.h"
 
 #include <stdlib.h>

@@ -2,11 +2,11 @@
 
 #include "loader/adapters.h"
 #include "loader/folders.h"
-#include "loader/selector.h"
 #include "util/error.h"
 #include "util/level_zero_choice.h"
 #include "util/log.h"
 #include "util/numbers.h"
+#include "util/selector.h"
 #include "util/span.h"
 
 #include <dlfcn.h>

@@ -25,7 +25,6 @@ loader_body = static_library(
   'folders.c',
   'layer_chain.c',
   'lifetime.c',
-  'selector.c',
   loader_generated[0],
   loader_tables_header,
   dependencies: util_dep,

@@ -13,6 +13,7 @@ util_library = static_library(
   'process.c',
   'range_map.c',
   'reply.c',
+  'selector.c',
   'settings.c',
   'span.c',
   'spirv_tools.c',

@@ -2,10 +2,10 @@
 
 #include "layers/tracing/allocations.h"
 #include "layers/tracing/call_list.h"
-#include "layers/tracing/disguise.h"
+#include "layers/tracing/hide_timing.h"
 #include "layers/tracing/kernels.h"
 #include "layers/tracing/log_lines.h"
-#include "layers/tracing/queues.h"
+#include "layers/tracing/queue_calls.h"
 #include "layers/tracing/quick_clock.h"
 #include "layers/tracing/summary.h"
 #include "layers/tracing/timeline.h"

@@ -11,19 +11,19 @@ tracing_library = static_library(
   'allocations.c',
   'call.c',
   'call_list.c',
-  'disguise.c',
+  'hide_timing.c',
   'handle_map.c',
   'identity.c',
   'kernels.c',
   'log_lines.c',
   'output.c',
   'print.c',
-  'queue.c',
-  'queues.c',
+  'timed_queue.c',
+  'queue_calls.c',
   'quick_clock.c',
-  'rescue.c',
+  'crash_recovery.c',
   'shared_event.c',
-  'stage.c',
+  'line_buffer.c',
   'summary.c',
   'thread.c',
   'timeline.c',
@@ -37,4 +37,4 @@ tracing_library = static_library(
 )
 layer_libraries += tracing_library
 
-trace_rescuer_source = files('rescuer.c')
+trace_rescuer_source = files('crash_recovery_main.c')

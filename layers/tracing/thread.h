@@ -3,8 +3,8 @@
 #ifndef YOKE_LAYERS_TRACING_THREAD_H
 #define YOKE_LAYERS_TRACING_THREAD_H
 
+#include "layers/tracing/line_buffer.h"
 #include "layers/tracing/print_tables.h"
-#include "layers/tracing/stage.h"
 #include "util/spin_lock.h"
 #include "util/text.h"
 

@@ -1,9 +1,9 @@
 #include "layers/tracing/timeline.h"
 
+#include "layers/tracing/crash_recovery.h"
 #include "layers/tracing/identity.h"
 #include "layers/tracing/output.h"
 #include "layers/tracing/print.h"
-#include "layers/tracing/rescue.h"
 #include "layers/tracing/thread.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef YOKE_LAYERS_TRACING_TIMELINE_H
 #define YOKE_LAYERS_TRACING_TIMELINE_H
 
-#include "layers/tracing/queue.h"
+#include "layers/tracing/timed_queue.h"
 
 // Begins a new output.
 void timeline_start(void);

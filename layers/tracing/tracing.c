@@ -2,11 +2,11 @@
 
 #include "layers/tracing/call.h"
 #include "layers/tracing/call_list.h"
+#include "layers/tracing/crash_recovery.h"
 #include "layers/tracing/log_lines.h"
 #include "layers/tracing/output.h"
-#include "layers/tracing/queues.h"
+#include "layers/tracing/queue_calls.h"
 #include "layers/tracing/quick_clock.h"
-#include "layers/tracing/rescue.h"
 #include "layers/tracing/summary.h"
 #include "layers/tracing/timeline.h"
 #include "layers/tracing/xpti.h"

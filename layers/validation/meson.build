@@ -15,7 +15,7 @@ layer_libraries += static_library(
   'memory.c',
   'objects.c',
   'report.c',
-  'site.c',
+  'call_site.c',
   'symbols.c',
   'usm.c',
   'validation.c',

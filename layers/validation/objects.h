@@ -6,7 +6,7 @@
 #ifndef YOKE_LAYERS_VALIDATION_OBJECTS_H
 #define YOKE_LAYERS_VALIDATION_OBJECTS_H
 
-#include "layers/validation/site.h"
+#include "layers/validation/call_site.h"
 #include "ur_handle_types.h"
 #include "util/spin_lock.h"
 

@@ -3,7 +3,7 @@
 #ifndef YOKE_LAYERS_VALIDATION_REPORT_H
 #define YOKE_LAYERS_VALIDATION_REPORT_H
 
-#include "layers/validation/site.h"
+#include "layers/validation/call_site.h"
 
 // Before any call.
 void report_start(void);

@@ -1,6 +1,6 @@
 # Each target and the parsers that it needs beyond util.
 fuzz_targets = {
-  'settings': files('../../loader/selector.c'),
+  'settings': [],
   'program': files(
     '../../adapters/core/code/metadata.c',
     '../../adapters/core/code/source.c',

@@ -1,9 +1,9 @@
 // The input is the value of a variable: a selector, a number, a size, a switch, a log or a trace.
 #include "util/settings.h"
-#include "loader/selector.h"
 #include "test/fuzz/target.h"
 #include "util/error.h"
 #include "util/log.h"
+#include "util/selector.h"
 #include "util/trace_request.h"
 
 #include <ctype.h>

@@ -1,8 +1,8 @@
 bench_sources = files(
   'bench.c',
-  'contestant_cuda.c',
-  'contestant_openmp.c',
-  'contestant_runtime.c',
+  'implementation_cuda.c',
+  'implementation_openmp.c',
+  'implementation_runtime.c',
   'cuda_driver.c',
   'layered_loader.c',
   'layers.c',

@@ -2,7 +2,7 @@
 #ifndef YOKE_BENCH_OPERATIONS_H
 #define YOKE_BENCH_OPERATIONS_H
 
-#include "tools/bench/contestant.h"
+#include "tools/bench/implementation.h"
 
 struct operation;
 

@@ -1,4 +1,4 @@
-#include "loader/selector.h"
+#include "util/selector.h"
 
 #include "util/error.h"
 #include "util/numbers.h"

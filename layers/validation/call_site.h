@@ -1,7 +1,7 @@
 // Where in the client a call comes from. Each site is stored once and kept for ever, so sites
 // compare as pointers. Thread-safe, with no lock.
-#ifndef YOKE_LAYERS_VALIDATION_SITE_H
-#define YOKE_LAYERS_VALIDATION_SITE_H
+#ifndef YOKE_LAYERS_VALIDATION_CALL_SITE_H
+#define YOKE_LAYERS_VALIDATION_CALL_SITE_H
 
 #include "layers/validation/validation.h"
 #include "util/text.h"

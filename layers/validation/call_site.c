@@ -1,4 +1,4 @@
-#include "layers/validation/site.h"
+#include "layers/validation/call_site.h"
 
 #include "layers/validation/symbols.h"
 #include "util/hash.h"

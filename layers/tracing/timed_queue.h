@@ -1,6 +1,6 @@
 // The layer's record of one queue, and of its commands whose times have not been read yet.
-#ifndef YOKE_LAYERS_TRACING_QUEUE_H
-#define YOKE_LAYERS_TRACING_QUEUE_H
+#ifndef YOKE_LAYERS_TRACING_TIMED_QUEUE_H
+#define YOKE_LAYERS_TRACING_TIMED_QUEUE_H
 
 #include "layers/tracing/shared_event.h"
 #include "layers/tracing/work.h"

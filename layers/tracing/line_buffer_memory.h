@@ -1,6 +1,6 @@
 // The stages as they lie in a file in memory, which the program shares with its rescuer.
-#ifndef YOKE_LAYERS_TRACING_STAGE_MEMORY_H
-#define YOKE_LAYERS_TRACING_STAGE_MEMORY_H
+#ifndef YOKE_LAYERS_TRACING_LINE_BUFFER_MEMORY_H
+#define YOKE_LAYERS_TRACING_LINE_BUFFER_MEMORY_H
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // The rescuer: a process that waits beside a program with a timeline, and writes the stages out if
 // the program ends without doing so. One thread at a time.
-#ifndef YOKE_LAYERS_TRACING_RESCUE_H
-#define YOKE_LAYERS_TRACING_RESCUE_H
+#ifndef YOKE_LAYERS_TRACING_CRASH_RECOVERY_H
+#define YOKE_LAYERS_TRACING_CRASH_RECOVERY_H
 
 // Its descriptors. Number 2 is the program's stderr.
 enum {

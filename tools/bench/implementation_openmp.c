@@ -1,5 +1,5 @@
 // An OpenMP loop, for the host adapter's SAXPY to compare with.
-#include "tools/bench/contestant.h"
+#include "tools/bench/implementation.h"
 #include "tools/bench/openmp.h"
 
 #include <dlfcn.h>

@@ -3,8 +3,8 @@
 //
 // What a stage holds outlives a crash, through the rescuer. It is no mapping of the output, where a
 // store raises SIGBUS once the file is cut short or the disk is full.
-#ifndef YOKE_LAYERS_TRACING_STAGE_H
-#define YOKE_LAYERS_TRACING_STAGE_H
+#ifndef YOKE_LAYERS_TRACING_LINE_BUFFER_H
+#define YOKE_LAYERS_TRACING_LINE_BUFFER_H
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
-#include "layers/tracing/rescue.h"
+#include "layers/tracing/crash_recovery.h"
 
+#include "layers/tracing/line_buffer.h"
 #include "layers/tracing/output.h"
-#include "layers/tracing/stage.h"
 #include "util/file.h"
 #include "util/process.h"
 

@@ -1,7 +1,7 @@
 // One way to drive a device, which `yoke bench overhead` times beside the others. A function that
 // fails has recorded why with fail(). Each thread has a stream of its own.
-#ifndef YOKE_BENCH_CONTESTANT_H
-#define YOKE_BENCH_CONTESTANT_H
+#ifndef YOKE_TOOLS_BENCH_IMPLEMENTATION_H
+#define YOKE_TOOLS_BENCH_IMPLEMENTATION_H
 
 #include "util/error.h"
 #include "util/text.h"

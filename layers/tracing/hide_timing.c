@@ -1,7 +1,7 @@
-#include "layers/tracing/disguise.h"
+#include "layers/tracing/hide_timing.h"
 
 #include "layers/tracing/print.h"
-#include "layers/tracing/queues.h"
+#include "layers/tracing/queue_calls.h"
 #include "ur_checks.h"
 #include "util/error.h"
 

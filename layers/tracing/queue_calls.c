@@ -1,4 +1,4 @@
-#include "layers/tracing/queues.h"
+#include "layers/tracing/queue_calls.h"
 
 #include "layers/tracing/thread.h"
 

@@ -1,6 +1,6 @@
 // yoke-trace-rescuer, which the tracing layer starts. See rescue.h.
-#include "layers/tracing/rescue.h"
-#include "layers/tracing/stage_memory.h"
+#include "layers/tracing/crash_recovery.h"
+#include "layers/tracing/line_buffer_memory.h"
 #include "util/file.h"
 
 #include <dirent.h>

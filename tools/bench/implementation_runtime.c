@@ -1,6 +1,6 @@
 // A Unified Runtime, Yoke or another, called through its loader's exported functions.
 #include "tools/bench/bump_spirv.h"
-#include "tools/bench/contestant.h"
+#include "tools/bench/implementation.h"
 #include "tools/library_path.h"
 #include "ur_names.h"
 #include "util/numbers.h"

@@ -1,9 +1,9 @@
 // Times every command on the device: queues are made with profiling, and every command with an
 // event. disguise.h keeps both from the client. Thread-safe.
-#ifndef YOKE_LAYERS_TRACING_QUEUES_H
-#define YOKE_LAYERS_TRACING_QUEUES_H
+#ifndef YOKE_LAYERS_TRACING_QUEUE_CALLS_H
+#define YOKE_LAYERS_TRACING_QUEUE_CALLS_H
 
-#include "layers/tracing/queue.h"
+#include "layers/tracing/timed_queue.h"
 
 void queues_before(struct call *call);
 void queues_before_command(struct call *call, ur_queue_handle_t handle,

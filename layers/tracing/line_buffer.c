@@ -1,7 +1,7 @@
-#include "layers/tracing/stage.h"
+#include "layers/tracing/line_buffer.h"
 
+#include "layers/tracing/line_buffer_memory.h"
 #include "layers/tracing/output.h"
-#include "layers/tracing/stage_memory.h"
 #include "util/file.h"
 #include "util/mutex.h"
 #include "util/numbers.h"

@@ -1,4 +1,4 @@
-#include "layers/tracing/queue.h"
+#include "layers/tracing/timed_queue.h"
 
 #include "layers/tracing/summary.h"
 #include "layers/tracing/timeline.h"

@@ -1,6 +1,6 @@
 // The language of ONEAPI_DEVICE_SELECTOR. Allocates nothing and keeps no state.
-#ifndef YOKE_LOADER_SELECTOR_H
-#define YOKE_LOADER_SELECTOR_H
+#ifndef YOKE_UTIL_SELECTOR_H
+#define YOKE_UTIL_SELECTOR_H
 
 #include <ur_api.h>
 

@@ -1,6 +1,6 @@
 // The raw CUDA driver, used as well as a careful programmer would.
-#include "tools/bench/contestant.h"
 #include "tools/bench/cuda_driver.h"
+#include "tools/bench/implementation.h"
 #include "util/numbers.h"
 
 #include <stdio.h>

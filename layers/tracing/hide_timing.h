@@ -1,7 +1,7 @@
 // Answers the queries that would show the client what timing its commands has changed: a queue's
 // flags, an event's profiling, and reference counts. Thread-safe.
-#ifndef YOKE_LAYERS_TRACING_DISGUISE_H
-#define YOKE_LAYERS_TRACING_DISGUISE_H
+#ifndef YOKE_LAYERS_TRACING_HIDE_TIMING_H
+#define YOKE_LAYERS_TRACING_HIDE_TIMING_H
 
 #include "layers/tracing/call.h"
 
