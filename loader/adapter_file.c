@@ -3,11 +3,12 @@
 #include "loader/dispatch.h"
 #include "ur_names.h"
 #include "ur_tables.h"
+#include "util/elf_file.h"
+#include "util/file.h"
 #include "util/numbers.h"
 #include "util/settings.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -56,24 +57,10 @@ void adapter_file_skip(struct adapter_file *file, const char *remedy, const char
 }
 
 // dlopen maps segments without looking at the file's size, and dies of SIGBUS on a partial copy.
-static bool is_cut_short(const char *path, size_t file_size) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        return false;
-    }
-    bool cut_short = false;
-    ElfW(Ehdr) header;
-    ElfW(Phdr) segment;
-    if (read(descriptor, &header, sizeof header) == sizeof header &&
-        memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_phentsize == sizeof segment) {
-        for (size_t i = 0; i < header.e_phnum && !cut_short; i++) {
-            off_t position = (off_t)(header.e_phoff + i * sizeof segment);
-            cut_short = pread(descriptor, &segment, sizeof segment, position) != sizeof segment ||
-                        (segment.p_type == PT_LOAD &&
-                         !range_fits(segment.p_offset, segment.p_filesz, file_size));
-        }
-    }
-    close(descriptor);
+static bool is_cut_short(const char *path) {
+    struct bytes file = file_map(path);
+    bool cut_short = elf_is_cut_short(file);
+    file_unmap(file);
     return cut_short;
 }
 
@@ -101,7 +88,7 @@ bool adapter_file_open(struct adapter_file *file, const char *location) {
             adapter_file_skip(file, name_an_adapter, "it is not a regular file");
             return true;
         }
-        if (is_cut_short(location, (size_t)status.st_size)) {
+        if (is_cut_short(location)) {
             adapter_file_skip(file, "Install it again.", "the file is cut short");
             return true;
         }

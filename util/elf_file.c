@@ -49,18 +49,30 @@ static ur_result_t damaged(struct bytes file, const char *part) {
                 "the ELF image of %zu bytes is truncated or damaged in its %s", file.size, part);
 }
 
+bool elf_is_cut_short(struct bytes file) {
+    Elf64_Ehdr header;
+    Elf64_Phdr segment;
+    if (!elf_has_magic(file) || !bytes_read(file, 0, &header, sizeof header) ||
+        header.e_phentsize != sizeof segment) {
+        return false;
+    }
+    for (size_t i = 0; i < header.e_phnum; i++) {
+        if (!bytes_read(file, header.e_phoff + i * sizeof segment, &segment, sizeof segment) ||
+            !range_fits(segment.p_offset, segment.p_filesz, file.size)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 ur_result_t elf_check(struct bytes file) {
     Elf64_Ehdr header;
     size_t section_count = 0;
     if (!read_header(file, &header, &section_count)) {
         return damaged(file, "header");
     }
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        Elf64_Phdr segment;
-        if (!bytes_read(file, header.e_phoff + i * sizeof segment, &segment, sizeof segment) ||
-            !range_fits(segment.p_offset, segment.p_filesz, file.size)) {
-            return damaged(file, "segments");
-        }
+    if (elf_is_cut_short(file)) {
+        return damaged(file, "segments");
     }
     Elf64_Shdr names;
     if (!read_section(file, &header, 0, &names)) {
@@ -145,4 +157,40 @@ bool elf_find_section(struct bytes file, const char *prefix, const char *name,
         }
     }
     return false;
+}
+
+static const char *find_among_symbols(struct bytes symbols, struct bytes names, uint64_t address) {
+    Elf64_Sym symbol;
+    for (size_t offset = 0; bytes_read(symbols, offset, &symbol, sizeof symbol);
+         offset += sizeof symbol) {
+        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC &&
+            address - symbol.st_value < symbol.st_size && symbol.st_name < names.size &&
+            names.data[names.size - 1] == '\0') {
+            return (const char *)names.data + symbol.st_name;
+        }
+    }
+    return NULL;
+}
+
+const char *elf_find_function(struct bytes file, uint64_t address) {
+    Elf64_Ehdr header;
+    size_t section_count = 0;
+    if (!read_header(file, &header, &section_count)) {
+        return NULL;
+    }
+    const char *name = NULL;
+    for (size_t i = 0; !name && i < section_count; i++) {
+        Elf64_Shdr table;
+        Elf64_Shdr strings;
+        struct bytes symbols;
+        struct bytes names;
+        if (read_section(file, &header, i, &table) &&
+            (table.sh_type == SHT_SYMTAB || table.sh_type == SHT_DYNSYM) &&
+            read_section(file, &header, table.sh_link, &strings) &&
+            bytes_slice(file, table.sh_offset, table.sh_size, &symbols) &&
+            bytes_slice(file, strings.sh_offset, strings.sh_size, &names)) {
+            name = find_among_symbols(symbols, names, address);
+        }
+    }
+    return name;
 }

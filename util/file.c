@@ -3,14 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 bool file_read_all(int descriptor, struct text *contents) {
-    char piece[8192];
+    char chunk[8192];
     while (!contents->failed) {
-        ssize_t count = read(descriptor, piece, sizeof piece);
+        ssize_t count = read(descriptor, chunk, sizeof chunk);
         if (count > 0) {
-            text_append(contents, piece, (size_t)count);
+            text_append(contents, chunk, (size_t)count);
         } else if (count == 0 || errno != EINTR) {
             return count == 0;
         }
@@ -29,6 +30,23 @@ bool file_read_path(const char *path, struct text *contents) {
     close(descriptor);
     errno = cause;
     return complete;
+}
+
+struct bytes file_map(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return (struct bytes){0};
+    }
+    size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
+    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    return data == MAP_FAILED ? (struct bytes){0} : (struct bytes){data, size};
+}
+
+void file_unmap(struct bytes file) {
+    if (file.data) {
+        munmap((void *)file.data, file.size);
+    }
 }
 
 static int write_fully(int descriptor, const char *bytes, size_t size, off_t offset) {

@@ -3,6 +3,7 @@
 #ifndef YOKE_UTIL_FILE_H
 #define YOKE_UTIL_FILE_H
 
+#include "util/bytes.h"
 #include "util/text.h"
 
 #include <sys/types.h>
@@ -11,6 +12,9 @@
 bool file_read_all(int descriptor, struct text *contents);
 // Appends the contents of the file at `path`.
 bool file_read_path(const char *path, struct text *contents);
+// The contents without a copy, until file_unmap. Empty on failure.
+struct bytes file_map(const char *path);
+void file_unmap(struct bytes file);
 bool file_write_all(int descriptor, const void *bytes, size_t size);
 // At `offset`, or at the descriptor's position for -1.
 bool file_write_at(int descriptor, const void *bytes, size_t size, off_t offset);
