@@ -73,9 +73,9 @@ runtime_link_args = ['-Wl,-z,nodelete', '-Wl,-z,relro', '-Wl,-z,now']
 # Clang leaves a sanitizer's symbols for the program to supply.
 runtime_options = ['b_lundef=@0@'.format(get_option('b_sanitize') == 'none')]
 
-trace_rescuer = executable(
+crash_recovery_program = executable(
   'yoke-trace-rescuer',
-  trace_rescuer_source,
+  crash_recovery_source,
   dependencies: util_dep,
   install: true,
   install_dir: runtime_dir,
@@ -87,7 +87,7 @@ loader_library = shared_library(
   link_whole: [loader_body, layer_libraries],
   dependencies: util_dep,
   link_args: [runtime_link_args, loader_link_args],
-  link_depends: [loader_exports, trace_rescuer],
+  link_depends: [loader_exports, crash_recovery_program],
   override_options: runtime_options,
   gnu_symbol_visibility: 'hidden',
   soversion: 0,

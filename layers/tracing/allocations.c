@@ -1,9 +1,10 @@
 #include "layers/tracing/allocations.h"
 
+#include "util/hash.h"
 #include "util/list.h"
+#include "util/mutex.h"
 #include "util/numbers.h"
 #include "util/range_map.h"
-#include "util/spin_lock.h"
 
 #include <stdlib.h>
 
@@ -17,7 +18,7 @@ static struct {
     _Alignas(128) _Atomic uint64_t version; // Changes with the map.
     struct range_map map;
     struct usage usage[MEMORY_KIND_COUNT];
-    struct spin_lock lock;
+    struct mutex lock;
 } allocations;
 
 // Lets threads that copy between the same places look them up without the lock.
@@ -33,6 +34,7 @@ const char *memory_kind_name(enum memory_kind kind) {
 }
 
 static void count_bytes(const struct allocation *allocation, bool is_added) {
+    ASSERT_LOCKED(&allocations.lock);
     uint64_t version = atomic_load_explicit(&allocations.version, memory_order_relaxed);
     atomic_store_explicit(&allocations.version, version + 1, memory_order_release);
     struct usage *usages[] = {&allocations.usage[allocation->kind],
@@ -44,6 +46,7 @@ static void count_bytes(const struct allocation *allocation, bool is_added) {
 }
 
 static struct allocation *find(const void *address) {
+    ASSERT_LOCKED(&allocations.lock);
     struct range *range = range_map_find(&allocations.map, address);
     return range ? CONTAINER_OF(range, struct allocation, range) : NULL;
 }
@@ -53,32 +56,23 @@ static void remove_locked(struct allocation *allocation) {
     count_bytes(allocation, false);
 }
 
-// Memory that went with its context or its pool is still in the map when its address is reused.
-static bool evict_one(const struct range *range) {
-    for (size_t offset = 0; offset < range->size; offset += size_max(range->size / 1024, 1)) {
-        struct allocation *stale = find((const void *)(range->start + offset));
-        if (stale) {
-            remove_locked(stale);
-            free(stale);
-            return true;
-        }
-    }
-    return false;
-}
-
 // Takes the allocation.
 static void insert(struct allocation *allocation, bool is_new) {
-    spin_lock(&allocations.lock);
-    bool is_inserted = range_map_insert(&allocations.map, &allocation->range);
-    while (!is_inserted && evict_one(&allocation->range)) {
-        is_inserted = range_map_insert(&allocations.map, &allocation->range);
+    mutex_lock(&allocations.lock);
+    // Memory that went with its context or its pool is still in the map when its address is reused.
+    for (struct range *range;
+         (range = range_map_find_overlap(&allocations.map, &allocation->range));) {
+        struct allocation *stale = CONTAINER_OF(range, struct allocation, range);
+        remove_locked(stale);
+        free(stale);
     }
+    bool is_inserted = range_map_insert(&allocations.map, &allocation->range);
     if (is_inserted) {
         count_bytes(allocation, true);
         allocations.usage[allocation->kind].allocations += is_new && allocation->is_usm;
         allocations.usage[MEMORY_NONE].allocations += is_new && allocation->is_usm;
     }
-    spin_unlock(&allocations.lock);
+    mutex_unlock(&allocations.lock);
     if (!is_inserted) {
         free(allocation);
     }
@@ -95,11 +89,11 @@ static void add(const void *start, size_t size, enum memory_kind kind, bool is_u
 static const void *address_freed_by(const struct call *call) {
     switch (call->function) {
     case UR_FUNCTION_USM_FREE:
-        return *((const ur_usm_free_params_t *)call->params)->ppMem;
+        return ARGUMENT(call, usm_free, pMem);
     case UR_FUNCTION_ENQUEUE_USM_FREE_EXP:
-        return *((const ur_enqueue_usm_free_exp_params_t *)call->params)->ppMem;
+        return ARGUMENT(call, enqueue_usm_free_exp, pMem);
     case UR_FUNCTION_VIRTUAL_MEM_FREE:
-        return *((const ur_virtual_mem_free_params_t *)call->params)->ppStart;
+        return ARGUMENT(call, virtual_mem_free, pStart);
     default:
         return NULL;
     }
@@ -109,34 +103,43 @@ static const void *address_freed_by(const struct call *call) {
 void allocations_before(struct call *call) {
     const void *address = address_freed_by(call);
     if (address) {
-        spin_lock(&allocations.lock);
+        mutex_lock(&allocations.lock);
         call->freed = find(address);
         if (call->freed) {
             remove_locked(call->freed);
         }
-        spin_unlock(&allocations.lock);
+        mutex_unlock(&allocations.lock);
     }
 }
-
-#define ALLOCATES(function_id, params_type, kind)                                                  \
-    case function_id:                                                                              \
-        add(**((const params_type *)call->params)->pppMem,                                         \
-            *((const params_type *)call->params)->psize, kind, true);                              \
-        break
 
 static void note_allocation(const struct call *call) {
     const ur_usm_pitched_alloc_exp_params_t *pitched = call->params;
     const ur_virtual_mem_reserve_params_t *reserved = call->params;
     switch (call->function) {
-        ALLOCATES(UR_FUNCTION_USM_HOST_ALLOC, ur_usm_host_alloc_params_t, MEMORY_HOST);
-        ALLOCATES(UR_FUNCTION_USM_DEVICE_ALLOC, ur_usm_device_alloc_params_t, MEMORY_DEVICE);
-        ALLOCATES(UR_FUNCTION_USM_SHARED_ALLOC, ur_usm_shared_alloc_params_t, MEMORY_SHARED);
-        ALLOCATES(UR_FUNCTION_ENQUEUE_USM_HOST_ALLOC_EXP, ur_enqueue_usm_host_alloc_exp_params_t,
-                  MEMORY_HOST);
-        ALLOCATES(UR_FUNCTION_ENQUEUE_USM_DEVICE_ALLOC_EXP,
-                  ur_enqueue_usm_device_alloc_exp_params_t, MEMORY_DEVICE);
-        ALLOCATES(UR_FUNCTION_ENQUEUE_USM_SHARED_ALLOC_EXP,
-                  ur_enqueue_usm_shared_alloc_exp_params_t, MEMORY_SHARED);
+    case UR_FUNCTION_USM_HOST_ALLOC:
+        add(*ARGUMENT(call, usm_host_alloc, ppMem), ARGUMENT(call, usm_host_alloc, size),
+            MEMORY_HOST, true);
+        break;
+    case UR_FUNCTION_USM_DEVICE_ALLOC:
+        add(*ARGUMENT(call, usm_device_alloc, ppMem), ARGUMENT(call, usm_device_alloc, size),
+            MEMORY_DEVICE, true);
+        break;
+    case UR_FUNCTION_USM_SHARED_ALLOC:
+        add(*ARGUMENT(call, usm_shared_alloc, ppMem), ARGUMENT(call, usm_shared_alloc, size),
+            MEMORY_SHARED, true);
+        break;
+    case UR_FUNCTION_ENQUEUE_USM_HOST_ALLOC_EXP:
+        add(*ARGUMENT(call, enqueue_usm_host_alloc_exp, ppMem),
+            ARGUMENT(call, enqueue_usm_host_alloc_exp, size), MEMORY_HOST, true);
+        break;
+    case UR_FUNCTION_ENQUEUE_USM_DEVICE_ALLOC_EXP:
+        add(*ARGUMENT(call, enqueue_usm_device_alloc_exp, ppMem),
+            ARGUMENT(call, enqueue_usm_device_alloc_exp, size), MEMORY_DEVICE, true);
+        break;
+    case UR_FUNCTION_ENQUEUE_USM_SHARED_ALLOC_EXP:
+        add(*ARGUMENT(call, enqueue_usm_shared_alloc_exp, ppMem),
+            ARGUMENT(call, enqueue_usm_shared_alloc_exp, size), MEMORY_SHARED, true);
+        break;
     case UR_FUNCTION_USM_PITCHED_ALLOC_EXP:
         add(**pitched->pppMem, **pitched->ppResultPitch * *pitched->pheight, MEMORY_DEVICE, true);
         break;
@@ -160,24 +163,24 @@ void allocations_after(const struct call *call) {
 }
 
 enum memory_kind allocations_kind_of(const void *address) {
-    uint64_t mixed = (uintptr_t)address * UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t mixed = (uintptr_t)address * POINTER_HASH_FACTOR;
     struct known_address *known = &known_addresses[(mixed >> 32) % COUNT_OF(known_addresses)];
     if (known->kind == MEMORY_NONE || known->address != address ||
         known->version != allocations.version) {
-        spin_lock(&allocations.lock);
+        mutex_lock(&allocations.lock);
         const struct allocation *found = find(address);
         *known =
             (struct known_address){address, allocations.version, found ? found->kind : MEMORY_HOST};
-        spin_unlock(&allocations.lock);
+        mutex_unlock(&allocations.lock);
     }
     return known->kind;
 }
 
 void allocations_take_usage(struct usage taken[MEMORY_KIND_COUNT]) {
-    spin_lock(&allocations.lock);
+    mutex_lock(&allocations.lock);
     for (size_t kind = 0; kind < MEMORY_KIND_COUNT; kind++) {
         taken[kind] = allocations.usage[kind];
         allocations.usage[kind] = (struct usage){0, taken[kind].bytes, taken[kind].bytes};
     }
-    spin_unlock(&allocations.lock);
+    mutex_unlock(&allocations.lock);
 }

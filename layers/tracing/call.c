@@ -6,10 +6,10 @@
 #include "layers/tracing/kernels.h"
 #include "layers/tracing/log_lines.h"
 #include "layers/tracing/queue_calls.h"
-#include "layers/tracing/quick_clock.h"
 #include "layers/tracing/summary.h"
 #include "layers/tracing/timeline.h"
 #include "layers/tracing/xpti.h"
+#include "util/clock.h"
 
 static bool times_devices(const struct call *call) {
     return call->mode == TRACE_SUMMARY || call->mode == TRACE_TIMELINE;
@@ -32,11 +32,11 @@ static void announce(struct call *call, ur_function_t function, void *params) {
 void call_begin(struct call *call, ur_function_t function, void *params) {
     announce(call, function, params);
     if (times_devices(call)) {
-        queues_before(call);
-        disguise_before(call);
+        queue_calls_before(call);
+        hide_timing_before(call);
         allocations_before(call);
     }
-    call->begin = quick_clock_now();
+    call->begin = clock_now();
 }
 
 void call_begin_command(struct call *call, ur_function_t function, void *params,
@@ -45,21 +45,21 @@ void call_begin_command(struct call *call, ur_function_t function, void *params,
     announce(call, function, params);
     if (times_devices(call)) {
         allocations_before(call);
-        disguise_wait_list(wait_count, wait_list);
-        queues_before_command(call, queue, event_argument);
+        hide_timing_in_wait_list(wait_count, wait_list);
+        queue_calls_before_command(call, queue, event_argument);
     }
-    call->begin = quick_clock_now();
+    call->begin = clock_now();
 }
 
 ur_result_t call_end(struct call *call, ur_result_t result) {
-    call->end = quick_clock_now();
+    call->end = clock_now();
     call->result = result;
     if (call->mode != TRACE_OFF) {
         kernels_after(call);
     }
     if (times_devices(call)) {
         allocations_after(call);
-        queues_after(call);
+        queue_calls_after(call);
     }
     if (call->mode == TRACE_SUMMARY) {
         summary_add_call(call);

@@ -18,7 +18,7 @@ struct call {
     void *xpti_event;
 
     // For a command on a queue that is being timed; `queue` is null otherwise.
-    struct queue *queue;
+    struct timed_queue *queue;
     ur_event_handle_t **event_argument;
     ur_event_handle_t own_event;
 
@@ -31,6 +31,10 @@ struct call {
         struct allocation *freed;
     };
 };
+
+// Such as ARGUMENT(call, usm_free, pMem).
+#define ARGUMENT(call, function, name)                                                             \
+    (*((const ur_##function##_params_t *)(call)->params)->p##name)
 
 void call_begin(struct call *call, ur_function_t function, void *params);
 // For a function that enqueues. `event_argument` is where its phEvent is, or null if that must stay

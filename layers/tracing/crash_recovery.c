@@ -12,53 +12,53 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-static int rescuer = -1;
+static int channel = -1; // To the process.
 
 // Returns 0 or an errno.
 static int start_process(const char *path) {
     int ends[2];
-    if (stages_file() < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    if (line_buffers_file() < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         return errno;
     }
-    rescuer = file_make_private(ends[0]);
+    channel = file_make_private(ends[0]);
     int its_end = file_make_private(ends[1]);
-    const int descriptors[RESCUE_DESCRIPTOR_COUNT] = {
-        [RESCUE_PROGRAM] = its_end,
-        [RESCUE_OUTPUT] = output_descriptor(),
+    const int descriptors[RECOVERY_DESCRIPTOR_COUNT] = {
+        [RECOVERY_PROGRAM] = its_end,
+        [RECOVERY_OUTPUT] = output_descriptor(),
         [STDERR_FILENO] = -1,
-        [RESCUE_STAGES] = stages_file(),
+        [RECOVERY_BUFFERS] = line_buffers_file(),
     };
     // With no environment, nothing is preloaded into it.
-    const char *const arguments[] = {path, output_is_file() ? RESCUE_OWN_FILE : NULL, NULL};
-    int cause = rescuer < 0 || its_end < 0 ? EMFILE
+    const char *const arguments[] = {path, output_is_file() ? RECOVERY_OWN_FILE : NULL, NULL};
+    int cause = channel < 0 || its_end < 0 ? EMFILE
                                            : process_run_on(arguments, (char *[]){NULL},
-                                                            descriptors, RESCUE_DESCRIPTOR_COUNT);
+                                                            descriptors, RECOVERY_DESCRIPTOR_COUNT);
     close(its_end);
     return cause;
 }
 
-void rescue_start(const char *folder) {
+void crash_recovery_start(const char *folder) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%syoke-trace-rescuer", folder);
     int cause = start_process(path);
     if (cause != 0) {
-        rescue_disown();
+        crash_recovery_disown();
         output_complain("cannot start %s (%s); a crash would lose the timeline's last calls", path,
                         strerror(cause));
     }
 }
 
-void rescue_dismiss(void) {
-    if (rescuer >= 0 && file_write_all(rescuer, "", 1)) {
-        while (read(rescuer, &(char){0}, 1) < 0 && errno == EINTR) {
+void crash_recovery_stop(void) {
+    if (channel >= 0 && file_write_all(channel, "", 1)) {
+        while (read(channel, &(char){0}, 1) < 0 && errno == EINTR) {
         }
     }
-    rescue_disown();
+    crash_recovery_disown();
 }
 
-void rescue_disown(void) {
-    if (rescuer >= 0) {
-        close(rescuer);
+void crash_recovery_disown(void) {
+    if (channel >= 0) {
+        close(channel);
     }
-    rescuer = -1;
+    channel = -1;
 }

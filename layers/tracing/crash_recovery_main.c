@@ -1,4 +1,4 @@
-// yoke-trace-rescuer, which the tracing layer starts. See rescue.h.
+// yoke-trace-rescuer, which the tracing layer starts. See crash_recovery.h.
 #include "layers/tracing/crash_recovery.h"
 #include "layers/tracing/line_buffer_memory.h"
 #include "util/file.h"
@@ -14,7 +14,7 @@ static void close_inherited(void) {
     DIR *folder = opendir("/proc/self/fd");
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
         int descriptor = (int)strtol(entry->d_name, NULL, 10);
-        if (descriptor >= RESCUE_DESCRIPTOR_COUNT && descriptor != dirfd(folder)) {
+        if (descriptor >= RECOVERY_DESCRIPTOR_COUNT && descriptor != dirfd(folder)) {
             close(descriptor);
         }
     }
@@ -23,21 +23,22 @@ static void close_inherited(void) {
     }
 }
 
-// Writes the stages that the program was in the middle of writing, or else the others.
-static bool write_stages(bool is_own_file, bool interrupted) {
-    static struct stage_memory memory;
-    static char block[STAGE_SIZE];
-    for (off_t at = 0; pread(RESCUE_STAGES, &memory, sizeof memory, at) == sizeof memory;
-         at += (off_t)STAGE_STRIDE) {
+// Writes the buffers that the program was in the middle of writing, or else the others.
+static bool write_buffers(bool is_own_file, bool interrupted) {
+    static struct line_buffer_memory memory;
+    static char block[LINE_BUFFER_SIZE];
+    for (off_t at = 0; pread(RECOVERY_BUFFERS, &memory, sizeof memory, at) == sizeof memory;
+         at += (off_t)LINE_BUFFER_STRIDE) {
         size_t end = memory.used;
-        if (end <= memory.written || end > STAGE_SIZE || (memory.destination > 0) != interrupted) {
+        if (end <= memory.written || end > LINE_BUFFER_SIZE ||
+            (memory.destination > 0) != interrupted) {
             continue;
         }
-        stage_copy(&memory, end, block);
+        line_buffer_copy(&memory, end, block);
         off_t place = interrupted   ? memory.destination
-                      : is_own_file ? lseek(RESCUE_OUTPUT, 0, SEEK_END)
+                      : is_own_file ? lseek(RECOVERY_OUTPUT, 0, SEEK_END)
                                     : -1;
-        if (!file_write_at(RESCUE_OUTPUT, block, is_own_file ? STAGE_SIZE : end, place)) {
+        if (!file_write_at(RECOVERY_OUTPUT, block, is_own_file ? LINE_BUFFER_SIZE : end, place)) {
             return false;
         }
     }
@@ -45,7 +46,7 @@ static bool write_stages(bool is_own_file, bool interrupted) {
 }
 
 int main(int count, char **arguments) {
-    if (lseek(RESCUE_STAGES, 0, SEEK_CUR) < 0) {
+    if (lseek(RECOVERY_BUFFERS, 0, SEEK_CUR) < 0) {
         fputs("yoke-trace-rescuer is started by Yoke, for a timeline\n", stderr);
         return EXIT_FAILURE;
     }
@@ -61,13 +62,13 @@ int main(int count, char **arguments) {
         _exit(child < 0);
     }
 
-    if (read(RESCUE_PROGRAM, &(char){0}, 1) != 1) {
-        // A pipe does not tell how much of an interrupted stage it has had.
-        bool is_own_file = count > 1 && strcmp(arguments[1], RESCUE_OWN_FILE) == 0;
-        if ((is_own_file && !write_stages(true, true)) || !write_stages(is_own_file, false)) {
+    if (read(RECOVERY_PROGRAM, &(char){0}, 1) != 1) {
+        // A pipe does not tell how much of an interrupted buffer it has had.
+        bool is_own_file = count > 1 && strcmp(arguments[1], RECOVERY_OWN_FILE) == 0;
+        if ((is_own_file && !write_buffers(true, true)) || !write_buffers(is_own_file, false)) {
             perror("yoke: cannot write the timeline's last calls");
         }
     }
-    close(RESCUE_OUTPUT);
+    close(RECOVERY_OUTPUT);
     _exit(EXIT_SUCCESS);
 }

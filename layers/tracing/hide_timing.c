@@ -1,7 +1,7 @@
 #include "layers/tracing/hide_timing.h"
 
 #include "layers/tracing/print.h"
-#include "layers/tracing/queue_calls.h"
+#include "layers/tracing/timed_queue.h"
 #include "ur_checks.h"
 #include "util/error.h"
 
@@ -23,28 +23,28 @@ static bool answer(struct call *call, ur_result_t result, const void *value, siz
     return true;
 }
 
-static struct queue *queue_of(ur_event_handle_t event) {
+static struct timed_queue *queue_of(ur_event_handle_t event) {
     ur_queue_handle_t handle = NULL;
     if (event) {
         tracing.next->Event.pfnGetInfo(event, UR_EVENT_INFO_COMMAND_QUEUE, sizeof handle,
                                        (void *)&handle, NULL);
     }
-    return queues_find(handle);
+    return timed_queue_find(handle);
 }
 
 // The layer's reference would keep an event alive that the client has released, and so hide a
 // mistake from the validation layer and the adapter.
 static void note_use(ur_event_handle_t event, int references_gained) {
     struct shared_event *shared = shared_event_find(event);
-    struct queue *holder = shared ? shared->holder : NULL;
+    struct timed_queue *holder = shared ? shared->holder : NULL;
     if (holder && shared->client_references <= 0) {
-        queue_let_go(holder);
+        timed_queue_release_events(holder);
     } else if (holder && references_gained != 0) {
         shared->client_references += references_gained;
     }
 }
 
-void disguise_wait_list(uint32_t count, const ur_event_handle_t *events) {
+void hide_timing_in_wait_list(uint32_t count, const ur_event_handle_t *events) {
     for (uint32_t i = 0; events && count <= LONGEST_LIST && i < count; i++) {
         note_use(events[i], 0);
     }
@@ -58,7 +58,7 @@ static void hide_profiling(struct call *call) {
         UR_RESULT_SUCCESS) {
         return;
     }
-    const struct queue *queue = queue_of(event);
+    const struct timed_queue *queue = queue_of(event);
     if (!queue || !(queue->flipped_flags & UR_QUEUE_FLAG_PROFILING_ENABLE)) {
         return;
     }
@@ -77,7 +77,7 @@ static void hide_event_reference(struct call *call) {
     note_use(*params->phEvent, 0);
     bool is_count = *params->ppropName == UR_EVENT_INFO_REFERENCE_COUNT;
     struct shared_event *shared = is_count ? shared_event_find(*params->phEvent) : NULL;
-    struct queue *holder = shared ? shared->holder : NULL;
+    struct timed_queue *holder = shared ? shared->holder : NULL;
     if (!holder) {
         return;
     }
@@ -93,10 +93,10 @@ static void hide_event_reference(struct call *call) {
 
 // Some adapters count each event among the references to its queue and its context. Only releasing
 // the layer's events gives their true answer, at the price of the times of unfinished commands.
-static void drop_counted_events(struct queue *queue) {
-    ur_queue_handle_t handle = (ur_queue_handle_t)queue->entry.handle;
+static void drop_counted_events(struct timed_queue *queue) {
+    ur_queue_handle_t handle = (ur_queue_handle_t)queue->entry.key;
     if (queue->references == 0) {
-        queue_let_go(queue);
+        timed_queue_release_events(queue);
         return;
     }
     uint32_t count = 0;
@@ -105,7 +105,7 @@ static void drop_counted_events(struct queue *queue) {
     if (count == queue->references) {
         return;
     }
-    queue_let_go(queue);
+    timed_queue_release_events(queue);
     // Intel's OpenCL driver holds a queue's last event itself, until another command follows.
     if (atomic_exchange(&queue->last_event_is_own, false)) {
         tracing.next->Enqueue.pfnEventsWait(handle, 0, NULL, NULL);
@@ -114,7 +114,7 @@ static void drop_counted_events(struct queue *queue) {
 
 static void hide_from_queue(struct call *call) {
     const ur_queue_get_info_params_t *params = call->params;
-    struct queue *queue = queues_find(*params->phQueue);
+    struct timed_queue *queue = timed_queue_find(*params->phQueue);
     ur_queue_flags_t flags = 0;
     if (queue && *params->ppropName == UR_QUEUE_INFO_REFERENCE_COUNT) {
         drop_counted_events(queue);
@@ -132,14 +132,15 @@ static void hide_from_context(const ur_context_get_info_params_t *params) {
     if (*params->ppropName != UR_CONTEXT_INFO_REFERENCE_COUNT) {
         return;
     }
-    for (struct queue *queue = queues_next(NULL); queue; queue = queues_next(queue)) {
+    for (struct timed_queue *queue = timed_queue_next(NULL); queue;
+         queue = timed_queue_next(queue)) {
         if (queue->context == *params->phContext) {
             drop_counted_events(queue);
         }
     }
 }
 
-void disguise_before(struct call *call) {
+void hide_timing_before(struct call *call) {
     switch (call->function) {
     case UR_FUNCTION_EVENT_GET_PROFILING_INFO:
         hide_profiling(call);
@@ -148,19 +149,18 @@ void disguise_before(struct call *call) {
         hide_event_reference(call);
         break;
     case UR_FUNCTION_EVENT_RETAIN:
-        note_use(*((const ur_event_retain_params_t *)call->params)->phEvent, 1);
+        note_use(ARGUMENT(call, event_retain, hEvent), 1);
         break;
     case UR_FUNCTION_EVENT_RELEASE:
-        note_use(*((const ur_event_release_params_t *)call->params)->phEvent, -1);
+        note_use(ARGUMENT(call, event_release, hEvent), -1);
         break;
     case UR_FUNCTION_EVENT_WAIT:
-        disguise_wait_list(*((const ur_event_wait_params_t *)call->params)->pnumEvents,
-                           *((const ur_event_wait_params_t *)call->params)->pphEventWaitList);
+        hide_timing_in_wait_list(ARGUMENT(call, event_wait, numEvents),
+                                 ARGUMENT(call, event_wait, phEventWaitList));
         break;
     case UR_FUNCTION_ADAPTER_GET_INFO:
-        if (*((const ur_adapter_get_info_params_t *)call->params)->ppropName ==
-            YOKE_ADAPTER_INFO_LIVE_OBJECTS) {
-            queues_let_go();
+        if (ARGUMENT(call, adapter_get_info, propName) == YOKE_ADAPTER_INFO_LIVE_OBJECTS) {
+            timed_queues_release_events();
         }
         break;
     case UR_FUNCTION_QUEUE_GET_INFO:

@@ -5,8 +5,8 @@
 
 #include "layers/tracing/call.h"
 
-void disguise_before(struct call *call);
+void hide_timing_before(struct call *call);
 // Before a call that is given these events.
-void disguise_wait_list(uint32_t count, const ur_event_handle_t *events);
+void hide_timing_in_wait_list(uint32_t count, const ur_event_handle_t *events);
 
 #endif

@@ -1,10 +1,11 @@
 #include "layers/tracing/kernels.h"
 
-#include "layers/tracing/handle_map.h"
+#include "util/array.h"
+#include "util/demangle.h"
+#include "util/hash_table.h"
 #include "util/mutex.h"
 #include "util/numbers.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <math.h>
 #include <search.h>
@@ -15,29 +16,29 @@
 #define MOST_BYTES_SHOWN 64
 
 struct kernel {
-    struct handle_entry entry;
+    struct hash_entry entry;
     const char *_Atomic name;
-    struct spin_lock lock;
-    struct text arguments; // Of struct text.
+    struct mutex lock;
+    struct ARRAY_OF(struct text) arguments;
 };
 
-static struct handle_map kernels;
+// A record is never removed: it serves whichever kernel has that address next.
+static const struct hash_table kernels = FIXED_HASH_TABLE(10);
 static struct mutex names_lock;
 static void *names;
+
+static struct kernel *find_kernel(ur_kernel_handle_t handle) {
+    return (struct kernel *)hash_table_find(&kernels, handle);
+}
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(a, b);
 }
 
-// SYCL names a kernel with the symbol of its type's name. A program that has such kernels has the
-// C++ runtime too.
+// SYCL names a kernel with the symbol of its type's name.
 static void add_readable_name(struct text *text, const char *symbol) {
-    char *(*demangle)(const char *, char *, size_t *, int *) = NULL;
-    if (strncmp(symbol, "_Z", 2) == 0) {
-        *(void **)&demangle = dlsym(RTLD_DEFAULT, "__cxa_demangle");
-    }
     const char *mangled = strncmp(symbol, "_ZTS", 4) == 0 ? symbol + 4 : symbol;
-    char *readable = demangle ? demangle(mangled, NULL, NULL, &(int){0}) : NULL;
+    char *readable = strncmp(symbol, "_Z", 2) == 0 ? demangle(mangled) : NULL;
     text_add_json(text, readable ? readable : symbol);
     free(readable);
 }
@@ -56,18 +57,17 @@ static const char *keep_name(const char *symbol) {
 }
 
 static void add_kernel(ur_kernel_handle_t handle, const char *symbol) {
-    struct kernel *kernel =
-        handle_map_obtain(&kernels, handle, &(struct kernel){0}, sizeof *kernel);
+    struct kernel *kernel = hash_table_obtain(&kernels, handle, sizeof *kernel);
     if (!kernel) {
         return;
     }
     kernel->name = keep_name(symbol);
-    spin_lock(&kernel->lock);
-    TEXT_FOR_EACH(struct text, argument, &kernel->arguments) {
+    mutex_lock(&kernel->lock);
+    ARRAY_FOR_EACH(argument, &kernel->arguments) {
         text_deinit(argument);
     }
-    text_deinit(&kernel->arguments);
-    spin_unlock(&kernel->lock);
+    ARRAY_DEINIT(&kernel->arguments);
+    mutex_unlock(&kernel->lock);
 }
 
 static void add_native_kernel(ur_kernel_handle_t handle) {
@@ -85,7 +85,7 @@ static void add_native_kernel(ur_kernel_handle_t handle) {
 }
 
 const char *kernels_name(ur_kernel_handle_t handle) {
-    struct kernel *kernel = handle_map_find(&kernels, handle);
+    struct kernel *kernel = find_kernel(handle);
     return kernel ? kernel->name : NULL;
 }
 
@@ -121,20 +121,19 @@ void kernels_add_value(struct text *text, const void *bytes, size_t size) {
 
 // Takes `value`.
 static void set_argument(ur_kernel_handle_t handle, uint32_t index, struct text *value) {
-    struct kernel *kernel = handle_map_find(&kernels, handle);
+    struct kernel *kernel = find_kernel(handle);
     if (kernel && index < MOST_ARGUMENTS) {
-        spin_lock(&kernel->lock);
-        struct text *all = &kernel->arguments;
-        while (all->size <= index * sizeof *value && !all->failed) {
-            text_append(all, &(struct text){0}, sizeof *value);
+        mutex_lock(&kernel->lock);
+        while (kernel->arguments.count <= index &&
+               ARRAY_PUSH(&kernel->arguments, (struct text){0})) {
         }
-        if (!all->failed) {
-            struct text *slot = (struct text *)(void *)all->data + index;
+        if (index < kernel->arguments.count) {
+            struct text *slot = &kernel->arguments.items[index];
             struct text old = *slot;
             *slot = *value;
             *value = old;
         }
-        spin_unlock(&kernel->lock);
+        mutex_unlock(&kernel->lock);
     }
     text_deinit(value);
 }
@@ -167,17 +166,17 @@ static void note_argument(const struct call *call) {
 }
 
 void kernels_add_arguments(struct text *text, ur_kernel_handle_t handle) {
-    struct kernel *kernel = handle_map_find(&kernels, handle);
+    struct kernel *kernel = find_kernel(handle);
     text_add(text, "{");
     if (kernel) {
         unsigned index = 0;
-        spin_lock(&kernel->lock);
-        TEXT_FOR_EACH(struct text, argument, &kernel->arguments) {
+        mutex_lock(&kernel->lock);
+        ARRAY_FOR_EACH(argument, &kernel->arguments) {
             text_format(text, "%s%u: %s", index > 0 ? ", " : "", index,
                         argument->size > 0 ? argument->data : "unset");
             index++;
         }
-        spin_unlock(&kernel->lock);
+        mutex_unlock(&kernel->lock);
     }
     text_add(text, "}");
 }

@@ -12,7 +12,6 @@ tracing_library = static_library(
   'call.c',
   'call_list.c',
   'hide_timing.c',
-  'handle_map.c',
   'identity.c',
   'kernels.c',
   'log_lines.c',
@@ -20,7 +19,6 @@ tracing_library = static_library(
   'print.c',
   'timed_queue.c',
   'queue_calls.c',
-  'quick_clock.c',
   'crash_recovery.c',
   'shared_event.c',
   'line_buffer.c',
@@ -37,4 +35,4 @@ tracing_library = static_library(
 )
 layer_libraries += tracing_library
 
-trace_rescuer_source = files('crash_recovery_main.c')
+crash_recovery_source = files('crash_recovery_main.c')

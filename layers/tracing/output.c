@@ -133,6 +133,7 @@ static int open_path(struct span pattern, bool names_itself) {
 }
 
 static enum output_opening open_locked(const struct trace_request *request) {
+    ASSERT_LOCKED(&output.lock);
     bool is_default = request->file.length == 0 && request->mode == TRACE_TIMELINE;
     struct text path = {0};
     identity_expand(&path, is_default ? span_of(DEFAULT_TIMELINE) : request->file);
@@ -196,6 +197,7 @@ static bool is_cut_short(void) {
 }
 
 static int write_at_end(const void *bytes, size_t size) {
+    ASSERT_LOCKED(&output.lock);
     if (!output.is_file) {
         return file_write_all(output.descriptor, bytes, size) ? 0 : errno;
     }

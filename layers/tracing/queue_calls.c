@@ -4,43 +4,19 @@
 
 #include <stdlib.h>
 
-static struct handle_map queues;
-static _Thread_local struct queue *last_used;
-
-struct queue *queues_find(ur_queue_handle_t handle) {
-    return handle_map_find(&queues, handle);
-}
-
-struct queue *queues_next(struct queue *queue) {
-    return (struct queue *)(void *)(queue ? queue->entry.next : queues.first);
-}
-
-void queues_let_go(void) {
-    for (struct queue *queue = queues_next(NULL); queue; queue = queues_next(queue)) {
-        queue_let_go(queue);
-    }
-}
-
-uint64_t queues_take_untimed(void) {
-    uint64_t count = queue_take_untimed();
-    for (struct queue *queue = queues_next(NULL); queue; queue = queues_next(queue)) {
-        count += queue->count;
-    }
-    return count;
-}
+static const struct hash_table devices_with_handler = FIXED_HASH_TABLE(4);
+static _Thread_local struct timed_queue *last_used;
 
 static void collect_at_exit(void) {
     if (tracing.mode != TRACE_OFF) {
-        queues_let_go();
+        timed_queues_release_events();
     }
 }
 
 // Handlers run last to first, and a driver has registered its own by the time it has made a queue.
 static void register_exit_handler(ur_device_handle_t device) {
-    static struct handle_map devices;
-    if (!handle_map_find(&devices, device) &&
-        handle_map_obtain(&devices, device, &(struct handle_entry){0},
-                          sizeof(struct handle_entry))) {
+    if (!hash_table_find(&devices_with_handler, device) &&
+        hash_table_obtain(&devices_with_handler, device, sizeof(struct hash_entry))) {
         atexit(collect_at_exit);
     }
 }
@@ -49,12 +25,11 @@ static void add_queue(ur_queue_handle_t handle, ur_context_handle_t context,
                       ur_device_handle_t device, ur_queue_flags_t flags,
                       ur_queue_flags_t asked_flags) {
     static atomic_uint queue_count;
-    static const struct queue initial = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
-    struct queue *queue = handle_map_obtain(&queues, handle, &initial, sizeof initial);
+    struct timed_queue *queue = timed_queue_obtain(handle);
     if (!queue) {
         return;
     }
-    queue_let_go(queue);
+    timed_queue_release_events(queue);
     pthread_mutex_lock(&queue->lock);
     queue->number = ++queue_count;
     queue->context = context;
@@ -65,16 +40,17 @@ static void add_queue(ur_queue_handle_t handle, ur_context_handle_t context,
     queue->last_event_is_own = false;
     queue->clock_matched = 0;
     queue->lacks_clock = false;
-    text_deinit(&queue->tracks);
+    ARRAY_DEINIT(&queue->tracks);
     pthread_mutex_unlock(&queue->lock);
     register_exit_handler(device);
 }
 
 static void before_create(struct call *call) {
     // Released queues stay alive for as long as the layer holds their events.
-    for (struct queue *queue = queues_next(NULL); queue; queue = queues_next(queue)) {
+    for (struct timed_queue *queue = timed_queue_next(NULL); queue;
+         queue = timed_queue_next(queue)) {
         if (queue->references == 0) {
-            queue_collect(queue);
+            timed_queue_collect(queue);
         }
     }
     const ur_queue_create_params_t *params = call->params;
@@ -116,9 +92,9 @@ static void add_native_queue(const ur_queue_create_with_native_handle_params_t *
 }
 
 static void before_release(ur_queue_handle_t handle) {
-    struct queue *queue = queues_find(handle);
+    struct timed_queue *queue = timed_queue_find(handle);
     if (queue && queue->references > 0 && --queue->references == 0) {
-        queue_collect(queue);
+        timed_queue_collect(queue);
         // The last release would have flushed it, but the layer's events may put that off.
         if (queue->count > 0) {
             tracing.next->Queue.pfnFlush(handle);
@@ -128,40 +104,41 @@ static void before_release(ur_queue_handle_t handle) {
 
 // An adapter's events need not outlive their context.
 static void before_context_release(ur_context_handle_t context) {
-    for (struct queue *queue = queues_next(NULL); queue; queue = queues_next(queue)) {
+    for (struct timed_queue *queue = timed_queue_next(NULL); queue;
+         queue = timed_queue_next(queue)) {
         if (queue->count > 0 && queue->references == 0 && queue->context == context) {
-            queue_let_go(queue);
+            timed_queue_release_events(queue);
         }
     }
 }
 
-void queues_before(struct call *call) {
+void queue_calls_before(struct call *call) {
     switch (call->function) {
     case UR_FUNCTION_QUEUE_CREATE:
         before_create(call);
         break;
     case UR_FUNCTION_QUEUE_RELEASE:
-        before_release(*((const ur_queue_release_params_t *)call->params)->phQueue);
+        before_release(ARGUMENT(call, queue_release, hQueue));
         break;
     case UR_FUNCTION_CONTEXT_RELEASE:
-        before_context_release(*((const ur_context_release_params_t *)call->params)->phContext);
+        before_context_release(ARGUMENT(call, context_release, hContext));
         break;
     case UR_FUNCTION_ADAPTER_RELEASE:
-        queues_let_go();
+        timed_queues_release_events();
         break;
     default:
         break;
     }
 }
 
-void queues_before_command(struct call *call, ur_queue_handle_t handle,
-                           ur_event_handle_t **event_argument) {
-    struct queue *queue = queues_find(handle);
+void queue_calls_before_command(struct call *call, ur_queue_handle_t handle,
+                                ur_event_handle_t **event_argument) {
+    struct timed_queue *queue = timed_queue_find(handle);
     if (!queue || !event_argument) {
         return;
     }
     if (!queue->is_timed) {
-        queue_count_untimed();
+        timed_queues_count_untimed();
         return;
     }
     call->queue = queue;
@@ -191,11 +168,11 @@ static void after_command(struct call *call) {
         .submitted = call->begin,
         .work = work_of(call),
     };
-    queue_add(call->queue, &command);
+    timed_queue_add(call->queue, &command);
 }
 
-void queues_after(struct call *call) {
-    struct queue *queue = NULL;
+void queue_calls_after(struct call *call) {
+    struct timed_queue *queue = NULL;
     if (call->queue) {
         after_command(call);
     } else if (call->function == UR_FUNCTION_QUEUE_CREATE) {
@@ -205,16 +182,16 @@ void queues_after(struct call *call) {
     } else if (call->function == UR_FUNCTION_QUEUE_CREATE_WITH_NATIVE_HANDLE) {
         add_native_queue(call->params);
     } else if (call->function == UR_FUNCTION_QUEUE_RETAIN) {
-        queue = queues_find(*((const ur_queue_retain_params_t *)call->params)->phQueue);
+        queue = timed_queue_find(ARGUMENT(call, queue_retain, hQueue));
         if (queue) {
             queue->references++;
         }
     } else if (call->function == UR_FUNCTION_QUEUE_FINISH) {
-        queue = queues_find(*((const ur_queue_finish_params_t *)call->params)->phQueue);
+        queue = timed_queue_find(ARGUMENT(call, queue_finish, hQueue));
         if (queue) {
-            queue_collect(queue);
+            timed_queue_collect(queue);
         }
     } else if (call->function == UR_FUNCTION_EVENT_WAIT && last_used) {
-        queue_collect(last_used);
+        timed_queue_collect(last_used);
     }
 }

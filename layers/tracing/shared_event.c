@@ -1,14 +1,13 @@
 #include "layers/tracing/shared_event.h"
 
-static struct handle_map events;
+static const struct hash_table events = FIXED_HASH_TABLE(12);
 
 struct shared_event *shared_event_find(ur_event_handle_t event) {
-    return handle_map_find(&events, event);
+    return (struct shared_event *)hash_table_find(&events, event);
 }
 
-struct shared_event *shared_event_add(ur_event_handle_t event, struct queue *holder) {
-    struct shared_event *shared =
-        handle_map_obtain(&events, event, &(struct shared_event){0}, sizeof *shared);
+struct shared_event *shared_event_add(ur_event_handle_t event, struct timed_queue *holder) {
+    struct shared_event *shared = hash_table_obtain(&events, event, sizeof *shared);
     if (shared) {
         atomic_store_explicit(&shared->client_references, 1, memory_order_relaxed);
         atomic_store_explicit(&shared->holder, holder, memory_order_release);

@@ -2,18 +2,18 @@
 #ifndef YOKE_LAYERS_TRACING_SHARED_EVENT_H
 #define YOKE_LAYERS_TRACING_SHARED_EVENT_H
 
-#include "layers/tracing/handle_map.h"
+#include "util/hash_table.h"
 
 #include <ur_api.h>
 
 struct shared_event {
-    struct handle_entry entry;
-    struct queue *_Atomic holder; // Cleared, under that queue's lock, when the layer lets go.
+    struct hash_entry entry;
+    struct timed_queue *_Atomic holder; // Cleared, under that queue's lock, when the layer lets go.
     atomic_int client_references;
 };
 
 // For an event that the client has just been given. Null when memory ran out.
-struct shared_event *shared_event_add(ur_event_handle_t event, struct queue *holder);
+struct shared_event *shared_event_add(ur_event_handle_t event, struct timed_queue *holder);
 // Null unless the layer has ever shared an event at this address.
 struct shared_event *shared_event_find(ur_event_handle_t event);
 

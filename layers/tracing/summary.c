@@ -3,6 +3,7 @@
 #include "layers/tracing/identity.h"
 #include "layers/tracing/output.h"
 #include "layers/tracing/thread.h"
+#include "util/array.h"
 #include "util/clock.h"
 #include "util/numbers.h"
 
@@ -29,6 +30,8 @@ struct row {
     uint64_t time;
     uint64_t longest;
 };
+
+struct rows ARRAY_OF(struct row);
 
 static uint64_t start_time;
 static bool has_heading;
@@ -115,13 +118,13 @@ void summary_add_work(const struct work *work, uint64_t duration) {
     row.table = work->kernel                       ? TABLE_KERNELS
                 : work->destination != MEMORY_NONE ? TABLE_COPIES
                                                    : TABLE_COMMANDS;
-    spin_lock(&thread->work_lock);
+    mutex_lock(&thread->work_lock);
     if (work->kernel && thread->work_total_count >= MOST_WORK_TOTALS &&
         !tfind(&row, &thread->work_totals, compare_keys)) {
         row.work = (struct work){.function = work->function, .kernel = "\"(other kernels)\""};
     }
     thread->work_total_count += merge(&thread->work_totals, &row);
-    spin_unlock(&thread->work_lock);
+    mutex_unlock(&thread->work_lock);
 }
 
 // Takes any row off the tree, or gives null.
@@ -148,12 +151,12 @@ static void take_totals(struct thread *thread, void **tree) {
             merge(tree, &row);
         }
     }
-    spin_lock(&thread->work_lock);
+    mutex_lock(&thread->work_lock);
     for (struct row *row; (row = take_row(&thread->work_totals)); free(row)) {
         merge(tree, row);
     }
     thread->work_total_count = 0;
-    spin_unlock(&thread->work_lock);
+    mutex_unlock(&thread->work_lock);
 }
 
 static int compare_for_tables(const void *first, const void *second) {
@@ -227,10 +230,10 @@ static void add_usage(struct text *text) {
     }
 }
 
-static void add_tables(struct text *text, struct text *rows) {
+static void add_tables(struct text *text, struct rows *rows) {
     uint64_t host_time = 0;
     uint64_t device_time = 0;
-    TEXT_FOR_EACH(struct row, row, rows) {
+    ARRAY_FOR_EACH(row, rows) {
         *(row->table == TABLE_FUNCTIONS ? &host_time : &device_time) += row->time;
     }
     text_format(text, "\n %12s %12s %12s\n", "elapsed ms", "in calls ms", "device ms");
@@ -238,25 +241,25 @@ static void add_tables(struct text *text, struct text *rows) {
     add_thousandths(text, host_time / 1000);
     add_thousandths(text, device_time / 1000);
     text_add(text, "\n");
-    if (rows->size > 0) {
-        qsort(rows->data, rows->size / sizeof(struct row), sizeof(struct row), compare_for_tables);
+    if (rows->count > 0) {
+        qsort(rows->items, rows->count, sizeof *rows->items, compare_for_tables);
     }
-    TEXT_FOR_EACH(struct row, row, rows) {
-        if ((char *)row == rows->data || row[-1].table != row->table) {
+    ARRAY_FOR_EACH(row, rows) {
+        if (row == rows->items || row[-1].table != row->table) {
             add_table_heading(text, row->table);
         }
         add_row(text, row);
     }
 }
 
-void summary_finish(uint64_t untimed) {
+void summary_end(uint64_t untimed) {
     void *tree = NULL;
     for (struct thread *thread = thread_list(); thread; thread = thread->next) {
         take_totals(thread, &tree);
     }
-    struct text rows = {0};
+    struct rows rows = {0};
     for (struct row *row; (row = take_row(&tree)); free(row)) {
-        text_append(&rows, row, sizeof *row);
+        ARRAY_PUSH(&rows, *row);
     }
     struct text text = {0};
     if (!has_heading) {
@@ -270,5 +273,5 @@ void summary_finish(uint64_t untimed) {
     }
     output_append(text.data, text.size);
     text_deinit(&text);
-    text_deinit(&rows);
+    ARRAY_DEINIT(&rows);
 }

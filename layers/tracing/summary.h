@@ -9,6 +9,6 @@ void summary_start(bool has_file);
 void summary_add_call(const struct call *call);
 void summary_add_work(const struct work *work, uint64_t duration);
 // Writes the tables, and starts the totals afresh.
-void summary_finish(uint64_t untimed);
+void summary_end(uint64_t untimed);
 
 #endif

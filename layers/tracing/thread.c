@@ -36,7 +36,7 @@ static struct thread *take_record(void) {
     return thread;
 }
 
-__attribute__((noinline)) static struct thread *enrol(void) {
+__attribute__((noinline)) static struct thread *register_thread(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_exit_key);
     current = take_record();
@@ -51,7 +51,7 @@ __attribute__((noinline)) static struct thread *enrol(void) {
 }
 
 struct thread *thread_current(void) {
-    return current ? current : enrol();
+    return current ? current : register_thread();
 }
 
 struct thread *thread_list(void) {

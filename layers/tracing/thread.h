@@ -5,7 +5,7 @@
 
 #include "layers/tracing/line_buffer.h"
 #include "layers/tracing/print_tables.h"
-#include "util/spin_lock.h"
+#include "util/mutex.h"
 #include "util/text.h"
 
 // Only the owner writes these. They are atomic because the summary reads them.
@@ -22,14 +22,14 @@ struct thread {
     pid_t id;
     struct text scratch;
 
-    unsigned timeline;       // The one that `stage` is in, counting from 1.
+    unsigned timeline;       // The one that `buffer` is in, counting from 1.
     unsigned named_timeline; // The one that has this thread's name.
-    struct stage stage;
+    struct line_buffer buffer;
     char call_opening[80]; // A call's event, as far as the millisecond in which it starts.
     size_t call_opening_size;
     uint64_t opening_millisecond;
 
-    struct spin_lock work_lock;
+    struct mutex work_lock;
     void *work_totals; // The summary's tree.
     unsigned work_total_count;
     struct function_total functions[FUNCTION_LIMIT];

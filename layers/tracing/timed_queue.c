@@ -12,17 +12,41 @@
 // Clocks drift apart by some microseconds in this many nanoseconds.
 #define CLOCK_LIFETIME 100000000
 
+static const struct hash_table queues = FIXED_HASH_TABLE(10);
+static struct timed_queue *_Atomic first;
 static _Atomic uint64_t untimed;
 
-void queue_count_untimed(void) {
+struct timed_queue *timed_queue_obtain(ur_queue_handle_t handle) {
+    struct timed_queue *queue = hash_table_obtain(&queues, handle, sizeof *queue);
+    if (queue && queue->number == 0) {
+        queue->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+        while (!atomic_compare_exchange_weak(&first, &queue->next, queue)) {
+        }
+    }
+    return queue;
+}
+
+struct timed_queue *timed_queue_find(ur_queue_handle_t handle) {
+    return (struct timed_queue *)(void *)hash_table_find(&queues, handle);
+}
+
+struct timed_queue *timed_queue_next(struct timed_queue *queue) {
+    return queue ? queue->next : first;
+}
+
+void timed_queues_count_untimed(void) {
     untimed++;
 }
 
-uint64_t queue_take_untimed(void) {
-    return atomic_exchange(&untimed, 0);
+uint64_t timed_queues_take_untimed(void) {
+    uint64_t count = atomic_exchange(&untimed, 0);
+    for (const struct timed_queue *queue = first; queue; queue = queue->next) {
+        count += queue->count;
+    }
+    return count;
 }
 
-static struct command *command_at(const struct queue *queue, size_t index) {
+static struct command *command_at(const struct timed_queue *queue, size_t index) {
     return &queue->commands[(queue->oldest + index) & (queue->capacity - 1)];
 }
 
@@ -32,7 +56,7 @@ static bool read_time(ur_event_handle_t event, ur_profiling_info_t which, uint64
 }
 
 // The quickest of a few readings is the one least disturbed.
-static void match_clocks(struct queue *queue) {
+static void match_clocks(struct timed_queue *queue) {
     uint64_t quickest = UINT64_MAX;
     for (int attempt = 0; attempt < 3 && !queue->lacks_clock; attempt++) {
         uint64_t device_time = 0;
@@ -49,7 +73,7 @@ static void match_clocks(struct queue *queue) {
     }
 }
 
-static bool move_to_host_clock(struct queue *queue, const struct command *command,
+static bool move_to_host_clock(struct timed_queue *queue, const struct command *command,
                                uint64_t *start) {
     if (command->submitted > queue->clock_matched + CLOCK_LIFETIME || queue->clock_matched == 0) {
         match_clocks(queue);
@@ -69,7 +93,7 @@ static bool move_to_host_clock(struct queue *queue, const struct command *comman
     return true;
 }
 
-static bool record(struct queue *queue, const struct command *command) {
+static bool record(struct timed_queue *queue, const struct command *command) {
     uint64_t start = 0;
     uint64_t end = 0;
     if (!read_time(command->event, UR_PROFILING_INFO_COMMAND_START, &start) ||
@@ -102,7 +126,7 @@ static void release_event(const struct command *command) {
     tracing.next->Event.pfnRelease(command->event);
 }
 
-static void collect(struct queue *queue, bool gives_up) {
+static void collect(struct timed_queue *queue, bool gives_up) {
     if (queue->count == 0) {
         return;
     }
@@ -119,7 +143,7 @@ static void collect(struct queue *queue, bool gives_up) {
         queue->oldest++;
         queue->count--;
         if (status != UR_EVENT_STATUS_COMPLETE || !record(queue, &command)) {
-            queue_count_untimed();
+            timed_queues_count_untimed();
         }
         release_event(&command);
     }
@@ -131,15 +155,21 @@ static void collect(struct queue *queue, bool gives_up) {
     pthread_mutex_unlock(&queue->lock);
 }
 
-void queue_collect(struct queue *queue) {
+void timed_queue_collect(struct timed_queue *queue) {
     collect(queue, false);
 }
 
-void queue_let_go(struct queue *queue) {
+void timed_queue_release_events(struct timed_queue *queue) {
     collect(queue, true);
 }
 
-static bool grow(struct queue *queue) {
+void timed_queues_release_events(void) {
+    for (struct timed_queue *queue = first; queue; queue = queue->next) {
+        timed_queue_release_events(queue);
+    }
+}
+
+static bool grow(struct timed_queue *queue) {
     size_t capacity = queue->capacity > 0 ? 2 * queue->capacity : 4;
     struct command *commands =
         capacity <= MOST_COMMANDS ? malloc(capacity * sizeof *commands) : NULL;
@@ -156,16 +186,16 @@ static bool grow(struct queue *queue) {
     return true;
 }
 
-void queue_add(struct queue *queue, const struct command *command) {
+void timed_queue_add(struct timed_queue *queue, const struct command *command) {
     pthread_mutex_lock(&queue->lock);
     if (queue->count % COLLECTION_INTERVAL == 0) {
-        queue_collect(queue);
+        timed_queue_collect(queue);
     }
     if (queue->count < queue->capacity || grow(queue)) {
         *command_at(queue, queue->count) = *command;
         queue->count++;
     } else {
-        queue_count_untimed();
+        timed_queues_count_untimed();
         release_event(command);
     }
     pthread_mutex_unlock(&queue->lock);

@@ -4,6 +4,7 @@
 
 #include "layers/tracing/shared_event.h"
 #include "layers/tracing/work.h"
+#include "util/array.h"
 
 #include <pthread.h>
 #include <sys/types.h>
@@ -16,8 +17,17 @@ struct command {
     struct work work;
 };
 
-struct queue {
-    struct handle_entry entry;
+// Slices on one track of a timeline must not overlap, so a queue that runs commands side by side
+// has several.
+struct track {
+    unsigned id;
+    uint64_t free_from;
+    uint64_t commands;
+};
+
+struct timed_queue {
+    struct hash_entry entry;
+    struct timed_queue *next;
 
     // Set when the queue is made.
     unsigned number;
@@ -37,21 +47,30 @@ struct queue {
     uint64_t clock_offset;  // From the device's clock to the host's, modulo 2^64.
     uint64_t clock_matched; // When that was measured, or 0.
     bool lacks_clock;
-    struct text tracks; // The timeline's.
+    struct ARRAY_OF(struct track) tracks;
 };
 
 // All of these are thread-safe.
 
+// For a queue that has just been made. Null when memory ran out.
+struct timed_queue *timed_queue_obtain(ur_queue_handle_t handle);
+// A record lasts past its queue's release, since the queue's events do. Null for any other handle.
+struct timed_queue *timed_queue_find(ur_queue_handle_t handle);
+// Goes through all records, from null to null.
+struct timed_queue *timed_queue_next(struct timed_queue *queue);
+
 // Takes the reference to the event, and records older commands that have ended.
-void queue_add(struct queue *queue, const struct command *command);
+void timed_queue_add(struct timed_queue *queue, const struct command *command);
 // Records the commands that have ended, as far as the first that has not. Never waits.
-void queue_collect(struct queue *queue);
+void timed_queue_collect(struct timed_queue *queue);
 // Records every command that has ended, and gives up the times of the others.
-void queue_let_go(struct queue *queue);
+void timed_queue_release_events(struct timed_queue *queue);
+// The same for every queue.
+void timed_queues_release_events(void);
 
 // Counts a command whose times will never be known.
-void queue_count_untimed(void);
-// Returns that count, and starts it afresh.
-uint64_t queue_take_untimed(void);
+void timed_queues_count_untimed(void);
+// How many commands have had no times since the last call. Calls no adapter.
+uint64_t timed_queues_take_untimed(void);
 
 #endif

@@ -17,13 +17,6 @@
 // Room for an event's fixed text and numbers, with the name of a function.
 #define LONGEST_CALL 512
 
-// Slices on one track must not overlap, so a queue that runs commands side by side has several.
-struct track {
-    unsigned id;
-    uint64_t free_from;
-    uint64_t commands;
-};
-
 static unsigned timeline_number;
 static pid_t process;
 
@@ -106,7 +99,7 @@ void timeline_start(void) {
     text_format(&name, " on %s", text_string(&host));
     add_name(&text, "process_name", (unsigned)process, &name);
     if (!text.failed) {
-        stage_bypass(text.data, text.size);
+        line_buffer_bypass(text.data, text.size);
     }
     text_deinit(&text);
     text_deinit(&host);
@@ -116,14 +109,14 @@ static void write_scratch(struct thread *thread) {
     if (thread->scratch.failed) {
         text_deinit(&thread->scratch);
     } else {
-        stage_add(&thread->stage, thread->scratch.data, thread->scratch.size);
+        line_buffer_add(&thread->buffer, thread->scratch.data, thread->scratch.size);
         thread->scratch.size = 0;
     }
 }
 
 __attribute__((noinline)) static void introduce(struct thread *thread) {
     if (thread->timeline != timeline_number) {
-        stage_open(&thread->stage);
+        line_buffer_open(&thread->buffer);
     }
     thread->timeline = timeline_number;
     thread->named_timeline = timeline_number;
@@ -173,7 +166,7 @@ void timeline_add_call(const struct call *call) {
                     print_functions[call->function].name_length);
     if (call->result == UR_RESULT_SUCCESS) {
         place = PUT(place, "\"},\n");
-        stage_add(&thread->stage, event, (size_t)(place - event));
+        line_buffer_add(&thread->buffer, event, (size_t)(place - event));
         return;
     }
     text_append(&thread->scratch, event, (size_t)(place - event));
@@ -183,37 +176,35 @@ void timeline_add_call(const struct call *call) {
     write_scratch(thread);
 }
 
-static void name_track(struct text *text, const struct queue *queue, const struct track *track,
-                       size_t lane) {
+static void name_track(struct text *text, const struct timed_queue *queue,
+                       const struct track *track) {
     char device[256] = "";
     tracing.next->Device.pfnGetInfo(queue->device, UR_DEVICE_INFO_NAME, sizeof device - 1, device,
                                     NULL);
     struct text name = {0};
     text_format(&name, "queue %u", queue->number);
-    if (lane > 1) {
-        text_format(&name, ", lane %zu", lane);
+    if (queue->tracks.count > 1) {
+        text_format(&name, ", lane %zu", queue->tracks.count);
     }
     text_format(&name, ": %s", device);
     add_name(text, "thread_name", track->id, &name);
 }
 
-static struct track *choose_track(struct text *text, struct queue *queue, uint64_t start) {
+static struct track *choose_track(struct text *text, struct timed_queue *queue, uint64_t start) {
     static atomic_uint track_count;
     struct track *soonest = NULL;
-    TEXT_FOR_EACH(struct track, track, &queue->tracks) {
+    ARRAY_FOR_EACH(track, &queue->tracks) {
         if (track->free_from <= start) {
             return track;
         }
         soonest = !soonest || track->free_from < soonest->free_from ? track : soonest;
     }
-    size_t lane = queue->tracks.size / sizeof(struct track) + 1;
-    struct track *added =
-        lane <= MOST_TRACKS_OF_A_QUEUE ? text_extend(&queue->tracks, sizeof *added) : NULL;
-    if (!added) {
+    if (queue->tracks.count == MOST_TRACKS_OF_A_QUEUE ||
+        !ARRAY_PUSH(&queue->tracks, (struct track){.id = FIRST_QUEUE_TRACK + track_count++})) {
         return soonest;
     }
-    *added = (struct track){.id = FIRST_QUEUE_TRACK + track_count++};
-    name_track(text, queue, added, lane);
+    struct track *added = &queue->tracks.items[queue->tracks.count - 1];
+    name_track(text, queue, added);
     return added;
 }
 
@@ -245,7 +236,7 @@ static void close_arrow(struct text *text, const struct track *track) {
     text_append(text, rest, (size_t)(place - rest));
 }
 
-void timeline_add_command(struct queue *queue, const struct command *command, uint64_t start,
+void timeline_add_command(struct timed_queue *queue, const struct command *command, uint64_t start,
                           uint64_t duration) {
     struct thread *thread = writing_thread();
     struct track *track = thread ? choose_track(&thread->scratch, queue, start) : NULL;
@@ -271,13 +262,13 @@ void timeline_add_command(struct queue *queue, const struct command *command, ui
     write_scratch(thread);
 }
 
-void timeline_finish(uint64_t untimed) {
+void timeline_end(uint64_t untimed) {
     for (struct thread *thread = thread_list(); thread; thread = thread->next) {
         if (thread->timeline == timeline_number) {
-            stage_flush(&thread->stage);
+            line_buffer_flush(&thread->buffer);
         }
     }
-    rescue_dismiss();
+    crash_recovery_stop();
     struct text text = {0};
     open_event(&text, 'M', (unsigned)process, tracing.origin);
     text_format(&text, ",\"name\":\"yoke_trace_end\",\"args\":{\"untimed\":%" PRIu64 "}}\n]\n",

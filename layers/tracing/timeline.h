@@ -8,8 +8,8 @@
 void timeline_start(void);
 void timeline_add_call(const struct call *call);
 // `start` is on the host's clock. The caller holds the queue's lock.
-void timeline_add_command(struct queue *queue, const struct command *command, uint64_t start,
+void timeline_add_command(struct timed_queue *queue, const struct command *command, uint64_t start,
                           uint64_t duration);
-void timeline_finish(uint64_t untimed);
+void timeline_end(uint64_t untimed);
 
 #endif

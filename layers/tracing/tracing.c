@@ -5,9 +5,8 @@
 #include "layers/tracing/crash_recovery.h"
 #include "layers/tracing/log_lines.h"
 #include "layers/tracing/output.h"
-#include "layers/tracing/queue_calls.h"
-#include "layers/tracing/quick_clock.h"
 #include "layers/tracing/summary.h"
+#include "layers/tracing/timed_queue.h"
 #include "layers/tracing/timeline.h"
 #include "layers/tracing/xpti.h"
 #include "util/clock.h"
@@ -24,7 +23,7 @@ static void leave_trace_to_parent(void) {
     is_forked_child = true;
     tracing.mode = TRACE_OFF;
     output_disown();
-    rescue_disown();
+    crash_recovery_disown();
 }
 
 static void start_trace(const char *loader_folder) {
@@ -38,7 +37,6 @@ static void start_trace(const char *loader_folder) {
     }
     if (tracing.origin == 0) {
         tracing.origin = clock_now();
-        quick_clock_start();
         pthread_atfork(NULL, NULL, leave_trace_to_parent);
     }
     enum output_opening opening = output_open(&request);
@@ -53,18 +51,18 @@ static void start_trace(const char *loader_folder) {
         timeline_start();
     }
     if (request.mode == TRACE_TIMELINE && loader_folder) {
-        rescue_start(loader_folder);
+        crash_recovery_start(loader_folder);
     }
     tracing.mode = request.mode;
 }
 
 // Also runs for a program that exits without teardown, when the drivers may be gone.
-__attribute__((destructor)) static void finish_trace(void) {
+__attribute__((destructor)) static void end_trace(void) {
     enum trace_mode mode = atomic_exchange(&tracing.mode, TRACE_OFF);
     if (mode == TRACE_SUMMARY) {
-        summary_finish(queues_take_untimed());
+        summary_end(timed_queues_take_untimed());
     } else if (mode == TRACE_TIMELINE) {
-        timeline_finish(queues_take_untimed());
+        timeline_end(timed_queues_take_untimed());
     }
 }
 
@@ -84,9 +82,9 @@ static ur_result_t start(const struct layer_request *request, const ur_dditable_
 
 static void stop(void) {
     if (tracing.mode != TRACE_OFF) {
-        queues_let_go();
+        timed_queues_release_events();
     }
-    finish_trace();
+    end_trace();
     if (tracing.notifies_xpti) {
         xpti_stop();
     }

@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-// An argument of the call, such as ARGUMENT(usm_fill, size).
-#define ARGUMENT(function, name)                                                                   \
-    (*((const ur_enqueue_##function##_params_t *)call->params)->p##name)
-
 static struct work launch_of(const ur_enqueue_kernel_launch_params_t *params) {
     const char *name = kernels_name(*params->phKernel);
     struct work work = {.kernel = name ? name : "\"(unknown kernel)\""};
@@ -48,54 +44,59 @@ static struct work describe(const struct call *call) {
     case UR_FUNCTION_ENQUEUE_KERNEL_LAUNCH:
         return launch_of(call->params);
     case UR_FUNCTION_ENQUEUE_USM_MEMCPY:
-        return transfer(allocations_kind_of(ARGUMENT(usm_memcpy, pSrc)),
-                        allocations_kind_of(ARGUMENT(usm_memcpy, pDst)),
-                        ARGUMENT(usm_memcpy, size));
+        return transfer(allocations_kind_of(ARGUMENT(call, enqueue_usm_memcpy, pSrc)),
+                        allocations_kind_of(ARGUMENT(call, enqueue_usm_memcpy, pDst)),
+                        ARGUMENT(call, enqueue_usm_memcpy, size));
     case UR_FUNCTION_ENQUEUE_USM_MEMCPY_2D:
-        return transfer(allocations_kind_of(ARGUMENT(usm_memcpy_2d, pSrc)),
-                        allocations_kind_of(ARGUMENT(usm_memcpy_2d, pDst)),
-                        ARGUMENT(usm_memcpy_2d, width) * ARGUMENT(usm_memcpy_2d, height));
+        return transfer(allocations_kind_of(ARGUMENT(call, enqueue_usm_memcpy_2d, pSrc)),
+                        allocations_kind_of(ARGUMENT(call, enqueue_usm_memcpy_2d, pDst)),
+                        ARGUMENT(call, enqueue_usm_memcpy_2d, width) *
+                            ARGUMENT(call, enqueue_usm_memcpy_2d, height));
     case UR_FUNCTION_ENQUEUE_USM_FILL:
-        return transfer(MEMORY_NONE, allocations_kind_of(ARGUMENT(usm_fill, pMem)),
-                        ARGUMENT(usm_fill, size));
+        return transfer(MEMORY_NONE, allocations_kind_of(ARGUMENT(call, enqueue_usm_fill, pMem)),
+                        ARGUMENT(call, enqueue_usm_fill, size));
     case UR_FUNCTION_ENQUEUE_USM_FILL_2D:
-        return transfer(MEMORY_NONE, allocations_kind_of(ARGUMENT(usm_fill_2d, pMem)),
-                        ARGUMENT(usm_fill_2d, width) * ARGUMENT(usm_fill_2d, height));
+        return transfer(MEMORY_NONE, allocations_kind_of(ARGUMENT(call, enqueue_usm_fill_2d, pMem)),
+                        ARGUMENT(call, enqueue_usm_fill_2d, width) *
+                            ARGUMENT(call, enqueue_usm_fill_2d, height));
     case UR_FUNCTION_ENQUEUE_MEM_BUFFER_FILL:
-        return transfer(MEMORY_NONE, MEMORY_DEVICE, ARGUMENT(mem_buffer_fill, size));
+        return transfer(MEMORY_NONE, MEMORY_DEVICE, ARGUMENT(call, enqueue_mem_buffer_fill, size));
     case UR_FUNCTION_ENQUEUE_MEM_BUFFER_READ:
-        return reading(ARGUMENT(mem_buffer_read, pDst), ARGUMENT(mem_buffer_read, size));
+        return reading(ARGUMENT(call, enqueue_mem_buffer_read, pDst),
+                       ARGUMENT(call, enqueue_mem_buffer_read, size));
     case UR_FUNCTION_ENQUEUE_MEM_BUFFER_WRITE:
-        return writing(ARGUMENT(mem_buffer_write, pSrc), ARGUMENT(mem_buffer_write, size));
+        return writing(ARGUMENT(call, enqueue_mem_buffer_write, pSrc),
+                       ARGUMENT(call, enqueue_mem_buffer_write, size));
     case UR_FUNCTION_ENQUEUE_MEM_BUFFER_COPY:
-        return transfer(MEMORY_DEVICE, MEMORY_DEVICE, ARGUMENT(mem_buffer_copy, size));
+        return transfer(MEMORY_DEVICE, MEMORY_DEVICE,
+                        ARGUMENT(call, enqueue_mem_buffer_copy, size));
     case UR_FUNCTION_ENQUEUE_MEM_BUFFER_READ_RECT:
-        return reading(ARGUMENT(mem_buffer_read_rect, pDst),
-                       volume(ARGUMENT(mem_buffer_read_rect, region)));
+        return reading(ARGUMENT(call, enqueue_mem_buffer_read_rect, pDst),
+                       volume(ARGUMENT(call, enqueue_mem_buffer_read_rect, region)));
     case UR_FUNCTION_ENQUEUE_MEM_BUFFER_WRITE_RECT:
-        return writing(ARGUMENT(mem_buffer_write_rect, pSrc),
-                       volume(ARGUMENT(mem_buffer_write_rect, region)));
+        return writing(ARGUMENT(call, enqueue_mem_buffer_write_rect, pSrc),
+                       volume(ARGUMENT(call, enqueue_mem_buffer_write_rect, region)));
     case UR_FUNCTION_ENQUEUE_MEM_BUFFER_COPY_RECT:
         return transfer(MEMORY_DEVICE, MEMORY_DEVICE,
-                        volume(ARGUMENT(mem_buffer_copy_rect, region)));
+                        volume(ARGUMENT(call, enqueue_mem_buffer_copy_rect, region)));
     case UR_FUNCTION_ENQUEUE_MEM_IMAGE_READ:
-        return reading(
-            ARGUMENT(mem_image_read, pDst),
-            image_bytes(ARGUMENT(mem_image_read, hImage), ARGUMENT(mem_image_read, region)));
+        return reading(ARGUMENT(call, enqueue_mem_image_read, pDst),
+                       image_bytes(ARGUMENT(call, enqueue_mem_image_read, hImage),
+                                   ARGUMENT(call, enqueue_mem_image_read, region)));
     case UR_FUNCTION_ENQUEUE_MEM_IMAGE_WRITE:
-        return writing(
-            ARGUMENT(mem_image_write, pSrc),
-            image_bytes(ARGUMENT(mem_image_write, hImage), ARGUMENT(mem_image_write, region)));
+        return writing(ARGUMENT(call, enqueue_mem_image_write, pSrc),
+                       image_bytes(ARGUMENT(call, enqueue_mem_image_write, hImage),
+                                   ARGUMENT(call, enqueue_mem_image_write, region)));
     case UR_FUNCTION_ENQUEUE_MEM_IMAGE_COPY:
-        return transfer(
-            MEMORY_DEVICE, MEMORY_DEVICE,
-            image_bytes(ARGUMENT(mem_image_copy, hImageSrc), ARGUMENT(mem_image_copy, region)));
+        return transfer(MEMORY_DEVICE, MEMORY_DEVICE,
+                        image_bytes(ARGUMENT(call, enqueue_mem_image_copy, hImageSrc),
+                                    ARGUMENT(call, enqueue_mem_image_copy, region)));
     case UR_FUNCTION_ENQUEUE_DEVICE_GLOBAL_VARIABLE_READ:
-        return reading(ARGUMENT(device_global_variable_read, pDst),
-                       ARGUMENT(device_global_variable_read, count));
+        return reading(ARGUMENT(call, enqueue_device_global_variable_read, pDst),
+                       ARGUMENT(call, enqueue_device_global_variable_read, count));
     case UR_FUNCTION_ENQUEUE_DEVICE_GLOBAL_VARIABLE_WRITE:
-        return writing(ARGUMENT(device_global_variable_write, pSrc),
-                       ARGUMENT(device_global_variable_write, count));
+        return writing(ARGUMENT(call, enqueue_device_global_variable_write, pSrc),
+                       ARGUMENT(call, enqueue_device_global_variable_write, count));
     default:
         return (struct work){0};
     }

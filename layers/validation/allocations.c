@@ -24,14 +24,14 @@ struct group {
 };
 
 // A search takes its thread's stripe, and a change takes them all.
-static struct { _Alignas(2 * CACHE_LINE) struct spin_lock lock; } stripes[STRIPE_COUNT];
+static struct { _Alignas(2 * CACHE_LINE) struct mutex lock; } stripes[STRIPE_COUNT];
 
 static struct range_map map; // Of all but the lost.
 static struct group groups[ALLOCATION_LOST + 1];
 
-static struct spin_lock *own_stripe(void) {
+static struct mutex *own_stripe(void) {
     static atomic_uint thread_count;
-    static _Thread_local struct spin_lock *own;
+    static _Thread_local struct mutex *own;
     if (!own) {
         own = &stripes[thread_count++ % STRIPE_COUNT].lock;
     }
@@ -40,13 +40,13 @@ static struct spin_lock *own_stripe(void) {
 
 static void lock_all(void) {
     for (size_t i = 0; i < STRIPE_COUNT; i++) {
-        spin_lock(&stripes[i].lock);
+        mutex_lock(&stripes[i].lock);
     }
 }
 
 static void unlock_all(void) {
     for (size_t i = 0; i < STRIPE_COUNT; i++) {
-        spin_unlock(&stripes[i].lock);
+        mutex_unlock(&stripes[i].lock);
     }
 }
 
@@ -66,6 +66,7 @@ static struct record *record_of(struct range *range) {
 }
 
 static void join_group(struct record *record, enum allocation_state state) {
+    ASSERT_LOCKED(&stripes[STRIPE_COUNT - 1].lock);
     record->allocation.state = state;
     list_append(&groups[state].records, &record->link);
     groups[state].count++;
@@ -73,6 +74,7 @@ static void join_group(struct record *record, enum allocation_state state) {
 }
 
 static void leave_group(struct record *record) {
+    ASSERT_LOCKED(&stripes[STRIPE_COUNT - 1].lock);
     struct group *group = &groups[record->allocation.state];
     list_remove(&record->link);
     group->count--;
@@ -136,13 +138,13 @@ bool allocations_add(const struct allocation *allocation) {
 }
 
 bool allocations_find(const void *pointer, struct allocation *found) {
-    struct spin_lock *stripe = own_stripe();
-    spin_lock(stripe);
+    struct mutex *stripe = own_stripe();
+    mutex_lock(stripe);
     const struct record *record = record_of(range_map_find(&map, pointer));
     if (record) {
         *found = record->allocation;
     }
-    spin_unlock(stripe);
+    mutex_unlock(stripe);
     return record && !(found->state == ALLOCATION_LIVE && has_lost_context(found));
 }
 
@@ -196,7 +198,7 @@ static bool evict_one(const struct eviction *eviction) {
         return false;
     }
     void *start = (void *)record->allocation.range.start;
-    ur_context_handle_t context = (ur_context_handle_t)record->allocation.context->handle;
+    ur_context_handle_t context = (ur_context_handle_t)record->allocation.context->entry.key;
     // The client's last release of the context evicts first, and so waits for this lock. A free can
     // block, and must not hold it.
     bool is_retained = validation.next->Context.pfnRetain(context) == UR_RESULT_SUCCESS;

@@ -1,21 +1,19 @@
 #include "layers/validation/call_site.h"
 
 #include "layers/validation/symbols.h"
-#include "util/hash.h"
+#include "util/hash_table.h"
 #include "util/settings.h"
 
 #include <execinfo.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     MAX_FRAMES = 64,
-    BUCKET_BITS = 12,
 };
 
 struct site {
-    const struct site *next;
+    struct hash_entry entry;
     const char *call;
     const char *file; // From the client's callback, like the next two. Empty when it gave none.
     const char *function;
@@ -24,7 +22,7 @@ struct site {
     void *const *frames;
 };
 
-static const struct site *_Atomic buckets[1 << BUCKET_BITS];
+static const struct hash_table sites = FIXED_HASH_TABLE(12);
 
 static struct {
     ur_code_location_callback_t locate;
@@ -79,22 +77,24 @@ static const struct site *intern(const struct site *wanted) {
     for (uint32_t i = 0; i < wanted->frame_count; i++) {
         hash = (hash + (uintptr_t)wanted->frames[i]) * POINTER_HASH_FACTOR;
     }
-    const struct site *_Atomic *bucket = &buckets[hash >> (64 - BUCKET_BITS)];
-    for (const struct site *head = atomic_load(bucket);;) {
-        for (const struct site *site = head; site; site = site->next) {
-            if (is_same(site, wanted)) {
-                return site;
+    // Sites that have one hash take the keys after it.
+    for (;; hash++) {
+        struct hash_entry *entry = hash_table_find(&sites, (const void *)hash);
+        if (!entry) {
+            struct site *copy = duplicate(wanted);
+            if (!copy) {
+                return NULL;
             }
+            copy->entry.key = (const void *)hash;
+            entry = hash_table_add(&sites, &copy->entry);
+            if (entry == &copy->entry) {
+                return copy;
+            }
+            free(copy);
         }
-        struct site *copy = duplicate(wanted);
-        if (!copy) {
-            return NULL;
+        if (is_same((const struct site *)entry, wanted)) {
+            return (const struct site *)entry;
         }
-        copy->next = head;
-        if (atomic_compare_exchange_strong(bucket, &head, copy)) {
-            return copy;
-        }
-        free(copy);
     }
 }
 

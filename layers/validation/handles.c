@@ -162,6 +162,7 @@ void handle_retained(const void *handle) {
 // Gives the record to a new object.
 static void begin(struct object *object, const struct call *call, enum handle_type type,
                   uint32_t references) {
+    ASSERT_LOCKED(&object->lock);
     object->type = type;
     object->is_permanent = false;
     object->adapter = type == HANDLE_ADAPTER ? object : call->first ? call->first->adapter : NULL;
@@ -172,6 +173,7 @@ static void begin(struct object *object, const struct call *call, enum handle_ty
                                              : call->in_context->context;
     if (type == HANDLE_KERNEL) {
         object->kernel = (struct kernel_state){0};
+        object->arguments.count = 0;
     } else if (type == HANDLE_MEM) {
         object->memory = (struct memory_state){0};
     }
@@ -187,7 +189,7 @@ static void begin(struct object *object, const struct call *call, enum handle_ty
 static struct object *lock_record(const void *handle) {
     struct object *object = handle ? object_find_or_add(handle) : NULL;
     if (object) {
-        spin_lock(&object->lock);
+        mutex_lock(&object->lock);
     }
     return object;
 }
@@ -206,7 +208,7 @@ static ur_result_t take_over(const struct call *call, enum handle_type type, con
         begin(object, call, type, is_permanent ? 0 : 1);
         object->is_permanent = is_permanent;
     }
-    spin_unlock(&object->lock);
+    mutex_unlock(&object->lock);
     return UR_RESULT_SUCCESS;
 }
 
@@ -235,7 +237,7 @@ ur_result_t handle_lent(const struct call *call, enum handle_type type, const vo
     if (!object->is_permanent && object != call->first) {
         object_link_set(&object->lender, call->first);
     }
-    spin_unlock(&object->lock);
+    mutex_unlock(&object->lock);
     return UR_RESULT_SUCCESS;
 }
 

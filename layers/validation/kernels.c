@@ -11,21 +11,9 @@
 // Far above any driver's limit. Some adapters take any index.
 #define MAX_ARGUMENTS 65536
 
-struct argument {
-    bool is_set;
-    uint32_t generation; // Of the object.
-    const struct object *object;
-    const void *pointer;
-    size_t local_size;
-};
-
 static struct object *find_kernel(ur_kernel_handle_t kernel) {
     struct object *object = object_find(kernel);
     return object && object->type == HANDLE_KERNEL ? object : NULL;
-}
-
-static struct argument *arguments_of(const struct object *kernel) {
-    return (struct argument *)(void *)kernel->arguments.data;
 }
 
 static ur_result_t set(const struct call *call, ur_kernel_handle_t handle, uint32_t index,
@@ -35,23 +23,19 @@ static ur_result_t set(const struct call *call, ur_kernel_handle_t handle, uint3
         return UR_RESULT_SUCCESS;
     }
     argument.is_set = true;
-    size_t needed = ((size_t)index + 1) * sizeof argument;
     bool lacks_memory = false;
-    spin_lock(&kernel->lock);
+    mutex_lock(&kernel->lock);
     if (index >= MAX_ARGUMENTS) {
         kernel->kernel.is_unknown = true;
-    } else if (needed > kernel->arguments.size &&
-               !text_extend(&kernel->arguments, needed - kernel->arguments.size)) {
-        // The list is whole, and a later call may add to it.
-        kernel->arguments.failed = false;
-        lacks_memory = true;
     } else {
-        while (kernel->kernel.set_count <= index) {
-            arguments_of(kernel)[kernel->kernel.set_count++] = (struct argument){0};
+        while (kernel->arguments.count <= index && !lacks_memory) {
+            lacks_memory = !ARRAY_PUSH(&kernel->arguments, (struct argument){0});
         }
-        arguments_of(kernel)[index] = argument;
+        if (!lacks_memory) {
+            kernel->arguments.items[index] = argument;
+        }
     }
-    spin_unlock(&kernel->lock);
+    mutex_unlock(&kernel->lock);
     return lacks_memory ? refuse_unrecorded(call, "an argument") : UR_RESULT_SUCCESS;
 }
 
@@ -80,33 +64,34 @@ ur_result_t kernel_set_object(const struct call *call, ur_kernel_handle_t kernel
 void kernel_shared(ur_kernel_handle_t handle) {
     struct object *kernel = find_kernel(handle);
     if (kernel) {
-        spin_lock(&kernel->lock);
+        mutex_lock(&kernel->lock);
         kernel->kernel.is_unknown = true;
-        spin_unlock(&kernel->lock);
+        mutex_unlock(&kernel->lock);
     }
 }
 
-static struct kernel_state state_of(struct object *kernel) {
-    spin_lock(&kernel->lock);
+static struct kernel_state state_of(struct object *kernel, size_t *set_count) {
+    mutex_lock(&kernel->lock);
     struct kernel_state state = kernel->kernel;
-    spin_unlock(&kernel->lock);
+    *set_count = kernel->arguments.count;
+    mutex_unlock(&kernel->lock);
     if (!state.is_count_asked) {
-        validation.next->Kernel.pfnGetInfo((ur_kernel_handle_t)kernel->handle,
+        validation.next->Kernel.pfnGetInfo((ur_kernel_handle_t)kernel->entry.key,
                                            UR_KERNEL_INFO_NUM_ARGS, sizeof state.count,
                                            &state.count, NULL);
-        spin_lock(&kernel->lock);
+        mutex_lock(&kernel->lock);
         kernel->kernel.count = state.count;
         kernel->kernel.is_count_asked = true;
-        spin_unlock(&kernel->lock);
+        mutex_unlock(&kernel->lock);
     }
     return state;
 }
 
 static struct argument argument_at(struct object *kernel, uint32_t index) {
-    spin_lock(&kernel->lock);
+    mutex_lock(&kernel->lock);
     struct argument argument =
-        index < kernel->kernel.set_count ? arguments_of(kernel)[index] : (struct argument){0};
-    spin_unlock(&kernel->lock);
+        index < kernel->arguments.count ? kernel->arguments.items[index] : (struct argument){0};
+    mutex_unlock(&kernel->lock);
     return argument;
 }
 
@@ -117,7 +102,7 @@ struct kernel_name {
 // Intel's OpenCL adapter answers only when it is given the exact size.
 static struct kernel_name name_of(const struct object *kernel) {
     ur_pfnKernelGetInfo_t query = validation.next->Kernel.pfnGetInfo;
-    ur_kernel_handle_t handle = (ur_kernel_handle_t)kernel->handle;
+    ur_kernel_handle_t handle = (ur_kernel_handle_t)kernel->entry.key;
     struct kernel_name name = {""};
     size_t size = 0;
     if (query(handle, UR_KERNEL_INFO_FUNCTION_NAME, 0, NULL, &size) != UR_RESULT_SUCCESS ||
@@ -147,11 +132,12 @@ static ur_result_t check_object(const struct call *call, const struct object *ke
 
 static ur_result_t check_arguments(const struct call *call, struct object *kernel,
                                    size_t *local_bytes) {
-    struct kernel_state state = state_of(kernel);
+    size_t set_count;
+    struct kernel_state state = state_of(kernel, &set_count);
     if (state.is_unknown) {
         return UR_RESULT_SUCCESS;
     }
-    for (uint32_t i = 0; i < size_max(state.count, state.set_count); i++) {
+    for (uint32_t i = 0; i < size_max(state.count, set_count); i++) {
         struct argument argument = argument_at(kernel, i);
         bool is_sanitizers = validation.has_device_sanitizer && i + 1 == state.count;
         if (!argument.is_set && !is_sanitizers && validation.checks_parameters) {

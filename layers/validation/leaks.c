@@ -16,12 +16,12 @@ struct leak {
 };
 
 struct leaks {
-    struct text groups; // Of struct leak.
+    struct ARRAY_OF(struct leak) groups;
     size_t count;
 };
 
 static void add(struct leaks *leaks, const char *type, const struct site *made, size_t bytes) {
-    TEXT_FOR_EACH(struct leak, group, &leaks->groups) {
+    ARRAY_FOR_EACH(group, &leaks->groups) {
         if (group->made == made && strcmp(group->type, type) == 0) {
             leaks->count++;
             group->count++;
@@ -32,7 +32,7 @@ static void add(struct leaks *leaks, const char *type, const struct site *made, 
     // libyoke keeps its adapters and its open places, with their memory, for exit handlers to use.
     if (!made || !site_is_in_libyoke(made)) {
         leaks->count++;
-        text_append(&leaks->groups, &(struct leak){type, made, 1, bytes}, sizeof(struct leak));
+        ARRAY_PUSH(&leaks->groups, (struct leak){type, made, 1, bytes});
     }
 }
 
@@ -71,13 +71,12 @@ void leaks_report(const char *moment) {
     if (leaks.count == 0) {
         return;
     }
-    if (leaks.groups.size > 0) {
-        qsort(leaks.groups.data, leaks.groups.size / sizeof(struct leak), sizeof(struct leak),
-              compare_largest_first);
+    if (leaks.groups.count > 0) {
+        qsort(leaks.groups.items, leaks.groups.count, sizeof(struct leak), compare_largest_first);
     }
     struct text text = {0};
     text_format(&text, "%zu leak%s at %s", leaks.count, leaks.count == 1 ? "" : "s", moment);
-    TEXT_FOR_EACH(struct leak, group, &leaks.groups) {
+    ARRAY_FOR_EACH(group, &leaks.groups) {
         text_format(&text, "\n    %zu x %s", group->count, group->type);
         if (group->bytes > 0) {
             text_format(&text, ", %zu bytes%s", group->bytes, group->count > 1 ? " in all" : "");
@@ -90,5 +89,5 @@ void leaks_report(const char *moment) {
     text.failed |= leaks.groups.failed;
     report_text(&text);
     text_deinit(&text);
-    text_deinit(&leaks.groups);
+    ARRAY_DEINIT(&leaks.groups);
 }

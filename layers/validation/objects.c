@@ -1,23 +1,17 @@
-// The records form a trie on the hashes of their handles, which grows without moving anything.
 #include "layers/validation/objects.h"
-
-#include "util/hash.h"
-#include "util/numbers.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    ROOT_BITS = 14,
-    CHILD_BITS = 2,
     // As in event, queue, context, device, parent device. Queries can also form a circle.
     MAX_LENDERS = 6,
 };
 
-static struct object *_Atomic roots[1 << ROOT_BITS];
+static const struct hash_table objects = FIXED_HASH_TABLE(14);
 
-// Records that are in no trie yet, linked by their first child. They end with their thread.
+// Records that are not in the table yet, linked by `context`. They end with their thread.
 static _Thread_local struct {
     struct object *first;
     size_t count;
@@ -26,14 +20,14 @@ static pthread_key_t exit_key;
 static bool has_exit_key;
 
 static void add_spare(struct object *spare) {
-    atomic_init(&spare->children[0], spares.first);
+    spare->context = spares.first;
     spares.first = spare;
     spares.count++;
 }
 
 static struct object *take_spare(void) {
     struct object *spare = spares.first;
-    spares.first = spare->children[0];
+    spares.first = spare->context;
     spares.count--;
     return memset(spare, 0, sizeof *spare);
 }
@@ -64,42 +58,26 @@ bool objects_reserve(size_t count) {
     return true;
 }
 
-// The place that holds the handle's record, or else the empty one where it belongs.
-static inline struct object *_Atomic *place_of(const void *handle, struct object **found) {
-    uint64_t hash = (uintptr_t)handle * POINTER_HASH_FACTOR;
-    struct object *_Atomic *place = &roots[hash >> (64 - ROOT_BITS)];
-    for (hash <<= ROOT_BITS;; hash <<= CHILD_BITS) {
-        *found = atomic_load_explicit(place, memory_order_acquire);
-        if (!*found || (*found)->handle == handle) {
-            return place;
-        }
-        place = &(*found)->children[hash >> (64 - CHILD_BITS)];
-    }
+static struct object *object_of(struct hash_entry *entry) {
+    return (struct object *)(void *)entry;
 }
 
 struct object *object_find(const void *handle) {
-    struct object *object;
-    place_of(handle, &object);
+    struct object *object = object_of(hash_table_find(&objects, handle));
     return object && object->type != HANDLE_NONE ? object : NULL;
 }
 
 struct object *object_find_or_add(const void *handle) {
-    for (;;) {
-        struct object *object;
-        struct object *_Atomic *place = place_of(handle, &object);
-        if (object) {
-            return object;
+    struct object *object = object_of(hash_table_find(&objects, handle));
+    if (!object && objects_reserve(1)) {
+        struct object *spare = take_spare();
+        spare->entry.key = handle;
+        object = object_of(hash_table_add(&objects, &spare->entry));
+        if (object != spare) {
+            add_spare(spare);
         }
-        if (!objects_reserve(1)) {
-            return NULL;
-        }
-        struct object *added = take_spare();
-        added->handle = handle;
-        if (atomic_compare_exchange_strong(place, &object, added)) {
-            return added;
-        }
-        add_spare(added);
     }
+    return object;
 }
 
 bool object_is_usable(const struct object *object) {
@@ -129,22 +107,20 @@ struct history object_history(const struct object *object, const char *name) {
     };
 }
 
-static void visit_from(struct object *object, void (*visit)(struct object *, void *), void *data) {
-    if (!object) {
-        return;
-    }
-    if (object->type != HANDLE_NONE) {
-        visit(object, data);
-    }
-    for (size_t i = 0; i < COUNT_OF(object->children); i++) {
-        visit_from(object->children[i], visit, data);
+struct visitor {
+    void (*visit)(struct object *object, void *data);
+    void *data;
+};
+
+static void visit_entry(struct hash_entry *entry, void *data) {
+    const struct visitor *visitor = data;
+    if (object_of(entry)->type != HANDLE_NONE) {
+        visitor->visit(object_of(entry), visitor->data);
     }
 }
 
 void objects_visit(void (*visit)(struct object *object, void *data), void *data) {
-    for (size_t i = 0; i < COUNT_OF(roots); i++) {
-        visit_from(roots[i], visit, data);
-    }
+    hash_table_visit(&objects, visit_entry, &(struct visitor){visit, data});
 }
 
 static void make_blank(struct object *object, void *data) {

@@ -8,7 +8,9 @@
 
 #include "layers/validation/call_site.h"
 #include "ur_handle_types.h"
-#include "util/spin_lock.h"
+#include "util/array.h"
+#include "util/hash_table.h"
+#include "util/mutex.h"
 
 #define CACHE_LINE 64
 
@@ -18,11 +20,18 @@ struct object_link {
     _Atomic uint32_t generation;
 };
 
+struct argument {
+    bool is_set;
+    uint32_t generation; // Of the object.
+    const struct object *object;
+    const void *pointer;
+    size_t local_size;
+};
+
 struct kernel_state {
     bool is_unknown;     // Some arguments may have been set behind the layer's back.
     bool is_count_asked; // Of the adapter.
     uint32_t count;      // Of parameters, or 0 when the adapter does not say.
-    uint32_t set_count;  // One more than the highest index that was set.
 };
 
 struct memory_state {
@@ -35,13 +44,12 @@ struct memory_state {
 // line alone.
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 struct object {
-    const void *handle;
-    struct object *_Atomic children[4];
+    struct hash_entry entry; // Its key is the handle.
 
     _Alignas(CACHE_LINE) enum handle_type type; // HANDLE_NONE when the record is blank.
     _Atomic uint32_t generation;
     _Atomic uint32_t references; // The client's.
-    struct spin_lock lock;       // Held to give the record to an object, and for a kernel's state.
+    struct mutex lock;           // Held to give the record to an object, and for a kernel's state.
     bool is_permanent;           // A platform or a root device, which no release ends.
     atomic_bool has_callback;    // An event, which its callback is given even after the release.
     const struct object *adapter;
@@ -54,7 +62,8 @@ struct object {
         struct kernel_state kernel;
         struct memory_state memory;
     };
-    struct text arguments; // A kernel's. The storage stays for the next kernel in this record.
+    // A kernel's, up to the highest that was set. The storage stays for the record's next kernel.
+    struct ARRAY_OF(struct argument) arguments;
 };
 
 // Null when the handle has no record, or a blank one.

@@ -37,7 +37,8 @@ static bool record(const struct call *call, const void *pointer, size_t size, ur
 }
 
 static ur_result_t take_back(const struct call *call, void **memory) {
-    validation.next->USM.pfnFree((ur_context_handle_t)call->in_context->context->handle, *memory);
+    validation.next->USM.pfnFree((ur_context_handle_t)call->in_context->context->entry.key,
+                                 *memory);
     *memory = NULL;
     return refuse_unrecorded(call, "an allocation");
 }
@@ -94,7 +95,7 @@ static bool adapter_disowns(const struct call *call, const void *pointer) {
     }
     ur_usm_type_t type = UR_USM_TYPE_UNKNOWN;
     ur_result_t result = validation.next->USM.pfnGetMemAllocInfo(
-        (ur_context_handle_t)call->in_context->context->handle, pointer, UR_USM_ALLOC_INFO_TYPE,
+        (ur_context_handle_t)call->in_context->context->entry.key, pointer, UR_USM_ALLOC_INFO_TYPE,
         sizeof type, &type, NULL);
     return type == UR_USM_TYPE_UNKNOWN && result != UR_RESULT_ERROR_UNSUPPORTED_FEATURE &&
            result != UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION;
@@ -169,7 +170,7 @@ static ur_result_t mark_freed(const struct call *call, const void *pointer, bool
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t finish_free(const void *pointer, enum marking marking, ur_result_t result) {
+static ur_result_t undo_if_failed(const void *pointer, enum marking marking, ur_result_t result) {
     if (result != UR_RESULT_SUCCESS && marking == MARKED_RETURNED) {
         allocations_move(pointer, ALLOCATION_RETURNED, ALLOCATION_LIVE, NULL);
     }
@@ -183,7 +184,7 @@ ur_result_t usm_free(const struct call *call, ur_context_handle_t context, void 
         allocations_evict((struct eviction){.byte_limit = quarantine_size});
         return UR_RESULT_SUCCESS;
     }
-    return finish_free(pointer, marking, validation.next->USM.pfnFree(context, pointer));
+    return undo_if_failed(pointer, marking, validation.next->USM.pfnFree(context, pointer));
 }
 
 ur_result_t usm_enqueue_free(const struct call *call, ur_queue_handle_t queue,
@@ -191,7 +192,7 @@ ur_result_t usm_enqueue_free(const struct call *call, ur_queue_handle_t queue,
                              const ur_event_handle_t *waits, ur_event_handle_t *event) {
     enum marking marking;
     TRY(mark_freed(call, pointer, false, &marking));
-    return finish_free(
+    return undo_if_failed(
         pointer, marking,
         validation.next->EnqueueExp.pfnUSMFreeExp(queue, pool, pointer, wait_count, waits, event));
 }
