@@ -165,33 +165,42 @@ static cl_uint count_arguments(const struct launch *launch) {
     return (cl_uint)size_min(launch->argument_count, launch->function->parameter_count);
 }
 
+static bool is_stray(const struct launch *launch, cl_uint index) {
+    enum form form;
+    return launch->function->parameters[index].is_pointer &&
+           classify(launch, index, &form) == UR_RESULT_SUCCESS &&
+           (form == FORM_POINTER || form == FORM_STRAY_VALUE) &&
+           !opencl_slabs_hold(pointer_in(launch->values[index]));
+}
+
 // NVIDIA takes no buffer for a parameter that has had an SVM pointer, and given a null one it
 // silently keeps the last.
-static ur_result_t renew_if_needed(const struct launch *launch) {
+static ur_result_t renew_if_needed(const struct launch *launch, bool blanks_strays) {
     struct backend_function *function = launch->function;
     if (!opencl_device_is_svm_gpu(function->member->device)) {
         return UR_RESULT_SUCCESS;
     }
-    for (cl_uint i = 0; i < count_arguments(launch); i++) {
+    bool is_needed = blanks_strays;
+    for (cl_uint i = 0; i < count_arguments(launch) && !is_needed; i++) {
         enum form form = FORM_OTHER;
         if (function->parameters[i].had_pointer) {
             TRY(classify(launch, i, &form));
         }
-        if (form == FORM_NULL || form == FORM_CLIENT_BUFFER || form == FORM_BUFFER_OBJECT) {
-            return opencl_function_renew(function);
-        }
+        is_needed = form == FORM_NULL || form == FORM_CLIENT_BUFFER || form == FORM_BUFFER_OBJECT;
     }
-    return UR_RESULT_SUCCESS;
+    return is_needed ? opencl_function_renew(function) : UR_RESULT_SUCCESS;
 }
 
-ur_result_t opencl_arguments_set(const struct launch *launch) {
+static ur_result_t set_arguments(const struct launch *launch, bool blanks_strays) {
     struct backend_function *function = launch->function;
     struct backend_context *context = function->context;
-    TRY(renew_if_needed(launch));
+    TRY(renew_if_needed(launch, blanks_strays));
     uint64_t generation = context->generation;
     bool memory_changed = generation != function->generation;
     for (cl_uint i = 0; i < count_arguments(launch); i++) {
-        TRY(set_argument(launch, i, memory_changed));
+        TRY(blanks_strays && is_stray(launch, i)
+                ? opencl_check(blank(function, i, pointer_in(launch->values[i])), "setting null")
+                : set_argument(launch, i, memory_changed));
     }
     if (memory_changed && !context->platform->uses_usm) {
         TRY(opencl_slabs_announce(context, function->member, function->kernel));
@@ -200,12 +209,8 @@ ur_result_t opencl_arguments_set(const struct launch *launch) {
     return UR_RESULT_SUCCESS;
 }
 
-static bool is_stray(const struct launch *launch, cl_uint index) {
-    enum form form;
-    return launch->function->parameters[index].is_pointer &&
-           classify(launch, index, &form) == UR_RESULT_SUCCESS &&
-           (form == FORM_POINTER || form == FORM_STRAY_VALUE) &&
-           !opencl_slabs_hold(pointer_in(launch->values[index]));
+ur_result_t opencl_arguments_set(const struct launch *launch) {
+    return set_arguments(launch, false);
 }
 
 bool opencl_arguments_blank_strays(const struct launch *launch, cl_int status) {
@@ -221,9 +226,5 @@ bool opencl_arguments_blank_strays(const struct launch *launch, cl_int status) {
     // A client that has the context may have SVM of its own, and the driver does not say which of
     // several pointers it refuses.
     bool may_try = count == 1 || (count > 1 && !function->context->is_exposed);
-    for (cl_uint i = 0; i < count_arguments(launch) && may_try; i++) {
-        may_try =
-            !is_stray(launch, i) || blank(function, i, pointer_in(launch->values[i])) == CL_SUCCESS;
-    }
-    return may_try;
+    return may_try && set_arguments(launch, true) == UR_RESULT_SUCCESS;
 }

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NVIDIA_VENDOR_ID 0x10de
+
 #define INTEL_VENDOR_ID 0x8086
 #define PREFERRED_GROUP_SIZE 256
 
@@ -84,6 +86,7 @@ ur_result_t opencl_device_init(struct backend_device *device,
     if (!setting_boolean(SETTING_YOKE_OPENCL_FINE_GRAIN)) {
         device->svm &= CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
     }
+    device->is_nvidia = opencl_device_number(device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID;
     device->has_out_of_order_queues =
         opencl_device_number(device, CL_DEVICE_QUEUE_ON_HOST_PROPERTIES) &
         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;

@@ -37,6 +37,7 @@ struct backend_device {
     char *extensions;
     unsigned version; // 300 for OpenCL 3.0.
     cl_device_svm_capabilities svm;
+    bool is_nvidia;
     bool has_out_of_order_queues;
     bool shares_host_memory;
     // Its markers wait for all earlier work whatever their list, and a host function can stand in.

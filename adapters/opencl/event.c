@@ -141,11 +141,14 @@ static struct bounds bracket(uint64_t before, cl_ulong reading, uint64_t after) 
 }
 
 static struct bounds measure_offset(const struct backend_event *event, cl_ulong queued) {
+    const struct backend_device *device = event->queue->device;
     if (queued != 0) {
-        return bracket(event->before, queued, event->after);
+        struct bounds bounds = bracket(event->before, queued, event->after);
+        // NVIDIA queues a command that waits for a user event only once that has ended.
+        bounds.high = device->is_nvidia ? INT64_MAX : bounds.high;
+        return bounds;
     }
     // Intel's CPU runtime leaves a marker's queued time at zero.
-    const struct backend_device *device = event->queue->device;
     cl_ulong device_time = 0;
     cl_ulong host_time = 0;
     uint64_t before = clock_now();

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-#define NVIDIA_VENDOR_ID 0x10de
-
 static ur_result_t read_group_fact(const struct backend_function *function,
                                    cl_kernel_work_group_info query, void *value, size_t size) {
     return opencl_check(clGetKernelWorkGroupInfo(function->kernel, function->member->device->id,
@@ -62,8 +60,7 @@ static ur_result_t read_facts(const struct backend_function *function,
 // follows a null value for an image, so a null object comes first, which images refuse. NVIDIA's
 // takes a null value of any size for a pointer too, but no null object for local memory.
 static void find_pointers(struct backend_function *function) {
-    bool is_nvidia =
-        opencl_device_number(function->member->device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID;
+    bool is_nvidia = function->member->device->is_nvidia;
     for (cl_uint i = 0; i < function->parameter_count; i++) {
         function->parameters[i].is_pointer =
             clSetKernelArg(function->kernel, i, sizeof(cl_mem), &(cl_mem){NULL}) == CL_SUCCESS &&

@@ -6,7 +6,7 @@
 
 struct fixture fixture;
 
-static const char source[] =
+const char fixture_source[] =
     "YOKE_KERNEL(add, (YOKE_GLOBAL uint32_t *, words), (uint32_t, amount),\n"
     "            (YOKE_GLOBAL char *, ignored)) {\n"
     "    yoke_atomic_add_u32(words, amount);\n"
@@ -83,7 +83,7 @@ static void the_drivers_context_waits_for_first_use(void **state) {
     assert_success(urContextCreate(1, &fixture.device, NULL, &fixture.context));
     assert_int_equal(watch.contexts, 0);
     fixture.queue = make_queue(0);
-    assert_success(build_source(source, NULL, &fixture.program));
+    assert_success(build_source(fixture_source, NULL, &fixture.program));
     assert_int_equal(watch.contexts, 1);
 }
 

@@ -24,6 +24,7 @@ struct fixture {
 };
 
 extern struct fixture fixture;
+extern const char fixture_source[];
 
 const char *last_error(void);
 

@@ -1,9 +1,12 @@
 // Limits and errors that the specification allows a driver, and that those at hand do not have.
 // A sub-device is described when it is made, so each test makes one that the watch misreports.
 #include "test/opencl/fixture.h"
+#include "util/clock.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
+#include <pthread.h>
+#include <unistd.h>
 
 static struct fixture whole;
 static ur_device_handle_t parts[2];
@@ -37,7 +40,13 @@ static int set_up(void **state) {
 static int tear_down(void **state) {
     (void)state;
     watch.is_small_gpu = false;
+    watch.is_nvidia = false;
+    watch.foreign_pointers = REFUSE_NOTHING;
+    watch.launch_delay_microseconds = 0;
     watch.kernel_group_limit = 0;
+    if (fixture.program != whole.program) {
+        assert_success(urProgramRelease(fixture.program));
+    }
     if (fixture.context != whole.context) {
         assert_success(urQueueRelease(fixture.queue));
         assert_success(urContextRelease(fixture.context));
@@ -162,6 +171,121 @@ static void pocl_divides_a_device_once_for_each_partition_in_use(void **state) {
     assert_in_range(watch.partitions, 0, 2);
 }
 
+static void add_nvidia_gpu(void) {
+    if (!watch.in_order_only) {
+        skip();
+    }
+    watch.is_nvidia = true;
+    watch.foreign_pointers = REFUSE_AT_LAUNCH;
+    add_small_gpu();
+    assert_success(build_source(fixture_source, NULL, &fixture.program));
+}
+
+static void nvidia_gets_null_for_a_pointer_that_it_refuses(void **state) {
+    (void)state;
+    add_nvidia_gpu();
+    uint32_t *word = allocate(4);
+    ur_kernel_handle_t adder = make_adder(word, 1);
+    const void *unfollowed[] = {word, &state, (void *)16, NULL, word};
+    for (size_t i = 0; i < COUNT_OF(unfollowed); i++) {
+        assert_success(urKernelSetArgPointer(adder, 2, NULL, unfollowed[i]));
+        assert_success(launch_one(fixture.queue, adder, NULL));
+    }
+    assert_int_equal(read_word(word), COUNT_OF(unfollowed));
+    assert_success(urKernelRelease(adder));
+    assert_success(urUSMFree(fixture.context, word));
+}
+
+static void nvidia_gets_an_imported_buffer_only_from_its_start(void **state) {
+    (void)state;
+    add_nvidia_gpu();
+    ur_native_handle_t context = 0;
+    assert_success(urContextGetNativeHandle(fixture.context, &context));
+    uint32_t words[2048] = {5};
+    cl_mem native =
+        clCreateBuffer((cl_context)context, CL_MEM_COPY_HOST_PTR, sizeof(words), words, NULL);
+    ur_mem_handle_t buffer = NULL;
+    ur_mem_handle_t part = NULL;
+    assert_success(urMemBufferCreateWithNativeHandle((ur_native_handle_t)native, fixture.context,
+                                                     NULL, &buffer));
+    const ur_buffer_region_t half = {UR_STRUCTURE_TYPE_BUFFER_REGION, NULL, 4096, 4096};
+    assert_success(urMemBufferPartition(buffer, UR_MEM_FLAG_READ_WRITE,
+                                        UR_BUFFER_CREATE_TYPE_REGION, &half, &part));
+    ur_kernel_handle_t adder = make_adder(NULL, 2);
+    assert_success(urKernelSetArgMemObj(adder, 0, NULL, part));
+    assert_int_equal(launch_one(fixture.queue, adder, NULL), UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
+    assert_non_null(strstr(last_error(), "only from its start"));
+    assert_success(urKernelSetArgMemObj(adder, 0, NULL, buffer));
+    assert_success(launch_one(fixture.queue, adder, NULL));
+    assert_success(
+        urEnqueueMemBufferRead(fixture.queue, buffer, true, 0, 4, &words[1], 0, NULL, NULL));
+    assert_int_equal(words[1], 7);
+    assert_success(urKernelRelease(adder));
+    assert_success(urMemRelease(part));
+    assert_success(urMemRelease(buffer));
+    clReleaseMemObject(native);
+}
+
+static void *launch_adder(void *adder) {
+    return launch_one(fixture.queue, adder, NULL) == UR_RESULT_SUCCESS ? adder : NULL;
+}
+
+static void nvidia_gets_no_new_svm_during_a_launch(void **state) {
+    (void)state;
+    add_nvidia_gpu();
+    uint32_t *word = allocate(4);
+    ur_kernel_handle_t adder = make_adder(word, 1);
+    watch.svm_changes_in_launches = 0;
+    watch.launch_delay_microseconds = 200000;
+    unsigned launches = watch.launches;
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, launch_adder, adder), 0);
+    while (watch.launches == launches) {
+        usleep(1000);
+    }
+    size_t bytes = watch.svm_bytes;
+    void *block = NULL;
+    assert_success(
+        urUSMDeviceAlloc(fixture.context, fixture.device, NULL, NULL, SMALL_GPU_BYTES, &block));
+    void *launched = NULL;
+    pthread_join(thread, &launched);
+    assert_non_null(launched);
+    assert_true(watch.svm_bytes > bytes);
+    assert_int_equal(watch.svm_changes_in_launches, 0);
+    assert_int_equal(read_word(word), 1);
+    assert_success(urKernelRelease(adder));
+    assert_success(urUSMFree(fixture.context, block));
+    assert_success(urUSMFree(fixture.context, word));
+}
+
+static void nvidia_times_work_that_a_user_event_held_back(void **state) {
+    (void)state;
+    add_nvidia_gpu();
+    uint32_t *word = allocate(4);
+    ur_kernel_handle_t adder = make_adder(word, 1);
+    ur_queue_handle_t queue = make_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
+    // The first launches set the clock.
+    for (int turn = 0; turn < 4; turn++) {
+        void *gate = turn == 3 ? watch_close_gate() : NULL;
+        ur_event_handle_t event = NULL;
+        uint64_t earliest = clock_now();
+        assert_success(launch_one(queue, adder, &event));
+        if (gate) {
+            usleep(400000);
+            earliest += 200000000;
+            watch_open_gate(gate);
+        }
+        uint64_t end = 0;
+        assert_success(
+            urEventGetProfilingInfo(event, UR_PROFILING_INFO_COMMAND_END, sizeof(end), &end, NULL));
+        assert_in_range(end, earliest, clock_now());
+        assert_success(urEventRelease(event));
+    }
+    assert_success(urQueueRelease(queue));
+    assert_success(urKernelRelease(adder));
+    assert_success(urUSMFree(fixture.context, word));
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int run_limit_tests(void) {
@@ -173,6 +297,10 @@ int run_limit_tests(void) {
         TEST(a_launch_names_a_format_that_the_device_lacks),
         TEST(a_pointer_is_not_made_null_for_lack_of_memory),
         TEST(pocl_divides_a_device_once_for_each_partition_in_use),
+        TEST(nvidia_gets_null_for_a_pointer_that_it_refuses),
+        TEST(nvidia_gets_an_imported_buffer_only_from_its_start),
+        TEST(nvidia_gets_no_new_svm_during_a_launch),
+        TEST(nvidia_times_work_that_a_user_event_held_back),
     };
     return cmocka_run_group_tests(limits, NULL, NULL);
 }

@@ -27,6 +27,7 @@ static cl_kernel listed_kernel;
 static cl_kernel foreign_kernel;
 static cl_uint foreign_index;
 static cl_context latest_context;
+static cl_mem latest_sub_buffer;
 static _Atomic(cl_event) next_gate;
 
 static struct allocation *find(const void *pointer) {
@@ -67,6 +68,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t size, v
     cl_int status = REAL(clGetDeviceInfo)(device, query, size, value, size_out);
     if (watch.in_order_only && query == CL_DEVICE_QUEUE_ON_HOST_PROPERTIES && value) {
         *(cl_command_queue_properties *)value = CL_QUEUE_PROFILING_ENABLE;
+    }
+    if (watch.is_nvidia && query == CL_DEVICE_VENDOR_ID && value) {
+        *(cl_uint *)value = 0x10de;
     }
     if (watch.is_small_gpu && value) {
         if (query == CL_DEVICE_TYPE) {
@@ -135,6 +139,7 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
         (watch.is_small_gpu && size > SMALL_GPU_BYTES)) {
         return NULL;
     }
+    watch.svm_changes_in_launches += watch.launches_in_driver > 0;
     void *pointer = REAL(clSVMAlloc)(context, flags, size, alignment);
     pthread_mutex_lock(&lock);
     for (size_t i = 0; pointer && i < COUNT_OF(allocations); i++) {
@@ -157,11 +162,34 @@ void clSVMFree(cl_context context, void *pointer) {
     watch.svm_bytes -= allocation->size;
     *allocation = (struct allocation){0};
     pthread_mutex_unlock(&lock);
+    watch.svm_changes_in_launches += watch.launches_in_driver > 0;
     REAL(clSVMFree)(context, pointer);
+}
+
+cl_mem clCreateSubBuffer(cl_mem whole, cl_mem_flags flags, cl_buffer_create_type type,
+                         const void *region, cl_int *status) {
+    latest_sub_buffer = REAL(clCreateSubBuffer)(whole, flags, type, region, status);
+    return latest_sub_buffer;
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t size, void *value,
+                               size_t *size_out) {
+    if (watch.is_nvidia && query == CL_PROFILING_COMMAND_QUEUED) {
+        query = CL_PROFILING_COMMAND_START;
+    }
+    return REAL(clGetEventProfilingInfo)(event, query, size, value, size_out);
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
     watch.arguments_set++;
+    if (watch.is_nvidia && !value &&
+        REAL(clSetKernelArg)(kernel, index, sizeof(cl_mem), NULL) == CL_SUCCESS) {
+        return CL_SUCCESS;
+    }
+    if (watch.is_nvidia && value && latest_sub_buffer && size == sizeof(cl_mem) &&
+        memcmp(value, (const void *)&latest_sub_buffer, size) == 0) {
+        abort();
+    }
     return REAL(clSetKernelArg)(kernel, index, size, value);
 }
 
@@ -169,6 +197,9 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *poi
     watch.arguments_set++;
     if (watch.next_pointer_error) {
         return atomic_exchange(&watch.next_pointer_error, CL_SUCCESS);
+    }
+    if (watch.is_nvidia && !pointer) {
+        return CL_SUCCESS;
     }
     pthread_mutex_lock(&lock);
     bool is_foreign = pointer && !find(pointer);
@@ -222,7 +253,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
         return status;
     }
     if (watch.launch_delay_microseconds > 0) {
+        watch.launches_in_driver++;
         usleep(watch.launch_delay_microseconds);
+        watch.launches_in_driver--;
     }
     pthread_mutex_lock(&lock);
     bool is_refused = kernel == foreign_kernel;

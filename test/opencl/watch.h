@@ -21,6 +21,10 @@ struct watch {
     size_t svm_limit; // 0 for none.
     // Devices are GPUs whose groups have one dimension, and allocations SMALL_GPU_BYTES at most.
     bool is_small_gpu;
+    // What NVIDIA's driver was seen to do: it takes a null value of any size for a pointer, ignores
+    // a null SVM pointer, crashes on a sub-buffer as an argument, and gives a command that waits
+    // for a user event the time of its release as its queued time.
+    bool is_nvidia;
     size_t kernel_group_limit; // 0 for the driver's.
     // clMemFreeINTEL returns at once, as it may, and frees nothing. On a CPU it waits for work.
     bool plain_free_is_instant;
@@ -38,6 +42,8 @@ struct watch {
     atomic_uint waits;
     atomic_uint transfers;   // Of SVM.
     atomic_uint stale_lists; // Launches of a kernel that was told of SVM which has been freed.
+    atomic_uint launches_in_driver;
+    atomic_uint svm_changes_in_launches; // NVIDIA's driver does not survive them.
     atomic_size_t svm_bytes;
     atomic_size_t list_length; // The latest.
 };
