@@ -137,7 +137,7 @@ ur_result_t backend_module_global(struct backend_module *module, const char *sym
     (void)module;
     (void)address;
     (void)size;
-    return fail(UR_RESULT_ERROR_INVALID_VALUE,
+    return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                 "there is no device variable %s: portable source has none", symbol);
 }
 
