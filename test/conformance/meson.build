@@ -39,6 +39,8 @@ conformance_program = executable(
   'topics/device.c',
   'topics/context.c',
   'topics/program.c',
+  'topics/constants.c',
+  'topics/variables.c',
   'topics/usm.c',
   'topics/pools.c',
   'topics/peer.c',
@@ -47,6 +49,7 @@ conformance_program = executable(
   'topics/bulk.c',
   'topics/buffer.c',
   'topics/image.c',
+  'topics/samplers.c',
   'topics/moves.c',
   'topics/kernel.c',
   'topics/launch.c',
@@ -139,6 +142,24 @@ foreach name, run : conformance_runs
     )
   endif
 endforeach
+
+# A skip passes, so these runs see that the features beyond portable source are really reached.
+without_skips = find_program('without_skips.sh')
+foreach adapter, driver : {'cuda': 'cuda', 'hip': 'hip7'}
+  test(
+    'conformance_unskipped_' + adapter,
+    without_skips,
+    args: [
+      [conformance_program, '--device', adapter + ':0', '--filter', 'variables/,samplers/'],
+      ['--adapter', meson.project_build_root() / 'libur_adapter_@0@.so.0'.format(adapter)],
+    ],
+    env: stand_in_env[driver] + {'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_cache'},
+    depends: [adapter_libraries, stand_in_targets],
+    suite: 'conformance',
+    timeout: 120,
+  )
+endforeach
+beyond_portable_source = 'constants/,variables/,samplers/'
 
 test(
   'conformance_intel_opencl',

@@ -84,6 +84,19 @@ foreach mode, options : level_zero_modes
 endforeach
 
 test(
+  'conformance_unskipped_level_zero',
+  without_skips,
+  args: [
+    [level_zero_checked.full_path(), level_zero_conformance],
+    ['--filter', beyond_portable_source],
+  ],
+  env: level_zero_env,
+  depends: adapter_libraries,
+  suite: 'level_zero',
+  timeout: 120,
+)
+
+test(
   'demo_level_zero',
   level_zero_checked,
   args: [level_zero_test_driver, yoke_command, 'run', '--device', 'level_zero:0', '--', demo],

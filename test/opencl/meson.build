@@ -100,3 +100,16 @@ foreach run : [
     timeout: 900,
   )
 endforeach
+
+test(
+  'conformance_unskipped_intel_runtime',
+  with_opencl_driver,
+  args: [
+    ['intel', without_skips.full_path(), conformance_program, '--device', 'opencl:0'],
+    ['--adapter', opencl_env['UR_ADAPTERS_FORCE_LOAD'], '--filter', beyond_portable_source],
+  ],
+  env: opencl_env,
+  depends: adapter_libraries,
+  suite: 'conformance',
+  timeout: 120,
+)

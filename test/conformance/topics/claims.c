@@ -52,3 +52,29 @@ TEST(virtual_memory) {
         is_power_of_two(QUERY(size_t, urVirtualMemGranularityGetInfo, fixture.context,
                               fixture.device, MIB, UR_VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM)));
 }
+
+YOKE_TEST(variables_are_refused_unless_claimed) {
+    if (DEVICE_INFO(ur_bool_t, GLOBAL_VARIABLE_SUPPORT)) {
+        unsupported("the device has global variables");
+    }
+    ur_program_handle_t program = suite_program();
+    void *bytes = NULL;
+    REFUSED(UNSUPPORTED_FEATURE,
+            urProgramGetGlobalVariablePointer(fixture.device, program, "table", NULL, &bytes));
+    REFUSED(UNSUPPORTED_FEATURE, urEnqueueDeviceGlobalVariableRead(fixture.queue, program, "table",
+                                                                   true, 1, 0, &bytes, NO_EVENTS));
+    REFUSED(UNSUPPORTED_FEATURE, urEnqueueDeviceGlobalVariableWrite(fixture.queue, program, "table",
+                                                                    true, 1, 0, &bytes, NO_EVENTS));
+}
+
+YOKE_TEST(constants_are_refused_unless_claimed) {
+    const ur_specialization_constant_info_t constant = {0, WORD, &(uint32_t){1}};
+    if (!DEVICE_INFO(ur_bool_t, PROGRAM_SET_SPECIALIZATION_CONSTANTS)) {
+        ur_program_handle_t program = new_program(fixture.context, "YOKE_KERNEL(empty) {}");
+        REFUSED(UNSUPPORTED_FEATURE, urProgramSetSpecializationConstants(program, 1, &constant));
+    }
+    if (!DEVICE_INFO(ur_bool_t, KERNEL_SET_SPECIALIZATION_CONSTANTS)) {
+        ur_kernel_handle_t kernel = new_kernel(suite_program(), "add");
+        REFUSED(UNSUPPORTED_FEATURE, urKernelSetSpecializationConstants(kernel, 1, &constant));
+    }
+}

@@ -1,4 +1,4 @@
-// Images and samplers. Portable kernels take neither, so test/clients has the kernels that do.
+// Images and samplers. Kernels that take them are in samplers.c and in test/clients.
 #include "test/conformance/fixture/fixture.h"
 
 static const ur_image_format_t words = {UR_IMAGE_CHANNEL_ORDER_RGBA,

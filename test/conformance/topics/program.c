@@ -185,17 +185,6 @@ TEST(builds_compiles_and_links_for_named_devices) {
     DATA_IS(answer_of(*linked), 42);
 }
 
-static ur_program_handle_t new_spirv_program(const char *text) {
-    REQUIRE(PROGRAM_SET_SPECIALIZATION_CONSTANTS);
-    const struct text *spirv = spirv_of(text);
-    ur_program_handle_t *program = kept_slot(KIND_PROGRAM);
-    OK(urProgramCreateWithIL(fixture.context, spirv->data, spirv->size, NULL, program));
-    return *program;
-}
-
-#define CONSTANT_OF(type)                                                                          \
-    "__attribute__((overloadable)) " type " __spirv_SpecConstant(int, " type ");\n"
-
 static const char caller[] =
     CONSTANT_OF("uint") "uint hundreds(void);\n"
                         "YOKE_KERNEL(answer, (YOKE_GLOBAL uint32_t *, out)) {\n"
@@ -209,7 +198,9 @@ static const char library[] = CONSTANT_OF("uint") CONSTANT_OF("ulong") CONSTANT_
 
 // Each image numbers its constants from 0, and declares one again for each use.
 TEST(linked_images_keep_their_own_constants) {
-    ur_program_handle_t parts[] = {new_spirv_program(caller), new_spirv_program(library)};
+    REQUIRE(PROGRAM_SET_SPECIALIZATION_CONSTANTS);
+    ur_program_handle_t parts[] = {new_spirv_program(caller, "CL1.2"),
+                                   new_spirv_program(library, "CL1.2")};
     const ur_specialization_constant_info_t values[] = {{0, WORD, &(uint32_t){7}},
                                                         {0, WORD, &(uint32_t){30}},
                                                         {1, 8, &(uint64_t){UINT64_C(4) << 32}},
@@ -230,7 +221,8 @@ TEST(linked_images_keep_their_own_constants) {
 // A compile step may leave its work to the link, whose failure then shows that the option arrived.
 TEST(compile_options_reach_the_driver) {
     static const char option[] = "-no-such-option";
-    if (urProgramBuild(fixture.context, new_spirv_program(source), option) == UR_RESULT_SUCCESS) {
+    if (urProgramBuild(fixture.context, new_spirv_program(source, "CL1.2"), option) ==
+        UR_RESULT_SUCCESS) {
         unsupported("the driver ignores an option that it does not know");
     }
     const struct {
@@ -242,7 +234,7 @@ TEST(compile_options_reach_the_driver) {
         ur_program_handle_t parts[2];
         ur_result_t result = UR_RESULT_SUCCESS;
         for (uint32_t j = 0; j < links[i].count && result == UR_RESULT_SUCCESS; j++) {
-            parts[j] = new_spirv_program(links[i].sources[j]);
+            parts[j] = new_spirv_program(links[i].sources[j], "CL1.2");
             result = urProgramCompile(fixture.context, parts[j], j == i ? option : NULL);
         }
         if (result == UR_RESULT_SUCCESS) {

@@ -102,6 +102,23 @@ static void destroy_module(struct object *object) {
     free(module);
 }
 
+// The NVRTC stand-in declares variables after the kernels whose code they belong to.
+static void show_to_host_code(CUmodule module, const struct variable *variable) {
+    char symbol[128];
+    snprintf(symbol, sizeof symbol, VARIABLE_SETTER "%s" YOKE_PLAIN_SUFFIX, variable->name);
+    CUfunction last = CONTAINER_OF(module->functions.previous, struct CUfunc_st, link);
+    struct executor_launch launch = {
+        .kernel = executor_module_find(last->host_code, symbol),
+        .values = (void *[]){&variable->allocation->range.start, NULL},
+        .frame.width = 1,
+        .group_size = {1, 1, 1},
+        .group_count = {1, 1, 1},
+    };
+    if (launch.kernel != NULL) {
+        executor_run(NULL, &launch, 0, 1);
+    }
+}
+
 static CUresult add_variable(CUmodule module, const struct symbol *symbol) {
     struct variable *variable = calloc(1, sizeof *variable + symbol->name_size + 1);
     REQUIRE(variable != NULL, CUDA_ERROR_OUT_OF_MEMORY);
@@ -113,6 +130,9 @@ static CUresult add_variable(CUmodule module, const struct symbol *symbol) {
     memset(arena_backdoor(variable->allocation->range.start), 0, symbol->variable_size);
     memcpy(variable->name, symbol->name, symbol->name_size);
     list_append(&module->variables, &variable->link);
+    if (symbol->host_code != NULL && symbol->host_code == module->last_host_image) {
+        show_to_host_code(module, variable);
+    }
     return CUDA_SUCCESS;
 }
 

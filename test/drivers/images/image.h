@@ -13,6 +13,9 @@
 // A cubin from the NVRTC stand-in has the host's code, and PTX with empty kernels.
 #define HOST_CODE_SECTION ".yoke.host"
 #define DECLARATIONS_SECTION ".yoke.ptx"
+// That code reaches a variable through a pointer, which the kernel with this prefix to its name
+// sets.
+#define VARIABLE_SETTER "yoke_set_"
 
 struct parameter {
     uint32_t offset;

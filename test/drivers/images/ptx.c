@@ -163,6 +163,7 @@ CUresult ptx_read(const char *text, const void *host_code, symbol_visitor *visit
             if (variable.size > 0) {
                 TRY(visit(user, &(struct symbol){.name = variable.name.text,
                                                  .name_size = variable.name.size,
+                                                 .host_code = host_code,
                                                  .variable_size = variable.size}));
             }
         } else if (token.text[0] == '{') {

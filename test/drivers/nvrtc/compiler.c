@@ -17,7 +17,8 @@
 #define MAX_FIXED_SHARED_BYTES (48 << 10)
 
 struct nvrtc_program {
-    struct text source; // Without its first line; empty when that does not include the prelude.
+    struct text source;    // Without its first line; empty when that does not include the prelude.
+    struct text variables; // As PTX.
     struct text log;
     struct text declarations;
     struct text cubin;
@@ -78,6 +79,30 @@ static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+// A line that declares an array of words on the device becomes a pointer, and a kernel that sets
+// it.
+static void add_source(nvrtcProgram program, const char *source) {
+    while (*source != '\0') {
+        size_t length = strcspn(source, "\n");
+        char name[64];
+        char count[16];
+        if (starts_with(source, "__device__ uint32_t ") &&
+            sscanf(source, "%*s %*s %63[a-z_][%15[0-9]];", name, count) == 2) {
+            text_format(&program->source,
+                        "static uint32_t *%s; YOKE_KERNEL(" VARIABLE_SETTER
+                        "%s, (uint32_t *, yoke_address)) { %s = yoke_address; }",
+                        name, name, name);
+            text_format(&program->variables, ".visible .global .u32 %s[%s];\n", name, count);
+        } else {
+            text_append(&program->source, source, length);
+        }
+        source += length;
+        if (*source == '\n') {
+            text_append(&program->source, source++, 1);
+        }
+    }
+}
+
 nvrtcResult nvrtcCreateProgram(nvrtcProgram *created, const char *source, const char *name,
                                int header_count, const char *const *headers,
                                const char *const *header_names) {
@@ -93,9 +118,10 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram *created, const char *source, const 
         starts_with(source, PRELUDE_LINE)) {
         text_add(&program->source, "#line 2 ");
         text_add_json(&program->source, name != NULL ? name : "default_program");
-        text_format(&program->source, "\n%s", source + strlen(PRELUDE_LINE));
+        text_add(&program->source, "\n");
+        add_source(program, source + strlen(PRELUDE_LINE));
     }
-    if (program->source.failed) {
+    if (program->source.failed || program->variables.failed) {
         nvrtcDestroyProgram(&program);
         return NVRTC_ERROR_OUT_OF_MEMORY;
     }
@@ -115,6 +141,7 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program) {
     }
     forget_results(*program);
     text_deinit(&(*program)->source);
+    text_deinit(&(*program)->variables);
     free(*program);
     *program = NULL;
     return NVRTC_SUCCESS;
@@ -171,8 +198,10 @@ static ur_result_t pack_cubin(nvrtcProgram program, const struct text *code) {
     text_add(&program->declarations, ".version 8.0\n.target sm_90\n.address_size 64\n");
     bool fits = true;
     for (size_t i = 0; i < count; i++) {
-        fits &= declare_kernel(program, &kernels[i]);
+        fits &=
+            starts_with(kernels[i].symbol, VARIABLE_SETTER) || declare_kernel(program, &kernels[i]);
     }
+    text_add(&program->declarations, text_string(&program->variables));
     executor_module_unload(module);
     if (!fits) {
         return UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE;
