@@ -2,10 +2,10 @@
 
 #include "loader/dispatch.h"
 #include "loader/lifetime.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/log.h"
 #include "util/numbers.h"
-#include "util/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +17,7 @@ static struct adapter_set sets[] = {
 };
 
 struct adapter_set *adapters_set_for(bool has_oneapi) {
+    ASSERT_LOADER_LOCKED();
     return &sets[has_oneapi];
 }
 
@@ -25,6 +26,7 @@ static struct adapter_file *file_at(struct list *link) {
 }
 
 void adapters_add(struct adapter_set *set, struct adapter_file *file) {
+    ASSERT_LOADER_LOCKED();
     list_append(&set->files, &file->link);
     if (file->table) {
         log_info("loaded adapter %s from %s", file->name, file->path);
@@ -54,7 +56,8 @@ const struct adapter_file *adapters_find_backend(const struct adapter_set *set,
 }
 
 ur_result_t adapters_reply_reports(const struct adapter_set *set, const struct reply *reply) {
-    struct text reports = {0};
+    ASSERT_LOADER_LOCKED();
+    struct ARRAY_OF(yoke_adapter_report_t) reports = {0};
     LIST_FOR_EACH(link, &set->files) {
         const struct adapter_file *file = file_at(link);
         yoke_adapter_report_t report = {
@@ -63,12 +66,9 @@ ur_result_t adapters_reply_reports(const struct adapter_set *set, const struct r
             .pReason = file->table ? NULL : file->reason,
             .pRemedy = file->remedy,
         };
-        text_append(&reports, &report, sizeof report);
+        ARRAY_PUSH(&reports, report);
     }
-    ur_result_t result = reports.failed ? fail_out_of_memory()
-                                        : reply_bytes(reply, text_string(&reports), reports.size);
-    text_deinit(&reports);
-    return result;
+    return REPLY_ARRAY(reply, &reports);
 }
 
 void adapters_show(const struct adapter_set *set, const char *client) {
@@ -81,6 +81,7 @@ void adapters_show(const struct adapter_set *set, const char *client) {
 }
 
 void adapters_clear(struct adapter_set *set) {
+    ASSERT_LOADER_LOCKED();
     LIST_FOR_EACH(link, &set->files) {
         adapter_file_release(file_at(link));
         free(file_at(link));
@@ -104,6 +105,7 @@ static ur_result_t take_reference(struct adapter_file *file, ur_adapter_handle_t
 
 ur_result_t adapters_get(const struct adapter_set *set, uint32_t capacity,
                          ur_adapter_handle_t *adapters, uint32_t *count) {
+    ASSERT_LOADER_LOCKED();
     uint32_t total = 0;
     LIST_FOR_EACH(link, &set->files) {
         if (!file_at(link)->table) {

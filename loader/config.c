@@ -21,6 +21,7 @@ static struct list configs = LIST_INITIALIZER(configs);
 
 // By address alone, so that a released config is never read.
 static ur_result_t check_live(ur_loader_config_handle_t config) {
+    ASSERT_LOADER_LOCKED();
     LIST_FOR_EACH(link, &configs) {
         if (CONTAINER_OF(link, struct ur_loader_config_handle_t_, link) == config) {
             return UR_RESULT_SUCCESS;

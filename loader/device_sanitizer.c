@@ -1,5 +1,6 @@
 #include "loader/device_sanitizer.h"
 
+#include "loader/lifetime.h"
 #include "ur_names.h"
 #include "ur_tables.h"
 #include "util/error.h"
@@ -65,6 +66,7 @@ static ur_result_t init_with_layer(void *library, const struct layer_request *re
 
 ur_result_t device_sanitizer_start(const char *folder, const struct layer_request *request,
                                    const ur_dditable_t **table) {
+    ASSERT_LOADER_LOCKED();
     const char *name = request->device_sanitizer;
     char path[PATH_MAX + sizeof LOADER_SONAME];
     snprintf(path, sizeof path, "%s/" LOADER_SONAME, folder);
@@ -86,6 +88,7 @@ ur_result_t device_sanitizer_start(const char *folder, const struct layer_reques
 }
 
 void device_sanitizer_stop(void) {
+    ASSERT_LOADER_LOCKED();
     if (running_loader) {
         FUNCTION_OF(running_loader, urLoaderTearDown)();
         running_loader = NULL;

@@ -2,6 +2,7 @@
 
 #include "loader/adapters.h"
 #include "loader/folders.h"
+#include "loader/lifetime.h"
 #include "util/error.h"
 #include "util/level_zero_choice.h"
 #include "util/log.h"
@@ -233,6 +234,7 @@ static ur_result_t fill_set(struct adapter_set *set, const char *level_zero_fold
 // Yoke's Level Zero adapter has never computed on an Intel GPU, so a client keeps the one that it
 // would have had without Yoke.
 ur_result_t discover_adapters(const void *caller, struct adapter_set **set) {
+    ASSERT_LOADER_LOCKED();
     const char *text = setting_text(SETTING_YOKE_LEVEL_ZERO_ADAPTER);
     enum level_zero_choice choice = level_zero_choice_parse(text);
     if (choice == LEVEL_ZERO_MALFORMED) {

@@ -2,6 +2,7 @@
 
 #include "loader/dispatch.h"
 #include "loader/folders.h"
+#include "loader/lifetime.h"
 #include "util/error.h"
 #include "util/log.h"
 
@@ -71,6 +72,7 @@ static ur_result_t start_from(size_t index, struct layer_request request,
 }
 
 ur_result_t layer_chain_start(struct layer_request request, const ur_dditable_t **first) {
+    ASSERT_LOADER_LOCKED();
     enable_from_environment(&request.names);
     request.loader_folder = folder_of_loader();
     ur_result_t result = start_from(0, request, first);
@@ -81,6 +83,7 @@ ur_result_t layer_chain_start(struct layer_request request, const ur_dditable_t 
 }
 
 void layer_chain_stop(void) {
+    ASSERT_LOADER_LOCKED();
     for (size_t index = 0; layer_list[index]; index++) {
         if (started_layers & 1U << index) {
             layer_list[index]->stop();

@@ -36,6 +36,10 @@ void loader_unlock(void) {
     }
 }
 
+bool loader_has_lock(void) {
+    return lock_depth > 0;
+}
+
 __attribute__((constructor)) static void prepare_for_fork(void) {
     pthread_atfork(loader_lock, loader_unlock, loader_unlock);
 }

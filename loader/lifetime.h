@@ -3,10 +3,15 @@
 #ifndef YOKE_LOADER_LIFETIME_H
 #define YOKE_LOADER_LIFETIME_H
 
+#include "util/invariant.h"
 #include "util/reply.h"
+
+#include <stdbool.h>
 
 void loader_lock(void);
 void loader_unlock(void);
+bool loader_has_lock(void);
+#define ASSERT_LOADER_LOCKED() INVARIANT(loader_has_lock())
 // Also notes the client, by an address in its code, since clients get different adapters.
 void loader_lock_for(const void *caller);
 

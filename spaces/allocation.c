@@ -1,47 +1,45 @@
 #include "spaces/allocation.h"
 
-#include <search.h>
+#include "util/list.h"
+#include "util/numbers.h"
+#include "util/range_map.h"
+
 #include <stdlib.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *tree;
+struct record {
+    struct allocation allocation;
+    struct range range;
+};
 
-// Ranges that overlap compare equal. An empty allocation has a byte behind it.
-static int compare(const void *left, const void *right) {
-    const struct allocation *a = left;
-    const struct allocation *b = right;
-    uintptr_t a_start = (uintptr_t)a->start;
-    uintptr_t b_start = (uintptr_t)b->start;
-    if (a_start < b_start) {
-        return b_start - a_start < a->size ? 0 : -1;
-    }
-    return a_start == b_start || a_start - b_start < b->size ? 0 : 1;
-}
+static struct mutex lock;
+static struct range_map records;
 
 static struct allocation *find(const void *pointer) {
-    struct allocation **node =
-        tfind(&(struct allocation){.start = (char *)pointer}, &tree, compare);
-    return node ? *node : NULL;
+    ASSERT_LOCKED(&lock);
+    struct range *range = range_map_find(&records, pointer);
+    return range ? &CONTAINER_OF(range, struct record, range)->allocation : NULL;
 }
 
 yoke_status_t allocation_record(const struct allocation *allocation) {
-    struct allocation *record = malloc(sizeof *record);
+    struct record *record = malloc(sizeof *record);
     if (!record) {
         return fail_out_of_memory();
     }
-    *record = *allocation;
-    pthread_mutex_lock(&lock);
-    struct allocation **node = tsearch(record, &tree, compare);
-    bool is_added = node && *node == record;
-    pthread_mutex_unlock(&lock);
+    // An empty allocation has a byte behind it.
+    *record =
+        (struct record){*allocation, {(uintptr_t)allocation->start, size_max(allocation->size, 1)}};
+    mutex_lock(&lock);
+    bool is_added = range_map_insert(&records, &record->range);
+    bool overlaps = !is_added && range_map_find_overlap(&records, &record->range);
+    mutex_unlock(&lock);
     if (is_added) {
         return YOKE_OK;
     }
     free(record);
-    return node ? fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
-                       "the memory at %p was freed by something other than yoke_free",
-                       (void *)allocation->start)
-                : fail_out_of_memory();
+    return overlaps ? fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
+                           "the memory at %p was freed by something other than yoke_free",
+                           (void *)allocation->start)
+                    : fail_out_of_memory();
 }
 
 // The program may have allocated through the handles of its place.
@@ -70,10 +68,10 @@ static struct allocation ask_runtime(const void *pointer) {
 }
 
 struct allocation allocation_around(const void *pointer) {
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     const struct allocation *record = find(pointer);
     struct allocation found = record ? *record : (struct allocation){0};
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     return found.start ? found : ask_runtime(pointer);
 }
 
@@ -95,37 +93,38 @@ static yoke_status_t find_owned(const void *start, bool is_block, struct allocat
 
 yoke_status_t allocation_at(const void *start, bool is_block, struct allocation *found) {
     struct allocation *record;
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     yoke_status_t status = find_owned(start, is_block, &record);
     if (status == YOKE_OK) {
         *found = *record;
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     return status;
 }
 
 yoke_status_t allocation_share(const void *start) {
     struct allocation *record;
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     yoke_status_t status = find_owned(start, true, &record);
     if (status == YOKE_OK) {
         record->blocks++;
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     return status;
 }
 
 yoke_status_t allocation_disown(const void *start, bool is_block, struct allocation *ended) {
     struct allocation *record;
     ended->start = NULL;
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     yoke_status_t status = find_owned(start, is_block, &record);
     if (status == YOKE_OK && (!is_block || --record->blocks == 0)) {
         *ended = *record;
-        tdelete(record, &tree, compare);
-        free(record);
+        struct record *whole = CONTAINER_OF(record, struct record, allocation);
+        range_map_remove(&records, &whole->range);
+        free(whole);
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     return status;
 }
 

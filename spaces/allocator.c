@@ -1,5 +1,7 @@
 #include "spaces/allocator.h"
 
+#include "util/numbers.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -31,7 +33,7 @@ static size_t real_size(const struct allocation *allocation) {
 
 static char *map_pages(size_t size, size_t alignment) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size = (size + page - 1) / page * page;
+    size = align_up(size, page);
     size_t slack = alignment > page ? alignment - page : 0;
     char *pages =
         mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -130,7 +132,7 @@ static yoke_status_t complete_request(struct allocation *wanted) {
     if ((unsigned)wanted->space > YOKE_SHARED) {
         return fail(UR_RESULT_ERROR_INVALID_ENUMERATION, "%d is no memory space", wanted->space);
     }
-    if (alignment == 0 || (alignment & (alignment - 1)) != 0 || alignment > YOKE_MAX_ALIGNMENT) {
+    if (!is_power_of_two(alignment) || alignment > YOKE_MAX_ALIGNMENT) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_ALIGNMENT,
                     "the alignment %zu is not a power of two from 1 to %zu", alignment,
                     YOKE_MAX_ALIGNMENT);
@@ -143,7 +145,7 @@ static yoke_status_t complete_request(struct allocation *wanted) {
         wanted->space = wanted->place == yoke_host() ? YOKE_HOST : YOKE_DEVICE;
     }
     wanted->place = wanted->space == YOKE_HOST ? yoke_host() : wanted->place;
-    wanted->alignment = alignment > LEAST_ALIGNMENT ? alignment : LEAST_ALIGNMENT;
+    wanted->alignment = size_max(alignment, LEAST_ALIGNMENT);
     wanted->origin = origin_for(wanted->space, wanted->place);
     return YOKE_OK;
 }
@@ -190,7 +192,7 @@ void *yoke_alloc(yoke_space_t space, size_t size) {
 void *yoke_calloc(yoke_space_t space, size_t count, size_t size) {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total)) {
-        error_record(UR_RESULT_ERROR_INVALID_SIZE, "%zu elements of %zu bytes overflow", count,
+        error_record(UR_RESULT_ERROR_INVALID_SIZE, 0, "%zu elements of %zu bytes overflow", count,
                      size);
         return NULL;
     }
@@ -214,7 +216,7 @@ void *yoke_realloc(void *pointer, size_t size) {
     if (allocate(&wanted, false) != YOKE_OK) {
         return NULL;
     }
-    bool is_copied = yoke_copy(wanted.start, pointer, size < old.size ? size : old.size) == YOKE_OK;
+    bool is_copied = yoke_copy(wanted.start, pointer, size_min(size, old.size)) == YOKE_OK;
     deallocate(is_copied ? pointer : wanted.start, false);
     return is_copied ? wanted.start : NULL;
 }

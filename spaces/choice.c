@@ -1,9 +1,10 @@
 #include "spaces/choice.h"
 
 #include "spaces/error.h"
+#include "util/mutex.h"
+#include "util/numbers.h"
+#include "util/selector.h"
 
-#include <ctype.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,25 +13,16 @@ enum {
     MAX_ADAPTERS = 16,
     MAX_PLATFORMS = 32,
     MAX_DEVICES = 256,
-    ANY_INDEX = -2,
 };
 
 // From the least to the most preferred.
-static const struct {
-    const char *name;
-    ur_backend_t backend;
-} backends[] = {
-    {"offload", UR_BACKEND_OFFLOAD},
-    {"opencl", UR_BACKEND_OPENCL},
-    {"native_cpu", UR_BACKEND_NATIVE_CPU},
-    {"level_zero", UR_BACKEND_LEVEL_ZERO},
-    {"hip", UR_BACKEND_HIP},
-    {"cuda", UR_BACKEND_CUDA},
-};
-static const int backend_count = sizeof backends / sizeof *backends;
+static const ur_backend_t backends[] = {UR_BACKEND_OFFLOAD,    UR_BACKEND_OPENCL,
+                                        UR_BACKEND_NATIVE_CPU, UR_BACKEND_LEVEL_ZERO,
+                                        UR_BACKEND_HIP,        UR_BACKEND_CUDA};
+static const int backend_count = COUNT_OF(backends);
 
-// Filled once, under the lock.
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+// Filled once.
+static struct mutex lock;
 static ur_adapter_handle_t adapters[MAX_ADAPTERS];
 static uint32_t adapter_count;
 static bool has_loader;
@@ -45,10 +37,10 @@ static void describe(struct listed_device *device) {
                     &is_integrated, NULL);
     int kind = device->type != UR_DEVICE_TYPE_GPU ? 0 : is_integrated ? 1 : 2;
     for (int i = 0; i < backend_count; i++) {
-        if (backends[i].backend == device->backend) {
+        if (backends[i] == device->backend) {
             device->merit = kind * backend_count + i;
             snprintf(device->selector, sizeof device->selector, device->index < 0 ? "%s" : "%s:%ld",
-                     backends[i].name, device->index);
+                     selector_backend_word(backends[i]), device->index);
         }
     }
 }
@@ -84,6 +76,7 @@ static yoke_status_t list_platform(ur_adapter_handle_t adapter, ur_platform_hand
 
 // The loader is never torn down: memory and places may be in use until the last exit handler.
 static yoke_status_t list_devices(void) {
+    ASSERT_LOCKED(&lock);
     if (!has_loader) {
         TRY(runtime_status(NULL, urLoaderInit(0, NULL), "starting the loader"));
         TRY(runtime_status(NULL, urAdapterGet(MAX_ADAPTERS, adapters, &adapter_count),
@@ -105,61 +98,18 @@ static yoke_status_t list_devices(void) {
     return YOKE_OK;
 }
 
-struct wish {
-    ur_backend_t backend;  // UNKNOWN for any.
-    ur_device_type_t type; // ALL for any.
-    long index;
-};
-
 static bool read_index(const char *word, long *index) {
     char *end;
     *index = strtol(word, &end, 10);
     return end != word && *index >= 0 && end[strspn(end, " \t")] == '\0';
 }
 
-static bool read_backend(const char *word, struct wish *wish) {
-    word = strcmp(word, "host") == 0 ? "native_cpu" : word;
-    for (int i = 0; i < backend_count; i++) {
-        wish->backend = strcmp(word, backends[i].name) == 0 ? backends[i].backend : wish->backend;
-    }
-    return wish->backend != UR_BACKEND_UNKNOWN || strcmp(word, "*") == 0;
-}
-
-static bool read_device(const char *word, struct wish *wish) {
-    wish->type = strcmp(word, "gpu") == 0    ? UR_DEVICE_TYPE_GPU
-                 : strcmp(word, "cpu") == 0  ? UR_DEVICE_TYPE_CPU
-                 : strcmp(word, "fpga") == 0 ? UR_DEVICE_TYPE_FPGA
-                                             : UR_DEVICE_TYPE_ALL;
-    return wish->type != UR_DEVICE_TYPE_ALL || strcmp(word, "*") == 0 || *word == '\0' ||
-           read_index(word, &wish->index);
-}
-
-static yoke_status_t read_wish(const char *selector, struct wish *wish) {
-    char words[64] = "";
-    size_t length = 0;
-    const char *next = selector;
-    for (; *next && length < sizeof words - 1; next++) {
-        if (!isspace((unsigned char)*next)) {
-            words[length++] = (char)tolower((unsigned char)*next);
-        }
-    }
-    char *device = words;
-    const char *first = strsep(&device, ":");
-    *wish = (struct wish){UR_BACKEND_UNKNOWN, UR_DEVICE_TYPE_ALL, ANY_INDEX};
-    bool is_valid = read_backend(first, wish) ? read_device(device ? device : "", wish)
-                                              : !device && read_device(first, wish);
-    if (!is_valid || *next) {
-        return fail_invalid("\"%s\" is no selector; use a backend (cuda, hip, level_zero, opencl, "
-                            "host), gpu or cpu, or a form such as cuda:1 or opencl:cpu",
-                            selector);
-    }
-    return YOKE_OK;
-}
-
-static bool is_wished(const struct wish *wish, const struct listed_device *device) {
-    return (wish->backend == UR_BACKEND_UNKNOWN || wish->backend == device->backend) &&
-           (wish->type == UR_DEVICE_TYPE_ALL || wish->type == device->type) &&
-           (wish->index == ANY_INDEX || wish->index == device->index);
+// A sub-device has no index, and passes for a device of its type.
+static bool is_wished(const struct selector *wish, const struct listed_device *device) {
+    return selector_takes(wish, &(struct device_position){.backend = device->backend,
+                                                          .type = device->type,
+                                                          .depth = 1,
+                                                          .indices = {(uint32_t)device->index}});
 }
 
 static yoke_status_t read_local_rank(long *rank) {
@@ -208,16 +158,20 @@ static yoke_status_t fail_no_match(const char *selector) {
 
 yoke_status_t choose_device(const char *selector, const struct listed_device **chosen) {
     static bool is_listed;
-    struct wish wish;
+    struct selector wish;
     long rank;
     selector = selector ? selector : "";
-    TRY(read_wish(selector, &wish));
+    if (selector_parse_short(selector, &wish) != UR_RESULT_SUCCESS) {
+        return fail_invalid("\"%s\" is no selector; use a backend (cuda, hip, level_zero, opencl, "
+                            "host), gpu or cpu, or a form such as cuda:1 or opencl:cpu",
+                            selector);
+    }
     TRY(read_local_rank(&rank));
 
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     yoke_status_t status = is_listed ? YOKE_OK : list_devices();
     is_listed = status == YOKE_OK;
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     TRY(status);
 
     const struct listed_device *best[MAX_DEVICES];

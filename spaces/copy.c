@@ -1,13 +1,13 @@
 #include "spaces/copy.h"
 
 #include "spaces/allocation.h"
-#include "spaces/sizes.h"
+#include "util/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 // The most that passes through the host at once, between two devices.
-#define STAGE_BYTES ((size_t)8 << 20)
+#define STAGING_BYTES ((size_t)8 << 20)
 
 static size_t span(const struct copy *copy, const struct copy_side *side) {
     return (copy->layers - 1) * side->layer_pitch + (copy->rows - 1) * side->row_pitch +
@@ -98,20 +98,20 @@ static yoke_status_t copy_in(yoke_place_t *place, const struct copy *copy) {
     return YOKE_OK;
 }
 
-static yoke_status_t copy_through(char *stage, yoke_place_t *to, yoke_place_t *from,
+static yoke_status_t copy_through(char *staging, yoke_place_t *to, yoke_place_t *from,
                                   const struct copy *copy) {
-    size_t width = smaller(copy->width, STAGE_BYTES);
+    size_t width = size_min(copy->width, STAGING_BYTES);
     for (size_t row = 0; row < copy->rows * copy->layers;) {
-        size_t rows = smaller(copy->rows - row % copy->rows, STAGE_BYTES / width);
+        size_t rows = size_min(copy->rows - row % copy->rows, STAGING_BYTES / width);
         for (size_t done = 0; done < copy->width; done += width) {
-            const struct copy_side staged = {stage, width, 0};
-            struct copy piece = {staged, copy->from, smaller(width, copy->width - done), rows, 1};
-            piece.from.start = row_at(copy, &copy->from, row) + done;
-            TRY(copy_in(from, &piece));
-            piece.from = staged;
-            piece.to = copy->to;
-            piece.to.start = row_at(copy, &copy->to, row) + done;
-            TRY(copy_in(to, &piece));
+            const struct copy_side staged = {staging, width, 0};
+            struct copy part = {staged, copy->from, size_min(width, copy->width - done), rows, 1};
+            part.from.start = row_at(copy, &copy->from, row) + done;
+            TRY(copy_in(from, &part));
+            part.from = staged;
+            part.to = copy->to;
+            part.to.start = row_at(copy, &copy->to, row) + done;
+            TRY(copy_in(to, &part));
         }
         row += rows;
     }
@@ -130,10 +130,10 @@ static yoke_status_t route(const struct copy *copy, const struct allocation *to,
     if (allocation_is_reachable(from, yoke_host())) {
         return copy_in(to->place, copy);
     }
-    char *stage = malloc(smaller(copy->width * copy->rows, STAGE_BYTES));
+    char *staging = malloc(size_min(copy->width * copy->rows, STAGING_BYTES));
     yoke_status_t status =
-        stage ? copy_through(stage, to->place, from->place, copy) : fail_out_of_memory();
-    free(stage);
+        staging ? copy_through(staging, to->place, from->place, copy) : fail_out_of_memory();
+    free(staging);
     return status;
 }
 

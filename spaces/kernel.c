@@ -37,12 +37,12 @@ static size_t list_sources(const struct recipe *recipe, const char **texts) {
     return count;
 }
 
-// With either of the place's build and launch locks taken.
 static const struct kernel *find(const yoke_place_t *place, const struct recipe *recipe) {
+    INVARIANT(MUTEX_IS_MINE(&place->build_lock) || MUTEX_IS_MINE(&place->launch_lock));
     const char *texts[MAX_ARGUMENTS + 1];
     size_t count = list_sources(recipe, texts);
     size_t slot = slot_of(recipe->call->site);
-    const struct kernel *kernel = slot < place->kernel_slots ? place->kernels[slot] : NULL;
+    const struct kernel *kernel = slot < place->kernels.count ? place->kernels.items[slot] : NULL;
     while (kernel && (kernel->starts_at_zero != recipe->starts_at_zero ||
                       (count > 0 && memcmp(kernel->sources, texts, count * sizeof *texts) != 0))) {
         kernel = kernel->next;
@@ -58,7 +58,7 @@ static yoke_status_t fail_to_build(const yoke_place_t *place, ur_program_handle_
     char *log = result == UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE && size > 1 ? malloc(size) : NULL;
     if (log && urProgramGetBuildInfo(program, place->info.device, UR_PROGRAM_BUILD_INFO_LOG, size,
                                      log, NULL) == UR_RESULT_SUCCESS) {
-        error_record(result, "the code does not compile for %s:\n%s", place->info.selector, log);
+        error_record(result, 0, "the code does not compile for %s:\n%s", place->info.selector, log);
     }
     free(log);
     return result;
@@ -98,20 +98,15 @@ static yoke_status_t configure(const yoke_place_t *place, struct kernel *kernel)
 }
 
 static yoke_status_t remember(yoke_place_t *place, size_t slot, struct kernel *kernel) {
-    pthread_mutex_lock(&place->launch_lock);
-    struct kernel **grown =
-        slot < place->kernel_slots ? NULL : reallocarray(place->kernels, 2 * slot, sizeof *grown);
-    if (grown) {
-        memset(grown + place->kernel_slots, 0, (2 * slot - place->kernel_slots) * sizeof *grown);
-        place->kernels = grown;
-        place->kernel_slots = 2 * slot;
+    mutex_lock(&place->launch_lock);
+    while (place->kernels.count <= slot && ARRAY_PUSH(&place->kernels, NULL)) {
     }
-    bool has_room = slot < place->kernel_slots;
+    bool has_room = slot < place->kernels.count;
     if (has_room) {
-        kernel->next = place->kernels[slot];
-        place->kernels[slot] = kernel;
+        kernel->next = place->kernels.items[slot];
+        place->kernels.items[slot] = kernel;
     }
-    pthread_mutex_unlock(&place->launch_lock);
+    mutex_unlock(&place->launch_lock);
     return has_room ? YOKE_OK : fail_out_of_memory();
 }
 
@@ -147,23 +142,23 @@ static yoke_status_t build(yoke_place_t *place, const struct recipe *recipe) {
 
 yoke_status_t kernel_acquire(yoke_place_t *place, const struct recipe *recipe,
                              const struct kernel **kernel) {
-    pthread_mutex_lock(&place->launch_lock);
+    mutex_lock(&place->launch_lock);
     *kernel = find(place, recipe);
     if (*kernel) {
         return YOKE_OK;
     }
-    pthread_mutex_unlock(&place->launch_lock);
+    mutex_unlock(&place->launch_lock);
 
-    pthread_mutex_lock(&place->build_lock);
+    mutex_lock(&place->build_lock);
     yoke_status_t status = find(place, recipe) ? YOKE_OK : build(place, recipe);
-    pthread_mutex_unlock(&place->build_lock);
+    mutex_unlock(&place->build_lock);
     return status == YOKE_OK ? kernel_acquire(place, recipe, kernel)
                              : source_blame(recipe->call, status);
 }
 
 yoke_status_t kernel_release(yoke_place_t *place, const struct recipe *recipe,
                              yoke_status_t status) {
-    pthread_mutex_unlock(&place->launch_lock);
+    mutex_unlock(&place->launch_lock);
     return source_blame(recipe->call, status);
 }
 
@@ -186,6 +181,7 @@ static yoke_status_t set_view(const yoke_place_t *place, ur_kernel_handle_t kern
 
 yoke_status_t kernel_set_arguments(const yoke_place_t *place, const struct kernel *kernel,
                                    const yoke_call_t_ *call, uint32_t *next) {
+    ASSERT_LOCKED(&place->launch_lock);
     static const uint64_t zero;
     ur_kernel_handle_t handle = kernel->handle;
     uint32_t index = 0;
@@ -233,6 +229,7 @@ yoke_status_t kernel_set_bounds(const yoke_place_t *place, const struct kernel *
 yoke_status_t kernel_submit(const yoke_place_t *place, const struct kernel *kernel,
                             unsigned dimensions, const size_t *size, const size_t *group_size,
                             bool cooperative) {
+    ASSERT_LOCKED(&place->launch_lock);
     static const ur_kernel_launch_property_t together = {
         .id = UR_KERNEL_LAUNCH_PROPERTY_ID_COOPERATIVE, .value.cooperative = 1};
     size_t items = group_size != NULL;
@@ -249,20 +246,18 @@ yoke_status_t kernel_submit(const yoke_place_t *place, const struct kernel *kern
 
 size_t kernel_loop_group_size(const yoke_place_t *place, const struct kernel *kernel) {
     size_t wished = place->loop_group_size;
-    return smaller(wished > 0 ? wished : DEFAULT_GROUP_SIZE,
-                   smaller(kernel->max_group_size, place->limits.group_sizes[0]));
+    return size_min(wished > 0 ? wished : DEFAULT_GROUP_SIZE,
+                    size_min(kernel->max_group_size, place->limits.group_sizes[0]));
 }
 
 void kernel_release_all(yoke_place_t *place) {
-    for (size_t slot = 0; slot < place->kernel_slots; slot++) {
-        for (struct kernel *kernel; (kernel = place->kernels[slot]);) {
-            place->kernels[slot] = kernel->next;
+    for (size_t slot = 0; slot < place->kernels.count; slot++) {
+        for (struct kernel *kernel; (kernel = place->kernels.items[slot]);) {
+            place->kernels.items[slot] = kernel->next;
             destroy(kernel);
         }
     }
-    free(place->kernels);
-    place->kernels = NULL;
-    place->kernel_slots = 0;
+    ARRAY_DEINIT(&place->kernels);
 }
 
 yoke_status_t yoke_set_group_size(yoke_place_t *place, size_t items) {

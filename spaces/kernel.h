@@ -4,8 +4,8 @@
 #define YOKE_SPACES_KERNEL_H
 
 #include "spaces/place.h"
-#include "spaces/sizes.h"
 #include "spaces/source.h"
+#include "util/numbers.h"
 
 struct kernel {
     ur_kernel_handle_t handle;

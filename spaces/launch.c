@@ -21,7 +21,7 @@ static size_t local_bytes(const yoke_call_t_ *call) {
     size_t bytes = 0;
     for (size_t i = 0; i < call->argument_count; i++) {
         if (call->arguments[i].role == YOKE_ROLE_LOCAL_) {
-            bytes = groups_for(bytes, 128) * 128 + call->arguments[i].size;
+            bytes = divide_up(bytes, 128) * 128 + call->arguments[i].size;
         }
     }
     return bytes;
@@ -31,7 +31,8 @@ static yoke_status_t submit_cooperative(const yoke_place_t *place, const struct 
                                         const yoke_call_t_ *call, size_t items, size_t group_size) {
     // On the host, a group is a thread, and more items in it only take turns.
     if (group_size == 0) {
-        group_size = place == yoke_host() ? 1 : smaller(DEFAULT_GROUP_SIZE, kernel->max_group_size);
+        group_size =
+            place == yoke_host() ? 1 : size_min(DEFAULT_GROUP_SIZE, kernel->max_group_size);
     }
     uint32_t count;
     TRY(kernel_set_arguments(place, kernel, call, &count));
@@ -46,7 +47,7 @@ static yoke_status_t submit_cooperative(const yoke_place_t *place, const struct 
                     "%s cannot run a group of %zu items with %zu bytes of local arguments",
                     place->info.selector, group_size, local_bytes(call));
     }
-    size_t size = smaller(groups_for(items, group_size), resident) * group_size;
+    size_t size = size_min(divide_up(items, group_size), resident) * group_size;
     return kernel_submit(place, kernel, 1, &size, &group_size, true);
 }
 

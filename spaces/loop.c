@@ -6,9 +6,9 @@
 // Some drivers count a dimension's items in 32 bits.
 #define MOST_ITEMS_ALONG ((size_t)1 << 31)
 // A CPU's thread keeps its whole share of a short loop, and so its data in its cache. A long loop's
-// shares are cut into pieces, which an idle thread can take over.
-#define TURNS_OF_A_PIECE ((size_t)1 << 17)
-#define MOST_PIECES 8
+// shares are cut into chunks, which an idle thread can take over.
+#define TURNS_OF_A_CHUNK ((size_t)1 << 17)
+#define MOST_CHUNKS 8
 // The items of a GPU's group that lie along the first dimension, when there are others.
 #define ROW_OF_GROUP 32
 
@@ -58,14 +58,14 @@ static void shape_group(const yoke_place_t *place, const struct bounds *bounds, 
                         size_t items, size_t group_size[3]) {
     for (unsigned d = 0; d < dimensions; d++) {
         size_t along = items;
-        size_t wanted = d == 0 ? smaller(ROW_OF_GROUP, (size_t)bounds->of[0].count)
+        size_t wanted = d == 0 ? size_min(ROW_OF_GROUP, (size_t)bounds->of[0].count)
                                : (size_t)bounds->of[d].count;
         bool lacks_rows = d == 0 && (size_t)bounds->of[0].count > wanted &&
                           (size_t)(bounds->of[1].count * bounds->of[2].count) * wanted < items;
         while (d + 1 < dimensions && !lacks_rows && along % 2 == 0 && along / 2 >= wanted) {
             along /= 2;
         }
-        group_size[d] = smaller(along, place->limits.group_sizes[d]);
+        group_size[d] = size_min(along, place->limits.group_sizes[d]);
         items /= group_size[d];
     }
 }
@@ -83,9 +83,9 @@ static yoke_status_t submit_tiles(const struct tiling *tiling, struct bounds bou
     size_t size[3];
     for (unsigned d = 0; d < tiling->recipe->dimensions; d++) {
         size_t group_size = tiling->group_size[d];
-        int64_t most =
-            (int64_t)smaller(smaller(place->limits.group_counts[d], MOST_ITEMS_ALONG) * group_size,
-                             MOST_ITEMS_ALONG);
+        int64_t most = (int64_t)size_min(size_min(place->limits.group_counts[d], MOST_ITEMS_ALONG) *
+                                             group_size,
+                                         MOST_ITEMS_ALONG);
         while (bounds.of[d].count > most) {
             struct bounds tile = bounds;
             tile.of[d].count = most;
@@ -93,7 +93,7 @@ static yoke_status_t submit_tiles(const struct tiling *tiling, struct bounds bou
             bounds.of[d].first += most;
             bounds.of[d].count -= most;
         }
-        size[d] = groups_for((size_t)bounds.of[d].count, group_size) * group_size;
+        size[d] = divide_up((size_t)bounds.of[d].count, group_size) * group_size;
     }
     TRY(kernel_set_bounds(place, tiling->kernel, tiling->bounds_index, &bounds, tiling->recipe));
     return kernel_submit(place, tiling->kernel, tiling->recipe->dimensions, size,
@@ -111,8 +111,8 @@ static yoke_status_t submit(const yoke_place_t *place, const struct kernel *kern
         return submit_tiles(&tiling, *bounds);
     }
     size_t threads = place->info.compute_units;
-    size_t pieces = smaller(groups_for(items, threads * TURNS_OF_A_PIECE), MOST_PIECES);
-    size_t shares = smaller(items, threads * pieces);
+    size_t chunks = size_min(divide_up(items, threads * TURNS_OF_A_CHUNK), MOST_CHUNKS);
+    size_t shares = size_min(items, threads * chunks);
     TRY(kernel_set_bounds(place, kernel, tiling.bounds_index, bounds, recipe));
     return kernel_submit(place, kernel, 1, &shares, tiling.group_size, false);
 }
@@ -121,9 +121,9 @@ static yoke_status_t submit(const yoke_place_t *place, const struct kernel *kern
 static bool starts_at_zero(const yoke_place_t *place, const struct bounds *bounds) {
     bool does = !place_is_cpu(place);
     for (int d = 0; d < 3; d++) {
-        does &=
-            bounds->of[d].first == 0 &&
-            (size_t)bounds->of[d].count <= smaller(place->limits.group_counts[d], MOST_ITEMS_ALONG);
+        does &= bounds->of[d].first == 0 &&
+                (size_t)bounds->of[d].count <=
+                    size_min(place->limits.group_counts[d], MOST_ITEMS_ALONG);
     }
     return does;
 }

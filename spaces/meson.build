@@ -14,8 +14,10 @@ yoke_library = shared_library(
   'source.c',
   'unified.c',
   'view.c',
-  c_args: '-fno-semantic-interposition',
-  dependencies: [loader_dep, dependency('threads'), cc.find_library('m')],
+  # Built again, with room for the first few of a compiler's complaints.
+  '../util/error.c',
+  c_args: ['-fno-semantic-interposition', '-DERROR_MESSAGE_SIZE=4096'],
+  dependencies: [loader_dep, util_dep],
   link_args: [
     runtime_link_args,
     '-Wl,--version-script=' + meson.current_source_dir() / 'yoke.map',

@@ -10,14 +10,8 @@ enum {
     MAX_DEPTH = 64
 };
 
-#define UNLOCKED_PLACE                                                                             \
-    {                                                                                              \
-        .build_lock = PTHREAD_MUTEX_INITIALIZER, .launch_lock = PTHREAD_MUTEX_INITIALIZER,         \
-        .reduction_lock = PTHREAD_MUTEX_INITIALIZER                                                \
-    }
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static yoke_place_t host = UNLOCKED_PLACE;
+static struct mutex lock;
+static yoke_place_t host;
 
 static _Thread_local struct {
     size_t depth;
@@ -47,8 +41,8 @@ static yoke_status_t describe(yoke_place_t *place) {
     return yoke_unified_memory(info->device, &info->unified_memory);
 }
 
-// With the lock taken.
 static yoke_status_t start(yoke_place_t *place) {
+    ASSERT_LOCKED(&lock);
     yoke_place_info_t *info = &place->info;
     *info = (yoke_place_info_t){
         .name = place->name,
@@ -70,6 +64,7 @@ static yoke_status_t start(yoke_place_t *place) {
 }
 
 static void stop(yoke_place_t *place) {
+    ASSERT_LOCKED(&lock);
     place->is_started = false;
     urQueueFinish(place->info.queue);
     reduction_free_partials(place);
@@ -79,6 +74,7 @@ static void stop(yoke_place_t *place) {
 }
 
 static yoke_place_t *find_or_add(const struct listed_device *device) {
+    ASSERT_LOCKED(&lock);
     if (device->backend == UR_BACKEND_NATIVE_CPU) {
         return &host;
     }
@@ -87,9 +83,8 @@ static yoke_place_t *find_or_add(const struct listed_device *device) {
             return place;
         }
     }
-    yoke_place_t *place = malloc(sizeof *place);
+    yoke_place_t *place = calloc(1, sizeof *place);
     if (place) {
-        *place = (yoke_place_t)UNLOCKED_PLACE;
         place->device = device;
         place->next = host.next;
         host.next = place;
@@ -102,7 +97,7 @@ yoke_place_t *yoke_open(const char *selector) {
     if (choose_device(selector, &device) != YOKE_OK) {
         return NULL;
     }
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     yoke_place_t *place = find_or_add(device);
     yoke_status_t status = place ? YOKE_OK : fail_out_of_memory();
     if (place && !place->is_started) {
@@ -113,7 +108,7 @@ yoke_place_t *yoke_open(const char *selector) {
         place->opens++;
         place->holds++;
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     return status == YOKE_OK ? place : NULL;
 }
 
@@ -125,10 +120,10 @@ yoke_status_t yoke_close(yoke_place_t *place) {
     if (!place || place == &host) {
         return YOKE_OK;
     }
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     bool is_open = place->opens > 0;
     place->opens -= is_open;
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     if (!is_open) {
         return fail_closed(place);
     }
@@ -153,10 +148,10 @@ bool place_hold(yoke_place_t *place) {
     if (place == &host) {
         return true;
     }
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     bool is_held = place->holds > 0;
     place->holds += is_held;
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     return is_held;
 }
 
@@ -164,11 +159,11 @@ void place_drop(yoke_place_t *place) {
     if (place == &host) {
         return;
     }
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     if (--place->holds == 0) {
         stop(place);
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
 }
 
 yoke_status_t place_wait(yoke_place_t *place) {

@@ -5,8 +5,9 @@
 
 #include "spaces/choice.h"
 #include "spaces/error.h"
+#include "util/array.h"
+#include "util/mutex.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <yoke/places.h>
 
@@ -32,13 +33,12 @@ struct yoke_place {
 
     atomic_size_t loop_group_size;
 
-    pthread_mutex_t build_lock;  // Keeps threads from compiling one kernel side by side.
-    pthread_mutex_t launch_lock; // Guards the table, and a kernel's arguments until its launch.
-    struct kernel **kernels;     // By a site's slot.
-    size_t kernel_slots;
+    struct mutex build_lock;  // Keeps threads from compiling one kernel side by side.
+    struct mutex launch_lock; // Guards the table, and a kernel's arguments until its launch.
+    struct ARRAY_OF(struct kernel *) kernels; // By a site's slot.
 
-    pthread_mutex_t reduction_lock; // Guards the partial results, from a launch to their reading.
-    void *partials;                 // Pinned memory where there is any, and else device memory.
+    struct mutex reduction_lock; // Guards the partial results, from a launch to their reading.
+    void *partials;              // Pinned memory where there is any, and else device memory.
     void *partials_on_host;
     size_t partials_size;
 };

@@ -19,6 +19,7 @@ void reduction_free_partials(yoke_place_t *place) {
 }
 
 static yoke_status_t reserve_partials(yoke_place_t *place, size_t size) {
+    ASSERT_LOCKED(&place->reduction_lock);
     if (size <= place->partials_size) {
         return YOKE_OK;
     }
@@ -46,11 +47,11 @@ static yoke_status_t submit(yoke_place_t *place, const struct kernel *kernel,
     size_t most_groups = place->info.compute_units;
     if (!place_is_cpu(place)) {
         // Drivers keep some local memory for themselves.
-        group_size = smaller(kernel_loop_group_size(place, kernel),
-                             place->limits.local_bytes / 2 / cells_size);
-        most_groups *= groups_for(ITEMS_FOR_COMPUTE_UNIT, group_size);
+        group_size = size_min(kernel_loop_group_size(place, kernel),
+                              place->limits.local_bytes / 2 / cells_size);
+        most_groups *= divide_up(ITEMS_FOR_COMPUTE_UNIT, group_size);
     }
-    *groups = smaller(groups_for(items, group_size), most_groups);
+    *groups = size_min(divide_up(items, group_size), most_groups);
     TRY(reserve_partials(place, most_groups * cells_size));
 
     uint32_t index;
@@ -139,8 +140,8 @@ static yoke_status_t run_alone(yoke_place_t *place, const struct recipe *recipe,
 
 yoke_status_t reduction_run(yoke_place_t *place, const struct recipe *recipe,
                             const struct bounds *bounds, size_t items) {
-    pthread_mutex_lock(&place->reduction_lock);
+    mutex_lock(&place->reduction_lock);
     yoke_status_t status = run_alone(place, recipe, bounds, items);
-    pthread_mutex_unlock(&place->reduction_lock);
+    mutex_unlock(&place->reduction_lock);
     return status;
 }

@@ -1,7 +1,7 @@
 #include "spaces/source.h"
 
-#include "spaces/sizes.h"
 #include "spaces/view.h"
+#include "util/numbers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -237,8 +237,8 @@ static yoke_status_t write_all(FILE *out, const struct recipe *recipe, bool for_
     }
     // Profilers and traces show this name.
     snprintf(source->kernel, sizeof source->kernel, "%.*s_loop_%d",
-             (int)smaller(strspn(call->site->function, NAME_CHARACTERS), 128), call->site->function,
-             call->site->source.line);
+             (int)size_min(strspn(call->site->function, NAME_CHARACTERS), 128),
+             call->site->function, call->site->source.line);
     write_position(out, &call->site->source);
     TRY(write_signature(out, recipe, for_cpu, source->kernel));
     if (for_cpu) {

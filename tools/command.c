@@ -13,7 +13,7 @@ int command_next_option(const struct command *command, int count, char **argumen
     int option = getopt_long(count, arguments, "+:h", options, NULL);
     if (option == 'h') {
         fputs(command->help, stdout);
-        exit(command_finish(EXIT_SUCCESS));
+        exit(command_flush_output(EXIT_SUCCESS));
     }
     if (option == '?' || option == ':') {
         command_complain(command, option == ':' ? "%s needs a value" : "unknown option %s", word);
@@ -43,7 +43,7 @@ bool command_may_colour(void) {
            strcmp(terminal, "dumb") != 0;
 }
 
-int command_finish(int status) {
+int command_flush_output(int status) {
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "yoke: cannot write the output: %s\n", strerror(errno));
         return EXIT_FAILURE;

@@ -37,6 +37,6 @@ int command_suggest_help(const struct command *command);
 bool command_may_colour(void);
 
 // Flushes stdout. Returns `status`, or EXIT_FAILURE after a message when output was lost.
-int command_finish(int status);
+int command_flush_output(int status);
 
 #endif

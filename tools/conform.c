@@ -5,14 +5,11 @@
 #include "tools/command.h"
 #include "tools/library_path.h"
 #include "tools/selection.h"
-#include "util/numbers.h"
 #include "util/text.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // Checks a selector against the adapter that the suite will load.
 static bool select_devices(const char *selector, const char *adapter) {
@@ -23,26 +20,6 @@ static bool select_devices(const char *selector, const char *adapter) {
         text_deinit(&quoted);
     }
     return selection_apply(&conform_command, selector);
-}
-
-// Returns only when it fails. The suite is installed beside the loader, and built below it.
-static void execute(char **arguments) {
-    static const char *const places[] = {"yoke-conformance", "test/conformance/yoke-conformance"};
-    char *loader = library_path(LOADER_SONAME);
-    const char *folder = loader ? dirname(loader) : NULL;
-    int cause = ENOENT;
-    for (size_t i = 0; folder && cause == ENOENT && i < COUNT_OF(places); i++) {
-        struct text path = {0};
-        text_format(&path, "%s/%s", folder, places[i]);
-        execv(text_string(&path), arguments);
-        cause = errno;
-        text_deinit(&path);
-    }
-    free(loader);
-    command_complain(&conform_command, "cannot run %s: %s%s", places[0], strerror(cause),
-                     cause == ENOENT ? "; install cmocka (Debian: libcmocka-dev), run 'meson setup "
-                                       "--reconfigure build', and install Yoke again"
-                                     : "");
 }
 
 static int run_suite(int count, char **arguments) {
@@ -72,7 +49,11 @@ static int run_suite(int count, char **arguments) {
         extended[count] = "--device";
         extended[count + 1] = getenv("ONEAPI_DEVICE_SELECTOR");
     }
-    execute(extended);
+    int cause = execute_beside_loader("test/conformance", extended);
+    command_complain(&conform_command, "cannot run %s: %s%s", extended[0], strerror(cause),
+                     cause == ENOENT ? "; install cmocka (Debian: libcmocka-dev), run 'meson setup "
+                                       "--reconfigure build', and install Yoke again"
+                                     : "");
     free(extended);
     return EXIT_FAILURE;
 }

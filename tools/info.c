@@ -109,8 +109,8 @@ static void write_inventory(struct text *out, const struct inventory *inventory,
                         "a SYCL program may keep its own oneAPI's adapter; "
                         "'yoke info --for PROGRAM' tells");
         }
-        for (size_t j = 0; j < adapter->device_count; j++) {
-            write_device(out, adapter->handle, &adapter->devices[j]);
+        ARRAY_FOR_EACH(device, &adapter->devices) {
+            write_device(out, adapter->handle, device);
         }
     }
 }
@@ -157,9 +157,9 @@ static void json_inventory(struct text *out, const struct inventory *inventory, 
         json_member(out, ", ", "reason", adapter->reason);
         json_member(out, ", ", "remedy", adapter->remedy);
         text_add(out, ", \"devices\": [");
-        for (size_t j = 0; j < adapter->device_count; j++) {
-            text_add(out, j > 0 ? "," : "");
-            json_device(out, adapter->handle, &adapter->devices[j]);
+        ARRAY_FOR_EACH(device, &adapter->devices) {
+            text_add(out, device > adapter->devices.items ? "," : "");
+            json_device(out, adapter->handle, device);
         }
         text_add(out, "]}");
     }

@@ -2,6 +2,7 @@
 
 #include "ur_names.h"
 #include "util/error.h"
+#include "util/selector.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -21,45 +22,13 @@ const char *inventory_explain(ur_adapter_handle_t adapter, ur_result_t result) {
     return result_name(result) ? result_name(result) : "an unknown error";
 }
 
-// The names that a device selector uses.
-static const char *selector_word(ur_backend_t backend) {
-    switch (backend) {
-    case UR_BACKEND_CUDA:
-        return "cuda";
-    case UR_BACKEND_HIP:
-        return "hip";
-    case UR_BACKEND_LEVEL_ZERO:
-        return "level_zero";
-    case UR_BACKEND_NATIVE_CPU:
-        return "native_cpu";
-    case UR_BACKEND_OFFLOAD:
-        return "offload";
-    case UR_BACKEND_OPENCL:
-        return "opencl";
-    default:
-        return "unknown";
-    }
-}
-
-static const char *type_name(ur_device_type_t type) {
-    switch (type) {
-    case UR_DEVICE_TYPE_GPU:
-        return "gpu";
-    case UR_DEVICE_TYPE_CPU:
-        return "cpu";
-    case UR_DEVICE_TYPE_FPGA:
-        return "fpga";
-    default:
-        return "other";
-    }
-}
-
 // A query that fails leaves its field empty.
 static void describe_device(ur_platform_handle_t platform, size_t index,
                             struct inventory_device *device) {
     ur_backend_t backend = UR_BACKEND_UNKNOWN;
     urPlatformGetInfo(platform, UR_PLATFORM_INFO_BACKEND, sizeof backend, &backend, NULL);
-    snprintf(device->selector, sizeof device->selector, "%s:%zu", selector_word(backend), index);
+    const char *word = backend == UR_BACKEND_UNKNOWN ? NULL : selector_backend_word(backend);
+    snprintf(device->selector, sizeof device->selector, "%s:%zu", word ? word : "unknown", index);
     urPlatformGetInfo(platform, UR_PLATFORM_INFO_NAME, sizeof device->platform - 1,
                       device->platform, NULL);
     urDeviceGetInfo(device->handle, UR_DEVICE_INFO_NAME, sizeof device->name - 1, device->name,
@@ -68,7 +37,7 @@ static void describe_device(ur_platform_handle_t platform, size_t index,
                     device->driver, NULL);
     ur_device_type_t type = UR_DEVICE_TYPE_ALL;
     urDeviceGetInfo(device->handle, UR_DEVICE_INFO_TYPE, sizeof type, &type, NULL);
-    device->type = type_name(type);
+    device->type = selector_type_word(type) ? selector_type_word(type) : "other";
 }
 
 static ur_device_handle_t root_of(ur_device_handle_t device) {
@@ -91,8 +60,8 @@ static ur_result_t mark_selected(ur_platform_handle_t platform, struct inventory
     ur_result_t result = urDeviceGetSelected(platform, UR_DEVICE_TYPE_ALL, count, handles, NULL);
     for (uint32_t i = 0; i < count && handles[i]; i++) {
         ur_device_handle_t root = root_of(handles[i]);
-        for (size_t j = 0; j < adapter->device_count; j++) {
-            adapter->devices[j].selected |= adapter->devices[j].handle == root;
+        ARRAY_FOR_EACH(device, &adapter->devices) {
+            device->selected |= device->handle == root;
         }
         urDeviceRelease(handles[i]);
     }
@@ -106,21 +75,16 @@ static ur_result_t add_devices(ur_platform_handle_t platform, struct inventory_a
     if (count == 0) {
         return UR_RESULT_SUCCESS;
     }
-    struct inventory_device *devices =
-        reallocarray(adapter->devices, adapter->device_count + count, sizeof *devices);
-    if (!devices) {
-        return fail_out_of_memory();
-    }
-    adapter->devices = devices;
-    ur_device_handle_t *handles = calloc(count, sizeof *handles);
+    ur_device_handle_t *handles =
+        ARRAY_RESERVE(&adapter->devices, count) ? calloc(count, sizeof *handles) : NULL;
     if (!handles) {
         return fail_out_of_memory();
     }
     ur_result_t result = urDeviceGet(platform, UR_DEVICE_TYPE_ALL, count, handles, NULL);
     for (uint32_t i = 0; i < count && result == UR_RESULT_SUCCESS; i++) {
-        size_t index = adapter->device_count++;
-        devices[index] = (struct inventory_device){.handle = handles[i]};
-        describe_device(platform, index, &devices[index]);
+        struct inventory_device device = {.handle = handles[i]};
+        describe_device(platform, adapter->devices.count, &device);
+        ARRAY_PUSH(&adapter->devices, device);
     }
     free(handles);
     return result == UR_RESULT_SUCCESS ? mark_selected(platform, adapter) : result;
@@ -163,14 +127,14 @@ static void explain_absence(struct inventory_adapter *adapter, ur_result_t resul
 
 static void examine(struct inventory *inventory, struct inventory_adapter *adapter) {
     ur_result_t result = add_platforms(adapter);
-    adapter->state = adapter->device_count > 0 ? ADAPTER_READY : ADAPTER_NO_DEVICE;
+    adapter->state = adapter->devices.count > 0 ? ADAPTER_READY : ADAPTER_NO_DEVICE;
     adapter->reason[0] = '\0';
     adapter->remedy = NULL;
     if (adapter->state == ADAPTER_NO_DEVICE) {
         explain_absence(adapter, result);
     }
-    for (size_t i = 0; i < adapter->device_count; i++) {
-        inventory->selected_count += adapter->devices[i].selected;
+    ARRAY_FOR_EACH(device, &adapter->devices) {
+        inventory->selected_count += device->selected;
     }
 }
 
@@ -261,10 +225,10 @@ ur_result_t inventory_init(struct inventory *inventory) {
 void inventory_deinit(struct inventory *inventory) {
     for (size_t i = 0; i < inventory->adapter_count; i++) {
         struct inventory_adapter *adapter = &inventory->adapters[i];
-        for (size_t j = 0; j < adapter->device_count; j++) {
-            urDeviceRelease(adapter->devices[j].handle);
+        ARRAY_FOR_EACH(device, &adapter->devices) {
+            urDeviceRelease(device->handle);
         }
-        free(adapter->devices);
+        ARRAY_DEINIT(&adapter->devices);
         if (adapter->handle) {
             urAdapterRelease(adapter->handle);
         }

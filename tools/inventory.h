@@ -2,6 +2,8 @@
 #ifndef YOKE_TOOLS_INVENTORY_H
 #define YOKE_TOOLS_INVENTORY_H
 
+#include "util/array.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -31,8 +33,7 @@ struct inventory_adapter {
     const char *path;   // Or null.
     const char *remedy; // Or null.
     char reason[2048];  // Empty when it is ready.
-    struct inventory_device *devices;
-    size_t device_count;
+    struct ARRAY_OF(struct inventory_device) devices;
 };
 
 struct inventory {
@@ -42,7 +43,7 @@ struct inventory {
     bool loader_started;
 };
 
-// Starts the loader. The inventory is to be finished even after a failure.
+// Starts the loader. The inventory needs its deinit even after a failure.
 ur_result_t inventory_init(struct inventory *inventory);
 void inventory_deinit(struct inventory *inventory);
 

@@ -1,8 +1,14 @@
 #include "tools/library_path.h"
 
+#include "util/numbers.h"
+#include "util/text.h"
+
 #include <dlfcn.h>
+#include <errno.h>
+#include <libgen.h>
 #include <link.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 // The dynamic linker does the search, along this program's RPATH.
 char *library_path(const char *soname) {
@@ -14,4 +20,20 @@ char *library_path(const char *soname) {
     char *path = dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? realpath(map->l_name, NULL) : NULL;
     dlclose(library);
     return path;
+}
+
+int execute_beside_loader(const char *build_folder, char **arguments) {
+    const char *const places[] = {".", build_folder};
+    char *loader = library_path(LOADER_SONAME);
+    const char *folder = loader ? dirname(loader) : NULL;
+    int cause = ENOENT;
+    for (size_t i = 0; folder && cause == ENOENT && i < COUNT_OF(places); i++) {
+        struct text path = {0};
+        text_format(&path, "%s/%s/%s", folder, places[i], arguments[0]);
+        execv(text_string(&path), arguments);
+        cause = errno;
+        text_deinit(&path);
+    }
+    free(loader);
+    return cause;
 }

@@ -46,13 +46,13 @@ int main(int count, char **arguments) {
     const char *word = arguments[1];
     if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0) {
         puts("yoke " YOKE_VERSION " (oneAPI " API_RELEASE_TEXT ")");
-        return command_finish(EXIT_SUCCESS);
+        return command_flush_output(EXIT_SUCCESS);
     }
     bool wants_help =
         strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
     if (wants_help && count == 2) {
         print_usage(stdout);
-        return command_finish(EXIT_SUCCESS);
+        return command_flush_output(EXIT_SUCCESS);
     }
     word = wants_help ? arguments[2] : word;
     const struct command *command = find_command(word);
@@ -63,7 +63,7 @@ int main(int count, char **arguments) {
     }
     if (wants_help) {
         fputs(command->help, stdout);
-        return command_finish(EXIT_SUCCESS);
+        return command_flush_output(EXIT_SUCCESS);
     }
-    return command_finish(command->run(count - 1, arguments + 1));
+    return command_flush_output(command->run(count - 1, arguments + 1));
 }

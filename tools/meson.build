@@ -16,20 +16,28 @@ foreach part : get_option('bindir').split('/')
   up_from_bindir = up_from_bindir / '..'
 endforeach
 
+# What the command shares with the benchmarks.
+tools_library = static_library(
+  'yoke_tools',
+  'command.c',
+  'inventory.c',
+  'library_path.c',
+  'selection.c',
+  dependencies: util_dep,
+)
+
 subdir('bench')
 
 yoke_command = executable(
   'yoke',
-  bench_sources,
-  'command.c',
+  'bench.c',
   'conform.c',
   'info.c',
-  'inventory.c',
-  'library_path.c',
   'main.c',
   'program_oneapi.c',
   'run.c',
-  'selection.c',
+  link_with: tools_library,
+  link_depends: bench_program,
   dependencies: [yoke_dep, util_dep],
   link_args: own_loader_link_args,
   build_rpath: '$ORIGIN',

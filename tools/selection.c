@@ -1,10 +1,10 @@
 #include "tools/selection.h"
 
 #include "tools/inventory.h"
+#include "util/error.h"
 #include "util/numbers.h"
+#include "util/selector.h"
 #include "util/settings.h"
-#include "util/span.h"
-#include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,37 +16,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 #include <yoke/places.h>
-
-static void expand_term(struct span term, struct text *selector) {
-    if (term.start[0] == '!') {
-        text_add(selector, "!");
-        span_take(&term, "!");
-    }
-    struct span backend = span_take(&term, ":");
-    bool is_type = span_is(backend, "cpu") || span_is(backend, "gpu") || span_is(backend, "fpga");
-    if (is_type && term.length == 0) {
-        text_format(selector, "*:%.*s", SPAN_FORMAT(backend));
-        return;
-    }
-    backend = span_is(backend, "host") ? span_of("native_cpu") : backend;
-    text_format(selector, "%.*s:", SPAN_FORMAT(backend));
-    do {
-        struct span device = span_take(&term, ",");
-        device = device.length > 0 ? device : span_of("*");
-        text_format(selector, "%.*s%s", SPAN_FORMAT(device), term.length > 0 ? "," : "");
-    } while (term.length > 0);
-}
-
-// libsycl reads the variable too, and takes only the strict form, with exclusions last.
-static void expand_terms(const char *typed, bool exclusions, struct text *selector) {
-    for (struct span rest = span_of(typed); rest.length > 0;) {
-        struct span term = span_take(&rest, ";");
-        if (term.length > 0 && (term.start[0] == '!') == exclusions) {
-            text_add(selector, selector->size > 0 ? ";" : "");
-            expand_term(term, selector);
-        }
-    }
-}
 
 // What a child process leaves for its parent, in shared memory.
 struct answer {
@@ -69,8 +38,7 @@ static int list_all(struct answer *answer) {
     inventory_init(&inventory);
     fputs(inventory.selected_count > 0 ? "The devices are:\n" : "There are no devices.\n", stderr);
     for (size_t i = 0; i < inventory.adapter_count; i++) {
-        for (size_t j = 0; j < inventory.adapters[i].device_count; j++) {
-            const struct inventory_device *device = &inventory.adapters[i].devices[j];
+        ARRAY_FOR_EACH(device, &inventory.adapters[i].devices) {
             fprintf(stderr, "  %-14s %s\n", device->selector, device->name);
         }
     }
@@ -129,8 +97,12 @@ static void complain_of_child(const struct command *command, int status) {
 
 bool selection_apply(const struct command *command, const char *typed) {
     struct text selector = {0};
-    expand_terms(typed, false, &selector);
-    expand_terms(typed, true, &selector);
+    struct selector parsed;
+    if (selector_parse_short(typed, &parsed) == UR_RESULT_SUCCESS) {
+        selector_write(&parsed, &selector);
+    } else {
+        command_complain(command, "%s", error_last()->message);
+    }
     const char *variable = setting_describe(SETTING_ONEAPI_DEVICE_SELECTOR)->name;
     int status = -1;
     if (!selector.failed && setenv(variable, text_string(&selector), 1) == 0) {

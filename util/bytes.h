@@ -1,4 +1,4 @@
-// Bounds-checked reading of a binary image, which may be damaged or unaligned.
+// Bounds-checked reading of a binary, which may be damaged or unaligned.
 #ifndef YOKE_UTIL_BYTES_H
 #define YOKE_UTIL_BYTES_H
 

@@ -43,9 +43,9 @@ static bool unpack_lz4(struct bytes packed, char *plain, size_t size) {
         }
         // The stretch may reach into its own copy.
         for (size_t end = done + repeated + LZ4_SHORTEST_MATCH; done < end;) {
-            size_t piece = size_min(distance, end - done);
-            memcpy(plain + done, plain + done - distance, piece);
-            done += piece;
+            size_t chunk = size_min(distance, end - done);
+            memcpy(plain + done, plain + done - distance, chunk);
+            done += chunk;
         }
     }
     return false;
@@ -59,7 +59,7 @@ static ur_result_t find_function(const char *file, const char *name, void *funct
         .symbol_count = 1,
     };
     if (vendor_library_open(&library, function) != UR_RESULT_SUCCESS) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "the image is compressed: %s",
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "the binary is compressed: %s",
                     error_last()->message);
     }
     return UR_RESULT_SUCCESS;
@@ -67,7 +67,7 @@ static ur_result_t find_function(const char *file, const char *name, void *funct
 
 static ur_result_t damaged(struct bytes packed, size_t size) {
     return fail(UR_RESULT_ERROR_INVALID_BINARY,
-                "the image's %zu compressed bytes do not unpack to the %zu that it claims",
+                "the binary's %zu compressed bytes do not unpack to the %zu that it claims",
                 packed.size, size);
 }
 

@@ -1,4 +1,4 @@
-// Unpacks the compressed parts of vendors' images. Thread-safe, and safe on any bytes.
+// Unpacks the compressed parts of vendors' binaries. Thread-safe, and safe on any bytes.
 #ifndef YOKE_UTIL_DECOMPRESS_H
 #define YOKE_UTIL_DECOMPRESS_H
 

@@ -1,5 +1,6 @@
 #include "util/disk_cache.h"
 
+#include "util/array.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/log.h"
@@ -198,6 +199,8 @@ struct stored_file {
     struct timespec used;
 };
 
+struct stored_files ARRAY_OF(struct stored_file);
+
 // Drafts count too, since a process that was killed leaves one.
 static bool is_own_name(const char *name) {
     name += strncmp(name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0 ? strlen(DRAFT_PREFIX) : 0;
@@ -206,7 +209,7 @@ static bool is_own_name(const char *name) {
 }
 
 // Returns their size.
-static uint64_t list_files(DIR *folder, struct text *files) {
+static uint64_t list_files(DIR *folder, struct stored_files *files) {
     uint64_t total = 0;
     for (const struct dirent *found; (found = readdir(folder));) {
         struct stat status;
@@ -214,7 +217,7 @@ static uint64_t list_files(DIR *folder, struct text *files) {
             fstatat(dirfd(folder), found->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
             struct stored_file file = {.size = (uint64_t)status.st_size, .used = status.st_mtim};
             memcpy(file.name.string, found->d_name, strlen(found->d_name));
-            text_append(files, &file, sizeof file);
+            ARRAY_PUSH(files, file);
             total += file.size;
         }
     }
@@ -229,19 +232,18 @@ static int compare_uses(const void *first, const void *second) {
 
 // Processes that do this together remove the same files, and a reader keeps one that it has opened.
 static void shrink_to(DIR *folder, uint64_t limit) {
-    struct text files = {0};
+    struct stored_files files = {0};
     uint64_t total = list_files(folder, &files);
-    if (total > limit && files.data && !files.failed) {
-        qsort(files.data, files.size / sizeof(struct stored_file), sizeof(struct stored_file),
-              compare_uses);
-        TEXT_FOR_EACH(struct stored_file, file, &files) {
+    if (total > limit && files.items && !files.failed) {
+        qsort(files.items, files.count, sizeof *files.items, compare_uses);
+        ARRAY_FOR_EACH(file, &files) {
             if (total > limit) {
                 unlinkat(dirfd(folder), file->name.string, 0);
                 total -= file->size;
             }
         }
     }
-    text_deinit(&files);
+    ARRAY_DEINIT(&files);
 }
 
 void disk_cache_store(const struct text *key, const struct text *value) {

@@ -46,7 +46,7 @@ static bool has_bytes(const Elf64_Shdr *section) {
 
 static ur_result_t damaged(struct bytes file, const char *part) {
     return fail(UR_RESULT_ERROR_INVALID_BINARY,
-                "the ELF image of %zu bytes is truncated or damaged in its %s", file.size, part);
+                "the ELF file of %zu bytes is truncated or damaged in its %s", file.size, part);
 }
 
 bool elf_is_cut_short(struct bytes file) {

@@ -5,11 +5,15 @@
 #include <stdint.h>
 #include <ur_api.h>
 
+#ifndef ERROR_MESSAGE_SIZE
+#define ERROR_MESSAGE_SIZE 1024
+#endif
+
 struct error {
     ur_result_t code;
     int32_t vendor_code; // The driver's own number for the failure, or 0.
     uint64_t time;       // clock_now() when it was recorded; 0 while there has been none.
-    char message[1024];
+    char message[ERROR_MESSAGE_SIZE];
 };
 
 // Records the cause of a failure, allocating nothing. The arguments may point into the current

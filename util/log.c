@@ -31,6 +31,7 @@ static struct {
 };
 
 static void update_threshold(void) {
+    ASSERT_LOCKED(&state.lock);
     bool callback_wants_more = state.callback && state.callback_level < state.output.level;
     state.threshold = callback_wants_more ? state.callback_level : state.output.level;
 }

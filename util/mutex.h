@@ -20,16 +20,17 @@ struct mutex {
 static inline void mutex_set_owner(struct mutex *mutex, pthread_t owner) {
     atomic_store_explicit(&mutex->owner, owner, memory_order_relaxed);
 }
-#define ASSERT_LOCKED(mutex)                                                                       \
-    INVARIANT(atomic_load_explicit(&(mutex)->owner, memory_order_relaxed) == pthread_self())
-// By this thread: another may have it.
-#define ASSERT_NOT_LOCKED(mutex)                                                                   \
-    INVARIANT(atomic_load_explicit(&(mutex)->owner, memory_order_relaxed) != pthread_self())
+// Only for INVARIANT.
+#define MUTEX_IS_MINE(mutex)                                                                       \
+    (atomic_load_explicit(&(mutex)->owner, memory_order_relaxed) == pthread_self())
 #else
 #define mutex_set_owner(mutex, owner) ((void)(mutex))
-#define ASSERT_LOCKED(mutex) ((void)(mutex))
-#define ASSERT_NOT_LOCKED(mutex) ((void)(mutex))
+#define MUTEX_IS_MINE(mutex) ((void)(mutex), true)
 #endif
+
+#define ASSERT_LOCKED(mutex) INVARIANT(MUTEX_IS_MINE(mutex))
+// By this thread: another may have it.
+#define ASSERT_NOT_LOCKED(mutex) INVARIANT(!MUTEX_IS_MINE(mutex))
 
 static inline void mutex_lock(struct mutex *mutex) {
     ASSERT_NOT_LOCKED(mutex);

@@ -1,6 +1,8 @@
 #include "util/process.h"
 
+#include "util/array.h"
 #include "util/file.h"
+#include "util/numbers.h"
 #include "util/span.h"
 
 #include <errno.h>
@@ -120,15 +122,17 @@ int process_run_on(const char *const *arguments, char *const *environment, const
 // program's parent is a shell, which writes it to STATUS. The script never changes.
 static int run_for_status(const char *program, const char *const *arguments, const int *channels) {
     const char *const start[] = {"/bin/sh", "-c", "\"$@\" 3>&-; echo $? >&3", "sh", program};
-    struct text command = {0};
-    text_append(&command, (const void *)start, sizeof start);
+    struct ARRAY_OF(const char *) command = {0};
+    for (size_t i = 0; i < COUNT_OF(start); i++) {
+        ARRAY_PUSH(&command, start[i]);
+    }
     do {
-        text_append(&command, (const void *)++arguments, sizeof *arguments);
+        arguments++;
+        ARRAY_PUSH(&command, *arguments);
     } while (*arguments);
-    int cause = command.failed ? ENOMEM
-                               : process_run_on((const char *const *)(void *)command.data, environ,
-                                                channels, CHANNEL_COUNT);
-    text_deinit(&command);
+    int cause =
+        command.failed ? ENOMEM : process_run_on(command.items, environ, channels, CHANNEL_COUNT);
+    ARRAY_DEINIT(&command);
     return cause;
 }
 

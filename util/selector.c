@@ -6,7 +6,9 @@
 
 #include <string.h>
 
-#define malformed(...) fail(UR_RESULT_ERROR_INVALID_VALUE, "ONEAPI_DEVICE_SELECTOR: " __VA_ARGS__)
+#define malformed(selector, format, ...)                                                           \
+    fail(UR_RESULT_ERROR_INVALID_VALUE, "%s" format,                                               \
+         (selector)->has_short_forms ? "" : "ONEAPI_DEVICE_SELECTOR: ", __VA_ARGS__)
 
 static const struct {
     const char *word;
@@ -30,16 +32,32 @@ static const struct {
     {"fpga", UR_DEVICE_TYPE_FPGA},
 };
 
-static ur_result_t parse_backend(struct span word, ur_backend_t *backend) {
+const char *selector_backend_word(ur_backend_t backend) {
+    for (size_t i = 0; i < COUNT_OF(backend_words); i++) {
+        if (backend_words[i].backend == backend) {
+            return backend_words[i].word;
+        }
+    }
+    return NULL;
+}
+
+const char *selector_type_word(ur_device_type_t type) {
+    for (size_t i = 0; i < COUNT_OF(type_words); i++) {
+        if (type_words[i].type == type) {
+            return type_words[i].word;
+        }
+    }
+    return NULL;
+}
+
+static bool parse_backend(struct span word, ur_backend_t *backend) {
     for (size_t i = 0; i < COUNT_OF(backend_words); i++) {
         if (span_is(word, backend_words[i].word)) {
             *backend = backend_words[i].backend;
-            return UR_RESULT_SUCCESS;
+            return true;
         }
     }
-    return malformed("\"%.*s\" is no backend; use cuda, hip, level_zero, native_cpu, offload, "
-                     "opencl or *, as in cuda:0 or *:gpu",
-                     SPAN_FORMAT(word));
+    return false;
 }
 
 static bool parse_type(struct span word, ur_device_type_t *type) {
@@ -95,19 +113,31 @@ static ur_result_t parse_term(struct span text, struct selector *selector) {
     if (shared.discards) {
         span_take(&devices, "!");
     }
-    TRY(parse_backend(span_take(&devices, ":"), &shared.backend));
-    if (shared.backend != UR_BACKEND_UNKNOWN && !memchr(text.start, ':', text.length)) {
-        devices = span_of("*");
+    bool is_short = selector->has_short_forms;
+    bool has_colon = memchr(text.start, ':', text.length) != NULL;
+    struct span word = span_take(&devices, ":");
+    struct selector_term bare = shared;
+    if (parse_backend(is_short && span_is(word, "host") ? span_of("native_cpu") : word,
+                      &shared.backend)) {
+        devices = shared.backend != UR_BACKEND_UNKNOWN && !has_colon ? span_of("*") : devices;
+    } else if (is_short && devices.length == 0 && parse_device(word, &bare)) {
+        devices = word;
+    } else {
+        return malformed(selector,
+                         "\"%.*s\" is no backend; use cuda, hip, level_zero, native_cpu, offload, "
+                         "opencl or *, as in cuda:0 or *:gpu",
+                         SPAN_FORMAT(word));
     }
     do {
         if (selector->term_count == SELECTOR_MAX_TERMS) {
-            return malformed("it names more than %d devices", SELECTOR_MAX_TERMS);
+            return malformed(selector, "it names more than %d devices", SELECTOR_MAX_TERMS);
         }
         struct selector_term *term = &selector->terms[selector->term_count++];
         *term = shared;
         struct span device = span_take(&devices, ",");
-        if (!parse_device(device, term)) {
-            return malformed("\"%.*s\" in \"%.*s\" is no device; use *, cpu, gpu, fpga or an "
+        if (!parse_device(is_short && device.length == 0 ? span_of("*") : device, term)) {
+            return malformed(selector,
+                             "\"%.*s\" in \"%.*s\" is no device; use *, cpu, gpu, fpga or an "
                              "index, with at most two .INDEX or .* for sub-devices, and put ; "
                              "between backends",
                              SPAN_FORMAT(device), SPAN_FORMAT(text));
@@ -116,10 +146,10 @@ static ur_result_t parse_term(struct span text, struct selector *selector) {
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t selector_parse(const char *text, struct selector *selector) {
+static ur_result_t parse(const char *text, struct selector *selector) {
     selector->term_count = 0;
     if (strnlen(text, SELECTOR_MAX_LENGTH + 1) > SELECTOR_MAX_LENGTH) {
-        return malformed("it is longer than %d bytes", SELECTOR_MAX_LENGTH);
+        return malformed(selector, "it is longer than %d bytes", SELECTOR_MAX_LENGTH);
     }
     bool only_discards = true;
     for (struct span rest = span_of(text); rest.length > 0;) {
@@ -129,11 +159,53 @@ ur_result_t selector_parse(const char *text, struct selector *selector) {
             only_discards &= term.start[0] == '!';
         }
     }
+    selector->written_count = selector->term_count;
     if (only_discards) {
         selector->terms[selector->term_count++] = (struct selector_term){
             .type = UR_DEVICE_TYPE_ALL, .depth = 1, .indices = {SELECTOR_ANY}};
     }
     return UR_RESULT_SUCCESS;
+}
+
+ur_result_t selector_parse(const char *text, struct selector *selector) {
+    selector->has_short_forms = false;
+    return parse(text, selector);
+}
+
+ur_result_t selector_parse_short(const char *text, struct selector *selector) {
+    selector->has_short_forms = true;
+    return parse(text, selector);
+}
+
+static void write_terms(const struct selector *selector, bool discards, struct text *text) {
+    const struct selector_term *last = NULL;
+    for (size_t i = 0; i < selector->written_count; i++) {
+        const struct selector_term *term = &selector->terms[i];
+        if (term->discards != discards) {
+            continue;
+        }
+        if (last && last->backend == term->backend) {
+            text_add(text, ",");
+        } else {
+            text_format(text, "%s%s%s:", text->size > 0 ? ";" : "", discards ? "!" : "",
+                        selector_backend_word(term->backend));
+        }
+        for (uint32_t level = 0; level < term->depth; level++) {
+            const char *type = level == 0 ? selector_type_word(term->type) : NULL;
+            text_add(text, level > 0 ? "." : "");
+            if (term->indices[level] == SELECTOR_ANY) {
+                text_add(text, type ? type : "*");
+            } else {
+                text_format(text, "%u", term->indices[level]);
+            }
+        }
+        last = term;
+    }
+}
+
+void selector_write(const struct selector *selector, struct text *text) {
+    write_terms(selector, false, text);
+    write_terms(selector, true, text);
 }
 
 static bool covers_backend(const struct selector_term *term, ur_backend_t backend) {

@@ -1,6 +1,9 @@
-// The language of ONEAPI_DEVICE_SELECTOR. Allocates nothing and keeps no state.
+// The language of ONEAPI_DEVICE_SELECTOR, --device and yoke_open. Keeps no state, and parses
+// without allocating.
 #ifndef YOKE_UTIL_SELECTOR_H
 #define YOKE_UTIL_SELECTOR_H
+
+#include "util/text.h"
 
 #include <ur_api.h>
 
@@ -19,6 +22,8 @@ struct selector_term {
 };
 
 struct selector {
+    bool has_short_forms;
+    size_t written_count; // The terms that the text has.
     size_t term_count;
     struct selector_term terms[SELECTOR_MAX_TERMS + 1]; // With room for an implied *:*.
 };
@@ -34,6 +39,14 @@ struct device_position {
 
 // Empty text takes every root device. Failure is INVALID_VALUE, naming the bad part.
 ur_result_t selector_parse(const char *text, struct selector *selector);
+// Also takes the short forms: "gpu" for "*:gpu", "host" for "native_cpu", and nothing for "*".
+ur_result_t selector_parse_short(const char *text, struct selector *selector);
+// Fills an empty text with the form that libsycl takes too: nothing short, and exclusions last.
+void selector_write(const struct selector *selector, struct text *text);
+
+// Null when selectors have no word for it.
+const char *selector_backend_word(ur_backend_t backend);
+const char *selector_type_word(ur_device_type_t type);
 
 // False only when no device of the backend can be taken.
 bool selector_may_take(const struct selector *selector, ur_backend_t backend);

@@ -1,4 +1,4 @@
-// A piece of a string that somebody else owns, for parsing settings without allocating.
+// A part of a string that somebody else owns, for parsing settings without allocating.
 #ifndef YOKE_UTIL_SPAN_H
 #define YOKE_UTIL_SPAN_H
 

@@ -12,7 +12,8 @@ struct spirv_tools {
     struct text translator;
 };
 
-// Looks on PATH for clang and llvm-spirv of one LLVM version. After false, nothing needs finishing.
+// Looks on PATH for clang and llvm-spirv of one LLVM version. After false, there is nothing to
+// deinit.
 bool spirv_tools_init(struct spirv_tools *tools);
 void spirv_tools_deinit(struct spirv_tools *tools);
 

@@ -18,6 +18,7 @@ class Installed(CommandTest):
             yoke, "info", YOKE_TRACE="timeline:/dev/null", ONEAPI_DEVICE_SELECTOR="native_cpu:*"
         )
         self.assertEqual((traced.returncode, traced.stderr), (0, ""))
+        self.expect(run(yoke, "bench", "layers", "--help"), 0, "Usage: yoke bench layers")
         return yoke
 
     def test_a_moved_prefix_through_a_link(self) -> None:

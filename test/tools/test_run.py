@@ -79,6 +79,8 @@ class Device(CommandTest):
             ("host", "native_cpu:*"),
             ("!opencl; cpu", "*:cpu;!opencl:*"),
             ("native_cpu: 0, 1", "native_cpu:0,1"),
+            ("!hip:1.*,gpu; HOST:", "native_cpu:*;!hip:1.*,gpu"),
+            ("!cuda", "!cuda:*"),
         ]:
             result = run(YOKE, "run", "--device", typed, "printenv", "ONEAPI_DEVICE_SELECTOR")
             self.assertEqual(result.stdout, strict + "\n", result.stderr)

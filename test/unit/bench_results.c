@@ -16,11 +16,11 @@ static ur_result_t take_next_time(void *state, double *seconds) {
 UNIT_TEST(a_ratio_compares_times_of_one_round_and_leaves_out_the_warm_up) {
     const double *baseline = (const double[]){1000, 1, 8, 4};
     const double *other = (const double[]){1, 3, 16, 2};
-    struct entrant entrants[] = {{.take_turn = take_next_time, .state = &baseline},
+    struct timed_case cases[] = {{.take_turn = take_next_time, .state = &baseline},
                                  {.take_turn = take_next_time, .state = &other}};
-    assert_int_equal(rounds_run(entrants, 2, 3), UR_RESULT_SUCCESS);
-    assert_true(entrants[0].median == 4 && entrants[0].ratio == 1);
-    assert_true(entrants[1].median == 3 && entrants[1].ratio == 2);
+    assert_int_equal(rounds_run(cases, 2, 3), UR_RESULT_SUCCESS);
+    assert_true(cases[0].median == 4 && cases[0].ratio == 1);
+    assert_true(cases[1].median == 3 && cases[1].ratio == 2);
 }
 
 UNIT_TEST(text_stays_text_in_a_csv_file) {

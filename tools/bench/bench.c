@@ -1,7 +1,8 @@
-// `yoke bench`: picks a benchmark.
+// yoke-bench, which `yoke bench` starts: picks a benchmark.
 #include "tools/bench/bench.h"
 
 #include "tools/bench/rounds.h"
+#include "tools/bench_help.h"
 #include "tools/selection.h"
 #include "util/numbers.h"
 
@@ -17,8 +18,7 @@ static const struct inventory_device *pick_device(const struct inventory *invent
     const struct inventory_device *best = NULL;
     for (size_t i = 0; i < inventory->adapter_count; i++) {
         const struct inventory_adapter *adapter = &inventory->adapters[i];
-        for (size_t j = 0; j < adapter->device_count; j++) {
-            const struct inventory_device *device = &adapter->devices[j];
+        ARRAY_FOR_EACH(device, &adapter->devices) {
             if (device->selected && (!best || (strcasecmp(best->type, "gpu") != 0 &&
                                                strcasecmp(device->type, "gpu") == 0))) {
                 best = device;
@@ -134,19 +134,8 @@ static int run_benchmark(int count, char **arguments) {
     return command_suggest_help(&bench_command);
 }
 
-const struct command bench_command = {
-    .name = "bench",
-    .summary = "Time Yoke beside the raw driver, OpenMP or another runtime",
-    .help = "Usage: yoke bench BENCHMARK [OPTIONS...]\n"
-            "\n"
-            "Benchmarks:\n"
-            "  overhead   What launches, allocations, copies and fills cost.\n"
-            "  layers     What validation and tracing add to a call.\n"
-            "  scale      Whether calls stay cheap, and memory flat, as a program grows.\n"
-            "  kernels    The Basic kernels of the RAJA Performance Suite, as libyoke's loops.\n"
-            "\n"
-            "Examples:\n"
-            "  yoke bench overhead --device cuda:0\n"
-            "  yoke bench overhead --help\n",
-    .run = run_benchmark,
-};
+const struct command bench_command = {.name = "bench", .help = bench_help};
+
+int main(int count, char **arguments) {
+    return command_flush_output(run_benchmark(count, arguments));
+}

@@ -5,6 +5,7 @@
 #include "tools/bench/table.h"
 #include "tools/command.h"
 #include "tools/inventory.h"
+#include "util/error.h"
 
 extern const struct command layers_command;
 extern const struct command kernels_command;
@@ -38,6 +39,13 @@ int bench_on_device(const struct command *command, const struct bench_options *c
                     bool (*measure)(const void *plan, const struct inventory_device *device,
                                     const char *adapter_path),
                     const void *plan);
+
+// Passes on the result of a call, and records a failure as this program's last error.
+static inline ur_result_t bench_check(const char *what, ur_result_t result) {
+    return result == UR_RESULT_SUCCESS
+               ? result
+               : fail(result, "%s gave %s", what, inventory_explain(NULL, result));
+}
 
 void bench_note_device(struct table *table, const struct inventory_device *device);
 

@@ -11,7 +11,7 @@
 #define CHAIN_STREAM STREAM_COUNT
 
 #define RECORDED_LAUNCHES 100
-#define MAX_CONTESTANTS 3
+#define MAX_IMPLEMENTATIONS 3
 
 enum launch_mode {
     LAUNCH_BARE,
@@ -20,43 +20,45 @@ enum launch_mode {
 };
 
 // The functions that it has no use for are null.
-struct contestant {
+struct implementation {
     const char *name;
     char device[256];
     char library[1024];
     const struct other_process *process; // Null when it runs in this one.
 
-    ur_result_t (*enter_thread)(struct contestant *self);
-    ur_result_t (*allocate)(struct contestant *self, ur_usm_type_t type, size_t size,
+    ur_result_t (*enter_thread)(struct implementation *self);
+    ur_result_t (*allocate)(struct implementation *self, ur_usm_type_t type, size_t size,
                             void **memory);
-    ur_result_t (*free)(struct contestant *self, ur_usm_type_t type, void *memory);
+    ur_result_t (*free)(struct implementation *self, ur_usm_type_t type, void *memory);
     // The next three use stream 0, and only the copy waits.
-    ur_result_t (*copy)(struct contestant *self, void *to, const void *from, size_t size);
-    ur_result_t (*fill)(struct contestant *self, void *to, const void *pattern, size_t pattern_size,
-                        size_t size);
-    ur_result_t (*saxpy)(struct contestant *self, size_t count, float a, const float *x, float *y);
+    ur_result_t (*copy)(struct implementation *self, void *to, const void *from, size_t size);
+    ur_result_t (*fill)(struct implementation *self, void *to, const void *pattern,
+                        size_t pattern_size, size_t size);
+    ur_result_t (*saxpy)(struct implementation *self, size_t count, float a, const float *x,
+                         float *y);
     // Sets the four arguments of a kernel of one item, which adds `step` to `*counter`.
-    ur_result_t (*launch)(struct contestant *self, int stream, enum launch_mode mode,
+    ur_result_t (*launch)(struct implementation *self, int stream, enum launch_mode mode,
                           uint32_t *counter, uint32_t step);
     // Records a chain of RECORDED_LAUNCHES such launches, once; and runs it on stream 0.
-    ur_result_t (*record)(struct contestant *self, uint32_t *counter, uint32_t step);
-    ur_result_t (*replay)(struct contestant *self);
-    ur_result_t (*finish)(struct contestant *self, int stream);
-    void (*destroy)(struct contestant *self);
+    ur_result_t (*record)(struct implementation *self, uint32_t *counter, uint32_t step);
+    ur_result_t (*replay)(struct implementation *self);
+    ur_result_t (*finish)(struct implementation *self, int stream);
+    void (*destroy)(struct implementation *self);
 
     size_t widest_pattern; // What it fills with in place of a wider one. 0 for no limit.
 };
 
-// Each sets `contestant`, to be destroyed, even when it fails; it stays null only without memory.
-// `cubin` gets the kernel that is launched, for the runtimes to launch the same one.
-ur_result_t contestant_open_cuda(ur_device_handle_t device, struct text *cubin,
-                                 struct contestant **contestant);
-ur_result_t contestant_open_openmp(struct contestant **contestant);
+// Each sets `implementation`, to be destroyed, even when it fails; it stays null only without
+// memory. `cubin` gets the kernel that is launched, for the runtimes to launch the same one.
+ur_result_t implementation_open_cuda(ur_device_handle_t device, struct text *cubin,
+                                     struct implementation **implementation);
+ur_result_t implementation_open_openmp(struct implementation **implementation);
 // `cubin` is empty on any other device.
-ur_result_t contestant_open_yoke(ur_device_handle_t device, const struct text *cubin,
-                                 struct contestant **contestant);
+ur_result_t implementation_open_yoke(ur_device_handle_t device, const struct text *cubin,
+                                     struct implementation **implementation);
 // Another loader and adapter, on the device of the same name, or else on the first.
-ur_result_t contestant_open_peer(const char *loader, const char *adapter, const char *device_name,
-                                 const struct text *cubin, struct contestant **contestant);
+ur_result_t implementation_open_peer(const char *loader, const char *adapter,
+                                     const char *device_name, const struct text *cubin,
+                                     struct implementation **implementation);
 
 #endif

@@ -9,7 +9,7 @@
 
 enum {
     BLOCK_SIZE = 256,
-    POOLED_EVENTS = 2,
+    REUSED_EVENTS = 2,
 };
 
 static const char source[] =
@@ -22,56 +22,57 @@ static const char source[] =
     "}\n";
 
 struct raw {
-    struct contestant base;
+    struct implementation base;
     struct cuda_driver cuda;
     void *module;
     void *bump;
     void *saxpy;
     void *streams[STREAM_COUNT + 1];
-    void *events[POOLED_EVENTS];
+    void *events[REUSED_EVENTS];
     size_t events_used;
     void *graph;
     void *executable;
 };
 
-static ur_result_t enter_thread(struct contestant *self) {
+static ur_result_t enter_thread(struct implementation *self) {
     struct cuda_driver *cuda = &((struct raw *)self)->cuda;
     return cuda_check(cuda->cuCtxSetCurrent(cuda->context));
 }
 
-static ur_result_t allocate(struct contestant *self, ur_usm_type_t type, size_t size,
+static ur_result_t allocate(struct implementation *self, ur_usm_type_t type, size_t size,
                             void **memory) {
     struct cuda_driver *cuda = &((struct raw *)self)->cuda;
     return cuda_check(type == UR_USM_TYPE_HOST ? cuda->cuMemAllocHost(memory, size)
                                                : cuda->cuMemAlloc(memory, size));
 }
 
-static ur_result_t release(struct contestant *self, ur_usm_type_t type, void *memory) {
+static ur_result_t release(struct implementation *self, ur_usm_type_t type, void *memory) {
     struct cuda_driver *cuda = &((struct raw *)self)->cuda;
     return cuda_check(type == UR_USM_TYPE_HOST ? cuda->cuMemFreeHost(memory)
                                                : cuda->cuMemFree(memory));
 }
 
-static ur_result_t finish(struct contestant *self, int stream) {
+static ur_result_t finish(struct implementation *self, int stream) {
     struct raw *raw = (struct raw *)self;
     return cuda_check(raw->cuda.cuStreamSynchronize(raw->streams[stream]));
 }
 
-static ur_result_t copy(struct contestant *self, void *to, const void *from, size_t size) {
+static ur_result_t copy(struct implementation *self, void *to, const void *from, size_t size) {
     struct raw *raw = (struct raw *)self;
     TRY(cuda_check(raw->cuda.cuMemcpyAsync(to, from, size, raw->streams[0])));
     return finish(self, 0);
 }
 
-static ur_result_t fill(struct contestant *self, void *to, const void *pattern, size_t pattern_size,
-                        size_t size) {
+static ur_result_t fill(struct implementation *self, void *to, const void *pattern,
+                        size_t pattern_size, size_t size) {
     struct raw *raw = (struct raw *)self;
     unsigned word = 0;
     memcpy(&word, pattern, size_min(pattern_size, sizeof word));
     return cuda_check(raw->cuda.cuMemsetD32Async(to, word, size / sizeof word, raw->streams[0]));
 }
 
-static ur_result_t saxpy(struct contestant *self, size_t count, float a, const float *x, float *y) {
+static ur_result_t saxpy(struct implementation *self, size_t count, float a, const float *x,
+                         float *y) {
     struct raw *raw = (struct raw *)self;
     void *arguments[] = {&count, &a, &x, &y};
     return cuda_check(raw->cuda.cuLaunchKernel(raw->saxpy, (unsigned)divide_up(count, BLOCK_SIZE),
@@ -80,7 +81,7 @@ static ur_result_t saxpy(struct contestant *self, size_t count, float a, const f
 }
 
 // A stream keeps its launches in order, so a chain needs only the records.
-static ur_result_t launch(struct contestant *self, int stream, enum launch_mode mode,
+static ur_result_t launch(struct implementation *self, int stream, enum launch_mode mode,
                           uint32_t *counter, uint32_t step) {
     struct raw *raw = (struct raw *)self;
     float third = 0;
@@ -90,11 +91,11 @@ static ur_result_t launch(struct contestant *self, int stream, enum launch_mode 
     if (mode == LAUNCH_BARE) {
         return UR_RESULT_SUCCESS;
     }
-    void *event = raw->events[raw->events_used++ % POOLED_EVENTS];
+    void *event = raw->events[raw->events_used++ % REUSED_EVENTS];
     return cuda_check(raw->cuda.cuEventRecord(event, raw->streams[stream]));
 }
 
-static ur_result_t record(struct contestant *self, uint32_t *counter, uint32_t step) {
+static ur_result_t record(struct implementation *self, uint32_t *counter, uint32_t step) {
     struct raw *raw = (struct raw *)self;
     TRY(cuda_check(raw->cuda.cuStreamBeginCapture(raw->streams[0], CUDA_CAPTURE_RELAXED)));
     for (int i = 0; i < RECORDED_LAUNCHES; i++) {
@@ -104,12 +105,12 @@ static ur_result_t record(struct contestant *self, uint32_t *counter, uint32_t s
     return cuda_check(raw->cuda.cuGraphInstantiateWithFlags(&raw->executable, raw->graph, 0));
 }
 
-static ur_result_t replay(struct contestant *self) {
+static ur_result_t replay(struct implementation *self) {
     struct raw *raw = (struct raw *)self;
     return cuda_check(raw->cuda.cuGraphLaunch(raw->executable, raw->streams[0]));
 }
 
-static void destroy(struct contestant *self) {
+static void destroy(struct implementation *self) {
     struct raw *raw = (struct raw *)self;
     if (raw->executable) {
         raw->cuda.cuGraphExecDestroy(raw->executable);
@@ -129,13 +130,13 @@ static void destroy(struct contestant *self) {
     free(raw);
 }
 
-ur_result_t contestant_open_cuda(ur_device_handle_t device, struct text *cubin,
-                                 struct contestant **contestant) {
+ur_result_t implementation_open_cuda(ur_device_handle_t device, struct text *cubin,
+                                     struct implementation **implementation) {
     struct raw *raw = calloc(1, sizeof *raw);
     if (!raw) {
         return fail_out_of_memory();
     }
-    raw->base = (struct contestant){
+    raw->base = (struct implementation){
         .name = "driver",
         .library = "libcuda.so.1",
         .enter_thread = enter_thread,
@@ -151,7 +152,7 @@ ur_result_t contestant_open_cuda(ur_device_handle_t device, struct text *cubin,
         .destroy = destroy,
         .widest_pattern = sizeof(unsigned),
     };
-    *contestant = &raw->base;
+    *implementation = &raw->base;
     struct cuda_driver *cuda = &raw->cuda;
     TRY(cuda_driver_open(cuda, device));
     TRY(cuda_driver_compile(cuda, source, cubin));

@@ -22,52 +22,53 @@ static const char source[] =
     "}\n";
 
 struct loops {
-    struct contestant base;
+    struct implementation base;
     void (*saxpy)(size_t count, float a, const float *x, float *y);
     void (*copy)(void *to, const void *from, size_t size);
 };
 
-static ur_result_t allocate(struct contestant *self, ur_usm_type_t type, size_t size,
+static ur_result_t allocate(struct implementation *self, ur_usm_type_t type, size_t size,
                             void **memory) {
     (void)self;
     (void)type;
     return posix_memalign(memory, PAGE_BYTES, size) == 0 ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
-static ur_result_t release(struct contestant *self, ur_usm_type_t type, void *memory) {
+static ur_result_t release(struct implementation *self, ur_usm_type_t type, void *memory) {
     (void)self;
     (void)type;
     free(memory);
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t copy(struct contestant *self, void *to, const void *from, size_t size) {
+static ur_result_t copy(struct implementation *self, void *to, const void *from, size_t size) {
     ((struct loops *)self)->copy(to, from, size);
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t saxpy(struct contestant *self, size_t count, float a, const float *x, float *y) {
+static ur_result_t saxpy(struct implementation *self, size_t count, float a, const float *x,
+                         float *y) {
     ((struct loops *)self)->saxpy(count, a, x, y);
     return UR_RESULT_SUCCESS;
 }
 
 // The loops have ended when they return.
-static ur_result_t finish(struct contestant *self, int stream) {
+static ur_result_t finish(struct implementation *self, int stream) {
     (void)self;
     (void)stream;
     return UR_RESULT_SUCCESS;
 }
 
-static void destroy(struct contestant *self) {
+static void destroy(struct implementation *self) {
     free(self);
 }
 
-ur_result_t contestant_open_openmp(struct contestant **contestant) {
+ur_result_t implementation_open_openmp(struct implementation **implementation) {
     struct loops *loops = calloc(1, sizeof *loops);
     if (!loops) {
         return fail_out_of_memory();
     }
-    loops->base = (struct contestant){
+    loops->base = (struct implementation){
         .name = "openmp",
         .library = "-O3 -march=native -fopenmp",
         .allocate = allocate,
@@ -77,7 +78,7 @@ ur_result_t contestant_open_openmp(struct contestant **contestant) {
         .finish = finish,
         .destroy = destroy,
     };
-    *contestant = &loops->base;
+    *implementation = &loops->base;
     void *library;
     TRY(openmp_load(source, &library));
     *(void **)&loops->saxpy = dlsym(library, "saxpy");

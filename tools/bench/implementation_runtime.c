@@ -4,6 +4,7 @@
 #include "tools/library_path.h"
 #include "ur_names.h"
 #include "util/numbers.h"
+#include "util/vendor_library.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -40,7 +41,7 @@ static const char source[] =
     "}\n";
 
 struct runtime {
-    struct contestant base;
+    struct implementation base;
 #define RUNTIME_MEMBER(name) __typeof__(name) *(name);
     RUNTIME_CALLS(RUNTIME_MEMBER)
     ur_adapter_handle_t adapter;
@@ -55,6 +56,9 @@ struct runtime {
     ur_exp_command_buffer_handle_t commands;
 };
 
+#define RUNTIME_SYMBOL(name) {#name, offsetof(struct runtime, name), true},
+static const struct vendor_symbol functions[] = {RUNTIME_CALLS(RUNTIME_SYMBOL)};
+
 __attribute__((cold)) static ur_result_t explain(struct runtime *runtime, const char *function,
                                                  ur_result_t result) {
     const char *message = "";
@@ -65,53 +69,51 @@ __attribute__((cold)) static ur_result_t explain(struct runtime *runtime, const 
     return fail(result, "%s gave %s. %s", function, result_name(result), message ? message : "");
 }
 
-#define CALL(function, ...)                                                                        \
-    do {                                                                                           \
-        ur_result_t called = runtime->function(__VA_ARGS__);                                       \
-        if (called != UR_RESULT_SUCCESS) {                                                         \
-            return explain(runtime, #function, called);                                            \
-        }                                                                                          \
-    } while (0)
+static inline ur_result_t check(struct runtime *runtime, const char *function, ur_result_t result) {
+    return result == UR_RESULT_SUCCESS ? result : explain(runtime, function, result);
+}
 
-static ur_result_t allocate(struct contestant *self, ur_usm_type_t type, size_t size,
+#define CALL(runtime, function, ...) check(runtime, #function, (runtime)->function(__VA_ARGS__))
+
+static ur_result_t allocate(struct implementation *self, ur_usm_type_t type, size_t size,
                             void **memory) {
     struct runtime *runtime = (struct runtime *)self;
     if (type == UR_USM_TYPE_HOST) {
-        CALL(urUSMHostAlloc, runtime->context, NULL, NULL, size, memory);
+        TRY(CALL(runtime, urUSMHostAlloc, runtime->context, NULL, NULL, size, memory));
     } else {
-        CALL(urUSMDeviceAlloc, runtime->context, runtime->device, NULL, NULL, size, memory);
+        TRY(CALL(runtime, urUSMDeviceAlloc, runtime->context, runtime->device, NULL, NULL, size,
+                 memory));
     }
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t release(struct contestant *self, ur_usm_type_t type, void *memory) {
+static ur_result_t release(struct implementation *self, ur_usm_type_t type, void *memory) {
     struct runtime *runtime = (struct runtime *)self;
     (void)type;
-    CALL(urUSMFree, runtime->context, memory);
-    return UR_RESULT_SUCCESS;
+    return CALL(runtime, urUSMFree, runtime->context, memory);
 }
 
-static ur_result_t copy(struct contestant *self, void *to, const void *from, size_t size) {
+static ur_result_t copy(struct implementation *self, void *to, const void *from, size_t size) {
     struct runtime *runtime = (struct runtime *)self;
-    CALL(urEnqueueUSMMemcpy, runtime->queues[0], true, to, from, size, 0, NULL, NULL);
-    return UR_RESULT_SUCCESS;
+    return CALL(runtime, urEnqueueUSMMemcpy, runtime->queues[0], true, to, from, size, 0, NULL,
+                NULL);
 }
 
-static ur_result_t fill(struct contestant *self, void *to, const void *pattern, size_t pattern_size,
-                        size_t size) {
+static ur_result_t fill(struct implementation *self, void *to, const void *pattern,
+                        size_t pattern_size, size_t size) {
     struct runtime *runtime = (struct runtime *)self;
-    CALL(urEnqueueUSMFill, runtime->queues[0], to, pattern_size, pattern, size, 0, NULL, NULL);
-    return UR_RESULT_SUCCESS;
+    return CALL(runtime, urEnqueueUSMFill, runtime->queues[0], to, pattern_size, pattern, size, 0,
+                NULL, NULL);
 }
 
-static ur_result_t saxpy(struct contestant *self, size_t count, float a, const float *x, float *y) {
+static ur_result_t saxpy(struct implementation *self, size_t count, float a, const float *x,
+                         float *y) {
     struct runtime *runtime = (struct runtime *)self;
-    CALL(urKernelSetArgValue, runtime->saxpy, 0, sizeof a, NULL, &a);
-    CALL(urKernelSetArgPointer, runtime->saxpy, 1, NULL, x);
-    CALL(urKernelSetArgPointer, runtime->saxpy, 2, NULL, y);
-    CALL(urEnqueueKernelLaunch, runtime->queues[0], runtime->saxpy, 1, NULL, &count, NULL, 0, NULL,
-         0, NULL, NULL);
-    return UR_RESULT_SUCCESS;
+    TRY(CALL(runtime, urKernelSetArgValue, runtime->saxpy, 0, sizeof a, NULL, &a));
+    TRY(CALL(runtime, urKernelSetArgPointer, runtime->saxpy, 1, NULL, x));
+    TRY(CALL(runtime, urKernelSetArgPointer, runtime->saxpy, 2, NULL, y));
+    return CALL(runtime, urEnqueueKernelLaunch, runtime->queues[0], runtime->saxpy, 1, NULL, &count,
+                NULL, 0, NULL, 0, NULL, NULL);
 }
 
 static const size_t one = 1;
@@ -119,14 +121,13 @@ static const size_t one = 1;
 static inline ur_result_t set_arguments(struct runtime *runtime, ur_kernel_handle_t kernel,
                                         uint32_t *counter, uint32_t step) {
     float third = 0;
-    CALL(urKernelSetArgPointer, kernel, 0, NULL, counter);
-    CALL(urKernelSetArgValue, kernel, 1, sizeof step, NULL, &step);
-    CALL(urKernelSetArgValue, kernel, 2, sizeof third, NULL, &third);
-    CALL(urKernelSetArgPointer, kernel, 3, NULL, counter);
-    return UR_RESULT_SUCCESS;
+    TRY(CALL(runtime, urKernelSetArgPointer, kernel, 0, NULL, counter));
+    TRY(CALL(runtime, urKernelSetArgValue, kernel, 1, sizeof step, NULL, &step));
+    TRY(CALL(runtime, urKernelSetArgValue, kernel, 2, sizeof third, NULL, &third));
+    return CALL(runtime, urKernelSetArgPointer, kernel, 3, NULL, counter);
 }
 
-static ur_result_t launch(struct contestant *self, int stream, enum launch_mode mode,
+static ur_result_t launch(struct implementation *self, int stream, enum launch_mode mode,
                           uint32_t *counter, uint32_t step) {
     struct runtime *runtime = (struct runtime *)self;
     ur_kernel_handle_t kernel = runtime->bumps[stream];
@@ -134,72 +135,71 @@ static ur_result_t launch(struct contestant *self, int stream, enum launch_mode 
 
     ur_event_handle_t before = mode == LAUNCH_CHAINED ? runtime->last_of_chain : NULL;
     ur_event_handle_t event = NULL;
-    CALL(urEnqueueKernelLaunch, runtime->queues[stream], kernel, 1, NULL, &one, &one, 0, NULL,
-         before != NULL, before ? &before : NULL, mode == LAUNCH_BARE ? NULL : &event);
+    TRY(CALL(runtime, urEnqueueKernelLaunch, runtime->queues[stream], kernel, 1, NULL, &one, &one,
+             0, NULL, before != NULL, before ? &before : NULL,
+             mode == LAUNCH_BARE ? NULL : &event));
     if (mode == LAUNCH_CHAINED) {
         runtime->last_of_chain = event;
         event = before;
     }
     if (event) {
-        CALL(urEventRelease, event);
+        TRY(CALL(runtime, urEventRelease, event));
     }
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t record(struct contestant *self, uint32_t *counter, uint32_t step) {
+static ur_result_t record(struct implementation *self, uint32_t *counter, uint32_t step) {
     struct runtime *runtime = (struct runtime *)self;
     ur_exp_command_buffer_desc_t description = {.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC};
     ur_exp_command_buffer_sync_point_t last = 0;
-    CALL(urCommandBufferCreateExp, runtime->context, runtime->device, &description,
-         &runtime->commands);
+    TRY(CALL(runtime, urCommandBufferCreateExp, runtime->context, runtime->device, &description,
+             &runtime->commands));
     TRY(set_arguments(runtime, runtime->bumps[0], counter, step));
     for (int i = 0; i < RECORDED_LAUNCHES; i++) {
         ur_exp_command_buffer_sync_point_t before = last;
-        CALL(urCommandBufferAppendKernelLaunchExp, runtime->commands, runtime->bumps[0], 1,
-             &(size_t){0}, &one, &one, 0, NULL, i > 0, i > 0 ? &before : NULL, 0, NULL, &last, NULL,
-             NULL);
+        TRY(CALL(runtime, urCommandBufferAppendKernelLaunchExp, runtime->commands,
+                 runtime->bumps[0], 1, &(size_t){0}, &one, &one, 0, NULL, i > 0,
+                 i > 0 ? &before : NULL, 0, NULL, &last, NULL, NULL));
     }
-    CALL(urCommandBufferFinalizeExp, runtime->commands);
-    return UR_RESULT_SUCCESS;
+    return CALL(runtime, urCommandBufferFinalizeExp, runtime->commands);
 }
 
-static ur_result_t replay(struct contestant *self) {
+static ur_result_t replay(struct implementation *self) {
     struct runtime *runtime = (struct runtime *)self;
-    CALL(urEnqueueCommandBufferExp, runtime->queues[0], runtime->commands, 0, NULL, NULL);
-    return UR_RESULT_SUCCESS;
+    return CALL(runtime, urEnqueueCommandBufferExp, runtime->queues[0], runtime->commands, 0, NULL,
+                NULL);
 }
 
-static ur_result_t finish(struct contestant *self, int stream) {
+static ur_result_t finish(struct implementation *self, int stream) {
     struct runtime *runtime = (struct runtime *)self;
-    CALL(urQueueFinish, runtime->queues[stream]);
-    return UR_RESULT_SUCCESS;
+    return CALL(runtime, urQueueFinish, runtime->queues[stream]);
 }
 
-#define RELEASE(function, handle) ((handle) ? (void)runtime->function(handle) : (void)0)
+#define RELEASE(runtime, function, handle) ((handle) ? (void)(runtime)->function(handle) : (void)0)
 
 // A peer's loader is left running, as it would be until a program's exit.
-static void destroy(struct contestant *self) {
+static void destroy(struct implementation *self) {
     struct runtime *runtime = (struct runtime *)self;
-    RELEASE(urEventRelease, runtime->last_of_chain);
-    RELEASE(urCommandBufferReleaseExp, runtime->commands);
+    RELEASE(runtime, urEventRelease, runtime->last_of_chain);
+    RELEASE(runtime, urCommandBufferReleaseExp, runtime->commands);
     for (size_t i = 0; i < COUNT_OF(runtime->queues); i++) {
-        RELEASE(urQueueRelease, runtime->queues[i]);
-        RELEASE(urKernelRelease, runtime->bumps[i]);
+        RELEASE(runtime, urQueueRelease, runtime->queues[i]);
+        RELEASE(runtime, urKernelRelease, runtime->bumps[i]);
     }
-    RELEASE(urKernelRelease, runtime->saxpy);
-    RELEASE(urProgramRelease, runtime->portable);
-    RELEASE(urProgramRelease, runtime->native);
-    RELEASE(urContextRelease, runtime->context);
+    RELEASE(runtime, urKernelRelease, runtime->saxpy);
+    RELEASE(runtime, urProgramRelease, runtime->portable);
+    RELEASE(runtime, urProgramRelease, runtime->native);
+    RELEASE(runtime, urContextRelease, runtime->context);
     free(runtime);
 }
 
 static ur_result_t open_loader(const char *name, const char *path, int flags,
-                               struct contestant **contestant) {
+                               struct implementation **implementation) {
     struct runtime *runtime = calloc(1, sizeof *runtime);
     if (!runtime) {
         return fail_out_of_memory();
     }
-    runtime->base = (struct contestant){
+    runtime->base = (struct implementation){
         .name = name,
         .allocate = allocate,
         .free = release,
@@ -209,16 +209,19 @@ static ur_result_t open_loader(const char *name, const char *path, int flags,
         .finish = finish,
         .destroy = destroy,
     };
-    *contestant = &runtime->base;
+    *implementation = &runtime->base;
     void *loader = dlopen(path, RTLD_NOW | flags);
     if (!loader) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "%s", dlerror());
     }
-#define RESOLVE(function)                                                                          \
-    if (!(*(void **)&runtime->function = dlsym(loader, #function))) {                              \
-        return fail(UR_RESULT_ERROR_INVALID_VALUE, "%s is no loader: it lacks " #function, path);  \
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        void *function = dlsym(loader, functions[i].name);
+        if (!function) {
+            return fail(UR_RESULT_ERROR_INVALID_VALUE, "%s is no loader: it lacks %s", path,
+                        functions[i].name);
+        }
+        memcpy((char *)runtime + functions[i].offset, (void *)&function, sizeof function);
     }
-    RUNTIME_CALLS(RESOLVE)
     return UR_RESULT_SUCCESS;
 }
 
@@ -226,10 +229,10 @@ static ur_result_t build_portable(struct runtime *runtime) {
     yoke_program_source_t note = {.stype = YOKE_STRUCTURE_TYPE_PROGRAM_SOURCE};
     ur_program_properties_t properties = {.stype = UR_STRUCTURE_TYPE_PROGRAM_PROPERTIES,
                                           .pNext = &note};
-    CALL(urProgramCreateWithIL, runtime->context, source, strlen(source), &properties,
-         &runtime->portable);
-    CALL(urProgramBuild, runtime->context, runtime->portable, "");
-    CALL(urKernelCreate, runtime->portable, "saxpy", &runtime->saxpy);
+    TRY(CALL(runtime, urProgramCreateWithIL, runtime->context, source, strlen(source), &properties,
+             &runtime->portable));
+    TRY(CALL(runtime, urProgramBuild, runtime->context, runtime->portable, ""));
+    TRY(CALL(runtime, urKernelCreate, runtime->portable, "saxpy", &runtime->saxpy));
     runtime->base.saxpy = saxpy;
     return UR_RESULT_SUCCESS;
 }
@@ -239,27 +242,26 @@ static ur_result_t build_native(struct runtime *runtime, const struct text *cubi
     size_t size = cubin->size;
     if (size > 0) {
         const uint8_t *bytes = (const uint8_t *)cubin->data;
-        CALL(urProgramCreateWithBinary, runtime->context, 1, &runtime->device, &size, &bytes, NULL,
-             &runtime->native);
+        TRY(CALL(runtime, urProgramCreateWithBinary, runtime->context, 1, &runtime->device, &size,
+                 &bytes, NULL, &runtime->native));
     } else if (runtime->urDeviceGetInfo(runtime->device, UR_DEVICE_INFO_IL_VERSION, 0, NULL,
                                         &size) == UR_RESULT_SUCCESS &&
                size > 1) {
-        CALL(urProgramCreateWithIL, runtime->context, bump_spirv, sizeof bump_spirv, NULL,
-             &runtime->native);
+        TRY(CALL(runtime, urProgramCreateWithIL, runtime->context, bump_spirv, sizeof bump_spirv,
+                 NULL, &runtime->native));
     } else if (runtime->portable) {
         return UR_RESULT_SUCCESS;
     } else {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s takes neither CUDA code nor SPIR-V",
                     runtime->base.device);
     }
-    CALL(urProgramBuild, runtime->context, runtime->native, "");
-    return UR_RESULT_SUCCESS;
+    return CALL(runtime, urProgramBuild, runtime->context, runtime->native, "");
 }
 
 static ur_result_t set_up(struct runtime *runtime, const struct text *cubin, bool takes_source) {
-    CALL(urDeviceGetInfo, runtime->device, UR_DEVICE_INFO_NAME, sizeof runtime->base.device,
-         runtime->base.device, NULL);
-    CALL(urContextCreate, 1, &runtime->device, NULL, &runtime->context);
+    TRY(CALL(runtime, urDeviceGetInfo, runtime->device, UR_DEVICE_INFO_NAME,
+             sizeof runtime->base.device, runtime->base.device, NULL));
+    TRY(CALL(runtime, urContextCreate, 1, &runtime->device, NULL, &runtime->context));
     ur_bool_t records = false;
     runtime->urDeviceGetInfo(runtime->device, UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP,
                              sizeof records, &records, NULL);
@@ -275,24 +277,26 @@ static ur_result_t set_up(struct runtime *runtime, const struct text *cubin, boo
         ur_queue_properties_t properties = {
             .stype = UR_STRUCTURE_TYPE_QUEUE_PROPERTIES,
             .flags = i == CHAIN_STREAM ? UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0};
-        CALL(urQueueCreate, runtime->context, runtime->device, &properties, &runtime->queues[i]);
-        CALL(urKernelCreate, runtime->native ? runtime->native : runtime->portable, "bump",
-             &runtime->bumps[i]);
+        TRY(CALL(runtime, urQueueCreate, runtime->context, runtime->device, &properties,
+                 &runtime->queues[i]));
+        TRY(CALL(runtime, urKernelCreate, runtime->native ? runtime->native : runtime->portable,
+                 "bump", &runtime->bumps[i]));
     }
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t contestant_open_yoke(ur_device_handle_t device, const struct text *cubin,
-                                 struct contestant **contestant) {
-    TRY(open_loader("yoke", LOADER_SONAME, RTLD_NOLOAD, contestant));
-    struct runtime *runtime = (struct runtime *)*contestant;
+ur_result_t implementation_open_yoke(ur_device_handle_t device, const struct text *cubin,
+                                     struct implementation **implementation) {
+    TRY(open_loader("yoke", LOADER_SONAME, RTLD_NOLOAD, implementation));
+    struct runtime *runtime = (struct runtime *)*implementation;
     ur_platform_handle_t platform;
     runtime->device = device;
-    CALL(urDeviceGetInfo, device, UR_DEVICE_INFO_PLATFORM, sizeof platform, &platform, NULL);
-    CALL(urPlatformGetInfo, platform, UR_PLATFORM_INFO_ADAPTER, sizeof runtime->adapter,
-         &runtime->adapter, NULL);
-    CALL(urAdapterGetInfo, runtime->adapter, YOKE_ADAPTER_INFO_LIBRARY_PATH,
-         sizeof runtime->base.library, runtime->base.library, NULL);
+    TRY(CALL(runtime, urDeviceGetInfo, device, UR_DEVICE_INFO_PLATFORM, sizeof platform, &platform,
+             NULL));
+    TRY(CALL(runtime, urPlatformGetInfo, platform, UR_PLATFORM_INFO_ADAPTER,
+             sizeof runtime->adapter, &runtime->adapter, NULL));
+    TRY(CALL(runtime, urAdapterGetInfo, runtime->adapter, YOKE_ADAPTER_INFO_LIBRARY_PATH,
+             sizeof runtime->base.library, runtime->base.library, NULL));
     ur_bool_t takes_source = false;
     runtime->urDeviceGetInfo(device, YOKE_DEVICE_INFO_PORTABLE_SOURCE_SUPPORT, sizeof takes_source,
                              &takes_source, NULL);
@@ -320,17 +324,18 @@ static void look_for_device(struct runtime *runtime, const char *wanted) {
     }
 }
 
-ur_result_t contestant_open_peer(const char *loader, const char *adapter, const char *device_name,
-                                 const struct text *cubin, struct contestant **contestant) {
+ur_result_t implementation_open_peer(const char *loader, const char *adapter,
+                                     const char *device_name, const struct text *cubin,
+                                     struct implementation **implementation) {
     // Both sides' libraries have the same names, and by name a peer would get Yoke's.
     if (setenv("UR_ADAPTERS_FORCE_LOAD", adapter, 1) != 0) {
         return fail_out_of_memory();
     }
-    TRY(open_loader("peer", loader, RTLD_DEEPBIND, contestant));
-    struct runtime *runtime = (struct runtime *)*contestant;
+    TRY(open_loader("peer", loader, RTLD_DEEPBIND, implementation));
+    struct runtime *runtime = (struct runtime *)*implementation;
     snprintf(runtime->base.library, sizeof runtime->base.library, "%s under %s", adapter, loader);
-    CALL(urLoaderInit, 0, NULL);
-    CALL(urAdapterGet, 1, &runtime->adapter, &(uint32_t){0});
+    TRY(CALL(runtime, urLoaderInit, 0, NULL));
+    TRY(CALL(runtime, urAdapterGet, 1, &runtime->adapter, &(uint32_t){0}));
     if (runtime->adapter) {
         look_for_device(runtime, device_name);
     }

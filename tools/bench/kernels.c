@@ -31,7 +31,7 @@ struct plan {
 };
 
 // Variants that take turns on the same arrays. Where there are two, the first is the baseline.
-struct field {
+struct bench_device {
     const char *device;
     yoke_place_t *place; // Null for the sequential variant.
     struct variant variants[2];
@@ -78,28 +78,28 @@ static ur_result_t count_repetitions(const struct trial *trial, size_t *repetiti
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t measure(const struct plan *plan, const struct field *field, struct trial *trials,
-                           struct entrant *entrants) {
-    for (size_t i = 0; i < field->count; i++) {
-        TRY(problem_reset(trials[i].problem, !field->place));
+static ur_result_t measure(const struct plan *plan, const struct bench_device *target,
+                           struct trial *trials, struct timed_case *cases) {
+    for (size_t i = 0; i < target->count; i++) {
+        TRY(problem_reset(trials[i].problem, !target->place));
         TRY(trials[i].variant->run(trials[i].variant, trials[i].problem, 1));
-        TRY(problem_checksum(trials[i].problem, !field->place, &trials[i].checksum));
+        TRY(problem_checksum(trials[i].problem, !target->place, &trials[i].checksum));
     }
     size_t repetitions = plan->repetitions;
     if (repetitions == 0) {
         TRY(count_repetitions(&trials[0], &repetitions));
     }
-    for (size_t i = 0; i < field->count; i++) {
+    for (size_t i = 0; i < target->count; i++) {
         trials[i].repetitions = repetitions;
-        trials[i].pauses = field->place == yoke_host() && field->count > 1;
-        entrants[i] = (struct entrant){.take_turn = take_turn, .state = &trials[i]};
+        trials[i].pauses = target->place == yoke_host() && target->count > 1;
+        cases[i] = (struct timed_case){.take_turn = take_turn, .state = &trials[i]};
     }
     // The sequential variant is slow, and nobody's baseline.
-    return rounds_run(entrants, field->count, field->place ? plan->common.rounds : 1);
+    return rounds_run(cases, target->count, target->place ? plan->common.rounds : 1);
 }
 
-static bool add_row(struct table *table, const struct field *field, const struct trial *trial,
-                    const struct entrant *entrant, double expected) {
+static bool add_row(struct table *table, const struct bench_device *target,
+                    const struct trial *trial, const struct timed_case *timed, double expected) {
     const struct problem *problem = trial->problem;
     const struct kernel_facts *facts = &kernel_facts[problem->kernel];
     double bytes = (double)problem->n * facts->bytes;
@@ -107,43 +107,43 @@ static bool add_row(struct table *table, const struct field *field, const struct
     char checksum[32];
     snprintf(checksum, sizeof checksum, "%.10e", trial->checksum);
     table_add_text(table, facts->name);
-    table_add_text(table, field->device);
+    table_add_text(table, target->device);
     table_add_text(table, trial->variant->name);
     table_add_number(table, (double)problem->n, 0);
     table_add_number(table, (double)trial->repetitions, 0);
     table_add_number(table, trial->variant->block > 0 ? (double)trial->variant->block : NAN, 0);
-    table_add_number(table, entrant->median * 1e6, 3);
-    table_add_number(table, field->place ? entrant->spread * 100 : NAN, 1);
-    table_add_number(table, field->count > 1 ? entrant->ratio : NAN, 3);
-    table_add_number(table, bytes > 0 ? bytes / entrant->median * 1e-9 : NAN, 1);
+    table_add_number(table, timed->median * 1e6, 3);
+    table_add_number(table, target->place ? timed->spread * 100 : NAN, 1);
+    table_add_number(table, target->count > 1 ? timed->ratio : NAN, 3);
+    table_add_number(table, bytes > 0 ? bytes / timed->median * 1e-9 : NAN, 1);
     table_add_text(table, checksum);
     table_add_text(table, matches ? "ok" : "MISMATCH");
     if (!matches) {
         command_complain(&kernels_command, "%s by %s on %s has the checksum %s, not %.10e",
-                         facts->name, trial->variant->name, field->device, checksum, expected);
+                         facts->name, trial->variant->name, target->device, checksum, expected);
     }
     return matches;
 }
 
 // The sequential variant sets `expected`.
-static bool time_kernel(const struct plan *plan, struct field *field, enum kernel kernel,
+static bool time_kernel(const struct plan *plan, struct bench_device *target, enum kernel kernel,
                         double *expected, struct table *table) {
     struct problem problem;
-    struct trial trials[] = {{.variant = &field->variants[0], .problem = &problem},
-                             {.variant = &field->variants[1], .problem = &problem}};
-    struct entrant entrants[COUNT_OF(trials)];
-    yoke_enter(field->place ? field->place : yoke_host());
+    struct trial trials[] = {{.variant = &target->variants[0], .problem = &problem},
+                             {.variant = &target->variants[1], .problem = &problem}};
+    struct timed_case cases[COUNT_OF(trials)];
+    yoke_enter(target->place ? target->place : yoke_host());
     bool is_measured = problem_init(&problem, kernel, plan->size) == UR_RESULT_SUCCESS &&
-                       measure(plan, field, trials, entrants) == UR_RESULT_SUCCESS;
+                       measure(plan, target, trials, cases) == UR_RESULT_SUCCESS;
     if (!is_measured) {
-        command_complain(&kernels_command, "%s on %s: %s", kernel_facts[kernel].name, field->device,
-                         error_last()->message);
-    } else if (!field->place) {
+        command_complain(&kernels_command, "%s on %s: %s", kernel_facts[kernel].name,
+                         target->device, error_last()->message);
+    } else if (!target->place) {
         *expected = trials[0].checksum;
     }
     bool succeeded = is_measured;
-    for (size_t i = 0; is_measured && i < field->count; i++) {
-        succeeded &= add_row(table, field, &trials[i], &entrants[i], *expected);
+    for (size_t i = 0; is_measured && i < target->count; i++) {
+        succeeded &= add_row(table, target, &trials[i], &cases[i], *expected);
     }
     problem_deinit(&problem);
     yoke_leave();
@@ -156,67 +156,69 @@ static void close_variant(struct variant *variant) {
     }
 }
 
-static ur_result_t open_field(const struct plan *plan, const char *device, struct field *field) {
-    *field = (struct field){.device = device, .place = yoke_open(device)};
-    TRY(library_status(yoke_enter(field->place)));
+static ur_result_t open_variants(const struct plan *plan, const char *device,
+                                 struct bench_device *target) {
+    *target = (struct bench_device){.device = device, .place = yoke_open(device)};
+    TRY(library_status(yoke_enter(target->place)));
     bool is_cuda = strncmp(device, "cuda:", strlen("cuda:")) == 0;
-    if (is_cuda || field->place == yoke_host()) {
-        if ((is_cuda ? variant_open_cuda(field->variants, plan->block)
-                     : variant_open_openmp(field->variants)) == UR_RESULT_SUCCESS) {
-            field->count++;
+    if (is_cuda || target->place == yoke_host()) {
+        if ((is_cuda ? variant_open_cuda(target->variants, plan->block)
+                     : variant_open_openmp(target->variants)) == UR_RESULT_SUCCESS) {
+            target->count++;
         } else {
             command_complain(&kernels_command, "%s has no baseline: %s", device,
                              error_last()->message);
-            close_variant(field->variants);
+            close_variant(target->variants);
         }
     }
-    ur_result_t result = variant_open_yoke(&field->variants[field->count++], plan->block);
+    ur_result_t result = variant_open_yoke(&target->variants[target->count++], plan->block);
     yoke_leave();
     return result;
 }
 
-static void close_field(struct field *field) {
-    for (size_t i = 0; i < field->count; i++) {
-        close_variant(&field->variants[i]);
+static void close_variants(struct bench_device *target) {
+    for (size_t i = 0; i < target->count; i++) {
+        close_variant(&target->variants[i]);
     }
-    yoke_close(field->place);
+    yoke_close(target->place);
 }
 
-// Adds a field for each device that opens. False when some device did not.
-static bool open_fields(const struct plan *plan, const struct inventory *inventory,
-                        struct text *fields, struct table *table) {
+struct bench_devices ARRAY_OF(struct bench_device);
+
+// Adds each device that opens. False when some device did not.
+static bool open_devices(const struct plan *plan, const struct inventory *inventory,
+                         struct bench_devices *opened, struct table *table) {
     bool succeeded = true;
     for (size_t i = 0; i < inventory->adapter_count; i++) {
-        for (size_t j = 0; j < inventory->adapters[i].device_count; j++) {
-            const struct inventory_device *device = &inventory->adapters[i].devices[j];
-            struct field field;
+        ARRAY_FOR_EACH(device, &inventory->adapters[i].devices) {
+            struct bench_device target;
             if (!device->selected) {
                 continue;
             }
-            if (open_field(plan, device->selector, &field) != UR_RESULT_SUCCESS) {
+            if (open_variants(plan, device->selector, &target) != UR_RESULT_SUCCESS) {
                 command_complain(&kernels_command, "%s: %s", device->selector,
                                  error_last()->message);
-                close_field(&field);
+                close_variants(&target);
                 succeeded = false;
                 continue;
             }
             char line[1024];
             snprintf(line, sizeof line, "%s, %u compute units, through %s", device->name,
-                     yoke_place_info(field.place)->compute_units,
+                     yoke_place_info(target.place)->compute_units,
                      inventory->adapters[i].path ? inventory->adapters[i].path : "its adapter");
             table_add_note(table, device->selector, line);
-            text_append(fields, &field, sizeof field);
+            ARRAY_PUSH(opened, target);
         }
     }
-    return succeeded && !fields->failed;
+    return succeeded && !opened->failed;
 }
 
 static bool time_all(const struct plan *plan, const struct inventory *inventory) {
     struct table table = {.columns = columns, .column_count = COUNT_OF(columns)};
-    struct field sequential = {.device = "host", .count = 1};
-    struct text fields = {0};
+    struct bench_device sequential = {.device = "host", .count = 1};
+    struct bench_devices opened = {0};
     variant_open_sequential(sequential.variants);
-    bool succeeded = open_fields(plan, inventory, &fields, &table);
+    bool succeeded = open_devices(plan, inventory, &opened, &table);
     for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
         double expected = NAN;
         if (!plan->is_wanted[kernel]) {
@@ -229,16 +231,16 @@ static bool time_all(const struct plan *plan, const struct inventory *inventory)
             succeeded = false;
             continue;
         }
-        TEXT_FOR_EACH(struct field, field, &fields) {
-            succeeded &= time_kernel(plan, field, kernel, &expected, &table);
+        ARRAY_FOR_EACH(target, &opened) {
+            succeeded &= time_kernel(plan, target, kernel, &expected, &table);
         }
     }
     fputs(isatty(STDERR_FILENO) ? "\033[K" : "", stderr);
     succeeded &= bench_report(&kernels_command, &plan->common, &table);
-    TEXT_FOR_EACH(struct field, field, &fields) {
-        close_field(field);
+    ARRAY_FOR_EACH(target, &opened) {
+        close_variants(target);
     }
-    text_deinit(&fields);
+    ARRAY_DEINIT(&opened);
     table_deinit(&table);
     return succeeded;
 }

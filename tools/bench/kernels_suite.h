@@ -37,7 +37,7 @@ struct problem {
     enum kernel kernel;
 };
 
-// Allocates in the thread's place. The problem is to be finished even after a failure.
+// Allocates in the thread's place. The problem needs its deinit even after a failure.
 ur_result_t problem_init(struct problem *problem, enum kernel kernel, size_t size);
 void problem_deinit(struct problem *problem);
 

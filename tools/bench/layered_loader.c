@@ -1,11 +1,11 @@
 #include "tools/bench/layered_loader.h"
 
+#include "tools/bench/bench.h"
 #include "tools/library_path.h"
-#include "ur_names.h"
 #include "util/file.h"
 #include "util/numbers.h"
+#include "util/vendor_library.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,13 +15,10 @@
 #include <unistd.h>
 
 #define MOST_HANDLES 64
-#define CHECKED(name, ...) TRY(layered_loader_check(#name, loader->name(__VA_ARGS__)))
+#define CHECKED(loader, name, ...) bench_check(#name, (loader)->name(__VA_ARGS__))
 
-ur_result_t layered_loader_check(const char *what, ur_result_t result) {
-    const char *name = result_name(result);
-    return result == UR_RESULT_SUCCESS ? result
-                                       : fail(result, "%s gave %s", what, name ? name : "an error");
-}
+#define LAYERED_SYMBOL(name) {#name, offsetof(struct layered_loader, name), true},
+static const struct vendor_symbol functions[] = {LAYERED_CALLS(LAYERED_SYMBOL)};
 
 void layered_loader_unset_layers(void) {
     static const char *const names[] = {"UR_ENABLE_LAYERS", "YOKE_VALIDATE", "YOKE_TRACE"};
@@ -44,14 +41,13 @@ static ur_result_t load_copy(struct layered_loader *loader) {
     }
     char name[64];
     snprintf(name, sizeof name, "/proc/self/fd/%d", loader->copy);
-    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        return fail(UR_RESULT_ERROR_UNKNOWN, "cannot load a copy of the loader: %s", dlerror());
-    }
-#define FIND(call) loader->call = dlsym(library, #call);
-    LAYERED_CALLS(FIND)
-#undef FIND
-    return UR_RESULT_SUCCESS;
+    struct vendor_library library = {
+        .files = (const char *const[]){name, NULL},
+        .remedy = "it is a copy of Yoke's loader",
+        .symbols = functions,
+        .symbol_count = COUNT_OF(functions),
+    };
+    return vendor_library_open(&library, loader);
 }
 
 static ur_result_t make_trace_file(struct text *path) {
@@ -92,9 +88,9 @@ static ur_result_t list_devices(const struct layered_loader *loader) {
     ur_platform_handle_t platforms[MOST_HANDLES];
     ur_device_handle_t devices[MOST_HANDLES];
     uint32_t count = 0;
-    CHECKED(urPlatformGet, loader->adapter, 0, NULL, &count);
+    TRY(CHECKED(loader, urPlatformGet, loader->adapter, 0, NULL, &count));
     count = size_min(count, MOST_HANDLES);
-    CHECKED(urPlatformGet, loader->adapter, count, platforms, NULL);
+    TRY(CHECKED(loader, urPlatformGet, loader->adapter, count, platforms, NULL));
     for (uint32_t i = 0; i < count; i++) {
         loader->urDeviceGet(platforms[i], UR_DEVICE_TYPE_ALL, MOST_HANDLES, devices, NULL);
     }
@@ -106,13 +102,13 @@ ur_result_t layered_loader_open(struct layered_loader *loader, const struct laye
     *loader = (struct layered_loader){.copy = -1};
     TRY(load_copy(loader));
     TRY(set_environment(loader, choice, adapter_path));
-    CHECKED(urLoaderInit, 0, NULL);
+    TRY(CHECKED(loader, urLoaderInit, 0, NULL));
     loader->is_started = true;
-    CHECKED(urAdapterGet, 1, &loader->adapter, NULL);
+    TRY(CHECKED(loader, urAdapterGet, 1, &loader->adapter, NULL));
     TRY(list_devices(loader));
-    CHECKED(urContextCreate, 1, &device, NULL, &loader->context);
+    TRY(CHECKED(loader, urContextCreate, 1, &device, NULL, &loader->context));
     for (size_t i = 0; i < COUNT_OF(loader->queues); i++) {
-        CHECKED(urQueueCreate, loader->context, device, NULL, &loader->queues[i]);
+        TRY(CHECKED(loader, urQueueCreate, loader->context, device, NULL, &loader->queues[i]));
     }
     return UR_RESULT_SUCCESS;
 }

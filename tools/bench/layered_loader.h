@@ -50,7 +50,4 @@ ur_result_t layered_loader_open(struct layered_loader *loader, const struct laye
 // Removes the trace, and tells whether anything was in it.
 bool layered_loader_close(struct layered_loader *loader);
 
-// Records a failure of a copy, which keeps its last error to itself.
-ur_result_t layered_loader_check(const char *what, ur_result_t result);
-
 #endif

@@ -99,27 +99,27 @@ static ur_result_t take_turn(void *state, double *seconds) {
         pthread_join(thread, NULL);
     }
     *seconds = (double)size_max(own.nanoseconds, other.nanoseconds) * 1e-9 / (double)turn->calls;
-    return layered_loader_check(turn->action->name,
-                                own.result != UR_RESULT_SUCCESS ? own.result : other.result);
+    return bench_check(turn->action->name,
+                       own.result != UR_RESULT_SUCCESS ? own.result : other.result);
 }
 
 static ur_result_t time_action(const struct plan *plan, const struct layered_loader *loaders,
                                const struct action *action, size_t thread_count,
                                struct table *table) {
     struct turn turns[COUNT_OF(choices)];
-    struct entrant entrants[COUNT_OF(choices)];
+    struct timed_case cases[COUNT_OF(choices)];
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         turns[i] = (struct turn){&loaders[i], action, plan->calls, thread_count, 0};
-        entrants[i] = (struct entrant){.take_turn = take_turn, .state = &turns[i]};
+        cases[i] = (struct timed_case){.take_turn = take_turn, .state = &turns[i]};
     }
-    TRY(rounds_run(entrants, COUNT_OF(choices), plan->common.rounds));
+    TRY(rounds_run(cases, COUNT_OF(choices), plan->common.rounds));
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         table_add_text(table, action->name);
         table_add_number(table, (double)thread_count, 0);
         table_add_text(table, choices[i].name);
-        table_add_number(table, entrants[i].median * 1e9, 1);
-        table_add_number(table, entrants[i].spread * 100, 1);
-        table_add_number(table, i > 0 ? (entrants[i].median - entrants[0].median) * 1e9 : NAN, 1);
+        table_add_number(table, cases[i].median * 1e9, 1);
+        table_add_number(table, cases[i].spread * 100, 1);
+        table_add_number(table, i > 0 ? (cases[i].median - cases[0].median) * 1e9 : NAN, 1);
     }
     return UR_RESULT_SUCCESS;
 }

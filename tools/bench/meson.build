@@ -1,4 +1,5 @@
-bench_sources = files(
+bench_program = executable(
+  'yoke-bench',
   'bench.c',
   'implementation_cuda.c',
   'implementation_openmp.c',
@@ -19,4 +20,10 @@ bench_sources = files(
   'rounds.c',
   'scale.c',
   'table.c',
+  link_with: tools_library,
+  dependencies: [yoke_dep, util_dep],
+  link_args: own_loader_link_args,
+  install: true,
+  install_dir: runtime_dir,
+  install_rpath: '$ORIGIN:$ORIGIN/..',
 )

@@ -16,7 +16,7 @@ enum {
     COUNTERS_SIZE = STREAM_COUNT * COUNTER_SPACING * sizeof(uint32_t),
     // Every pattern size divides it.
     FILL_UNIT = 3 * 128,
-    // Long enough for the spinning threads of the last contestant to go to sleep.
+    // Long enough for the spinning threads of the last implementation to go to sleep.
     SETTLING_MICROSECONDS = 20000,
 };
 
@@ -29,18 +29,19 @@ static ur_result_t fail_check(const char *what) {
 }
 
 static ur_result_t read_back(struct trial *trial, int which, size_t size) {
-    struct contestant *contestant = trial->contestant;
+    struct implementation *implementation = trial->implementation;
     memset(trial->host_memory, 0xEE, size);
-    return contestant->copy(contestant, trial->host_memory, trial->device_memory[which], size);
+    return implementation->copy(implementation, trial->host_memory, trial->device_memory[which],
+                                size);
 }
 
 static ur_result_t launch_many(struct trial *trial, int stream, enum launch_mode mode,
                                size_t count) {
-    struct contestant *contestant = trial->contestant;
+    struct implementation *implementation = trial->implementation;
     size_t index = (size_t)stream % STREAM_COUNT;
     uint32_t *counter = (uint32_t *)trial->device_memory[0] + index * COUNTER_SPACING;
     for (size_t i = 0; i < count; i++) {
-        TRY(contestant->launch(contestant, stream, mode, counter, STEP));
+        TRY(implementation->launch(implementation, stream, mode, counter, STEP));
     }
     trial->expected[index] += (uint32_t)(STEP * count);
     return UR_RESULT_SUCCESS;
@@ -48,7 +49,7 @@ static ur_result_t launch_many(struct trial *trial, int stream, enum launch_mode
 
 static ur_result_t check_counters(struct trial *trial) {
     for (int stream = 0; stream <= CHAIN_STREAM; stream++) {
-        TRY(trial->contestant->finish(trial->contestant, stream));
+        TRY(trial->implementation->finish(trial->implementation, stream));
     }
     TRY(read_back(trial, 0, COUNTERS_SIZE));
     for (size_t i = 0; i < STREAM_COUNT; i++) {
@@ -74,7 +75,7 @@ static ur_result_t time_launch_and_wait(struct trial *trial, double *seconds) {
     uint64_t start = clock_now();
     for (size_t i = 0; i < trial->operation->repetitions; i++) {
         TRY(launch_many(trial, 0, LAUNCH_BARE, 1));
-        TRY(trial->contestant->finish(trial->contestant, 0));
+        TRY(trial->implementation->finish(trial->implementation, 0));
     }
     *seconds = seconds_each(trial, start);
     return check_counters(trial);
@@ -82,16 +83,16 @@ static ur_result_t time_launch_and_wait(struct trial *trial, double *seconds) {
 
 // Until the device has finished, which is most of a run's time.
 static ur_result_t time_command_buffer(struct trial *trial, double *seconds) {
-    struct contestant *contestant = trial->contestant;
+    struct implementation *implementation = trial->implementation;
     if (trial->turns == 1) {
-        TRY(contestant->record(contestant, trial->device_memory[0], STEP));
+        TRY(implementation->record(implementation, trial->device_memory[0], STEP));
     }
     uint64_t start = clock_now();
     for (size_t i = 0; i < trial->operation->repetitions; i++) {
-        TRY(contestant->replay(contestant));
+        TRY(implementation->replay(implementation));
         trial->expected[0] += STEP * RECORDED_LAUNCHES;
     }
-    TRY(contestant->finish(contestant, 0));
+    TRY(implementation->finish(implementation, 0));
     *seconds = seconds_each(trial, start);
     return check_counters(trial);
 }
@@ -107,9 +108,9 @@ struct launcher {
 static void *launch_on_thread(void *argument) {
     struct launcher *launcher = argument;
     struct trial *trial = launcher->trial;
-    struct contestant *contestant = trial->contestant;
-    ur_result_t result =
-        contestant->enter_thread ? contestant->enter_thread(contestant) : UR_RESULT_SUCCESS;
+    struct implementation *implementation = trial->implementation;
+    ur_result_t result = implementation->enter_thread ? implementation->enter_thread(implementation)
+                                                      : UR_RESULT_SUCCESS;
     pthread_rwlock_rdlock(launcher->gate);
     pthread_rwlock_unlock(launcher->gate);
     if (result != UR_RESULT_SUCCESS ||
@@ -148,19 +149,19 @@ static ur_result_t time_threads(struct trial *trial, double *seconds) {
 }
 
 static ur_result_t allocate_and_free(struct trial *trial, bool launches, double *seconds) {
-    struct contestant *contestant = trial->contestant;
+    struct implementation *implementation = trial->implementation;
     ur_usm_type_t type = (ur_usm_type_t)trial->operation->variant;
     uint64_t start = clock_now();
     for (size_t i = 0; i < trial->operation->repetitions; i++) {
         void *memory = NULL;
-        TRY(contestant->allocate(contestant, type, trial->operation->size, &memory));
+        TRY(implementation->allocate(implementation, type, trial->operation->size, &memory));
         if (!memory) {
             return fail_check("an allocation is null");
         }
         if (launches) {
             TRY(launch_many(trial, 0, LAUNCH_BARE, 1));
         }
-        TRY(contestant->free(contestant, type, memory));
+        TRY(implementation->free(implementation, type, memory));
     }
     *seconds = seconds_each(trial, start);
     return check_counters(trial);
@@ -182,7 +183,7 @@ static ur_result_t copy_repeatedly(struct trial *trial, void *to, const void *fr
                                    double *seconds) {
     uint64_t start = clock_now();
     for (size_t i = 0; i < (is_timed ? trial->operation->repetitions : 1); i++) {
-        TRY(trial->contestant->copy(trial->contestant, to, from, trial->size));
+        TRY(trial->implementation->copy(trial->implementation, to, from, trial->size));
     }
     *seconds = is_timed ? seconds_each(trial, start) : *seconds;
     return UR_RESULT_SUCCESS;
@@ -207,9 +208,9 @@ static ur_result_t time_copy(struct trial *trial, double *seconds) {
 }
 
 static ur_result_t time_fill(struct trial *trial, double *seconds) {
-    struct contestant *contestant = trial->contestant;
+    struct implementation *implementation = trial->implementation;
     size_t period =
-        contestant->widest_pattern ? contestant->widest_pattern : trial->operation->variant;
+        implementation->widest_pattern ? implementation->widest_pattern : trial->operation->variant;
     size_t size = trial->size - trial->size % FILL_UNIT;
     unsigned char pattern[FILL_UNIT];
     for (size_t i = 0; i < sizeof pattern; i++) {
@@ -217,9 +218,9 @@ static ur_result_t time_fill(struct trial *trial, double *seconds) {
     }
     uint64_t start = clock_now();
     for (size_t i = 0; i < trial->operation->repetitions; i++) {
-        TRY(contestant->fill(contestant, trial->device_memory[0], pattern, period, size));
+        TRY(implementation->fill(implementation, trial->device_memory[0], pattern, period, size));
     }
-    TRY(contestant->finish(contestant, 0));
+    TRY(implementation->finish(implementation, 0));
     *seconds = seconds_each(trial, start);
 
     TRY(read_back(trial, 0, size));
@@ -230,12 +231,12 @@ static ur_result_t time_fill(struct trial *trial, double *seconds) {
 }
 
 static ur_result_t run_saxpy(struct trial *trial, size_t repetitions) {
-    struct contestant *contestant = trial->contestant;
+    struct implementation *implementation = trial->implementation;
     for (size_t i = 0; i < repetitions; i++) {
-        TRY(contestant->saxpy(contestant, trial->size / sizeof(float), 2, trial->device_memory[1],
-                              trial->device_memory[0]));
+        TRY(implementation->saxpy(implementation, trial->size / sizeof(float), 2,
+                                  trial->device_memory[1], trial->device_memory[0]));
     }
-    return contestant->finish(contestant, 0);
+    return implementation->finish(implementation, 0);
 }
 
 // Small whole numbers, so that the sums are exact.
@@ -246,8 +247,8 @@ static ur_result_t time_saxpy(struct trial *trial, double *seconds) {
         for (size_t i = 0; i < count; i++) {
             values[i] = (float)(i % 8);
         }
-        TRY(trial->contestant->copy(trial->contestant, trial->device_memory[1], values,
-                                    trial->size));
+        TRY(trial->implementation->copy(trial->implementation, trial->device_memory[1], values,
+                                        trial->size));
     }
     usleep(SETTLING_MICROSECONDS);
     TRY(run_saxpy(trial, 1));
@@ -290,17 +291,18 @@ const struct operation operations[] = {
 
 const size_t operation_count = COUNT_OF(operations);
 
-bool trial_is_possible(const struct operation *operation, const struct contestant *contestant) {
+bool trial_is_possible(const struct operation *operation,
+                       const struct implementation *implementation) {
     if (operation->take_turn == time_command_buffer) {
-        return contestant->record != NULL;
+        return implementation->record != NULL;
     }
-    return operation->take_turn == time_saxpy ? contestant->saxpy != NULL
-                                              : contestant->launch != NULL;
+    return operation->take_turn == time_saxpy ? implementation->saxpy != NULL
+                                              : implementation->launch != NULL;
 }
 
 ur_result_t trial_prepare(struct trial *trial) {
     const struct operation *operation = trial->operation;
-    struct contestant *contestant = trial->contestant;
+    struct implementation *implementation = trial->implementation;
     bool allocates = operation->take_turn == time_allocation ||
                      operation->take_turn == time_allocation_with_work;
     trial->size = allocates ? COUNTERS_SIZE : operation->size ? operation->size : trial->bulk_size;
@@ -309,10 +311,11 @@ ur_result_t trial_prepare(struct trial *trial) {
         return fail_out_of_memory();
     }
     for (int i = 0; i < (operation->take_turn == time_saxpy ? 2 : 1); i++) {
-        TRY(contestant->allocate(contestant, UR_USM_TYPE_DEVICE, trial->size,
-                                 &trial->device_memory[i]));
+        TRY(implementation->allocate(implementation, UR_USM_TYPE_DEVICE, trial->size,
+                                     &trial->device_memory[i]));
     }
-    return contestant->copy(contestant, trial->device_memory[0], trial->host_memory, trial->size);
+    return implementation->copy(implementation, trial->device_memory[0], trial->host_memory,
+                                trial->size);
 }
 
 ur_result_t trial_take_turn(void *state, double *seconds) {
@@ -321,12 +324,13 @@ ur_result_t trial_take_turn(void *state, double *seconds) {
     ur_result_t result = trial->operation->take_turn(trial, seconds);
     return result == UR_RESULT_SUCCESS
                ? result
-               : fail(result, "%s: %s", trial->contestant->name, error_last()->message);
+               : fail(result, "%s: %s", trial->implementation->name, error_last()->message);
 }
 
 void trial_deinit(struct trial *trial) {
     for (size_t i = 0; i < COUNT_OF(trial->device_memory) && trial->device_memory[i]; i++) {
-        trial->contestant->free(trial->contestant, UR_USM_TYPE_DEVICE, trial->device_memory[i]);
+        trial->implementation->free(trial->implementation, UR_USM_TYPE_DEVICE,
+                                    trial->device_memory[i]);
     }
     free(trial->host_memory);
 }

@@ -1,4 +1,4 @@
-// What `yoke bench overhead` times, each written once for all contestants.
+// What `yoke bench overhead` times, each written once for all implementations.
 #ifndef YOKE_BENCH_OPERATIONS_H
 #define YOKE_BENCH_OPERATIONS_H
 
@@ -6,10 +6,10 @@
 
 struct operation;
 
-// One contestant's part in one operation, with the memory that it keeps between turns.
+// One implementation's part in one operation, with the memory that it keeps between turns.
 struct trial {
     const struct operation *operation;
-    struct contestant *contestant;
+    struct implementation *implementation;
     size_t bulk_size; // Of the large copies, fills and arrays.
 
     size_t size;
@@ -32,8 +32,9 @@ struct operation {
 extern const struct operation operations[];
 extern const size_t operation_count;
 
-bool trial_is_possible(const struct operation *operation, const struct contestant *contestant);
-// The trial starts with its first three members set, and is finished even after a failure.
+bool trial_is_possible(const struct operation *operation,
+                       const struct implementation *implementation);
+// The trial starts with its first three members set, and needs its deinit even after a failure.
 ur_result_t trial_prepare(struct trial *trial);
 ur_result_t trial_take_turn(void *trial, double *seconds);
 void trial_deinit(struct trial *trial);

@@ -10,12 +10,12 @@
 enum step {
     STEP_PREPARE,
     STEP_TAKE_TURN,
-    STEP_FINISH,
+    STEP_DEINIT,
 };
 
 struct request {
     enum step step;
-    size_t contestant;
+    size_t implementation;
     const struct operation *operation;
     size_t bulk_size;
 };
@@ -24,8 +24,8 @@ struct answer {
     ur_result_t result;
     struct error error;
     double seconds;
-    size_t size;  // Of a trial, or of the cubin that follows the contestants.
-    size_t count; // Of the contestants that follow.
+    size_t size;  // Of a trial, or of the cubin that follows the implementations.
+    size_t count; // Of the implementations that follow.
 };
 
 static ur_result_t check_transfer(ssize_t moved, size_t size) {
@@ -73,21 +73,21 @@ static struct answer take_step(const struct request *request, struct trial *tria
 }
 
 void other_process_serve(const struct other_process *process, ur_result_t opened,
-                         struct contestant *const *contestants, size_t count,
+                         struct implementation *const *implementations, size_t count,
                          const struct text *cubin) {
     struct answer answer = {opened, *error_last(), .size = cubin->size, .count = count};
     (void)put(process, &answer, sizeof answer);
     for (size_t i = 0; i < count; i++) {
-        (void)put(process, contestants[i], sizeof *contestants[i]);
+        (void)put(process, implementations[i], sizeof *implementations[i]);
     }
     (void)put(process, cubin->data, cubin->size);
 
-    struct trial trials[MAX_CONTESTANTS] = {0};
+    struct trial trials[MAX_IMPLEMENTATIONS] = {0};
     for (struct request request; get(process, &request, sizeof request) == UR_RESULT_SUCCESS;) {
-        struct trial *trial = &trials[request.contestant];
+        struct trial *trial = &trials[request.implementation];
         if (request.step == STEP_PREPARE) {
             *trial = (struct trial){.operation = request.operation,
-                                    .contestant = contestants[request.contestant],
+                                    .implementation = implementations[request.implementation],
                                     .bulk_size = request.bulk_size};
         }
         answer = take_step(&request, trial);
@@ -105,18 +105,18 @@ ur_result_t other_process_open(struct other_process *process, struct text *cubin
     struct answer answer;
     TRY(put(process, "", 1));
     TRY(get_answer(process, &answer));
-    TRY(get(process, process->contestants, answer.count * sizeof process->contestants[0]));
+    TRY(get(process, process->implementations, answer.count * sizeof process->implementations[0]));
     process->count = answer.count;
     for (size_t i = 0; i < process->count; i++) {
-        process->contestants[i].process = process;
+        process->implementations[i].process = process;
     }
     char *bytes = answer.size > 0 ? text_extend(cubin, answer.size) : NULL;
     return cubin->failed ? fail_out_of_memory() : get(process, bytes, answer.size);
 }
 
 static ur_result_t ask(struct trial *trial, enum step step, double *seconds) {
-    const struct other_process *process = trial->contestant->process;
-    struct request request = {step, (size_t)(trial->contestant - process->contestants),
+    const struct other_process *process = trial->implementation->process;
+    struct request request = {step, (size_t)(trial->implementation - process->implementations),
                               trial->operation, trial->bulk_size};
     struct answer answer;
     TRY(put(process, &request, sizeof request));
@@ -135,7 +135,7 @@ ur_result_t other_process_take_turn(void *trial, double *seconds) {
 }
 
 void other_process_deinit(struct trial *trial) {
-    (void)ask(trial, STEP_FINISH, &(double){0});
+    (void)ask(trial, STEP_DEINIT, &(double){0});
 }
 
 void other_process_stop(struct other_process *process) {

@@ -26,19 +26,19 @@ struct plan {
 };
 
 // The first that takes part in an operation is its baseline.
-struct field {
-    struct contestant *contestants[MAX_CONTESTANTS];
+struct compared {
+    struct implementation *implementations[MAX_IMPLEMENTATIONS];
     size_t count;
 };
 
 static const char *const columns[] = {"operation",      "by",    "microseconds",
                                       "spread_percent", "ratio", "gb_per_second"};
 
-// Counts the contestant that was just opened into the field's next place, or destroys it.
-static ur_result_t admit(struct field *field, ur_result_t opened) {
-    struct contestant **place = &field->contestants[field->count];
+// Counts the implementation that was just opened into the next place, or destroys it.
+static ur_result_t add_opened(struct compared *compared, ur_result_t opened) {
+    struct implementation **place = &compared->implementations[compared->count];
     if (opened == UR_RESULT_SUCCESS) {
-        field->count++;
+        compared->count++;
     } else if (*place) {
         (*place)->destroy(*place);
         *place = NULL;
@@ -47,43 +47,46 @@ static ur_result_t admit(struct field *field, ur_result_t opened) {
 }
 
 static ur_result_t open_others(const struct plan *plan, const struct inventory_device *device,
-                               struct text *cubin, struct field *field) {
-    struct contestant **places = field->contestants;
+                               struct text *cubin, struct compared *compared) {
+    struct implementation **places = compared->implementations;
     ur_result_t baseline = UR_RESULT_SUCCESS;
     if (strncmp(device->selector, "cuda:", strlen("cuda:")) == 0) {
-        baseline = admit(field, contestant_open_cuda(device->handle, cubin, places));
+        baseline = add_opened(compared, implementation_open_cuda(device->handle, cubin, places));
     } else if (strncmp(device->selector, "native_cpu:", strlen("native_cpu:")) == 0) {
-        baseline = admit(field, contestant_open_openmp(places));
+        baseline = add_opened(compared, implementation_open_openmp(places));
     }
     if (baseline != UR_RESULT_SUCCESS) {
         command_complain(&overhead_command, "going on with no baseline: %s", error_last()->message);
         text_deinit(cubin);
     }
     if (plan->peer_loader) {
-        TRY(admit(field, contestant_open_peer(plan->peer_loader, plan->peer_adapter, device->name,
-                                              cubin, &places[field->count])));
+        TRY(add_opened(compared,
+                       implementation_open_peer(plan->peer_loader, plan->peer_adapter, device->name,
+                                                cubin, &places[compared->count])));
     }
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t open_field(const struct plan *plan, const struct inventory_device *device,
-                              struct text *cubin, struct field *field) {
+static ur_result_t open_compared(const struct plan *plan, const struct inventory_device *device,
+                                 struct text *cubin, struct compared *compared) {
     if (plan->others) {
         TRY(other_process_open(plan->others, cubin));
-        for (; field->count < plan->others->count; field->count++) {
-            field->contestants[field->count] = &plan->others->contestants[field->count];
+        for (; compared->count < plan->others->count; compared->count++) {
+            compared->implementations[compared->count] =
+                &plan->others->implementations[compared->count];
         }
     } else {
-        TRY(open_others(plan, device, cubin, field));
+        TRY(open_others(plan, device, cubin, compared));
     }
-    return admit(field,
-                 contestant_open_yoke(device->handle, cubin, &field->contestants[field->count]));
+    return add_opened(compared,
+                      implementation_open_yoke(device->handle, cubin,
+                                               &compared->implementations[compared->count]));
 }
 
-static void close_field(struct field *field) {
-    for (size_t i = 0; i < field->count; i++) {
-        if (!field->contestants[i]->process) {
-            field->contestants[i]->destroy(field->contestants[i]);
+static void close_compared(struct compared *compared) {
+    for (size_t i = 0; i < compared->count; i++) {
+        if (!compared->implementations[i]->process) {
+            compared->implementations[i]->destroy(compared->implementations[i]);
         }
     }
 }
@@ -92,55 +95,55 @@ static bool serve(const void *data, const struct inventory_device *device,
                   const char *adapter_path) {
     (void)adapter_path;
     const struct plan *plan = data;
-    struct field field = {0};
+    struct compared compared = {0};
     struct text cubin = {0};
-    ur_result_t opened = open_others(plan, device, &cubin, &field);
-    other_process_serve(plan->others, opened, field.contestants, field.count, &cubin);
-    close_field(&field);
+    ur_result_t opened = open_others(plan, device, &cubin, &compared);
+    other_process_serve(plan->others, opened, compared.implementations, compared.count, &cubin);
+    close_compared(&compared);
     text_deinit(&cubin);
     return true;
 }
 
-static void add_row(struct table *table, const struct trial *trial, const struct entrant *entrant,
+static void add_row(struct table *table, const struct trial *trial, const struct timed_case *timed,
                     bool has_baseline) {
     double bytes = (double)(trial->operation->bytes_moved * trial->size);
     table_add_text(table, trial->operation->name);
-    table_add_text(table, trial->contestant->name);
-    table_add_number(table, entrant->median * 1e6, 3);
-    table_add_number(table, entrant->spread * 100, 1);
-    table_add_number(table, has_baseline ? entrant->ratio : NAN, 3);
-    table_add_number(table, bytes > 0 ? bytes / entrant->median * 1e-9 : NAN, 1);
+    table_add_text(table, trial->implementation->name);
+    table_add_number(table, timed->median * 1e6, 3);
+    table_add_number(table, timed->spread * 100, 1);
+    table_add_number(table, has_baseline ? timed->ratio : NAN, 3);
+    table_add_number(table, bytes > 0 ? bytes / timed->median * 1e-9 : NAN, 1);
 }
 
-static ur_result_t time_operation(const struct plan *plan, const struct field *field,
+static ur_result_t time_operation(const struct plan *plan, const struct compared *compared,
                                   const struct operation *operation, struct table *table) {
-    struct trial trials[MAX_CONTESTANTS];
-    struct entrant entrants[MAX_CONTESTANTS];
+    struct trial trials[MAX_IMPLEMENTATIONS];
+    struct timed_case cases[MAX_IMPLEMENTATIONS];
     size_t count = 0;
     ur_result_t result = UR_RESULT_SUCCESS;
-    for (size_t i = 0; i < field->count && result == UR_RESULT_SUCCESS; i++) {
-        if (trial_is_possible(operation, field->contestants[i])) {
+    for (size_t i = 0; i < compared->count && result == UR_RESULT_SUCCESS; i++) {
+        if (trial_is_possible(operation, compared->implementations[i])) {
             trials[count] = (struct trial){.operation = operation,
-                                           .contestant = field->contestants[i],
+                                           .implementation = compared->implementations[i],
                                            .bulk_size = plan->bulk_mib << 20};
-            bool is_here = !field->contestants[i]->process;
-            entrants[count] =
-                (struct entrant){.take_turn = is_here ? trial_take_turn : other_process_take_turn,
-                                 .state = &trials[count]};
+            bool is_here = !compared->implementations[i]->process;
+            cases[count] = (struct timed_case){.take_turn = is_here ? trial_take_turn
+                                                                    : other_process_take_turn,
+                                               .state = &trials[count]};
             result = (is_here ? trial_prepare : other_process_prepare)(&trials[count++]);
         }
     }
     if (result == UR_RESULT_SUCCESS) {
-        result = rounds_run(entrants, count, plan->common.rounds);
+        result = rounds_run(cases, count, plan->common.rounds);
     }
     if (result != UR_RESULT_SUCCESS) {
         command_complain(&overhead_command, "%s: %s", operation->name, error_last()->message);
     }
     for (size_t i = 0; i < count; i++) {
         if (result == UR_RESULT_SUCCESS) {
-            add_row(table, &trials[i], &entrants[i], count > 1);
+            add_row(table, &trials[i], &cases[i], count > 1);
         }
-        (trials[i].contestant->process ? other_process_deinit : trial_deinit)(&trials[i]);
+        (trials[i].implementation->process ? other_process_deinit : trial_deinit)(&trials[i]);
     }
     return result;
 }
@@ -156,15 +159,17 @@ static bool has_neighbours(ur_device_handle_t device) {
 }
 
 static void describe_field(const struct plan *plan, const struct inventory_device *device,
-                           const struct field *field, struct table *table) {
-    char line[sizeof field->contestants[0]->library + sizeof field->contestants[0]->device + 8];
+                           const struct compared *compared, struct table *table) {
+    char line[sizeof compared->implementations[0]->library +
+              sizeof compared->implementations[0]->device + 8];
     bench_note_device(table, device);
-    for (size_t i = 0; i < field->count; i++) {
-        const struct contestant *contestant = field->contestants[i];
-        bool is_elsewhere = contestant->device[0] && strcmp(contestant->device, device->name) != 0;
-        snprintf(line, sizeof line, "%s%s%s", contestant->library, is_elsewhere ? ", on " : "",
-                 is_elsewhere ? contestant->device : "");
-        table_add_note(table, contestant->name, line);
+    for (size_t i = 0; i < compared->count; i++) {
+        const struct implementation *implementation = compared->implementations[i];
+        bool is_elsewhere =
+            implementation->device[0] && strcmp(implementation->device, device->name) != 0;
+        snprintf(line, sizeof line, "%s%s%s", implementation->library, is_elsewhere ? ", on " : "",
+                 is_elsewhere ? implementation->device : "");
+        table_add_note(table, implementation->name, line);
     }
     snprintf(line, sizeof line, "medians of %zu rounds in turns; bulk is %zu MiB; Yoke is %s",
              plan->common.rounds, plan->bulk_mib,
@@ -177,16 +182,16 @@ static bool is_wanted(const struct plan *plan, const struct operation *operation
 }
 
 static bool time_all(const struct plan *plan, const struct inventory_device *device,
-                     const struct field *field) {
+                     const struct compared *compared) {
     struct table table = {.columns = columns, .column_count = COUNT_OF(columns)};
-    describe_field(plan, device, field, &table);
+    describe_field(plan, device, compared, &table);
     bool succeeded = true;
     for (size_t i = 0; i < operation_count; i++) {
         if (is_wanted(plan, &operations[i])) {
             if (isatty(STDERR_FILENO)) {
                 fprintf(stderr, "\033[K%s\r", operations[i].name);
             }
-            ur_result_t result = time_operation(plan, field, &operations[i], &table);
+            ur_result_t result = time_operation(plan, compared, &operations[i], &table);
             succeeded &=
                 result == UR_RESULT_SUCCESS || result == UR_RESULT_ERROR_UNSUPPORTED_FEATURE;
         }
@@ -199,16 +204,16 @@ static bool time_all(const struct plan *plan, const struct inventory_device *dev
 
 static bool measure(const void *plan, const struct inventory_device *device,
                     const char *adapter_path) {
-    (void)adapter_path; // Each contestant gives its own.
-    struct field field = {0};
+    (void)adapter_path; // Each implementation gives its own.
+    struct compared compared = {0};
     struct text cubin = {0};
-    bool succeeded = open_field(plan, device, &cubin, &field) == UR_RESULT_SUCCESS;
+    bool succeeded = open_compared(plan, device, &cubin, &compared) == UR_RESULT_SUCCESS;
     if (succeeded) {
-        succeeded = time_all(plan, device, &field);
+        succeeded = time_all(plan, device, &compared);
     } else {
         command_complain(&overhead_command, "%s", error_last()->message);
     }
-    close_field(&field);
+    close_compared(&compared);
     text_deinit(&cubin);
     return succeeded;
 }

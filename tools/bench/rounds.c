@@ -15,24 +15,23 @@ static double sort_for_median(double *values, size_t count) {
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-ur_result_t rounds_run(struct entrant *entrants, size_t count, size_t rounds) {
+ur_result_t rounds_run(struct timed_case *cases, size_t count, size_t rounds) {
     for (size_t round = 0; round <= rounds; round++) {
         for (size_t turn = 0; turn < count; turn++) {
-            struct entrant *entrant = &entrants[(round + turn) % count];
-            TRY(entrant->take_turn(entrant->state, &entrant->times[round > 0 ? round - 1 : 0]));
+            struct timed_case *timed = &cases[(round + turn) % count];
+            TRY(timed->take_turn(timed->state, &timed->times[round > 0 ? round - 1 : 0]));
         }
     }
-    // Backwards, so that the first entrant's times are still in order for the others' ratios.
+    // Backwards, so that the first case's times are still in order for the others' ratios.
     for (size_t i = count; i-- > 0;) {
-        struct entrant *entrant = &entrants[i];
+        struct timed_case *timed = &cases[i];
         double ratios[MAX_ROUNDS];
         for (size_t round = 0; round < rounds; round++) {
-            ratios[round] = entrant->times[round] / entrants[0].times[round];
+            ratios[round] = timed->times[round] / cases[0].times[round];
         }
-        entrant->ratio = sort_for_median(ratios, rounds);
-        entrant->median = sort_for_median(entrant->times, rounds);
-        entrant->spread =
-            (entrant->times[rounds * 3 / 4] - entrant->times[rounds / 4]) / entrant->median;
+        timed->ratio = sort_for_median(ratios, rounds);
+        timed->median = sort_for_median(timed->times, rounds);
+        timed->spread = (timed->times[rounds * 3 / 4] - timed->times[rounds / 4]) / timed->median;
     }
     return UR_RESULT_SUCCESS;
 }

@@ -7,7 +7,7 @@
 
 #define MAX_ROUNDS 1001
 
-struct entrant {
+struct timed_case {
     // Does the thing, checks the result, and gives the time that counts.
     ur_result_t (*take_turn)(void *state, double *seconds);
     void *state;
@@ -15,10 +15,10 @@ struct entrant {
     double times[MAX_ROUNDS];
     double median;
     double spread; // From the first quartile to the third, as a share of the median.
-    double ratio;  // The median, over the rounds, of its time over the first entrant's.
+    double ratio;  // The median, over the rounds, of its time over the first case's.
 };
 
-// After one round to warm up. Each round starts with another entrant.
-ur_result_t rounds_run(struct entrant *entrants, size_t count, size_t rounds);
+// After one round to warm up. Each round starts with another timed.
+ur_result_t rounds_run(struct timed_case *cases, size_t count, size_t rounds);
 
 #endif

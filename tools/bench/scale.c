@@ -1,7 +1,6 @@
 // `yoke bench scale`.
 #include "tools/bench/bench.h"
 #include "tools/bench/rounds.h"
-#include "ur_names.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/numbers.h"
@@ -30,7 +29,7 @@ struct plan {
     size_t launches;
 };
 
-struct stage {
+struct workload {
     const struct plan *plan;
     ur_device_handle_t device;
     ur_context_handle_t context;
@@ -43,22 +42,16 @@ struct stage {
     struct table table;
 };
 
-#define CALL(function, ...)                                                                        \
-    do {                                                                                           \
-        ur_result_t called = function(__VA_ARGS__);                                                \
-        if (called != UR_RESULT_SUCCESS) {                                                         \
-            return fail(called, #function " gave %s", result_name(called));                        \
-        }                                                                                          \
-    } while (0)
+#define CHECKED(function, ...) bench_check(#function, function(__VA_ARGS__))
 
-static void add_row(struct stage *stage, const char *name, const char *unit, const char *first,
-                    double first_figure, const char *then, double then_figure) {
-    table_add_text(&stage->table, name);
-    table_add_text(&stage->table, unit);
-    table_add_text(&stage->table, first);
-    table_add_number(&stage->table, first_figure, 1);
-    table_add_text(&stage->table, then);
-    table_add_number(&stage->table, then_figure, 1);
+static void add_row(struct workload *workload, const char *name, const char *unit,
+                    const char *first, double first_figure, const char *then, double then_figure) {
+    table_add_text(&workload->table, name);
+    table_add_text(&workload->table, unit);
+    table_add_text(&workload->table, first);
+    table_add_number(&workload->table, first_figure, 1);
+    table_add_text(&workload->table, then);
+    table_add_number(&workload->table, then_figure, 1);
 }
 
 struct asker {
@@ -71,65 +64,63 @@ static ur_result_t time_queries(void *state, double *seconds) {
     ur_queue_flags_t flags;
     uint64_t start = clock_now();
     for (int i = 0; i < QUERIES_IN_A_TURN; i++) {
-        CALL(asker->ask, asker->queue, UR_QUEUE_INFO_FLAGS, sizeof flags, &flags, NULL);
+        TRY(CHECKED(asker->ask, asker->queue, UR_QUEUE_INFO_FLAGS, sizeof flags, &flags, NULL));
     }
     *seconds = (double)(clock_now() - start) * 1e-9 / QUERIES_IN_A_TURN;
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t measure_dispatch(struct stage *stage) {
-    const ur_dditable_t *adapter = *(const ur_dditable_t **)stage->queue;
-    struct entrant entrants[] = {
+static ur_result_t measure_dispatch(struct workload *workload) {
+    const ur_dditable_t *adapter = *(const ur_dditable_t **)workload->queue;
+    struct timed_case cases[] = {
         {.take_turn = time_queries,
-         .state = &(struct asker){stage->queue, adapter->Queue.pfnGetInfo}},
-        {.take_turn = time_queries, .state = &(struct asker){stage->queue, urQueueGetInfo}},
+         .state = &(struct asker){workload->queue, adapter->Queue.pfnGetInfo}},
+        {.take_turn = time_queries, .state = &(struct asker){workload->queue, urQueueGetInfo}},
     };
-    TRY(rounds_run(entrants, COUNT_OF(entrants), stage->plan->common.rounds));
-    add_row(stage, "query", "ns", "direct", entrants[0].median * 1e9, "through the loader",
-            entrants[1].median * 1e9);
+    TRY(rounds_run(cases, COUNT_OF(cases), workload->plan->common.rounds));
+    add_row(workload, "query", "ns", "direct", cases[0].median * 1e9, "through the loader",
+            cases[1].median * 1e9);
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t allocate_and_free(const struct stage *stage) {
+static ur_result_t allocate_and_free(const struct workload *workload) {
     void *block;
-    CALL(urUSMDeviceAlloc, stage->context, stage->device, NULL, NULL, BLOCK_BYTES, &block);
-    CALL(urUSMFree, stage->context, block);
-    return UR_RESULT_SUCCESS;
+    TRY(CHECKED(urUSMDeviceAlloc, workload->context, workload->device, NULL, NULL, BLOCK_BYTES,
+                &block));
+    return CHECKED(urUSMFree, workload->context, block);
 }
 
-static ur_result_t query_pointer(const struct stage *stage) {
+static ur_result_t query_pointer(const struct workload *workload) {
     void *base;
-    char *block = stage->blocks[stage->live / 2];
-    CALL(urUSMGetMemAllocInfo, stage->context, block + 1, UR_USM_ALLOC_INFO_BASE_PTR, sizeof base,
-         (void *)&base, NULL);
+    char *block = workload->blocks[workload->live / 2];
+    TRY(CHECKED(urUSMGetMemAllocInfo, workload->context, block + 1, UR_USM_ALLOC_INFO_BASE_PTR,
+                sizeof base, (void *)&base, NULL));
     return base == block ? UR_RESULT_SUCCESS
                          : fail(UR_RESULT_ERROR_UNKNOWN, "wrong result: a base");
 }
 
-static ur_result_t copy(const struct stage *stage) {
-    CALL(urEnqueueUSMMemcpy, stage->queue, false, stage->blocks[0], stage->blocks[stage->live / 2],
-         BLOCK_BYTES, 0, NULL, NULL);
-    return UR_RESULT_SUCCESS;
+static ur_result_t copy(const struct workload *workload) {
+    return CHECKED(urEnqueueUSMMemcpy, workload->queue, false, workload->blocks[0],
+                   workload->blocks[workload->live / 2], BLOCK_BYTES, 0, NULL, NULL);
 }
 
-static ur_result_t launch_with_event(const struct stage *stage) {
+static ur_result_t launch_with_event(const struct workload *workload) {
     ur_event_handle_t event;
-    CALL(urEnqueueKernelLaunch, stage->queue, stage->kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL,
-         0, NULL, &event);
-    CALL(urEventRelease, event);
-    return UR_RESULT_SUCCESS;
+    TRY(CHECKED(urEnqueueKernelLaunch, workload->queue, workload->kernel, 1, NULL, &(size_t){1},
+                NULL, 0, NULL, 0, NULL, &event));
+    return CHECKED(urEventRelease, event);
 }
 
 static const struct action {
     const char *name;
-    ur_result_t (*run)(const struct stage *stage);
+    ur_result_t (*run)(const struct workload *workload);
 } actions[] = {{"allocate and free", allocate_and_free},
                {"query a pointer", query_pointer},
                {"copy 64 B", copy},
                {"launch with an event", launch_with_event}};
 
 struct turn {
-    const struct stage *stage;
+    const struct workload *workload;
     const struct action *action;
 };
 
@@ -137,49 +128,50 @@ static ur_result_t time_action(void *state, double *seconds) {
     const struct turn *turn = state;
     uint64_t start = clock_now();
     for (int i = 0; i < CALLS_IN_A_TURN; i++) {
-        TRY(turn->action->run(turn->stage));
+        TRY(turn->action->run(turn->workload));
     }
     *seconds = (double)(clock_now() - start) * 1e-9 / CALLS_IN_A_TURN;
-    CALL(urQueueFinish, turn->stage->queue);
-    return UR_RESULT_SUCCESS;
+    return CHECKED(urQueueFinish, turn->workload->queue);
 }
 
-static ur_result_t time_with_live(struct stage *stage, size_t live, double *nanoseconds) {
-    for (; stage->live < live; stage->live++) {
-        CALL(urUSMDeviceAlloc, stage->context, stage->device, NULL, NULL, BLOCK_BYTES,
-             &stage->blocks[stage->live]);
-        CALL(urEnqueueEventsWait, stage->queue, 0, NULL, &stage->events[stage->live]);
+static ur_result_t time_with_live(struct workload *workload, size_t live, double *nanoseconds) {
+    for (; workload->live < live; workload->live++) {
+        TRY(CHECKED(urUSMDeviceAlloc, workload->context, workload->device, NULL, NULL, BLOCK_BYTES,
+                    &workload->blocks[workload->live]));
+        TRY(CHECKED(urEnqueueEventsWait, workload->queue, 0, NULL,
+                    &workload->events[workload->live]));
     }
-    CALL(urQueueFinish, stage->queue);
+    TRY(CHECKED(urQueueFinish, workload->queue));
     for (size_t i = 0; i < COUNT_OF(actions); i++) {
-        struct entrant entrant = {.take_turn = time_action,
-                                  .state = &(struct turn){stage, &actions[i]}};
-        TRY(rounds_run(&entrant, 1, stage->plan->common.rounds));
-        nanoseconds[i] = entrant.median * 1e9;
+        struct timed_case timed = {.take_turn = time_action,
+                                   .state = &(struct turn){workload, &actions[i]}};
+        TRY(rounds_run(&timed, 1, workload->plan->common.rounds));
+        nanoseconds[i] = timed.median * 1e9;
     }
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t measure_growth(struct stage *stage) {
+static ur_result_t measure_growth(struct workload *workload) {
     double few[COUNT_OF(actions)];
     double many[COUNT_OF(actions)];
     char first[32];
     char then[32];
-    TRY(time_with_live(stage, size_min(FEW_LIVE, stage->plan->live), few));
-    snprintf(first, sizeof first, "%zu live", stage->live);
-    TRY(time_with_live(stage, stage->plan->live, many));
-    snprintf(then, sizeof then, "%zu live", stage->live);
+    TRY(time_with_live(workload, size_min(FEW_LIVE, workload->plan->live), few));
+    snprintf(first, sizeof first, "%zu live", workload->live);
+    TRY(time_with_live(workload, workload->plan->live, many));
+    snprintf(then, sizeof then, "%zu live", workload->live);
     for (size_t i = 0; i < COUNT_OF(actions); i++) {
-        add_row(stage, actions[i].name, "ns", first, few[i], then, many[i]);
+        add_row(workload, actions[i].name, "ns", first, few[i], then, many[i]);
     }
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t launch_and_weigh(const struct stage *stage, size_t count, double *kibibytes) {
+static ur_result_t launch_and_weigh(const struct workload *workload, size_t count,
+                                    double *kibibytes) {
     for (size_t i = 1; i <= count; i++) {
-        TRY(launch_with_event(stage));
+        TRY(launch_with_event(workload));
         if (i % LAUNCHES_BETWEEN_WAITS == 0 || i == count) {
-            CALL(urQueueFinish, stage->queue);
+            TRY(CHECKED(urQueueFinish, workload->queue));
         }
     }
     char line[128] = "";
@@ -201,50 +193,50 @@ static double busy_microseconds_of_a_sleep(void) {
     return (double)(clock() - start) * 1e6 / CLOCKS_PER_SEC;
 }
 
-static ur_result_t measure_endurance(struct stage *stage) {
+static ur_result_t measure_endurance(struct workload *workload) {
     double warm;
     double last;
     char then[48];
-    TRY(launch_and_weigh(stage, stage->plan->launches / 100 + 1, &warm));
-    TRY(launch_and_weigh(stage, stage->plan->launches, &last));
-    snprintf(then, sizeof then, "%zu launches", stage->plan->launches);
-    add_row(stage, "resident memory", "KiB", "warm", warm, then, last);
+    TRY(launch_and_weigh(workload, workload->plan->launches / 100 + 1, &warm));
+    TRY(launch_and_weigh(workload, workload->plan->launches, &last));
+    snprintf(then, sizeof then, "%zu launches", workload->plan->launches);
+    add_row(workload, "resident memory", "KiB", "warm", warm, then, last);
     double just_after = busy_microseconds_of_a_sleep();
-    add_row(stage, "CPU time in 0.2 s idle", "us", "after work", just_after, "later",
+    add_row(workload, "CPU time in 0.2 s idle", "us", "after work", just_after, "later",
             busy_microseconds_of_a_sleep());
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t run_stage(struct stage *stage) {
+static ur_result_t run_workload(struct workload *workload) {
     static const char source[] = "YOKE_KERNEL(nothing, (int, unused)) { (void)unused; }";
     yoke_program_source_t note = {.stype = YOKE_STRUCTURE_TYPE_PROGRAM_SOURCE};
     ur_program_properties_t properties = {.stype = UR_STRUCTURE_TYPE_PROGRAM_PROPERTIES,
                                           .pNext = &note};
-    CALL(urContextCreate, 1, &stage->device, NULL, &stage->context);
-    CALL(urQueueCreate, stage->context, stage->device, NULL, &stage->queue);
-    CALL(urProgramCreateWithIL, stage->context, source, strlen(source), &properties,
-         &stage->program);
-    CALL(urProgramBuild, stage->context, stage->program, "");
-    CALL(urKernelCreate, stage->program, "nothing", &stage->kernel);
-    CALL(urKernelSetArgValue, stage->kernel, 0, sizeof(int), NULL, &(int){0});
-    TRY(measure_dispatch(stage));
-    TRY(measure_endurance(stage));
-    return measure_growth(stage);
+    TRY(CHECKED(urContextCreate, 1, &workload->device, NULL, &workload->context));
+    TRY(CHECKED(urQueueCreate, workload->context, workload->device, NULL, &workload->queue));
+    TRY(CHECKED(urProgramCreateWithIL, workload->context, source, strlen(source), &properties,
+                &workload->program));
+    TRY(CHECKED(urProgramBuild, workload->context, workload->program, ""));
+    TRY(CHECKED(urKernelCreate, workload->program, "nothing", &workload->kernel));
+    TRY(CHECKED(urKernelSetArgValue, workload->kernel, 0, sizeof(int), NULL, &(int){0}));
+    TRY(measure_dispatch(workload));
+    TRY(measure_endurance(workload));
+    return measure_growth(workload);
 }
 
 // The loader refuses what is still null.
-static void clear_stage(struct stage *stage) {
-    for (size_t i = 0; stage->blocks && stage->events && i < stage->live; i++) {
-        urEventRelease(stage->events[i]);
-        urUSMFree(stage->context, stage->blocks[i]);
+static void workload_deinit(struct workload *workload) {
+    for (size_t i = 0; workload->blocks && workload->events && i < workload->live; i++) {
+        urEventRelease(workload->events[i]);
+        urUSMFree(workload->context, workload->blocks[i]);
     }
-    urKernelRelease(stage->kernel);
-    urProgramRelease(stage->program);
-    urQueueRelease(stage->queue);
-    urContextRelease(stage->context);
-    free((void *)stage->blocks);
-    free((void *)stage->events);
-    table_deinit(&stage->table);
+    urKernelRelease(workload->kernel);
+    urProgramRelease(workload->program);
+    urQueueRelease(workload->queue);
+    urContextRelease(workload->context);
+    free((void *)workload->blocks);
+    free((void *)workload->events);
+    table_deinit(&workload->table);
 }
 
 static bool measure(const void *state, const struct inventory_device *device,
@@ -252,21 +244,22 @@ static bool measure(const void *state, const struct inventory_device *device,
     static const char *const columns[] = {"measure",      "unit", "first",
                                           "first_figure", "then", "then_figure"};
     const struct plan *plan = state;
-    struct stage stage = {.plan = plan,
-                          .device = device->handle,
-                          .blocks = calloc(plan->live, sizeof(void *)),
-                          .events = calloc(plan->live, sizeof(ur_event_handle_t)),
-                          .table = {.columns = columns, .column_count = COUNT_OF(columns)}};
-    bench_note_device(&stage.table, device);
-    table_add_note(&stage.table, "adapter", adapter_path);
-    bool succeeded = (stage.blocks && stage.events ? run_stage(&stage) : fail_out_of_memory()) ==
-                     UR_RESULT_SUCCESS;
+    struct workload workload = {.plan = plan,
+                                .device = device->handle,
+                                .blocks = calloc(plan->live, sizeof(void *)),
+                                .events = calloc(plan->live, sizeof(ur_event_handle_t)),
+                                .table = {.columns = columns, .column_count = COUNT_OF(columns)}};
+    bench_note_device(&workload.table, device);
+    table_add_note(&workload.table, "adapter", adapter_path);
+    bool succeeded =
+        (workload.blocks && workload.events ? run_workload(&workload) : fail_out_of_memory()) ==
+        UR_RESULT_SUCCESS;
     if (succeeded) {
-        succeeded = bench_report(&scale_command, &plan->common, &stage.table);
+        succeeded = bench_report(&scale_command, &plan->common, &workload.table);
     } else {
         command_complain(&scale_command, "%s", error_last()->message);
     }
-    clear_stage(&stage);
+    workload_deinit(&workload);
     return succeeded;
 }
 

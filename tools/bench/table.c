@@ -1,25 +1,15 @@
 #include "tools/bench/table.h"
 
 #include "util/numbers.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct cell {
-    char text[120];
-    bool is_number;
-    size_t column;
-};
-
-struct note {
-    char name[32];
-    char value[1024];
-};
-
 static void add_cell(struct table *table, struct cell *cell) {
-    cell->column = table->cells.size / sizeof *cell % table->column_count;
-    text_append(&table->cells, cell, sizeof *cell);
+    cell->column = table->cells.count % table->column_count;
+    ARRAY_PUSH(&table->cells, *cell);
 }
 
 void table_add_text(struct table *table, const char *text) {
@@ -40,7 +30,7 @@ void table_add_note(struct table *table, const char *name, const char *value) {
     struct note note;
     snprintf(note.name, sizeof note.name, "%s", name);
     snprintf(note.value, sizeof note.value, "%s", value);
-    text_append(&table->notes, &note, sizeof note);
+    ARRAY_PUSH(&table->notes, note);
 }
 
 static bool is_whole(const struct table *table) {
@@ -57,10 +47,10 @@ bool table_print(const struct table *table, FILE *stream) {
     if (!widths) {
         return false;
     }
-    TEXT_FOR_EACH(struct note, note, &table->notes) {
+    ARRAY_FOR_EACH(note, &table->notes) {
         fprintf(stream, "%s: %s\n", note->name, note->value);
     }
-    TEXT_FOR_EACH(struct cell, cell, &table->cells) {
+    ARRAY_FOR_EACH(cell, &table->cells) {
         size_t column = cell->column;
         size_t width = size_max(strlen(cell->text), strlen(table->columns[column]));
         widths[column] = (int)size_max(width, (size_t)abs(widths[column]));
@@ -70,7 +60,7 @@ bool table_print(const struct table *table, FILE *stream) {
     for (size_t i = 0; i < table->column_count; i++) {
         fprintf(stream, "%*s%s", widths[i], table->columns[i], ends_row(table, i) ? "\n" : "  ");
     }
-    TEXT_FOR_EACH(struct cell, cell, &table->cells) {
+    ARRAY_FOR_EACH(cell, &table->cells) {
         size_t i = cell->column;
         fprintf(stream, "%*s%s", widths[i], cell->text, ends_row(table, i) ? "\n" : "  ");
     }
@@ -91,7 +81,7 @@ bool table_print_csv(const struct table *table, FILE *stream) {
     for (size_t i = 0; i < table->column_count; i++) {
         fprintf(stream, "%s%c", table->columns[i], ends_row(table, i) ? '\n' : ',');
     }
-    TEXT_FOR_EACH(struct cell, cell, &table->cells) {
+    ARRAY_FOR_EACH(cell, &table->cells) {
         if (cell->is_number) {
             fputs(cell->text, stream);
         } else {
@@ -105,7 +95,7 @@ bool table_print_csv(const struct table *table, FILE *stream) {
 bool table_print_json(const struct table *table, FILE *stream) {
     struct text json = {0};
     text_add(&json, "{");
-    TEXT_FOR_EACH(struct note, note, &table->notes) {
+    ARRAY_FOR_EACH(note, &table->notes) {
         text_add(&json, "\n  ");
         text_add_json(&json, note->name);
         text_add(&json, ": ");
@@ -113,9 +103,9 @@ bool table_print_json(const struct table *table, FILE *stream) {
         text_add(&json, ",");
     }
     text_add(&json, "\n  \"results\": [");
-    TEXT_FOR_EACH(struct cell, cell, &table->cells) {
+    ARRAY_FOR_EACH(cell, &table->cells) {
         size_t column = cell->column;
-        bool is_first = (char *)cell == table->cells.data;
+        bool is_first = cell == table->cells.items;
         text_add(&json, column > 0 ? ", " : is_first ? "\n    {" : ",\n    {");
         text_format(&json, "\"%s\": ", table->columns[column]);
         if (cell->is_number) {
@@ -133,6 +123,6 @@ bool table_print_json(const struct table *table, FILE *stream) {
 }
 
 void table_deinit(struct table *table) {
-    text_deinit(&table->cells);
-    text_deinit(&table->notes);
+    ARRAY_DEINIT(&table->cells);
+    ARRAY_DEINIT(&table->notes);
 }

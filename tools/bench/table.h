@@ -2,16 +2,27 @@
 #ifndef YOKE_BENCH_TABLE_H
 #define YOKE_BENCH_TABLE_H
 
-#include "util/text.h"
+#include "util/array.h"
 
 #include <stdio.h>
+
+struct cell {
+    char text[120];
+    bool is_number;
+    size_t column;
+};
+
+struct note {
+    char name[32];
+    char value[1024];
+};
 
 // Starts as {.columns = ..., .column_count = ...}. Cells are added row by row.
 struct table {
     const char *const *columns;
     size_t column_count;
-    struct text cells;
-    struct text notes; // What was measured, and on what.
+    struct ARRAY_OF(struct cell) cells;
+    struct ARRAY_OF(struct note) notes; // What was measured, and on what.
 };
 
 void table_add_text(struct table *table, const char *text);
