@@ -49,6 +49,10 @@ ur_result_t reply_unsupported(uint32_t query) {
                 query);
 }
 
+ur_result_t reply_if_known(const struct reply *reply, uint32_t query, uint64_t number) {
+    return number != 0 ? reply_number(reply, number) : reply_unsupported(query);
+}
+
 ur_result_t reply_gathered(const struct reply *reply, struct text *text) {
     struct text taken = *text;
     *text = (struct text){0};

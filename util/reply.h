@@ -31,5 +31,7 @@ ur_result_t reply_and_free(const struct reply *reply, void *bytes, size_t size, 
 
 // UNSUPPORTED_ENUMERATION, with its message.
 ur_result_t reply_unsupported(uint32_t query);
+// That for 0, and else the number.
+ur_result_t reply_if_known(const struct reply *reply, uint32_t query, uint64_t number);
 
 #endif

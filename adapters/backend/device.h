@@ -2,6 +2,7 @@
 #ifndef YOKE_BACKEND_DEVICE_H
 #define YOKE_BACKEND_DEVICE_H
 
+#include "adapters/backend/profile.h"
 #include "util/array.h"
 #include "util/reply.h"
 #include "util/settings.h"
@@ -29,6 +30,7 @@ struct device_facts {
     ur_native_handle_t native; // The driver's own handle.
     ur_device_type_t type;
     const char *name;
+    const struct device_profile *profile; // Null for a driver that has every answer itself.
     // UR_DEVICE_BINARY_TARGET_* strings that the device runs, best first; ends with null.
     const char *const *binary_targets;
     bool takes_spirv;      // And with it specialization constants.
@@ -82,8 +84,11 @@ struct platform_facts {
 // the user why and what to do about it.
 ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *count);
 
-// The queries that neither the facts nor core's own abilities answer (see device_info.c). Gives
-// reply_unsupported() for what the driver cannot tell.
+// What backend_device_query gives for a query that it leaves to the profile, or to nobody.
+#define NOT_ANSWERED UR_RESULT_FORCE_UINT32
+
+// For what changes, or is slow to find out. It is asked before the profile, but not for what the
+// facts or core's own abilities answer (see device_info.c).
 ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t query,
                                  const struct reply *reply);
 

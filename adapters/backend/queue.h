@@ -31,6 +31,9 @@ struct submission {
     bool *may_have_run;
 };
 
+// Core counts a queue's submissions, and learns of their end from waits and markers, so a backend
+// keeps no such count for it.
+//
 // The hot path: after warm-up it allocates nothing, and takes no lock that another queue takes.
 // Core makes one call at a time for each queue. Nothing that `submission` points to outlives the
 // call, apart from the memory that commands work on. `event` is null when none is wanted. The work

@@ -5,6 +5,7 @@ core_library = static_library(
   'api/device_info.c',
   'api/peer.c',
   'base/context.c',
+  'base/device_profile.c',
   'base/entry.c',
   'base/object_allocator.c',
   'base/platform.c',

@@ -104,10 +104,11 @@ ur_result_t binding_describe(struct backend_device *device) {
     snprintf(device->architecture, sizeof device->architecture, "%d.%d", major,
              device->attributes[ATTRIBUTE_MINOR]);
     device->has_images = true;
-    device->has_ordered_atomics = major >= 7;
-    device->has_independent_sub_groups = major >= 7;
-    device->has_async_barrier = major >= 8;
-    device->has_bfloat16 = major >= 8;
+    device->profile.has_sequential_consistency = major >= 7;
+    device->profile.has_system_scope = major >= 7;
+    device->profile.has_independent_sub_groups = major >= 7;
+    device->profile.has_async_barrier = major >= 8;
+    device->profile.has_bfloat16 = major >= 8;
     if (cuda.cuLaunchKernelEx != NULL) {
         int has_clusters = 0;
         TRY(driver_result(

@@ -161,8 +161,9 @@ ur_result_t binding_describe(struct backend_device *device) {
         device, driver.device_attribute(&has_images, hipDeviceAttributeImageSupport, device->id),
         "describing a device"));
     device->has_images = has_images;
-    device->has_ordered_atomics = true;
-    device->has_independent_sub_groups = true;
+    device->profile.has_sequential_consistency = true;
+    device->profile.has_system_scope = true;
+    device->profile.has_independent_sub_groups = true;
     return UR_RESULT_SUCCESS;
 }
 

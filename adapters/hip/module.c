@@ -30,7 +30,7 @@ ur_result_t binding_module_load(struct backend_module *module, const struct modu
         text_format(log,
                     "The code object is of version %d, which is too new for ROCm %s. Compile it "
                     "with " VERSION_5_OPTION ".\n",
-                    version, module->device->driver_version);
+                    version, module->device->profile.driver_version);
     } else if (status == DRIVER_NO_BINARY_FOR_DEVICE) {
         text_format(log, "The image has no code for %s.\n", module->device->architecture);
     }

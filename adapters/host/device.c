@@ -15,6 +15,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define ARITHMETIC (IEEE_ARITHMETIC | UR_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT)
+
 const struct backend_identity backend_identity = {
     .kind = UR_BACKEND_NATIVE_CPU,
     .name = "native_cpu",
@@ -38,8 +40,8 @@ static const struct vendor vendors[] = {
 struct backend_device {
     char name[256];
     char vendor_code[64];
-    struct vendor vendor;
     struct utsname system;
+    struct device_profile profile;
 };
 
 // A context has no state, since all of them share the process's memory and threads.
@@ -47,22 +49,58 @@ struct backend_context {
     char unused;
 };
 
+static uint32_t vector_bytes(void) {
+    char flags[4096];
+    cpu_info_field("flags", flags, sizeof(flags));
+    if (strstr(flags, " avx512bw")) {
+        return 64;
+    }
+    return strstr(flags, " avx2") ? 32 : 16;
+}
+
 static void identify(struct backend_device *device) {
     uname(&device->system);
     if (!cpu_info_field("vendor_id", device->vendor_code, sizeof(device->vendor_code))) {
         cpu_info_field("CPU implementer", device->vendor_code, sizeof(device->vendor_code));
     }
     // libsycl needs an id from every device. PCI gives 0 to no vendor.
-    device->vendor = (struct vendor){device->vendor_code, device->vendor_code, 0};
+    struct vendor vendor = (struct vendor){device->vendor_code, device->vendor_code, 0};
     for (size_t i = 0; i < COUNT_OF(vendors); i++) {
         if (strcmp(vendors[i].code, device->vendor_code) == 0) {
-            device->vendor = vendors[i];
+            vendor = vendors[i];
         }
     }
     if (!cpu_info_field("model name", device->name, sizeof(device->name))) {
-        snprintf(device->name, sizeof(device->name), "%s %s CPU", device->vendor.name,
+        snprintf(device->name, sizeof(device->name), "%s %s CPU", vendor.name,
                  device->system.machine);
     }
+    // Items never run in step with each other, so each is a sub-group of its own.
+    static const uint32_t sub_group_size = 1;
+    uint32_t bytes = vector_bytes();
+    struct timespec tick;
+    clock_getres(CLOCK_MONOTONIC, &tick);
+    device->profile = (struct device_profile){
+        .vendor = vendor.name,
+        .vendor_id = vendor.pci_id,
+        .version = device->system.machine,
+        .driver_version = YOKE_VERSION,
+        .extensions = "cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics",
+        .compute_units = (uint32_t)machine()->cores,
+        .sub_group_sizes = &sub_group_size,
+        .sub_group_size_count = 1,
+        .timer_nanoseconds = (uint64_t)tick.tv_nsec,
+        .vector_widths = {bytes, bytes / 2, bytes / 4, bytes / 8, 0, bytes / 4, bytes / 8},
+        .float_arithmetic = ARITHMETIC,
+        .double_arithmetic = ARITHMETIC,
+        .memory_size = machine()->memory,
+        .constant_buffer_size = machine()->memory,
+        // Linux lists a memory controller here when it corrects errors.
+        .corrects_errors = access("/sys/devices/system/edac/mc/mc0", F_OK) == 0,
+        .shares_host_memory = true,
+        .emulates_local_memory = true,
+        .has_system_scope = true,
+        .has_64_bit_atomics = true,
+    };
 }
 
 ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *count) {
@@ -92,6 +130,7 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
         .device = &device,
         .type = UR_DEVICE_TYPE_CPU,
         .name = device.name,
+        .profile = &device.profile,
         .binary_targets = no_targets,
         .max_group_size = items,
         .max_group_sizes = {items, items, items},
@@ -114,12 +153,6 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     *platforms = &platform;
     *count = 1;
     return UR_RESULT_SUCCESS;
-}
-
-// For values of which the system gives 0 when it does not know.
-static ur_result_t reply_if_known(const struct reply *reply, ur_device_info_t query,
-                                  uint64_t value) {
-    return value > 0 ? reply_number(reply, value) : reply_unsupported(query);
 }
 
 static uint64_t clock_megahertz(void) {
@@ -147,20 +180,6 @@ static uint64_t last_level_cache_bytes(void) {
     return largest;
 }
 
-static uint64_t vector_bytes(void) {
-    const char *features = cpu_info_signature();
-    if (strstr(features, " avx512bw ")) {
-        return 64;
-    }
-    return strstr(features, " avx2 ") ? 32 : 16;
-}
-
-static ur_result_t reply_timer_resolution(const struct reply *reply) {
-    struct timespec resolution;
-    clock_getres(CLOCK_MONOTONIC, &resolution);
-    return reply_number(reply, (uint64_t)resolution.tv_nsec);
-}
-
 static bool has_compiler(void) {
     struct text identity = {0};
     bool found = executor_compiler_identity(&identity) == UR_RESULT_SUCCESS;
@@ -170,123 +189,21 @@ static bool has_compiler(void) {
 
 ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t query,
                                  const struct reply *reply) {
+    (void)device;
     switch (query) {
-    case UR_DEVICE_INFO_VENDOR:
-        return reply_string(reply, device->vendor.name);
-    case UR_DEVICE_INFO_VENDOR_ID:
-        return reply_number(reply, device->vendor.pci_id);
-    case UR_DEVICE_INFO_VERSION:
-        return reply_string(reply, device->system.machine);
-    case UR_DEVICE_INFO_DRIVER_VERSION:
-    case UR_DEVICE_INFO_BACKEND_RUNTIME_VERSION:
-        return reply_string(reply, YOKE_VERSION);
-    case UR_DEVICE_INFO_IL_VERSION:
-        return reply_string(reply, "");
-    case UR_DEVICE_INFO_EXTENSIONS:
-        return reply_string(reply,
-                            "cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics");
     case UR_DEVICE_INFO_COMPILER_AVAILABLE:
     case UR_DEVICE_INFO_LINKER_AVAILABLE:
         return reply_number(reply, has_compiler());
-
-    case UR_DEVICE_INFO_MAX_COMPUTE_UNITS:
-    case UR_DEVICE_INFO_NUM_COMPUTE_UNITS:
-        return reply_number(reply, machine()->cores);
     case UR_DEVICE_INFO_MAX_CLOCK_FREQUENCY:
         return reply_if_known(reply, query, clock_megahertz());
-    case UR_DEVICE_INFO_PROFILING_TIMER_RESOLUTION:
-        return reply_timer_resolution(reply);
-
-    case UR_DEVICE_INFO_ADDRESS_BITS:
-        return reply_number(reply, 8 * sizeof(void *));
-    case UR_DEVICE_INFO_MEM_BASE_ADDR_ALIGN:
-        return reply_number(reply, 8 * HOST_ALLOCATION_ALIGNMENT);
-    case UR_DEVICE_INFO_ENDIAN_LITTLE:
-        return reply_number(reply, __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
-    case UR_DEVICE_INFO_GLOBAL_MEM_SIZE:
-    case UR_DEVICE_INFO_MAX_CONSTANT_BUFFER_SIZE:
-        return reply_number(reply, machine()->memory);
     case UR_DEVICE_INFO_GLOBAL_MEM_FREE:
         return reply_number(reply, machine_free_memory());
-    case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_TYPE:
-        return reply_number(reply, UR_DEVICE_MEM_CACHE_TYPE_READ_WRITE_CACHE);
     case UR_DEVICE_INFO_GLOBAL_MEM_CACHELINE_SIZE:
         return reply_if_known(reply, query, cache_number(0, "coherency_line_size"));
     case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE:
         return reply_if_known(reply, query, last_level_cache_bytes());
-    case UR_DEVICE_INFO_LOCAL_MEM_TYPE:
-        return reply_number(reply, UR_DEVICE_LOCAL_MEM_TYPE_GLOBAL);
-
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_CHAR:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR:
-        return reply_number(reply, vector_bytes());
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_SHORT:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT:
-        return reply_number(reply, vector_bytes() / 2);
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_INT:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT:
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_FLOAT:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT:
-        return reply_number(reply, vector_bytes() / 4);
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_LONG:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG:
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_DOUBLE:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE:
-        return reply_number(reply, vector_bytes() / 8);
-    case UR_DEVICE_INFO_SINGLE_FP_CONFIG:
-    case UR_DEVICE_INFO_DOUBLE_FP_CONFIG:
-        return reply_number(reply, UR_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT |
-                                       UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST |
-                                       UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_ZERO |
-                                       UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_INF |
-                                       UR_DEVICE_FP_CAPABILITY_FLAG_INF_NAN |
-                                       UR_DEVICE_FP_CAPABILITY_FLAG_DENORM |
-                                       UR_DEVICE_FP_CAPABILITY_FLAG_FMA);
-
-    case UR_DEVICE_INFO_ATOMIC_MEMORY_ORDER_CAPABILITIES:
-    case UR_DEVICE_INFO_ATOMIC_FENCE_ORDER_CAPABILITIES:
-        return reply_number(reply, UR_MEMORY_ORDER_CAPABILITY_FLAG_RELAXED |
-                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_ACQUIRE |
-                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_RELEASE |
-                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_ACQ_REL);
-    case UR_DEVICE_INFO_ATOMIC_MEMORY_SCOPE_CAPABILITIES:
-    case UR_DEVICE_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES:
-        return reply_number(reply, UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_ITEM |
-                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_SUB_GROUP |
-                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_GROUP |
-                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_DEVICE |
-                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_SYSTEM);
-
-    // Items never run in step with each other, so each is a sub-group of its own.
-    case UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL:
-        return reply_bytes(reply, &(uint32_t){1}, sizeof(uint32_t));
-    case UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS:
-        return reply_number(reply, EXECUTOR_MAX_GROUP_SIZE);
-
-    case UR_DEVICE_INFO_AVAILABLE:
-    case UR_DEVICE_INFO_HOST_UNIFIED_MEMORY:
-    case UR_DEVICE_INFO_ATOMIC_64:
-    case UR_DEVICE_INFO_PREFERRED_INTEROP_USER_SYNC:
-        return reply_number(reply, true);
-
-    // What the portable language does not have.
-    case UR_DEVICE_INFO_HALF_FP_CONFIG:
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_HALF:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
-    case UR_DEVICE_INFO_BFLOAT16_CONVERSIONS_NATIVE:
-    case UR_DEVICE_INFO_PRINTF_BUFFER_SIZE:
-    case UR_DEVICE_INFO_MAX_CONSTANT_ARGS:
-    case UR_DEVICE_INFO_USE_NATIVE_ASSERT:
-    case UR_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
-    case UR_DEVICE_INFO_ASYNC_BARRIER:
-    case UR_DEVICE_INFO_ESIMD_SUPPORT:
-    case UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP:
-        return reply_number(reply, 0);
-    // Linux lists a memory controller here when it corrects errors.
-    case UR_DEVICE_INFO_ERROR_CORRECTION_SUPPORT:
-        return reply_number(reply, access("/sys/devices/system/edac/mc/mc0", F_OK) == 0);
     default:
-        return reply_unsupported(query);
+        return NOT_ANSWERED;
     }
 }
 

@@ -118,6 +118,7 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
     ze_device_memory_access_properties_t access = {
         .stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES};
     TRY(ZE(DeviceGetMemoryAccessProperties, handle, &access));
+    device_make_profile(device);
 
     static const char *const all_targets[] = {UR_DEVICE_BINARY_TARGET_SPIRV64_GEN,
                                               UR_DEVICE_BINARY_TARGET_SPIRV64, NULL};
@@ -129,6 +130,7 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
         .native = (ur_native_handle_t)device->handle,
         .type = UR_DEVICE_TYPE_GPU,
         .name = device->properties.name,
+        .profile = &device->profile,
         .binary_targets = takes_spirv ? all_targets : native_targets,
         .takes_spirv = takes_spirv,
         .links_only_spirv = true,

@@ -35,6 +35,7 @@ struct backend_device {
     const struct backend_device *root;
     bool has_parent;   // It came from a partition.
     bool is_composite; // Its tiles are devices of the platform, so it has no other parts.
+    struct device_profile profile;
     ze_device_properties_t properties;
     ze_device_compute_properties_t compute;
     ze_device_module_properties_t module;
@@ -58,6 +59,9 @@ struct backend_device {
 // Fills `device` and `facts`, whose strings point into `device`.
 ur_result_t device_init(struct backend_device *device, const struct driver *driver,
                         ze_device_handle_t handle, struct device_facts *facts);
+
+// From its properties, with no call to the driver.
+void device_make_profile(struct backend_device *device);
 
 // The device's clock with a recent sample. Thread-safe.
 ur_result_t device_read_clock(struct backend_device *device, struct device_clock *clock);

@@ -6,9 +6,8 @@
 #include <math.h>
 #include <stdio.h>
 
-// These hold for Intel's GPUs, and no other is claimed. A newer driver gives the first itself.
+// A newer driver gives this itself.
 #define INTEL_CACHE_LINE_BYTES 64
-#define INTEL_VECTOR_BYTES 16
 
 static uint32_t float_capabilities(uint32_t flags) {
 #define SAME(name)                                                                                 \
@@ -36,10 +35,6 @@ static bool has(const struct backend_device *device, uint32_t module_flag) {
     return device->module.flags & module_flag;
 }
 
-static bool has_bfloat16(const struct backend_device *device) {
-    return driver_has_extension(device->driver, ZE_BFLOAT16_CONVERSIONS_EXT_NAME);
-}
-
 // libsycl reads a device's abilities from OpenCL's names for them, on every backend.
 static ur_result_t reply_extensions(const struct backend_device *device,
                                     const struct reply *reply) {
@@ -55,7 +50,7 @@ static ur_result_t reply_extensions(const struct backend_device *device,
                  ? " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"
                  : "",
              device->images.maxImageDims3D > 0 ? " cl_khr_3d_image_writes" : "",
-             has_bfloat16(device) ? " cl_intel_bfloat16_conversions" : "");
+             device->profile.has_bfloat16 ? " cl_intel_bfloat16_conversions" : "");
     return reply_string(reply, names);
 }
 
@@ -72,11 +67,6 @@ static ur_result_t reply_spirv_versions(const struct backend_device *device,
     return result;
 }
 
-static ur_result_t reply_if_known(ur_device_info_t query, const struct reply *reply,
-                                  uint64_t value) {
-    return value != 0 ? reply_number(reply, value) : reply_unsupported(query);
-}
-
 static ur_result_t reply_cache(const struct backend_device *device, ur_device_info_t query,
                                const struct reply *reply) {
     ze_device_cache_line_size_ext_t line = {
@@ -88,7 +78,7 @@ static ur_result_t reply_cache(const struct backend_device *device, ur_device_in
     uint32_t count = 1;
     TRY(ZE(DeviceGetCacheProperties, device->handle, &count, &cache));
     if (query == UR_DEVICE_INFO_GLOBAL_MEM_CACHELINE_SIZE) {
-        return reply_if_known(query, reply, line.cacheLineSize);
+        return reply_if_known(reply, query, line.cacheLineSize);
     }
     if (query == UR_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE) {
         return reply_number(reply, cache.cacheSize);
@@ -134,7 +124,7 @@ static ur_result_t reply_ip_version(const struct backend_device *device, ur_devi
     }
     uint32_t number = version.ipVersion;
     if (query == UR_DEVICE_INFO_IP_VERSION) {
-        return reply_if_known(query, reply, number);
+        return reply_if_known(reply, query, number);
     }
     if (number == 0 || !device_is_intel(device)) {
         return reply_string(reply, device->driver->api_version_text);
@@ -172,91 +162,52 @@ static ur_result_t reply_pci_address(const struct backend_device *device,
     return reply_string(reply, text);
 }
 
-static ur_result_t reply_most_sub_groups(const struct backend_device *device,
-                                         const struct reply *reply) {
-    size_t smallest = device->compute.maxTotalGroupSize;
-    for (uint32_t i = 0; i < device->compute.numSubGroupSizes; i++) {
-        smallest = size_min(smallest, device->compute.subGroupSizes[i]);
-    }
-    return reply_number(reply, device->compute.maxTotalGroupSize / size_max(1, smallest));
-}
-
-static ur_result_t query_intel_gpu(const struct backend_device *device, ur_device_info_t query,
-                                   const struct reply *reply) {
-    switch (query) {
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_CHAR:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR:
-        return reply_number(reply, INTEL_VECTOR_BYTES);
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_SHORT:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT:
-        return reply_number(reply, INTEL_VECTOR_BYTES / 2);
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_HALF:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
-        return reply_number(reply,
-                            has(device, ZE_DEVICE_MODULE_FLAG_FP16) ? INTEL_VECTOR_BYTES / 2 : 0);
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_INT:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT:
-        return reply_number(reply, INTEL_VECTOR_BYTES / 4);
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_LONG:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG:
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_FLOAT:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT:
-        return reply_number(reply, 1);
-    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_DOUBLE:
-    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE:
-        return reply_number(reply, has(device, ZE_DEVICE_MODULE_FLAG_FP64));
-    case UR_DEVICE_INFO_ESIMD_SUPPORT:
-        return reply_number(reply, true);
-    default:
-        return reply_unsupported(query);
-    }
-}
-
-// What the specification's SPIR-V environment sets for every device.
-static ur_result_t query_environment(const struct backend_device *device, ur_device_info_t query,
-                                     const struct reply *reply) {
-    switch (query) {
-    case UR_DEVICE_INFO_ADDRESS_BITS:
-        return reply_number(reply, 64);
-    case UR_DEVICE_INFO_ENDIAN_LITTLE:
-    case UR_DEVICE_INFO_PREFERRED_INTEROP_USER_SYNC:
-        return reply_number(reply, true);
-    case UR_DEVICE_INFO_LOCAL_MEM_TYPE:
-        return reply_number(reply, UR_DEVICE_LOCAL_MEM_TYPE_LOCAL);
-    case UR_DEVICE_INFO_ATOMIC_MEMORY_ORDER_CAPABILITIES:
-    case UR_DEVICE_INFO_ATOMIC_FENCE_ORDER_CAPABILITIES:
-        return reply_number(reply, UR_MEMORY_ORDER_CAPABILITY_FLAG_RELAXED |
-                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_ACQUIRE |
-                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_RELEASE |
-                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_ACQ_REL |
-                                       UR_MEMORY_ORDER_CAPABILITY_FLAG_SEQ_CST);
-    case UR_DEVICE_INFO_ATOMIC_MEMORY_SCOPE_CAPABILITIES:
-    case UR_DEVICE_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES:
-        return reply_number(reply, UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_ITEM |
-                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_SUB_GROUP |
-                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_GROUP |
-                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_DEVICE |
-                                       UR_MEMORY_SCOPE_CAPABILITY_FLAG_SYSTEM);
-    // Level Zero promises none of these.
-    case UR_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
-    case UR_DEVICE_INFO_ASYNC_BARRIER:
-    case UR_DEVICE_INFO_USE_NATIVE_ASSERT:
-        return reply_number(reply, 0);
-    default:
-        return device_is_intel(device) ? query_intel_gpu(device, query, reply)
-                                       : reply_unsupported(query);
+void device_make_profile(struct backend_device *device) {
+    const ze_device_properties_t *properties = &device->properties;
+    const ze_device_module_properties_t *module = &device->module;
+    device->profile = (struct device_profile){
+        .vendor = device_vendor(device),
+        .vendor_id = properties->vendorId,
+        .driver_version = device->driver->version_text,
+        .has_compiler = module->spirvVersionSupported != 0,
+        .has_linker = device->driver->has_static_linking,
+        .compute_units = device_subslices(device),
+        .sub_group_sizes = device->compute.subGroupSizes,
+        .sub_group_size_count = device->compute.numSubGroupSizes,
+        .timer_nanoseconds = size_max(1, (size_t)llround(device->clock.tick_nanoseconds)),
+        .half_arithmetic = float_capabilities(module->fp16flags),
+        .float_arithmetic = float_capabilities(module->fp32flags),
+        .double_arithmetic = float_capabilities(module->fp64flags),
+        .memory_size = device->memory_size,
+        // Constant memory is ordinary memory here, with no limits of its own.
+        .constant_buffer_size = properties->maxMemAllocSize,
+        .constant_arguments = module->maxArgumentsSize / sizeof(void *),
+        .printf_buffer_size = module->printfBufferSize,
+        .corrects_errors = properties->flags & ZE_DEVICE_PROPERTY_FLAG_ECC,
+        .shares_host_memory = properties->flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED,
+        // The specification's SPIR-V environment has these two on every device.
+        .has_sequential_consistency = true,
+        .has_system_scope = true,
+        .has_64_bit_atomics = has(device, ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS),
+        .has_bfloat16 = driver_has_extension(device->driver, ZE_BFLOAT16_CONVERSIONS_EXT_NAME),
+    };
+    if (device_is_intel(device)) {
+        device->profile.vector_widths = (struct vector_widths){
+            .chars = 16,
+            .shorts = 8,
+            .ints = 4,
+            .longs = 1,
+            .halves = has(device, ZE_DEVICE_MODULE_FLAG_FP16) ? 8 : 0,
+            .floats = 1,
+            .doubles = has(device, ZE_DEVICE_MODULE_FLAG_FP64),
+        };
     }
 }
 
 ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t query,
                                  const struct reply *reply) {
     const ze_device_properties_t *properties = &device->properties;
-    const ze_device_module_properties_t *module = &device->module;
     switch (query) {
-    case UR_DEVICE_INFO_VENDOR:
-        return reply_string(reply, device_vendor(device));
-    case UR_DEVICE_INFO_VENDOR_ID:
-        return reply_number(reply, properties->vendorId);
     case UR_DEVICE_INFO_DEVICE_ID:
         return reply_number(reply, properties->deviceId);
     case UR_DEVICE_INFO_UUID:
@@ -266,9 +217,6 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
     case UR_DEVICE_INFO_VERSION:
     case UR_DEVICE_INFO_IP_VERSION:
         return reply_ip_version(device, query, reply);
-    case UR_DEVICE_INFO_DRIVER_VERSION:
-    case UR_DEVICE_INFO_BACKEND_RUNTIME_VERSION:
-        return reply_string(reply, device->driver->version_text);
     case UR_DEVICE_INFO_EXTENSIONS:
         return reply_extensions(device, reply);
     // Core answers for the devices that have these.
@@ -282,8 +230,6 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
     case UR_DEVICE_INFO_MAX_COMPUTE_UNITS:
     case UR_DEVICE_INFO_GPU_EU_COUNT:
         return reply_execution_units(device, reply);
-    case UR_DEVICE_INFO_NUM_COMPUTE_UNITS:
-        return reply_number(reply, device_subslices(device));
     case UR_DEVICE_INFO_GPU_EU_SIMD_WIDTH:
         return reply_number(reply, properties->physicalEUSimdWidth);
     case UR_DEVICE_INFO_GPU_EU_SLICES:
@@ -296,61 +242,27 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
         return reply_number(reply, properties->numThreadsPerEU);
     case UR_DEVICE_INFO_MAX_CLOCK_FREQUENCY:
         return reply_number(reply, properties->coreClockRate);
-    case UR_DEVICE_INFO_PROFILING_TIMER_RESOLUTION:
-        return reply_number(reply, size_max(1, (size_t)llround(device->clock.tick_nanoseconds)));
-    case UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS:
-        return reply_most_sub_groups(device, reply);
-    case UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL:
-        return reply_bytes(reply, device->compute.subGroupSizes,
-                           device->compute.numSubGroupSizes * sizeof(uint32_t));
 
-    case UR_DEVICE_INFO_GLOBAL_MEM_SIZE:
-        return reply_if_known(query, reply, device->memory_size);
     case UR_DEVICE_INFO_MEMORY_CLOCK_RATE:
-        return reply_if_known(query, reply, device->memory_clock_rate);
+        return reply_if_known(reply, query, device->memory_clock_rate);
     case UR_DEVICE_INFO_MEMORY_BUS_WIDTH:
-        return reply_if_known(query, reply, device->memory_bus_width);
+        return reply_if_known(reply, query, device->memory_bus_width);
     case UR_DEVICE_INFO_MAX_MEMORY_BANDWIDTH:
-        return reply_if_known(query, reply, device->memory_bandwidth);
+        return reply_if_known(reply, query, device->memory_bandwidth);
     case UR_DEVICE_INFO_GLOBAL_MEM_FREE:
         return reply_free_memory(device, reply);
     case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_TYPE:
     case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE:
     case UR_DEVICE_INFO_GLOBAL_MEM_CACHELINE_SIZE:
         return reply_cache(device, query, reply);
-    case UR_DEVICE_INFO_MEM_BASE_ADDR_ALIGN:
-        return reply_number(reply, ALLOCATION_ALIGNMENT * 8);
-    // Constant memory is ordinary memory here, with no limits of its own.
-    case UR_DEVICE_INFO_MAX_CONSTANT_BUFFER_SIZE:
-        return reply_number(reply, properties->maxMemAllocSize);
-    case UR_DEVICE_INFO_MAX_CONSTANT_ARGS:
-        return reply_number(reply, module->maxArgumentsSize / sizeof(void *));
-    case UR_DEVICE_INFO_ERROR_CORRECTION_SUPPORT:
-        return reply_number(reply, (properties->flags & ZE_DEVICE_PROPERTY_FLAG_ECC) != 0);
-    case UR_DEVICE_INFO_HOST_UNIFIED_MEMORY:
-        return reply_number(reply, (properties->flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED) != 0);
 
-    case UR_DEVICE_INFO_COMPILER_AVAILABLE:
-        return reply_number(reply, module->spirvVersionSupported != 0);
-    case UR_DEVICE_INFO_LINKER_AVAILABLE:
-        return reply_number(reply, device->driver->has_static_linking);
     case UR_DEVICE_INFO_IL_VERSION:
         return reply_spirv_versions(device, reply);
-    case UR_DEVICE_INFO_PRINTF_BUFFER_SIZE:
-        return reply_number(reply, module->printfBufferSize);
-    case UR_DEVICE_INFO_HALF_FP_CONFIG:
-        return reply_number(reply, float_capabilities(module->fp16flags));
-    case UR_DEVICE_INFO_SINGLE_FP_CONFIG:
-        return reply_number(reply, float_capabilities(module->fp32flags));
-    case UR_DEVICE_INFO_DOUBLE_FP_CONFIG:
-        return reply_number(reply, float_capabilities(module->fp64flags));
     case UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP:
         return reply_block_arrays(device, reply);
-    case UR_DEVICE_INFO_ATOMIC_64:
-        return reply_number(reply, has(device, ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS));
-    case UR_DEVICE_INFO_BFLOAT16_CONVERSIONS_NATIVE:
-        return reply_number(reply, has_bfloat16(device));
+    case UR_DEVICE_INFO_ESIMD_SUPPORT:
+        return reply_if_known(reply, query, device_is_intel(device));
     default:
-        return query_environment(device, query, reply);
+        return NOT_ANSWERED;
     }
 }

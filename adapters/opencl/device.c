@@ -23,21 +23,25 @@ uint64_t opencl_device_number(const struct backend_device *device, cl_device_inf
     return size == sizeof(value.narrow) ? value.narrow : value.wide;
 }
 
-ur_result_t opencl_device_string(const struct backend_device *device, cl_device_info query,
-                                 char **string) {
-    size_t size = 0;
-    TRY(opencl_check(clGetDeviceInfo(device->id, query, 0, NULL, &size), "clGetDeviceInfo"));
-    char *bytes = calloc(size + 1, 1);
+ur_result_t opencl_device_bytes(const struct backend_device *device, cl_device_info query,
+                                void **answer, size_t *size) {
+    TRY(opencl_check(clGetDeviceInfo(device->id, query, 0, NULL, size), "clGetDeviceInfo"));
+    char *bytes = calloc(*size + 1, 1);
     if (!bytes) {
         return fail_out_of_memory();
     }
-    cl_int status = clGetDeviceInfo(device->id, query, size + 1, bytes, NULL);
+    cl_int status = clGetDeviceInfo(device->id, query, *size + 1, bytes, NULL);
     if (status == CL_SUCCESS) {
-        *string = bytes;
+        *answer = bytes;
     } else {
         free(bytes);
     }
     return opencl_check(status, "clGetDeviceInfo");
+}
+
+ur_result_t opencl_device_string(const struct backend_device *device, cl_device_info query,
+                                 char **string) {
+    return opencl_device_bytes(device, query, (void **)string, &(size_t){0});
 }
 
 bool opencl_device_has(const struct backend_device *device, const char *extension) {

@@ -182,26 +182,6 @@ static ur_result_t answer(const struct backend_device *device, const struct quer
     return reply_bytes(reply, bytes, size);
 }
 
-// PoCL 7 lists thousands of sizes, and 0 among them.
-static ur_result_t list_sub_group_sizes(const struct backend_device *device, struct text *list) {
-    const cl_device_info query = CL_DEVICE_SUB_GROUP_SIZES_INTEL;
-    size_t bytes = 0;
-    TRY(opencl_check(clGetDeviceInfo(device->id, query, 0, NULL, &bytes), "clGetDeviceInfo"));
-    size_t count = bytes / sizeof(size_t);
-    size_t *sizes = calloc(count + 1, sizeof(*sizes));
-    if (!sizes) {
-        return fail_out_of_memory();
-    }
-    cl_int status = clGetDeviceInfo(device->id, query, bytes, sizes, NULL);
-    for (size_t i = 0; i < count; i++) {
-        if (sizes[i] > 0) {
-            text_append(list, &(uint32_t){(uint32_t)sizes[i]}, sizeof(uint32_t));
-        }
-    }
-    free(sizes);
-    return list->failed ? fail_out_of_memory() : opencl_check(status, "clGetDeviceInfo");
-}
-
 static ur_result_t reply_sub_group_sizes(const struct backend_device *device,
                                          const struct reply *reply) {
     if (!opencl_device_has(device, "cl_intel_required_subgroup_size")) {
@@ -211,13 +191,18 @@ static ur_result_t reply_sub_group_sizes(const struct backend_device *device,
                             : 1;
         return reply_bytes(reply, &size, sizeof(size));
     }
-    struct text list = {0};
-    ur_result_t result = list_sub_group_sizes(device, &list);
-    if (result == UR_RESULT_SUCCESS) {
-        result = reply_bytes(reply, text_string(&list), list.size);
+    size_t *sizes = NULL;
+    size_t bytes = 0;
+    TRY(opencl_device_bytes(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, (void **)&sizes, &bytes));
+    struct ARRAY_OF(uint32_t) list = {0};
+    for (size_t i = 0; i < bytes / sizeof(*sizes); i++) {
+        // PoCL 7 lists thousands of sizes, and 0 among them.
+        if (sizes[i] > 0) {
+            ARRAY_PUSH(&list, (uint32_t)sizes[i]);
+        }
     }
-    text_deinit(&list);
-    return result;
+    free(sizes);
+    return REPLY_ARRAY(reply, &list);
 }
 
 static ur_result_t reply_pci_address(const struct backend_device *device,
@@ -282,6 +267,6 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
         return reply_number(reply, device->facts.type == UR_DEVICE_TYPE_GPU &&
                                        opencl_device_has(device, INTEL_ATTRIBUTES));
     default:
-        return reply_unsupported(query);
+        return NOT_ANSWERED;
     }
 }

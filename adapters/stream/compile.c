@@ -74,8 +74,8 @@ ur_result_t backend_compiler_identity(struct backend_device *device, struct text
     char *file = library.dli_fname != NULL ? realpath(library.dli_fname, NULL) : NULL;
     process_add_identity(identity, file != NULL ? file : "");
     process_add_variables(identity, (const char *[]){"HIPRTC_", "AMD_COMGR_DRIVER_OPTIONS", NULL});
-    text_format(identity, "%s %s %d.%d %s %s\n%s", binding.driver_name, device->driver_version,
-                major, minor, target.option,
+    text_format(identity, "%s %s %d.%d %s %s\n%s", binding.driver_name,
+                device->profile.driver_version, major, minor, target.option,
                 target.format_option != NULL ? target.format_option : "", binding_prelude());
     free(file);
     return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;

@@ -19,6 +19,8 @@
 #define DRIVER_RESERVE ((size_t)1 << 30)
 // Both take 4 KiB of parameters, of which DPC++'s offset needs 12 bytes and some padding.
 #define MAX_PARAMETER_BYTES (4096 - 16)
+#define EVENT_RESOLUTION_NANOSECONDS 500
+#define PRINTF_BUFFER_BYTES (1 << 20) // The least that a driver starts with.
 // Fills every multiprocessor of both vendors, and leaves room for kernels with many registers.
 #define PREFERRED_GROUP_SIZE 256
 
@@ -64,11 +66,39 @@ static ur_result_t read_device(struct backend_device *device, int ordinal) {
     TRY(driver_result(device, driver.device_get(&device->id, ordinal), action));
     TRY(driver_result(device, driver.device_name(device->name, sizeof device->name - 1, device->id),
                       action));
-    TRY(driver_result(device, driver.device_memory(&device->memory_size, device->id), action));
+    size_t memory_size = 0;
+    TRY(driver_result(device, driver.device_memory(&memory_size, device->id), action));
     for (enum attribute attribute = 0; attribute < ATTRIBUTE_FIXED_COUNT; attribute++) {
         TRY(device_read_attribute(device, attribute, &device->attributes[attribute]));
     }
-    device->driver_version = driver_version;
+    const int *attributes = device->attributes;
+    device->profile = (struct device_profile){
+        .vendor = binding.vendor,
+        .vendor_id = binding.vendor_id,
+        .version = device->architecture,
+        .driver_version = driver_version,
+        .extensions = "cl_khr_fp16 cl_khr_fp64 cl_khr_subgroups cl_khr_int64_base_atomics "
+                      "cl_khr_int64_extended_atomics",
+        .has_compiler = true,
+        .has_linker = binding.links_images,
+        .compute_units = (uint32_t)attributes[ATTRIBUTE_MULTIPROCESSORS],
+        .sub_group_sizes = (const uint32_t *)&attributes[ATTRIBUTE_SUB_GROUP_SIZE],
+        .sub_group_size_count = 1,
+        .timer_nanoseconds = EVENT_RESOLUTION_NANOSECONDS,
+        .vector_widths = {1, 1, 1, 1, 1, 1, 1}, // Items fill the hardware's vectors.
+        .half_arithmetic = IEEE_ARITHMETIC,
+        .float_arithmetic =
+            IEEE_ARITHMETIC | UR_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+        .double_arithmetic = IEEE_ARITHMETIC,
+        .memory_size = memory_size,
+        .constant_buffer_size = (uint64_t)attributes[ATTRIBUTE_CONSTANT_BYTES],
+        .constant_arguments = MAX_PARAMETER_BYTES / sizeof(void *), // Pointers like any other.
+        .printf_buffer_size = PRINTF_BUFFER_BYTES,
+        .corrects_errors = attributes[ATTRIBUTE_ERROR_CORRECTION],
+        .shares_host_memory = attributes[ATTRIBUTE_INTEGRATED],
+        .has_64_bit_atomics = true,
+        .has_native_assert = true,
+    };
     device_clock_init(&device->clock);
     staging_init(&device->staging);
     return binding_describe(device);
@@ -102,6 +132,7 @@ static void state_launch_facts(const struct backend_device *device, struct devic
 }
 
 static void state_memory_facts(const struct backend_device *device, struct device_facts *facts) {
+    const size_t memory_size = device->profile.memory_size;
     const int *attributes = device->attributes;
     const uint32_t access = UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ACCESS;
     const uint32_t atomic = UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ATOMIC_ACCESS;
@@ -113,11 +144,10 @@ static void state_memory_facts(const struct backend_device *device, struct devic
         access | concurrent | (attributes[ATTRIBUTE_HOST_ATOMICS] ? atomic | atomic_concurrent : 0);
 
     size_t host_size = host_memory_size();
-    facts->max_allocation_size =
-        device->memory_size - size_min(device->memory_size / 8, DRIVER_RESERVE);
-    facts->max_tried_sizes[UR_USM_TYPE_DEVICE] = device->memory_size;
+    facts->max_allocation_size = memory_size - size_min(memory_size / 8, DRIVER_RESERVE);
+    facts->max_tried_sizes[UR_USM_TYPE_DEVICE] = memory_size;
     facts->max_tried_sizes[UR_USM_TYPE_HOST] = host_size;
-    facts->max_tried_sizes[UR_USM_TYPE_SHARED] = host_size + device->memory_size;
+    facts->max_tried_sizes[UR_USM_TYPE_SHARED] = host_size + memory_size;
     facts->allocation_granule = binding.allocation_granule;
     facts->allocation_chunk = ALLOCATION_CHUNK;
     facts->releases_wait = true;
@@ -153,6 +183,7 @@ static ur_result_t list_devices(uint32_t count) {
             .native = (ur_native_handle_t)device->id,
             .type = UR_DEVICE_TYPE_GPU,
             .name = device->name,
+            .profile = &device->profile,
             .binary_targets = binary_targets,
             .has_global_variables = true,
         };

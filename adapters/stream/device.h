@@ -57,19 +57,14 @@ struct backend_device {
     atomic_bool was_reset;
 
     const struct device_facts *facts;
-    const char *driver_version;
+    struct device_profile profile; // binding_describe adds what depends on the architecture.
     char name[256];
-    size_t memory_size;
     int attributes[ATTRIBUTE_FIXED_COUNT]; // 0 where the vendor has no such attribute.
 
     // Set by binding_describe.
     char architecture[32]; // As libsycl matches it: "9.0", "gfx90a".
     bool has_images;
     bool has_clusters;
-    bool has_ordered_atomics; // Sequentially consistent, and at system scope.
-    bool has_independent_sub_groups;
-    bool has_async_barrier;
-    bool has_bfloat16;
 
     struct device_clock clock;
     struct fill_kernel fill_kernel;

@@ -56,7 +56,7 @@ static bool is_absent_feature(ur_device_info_t query) {
 
 ur_result_t device_ask_bytes(ur_device_handle_t device, ur_device_info_t query, uint64_t *bytes) {
     struct reply reply = {.capacity = sizeof *bytes, .value = bytes, .number_size = sizeof *bytes};
-    return backend_device_query(device->facts.device, query, &reply);
+    return device_ask(&device->facts, query, &reply);
 }
 
 // Memory in a context's cache is free to whoever asks for it. A driver may pack blocks more tightly
@@ -108,10 +108,10 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
         return reply_pointer(reply, device->parent);
     case UR_DEVICE_INFO_COMPOSITE_DEVICE:
         return device->composite ? reply_pointer(reply, device->composite)
-                                 : backend_device_query(facts->device, query, reply);
+                                 : device_ask(facts, query, reply);
     case UR_DEVICE_INFO_COMPONENT_DEVICES:
         return device->is_composite ? reply_components(device, reply)
-                                    : backend_device_query(facts->device, query, reply);
+                                    : device_ask(facts, query, reply);
     case UR_DEVICE_INFO_SUPPORTED_PARTITIONS:
     case UR_DEVICE_INFO_PARTITION_TYPE:
     case UR_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES:

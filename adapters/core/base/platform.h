@@ -4,6 +4,7 @@
 #define YOKE_CORE_BASE_PLATFORM_H
 
 #include "adapters/backend/backend.h"
+#include "adapters/core/base/device_profile.h"
 #include "adapters/core/base/object.h"
 
 struct ur_device_handle_t_ {

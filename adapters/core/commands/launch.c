@@ -75,7 +75,7 @@ static bool local_memory_fits(const struct grid_rules *rules, size_t dynamic_byt
 
 static ur_result_t read_units(const struct device_facts *device, uint32_t *units) {
     struct reply reply = {.capacity = sizeof *units, .value = units, .number_size = sizeof *units};
-    return backend_device_query(device->device, UR_DEVICE_INFO_MAX_COMPUTE_UNITS, &reply);
+    return device_ask(device, UR_DEVICE_INFO_MAX_COMPUTE_UNITS, &reply);
 }
 
 // A sub-device that runs its parent's code has only its share of the parent's groups.

@@ -177,7 +177,7 @@ ur_result_t image_device_query(ur_device_handle_t device, ur_device_info_t query
     struct image_limits limits = {0};
     size_t value;
     if (!pick_limit(&limits, query, &value)) {
-        return backend_device_query(device->facts.device, query, reply);
+        return device_ask(&device->facts, query, reply);
     }
     TRY(backend_image_limits(device->facts.device, &limits));
     pick_limit(&limits, query, &value);
