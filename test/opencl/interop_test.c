@@ -1,4 +1,4 @@
-// A client's own cl_mem, as a kernel's argument and as a buffer, and its own commands on USM.
+// A client's own OpenCL objects, and its own commands on USM.
 #include "test/opencl/fixture.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
@@ -190,6 +190,117 @@ static void a_free_of_usm_waits_for_the_clients_own_command(void **state) {
     assert_int_equal(status, CL_COMPLETE);
 }
 
+static cl_device_id native_device(void) {
+    ur_native_handle_t device = 0;
+    assert_success(urDeviceGetNativeHandle(fixture.device, &device));
+    return (cl_device_id)device;
+}
+
+static cl_uint references_of(cl_sampler sampler) {
+    cl_uint count = 0;
+    clGetSamplerInfo(sampler, CL_SAMPLER_REFERENCE_COUNT, sizeof(count), &count, NULL);
+    return count;
+}
+
+static void a_clients_context_comes_in_with_no_device_named(void **state) {
+    (void)state;
+    cl_device_id id = native_device();
+    cl_context own = clCreateContext(NULL, 1, &id, NULL, NULL, NULL);
+    ur_context_handle_t context = NULL;
+    const ur_context_native_properties_t owned = {UR_STRUCTURE_TYPE_CONTEXT_NATIVE_PROPERTIES, NULL,
+                                                  true};
+    assert_success(urContextCreateWithNativeHandle((ur_native_handle_t)own, fixture.adapter, 0,
+                                                   NULL, &owned, &context));
+    ur_device_handle_t device = NULL;
+    ur_native_handle_t exported = 0;
+    assert_success(
+        urContextGetInfo(context, UR_CONTEXT_INFO_DEVICES, sizeof(device), &device, NULL));
+    assert_success(urContextGetNativeHandle(context, &exported));
+    assert_ptr_equal(device, fixture.device);
+    assert_ptr_equal(exported, own);
+
+    // What belongs to the fixture's context stays out.
+    ur_queue_handle_t queue = NULL;
+    ur_mem_handle_t buffer = NULL;
+    assert_int_equal(urQueueCreateWithNativeHandle((ur_native_handle_t)native_queue, context, NULL,
+                                                   NULL, &queue),
+                     UR_RESULT_ERROR_INVALID_CONTEXT);
+    assert_int_equal(
+        urMemBufferCreateWithNativeHandle((ur_native_handle_t)native, context, NULL, &buffer),
+        UR_RESULT_ERROR_INVALID_CONTEXT);
+    assert_success(urContextRelease(context));
+}
+
+static void a_clients_sub_device_comes_in_under_its_parent(void **state) {
+    (void)state;
+    const cl_device_partition_property one_unit[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1,
+                                                     CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+    cl_device_id id = NULL;
+    if (clCreateSubDevices(native_device(), one_unit, 1, &id, NULL) != CL_SUCCESS) {
+        skip(); // A CPU of one core.
+    }
+    ur_device_handle_t part = NULL;
+    ur_device_handle_t parent = NULL;
+    uint32_t units = 0;
+    assert_success(
+        urDeviceCreateWithNativeHandle((ur_native_handle_t)id, fixture.adapter, NULL, &part));
+    assert_success(
+        urDeviceGetInfo(part, UR_DEVICE_INFO_PARENT_DEVICE, sizeof(parent), &parent, NULL));
+    assert_success(
+        urDeviceGetInfo(part, UR_DEVICE_INFO_MAX_COMPUTE_UNITS, sizeof(units), &units, NULL));
+    assert_ptr_equal(parent, fixture.device);
+    assert_int_equal(units, 1);
+    assert_success(urDeviceRelease(part));
+    clReleaseDevice(id);
+}
+
+static void a_sampler_is_released_only_when_it_was_handed_over(void **state) {
+    (void)state;
+    ur_native_handle_t context = 0;
+    assert_success(urContextGetNativeHandle(fixture.context, &context));
+    const cl_sampler_properties linear[] = {CL_SAMPLER_FILTER_MODE, CL_FILTER_LINEAR, 0};
+    cl_sampler own = clCreateSamplerWithProperties((cl_context)context, linear, NULL);
+    clRetainSampler(own);
+    for (int is_owned = 0; is_owned < 2; is_owned++) {
+        const ur_sampler_native_properties_t properties = {
+            UR_STRUCTURE_TYPE_SAMPLER_NATIVE_PROPERTIES, NULL, is_owned};
+        ur_sampler_handle_t sampler = NULL;
+        assert_success(urSamplerCreateWithNativeHandle((ur_native_handle_t)own, fixture.context,
+                                                       &properties, &sampler));
+        assert_success(urSamplerRelease(sampler));
+        assert_int_equal(references_of(own), 2 - is_owned);
+    }
+    clReleaseSampler(own);
+}
+
+static void a_clients_program_and_kernel_are_handed_over_and_run(void **state) {
+    (void)state;
+    ur_native_handle_t context = 0;
+    assert_success(urContextGetNativeHandle(fixture.context, &context));
+    const char *source = "kernel void store(global uint *word) { *word = 77; }";
+    cl_program own = clCreateProgramWithSource((cl_context)context, 1, &source, NULL, NULL);
+    ur_program_handle_t program = NULL;
+    const ur_program_native_properties_t owned_program = {
+        UR_STRUCTURE_TYPE_PROGRAM_NATIVE_PROPERTIES, NULL, true};
+    assert_success(urProgramCreateWithNativeHandle((ur_native_handle_t)own, fixture.context,
+                                                   &owned_program, &program));
+    // It was built on its way in.
+    cl_kernel function = clCreateKernel(own, "store", NULL);
+    assert_non_null(function);
+    ur_kernel_handle_t kernel = NULL;
+    const ur_kernel_native_properties_t owned_kernel = {UR_STRUCTURE_TYPE_KERNEL_NATIVE_PROPERTIES,
+                                                        NULL, true};
+    assert_success(urKernelCreateWithNativeHandle((ur_native_handle_t)function, fixture.context,
+                                                  program, &owned_kernel, &kernel));
+    assert_success(urProgramRelease(program));
+    uint32_t *word = allocate(sizeof(*word));
+    assert_success(urKernelSetArgPointer(kernel, 0, NULL, word));
+    assert_success(launch_one(fixture.queue, kernel, NULL));
+    assert_int_equal(read_word(word), 77);
+    assert_success(urKernelRelease(kernel));
+    assert_success(urUSMFree(fixture.context, word));
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int run_interop_tests(void) {
@@ -199,6 +310,10 @@ int run_interop_tests(void) {
         TEST(a_part_of_a_clients_sub_buffer_reaches_a_kernel),
         TEST(copies_and_fills_reach_it),
         TEST(a_free_of_usm_waits_for_the_clients_own_command),
+        TEST(a_clients_context_comes_in_with_no_device_named),
+        TEST(a_clients_sub_device_comes_in_under_its_parent),
+        TEST(a_sampler_is_released_only_when_it_was_handed_over),
+        TEST(a_clients_program_and_kernel_are_handed_over_and_run),
     };
     return cmocka_run_group_tests(interop, NULL, NULL);
 }

@@ -14,6 +14,7 @@ if can_preload
     'install': 'tools',
     'earlier_sycl': 'tools',
     'bench': 'tools',
+    'bench_rivals': 'tools',
     'consumers': 'slow',
     'mpi': 'slow',
   }

@@ -118,9 +118,7 @@ TEST(imported_buffer_writes_back) {
 }
 
 YOKE_TEST(imported_host_memory_is_the_buffer) {
-    ur_backend_t backend =
-        QUERY(ur_backend_t, urPlatformGetInfo, fixture.platform, UR_PLATFORM_INFO_BACKEND);
-    if (backend == UR_BACKEND_OPENCL) {
+    if (platform_backend() == UR_BACKEND_OPENCL) {
         unsupported("an OpenCL buffer is not a pointer");
     }
     uint32_t *word = new_usm(UR_USM_TYPE_HOST, &(uint32_t){0}, WORD);
@@ -131,6 +129,38 @@ YOKE_TEST(imported_host_memory_is_the_buffer) {
     run(KERNEL("add", BUFFER(*imported), U32(5)), 1, 0);
     OK(urQueueFinish(fixture.queue));
     DATA_IS(*word, 15);
+}
+
+YOKE_TEST(imported_device_memory_gets_another_devices_writes_back) {
+    if (platform_backend() == UR_BACKEND_OPENCL) {
+        unsupported("an OpenCL buffer is not a pointer");
+    }
+    ur_device_handle_t devices[] = {fixture.device, second_device()};
+    ur_context_handle_t context = new_context(2, devices);
+    ur_queue_handle_t first = new_queue_on(context, devices[0], IN_ORDER);
+    ur_queue_handle_t second = new_queue_on(context, devices[1], IN_ORDER);
+    uint32_t words[] = {1, 0};
+    void *memory = NULL;
+    ur_mem_handle_t imported = NULL;
+    OK(urUSMDeviceAlloc(context, devices[0], NULL, NULL, sizeof words, &memory));
+    OK(urEnqueueUSMMemcpy(first, true, memory, words, sizeof words, NO_EVENTS));
+    OK(urMemBufferCreateWithNativeHandle((ur_native_handle_t)memory, context, NULL, &imported));
+    OK(urEnqueueMemBufferWrite(second, imported, true, WORD, WORD, &(uint32_t){2}, NO_EVENTS));
+    OK(urMemRelease(imported));
+    OK(urEnqueueUSMMemcpy(first, true, words, memory, sizeof words, NO_EVENTS));
+    OK(urUSMFree(context, memory));
+    WORDS_ARE(words, 2, 1, 1);
+}
+
+YOKE_TEST(a_program_is_built_when_its_handle_goes_out) {
+    ur_program_handle_t program = new_program(
+        fixture.context, "YOKE_KERNEL(store, (YOKE_GLOBAL uint32_t *, word)) { *word = 6; }");
+    ur_native_handle_t native = 0;
+    OFFERED(urProgramGetNativeHandle(program, &native));
+    assert_true(native != 0);
+    uint32_t *word = new_words(1);
+    run(SET_ARGUMENTS(new_kernel(program, "store"), POINTER(word)), 1, 0);
+    DATA_IS(download_word(word), 6);
 }
 
 static void check_adds(ur_kernel_handle_t add) {

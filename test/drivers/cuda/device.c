@@ -4,6 +4,10 @@
 #include "test/drivers/images/image.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FIRST_BUS 0x1A
 
 #define ENTER_DEVICE_QUERY(function, answer, device)                                               \
     ENTER(function, NEEDS_INIT);                                                                   \
@@ -38,8 +42,16 @@ CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device) {
 CUresult cuDeviceGetPCIBusId(char *address, int capacity, CUdevice device) {
     ENTER_DEVICE_QUERY(cuDeviceGetPCIBusId, address, device);
     REQUIRE(capacity > 0, CUDA_ERROR_INVALID_VALUE);
-    snprintf(address, (size_t)capacity, "0000:%02X:00.0", 0x1A + device);
+    snprintf(address, (size_t)capacity, "0000:%02X:00.0", FIRST_BUS + device);
     return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetByPCIBusId(CUdevice *device, const char *address) {
+    ENTER(cuDeviceGetByPCIBusId, NEEDS_INIT);
+    REQUIRE(device != NULL && address != NULL && strncmp(address, "0000:", strlen("0000:")) == 0,
+            CUDA_ERROR_INVALID_VALUE);
+    *device = (int)strtol(address + strlen("0000:"), NULL, 16) - FIRST_BUS;
+    return is_device(*device) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device) {

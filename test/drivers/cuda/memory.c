@@ -173,6 +173,15 @@ CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned flags) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuMemAllocHost_v2(void **pointer, size_t size) {
+    ENTER(cuMemAllocHost_v2, NEEDS_CONTEXT);
+    REQUIRE(pointer != NULL && size > 0, CUDA_ERROR_INVALID_VALUE);
+    CUdeviceptr address = 0;
+    TRY(allocate(MEMORY_PINNED, size, &address));
+    *pointer = (void *)address;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuMemFree_v2(CUdeviceptr address) {
     ENTER(cuMemFree_v2, NEEDS_CONTEXT);
     return address == 0 ? CUDA_SUCCESS

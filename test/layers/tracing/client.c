@@ -10,6 +10,7 @@
 #include <ur_api.h>
 
 #define BYTES ((size_t)1 << 20)
+#define NO_EVENTS 0, NULL, NULL
 #define CHECK(call) check(call, #call)
 
 static ur_adapter_handle_t adapter;
@@ -71,6 +72,55 @@ static void copy(void) {
     CHECK(urUSMFree(context, first));
     CHECK(urUSMHostAlloc(context, NULL, NULL, BYTES, &first));
     CHECK(urUSMFree(context, first));
+    CHECK(urQueueRelease(queue));
+}
+
+// In one direction no two calls move as many bytes, so a sum shows which were counted.
+static void transfer_in_every_way(void) {
+    static char host[BYTES];
+    ur_queue_handle_t queue = make_queue(0);
+    ur_mem_handle_t buffers[2];
+    ur_mem_handle_t images[2];
+    const ur_image_format_t format = {UR_IMAGE_CHANNEL_ORDER_RGBA, UR_IMAGE_CHANNEL_TYPE_FLOAT};
+    const ur_image_desc_t shape = {.stype = UR_STRUCTURE_TYPE_IMAGE_DESC,
+                                   .type = UR_MEM_TYPE_IMAGE2D,
+                                   .width = 16,
+                                   .height = 16,
+                                   .depth = 1};
+    for (int i = 0; i < 2; i++) {
+        CHECK(urMemBufferCreate(context, UR_MEM_FLAG_READ_WRITE, BYTES, NULL, &buffers[i]));
+        CHECK(urMemImageCreate(context, UR_MEM_FLAG_READ_WRITE, &format, &shape, NULL, &images[i]));
+    }
+    const ur_rect_offset_t start = {0};
+    const ur_rect_region_t box = {4, 2, 2};
+    const ur_rect_region_t pixels = {2, 2, 1};
+    CHECK(urEnqueueMemBufferFill(queue, buffers[0], "x", 1, 0, 1, NO_EVENTS));
+    CHECK(urEnqueueMemBufferWrite(queue, buffers[0], true, 0, 2, host, NO_EVENTS));
+    CHECK(urEnqueueMemBufferCopy(queue, buffers[0], buffers[1], 0, 0, 4, NO_EVENTS));
+    CHECK(urEnqueueMemBufferRead(queue, buffers[1], true, 0, 8, host, NO_EVENTS));
+    CHECK(urEnqueueMemBufferWriteRect(queue, buffers[0], true, start, start, box, 8, 32, 8, 32,
+                                      host, NO_EVENTS));
+    CHECK(urEnqueueMemBufferCopyRect(queue, buffers[0], buffers[1], start, start, box, 8, 32, 8, 32,
+                                     NO_EVENTS));
+    CHECK(urEnqueueMemBufferReadRect(queue, buffers[1], true, start, start, box, 8, 32, 8, 32, host,
+                                     NO_EVENTS));
+    CHECK(urEnqueueMemImageWrite(queue, images[0], true, start, pixels, 0, 0, host, NO_EVENTS));
+    CHECK(urEnqueueMemImageCopy(queue, images[0], images[1], start, start, pixels, NO_EVENTS));
+    CHECK(urEnqueueMemImageRead(queue, images[1], true, start, pixels, 0, 0, host, NO_EVENTS));
+
+    void *shared = NULL;
+    void *ordered = NULL;
+    CHECK(urUSMSharedAlloc(context, device, NULL, NULL, 1024, &shared));
+    CHECK(urEnqueueUSMDeviceAllocExp(queue, NULL, 2048, NULL, 0, NULL, &ordered, NULL));
+    CHECK(urEnqueueUSMFill2D(queue, ordered, 128, 1, "x", 64, 2, NO_EVENTS));
+    CHECK(urEnqueueUSMMemcpy2D(queue, true, shared, 256, ordered, 256, 128, 2, NO_EVENTS));
+    CHECK(urEnqueueUSMFreeExp(queue, NULL, ordered, NO_EVENTS));
+    CHECK(urQueueFinish(queue));
+    CHECK(urUSMFree(context, shared));
+    for (int i = 0; i < 2; i++) {
+        CHECK(urMemRelease(buffers[i]));
+        CHECK(urMemRelease(images[i]));
+    }
     CHECK(urQueueRelease(queue));
 }
 
@@ -197,6 +247,8 @@ int main(int argument_count, char **arguments) {
         query();
     } else if (strcmp(scenario, "copy") == 0) {
         copy();
+    } else if (strcmp(scenario, "transfer") == 0) {
+        transfer_in_every_way();
     } else if (strcmp(scenario, "introspect") == 0) {
         introspect(0);
         introspect(UR_QUEUE_FLAG_PROFILING_ENABLE);

@@ -27,7 +27,7 @@ foreach name : ['modes', 'files', 'oneapi']
     python,
     args: files('test_@0@.py'.format(name)),
     env: tool_test_env,
-    depends: [tracing_programs, tool_test_depends],
+    depends: [tracing_programs, tool_test_depends, stand_in_targets],
     timeout: 120,
     suite: 'layers',
   )

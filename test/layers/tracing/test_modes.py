@@ -7,7 +7,7 @@ import unittest
 
 from traces import CLIENT, PROGRAMS, Event, TraceTest, read_timeline, slices, summary_row
 
-from support import YOKE, run
+from support import BUILD, YOKE, run
 
 ODD_NAME = b'a"b\\c\n\x01\xff\xc3\xa9'
 ODD_TEXT = 'a"b\\c\n\x01\xff\xe9'
@@ -72,6 +72,25 @@ class Modes(TraceTest):
 
     def test_summary_of_copies(self) -> None:
         self.check_summary_of_copies()
+
+    def test_summary_of_every_kind_of_transfer(self) -> None:
+        summary = self.trace(
+            "summary",
+            "transfer",
+            UR_ADAPTERS_FORCE_LOAD=BUILD / "libur_adapter_cuda.so.0",
+            LD_LIBRARY_PATH=BUILD / "test/drivers/cuda",
+        )
+        for name, sizes in {
+            "fill device": [1, 128],
+            "copy host to device": [2, 16, 64],
+            "copy device to device": [4, 16, 64],
+            "copy device to host": [8, 16, 64],
+            "copy device to shared": [256],
+        }.items():
+            row = summary_row(summary, name)
+            self.assertEqual((int(row[0]), int(row[4])), (len(sizes), sum(sizes)), name)
+        self.assertEqual(summary_row(summary, "shared"), ["1", "1024", "0"])
+        self.assertEqual(summary_row(summary, "all"), ["2", "3072", "0"])
 
     def test_timeline_of_copies(self) -> None:
         self.check_timeline_of_copies()

@@ -1,0 +1,73 @@
+"""What `yoke bench` compares Yoke with: the raw CUDA driver, and another Unified Runtime.
+
+NVIDIA's real compiler builds the CUDA kernels. The simulated driver checks their launches and does
+not run them, so there every result that needs a kernel must be reported as wrong.
+"""
+
+import json
+import unittest
+from pathlib import Path
+from typing import Any
+
+from optional_dependency import require_folder
+from support import BUILD, YOKE, CommandTest, run
+
+CUDA = require_folder("YOKE_TEST_CUDA", "NVRTC")
+ONEAPI = require_folder("YOKE_TEST_ONEAPI", "oneAPI 2025.3")
+SIMULATED = {
+    "LD_LIBRARY_PATH": f"{BUILD}/test/drivers/cuda:{CUDA}/lib",
+    "YOKE_SIM_DELAY_MICROSECONDS": "0",
+}
+OVERHEAD = (YOKE, "bench", "overhead", "--rounds", "1", "--bulk", "1", "--json")
+
+
+def rows_of(report: str) -> dict[tuple[str, str], Any]:
+    return {(row["operation"], row["by"]): row for row in json.loads(report)["results"]}
+
+
+class RawDriver(CommandTest):
+    def overhead(self, *options: str | Path) -> Any:
+        return run(*OVERHEAD, "--device", "cuda:1", *options, **SIMULATED)
+
+    def test_copies_and_fills_are_ratios_to_the_driver(self) -> None:
+        for options in (["--filter", "copy 64 B"], ["--filter", "fill with 4", "--one-process"]):
+            result = self.overhead(*options)
+            self.expect(result, 0)
+            rows = rows_of(result.stdout)
+            self.assertEqual({by for _, by in rows}, {"driver", "yoke"})
+            for (operation, _), row in rows.items():
+                ratio = row["microseconds"] / rows[operation, "driver"]["microseconds"]
+                self.assertAlmostEqual(row["ratio"], ratio, delta=0.002 + ratio / 100)
+
+    def test_kernels_that_did_nothing_get_no_figure(self) -> None:
+        for name in ("chained", "8 threads", "command buffer", "saxpy"):
+            result = self.overhead("--filter", name)
+            self.expect(result, 1, "driver: wrong result")
+            self.assertEqual(rows_of(result.stdout), {})
+
+    def test_every_hand_written_kernel_builds_and_is_launched(self) -> None:
+        quick = ["--size", "1000", "--reps", "1", "--rounds", "1", "--block", "64", "--json"]
+        result = run(YOKE, "bench", "kernels", "--device", "cuda:1", *quick, **SIMULATED)
+        self.expect(result, 1, "TRAP_INT by CUDA on cuda:1 has the checksum")
+        rows = [row for row in json.loads(result.stdout)["results"] if row["variant"] == "CUDA"]
+        self.assertEqual([(row["block"], row["check"]) for row in rows], [(64, "MISMATCH")] * 11)
+
+
+class Peer(CommandTest):
+    def overhead(self, adapter: Path) -> Any:
+        peer = ["--peer", ONEAPI / "lib/libur_loader.so.0", "--peer-adapter", adapter]
+        options = ["--device", "opencl:0", "--filter", "launch and wait", *peer]
+        return run(*OVERHEAD, *options, OCL_ICD_VENDORS=ONEAPI / "etc/OpenCL/vendors")
+
+    def test_intels_runtime_takes_its_turns(self) -> None:
+        result = self.overhead(ONEAPI / "lib/libur_adapter_opencl.so.0")
+        self.expect(result, 0)
+        rows = rows_of(result.stdout)
+        self.assertEqual(rows["launch and wait", "peer"]["ratio"], 1)
+        self.assertGreater(rows["launch and wait", "yoke"]["ratio"], 0)
+
+    def test_a_peer_with_no_device_is_named(self) -> None:
+        self.expect(self.overhead(self.scratch / "absent.so"), 1, "absent.so", "has no device")
+
+
+unittest.main()
