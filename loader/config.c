@@ -101,6 +101,8 @@ static ur_result_t get_info(ur_loader_config_handle_t config, ur_loader_config_i
         return reply_number(reply, config->references);
     case YOKE_LOADER_CONFIG_INFO_ADAPTER_REPORTS:
         return loader_reply_reports(caller, reply);
+    case YOKE_LOADER_CONFIG_INFO_KEEP_FUNCTION:
+        return reply_pointer(reply, layer_chain_keep);
     default:
         return reply_unsupported(query);
     }

@@ -7,7 +7,7 @@
 
 #include <ur_ddi.h>
 
-// What the first urLoaderInit asks of one layer. Valid during `start` alone.
+// What a urLoaderInit asks of one layer. Valid during the call that is given it.
 struct layer_request {
     uint32_t names; // Bit i is set when the layer's names[i] was enabled.
     // Tells where in the client's source the calling thread's call comes from. May be null.
@@ -19,10 +19,10 @@ struct layer_request {
     const char *loader_folder;
 };
 
-// `start` and `stop` run under the loader's lock. The functions of the layer's table run on any
-// thread, with no lock, and are given arguments that nothing has checked, null handles included.
-// The loader and its layers share one last error, so what a layer records with fail() comes out of
-// urAdapterGetLastError.
+// `start`, `stop` and `add_client` run under the loader's lock. The functions of the layer's table
+// run on any thread, with no lock, and are given arguments that nothing has checked, null handles
+// included. The loader and its layers share one last error, so what a layer records with fail()
+// comes out of urAdapterGetLastError.
 struct layer {
     // The names that switch on the layer or a part of it, each starting "UR_LAYER_". Ends with
     // null. All layers together have at most 32.
@@ -38,6 +38,11 @@ struct layer {
     // Called by the last urLoaderTearDown if the layer joined. New calls are refused by then, but
     // `next` still works.
     void (*stop)(void);
+
+    // These two may be null, and are called only if the layer joined. The first tells of each later
+    // urLoaderInit, whose request has no names. The second is a yoke_keep_function_t.
+    void (*add_client)(const struct layer_request *request);
+    void (*keep)(const void *handle_or_allocation);
 };
 
 // From the client's side to the adapters'. Ends with null.

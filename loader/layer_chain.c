@@ -91,3 +91,21 @@ void layer_chain_stop(void) {
     }
     started_layers = 0;
 }
+
+void layer_chain_add_client(struct layer_request request) {
+    ASSERT_LOADER_LOCKED();
+    request.names = 0;
+    for (size_t index = 0; layer_list[index]; index++) {
+        if (started_layers & 1U << index && layer_list[index]->add_client) {
+            layer_list[index]->add_client(&request);
+        }
+    }
+}
+
+void layer_chain_keep(const void *handle_or_allocation) {
+    for (size_t index = 0; layer_list[index]; index++) {
+        if (started_layers & 1U << index && layer_list[index]->keep) {
+            layer_list[index]->keep(handle_or_allocation);
+        }
+    }
+}

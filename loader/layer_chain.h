@@ -19,4 +19,8 @@ ur_result_t layer_chain_enable(struct span name, uint32_t *names);
 ur_result_t layer_chain_start(struct layer_request request, const ur_dditable_t **first);
 void layer_chain_stop(void);
 
+// These pass the call to each layer that is on; see layer.h.
+void layer_chain_add_client(struct layer_request request);
+void layer_chain_keep(const void *handle_or_allocation);
+
 #endif

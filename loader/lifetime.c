@@ -86,6 +86,7 @@ static ur_result_t init(ur_device_init_flags_t device_flags, ur_loader_config_ha
     }
     // Counted first, so that a library whose constructor calls this does not start it over.
     if (init_count++ > 0) {
+        layer_chain_add_client(request);
         return UR_RESULT_SUCCESS;
     }
     ur_result_t result = start(&request);

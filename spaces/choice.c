@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <yoke/extensions.h>
 
 enum {
     MAX_ADAPTERS = 16,
@@ -28,6 +29,22 @@ static uint32_t adapter_count;
 static bool has_loader;
 static struct listed_device devices[MAX_DEVICES];
 static size_t device_count;
+static yoke_keep_function_t keep; // Null under another loader than Yoke's.
+
+void keep_until_exit(const void *handle_or_allocation) {
+    if (keep) {
+        keep(handle_or_allocation);
+    }
+}
+
+static void find_keep_function(void) {
+    ur_loader_config_handle_t config;
+    if (urLoaderConfigCreate(&config) == UR_RESULT_SUCCESS) {
+        urLoaderConfigGetInfo(config, YOKE_LOADER_CONFIG_INFO_KEEP_FUNCTION, sizeof keep,
+                              (void *)&keep, NULL);
+        urLoaderConfigRelease(config);
+    }
+}
 
 // A GPU with its own memory comes before an integrated one, and that before anything else.
 static void describe(struct listed_device *device) {
@@ -69,6 +86,7 @@ static yoke_status_t list_platform(ur_adapter_handle_t adapter, ur_platform_hand
             device->index = all[j] == allowed[i] ? *earlier + j : device->index;
         }
         describe(device);
+        keep_until_exit(device->handle);
     }
     *earlier += count;
     return YOKE_OK;
@@ -82,6 +100,10 @@ static yoke_status_t list_devices(void) {
         TRY(runtime_status(NULL, urAdapterGet(MAX_ADAPTERS, adapters, &adapter_count),
                            "listing adapters"));
         has_loader = true;
+        find_keep_function();
+        for (uint32_t i = 0; i < adapter_count && i < MAX_ADAPTERS; i++) {
+            keep_until_exit(adapters[i]);
+        }
     }
     device_count = 0;
     for (uint32_t i = 0; i < adapter_count && i < MAX_ADAPTERS; i++) {

@@ -18,4 +18,8 @@ struct listed_device {
 // As yoke_open describes.
 yoke_status_t choose_device(const char *selector, const struct listed_device **chosen);
 
+// Tells validation that the library keeps a handle or an allocation for exit handlers to use, and
+// does not leak it. After a device has been chosen.
+void keep_until_exit(const void *handle_or_allocation);
+
 #endif

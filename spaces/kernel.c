@@ -136,6 +136,8 @@ static yoke_status_t build(yoke_place_t *place, const struct recipe *recipe) {
     status = status == YOKE_OK ? remember(place, slot_of(recipe->call->site), kernel) : status;
     if (status != YOKE_OK) {
         destroy(kernel);
+    } else {
+        keep_until_exit(kernel->handle);
     }
     return status;
 }

@@ -57,6 +57,9 @@ static yoke_status_t start(yoke_place_t *place) {
         place, urQueueCreate(info->context, info->device, NULL, &info->queue), "creating a queue");
     if (status != YOKE_OK) {
         urContextRelease(info->context);
+    } else {
+        keep_until_exit(info->context);
+        keep_until_exit(info->queue);
     }
     place->loop_group_size = 0;
     place->is_started = status == YOKE_OK;

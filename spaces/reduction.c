@@ -31,6 +31,7 @@ static yoke_status_t reserve_partials(yoke_place_t *place, size_t size) {
             ? urUSMHostAlloc(info->context, NULL, NULL, size, &place->partials)
             : urUSMDeviceAlloc(info->context, info->device, NULL, NULL, size, &place->partials);
     TRY(place_status(place, result, "allocating a reduction's partial results"));
+    keep_until_exit(place->partials);
     place->partials_on_host = is_pinned ? place->partials : malloc(size);
     if (!place->partials_on_host) {
         return fail_out_of_memory();

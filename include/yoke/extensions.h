@@ -48,4 +48,10 @@ typedef struct yoke_adapter_report_t {
 #define YOKE_LOADER_CONFIG_INFO_ADAPTER_REPORTS                                                    \
     ((ur_loader_config_info_t)(YOKE_EXTENSION_FIRST + 0))
 
+// Says that the caller keeps its reference to a handle, or a USM allocation, until the process
+// ends, so that the validation layer does not list it as a leak. Thread-safe.
+typedef void (*yoke_keep_function_t)(const void *handle_or_allocation);
+// [yoke_keep_function_t] For use after urLoaderInit. Any loader config can be asked.
+#define YOKE_LOADER_CONFIG_INFO_KEEP_FUNCTION ((ur_loader_config_info_t)(YOKE_EXTENSION_FIRST + 1))
+
 #endif

@@ -173,6 +173,15 @@ bool allocations_mark_warned(const void *pointer) {
     return is_first;
 }
 
+void allocations_keep(const void *pointer) {
+    lock_all();
+    struct record *record = record_of(range_map_find(&map, pointer));
+    if (record) {
+        record->allocation.is_kept = true;
+    }
+    unlock_all();
+}
+
 static struct record *find_evicted(const struct eviction *eviction) {
     struct group *group = &groups[ALLOCATION_QUARANTINED];
     if (group->bytes > eviction->byte_limit || group->count > MAX_QUARANTINED) {

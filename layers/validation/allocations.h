@@ -20,6 +20,7 @@ struct allocation {
     ur_usm_type_t type;
     bool can_be_quarantined;
     bool was_warned_of;
+    bool is_kept; // Until exit, on purpose.
     struct object *context;
     uint32_t context_generation;
     const struct site *made;
@@ -39,6 +40,7 @@ bool allocations_move(const void *start, enum allocation_state from, enum alloca
                       const struct site *freed);
 // True only the first time for each allocation.
 bool allocations_mark_warned(const void *pointer);
+void allocations_keep(const void *pointer);
 
 // Which quarantined allocations to return: all that any member matches.
 struct eviction {

@@ -32,8 +32,10 @@ static struct {
     struct segment sycl;
 } client;
 
-static bool is_of_library(const struct segment *segment, const char *name) {
-    return strncmp(basename(segment->path), name, strlen(name)) == 0;
+// libsycl always gives a callback, and the code around that has the name of a type that SYCL's ABI
+// fixes, for the sake of exceptions. Neither renaming, static linking nor stripping removes it.
+bool client_is_sycl(const struct layer_request *request) {
+    return library_has_string((uintptr_t)request->code_location, "N4sycl3_V19exceptionE");
 }
 
 void sites_start(const struct layer_request *request) {
@@ -41,13 +43,9 @@ void sites_start(const struct layer_request *request) {
     client.locate_data = request->code_location_data;
     client.keeps_stacks = setting_boolean(SETTING_YOKE_VALIDATE_STACKS);
     client.loader = segment_around((uintptr_t)sites_start);
-    // libsycl always gives a callback.
+    // Frames of a libsycl that is linked into the program cannot be told from the program's.
     struct segment around = segment_around((uintptr_t)client.locate);
-    client.sycl = is_of_library(&around, "libsycl") ? around : (struct segment){0};
-}
-
-bool sites_client_is_sycl(void) {
-    return client.sycl.range.size > 0;
+    client.sycl = around.path[0] && client_is_sycl(request) ? around : (struct segment){0};
 }
 
 static bool is_same(const struct site *a, const struct site *b) {
@@ -143,14 +141,6 @@ const struct site *site_of(const struct call *call, enum site_effort effort) {
 
 const char *site_call(const struct site *site) {
     return site->call;
-}
-
-bool site_is_in_libyoke(const struct site *site) {
-    if (site->frame_count == 0) {
-        return false;
-    }
-    struct segment around = segment_around((uintptr_t)site->frames[0]);
-    return is_of_library(&around, "libyoke.so");
 }
 
 void site_describe(struct text *text, const struct site *site) {

@@ -21,17 +21,17 @@ enum site_effort {
     SITE_THOROUGH // Walks the stack to libsycl's caller when libsycl names no source line.
 };
 
+// Whether a urLoaderInit comes from libsycl. Slow.
+bool client_is_sycl(const struct layer_request *request);
+
 // Before any call.
 void sites_start(const struct layer_request *request);
-bool sites_client_is_sycl(void);
 
 // Call it on the thread of `call`. Null when memory ran out.
 const struct site *site_of(const struct call *call, enum site_effort effort);
 
 // The API function that was called there.
 const char *site_call(const struct site *site);
-// Whether the caller was libyoke. Slow.
-bool site_is_in_libyoke(const struct site *site);
 // Adds the source line or the calling function, and then any stack, a frame a line.
 void site_describe(struct text *text, const struct site *site);
 

@@ -32,8 +32,8 @@ static inline enum fault fault_of(const struct call *call, enum handle_type type
     if (call->first && call->first->adapter != object->adapter) {
         return FAULT_OTHER_ADAPTER;
     }
-    bool is_mixed =
-        call->in_context && object->context && call->in_context->context != object->context;
+    bool is_mixed = call->in_context && object->context &&
+                    !contexts_may_be_same(call->in_context->context, object->context);
     return is_mixed ? FAULT_OTHER_CONTEXT : FAULT_NONE;
 }
 
@@ -61,7 +61,8 @@ refuse_handle(const struct call *call, const struct parameter *parameter, uint32
                                       : object_history(call->in_context, call->in_context_name);
     history.other = &other;
     if (!is_foreign && call->warns_of_mixed_contexts) {
-        report_warning(call, &history, "%s belongs to another context than %s", name, other.name);
+        report_warning(call, "the adapter can work across contexts, as Yoke's can", &history,
+                       "%s belongs to another context than %s", name, other.name);
         return UR_RESULT_SUCCESS;
     }
     return refuse(call, is_foreign ? parameter->code : UR_RESULT_ERROR_INVALID_CONTEXT, &history,
@@ -76,6 +77,10 @@ static inline ur_result_t use(struct call *call, const struct parameter *paramet
     }
     struct object *object = object_find(handle);
     enum fault fault = fault_of(call, parameter->type, object);
+    if (__builtin_expect(fault == FAULT_RELEASED, 0)) {
+        object_find_other_lender(object);
+        fault = fault_of(call, parameter->type, object);
+    }
     if (__builtin_expect(fault != FAULT_NONE, 0)) {
         bool is_checked = fault == FAULT_OTHER_CONTEXT ? validation.checks_parameters
                                                        : validation.checks_lifetimes;
@@ -165,6 +170,7 @@ static void begin(struct object *object, const struct call *call, enum handle_ty
     ASSERT_LOCKED(&object->lock);
     object->type = type;
     object->is_permanent = false;
+    object->is_imported = false;
     object->adapter = type == HANDLE_ADAPTER ? object : call->first ? call->first->adapter : NULL;
     bool has_no_context = type == HANDLE_ADAPTER || type == HANDLE_PLATFORM ||
                           type == HANDLE_DEVICE || !call->in_context;
@@ -179,6 +185,8 @@ static void begin(struct object *object, const struct call *call, enum handle_ty
     }
     object_link_set(&object->lender, NULL);
     atomic_store_explicit(&object->generation, object->generation + 1, memory_order_relaxed);
+    atomic_store_explicit(&object->kept_references, 0, memory_order_relaxed);
+    atomic_store_explicit(&object->lent_types, 0, memory_order_relaxed);
     atomic_store_explicit(&object->has_callback, false, memory_order_relaxed);
     atomic_store_explicit(&object->made, site_for(call, type), memory_order_release);
     atomic_store_explicit(&object->released, NULL, memory_order_relaxed);
@@ -236,6 +244,9 @@ ur_result_t handle_lent(const struct call *call, enum handle_type type, const vo
     }
     if (!object->is_permanent && object != call->first) {
         object_link_set(&object->lender, call->first);
+        if (call->first) {
+            call->first->lent_types |= 1U << type;
+        }
     }
     mutex_unlock(&object->lock);
     return UR_RESULT_SUCCESS;
@@ -247,6 +258,13 @@ ur_result_t handles_answered(const struct call *call, enum handle_type type, con
         TRY(handle_lent(call, type, handle_at(answer, i)));
     }
     return UR_RESULT_SUCCESS;
+}
+
+void context_imported(ur_context_handle_t context) {
+    struct object *object = object_find(context);
+    if (object) {
+        object->is_imported = true;
+    }
 }
 
 void event_callback_set(ur_event_handle_t event) {

@@ -37,6 +37,7 @@ ur_result_t handle_listed(const struct call *call, enum handle_type type, const 
 ur_result_t handles_answered(const struct call *call, enum handle_type type, const void *answer,
                              size_t size);
 
+void context_imported(ur_context_handle_t context);
 void event_callback_set(ur_event_handle_t event);
 
 #endif

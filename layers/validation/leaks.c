@@ -21,24 +21,21 @@ struct leaks {
 };
 
 static void add(struct leaks *leaks, const char *type, const struct site *made, size_t bytes) {
+    leaks->count++;
     ARRAY_FOR_EACH(group, &leaks->groups) {
         if (group->made == made && strcmp(group->type, type) == 0) {
-            leaks->count++;
             group->count++;
             group->bytes += bytes;
             return;
         }
     }
-    // libyoke keeps its adapters and its open places, with their memory, for exit handlers to use.
-    if (!made || !site_is_in_libyoke(made)) {
-        leaks->count++;
-        ARRAY_PUSH(&leaks->groups, (struct leak){type, made, 1, bytes});
-    }
+    ARRAY_PUSH(&leaks->groups, (struct leak){type, made, 1, bytes});
 }
 
 static void add_object(struct object *object, void *leaks) {
     // libsycl never releases the reference that a sub-device starts with.
-    if (object->references == 0 || (object->type == HANDLE_DEVICE && sites_client_is_sycl())) {
+    if (object->references <= object->kept_references ||
+        (object->type == HANDLE_DEVICE && validation.has_sycl_client)) {
         return;
     }
     if (object->type == HANDLE_MEM) {
@@ -49,7 +46,9 @@ static void add_object(struct object *object, void *leaks) {
 }
 
 static void add_allocation(const struct allocation *allocation, void *leaks) {
-    add(leaks, usm_type_text(allocation->type), allocation->made, allocation->range.size);
+    if (!allocation->is_kept) {
+        add(leaks, usm_type_text(allocation->type), allocation->made, allocation->range.size);
+    }
 }
 
 static int compare_largest_first(const void *first, const void *second) {
@@ -64,7 +63,7 @@ static int compare_largest_first(const void *first, const void *second) {
     return strcmp(a->type, b->type);
 }
 
-void leaks_report(const char *moment) {
+void leaks_report(bool is_exit) {
     struct leaks leaks = {0};
     objects_visit(add_object, &leaks);
     allocations_visit_leaks(add_allocation, &leaks);
@@ -75,7 +74,8 @@ void leaks_report(const char *moment) {
         qsort(leaks.groups.items, leaks.groups.count, sizeof(struct leak), compare_largest_first);
     }
     struct text text = {0};
-    text_format(&text, "%zu leak%s at %s", leaks.count, leaks.count == 1 ? "" : "s", moment);
+    text_format(&text, "%zu leak%s at %s", leaks.count, leaks.count == 1 ? "" : "s",
+                is_exit ? "exit" : "urLoaderTearDown");
     ARRAY_FOR_EACH(group, &leaks.groups) {
         text_format(&text, "\n    %zu x %s", group->count, group->type);
         if (group->bytes > 0) {
@@ -87,7 +87,10 @@ void leaks_report(const char *moment) {
         }
     }
     text.failed |= leaks.groups.failed;
-    report_text(&text);
+    // A SYCL program has no say in the teardown, which also follows an exit() among live objects.
+    report_text(&text, is_exit || validation.has_sycl_client
+                           ? "the program means to keep these until it exits"
+                           : NULL);
     text_deinit(&text);
     ARRAY_DEINIT(&leaks.groups);
 }

@@ -2,7 +2,9 @@
 #ifndef YOKE_LAYERS_VALIDATION_LEAKS_H
 #define YOKE_LAYERS_VALIDATION_LEAKS_H
 
-// Silent when there is nothing. `moment` ends the sentence "3 leaks at ...".
-void leaks_report(const char *moment);
+#include <stdbool.h>
+
+// At the last urLoaderTearDown, or at an exit without one. Silent when there is nothing.
+void leaks_report(bool is_exit);
 
 #endif

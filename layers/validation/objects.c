@@ -123,6 +123,23 @@ void objects_visit(void (*visit)(struct object *object, void *data), void *data)
     hash_table_visit(&objects, visit_entry, &(struct visitor){visit, data});
 }
 
+_Static_assert(HANDLE_TYPE_COUNT <= 32, "lent_types has a bit for each");
+
+static void adopt_as_lender(struct object *candidate, void *data) {
+    struct object *object = data;
+    if (candidate->lent_types >> object->type & 1 &&
+        (!object->context || candidate->context == object->context) && !object_is_usable(object) &&
+        object_is_usable(candidate)) {
+        object_link_set(&object->lender, candidate);
+    }
+}
+
+void object_find_other_lender(struct object *object) {
+    if (object->lender.object) {
+        objects_visit(adopt_as_lender, object);
+    }
+}
+
 static void make_blank(struct object *object, void *data) {
     (void)data;
     object->type = HANDLE_NONE;

@@ -48,10 +48,13 @@ struct object {
 
     _Alignas(CACHE_LINE) enum handle_type type; // HANDLE_NONE when the record is blank.
     _Atomic uint32_t generation;
-    _Atomic uint32_t references; // The client's.
-    struct mutex lock;           // Held to give the record to an object, and for a kernel's state.
-    bool is_permanent;           // A platform or a root device, which no release ends.
-    atomic_bool has_callback;    // An event, which its callback is given even after the release.
+    _Atomic uint32_t references;      // The client's.
+    _Atomic uint32_t kept_references; // Those of them that are meant to last until exit.
+    _Atomic uint32_t lent_types;      // A bit for each type of handle that a query of it has given.
+    struct mutex lock; // Held to give the record to an object, and for a kernel's state.
+    bool is_permanent; // A platform or a root device, which no release ends.
+    bool is_imported;  // A context from a native handle, which may be another under a second name.
+    atomic_bool has_callback; // An event, which its callback is given even after the release.
     const struct object *adapter;
     struct object *context; // Itself for a context; null for a device or what is above it.
     const struct site *_Atomic made;
@@ -75,6 +78,13 @@ bool objects_reserve(size_t count);
 
 // Whether the client may pass its handle.
 bool object_is_usable(const struct object *object);
+// For a borrowed handle whose last lender has gone: looks for another object that may have given
+// it, and still lives. Slow.
+void object_find_other_lender(struct object *object);
+// False when the two are surely not one context of the driver's.
+static inline bool contexts_may_be_same(const struct object *a, const struct object *b) {
+    return a == b || a->is_imported || b->is_imported;
+}
 
 void object_link_set(struct object_link *link, struct object *object);
 // Null when the link is empty, or its object has given way to another.

@@ -22,16 +22,20 @@ void report_start(void) {
 }
 
 // The run that a report ends always says why.
-static bool is_wanted(ur_logger_level_t level) {
-    return is_fatal || level >= output.level;
+static bool is_wanted(const char *harmless_if) {
+    return is_fatal || (harmless_if ? UR_LOGGER_LEVEL_WARN : UR_LOGGER_LEVEL_ERROR) >= output.level;
 }
 
 // One write while there is memory, so that reports of several threads and processes do not mix.
-static void emit(ur_logger_level_t level, const char *headline, const char *details) {
-    if (is_wanted(level)) {
-        const char *const parts[] = {level == UR_LOGGER_LEVEL_WARN ? "<VALIDATION>[WARNING]: "
-                                                                   : "<VALIDATION>[ERROR]: ",
-                                     headline, details, "\n"};
+static void emit(const char *harmless_if, const char *headline, const char *details) {
+    if (is_wanted(harmless_if)) {
+        const char *const parts[] = {harmless_if ? "<VALIDATION>[WARNING]: "
+                                                 : "<VALIDATION>[ERROR]: ",
+                                     headline,
+                                     details,
+                                     harmless_if ? "\n    this may be harmless, if " : "",
+                                     harmless_if ? harmless_if : "",
+                                     "\n"};
         struct text whole = {0};
         for (size_t i = 0; i < COUNT_OF(parts); i++) {
             text_add(&whole, parts[i]);
@@ -57,9 +61,9 @@ static void add_event(struct text *text, const char *name, const char *verb,
     }
 }
 
-static void report_call(ur_logger_level_t level, const struct call *call, ur_result_t code,
+static void report_call(const char *harmless_if, const struct call *call, ur_result_t code,
                         const struct history *history, const char *headline) {
-    if (!is_wanted(level)) {
+    if (!is_wanted(harmless_if)) {
         return;
     }
     int callers_errno = errno;
@@ -76,7 +80,7 @@ static void report_call(ur_logger_level_t level, const struct call *call, ur_res
         add_event(&details, history->name, "made", history->made);
         add_event(&details, history->name, "released", history->released);
     }
-    emit(level, headline, text_string(&details));
+    emit(harmless_if, headline, text_string(&details));
     text_deinit(&details);
     errno = callers_errno;
 }
@@ -98,20 +102,20 @@ void report_refusal(const struct call *call, ur_result_t code, const struct hist
     va_start(arguments, format);
     struct headline headline = headline_of(call, format, arguments);
     va_end(arguments);
-    report_call(UR_LOGGER_LEVEL_ERROR, call, code, history, headline.text);
+    report_call(NULL, call, code, history, headline.text);
     error_record(code, 0, "%s", headline.text);
 }
 
-void report_warning(const struct call *call, const struct history *history, const char *format,
-                    ...) {
+void report_warning(const struct call *call, const char *harmless_if, const struct history *history,
+                    const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     struct headline headline = headline_of(call, format, arguments);
     va_end(arguments);
-    report_call(UR_LOGGER_LEVEL_WARN, call, UR_RESULT_SUCCESS, history, headline.text);
+    report_call(harmless_if, call, UR_RESULT_SUCCESS, history, headline.text);
 }
 
-void report_text(const struct text *text) {
-    emit(UR_LOGGER_LEVEL_ERROR, text_string(text),
+void report_text(const struct text *text, const char *harmless_if) {
+    emit(harmless_if, text_string(text),
          text->failed ? "\n    (cut short: out of host memory)" : "");
 }

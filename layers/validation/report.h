@@ -21,11 +21,12 @@ void report_refusal(const struct call *call, ur_result_t code, const struct hist
     refuse(call, UR_RESULT_ERROR_OUT_OF_HOST_MEMORY, NULL,                                         \
            "validation has no host memory to record %s", subject)
 
-// For a call that goes on.
-void report_warning(const struct call *call, const struct history *history, const char *format, ...)
-    __attribute__((cold, format(printf, 3, 4)));
+// For a call that goes on. Whatever a correct program can do is at most a warning, which ends with
+// "this may be harmless, if" and `harmless_if`.
+void report_warning(const struct call *call, const char *harmless_if, const struct history *history,
+                    const char *format, ...) __attribute__((cold, format(printf, 4, 5)));
 
-// An error that belongs to no call.
-void report_text(const struct text *text);
+// What belongs to no call: a warning, or an error if `harmless_if` is null.
+void report_text(const struct text *text, const char *harmless_if);
 
 #endif

@@ -13,7 +13,34 @@
 struct search {
     uintptr_t address;
     struct segment found;
+    const char *string; // Or null.
+    bool has_string;
 };
+
+// Not memmem, which a sanitizer would stop at the gaps between an instrumented program's constants.
+__attribute__((no_sanitize_address)) static bool contains(const char *bytes, size_t size,
+                                                          const char *string) {
+    for (size_t start = 0; start < size; start++) {
+        for (size_t i = 0; start + i < size && bytes[start + i] == string[i]; i++) {
+            if (string[i + 1] == '\0') {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool has_constant(const struct dl_phdr_info *library, const char *string) {
+    for (size_t i = 0; i < library->dlpi_phnum; i++) {
+        const Elf64_Phdr *header = &library->dlpi_phdr[i];
+        if (header->p_type == PT_LOAD && (header->p_flags & (PF_R | PF_W)) == PF_R &&
+            contains((const char *)(library->dlpi_addr + header->p_vaddr), header->p_filesz,
+                     string)) {
+            return true;
+        }
+    }
+    return false;
+}
 
 static int search_library(struct dl_phdr_info *library, size_t size, void *data) {
     (void)size;
@@ -23,6 +50,7 @@ static int search_library(struct dl_phdr_info *library, size_t size, void *data)
         struct range range = {library->dlpi_addr + header->p_vaddr, header->p_memsz};
         if (header->p_type == PT_LOAD && search->address - range.start < range.size) {
             search->found = (struct segment){range, library->dlpi_addr, library->dlpi_name};
+            search->has_string = search->string && has_constant(library, search->string);
             return 1;
         }
     }
@@ -33,6 +61,12 @@ struct segment segment_around(uintptr_t address) {
     struct search search = {.address = address, .found = {.path = ""}};
     dl_iterate_phdr(search_library, &search);
     return search.found;
+}
+
+bool library_has_string(uintptr_t address, const char *string) {
+    struct search search = {.address = address, .string = string};
+    dl_iterate_phdr(search_library, &search);
+    return search.has_string;
 }
 
 // dladdr knows only exported symbols, and so hardly any of a program's own.

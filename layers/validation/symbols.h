@@ -18,6 +18,9 @@ static inline bool segment_holds(const struct segment *segment, const void *addr
     return (uintptr_t)address - segment->range.start < segment->range.size;
 }
 
+// Whether the program or library around the address has the string among its constants.
+bool library_has_string(uintptr_t address, const char *string);
+
 // Adds "function (file+0x1234)" for the call that returns to `return_address`. addr2line takes the
 // offset.
 void symbols_describe(struct text *text, const void *return_address);

@@ -67,7 +67,8 @@ static struct history history_of(const struct allocation *allocation, const char
 }
 
 static bool is_of_other_context(const struct call *call, const struct allocation *allocation) {
-    return call->in_context && call->in_context->context != allocation->context;
+    return call->in_context &&
+           !contexts_may_be_same(call->in_context->context, allocation->context);
 }
 
 static ur_result_t refuse_context(const struct call *call, ur_result_t code, const char *name,
@@ -152,6 +153,8 @@ static ur_result_t mark_freed(const struct call *call, const void *pointer, bool
             return refuse(call, UR_RESULT_ERROR_INVALID_MEM_OBJECT, NULL,
                           "pMem is %p, which is no USM allocation", pointer);
         }
+        // Its own context may have been released, and live on in one from its native handle.
+        allocations_move(pointer, ALLOCATION_LIVE, ALLOCATION_RETURNED, NULL);
         return UR_RESULT_SUCCESS;
     }
     if (validation.checks_lifetimes) {
@@ -261,8 +264,9 @@ void usm_check_argument(const struct call *call, uint32_t index, const void *poi
         char name[32];
         snprintf(name, sizeof name, "argument %u", index);
         struct history history = history_of(&allocation, name);
-        report_warning(call, &history, "%s points into %zu bytes of %s %s", name,
-                       allocation.range.size, usm_type_text(allocation.type),
+        report_warning(call, "the kernel never follows the pointer", &history,
+                       "%s points into %zu bytes of %s %s", name, allocation.range.size,
+                       usm_type_text(allocation.type),
                        is_freed ? "that have been freed" : "of another context");
     }
 }

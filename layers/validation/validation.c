@@ -24,6 +24,22 @@ struct validation validation;
 // parent's objects are no leaks.
 static pid_t owner;
 
+static void add_client(const struct layer_request *request) {
+    if (client_is_sycl(request)) {
+        validation.has_sycl_client = true;
+        validation.is_strict = false;
+    }
+}
+
+static void keep(const void *handle_or_allocation) {
+    struct object *object = object_find(handle_or_allocation);
+    if (object && object->references > 0) {
+        object->kept_references++;
+    } else {
+        allocations_keep(handle_or_allocation);
+    }
+}
+
 static ur_result_t start(const struct layer_request *request, const ur_dditable_t *next,
                          const ur_dditable_t **table) {
     uint32_t names = request->names;
@@ -42,24 +58,25 @@ static ur_result_t start(const struct layer_request *request, const ur_dditable_
         .checks_bounds = names & NAME_BOUNDS,
         .checks_lifetimes = names & NAME_LIFETIMES,
         .lists_leaks = names & NAME_LEAKS,
-        .is_strict = setting_boolean(SETTING_YOKE_VALIDATE_STRICT) && !sites_client_is_sycl(),
+        .is_strict = setting_boolean(SETTING_YOKE_VALIDATE_STRICT),
         .has_device_sanitizer = request->device_sanitizer != NULL,
     };
+    add_client(request);
     owner = getpid();
     *table = &validation_table;
     return UR_RESULT_SUCCESS;
 }
 
-static void list_leaks(const char *moment) {
+static void list_leaks(bool is_exit) {
     if (owner == getpid() && validation.lists_leaks) {
-        leaks_report(moment);
+        leaks_report(is_exit);
     }
     owner = 0;
 }
 
 static void stop(void) {
     usm_end_quarantine(NULL);
-    list_leaks("urLoaderTearDown");
+    list_leaks(false);
     allocations_clear();
     objects_clear();
 }
@@ -67,7 +84,7 @@ static void stop(void) {
 // Runs after the exit handlers, and after the destructors of all that links to the loader. Drivers
 // may be gone by then, so it calls no adapter.
 __attribute__((destructor)) static void list_leaks_at_exit(void) {
-    list_leaks("exit");
+    list_leaks(true);
 }
 
 const struct layer validation_layer = {
@@ -76,4 +93,6 @@ const struct layer validation_layer = {
                                    "UR_LAYER_LEAK_CHECKING", NULL},
     .start = start,
     .stop = stop,
+    .add_client = add_client,
+    .keep = keep,
 };

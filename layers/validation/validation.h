@@ -4,6 +4,8 @@
 
 #include "loader/layer.h"
 
+#include <stdatomic.h>
+
 #pragma GCC visibility push(hidden)
 
 extern const struct layer validation_layer;
@@ -18,7 +20,8 @@ struct validation {
     bool checks_lifetimes;
     bool lists_leaks;
     // Also refuses what the specification forbids and adapters accept.
-    bool is_strict;
+    atomic_bool is_strict;
+    atomic_bool has_sycl_client; // It may come later, and ends the strictness.
     // It adds a last parameter to the kernels that are built for it, and sets that itself.
     bool has_device_sanitizer;
 };

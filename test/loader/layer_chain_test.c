@@ -32,8 +32,9 @@ static bool outer_fails;
     static void name##_stop(void) {                                                                \
         text_add(&events, "-" #name " ");                                                          \
     }                                                                                              \
-    static const struct layer name = {(const char *const[]){__VA_ARGS__, NULL}, name##_start,      \
-                                      name##_stop}
+    static const struct layer name = {.names = (const char *const[]){__VA_ARGS__, NULL},           \
+                                      .start = name##_start,                                       \
+                                      .stop = name##_stop}
 
 static void note_start(const char *name, const struct layer_request *request) {
     const char *place = request->code_location

@@ -49,6 +49,7 @@ TEST(a_bad_selector_is_explained) {
     assert_refused("\"cudda:0\" is no selector", !yoke_open("cudda:0"));
     assert_refused("is no selector", !yoke_open("cuda:-1"));
     assert_refused("is no selector", !yoke_open("gpu:0"));
+    assert_refused("no device matches", !yoke_open("!gpu;!cpu"));
     assert_refused(here()->selector, yoke_enter(yoke_open(" CUDA : 99 ")));
     assert_int_equal(yoke_error_status(), UR_RESULT_ERROR_DEVICE_NOT_FOUND);
 }

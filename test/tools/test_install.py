@@ -13,7 +13,7 @@ class Installed(CommandTest):
         host = adapters(yoke, ONEAPI_DEVICE_SELECTOR="native_cpu:*")["native_cpu"]
         self.assertEqual(host["state"], "ready")
         self.assertIn(prefix, Path(host["file"]).parents)
-        # A timeline complains when its rescuer is missing.
+        # A timeline complains when yoke-trace-rescuer is missing.
         traced = run(
             yoke, "info", YOKE_TRACE="timeline:/dev/null", ONEAPI_DEVICE_SELECTOR="native_cpu:*"
         )

@@ -158,8 +158,8 @@ static bool has_neighbours(ur_device_handle_t device) {
     return has_some;
 }
 
-static void describe_field(const struct plan *plan, const struct inventory_device *device,
-                           const struct compared *compared, struct table *table) {
+static void describe_compared(const struct plan *plan, const struct inventory_device *device,
+                              const struct compared *compared, struct table *table) {
     char line[sizeof compared->implementations[0]->library +
               sizeof compared->implementations[0]->device + 8];
     bench_note_device(table, device);
@@ -184,7 +184,7 @@ static bool is_wanted(const struct plan *plan, const struct operation *operation
 static bool time_all(const struct plan *plan, const struct inventory_device *device,
                      const struct compared *compared) {
     struct table table = {.columns = columns, .column_count = COUNT_OF(columns)};
-    describe_field(plan, device, compared, &table);
+    describe_compared(plan, device, compared, &table);
     bool succeeded = true;
     for (size_t i = 0; i < operation_count; i++) {
         if (is_wanted(plan, &operations[i])) {

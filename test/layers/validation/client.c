@@ -1,5 +1,5 @@
 // Does what its arguments name, in order, on the first adapter's first device. An argument that
-// starts with UR_LAYER_ is given to the loader's config.
+// starts with UR_LAYER_ is given to the loader's config, and so is a callback for "callback".
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,6 +97,26 @@ STEP restart(void) {
     open_all(NULL);
 }
 
+static ur_code_location_t locate(void *unused) {
+#ifdef WITH_STATIC_SYCL
+    // What is left of libsycl in a stripped program that it is linked into.
+    static const char *volatile type_name = "N4sycl3_V19exceptionE";
+    (void)type_name;
+#endif
+    (void)unused;
+    return (ur_code_location_t){0};
+}
+
+// As libsycl does when the program has started the loader already.
+STEP init_with_callback(void) {
+    ur_loader_config_handle_t config;
+    OK(urLoaderConfigCreate(&config));
+    OK(urLoaderConfigSetCodeLocationCallback(config, locate, NULL));
+    OK(urLoaderInit(0, config));
+    OK(urLoaderConfigRelease(config));
+    OK(urLoaderTearDown());
+}
+
 STEP exit_in_child(void) {
     pid_t child = fork();
     if (child == 0) {
@@ -115,8 +135,15 @@ STEP exit_early(void) {
 static const struct {
     const char *name;
     void (*run)(void);
-} steps[] = {ENTRY(leak),         ENTRY(overrun), ENTRY(release_twice), ENTRY(prefetch_nothing),
-             ENTRY(mix_adapters), ENTRY(restart), ENTRY(exit_in_child), ENTRY(exit_early)};
+} steps[] = {ENTRY(leak),
+             ENTRY(overrun),
+             ENTRY(release_twice),
+             ENTRY(prefetch_nothing),
+             ENTRY(mix_adapters),
+             ENTRY(restart),
+             ENTRY(exit_in_child),
+             ENTRY(exit_early),
+             ENTRY(init_with_callback)};
 
 int main(int count, char **arguments) {
     ur_loader_config_handle_t config;
@@ -124,6 +151,8 @@ int main(int count, char **arguments) {
     for (int i = 1; i < count; i++) {
         if (strncmp(arguments[i], "UR_LAYER_", strlen("UR_LAYER_")) == 0) {
             OK(urLoaderConfigEnableLayer(config, arguments[i]));
+        } else if (strcmp(arguments[i], "callback") == 0) {
+            OK(urLoaderConfigSetCodeLocationCallback(config, locate, NULL));
         }
     }
     open_all(config);

@@ -31,13 +31,25 @@ validation_client = executable(
   link_args: own_loader_link_args,
 )
 
+validation_programs = [
+  validation_client,
+  executable(
+    'static_sycl_client',
+    'client.c',
+    c_args: '-DWITH_STATIC_SYCL',
+    dependencies: loader_dep,
+    link_args: [own_loader_link_args, '-s'],
+  ),
+  executable('with_libyoke', 'with_libyoke.c', dependencies: yoke_dep, link_args: own_loader_link_args),
+]
+
 foreach name, group : {'switches': 'Switches', 'correct_programs': 'CorrectPrograms'}
   test(
     'validation_' + name,
     python,
     args: [files('test_switches.py'), group],
     env: tool_test_env + {'SIMULATED_CUDA': stand_in_paths['cuda']},
-    depends: [tool_test_depends, stand_in_targets, validation_client, conformance_program, demo],
+    depends: [tool_test_depends, stand_in_targets, validation_programs, conformance_program, demo],
     suite: 'validation',
     timeout: 300,
   )

@@ -116,6 +116,21 @@ TEST(handle_from_a_query_is_borrowed) {
     CAUGHT(INVALID_CONTEXT, urContextRetain(context), "the context has been released");
 }
 
+TEST(borrowed_handle_lasts_as_long_as_any_object_that_gave_it) {
+    ur_context_handle_t context = new_context(1, &fixture.device);
+    ur_queue_handle_t first = new_queue_on(context, fixture.device, IN_ORDER);
+    ur_queue_handle_t second = new_queue_on(context, fixture.device, IN_ORDER);
+    OK(urContextRelease(disown(context)));
+    assert_ptr_equal(QUERY(void *, urQueueGetInfo, first, UR_QUEUE_INFO_CONTEXT), context);
+    assert_ptr_equal(QUERY(void *, urQueueGetInfo, second, UR_QUEUE_INFO_CONTEXT), context);
+    OK(urQueueRelease(disown(second)));
+    // Whether the adapter takes it is not the layer's business.
+    urContextGetInfo(context, UR_CONTEXT_INFO_NUM_DEVICES, 0, NULL, &(size_t){0});
+    NOTHING_REPORTED();
+    OK(urQueueRelease(disown(first)));
+    CAUGHT(INVALID_CONTEXT, urContextRetain(context), "the context has been released");
+}
+
 TEST(root_device_takes_extra_releases) {
     for (int i = 0; i < 5; i++) {
         OK(urDeviceRelease(fixture.device));
@@ -278,13 +293,28 @@ TEST(mixed_contexts) {
     CAUGHT(INVALID_MEM_OBJECT, urUSMFree(new_context(1, &fixture.device), word), "another context");
 }
 
+TEST(context_from_a_native_handle_shares_the_memory) {
+    ur_native_handle_t native = 0;
+    ur_context_handle_t *alias = kept_slot(KIND_CONTEXT);
+    if (urContextGetNativeHandle(fixture.context, &native) ||
+        urContextCreateWithNativeHandle(native, fixture.adapter, 1, &fixture.device, NULL, alias)) {
+        unsupported("the adapter has no native contexts");
+    }
+    ur_queue_handle_t queue = new_queue_on(*alias, fixture.device, IN_ORDER);
+    uint32_t *word = new_words(1);
+    OK(urEnqueueUSMMemcpy(queue, true, word, &(uint32_t){7}, WORD, NO_EVENTS));
+    assert_int_equal(download_word(word), 7);
+    NOTHING_REPORTED();
+}
+
 YOKE_TEST(buffer_copy_between_contexts_is_only_warned_of) {
     ur_queue_handle_t stranger = new_queue_elsewhere();
     ur_mem_handle_t from = new_buffer(NULL, 64);
     ur_mem_handle_t to = new_buffer(NULL, 64);
     NOTHING_REPORTED();
     OK(urEnqueueMemBufferCopy(stranger, from, to, 0, 0, 64, NO_EVENTS));
-    REPORTED("<VALIDATION>[WARNING]: ", "hBufferSrc belongs to another context than hQueue");
+    REPORTED("<VALIDATION>[WARNING]: ", "hBufferSrc belongs to another context than hQueue",
+             "this may be harmless");
 }
 
 TEST(kernel_of_another_context) {
@@ -321,7 +351,8 @@ TEST(freed_pointer_as_an_argument_is_a_warning) {
     uint32_t *after = new_words(2);
     drop_memory(before);
     ur_kernel_handle_t kernel = KERNEL("add", POINTER(before), U32(1));
-    REPORTED("[WARNING]: urKernelSetArgPointer: argument 0 points into 4 bytes", "drop_memory");
+    REPORTED("[WARNING]: urKernelSetArgPointer: argument 0 points into 4 bytes", "drop_memory",
+             "this may be harmless, if the kernel never follows the pointer");
     SET_ARGUMENTS(kernel, POINTER(before), U32(1));
     SET_ARGUMENTS(kernel, POINTER(after), U32(1));
     drop_memory(after);
@@ -330,6 +361,19 @@ TEST(freed_pointer_as_an_argument_is_a_warning) {
     run(kernel, 1, 0);
     OK(urQueueFinish(fixture.queue));
     REPORTED("[WARNING]: urEnqueueKernelLaunch: argument 0 points into 8 bytes");
+}
+
+TEST(pointer_of_another_context_as_an_argument_is_a_warning) {
+    ur_context_handle_t other = new_context(1, &fixture.device);
+    void *foreign = NULL;
+    OK(urUSMDeviceAlloc(other, fixture.device, NULL, NULL, WORD, &foreign));
+    bool is_taken = try_set_argument(new_kernel(suite_program(), "add"), 0, POINTER(foreign)) ==
+                    UR_RESULT_SUCCESS;
+    OK(urUSMFree(other, foreign));
+    if (!is_taken) {
+        unsupported("the adapter takes no pointer of another context");
+    }
+    REPORTED("[WARNING]: ", "device USM of another context", "this may be harmless");
 }
 
 TEST(cooperative_grid_too_large) {

@@ -1,8 +1,10 @@
-// A SYCL program. It makes two mistakes when it has an argument, and otherwise does what a strict
-// reading of the specification forbids although SYCL allows it.
+// A SYCL program. It makes two mistakes when its argument is "wrong", and otherwise does what a
+// strict reading of the specification forbids although SYCL allows it.
 #include <sycl/sycl.hpp>
 
 #include <cstdio>
+#include <cstdlib>
+#include <dlfcn.h>
 
 static void capture_freed_pointer(sycl::queue &queue) {
     int *freed = sycl::malloc_device<int>(100, queue);
@@ -36,9 +38,43 @@ static void stay_within_sycl(sycl::queue &queue) {
     }
 }
 
-int main(int count, char **) {
+// libsycl keeps contexts apart itself, except in a barrier.
+static void mix_contexts(sycl::queue &queue) {
+    sycl::queue stranger(sycl::context(queue.get_device()), queue.get_device());
+    sycl::buffer<int> buffer(16);
+    int *pinned = sycl::malloc_host<int>(16, stranger);
+    int *own = sycl::malloc_device<int>(16, queue);
+    sycl::event foreign = stranger.memset(pinned, 0, 16 * sizeof *pinned);
+    queue.copy(pinned, own, 16, foreign).wait();
+    queue.single_task(foreign, [=] { *own = 1; }).wait();
+    for (sycl::queue each : {stranger, queue}) {
+        each.submit([&](sycl::handler &handler) {
+            sycl::accessor numbers(buffer, handler);
+            handler.single_task([=] { numbers[0] = 1; });
+        });
+    }
+    queue.ext_oneapi_submit_barrier({stranger.single_task([] {})}).wait();
+    sycl::free(own, queue);
+    sycl::free(pinned, stranger);
+}
+
+// Before libsycl does, and without its callback.
+static void start_loader_with(const char *layer) {
+    void *config = nullptr;
+    ((int (*)(void **))dlsym(RTLD_DEFAULT, "urLoaderConfigCreate"))(&config);
+    ((int (*)(void *, const char *))dlsym(RTLD_DEFAULT, "urLoaderConfigEnableLayer"))(config,
+                                                                                      layer);
+    ((int (*)(int, void *))dlsym(RTLD_DEFAULT, "urLoaderInit"))(0, config);
+}
+
+int main(int count, char **arguments) {
+    if (const char *layer = std::getenv("LAYER_IN_OWN_CONFIG")) {
+        start_loader_with(layer);
+    }
     sycl::queue queue;
-    if (count > 1) {
+    if (count > 1 && arguments[1] == std::string("mix_contexts")) {
+        mix_contexts(queue);
+    } else if (count > 1) {
         capture_freed_pointer(queue);
         leak_memory(queue);
     } else {

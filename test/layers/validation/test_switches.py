@@ -93,6 +93,7 @@ class Switches(CommandTest):
     def test_leaks_are_listed_at_exit_with_no_teardown(self) -> None:
         result = client("exit_early", YOKE_VALIDATE="1")
         self.expect(result, 0, "3 leaks at exit", "1 x queue, made by urQueueCreate in open_all")
+        self.expect(result, 0, "[WARNING]: 3 leaks", "this may be harmless")
 
     def test_leaks_are_listed_once_and_not_by_a_child(self) -> None:
         result = client("leak", "exit_in_child", "restart", YOKE_VALIDATE="1")
@@ -113,6 +114,27 @@ class Switches(CommandTest):
         result = client("prefetch_nothing", YOKE_VALIDATE="1", YOKE_VALIDATE_STRICT="off")
         self.expect_reports(result)
         self.expect(result, 0, "prefetch_nothing: accepted")
+
+    def test_only_a_callback_in_sycl_ends_strictness(self) -> None:
+        static = CLIENT.with_name("static_sycl_client")
+        for start in ("callback", "init_with_callback"):
+            steps = ("UR_LAYER_FULL_VALIDATION", start, "prefetch_nothing", "overrun")
+            self.expect(client(*steps), 0, "prefetch_nothing: refused")
+            result = run(static, *steps, UR_ADAPTERS_FORCE_LOAD=HOST)
+            self.expect_reports(result, REPORTS["UR_LAYER_BOUNDS_CHECKING"])
+
+    def test_libyoke_marks_what_it_keeps_and_nothing_else(self) -> None:
+        program = CLIENT.with_name("with_libyoke")
+        variables = {
+            "YOKE_VALIDATE": "1",
+            "ONEAPI_DEVICE_SELECTOR": "cuda:0",
+            "LD_LIBRARY_PATH": os.environ["SIMULATED_CUDA"],
+            "YOKE_KERNEL_CACHE_DIR": str(CACHE),
+        }
+        result = run(program, timeout=120, **variables)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        result = run(program, "leak", timeout=120, **variables)
+        self.expect(result, 0, "1 leak at exit", "1 x device USM, 100 bytes")
 
     def test_handle_of_another_adapter(self) -> None:
         result = client(

@@ -1,5 +1,6 @@
 """SYCL programs under `yoke run --validate`, on Intel's OpenCL adapter and on Yoke's."""
 
+import shutil
 import unittest
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,15 +13,15 @@ MISTAKES = BUILD / "test" / "layers" / "validation" / "mistakes_sycl"
 BASICS = BUILD / "test" / "clients" / "basics"
 
 
-def on_each_adapter(*command: str | Path) -> Iterator[Result]:
+def on_each_adapter(*command: str | Path, **variables: str | Path) -> Iterator[Result]:
     for folder in (ONEAPI / "lib", BUILD):
         yield run(
             YOKE,
             "run",
-            "--validate",
             *command,
             OCL_ICD_VENDORS=ONEAPI / "etc" / "OpenCL" / "vendors",
             UR_ADAPTERS_SEARCH_PATH=folder,
+            **variables,
         )
 
 
@@ -31,14 +32,38 @@ def place_of(code: str) -> str:
 
 class Sycl(CommandTest):
     def test_correct_programs_get_no_report(self) -> None:
-        for result in on_each_adapter(BASICS):
+        for result in on_each_adapter("--validate", BASICS):
             self.expect(result, 0, "all checks passed")
             self.assertNotIn("VALIDATION", result.stderr)
-        for result in on_each_adapter(MISTAKES):
+        for result in on_each_adapter("--validate", MISTAKES):
             self.assertEqual((result.stdout, result.stderr), ("done\n", ""))
 
+    def test_a_renamed_libsycl_is_never_checked_strictly(self) -> None:
+        renamed = shutil.copy(ONEAPI / "lib" / "libsycl.so.8", self.scratch / "libother.so")
+        full = "UR_LAYER_FULL_VALIDATION"
+        for options, switch in (
+            (["--validate"], {}),
+            ([], {"YOKE_VALIDATE": "1"}),
+            ([], {"UR_ENABLE_LAYERS": full}),
+            ([], {"LAYER_IN_OWN_CONFIG": full}),
+        ):
+            variables = switch | {"LD_PRELOAD": renamed, "LD_LIBRARY_PATH": ONEAPI / "lib"}
+            for result in on_each_adapter(*options, MISTAKES, **variables):
+                self.assertEqual((result.stdout, result.stderr), ("done\n", ""), switch)
+            result = next(on_each_adapter(*options, MISTAKES, "wrong", **variables))
+            self.expect(result, 0, "have been freed", "this may be harmless")
+            self.assertNotIn("[ERROR]", result.stderr)
+
+    def test_a_barrier_across_contexts_is_only_warned_of(self) -> None:
+        on_intel, on_yoke = on_each_adapter("--validate", MISTAKES, "mix_contexts")
+        self.expect(on_yoke, 0, "done")
+        # Intel's OpenCL adapter fails the barrier itself.
+        for result in (on_intel, on_yoke):
+            self.assertEqual(result.stderr.count("<VALIDATION>"), 1, result.stderr)
+            self.assertRegex(result.stderr, r"(?s)WARNING\]: \w+Barrier.*this may be harmless")
+
     def test_reports_give_source_lines(self) -> None:
-        for result in on_each_adapter(MISTAKES, "wrong"):
+        for result in on_each_adapter("--validate", MISTAKES, "wrong"):
             self.expect(
                 result,
                 0,
