@@ -4,7 +4,6 @@
 // in one of its predecessors, or else starts one, and waits by events for its other predecessors.
 #include "adapters/cuda/calls.h"
 #include "adapters/stream/binding.h"
-#include "adapters/stream/graph.h"
 #include "adapters/stream/queue.h"
 #include "adapters/stream/status.h"
 
@@ -156,9 +155,8 @@ static ur_result_t record(struct capture *capture, struct driver_graph **descrip
 }
 
 ur_result_t binding_describe_plan(struct backend_device *device, const struct graph_plan *plan,
-                                  struct text *parts) {
-    struct driver_graph **description = graph_add_part(parts);
-    if (description == NULL) {
+                                  struct graph_parts *parts) {
+    if (!ARRAY_PUSH(parts, NULL)) {
         return fail_out_of_memory();
     }
     struct spot *spots = calloc(plan->node_count, sizeof *spots);
@@ -167,7 +165,7 @@ ur_result_t binding_describe_plan(struct backend_device *device, const struct gr
     }
     struct capture capture = {.device = device, .plan = plan, .spots = spots};
     lay_out(&capture);
-    ur_result_t result = record(&capture, description);
+    ur_result_t result = record(&capture, &parts->items[parts->count - 1]);
     release(&capture);
     free(spots);
     return result;

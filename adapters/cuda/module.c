@@ -229,7 +229,7 @@ ur_result_t binding_module_symbols(const struct backend_module *module, struct t
 }
 
 ur_result_t binding_parameter_sizes(const struct backend_module *module, const char *symbol,
-                                    struct driver_function *function, struct text *sizes,
+                                    struct driver_function *function, struct parameter_sizes *sizes,
                                     bool *known) {
     if (cuda.cuFuncGetParamInfo == NULL) {
         *known = cuda_read_parameter_sizes(&module->readable, symbol, sizes);
@@ -245,7 +245,7 @@ ur_result_t binding_parameter_sizes(const struct backend_module *module, const c
             return UR_RESULT_SUCCESS;
         }
         TRY(driver_result(module->device, status, "reading a kernel's parameters"));
-        text_append(sizes, &(uint32_t){size}, sizeof(uint32_t));
+        ARRAY_PUSH(sizes, (uint32_t)size);
     }
 }
 

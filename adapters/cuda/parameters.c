@@ -35,7 +35,7 @@ static size_t attribute_size(struct attribute_header header) {
 }
 
 // The last parameter comes first. Its end must be the total: huge lists have another format.
-static bool read_attributes(struct bytes info, struct text *sizes) {
+static bool read_attributes(struct bytes info, struct parameter_sizes *sizes) {
     size_t total = 0;
     size_t end = 0;
     struct attribute_header header;
@@ -47,12 +47,10 @@ static bool read_attributes(struct bytes info, struct text *sizes) {
         } else if (header.kind == KIND_PARAMETER &&
                    bytes_read(info, offset + sizeof header, &parameter, sizeof parameter)) {
             uint32_t size = parameter.size_and_flags >> SIZE_SHIFT;
-            size_t place = parameter.index * sizeof size;
-            while (sizes->size <= place && !sizes->failed) {
-                text_append(sizes, &(uint32_t){0}, sizeof size);
+            while (sizes->count <= parameter.index && ARRAY_PUSH(sizes, 0)) {
             }
             if (!sizes->failed) {
-                memcpy(sizes->data + place, &size, sizeof size);
+                sizes->items[parameter.index] = size;
             }
             end = size_max(end, parameter.offset + size);
         }
@@ -60,7 +58,7 @@ static bool read_attributes(struct bytes info, struct text *sizes) {
     return end == total;
 }
 
-static bool read_cubin(struct bytes cubin, const char *symbol, struct text *sizes) {
+static bool read_cubin(struct bytes cubin, const char *symbol, struct parameter_sizes *sizes) {
     struct bytes info;
     return elf_find_section(cubin, ".nv.info.", symbol, &info) && read_attributes(info, sizes);
 }
@@ -94,7 +92,7 @@ static bool find_ptx_kernel(const char *text, const char *symbol, struct ptx_fun
     return false;
 }
 
-static bool read_ptx(const char *text, const char *symbol, struct text *sizes) {
+static bool read_ptx(const char *text, const char *symbol, struct parameter_sizes *sizes) {
     struct ptx_function kernel;
     if (!find_ptx_kernel(text, symbol, &kernel)) {
         return false;
@@ -108,17 +106,18 @@ static bool read_ptx(const char *text, const char *symbol, struct text *sizes) {
     do {
         uint32_t size = 0;
         separator = take_parameter(&text, &size);
-        text_append(sizes, &size, sizeof size);
+        ARRAY_PUSH(sizes, size);
     } while (ptx_is(separator, ","));
     return ptx_is(separator, ")");
 }
 
-bool cuda_read_parameter_sizes(const struct binary *image, const char *symbol, struct text *sizes) {
+bool cuda_read_parameter_sizes(const struct binary *image, const char *symbol,
+                               struct parameter_sizes *sizes) {
     bool is_known = cuda_image_kind(image) == CU_JIT_INPUT_PTX
                         ? read_ptx(image->bytes, symbol, sizes)
                         : read_cubin(cuda_image_cubin(image), symbol, sizes);
     if (!is_known && !sizes->failed) {
-        text_deinit(sizes);
+        ARRAY_DEINIT(sizes);
     }
     return is_known;
 }

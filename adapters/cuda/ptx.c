@@ -131,7 +131,7 @@ static bool take_statement(const char **text, const char *end, struct span first
     return take_operands(text, end, statement);
 }
 
-void ptx_read_statements(struct span body, struct text *statements) {
+void ptx_read_statements(struct span body, struct ptx_statements *statements) {
     const char *text = body.start;
     const char *end = body.start + body.length;
     for (struct span first; (first = ptx_take_token(&text)).start < end;) {
@@ -141,7 +141,7 @@ void ptx_read_statements(struct span body, struct text *statements) {
         } else if (strchr("{};", *first.start) == NULL &&
                    take_statement(&text, end, first, &statement) && *first.start != '.') {
             statement.whole = (struct span){first.start, (size_t)(text - first.start)};
-            text_append(statements, &statement, sizeof statement);
+            ARRAY_PUSH(statements, statement);
         }
     }
 }

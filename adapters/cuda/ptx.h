@@ -3,8 +3,8 @@
 #ifndef YOKE_CUDA_PTX_H
 #define YOKE_CUDA_PTX_H
 
+#include "util/array.h"
 #include "util/span.h"
-#include "util/text.h"
 
 #include <string.h>
 
@@ -43,7 +43,9 @@ struct ptx_statement {
     struct span operands[3]; // The first words after it, without their brackets.
 };
 
-// Appends a struct ptx_statement for each in the body. Directives are left out.
-void ptx_read_statements(struct span body, struct text *statements);
+struct ptx_statements ARRAY_OF(struct ptx_statement);
+
+// Appends those of the body. Directives are left out.
+void ptx_read_statements(struct span body, struct ptx_statements *statements);
 
 #endif

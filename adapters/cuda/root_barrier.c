@@ -189,9 +189,12 @@ static const struct ptx_statement *first_action(const struct body *body, size_t 
     return NULL;
 }
 
-// `list` holds pointers to statements. Null when none of them sets the register.
-static const struct ptx_statement *find_setter(const struct text *list, struct span name) {
-    TEXT_FOR_EACH(const struct ptx_statement *, setter, list) {
+struct statement_list ARRAY_OF(const struct ptx_statement *);
+
+// Null when none of them sets the register.
+static const struct ptx_statement *find_setter(const struct statement_list *list,
+                                               struct span name) {
+    ARRAY_FOR_EACH(setter, list) {
         if (same((*setter)->operands[0], name)) {
             return *setter;
         }
@@ -201,10 +204,10 @@ static const struct ptx_statement *find_setter(const struct text *list, struct s
 
 // Lists the statements that compute a number of groups, and those that compare one with 1. A copy
 // is not followed, since the compiler makes those for variables that change.
-static void list_group_counts(const struct body *body, struct text *list) {
-    size_t earlier_size;
+static void list_group_counts(const struct body *body, struct statement_list *list) {
+    size_t earlier_count;
     do {
-        earlier_size = list->size;
+        earlier_count = list->count;
         for (size_t i = 0; i < body->count; i++) {
             const struct ptx_statement *statement = &body->statements[i];
             const struct span *operands = statement->operands;
@@ -216,10 +219,10 @@ static void list_group_counts(const struct body *body, struct text *list) {
                     (HAS_OPCODE(statement, "setp.ne.", "setp.eq.") && ptx_is(operands[2], "1"));
             }
             if (belongs && operands[0].length > 0 && find_setter(list, operands[0]) == NULL) {
-                text_append(list, &statement, sizeof statement);
+                ARRAY_PUSH(list, statement);
             }
         }
-    } while (list->size != earlier_size);
+    } while (list->count != earlier_count);
 }
 
 // SYCL's header branches to a group barrier when there is one group. False where the other way has
@@ -242,7 +245,7 @@ static bool plan_shortcut(const struct body *body, size_t branch,
 }
 
 // False when a barrier stays as it is.
-static bool plan_edits(const struct body *body, const struct text *group_counts) {
+static bool plan_edits(const struct body *body, const struct statement_list *group_counts) {
     bool is_known = true;
     for (size_t i = 0; i < body->count; i++) {
         if (starts_root_barrier(&body->statements[i])) {
@@ -308,10 +311,10 @@ static ur_result_t repair_function(const struct ptx_function *function, struct r
         !(ptx_contains(function->body, "%nctaid") && ptx_contains(function->body, ".sync"))) {
         return UR_RESULT_SUCCESS;
     }
-    struct text statements = {0};
-    struct text group_counts = {0};
+    struct ptx_statements statements = {0};
+    struct statement_list group_counts = {0};
     ptx_read_statements(function->body, &statements);
-    struct body body = {(void *)statements.data, statements.size / sizeof *body.statements, NULL};
+    struct body body = {statements.items, statements.count, NULL};
     body.edits = calloc(body.count + 1, sizeof *body.edits);
     list_group_counts(&body, &group_counts);
     bool has_memory = body.edits != NULL && !statements.failed && !group_counts.failed;
@@ -322,8 +325,8 @@ static ur_result_t repair_function(const struct ptx_function *function, struct r
         }
     }
     free(body.edits);
-    text_deinit(&statements);
-    text_deinit(&group_counts);
+    ARRAY_DEINIT(&statements);
+    ARRAY_DEINIT(&group_counts);
     return has_memory ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
@@ -332,13 +335,15 @@ struct checked_function {
     bool is_faulty;
 };
 
-static ur_result_t repair_unit(struct ptx_unit *unit, struct text *checked) {
+struct checked_functions ARRAY_OF(struct checked_function);
+
+static ur_result_t repair_unit(struct ptx_unit *unit, struct checked_functions *checked) {
     const char *text = text_string(&unit->original);
     struct rewriting rewriting = {text, &unit->repaired};
     for (struct checked_function next = {0}; ptx_take_function(&text, &next.function);
          next.is_faulty = false) {
         TRY(repair_function(&next.function, &rewriting, &next.is_faulty));
-        text_append(checked, &next, sizeof next);
+        ARRAY_PUSH(checked, next);
     }
     if (unit->repaired.size > 0) {
         text_add(&unit->repaired, rewriting.copied);
@@ -347,8 +352,8 @@ static ur_result_t repair_unit(struct ptx_unit *unit, struct text *checked) {
 }
 
 // A call through a pointer, which has a prototype, may reach any function.
-static void mark_callers(const struct text *checked, struct span callee) {
-    TEXT_FOR_EACH(struct checked_function, caller, checked) {
+static void mark_callers(const struct checked_functions *checked, struct span callee) {
+    ARRAY_FOR_EACH(caller, checked) {
         struct span body = caller->function.body;
         if (!caller->is_faulty && (memmem(body.start, body.length, callee.start, callee.length) ||
                                    ptx_contains(body, ".callprototype"))) {
@@ -361,21 +366,21 @@ static void mark_callers(const struct text *checked, struct span callee) {
 }
 
 ur_result_t root_barrier_repair(struct ptx_unit *units, size_t count, struct text *faulty) {
-    struct text checked = {0};
+    struct checked_functions checked = {0};
     ur_result_t result = UR_RESULT_SUCCESS;
     for (size_t i = 0; i < count && result == UR_RESULT_SUCCESS; i++) {
         result = repair_unit(&units[i], &checked);
     }
-    TEXT_FOR_EACH(struct checked_function, one, &checked) {
+    ARRAY_FOR_EACH(one, &checked) {
         if (one->is_faulty && !one->function.is_kernel) {
             mark_callers(&checked, one->function.name);
         }
     }
-    TEXT_FOR_EACH(struct checked_function, one, &checked) {
+    ARRAY_FOR_EACH(one, &checked) {
         if (one->is_faulty && one->function.is_kernel) {
             text_format(faulty, "%.*s;", SPAN_FORMAT(one->function.name));
         }
     }
-    text_deinit(&checked);
+    ARRAY_DEINIT(&checked);
     return faulty->failed ? fail_out_of_memory() : result;
 }

@@ -5,7 +5,6 @@
 // branches skips some of its waits. A chain is also what HIP launches fastest.
 #include "adapters/hip/calls.h"
 #include "adapters/stream/function.h"
-#include "adapters/stream/graph.h"
 #include "adapters/stream/status.h"
 #include "adapters/stream/transfer.h"
 
@@ -102,18 +101,18 @@ static ur_result_t add_fill(const struct chain *chain, const struct fill *fill,
         action);
 }
 
-static ur_result_t begin_part(struct chain *chain, struct text *parts) {
-    struct driver_graph **part = graph_add_part(parts);
-    if (part == NULL) {
+static ur_result_t begin_part(struct chain *chain, struct graph_parts *parts) {
+    if (!ARRAY_RESERVE(parts, 1)) {
         return fail_out_of_memory();
     }
     *chain = (struct chain){.device = chain->device};
     TRY(driver_result(chain->device, driver.graph_create(&chain->graph, 0), action));
-    *part = chain->graph;
+    ARRAY_PUSH(parts, chain->graph);
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t extend(struct chain *chain, const struct command *command, struct text *parts) {
+static ur_result_t extend(struct chain *chain, const struct command *command,
+                          struct graph_parts *parts) {
     if (chain->graph == NULL || chain->length == MAX_PART_NODES) {
         TRY(begin_part(chain, parts));
     }
@@ -127,7 +126,7 @@ static ur_result_t extend(struct chain *chain, const struct command *command, st
 }
 
 ur_result_t binding_describe_plan(struct backend_device *device, const struct graph_plan *plan,
-                                  struct text *parts) {
+                                  struct graph_parts *parts) {
     struct chain chain = {.device = device};
     for (uint32_t i = 0; i < plan->node_count; i++) {
         for (size_t j = 0; j < plan->nodes[i].command_count; j++) {

@@ -30,7 +30,7 @@ bool metadata_kernel_names(struct bytes metadata, struct text *names) {
 }
 
 // `kernel` is a whole map.
-static bool append_sizes(struct bytes kernel, struct text *sizes) {
+static bool append_sizes(struct bytes kernel, struct parameter_sizes *sizes) {
     uint64_t count = 0;
     struct bytes parameter;
     if (msgpack_find(kernel, ".args", &parameter) &&
@@ -48,7 +48,7 @@ static bool append_sizes(struct bytes kernel, struct text *sizes) {
         }
         // The runtime fills in the hidden ones.
         if (!bytes_start_with(kind, "hidden_")) {
-            text_append(sizes, &(uint32_t){size}, sizeof(uint32_t));
+            ARRAY_PUSH(sizes, (uint32_t)size);
         }
     }
     return true;
@@ -80,7 +80,8 @@ enum kernel_search metadata_search(struct bytes metadata, const char *kernel_nam
     return find_kernel(metadata, kernel_name, &kernel);
 }
 
-bool metadata_parameter_sizes(struct bytes metadata, const char *kernel_name, struct text *sizes) {
+bool metadata_parameter_sizes(struct bytes metadata, const char *kernel_name,
+                              struct parameter_sizes *sizes) {
     struct bytes kernel;
     return find_kernel(metadata, kernel_name, &kernel) == KERNEL_FOUND &&
            append_sizes(kernel, sizes);

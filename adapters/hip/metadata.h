@@ -3,6 +3,7 @@
 #ifndef YOKE_HIP_METADATA_H
 #define YOKE_HIP_METADATA_H
 
+#include "adapters/stream/parameter_sizes.h"
 #include "util/bytes.h"
 #include "util/text.h"
 
@@ -15,8 +16,9 @@ enum kernel_search {
 // Appends each kernel's name and a semicolon.
 bool metadata_kernel_names(struct bytes metadata, struct text *names);
 enum kernel_search metadata_search(struct bytes metadata, const char *kernel_name);
-// Appends a uint32_t for each parameter that a launch passes.
-bool metadata_parameter_sizes(struct bytes metadata, const char *kernel_name, struct text *sizes);
+// Appends the size of each parameter that a launch passes.
+bool metadata_parameter_sizes(struct bytes metadata, const char *kernel_name,
+                              struct parameter_sizes *sizes);
 // Leaves `size` alone when the kernel requires none.
 void metadata_required_group_size(struct bytes metadata, const char *kernel_name, uint32_t size[3]);
 // Leaves `size` alone unless the note has a size that a GPU can have.

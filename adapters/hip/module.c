@@ -61,7 +61,7 @@ ur_result_t binding_module_symbols(const struct backend_module *module, struct t
 }
 
 ur_result_t binding_parameter_sizes(const struct backend_module *module, const char *symbol,
-                                    struct driver_function *function, struct text *sizes,
+                                    struct driver_function *function, struct parameter_sizes *sizes,
                                     bool *known) {
     (void)function;
     struct bytes metadata;

@@ -22,6 +22,7 @@ static struct panel *_Atomic *panels_end = &first_panel;
 static struct backend_queue *unused;
 
 static void add_panel(void) {
+    ASSERT_LOCKED(&lock);
     struct panel *panel = aligned_alloc(_Alignof(struct panel), sizeof(*panel));
     if (!panel) {
         return;
@@ -29,6 +30,8 @@ static void add_panel(void) {
     memset(panel, 0, sizeof(*panel));
     for (int i = PANEL_QUEUES - 1; i >= 0; i--) {
         struct backend_queue *queue = &panel->queues[i];
+        // It changes hands often and is held for very little, so sleeping at once would be a waste.
+        queue->lock.native = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
         list_init(&queue->unfinished);
         list_init(&queue->open);
         list_init(&queue->spare_jobs);

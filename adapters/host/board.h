@@ -9,12 +9,13 @@
 struct backend_queue *board_take_queue(void);
 void board_return_queue(struct backend_queue *queue);
 
-// With the queue's lock taken.
 static inline void board_post(struct backend_queue *queue) {
+    ASSERT_LOCKED(&queue->lock);
     atomic_fetch_or(queue->board_word, queue->board_bit);
 }
 
 static inline void board_withdraw(struct backend_queue *queue) {
+    ASSERT_LOCKED(&queue->lock);
     atomic_fetch_and(queue->board_word, ~queue->board_bit);
 }
 

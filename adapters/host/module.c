@@ -9,8 +9,7 @@
 
 struct backend_module {
     struct text binary;
-    struct executor_module **parts;
-    size_t part_count;
+    struct ARRAY_OF(struct executor_module *) parts;
 };
 
 ur_result_t backend_compiler_identity(struct backend_device *device, struct text *identity) {
@@ -40,8 +39,8 @@ ur_result_t backend_check_binary(struct backend_device *device, const struct bin
 static const struct executor_kernel *find_kernel(const struct backend_module *module,
                                                  const char *symbol) {
     const struct executor_kernel *kernel = NULL;
-    for (size_t i = 0; i < module->part_count && !kernel; i++) {
-        kernel = executor_module_find(module->parts[i], symbol);
+    for (size_t i = 0; i < module->parts.count && !kernel; i++) {
+        kernel = executor_module_find(module->parts.items[i], symbol);
     }
     return kernel;
 }
@@ -50,7 +49,7 @@ static const struct executor_kernel *find_kernel(const struct backend_module *mo
 static ur_result_t check_kernels(const struct backend_module *module) {
     size_t count;
     const struct executor_kernel *kernels =
-        executor_module_kernels(module->parts[module->part_count - 1], &count);
+        executor_module_kernels(module->parts.items[module->parts.count - 1], &count);
     for (size_t i = 0; i < count; i++) {
         if (find_kernel(module, kernels[i].symbol) != &kernels[i]) {
             return fail(UR_RESULT_ERROR_PROGRAM_LINK_FAILURE, "two programs define the kernel %s",
@@ -73,15 +72,13 @@ static ur_result_t load_parts(struct backend_module *module, const struct module
         return fail_out_of_memory();
     }
     for (size_t offset = 0; offset < module->binary.size;) {
-        struct executor_module **parts =
-            reallocarray(module->parts, module->part_count + 1, sizeof(*parts));
-        if (!parts) {
+        if (!ARRAY_RESERVE(&module->parts, 1)) {
             return fail_out_of_memory();
         }
-        module->parts = parts;
         const char *image = module->binary.data + offset;
-        TRY(executor_module_load(image, module->binary.size - offset, &parts[module->part_count]));
-        module->part_count++;
+        struct executor_module *part;
+        TRY(executor_module_load(image, module->binary.size - offset, &part));
+        ARRAY_PUSH(&module->parts, part);
         TRY(check_kernels(module));
         offset += executor_image_size(image);
     }
@@ -108,10 +105,10 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
 }
 
 void backend_module_destroy(struct backend_module *module) {
-    for (size_t i = 0; i < module->part_count; i++) {
-        executor_module_unload(module->parts[i]);
+    for (size_t i = 0; i < module->parts.count; i++) {
+        executor_module_unload(module->parts.items[i]);
     }
-    free(module->parts);
+    ARRAY_DEINIT(&module->parts);
     text_deinit(&module->binary);
     free(module);
 }
@@ -122,9 +119,10 @@ ur_result_t backend_module_binary(struct backend_module *module, struct text *im
 }
 
 ur_result_t backend_module_symbols(struct backend_module *module, struct text *symbols) {
-    for (size_t i = 0; i < module->part_count; i++) {
+    for (size_t i = 0; i < module->parts.count; i++) {
         size_t count;
-        const struct executor_kernel *kernels = executor_module_kernels(module->parts[i], &count);
+        const struct executor_kernel *kernels =
+            executor_module_kernels(module->parts.items[i], &count);
         for (size_t k = 0; k < count; k++) {
             text_format(symbols, "%s;", kernels[k].symbol);
         }

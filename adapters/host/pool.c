@@ -124,8 +124,9 @@ static void *work(void *argument) {
     return NULL;
 }
 
-// With the lock taken. Returns 0 or an errno.
+// Returns 0 or an errno.
 static int wake_or_start_worker(void) {
+    ASSERT_LOCKED(&lock);
     size_t home = POOL_WAITER_HOME + 1;
     struct worker **place = &workers;
     for (; *place && !(*place)->sleeps; place = &(*place)->next) {
@@ -182,8 +183,8 @@ void pool_reclaim_core(void) {
     count.lent_cores--;
 }
 
-// With the lock taken.
 static uint64_t all_jobs_joined(void) {
+    ASSERT_LOCKED(&lock);
     uint64_t sum = 0;
     for (const struct worker *worker = workers; worker; worker = worker->next) {
         sum += atomic_load_explicit(&worker->jobs_joined, memory_order_relaxed);

@@ -34,7 +34,7 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
 }
 
 void backend_queue_destroy(struct backend_queue *queue) {
-    queue_lock(queue);
+    mutex_lock(&queue->lock);
     LIST_FOR_EACH(link, &queue->spare_jobs) {
         job_destroy(CONTAINER_OF(link, struct job, queue_link));
     }
@@ -44,7 +44,7 @@ void backend_queue_destroy(struct backend_queue *queue) {
         queue->spare_teams = team->next_spare;
         team_destroy(team);
     }
-    queue_unlock(queue);
+    mutex_unlock(&queue->lock);
     if (queue->next_job) {
         job_destroy(queue->next_job);
         queue->next_job = NULL;

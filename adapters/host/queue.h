@@ -5,7 +5,7 @@
 
 #include "adapters/host/job.h"
 #include "adapters/host/waiting.h"
-#include "util/spin_lock.h"
+#include "util/mutex.h"
 
 // Lets threads join a queue's only open job without the lock, at which a whole pool would queue for
 // longer than a short kernel runs. It is opened and shut under the lock.
@@ -17,7 +17,7 @@ struct door {
 #define DOOR_IS_OPEN (~(SIZE_MAX >> 1))
 
 struct backend_queue {
-    OWN_CACHE_LINE struct spin_lock lock;
+    OWN_CACHE_LINE struct mutex lock;
     struct list unfinished; // In the order of their numbers.
     struct list open;       // Jobs that a thread may join.
     struct list spare_jobs;
@@ -46,21 +46,5 @@ struct backend_queue {
 
     struct door door;
 };
-
-// The lock changes hands often and is held for very little, so yielding at once would be a waste.
-static inline void queue_lock(struct backend_queue *queue) {
-    for (int turn = 0; turn < 256; turn++) {
-        if (!atomic_load_explicit(&queue->lock.taken, memory_order_relaxed) &&
-            !atomic_exchange_explicit(&queue->lock.taken, true, memory_order_acquire)) {
-            return;
-        }
-        cpu_relax();
-    }
-    spin_lock(&queue->lock);
-}
-
-static inline void queue_unlock(struct backend_queue *queue) {
-    spin_unlock(&queue->lock);
-}
 
 #endif

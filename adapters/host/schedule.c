@@ -7,13 +7,12 @@
 #include "util/clock.h"
 #include "util/numbers.h"
 
-// Unless a comment says otherwise, the static functions here run with the queue's lock taken.
-
 static bool is_finished(const struct job *job) {
     return atomic_load_explicit(&job->status, memory_order_relaxed) == UR_EVENT_STATUS_COMPLETE;
 }
 
 static void form_team(struct job *job) {
+    ASSERT_LOCKED(&job->queue->lock);
     struct backend_queue *queue = job->queue;
     if (queue->spare_teams) {
         job->team = queue->spare_teams;
@@ -29,6 +28,7 @@ static void form_team(struct job *job) {
 }
 
 static void open_door(struct job *job) {
+    ASSERT_LOCKED(&job->queue->lock);
     struct backend_queue *queue = job->queue;
     if (job->threads == 1 || job->threads < machine()->cores || job->task->is_grid ||
         queue->door.job) {
@@ -43,6 +43,7 @@ static void open_door(struct job *job) {
 }
 
 static void shut_door(struct backend_queue *queue) {
+    ASSERT_LOCKED(&queue->lock);
     if (queue->behind_door) {
         queue->behind_door->joined = atomic_exchange(&queue->door.entries, 0) & ~DOOR_IS_OPEN;
         queue->behind_door = NULL;
@@ -50,6 +51,7 @@ static void shut_door(struct backend_queue *queue) {
 }
 
 static void open_task(struct job *job) {
+    ASSERT_LOCKED(&job->queue->lock);
     struct backend_queue *queue = job->queue;
     job->threads = size_min(job->task->units, machine()->cores);
     job->joined = 0;
@@ -66,6 +68,7 @@ static void open_task(struct job *job) {
 }
 
 static void close_task(struct job *job) {
+    ASSERT_LOCKED(&job->queue->lock);
     if (job->is_open) {
         shut_door(job->queue);
         list_remove(&job->ready_link);
@@ -77,12 +80,12 @@ static void close_task(struct job *job) {
     }
 }
 
-// For a thread that has joined the job, without the lock.
+// For a thread that has joined the job.
 static void lock_and_close_task(struct job *job) {
     if (atomic_load_explicit(&job->is_open, memory_order_acquire)) {
-        queue_lock(job->queue);
+        mutex_lock(&job->queue->lock);
         close_task(job);
-        queue_unlock(job->queue);
+        mutex_unlock(&job->queue->lock);
     }
 }
 
@@ -101,11 +104,13 @@ static void note_start(struct job *job) {
 }
 
 static void make_spare(struct job *job) {
+    ASSERT_LOCKED(&job->queue->lock);
     // At the front, so that the next to be used is the one still in the cache.
     list_append(job->queue->spare_jobs.next, &job->queue_link);
 }
 
 static void leave_queue(struct job *job, struct list *unblocked) {
+    ASSERT_LOCKED(&job->queue->lock);
     struct backend_queue *queue = job->queue;
     bool was_oldest = queue->unfinished.next == &job->queue_link;
     list_remove(&job->queue_link);
@@ -127,6 +132,7 @@ static void leave_queue(struct job *job, struct list *unblocked) {
 }
 
 static void finish(struct job *job, struct list *unblocked) {
+    ASSERT_LOCKED(&job->queue->lock);
     note_start(job);
     job->end_time = job->timed ? clock_now() : 0;
     ur_result_t result = atomic_load(&job->result);
@@ -166,7 +172,7 @@ static void unlock_and_announce(struct backend_queue *queue) {
     bool has_opened = queue->has_opened;
     queue->has_news = false;
     queue->has_opened = false;
-    queue_unlock(queue);
+    mutex_unlock(&queue->lock);
     if (has_news) {
         changes_announce(&queue->changes);
     }
@@ -183,16 +189,16 @@ static void start_and_unlock(struct backend_queue *locked, struct list *unblocke
         if (job->queue != locked) {
             unlock_and_announce(locked);
             locked = job->queue;
-            queue_lock(locked);
+            mutex_lock(&locked->lock);
         }
         proceed(job, unblocked);
     }
     unlock_and_announce(locked);
 }
 
-// With the lock of the awaited job's queue taken.
 static void depend(struct job *job, struct job *awaited, struct dependency *dependency,
                    bool needs_success) {
+    ASSERT_LOCKED(&awaited->queue->lock);
     if (!is_finished(awaited)) {
         *dependency = (struct dependency){awaited->dependents, job, needs_success};
         awaited->dependents = dependency;
@@ -203,6 +209,7 @@ static void depend(struct job *job, struct job *awaited, struct dependency *depe
 }
 
 static struct job *take_spare(struct backend_queue *queue) {
+    ASSERT_LOCKED(&queue->lock);
     if (list_is_empty(&queue->spare_jobs)) {
         return NULL;
     }
@@ -217,13 +224,13 @@ struct job *schedule_submit(struct job *job, const struct submission *submission
     atomic_init(&job->blockers, 1);
     for (uint32_t i = 0; i < submission->wait_count; i++) {
         struct job *awaited = event_job(submission->waits[i]);
-        queue_lock(awaited->queue);
+        mutex_lock(&awaited->queue->lock);
         depend(job, awaited, &job->dependencies[i], true);
-        queue_unlock(awaited->queue);
+        mutex_unlock(&awaited->queue->lock);
     }
     job->follows_all = queue->in_order || submission->after_all;
 
-    queue_lock(queue);
+    mutex_lock(&queue->lock);
     if (job->follows_all && !list_is_empty(&queue->unfinished)) {
         atomic_fetch_add(&job->blockers, 1);
     } else if (queue->barrier) {
@@ -244,6 +251,7 @@ struct job *schedule_submit(struct job *job, const struct submission *submission
 }
 
 static struct job *choose(struct backend_queue *queue, struct job *only, uint64_t newest) {
+    ASSERT_LOCKED(&queue->lock);
     if (only) {
         return only->is_open ? only : NULL;
     }
@@ -256,7 +264,7 @@ static struct job *choose(struct backend_queue *queue, struct job *only, uint64_
     return NULL;
 }
 
-// Without the lock. Null when the door is shut.
+// Null when the door is shut.
 static struct job *join_by_door(struct door *door) {
     size_t entries = atomic_fetch_add(&door->entries, 1);
     if (!(entries & DOOR_IS_OPEN)) {
@@ -273,6 +281,7 @@ static struct job *join_by_door(struct door *door) {
 }
 
 static void join(struct job *job) {
+    ASSERT_LOCKED(&job->queue->lock);
     struct backend_queue *queue = job->queue;
     size_t earlier = queue->behind_door == job
                          ? atomic_fetch_add(&queue->door.entries, 1) & ~DOOR_IS_OPEN
@@ -300,17 +309,18 @@ struct job *schedule_join(struct backend_queue *queue, struct job *only, uint64_
     if (job) {
         return job;
     }
-    queue_lock(queue);
+    mutex_lock(&queue->lock);
     job = choose(queue, only, newest);
     if (job) {
         join(job);
     }
-    queue_unlock(queue);
+    mutex_unlock(&queue->lock);
     return job;
 }
 
-// Without the lock. One thread can do any task but a grid without a team.
+// One thread can do any task but a grid without a team.
 static ur_result_t do_task(const struct job *job, size_t home) {
+    ASSERT_NOT_LOCKED(&job->queue->lock);
     if (job->team) {
         return team_work(job->team, home);
     }
@@ -318,11 +328,11 @@ static ur_result_t do_task(const struct job *job, size_t home) {
                               : task_run(job->task, 0, job->task->units);
 }
 
-// Without the lock, for the last thread to leave.
+// For the last thread to leave.
 static void end_task(struct job *job) {
     struct backend_queue *queue = job->queue;
     struct list unblocked = LIST_INITIALIZER(unblocked);
-    queue_lock(queue);
+    mutex_lock(&queue->lock);
     if (job->team) {
         job->team->next_spare = queue->spare_teams;
         queue->spare_teams = job->team;
@@ -353,10 +363,10 @@ uint64_t schedule_work(struct job *job, size_t home) {
 
 void schedule_drop_event(struct job *job) {
     struct backend_queue *queue = job->queue;
-    queue_lock(queue);
+    mutex_lock(&queue->lock);
     job->has_event = false;
     if (is_finished(job)) {
         make_spare(job);
     }
-    queue_unlock(queue);
+    mutex_unlock(&queue->lock);
 }

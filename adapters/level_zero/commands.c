@@ -212,7 +212,7 @@ static ur_result_t append_hint(struct backend_queue *queue, const struct command
     const struct hint *hint = &command->hint;
     if (hint->memory.type == UR_USM_TYPE_SHARED &&
         device_for(queue, &hint->memory) == queue->device) {
-        if (queue->waits.count > 0) {
+        if (queue->waits.events.count > 0) {
             TRY(queue_append_marker(queue, false));
         }
         if (command->kind == COMMAND_PREFETCH) {

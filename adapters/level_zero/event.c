@@ -4,38 +4,25 @@
 #include "util/clock.h"
 #include "util/numbers.h"
 
-#include <stdlib.h>
-
 ur_result_t wait_list_add(struct wait_list *list, struct backend_event *event) {
-    if (list->count == list->capacity) {
-        uint32_t capacity = 2 * list->capacity + 2;
-        struct backend_event **events = realloc(list->events, capacity * sizeof *events);
-        if (events == NULL) {
-            return fail_out_of_memory();
-        }
-        list->events = events;
-        ze_event_handle_t *handles = realloc(list->handles, capacity * sizeof *handles);
-        if (handles == NULL) {
-            return fail_out_of_memory();
-        }
-        list->handles = handles;
-        list->capacity = capacity;
+    if (!ARRAY_RESERVE(&list->events, 1) || !ARRAY_PUSH(&list->handles, event->handle)) {
+        return fail_out_of_memory();
     }
-    list->events[list->count] = event_hold(event);
-    list->handles[list->count++] = event->handle;
+    ARRAY_PUSH(&list->events, event_hold(event));
     return UR_RESULT_SUCCESS;
 }
 
 void wait_list_clear(struct wait_list *list) {
-    while (list->count > 0) {
-        backend_event_release(list->events[--list->count]);
+    while (list->events.count > 0) {
+        backend_event_release(list->events.items[--list->events.count]);
     }
+    list->handles.count = 0;
 }
 
 void wait_list_deinit(struct wait_list *list) {
     wait_list_clear(list);
-    free(list->events);
-    free(list->handles);
+    ARRAY_DEINIT(&list->events);
+    ARRAY_DEINIT(&list->handles);
 }
 
 ur_result_t event_observe_list(ze_command_list_handle_t list, struct observations *observations,

@@ -15,10 +15,8 @@
 // Events that are held, with their handles as an append takes them. Starts as {0}; keeps its
 // memory.
 struct wait_list {
-    struct backend_event **events;
-    ze_event_handle_t *handles;
-    uint32_t count;
-    uint32_t capacity;
+    struct ARRAY_OF(struct backend_event *) events;
+    struct ARRAY_OF(ze_event_handle_t) handles;
 };
 
 ur_result_t wait_list_add(struct wait_list *list, struct backend_event *event);

@@ -82,6 +82,7 @@ static void retire(struct backend_queue *queue, struct backend_event *event) {
 // Retires ended appends, oldest first, and gives up after passing `patience` unfinished ones.
 // Returns how many it passed.
 static uint32_t retire_ended(struct backend_queue *queue, uint32_t patience) {
+    ASSERT_LOCKED(&queue->lock);
     uint32_t passed = 0;
     LIST_FOR_EACH(link, &queue->unfinished) {
         struct backend_event *event = CONTAINER_OF(link, struct backend_event, link);
@@ -107,6 +108,7 @@ static ur_result_t take_event(struct backend_queue *queue, struct backend_event 
 }
 
 ur_result_t queue_wait_for(struct backend_queue *queue, struct backend_event *event) {
+    ASSERT_LOCKED(&queue->lock);
     if (atomic_load_explicit(&event->ended, memory_order_acquire) ||
         (queue->in_order && event->store == queue->store)) {
         return UR_RESULT_SUCCESS;
@@ -116,9 +118,10 @@ ur_result_t queue_wait_for(struct backend_queue *queue, struct backend_event *ev
 
 ur_result_t queue_begin_append(struct backend_queue *queue, bool needs_event,
                                struct append *append) {
+    ASSERT_LOCKED(&queue->lock);
     *append = (struct append){0};
     // An append that waits needs an event too, to tell when those that it waits for are free.
-    if (queue->driver_keeps_order && !needs_event && queue->waits.count == 0 &&
+    if (queue->driver_keeps_order && !needs_event && queue->waits.events.count == 0 &&
         (!queue->timing || queue->first_timed != NULL)) {
         return UR_RESULT_SUCCESS;
     }
@@ -132,13 +135,15 @@ ur_result_t queue_begin_append(struct backend_queue *queue, bool needs_event,
     queue->waits = empty;
     event->device = queue->device;
     append->event = event;
-    append->ordering = (struct ordering){event->handle, event->waits.count,
-                                         event->waits.count > 0 ? event->waits.handles : NULL};
+    uint32_t count = (uint32_t)event->waits.handles.count;
+    append->ordering =
+        (struct ordering){event->handle, count, count > 0 ? event->waits.handles.items : NULL};
     return UR_RESULT_SUCCESS;
 }
 
 ur_result_t queue_end_append(struct backend_queue *queue, const struct append *append,
                              ur_result_t result) {
+    ASSERT_LOCKED(&queue->lock);
     struct backend_event *event = append->event;
     if (result != UR_RESULT_SUCCESS) {
         if (event != NULL) {
@@ -183,6 +188,7 @@ static bool keeps_order_by_events(const struct backend_queue *queue) {
 
 // Leaves the queue as the next submission expects it, also after a failure.
 static void end_submission(struct backend_queue *queue) {
+    ASSERT_LOCKED(&queue->lock);
     wait_list_clear(&queue->waits);
     event_replace(&queue->first_timed, NULL);
     queue->timing = false;

@@ -18,7 +18,7 @@ void residency_init(struct residency *residency, bool has_peers) {
 }
 
 void residency_deinit(struct residency *residency) {
-    text_deinit(&residency->devices);
+    ARRAY_DEINIT(&residency->devices);
 }
 
 static ur_result_t share(struct backend_context *context, const struct resident_block *block,
@@ -29,8 +29,8 @@ static ur_result_t share(struct backend_context *context, const struct resident_
                : UR_RESULT_SUCCESS;
 }
 
-// With the lock taken, as for the next.
 static ur_result_t record_block(struct backend_context *context, const struct memory_block *block) {
+    ASSERT_LOCKED(&context->residency.lock);
     struct residency *residency = &context->residency;
     struct resident_block *record = malloc(sizeof *record);
     if (record != NULL) {
@@ -42,7 +42,7 @@ static ur_result_t record_block(struct backend_context *context, const struct me
         return fail_out_of_memory();
     }
     list_append(&residency->blocks, &record->link);
-    TEXT_FOR_EACH(const struct backend_device *, device, &residency->devices) {
+    ARRAY_FOR_EACH(device, &residency->devices) {
         TRY(share(context, record, *device));
     }
     return UR_RESULT_SUCCESS;
@@ -50,8 +50,9 @@ static ur_result_t record_block(struct backend_context *context, const struct me
 
 static ur_result_t record_device(struct backend_context *context,
                                  const struct backend_device *device) {
+    ASSERT_LOCKED(&context->residency.lock);
     struct residency *residency = &context->residency;
-    TEXT_FOR_EACH(const struct backend_device *, known, &residency->devices) {
+    ARRAY_FOR_EACH(known, &residency->devices) {
         if (*known == device) {
             return UR_RESULT_SUCCESS;
         }
@@ -59,10 +60,7 @@ static ur_result_t record_device(struct backend_context *context,
     LIST_FOR_EACH(link, &residency->blocks) {
         TRY(share(context, CONTAINER_OF(link, struct resident_block, link), device));
     }
-    text_append(&residency->devices, &device, sizeof device);
-    bool ran_out = residency->devices.failed;
-    residency->devices.failed = false;
-    return ran_out ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+    return ARRAY_PUSH(&residency->devices, device) ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
 ur_result_t residency_add_block(struct backend_context *context, const struct memory_block *block) {

@@ -15,7 +15,7 @@ struct residency {
     struct mutex lock;
     struct list blocks;
     struct range_map blocks_by_address;
-    struct text devices; // const struct backend_device *, which outlive the context.
+    struct ARRAY_OF(const struct backend_device *) devices; // They outlive the context.
 };
 
 void residency_init(struct residency *residency, bool has_peers);

@@ -22,17 +22,18 @@ static atomic_bool is_exiting;
 
 // Not event_has_ended(), which would remember the answer for an event that the client may reset.
 static bool waits_for_unfinished(const struct backend_event *event) {
-    for (uint32_t i = 0; i < event->waits.count; i++) {
-        if (!atomic_load(&event->waits.events[i]->ended) &&
-            ze.EventQueryStatus(event->waits.handles[i]) == ZE_RESULT_NOT_READY) {
+    for (uint32_t i = 0; i < event->waits.events.count; i++) {
+        if (!atomic_load(&event->waits.events.items[i]->ended) &&
+            ze.EventQueryStatus(event->waits.handles.items[i]) == ZE_RESULT_NOT_READY) {
             return true;
         }
     }
     return false;
 }
 
-// With the queue's lock. `now` precedes every question.
+// `now` precedes every question.
 static void look_at_appends(struct backend_queue *queue, uint64_t now) {
+    ASSERT_LOCKED(&queue->lock);
     bool is_held_up = false;
     LIST_FOR_EACH(link, &queue->unfinished) {
         struct backend_event *event = CONTAINER_OF(link, struct backend_event, link);
@@ -52,6 +53,7 @@ static uint64_t next_look(const struct backend_queue *queue, uint64_t now) {
 
 // Returns when to come again.
 static uint64_t look_at_queues(void) {
+    ASSERT_LOCKED(&lock);
     uint64_t soonest = UINT64_MAX;
     LIST_FOR_EACH(link, &queues) {
         struct backend_queue *queue = CONTAINER_OF(link, struct backend_queue, watch.link);
@@ -91,6 +93,7 @@ static void note_fork(void) {
 }
 
 static ur_result_t start_thread(void) {
+    ASSERT_LOCKED(&lock);
     if (atexit(stop_watching) != 0 || pthread_atfork(NULL, NULL, note_fork) != 0) {
         return fail_out_of_memory();
     }

@@ -210,10 +210,12 @@ static ur_result_t set_arguments(const struct launch *launch, bool blanks_strays
 }
 
 ur_result_t opencl_arguments_set(const struct launch *launch) {
+    ASSERT_LOCKED(&launch->function->lock);
     return set_arguments(launch, false);
 }
 
 bool opencl_arguments_blank_strays(const struct launch *launch, cl_int status) {
+    ASSERT_LOCKED(&launch->function->lock);
     struct backend_function *function = launch->function;
     if (!is_refusal(status) || function->context->platform->uses_usm ||
         function->member->device->facts.system_usm) {

@@ -30,6 +30,7 @@ struct chain {
 
 static inline ur_result_t opencl_chain_advance(struct chain *chain, cl_int status,
                                                const char *action) {
+    ASSERT_LOCKED(&chain->queue->lock);
     TRY(opencl_check(status, action));
     chain->has_begun = true;
     if (chain->last) {

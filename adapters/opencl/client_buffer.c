@@ -13,15 +13,15 @@
 struct client_buffer {
     struct range range;
     cl_mem buffer;
-    struct text parts; // The sub-buffers that kernels have had, each as a struct buffer_place.
+    struct ARRAY_OF(struct buffer_place) parts; // The sub-buffers that kernels have had.
 };
 
 static struct mutex lock;
 static struct range_map buffers;
 static atomic_size_t buffer_count; // Most programs have none, and so never take the lock.
 
-// With the lock taken.
 static struct client_buffer *find(const void *address) {
+    ASSERT_LOCKED(&lock);
     struct range *range = range_map_find(&buffers, address);
     return range ? CONTAINER_OF(range, struct client_buffer, range) : NULL;
 }
@@ -60,10 +60,10 @@ void opencl_client_buffer_remove(struct backend_context *context,
     mutex_unlock(&lock);
     buffer_count--;
     context->generation++;
-    TEXT_FOR_EACH(struct buffer_place, part, &removed->parts) {
+    ARRAY_FOR_EACH(part, &removed->parts) {
         clReleaseMemObject(part->buffer);
     }
-    text_deinit(&removed->parts);
+    ARRAY_DEINIT(&removed->parts);
     free(removed);
     munmap(block->pointer, block->size);
 }
@@ -102,10 +102,11 @@ ur_result_t opencl_client_buffer_cut(struct buffer_place place, size_t size, cl_
                                 place.offset);
 }
 
-// With the lock taken. An address does not tell a sub-buffer's size, so this one runs to the end.
+// An address does not tell a sub-buffer's size, so this one runs to the end.
 static ur_result_t find_part(struct client_buffer *whole, size_t offset, cl_mem *argument) {
+    ASSERT_LOCKED(&lock);
     *argument = offset == 0 ? whole->buffer : NULL;
-    TEXT_FOR_EACH(struct buffer_place, part, &whole->parts) {
+    ARRAY_FOR_EACH(part, &whole->parts) {
         *argument = part->offset == offset ? part->buffer : *argument;
     }
     if (*argument) {
@@ -113,10 +114,7 @@ static ur_result_t find_part(struct client_buffer *whole, size_t offset, cl_mem 
     }
     TRY(opencl_client_buffer_cut((struct buffer_place){whole->buffer, offset},
                                  whole->range.size - offset, argument));
-    text_append(&whole->parts, &(struct buffer_place){*argument, offset},
-                sizeof(struct buffer_place));
-    if (whole->parts.failed) {
-        whole->parts.failed = false;
+    if (!ARRAY_PUSH(&whole->parts, (struct buffer_place){*argument, offset})) {
         clReleaseMemObject(*argument);
         return fail_out_of_memory();
     }

@@ -30,7 +30,7 @@ ur_result_t opencl_device_bytes(const struct backend_device *device, cl_device_i
     if (!bytes) {
         return fail_out_of_memory();
     }
-    cl_int status = clGetDeviceInfo(device->id, query, *size + 1, bytes, NULL);
+    cl_int status = *size ? clGetDeviceInfo(device->id, query, *size + 1, bytes, NULL) : CL_SUCCESS;
     if (status == CL_SUCCESS) {
         *answer = bytes;
     } else {

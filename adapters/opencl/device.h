@@ -5,7 +5,7 @@
 
 #include "adapters/backend/backend.h"
 #include "adapters/opencl/driver.h"
-#include "util/spin_lock.h"
+#include "util/mutex.h"
 
 #include <pthread.h>
 
@@ -47,7 +47,7 @@ struct backend_device {
     _Atomic(pthread_t) first_thread; // To submit or wait; 0 until then.
     atomic_bool has_several_threads;
 
-    struct spin_lock clock_lock;
+    struct mutex clock_lock;
     bool clock_is_set;
     int64_t clock_offset; // From the device's timer to clock_now().
     // The latest start of any timed event so far: by the device's timer, and as it was given out.
@@ -69,8 +69,8 @@ static inline bool opencl_device_note_thread(struct backend_device *device) {
     return !device->has_several_threads;
 }
 
-// Reads what does not depend on the platform's choice between USM and SVM. The device is to be
-// finished even after a failure.
+// Reads what does not depend on the platform's choice between USM and SVM. The device takes a
+// deinit even after a failure.
 ur_result_t opencl_device_init(struct backend_device *device,
                                const struct opencl_platform *platform, cl_device_id id);
 // Fills in the facts, after that choice. Fails for a device that has no memory of that kind.

@@ -7,12 +7,12 @@
 #include <stdlib.h>
 
 struct backend_event *opencl_event_take(struct backend_queue *queue) {
-    spin_lock(&queue->spare_lock);
+    mutex_lock(&queue->spare_lock);
     struct backend_event *event = queue->spare_events;
     if (event) {
         queue->spare_events = event->next_spare;
     }
-    spin_unlock(&queue->spare_lock);
+    mutex_unlock(&queue->spare_lock);
     event = event ? event : malloc(sizeof(*event));
     if (event) {
         *event = (struct backend_event){.queue = queue};
@@ -41,10 +41,10 @@ void backend_event_release(struct backend_event *event) {
         clReleaseEvent(event->last);
     }
     struct backend_queue *queue = event->queue;
-    spin_lock(&queue->spare_lock);
+    mutex_lock(&queue->spare_lock);
     event->next_spare = queue->spare_events;
     queue->spare_events = event;
-    spin_unlock(&queue->spare_lock);
+    mutex_unlock(&queue->spare_lock);
 }
 
 static ur_result_t read_state(cl_event event, cl_int *state) {
@@ -159,10 +159,11 @@ static struct bounds measure_offset(const struct backend_event *event, cl_ulong 
     return (struct bounds){INT64_MIN, INT64_MAX};
 }
 
-// With the clock's lock taken. An event may be asked about after a later one, whose offset came
+// An event may be asked about after a later one, whose offset came
 // from a worse measurement. The times that the later one has given stand, so this one makes room.
 static void keep_order(struct backend_device *device, struct backend_event *event, cl_ulong began,
                        cl_ulong ended) {
+    ASSERT_LOCKED(&device->clock_lock);
     if (began >= device->latest_began) {
         device->latest_began = began;
         device->latest_start = event->start;
@@ -188,7 +189,7 @@ ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, ui
     struct bounds causal = {(int64_t)(event->before - began), (int64_t)(clock_now() - ended)};
 
     struct backend_device *device = event->queue->device;
-    spin_lock(&device->clock_lock);
+    mutex_lock(&device->clock_lock);
     if (event->start == 0) {
         int64_t offset = device->clock_is_set ? device->clock_offset : measured.low;
         device->clock_offset = clamp(clamp(offset, measured), causal);
@@ -199,6 +200,6 @@ ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, ui
     }
     *start = event->start;
     *end = event->end;
-    spin_unlock(&device->clock_lock);
+    mutex_unlock(&device->clock_lock);
     return UR_RESULT_SUCCESS;
 }

@@ -2,8 +2,7 @@
 #ifndef YOKE_OPENCL_EXTENTS_H
 #define YOKE_OPENCL_EXTENTS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "util/array.h"
 
 struct extent {
     size_t offset;
@@ -11,13 +10,11 @@ struct extent {
 };
 
 struct extents {
-    struct extent *free; // By offset. No two touch.
-    size_t count;
-    size_t capacity;
-    size_t taken; // How many pieces are out.
+    struct ARRAY_OF(struct extent) free; // By offset. No two touch.
+    size_t taken;                        // How many pieces are out.
 };
 
-// False when memory ran out. Either way the extents may be finished.
+// False when memory ran out. Either way they take a deinit.
 bool opencl_extents_init(struct extents *extents, size_t size);
 void opencl_extents_deinit(struct extents *extents);
 

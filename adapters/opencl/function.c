@@ -129,6 +129,7 @@ ur_result_t backend_function_create(struct backend_module *module, const char *s
 }
 
 ur_result_t opencl_function_renew(struct backend_function *function) {
+    ASSERT_LOCKED(&function->lock);
     cl_program program = NULL;
     size_t size = 0;
     cl_kernel old = function->kernel;

@@ -115,7 +115,7 @@ ur_result_t backend_queue_inspect(ur_native_handle_t native, struct native_devic
 }
 
 // A complete event for work that the host did on the spot. Only a marker names its queue, but on a
-// busy queue it would wait for later work. The queue's lock is held.
+// busy queue it would wait for later work.
 static ur_result_t make_ended_event(struct backend_queue *queue, cl_event *event) {
     if (opencl_queue_is_idle(queue)) {
         TRY(opencl_check(clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, event),

@@ -23,25 +23,21 @@ static bool is_standard(cl_device_partition_property type) {
 static ur_result_t reply_list(const struct backend_device *device, bool is_own_type,
                               const struct reply *reply) {
     cl_device_info source = is_own_type ? CL_DEVICE_PARTITION_TYPE : CL_DEVICE_PARTITION_PROPERTIES;
+    cl_device_partition_property *list = NULL;
     size_t size = 0;
-    TRY(opencl_check(clGetDeviceInfo(device->id, source, 0, NULL, &size), "clGetDeviceInfo"));
-    cl_device_partition_property *list = calloc(1, size + sizeof(*list));
-    if (!list) {
-        return fail_out_of_memory();
-    }
-    cl_int status = size ? clGetDeviceInfo(device->id, source, size, list, NULL) : CL_SUCCESS;
-    struct text answer = {0};
-    for (size_t i = 0; status == CL_SUCCESS && list[i] != 0; i++) {
+    TRY(opencl_device_bytes(device, source, (void **)&list, &size));
+    struct ARRAY_OF(ur_device_partition_t) types = {0};
+    struct ARRAY_OF(ur_device_partition_property_t) properties = {0};
+    for (size_t i = 0; i < size / sizeof(*list) && list[i] != 0; i++) {
         if (!is_own_type && is_standard(list[i])) {
-            text_append(&answer, &(ur_device_partition_t){list[i]}, sizeof(ur_device_partition_t));
+            ARRAY_PUSH(&types, (ur_device_partition_t)list[i]);
         } else if (is_own_type && i > 0 && is_standard(list[0])) {
-            ur_device_partition_property_t property = {list[0], {.count = (uint32_t)list[i]}};
-            text_append(&answer, &property, sizeof(property));
+            ARRAY_PUSH(&properties,
+                       (ur_device_partition_property_t){list[0], {.count = (uint32_t)list[i]}});
         }
     }
     free(list);
-    TRY(opencl_check(status, "clGetDeviceInfo"));
-    return reply_gathered(reply, &answer);
+    return is_own_type ? REPLY_ARRAY(reply, &properties) : REPLY_ARRAY(reply, &types);
 }
 
 ur_result_t backend_partition_query(struct backend_device *device, ur_device_info_t query,
@@ -140,6 +136,7 @@ static struct kept_partition *partition_with(ur_native_handle_t id) {
 static ur_result_t divide_once(const struct backend_device *device,
                                const cl_device_partition_property *list, size_t size,
                                struct native_devices *parts) {
+    ASSERT_LOCKED(&kept_lock);
     LIST_FOR_EACH(link, &kept_partitions) {
         const struct kept_partition *kept = CONTAINER_OF(link, struct kept_partition, link);
         if (kept->parent == device->id && kept->open_count == 0 && kept->properties.size == size &&

@@ -43,22 +43,25 @@ _Static_assert(CL_ADDRESS_NONE + UR_SAMPLER_ADDRESSING_MODE_MIRRORED_REPEAT ==
 
 ur_result_t backend_image_limits(struct backend_device *device, struct image_limits *limits) {
     if (opencl_device_number(device, CL_DEVICE_IMAGE_SUPPORT)) {
-#define LIMIT(name) opencl_device_number(device, CL_DEVICE_##name)
         *limits = (struct image_limits){
             .has_images = true,
             // OpenCL 2 demands the format. OpenCL 3 tells only a context whether it has it.
             .has_srgb =
                 device->version < 300 || opencl_device_has(device, "cl_khr_srgb_image_writes"),
             .spans_context = true,
-            .max_2d = {LIMIT(IMAGE2D_MAX_WIDTH), LIMIT(IMAGE2D_MAX_HEIGHT)},
-            .max_3d = {LIMIT(IMAGE3D_MAX_WIDTH), LIMIT(IMAGE3D_MAX_HEIGHT),
-                       LIMIT(IMAGE3D_MAX_DEPTH)},
-            .max_layers = LIMIT(IMAGE_MAX_ARRAY_SIZE),
-            .max_buffer_pixels = LIMIT(IMAGE_MAX_BUFFER_SIZE),
-            .read_arguments = (uint32_t)LIMIT(MAX_READ_IMAGE_ARGS),
-            .write_arguments = (uint32_t)LIMIT(MAX_WRITE_IMAGE_ARGS),
-            .read_write_arguments = (uint32_t)LIMIT(MAX_READ_WRITE_IMAGE_ARGS),
-            .samplers = (uint32_t)LIMIT(MAX_SAMPLERS),
+            .max_2d = {opencl_device_number(device, CL_DEVICE_IMAGE2D_MAX_WIDTH),
+                       opencl_device_number(device, CL_DEVICE_IMAGE2D_MAX_HEIGHT)},
+            .max_3d = {opencl_device_number(device, CL_DEVICE_IMAGE3D_MAX_WIDTH),
+                       opencl_device_number(device, CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+                       opencl_device_number(device, CL_DEVICE_IMAGE3D_MAX_DEPTH)},
+            .max_layers = opencl_device_number(device, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE),
+            .max_buffer_pixels = opencl_device_number(device, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE),
+            .read_arguments = (uint32_t)opencl_device_number(device, CL_DEVICE_MAX_READ_IMAGE_ARGS),
+            .write_arguments =
+                (uint32_t)opencl_device_number(device, CL_DEVICE_MAX_WRITE_IMAGE_ARGS),
+            .read_write_arguments =
+                (uint32_t)opencl_device_number(device, CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS),
+            .samplers = (uint32_t)opencl_device_number(device, CL_DEVICE_MAX_SAMPLERS),
         };
     }
     return UR_RESULT_SUCCESS;

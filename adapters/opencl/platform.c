@@ -42,27 +42,29 @@ static ur_result_t read_platform(struct opencl_platform *platform) {
     return UR_RESULT_SUCCESS;
 }
 
-static void finish_platform(struct opencl_platform *platform) {
+static void platform_deinit(struct opencl_platform *platform) {
     free(platform->name);
     free(platform->vendor);
     free(platform->version);
     free(platform->extensions);
 }
 
-#define FIND(field, name)                                                                          \
-    (platform->call.field =                                                                        \
-         (__typeof__(platform->call.field))clGetExtensionFunctionAddressForPlatform(platform->id,  \
-                                                                                    name))
+#define FIND(platform, field, name)                                                                \
+    ((platform)->call.field =                                                                      \
+         (__typeof__((platform)->call.field))clGetExtensionFunctionAddressForPlatform(             \
+             (platform)->id, name))
 
 static bool find_usm_calls(struct opencl_platform *platform) {
-    FIND(migrate, "clEnqueueMigrateMemINTEL");
-    FIND(allocation_info, "clGetMemAllocInfoINTEL");
-    return FIND(allocate_host, "clHostMemAllocINTEL") &&
-           FIND(allocate_device, "clDeviceMemAllocINTEL") &&
-           FIND(allocate_shared, "clSharedMemAllocINTEL") && FIND(free, "clMemFreeINTEL") &&
-           FIND(blocking_free, "clMemBlockingFreeINTEL") &&
-           FIND(set_pointer, "clSetKernelArgMemPointerINTEL") &&
-           FIND(copy, "clEnqueueMemcpyINTEL") && FIND(fill, "clEnqueueMemFillINTEL");
+    FIND(platform, migrate, "clEnqueueMigrateMemINTEL");
+    FIND(platform, allocation_info, "clGetMemAllocInfoINTEL");
+    return FIND(platform, allocate_host, "clHostMemAllocINTEL") &&
+           FIND(platform, allocate_device, "clDeviceMemAllocINTEL") &&
+           FIND(platform, allocate_shared, "clSharedMemAllocINTEL") &&
+           FIND(platform, free, "clMemFreeINTEL") &&
+           FIND(platform, blocking_free, "clMemBlockingFreeINTEL") &&
+           FIND(platform, set_pointer, "clSetKernelArgMemPointerINTEL") &&
+           FIND(platform, copy, "clEnqueueMemcpyINTEL") &&
+           FIND(platform, fill, "clEnqueueMemFillINTEL");
 }
 
 // USM, unless that would lose a device that SVM keeps.
@@ -84,8 +86,8 @@ static void choose_memory(struct opencl_platform *platform, const struct backend
             .fill = clEnqueueSVMMemFill,
         };
     }
-    FIND(find_function, "clGetDeviceFunctionPointerINTEL");
-    FIND(find_variable, "clGetDeviceGlobalVariablePointerINTEL");
+    FIND(platform, find_function, "clGetDeviceFunctionPointerINTEL");
+    FIND(platform, find_variable, "clGetDeviceGlobalVariablePointerINTEL");
 }
 
 // Returns how many of the devices are usable. Their facts point into `devices`.
@@ -161,7 +163,7 @@ static bool list_platform(struct opencl_platform *platform, cl_platform_id id,
         return true;
     }
     pass_over(reasons, "platform", platform->name);
-    finish_platform(platform);
+    platform_deinit(platform);
     return false;
 }
 

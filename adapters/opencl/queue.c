@@ -54,6 +54,7 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
 }
 
 ur_result_t opencl_queue_open_twin(struct backend_queue *queue) {
+    ASSERT_LOCKED(&queue->lock);
     return queue->timed_twin ? UR_RESULT_SUCCESS : create_handle(queue, true, &queue->timed_twin);
 }
 
@@ -85,7 +86,7 @@ void backend_queue_destroy(struct backend_queue *queue) {
         queue->spare_events = event->next_spare;
         free(event);
     }
-    free(queue->waits);
+    ARRAY_DEINIT(&queue->waits);
     free(queue);
 }
 

@@ -26,13 +26,12 @@ struct backend_queue {
     // ended. Each is null until it is needed.
     cl_event barrier;
     cl_event ended;
-    cl_event *waits; // Room for one submission's wait list.
-    size_t wait_capacity;
+    struct ARRAY_OF(cl_event) waits; // Room for one submission's wait list.
 
     // Some number of submissions that have all been seen to end; not always the highest known.
     atomic_uint_fast64_t finished;
 
-    struct spin_lock spare_lock;
+    struct mutex spare_lock;
     struct backend_event *spare_events;
 };
 
@@ -52,8 +51,8 @@ struct backend_event {
     uint64_t end;
 };
 
-// The queue's lock is held.
 static inline bool opencl_queue_is_idle(const struct backend_queue *queue) {
+    ASSERT_LOCKED(&queue->lock);
     return atomic_load_explicit(&queue->finished, memory_order_acquire) == queue->submitted &&
            !queue->is_exposed;
 }

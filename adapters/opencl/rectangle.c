@@ -56,8 +56,8 @@ bool opencl_rectangle_takes(const struct backend_device *device, const struct op
            (operand->type == UR_USM_TYPE_UNKNOWN || is_reachable(device, operand));
 }
 
-// The member's lock is held.
 static ur_result_t load_kernels(const struct backend_queue *queue) {
+    ASSERT_LOCKED(&queue->member->rectangle_lock);
     cl_kernel *loaded = queue->member->rectangle_kernels;
     if (loaded[RECTANGLE_KERNEL_COUNT - 1]) {
         return UR_RESULT_SUCCESS;

@@ -24,10 +24,11 @@ struct slab {
     struct extents extents;
 
     // Once it is retired, what has to end before the driver may have it back.
-    cl_event *fences;
-    cl_uint fence_count;
+    struct ARRAY_OF(cl_event) fences;
     bool is_fenced;
 };
+
+struct pointers ARRAY_OF(void *);
 
 #define SLAB_OF(member) CONTAINER_OF(member, struct slab, link)
 
@@ -101,8 +102,8 @@ static ur_result_t fail_for_size(const struct backend_context *context,
 }
 
 static void destroy_slab(struct backend_context *context, struct slab *slab) {
-    for (cl_uint i = 0; i < slab->fence_count; i++) {
-        clReleaseEvent(slab->fences[i]);
+    ARRAY_FOR_EACH(fence, &slab->fences) {
+        clReleaseEvent(*fence);
     }
     if (slab->start) {
         pthread_rwlock_wrlock(&context->svm_lock);
@@ -110,34 +111,31 @@ static void destroy_slab(struct backend_context *context, struct slab *slab) {
         pthread_rwlock_unlock(&context->svm_lock);
     }
     opencl_extents_deinit(&slab->extents);
-    free(slab->fences);
+    ARRAY_DEINIT(&slab->fences);
     free(slab);
 }
 
-// The queue lock is held. A launch holds its queue's lock from reading the list of slabs until it
+// A launch holds its queue's lock from reading the list of slabs until it
 // is enqueued, so every kernel that was told of this slab is ahead of these fences.
 static bool fence_queues(struct backend_context *context, struct slab *slab) {
+    ASSERT_LOCKED(&context->queue_lock);
     LIST_FOR_EACH(link, &context->queues) {
-        cl_event *grown = reallocarray(slab->fences, slab->fence_count + 1, sizeof(*grown));
-        if (!grown) {
-            return false;
-        }
-        slab->fences = grown;
         cl_event fence = NULL;
-        if (opencl_queue_fence(CONTAINER_OF(link, struct backend_queue, link), &fence) !=
-            UR_RESULT_SUCCESS) {
+        if (!ARRAY_RESERVE(&slab->fences, 1) ||
+            opencl_queue_fence(CONTAINER_OF(link, struct backend_queue, link), &fence) !=
+                UR_RESULT_SUCCESS) {
             return false;
         }
         if (fence) {
-            slab->fences[slab->fence_count++] = fence;
+            ARRAY_PUSH(&slab->fences, fence);
         }
     }
     return true;
 }
 
 static bool fences_have_passed(struct slab *slab, bool wait) {
-    for (; slab->fence_count > 0; slab->fence_count--) {
-        cl_event fence = slab->fences[slab->fence_count - 1];
+    for (; slab->fences.count > 0; slab->fences.count--) {
+        cl_event fence = slab->fences.items[slab->fences.count - 1];
         if (wait) {
             clWaitForEvents(1, &fence);
         }
@@ -181,8 +179,9 @@ void opencl_slabs_collect(struct backend_context *context) {
     collect(context, false);
 }
 
-// The slab lock is held. Adds the sizes of the slabs that it passes over to `total`.
+// Adds the sizes of the slabs that it passes over to `total`.
 static bool carve(struct backend_context *context, struct memory_block *block, size_t *total) {
+    ASSERT_LOCKED(&context->slab_lock);
     LIST_FOR_EACH(link, &context->slabs) {
         struct slab *slab = SLAB_OF(link);
         size_t offset = 0;
@@ -285,9 +284,9 @@ bool opencl_slabs_hold(const void *pointer) {
     return find_slab(pointer) != NULL;
 }
 
-// The slab lock is held.
 static ur_result_t list_reachable(struct backend_context *context, struct context_member *member,
-                                  struct text *pointers) {
+                                  struct pointers *pointers) {
+    ASSERT_LOCKED(&context->slab_lock);
     if (!member->anchor) {
         member->anchor = clSVMAlloc(context->handle, CL_MEM_READ_WRITE, GRANULE, 0);
     }
@@ -295,11 +294,11 @@ static ur_result_t list_reachable(struct backend_context *context, struct contex
         return fail(UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "clSVMAlloc has no room for %zu bytes",
                     GRANULE);
     }
-    text_append(pointers, &member->anchor, sizeof(void *));
+    ARRAY_PUSH(pointers, member->anchor);
     LIST_FOR_EACH(link, &context->slabs) {
         struct slab *slab = SLAB_OF(link);
         if (slab->owner ? slab->owner == member->device : member->device->facts.host_usm != 0) {
-            text_append(pointers, &slab->start, sizeof(void *));
+            ARRAY_PUSH(pointers, slab->start);
         }
     }
     return pointers->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
@@ -307,16 +306,17 @@ static ur_result_t list_reachable(struct backend_context *context, struct contex
 
 ur_result_t opencl_slabs_announce(struct backend_context *context, struct context_member *member,
                                   cl_kernel kernel) {
-    struct text pointers = {0};
+    struct pointers pointers = {0};
     mutex_lock(&context->slab_lock);
     ur_result_t result = list_reachable(context, member, &pointers);
     mutex_unlock(&context->slab_lock);
     if (result == UR_RESULT_SUCCESS) {
-        result = opencl_check(
-            clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, pointers.size, pointers.data),
-            "clSetKernelExecInfo");
+        result = opencl_check(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                                  pointers.count * sizeof(void *),
+                                                  (const void *)pointers.items),
+                              "clSetKernelExecInfo");
     }
-    text_deinit(&pointers);
+    ARRAY_DEINIT(&pointers);
     return result;
 }
 

@@ -3,7 +3,6 @@
 #include "adapters/opencl/drain.h"
 #include "util/clock.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // The host copies this much in less time than it takes a driver to start on it.
@@ -36,25 +35,19 @@ static bool barrier_is_pending(struct backend_queue *queue) {
 static ur_result_t gather_waits(struct chain *chain, const struct submission *submission) {
     struct backend_queue *queue = chain->queue;
     bool names_barrier = !submission->after_all && barrier_is_pending(queue);
-    size_t most = (size_t)submission->wait_count + names_barrier;
-    if (most > queue->wait_capacity) {
-        cl_event *grown = reallocarray(queue->waits, 2 * most, sizeof(*grown));
-        if (!grown) {
-            return fail_out_of_memory();
-        }
-        queue->waits = grown;
-        queue->wait_capacity = 2 * most;
+    if (!ARRAY_RESERVE(&queue->waits, (size_t)submission->wait_count + names_barrier)) {
+        return fail_out_of_memory();
     }
     for (uint32_t i = 0; i < submission->wait_count; i++) {
         const struct backend_event *wait = submission->waits[i];
         if (wait->last && (!queue->is_in_order || wait->queue != queue)) {
-            queue->waits[chain->wait_count++] = wait->last;
+            queue->waits.items[chain->wait_count++] = wait->last;
         }
     }
     if (names_barrier) {
-        queue->waits[chain->wait_count++] = queue->barrier;
+        queue->waits.items[chain->wait_count++] = queue->barrier;
     }
-    chain->waits = chain->wait_count ? queue->waits : NULL;
+    chain->waits = chain->wait_count ? queue->waits.items : NULL;
     return UR_RESULT_SUCCESS;
 }
 

@@ -40,6 +40,7 @@ struct batch {
 };
 
 static void start_held(struct batch *batch) {
+    ASSERT_LOCKED(&batch->lock);
     if (batch->held.count == 0) {
         return;
     }
@@ -146,6 +147,7 @@ static bool continues_held(const struct batch *batch, const struct submission *s
 }
 
 static ur_result_t begin(struct batch *batch, const struct submission *submission) {
+    ASSERT_LOCKED(&batch->lock);
     struct backend_queue *queue = batch->queue;
     batch->track = queue->tracks;
     if (queue->track_limit > 1) {
@@ -161,6 +163,7 @@ static ur_result_t begin(struct batch *batch, const struct submission *submissio
 }
 
 static ur_result_t share_event(struct batch *batch, struct backend_event **wanted) {
+    ASSERT_LOCKED(&batch->lock);
     if (batch->event == NULL) {
         struct backend_event *event;
         TRY(event_pool_take(&batch->queue->untimed_events, batch->track->device, false, &event));
@@ -178,6 +181,7 @@ static ur_result_t share_event(struct batch *batch, struct backend_event **wante
 
 static ur_result_t hold(struct batch *batch, const struct submission *submission,
                         const struct step *step, struct backend_event **wanted) {
+    ASSERT_LOCKED(&batch->lock);
     const struct launch *launch = &submission->commands->launch;
     if (!sequence_has_room(&batch->held, launch)) {
         batch->leader = step->identity;

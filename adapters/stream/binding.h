@@ -8,6 +8,7 @@
 #include "adapters/backend/images.h"
 #include "adapters/stream/device.h"
 #include "adapters/stream/module.h"
+#include "adapters/stream/parameter_sizes.h"
 
 struct binding_traits {
     const char *driver_name; // For messages.
@@ -107,11 +108,13 @@ int binding_set_2d(void *to, size_t pitch, uint32_t value, size_t element_size, 
 int binding_prefetch(const void *memory, size_t size, int location, struct driver_stream *stream);
 int binding_advise(const void *memory, size_t size, int advice, int location);
 
-// Appends a struct driver_graph pointer for each part of the plan. The parts are to run one after
-// another, and are the caller's to destroy, also after a failure. The plan has only launches,
-// copies and fills, and the device is current.
+struct graph_parts ARRAY_OF(struct driver_graph *); // Any may be null.
+
+// Appends the parts of the plan, which are to run one after another, and are the caller's to
+// destroy, also after a failure. The plan has only launches, copies and fills, and the device is
+// current.
 ur_result_t binding_describe_plan(struct backend_device *device, const struct graph_plan *plan,
-                                  struct text *parts);
+                                  struct graph_parts *parts);
 
 // Sets the sizes, for a device with has_images.
 ur_result_t binding_image_limits(struct backend_device *device, struct image_limits *limits);
@@ -127,9 +130,9 @@ int binding_module_function(const struct backend_module *module, const char *sym
                             struct driver_function **function);
 // As backend_module_symbols, but with DPC++'s twins.
 ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols);
-// Appends a uint32_t for each parameter, and sets `known` if the driver or the image tells.
+// Appends the size of each parameter, and sets `known` if the driver or the image tells.
 ur_result_t binding_parameter_sizes(const struct backend_module *module, const char *symbol,
-                                    struct driver_function *function, struct text *sizes,
+                                    struct driver_function *function, struct parameter_sizes *sizes,
                                     bool *known);
 // Leaves `size` alone unless the image names the one group size that the kernel can have.
 void binding_required_group_size(const struct backend_module *module, const char *symbol,

@@ -3,8 +3,8 @@
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 #include "util/folding.h"
+#include "util/mutex.h"
 #include "util/numbers.h"
-#include "util/spin_lock.h"
 
 #include <stdlib.h>
 
@@ -31,8 +31,8 @@ struct backend_function {
     uint64_t identity;
     struct entry_point plain;
     struct entry_point twin; // Its handle is null when the kernel has none.
-    struct text parameter_sizes;
-    struct spin_lock lock;
+    struct parameter_sizes parameter_sizes;
+    struct mutex lock;
     struct residency last_asked; // Guarded by the lock.
 };
 
@@ -111,7 +111,7 @@ static ur_result_t describe(struct backend_module *module, const char *symbol,
         facts->required_group_size[axis] = required[axis];
     }
 
-    struct text *sizes = &function->parameter_sizes;
+    struct parameter_sizes *sizes = &function->parameter_sizes;
     bool known = false;
     TRY(binding_parameter_sizes(module, symbol, function->plain.handle, sizes, &known));
     if (sizes->failed) {
@@ -124,8 +124,8 @@ static ur_result_t describe(struct backend_module *module, const char *symbol,
                     "its launches cannot be checked",
                     binding.driver_name, symbol);
     }
-    facts->parameter_count = (uint32_t)(sizes->size / sizeof(uint32_t));
-    facts->parameter_sizes = (const void *)sizes->data;
+    facts->parameter_count = (uint32_t)sizes->count;
+    facts->parameter_sizes = sizes->items;
     facts->one_group_reason = module_root_barrier_fault(module, symbol);
     return UR_RESULT_SUCCESS;
 }
@@ -153,7 +153,7 @@ ur_result_t backend_function_create(struct backend_module *module, const char *s
 }
 
 void backend_function_destroy(struct backend_function *function) {
-    text_deinit(&function->parameter_sizes);
+    ARRAY_DEINIT(&function->parameter_sizes);
     free(function);
 }
 
@@ -189,9 +189,9 @@ ur_result_t backend_function_resident_groups(struct backend_function *function,
                                              const size_t group_size[3], size_t local_bytes,
                                              uint32_t *count) {
     size_t items = group_size[0] * group_size[1] * group_size[2];
-    spin_lock(&function->lock);
+    mutex_lock(&function->lock);
     struct residency residency = function->last_asked;
-    spin_unlock(&function->lock);
+    mutex_unlock(&function->lock);
 
     if (residency.group_size != items || residency.local_bytes != local_bytes) {
         residency = (struct residency){items, local_bytes, UINT32_MAX};
@@ -200,9 +200,9 @@ ur_result_t backend_function_resident_groups(struct backend_function *function,
         if (function->twin.handle != NULL) {
             TRY(limit_residency(function->device, &function->twin, &residency));
         }
-        spin_lock(&function->lock);
+        mutex_lock(&function->lock);
         function->last_asked = residency;
-        spin_unlock(&function->lock);
+        mutex_unlock(&function->lock);
     }
     *count = residency.count;
     return UR_RESULT_SUCCESS;

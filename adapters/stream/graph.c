@@ -38,28 +38,20 @@ static ur_result_t check_plan(const struct graph_plan *plan) {
     return UR_RESULT_SUCCESS;
 }
 
-struct driver_graph **graph_add_part(struct text *parts) {
-    struct driver_graph **part = (struct driver_graph **)text_extend(parts, sizeof *part);
-    if (part != NULL) {
-        *part = NULL;
-    }
-    return part;
-}
-
 static ur_result_t describe(struct backend_device *device, const struct graph_plan *plan,
-                            struct text *parts) {
+                            struct graph_parts *parts) {
     TRY(check_plan(plan));
     TRY(device_enter(device));
     return binding_describe_plan(device, plan, parts);
 }
 
-static void destroy_descriptions(struct text *parts) {
-    TEXT_FOR_EACH(struct driver_graph *, part, parts) {
+static void destroy_descriptions(struct graph_parts *parts) {
+    ARRAY_FOR_EACH(part, parts) {
         if (*part != NULL) {
             driver.graph_destroy(*part);
         }
     }
-    text_deinit(parts);
+    ARRAY_DEINIT(parts);
 }
 
 static ur_result_t instantiate(struct backend_device *device, struct driver_graph *const *parts,
@@ -83,11 +75,10 @@ static ur_result_t instantiate(struct backend_device *device, struct driver_grap
 
 ur_result_t backend_graph_create(struct backend_device *device, const struct graph_plan *plan,
                                  struct backend_graph **graph) {
-    struct text parts = {0};
+    struct graph_parts parts = {0};
     ur_result_t result = describe(device, plan, &parts);
     if (result == UR_RESULT_SUCCESS) {
-        result = instantiate(device, (struct driver_graph **)parts.data,
-                             parts.size / sizeof(struct driver_graph *), graph);
+        result = instantiate(device, parts.items, parts.count, graph);
     }
     destroy_descriptions(&parts);
     return result;
@@ -99,13 +90,12 @@ ur_result_t backend_graph_update(struct backend_graph *graph, const struct graph
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s's graphs are not updated in place",
                     binding.driver_name);
     }
-    struct text parts = {0};
+    struct graph_parts parts = {0};
     ur_result_t result = describe(graph->device, plan, &parts);
     if (result == UR_RESULT_SUCCESS) {
         void *culprit = NULL;
         int reason = 0;
-        int status = driver.executable_update(graph->parts[0], *(struct driver_graph **)parts.data,
-                                              &culprit, &reason);
+        int status = driver.executable_update(graph->parts[0], parts.items[0], &culprit, &reason);
         result = driver_result(graph->device, status, "updating a graph");
     }
     destroy_descriptions(&parts);

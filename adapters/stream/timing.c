@@ -123,8 +123,8 @@ void device_clock_deinit(struct backend_device *device) {
     device_clock_init(clock);
 }
 
-// Called with the clock's lock held.
 static ur_result_t renew(struct backend_device *device) {
+    ASSERT_LOCKED(&device->clock.lock);
     struct device_clock *clock = &device->clock;
     TRY(prepare(device));
     struct anchor *anchor = clock->spares;

@@ -23,14 +23,14 @@ static int kind_of(const struct text *image) {
 static void assert_parameters_are_read(const struct text *text) {
     const uint32_t expected[] = {1, 12, 8, sizeof(struct yoke_frame)};
     const struct binary image = {text->data, text->size};
-    struct text sizes = {0};
+    struct parameter_sizes sizes = {0};
     assert_false(cuda_read_parameter_sizes(&image, "scale", &sizes));
     assert_true(cuda_read_parameter_sizes(&image, "bare", &sizes));
-    assert_int_equal(sizes.size, 0);
+    assert_int_equal(sizes.count, 0);
     assert_true(cuda_read_parameter_sizes(&image, "scale" YOKE_PLAIN_SUFFIX, &sizes));
-    assert_int_equal(sizes.size, sizeof expected);
-    assert_memory_equal(sizes.data, expected, sizeof expected);
-    text_deinit(&sizes);
+    assert_int_equal(sizes.count * sizeof *sizes.items, sizeof expected);
+    assert_memory_equal(sizes.items, expected, sizeof expected);
+    ARRAY_DEINIT(&sizes);
 }
 
 UNIT_TEST(every_kernel_compiles) {

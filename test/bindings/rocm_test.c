@@ -58,14 +58,15 @@ static void assert_describes_small_source(struct bytes image) {
     const uint32_t expected[] = {1, 12, 8, sizeof(struct yoke_frame)};
     struct bytes metadata;
     struct text found = {0};
+    struct parameter_sizes sizes = {0};
     assert_true(hip_image_metadata(image, "gfx90a", 0, &metadata));
-    assert_true(metadata_parameter_sizes(metadata, "bare", &found));
-    assert_false(metadata_parameter_sizes(metadata, "scale", &found));
-    assert_int_equal(found.size, 0);
-    assert_true(metadata_parameter_sizes(metadata, "scale" YOKE_PLAIN_SUFFIX, &found));
-    assert_int_equal(found.size, sizeof expected);
-    assert_memory_equal(found.data, expected, sizeof expected);
-    text_deinit(&found);
+    assert_true(metadata_parameter_sizes(metadata, "bare", &sizes));
+    assert_false(metadata_parameter_sizes(metadata, "scale", &sizes));
+    assert_int_equal(sizes.count, 0);
+    assert_true(metadata_parameter_sizes(metadata, "scale" YOKE_PLAIN_SUFFIX, &sizes));
+    assert_int_equal(sizes.count * sizeof *sizes.items, sizeof expected);
+    assert_memory_equal(sizes.items, expected, sizeof expected);
+    ARRAY_DEINIT(&sizes);
     assert_true(metadata_kernel_names(metadata, &found));
     assert_string_equal(text_string(&found), "scale" YOKE_PLAIN_SUFFIX ";bare;");
     text_deinit(&found);
@@ -116,9 +117,11 @@ UNIT_TEST(a_truncated_note_is_refused) {
         assert_non_null(copy);
         memcpy(copy, metadata.data, size);
         struct text found = {0};
+        struct parameter_sizes sizes = {0};
         assert_false(metadata_kernel_names((struct bytes){copy, size}, &found));
-        assert_false(metadata_parameter_sizes((struct bytes){copy, size}, "bare", &found));
+        assert_false(metadata_parameter_sizes((struct bytes){copy, size}, "bare", &sizes));
         text_deinit(&found);
+        ARRAY_DEINIT(&sizes);
         free(copy);
     }
 }

@@ -21,11 +21,10 @@ static bool is_accepted(ur_result_t result) {
 }
 
 static void check_kernel(const struct binary *image) {
-    struct text sizes = {0};
-    MUST(cuda_read_parameter_sizes(image, KERNEL, &sizes) || sizes.size == 0);
-    MUST(sizes.size % sizeof(uint32_t) == 0);
+    struct parameter_sizes sizes = {0};
+    MUST(cuda_read_parameter_sizes(image, KERNEL, &sizes) || sizes.count == 0);
     cuda_read_required_group_size(image, KERNEL, (uint32_t[3]){0});
-    text_deinit(&sizes);
+    ARRAY_DEINIT(&sizes);
 }
 
 static void check_repair(const struct binary *ptx) {
@@ -56,15 +55,15 @@ static void check_cuda(const struct binary *image) {
 
 static void check_note(struct bytes note) {
     struct text names = {0};
-    struct text sizes = {0};
+    struct parameter_sizes sizes = {0};
     metadata_kernel_names(note, &names);
     metadata_parameter_sizes(note, KERNEL, &sizes);
     uint32_t lanes = 32;
     metadata_wavefront_size(note, KERNEL, &lanes);
     MUST(lanes == 32 || lanes == 64);
-    MUST(names.size <= note.size && sizes.size <= note.size);
+    MUST(names.size <= note.size && sizes.count * sizeof(uint32_t) <= note.size);
     text_deinit(&names);
-    text_deinit(&sizes);
+    ARRAY_DEINIT(&sizes);
 }
 
 static void check_hip(struct bytes image) {

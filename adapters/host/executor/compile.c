@@ -3,6 +3,7 @@
 #include "adapters/host/executor/executor.h"
 #include "adapters/host/executor/image.h"
 #include "adapters/prelude/prelude.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/numbers.h"
@@ -79,29 +80,28 @@ ur_result_t executor_compiler_identity(struct text *identity) {
     return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
-static void add_arguments(struct text *list, const char *const *arguments, size_t count) {
-    text_append(list, arguments, count * sizeof(*arguments));
-}
-
 static ur_result_t run_compiler(const char *compiler, const char *source,
                                 const char *const *options, const char *output, struct text *log) {
     struct text input = {0};
     text_add(&input, prelude_host());
     text_add(&input, source);
 
-    struct text arguments = {0};
-    add_arguments(&arguments, &compiler, 1);
-    add_arguments(&arguments, flags, COUNT_OF(flags));
+    struct ARRAY_OF(const char *) arguments = {0};
+    ARRAY_PUSH(&arguments, compiler);
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        ARRAY_PUSH(&arguments, flags[i]);
+    }
     for (; *options; options++) {
-        add_arguments(&arguments, options, 1);
+        ARRAY_PUSH(&arguments, *options);
     }
     const char *const files[] = {"-o", output, "-x", "c", "-", "-lm", NULL};
-    add_arguments(&arguments, files, COUNT_OF(files));
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        ARRAY_PUSH(&arguments, files[i]);
+    }
 
-    int status = input.failed || arguments.failed
-                     ? -ENOMEM
-                     : process_run((const char *const *)(void *)arguments.data, &input, log, log);
-    text_deinit(&arguments);
+    int status =
+        input.failed || arguments.failed ? -ENOMEM : process_run(arguments.items, &input, log, log);
+    ARRAY_DEINIT(&arguments);
     text_deinit(&input);
 
     if (status == -ENOMEM) {

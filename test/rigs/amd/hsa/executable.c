@@ -61,7 +61,7 @@ hsa_status_t hsa_executable_destroy(hsa_executable_t handle) {
         }
         free(symbol->name);
         free(symbol->kernel_name);
-        text_deinit(&symbol->parameter_sizes);
+        ARRAY_DEINIT(&symbol->parameter_sizes);
     }
     hsa_amd_memory_pool_free(executable->base);
     free(executable->symbols);

@@ -2,6 +2,7 @@
 #ifndef YOKE_TEST_RIGS_AMD_HSA_EXECUTABLE_H
 #define YOKE_TEST_RIGS_AMD_HSA_EXECUTABLE_H
 
+#include "adapters/stream/parameter_sizes.h"
 #include "test/rigs/amd/hsa/mock.h"
 #include "util/range_map.h"
 #include "util/text.h"
@@ -12,7 +13,7 @@ struct symbol {
     // A kernel's only.
     char *kernel_name;
     hsa_agent_t agent;
-    struct text parameter_sizes; // A uint32_t for each that a launch passes.
+    struct parameter_sizes parameter_sizes; // Of each that a launch passes.
 };
 
 // Null unless a live executable has a kernel there. It lives as long as its executable.

@@ -193,7 +193,7 @@ bool runtime_kernel_run(const struct symbol *kernel, const void *arguments) {
     if (strncmp(kernel->kernel_name, KERNEL_PREFIX, strlen(KERNEL_PREFIX)) != 0) {
         return false;
     }
-    size_t count = kernel->parameter_sizes.size / sizeof(uint32_t);
+    size_t count = kernel->parameter_sizes.count;
     for (size_t i = 0; i < COUNT_OF(kernels); i++) {
         if (strcmp(kernel->kernel_name + strlen(KERNEL_PREFIX), kernels[i].name) == 0 &&
             (kernels[i].parameter_count == ANY_COUNT || kernels[i].parameter_count == count)) {
