@@ -1,6 +1,7 @@
 #include "layers/validation/allocations.h"
 
 #include "util/list.h"
+#include "util/numbers.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -23,31 +24,35 @@ struct group {
     size_t bytes;
 };
 
-// A search takes its thread's stripe, and a change takes them all.
+// A search takes its thread's stripe, and a change takes all that any thread has.
 static struct { _Alignas(2 * CACHE_LINE) struct mutex lock; } stripes[STRIPE_COUNT];
+static size_t thread_count; // Of those that have a stripe. The first stripe guards it.
 
 static struct range_map map; // Of all but the lost.
 static struct group groups[ALLOCATION_LOST + 1];
 
 static struct mutex *own_stripe(void) {
-    static atomic_uint thread_count;
     static _Thread_local struct mutex *own;
     if (!own) {
+        mutex_lock(&stripes[0].lock);
         own = &stripes[thread_count++ % STRIPE_COUNT].lock;
+        mutex_unlock(&stripes[0].lock);
     }
     return own;
 }
 
 static void lock_all(void) {
-    for (size_t i = 0; i < STRIPE_COUNT; i++) {
+    mutex_lock(&stripes[0].lock);
+    for (size_t i = 1; i < size_min(thread_count, STRIPE_COUNT); i++) {
         mutex_lock(&stripes[i].lock);
     }
 }
 
 static void unlock_all(void) {
-    for (size_t i = 0; i < STRIPE_COUNT; i++) {
+    for (size_t i = 1; i < size_min(thread_count, STRIPE_COUNT); i++) {
         mutex_unlock(&stripes[i].lock);
     }
+    mutex_unlock(&stripes[0].lock);
 }
 
 __attribute__((constructor)) static void prepare(void) {
@@ -66,7 +71,7 @@ static struct record *record_of(struct range *range) {
 }
 
 static void join_group(struct record *record, enum allocation_state state) {
-    ASSERT_LOCKED(&stripes[STRIPE_COUNT - 1].lock);
+    ASSERT_LOCKED(&stripes[0].lock);
     record->allocation.state = state;
     list_append(&groups[state].records, &record->link);
     groups[state].count++;
@@ -74,7 +79,7 @@ static void join_group(struct record *record, enum allocation_state state) {
 }
 
 static void leave_group(struct record *record) {
-    ASSERT_LOCKED(&stripes[STRIPE_COUNT - 1].lock);
+    ASSERT_LOCKED(&stripes[0].lock);
     struct group *group = &groups[record->allocation.state];
     list_remove(&record->link);
     group->count--;
