@@ -15,7 +15,8 @@ struct layer_request {
     void *code_location_data;
     // The name of the layer of oneAPI's that is behind all of Yoke's, or null.
     const char *device_sanitizer;
-    // Where the loader's file is, with a slash at the end. Null without a loader.
+    // Where the loader's file is, with a slash at the end. Empty when that is not known, and null
+    // without a loader.
     const char *loader_folder;
 };
 

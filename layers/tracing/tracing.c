@@ -50,7 +50,8 @@ static void start_trace(const char *loader_folder) {
     } else if (opening == OUTPUT_NEW) {
         timeline_start();
     }
-    if (request.mode == TRACE_TIMELINE && loader_folder) {
+    // With no folder, a program of that name in the current one would be run.
+    if (request.mode == TRACE_TIMELINE && loader_folder && loader_folder[0]) {
         crash_recovery_start(loader_folder);
     }
     tracing.mode = request.mode;

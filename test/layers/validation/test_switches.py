@@ -147,7 +147,7 @@ class Switches(CommandTest):
 
     def test_benchmark_has_a_row_for_each_case(self) -> None:
         options = ("--device", "host", "--rounds", "1", "--calls", "10", "--json")
-        result = run(YOKE, "bench", "layers", *options, TMPDIR=self.scratch)
+        result = run("env", "-C", "/", YOKE, "bench", "layers", *options, TMPDIR=self.scratch)
         self.expect(result, 0)
         self.assertEqual(result.stderr, "")
         self.assertEqual(len(json.loads(result.stdout)["results"]), 16)
