@@ -1,6 +1,6 @@
 // NVRTC.
+#include "adapters/cuda/binary.h"
 #include "adapters/cuda/calls.h"
-#include "adapters/cuda/image.h"
 #include "adapters/prelude/prelude.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/toolkit.h"

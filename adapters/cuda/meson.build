@@ -3,11 +3,11 @@ configure_file(output: 'fill_ptx.h', configuration: {'FILL_PTX': '"' + fill_ptx 
 
 cuda_binding = static_library(
   'cuda_binding',
-  'capture.c',
+  'graph_capture.c',
   'commands.c',
   'compiler.c',
   'driver.c',
-  'image.c',
+  'binary.c',
   'module.c',
   'parameters.c',
   'ptx.c',

@@ -1,6 +1,6 @@
 // Loads and links code with the driver's own compiler, and asks the driver about its kernels.
+#include "adapters/cuda/binary.h"
 #include "adapters/cuda/calls.h"
-#include "adapters/cuda/image.h"
 #include "adapters/cuda/parameters.h"
 #include "adapters/cuda/root_barrier.h"
 #include "adapters/stream/binding.h"

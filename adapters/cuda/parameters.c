@@ -1,7 +1,7 @@
 #include "adapters/cuda/parameters.h"
 
 #include "adapters/cuda/api.h"
-#include "adapters/cuda/image.h"
+#include "adapters/cuda/binary.h"
 #include "adapters/cuda/ptx.h"
 #include "util/elf_file.h"
 

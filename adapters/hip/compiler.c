@@ -1,5 +1,5 @@
 // hiprtc.
-#include "adapters/hip/guard.h"
+#include "adapters/hip/guarded_calls.h"
 #include "adapters/prelude/prelude.h"
 #include "adapters/stream/binding.h"
 #include "util/error.h"

@@ -1,5 +1,5 @@
 // Opens AMD's runtime, and names its attributes, errors and devices.
-#include "adapters/hip/guard.h"
+#include "adapters/hip/guarded_calls.h"
 #include "adapters/stream/status.h"
 #include "adapters/stream/toolkit.h"
 #include "util/neighbours.h"

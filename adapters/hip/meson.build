@@ -1,12 +1,12 @@
-hip_image_readers = files('image.c', 'metadata.c', 'msgpack.c')
+hip_image_readers = files('binary.c', 'metadata.c', 'msgpack.c')
 
 hip_binding = static_library(
   'hip_binding',
-  'chain.c',
+  'graph_chain.c',
   'commands.c',
   'compiler.c',
   'driver.c',
-  'guard.c',
+  'guarded_calls.c',
   'module.c',
   'surface.c',
   hip_image_readers,

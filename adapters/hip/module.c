@@ -1,6 +1,6 @@
 // Loads code objects, and learns about their kernels from their notes.
+#include "adapters/hip/binary.h"
 #include "adapters/hip/calls.h"
-#include "adapters/hip/image.h"
 #include "adapters/hip/metadata.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"

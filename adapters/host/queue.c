@@ -1,10 +1,10 @@
 // The backend's queues and events.
 #include "adapters/host/queue.h"
 
-#include "adapters/host/board.h"
-#include "adapters/host/pool.h"
+#include "adapters/host/queue_table.h"
 #include "adapters/host/schedule.h"
-#include "adapters/host/team.h"
+#include "adapters/host/shared_task.h"
+#include "adapters/host/workers.h"
 #include "util/error.h"
 
 #include <fenv.h>

@@ -1,9 +1,9 @@
 #include "adapters/host/schedule.h"
 
-#include "adapters/host/board.h"
 #include "adapters/host/machine.h"
-#include "adapters/host/pool.h"
-#include "adapters/host/team.h"
+#include "adapters/host/queue_table.h"
+#include "adapters/host/shared_task.h"
+#include "adapters/host/workers.h"
 #include "util/clock.h"
 #include "util/numbers.h"
 

@@ -1,5 +1,5 @@
 // Turns each kind of command into appends.
-#include "adapters/level_zero/copy_pieces.h"
+#include "adapters/level_zero/copy_parts.h"
 #include "adapters/level_zero/queue.h"
 #include "util/numbers.h"
 

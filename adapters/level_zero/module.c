@@ -1,5 +1,5 @@
 // Modules from SPIR-V and from native binaries.
-#include "adapters/level_zero/kernel.h"
+#include "adapters/level_zero/function.h"
 
 #include "adapters/backend/native.h"
 #include "util/numbers.h"

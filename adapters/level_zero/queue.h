@@ -3,7 +3,7 @@
 #define YOKE_LEVEL_ZERO_QUEUE_H
 
 #include "adapters/level_zero/event.h"
-#include "adapters/level_zero/kernel.h"
+#include "adapters/level_zero/function.h"
 #include "util/mutex.h"
 
 struct backend_queue {

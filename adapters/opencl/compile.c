@@ -1,6 +1,6 @@
 // Compiles portable source with the driver's OpenCL C compiler. The image is the driver's binary,
 // so a warm start runs no front end.
-#include "adapters/opencl/image.h"
+#include "adapters/opencl/binary.h"
 #include "adapters/opencl/module.h"
 #include "adapters/opencl/source_log.h"
 #include "adapters/prelude/prelude.h"

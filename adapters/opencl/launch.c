@@ -1,6 +1,6 @@
 // Enqueues a kernel.
 #include "adapters/opencl/argument.h"
-#include "adapters/opencl/chain.h"
+#include "adapters/opencl/call_chain.h"
 
 static cl_int enqueue(struct chain *chain, const struct launch *launch) {
     size_t whole_groups[3];

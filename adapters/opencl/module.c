@@ -1,7 +1,7 @@
 // Builds SPIR-V and binaries, and links them.
 #include "adapters/opencl/module.h"
 
-#include "adapters/opencl/image.h"
+#include "adapters/opencl/binary.h"
 
 #include <stdlib.h>
 #include <string.h>

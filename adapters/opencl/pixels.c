@@ -1,6 +1,6 @@
 // Images, as cl_mem objects, and samplers.
 #include "adapters/backend/images.h"
-#include "adapters/opencl/chain.h"
+#include "adapters/opencl/call_chain.h"
 
 #include <stdlib.h>
 

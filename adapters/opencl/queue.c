@@ -1,7 +1,7 @@
 #include "adapters/opencl/queue.h"
 
-#include "adapters/opencl/drain.h"
 #include "adapters/opencl/slab.h"
+#include "adapters/opencl/wait_at_exit.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef YOKE_OPENCL_RECTANGLE_H
 #define YOKE_OPENCL_RECTANGLE_H
 
-#include "adapters/opencl/chain.h"
+#include "adapters/opencl/call_chain.h"
 
 // Whether the two functions below take this operand.
 bool opencl_rectangle_takes(const struct backend_device *device, const struct operand *operand);

@@ -1,6 +1,6 @@
 // Turns a submission into a chain of driver calls. One command is one call, and a flush.
-#include "adapters/opencl/chain.h"
-#include "adapters/opencl/drain.h"
+#include "adapters/opencl/call_chain.h"
+#include "adapters/opencl/wait_at_exit.h"
 #include "util/clock.h"
 
 #include <string.h>

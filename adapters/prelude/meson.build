@@ -17,7 +17,7 @@ opencl_prelude = files(
 
 prelude_sources = []
 foreach target, parts : {
-  'host': files('host_image.h', 'text/host.h', 'text/library.h', 'text/host_atomics.h'),
+  'host': files('host_binary.h', 'text/host.h', 'text/library.h', 'text/host_atomics.h'),
   'cuda': stream_prelude,
   'hip': stream_prelude,
   'opencl': opencl_prelude + files('text/opencl_grid.h'),

@@ -2,8 +2,8 @@
 
 #include "adapters/stream/binding.h"
 #include "adapters/stream/function.h"
+#include "adapters/stream/graph_cache.h"
 #include "adapters/stream/order.h"
-#include "adapters/stream/repertoire.h"
 #include "adapters/stream/status.h"
 #include "util/mutex.h"
 #include "util/neighbours.h"

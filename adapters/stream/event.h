@@ -2,7 +2,7 @@
 #ifndef YOKE_STREAM_EVENT_H
 #define YOKE_STREAM_EVENT_H
 
-#include "adapters/stream/track.h"
+#include "adapters/stream/queue_stream.h"
 
 // Starts as {0}. Only the submitting thread takes events, and any thread returns them, so neither
 // side needs a lock.

@@ -3,7 +3,7 @@
 #include "adapters/stream/staging.h"
 
 #include "adapters/stream/binding.h"
-#include "adapters/stream/crew.h"
+#include "adapters/stream/copy_threads.h"
 #include "adapters/stream/status.h"
 #include "util/log.h"
 #include "util/numbers.h"

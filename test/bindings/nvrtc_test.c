@@ -2,8 +2,8 @@
 #include "test/bindings/toolkit.h"
 
 #include "adapters/cuda/api.h"
+#include "adapters/cuda/binary.h"
 #include "adapters/cuda/calls.h"
-#include "adapters/cuda/image.h"
 #include "adapters/cuda/parameters.h"
 #include "test/drivers/nvrtc/builtins.h"
 #include "util/process.h"

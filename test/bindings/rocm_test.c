@@ -1,8 +1,8 @@
 // The HIP binding against the real libamdhip64 and hiprtc. Arguments: files of portable source.
 #include "test/bindings/toolkit.h"
 
+#include "adapters/hip/binary.h"
 #include "adapters/hip/calls.h"
-#include "adapters/hip/image.h"
 #include "adapters/hip/metadata.h"
 
 #include <dlfcn.h>

@@ -1,10 +1,10 @@
 // The input is code for CUDA or HIP: PTX, a cubin, a fatbin, a code object or an offload bundle.
 // It also goes straight to the repair of PTX, and to the reader of AMD's MessagePack notes.
 #include "adapters/cuda/api.h"
-#include "adapters/cuda/image.h"
+#include "adapters/cuda/binary.h"
 #include "adapters/cuda/parameters.h"
 #include "adapters/cuda/root_barrier.h"
-#include "adapters/hip/image.h"
+#include "adapters/hip/binary.h"
 #include "adapters/hip/metadata.h"
 #include "test/fuzz/target.h"
 

@@ -8,19 +8,19 @@ fuzz_targets = {
     '../../adapters/opencl/source_log.c',
   ),
   'gpu_images': files(
-    '../../adapters/cuda/image.c',
+    '../../adapters/cuda/binary.c',
     '../../adapters/cuda/parameters.c',
     '../../adapters/cuda/ptx.c',
     '../../adapters/cuda/root_barrier.c',
-    '../../adapters/hip/image.c',
+    '../../adapters/hip/binary.c',
     '../../adapters/hip/metadata.c',
     '../../adapters/hip/msgpack.c',
   ),
   'other_images': files(
     '../../adapters/host/executor/cpu_info.c',
-    '../../adapters/host/executor/image.c',
+    '../../adapters/host/executor/binary.c',
     '../../adapters/opencl/driver.c',
-    '../../adapters/opencl/image.c',
+    '../../adapters/opencl/binary.c',
   ),
   'cache': [],
 }

@@ -1,8 +1,8 @@
 // The input is code for OpenCL, Level Zero or the host: SPIR-V, ELF, or a driver's or Yoke's
 // binary.
+#include "adapters/host/executor/binary.h"
 #include "adapters/host/executor/executor.h"
-#include "adapters/host/executor/image.h"
-#include "adapters/opencl/image.h"
+#include "adapters/opencl/binary.h"
 #include "test/fuzz/target.h"
 
 int LLVMFuzzerInitialize(int *argument_count, char ***arguments) {

@@ -1,7 +1,7 @@
 // The backend's sums, which need no driver: wrapping clocks, cooperative counts and large copies.
 #include "test/unit/harness.h"
 
-#include "adapters/level_zero/copy_pieces.h"
+#include "adapters/level_zero/copy_parts.h"
 #include "adapters/level_zero/occupancy.h"
 #include "adapters/level_zero/timestamps.h"
 

@@ -1,7 +1,7 @@
 // Portable source to an image, through the system's C compiler.
+#include "adapters/host/executor/binary.h"
 #include "adapters/host/executor/cpu_info.h"
 #include "adapters/host/executor/executor.h"
-#include "adapters/host/executor/image.h"
 #include "adapters/prelude/prelude.h"
 #include "util/array.h"
 #include "util/error.h"

@@ -4,7 +4,7 @@ host_executor_dep = declare_dependency(
     'compile.c',
     'cpu_info.c',
     'fibre.c',
-    'image.c',
+    'binary.c',
     'module.c',
     'run.c',
     'workspace.c',

@@ -1,8 +1,8 @@
 // A loaded image and its kernels.
+#include "adapters/host/executor/binary.h"
 #include "adapters/host/executor/executor.h"
-#include "adapters/host/executor/image.h"
 #include "adapters/host/executor/workspace.h"
-#include "adapters/prelude/host_image.h"
+#include "adapters/prelude/host_binary.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/numbers.h"

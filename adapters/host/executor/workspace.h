@@ -3,7 +3,7 @@
 #define YOKE_HOST_WORKSPACE_H
 
 #include "adapters/host/executor/executor.h"
-#include "adapters/prelude/host_image.h"
+#include "adapters/prelude/host_binary.h"
 
 enum {
     LOCAL_ALIGNMENT = 128,

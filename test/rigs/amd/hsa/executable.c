@@ -1,6 +1,6 @@
 #include "test/rigs/amd/hsa/executable.h"
 
-#include "adapters/hip/image.h"
+#include "adapters/hip/binary.h"
 #include "adapters/hip/metadata.h"
 #include "test/rigs/amd/hsa/memory.h"
 #include "util/elf_file.h"

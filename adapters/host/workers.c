@@ -1,7 +1,7 @@
-#include "adapters/host/pool.h"
+#include "adapters/host/workers.h"
 
-#include "adapters/host/board.h"
 #include "adapters/host/machine.h"
+#include "adapters/host/queue_table.h"
 #include "adapters/host/schedule.h"
 #include "util/error.h"
 #include "util/mutex.h"

@@ -3,8 +3,8 @@
 // One core is left to the client's thread, which submits and then helps while it waits. A watcher
 // adds threads while open jobs go unattended: up to all the cores soon, and beyond them slowly,
 // since the jobs that hold the others may be waiting for those very jobs.
-#ifndef YOKE_HOST_POOL_H
-#define YOKE_HOST_POOL_H
+#ifndef YOKE_HOST_WORKERS_H
+#define YOKE_HOST_WORKERS_H
 
 #include <ur_api.h>
 

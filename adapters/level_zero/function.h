@@ -1,6 +1,6 @@
 // Modules and kernels, as queues need them.
-#ifndef YOKE_LEVEL_ZERO_KERNEL_H
-#define YOKE_LEVEL_ZERO_KERNEL_H
+#ifndef YOKE_LEVEL_ZERO_FUNCTION_H
+#define YOKE_LEVEL_ZERO_FUNCTION_H
 
 #include "adapters/level_zero/context.h"
 

@@ -1,4 +1,4 @@
-#include "adapters/hip/guard.h"
+#include "adapters/hip/guarded_calls.h"
 
 #include "adapters/stream/forwarding.h"
 

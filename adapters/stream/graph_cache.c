@@ -1,4 +1,4 @@
-#include "adapters/stream/repertoire.h"
+#include "adapters/stream/graph_cache.h"
 
 #include "adapters/stream/binding.h"
 

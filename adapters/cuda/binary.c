@@ -1,4 +1,4 @@
-#include "adapters/cuda/image.h"
+#include "adapters/cuda/binary.h"
 
 #include "adapters/cuda/api.h"
 #include "util/decompress.h"

@@ -1,7 +1,7 @@
 // An image is this header and then a shared object. The dynamic linker trusts what it is given, and
 // the code may use any instruction of the CPU that made it, so the header vouches for both.
-#ifndef YOKE_HOST_IMAGE_H
-#define YOKE_HOST_IMAGE_H
+#ifndef YOKE_HOST_EXECUTOR_BINARY_H
+#define YOKE_HOST_EXECUTOR_BINARY_H
 
 #include "util/text.h"
 

@@ -1,4 +1,4 @@
-#include "adapters/stream/crew.h"
+#include "adapters/stream/copy_threads.h"
 
 #include "util/thread.h"
 

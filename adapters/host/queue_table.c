@@ -1,4 +1,4 @@
-#include "adapters/host/board.h"
+#include "adapters/host/queue_table.h"
 
 #include "util/mutex.h"
 

@@ -1,7 +1,7 @@
 // CPU drivers crash at exit when work is pending: Intel's on an out-of-order queue, and PoCL while
 // it compiles a kernel for its launch. So exit waits for the work, for a while. Thread-safe.
-#ifndef YOKE_OPENCL_DRAIN_H
-#define YOKE_OPENCL_DRAIN_H
+#ifndef YOKE_OPENCL_WAIT_AT_EXIT_H
+#define YOKE_OPENCL_WAIT_AT_EXIT_H
 
 #include "adapters/opencl/queue.h"
 

@@ -1,4 +1,4 @@
-#include "adapters/opencl/drain.h"
+#include "adapters/opencl/wait_at_exit.h"
 
 #include "util/clock.h"
 #include "util/mutex.h"

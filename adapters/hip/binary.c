@@ -1,4 +1,4 @@
-#include "adapters/hip/image.h"
+#include "adapters/hip/binary.h"
 
 #include "util/decompress.h"
 #include "util/elf_file.h"

@@ -1,7 +1,7 @@
 // Holds every queue, with a bit for each that says it has an open job. Through it idle threads find
 // work without a lock that queues would share. Thread-safe.
-#ifndef YOKE_HOST_BOARD_H
-#define YOKE_HOST_BOARD_H
+#ifndef YOKE_HOST_QUEUE_TABLE_H
+#define YOKE_HOST_QUEUE_TABLE_H
 
 #include "adapters/host/queue.h"
 

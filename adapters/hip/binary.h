@@ -1,7 +1,7 @@
 // AMD's code objects, and the offload bundles that hold one for each architecture. Every function
 // is safe on any bytes.
-#ifndef YOKE_HIP_IMAGE_H
-#define YOKE_HIP_IMAGE_H
+#ifndef YOKE_HIP_BINARY_H
+#define YOKE_HIP_BINARY_H
 
 #include "adapters/hip/metadata.h"
 

@@ -1,7 +1,7 @@
 // The sequences that a queue has run lately, with graphs of those that keep coming back. Not
 // thread-safe, and the device is current.
-#ifndef YOKE_STREAM_REPERTOIRE_H
-#define YOKE_STREAM_REPERTOIRE_H
+#ifndef YOKE_STREAM_GRAPH_CACHE_H
+#define YOKE_STREAM_GRAPH_CACHE_H
 
 #include "adapters/stream/sequence.h"
 

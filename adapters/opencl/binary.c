@@ -1,4 +1,4 @@
-#include "adapters/opencl/image.h"
+#include "adapters/opencl/binary.h"
 
 #include "util/hash.h"
 #include "util/numbers.h"

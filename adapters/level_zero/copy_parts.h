@@ -1,6 +1,6 @@
 // Cuts a copy into pieces that Level Zero takes: runs of bytes, and regions of under 4 GiB.
-#ifndef YOKE_LEVEL_ZERO_COPY_PIECES_H
-#define YOKE_LEVEL_ZERO_COPY_PIECES_H
+#ifndef YOKE_LEVEL_ZERO_COPY_PARTS_H
+#define YOKE_LEVEL_ZERO_COPY_PARTS_H
 
 #include "adapters/backend/command.h"
 

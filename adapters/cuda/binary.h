@@ -1,6 +1,6 @@
 // The kinds of code that NVIDIA's driver loads. Every function is safe on any bytes.
-#ifndef YOKE_CUDA_IMAGE_H
-#define YOKE_CUDA_IMAGE_H
+#ifndef YOKE_CUDA_BINARY_H
+#define YOKE_CUDA_BINARY_H
 
 #include "adapters/stream/device.h"
 #include "util/bytes.h"

@@ -1,7 +1,7 @@
 // Arguments, group size and offset are state of a Level Zero kernel, which one thread at a time may
 // set and append. An append can block, so threads do not queue up for one handle: a thread that
 // finds all of a function's handles taken makes another.
-#include "adapters/level_zero/kernel.h"
+#include "adapters/level_zero/function.h"
 
 #include "adapters/backend/native.h"
 #include "adapters/level_zero/intel_api.h"

@@ -1,7 +1,7 @@
 // The contract between the host's executor and a shared object compiled from portable source. It is
 // part of the host's prelude, so it includes nothing of Yoke's.
-#ifndef YOKE_PRELUDE_HOST_IMAGE_H
-#define YOKE_PRELUDE_HOST_IMAGE_H
+#ifndef YOKE_PRELUDE_HOST_BINARY_H
+#define YOKE_PRELUDE_HOST_BINARY_H
 
 #include <stddef.h>
 #include <stdint.h>

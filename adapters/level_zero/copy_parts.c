@@ -1,4 +1,4 @@
-#include "adapters/level_zero/copy_pieces.h"
+#include "adapters/level_zero/copy_parts.h"
 
 #include "util/numbers.h"
 

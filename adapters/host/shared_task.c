@@ -1,4 +1,4 @@
-#include "adapters/host/team.h"
+#include "adapters/host/shared_task.h"
 
 #include "adapters/host/machine.h"
 #include "util/error.h"

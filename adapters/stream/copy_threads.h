@@ -1,7 +1,7 @@
 // Threads that help their owner through a task, and sleep between tasks. One thread at a time
 // uses a crew.
-#ifndef YOKE_STREAM_CREW_H
-#define YOKE_STREAM_CREW_H
+#ifndef YOKE_STREAM_COPY_THREADS_H
+#define YOKE_STREAM_COPY_THREADS_H
 
 #include "util/mutex.h"
 

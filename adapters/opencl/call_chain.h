@@ -1,7 +1,7 @@
 // The driver calls of one submission, each of which runs after the one before it. The queue's lock
 // is held for as long as a chain exists.
-#ifndef YOKE_OPENCL_CHAIN_H
-#define YOKE_OPENCL_CHAIN_H
+#ifndef YOKE_OPENCL_CALL_CHAIN_H
+#define YOKE_OPENCL_CALL_CHAIN_H
 
 #include "adapters/opencl/queue.h"
 

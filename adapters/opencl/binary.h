@@ -4,8 +4,8 @@
 // sealed: a header with the size and a checksum comes before the driver's own bytes. Others are
 // not, because other runtimes read them: libsycl's persistent cache does not say who wrote an
 // entry.
-#ifndef YOKE_OPENCL_IMAGE_H
-#define YOKE_OPENCL_IMAGE_H
+#ifndef YOKE_OPENCL_BINARY_H
+#define YOKE_OPENCL_BINARY_H
 
 #include "adapters/opencl/device.h"
 

@@ -1,4 +1,4 @@
-#include "adapters/stream/track.h"
+#include "adapters/stream/queue_stream.h"
 
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"

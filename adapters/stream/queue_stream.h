@@ -1,6 +1,6 @@
 // One stream of a queue, and how far it has got.
-#ifndef YOKE_STREAM_TRACK_H
-#define YOKE_STREAM_TRACK_H
+#ifndef YOKE_STREAM_QUEUE_STREAM_H
+#define YOKE_STREAM_QUEUE_STREAM_H
 
 #include "adapters/stream/device.h"
 

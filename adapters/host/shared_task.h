@@ -1,7 +1,7 @@
 // Shares one task among the threads that come to it. However few come, they finish it: nobody ever
 // waits for a thread that has not arrived, so tasks that compete for threads cannot deadlock.
-#ifndef YOKE_HOST_TEAM_H
-#define YOKE_HOST_TEAM_H
+#ifndef YOKE_HOST_SHARED_TASK_H
+#define YOKE_HOST_SHARED_TASK_H
 
 #include "adapters/host/task.h"
 #include "adapters/host/waiting.h"

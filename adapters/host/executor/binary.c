@@ -1,8 +1,8 @@
-#include "adapters/host/executor/image.h"
+#include "adapters/host/executor/binary.h"
 
 #include "adapters/host/executor/cpu_info.h"
 #include "adapters/host/executor/executor.h"
-#include "adapters/prelude/host_image.h"
+#include "adapters/prelude/host_binary.h"
 #include "util/error.h"
 #include "util/hash.h"
 
