@@ -29,7 +29,7 @@ opencl_library = static_library(
   'module.c',
   'native.c',
   'partition.c',
-  'pixels.c',
+  'image.c',
   'platform.c',
   'queue.c',
   'rectangle.c',
