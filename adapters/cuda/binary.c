@@ -45,8 +45,8 @@ struct faulty_list_end {
     char magic[8];
 };
 
-int cuda_image_kind(const struct binary *image) {
-    struct bytes bytes = {image->bytes, image->size};
+int cuda_binary_kind(const struct binary *binary) {
+    struct bytes bytes = {binary->bytes, binary->size};
     if (elf_has_magic(bytes)) {
         return CU_JIT_INPUT_CUBIN;
     }
@@ -96,10 +96,10 @@ static ur_result_t check_fatbin(struct bytes file, struct bytes *cubin) {
     return members.size == 0 ? UR_RESULT_SUCCESS : damaged(file);
 }
 
-struct bytes cuda_image_cubin(const struct binary *image) {
-    struct bytes bytes = {image->bytes, image->size};
+struct bytes cuda_binary_cubin(const struct binary *binary) {
+    struct bytes bytes = {binary->bytes, binary->size};
     struct bytes cubin = {0};
-    if (cuda_image_kind(image) == CU_JIT_INPUT_FATBINARY) {
+    if (cuda_binary_kind(binary) == CU_JIT_INPUT_FATBINARY) {
         (void)check_fatbin(bytes, &cubin);
     }
     return elf_has_magic(bytes) ? bytes : cubin;
@@ -120,11 +120,11 @@ static void choose_member(struct bytes file, uint16_t kind, int architecture,
     }
 }
 
-ur_result_t cuda_image_extract(const struct binary *image, int kind, int architecture,
-                               struct text *code) {
-    struct bytes file = {image->bytes, image->size};
+ur_result_t cuda_binary_extract(const struct binary *binary, int kind, int architecture,
+                                struct text *code) {
+    struct bytes file = {binary->bytes, binary->size};
     struct fatbin_member member = {0};
-    struct bytes payload = cuda_image_kind(image) == kind ? file : (struct bytes){0};
+    struct bytes payload = cuda_binary_kind(binary) == kind ? file : (struct bytes){0};
     choose_member(file, kind == CU_JIT_INPUT_PTX ? MEMBER_PTX : MEMBER_CUBIN, architecture, &member,
                   &payload);
     ur_result_t result = UR_RESULT_SUCCESS;
@@ -145,14 +145,14 @@ ur_result_t cuda_image_extract(const struct binary *image, int kind, int archite
     return UR_RESULT_SUCCESS;
 }
 
-void cuda_image_add_faulty_list(struct text *binary, const struct text *faulty) {
+void cuda_binary_add_faulty_list(struct text *binary, const struct text *faulty) {
     text_append(binary, text_string(faulty), faulty->size);
     text_append(binary, &(uint64_t){faulty->size}, sizeof(uint64_t));
     text_add(binary, FAULTY_LIST_MAGIC);
 }
 
-bool cuda_image_faulty_list(const struct binary *image, struct bytes *faulty) {
-    struct bytes file = {image->bytes, image->size};
+bool cuda_binary_faulty_list(const struct binary *binary, struct bytes *faulty) {
+    struct bytes file = {binary->bytes, binary->size};
     struct faulty_list_end end;
     size_t end_offset = file.size - sizeof end;
     return bytes_read(file, end_offset, &end, sizeof end) &&
@@ -160,24 +160,24 @@ bool cuda_image_faulty_list(const struct binary *image, struct bytes *faulty) {
            bytes_slice(file, end_offset - end.size, end.size, faulty);
 }
 
-// The driver reads PTX up to the zero byte that follows the image, and reports mistakes in it.
-static ur_result_t check_ptx(const struct binary *image) {
-    if (strstr(image->bytes, ".version") == NULL || strstr(image->bytes, ".target") == NULL) {
+// The driver reads PTX up to the zero byte that follows the binary, and reports mistakes in it.
+static ur_result_t check_ptx(const struct binary *binary) {
+    if (strstr(binary->bytes, ".version") == NULL || strstr(binary->bytes, ".target") == NULL) {
         return fail(UR_RESULT_ERROR_INVALID_BINARY,
-                    "the image of %zu bytes is not PTX, a cubin or a fatbin", image->size);
+                    "the binary of %zu bytes is not PTX, a cubin or a fatbin", binary->size);
     }
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t backend_check_binary(struct backend_device *device, const struct binary *image) {
+ur_result_t backend_check_binary(struct backend_device *device, const struct binary *binary) {
     (void)device;
-    struct bytes bytes = {image->bytes, image->size};
-    switch (cuda_image_kind(image)) {
+    struct bytes bytes = {binary->bytes, binary->size};
+    switch (cuda_binary_kind(binary)) {
     case CU_JIT_INPUT_CUBIN:
         return elf_check(bytes);
     case CU_JIT_INPUT_FATBINARY:
         return check_fatbin(bytes, &(struct bytes){0});
     default:
-        return check_ptx(image);
+        return check_ptx(binary);
     }
 }

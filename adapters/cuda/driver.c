@@ -56,10 +56,10 @@ const struct binding_traits binding = {
     .widest_2d_set = 4,
     .peer_atomics_attribute = CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED,
     .cache_line_size = 128,
-    .links_images = true,
+    .links_binaries = true,
     .prints_at_waits = true,
     .allocation_granule = 512,
-    .fill_image = FILL_PTX,
+    .fill_binary = FILL_PTX,
 };
 
 struct cuda_calls cuda;
@@ -128,7 +128,7 @@ static __attribute__((cold)) int retain_context(struct backend_device *device, C
         status = cuda.cuCtxGetId(*context, &id);
     }
     if (status == DRIVER_SUCCESS) {
-        device->witness = id;
+        device->reset_probe = id;
         atomic_store_explicit(&device->context, *context, memory_order_release);
     }
     return status;
@@ -162,7 +162,7 @@ bool binding_was_reset(struct backend_device *device) {
     int status = cuda.cuCtxGetId(context, &id);
     return status == DRIVER_CONTEXT_DESTROYED ||
            (status == DRIVER_SUCCESS &&
-            id != atomic_load_explicit(&device->witness, memory_order_relaxed));
+            id != atomic_load_explicit(&device->reset_probe, memory_order_relaxed));
 }
 
 void binding_forget(struct backend_device *device) {

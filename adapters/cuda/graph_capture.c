@@ -15,11 +15,11 @@
 static const char action[] = "capturing a graph";
 
 struct branch {
-    struct track track;
+    struct queue_stream stream;
     uint32_t last_node;
 };
 
-struct spot {
+struct node_place {
     uint32_t branch;
     bool is_awaited;          // By another branch.
     struct driver_event *end; // Made when it is awaited.
@@ -28,7 +28,7 @@ struct spot {
 struct capture {
     struct backend_device *device;
     const struct graph_plan *plan;
-    struct spot *spots; // For each node.
+    struct node_place *places; // For each node.
     struct driver_event *joint;
     uint32_t branch_count;
     struct branch branches[MAX_BRANCHES]; // The capture begins and ends on the first.
@@ -37,7 +37,7 @@ struct capture {
 static uint32_t choose_branch(struct capture *capture, uint32_t index) {
     const struct graph_node *node = &capture->plan->nodes[index];
     for (uint32_t i = 0; i < node->predecessor_count; i++) {
-        uint32_t branch = capture->spots[node->predecessors[i]].branch;
+        uint32_t branch = capture->places[node->predecessors[i]].branch;
         if (capture->branches[branch].last_node == node->predecessors[i]) {
             return branch;
         }
@@ -49,10 +49,10 @@ static void lay_out(struct capture *capture) {
     for (uint32_t index = 0; index < capture->plan->node_count; index++) {
         const struct graph_node *node = &capture->plan->nodes[index];
         uint32_t branch = choose_branch(capture, index);
-        capture->spots[index].branch = branch;
+        capture->places[index].branch = branch;
         capture->branches[branch].last_node = index;
         for (uint32_t i = 0; i < node->predecessor_count; i++) {
-            struct spot *earlier = &capture->spots[node->predecessors[i]];
+            struct node_place *earlier = &capture->places[node->predecessors[i]];
             earlier->is_awaited |= earlier->branch != branch;
         }
     }
@@ -63,7 +63,7 @@ static ur_result_t check(const struct capture *capture, int status) {
 }
 
 static struct driver_stream *stream_of(const struct capture *capture, uint32_t branch) {
-    return capture->branches[branch].track.stream;
+    return capture->branches[branch].stream.handle;
 }
 
 static ur_result_t make_event(const struct capture *capture, struct driver_event **event) {
@@ -77,12 +77,12 @@ static ur_result_t acquire(struct capture *capture) {
     for (uint32_t i = 0; i < capture->branch_count; i++) {
         struct driver_stream *stream = NULL;
         TRY(check(capture, driver.stream_create(&stream, DRIVER_STREAM_NON_BLOCKING, 0)));
-        capture->branches[i].track.device = capture->device;
-        capture->branches[i].track.stream = stream;
+        capture->branches[i].stream.device = capture->device;
+        capture->branches[i].stream.handle = stream;
     }
     for (uint32_t i = 0; i < capture->plan->node_count; i++) {
-        if (capture->spots[i].is_awaited) {
-            TRY(make_event(capture, &capture->spots[i].end));
+        if (capture->places[i].is_awaited) {
+            TRY(make_event(capture, &capture->places[i].end));
         }
     }
     return make_event(capture, &capture->joint);
@@ -90,11 +90,11 @@ static ur_result_t acquire(struct capture *capture) {
 
 static void release(struct capture *capture) {
     for (uint32_t i = 0; i < capture->branch_count; i++) {
-        track_finish(&capture->branches[i].track);
+        stream_deinit(&capture->branches[i].stream);
     }
     for (uint32_t i = 0; i < capture->plan->node_count; i++) {
-        if (capture->spots[i].end != NULL) {
-            driver.event_destroy(capture->spots[i].end);
+        if (capture->places[i].end != NULL) {
+            driver.event_destroy(capture->places[i].end);
         }
     }
     if (capture->joint != NULL) {
@@ -108,19 +108,19 @@ static ur_result_t join(const struct capture *capture, uint32_t follower, uint32
 }
 
 static ur_result_t add_node(struct capture *capture, const struct graph_node *node,
-                            const struct spot *spot) {
-    struct track *track = &capture->branches[spot->branch].track;
+                            const struct node_place *place) {
+    struct queue_stream *stream = &capture->branches[place->branch].stream;
     for (uint32_t i = 0; i < node->predecessor_count; i++) {
-        const struct spot *earlier = &capture->spots[node->predecessors[i]];
-        if (earlier->branch != spot->branch) {
-            TRY(check(capture, driver.stream_wait(track->stream, earlier->end, 0)));
+        const struct node_place *earlier = &capture->places[node->predecessors[i]];
+        if (earlier->branch != place->branch) {
+            TRY(check(capture, driver.stream_wait(stream->handle, earlier->end, 0)));
         }
     }
     for (size_t i = 0; i < node->command_count; i++) {
-        TRY(queue_run_command(track, &node->commands[i]));
+        TRY(queue_run_command(stream, &node->commands[i]));
     }
-    return spot->is_awaited ? check(capture, driver.event_record(spot->end, track->stream))
-                            : UR_RESULT_SUCCESS;
+    return place->is_awaited ? check(capture, driver.event_record(place->end, stream->handle))
+                             : UR_RESULT_SUCCESS;
 }
 
 static ur_result_t add_nodes(struct capture *capture) {
@@ -128,7 +128,7 @@ static ur_result_t add_nodes(struct capture *capture) {
         TRY(join(capture, branch, 0));
     }
     for (uint32_t i = 0; i < capture->plan->node_count; i++) {
-        TRY(add_node(capture, &capture->plan->nodes[i], &capture->spots[i]));
+        TRY(add_node(capture, &capture->plan->nodes[i], &capture->places[i]));
     }
     for (uint32_t branch = 1; branch < capture->branch_count; branch++) {
         TRY(join(capture, 0, branch));
@@ -159,14 +159,14 @@ ur_result_t binding_describe_plan(struct backend_device *device, const struct gr
     if (!ARRAY_PUSH(parts, NULL)) {
         return fail_out_of_memory();
     }
-    struct spot *spots = calloc(plan->node_count, sizeof *spots);
-    if (spots == NULL) {
+    struct node_place *places = calloc(plan->node_count, sizeof *places);
+    if (places == NULL) {
         return fail_out_of_memory();
     }
-    struct capture capture = {.device = device, .plan = plan, .spots = spots};
+    struct capture capture = {.device = device, .plan = plan, .places = places};
     lay_out(&capture);
     ur_result_t result = record(&capture, &parts->items[parts->count - 1]);
     release(&capture);
-    free(spots);
+    free(places);
     return result;
 }

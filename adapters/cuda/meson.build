@@ -3,11 +3,11 @@ configure_file(output: 'fill_ptx.h', configuration: {'FILL_PTX': '"' + fill_ptx 
 
 cuda_binding = static_library(
   'cuda_binding',
-  'graph_capture.c',
+  'binary.c',
   'commands.c',
   'compiler.c',
   'driver.c',
-  'binary.c',
+  'graph_capture.c',
   'module.c',
   'parameters.c',
   'ptx.c',

@@ -43,26 +43,28 @@ static ur_result_t add_register_limit(struct jit *jit, const char *options) {
     return UR_RESULT_SUCCESS;
 }
 
-// `units` are the images' PTX, or null to take the images as they are.
-static struct binary choose_image(const struct module_request *request,
-                                  const struct ptx_unit *units, uint32_t index) {
+// `units` are the binaries' PTX, or null to take the binaries as they are.
+static struct binary choose_binary(const struct module_request *request,
+                                   const struct ptx_unit *units, uint32_t index) {
     return units != NULL && units[index].repaired.size > 0
                ? (struct binary){units[index].repaired.data, units[index].repaired.size}
                : request->binaries[index];
 }
 
-static ur_result_t link_images(struct backend_module *module, const struct module_request *request,
-                               const struct ptx_unit *units, struct jit *jit) {
+static ur_result_t link_binaries(struct backend_module *module,
+                                 const struct module_request *request, const struct ptx_unit *units,
+                                 struct jit *jit) {
     CUlinkState state = NULL;
     TRY(driver_result(module->device,
                       cuda.cuLinkCreate_v2(jit->count, jit->options, jit->values, &state),
                       "starting the linker"));
     int status = DRIVER_SUCCESS;
     for (uint32_t i = 0; i < request->binary_count && status == DRIVER_SUCCESS; i++) {
-        struct binary image = choose_image(request, units, i);
-        int kind = cuda_image_kind(&image);
-        size_t size = kind == CU_JIT_INPUT_PTX ? strlen(image.bytes) + 1 : image.size;
-        status = cuda.cuLinkAddData_v2(state, kind, (void *)image.bytes, size, NULL, 0, NULL, NULL);
+        struct binary binary = choose_binary(request, units, i);
+        int kind = cuda_binary_kind(&binary);
+        size_t size = kind == CU_JIT_INPUT_PTX ? strlen(binary.bytes) + 1 : binary.size;
+        status =
+            cuda.cuLinkAddData_v2(state, kind, (void *)binary.bytes, size, NULL, 0, NULL, NULL);
     }
     void *cubin = NULL;
     size_t size = 0;
@@ -72,9 +74,9 @@ static ur_result_t link_images(struct backend_module *module, const struct modul
     if (status == DRIVER_SUCCESS) {
         text_append(&module->linked, cubin, size);
         if (module->root_barrier_fault == NULL) {
-            cuda_image_add_faulty_list(&module->linked, &module->faulty_kernels);
+            cuda_binary_add_faulty_list(&module->linked, &module->faulty_kernels);
         }
-        module->image = module->readable =
+        module->binary = module->readable =
             (struct binary){module->linked.data, module->linked.size};
     }
     cuda.cuLinkDestroy(state);
@@ -97,14 +99,14 @@ static ur_result_t load(struct backend_module *module, const struct module_reque
     add_option(jit, CU_JIT_INFO_LOG_BUFFER, (uintptr_t)jit->remarks);
     add_option(jit, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, LOG_CAPACITY - 1);
     TRY(add_register_limit(jit, request->options));
-    struct binary image = choose_image(request, units, 0);
+    struct binary binary = choose_binary(request, units, 0);
     if (request->binary_count > 1) {
-        TRY(link_images(module, request, units, jit));
-        image = module->image;
+        TRY(link_binaries(module, request, units, jit));
+        binary = module->binary;
         jit->count = 0; // Machine code needs no options, and the linker's log stays.
     }
     return driver_result(module->device,
-                         cuda.cuModuleLoadDataEx(&module->handle, image.bytes, jit->count,
+                         cuda.cuModuleLoadDataEx(&module->handle, binary.bytes, jit->count,
                                                  jit->options, jit->values),
                          "loading a program");
 }
@@ -113,12 +115,12 @@ static ur_result_t repair(struct backend_module *module, const struct module_req
                           struct ptx_unit *units) {
     for (uint32_t i = 0; i < request->binary_count; i++) {
         struct bytes faulty;
-        if (cuda_image_faulty_list(&request->binaries[i], &faulty)) {
+        if (cuda_binary_faulty_list(&request->binaries[i], &faulty)) {
             text_append(&module->faulty_kernels, faulty.data, faulty.size);
             continue;
         }
-        TRY(cuda_image_extract(&request->binaries[i], CU_JIT_INPUT_PTX,
-                               cuda_architecture(module->device), &units[i].original));
+        TRY(cuda_binary_extract(&request->binaries[i], CU_JIT_INPUT_PTX,
+                                cuda_architecture(module->device), &units[i].original));
         if (units[i].original.size == 0) {
             module->root_barrier_fault = "Yoke repairs the barrier of SYCL's root group in PTX, "
                                          "and the program has none that it can read for this GPU";
@@ -127,7 +129,7 @@ static ur_result_t repair(struct backend_module *module, const struct module_req
     return root_barrier_repair(units, request->binary_count, &module->faulty_kernels);
 }
 
-// A driver that is older than the toolkit, or lacks its compiler, still takes the images' cubins.
+// A driver that is older than the toolkit, or lacks its compiler, still takes the binaries' cubins.
 static ur_result_t load_repaired(struct backend_module *module,
                                  const struct module_request *request, const struct ptx_unit *units,
                                  struct jit *jit) {
@@ -147,17 +149,17 @@ static ur_result_t load_repaired(struct backend_module *module,
     return load(module, request, NULL, jit);
 }
 
-// Takes `ptx` when the image is a fatbin that has no uncompressed cubin.
+// Takes `ptx` when the binary is a fatbin that has no uncompressed cubin.
 static ur_result_t make_readable(struct backend_module *module, struct text *ptx) {
-    if (cuda_image_kind(&module->image) != CU_JIT_INPUT_FATBINARY ||
-        cuda_image_cubin(&module->image).size > 0) {
+    if (cuda_binary_kind(&module->binary) != CU_JIT_INPUT_FATBINARY ||
+        cuda_binary_cubin(&module->binary).size > 0) {
         return UR_RESULT_SUCCESS;
     }
     module->unpacked = *ptx;
     *ptx = (struct text){0};
     if (module->unpacked.size == 0) {
-        TRY(cuda_image_extract(&module->image, CU_JIT_INPUT_CUBIN,
-                               cuda_architecture(module->device), &module->unpacked));
+        TRY(cuda_binary_extract(&module->binary, CU_JIT_INPUT_CUBIN,
+                                cuda_architecture(module->device), &module->unpacked));
     }
     module->readable = (struct binary){text_string(&module->unpacked), module->unpacked.size};
     return UR_RESULT_SUCCESS;

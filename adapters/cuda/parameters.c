@@ -111,11 +111,11 @@ static bool read_ptx(const char *text, const char *symbol, struct parameter_size
     return ptx_is(separator, ")");
 }
 
-bool cuda_read_parameter_sizes(const struct binary *image, const char *symbol,
+bool cuda_read_parameter_sizes(const struct binary *binary, const char *symbol,
                                struct parameter_sizes *sizes) {
-    bool is_known = cuda_image_kind(image) == CU_JIT_INPUT_PTX
-                        ? read_ptx(image->bytes, symbol, sizes)
-                        : read_cubin(cuda_image_cubin(image), symbol, sizes);
+    bool is_known = cuda_binary_kind(binary) == CU_JIT_INPUT_PTX
+                        ? read_ptx(binary->bytes, symbol, sizes)
+                        : read_cubin(cuda_binary_cubin(binary), symbol, sizes);
     if (!is_known && !sizes->failed) {
         ARRAY_DEINIT(sizes);
     }
@@ -154,11 +154,11 @@ static void read_cubin_group_size(struct bytes cubin, const char *symbol, uint32
     }
 }
 
-void cuda_read_required_group_size(const struct binary *image, const char *symbol,
+void cuda_read_required_group_size(const struct binary *binary, const char *symbol,
                                    uint32_t size[3]) {
-    if (cuda_image_kind(image) == CU_JIT_INPUT_PTX) {
-        read_ptx_group_size(image->bytes, symbol, size);
+    if (cuda_binary_kind(binary) == CU_JIT_INPUT_PTX) {
+        read_ptx_group_size(binary->bytes, symbol, size);
     } else {
-        read_cubin_group_size(cuda_image_cubin(image), symbol, size);
+        read_cubin_group_size(cuda_binary_cubin(binary), symbol, size);
     }
 }

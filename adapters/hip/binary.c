@@ -102,32 +102,32 @@ static bool open_compressed_bundle(struct bytes file, struct compressed_bundle *
            bytes_slice(file, header_size, total - header_size, &bundle->packed);
 }
 
-ur_result_t hip_image_unpack(struct bytes image, struct text *bundle) {
+ur_result_t hip_binary_unpack(struct bytes binary, struct text *bundle) {
     struct compressed_bundle compressed;
-    if (!bytes_start_with(image, COMPRESSED_BUNDLE_MAGIC)) {
+    if (!bytes_start_with(binary, COMPRESSED_BUNDLE_MAGIC)) {
         return UR_RESULT_SUCCESS;
     }
-    if (!open_compressed_bundle(image, &compressed)) {
-        return damaged(image);
+    if (!open_compressed_bundle(binary, &compressed)) {
+        return damaged(binary);
     }
     TRY(decompress(compressed.compression, compressed.packed, compressed.plain_size, bundle));
     return check_bundle((struct bytes){(unsigned char *)bundle->data, bundle->size});
 }
 
-ur_result_t hip_image_check(struct bytes image) {
-    if (elf_has_magic(image)) {
-        return elf_check(image);
+ur_result_t hip_binary_check(struct bytes binary) {
+    if (elf_has_magic(binary)) {
+        return elf_check(binary);
     }
-    if (bytes_start_with(image, BUNDLE_MAGIC)) {
-        return check_bundle(image);
+    if (bytes_start_with(binary, BUNDLE_MAGIC)) {
+        return check_bundle(binary);
     }
-    if (bytes_start_with(image, COMPRESSED_BUNDLE_MAGIC)) {
-        return open_compressed_bundle(image, &(struct compressed_bundle){0}) ? UR_RESULT_SUCCESS
-                                                                             : damaged(image);
+    if (bytes_start_with(binary, COMPRESSED_BUNDLE_MAGIC)) {
+        return open_compressed_bundle(binary, &(struct compressed_bundle){0}) ? UR_RESULT_SUCCESS
+                                                                              : damaged(binary);
     }
     return fail(UR_RESULT_ERROR_INVALID_BINARY,
-                "the image of %zu bytes is neither an AMD code object nor an offload bundle",
-                image.size);
+                "the binary of %zu bytes is neither an AMD code object nor an offload bundle",
+                binary.size);
 }
 
 static bool is_for(struct bytes target, const char *architecture) {
@@ -148,13 +148,13 @@ static bool find_entry(struct bundle_reader reader, const char *processor, struc
     return false;
 }
 
-// The image itself, unless it is a bundle. A gfx1031 also runs the code for gfx10-3-generic, and a
+// The binary itself, unless it is a bundle. A gfx1031 also runs the code for gfx10-3-generic, and a
 // gfx1100 that for gfx11-generic.
-static bool find_code_object(struct bytes image, const char *architecture, struct bytes *object) {
+static bool find_code_object(struct bytes binary, const char *architecture, struct bytes *object) {
     struct bundle_reader reader;
-    *object = image;
-    if (!bundle_open(image, &reader)) {
-        return elf_has_magic(image);
+    *object = binary;
+    if (!bundle_open(binary, &reader)) {
+        return elf_has_magic(binary);
     }
     int major_length = (int)size_max(strlen(architecture), 2) - 2;
     char near[64];
@@ -166,26 +166,26 @@ static bool find_code_object(struct bytes image, const char *architecture, struc
            find_entry(reader, far, object);
 }
 
-int hip_image_version(struct bytes image, const char *architecture) {
+int hip_binary_version(struct bytes binary, const char *architecture) {
     struct bytes object;
     unsigned char abi_version = 0;
-    return find_code_object(image, architecture, &object) &&
+    return find_code_object(binary, architecture, &object) &&
                    bytes_read(object, EI_ABIVERSION, &abi_version, sizeof abi_version)
                ? FIRST_CODE_OBJECT_VERSION + abi_version
                : 0;
 }
 
-bool hip_image_metadata(struct bytes image, const char *architecture, size_t index,
-                        struct bytes *metadata) {
+bool hip_binary_metadata(struct bytes binary, const char *architecture, size_t index,
+                         struct bytes *metadata) {
     struct bytes object;
-    return find_code_object(image, architecture, &object) &&
+    return find_code_object(binary, architecture, &object) &&
            elf_find_note(object, METADATA_OWNER, METADATA_TYPE, index, metadata);
 }
 
-enum kernel_search hip_image_find_kernel(struct bytes image, const char *architecture,
-                                         const char *kernel_name, struct bytes *metadata) {
+enum kernel_search hip_binary_find_kernel(struct bytes binary, const char *architecture,
+                                          const char *kernel_name, struct bytes *metadata) {
     size_t index = 0;
-    for (; hip_image_metadata(image, architecture, index, metadata); index++) {
+    for (; hip_binary_metadata(binary, architecture, index, metadata); index++) {
         enum kernel_search search = metadata_search(*metadata, kernel_name);
         if (search != KERNEL_ABSENT) {
             return search;
@@ -194,10 +194,10 @@ enum kernel_search hip_image_find_kernel(struct bytes image, const char *archite
     return index > 0 ? KERNEL_ABSENT : KERNEL_UNKNOWN;
 }
 
-bool hip_image_kernel_names(struct bytes image, const char *architecture, struct text *names) {
+bool hip_binary_kernel_names(struct bytes binary, const char *architecture, struct text *names) {
     struct bytes metadata;
     size_t index = 0;
-    for (; hip_image_metadata(image, architecture, index, &metadata); index++) {
+    for (; hip_binary_metadata(binary, architecture, index, &metadata); index++) {
         if (!metadata_kernel_names(metadata, names)) {
             return false;
         }

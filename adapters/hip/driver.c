@@ -11,8 +11,8 @@
 // ROCm 6 changed enumerations and layouts under the same names.
 #define OLDEST_MAJOR_VERSION 6
 
-// An odd size, which no other library's allocation at the witness's address would have.
-#define WITNESS_BYTES 61
+// An odd size, which no other library's allocation at the probe's address would have.
+#define RESET_PROBE_BYTES 61
 
 const struct backend_identity backend_identity = {UR_BACKEND_HIP, "hip", SETTING_UR_LOG_HIP};
 
@@ -179,9 +179,9 @@ int binding_set_current(uintptr_t word) {
 }
 
 // HIP tells of a reset only in that the device's allocations are gone, so one is kept to ask for.
-static __attribute__((cold)) int allocate_witness(struct backend_device *device) {
+static __attribute__((cold)) int allocate_reset_probe(struct backend_device *device) {
     uintptr_t current;
-    void *witness = NULL;
+    void *reset_probe = NULL;
     uint64_t none = 0;
     int status = binding_get_current(&current);
     if (status != DRIVER_SUCCESS) {
@@ -190,11 +190,11 @@ static __attribute__((cold)) int allocate_witness(struct backend_device *device)
     device->is_used = true;
     status = hip.hipSetDevice(device->id);
     if (status == DRIVER_SUCCESS) {
-        status = driver.allocate_device(&witness, WITNESS_BYTES);
+        status = driver.allocate_device(&reset_probe, RESET_PROBE_BYTES);
     }
     if (status == DRIVER_SUCCESS &&
-        !atomic_compare_exchange_strong(&device->witness, &none, (uintptr_t)witness)) {
-        driver.free_device(witness);
+        !atomic_compare_exchange_strong(&device->reset_probe, &none, (uintptr_t)reset_probe)) {
+        driver.free_device(reset_probe);
     }
     binding_set_current(current);
     return status;
@@ -202,31 +202,31 @@ static __attribute__((cold)) int allocate_witness(struct backend_device *device)
 
 int binding_prepare(struct backend_device *device, uintptr_t *word) {
     *word = (uintptr_t)device->id;
-    return device->witness != 0 ? DRIVER_SUCCESS : allocate_witness(device);
+    return device->reset_probe != 0 ? DRIVER_SUCCESS : allocate_reset_probe(device);
 }
 
 // The question takes one of HIP's global locks, so it is asked only beside a neighbour.
 bool binding_was_reset(struct backend_device *device) {
-    const void *witness = (const void *)(uintptr_t)device->witness;
-    if (witness == NULL || !neighbours_are_present()) {
+    const void *reset_probe = (const void *)(uintptr_t)device->reset_probe;
+    if (reset_probe == NULL || !neighbours_are_present()) {
         return false;
     }
     struct memory_block block;
-    size_t size = WITNESS_BYTES;
-    if (binding_classify(witness, &block) != DRIVER_SUCCESS) {
+    size_t size = RESET_PROBE_BYTES;
+    if (binding_classify(reset_probe, &block) != DRIVER_SUCCESS) {
         return false;
     }
     if (block.type == UR_USM_TYPE_DEVICE) {
-        binding_allocation_size(witness, &size);
+        binding_allocation_size(reset_probe, &size);
     }
-    return (block.type != UR_USM_TYPE_DEVICE || size != WITNESS_BYTES) &&
-           device->witness == (uintptr_t)witness;
+    return (block.type != UR_USM_TYPE_DEVICE || size != RESET_PROBE_BYTES) &&
+           device->reset_probe == (uintptr_t)reset_probe;
 }
 
 void binding_forget(struct backend_device *device) {
-    if (device->witness != 0) {
+    if (device->reset_probe != 0) {
         device_activate(device);
-        driver.free_device((void *)(uintptr_t)atomic_exchange(&device->witness, 0));
+        driver.free_device((void *)(uintptr_t)atomic_exchange(&device->reset_probe, 0));
     }
 }
 

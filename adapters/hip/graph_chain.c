@@ -4,7 +4,7 @@
 // other, and does not see 3D copies or cooperative launches, which then run once. A graph with
 // branches skips some of its waits. A chain is also what HIP launches fastest.
 #include "adapters/hip/calls.h"
-#include "adapters/stream/function.h"
+#include "adapters/stream/launch.h"
 #include "adapters/stream/status.h"
 #include "adapters/stream/transfer.h"
 
@@ -37,7 +37,7 @@ static ur_result_t add_launch(const struct chain *chain, const struct launch *la
     }
     uint32_t offset[3];
     struct driver_kernel kernel;
-    TRY(function_describe_with_offset(launch, offset, &kernel));
+    TRY(launch_describe_with_offset(launch, offset, &kernel));
     const hipKernelNodeParams request = {
         .func = kernel.function,
         .gridDim = {kernel.count[0], kernel.count[1], kernel.count[2]},

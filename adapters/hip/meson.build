@@ -2,10 +2,10 @@ hip_image_readers = files('binary.c', 'metadata.c', 'msgpack.c')
 
 hip_binding = static_library(
   'hip_binding',
-  'graph_chain.c',
   'commands.c',
   'compiler.c',
   'driver.c',
+  'graph_chain.c',
   'guarded_calls.c',
   'module.c',
   'surface.c',

@@ -104,10 +104,10 @@ void metadata_required_group_size(struct bytes metadata, const char *kernel_name
 
 void metadata_wavefront_size(struct bytes metadata, const char *kernel_name, uint32_t *size) {
     struct bytes next;
-    uint64_t lanes = 0;
+    uint64_t items = 0;
     if (find_kernel(metadata, kernel_name, &next) == KERNEL_FOUND &&
-        msgpack_find(next, ".wavefront_size", &next) && msgpack_unsigned(next, &lanes) &&
-        (lanes == 32 || lanes == 64)) {
-        *size = (uint32_t)lanes;
+        msgpack_find(next, ".wavefront_size", &next) && msgpack_unsigned(next, &items) &&
+        (items == 32 || items == 64)) {
+        *size = (uint32_t)items;
     }
 }

@@ -5,12 +5,12 @@
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 
-ur_result_t backend_check_binary(struct backend_device *device, const struct binary *image) {
+ur_result_t backend_check_binary(struct backend_device *device, const struct binary *binary) {
     (void)device;
-    return hip_image_check((struct bytes){image->bytes, image->size});
+    return hip_binary_check((struct bytes){binary->bytes, binary->size});
 }
 
-static struct bytes image_of(const struct backend_module *module) {
+static struct bytes binary_of(const struct backend_module *module) {
     return (struct bytes){module->readable.bytes, module->readable.size};
 }
 
@@ -18,28 +18,29 @@ static struct bytes image_of(const struct backend_module *module) {
 ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
                                 struct text *log) {
     (void)request;
-    TRY(hip_image_unpack(image_of(module), &module->unpacked));
+    TRY(hip_binary_unpack(binary_of(module), &module->unpacked));
     if (module->unpacked.size > 0) {
         module->readable = (struct binary){module->unpacked.data, module->unpacked.size};
     }
     module->root_barrier_fault =
         "on AMD's GPUs, DPC++'s barrier for SYCL's root group waits only for the item's own group";
     int status = hip.hipModuleLoadData(&module->handle, module->readable.bytes);
-    int version = hip_image_version(image_of(module), module->device->architecture);
+    int version = hip_binary_version(binary_of(module), module->device->architecture);
     if (status != DRIVER_SUCCESS && hip_needs_version_5 && version > 5) {
         text_format(log,
                     "The code object is of version %d, which is too new for ROCm %s. Compile it "
                     "with " VERSION_5_OPTION ".\n",
                     version, module->device->profile.driver_version);
     } else if (status == DRIVER_NO_BINARY_FOR_DEVICE) {
-        text_format(log, "The image has no code for %s.\n", module->device->architecture);
+        text_format(log, "The binary has no code for %s.\n", module->device->architecture);
     }
     return driver_result(module->device, status, "loading a program");
 }
 
 static enum kernel_search find_kernel(const struct backend_module *module, const char *symbol,
                                       struct bytes *metadata) {
-    return hip_image_find_kernel(image_of(module), module->device->architecture, symbol, metadata);
+    return hip_binary_find_kernel(binary_of(module), module->device->architecture, symbol,
+                                  metadata);
 }
 
 // Asking HIP would replace an error that the program has yet to read.
@@ -53,9 +54,9 @@ int binding_module_function(const struct backend_module *module, const char *sym
 }
 
 ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols) {
-    if (!hip_image_kernel_names(image_of(module), module->device->architecture, symbols)) {
+    if (!hip_binary_kernel_names(binary_of(module), module->device->architecture, symbols)) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
-                    "the program's image has no readable list of its kernels");
+                    "the program's binary has no readable list of its kernels");
     }
     return UR_RESULT_SUCCESS;
 }
@@ -78,7 +79,7 @@ void binding_required_group_size(const struct backend_module *module, const char
     }
 }
 
-// Where a device's wavefronts have 32 lanes, code may still be compiled for 64.
+// Where a device's wavefronts have 32 items, code may still be compiled for 64.
 uint32_t binding_sub_group_size(const struct backend_module *module, const char *symbol) {
     uint32_t size = (uint32_t)module->device->attributes[ATTRIBUTE_SUB_GROUP_SIZE];
     struct bytes metadata;

@@ -37,9 +37,9 @@ struct job {
     struct task *tasks_end;
     atomic_bool is_open;   // Another thread may join in that task.
     size_t threads;        // How many it can use,
-    size_t joined;         // how many came, apart from those that an open door is counting,
+    size_t joined;         // how many came, apart from those in the queue's join counter,
     atomic_size_t working; // and, once it is closed, how many have not left yet.
-    struct team *team;
+    struct shared_task *shared;
 
     struct dependency *dependencies; // Room for the waits, and for the queue's barrier.
     size_t storage_size;             // That starts a block with the tasks and their data in it.

@@ -1,4 +1,4 @@
-// Programs and kernels. A binary is one or more of the executor's images, end to end.
+// Programs and kernels. A binary is one or more of the executor's, end to end.
 #include "adapters/host/module.h"
 
 #include "adapters/host/device.h"
@@ -18,21 +18,21 @@ ur_result_t backend_compiler_identity(struct backend_device *device, struct text
 }
 
 ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,
-                            const char *source, const char *const *options, struct text *image,
+                            const char *source, const char *const *options, struct text *binary,
                             struct text *log) {
     (void)context;
     (void)device;
-    return executor_compile(source, options, image, log);
+    return executor_compile(source, options, binary, log);
 }
 
-ur_result_t backend_check_binary(struct backend_device *device, const struct binary *image) {
+ur_result_t backend_check_binary(struct backend_device *device, const struct binary *binary) {
     (void)device;
-    const char *bytes = image->bytes;
+    const char *bytes = binary->bytes;
     size_t offset = 0;
     do {
-        TRY(executor_check_image(bytes + offset, image->size - offset));
-        offset += executor_image_size(bytes + offset);
-    } while (offset < image->size);
+        TRY(executor_check_binary(bytes + offset, binary->size - offset));
+        offset += executor_binary_size(bytes + offset);
+    } while (offset < binary->size);
     return UR_RESULT_SUCCESS;
 }
 
@@ -75,12 +75,12 @@ static ur_result_t load_parts(struct backend_module *module, const struct module
         if (!ARRAY_RESERVE(&module->parts, 1)) {
             return fail_out_of_memory();
         }
-        const char *image = module->binary.data + offset;
+        const char *binary = module->binary.data + offset;
         struct executor_module *part;
-        TRY(executor_module_load(image, module->binary.size - offset, &part));
+        TRY(executor_module_load(binary, module->binary.size - offset, &part));
         ARRAY_PUSH(&module->parts, part);
         TRY(check_kernels(module));
-        offset += executor_image_size(image);
+        offset += executor_binary_size(binary);
     }
     return UR_RESULT_SUCCESS;
 }
@@ -113,9 +113,9 @@ void backend_module_destroy(struct backend_module *module) {
     free(module);
 }
 
-ur_result_t backend_module_binary(struct backend_module *module, struct text *image) {
-    text_append(image, module->binary.data, module->binary.size);
-    return image->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+ur_result_t backend_module_binary(struct backend_module *module, struct text *binary) {
+    text_append(binary, module->binary.data, module->binary.size);
+    return binary->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_module_symbols(struct backend_module *module, struct text *symbols) {

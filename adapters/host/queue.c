@@ -8,20 +8,13 @@
 #include "util/error.h"
 
 #include <fenv.h>
-#include <time.h>
-
-enum {
-    DEEP_QUEUE = 4096,
-    DRAIN_NAP_NANOSECONDS = 200000,
-    NAPS_OF_A_STALL = 50,
-};
 
 ur_result_t backend_queue_create(struct backend_context *context, struct backend_device *device,
                                  ur_queue_flags_t flags, struct backend_queue **queue) {
     (void)context;
     (void)device;
-    TRY(pool_start());
-    struct backend_queue *created = board_take_queue();
+    TRY(workers_start());
+    struct backend_queue *created = queue_table_take();
     if (!created) {
         return fail_out_of_memory();
     }
@@ -39,69 +32,23 @@ void backend_queue_destroy(struct backend_queue *queue) {
         job_destroy(CONTAINER_OF(link, struct job, queue_link));
     }
     list_init(&queue->spare_jobs);
-    while (queue->spare_teams) {
-        struct team *team = queue->spare_teams;
-        queue->spare_teams = team->next_spare;
-        team_destroy(team);
+    while (queue->spare_shared) {
+        struct shared_task *shared = queue->spare_shared;
+        queue->spare_shared = shared->next_spare;
+        shared_task_destroy(shared);
     }
     mutex_unlock(&queue->lock);
     if (queue->next_job) {
         job_destroy(queue->next_job);
         queue->next_job = NULL;
     }
-    board_return_queue(queue);
-}
-
-// Keeps a submitter that outruns the device from filling memory with jobs. It gives up on a queue
-// that stands still, whose kernel may be waiting for the submitter, and for the same reason it runs
-// no job itself.
-static void let_queue_drain(struct backend_queue *queue) {
-    uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_relaxed);
-    uint64_t finished = atomic_load_explicit(&queue->finished, memory_order_relaxed);
-    if (submitted - finished < DEEP_QUEUE || finished == queue->stalled_at) {
-        return;
-    }
-    pool_lend_core();
-    for (int naps = 0; submitted - finished > DEEP_QUEUE / 2; naps++) {
-        if (naps == NAPS_OF_A_STALL) {
-            queue->stalled_at = finished;
-            break;
-        }
-        nanosleep(&(struct timespec){.tv_nsec = DRAIN_NAP_NANOSECONDS}, NULL);
-        uint64_t now_finished = atomic_load_explicit(&queue->finished, memory_order_relaxed);
-        if (now_finished != finished) {
-            finished = now_finished;
-            naps = 0;
-        }
-    }
-    pool_reclaim_core();
-}
-
-ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
-                           struct backend_event **event) {
-    if (submission->command_count > 0) {
-        let_queue_drain(queue);
-    }
-    if (!queue->next_job) {
-        queue->next_job = job_create(queue);
-        if (!queue->next_job) {
-            return fail_out_of_memory();
-        }
-    }
-    struct job *job = queue->next_job;
-    TRY(job_record(job, submission));
-    job->has_event = event != NULL;
-    if (event) {
-        *event = (struct backend_event *)(void *)job;
-    }
-    queue->next_job = schedule_submit(job, submission);
-    return UR_RESULT_SUCCESS;
+    queue_table_return(queue);
 }
 
 // The exceptions that a kernel raises are not the program's.
 static uint64_t work_on_callers_thread(struct job *job) {
     int own = fetestexcept(FE_ALL_EXCEPT);
-    uint64_t spin = schedule_work(job, POOL_WAITER_HOME);
+    uint64_t spin = schedule_work(job, WAITER_RANK);
     int raised = fetestexcept(FE_ALL_EXCEPT) & ~own;
     if (raised != 0) {
         feclearexcept(raised);
@@ -124,9 +71,9 @@ static void help_until_finished(struct backend_queue *queue, struct job *only, u
             spin = work_on_callers_thread(job);
         } else if (!changes_spin(&queue->changes, seen, spin)) {
             spin = SPIN_NANOSECONDS;
-            pool_lend_core();
+            workers_lend_core();
             changes_sleep(&queue->changes, seen);
-            pool_reclaim_core();
+            workers_reclaim_core();
         }
     }
 }

@@ -6,27 +6,27 @@
 #include "adapters/host/queue.h"
 
 // A queue with no jobs, or null when memory ran out.
-struct backend_queue *board_take_queue(void);
-void board_return_queue(struct backend_queue *queue);
+struct backend_queue *queue_table_take(void);
+void queue_table_return(struct backend_queue *queue);
 
-static inline void board_post(struct backend_queue *queue) {
+static inline void queue_table_mark(struct backend_queue *queue) {
     ASSERT_LOCKED(&queue->lock);
-    atomic_fetch_or(queue->board_word, queue->board_bit);
+    atomic_fetch_or(queue->mark_word, queue->mark_bit);
 }
 
-static inline void board_withdraw(struct backend_queue *queue) {
+static inline void queue_table_unmark(struct backend_queue *queue) {
     ASSERT_LOCKED(&queue->lock);
-    atomic_fetch_and(queue->board_word, ~queue->board_bit);
+    atomic_fetch_and(queue->mark_word, ~queue->mark_bit);
 }
 
-static inline bool board_shows(const struct backend_queue *queue) {
-    return atomic_load(queue->board_word) & queue->board_bit;
+static inline bool queue_table_is_marked(const struct backend_queue *queue) {
+    return atomic_load(queue->mark_word) & queue->mark_bit;
 }
 
-// A posted queue, or null. It is the next after `*turn`, which is any number and is moved on, so a
+// A marked queue, or null. It is the next after `*turn`, which is any number and is moved on, so a
 // busy queue does not starve the others.
-struct backend_queue *board_find(size_t *turn);
+struct backend_queue *queue_table_find(size_t *turn);
 
-bool board_has_work(void);
+bool queue_table_has_work(void);
 
 #endif

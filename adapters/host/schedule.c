@@ -11,42 +11,42 @@ static bool is_finished(const struct job *job) {
     return atomic_load_explicit(&job->status, memory_order_relaxed) == UR_EVENT_STATUS_COMPLETE;
 }
 
-static void form_team(struct job *job) {
+static void share_task(struct job *job) {
     ASSERT_LOCKED(&job->queue->lock);
     struct backend_queue *queue = job->queue;
-    if (queue->spare_teams) {
-        job->team = queue->spare_teams;
-        queue->spare_teams = job->team->next_spare;
+    if (queue->spare_shared) {
+        job->shared = queue->spare_shared;
+        queue->spare_shared = job->shared->next_spare;
     } else {
-        job->team = team_create();
+        job->shared = shared_task_create();
     }
-    if (job->team) {
-        team_begin(job->team, job->task, job->threads);
+    if (job->shared) {
+        shared_task_begin(job->shared, job->task, job->threads);
     } else {
         job->threads = 1;
     }
 }
 
-static void open_door(struct job *job) {
+static void start_counting_joins(struct job *job) {
     ASSERT_LOCKED(&job->queue->lock);
     struct backend_queue *queue = job->queue;
     if (job->threads == 1 || job->threads < machine()->cores || job->task->is_grid ||
-        queue->door.job) {
+        queue->joins.job) {
         return;
     }
-    form_team(job);
-    if (job->team) {
-        queue->behind_door = job;
-        queue->door.job = job;
-        atomic_store_explicit(&queue->door.entries, DOOR_IS_OPEN, memory_order_release);
+    share_task(job);
+    if (job->shared) {
+        queue->counted_job = job;
+        queue->joins.job = job;
+        atomic_store_explicit(&queue->joins.entries, IS_COUNTING_JOINS, memory_order_release);
     }
 }
 
-static void shut_door(struct backend_queue *queue) {
+static void stop_counting_joins(struct backend_queue *queue) {
     ASSERT_LOCKED(&queue->lock);
-    if (queue->behind_door) {
-        queue->behind_door->joined = atomic_exchange(&queue->door.entries, 0) & ~DOOR_IS_OPEN;
-        queue->behind_door = NULL;
+    if (queue->counted_job) {
+        queue->counted_job->joined = atomic_exchange(&queue->joins.entries, 0) & ~IS_COUNTING_JOINS;
+        queue->counted_job = NULL;
     }
 }
 
@@ -57,10 +57,10 @@ static void open_task(struct job *job) {
     job->joined = 0;
     atomic_store_explicit(&job->is_open, true, memory_order_relaxed);
     if (list_is_empty(&queue->open)) {
-        open_door(job);
-        board_post(queue);
+        start_counting_joins(job);
+        queue_table_mark(queue);
     } else {
-        shut_door(queue);
+        stop_counting_joins(queue);
     }
     list_append(&queue->open, &job->ready_link);
     queue->has_opened = true;
@@ -70,10 +70,10 @@ static void open_task(struct job *job) {
 static void close_task(struct job *job) {
     ASSERT_LOCKED(&job->queue->lock);
     if (job->is_open) {
-        shut_door(job->queue);
+        stop_counting_joins(job->queue);
         list_remove(&job->ready_link);
         if (list_is_empty(&job->queue->open)) {
-            board_withdraw(job->queue);
+            queue_table_unmark(job->queue);
         }
         atomic_store_explicit(&job->working, job->joined, memory_order_relaxed);
         atomic_store_explicit(&job->is_open, false, memory_order_release);
@@ -131,7 +131,7 @@ static void leave_queue(struct job *job, struct list *unblocked) {
     atomic_store_explicit(&queue->finished, finished, memory_order_release);
 }
 
-static void finish(struct job *job, struct list *unblocked) {
+static void complete(struct job *job, struct list *unblocked) {
     ASSERT_LOCKED(&job->queue->lock);
     note_start(job);
     job->end_time = job->timed ? clock_now() : 0;
@@ -161,7 +161,7 @@ static void finish(struct job *job, struct list *unblocked) {
 
 static void proceed(struct job *job, struct list *unblocked) {
     if (job->task == job->tasks_end || atomic_load(&job->result) != UR_RESULT_SUCCESS) {
-        finish(job, unblocked);
+        complete(job, unblocked);
     } else {
         open_task(job);
     }
@@ -177,7 +177,7 @@ static void unlock_and_announce(struct backend_queue *queue) {
         changes_announce(&queue->changes);
     }
     if (has_opened) {
-        pool_call_worker();
+        workers_call_one();
     }
 }
 
@@ -264,14 +264,14 @@ static struct job *choose(struct backend_queue *queue, struct job *only, uint64_
     return NULL;
 }
 
-// Null when the door is shut.
-static struct job *join_by_door(struct door *door) {
-    size_t entries = atomic_fetch_add(&door->entries, 1);
-    if (!(entries & DOOR_IS_OPEN)) {
+// Null when joins are not being counted.
+static struct job *join_without_lock(struct join_counter *joins) {
+    size_t entries = atomic_fetch_add(&joins->entries, 1);
+    if (!(entries & IS_COUNTING_JOINS)) {
         return NULL;
     }
-    struct job *job = door->job;
-    size_t earlier = entries & ~DOOR_IS_OPEN;
+    struct job *job = joins->job;
+    size_t earlier = entries & ~IS_COUNTING_JOINS;
     if (earlier == 0) {
         note_start(job);
     } else if (earlier + 1 == job->threads) {
@@ -283,12 +283,12 @@ static struct job *join_by_door(struct door *door) {
 static void join(struct job *job) {
     ASSERT_LOCKED(&job->queue->lock);
     struct backend_queue *queue = job->queue;
-    size_t earlier = queue->behind_door == job
-                         ? atomic_fetch_add(&queue->door.entries, 1) & ~DOOR_IS_OPEN
+    size_t earlier = queue->counted_job == job
+                         ? atomic_fetch_add(&queue->joins.entries, 1) & ~IS_COUNTING_JOINS
                          : job->joined++;
     if (earlier == 0) {
-        if (job->threads > 1 && !job->team) {
-            form_team(job);
+        if (job->threads > 1 && !job->shared) {
+            share_task(job);
         }
         note_start(job);
     }
@@ -302,10 +302,10 @@ static void join(struct job *job) {
 }
 
 struct job *schedule_join(struct backend_queue *queue, struct job *only, uint64_t newest) {
-    if (!board_shows(queue)) {
+    if (!queue_table_is_marked(queue)) {
         return NULL;
     }
-    struct job *job = !only && newest == UINT64_MAX ? join_by_door(&queue->door) : NULL;
+    struct job *job = !only && newest == UINT64_MAX ? join_without_lock(&queue->joins) : NULL;
     if (job) {
         return job;
     }
@@ -318,11 +318,11 @@ struct job *schedule_join(struct backend_queue *queue, struct job *only, uint64_
     return job;
 }
 
-// One thread can do any task but a grid without a team.
-static ur_result_t do_task(const struct job *job, size_t home) {
+// A task that is not shared is done by one thread, which cannot run a grid.
+static ur_result_t do_task(const struct job *job, size_t rank) {
     ASSERT_NOT_LOCKED(&job->queue->lock);
-    if (job->team) {
-        return team_work(job->team, home);
+    if (job->shared) {
+        return shared_task_work(job->shared, rank);
     }
     return job->task->is_grid ? UR_RESULT_ERROR_OUT_OF_HOST_MEMORY
                               : task_run(job->task, 0, job->task->units);
@@ -333,12 +333,12 @@ static void end_task(struct job *job) {
     struct backend_queue *queue = job->queue;
     struct list unblocked = LIST_INITIALIZER(unblocked);
     mutex_lock(&queue->lock);
-    if (job->team) {
-        job->team->next_spare = queue->spare_teams;
-        queue->spare_teams = job->team;
-        job->team = NULL;
-        if (queue->door.job == job) {
-            queue->door.job = NULL;
+    if (job->shared) {
+        job->shared->next_spare = queue->spare_shared;
+        queue->spare_shared = job->shared;
+        job->shared = NULL;
+        if (queue->joins.job == job) {
+            queue->joins.job = NULL;
         }
     }
     job->task++;
@@ -346,10 +346,10 @@ static void end_task(struct job *job) {
     start_and_unlock(queue, &unblocked);
 }
 
-uint64_t schedule_work(struct job *job, size_t home) {
-    bool is_shared = job->team != NULL;
+uint64_t schedule_work(struct job *job, size_t rank) {
+    bool is_shared = job->shared != NULL;
     uint64_t start = is_shared ? clock_now() : 0;
-    ur_result_t result = do_task(job, home);
+    ur_result_t result = do_task(job, rank);
     if (result != UR_RESULT_SUCCESS) {
         atomic_store(&job->result, result);
     }

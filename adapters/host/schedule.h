@@ -13,9 +13,10 @@ struct job *schedule_submit(struct job *job, const struct submission *submission
 struct job *schedule_join(struct backend_queue *queue, struct job *only, uint64_t newest);
 
 // Does the joined job's current task with whoever else came, and starts what was waiting for it.
-// `home` is as for team_work. Returns the nanoseconds for which to spin before sleeping: longer
-// after a long share, since the others may end theirs that much later, and the next task start.
-uint64_t schedule_work(struct job *job, size_t home);
+// `rank` is as for shared_task_work. Returns the nanoseconds for which to spin before sleeping:
+// longer after a long share, since the others may end theirs that much later, and the next task
+// start.
+uint64_t schedule_work(struct job *job, size_t rank);
 
 // The job becomes spare as soon as it has finished.
 void schedule_drop_event(struct job *job);

@@ -16,8 +16,8 @@ struct share {
     bool is_resident;
 };
 
-struct team {
-    struct team *next_spare;
+struct shared_task {
+    struct shared_task *next_spare;
     const struct task *task;
     size_t share_count;
     size_t units_at_once;
@@ -26,7 +26,7 @@ struct team {
     OWN_CACHE_LINE struct changes round;
     atomic_bool ended;
     OWN_CACHE_LINE atomic_size_t groups_left;
-    atomic_size_t members;
+    atomic_size_t arrivals;
     atomic_bool at_barrier;
     _Atomic ur_result_t result;
 
@@ -34,15 +34,15 @@ struct team {
 };
 
 // Null when memory ran out.
-struct team *team_create(void);
-void team_destroy(struct team *team);
+struct shared_task *shared_task_create(void);
+void shared_task_destroy(struct shared_task *shared);
 
-// While no thread works in the team. `threads` is at most the task's units and the machine's cores,
+// While no thread works on it. `threads` is at most the task's units and the machine's cores,
 // and for a grid is its number of groups.
-void team_begin(struct team *team, const struct task *task, size_t threads);
+void shared_task_begin(struct shared_task *shared, const struct task *task, size_t threads);
 
-// Returns when nothing is left to take; the task has ended once all callers have returned. `home`
+// Returns when nothing is left to take; the task has ended once all callers have returned. `rank`
 // is a number that the thread keeps. It fails as task_run does.
-ur_result_t team_work(struct team *team, size_t home);
+ur_result_t shared_task_work(struct shared_task *shared, size_t rank);
 
 #endif

@@ -116,7 +116,7 @@ ur_result_t task_run(const struct task *task, size_t first, size_t count) {
     if (task->kind == COMMAND_LAUNCH) {
         struct executor_workspace *workspace;
         ur_result_t result = find_thread_workspace(&workspace);
-        // Without one, a plain kernel still has the stack of the pool's thread.
+        // Without one, a plain kernel still has the stack of a worker.
         return workspace || task->launch.kernel->kind == EXECUTOR_PLAIN_KERNEL
                    ? executor_run(workspace, &task->launch, first, count)
                    : result;

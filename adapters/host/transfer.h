@@ -1,4 +1,4 @@
-// Copies and fills, a piece at a time. `begin` and `end` count the bytes that the whole command
+// Copies and fills, a chunk at a time. `begin` and `end` count the bytes that the whole command
 // writes, row after row. Thread-safe.
 #ifndef YOKE_HOST_TRANSFER_H
 #define YOKE_HOST_TRANSFER_H

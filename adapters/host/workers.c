@@ -26,14 +26,14 @@ struct worker {
     OWN_CACHE_LINE atomic_uint_fast64_t jobs_joined;
     struct changes call;
     bool sleeps;
-    size_t home;
+    size_t rank;
     struct worker *next;
 };
 
 // The lock guards the list, `sleeps`, and changes to `awake`.
 static struct mutex lock;
 static pthread_cond_t worker_woke = PTHREAD_COND_INITIALIZER;
-static struct worker *workers; // By their homes, so that the same few do a light load.
+static struct worker *workers; // By their ranks, so that the same few do a light load.
 static bool has_watcher;
 
 static struct {
@@ -59,13 +59,13 @@ static int start_thread(void *(*run)(void *), void *argument, const char *name) 
 }
 
 // A caller that finds a worker searching, or enough awake, wakes nobody. So a worker stops being
-// counted first, and looks at the board afterwards.
+// counted first, and looks at the queue table afterwards.
 static void sleep_until_called(struct worker *worker) {
     mutex_lock(&lock);
     unsigned seen = atomic_load(&worker->call.count);
     count.searching--;
     count.awake--;
-    bool sleeps = count.awake >= awake_limit() || !board_has_work();
+    bool sleeps = count.awake >= awake_limit() || !queue_table_has_work();
     worker->sleeps = sleeps;
     if (!sleeps) {
         count.awake++;
@@ -77,17 +77,17 @@ static void sleep_until_called(struct worker *worker) {
     }
 }
 
-// When too many are awake, the last homes go, so that each share keeps its own thread.
+// When too many are awake, the last ranks go, so that each share keeps its own thread.
 static bool is_surplus(const struct worker *worker) {
     size_t limit = awake_limit();
-    return worker->home > limit && count.awake > limit;
+    return worker->rank > limit && count.awake > limit;
 }
 
 // Null when it is time to sleep.
 static struct job *search(const struct worker *worker, size_t *turn, uint64_t spin) {
     struct spinner spinner = {0};
     do {
-        struct backend_queue *queue = board_find(turn);
+        struct backend_queue *queue = queue_table_find(turn);
         struct job *job = queue ? schedule_join(queue, NULL, UINT64_MAX) : NULL;
         if (job) {
             return job;
@@ -111,11 +111,11 @@ static void *work(void *argument) {
         }
         count.searching--;
         atomic_fetch_add_explicit(&worker->jobs_joined, 1, memory_order_relaxed);
-        if (board_has_work()) {
-            // Two, so that a large pool wakes as a tree.
+        if (queue_table_has_work()) {
+            // Two, so that many workers wake as a tree.
             call_workers(2);
         }
-        spin = schedule_work(job, worker->home);
+        spin = schedule_work(job, worker->rank);
         bool others_search = count.searching++ > 0;
         if (others_search && is_surplus(worker)) {
             sleep_until_called(worker);
@@ -127,10 +127,10 @@ static void *work(void *argument) {
 // Returns 0 or an errno.
 static int wake_or_start_worker(void) {
     ASSERT_LOCKED(&lock);
-    size_t home = POOL_WAITER_HOME + 1;
+    size_t rank = WAITER_RANK + 1;
     struct worker **place = &workers;
     for (; *place && !(*place)->sleeps; place = &(*place)->next) {
-        home++;
+        rank++;
     }
     count.awake++;
     count.searching++;
@@ -141,7 +141,7 @@ static int wake_or_start_worker(void) {
     } else {
         struct worker *worker = aligned_alloc(_Alignof(struct worker), sizeof(*worker));
         if (worker) {
-            *worker = (struct worker){.home = home};
+            *worker = (struct worker){.rank = rank};
         }
         error = worker ? start_thread(work, worker, "yoke-worker") : ENOMEM;
         if (error == 0) {
@@ -168,18 +168,18 @@ static void call_workers(size_t wanted) {
     mutex_unlock(&lock);
 }
 
-void pool_call_worker(void) {
+void workers_call_one(void) {
     call_workers(1);
 }
 
-void pool_lend_core(void) {
+void workers_lend_core(void) {
     count.lent_cores++;
-    if (board_has_work()) {
+    if (queue_table_has_work()) {
         call_workers(1);
     }
 }
 
-void pool_reclaim_core(void) {
+void workers_reclaim_core(void) {
     count.lent_cores--;
 }
 
@@ -207,7 +207,7 @@ static void *watch(void *argument) {
         mutex_lock(&lock);
 
         uint64_t joined = all_jobs_joined();
-        bool unattended = joined == joined_before && count.searching == 0 && board_has_work();
+        bool unattended = joined == joined_before && count.searching == 0 && queue_table_has_work();
         joined_before = joined;
         idle_looks = unattended ? idle_looks + 1 : 0;
         size_t extra = count.awake < cores ? 0 : count.awake - cores + 1;
@@ -219,7 +219,7 @@ static void *watch(void *argument) {
     return NULL;
 }
 
-ur_result_t pool_start(void) {
+ur_result_t workers_start(void) {
     mutex_lock(&lock);
     int error = has_watcher ? 0 : start_thread(watch, NULL, "yoke-watcher");
     has_watcher = error == 0;

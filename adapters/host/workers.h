@@ -1,4 +1,4 @@
-// The threads that run the jobs on the board. Thread-safe.
+// The threads that run the open jobs. Thread-safe.
 //
 // One core is left to the client's thread, which submits and then helps while it waits. A watcher
 // adds threads while open jobs go unattended: up to all the cores soon, and beyond them slowly,
@@ -8,20 +8,20 @@
 
 #include <ur_api.h>
 
-// The workers have the homes from 1 up.
+// The workers have the ranks from 1 up.
 enum {
-    POOL_WAITER_HOME = 0
+    WAITER_RANK = 0
 };
 
 // Makes sure of the watcher and one worker, without which work would never run. They last as long
 // as the process, and use no processor time while there is nothing to do.
-ur_result_t pool_start(void);
+ur_result_t workers_start(void);
 
 // Says that a job has opened. Takes no lock while the workers are awake.
-void pool_call_worker(void);
+void workers_call_one(void);
 
 // Around a client thread's sleep, lets a worker have its core.
-void pool_lend_core(void);
-void pool_reclaim_core(void);
+void workers_lend_core(void);
+void workers_reclaim_core(void);
 
 #endif

@@ -26,19 +26,19 @@ static ur_result_t append_fill(struct backend_queue *queue, void *to, size_t siz
                                append.ordering.wait_count, append.ordering.waits));
 }
 
-static ur_result_t append_piece(ze_command_list_handle_t list, const struct copy *piece,
-                                const struct ordering *ordering) {
-    const struct operand *to = &piece->to;
-    const struct operand *from = &piece->from;
-    if (piece->height == 1 && piece->depth == 1) {
-        return ZE(CommandListAppendMemoryCopy, list, to->pointer, from->pointer, piece->width,
+static ur_result_t append_part(ze_command_list_handle_t list, const struct copy *part,
+                               const struct ordering *ordering) {
+    const struct operand *to = &part->to;
+    const struct operand *from = &part->from;
+    if (part->height == 1 && part->depth == 1) {
+        return ZE(CommandListAppendMemoryCopy, list, to->pointer, from->pointer, part->width,
                   ordering->signal, ordering->wait_count, ordering->waits);
     }
-    bool has_rows = piece->height > 1;
-    bool has_slices = piece->depth > 1;
-    const ze_copy_region_t region = {.width = (uint32_t)piece->width,
-                                     .height = (uint32_t)piece->height,
-                                     .depth = has_slices ? (uint32_t)piece->depth : 0};
+    bool has_rows = part->height > 1;
+    bool has_slices = part->depth > 1;
+    const ze_copy_region_t region = {.width = (uint32_t)part->width,
+                                     .height = (uint32_t)part->height,
+                                     .depth = has_slices ? (uint32_t)part->depth : 0};
     return ZE(CommandListAppendMemoryCopyRegion, list, to->pointer, &region,
               has_rows ? (uint32_t)to->row_pitch : region.width,
               has_slices ? (uint32_t)to->slice_pitch : 0, from->pointer, &region,
@@ -51,11 +51,11 @@ static ur_result_t append_direct_copy(struct backend_queue *queue, const struct 
                                       bool needs_event) {
     size_t rows_done = 0;
     for (bool more = true; more;) {
-        struct copy piece;
-        more = copy_next_piece(copy, &rows_done, &piece);
+        struct copy part;
+        more = copy_next_part(copy, &rows_done, &part);
         struct append append;
         TRY(queue_begin_append(queue, needs_event && !more, &append));
-        TRY(queue_end_append(queue, &append, append_piece(queue->list, &piece, &append.ordering)));
+        TRY(queue_end_append(queue, &append, append_part(queue->list, &part, &append.ordering)));
     }
     return UR_RESULT_SUCCESS;
 }
@@ -67,16 +67,16 @@ static struct backend_device *device_for(const struct backend_queue *queue,
                                                                                : side->device;
 }
 
-static ur_result_t find_helper(struct backend_queue *queue, struct backend_device *device,
-                               struct backend_queue **helper) {
-    struct backend_queue **link = &queue->next_helper;
+static ur_result_t find_copier(struct backend_queue *queue, struct backend_device *device,
+                               struct backend_queue **copier) {
+    struct backend_queue **link = &queue->next_copier;
     while (*link != NULL && (*link)->device != device) {
-        link = &(*link)->next_helper;
+        link = &(*link)->next_copier;
     }
     if (*link == NULL) {
         TRY(backend_queue_create(queue->context, device, 0, link));
     }
-    *helper = *link;
+    *copier = *link;
     return UR_RESULT_SUCCESS;
 }
 
@@ -86,14 +86,14 @@ static ur_result_t append_copy_on(struct backend_queue *queue, struct backend_de
     if (device == queue->device) {
         return append_direct_copy(queue, copy, true);
     }
-    struct backend_queue *helper = NULL;
-    TRY(find_helper(queue, device, &helper));
+    struct backend_queue *copier = NULL;
+    TRY(find_copier(queue, device, &copier));
     TRY(queue_append_marker(queue, true));
     const struct command command = {.kind = COMMAND_COPY, .copy = *copy};
     const struct submission submission = {
         .commands = &command, .command_count = 1, .waits = &queue->latest, .wait_count = 1};
     struct backend_event *done = NULL;
-    TRY(backend_submit(helper, &submission, &done));
+    TRY(backend_submit(copier, &submission, &done));
     ur_result_t result = queue_wait_for(queue, done);
     backend_event_release(done);
     return result == UR_RESULT_SUCCESS ? queue_append_marker(queue, true) : result;
@@ -167,7 +167,7 @@ static ur_result_t append_launch(struct backend_queue *queue, const struct launc
     }
     struct append append;
     TRY(queue_begin_append(queue, needs_event, &append));
-    TRY(queue_end_append(queue, &append, kernel_append(queue->list, launch, &append.ordering)));
+    TRY(queue_end_append(queue, &append, launch_append(queue->list, launch, &append.ordering)));
     if (takes_turn) {
         event_replace(&queue->cooperative, append.event);
     }

@@ -106,7 +106,7 @@ static ur_result_t run_clang(const struct backend_device *device, const char *cl
 }
 
 ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,
-                            const char *source, const char *const *options, struct text *image,
+                            const char *source, const char *const *options, struct text *binary,
                             struct text *log) {
     (void)context;
     struct spirv_tools tools = {0};
@@ -122,7 +122,7 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
                                          // For the parameters' sizes; see frame.h.
                                          "--preserve-ocl-kernel-arg-type-metadata-through-string",
                                          "-o", "-", "-", NULL};
-        result = run(arguments, &bitcode, image, log);
+        result = run(arguments, &bitcode, binary, log);
     }
     text_deinit(&bitcode);
     spirv_tools_deinit(&tools);

@@ -17,11 +17,11 @@ static void advance(struct operand *side, size_t slice, size_t row) {
     side->pointer = (char *)side->pointer + slice * side->slice_pitch + row * side->row_pitch;
 }
 
-bool copy_next_piece(const struct copy *whole, size_t *rows_done, struct copy *piece) {
-    *piece = *whole;
+bool copy_next_part(const struct copy *whole, size_t *rows_done, struct copy *part) {
+    *part = *whole;
     if (is_dense(whole, &whole->to) && is_dense(whole, &whole->from)) {
-        piece->width *= whole->height * whole->depth;
-        piece->height = piece->depth = 1;
+        part->width *= whole->height * whole->depth;
+        part->height = part->depth = 1;
         return false;
     }
     if (is_one_region(whole, &whole->to) && is_one_region(whole, &whole->from)) {
@@ -29,11 +29,11 @@ bool copy_next_piece(const struct copy *whole, size_t *rows_done, struct copy *p
     }
     size_t slice = *rows_done / whole->height;
     size_t row = *rows_done % whole->height;
-    advance(&piece->to, slice, row);
-    advance(&piece->from, slice, row);
+    advance(&part->to, slice, row);
+    advance(&part->from, slice, row);
     size_t pitch = size_max(whole->width, size_max(whole->to.row_pitch, whole->from.row_pitch));
-    piece->height = size_min(whole->height - row, size_max(1, UINT32_MAX / pitch));
-    piece->depth = 1;
-    *rows_done += piece->height;
+    part->height = size_min(whole->height - row, size_max(1, UINT32_MAX / pitch));
+    part->depth = 1;
+    *rows_done += part->height;
     return *rows_done < whole->height * whole->depth;
 }

@@ -2,18 +2,18 @@
 
 #include <stdlib.h>
 
-#define POOL_EVENTS 64
+#define BLOCK_EVENTS 64
 
-struct event_pool {
-    struct event_pool *next;
+struct event_block {
+    struct event_block *next;
     ze_event_pool_handle_t handle;
     uint32_t used;
-    struct backend_event events[POOL_EVENTS];
+    struct backend_event events[BLOCK_EVENTS];
 };
 
-// Timed events cost the device more, and come from pools of their own.
-struct event_shelf {
-    struct event_pool *pools; // Newest first.
+// Timed events cost the device more, and come from driver pools of their own.
+struct event_supply {
+    struct event_block *blocks; // Newest first.
     struct backend_event *spares;
     // Any thread pushes here. The borrower takes all at once, so no lock is needed.
     struct backend_event *_Atomic returned;
@@ -23,7 +23,7 @@ struct event_store {
     struct backend_context *context;
     struct event_store *next;
     atomic_bool borrowed;
-    struct event_shelf shelves[2]; // Indexed by `timed`.
+    struct event_supply supplies[2]; // Indexed by `timed`.
 };
 
 ur_result_t event_store_borrow(struct backend_context *context, struct event_store **store) {
@@ -47,16 +47,16 @@ void event_store_return(struct event_store *store) {
     atomic_store(&store->borrowed, false);
 }
 
-static void empty_shelf(struct event_shelf *shelf) {
-    while (shelf->pools != NULL) {
-        struct event_pool *pool = shelf->pools;
-        shelf->pools = pool->next;
-        for (uint32_t i = 0; i < pool->used; i++) {
-            ze.EventDestroy(pool->events[i].handle);
-            wait_list_deinit(&pool->events[i].waits);
+static void supply_deinit(struct event_supply *supply) {
+    while (supply->blocks != NULL) {
+        struct event_block *block = supply->blocks;
+        supply->blocks = block->next;
+        for (uint32_t i = 0; i < block->used; i++) {
+            ze.EventDestroy(block->events[i].handle);
+            wait_list_deinit(&block->events[i].waits);
         }
-        ze.EventPoolDestroy(pool->handle);
-        free(pool);
+        ze.EventPoolDestroy(block->handle);
+        free(block);
     }
 }
 
@@ -64,75 +64,75 @@ void event_stores_destroy(struct backend_context *context) {
     while (context->stores != NULL) {
         struct event_store *store = context->stores;
         context->stores = store->next;
-        empty_shelf(&store->shelves[false]);
-        empty_shelf(&store->shelves[true]);
+        supply_deinit(&store->supplies[false]);
+        supply_deinit(&store->supplies[true]);
         free(store);
     }
 }
 
-static ur_result_t add_pool(struct event_store *store, bool timed) {
-    struct event_pool *pool = calloc(1, sizeof *pool);
-    if (pool == NULL) {
+static ur_result_t add_block(struct event_store *store, bool timed) {
+    struct event_block *block = calloc(1, sizeof *block);
+    if (block == NULL) {
         return fail_out_of_memory();
     }
     const ze_event_pool_desc_t description = {
         .stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
         .flags =
             ZE_EVENT_POOL_FLAG_HOST_VISIBLE | (timed ? ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP : 0),
-        .count = POOL_EVENTS,
+        .count = BLOCK_EVENTS,
     };
     struct backend_context *context = store->context;
     ur_result_t result = ZE(EventPoolCreate, context->handle, &description, context->device_count,
-                            context->devices, &pool->handle);
+                            context->devices, &block->handle);
     if (result != UR_RESULT_SUCCESS) {
-        free(pool);
+        free(block);
         return result;
     }
-    pool->next = store->shelves[timed].pools;
-    store->shelves[timed].pools = pool;
+    block->next = store->supplies[timed].blocks;
+    store->supplies[timed].blocks = block;
     return UR_RESULT_SUCCESS;
 }
 
 static ur_result_t add_spare(struct event_store *store, bool timed) {
-    struct event_shelf *shelf = &store->shelves[timed];
-    if (shelf->pools == NULL || shelf->pools->used == POOL_EVENTS) {
-        TRY(add_pool(store, timed));
+    struct event_supply *supply = &store->supplies[timed];
+    if (supply->blocks == NULL || supply->blocks->used == BLOCK_EVENTS) {
+        TRY(add_block(store, timed));
     }
-    struct event_pool *pool = shelf->pools;
-    struct backend_event *event = &pool->events[pool->used];
+    struct event_block *block = supply->blocks;
+    struct backend_event *event = &block->events[block->used];
     // Whoever sees the signal, be it the host or another device, must also see the work's writes.
     const ze_event_desc_t description = {
         .stype = ZE_STRUCTURE_TYPE_EVENT_DESC,
-        .index = pool->used,
+        .index = block->used,
         .signal = ZE_EVENT_SCOPE_FLAG_HOST,
         .wait = store->context->device_count > 1 ? ZE_EVENT_SCOPE_FLAG_HOST
                                                  : ZE_EVENT_SCOPE_FLAG_DEVICE,
     };
-    TRY(ZE(EventCreate, pool->handle, &description, &event->handle));
-    pool->used++;
+    TRY(ZE(EventCreate, block->handle, &description, &event->handle));
+    block->used++;
     event->store = store;
     event->timed = timed;
-    shelf->spares = event;
+    supply->spares = event;
     return UR_RESULT_SUCCESS;
 }
 
 bool event_store_has_spare(struct event_store *store, bool timed) {
-    struct event_shelf *shelf = &store->shelves[timed];
-    if (shelf->spares == NULL) {
-        shelf->spares = atomic_exchange_explicit(&shelf->returned, NULL, memory_order_acquire);
+    struct event_supply *supply = &store->supplies[timed];
+    if (supply->spares == NULL) {
+        supply->spares = atomic_exchange_explicit(&supply->returned, NULL, memory_order_acquire);
     }
-    return shelf->spares != NULL;
+    return supply->spares != NULL;
 }
 
 ur_result_t event_store_take(struct event_store *store, bool timed, struct backend_event **event) {
     if (!event_store_has_spare(store, timed)) {
         TRY(add_spare(store, timed));
     }
-    struct backend_event *spare = store->shelves[timed].spares;
+    struct backend_event *spare = store->supplies[timed].spares;
     if (spare->needs_reset) {
         TRY(ZE(EventHostReset, spare->handle));
     }
-    store->shelves[timed].spares = spare->next_spare;
+    store->supplies[timed].spares = spare->next_spare;
     spare->needs_reset = true;
     atomic_store_explicit(&spare->holders, 1, memory_order_relaxed);
     atomic_store_explicit(&spare->ended, false, memory_order_relaxed);
@@ -167,9 +167,9 @@ void backend_event_release(struct backend_event *event) {
         backend_event_release(event->first);
         event->first = NULL;
     }
-    struct event_shelf *shelf = &event->store->shelves[event->timed];
-    struct backend_event *top = atomic_load_explicit(&shelf->returned, memory_order_relaxed);
+    struct event_supply *supply = &event->store->supplies[event->timed];
+    struct backend_event *top = atomic_load_explicit(&supply->returned, memory_order_relaxed);
     do {
         event->next_spare = top;
-    } while (!atomic_compare_exchange_weak(&shelf->returned, &top, event));
+    } while (!atomic_compare_exchange_weak(&supply->returned, &top, event));
 }

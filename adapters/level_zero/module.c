@@ -8,16 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-ur_result_t backend_check_binary(struct backend_device *device, const struct binary *image) {
+ur_result_t backend_check_binary(struct backend_device *device, const struct binary *binary) {
     // Code compiled ahead of time for several GPUs comes as an archive.
-    bool is_whole = binary_is_spirv(image)
-                        ? binary_is_whole_spirv(image)
-                        : binary_starts_with(image, ARMAG, SARMAG) || binary_is_whole_elf(image);
+    bool is_whole = binary_is_spirv(binary)
+                        ? binary_is_whole_spirv(binary)
+                        : binary_starts_with(binary, ARMAG, SARMAG) || binary_is_whole_elf(binary);
     return is_whole ? UR_RESULT_SUCCESS
                     : fail(UR_RESULT_ERROR_INVALID_BINARY,
                            "these %zu bytes are no program for %s: they are neither a whole SPIR-V "
                            "module nor a whole native binary",
-                           image->size, device->properties.name);
+                           binary->size, device->properties.name);
 }
 
 // Appends the log's text, and destroys it.
@@ -72,7 +72,7 @@ static ur_result_t build(struct backend_module *module, const ze_module_desc_t *
 }
 
 // Appends the options as the driver takes them, and a zero byte. They end in a space, because
-// Intel's driver joins those of linked images with nothing between.
+// Intel's driver joins those of linked binaries with nothing between.
 static void add_options(struct text *all, const struct backend_device *device,
                         const char *options) {
     text_format(all, "%s %s", options,
@@ -85,7 +85,7 @@ static ur_result_t build_linked(struct backend_module *module, const struct modu
     uint32_t count = request->binary_count;
     if (!module->device->driver->has_static_linking) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                    "linking %u images needs a driver with " ZE_MODULE_PROGRAM_EXP_NAME, count);
+                    "linking %u binaries needs a driver with " ZE_MODULE_PROGRAM_EXP_NAME, count);
     }
     size_t *sizes = calloc(count, sizeof *sizes);
     const ze_module_program_exp_desc_t program = {
@@ -243,10 +243,10 @@ void backend_module_destroy(struct backend_module *module) {
     free(module);
 }
 
-ur_result_t backend_module_binary(struct backend_module *module, struct text *image) {
+ur_result_t backend_module_binary(struct backend_module *module, struct text *binary) {
     size_t size = 0;
     TRY(ZE(ModuleGetNativeBinary, module->handle, &size, NULL));
-    uint8_t *bytes = text_extend(image, size);
+    uint8_t *bytes = text_extend(binary, size);
     return bytes == NULL ? fail_out_of_memory()
                          : ZE(ModuleGetNativeBinary, module->handle, &size, bytes);
 }

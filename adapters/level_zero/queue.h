@@ -3,7 +3,7 @@
 #define YOKE_LEVEL_ZERO_QUEUE_H
 
 #include "adapters/level_zero/event.h"
-#include "adapters/level_zero/function.h"
+#include "adapters/level_zero/launch.h"
 #include "util/mutex.h"
 
 struct backend_queue {
@@ -43,7 +43,7 @@ struct backend_queue {
     bool timing;                 // The submission under way is timed.
     struct memory_block barrier; // For portable kernels' device-wide barrier; made at first use.
     // A chain of queues on other devices, which copy the memory that this one does not reach.
-    struct backend_queue *next_helper;
+    struct backend_queue *next_copier;
 };
 
 // One append, between queue_begin_append() and queue_end_append(). The caller has the lock.
@@ -74,6 +74,9 @@ ur_result_t queue_append_image_copy(struct backend_queue *queue, const struct im
 // From now on the client's appends to the list keep the queue's order.
 ur_result_t queue_expose(struct backend_queue *queue);
 
+// Retires ended appends, oldest first, and gives up after passing `patience` unfinished ones.
+// Returns how many it passed.
+uint32_t queue_retire_ended(struct backend_queue *queue, uint32_t patience);
 // Waits for all appends that have an event, whatever became of them, and retires them.
 void queue_drain(struct backend_queue *queue);
 

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 // Level Zero forbids destroying memory that is mapped, so each mapping holds it, as core does.
-struct physical {
+struct physical_memory {
     ze_physical_mem_handle_t handle;
     const struct backend_device *device;
     atomic_uint holders;
@@ -19,7 +19,7 @@ struct physical {
 
 struct mapping {
     struct range range;
-    struct physical *physical;
+    struct physical_memory *physical;
     size_t offset;
     enum virtual_access access;
 };
@@ -57,7 +57,7 @@ void backend_virtual_free(struct backend_context *context, struct backend_device
 
 ur_result_t backend_physical_create(struct physical_block *block) {
     TRY(context_open(block->context));
-    struct physical *physical = malloc(sizeof *physical);
+    struct physical_memory *physical = malloc(sizeof *physical);
     if (physical == NULL) {
         return fail_out_of_memory();
     }
@@ -75,7 +75,7 @@ ur_result_t backend_physical_create(struct physical_block *block) {
     return UR_RESULT_SUCCESS;
 }
 
-static void drop(struct backend_context *context, struct physical *physical) {
+static void drop(struct backend_context *context, struct physical_memory *physical) {
     if (atomic_fetch_sub(&physical->holders, 1) == 1) {
         ze.PhysicalMemDestroy(context->handle, physical->handle);
         free(physical);
@@ -83,13 +83,13 @@ static void drop(struct backend_context *context, struct physical *physical) {
 }
 
 void backend_physical_release(const struct physical_block *block) {
-    drop(block->context, (struct physical *)block->handle);
+    drop(block->context, (struct physical_memory *)block->handle);
 }
 
 ur_result_t backend_virtual_map(struct range range, const struct physical_block *block,
                                 size_t offset) {
     struct backend_context *context = block->context;
-    struct physical *physical = (struct physical *)block->handle;
+    struct physical_memory *physical = (struct physical_memory *)block->handle;
     struct mapping *mapping = malloc(sizeof *mapping);
     if (mapping != NULL) {
         *mapping = (struct mapping){range, physical, offset, VIRTUAL_NO_ACCESS};

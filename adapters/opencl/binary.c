@@ -16,28 +16,28 @@ struct seal {
     uint64_t checksum;
 };
 
-bool opencl_image_is_sealed(const struct binary *image) {
-    return binary_starts_with(image, SEAL_MAGIC, sizeof(SEAL_MAGIC));
+bool opencl_binary_is_sealed(const struct binary *binary) {
+    return binary_starts_with(binary, SEAL_MAGIC, sizeof(SEAL_MAGIC));
 }
 
-struct binary opencl_image_contents(const struct binary *image) {
-    size_t header = opencl_image_is_sealed(image) ? sizeof(struct seal) : 0;
-    return (struct binary){(const char *)image->bytes + header, image->size - header};
+struct binary opencl_binary_contents(const struct binary *binary) {
+    size_t header = opencl_binary_is_sealed(binary) ? sizeof(struct seal) : 0;
+    return (struct binary){(const char *)binary->bytes + header, binary->size - header};
 }
 
-static bool seal_is_whole(const struct binary *image, enum binary_format format) {
+static bool seal_is_whole(const struct binary *binary, enum binary_format format) {
     struct seal seal;
-    if (!binary_read_at(image, 0, &seal, sizeof(seal))) {
+    if (!binary_read_at(binary, 0, &seal, sizeof(seal))) {
         return false;
     }
-    struct binary contents = opencl_image_contents(image);
+    struct binary contents = opencl_binary_contents(binary);
     return seal.format == format && seal.size == contents.size &&
            seal.checksum == hash_bytes(HASH_START, contents.bytes, contents.size);
 }
 
 // After its header come the program's files, each run of them behind its size, and then the
 // kernels, each starting with a size that counts itself.
-static bool pocl_is_whole(const struct binary *image) {
+static bool pocl_is_whole(const struct binary *binary) {
     enum {
         KERNEL_COUNT_AT = 20,
         FLAGS_AT = 24,
@@ -48,73 +48,73 @@ static bool pocl_is_whole(const struct binary *image) {
     uint32_t kernels = 0;
     uint64_t flags = 0;
     uint32_t runs = 0;
-    if (!binary_starts_with(image, "poclbin", sizeof("poclbin")) ||
-        !binary_read_at(image, KERNEL_COUNT_AT, &kernels, sizeof(kernels)) ||
-        !binary_read_at(image, FLAGS_AT, &flags, sizeof(flags)) ||
-        !binary_read_at(image, RUN_COUNT_AT, &runs, sizeof(runs))) {
+    if (!binary_starts_with(binary, "poclbin", sizeof("poclbin")) ||
+        !binary_read_at(binary, KERNEL_COUNT_AT, &kernels, sizeof(kernels)) ||
+        !binary_read_at(binary, FLAGS_AT, &flags, sizeof(flags)) ||
+        !binary_read_at(binary, RUN_COUNT_AT, &runs, sizeof(runs))) {
         return false;
     }
     size_t offset = HEADER_SIZE + (flags & HAS_SIZE_OF_GLOBALS ? sizeof(uint64_t) : 0);
     for (uint64_t i = 0; i < (uint64_t)runs + kernels; i++) {
         uint64_t size = 0;
-        if (!binary_read_at(image, offset, &size, sizeof(size)) ||
+        if (!binary_read_at(binary, offset, &size, sizeof(size)) ||
             size < (i < runs ? 1 : sizeof(size))) {
             return false;
         }
         offset += i < runs ? sizeof(size) : 0;
-        if (!range_fits(offset, size, image->size)) {
+        if (!range_fits(offset, size, binary->size)) {
             return false;
         }
         offset += size;
     }
-    return offset == image->size;
+    return offset == binary->size;
 }
 
 // The layout of a later version is unknown, so nothing in it counts as damage.
-static bool pocl_is_damaged(const struct binary *image) {
+static bool pocl_is_damaged(const struct binary *binary) {
     enum {
         VERSION_AT = 16,
         LAST_KNOWN_VERSION = 12
     };
     uint32_t version = 0;
-    return !binary_read_at(image, VERSION_AT, &version, sizeof(version)) ||
-           (version <= LAST_KNOWN_VERSION && !pocl_is_whole(image));
+    return !binary_read_at(binary, VERSION_AT, &version, sizeof(version)) ||
+           (version <= LAST_KNOWN_VERSION && !pocl_is_whole(binary));
 }
 
 static ur_result_t check(bool is_whole, const struct backend_device *device,
-                         const struct binary *image, const char *kind) {
+                         const struct binary *binary, const char *kind) {
     return is_whole ? UR_RESULT_SUCCESS
                     : fail(UR_RESULT_ERROR_INVALID_BINARY,
-                           "these %zu bytes are no program for %s: they are not %s", image->size,
+                           "these %zu bytes are no program for %s: they are not %s", binary->size,
                            device->name, kind);
 }
 
-ur_result_t backend_check_binary(struct backend_device *device, const struct binary *image) {
+ur_result_t backend_check_binary(struct backend_device *device, const struct binary *binary) {
     enum binary_format format = device->platform->binary_format;
-    if (opencl_image_is_sealed(image)) {
-        return check(seal_is_whole(image, format), device, image,
+    if (opencl_binary_is_sealed(binary)) {
+        return check(seal_is_whole(binary, format), device, binary,
                      "an undamaged binary from its driver");
     }
-    if (binary_is_spirv(image)) {
+    if (binary_is_spirv(binary)) {
         return device->facts.takes_spirv
-                   ? check(binary_is_whole_spirv(image), device, image, "a whole SPIR-V module")
+                   ? check(binary_is_whole_spirv(binary), device, binary, "a whole SPIR-V module")
                    : fail(UR_RESULT_ERROR_INVALID_BINARY, "%s takes no SPIR-V", device->name);
     }
     switch (format) {
     case BINARY_POCL:
-        return check(binary_starts_with(image, "poclbin", sizeof("poclbin")) &&
-                         !pocl_is_damaged(image),
-                     device, image, "a whole PoCL binary");
+        return check(binary_starts_with(binary, "poclbin", sizeof("poclbin")) &&
+                         !pocl_is_damaged(binary),
+                     device, binary, "a whole PoCL binary");
     case BINARY_PTX:
-        return check(strstr(image->bytes, ".version") && strstr(image->bytes, ".target"), device,
-                     image, "PTX");
+        return check(strstr(binary->bytes, ".version") && strstr(binary->bytes, ".target"), device,
+                     binary, "PTX");
     case BINARY_ELF:
         break;
     }
     // Code for several Intel GPUs comes as an archive.
     bool is_archive =
-        device->facts.type == UR_DEVICE_TYPE_GPU && binary_starts_with(image, ARMAG, SARMAG);
-    return check(is_archive || binary_is_whole_elf(image), device, image, "a whole ELF file");
+        device->facts.type == UR_DEVICE_TYPE_GPU && binary_starts_with(binary, ARMAG, SARMAG);
+    return check(is_archive || binary_is_whole_elf(binary), device, binary, "a whole ELF file");
 }
 
 // The program's answers have an entry for each device of the context, built or not.
@@ -165,7 +165,7 @@ static ur_result_t read_binary(cl_program program, const struct binary_lists *li
 }
 
 static ur_result_t append_sealed(cl_program program, const struct backend_device *device,
-                                 const struct binary_lists *lists, struct text *image) {
+                                 const struct binary_lists *lists, struct text *binary) {
     size_t count = lists->count;
     TRY(read_list(program, CL_PROGRAM_DEVICES, lists->devices, count * sizeof(cl_device_id)));
     TRY(read_list(program, CL_PROGRAM_BINARY_SIZES, lists->sizes, count * sizeof(size_t)));
@@ -180,7 +180,7 @@ static ur_result_t append_sealed(cl_program program, const struct backend_device
                     device->name);
     }
     struct seal seal = {SEAL_MAGIC, device->platform->binary_format, lists->sizes[index], 0};
-    unsigned char *bytes = text_extend(image, sizeof(seal) + seal.size);
+    unsigned char *bytes = text_extend(binary, sizeof(seal) + seal.size);
     if (!bytes) {
         return fail_out_of_memory();
     }
@@ -197,15 +197,15 @@ static ur_result_t append_sealed(cl_program program, const struct backend_device
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t opencl_image_seal(cl_program program, const struct backend_device *device,
-                              struct text *image) {
+ur_result_t opencl_binary_seal(cl_program program, const struct backend_device *device,
+                               struct text *binary) {
     struct binary_lists lists = {0};
     TRY(read_list(program, CL_PROGRAM_NUM_DEVICES, &lists.count, sizeof(lists.count)));
     lists.devices = calloc(lists.count, sizeof(*lists.devices));
     lists.sizes = calloc(lists.count, sizeof(*lists.sizes));
     lists.binaries = calloc(lists.count, sizeof(*lists.binaries));
     ur_result_t result = lists.devices && lists.sizes && lists.binaries
-                             ? append_sealed(program, device, &lists, image)
+                             ? append_sealed(program, device, &lists, binary)
                              : fail_out_of_memory();
     free(lists.devices);
     free(lists.sizes);
@@ -213,16 +213,16 @@ ur_result_t opencl_image_seal(cl_program program, const struct backend_device *d
     return result;
 }
 
-ur_result_t opencl_image_export(cl_program program, struct backend_device *device,
-                                struct text *image) {
+ur_result_t opencl_binary_export(cl_program program, struct backend_device *device,
+                                 struct text *binary) {
     struct text sealed = {0};
-    ur_result_t result = opencl_image_seal(program, device, &sealed);
+    ur_result_t result = opencl_binary_seal(program, device, &sealed);
     if (result == UR_RESULT_SUCCESS) {
         struct binary whole = {sealed.data, sealed.size};
-        struct binary bare = opencl_image_contents(&whole);
+        struct binary bare = opencl_binary_contents(&whole);
         struct binary chosen =
             backend_check_binary(device, &bare) == UR_RESULT_SUCCESS ? bare : whole;
-        text_append(image, chosen.bytes, chosen.size);
+        text_append(binary, chosen.bytes, chosen.size);
     }
     text_deinit(&sealed);
     return result;

@@ -9,16 +9,16 @@
 
 #include "adapters/opencl/device.h"
 
-bool opencl_image_is_sealed(const struct binary *image);
+bool opencl_binary_is_sealed(const struct binary *binary);
 
-// The driver's part of an image that has passed backend_check_binary.
-struct binary opencl_image_contents(const struct binary *image);
+// The driver's part of a binary that has passed backend_check_binary.
+struct binary opencl_binary_contents(const struct binary *binary);
 
 // Appends the sealed binary of a program that was built for the device.
-ur_result_t opencl_image_seal(cl_program program, const struct backend_device *device,
-                              struct text *image);
+ur_result_t opencl_binary_seal(cl_program program, const struct backend_device *device,
+                               struct text *binary);
 // The same without the seal, unless backend_check_binary would then not know it.
-ur_result_t opencl_image_export(cl_program program, struct backend_device *device,
-                                struct text *image);
+ur_result_t opencl_binary_export(cl_program program, struct backend_device *device,
+                                 struct text *binary);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "adapters/opencl/queue.h"
 
-struct chain {
+struct call_chain {
     struct backend_queue *queue;
     cl_command_queue handle;
     const struct opencl_extensions *call;
@@ -28,7 +28,7 @@ struct chain {
 #define CHAIN_LINK(chain)                                                                          \
     (chain)->wait_count, (chain)->waits, (chain)->records ? &(chain)->next : NULL
 
-static inline ur_result_t opencl_chain_advance(struct chain *chain, cl_int status,
+static inline ur_result_t opencl_chain_advance(struct call_chain *chain, cl_int status,
                                                const char *action) {
     ASSERT_LOCKED(&chain->queue->lock);
     TRY(opencl_check(status, action));
@@ -47,11 +47,11 @@ static inline ur_result_t opencl_chain_advance(struct chain *chain, cl_int statu
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t opencl_launch(struct chain *chain, const struct launch *launch);
-ur_result_t opencl_copy(struct chain *chain, const struct copy *copy);
-ur_result_t opencl_copy_image(struct chain *chain, struct image_copy copy);
-ur_result_t opencl_fill(struct chain *chain, const struct fill *fill);
+ur_result_t opencl_launch(struct call_chain *chain, const struct launch *launch);
+ur_result_t opencl_copy(struct call_chain *chain, const struct copy *copy);
+ur_result_t opencl_copy_image(struct call_chain *chain, struct image_copy copy);
+ur_result_t opencl_fill(struct call_chain *chain, const struct fill *fill);
 // Adds nothing to the chain where the memory cannot move.
-void opencl_prefetch(struct chain *chain, const struct hint *hint);
+void opencl_prefetch(struct call_chain *chain, const struct hint *hint);
 
 #endif

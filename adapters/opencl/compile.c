@@ -1,4 +1,4 @@
-// Compiles portable source with the driver's OpenCL C compiler. The image is the driver's binary,
+// Compiles portable source with the driver's OpenCL C compiler. The result is the driver's binary,
 // so a warm start runs no front end.
 #include "adapters/opencl/binary.h"
 #include "adapters/opencl/module.h"
@@ -59,7 +59,7 @@ ur_result_t backend_compiler_identity(struct backend_device *device, struct text
 }
 
 static ur_result_t compile(struct backend_context *context, struct backend_device *device,
-                           const char *source, const char *options, struct text *image,
+                           const char *source, const char *options, struct text *binary,
                            struct text *log) {
     TRY(opencl_context_open(context));
     cl_int status = CL_SUCCESS;
@@ -74,7 +74,7 @@ static ur_result_t compile(struct backend_context *context, struct backend_devic
     ur_result_t result = opencl_check(
         status == CL_INVALID_BINARY ? CL_BUILD_PROGRAM_FAILURE : status, "clBuildProgram");
     if (result == UR_RESULT_SUCCESS) {
-        result = opencl_image_seal(program, device, image);
+        result = opencl_binary_seal(program, device, binary);
     }
     clReleaseProgram(program);
     return result;
@@ -104,7 +104,7 @@ static ur_result_t add_option(const char *option, struct text *source, struct te
 }
 
 ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,
-                            const char *source, const char *const *options, struct text *image,
+                            const char *source, const char *const *options, struct text *binary,
                             struct text *log) {
     struct text whole = {0};
     struct text flags = {0};
@@ -118,7 +118,7 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
     if (result == UR_RESULT_SUCCESS) {
         result = whole.failed || flags.failed
                      ? fail_out_of_memory()
-                     : compile(context, device, whole.data, flags.data, image, log);
+                     : compile(context, device, whole.data, flags.data, binary, log);
     }
     text_deinit(&whole);
     text_deinit(&flags);
@@ -126,16 +126,16 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
 }
 
 static ur_result_t find_own(struct backend_context *context, struct backend_device *device,
-                            const char *source, struct text *key, struct text *image,
+                            const char *source, struct text *key, struct text *binary,
                             struct text *log) {
     TRY(identify_driver(device, key));
     text_add(key, source);
     if (key->failed) {
         return fail_out_of_memory();
     }
-    if (!disk_cache_load(key, image)) {
-        TRY(compile(context, device, source, base_options(device), image, log));
-        disk_cache_store(key, image);
+    if (!disk_cache_load(key, binary)) {
+        TRY(compile(context, device, source, base_options(device), binary, log));
+        disk_cache_store(key, binary);
     }
     return UR_RESULT_SUCCESS;
 }
@@ -147,8 +147,9 @@ ur_result_t opencl_build_own(struct backend_context *context, struct backend_dev
     struct text log = {0};
     ur_result_t result = find_own(context, device, source, &key, &binary, &log);
     if (result == UR_RESULT_SUCCESS) {
-        struct binary image = {binary.data, binary.size};
-        struct module_request request = {.binaries = &image, .binary_count = 1, .options = ""};
+        struct module_request request = {.binaries = &(struct binary){binary.data, binary.size},
+                                         .binary_count = 1,
+                                         .options = ""};
         result = backend_module_create(context, device, &request, module, &log);
     }
     if (result != UR_RESULT_SUCCESS) {

@@ -18,7 +18,7 @@ struct context_member {
     struct backend_device *device;
     // A little SVM that every kernel may reach. A kernel's list of SVM cannot be set to empty, so
     // without this there would be no way to take the last slab off it.
-    void *anchor;
+    void *filler;
     struct mutex rectangle_lock; // Guards these kernels and their arguments.
     cl_kernel rectangle_kernels[RECTANGLE_KERNEL_COUNT];
 };

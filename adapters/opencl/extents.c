@@ -25,7 +25,7 @@ bool opencl_extents_take(struct extents *extents, size_t size, size_t *offset) {
     if (index == extents->free.count) {
         return false;
     }
-    // Free extents lie between taken pieces, so there is at most one more of them.
+    // Free extents lie between taken parts, so there is at most one more of them.
     if (!ARRAY_RESERVE(&extents->free, extents->taken + 2 - extents->free.count)) {
         return false;
     }

@@ -11,7 +11,7 @@ struct extent {
 
 struct extents {
     struct ARRAY_OF(struct extent) free; // By offset. No two touch.
-    size_t taken;                        // How many pieces are out.
+    size_t taken;                        // How many parts are out.
 };
 
 // False when memory ran out. Either way they take a deinit.
@@ -20,7 +20,7 @@ void opencl_extents_deinit(struct extents *extents);
 
 // False when nothing fits, or memory ran out.
 bool opencl_extents_take(struct extents *extents, size_t size, size_t *offset);
-// Cannot fail: taking a piece reserves what its return needs.
+// Cannot fail: taking a part reserves what its return needs.
 void opencl_extents_give_back(struct extents *extents, size_t offset, size_t size);
 
 #endif

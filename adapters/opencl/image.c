@@ -1,4 +1,4 @@
-// Images, as cl_mem objects, and samplers.
+// Images, as cl_mem objects.
 #include "adapters/backend/images.h"
 #include "adapters/opencl/call_chain.h"
 
@@ -37,9 +37,6 @@ static const cl_mem_object_type types[] = {
 
 // UR lists channel types, addressing modes and filters in OpenCL's order.
 _Static_assert(CL_SNORM_INT8 + UR_IMAGE_CHANNEL_TYPE_FLOAT == CL_FLOAT, "channel types");
-_Static_assert(CL_ADDRESS_NONE + UR_SAMPLER_ADDRESSING_MODE_MIRRORED_REPEAT ==
-                   CL_ADDRESS_MIRRORED_REPEAT,
-               "addressing modes");
 
 ur_result_t backend_image_limits(struct backend_device *device, struct image_limits *limits) {
     if (opencl_device_number(device, CL_DEVICE_IMAGE_SUPPORT)) {
@@ -155,7 +152,7 @@ static size_t slice_pitch_for(const struct backend_image *image, const struct op
     return image->type == UR_MEM_TYPE_IMAGE1D_ARRAY ? memory->row_pitch : memory->slice_pitch;
 }
 
-static ur_result_t enqueue_copy(struct chain *chain, const struct image_copy *copy) {
+static ur_result_t enqueue_copy(struct call_chain *chain, const struct image_copy *copy) {
     const struct image_operand *to = &copy->to;
     const struct image_operand *from = &copy->from;
     cl_int status;
@@ -177,7 +174,7 @@ static ur_result_t enqueue_copy(struct chain *chain, const struct image_copy *co
 }
 
 // NVIDIA takes only slices that are a whole number of rows apart, so others go one at a time.
-ur_result_t opencl_copy_image(struct chain *chain, struct image_copy copy) {
+ur_result_t opencl_copy_image(struct call_chain *chain, struct image_copy copy) {
     struct image_operand *image = copy.to.image ? &copy.to : &copy.from;
     struct image_operand *other = copy.to.image ? &copy.from : &copy.to;
     size_t slice_pitch = other->memory.slice_pitch;
@@ -198,44 +195,4 @@ ur_result_t opencl_copy_image(struct chain *chain, struct image_copy copy) {
 ur_result_t backend_image_argument(struct backend_image *image, uint64_t *value) {
     *value = (uintptr_t)image->memory;
     return UR_RESULT_SUCCESS;
-}
-
-// There are few kinds of sampler, so a context keeps one of each that was asked for.
-// Intel's driver makes a sampler even for a GPU that has none.
-static bool has_samplers(const struct backend_context *context) {
-    bool some_device_has = false;
-    for (uint32_t i = 0; i < context->member_count; i++) {
-        some_device_has |=
-            opencl_device_number(context->members[i].device, CL_DEVICE_IMAGE_SUPPORT) != 0;
-    }
-    return some_device_has;
-}
-
-ur_result_t backend_sampler_argument(struct backend_context *context,
-                                     const struct sampler_state *state, uint64_t *value,
-                                     size_t *size) {
-    if (!has_samplers(context)) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "no device of the context has samplers");
-    }
-    TRY(opencl_context_open(context));
-    const cl_sampler_properties properties[] = {
-        CL_SAMPLER_NORMALIZED_COORDS,
-        state->is_normalized,
-        CL_SAMPLER_ADDRESSING_MODE,
-        CL_ADDRESS_NONE + state->addressing,
-        CL_SAMPLER_FILTER_MODE,
-        CL_FILTER_NEAREST + state->filter,
-        0,
-    };
-    cl_sampler *sampler =
-        &context->samplers[state->addressing * 4 + state->filter * 2 + state->is_normalized];
-    cl_int status = CL_SUCCESS;
-    mutex_lock(&context->open_lock);
-    if (!*sampler) {
-        *sampler = clCreateSamplerWithProperties(context->handle, properties, &status);
-    }
-    *value = (uintptr_t)*sampler;
-    mutex_unlock(&context->open_lock);
-    *size = sizeof(cl_sampler);
-    return opencl_check(status, "clCreateSamplerWithProperties");
 }

@@ -2,7 +2,7 @@
 #include "adapters/opencl/argument.h"
 #include "adapters/opencl/call_chain.h"
 
-static cl_int enqueue(struct chain *chain, const struct launch *launch) {
+static cl_int enqueue(struct call_chain *chain, const struct launch *launch) {
     size_t whole_groups[3];
     for (int i = 0; i < 3; i++) {
         whole_groups[i] = launch->group_count[i] * launch->group_size[i];
@@ -15,7 +15,7 @@ static cl_int enqueue(struct chain *chain, const struct launch *launch) {
                                   driver_chooses ? NULL : launch->group_size, CHAIN_LINK(chain));
 }
 
-ur_result_t opencl_launch(struct chain *chain, const struct launch *launch) {
+ur_result_t opencl_launch(struct call_chain *chain, const struct launch *launch) {
     struct backend_function *function = launch->function;
     mutex_lock(&function->lock);
     ur_result_t result = opencl_arguments_set(launch);

@@ -27,14 +27,14 @@ const char *backend_translate_option(const char *frontend_option) {
     return strcmp(frontend_option, "-O0") == 0 ? "-cl-opt-disable" : "";
 }
 
-static ur_result_t load_image(const struct backend_module *module, const struct binary *image,
-                              cl_program *program) {
-    TRY(backend_check_binary(module->device, image));
+static ur_result_t load_binary(const struct backend_module *module, const struct binary *binary,
+                               cl_program *program) {
+    TRY(backend_check_binary(module->device, binary));
     cl_int status = CL_SUCCESS;
     cl_context context = module->context->handle;
-    struct binary contents = opencl_image_contents(image);
+    struct binary contents = opencl_binary_contents(binary);
     const unsigned char *bytes = contents.bytes;
-    *program = binary_is_spirv(image)
+    *program = binary_is_spirv(binary)
                    ? clCreateProgramWithIL(context, bytes, contents.size, &status)
                    : clCreateProgramWithBinary(context, 1, &module->device->id, &contents.size,
                                                &bytes, NULL, &status);
@@ -91,7 +91,7 @@ static ur_result_t compile_and_link(struct backend_module *module,
 static ur_result_t make_program(struct backend_module *module, const struct module_request *request,
                                 cl_program *programs, struct text *log) {
     for (uint32_t i = 0; i < request->binary_count; i++) {
-        TRY(load_image(module, &request->binaries[i], &programs[i]));
+        TRY(load_binary(module, &request->binaries[i], &programs[i]));
     }
     return request->binary_count == 1 ? build(module, request, programs[0], log)
                                       : compile_and_link(module, request, programs, log);
@@ -110,7 +110,7 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
     }
     made->context = context;
     made->device = device;
-    made->is_sealed = opencl_image_is_sealed(request->binaries);
+    made->is_sealed = opencl_binary_is_sealed(request->binaries);
     ur_result_t result = make_program(made, request, programs, log);
     for (uint32_t i = 0; i < request->binary_count && programs[i]; i++) {
         clReleaseProgram(programs[i]);
@@ -131,9 +131,9 @@ void backend_module_destroy(struct backend_module *module) {
     free(module);
 }
 
-ur_result_t backend_module_binary(struct backend_module *module, struct text *image) {
-    return module->is_sealed ? opencl_image_seal(module->program, module->device, image)
-                             : opencl_image_export(module->program, module->device, image);
+ur_result_t backend_module_binary(struct backend_module *module, struct text *binary) {
+    return module->is_sealed ? opencl_binary_seal(module->program, module->device, binary)
+                             : opencl_binary_export(module->program, module->device, binary);
 }
 
 ur_result_t backend_module_symbols(struct backend_module *module, struct text *symbols) {

@@ -8,7 +8,7 @@ struct backend_module {
     struct backend_context *context;
     struct backend_device *device;
     cl_program program;
-    bool is_sealed; // It came from a sealed image.
+    bool is_sealed; // It came from a sealed binary.
 };
 
 // Appends what the driver said of the program's last build, if anything.

@@ -34,7 +34,7 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     made->context = context;
     made->device = device;
     made->member = opencl_context_member(context, device);
-    // NVIDIA stamps a twin's marker late, and on a GPU keeping times costs little.
+    // NVIDIA stamps a second queue's marker late, and on a GPU keeping times costs little.
     made->flags =
         flags | (device->facts.type == UR_DEVICE_TYPE_GPU ? UR_QUEUE_FLAG_PROFILING_ENABLE : 0);
     made->is_in_order =
@@ -48,14 +48,15 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     mutex_lock(&context->queue_lock);
     list_append(&context->queues, &made->link);
     mutex_unlock(&context->queue_lock);
-    opencl_drain_add(made);
+    opencl_exit_wait_add(made);
     *queue = made;
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t opencl_queue_open_twin(struct backend_queue *queue) {
+ur_result_t opencl_queue_open_timing(struct backend_queue *queue) {
     ASSERT_LOCKED(&queue->lock);
-    return queue->timed_twin ? UR_RESULT_SUCCESS : create_handle(queue, true, &queue->timed_twin);
+    return queue->timing_handle ? UR_RESULT_SUCCESS
+                                : create_handle(queue, true, &queue->timing_handle);
 }
 
 // In Intel's CPU runtime, a worker may still hold a command whose event has ended. Were that the
@@ -66,7 +67,7 @@ static void release_handle(cl_command_queue handle) {
 }
 
 void backend_queue_destroy(struct backend_queue *queue) {
-    opencl_drain_remove(queue);
+    opencl_exit_wait_remove(queue);
     mutex_lock(&queue->context->queue_lock);
     list_remove(&queue->link);
     mutex_unlock(&queue->context->queue_lock);
@@ -76,8 +77,8 @@ void backend_queue_destroy(struct backend_queue *queue) {
             clReleaseEvent(kept[i]);
         }
     }
-    if (queue->timed_twin) {
-        release_handle(queue->timed_twin);
+    if (queue->timing_handle) {
+        release_handle(queue->timing_handle);
     }
     release_handle(queue->handle);
     opencl_slabs_collect(queue->context);

@@ -6,8 +6,8 @@
 #include "util/mutex.h"
 
 struct backend_queue {
-    struct list link;       // In the context.
-    struct list drain_link; // See drain.h.
+    struct list link;      // In the context.
+    struct list exit_link; // See wait_at_exit.h.
     struct backend_context *context;
     struct backend_device *device;
     struct context_member *member;
@@ -18,7 +18,7 @@ struct backend_queue {
 
     struct mutex lock; // Held through each submission. Guards what follows.
     // Runs the timed submissions of a queue that keeps no times, which would slow all its work.
-    cl_command_queue timed_twin;
+    cl_command_queue timing_handle;
     atomic_uint_fast64_t submitted; // How many submissions have gone to the driver.
     // When not null, ends after all of them, and saves a marker when the queue is waited for.
     cl_event fence;
@@ -62,7 +62,7 @@ static inline bool opencl_queue_is_idle(const struct backend_queue *queue) {
 ur_result_t opencl_queue_fence(struct backend_queue *queue, cl_event *fence);
 
 // The queue's lock is held.
-ur_result_t opencl_queue_open_twin(struct backend_queue *queue);
+ur_result_t opencl_queue_open_timing(struct backend_queue *queue);
 
 // A user event that is complete, for the caller to release. Thread-safe.
 ur_result_t opencl_event_create_ended(struct backend_context *context, cl_event *event);

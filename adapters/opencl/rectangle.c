@@ -78,7 +78,7 @@ static ur_result_t set_number(cl_kernel kernel, cl_uint index, cl_ulong number) 
     return opencl_check(clSetKernelArg(kernel, index, sizeof(number), &number), "clSetKernelArg");
 }
 
-static ur_result_t set_side(const struct chain *chain, cl_kernel kernel, cl_uint index,
+static ur_result_t set_side(const struct call_chain *chain, cl_kernel kernel, cl_uint index,
                             const struct side *side, size_t unit) {
     TRY(opencl_check(side->buffer ? clSetKernelArg(kernel, index, sizeof(cl_mem), &side->buffer)
                                   : chain->call->set_pointer(kernel, index, side->pointer),
@@ -101,8 +101,8 @@ static bool fits(const struct backend_device *device, cl_kernel kernel, const si
            group[1] <= device->facts.max_group_sizes[1];
 }
 
-static ur_result_t launch_move(struct chain *chain, const struct side *to, const struct side *from,
-                               const struct copy *shape) {
+static ur_result_t launch_move(struct call_chain *chain, const struct side *to,
+                               const struct side *from, const struct copy *shape) {
     TRY(load_kernels(chain->queue));
     size_t bits = alignment_bits(to) | alignment_bits(from) | shape->width;
     int choice = 0;
@@ -134,7 +134,7 @@ static ur_result_t launch_move(struct chain *chain, const struct side *to, const
         "launching the copy kernel");
 }
 
-static ur_result_t move(struct chain *chain, const struct side *to, const struct side *from,
+static ur_result_t move(struct call_chain *chain, const struct side *to, const struct side *from,
                         const struct copy *shape) {
     struct mutex *lock = &chain->queue->member->rectangle_lock;
     mutex_lock(lock);
@@ -154,10 +154,10 @@ static struct side side_of(const struct operand *operand, const struct copy *sha
     };
 }
 
-// Between the host's memory and the stage. OpenCL wants a slice to be a whole number of rows, so
-// other slices go one at a time.
-static ur_result_t exchange(struct chain *chain, const struct side *stage, const struct side *host,
-                            const struct copy *shape, bool to_host) {
+// Between the host's memory and the staging buffer. OpenCL wants a slice to be a whole number of
+// rows, so other slices go one at a time.
+static ur_result_t exchange(struct call_chain *chain, const struct side *staging,
+                            const struct side *host, const struct copy *shape, bool to_host) {
     bool is_regular = host->slice_pitch % host->row_pitch == 0 &&
                       host->slice_pitch / host->row_pitch >= shape->height;
     const size_t region[3] = {shape->width, shape->height, is_regular ? shape->depth : 1};
@@ -167,10 +167,10 @@ static ur_result_t exchange(struct chain *chain, const struct side *stage, const
         const size_t origin[3] = {0, 0, z};
         char *pointer = (char *)host->pointer + z * host->slice_pitch;
         cl_int status = to_host
-                            ? clEnqueueReadBufferRect(chain->handle, stage->buffer, CL_FALSE,
+                            ? clEnqueueReadBufferRect(chain->handle, staging->buffer, CL_FALSE,
                                                       origin, zero, region, 0, 0, host->row_pitch,
                                                       slice_pitch, pointer, CHAIN_LINK(chain))
-                            : clEnqueueWriteBufferRect(chain->handle, stage->buffer, CL_FALSE,
+                            : clEnqueueWriteBufferRect(chain->handle, staging->buffer, CL_FALSE,
                                                        origin, zero, region, 0, 0, host->row_pitch,
                                                        slice_pitch, pointer, CHAIN_LINK(chain));
         TRY(opencl_chain_advance(chain, status, "copying rows of host memory"));
@@ -179,13 +179,13 @@ static ur_result_t exchange(struct chain *chain, const struct side *stage, const
 }
 
 // The driver keeps a buffer that is released until the work that uses it has ended.
-static ur_result_t create_stage(const struct chain *chain, size_t size, cl_mem *buffer) {
+static ur_result_t create_staging(const struct call_chain *chain, size_t size, cl_mem *buffer) {
     cl_int status = CL_SUCCESS;
     *buffer = clCreateBuffer(chain->queue->context->handle, CL_MEM_READ_WRITE, size, NULL, &status);
     return opencl_check(status, "clCreateBuffer");
 }
 
-ur_result_t opencl_rectangle_copy(struct chain *chain, const struct copy *copy) {
+ur_result_t opencl_rectangle_copy(struct call_chain *chain, const struct copy *copy) {
     struct side to = side_of(&copy->to, copy);
     struct side from = side_of(&copy->from, copy);
     bool reaches_to = is_reachable(chain->queue->device, &copy->to);
@@ -193,24 +193,24 @@ ur_result_t opencl_rectangle_copy(struct chain *chain, const struct copy *copy) 
     if (reaches_to && reaches_from) {
         return move(chain, &to, &from, copy);
     }
-    struct side stage = {.row_pitch = copy->width, .slice_pitch = copy->width * copy->height};
-    TRY(create_stage(chain, stage.slice_pitch * copy->depth, &stage.buffer));
-    ur_result_t result = reaches_from ? move(chain, &stage, &from, copy)
-                                      : exchange(chain, &stage, &from, copy, false);
+    struct side staging = {.row_pitch = copy->width, .slice_pitch = copy->width * copy->height};
+    TRY(create_staging(chain, staging.slice_pitch * copy->depth, &staging.buffer));
+    ur_result_t result = reaches_from ? move(chain, &staging, &from, copy)
+                                      : exchange(chain, &staging, &from, copy, false);
     if (result == UR_RESULT_SUCCESS) {
-        result =
-            reaches_to ? move(chain, &to, &stage, copy) : exchange(chain, &stage, &to, copy, true);
+        result = reaches_to ? move(chain, &to, &staging, copy)
+                            : exchange(chain, &staging, &to, copy, true);
     }
-    clReleaseMemObject(stage.buffer);
+    clReleaseMemObject(staging.buffer);
     return result;
 }
 
 // Fills one row, and copies it to all.
-ur_result_t opencl_rectangle_fill(struct chain *chain, const struct fill *fill) {
+ur_result_t opencl_rectangle_fill(struct call_chain *chain, const struct fill *fill) {
     const struct copy shape = {.width = fill->width, .height = fill->height, .depth = 1};
     struct side to = side_of(&fill->to, &shape);
     struct side row = {0};
-    TRY(create_stage(chain, fill->width, &row.buffer));
+    TRY(create_staging(chain, fill->width, &row.buffer));
     ur_result_t result = opencl_chain_advance(
         chain,
         clEnqueueFillBuffer(chain->handle, row.buffer, fill->pattern, fill->pattern_size, 0,

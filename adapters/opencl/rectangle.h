@@ -8,7 +8,7 @@
 // Whether the two functions below take this operand.
 bool opencl_rectangle_takes(const struct backend_device *device, const struct operand *operand);
 
-ur_result_t opencl_rectangle_copy(struct chain *chain, const struct copy *copy);
-ur_result_t opencl_rectangle_fill(struct chain *chain, const struct fill *fill);
+ur_result_t opencl_rectangle_copy(struct call_chain *chain, const struct copy *copy);
+ur_result_t opencl_rectangle_fill(struct call_chain *chain, const struct fill *fill);
 
 #endif

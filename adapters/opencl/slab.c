@@ -287,14 +287,14 @@ bool opencl_slabs_hold(const void *pointer) {
 static ur_result_t list_reachable(struct backend_context *context, struct context_member *member,
                                   struct pointers *pointers) {
     ASSERT_LOCKED(&context->slab_lock);
-    if (!member->anchor) {
-        member->anchor = clSVMAlloc(context->handle, CL_MEM_READ_WRITE, GRANULE, 0);
+    if (!member->filler) {
+        member->filler = clSVMAlloc(context->handle, CL_MEM_READ_WRITE, GRANULE, 0);
     }
-    if (!member->anchor) {
+    if (!member->filler) {
         return fail(UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "clSVMAlloc has no room for %zu bytes",
                     GRANULE);
     }
-    ARRAY_PUSH(pointers, member->anchor);
+    ARRAY_PUSH(pointers, member->filler);
     LIST_FOR_EACH(link, &context->slabs) {
         struct slab *slab = SLAB_OF(link);
         if (slab->owner ? slab->owner == member->device : member->device->facts.host_usm != 0) {
@@ -327,8 +327,8 @@ void opencl_slabs_destroy(struct backend_context *context) {
         destroy_slab(context, SLAB_OF(link));
     }
     for (uint32_t i = 0; i < context->member_count; i++) {
-        if (context->members[i].anchor) {
-            clSVMFree(context->handle, context->members[i].anchor);
+        if (context->members[i].filler) {
+            clSVMFree(context->handle, context->members[i].filler);
         }
     }
 }

@@ -32,7 +32,7 @@ static bool barrier_is_pending(struct backend_queue *queue) {
 
 // The queue's barrier is named too. PoCL lets a barrier that has a wait list take an earlier one's
 // place without following it, and Intel's CPU runtime lets such a marker pass one.
-static ur_result_t gather_waits(struct chain *chain, const struct submission *submission) {
+static ur_result_t gather_waits(struct call_chain *chain, const struct submission *submission) {
     struct backend_queue *queue = chain->queue;
     bool names_barrier = !submission->after_all && barrier_is_pending(queue);
     if (!ARRAY_RESERVE(&queue->waits, (size_t)submission->wait_count + names_barrier)) {
@@ -53,7 +53,7 @@ static ur_result_t gather_waits(struct chain *chain, const struct submission *su
 
 // With an empty wait list, OpenCL makes a marker or a barrier wait for all earlier work. One that
 // is to wait for nothing names an event that has ended.
-static ur_result_t avoid_empty_list(struct chain *chain) {
+static ur_result_t avoid_empty_list(struct call_chain *chain) {
     struct backend_queue *queue = chain->queue;
     if (chain->wait_count > 0 || chain->follows_all) {
         return UR_RESULT_SUCCESS;
@@ -70,7 +70,7 @@ static void CL_CALLBACK do_nothing(void *unused) {
     (void)unused;
 }
 
-static ur_result_t add_marker(struct chain *chain) {
+static ur_result_t add_marker(struct call_chain *chain) {
     if (!chain->follows_all && chain->queue->device->markers_follow_all) {
         return opencl_chain_advance(chain,
                                     clEnqueueNativeKernel(chain->handle, do_nothing, NULL, 0, 0,
@@ -84,7 +84,7 @@ static ur_result_t add_marker(struct chain *chain) {
 }
 
 // The queue is out of order, so the chain records.
-static ur_result_t add_barrier(struct chain *chain) {
+static ur_result_t add_barrier(struct call_chain *chain) {
     TRY(avoid_empty_list(chain));
     TRY(opencl_chain_advance(chain, clEnqueueBarrierWithWaitList(chain->handle, CHAIN_LINK(chain)),
                              "clEnqueueBarrierWithWaitList"));
@@ -93,7 +93,7 @@ static ur_result_t add_barrier(struct chain *chain) {
 }
 
 // Moves the client's wait list into the queue's earlier work, and leaves the chain with none.
-static ur_result_t absorb_waits(struct chain *chain) {
+static ur_result_t absorb_waits(struct call_chain *chain) {
     if (chain->wait_count) {
         TRY(add_marker(chain));
     }
@@ -102,7 +102,7 @@ static ur_result_t absorb_waits(struct chain *chain) {
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t add_command(struct chain *chain, const struct command *command) {
+static ur_result_t add_command(struct call_chain *chain, const struct command *command) {
     switch (command->kind) {
     case COMMAND_LAUNCH:
         return opencl_launch(chain, &command->launch);
@@ -124,7 +124,7 @@ static ur_result_t add_command(struct chain *chain, const struct command *comman
 
 // NVIDIA's markers and barriers keep no true times once they have waited, so a tiny fill behind one
 // is timed in its place.
-static ur_result_t add_timed_moment(struct chain *chain, bool is_barrier) {
+static ur_result_t add_timed_moment(struct call_chain *chain, bool is_barrier) {
     TRY(is_barrier ? add_barrier(chain) : add_marker(chain));
     const cl_uint word = 0;
     cl_int status = CL_SUCCESS;
@@ -139,7 +139,7 @@ static ur_result_t add_timed_moment(struct chain *chain, bool is_barrier) {
 }
 
 // Leaves the completion in `last`, if the chain records on entry.
-static ur_result_t add_commands(struct chain *chain, const struct submission *submission,
+static ur_result_t add_commands(struct call_chain *chain, const struct submission *submission,
                                 bool ends_with_barrier) {
     if (submission->timed && submission->command_count == 0 &&
         chain->queue->device->facts.type == UR_DEVICE_TYPE_GPU) {
@@ -162,7 +162,7 @@ static ur_result_t add_commands(struct chain *chain, const struct submission *su
     return is_open ? add_marker(chain) : UR_RESULT_SUCCESS;
 }
 
-static ur_result_t run_directly(struct chain *chain, const struct submission *submission) {
+static ur_result_t run_directly(struct call_chain *chain, const struct submission *submission) {
     bool is_in_order = chain->queue->is_in_order;
     if (submission->after_all && !is_in_order) {
         TRY(absorb_waits(chain));
@@ -173,22 +173,23 @@ static ur_result_t run_directly(struct chain *chain, const struct submission *su
     return add_commands(chain, submission, submission->before_all && !is_in_order);
 }
 
-// The twin starts at a marker in the queue, and the queue then waits for the twin. So the queue's
-// own order and barriers hold, and waiting for it covers this work.
-static ur_result_t run_on_twin(struct chain *chain, const struct submission *submission) {
+// The timing queue starts at a marker in the queue, and the queue then waits for the timing queue.
+// So the queue's own order and barriers hold, and waiting for it covers this work.
+static ur_result_t run_on_timing_queue(struct call_chain *chain,
+                                       const struct submission *submission) {
     struct backend_queue *queue = chain->queue;
-    TRY(opencl_queue_open_twin(queue));
+    TRY(opencl_queue_open_timing(queue));
     if (submission->after_all && !queue->is_in_order) {
         TRY(absorb_waits(chain));
     }
     TRY(add_marker(chain));
     clFlush(queue->handle);
 
-    chain->handle = queue->timed_twin;
+    chain->handle = queue->timing_handle;
     chain->wait_count = 1;
     chain->waits = &chain->last;
     ur_result_t result = add_commands(chain, submission, false);
-    clFlush(queue->timed_twin);
+    clFlush(queue->timing_handle);
     cl_event barrier = NULL;
     cl_int status = submission->before_all && !queue->is_in_order
                         ? clEnqueueBarrierWithWaitList(queue->handle, 1, &chain->last, &barrier)
@@ -201,12 +202,12 @@ static ur_result_t run_on_twin(struct chain *chain, const struct submission *sub
     return opencl_check(status, "joining the queue to its timed work");
 }
 
-static ur_result_t run(struct chain *chain, const struct submission *submission) {
+static ur_result_t run(struct call_chain *chain, const struct submission *submission) {
     struct backend_queue *queue = chain->queue;
     TRY(gather_waits(chain, submission));
-    bool needs_twin = submission->timed && !(queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE);
-    ur_result_t result =
-        needs_twin ? run_on_twin(chain, submission) : run_directly(chain, submission);
+    bool needs_timing_queue = submission->timed && !(queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE);
+    ur_result_t result = needs_timing_queue ? run_on_timing_queue(chain, submission)
+                                            : run_directly(chain, submission);
     // Also after a failure: what was enqueued must not hold up those who wait for the queue.
     cl_int status = clFlush(queue->handle);
     TRY(result);
@@ -218,14 +219,14 @@ static ur_result_t give_to_driver(struct backend_queue *queue, const struct subm
                                   struct backend_event *made) {
     // The first work of an idle queue serves as its fence, so launch-and-wait needs no marker.
     bool was_idle = opencl_queue_is_idle(queue);
-    struct chain chain = {
+    struct call_chain chain = {
         .queue = queue,
         .handle = queue->handle,
         .call = &queue->context->platform->call,
         .records = made || was_idle || !queue->is_in_order || submission->timed,
         .follows_all = queue->is_in_order || submission->after_all,
     };
-    opencl_drain_note_thread(queue);
+    opencl_exit_wait_note_thread(queue);
     opencl_device_note_thread(queue->device);
     uint64_t before = submission->timed ? clock_now() : 0;
     ur_result_t result = run(&chain, submission);

@@ -18,7 +18,7 @@ static char *row_of(const struct operand *operand, size_t y, size_t z) {
 }
 
 // At least one side is in a client's buffer, and neither is device memory with an address.
-static cl_int copy_buffer_row(struct chain *chain, char *to, const char *from, size_t size) {
+static cl_int copy_buffer_row(struct call_chain *chain, char *to, const char *from, size_t size) {
     struct buffer_place target = opencl_client_buffer_find(to);
     struct buffer_place source = opencl_client_buffer_find(from);
     if (target.buffer && source.buffer) {
@@ -32,7 +32,7 @@ static cl_int copy_buffer_row(struct chain *chain, char *to, const char *from, s
 }
 
 // OpenCL has no call that copies between a buffer and device memory, but a kernel takes both.
-static ur_result_t copy_by_kernel(struct chain *chain, const struct copy *copy) {
+static ur_result_t copy_by_kernel(struct call_chain *chain, const struct copy *copy) {
     const struct backend_device *device = chain->queue->device;
     if (!opencl_rectangle_takes(device, &copy->to) ||
         !opencl_rectangle_takes(device, &copy->from)) {
@@ -43,7 +43,7 @@ static ur_result_t copy_by_kernel(struct chain *chain, const struct copy *copy) 
     return opencl_rectangle_copy(chain, copy);
 }
 
-ur_result_t opencl_copy(struct chain *chain, const struct copy *copy) {
+ur_result_t opencl_copy(struct call_chain *chain, const struct copy *copy) {
     if (suits_rectangle(chain->queue->device, copy)) {
         return opencl_rectangle_copy(chain, copy);
     }
@@ -72,7 +72,7 @@ bool backend_can_fill(struct backend_device *device, const struct fill *fill) {
            placement % fill->pattern_size == 0;
 }
 
-ur_result_t opencl_fill(struct chain *chain, const struct fill *fill) {
+ur_result_t opencl_fill(struct call_chain *chain, const struct fill *fill) {
     if (fill->height > FEW_ROWS && opencl_rectangle_takes(chain->queue->device, &fill->to)) {
         return opencl_rectangle_fill(chain, fill);
     }
@@ -90,7 +90,7 @@ ur_result_t opencl_fill(struct chain *chain, const struct fill *fill) {
     return UR_RESULT_SUCCESS;
 }
 
-void opencl_prefetch(struct chain *chain, const struct hint *hint) {
+void opencl_prefetch(struct call_chain *chain, const struct hint *hint) {
     const struct backend_device *device = chain->queue->device;
     if (hint->memory.type != UR_USM_TYPE_SHARED || device->shares_host_memory) {
         return;

@@ -46,7 +46,7 @@ static void drain_all(void) {
     mutex_lock(&lock);
     uint64_t deadline = clock_now() + patience;
     LIST_FOR_EACH(link, &queues) {
-        drain(CONTAINER_OF(link, struct backend_queue, drain_link)->handle, deadline);
+        drain(CONTAINER_OF(link, struct backend_queue, exit_link)->handle, deadline);
     }
     uint64_t now = clock_now();
     patience = now < deadline ? deadline - now : 0;
@@ -87,14 +87,14 @@ static bool needs_draining(const struct backend_queue *queue) {
     return queue->device->facts.type == UR_DEVICE_TYPE_CPU;
 }
 
-void opencl_drain_note_thread(const struct backend_queue *queue) {
+void opencl_exit_wait_note_thread(const struct backend_queue *queue) {
     if (needs_draining(queue)) {
         watch_thread();
     }
 }
 
 // This handler is for work that the program's own handlers submit.
-void opencl_drain_add(struct backend_queue *queue) {
+void opencl_exit_wait_add(struct backend_queue *queue) {
     if (!needs_draining(queue)) {
         return;
     }
@@ -102,14 +102,14 @@ void opencl_drain_add(struct backend_queue *queue) {
     if (owner == 0 && atexit(drain_all) == 0) {
         owner = getpid();
     }
-    list_append(&queues, &queue->drain_link);
+    list_append(&queues, &queue->exit_link);
     mutex_unlock(&lock);
 }
 
-void opencl_drain_remove(struct backend_queue *queue) {
+void opencl_exit_wait_remove(struct backend_queue *queue) {
     if (needs_draining(queue)) {
         mutex_lock(&lock);
-        list_remove(&queue->drain_link);
+        list_remove(&queue->exit_link);
         mutex_unlock(&lock);
     }
 }

@@ -6,9 +6,9 @@
 #include "adapters/opencl/queue.h"
 
 // All ignore the queues of other kinds of device.
-void opencl_drain_add(struct backend_queue *queue);
-void opencl_drain_remove(struct backend_queue *queue);
+void opencl_exit_wait_add(struct backend_queue *queue);
+void opencl_exit_wait_remove(struct backend_queue *queue);
 // For a thread that gives the queue work, and may be the one to call exit.
-void opencl_drain_note_thread(const struct backend_queue *queue);
+void opencl_exit_wait_note_thread(const struct backend_queue *queue);
 
 #endif

@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Changes whenever a struct below does, so that a saved image is refused and not misread.
-#define YOKE_HOST_IMAGE_VERSION 1
+// Changes whenever a struct below does, so that a saved binary is refused and not misread.
+#define YOKE_HOST_BINARY_VERSION 1
 
 struct yoke_host_item {
     size_t id[3]; // Within its group.
@@ -48,8 +48,8 @@ struct yoke_host_note {
     size_t offset; // In the group's fixed local memory. The executor sets it on loading.
 };
 
-// The one symbol that an image exports, as `yoke_host_image`.
-struct yoke_host_image {
+// The one symbol that a binary exports, as `yoke_host_image`, which saved binaries have.
+struct yoke_host_binary {
     const struct yoke_host_kernel *const *kernels;
     const struct yoke_host_kernel *const *kernels_end;
     struct yoke_host_note *const *notes;

@@ -1,8 +1,8 @@
 #include "adapters/stream/batch.h"
 
 #include "adapters/stream/binding.h"
-#include "adapters/stream/function.h"
 #include "adapters/stream/graph_cache.h"
+#include "adapters/stream/launch.h"
 #include "adapters/stream/order.h"
 #include "adapters/stream/status.h"
 #include "util/mutex.h"
@@ -30,13 +30,13 @@ struct batch {
     bool timer_is_asleep;
     bool is_closing;
     uint64_t number; // How many batches have begun.
-    // The function that batches begin with. Cutting a loop there gives the same pieces each time,
+    // The function that batches begin with. Cutting a loop there gives the same batches each time,
     // wherever a wait or the timer has cut it before.
     uint64_t leader;
-    struct track *track;
+    struct queue_stream *stream;
     struct backend_event *event; // Null unless a held launch wanted one.
     struct sequence held;
-    struct repertoire repertoire;
+    struct graph_cache graphs;
 };
 
 static void start_held(struct batch *batch) {
@@ -44,21 +44,21 @@ static void start_held(struct batch *batch) {
     if (batch->held.count == 0) {
         return;
     }
-    struct track *track = batch->track;
+    struct queue_stream *stream = batch->stream;
     struct backend_event *event = batch->event;
-    int status = device_activate(track->device);
+    int status = device_activate(stream->device);
     if (status == DRIVER_SUCCESS) {
-        status = repertoire_run(&batch->repertoire, &batch->held, track->stream);
+        status = graph_cache_run(&batch->graphs, &batch->held, stream->handle);
     }
     if (status == DRIVER_SUCCESS && event != NULL) {
-        status = driver.event_record(event->end, track->stream);
+        status = driver.event_record(event->end, stream->handle);
     }
-    // As in track_settle, waits at exit must get past a driver that has shut down.
+    // As in stream_settle, waits at exit must get past a driver that has shut down.
     status = status == DRIVER_SHUT_DOWN ? DRIVER_SUCCESS : status;
     if (status != DRIVER_SUCCESS) {
         batch->failure = status;
     }
-    atomic_store_explicit(&track->submitted, track_tail(track) + 1, memory_order_release);
+    atomic_store_explicit(&stream->submitted, stream_tail(stream) + 1, memory_order_release);
     if (event != NULL) {
         event->failure = status;
         atomic_store_explicit(&event->is_held, false, memory_order_release);
@@ -100,7 +100,7 @@ static bool is_wanted(ur_queue_flags_t flags) {
 
 ur_result_t batch_create(struct backend_queue *queue, ur_queue_flags_t flags,
                          struct batch **created) {
-    if (!is_wanted(flags) || !repertoire_is_possible()) {
+    if (!is_wanted(flags) || !graph_cache_is_possible()) {
         return UR_RESULT_SUCCESS;
     }
     struct batch *batch = calloc(1, sizeof *batch);
@@ -124,7 +124,7 @@ void batch_destroy(struct batch *batch) {
     pthread_cond_signal(&batch->wake);
     mutex_unlock(&batch->lock);
     pthread_join(batch->timer, NULL);
-    repertoire_deinit(&batch->repertoire);
+    graph_cache_deinit(&batch->graphs);
     free(batch);
 }
 
@@ -135,10 +135,10 @@ static bool is_lone_launch(const struct submission *submission) {
 
 // On an out-of-order queue, a launch that does not follow the batch is left free to overlap it.
 static bool continues_held(const struct batch *batch, const struct submission *submission) {
-    bool follows = batch->queue->track_limit == 1;
+    bool follows = batch->queue->stream_limit == 1;
     for (uint32_t i = 0; i < submission->wait_count; i++) {
         const struct backend_event *wait = submission->waits[i];
-        if (wait->track != batch->track && !track_has_finished(wait->track, wait->position)) {
+        if (wait->stream != batch->stream && !stream_has_finished(wait->stream, wait->position)) {
             return false;
         }
         follows |= wait == batch->event;
@@ -149,11 +149,11 @@ static bool continues_held(const struct batch *batch, const struct submission *s
 static ur_result_t begin(struct batch *batch, const struct submission *submission) {
     ASSERT_LOCKED(&batch->lock);
     struct backend_queue *queue = batch->queue;
-    batch->track = queue->tracks;
-    if (queue->track_limit > 1) {
-        TRY(order_choose_track(queue, submission, &batch->track));
+    batch->stream = queue->streams;
+    if (queue->stream_limit > 1) {
+        TRY(order_choose_stream(queue, submission, &batch->stream));
     }
-    TRY(order_wait(queue, batch->track, submission));
+    TRY(order_wait(queue, batch->stream, submission));
     batch->number++;
     if (batch->timer_is_asleep) {
         batch->timer_is_asleep = false;
@@ -166,10 +166,10 @@ static ur_result_t share_event(struct batch *batch, struct backend_event **wante
     ASSERT_LOCKED(&batch->lock);
     if (batch->event == NULL) {
         struct backend_event *event;
-        TRY(event_pool_take(&batch->queue->untimed_events, batch->track->device, false, &event));
+        TRY(spare_events_take(&batch->queue->untimed_events, batch->stream->device, false, &event));
         event->batch = batch;
-        event->track = batch->track;
-        event->position = track_tail(batch->track) + 1;
+        event->stream = batch->stream;
+        event->position = stream_tail(batch->stream) + 1;
         atomic_store_explicit(&event->is_held, true, memory_order_relaxed);
         atomic_store_explicit(&event->sharers, 1, memory_order_relaxed);
         batch->event = event;
@@ -207,7 +207,7 @@ __attribute__((noinline)) ur_result_t batch_offer(struct batch *batch,
     struct step step;
     // A neighbour that waits for the device expects every launch to have reached the driver.
     *is_taken = is_lone_launch(submission) && !neighbours_are_present() &&
-                function_describe(&submission->commands->launch, &step.kernel, &step.identity);
+                launch_describe(&submission->commands->launch, &step.kernel, &step.identity);
     if (!*is_taken) {
         batch_flush(batch);
         // Markers pass, because core counts on them to see a queue's progress.
@@ -235,5 +235,5 @@ ur_result_t batch_start_event(struct backend_event *event) {
     if (atomic_load_explicit(&event->is_held, memory_order_acquire)) {
         batch_flush(event->batch);
     }
-    return driver_result(event->track->device, event->failure, action);
+    return driver_result(event->stream->device, event->failure, action);
 }

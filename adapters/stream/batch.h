@@ -1,5 +1,5 @@
 // Holds a queue's launches back for a moment, so that those that repeat can run as one graph. A
-// batch takes one position on one track, and its launches share one event.
+// batch takes one position on one stream, and its launches share one event.
 #ifndef YOKE_STREAM_BATCH_H
 #define YOKE_STREAM_BATCH_H
 

@@ -25,11 +25,11 @@ struct binding_traits {
     bool copies_packed_pixels;       // A copy of an array ignores the memory's pitches.
     uint32_t cache_line_size;
     int peer_atomics_attribute;
-    bool links_images;
+    bool links_binaries;
     bool prints_at_waits; // What kernels have printed comes out at a wait, and not at a query.
     bool has_word_0;      // The word 0 names a device; see binding_prepare.
     size_t allocation_granule;
-    const char *fill_image; // Text that holds the kernel of fill_request.h, or null.
+    const char *fill_binary; // Text that holds the kernel of fill_request.h, or null.
 };
 
 #define NO_ATTRIBUTE (-1)
@@ -125,16 +125,16 @@ ur_result_t binding_check_kernel_image(const struct image_shape *shape);
 // Sets module->handle, and whichever of the module's other members apply.
 ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
                                 struct text *log);
-// DRIVER_NOT_FOUND is no surprise here: most kernels have no twin.
+// DRIVER_NOT_FOUND is no surprise here: most kernels have no entry for an offset.
 int binding_module_function(const struct backend_module *module, const char *symbol,
                             struct driver_function **function);
-// As backend_module_symbols, but with DPC++'s twins.
+// As backend_module_symbols, but with DPC++'s offset entries.
 ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols);
-// Appends the size of each parameter, and sets `known` if the driver or the image tells.
+// Appends the size of each parameter, and sets `known` if the driver or the binary tells.
 ur_result_t binding_parameter_sizes(const struct backend_module *module, const char *symbol,
                                     struct driver_function *function, struct parameter_sizes *sizes,
                                     bool *known);
-// Leaves `size` alone unless the image names the one group size that the kernel can have.
+// Leaves `size` alone unless the binary names the one group size that the kernel can have.
 void binding_required_group_size(const struct backend_module *module, const char *symbol,
                                  uint32_t size[3]);
 uint32_t binding_sub_group_size(const struct backend_module *module, const char *symbol);

@@ -95,7 +95,7 @@ static void append_log(struct compiler_program *program, struct text *log) {
 }
 
 static ur_result_t compile(struct compiler_program *program, const struct compiler_target *target,
-                           const char *const *options, struct text *image, struct text *log) {
+                           const char *const *options, struct text *binary, struct text *log) {
     size_t count = 0;
     while (options[count] != NULL) {
         count++;
@@ -115,7 +115,7 @@ static ur_result_t compile(struct compiler_program *program, const struct compil
 
     size_t size = 0;
     TRY(compiler_result(target->code_size(program, &size)));
-    char *code = text_extend(image, size);
+    char *code = text_extend(binary, size);
     return code != NULL ? compiler_result(target->code(program, code)) : fail_out_of_memory();
 }
 
@@ -133,14 +133,14 @@ static ur_result_t create_program(const char *source, struct compiler_program **
 }
 
 ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,
-                            const char *source, const char *const *options, struct text *image,
+                            const char *source, const char *const *options, struct text *binary,
                             struct text *log) {
     (void)context;
     struct compiler_target target;
     struct compiler_program *program = NULL;
     TRY(open_compiler(device, &target));
     TRY(create_program(source, &program));
-    ur_result_t result = compile(program, &target, options, image, log);
+    ur_result_t result = compile(program, &target, options, binary, log);
     compiler.destroy(&program);
     TRY(precede_teardown());
     return result;

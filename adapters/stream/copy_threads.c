@@ -3,60 +3,62 @@
 #include "util/thread.h"
 
 static void *help(void *argument) {
-    struct crew *crew = argument;
-    mutex_lock(&crew->lock);
-    while (!crew->is_ending) {
-        if (crew->next_seat >= crew->seat_count) {
-            mutex_wait(&crew->lock, &crew->has_work);
+    struct copy_threads *threads = argument;
+    mutex_lock(&threads->lock);
+    while (!threads->is_ending) {
+        if (threads->next_index >= threads->thread_count) {
+            mutex_wait(&threads->lock, &threads->has_work);
             continue;
         }
-        size_t seat = crew->next_seat++;
-        crew->working++;
-        mutex_unlock(&crew->lock);
-        crew->task(crew->argument, seat);
-        mutex_lock(&crew->lock);
-        if (--crew->working == 0) {
-            pthread_cond_signal(&crew->is_idle);
+        size_t index = threads->next_index++;
+        threads->working++;
+        mutex_unlock(&threads->lock);
+        threads->task(threads->argument, index);
+        mutex_lock(&threads->lock);
+        if (--threads->working == 0) {
+            pthread_cond_signal(&threads->is_idle);
         }
     }
-    mutex_unlock(&crew->lock);
+    mutex_unlock(&threads->lock);
     return NULL;
 }
 
-void crew_init(struct crew *crew) {
-    *crew =
-        (struct crew){.has_work = PTHREAD_COND_INITIALIZER, .is_idle = PTHREAD_COND_INITIALIZER};
+void copy_threads_init(struct copy_threads *threads) {
+    *threads = (struct copy_threads){.has_work = PTHREAD_COND_INITIALIZER,
+                                     .is_idle = PTHREAD_COND_INITIALIZER};
 }
 
-void crew_run(struct crew *crew, size_t seat_count, crew_task *task, void *argument) {
-    while (crew->helper_count + 1 < seat_count &&
-           thread_start(&crew->helpers[crew->helper_count], help, crew, "yoke-copy") == 0) {
-        crew->helper_count++;
+void copy_threads_run(struct copy_threads *threads, size_t thread_count, copy_threads_task *task,
+                      void *argument) {
+    while (threads->helper_count + 1 < thread_count &&
+           thread_start(&threads->helpers[threads->helper_count], help, threads, "yoke-copy") ==
+               0) {
+        threads->helper_count++;
     }
-    mutex_lock(&crew->lock);
-    crew->task = task;
-    crew->argument = argument;
-    crew->next_seat = 1;
-    crew->seat_count = seat_count;
-    mutex_unlock(&crew->lock);
-    pthread_cond_broadcast(&crew->has_work);
+    mutex_lock(&threads->lock);
+    threads->task = task;
+    threads->argument = argument;
+    threads->next_index = 1;
+    threads->thread_count = thread_count;
+    mutex_unlock(&threads->lock);
+    pthread_cond_broadcast(&threads->has_work);
 
     task(argument, 0);
 
-    mutex_lock(&crew->lock);
-    crew->seat_count = 0;
-    while (crew->working > 0) {
-        mutex_wait(&crew->lock, &crew->is_idle);
+    mutex_lock(&threads->lock);
+    threads->thread_count = 0;
+    while (threads->working > 0) {
+        mutex_wait(&threads->lock, &threads->is_idle);
     }
-    mutex_unlock(&crew->lock);
+    mutex_unlock(&threads->lock);
 }
 
-void crew_deinit(struct crew *crew) {
-    mutex_lock(&crew->lock);
-    crew->is_ending = true;
-    mutex_unlock(&crew->lock);
-    pthread_cond_broadcast(&crew->has_work);
-    for (size_t i = 0; i < crew->helper_count; i++) {
-        pthread_join(crew->helpers[i], NULL);
+void copy_threads_deinit(struct copy_threads *threads) {
+    mutex_lock(&threads->lock);
+    threads->is_ending = true;
+    mutex_unlock(&threads->lock);
+    pthread_cond_broadcast(&threads->has_work);
+    for (size_t i = 0; i < threads->helper_count; i++) {
+        pthread_join(threads->helpers[i], NULL);
     }
 }

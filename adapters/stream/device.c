@@ -80,7 +80,7 @@ static ur_result_t read_device(struct backend_device *device, int ordinal) {
         .extensions = "cl_khr_fp16 cl_khr_fp64 cl_khr_subgroups cl_khr_int64_base_atomics "
                       "cl_khr_int64_extended_atomics",
         .has_compiler = true,
-        .has_linker = binding.links_images,
+        .has_linker = binding.links_binaries,
         .compute_units = (uint32_t)attributes[ATTRIBUTE_MULTIPROCESSORS],
         .sub_group_sizes = (const uint32_t *)&attributes[ATTRIBUTE_SUB_GROUP_SIZE],
         .sub_group_size_count = 1,

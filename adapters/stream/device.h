@@ -51,7 +51,7 @@ struct backend_device {
     int id; // The driver's.
     // These three are the binding's: its context, what tells a reset, and whether it was set up.
     _Atomic(void *) context;
-    _Atomic(uint64_t) witness;
+    _Atomic(uint64_t) reset_probe;
     atomic_bool is_used;
     atomic_int fault; // The status that left the device unusable, or 0.
     atomic_bool was_reset;

@@ -16,13 +16,13 @@ static void event_destroy(struct backend_event *event) {
     free(event);
 }
 
-static ur_result_t event_create(struct event_pool *pool, struct backend_device *device, bool timed,
-                                struct backend_event **created) {
+static ur_result_t event_create(struct spare_events *spares, struct backend_device *device,
+                                bool timed, struct backend_event **created) {
     struct backend_event *event = calloc(1, sizeof *event);
     if (event == NULL) {
         return fail_out_of_memory();
     }
-    event->pool = pool;
+    event->spares = spares;
     int status =
         driver.event_create(&event->end, timed ? DRIVER_EVENT_TIMED : DRIVER_EVENT_UNTIMED);
     if (status == DRIVER_SUCCESS && timed) {
@@ -36,16 +36,16 @@ static ur_result_t event_create(struct event_pool *pool, struct backend_device *
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t event_pool_take(struct event_pool *pool, struct backend_device *device, bool timed,
-                            struct backend_event **event) {
-    if (pool->spares == NULL) {
-        pool->spares = atomic_exchange_explicit(&pool->returned, NULL, memory_order_acquire);
+ur_result_t spare_events_take(struct spare_events *spares, struct backend_device *device,
+                              bool timed, struct backend_event **event) {
+    if (spares->ready == NULL) {
+        spares->ready = atomic_exchange_explicit(&spares->returned, NULL, memory_order_acquire);
     }
-    if (pool->spares == NULL) {
-        return event_create(pool, device, timed, event);
+    if (spares->ready == NULL) {
+        return event_create(spares, device, timed, event);
     }
-    *event = pool->spares;
-    pool->spares = pool->spares->next_spare;
+    *event = spares->ready;
+    spares->ready = spares->ready->next_spare;
     return UR_RESULT_SUCCESS;
 }
 
@@ -57,9 +57,9 @@ static void destroy_all(struct backend_event *event) {
     }
 }
 
-void event_pool_deinit(struct event_pool *pool) {
-    destroy_all(pool->spares);
-    destroy_all(atomic_load(&pool->returned));
+void spare_events_deinit(struct spare_events *spares) {
+    destroy_all(spares->ready);
+    destroy_all(atomic_load(&spares->returned));
 }
 
 // A pending event can be reused at once: a stream that waits for it waits for the recording that it
@@ -75,35 +75,35 @@ void backend_event_release(struct backend_event *event) {
         anchor_release(event->anchor);
         event->anchor = NULL;
     }
-    struct event_pool *pool = event->pool;
-    event->next_spare = atomic_load_explicit(&pool->returned, memory_order_relaxed);
-    while (!atomic_compare_exchange_weak_explicit(&pool->returned, &event->next_spare, event,
+    struct spare_events *spares = event->spares;
+    event->next_spare = atomic_load_explicit(&spares->returned, memory_order_relaxed);
+    while (!atomic_compare_exchange_weak_explicit(&spares->returned, &event->next_spare, event,
                                                   memory_order_release, memory_order_relaxed)) {
     }
 }
 
 ur_result_t backend_event_wait(struct backend_event *event) {
     TRY(event_start(event));
-    if (track_has_finished(event->track, event->position)) {
+    if (stream_has_finished(event->stream, event->position)) {
         return UR_RESULT_SUCCESS;
     }
-    int status = device_check(event->track->device);
-    return track_settle(event->track, event->position,
-                        status == DRIVER_SUCCESS ? driver.event_synchronize(event->end) : status);
+    int status = device_check(event->stream->device);
+    return stream_settle(event->stream, event->position,
+                         status == DRIVER_SUCCESS ? driver.event_synchronize(event->end) : status);
 }
 
 // Work that is known to have ended is never waited for again, so a wait that prints is made here.
 ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {
     TRY(event_start(event));
-    if (!track_has_finished(event->track, event->position) &&
-        device_check(event->track->device) == DRIVER_SUCCESS) {
+    if (!stream_has_finished(event->stream, event->position) &&
+        device_check(event->stream->device) == DRIVER_SUCCESS) {
         int answer = driver.event_query(event->end);
         if (answer == DRIVER_NOT_READY) {
             *status = UR_EVENT_STATUS_SUBMITTED;
             return UR_RESULT_SUCCESS;
         }
         if (answer != DRIVER_SUCCESS || !binding.prints_at_waits) {
-            TRY(track_settle(event->track, event->position, answer));
+            TRY(stream_settle(event->stream, event->position, answer));
         }
     }
     TRY(backend_event_wait(event));
@@ -112,6 +112,6 @@ ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t 
 }
 
 ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, uint64_t *end) {
-    return anchor_measure(event->track->device, event->anchor,
+    return anchor_measure(event->stream->device, event->anchor,
                           event->is_instant ? event->end : event->start, event->end, start, end);
 }

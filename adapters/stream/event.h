@@ -1,4 +1,4 @@
-// Events, and the pools that queues keep of them.
+// Events, and the spares that queues keep.
 #ifndef YOKE_STREAM_EVENT_H
 #define YOKE_STREAM_EVENT_H
 
@@ -6,13 +6,13 @@
 
 // Starts as {0}. Only the submitting thread takes events, and any thread returns them, so neither
 // side needs a lock.
-struct event_pool {
-    struct backend_event *spares;
+struct spare_events {
+    struct backend_event *ready;
     _Atomic(struct backend_event *) returned;
 };
 
 struct backend_event {
-    struct track *track;
+    struct queue_stream *stream;
     uint64_t position;
     struct driver_event *end;
     bool is_borrowed; // `end` is a client's. Its queue makes no other event.
@@ -28,15 +28,15 @@ struct backend_event {
     atomic_bool is_held; // `end` has yet to be recorded.
     int failure;         // The driver's status for the batch, once it is not held.
 
-    struct event_pool *pool;
+    struct spare_events *spares;
     struct backend_event *next_spare;
 };
 
-// A pool holds either timed events or untimed ones, which the driver records far faster. The device
+// Spares are either timed events or untimed ones, which the driver records far faster. The device
 // is current.
-ur_result_t event_pool_take(struct event_pool *pool, struct backend_device *device, bool timed,
-                            struct backend_event **event);
+ur_result_t spare_events_take(struct spare_events *spares, struct backend_device *device,
+                              bool timed, struct backend_event **event);
 // All its events have been released.
-void event_pool_deinit(struct event_pool *pool);
+void spare_events_deinit(struct spare_events *spares);
 
 #endif

@@ -17,8 +17,8 @@
 static struct mutex loading;
 
 static ur_result_t load(struct backend_device *device, struct fill_kernel *kernel) {
-    struct binary image = {binding.fill_image, strlen(binding.fill_image) + 1};
-    struct module_request request = {.binaries = &image, .binary_count = 1, .options = ""};
+    struct binary binary = {binding.fill_binary, strlen(binding.fill_binary) + 1};
+    struct module_request request = {.binaries = &binary, .binary_count = 1, .options = ""};
     struct text log = {0};
     ur_result_t result = backend_module_create(NULL, device, &request, &kernel->module, &log);
     text_deinit(&log);
@@ -33,7 +33,7 @@ static ur_result_t load(struct backend_device *device, struct fill_kernel *kerne
 
 bool fill_kernel_takes(struct backend_device *device, const struct fill *fill) {
     struct fill_kernel *kernel = &device->fill_kernel;
-    if (binding.fill_image == NULL || fill->pattern_size > FILL_MAX_PERIOD) {
+    if (binding.fill_binary == NULL || fill->pattern_size > FILL_MAX_PERIOD) {
         return false;
     }
     if (kernel->function == NULL) {

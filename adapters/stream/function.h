@@ -1,20 +1,44 @@
-// Kernels, and their launch.
+// A kernel, and its entry points in the driver. Thread-safe.
 #ifndef YOKE_STREAM_FUNCTION_H
 #define YOKE_STREAM_FUNCTION_H
 
-#include "adapters/stream/queue_stream.h"
+#include "adapters/stream/device.h"
+#include "adapters/stream/parameter_sizes.h"
+#include "util/mutex.h"
 
-// The track's device is current, and the caller is the track's submitting thread.
-ur_result_t function_launch(const struct launch *launch, struct track *track);
+struct entry_point {
+    struct driver_function *handle;
+    size_t max_group_size;
+    size_t registers; // Of each item.
+    size_t fixed_local_bytes;
+    atomic_size_t allowed_local_bytes; // The dynamic local memory that the driver lets it have.
+};
 
-// False for a launch that needs more than a graph's node has. `kernel` gets no values. `identity`
-// is the function's alone, whereas the driver reuses its handles.
-bool function_describe(const struct launch *launch, struct driver_kernel *kernel,
-                       uint64_t *identity);
+struct residency {
+    size_t group_size; // 0 before the first query.
+    size_t local_bytes;
+    uint32_t count;
+};
 
-// For a launch that is not cooperative, where no device has clusters and all local memory is
-// allowed from the start. `kernel` gets the launch's values, which may point to `offset`.
-ur_result_t function_describe_with_offset(const struct launch *launch, uint32_t offset[3],
-                                          struct driver_kernel *kernel);
+struct backend_function {
+    struct backend_device *device;
+    uint64_t identity;
+    struct entry_point plain;
+    struct entry_point offset_entry; // Its handle is null when the kernel has none.
+    struct parameter_sizes parameter_sizes;
+    struct mutex lock;
+    struct residency last_asked; // Guarded by the lock.
+};
+
+ur_result_t function_raise_local_memory(struct backend_device *device, struct entry_point *entry);
+
+// Makes sure that the driver lets a launch have that much dynamic local memory. The device is
+// current.
+static inline ur_result_t function_allow_local_memory(struct backend_device *device,
+                                                      struct entry_point *entry, size_t bytes) {
+    return bytes <= atomic_load_explicit(&entry->allowed_local_bytes, memory_order_acquire)
+               ? UR_RESULT_SUCCESS
+               : function_raise_local_memory(device, entry);
+}
 
 #endif

@@ -110,9 +110,9 @@ void backend_graph_destroy(struct backend_graph *graph) {
     free(graph);
 }
 
-ur_result_t graph_launch(struct backend_graph *graph, struct track *track) {
+ur_result_t graph_launch(struct backend_graph *graph, struct queue_stream *stream) {
     for (size_t i = 0; i < graph->part_count; i++) {
-        TRY(driver_result(graph->device, driver.executable_launch(graph->parts[i], track->stream),
+        TRY(driver_result(graph->device, driver.executable_launch(graph->parts[i], stream->handle),
                           "launching a graph"));
     }
     return UR_RESULT_SUCCESS;

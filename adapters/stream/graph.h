@@ -4,7 +4,7 @@
 
 #include "adapters/stream/queue_stream.h"
 
-// The track's device is current, and the caller is the track's submitting thread.
-ur_result_t graph_launch(struct backend_graph *graph, struct track *track);
+// The stream's device is current, and the caller is the stream's submitting thread.
+ur_result_t graph_launch(struct backend_graph *graph, struct queue_stream *stream);
 
 #endif

@@ -5,26 +5,26 @@
 
 #include "adapters/stream/sequence.h"
 
-#define REPERTOIRE_SIZE 16
+#define GRAPH_CACHE_SIZE 16
 
-struct piece {
+struct cached_sequence {
     uint64_t hash;
     uint64_t last_run;
     uint32_t run_count;
-    struct replay *replay; // Null until it has earned a graph.
+    struct sequence_graph *graph; // Null until it has earned a graph.
 };
 
 // Starts as {0}.
-struct repertoire {
+struct graph_cache {
     uint64_t run_count;
-    struct piece pieces[REPERTOIRE_SIZE];
+    struct cached_sequence entries[GRAPH_CACHE_SIZE];
 };
 
 // Whether the driver has the calls for it.
-bool repertoire_is_possible(void);
+bool graph_cache_is_possible(void);
 // Starts the sequence, as a graph or launch by launch. Gives a DRIVER_* status.
-int repertoire_run(struct repertoire *repertoire, const struct sequence *sequence,
-                   struct driver_stream *stream);
-void repertoire_deinit(struct repertoire *repertoire);
+int graph_cache_run(struct graph_cache *cache, const struct sequence *sequence,
+                    struct driver_stream *stream);
+void graph_cache_deinit(struct graph_cache *cache);
 
 #endif

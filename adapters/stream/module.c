@@ -17,7 +17,7 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
                                   const struct module_request *request,
                                   struct backend_module **created, struct text *log) {
     (void)context;
-    if (request->binary_count > 1 && !binding.links_images) {
+    if (request->binary_count > 1 && !binding.links_binaries) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s cannot link %u programs into one",
                     binding.driver_name, request->binary_count);
     }
@@ -27,7 +27,7 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
         return fail_out_of_memory();
     }
     module->device = device;
-    module->image = module->readable = request->binaries[0];
+    module->binary = module->readable = request->binaries[0];
     ur_result_t result = binding_module_load(module, request, log);
     if (result != UR_RESULT_SUCCESS) {
         free_module(module);
@@ -43,13 +43,13 @@ void backend_module_destroy(struct backend_module *module) {
     free_module(module);
 }
 
-ur_result_t backend_module_binary(struct backend_module *module, struct text *image) {
-    text_append(image, module->image.bytes, module->image.size);
-    return image->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+ur_result_t backend_module_binary(struct backend_module *module, struct text *binary) {
+    text_append(binary, module->binary.bytes, module->binary.size);
+    return binary->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
-static void add_all_but_twins(struct text *symbols, const char *list) {
-    const char ending[] = TWIN_SUFFIX ";";
+static void add_all_but_offset_entries(struct text *symbols, const char *list) {
+    const char ending[] = OFFSET_ENTRY_SUFFIX ";";
     const size_t ending_size = sizeof ending - 1;
     for (const char *end; (end = strchr(list, ';')) != NULL; list = end + 1) {
         size_t size = (size_t)(end + 1 - list);
@@ -64,7 +64,7 @@ ur_result_t backend_module_symbols(struct backend_module *module, struct text *s
     struct text all = {0};
     ur_result_t result = binding_module_symbols(module, &all);
     if (result == UR_RESULT_SUCCESS) {
-        add_all_but_twins(symbols, text_string(&all));
+        add_all_but_offset_entries(symbols, text_string(&all));
         result = all.failed || symbols->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
     }
     text_deinit(&all);
@@ -87,12 +87,12 @@ static bool is_sycl_kernel(const char *symbol) {
     return strncmp(symbol, "_ZTS", strlen("_ZTS")) == 0 || strstr(symbol, "__sycl_kernel_") != NULL;
 }
 
-static bool lists_kernel_or_twin(const char *list, const char *symbol) {
+static bool lists_kernel_or_offset_entry(const char *list, const char *symbol) {
     size_t length = strlen(symbol);
     for (const char *end; (end = strchr(list, ';')) != NULL; list = end + 1) {
         if (strncmp(list, symbol, length) == 0 &&
             (list + length == end ||
-             strncmp(list + length, TWIN_SUFFIX ";", sizeof TWIN_SUFFIX) == 0)) {
+             strncmp(list + length, OFFSET_ENTRY_SUFFIX ";", sizeof OFFSET_ENTRY_SUFFIX) == 0)) {
             return true;
         }
     }
@@ -103,7 +103,7 @@ const char *module_root_barrier_fault(const struct backend_module *module, const
     if (!is_sycl_kernel(symbol)) {
         return NULL;
     }
-    if (lists_kernel_or_twin(text_string(&module->faulty_kernels), symbol)) {
+    if (lists_kernel_or_offset_entry(text_string(&module->faulty_kernels), symbol)) {
         return "its root group's barrier has a form that Yoke cannot repair; compile it with "
                "oneAPI 2025.3 for sm_70 or later, and leave the barrier's fence scope as it is";
     }

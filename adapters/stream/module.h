@@ -4,16 +4,16 @@
 
 #include "adapters/stream/device.h"
 
-// DPC++ gives a kernel that reads its ids a twin of this name, which takes the global offset as one
-// more parameter.
-#define TWIN_SUFFIX "_with_offset"
+// DPC++ gives a kernel that reads its ids a second entry point with this suffix, which takes the
+// global offset as one more parameter.
+#define OFFSET_ENTRY_SUFFIX "_with_offset"
 
 struct backend_module {
     struct backend_device *device;
     struct driver_module *handle;
-    struct binary image; // The client's, or `linked`.
+    struct binary binary; // The client's, or `linked`.
     struct text linked;
-    struct binary readable; // Describes the kernels: `image`, or `unpacked`.
+    struct binary readable; // Describes the kernels: `binary`, or `unpacked`.
     struct text unpacked;
     // Why no SYCL kernel of the module has a root barrier that can be relied on, or null.
     const char *root_barrier_fault;

@@ -12,8 +12,8 @@ static ur_result_t expose_queue(struct backend_queue *queue) {
     backend_queue_flush(queue);
     TRY(device_enter(queue->device));
     if (!queue->is_exposed) {
-        TRY(order_wait(queue, queue->tracks, &(struct submission){.after_all = true}));
-        queue->last_track = queue->tracks;
+        TRY(order_wait(queue, queue->streams, &(struct submission){.after_all = true}));
+        queue->last_stream = queue->streams;
         queue->is_exposed = true;
     }
     return UR_RESULT_SUCCESS;
@@ -48,7 +48,7 @@ ur_result_t backend_context_inspect(ur_native_handle_t native, struct native_dev
 ur_result_t backend_queue_export(struct backend_queue *queue, void *data,
                                  ur_native_handle_t *native) {
     (void)data;
-    *native = (ur_native_handle_t)queue->tracks[0].stream;
+    *native = (ur_native_handle_t)queue->streams[0].handle;
     return expose_queue(queue);
 }
 
@@ -56,10 +56,10 @@ ur_result_t backend_queue_import(struct backend_queue *queue, ur_native_handle_t
                                  const void *data, bool is_owned) {
     (void)data;
     TRY(expose_queue(queue));
-    driver.stream_destroy(queue->tracks[0].stream);
-    queue->tracks[0].stream = (struct driver_stream *)native;
-    queue->tracks[0].is_borrowed = !is_owned;
-    queue->tracks[0].may_follow_default = true;
+    driver.stream_destroy(queue->streams[0].handle);
+    queue->streams[0].handle = (struct driver_stream *)native;
+    queue->streams[0].is_borrowed = !is_owned;
+    queue->streams[0].may_follow_default = true;
     return UR_RESULT_SUCCESS;
 }
 
@@ -72,11 +72,11 @@ ur_result_t backend_event_import(struct backend_queue *queue, ur_native_handle_t
                                  bool is_owned, struct backend_event **event) {
     struct backend_event *made = NULL;
     TRY(device_enter(queue->device));
-    TRY(event_pool_take(&queue->untimed_events, queue->device, false, &made));
+    TRY(spare_events_take(&queue->untimed_events, queue->device, false, &made));
     driver.event_destroy(made->end);
     made->end = (struct driver_event *)native;
     made->is_borrowed = !is_owned;
-    made->track = queue->tracks;
+    made->stream = queue->streams;
     made->position = 1;
     *event = made;
     return UR_RESULT_SUCCESS;

@@ -5,127 +5,130 @@
 
 static const char action[] = "ordering work";
 
-static bool is_own(const struct backend_queue *queue, const struct track *track) {
-    return (uintptr_t)track - (uintptr_t)queue->tracks < sizeof queue->tracks;
+static bool is_own(const struct backend_queue *queue, const struct queue_stream *stream) {
+    return (uintptr_t)stream - (uintptr_t)queue->streams < sizeof queue->streams;
 }
 
-// A track that ends in something that the submission must follow anyway delays it by nothing, and
+// A stream that ends in something that the submission must follow anyway delays it by nothing, and
 // saves a stream wait.
-static struct track *track_to_continue(const struct backend_queue *queue,
-                                       const struct submission *submission) {
+static struct queue_stream *stream_to_continue(const struct backend_queue *queue,
+                                               const struct submission *submission) {
     for (uint32_t i = submission->wait_count; i-- > 0;) {
         const struct backend_event *wait = submission->waits[i];
-        if (is_own(queue, wait->track) && track_tail(wait->track) == wait->position) {
-            return wait->track;
+        if (is_own(queue, wait->stream) && stream_tail(wait->stream) == wait->position) {
+            return wait->stream;
         }
     }
     if (submission->after_all) {
-        return queue->last_track;
+        return queue->last_stream;
     }
-    if (queue->barrier_track != NULL &&
-        track_tail(queue->barrier_track) == queue->barrier_position) {
-        return queue->barrier_track;
+    if (queue->barrier_stream != NULL &&
+        stream_tail(queue->barrier_stream) == queue->barrier_position) {
+        return queue->barrier_stream;
     }
     return NULL;
 }
 
-static struct track *idle_track(struct backend_queue *queue) {
-    for (struct track *track = queue->tracks; track < queue->tracks + queue->track_count; track++) {
-        if (track_has_finished(track, track_tail(track))) {
-            return track;
+static struct queue_stream *idle_stream(struct backend_queue *queue) {
+    for (struct queue_stream *stream = queue->streams;
+         stream < queue->streams + queue->stream_count; stream++) {
+        if (stream_has_finished(stream, stream_tail(stream))) {
+            return stream;
         }
     }
     return NULL;
 }
 
-ur_result_t order_choose_track(struct backend_queue *queue, const struct submission *submission,
-                               struct track **chosen) {
-    struct track *track = queue->is_exposed ? queue->tracks : track_to_continue(queue, submission);
-    if (track == NULL) {
-        track = idle_track(queue);
+ur_result_t order_choose_stream(struct backend_queue *queue, const struct submission *submission,
+                                struct queue_stream **chosen) {
+    struct queue_stream *stream =
+        queue->is_exposed ? queue->streams : stream_to_continue(queue, submission);
+    if (stream == NULL) {
+        stream = idle_stream(queue);
     }
-    if (track == NULL && queue->track_count < queue->track_limit) {
-        TRY(queue_add_track(queue));
-        track = &queue->tracks[queue->track_count - 1];
+    if (stream == NULL && queue->stream_count < queue->stream_limit) {
+        TRY(queue_add_stream(queue));
+        stream = &queue->streams[queue->stream_count - 1];
     }
-    if (track == NULL) {
-        // Never the track just used, so that two neighbours always overlap.
+    if (stream == NULL) {
+        // Never the stream just used, so that two neighbours always overlap.
         do {
-            track = &queue->tracks[queue->turn++ % MAX_TRACKS];
-        } while (track == queue->last_track);
+            stream = &queue->streams[queue->turn++ % MAX_STREAMS];
+        } while (stream == queue->last_stream);
     }
-    queue->last_track = track;
-    *chosen = track;
+    queue->last_stream = stream;
+    *chosen = stream;
     return UR_RESULT_SUCCESS;
 }
 
-static bool already_follows(const struct backend_queue *queue, const struct track *track,
-                            const struct track *other, uint64_t position) {
-    return other == track || track_has_finished(other, position) ||
-           (is_own(queue, other) && track->follows[other - queue->tracks] >= position);
+static bool already_follows(const struct backend_queue *queue, const struct queue_stream *stream,
+                            const struct queue_stream *other, uint64_t position) {
+    return other == stream || stream_has_finished(other, position) ||
+           (is_own(queue, other) && stream->follows[other - queue->streams] >= position);
 }
 
 // `event` marks `position` on `other`.
-static ur_result_t follow(const struct backend_queue *queue, struct track *track,
-                          const struct track *other, uint64_t position,
+static ur_result_t follow(const struct backend_queue *queue, struct queue_stream *stream,
+                          const struct queue_stream *other, uint64_t position,
                           struct driver_event *event) {
-    if (already_follows(queue, track, other, position)) {
+    if (already_follows(queue, stream, other, position)) {
         return UR_RESULT_SUCCESS;
     }
-    if (other->device != track->device) {
+    if (other->device != stream->device) {
         TRY(driver_result(other->device, device_check(other->device), action));
     }
-    TRY(driver_result(queue->device, driver.stream_wait(track->stream, event, 0), action));
+    TRY(driver_result(queue->device, driver.stream_wait(stream->handle, event, 0), action));
     if (is_own(queue, other)) {
-        track->follows[other - queue->tracks] = position;
+        stream->follows[other - queue->streams] = position;
     }
     return UR_RESULT_SUCCESS;
 }
 
 // Records an event that is made on first use.
-static ur_result_t mark(struct track *track, struct driver_event **event) {
+static ur_result_t mark(struct queue_stream *stream, struct driver_event **event) {
     if (*event == NULL) {
         struct driver_event *created = NULL;
-        TRY(driver_result(track->device, driver.event_create(&created, DRIVER_EVENT_UNTIMED),
+        TRY(driver_result(stream->device, driver.event_create(&created, DRIVER_EVENT_UNTIMED),
                           action));
         *event = created;
     }
-    return driver_result(track->device, driver.event_record(*event, track->stream), action);
+    return driver_result(stream->device, driver.event_record(*event, stream->handle), action);
 }
 
-static ur_result_t follow_all(struct backend_queue *queue, struct track *track) {
-    for (struct track *other = queue->tracks; other < queue->tracks + queue->track_count; other++) {
-        uint64_t tail = track_tail(other);
-        if (!already_follows(queue, track, other, tail)) {
+static ur_result_t follow_all(struct backend_queue *queue, struct queue_stream *stream) {
+    for (struct queue_stream *other = queue->streams; other < queue->streams + queue->stream_count;
+         other++) {
+        uint64_t tail = stream_tail(other);
+        if (!already_follows(queue, stream, other, tail)) {
             TRY(mark(other, &other->fence));
-            TRY(follow(queue, track, other, tail, other->fence));
+            TRY(follow(queue, stream, other, tail, other->fence));
         }
     }
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t order_wait(struct backend_queue *queue, struct track *track,
+ur_result_t order_wait(struct backend_queue *queue, struct queue_stream *stream,
                        const struct submission *submission) {
     if (submission->after_all) {
-        TRY(follow_all(queue, track));
+        TRY(follow_all(queue, stream));
     }
-    // From the back: the later of two events on one track is mostly listed later, and implies the
+    // From the back: the later of two events on one stream is mostly listed later, and implies the
     // other.
     for (uint32_t i = submission->wait_count; i-- > 0;) {
         const struct backend_event *wait = submission->waits[i];
-        TRY(follow(queue, track, wait->track, wait->position, wait->end));
+        TRY(follow(queue, stream, wait->stream, wait->position, wait->end));
     }
-    if (queue->barrier_track != NULL) {
-        TRY(follow(queue, track, queue->barrier_track, queue->barrier_position, queue->barrier));
+    if (queue->barrier_stream != NULL) {
+        TRY(follow(queue, stream, queue->barrier_stream, queue->barrier_position, queue->barrier));
     }
     return UR_RESULT_SUCCESS;
 }
 
-// The track has waited for the previous barrier, so the new one can take its place.
-ur_result_t order_set_barrier(struct backend_queue *queue, struct track *track) {
-    TRY(mark(track, &queue->barrier));
-    queue->barrier_track = track;
-    queue->barrier_position = track_tail(track) + 1;
+// The stream has waited for the previous barrier, so the new one can take its place.
+ur_result_t order_set_barrier(struct backend_queue *queue, struct queue_stream *stream) {
+    TRY(mark(stream, &queue->barrier));
+    queue->barrier_stream = stream;
+    queue->barrier_position = stream_tail(stream) + 1;
     return UR_RESULT_SUCCESS;
 }
 
@@ -141,16 +144,16 @@ static struct memory_block classify(const struct operand *operand) {
 // On a stream with no work of its own, CUDA reads a small pinned source during the call, before the
 // default stream's work has written it. A marker does not count as work. Setting a byte that the
 // copy will overwrite does, and waits for the default stream.
-ur_result_t order_protect_source(struct track *track, const struct copy *copy) {
+ur_result_t order_protect_source(struct queue_stream *stream, const struct copy *copy) {
     ur_usm_type_t from = classify(&copy->from).type;
     if (from != UR_USM_TYPE_HOST && from != UR_USM_TYPE_SHARED) {
         return UR_RESULT_SUCCESS;
     }
     struct memory_block to = classify(&copy->to);
     bool is_on_device = to.type == UR_USM_TYPE_SHARED ||
-                        (to.type == UR_USM_TYPE_DEVICE && to.device == track->device);
+                        (to.type == UR_USM_TYPE_DEVICE && to.device == stream->device);
     return is_on_device && copy->to.pointer != copy->from.pointer
-               ? driver_result(track->device, driver.set_8(copy->to.pointer, 0, 1, track->stream),
+               ? driver_result(stream->device, driver.set_8(copy->to.pointer, 0, 1, stream->handle),
                                action)
                : UR_RESULT_SUCCESS;
 }

@@ -3,55 +3,55 @@
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 
-ur_result_t track_settle(struct track *track, uint64_t position, int status) {
+ur_result_t stream_settle(struct queue_stream *stream, uint64_t position, int status) {
     // A driver that has shut down runs nothing more, and releases at exit must get past their
     // waits.
     if (status != DRIVER_SHUT_DOWN) {
-        TRY(driver_result(track->device, status, "waiting for work"));
+        TRY(driver_result(stream->device, status, "waiting for work"));
     }
-    uint_fast64_t finished = atomic_load_explicit(&track->finished, memory_order_relaxed);
+    uint_fast64_t finished = atomic_load_explicit(&stream->finished, memory_order_relaxed);
     while (finished < position &&
-           !atomic_compare_exchange_weak(&track->finished, &finished, position)) {
+           !atomic_compare_exchange_weak(&stream->finished, &finished, position)) {
     }
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t track_drain(struct track *track) {
-    uint64_t tail = track_tail(track);
-    if (track_has_finished(track, tail)) {
+ur_result_t stream_drain(struct queue_stream *stream) {
+    uint64_t tail = stream_tail(stream);
+    if (stream_has_finished(stream, tail)) {
         return UR_RESULT_SUCCESS;
     }
     // Only the default stream depends on which device is current.
     int status =
-        track->stream == NULL ? device_activate(track->device) : device_check(track->device);
+        stream->handle == NULL ? device_activate(stream->device) : device_check(stream->device);
     if (status == DRIVER_SUCCESS) {
-        status = driver.stream_synchronize(track->stream);
+        status = driver.stream_synchronize(stream->handle);
     }
-    return track_settle(track, tail, status);
+    return stream_settle(stream, tail, status);
 }
 
-ur_result_t track_make_grid_barrier(struct track *track) {
+ur_result_t stream_make_grid_barrier(struct queue_stream *stream) {
     const char *action = "making a grid barrier";
     void *barrier = NULL;
-    TRY(driver_result(track->device, driver.allocate_device(&barrier, YOKE_GRID_BARRIER_BYTES),
+    TRY(driver_result(stream->device, driver.allocate_device(&barrier, YOKE_GRID_BARRIER_BYTES),
                       action));
-    int status = driver.set_8(barrier, 0, YOKE_GRID_BARRIER_BYTES, track->stream);
+    int status = driver.set_8(barrier, 0, YOKE_GRID_BARRIER_BYTES, stream->handle);
     if (status == DRIVER_SUCCESS) {
-        track->grid_barrier = barrier;
+        stream->grid_barrier = barrier;
     } else {
         driver.free_device(barrier);
     }
-    return driver_result(track->device, status, action);
+    return driver_result(stream->device, status, action);
 }
 
-void track_finish(struct track *track) {
-    if (track->grid_barrier != NULL) {
-        driver.free_device(track->grid_barrier);
+void stream_deinit(struct queue_stream *stream) {
+    if (stream->grid_barrier != NULL) {
+        driver.free_device(stream->grid_barrier);
     }
-    if (track->fence != NULL) {
-        driver.event_destroy(track->fence);
+    if (stream->fence != NULL) {
+        driver.event_destroy(stream->fence);
     }
-    if (track->stream != NULL && !track->is_borrowed) {
-        driver.stream_destroy(track->stream);
+    if (stream->handle != NULL && !stream->is_borrowed) {
+        driver.stream_destroy(stream->handle);
     }
 }

@@ -11,7 +11,7 @@
 
 struct step {
     struct driver_kernel kernel;
-    uint64_t identity; // Of its function; see function_describe.
+    uint64_t identity; // Of its function; see launch_describe.
     uint32_t first_word;
     uint32_t word_count;
 };

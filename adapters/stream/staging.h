@@ -11,9 +11,9 @@
 
 // A device's.
 struct staging {
-    size_t lane_count; // 0 when staging is off.
+    size_t pipeline_count; // 0 when staging is off.
     atomic_bool is_busy;
-    struct stage *stage; // Made on first use, and owned by whoever set is_busy.
+    struct staging_buffers *buffers; // Made on first use, and owned by whoever set is_busy.
 };
 
 void staging_init(struct staging *staging);

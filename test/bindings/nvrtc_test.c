@@ -16,7 +16,7 @@ static char **source_files;
         .attributes = {[ATTRIBUTE_MAJOR] = (major), [ATTRIBUTE_MINOR] = (minor)}})
 
 static int kind_of(const struct text *image) {
-    return cuda_image_kind(&(struct binary){image->data, image->size});
+    return cuda_binary_kind(&(struct binary){image->data, image->size});
 }
 
 // `image` comes from small_source.
@@ -135,8 +135,8 @@ static void check_fatbin(const struct text *cubin, const char *compression, cons
         assert_parameters_are_read(&fatbin);
     } else {
         struct text unpacked = {0};
-        assert_int_equal(cuda_image_extract(&(struct binary){fatbin.data, fatbin.size},
-                                            CU_JIT_INPUT_CUBIN, 90, &unpacked),
+        assert_int_equal(cuda_binary_extract(&(struct binary){fatbin.data, fatbin.size},
+                                             CU_JIT_INPUT_CUBIN, 90, &unpacked),
                          UR_RESULT_SUCCESS);
         assert_true(fatbin.size < cubin->size);
         assert_parameters_are_read(&unpacked);

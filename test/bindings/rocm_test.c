@@ -59,7 +59,7 @@ static void assert_describes_small_source(struct bytes image) {
     struct bytes metadata;
     struct text found = {0};
     struct parameter_sizes sizes = {0};
-    assert_true(hip_image_metadata(image, "gfx90a", 0, &metadata));
+    assert_true(hip_binary_metadata(image, "gfx90a", 0, &metadata));
     assert_true(metadata_parameter_sizes(metadata, "bare", &sizes));
     assert_false(metadata_parameter_sizes(metadata, "scale", &sizes));
     assert_int_equal(sizes.count, 0);
@@ -102,14 +102,14 @@ UNIT_TEST(a_bundle_is_read_for_the_right_architecture) {
     struct bytes metadata;
     assert_only_whole_image_passes(&bundle);
     assert_describes_small_source(bytes_of(&bundle));
-    assert_false(hip_image_metadata(bytes_of(&bundle), "gfx1100", 0, &metadata));
+    assert_false(hip_binary_metadata(bytes_of(&bundle), "gfx1100", 0, &metadata));
     text_deinit(&bundle);
     text_deinit(&other);
 }
 
 UNIT_TEST(a_truncated_note_is_refused) {
     struct bytes metadata;
-    assert_true(hip_image_metadata(bytes_of(&code_object), "gfx90a", 0, &metadata));
+    assert_true(hip_binary_metadata(bytes_of(&code_object), "gfx90a", 0, &metadata));
     const unsigned char *last = memmem(metadata.data, metadata.size, "bare.kd", strlen("bare.kd"));
     assert_non_null(last);
     for (size_t size = 1; size < (size_t)(last - metadata.data); size++) {

@@ -126,7 +126,7 @@ UNIT_TEST(a_chain_stays_on_its_stream) {
     open_queue(OUT_OF_ORDER);
     struct backend_event *left = run_after(NULL);
     struct backend_event *right = run_after(NULL);
-    assert_ptr_not_equal(left->track, right->track);
+    assert_ptr_not_equal(left->stream, right->stream);
     assert_calls(
         "cuStream", 0, for (int i = 0; i < 10; i++) {
             left = run_after(left);
@@ -146,14 +146,14 @@ UNIT_TEST(an_implied_wait_is_skipped) {
 
 UNIT_TEST(a_barrier_costs_each_other_stream_one_wait_each_way) {
     open_queue(OUT_OF_ORDER);
-    for (int i = 0; i < MAX_TRACKS; i++) {
+    for (int i = 0; i < MAX_STREAMS; i++) {
         run_after(NULL);
     }
-    assert_calls("cuStreamWaitEvent", MAX_TRACKS - 1,
+    assert_calls("cuStreamWaitEvent", MAX_STREAMS - 1,
                  submit((struct submission){.after_all = true, .before_all = true}));
     assert_calls(
-        "cuStreamWaitEvent", MAX_TRACKS - 1,
-        for (int i = 0; i < 5 * MAX_TRACKS; i++) { run_after(NULL); });
+        "cuStreamWaitEvent", MAX_STREAMS - 1,
+        for (int i = 0; i < 5 * MAX_STREAMS; i++) { run_after(NULL); });
 }
 
 UNIT_TEST(finish_syncs_only_the_streams_in_use) {

@@ -144,7 +144,7 @@ static bool check_fill(struct operand to, const char *pattern, size_t offset, si
 UNIT_TEST(fills_are_taken_when_a_memset_or_the_kernel_can_do_them) {
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         bool is_usm = targets[i].type != UR_USM_TYPE_UNKNOWN;
-        bool has_kernel = is_usm && binding.fill_image != NULL;
+        bool has_kernel = is_usm && binding.fill_binary != NULL;
         bool sets_rows =
             binding.sets_rows_on_device_only ? targets[i].type == UR_USM_TYPE_DEVICE : is_usm;
         assert_int_equal(check_fill(targets[i], "a", 1, 31), sets_rows);

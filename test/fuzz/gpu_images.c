@@ -44,12 +44,12 @@ static void check_cuda(const struct binary *image) {
     const int kinds[] = {CU_JIT_INPUT_PTX, CU_JIT_INPUT_CUBIN};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct text code = {0};
-        MUST(cuda_image_extract(image, kinds[i], 90, &code) == UR_RESULT_SUCCESS);
+        MUST(cuda_binary_extract(image, kinds[i], 90, &code) == UR_RESULT_SUCCESS);
         check_kernel(&(struct binary){text_string(&code), code.size});
         text_deinit(&code);
     }
     struct bytes faulty;
-    MUST(!cuda_image_faulty_list(image, &faulty) || faulty.size < image->size);
+    MUST(!cuda_binary_faulty_list(image, &faulty) || faulty.size < image->size);
     check_repair(image);
 }
 
@@ -67,12 +67,12 @@ static void check_note(struct bytes note) {
 }
 
 static void check_hip(struct bytes image) {
-    is_accepted(hip_image_check(image));
+    is_accepted(hip_binary_check(image));
     struct text bundle = {0};
-    is_accepted(hip_image_unpack(image, &bundle));
+    is_accepted(hip_binary_unpack(image, &bundle));
     text_deinit(&bundle);
     struct bytes note;
-    for (size_t index = 0; hip_image_metadata(image, "gfx90a", index, &note); index++) {
+    for (size_t index = 0; hip_binary_metadata(image, "gfx90a", index, &note); index++) {
         MUST(note.data >= image.data && note.data + note.size <= image.data + image.size);
         check_note(note);
     }

@@ -19,22 +19,22 @@ static void check_opencl(const struct binary *image, enum binary_format format) 
     };
     ur_result_t result = backend_check_binary(&device, image);
     MUST(result == UR_RESULT_SUCCESS || result == UR_RESULT_ERROR_INVALID_BINARY);
-    MUST(result != UR_RESULT_SUCCESS || opencl_image_contents(image).size <= image->size);
+    MUST(result != UR_RESULT_SUCCESS || opencl_binary_contents(image).size <= image->size);
 }
 
 // No fuzzer finds a checksum. So the input is also wrapped as an object, and then says which byte
 // of the result to damage.
 static void check_host(char *bytes, size_t size) {
-    MUST(executor_check_image(bytes, size) != UR_RESULT_SUCCESS ||
-         executor_image_size(bytes) <= size);
+    MUST(executor_check_binary(bytes, size) != UR_RESULT_SUCCESS ||
+         executor_binary_size(bytes) <= size);
     if (size < 2) {
         return;
     }
     struct text image = {0};
-    image_append(&image, &(struct text){.data = bytes, .size = size});
-    MUST(executor_check_image(image.data, image.size) == UR_RESULT_SUCCESS);
+    executor_binary_append(&image, &(struct text){.data = bytes, .size = size});
+    MUST(executor_check_binary(image.data, image.size) == UR_RESULT_SUCCESS);
     ((uint8_t *)image.data)[(uint8_t)bytes[0] % image.size] ^= (uint8_t)bytes[1];
-    MUST((executor_check_image(image.data, image.size) == UR_RESULT_SUCCESS) == (bytes[1] == 0));
+    MUST((executor_check_binary(image.data, image.size) == UR_RESULT_SUCCESS) == (bytes[1] == 0));
     text_deinit(&image);
 }
 

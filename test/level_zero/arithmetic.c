@@ -102,34 +102,34 @@ static struct copy copy_of(size_t width, size_t height, size_t depth, size_t row
         .depth = depth};
 }
 
-// Checks that the pieces cover each row once, and gives their number.
-static size_t count_pieces(struct copy whole) {
-    size_t pieces = 0;
+// Checks that the parts cover each row once, and gives their number.
+static size_t count_parts(struct copy whole) {
+    size_t parts = 0;
     size_t rows = 0;
     size_t rows_done = 0;
-    for (bool more = true; more; pieces++) {
-        struct copy piece;
-        more = copy_next_piece(&whole, &rows_done, &piece);
-        assert_int_equal((uintptr_t)piece.to.pointer,
+    for (bool more = true; more; parts++) {
+        struct copy part;
+        more = copy_next_part(&whole, &rows_done, &part);
+        assert_int_equal((uintptr_t)part.to.pointer,
                          4096 + rows / whole.height * whole.to.slice_pitch +
                              rows % whole.height * whole.to.row_pitch);
-        assert_int_equal((uintptr_t)piece.from.pointer, 8192 + rows * whole.width);
+        assert_int_equal((uintptr_t)part.from.pointer, 8192 + rows * whole.width);
         size_t gaps =
-            (piece.depth - 1) * piece.to.slice_pitch + (piece.height - 1) * piece.to.row_pitch;
-        assert_true(gaps == 0 || gaps + piece.width <= UINT32_MAX);
-        rows += piece.width / whole.width * piece.height * piece.depth;
+            (part.depth - 1) * part.to.slice_pitch + (part.height - 1) * part.to.row_pitch;
+        assert_true(gaps == 0 || gaps + part.width <= UINT32_MAX);
+        rows += part.width / whole.width * part.height * part.depth;
     }
     assert_int_equal(rows, whole.height * whole.depth);
-    return pieces;
+    return parts;
 }
 
 UNIT_TEST(copies_are_cut_only_past_32_bits) {
-    assert_int_equal(count_pieces(copy_of(100, 7, 3, 128, 1000)), 1);
-    assert_int_equal(count_pieces(copy_of(GIB, 8, 2, GIB, 8 * GIB)), 1);
-    assert_int_equal(count_pieces(copy_of(100, 7, 3, 128, 4 * GIB)), 3);
-    assert_int_equal(count_pieces(copy_of(100, 7, 2, GIB, 8 * GIB)), 6);
-    assert_int_equal(count_pieces(copy_of(100, 3, 1, 4 * GIB, 0)), 3);
-    assert_int_equal(count_pieces(copy_of(5 * GIB, 2, 1, 6 * GIB, 0)), 2);
+    assert_int_equal(count_parts(copy_of(100, 7, 3, 128, 1000)), 1);
+    assert_int_equal(count_parts(copy_of(GIB, 8, 2, GIB, 8 * GIB)), 1);
+    assert_int_equal(count_parts(copy_of(100, 7, 3, 128, 4 * GIB)), 3);
+    assert_int_equal(count_parts(copy_of(100, 7, 2, GIB, 8 * GIB)), 6);
+    assert_int_equal(count_parts(copy_of(100, 3, 1, 4 * GIB, 0)), 3);
+    assert_int_equal(count_parts(copy_of(5 * GIB, 2, 1, 6 * GIB, 0)), 2);
 }
 
 int main(void) {

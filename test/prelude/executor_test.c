@@ -339,10 +339,10 @@ UNIT_TEST(the_compilers_environment_is_part_of_its_identity) {
 }
 
 UNIT_TEST(damaged_images_are_refused) {
-    assert_int_equal(executor_image_size(image.data), image.size);
-    assert_int_equal(executor_image_size("YO"), 0);
-    assert_int_equal(executor_check_image(image.data, 9), UR_RESULT_ERROR_INVALID_BINARY);
-    assert_int_equal(executor_check_image(image.data, image.size - 1),
+    assert_int_equal(executor_binary_size(image.data), image.size);
+    assert_int_equal(executor_binary_size("YO"), 0);
+    assert_int_equal(executor_check_binary(image.data, 9), UR_RESULT_ERROR_INVALID_BINARY);
+    assert_int_equal(executor_check_binary(image.data, image.size - 1),
                      UR_RESULT_ERROR_INVALID_BINARY);
     const size_t places[] = {0, 8, 16, 31, 32, image.size / 2};
     for (size_t i = 0; i < COUNT_OF(places); i++) {

@@ -15,29 +15,29 @@ static uint64_t this_cpu(void) {
     return hash_bytes(HASH_START, cpu_info_signature(), strlen(cpu_info_signature()));
 }
 
-void image_append(struct text *image, const struct text *object) {
-    struct image_header header = {
+void executor_binary_append(struct text *binary, const struct text *object) {
+    struct executor_binary_header header = {
         .magic = MAGIC,
-        .version = YOKE_HOST_IMAGE_VERSION,
+        .version = YOKE_HOST_BINARY_VERSION,
         .cpu = this_cpu(),
         .object_size = object->size,
         .object_hash = hash_bytes(HASH_START, object->data, object->size),
     };
-    text_append(image, &header, sizeof(header));
-    text_append(image, object->data, object->size);
+    text_append(binary, &header, sizeof(header));
+    text_append(binary, object->data, object->size);
 }
 
-size_t executor_image_size(const void *bytes) {
+size_t executor_binary_size(const void *bytes) {
     if (strncmp(bytes, MAGIC, sizeof(MAGIC)) != 0) {
         return 0;
     }
-    struct image_header header;
+    struct executor_binary_header header;
     memcpy(&header, bytes, sizeof(header));
     return sizeof(header) + header.object_size;
 }
 
-ur_result_t executor_check_image(const void *bytes, size_t size) {
-    struct image_header header;
+ur_result_t executor_check_binary(const void *bytes, size_t size) {
+    struct executor_binary_header header;
     if (size < sizeof(header) || memcmp(bytes, MAGIC, sizeof(MAGIC)) != 0) {
         return fail(UR_RESULT_ERROR_INVALID_BINARY,
                     "these %zu bytes are no host binary: the host runs portable source, and the "
@@ -45,10 +45,10 @@ ur_result_t executor_check_image(const void *bytes, size_t size) {
                     size);
     }
     memcpy(&header, bytes, sizeof(header));
-    if (header.version != YOKE_HOST_IMAGE_VERSION) {
+    if (header.version != YOKE_HOST_BINARY_VERSION) {
         return fail(UR_RESULT_ERROR_INVALID_BINARY,
                     "the host binary has format %" PRIu64 ", and this Yoke reads format %d",
-                    header.version, YOKE_HOST_IMAGE_VERSION);
+                    header.version, YOKE_HOST_BINARY_VERSION);
     }
     if (header.object_size > size - sizeof(header)) {
         return fail(UR_RESULT_ERROR_INVALID_BINARY,

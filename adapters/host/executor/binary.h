@@ -1,4 +1,4 @@
-// An image is this header and then a shared object. The dynamic linker trusts what it is given, and
+// A binary is this header and then a shared object. The dynamic linker trusts what it is given, and
 // the code may use any instruction of the CPU that made it, so the header vouches for both.
 #ifndef YOKE_HOST_EXECUTOR_BINARY_H
 #define YOKE_HOST_EXECUTOR_BINARY_H
@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-struct image_header {
+struct executor_binary_header {
     char magic[8];
     uint64_t version;
     uint64_t cpu;
@@ -15,6 +15,6 @@ struct image_header {
     uint64_t object_hash;
 };
 
-void image_append(struct text *image, const struct text *object);
+void executor_binary_append(struct text *binary, const struct text *object);
 
 #endif

@@ -1,4 +1,4 @@
-// Portable source to an image, through the system's C compiler.
+// Portable source to a binary, through the system's C compiler.
 #include "adapters/host/executor/binary.h"
 #include "adapters/host/executor/cpu_info.h"
 #include "adapters/host/executor/executor.h"
@@ -118,12 +118,12 @@ static ur_result_t run_compiler(const char *compiler, const char *source,
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t read_image(const char *path, const struct text *log, struct text *image) {
+static ur_result_t read_binary(const char *path, const struct text *log, struct text *binary) {
     struct text object = {0};
     ur_result_t result;
     if (file_read_path(path, &object)) {
-        image_append(image, &object);
-        result = image->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+        executor_binary_append(binary, &object);
+        result = binary->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
     } else if (errno == ENOMEM) {
         result = fail_out_of_memory();
     } else {
@@ -135,7 +135,7 @@ static ur_result_t read_image(const char *path, const struct text *log, struct t
     return result;
 }
 
-ur_result_t executor_compile(const char *source, const char *const *options, struct text *image,
+ur_result_t executor_compile(const char *source, const char *const *options, struct text *binary,
                              struct text *log) {
     char compiler[PATH_MAX];
     TRY(find_compiler(compiler));
@@ -155,7 +155,7 @@ ur_result_t executor_compile(const char *source, const char *const *options, str
 
     ur_result_t result = run_compiler(compiler, source, options, output, log);
     if (result == UR_RESULT_SUCCESS) {
-        result = read_image(output, log, image);
+        result = read_binary(output, log, binary);
     }
     unlink(output);
     rmdir(folder);

@@ -13,24 +13,25 @@
 
 // Compiling. Thread-safe.
 
-// Appends all that an image depends on besides its source and options: the compiler, the CPU and
+// Appends all that a binary depends on besides its source and options: the compiler, the CPU and
 // the prelude. It starts no process. COMPILER_NOT_AVAILABLE names what to install.
 ur_result_t executor_compiler_identity(struct text *identity);
 
-// Puts the host's prelude before `source` and appends the compiled image to `image`. `options` are
-// -D, -U and -I options, one to a string, and end with null. The compiler's words are appended to
-// `log`, and a mistake in the source is PROGRAM_BUILD_FAILURE.
-ur_result_t executor_compile(const char *source, const char *const *options, struct text *image,
+// Puts the host's prelude before `source` and appends the result to `binary`. `options`
+// are -D, -U and -I options, one to a string, and end with null. The compiler's words are appended
+// to `log`, and a mistake in the source is PROGRAM_BUILD_FAILURE.
+ur_result_t executor_compile(const char *source, const char *const *options, struct text *binary,
                              struct text *log);
 
 // Loading. Thread-safe.
 
-// How many bytes the image at `bytes` says that it has, for a caller that was given no size; 0 when
-// it is no image. Reads no further than the first byte that differs from an image's magic text.
-size_t executor_image_size(const void *bytes);
+// How many bytes the binary at `bytes` says that it has, for a caller that was given no size; 0
+// when it is no binary. Reads no further than the first byte that differs from a binary's magic
+// text.
+size_t executor_binary_size(const void *bytes);
 
-// INVALID_BINARY for what is no image, is cut short or damaged, or was made for another CPU.
-ur_result_t executor_check_image(const void *bytes, size_t size);
+// INVALID_BINARY for what is no binary, is cut short or damaged, or was made for another CPU.
+ur_result_t executor_check_binary(const void *bytes, size_t size);
 
 enum executor_kernel_kind {
     EXECUTOR_PLAIN_KERNEL = 1,
@@ -54,7 +55,7 @@ struct executor_kernel {
 
 struct executor_module;
 
-// Checks the image and loads a copy of it from memory, so no file system has to allow execution.
+// Checks the binary and loads a copy of it from memory, so no file system has to allow execution.
 ur_result_t executor_module_load(const void *bytes, size_t size, struct executor_module **module);
 // None of its kernels may be running.
 void executor_module_unload(struct executor_module *module);

@@ -1,10 +1,10 @@
 host_executor_dep = declare_dependency(
   link_with: static_library(
     'host_executor',
+    'binary.c',
     'compile.c',
     'cpu_info.c',
     'fibre.c',
-    'binary.c',
     'module.c',
     'run.c',
     'workspace.c',

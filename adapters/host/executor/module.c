@@ -1,4 +1,4 @@
-// A loaded image and its kernels.
+// A loaded binary and its kernels.
 #include "adapters/host/executor/binary.h"
 #include "adapters/host/executor/executor.h"
 #include "adapters/host/executor/workspace.h"
@@ -71,7 +71,7 @@ static ur_result_t open_library(struct executor_module *module, const char *obje
     return result;
 }
 
-static ur_result_t describe_kernel(const struct yoke_host_image *image,
+static ur_result_t describe_kernel(const struct yoke_host_binary *binary,
                                    const struct yoke_host_kernel *code,
                                    struct executor_kernel *kernel) {
     *kernel = (struct executor_kernel){
@@ -81,7 +81,7 @@ static ur_result_t describe_kernel(const struct yoke_host_image *image,
         .parameter_sizes = code->parameter_sizes,
         .code = code,
     };
-    for (struct yoke_host_note *const *listed = image->notes; listed != image->notes_end;
+    for (struct yoke_host_note *const *listed = binary->notes; listed != binary->notes_end;
          listed++) {
         struct yoke_host_note *note = *listed;
         if (strcmp(note->body, code->body) != 0) {
@@ -100,29 +100,30 @@ static ur_result_t describe_kernel(const struct yoke_host_image *image,
 }
 
 static ur_result_t list_kernels(struct executor_module *module) {
-    const struct yoke_host_image *image = dlsym(module->library, "yoke_host_image");
-    if (!image) {
+    const struct yoke_host_binary *binary = dlsym(module->library, "yoke_host_image");
+    if (!binary) {
         return fail(UR_RESULT_ERROR_INVALID_BINARY, "the host binary has no table of kernels");
     }
-    module->kernel_count = (size_t)(image->kernels_end - image->kernels);
+    module->kernel_count = (size_t)(binary->kernels_end - binary->kernels);
     module->kernels = calloc(size_max(module->kernel_count, 1), sizeof(*module->kernels));
     if (!module->kernels) {
         return fail_out_of_memory();
     }
     for (size_t i = 0; i < module->kernel_count; i++) {
-        TRY(describe_kernel(image, image->kernels[i], &module->kernels[i]));
+        TRY(describe_kernel(binary, binary->kernels[i], &module->kernels[i]));
     }
     return UR_RESULT_SUCCESS;
 }
 
 ur_result_t executor_module_load(const void *bytes, size_t size, struct executor_module **module) {
-    TRY(executor_check_image(bytes, size));
+    TRY(executor_check_binary(bytes, size));
     struct executor_module *loaded = calloc(1, sizeof(*loaded));
     if (!loaded) {
         return fail_out_of_memory();
     }
-    ur_result_t result = open_library(loaded, (const char *)bytes + sizeof(struct image_header),
-                                      executor_image_size(bytes) - sizeof(struct image_header));
+    ur_result_t result =
+        open_library(loaded, (const char *)bytes + sizeof(struct executor_binary_header),
+                     executor_binary_size(bytes) - sizeof(struct executor_binary_header));
     if (result == UR_RESULT_SUCCESS) {
         result = list_kernels(loaded);
     }

@@ -21,7 +21,7 @@ extern const struct yoke_host_kernel *const __start_yoke_kernels[] YOKE_SECTION_
 extern const struct yoke_host_kernel *const __stop_yoke_kernels[] YOKE_SECTION_END;
 extern struct yoke_host_note *const __start_yoke_notes[] YOKE_SECTION_END;
 extern struct yoke_host_note *const __stop_yoke_notes[] YOKE_SECTION_END;
-__attribute__((visibility("default"))) const struct yoke_host_image yoke_host_image = {
+__attribute__((visibility("default"))) const struct yoke_host_binary yoke_host_image = {
     __start_yoke_kernels,
     __stop_yoke_kernels,
     __start_yoke_notes,

@@ -143,7 +143,7 @@ static CUresult attach_host_code(CUmodule module, CUfunction function, const voi
             CONTAINER_OF(module->functions.previous, struct CUfunc_st, link)->host_code;
     } else {
         ur_result_t result =
-            executor_module_load(code, executor_image_size(code), &function->host_code);
+            executor_module_load(code, executor_binary_size(code), &function->host_code);
         REQUIRE(result != UR_RESULT_ERROR_OUT_OF_HOST_MEMORY, CUDA_ERROR_OUT_OF_MEMORY);
         REQUIRE(result == UR_RESULT_SUCCESS, CUDA_ERROR_INVALID_IMAGE);
         function->owns_host_code = true;

@@ -93,7 +93,7 @@ static char *copy_name(const char *name, size_t size) {
 
 static void describe_kernel(struct symbol *symbol, struct bytes file) {
     struct bytes metadata;
-    if (hip_image_find_kernel(file, settings.model->name, symbol->kernel_name, &metadata) !=
+    if (hip_binary_find_kernel(file, settings.model->name, symbol->kernel_name, &metadata) !=
             KERNEL_FOUND ||
         !metadata_parameter_sizes(metadata, symbol->kernel_name, &symbol->parameter_sizes)) {
         fault("the code object's notes do not describe %s", symbol->kernel_name);

@@ -1,0 +1,118 @@
+// Puts a submission on one of its queue's streams.
+#include "adapters/stream/batch.h"
+#include "adapters/stream/binding.h"
+#include "adapters/stream/graph.h"
+#include "adapters/stream/launch.h"
+#include "adapters/stream/order.h"
+#include "adapters/stream/status.h"
+#include "adapters/stream/transfer.h"
+#include "util/folding.h"
+
+__attribute__((noinline)) ur_result_t queue_run_command(struct queue_stream *stream,
+                                                        const struct command *command) {
+    switch (command->kind) {
+    case COMMAND_LAUNCH:
+        return launch_on_stream(&command->launch, stream);
+    case COMMAND_COPY:
+        if (stream->may_follow_default) {
+            TRY(order_protect_source(stream, &command->copy));
+        }
+        return transfer_copy(stream->device, &command->copy, stream->handle);
+    case COMMAND_FILL:
+        return transfer_fill(stream->device, &command->fill, stream->handle);
+    case COMMAND_IMAGE_COPY:
+        return transfer_image(stream->device, command->image_copy, stream->handle);
+    case COMMAND_PREFETCH:
+        return transfer_prefetch(stream->device, &command->hint, stream->handle);
+    case COMMAND_GRAPH:
+        return graph_launch(command->graph, stream);
+    case COMMAND_ADVISE:
+        return transfer_advise(stream->device, &command->hint);
+    }
+    return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s has no command of kind %d",
+                binding.driver_name, (int)command->kind);
+}
+
+static FOLDED ur_result_t record(struct queue_stream *stream, struct driver_event *event) {
+    return driver_result(stream->device, driver.event_record(event, stream->handle),
+                         "recording an event");
+}
+
+static FOLDED ur_result_t fill_stream(struct backend_queue *queue, struct queue_stream *stream,
+                                      const struct submission *submission,
+                                      struct backend_event *event, bool *has_given) {
+    bool has_siblings = queue->stream_limit > 1;
+    if (has_siblings || submission->wait_count != 0) {
+        TRY(order_wait(queue, stream, submission));
+    }
+    if (event != NULL && submission->timed) {
+        TRY(anchor_acquire(queue->device, &queue->anchor, &event->anchor));
+        event->is_instant = submission->command_count == 0;
+        if (!event->is_instant) {
+            TRY(record(stream, event->start));
+        }
+    }
+    for (size_t i = 0; i < submission->command_count; i++) {
+        const struct command *command = &submission->commands[i];
+        // Only a launch is one call to the driver, which takes it whole or not at all.
+        *has_given |= command->kind != COMMAND_LAUNCH;
+        TRY(command->kind == COMMAND_LAUNCH ? launch_on_stream(&command->launch, stream)
+                                            : queue_run_command(stream, command));
+        *has_given = true;
+    }
+    if (event != NULL) {
+        TRY(record(stream, event->end));
+    }
+    return has_siblings && submission->before_all ? order_set_barrier(queue, stream)
+                                                  : UR_RESULT_SUCCESS;
+}
+
+static FOLDED ur_result_t submit(struct backend_queue *queue, const struct submission *submission,
+                                 struct backend_event **wanted, bool *has_given) {
+    for (uint32_t i = 0; i < submission->wait_count; i++) {
+        if (submission->waits[i]->batch != queue->batch) {
+            TRY(event_start(submission->waits[i]));
+        }
+    }
+    TRY(device_enter(queue->device));
+    if (__builtin_expect(queue->batch != NULL, 0)) {
+        bool is_taken;
+        TRY(batch_offer(queue->batch, submission, wanted, &is_taken));
+        if (is_taken) {
+            return UR_RESULT_SUCCESS;
+        }
+    }
+    struct queue_stream *stream = queue->streams;
+    if (queue->stream_limit > 1) {
+        TRY(order_choose_stream(queue, submission, &stream));
+    }
+    struct backend_event *event = NULL;
+    if (wanted != NULL) {
+        TRY(spare_events_take(submission->timed ? &queue->timed_events : &queue->untimed_events,
+                              queue->device, submission->timed, &event));
+    }
+    ur_result_t result = fill_stream(queue, stream, submission, event, has_given);
+
+    // Counted once the driver has the work, so that a finish that sees the count waits for it; and
+    // after a failure too, when the driver may have a part.
+    uint64_t position = stream_tail(stream) + 1;
+    atomic_store_explicit(&stream->submitted, position, memory_order_release);
+    if (event != NULL && result == UR_RESULT_SUCCESS) {
+        event->stream = stream;
+        event->position = position;
+        *wanted = event;
+    } else if (event != NULL) {
+        backend_event_release(event);
+    }
+    return result;
+}
+
+FOLDED ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
+                                  struct backend_event **wanted) {
+    bool has_given = false;
+    ur_result_t result = submit(queue, submission, wanted, &has_given);
+    if (result != UR_RESULT_SUCCESS && submission->may_have_run != NULL) {
+        *submission->may_have_run = has_given;
+    }
+    return result;
+}
