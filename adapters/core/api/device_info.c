@@ -5,7 +5,7 @@
 #include "adapters/backend/peer.h"
 #include "adapters/backend/virtual_memory.h"
 #include "adapters/core/base/platform.h"
-#include "adapters/core/code/arguments.h"
+#include "adapters/core/code/argument_store.h"
 #include "adapters/core/memory/memory.h"
 #include "adapters/core/storage/image.h"
 #include "util/numbers.h"

@@ -2,7 +2,7 @@
 #ifndef YOKE_CORE_CODE_KERNEL_H
 #define YOKE_CORE_CODE_KERNEL_H
 
-#include "adapters/core/code/arguments.h"
+#include "adapters/core/code/argument_store.h"
 #include "adapters/core/code/program.h"
 
 // How a kernel came about: from a foreign compiler, or from one of the portable kernel macros.

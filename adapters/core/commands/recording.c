@@ -1,6 +1,6 @@
 #include "adapters/core/commands/recording.h"
 
-#include "adapters/core/code/arguments.h"
+#include "adapters/core/code/argument_store.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>

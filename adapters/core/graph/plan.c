@@ -1,6 +1,6 @@
 // From a command buffer's nodes to what a run submits, and nodes in the driver's own form.
 #include "adapters/core/graph/command_buffer.h"
-#include "adapters/core/storage/replica_claim.h"
+#include "adapters/core/storage/claim.h"
 #include "util/log.h"
 
 #include <stdlib.h>

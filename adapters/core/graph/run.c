@@ -3,7 +3,7 @@
 #include "adapters/core/graph/command_buffer.h"
 #include "adapters/core/memory/virtual_memory.h"
 #include "adapters/core/schedule/recorded_event.h"
-#include "adapters/core/storage/replica_claim.h"
+#include "adapters/core/storage/claim.h"
 
 // Nodes that are submitted together.
 struct section {

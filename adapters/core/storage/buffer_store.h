@@ -3,7 +3,7 @@
 #ifndef YOKE_CORE_STORAGE_BUFFER_STORE_H
 #define YOKE_CORE_STORAGE_BUFFER_STORE_H
 
-#include "adapters/core/storage/replica_claim.h"
+#include "adapters/core/storage/claim.h"
 #include "util/mutex.h"
 
 // A client's own buffer, which a store was made from.

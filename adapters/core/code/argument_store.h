@@ -1,6 +1,6 @@
 // A kernel's arguments as the client sets them, and the copy that one launch takes. Thread-safe.
-#ifndef YOKE_CORE_CODE_ARGUMENTS_H
-#define YOKE_CORE_CODE_ARGUMENTS_H
+#ifndef YOKE_CORE_CODE_ARGUMENT_STORE_H
+#define YOKE_CORE_CODE_ARGUMENT_STORE_H
 
 #include "adapters/backend/backend.h"
 #include "util/spin_lock.h"

@@ -1,4 +1,4 @@
-#include "adapters/core/storage/replica_claim.h"
+#include "adapters/core/storage/claim.h"
 
 #include "adapters/core/commands/recording.h"
 #include "adapters/core/schedule/event.h"

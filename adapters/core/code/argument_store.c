@@ -1,4 +1,4 @@
-#include "adapters/core/code/arguments.h"
+#include "adapters/core/code/argument_store.h"
 
 #include "adapters/core/storage/buffer.h"
 #include "util/numbers.h"

@@ -7,8 +7,8 @@
 //     return claim_finish(&claim, result);
 //
 // One thread uses a claim. Claims of different threads may name the same sets.
-#ifndef YOKE_CORE_STORAGE_REPLICA_CLAIM_H
-#define YOKE_CORE_STORAGE_REPLICA_CLAIM_H
+#ifndef YOKE_CORE_STORAGE_CLAIM_H
+#define YOKE_CORE_STORAGE_CLAIM_H
 
 #include "adapters/core/storage/replica_set.h"
 
