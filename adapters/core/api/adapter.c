@@ -48,7 +48,7 @@ ur_result_t core_adapter_release(ur_adapter_handle_t adapter) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "the adapter has been released");
     }
     if (references == 1) {
-        log_info("released with %" PRIu64 " objects alive", pool_count_live());
+        log_info("released with %" PRIu64 " objects alive", allocator_count_live());
         log_set_callback(NULL, NULL, UR_LOGGER_LEVEL_QUIET);
     }
     return UR_RESULT_SUCCESS;
@@ -87,7 +87,7 @@ ur_result_t core_adapter_get_info(ur_adapter_handle_t adapter, ur_adapter_info_t
     case YOKE_ADAPTER_INFO_HAS_NEIGHBOURS:
         return reply_bytes(reply, &(ur_bool_t){neighbours_are_present()}, sizeof(ur_bool_t));
     case YOKE_ADAPTER_INFO_LIVE_OBJECTS:
-        number = pool_count_live();
+        number = allocator_count_live();
         return reply_bytes(reply, &number, sizeof number);
     default:
         return reply_unsupported(query);

@@ -13,7 +13,7 @@ struct deleter {
     void *user_data;
 };
 
-static struct pool context_pool = POOL_OF(struct ur_context_handle_t_);
+static struct object_allocator context_allocator = OBJECT_ALLOCATOR_OF(struct ur_context_handle_t_);
 static struct mutex registry_lock;
 static pthread_cond_t visit_ended = PTHREAD_COND_INITIALIZER;
 static struct list contexts = LIST_INITIALIZER(contexts);
@@ -121,14 +121,14 @@ ur_result_t core_context_create(uint32_t device_count, const ur_device_handle_t 
     if (device_count == 0) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "a context needs at least one device");
     }
-    ur_context_handle_t context = object_create(&context_pool, HANDLE_CONTEXT);
+    ur_context_handle_t context = object_create(&context_allocator, HANDLE_CONTEXT);
     if (!context) {
         return fail_out_of_memory();
     }
     ur_result_t result = admit_devices(context, devices, device_count);
     if (result != UR_RESULT_SUCCESS) {
         free(context->members);
-        object_destroy(&context_pool, &context->object);
+        object_destroy(&context_allocator, &context->object);
         return result;
     }
     for (uint32_t i = 0; i < context->member_count; i++) {
@@ -171,8 +171,8 @@ void context_drop(ur_context_handle_t context) {
         free(deleter);
     }
     for (uint32_t i = 0; i < context->member_count; i++) {
-        if (context->members[i].errands) {
-            lane_destroy(context->members[i].errands);
+        if (context->members[i].own_lane) {
+            lane_destroy(context->members[i].own_lane);
         }
     }
     memory_deinit(context);
@@ -185,7 +185,7 @@ void context_drop(ur_context_handle_t context) {
     }
     text_deinit(&context->sub_devices);
     free(context->members);
-    object_destroy(&context_pool, &context->object);
+    object_destroy(&context_allocator, &context->object);
 }
 
 void context_visit_all(void (*visit)(ur_context_handle_t context, void *data), void *data) {
@@ -205,15 +205,15 @@ void context_visit_all(void (*visit)(ur_context_handle_t context, void *data), v
 ur_result_t context_run_now(ur_context_handle_t context, uint32_t member,
                             const struct command *command) {
     struct member *place = &context->members[member];
-    if (!place->errands) {
+    if (!place->own_lane) {
         struct lane *lane;
         struct lane *none = NULL;
         TRY(lane_create(context->backend, place->device->facts.device, 0, &lane));
-        if (!atomic_compare_exchange_strong(&place->errands, &none, lane)) {
+        if (!atomic_compare_exchange_strong(&place->own_lane, &none, lane)) {
             lane_destroy(lane);
         }
     }
-    return lane_run(place->errands, command);
+    return lane_run(place->own_lane, command);
 }
 
 ur_result_t context_copy_now(ur_context_handle_t context, uint32_t member,
@@ -233,11 +233,11 @@ ur_result_t core_context_release(ur_context_handle_t context) {
 }
 
 static ur_result_t reply_devices(ur_context_handle_t context, const struct reply *reply) {
-    struct text devices = {0};
+    struct device_handles devices = {0};
     for (uint32_t i = 0; i < context->member_count; i++) {
-        text_append(&devices, &context->members[i].device, sizeof(ur_device_handle_t));
+        ARRAY_PUSH(&devices, context->members[i].device);
     }
-    return reply_gathered(reply, &devices);
+    return REPLY_ARRAY(reply, &devices);
 }
 
 ur_result_t core_context_get_info(ur_context_handle_t context, ur_context_info_t query,

@@ -13,9 +13,9 @@ struct lane;
 // the same order.
 struct member {
     ur_device_handle_t device;
-    atomic_bool in_use;             // It has had a queue or memory, so using it costs nothing more.
-    atomic_bool is_lost;            // As far as an allocation has shown.
-    _Atomic(struct lane *) errands; // For copies that belong to no queue; made on first use.
+    atomic_bool in_use;  // It has had a queue or memory, so using it costs nothing more.
+    atomic_bool is_lost; // As far as an allocation has shown.
+    _Atomic(struct lane *) own_lane; // For copies that belong to no queue; made on first use.
     size_t freed_bytes; // Of the device's memory, which the context still keeps. Under its lock.
     ur_usm_pool_handle_t default_pool;
     _Atomic(ur_usm_pool_handle_t) current_pool; // For stream-ordered allocation.

@@ -18,7 +18,7 @@ struct object {
     enum handle_type type;
     atomic_uint references;
     atomic_uint holds;
-    struct object *next_waiting; // Its pool's, once the object is gone.
+    struct object *next_waiting; // Its allocator's, once the object is gone.
 };
 
 // Gives it one reference.
@@ -30,8 +30,8 @@ static inline void object_init(struct object *object, enum handle_type type) {
 }
 
 // A zeroed object with one reference, or null when memory ran out.
-static inline void *object_create(struct pool *pool, enum handle_type type) {
-    struct object *object = pool_take(pool);
+static inline void *object_create(struct object_allocator *allocator, enum handle_type type) {
+    struct object *object = allocator_take(allocator);
     if (object) {
         object_init(object, type);
     }
@@ -39,9 +39,9 @@ static inline void *object_create(struct pool *pool, enum handle_type type) {
 }
 
 // Ends an object that has no holds, or that was never handed out.
-static inline void object_destroy(struct pool *pool, struct object *object) {
+static inline void object_destroy(struct object_allocator *allocator, struct object *object) {
     atomic_store_explicit(&object->references, 0, memory_order_relaxed);
-    pool_give_back(pool, object);
+    allocator_give_back(allocator, object);
 }
 
 static inline uint32_t object_references(const struct object *object) {

@@ -9,10 +9,10 @@
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
-#define POOL_POISONS
+#define POISONS_SLOTS
 #endif
 #endif
-#if defined(__SANITIZE_ADDRESS__) || defined(POOL_POISONS)
+#if defined(__SANITIZE_ADDRESS__) || defined(POISONS_SLOTS)
 #include <sanitizer/asan_interface.h>
 #else
 #define ASAN_POISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
@@ -22,20 +22,20 @@
 // Slots are whole cache lines, so that threads with an object each do not slow one another.
 enum {
     CACHE_LINE = 64,
-    CHUNK_SLOTS = 2 * POOL_QUARANTINE,
+    CHUNK_SLOTS = 2 * SLOT_QUARANTINE,
 };
 
 static struct mutex registry_lock;
-static struct list private_pools = LIST_INITIALIZER(private_pools);
+static struct list private_allocators = LIST_INITIALIZER(private_allocators);
 static _Atomic(void *) chunks; // Linked through their first word, to show that they are no leak.
 static atomic_uint_fast64_t shared_live_count;
 
-static size_t slot_size(const struct pool *pool) {
-    return align_up(pool->object_size, CACHE_LINE);
+static size_t slot_size(const struct object_allocator *allocator) {
+    return align_up(allocator->object_size, CACHE_LINE);
 }
 
-static size_t body_size(const struct pool *pool) {
-    return pool->object_size - sizeof(struct object);
+static size_t body_size(const struct object_allocator *allocator) {
+    return allocator->object_size - sizeof(struct object);
 }
 
 // Each count has one writer at a time, so this needs no locked instruction.
@@ -44,124 +44,127 @@ static void increment(atomic_size_t *count) {
                           memory_order_release);
 }
 
-static size_t count_waiting(const struct pool *pool) {
-    return atomic_load_explicit(&pool->returned_count, memory_order_acquire) - pool->reused_count;
+static size_t count_waiting(const struct object_allocator *allocator) {
+    return atomic_load_explicit(&allocator->returned_count, memory_order_acquire) -
+           allocator->reused_count;
 }
 
-static struct object *take_oldest(struct pool *pool) {
-    struct object *slot = pool->oldest;
-    pool->oldest = slot->next_waiting;
-    pool->reused_count++;
+static struct object *take_oldest(struct object_allocator *allocator) {
+    struct object *slot = allocator->oldest;
+    allocator->oldest = slot->next_waiting;
+    allocator->reused_count++;
     return slot;
 }
 
-static void add_newest(struct pool *pool, struct object *slot) {
-    *(pool->newest ? &pool->newest->next_waiting : &pool->oldest) = slot;
-    pool->newest = slot;
-    increment(&pool->returned_count);
+static void add_newest(struct object_allocator *allocator, struct object *slot) {
+    ASSERT_LOCKED(&allocator->lock);
+    *(allocator->newest ? &allocator->newest->next_waiting : &allocator->oldest) = slot;
+    allocator->newest = slot;
+    increment(&allocator->returned_count);
 }
 
-static struct object *take_fresh(struct pool *pool) {
-    if (pool->fresh_count == 0) {
-        char *chunk = aligned_alloc(CACHE_LINE, CACHE_LINE + CHUNK_SLOTS * slot_size(pool));
+static struct object *take_fresh(struct object_allocator *allocator) {
+    if (allocator->fresh_count == 0) {
+        char *chunk = aligned_alloc(CACHE_LINE, CACHE_LINE + CHUNK_SLOTS * slot_size(allocator));
         if (!chunk) {
             return NULL;
         }
         *(void **)chunk = atomic_exchange(&chunks, chunk);
-        pool->fresh = chunk + CACHE_LINE;
-        pool->fresh_count = CHUNK_SLOTS;
+        allocator->fresh = chunk + CACHE_LINE;
+        allocator->fresh_count = CHUNK_SLOTS;
     }
-    return (struct object *)(pool->fresh + --pool->fresh_count * slot_size(pool));
+    return (struct object *)(allocator->fresh + --allocator->fresh_count * slot_size(allocator));
 }
 
-static struct object *take_shared(struct pool *pool) {
-    spin_lock(&pool->lock);
+static struct object *take_shared(struct object_allocator *allocator) {
+    mutex_lock(&allocator->lock);
     struct object *slot =
-        count_waiting(pool) > POOL_QUARANTINE ? take_oldest(pool) : take_fresh(pool);
-    spin_unlock(&pool->lock);
+        count_waiting(allocator) > SLOT_QUARANTINE ? take_oldest(allocator) : take_fresh(allocator);
+    mutex_unlock(&allocator->lock);
     return slot;
 }
 
-struct object *pool_take(struct pool *pool) {
-    struct object *slot = take_shared(pool);
+struct object *allocator_take(struct object_allocator *allocator) {
+    struct object *slot = take_shared(allocator);
     if (slot) {
         shared_live_count++;
-        ASAN_UNPOISON_MEMORY_REGION(slot + 1, body_size(pool));
-        memset(slot + 1, 0, body_size(pool));
+        ASAN_UNPOISON_MEMORY_REGION(slot + 1, body_size(allocator));
+        memset(slot + 1, 0, body_size(allocator));
     }
     return slot;
 }
 
-void pool_give_back(struct pool *pool, struct object *slot) {
-    ASAN_POISON_MEMORY_REGION(slot + 1, body_size(pool));
+void allocator_give_back(struct object_allocator *allocator, struct object *slot) {
+    ASAN_POISON_MEMORY_REGION(slot + 1, body_size(allocator));
     shared_live_count--;
-    spin_lock(&pool->lock);
-    add_newest(pool, slot);
-    spin_unlock(&pool->lock);
+    mutex_lock(&allocator->lock);
+    add_newest(allocator, slot);
+    mutex_unlock(&allocator->lock);
 }
 
-void pool_init_private(struct pool *pool, struct pool *parent) {
-    *pool = (struct pool){.object_size = parent->object_size, .parent = parent};
+void allocator_init_private(struct object_allocator *allocator, struct object_allocator *parent) {
+    *allocator = (struct object_allocator){.object_size = parent->object_size, .parent = parent};
     mutex_lock(&registry_lock);
-    list_append(&private_pools, &pool->registration);
+    list_append(&private_allocators, &allocator->registration);
     mutex_unlock(&registry_lock);
 }
 
-struct object *pool_take_private(struct pool *pool) {
+struct object *allocator_take_private(struct object_allocator *allocator) {
     struct object *slot;
-    if (count_waiting(pool) > POOL_QUARANTINE) {
-        slot = take_oldest(pool);
+    if (count_waiting(allocator) > SLOT_QUARANTINE) {
+        slot = take_oldest(allocator);
         // The quarantine is longer than a launch leaves in the first-level cache.
-        __builtin_prefetch(pool->oldest, 1);
-        __builtin_prefetch((char *)pool->oldest + CACHE_LINE, 1);
+        __builtin_prefetch(allocator->oldest, 1);
+        __builtin_prefetch((char *)allocator->oldest + CACHE_LINE, 1);
     } else {
-        slot = take_shared(pool->parent);
+        slot = take_shared(allocator->parent);
     }
     if (slot) {
-        increment(&pool->taken_count);
-        ASAN_UNPOISON_MEMORY_REGION(slot + 1, body_size(pool));
+        increment(&allocator->taken_count);
+        ASAN_UNPOISON_MEMORY_REGION(slot + 1, body_size(allocator));
     }
     return slot;
 }
 
-static bool unlock_and_check_spent(struct pool *pool) {
-    bool is_spent = pool->is_closed && pool->taken_count == pool->returned_count;
-    spin_unlock(&pool->lock);
+static bool unlock_and_check_spent(struct object_allocator *allocator) {
+    bool is_spent = allocator->is_closed && allocator->taken_count == allocator->returned_count;
+    mutex_unlock(&allocator->lock);
     return is_spent;
 }
 
-bool pool_close_private(struct pool *pool) {
-    spin_lock(&pool->lock);
-    pool->is_closed = true;
-    return unlock_and_check_spent(pool);
+bool allocator_close_private(struct object_allocator *allocator) {
+    mutex_lock(&allocator->lock);
+    allocator->is_closed = true;
+    return unlock_and_check_spent(allocator);
 }
 
-bool pool_give_back_private(struct pool *pool, struct object *slot) {
-    ASAN_POISON_MEMORY_REGION(slot + 1, body_size(pool));
-    spin_lock(&pool->lock);
-    add_newest(pool, slot);
-    return unlock_and_check_spent(pool);
+bool allocator_give_back_private(struct object_allocator *allocator, struct object *slot) {
+    ASAN_POISON_MEMORY_REGION(slot + 1, body_size(allocator));
+    mutex_lock(&allocator->lock);
+    add_newest(allocator, slot);
+    return unlock_and_check_spent(allocator);
 }
 
-void pool_deinit_private(struct pool *pool) {
+void allocator_deinit_private(struct object_allocator *allocator) {
     mutex_lock(&registry_lock);
-    list_remove(&pool->registration);
+    list_remove(&allocator->registration);
     mutex_unlock(&registry_lock);
 
-    spin_lock(&pool->parent->lock);
-    while (count_waiting(pool) > 0) {
-        add_newest(pool->parent, take_oldest(pool));
+    mutex_lock(&allocator->parent->lock);
+    while (count_waiting(allocator) > 0) {
+        add_newest(allocator->parent, take_oldest(allocator));
     }
-    spin_unlock(&pool->parent->lock);
+    mutex_unlock(&allocator->parent->lock);
 }
 
-uint64_t pool_count_live(void) {
+uint64_t allocator_count_live(void) {
     uint64_t count = shared_live_count;
     mutex_lock(&registry_lock);
-    LIST_FOR_EACH(link, &private_pools) {
-        struct pool *pool = CONTAINER_OF(link, struct pool, registration);
-        count -= pool->returned_count;
-        count += pool->taken_count;
+    LIST_FOR_EACH(link, &private_allocators) {
+        struct object_allocator *allocator =
+            CONTAINER_OF(link, struct object_allocator, registration);
+        count -= allocator->returned_count;
+        count += allocator->taken_count;
     }
     mutex_unlock(&registry_lock);
     return count;

@@ -6,6 +6,7 @@
 #include "adapters/backend/backend.h"
 #include "adapters/core/base/device_profile.h"
 #include "adapters/core/base/object.h"
+#include "util/array.h"
 
 struct ur_device_handle_t_ {
     struct object object;
@@ -22,6 +23,8 @@ struct ur_platform_handle_t_ {
     const struct platform_facts *facts;
     struct ur_device_handle_t_ *devices;
 };
+
+struct device_handles ARRAY_OF(ur_device_handle_t);
 
 // The backend's own answer to a query of a number of bytes.
 ur_result_t device_ask_bytes(ur_device_handle_t device, ur_device_info_t query, uint64_t *bytes);

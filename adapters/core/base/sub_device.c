@@ -9,7 +9,7 @@ struct sub_device {
     struct list link;
 };
 
-static struct pool sub_device_pool = POOL_OF(struct sub_device);
+static struct object_allocator sub_device_allocator = OBJECT_ALLOCATOR_OF(struct sub_device);
 // Also held for a drop, so that a search never finds a sub-device that is going.
 static struct mutex registry_lock;
 static struct list sub_devices = LIST_INITIALIZER(sub_devices);
@@ -26,7 +26,7 @@ void device_drop(ur_device_handle_t device) {
         ur_device_handle_t parent = device->parent;
         list_remove(&CONTAINER_OF(device, struct sub_device, device)->link);
         backend_sub_device_close(device->facts.device);
-        object_destroy(&sub_device_pool, &device->object);
+        object_destroy(&sub_device_allocator, &device->object);
         device = parent;
     }
     mutex_unlock(&registry_lock);
@@ -44,8 +44,8 @@ ur_result_t core_device_release(ur_device_handle_t device) {
     return UR_RESULT_SUCCESS;
 }
 
-// With the registry's lock taken, as for the next.
 static ur_device_handle_t find(ur_native_handle_t native) {
+    ASSERT_LOCKED(&registry_lock);
     LIST_FOR_EACH(link, &sub_devices) {
         struct sub_device *part = CONTAINER_OF(link, struct sub_device, link);
         if (part->device.facts.native == native) {
@@ -57,9 +57,10 @@ static ur_device_handle_t find(ur_native_handle_t native) {
 
 static ur_result_t create(ur_device_handle_t parent, ur_native_handle_t native,
                           ur_device_handle_t *handle) {
+    ASSERT_LOCKED(&registry_lock);
     const struct device_facts *facts;
     TRY(backend_sub_device_open(parent->facts.device, native, &facts));
-    struct sub_device *part = object_create(&sub_device_pool, HANDLE_DEVICE);
+    struct sub_device *part = object_create(&sub_device_allocator, HANDLE_DEVICE);
     if (!part) {
         backend_sub_device_close(facts->device);
         return fail_out_of_memory();

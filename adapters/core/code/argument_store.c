@@ -127,9 +127,9 @@ static ur_result_t change_slot(struct arguments *arguments, uint32_t index,
 static ur_result_t set(struct arguments *arguments, uint32_t index, size_t value_size,
                        const struct change *change) {
     TRY(check_against_signature(&arguments->signature, index, value_size));
-    spin_lock(&arguments->lock);
+    mutex_lock(&arguments->lock);
     ur_result_t result = change_slot(arguments, index, change);
-    spin_unlock(&arguments->lock);
+    mutex_unlock(&arguments->lock);
     return result;
 }
 
@@ -137,7 +137,7 @@ ur_result_t arguments_copy(struct arguments *arguments, struct arguments *copy) 
     TRY(arguments_init(copy, arguments->signature));
     copy->scratch_bytes = arguments->scratch_bytes;
     ur_result_t result = UR_RESULT_SUCCESS;
-    spin_lock(&arguments->lock);
+    mutex_lock(&arguments->lock);
     for (uint32_t i = 0; i < arguments->slot_count && result == UR_RESULT_SUCCESS; i++) {
         const struct argument_slot *slot = &arguments->slots[i];
         uint64_t word = slot->word;
@@ -149,7 +149,7 @@ ur_result_t arguments_copy(struct arguments *arguments, struct arguments *copy) 
             result = change_slot(copy, i, &change);
         }
     }
-    spin_unlock(&arguments->lock);
+    mutex_unlock(&arguments->lock);
     return result;
 }
 
@@ -240,7 +240,7 @@ __attribute__((noinline)) static ur_result_t bind_rest(struct arguments *argumen
         const struct argument_slot *slot = &arguments->slots[i];
         uint64_t shape = atomic_load_explicit(&slot->shape, memory_order_relaxed);
         if ((shape & GUARDED_BIT) && !space) {
-            spin_lock(&arguments->lock);
+            mutex_lock(&arguments->lock);
             space = bound->large_values;
             shape = atomic_load_explicit(&slot->shape, memory_order_relaxed);
         }
@@ -258,7 +258,7 @@ __attribute__((noinline)) static ur_result_t bind_rest(struct arguments *argumen
         }
     }
     if (space) {
-        spin_unlock(&arguments->lock);
+        mutex_unlock(&arguments->lock);
     }
     if (i < count) {
         return fail(UR_RESULT_ERROR_INVALID_KERNEL_ARGS, "argument %u of %s has not been set", i,

@@ -3,7 +3,7 @@
 #define YOKE_CORE_CODE_ARGUMENT_STORE_H
 
 #include "adapters/backend/backend.h"
-#include "util/spin_lock.h"
+#include "util/mutex.h"
 
 #define ARGUMENT_COUNT_LIMIT 512
 #define ARGUMENT_BYTES_LIMIT 4096
@@ -40,7 +40,7 @@ struct arguments {
     atomic_uint used_count; // The parameter count or, when that is unknown, the last set plus one.
     atomic_size_t scratch_bytes;
     struct signature signature;
-    struct spin_lock lock;
+    struct mutex lock;
     size_t total_bytes; // Guarded by the lock.
 };
 

@@ -35,21 +35,21 @@ ur_result_t constant_check(const ur_specialization_constant_info_t *value, size_
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t constants_set(struct text *constants, const ur_specialization_constant_info_t *values,
-                          size_t count) {
+ur_result_t constants_set(struct constants *constants,
+                          const ur_specialization_constant_info_t *values, size_t count) {
     for (size_t i = 0; i < count; i++) {
         ur_specialization_constant_info_t *slot = NULL;
-        TEXT_FOR_EACH(ur_specialization_constant_info_t, known, constants) {
+        ARRAY_FOR_EACH(known, constants) {
             slot = known->id == values[i].id ? known : slot;
         }
-        void *value = malloc(values[i].size);
-        if (value && slot) {
-            free((void *)slot->pValue);
-        } else if (!value || !(slot = text_extend(constants, sizeof *slot))) {
-            free(value);
-            // The list is whole, and a later call may add to it.
-            constants->failed = false;
+        void *value = slot || ARRAY_RESERVE(constants, 1) ? malloc(values[i].size) : NULL;
+        if (!value) {
             return fail_out_of_memory();
+        }
+        if (slot) {
+            free((void *)slot->pValue);
+        } else {
+            slot = &constants->items[constants->count++];
         }
         *slot = values[i];
         slot->pValue = memcpy(value, values[i].pValue, values[i].size);
@@ -57,11 +57,11 @@ ur_result_t constants_set(struct text *constants, const ur_specialization_consta
     return UR_RESULT_SUCCESS;
 }
 
-void constants_deinit(struct text *constants) {
-    TEXT_FOR_EACH(ur_specialization_constant_info_t, constant, constants) {
+void constants_deinit(struct constants *constants) {
+    ARRAY_FOR_EACH(constant, constants) {
         free((void *)constant->pValue);
     }
-    text_deinit(constants);
+    ARRAY_DEINIT(constants);
 }
 
 struct code *code_create(ur_context_handle_t context, uint32_t member) {
@@ -78,52 +78,51 @@ static void add_options(struct text *options, const char *more) {
     text_format(options, "%s%s", options->size > 0 && *more ? " " : "", more);
 }
 
-static ur_result_t add_part(struct code *code, struct blob *image, const char *earlier_options,
+static ur_result_t add_part(struct code *code, struct blob *binary, const char *earlier_options,
                             const char *options) {
-    struct code_part *part = text_extend(&code->parts, sizeof *part);
-    if (!part) {
+    if (!ARRAY_PUSH(&code->parts, (struct code_part){.binary = binary})) {
         return fail_out_of_memory();
     }
-    *part = (struct code_part){.image = image};
-    image->holds++;
+    struct code_part *part = &code->parts.items[code->parts.count - 1];
+    binary->holds++;
     add_options(&part->options, earlier_options);
     add_options(&part->options, options);
     return part->options.failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
-ur_result_t code_add_image(struct code *code, struct blob *image, const char *options) {
-    return add_part(code, image, "", options);
+ur_result_t code_add_binary(struct code *code, struct blob *binary, const char *options) {
+    return add_part(code, binary, "", options);
 }
 
 ur_result_t code_add_all(struct code *code, const struct code *other, const char *options) {
-    TEXT_FOR_EACH(struct code_part, part, &other->parts) {
-        TRY(add_part(code, part->image, text_string(&part->options), options));
+    ARRAY_FOR_EACH(part, &other->parts) {
+        TRY(add_part(code, part->binary, text_string(&part->options), options));
     }
     return UR_RESULT_SUCCESS;
 }
 
 static ur_result_t specialize_part(struct code_part *part,
                                    const ur_specialization_constant_info_t *value) {
-    // Programs and other code share an image until it changes.
-    if (part->image->holds > 1) {
-        struct blob *own = blob_create(part->image->bytes, part->image->size);
+    // Programs and other code share a binary until it changes.
+    if (part->binary->holds > 1) {
+        struct blob *own = blob_create(part->binary->bytes, part->binary->size);
         if (!own) {
             return fail_out_of_memory();
         }
-        blob_drop(part->image);
-        part->image = own;
+        blob_drop(part->binary);
+        part->binary = own;
     }
-    spirv_set_constant(part->image->bytes, part->image->size, value->id, value->pValue,
+    spirv_set_constant(part->binary->bytes, part->binary->size, value->id, value->pValue,
                        value->size);
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t code_specialize(struct code *code, const struct text *constants) {
-    TEXT_FOR_EACH(ur_specialization_constant_info_t, value, constants) {
+ur_result_t code_specialize(struct code *code, const struct constants *constants) {
+    ARRAY_FOR_EACH(value, constants) {
         size_t known_size = 0;
-        TEXT_FOR_EACH(struct code_part, part, &code->parts) {
-            struct binary image = blob_image(part->image);
-            size_t size = binary_spirv_constant_size(&image, value->id);
+        ARRAY_FOR_EACH(part, &code->parts) {
+            struct binary binary = blob_binary(part->binary);
+            size_t size = binary_spirv_constant_size(&binary, value->id);
             if (size > 0) {
                 TRY(constant_check(value, size));
                 TRY(specialize_part(part, value));
@@ -142,41 +141,41 @@ void code_drop(struct code *code) {
     if (code->module) {
         backend_module_destroy(code->module);
     }
-    TEXT_FOR_EACH(struct code_part, part, &code->parts) {
-        blob_drop(part->image);
+    ARRAY_FOR_EACH(part, &code->parts) {
+        blob_drop(part->binary);
         text_deinit(&part->options);
     }
-    text_deinit(&code->parts);
+    ARRAY_DEINIT(&code->parts);
     text_deinit(&code->binary);
     text_deinit(&code->log);
     free(code);
 }
 
-static void end_retirement(ur_context_handle_t context, struct retiree *retiree) {
+static void end_retirement(ur_context_handle_t context, struct retired_item *retired) {
     (void)context;
-    code_drop(CONTAINER_OF(retiree, struct code, retiree));
+    code_drop(CONTAINER_OF(retired, struct code, retired));
 }
 
 void code_retire(struct code *code) {
-    code->retiree.end = end_retirement;
-    retire(code->context, &code->retiree);
+    code->retired.end = end_retirement;
+    retire(code->context, &code->retired);
 }
 
 static ur_result_t create_module(struct code *code) {
-    struct text images = {0};
-    struct text binary_options = {0};
+    ASSERT_LOCKED(&code->lock);
+    struct ARRAY_OF(struct binary) binaries = {0};
+    struct ARRAY_OF(const char *) binary_options = {0};
     struct text options = {0};
-    TEXT_FOR_EACH(struct code_part, part, &code->parts) {
+    ARRAY_FOR_EACH(part, &code->parts) {
         const char *own = text_string(&part->options);
-        struct binary image = blob_image(part->image);
-        text_append(&images, &image, sizeof image);
-        text_append(&binary_options, &own, sizeof own);
+        ARRAY_PUSH(&binaries, blob_binary(part->binary));
+        ARRAY_PUSH(&binary_options, own);
         add_options(&options, own);
     }
     struct module_request request = {
-        .binaries = (struct binary *)images.data,
-        .binary_options = (const char **)binary_options.data,
-        .binary_count = (uint32_t)(images.size / sizeof(struct binary)),
+        .binaries = binaries.items,
+        .binary_options = binary_options.items,
+        .binary_count = (uint32_t)binaries.count,
         .options = text_string(&options),
     };
     struct member *member = &code->context->members[code->member];
@@ -184,13 +183,13 @@ static ur_result_t create_module(struct code *code) {
     text_deinit(&code->log);
     femode_t own_mode = float_mode_reset();
     ur_result_t result =
-        images.failed || binary_options.failed || options.failed
+        binaries.failed || binary_options.failed || options.failed
             ? fail_out_of_memory()
             : backend_module_create(code->context->backend, member->device->facts.device, &request,
                                     &module, &code->log);
     float_mode_restore(own_mode);
-    text_deinit(&images);
-    text_deinit(&binary_options);
+    ARRAY_DEINIT(&binaries);
+    ARRAY_DEINIT(&binary_options);
     text_deinit(&options);
     if (result == UR_RESULT_SUCCESS) {
         code->module = module;

@@ -1,10 +1,11 @@
-// What a program has for one device: images, how to build them, and the module once it is loaded.
+// What a program has for one device: binaries, how to build them, and the module once it is loaded.
 // Programs and kernels share it, and it outlives them until their launches end. Thread-safe once
 // it is shared.
 #ifndef YOKE_CORE_CODE_CODE_H
 #define YOKE_CORE_CODE_CODE_H
 
 #include "adapters/core/base/context.h"
+#include "util/array.h"
 #include "util/mutex.h"
 
 // Bytes that never change once they have two holders, with a zero byte after them.
@@ -19,37 +20,40 @@ struct blob *blob_create(const void *bytes, size_t size);
 // Takes null too.
 void blob_drop(struct blob *blob);
 
-static inline struct binary blob_image(const struct blob *blob) {
+static inline struct binary blob_binary(const struct blob *blob) {
     return (struct binary){blob->bytes, blob->size};
 }
 
-// An image, with the options of every step that it has been through.
+// A binary, with the options of every step that it has been through.
 struct code_part {
-    struct blob *image; // Held.
+    struct blob *binary; // Held.
     struct text options;
 };
+
+// Each owns its value.
+struct constants ARRAY_OF(ur_specialization_constant_info_t);
 
 struct code {
     atomic_uint holds;
     ur_context_handle_t context;
     uint32_t member;
-    struct text parts; // struct code_part.
+    struct ARRAY_OF(struct code_part) parts;
 
     struct mutex lock; // Guards the next three.
     struct backend_module *module;
     struct text binary;
     struct text log;
-    struct retiree retiree;
+    struct retired_item retired;
 };
 
 // Null when memory ran out. The next three complete it before it is shared.
 struct code *code_create(ur_context_handle_t context, uint32_t member);
-ur_result_t code_add_image(struct code *code, struct blob *image, const char *options);
+ur_result_t code_add_binary(struct code *code, struct blob *binary, const char *options);
 // The parts of `other`, with `options` after their own.
 ur_result_t code_add_all(struct code *code, const struct code *other, const char *options);
 // Writes the values into every part that has such a constant. Drivers are never given any, because
-// Intel's confuses those of linked images, which each number theirs from 0.
-ur_result_t code_specialize(struct code *code, const struct text *constants);
+// Intel's confuses those of linked binaries, which each number theirs from 0.
+ur_result_t code_specialize(struct code *code, const struct constants *constants);
 
 // For a holder that has no pending work: one that was retired, or never launched anything.
 void code_drop(struct code *code);
@@ -58,17 +62,16 @@ void code_retire(struct code *code);
 
 // Loads the module at the first call.
 ur_result_t code_load(struct code *code, struct backend_module **module);
-// An image that loads as the module. It lives as long as the code.
+// A binary that loads as the module. It lives as long as the code.
 ur_result_t code_binary(struct code *code, struct binary *binary);
 void code_append_log(struct code *code, struct text *log);
 
-// Refuses a value that does not suit `size`, which is that of an image's constant with its id, or
+// Refuses a value that does not suit `size`, which is that of a binary's constant with its id, or
 // 0.
 ur_result_t constant_check(const ur_specialization_constant_info_t *value, size_t size);
-// A list of ur_specialization_constant_info_t, with values of their own. A later value replaces an
-// earlier one.
-ur_result_t constants_set(struct text *constants, const ur_specialization_constant_info_t *values,
-                          size_t count);
-void constants_deinit(struct text *constants);
+// Copies the values. A later one replaces an earlier one.
+ur_result_t constants_set(struct constants *constants,
+                          const ur_specialization_constant_info_t *values, size_t count);
+void constants_deinit(struct constants *constants);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct pool kernel_pool = POOL_OF(struct ur_kernel_handle_t_);
+static struct object_allocator kernel_allocator = OBJECT_ALLOCATOR_OF(struct ur_kernel_handle_t_);
 
 static const char *const symbol_suffixes[] = {
     [KERNEL_NATIVE] = "",
@@ -27,9 +27,9 @@ size_t kernel_name_length(const char *symbol, size_t length) {
     return length;
 }
 
-static void destroy_function(ur_context_handle_t context, struct retiree *retiree) {
+static void destroy_function(ur_context_handle_t context, struct retired_item *retired) {
     (void)context;
-    struct function *function = CONTAINER_OF(retiree, struct function, retiree);
+    struct function *function = CONTAINER_OF(retired, struct function, retired);
     if (function->backend) {
         backend_function_destroy(function->backend);
     }
@@ -48,10 +48,10 @@ static ur_result_t read_parameter_sizes(struct function *function, const char *s
     if (!function->spirv_sizes) {
         return fail_out_of_memory();
     }
-    TEXT_FOR_EACH(struct code_part, part, &function->code->parts) {
-        struct binary image = blob_image(part->image);
-        if (source_parameter_sizes(&image, symbol, count, function->spirv_sizes) ||
-            binary_spirv_parameter_sizes(&image, symbol, count, function->spirv_sizes)) {
+    ARRAY_FOR_EACH(part, &function->code->parts) {
+        struct binary binary = blob_binary(part->binary);
+        if (source_parameter_sizes(&binary, symbol, count, function->spirv_sizes) ||
+            binary_spirv_parameter_sizes(&binary, symbol, count, function->spirv_sizes)) {
             function->facts.parameter_sizes = function->spirv_sizes;
             break;
         }
@@ -130,7 +130,7 @@ ur_result_t kernel_load(ur_kernel_handle_t kernel, uint32_t member,
     }
     function->code = code;
     function->kept_plan = (struct kept_plan *)(function + 1);
-    function->retiree.end = destroy_function;
+    function->retired.end = destroy_function;
     ur_result_t result = member == ANY_MEMBER ? find_style(kernel, module, function)
                                               : find_symbol(kernel, module, function);
     struct function *earlier = NULL;
@@ -142,7 +142,7 @@ ur_result_t kernel_load(ur_kernel_handle_t kernel, uint32_t member,
             return UR_RESULT_SUCCESS;
         }
     }
-    destroy_function(kernel->context, &function->retiree);
+    destroy_function(kernel->context, &function->retired);
     *loaded = earlier;
     return result;
 }
@@ -161,7 +161,7 @@ void kernel_drop(ur_kernel_handle_t kernel) {
     for (uint32_t i = 0; kernel->functions && i < kernel->context->member_count; i++) {
         struct function *function = kernel->functions[i];
         if (function) {
-            retire(kernel->context, &function->retiree);
+            retire(kernel->context, &function->retired);
         }
     }
     ur_program_handle_t program = kernel->program;
@@ -171,7 +171,7 @@ void kernel_drop(ur_kernel_handle_t kernel) {
     arguments_deinit(&kernel->arguments);
     free((void *)kernel->functions);
     free(kernel->name);
-    object_destroy(&kernel_pool, &kernel->object);
+    object_destroy(&kernel_allocator, &kernel->object);
     program_drop(program);
 }
 
@@ -198,7 +198,7 @@ static struct signature read_signature(ur_kernel_handle_t kernel) {
 ur_result_t core_kernel_create(ur_program_handle_t program, const char *name,
                                ur_kernel_handle_t *handle) {
     *handle = NULL;
-    ur_kernel_handle_t kernel = object_create(&kernel_pool, HANDLE_KERNEL);
+    ur_kernel_handle_t kernel = object_create(&kernel_allocator, HANDLE_KERNEL);
     if (!kernel) {
         return fail_out_of_memory();
     }

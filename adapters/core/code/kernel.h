@@ -24,7 +24,7 @@ struct launch_plan {
 
 // Programs launch a kernel in one shape over and over, and planning is a third of what Yoke adds.
 struct kept_plan {
-    struct spin_lock lock;
+    struct mutex lock;
     struct launch_plan plan; // It has 0 dimensions while there is none.
     bool is_complete;        // Its launch points to `arguments`, and may be submitted as it is.
     struct kept_arguments arguments;
@@ -40,7 +40,7 @@ struct function {
     size_t declared_max_linear; // The same, but for the driver's limit for this kernel.
     struct code *code;          // Held.
     struct kept_plan *kept_plan;
-    struct retiree retiree;
+    struct retired_item retired;
 };
 
 struct ur_kernel_handle_t_ {

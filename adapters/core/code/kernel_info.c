@@ -19,18 +19,17 @@ static ur_result_t reply_attributes(const struct group_limits *limits, const str
 
 // One number for each of the program's devices, in their order: 0 where it has not been built.
 static ur_result_t reply_spills(ur_kernel_handle_t kernel, const struct reply *reply) {
-    struct text sizes = {0};
+    struct ARRAY_OF(uint32_t) sizes = {0};
     for (uint32_t i = 0; i < kernel->program->build_count; i++) {
         const struct function *function = NULL;
         ur_result_t result = kernel_function(kernel, kernel->program->builds[i].member, &function);
         if (result != UR_RESULT_SUCCESS && result != UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE) {
-            text_deinit(&sizes);
+            ARRAY_DEINIT(&sizes);
             return result;
         }
-        text_append(&sizes, &(uint32_t){function ? function->facts.spill_bytes : 0},
-                    sizeof(uint32_t));
+        ARRAY_PUSH(&sizes, function ? function->facts.spill_bytes : 0);
     }
-    return reply_gathered(reply, &sizes);
+    return REPLY_ARRAY(reply, &sizes);
 }
 
 ur_result_t core_kernel_get_info(ur_kernel_handle_t kernel, ur_kernel_info_t query,

@@ -1,4 +1,4 @@
-// What DPC++ says about a program's kernels and variables beside its image. Unchanged once its
+// What DPC++ says about a program's kernels and variables beside its binary. Unchanged once its
 // program is made.
 #ifndef YOKE_CORE_CODE_METADATA_H
 #define YOKE_CORE_CODE_METADATA_H

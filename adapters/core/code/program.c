@@ -6,12 +6,11 @@
 #include <stdlib.h>
 #include <yoke/extensions.h>
 
-static struct pool program_pool = POOL_OF(struct ur_program_handle_t_);
+static struct object_allocator program_allocator = OBJECT_ALLOCATOR_OF(struct ur_program_handle_t_);
 
-void program_list_devices(ur_program_handle_t program, struct text *devices) {
+void program_list_devices(ur_program_handle_t program, struct device_handles *devices) {
     for (uint32_t i = 0; i < program->build_count; i++) {
-        text_append(devices, &program->context->members[program->builds[i].member].device,
-                    sizeof(ur_device_handle_t));
+        ARRAY_PUSH(devices, program->context->members[program->builds[i].member].device);
     }
 }
 
@@ -71,7 +70,7 @@ ur_result_t program_create(ur_context_handle_t context, const ur_device_handle_t
     if (count == 0) {
         return fail(UR_RESULT_ERROR_INVALID_SIZE, "a program needs at least one device");
     }
-    ur_program_handle_t program = object_create(&program_pool, HANDLE_PROGRAM);
+    ur_program_handle_t program = object_create(&program_allocator, HANDLE_PROGRAM);
     if (!program) {
         return fail_out_of_memory();
     }
@@ -89,7 +88,7 @@ void program_drop(ur_program_handle_t program) {
         if (build->code) {
             code_retire(build->code);
         }
-        blob_drop(build->image);
+        blob_drop(build->binary);
         text_deinit(&build->options);
         text_deinit(&build->log);
     }
@@ -99,7 +98,7 @@ void program_drop(ur_program_handle_t program) {
     text_deinit(&program->source);
     metadata_deinit(&program->metadata);
     constants_deinit(&program->constants);
-    object_destroy(&program_pool, &program->object);
+    object_destroy(&program_allocator, &program->object);
     context_drop(context);
 }
 
@@ -125,13 +124,13 @@ static bool takes_spirv(ur_program_handle_t program) {
 
 static ur_result_t take_spirv(ur_program_handle_t program) {
     struct blob *spirv = program->intermediate;
-    struct binary image = blob_image(spirv);
+    struct binary binary = blob_binary(spirv);
     struct backend_device *device = facts_of(program, program->builds)->device;
-    if (!binary_is_spirv(&image) && backend_check_binary(device, &image) == UR_RESULT_SUCCESS) {
+    if (!binary_is_spirv(&binary) && backend_check_binary(device, &binary) == UR_RESULT_SUCCESS) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                     "this is a device binary, which goes to urProgramCreateWithBinary");
     }
-    if (!binary_is_spirv(&image)) {
+    if (!binary_is_spirv(&binary)) {
         return fail(UR_RESULT_ERROR_INVALID_BINARY,
                     "this is not SPIR-V; portable source needs a yoke_program_source_t chained to "
                     "the properties");
@@ -143,9 +142,9 @@ static ur_result_t take_spirv(ur_program_handle_t program) {
     for (uint32_t i = 0; i < program->build_count; i++) {
         const struct device_facts *facts = facts_of(program, &program->builds[i]);
         if (facts->takes_spirv) {
-            TRY(backend_check_binary(facts->device, &image));
+            TRY(backend_check_binary(facts->device, &binary));
         }
-        program->builds[i].image = spirv;
+        program->builds[i].binary = spirv;
         spirv->holds++;
     }
     return UR_RESULT_SUCCESS;
@@ -181,12 +180,12 @@ static ur_result_t take_binary(ur_program_handle_t program, ur_device_handle_t d
     }
     struct build *build;
     TRY(program_build_for_device(program, device, &build));
-    blob_drop(build->image);
-    build->image = blob_create(bytes, size);
-    if (!build->image) {
+    blob_drop(build->binary);
+    build->binary = blob_create(bytes, size);
+    if (!build->binary) {
         return fail_out_of_memory();
     }
-    return backend_check_binary(device->facts.device, &(struct binary){build->image->bytes, size});
+    return backend_check_binary(device->facts.device, &(struct binary){build->binary->bytes, size});
 }
 
 ur_result_t core_program_create_with_binary(ur_context_handle_t context, uint32_t device_count,
@@ -222,8 +221,8 @@ static ur_result_t check_constant(ur_program_handle_t program,
         // Each device has its own binary, which its build checks.
         return UR_RESULT_SUCCESS;
     }
-    struct binary image = blob_image(blob);
-    return constant_check(constant, binary_spirv_constant_size(&image, constant->id));
+    struct binary binary = blob_binary(blob);
+    return constant_check(constant, binary_spirv_constant_size(&binary, constant->id));
 }
 
 ur_result_t

@@ -9,8 +9,8 @@
 // A program on one of its devices.
 struct build {
     uint32_t member;
-    struct blob *image; // What the client gave, unless that was source or other programs.
-    struct code *code;  // From the last compile, build or link that succeeded.
+    struct blob *binary; // What the client gave, unless that was source or other programs.
+    struct code *code;   // From the last compile, build or link that succeeded.
     ur_program_build_status_t status;
     ur_program_binary_type_t type;
     struct text options;
@@ -27,7 +27,7 @@ struct ur_program_handle_t_ {
     uint32_t build_count;
 
     struct mutex lock;
-    struct text constants;
+    struct constants constants;
 };
 
 // A program with nothing in it, for `devices`, or for all of the context's when that is null.
@@ -36,7 +36,7 @@ ur_result_t program_create(ur_context_handle_t context, const ur_device_handle_t
 void program_drop(ur_program_handle_t program);
 
 // Appends the handles of the program's devices.
-void program_list_devices(ur_program_handle_t program, struct text *devices);
+void program_list_devices(ur_program_handle_t program, struct device_handles *devices);
 
 // Null when the program is not for that member of its context.
 struct build *program_find_build(ur_program_handle_t program, uint32_t member);

@@ -6,8 +6,9 @@
 #include "adapters/core/code/program.h"
 #include "adapters/core/code/source.h"
 
-// With the program's lock taken: the executable that costs least to load, or null.
+// The executable that costs least to load, or null.
 static struct build *cheapest_executable(ur_program_handle_t program) {
+    ASSERT_LOCKED(&program->lock);
     struct build *first = NULL;
     for (uint32_t i = 0; i < program->build_count; i++) {
         struct build *build = &program->builds[i];
@@ -21,8 +22,9 @@ static struct build *cheapest_executable(ur_program_handle_t program) {
     return first;
 }
 
-// With the lock taken. libsycl builds for a sub-device's parent when the context lists both.
+// libsycl builds for a sub-device's parent when the context lists both.
 static struct build *executable_for(ur_program_handle_t program, uint32_t member) {
+    ASSERT_LOCKED(&program->lock);
     const struct member *members = program->context->members;
     for (ur_device_handle_t device = members[member].device; device; device = device->parent) {
         for (uint32_t i = 0; i < program->build_count; i++) {
@@ -72,17 +74,17 @@ struct step {
 static ur_result_t add_source(ur_program_handle_t program, struct build *build, const char *options,
                               struct code *code) {
     ur_context_handle_t context = program->context;
-    struct text image = {0};
+    struct text binary = {0};
     ur_result_t result =
         source_compile(context->backend, context->members[build->member].device->facts.device,
-                       text_string(&program->source), options, &image, &build->log);
+                       text_string(&program->source), options, &binary, &build->log);
     if (result == UR_RESULT_SUCCESS) {
         // The options are spent on compiling the source.
-        struct blob *blob = blob_create(image.data, image.size);
-        result = blob ? code_add_image(code, blob, "") : fail_out_of_memory();
+        struct blob *blob = blob_create(binary.data, binary.size);
+        result = blob ? code_add_binary(code, blob, "") : fail_out_of_memory();
         blob_drop(blob);
     }
-    text_deinit(&image);
+    text_deinit(&binary);
     return result;
 }
 
@@ -94,8 +96,8 @@ static ur_result_t add_input(ur_program_handle_t input, uint32_t index, const ch
     const struct build *build = program_find_build(input, code->member);
     if (build && build->code) {
         result = code_add_all(code, build->code, options);
-    } else if (build && build->image && !input->intermediate) {
-        result = code_add_image(code, build->image, options);
+    } else if (build && build->binary && !input->intermediate) {
+        result = code_add_binary(code, build->binary, options);
     } else {
         result = fail(UR_RESULT_ERROR_INVALID_PROGRAM,
                       "program %u has not been compiled for this device", index);
@@ -106,9 +108,9 @@ static ur_result_t add_input(ur_program_handle_t input, uint32_t index, const ch
 
 static ur_result_t check_linkable(const struct code *code) {
     const struct device_facts *facts = &code->context->members[code->member].device->facts;
-    TEXT_FOR_EACH(struct code_part, part, &code->parts) {
-        struct binary image = blob_image(part->image);
-        if (facts->links_only_spirv && !binary_is_spirv(&image)) {
+    ARRAY_FOR_EACH(part, &code->parts) {
+        struct binary binary = blob_binary(part->binary);
+        if (facts->links_only_spirv && !binary_is_spirv(&binary)) {
             return fail(
                 UR_RESULT_ERROR_INVALID_OPERATION,
                 "a native binary for %s can be built, but only SPIR-V is compiled and linked",
@@ -125,8 +127,8 @@ static ur_result_t assemble(ur_program_handle_t program, struct build *build,
     }
     if (program->source.size > 0) {
         TRY(add_source(program, build, step->options, code));
-    } else if (build->image) {
-        TRY(code_add_image(code, build->image, step->options));
+    } else if (build->binary) {
+        TRY(code_add_binary(code, build->binary, step->options));
     } else if (build->code) {
         TRY(code_add_all(code, build->code, step->options));
     }
@@ -274,12 +276,12 @@ ur_result_t core_program_link_exp(ur_context_handle_t context, uint32_t device_c
 ur_result_t core_program_link(ur_context_handle_t context, uint32_t count,
                               const ur_program_handle_t *inputs, const char *options,
                               ur_program_handle_t *handle) {
-    struct text devices = {0};
+    struct device_handles devices = {0};
     program_list_devices(inputs[0], &devices);
-    ur_result_t result = devices.failed ? fail_out_of_memory()
-                                        : core_program_link_exp(context, inputs[0]->build_count,
-                                                                (ur_device_handle_t *)devices.data,
-                                                                count, inputs, options, handle);
-    text_deinit(&devices);
+    ur_result_t result = devices.failed
+                             ? fail_out_of_memory()
+                             : core_program_link_exp(context, inputs[0]->build_count, devices.items,
+                                                     count, inputs, options, handle);
+    ARRAY_DEINIT(&devices);
     return result;
 }

@@ -4,29 +4,32 @@
 
 #include <string.h>
 
-// With the program's lock taken. Empty when there is nothing yet that another program could take.
-static ur_result_t find_binary(const struct build *build, bool image_is_binary,
+struct sizes ARRAY_OF(size_t);
+
+// Empty when there is nothing yet that another program could take.
+static ur_result_t find_binary(ur_program_handle_t program, const struct build *build,
                                struct binary *binary) {
+    ASSERT_LOCKED(&program->lock);
     if (build->type == UR_PROGRAM_BINARY_TYPE_EXECUTABLE) {
         return code_binary(build->code, binary);
     }
-    const struct blob *blob = build->code ? ((struct code_part *)build->code->parts.data)->image
-                              : image_is_binary ? build->image
-                                                : NULL;
-    *binary = blob ? blob_image(blob) : (struct binary){"", 0};
+    const struct blob *blob = build->code              ? build->code->parts.items[0].binary
+                              : !program->intermediate ? build->binary
+                                                       : NULL;
+    *binary = blob ? blob_binary(blob) : (struct binary){"", 0};
     return UR_RESULT_SUCCESS;
 }
 
 // Gives the sizes to `sizes` and the bytes to `destinations`; either may be null.
-static ur_result_t collect_binaries(ur_program_handle_t program, struct text *sizes,
+static ur_result_t collect_binaries(ur_program_handle_t program, struct sizes *sizes,
                                     unsigned char *const *destinations) {
     ur_result_t result = UR_RESULT_SUCCESS;
     mutex_lock(&program->lock);
     for (uint32_t i = 0; i < program->build_count && result == UR_RESULT_SUCCESS; i++) {
         struct binary binary;
-        result = find_binary(&program->builds[i], !program->intermediate, &binary);
+        result = find_binary(program, &program->builds[i], &binary);
         if (result == UR_RESULT_SUCCESS && sizes) {
-            text_append(sizes, &binary.size, sizeof binary.size);
+            ARRAY_PUSH(sizes, binary.size);
         }
         if (result == UR_RESULT_SUCCESS && destinations && destinations[i]) {
             memcpy(destinations[i], binary.bytes, binary.size);
@@ -37,13 +40,13 @@ static ur_result_t collect_binaries(ur_program_handle_t program, struct text *si
 }
 
 static ur_result_t reply_binary_sizes(ur_program_handle_t program, const struct reply *reply) {
-    struct text sizes = {0};
+    struct sizes sizes = {0};
     ur_result_t result = collect_binaries(program, &sizes, NULL);
     if (result != UR_RESULT_SUCCESS) {
-        text_deinit(&sizes);
+        ARRAY_DEINIT(&sizes);
         return result;
     }
-    return reply_gathered(reply, &sizes);
+    return REPLY_ARRAY(reply, &sizes);
 }
 
 // The client's value is an array of places for the binaries.
@@ -97,7 +100,7 @@ static ur_result_t reply_kernels(ur_program_handle_t program, ur_program_info_t 
 ur_result_t core_program_get_info(ur_program_handle_t program, ur_program_info_t query,
                                   const struct reply *reply) {
     const struct blob *intermediate = program->intermediate;
-    struct text devices = {0};
+    struct device_handles devices = {0};
     switch (query) {
     case UR_PROGRAM_INFO_REFERENCE_COUNT:
         return reply_number(reply, object_references(&program->object));
@@ -107,7 +110,7 @@ ur_result_t core_program_get_info(ur_program_handle_t program, ur_program_info_t
         return reply_number(reply, program->build_count);
     case UR_PROGRAM_INFO_DEVICES:
         program_list_devices(program, &devices);
-        return reply_gathered(reply, &devices);
+        return REPLY_ARRAY(reply, &devices);
     case UR_PROGRAM_INFO_IL:
         return intermediate ? reply_bytes(reply, intermediate->bytes, intermediate->size)
                             : reply_bytes(reply, "", 0);

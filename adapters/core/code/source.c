@@ -1,6 +1,7 @@
 #include "adapters/core/code/source.h"
 
 #include "adapters/core/code/source_inputs.h"
+#include "util/array.h"
 #include "util/clock.h"
 #include "util/disk_cache.h"
 #include "util/error.h"
@@ -99,34 +100,33 @@ static ur_result_t split_options(const char *options, struct text *words) {
 }
 
 static ur_result_t compile(struct backend_context *context, struct backend_device *device,
-                           const char *source, const struct text *words, struct text *image,
+                           const char *source, const struct text *words, struct text *binary,
                            struct text *log) {
-    struct text options = {0};
+    struct ARRAY_OF(const char *) options = {0};
     const char *word = text_string(words);
     for (const char *end = word + words->size; word < end; word += strlen(word) + 1) {
-        text_append(&options, &word, sizeof word);
+        ARRAY_PUSH(&options, word);
     }
-    word = NULL;
-    text_append(&options, &word, sizeof word);
+    ARRAY_PUSH(&options, NULL);
     log_info("compiling %zu bytes of portable source", strlen(source));
     // A compiler in this process folds constants with the thread's arithmetic.
     femode_t own_mode = float_mode_reset();
-    ur_result_t result = options.failed ? fail_out_of_memory()
-                                        : backend_compile(context, device, source,
-                                                          (const char **)options.data, image, log);
+    ur_result_t result = options.failed
+                             ? fail_out_of_memory()
+                             : backend_compile(context, device, source, options.items, binary, log);
     float_mode_restore(own_mode);
-    text_deinit(&options);
-    return result == UR_RESULT_SUCCESS && image->failed ? fail_out_of_memory() : result;
+    ARRAY_DEINIT(&options);
+    return result == UR_RESULT_SUCCESS && binary->failed ? fail_out_of_memory() : result;
 }
 
 // Drivers have caches of their own, which know a source by its text alone.
 static ur_result_t compile_afresh(struct backend_context *context, struct backend_device *device,
-                                  const char *source, const struct text *words, struct text *image,
+                                  const char *source, const struct text *words, struct text *binary,
                                   struct text *log) {
     struct text unique = {0};
     text_format(&unique, "%s\n// %" PRIu64 "\n", source, clock_now());
     ur_result_t result = unique.failed ? fail_out_of_memory()
-                                       : compile(context, device, unique.data, words, image, log);
+                                       : compile(context, device, unique.data, words, binary, log);
     text_deinit(&unique);
     return result;
 }
@@ -142,7 +142,7 @@ static ur_result_t make_key(struct backend_device *device, const char *source,
 }
 
 ur_result_t source_compile(struct backend_context *context, struct backend_device *device,
-                           const char *source, const char *options, struct text *image,
+                           const char *source, const char *options, struct text *binary,
                            struct text *log) {
     struct text words = {0};
     struct text key = {0};
@@ -151,11 +151,11 @@ ur_result_t source_compile(struct backend_context *context, struct backend_devic
         result = make_key(device, source, &words, &key);
     }
     if (result == UR_RESULT_SUCCESS && source_has_unseen_inputs(source, &words)) {
-        result = compile_afresh(context, device, source, &words, image, log);
-    } else if (result == UR_RESULT_SUCCESS && !disk_cache_load(&key, image)) {
-        result = compile(context, device, source, &words, image, log);
+        result = compile_afresh(context, device, source, &words, binary, log);
+    } else if (result == UR_RESULT_SUCCESS && !disk_cache_load(&key, binary)) {
+        result = compile(context, device, source, &words, binary, log);
         if (result == UR_RESULT_SUCCESS) {
-            disk_cache_store(&key, image);
+            disk_cache_store(&key, binary);
         }
     }
     text_deinit(&key);

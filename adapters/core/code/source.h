@@ -12,7 +12,7 @@ ur_result_t source_prepare(const char *bytes, size_t size, const char *file_name
 
 // `options` is split at spaces, with quotes and backslashes as in a shell.
 ur_result_t source_compile(struct backend_context *context, struct backend_device *device,
-                           const char *source, const char *options, struct text *image,
+                           const char *source, const char *options, struct text *binary,
                            struct text *log);
 
 #endif

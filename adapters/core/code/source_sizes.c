@@ -26,11 +26,11 @@ static bool read_list(const char *next, uint32_t count, uint32_t *sizes) {
     return true;
 }
 
-bool source_parameter_sizes(const struct binary *image, const char *symbol, uint32_t count,
+bool source_parameter_sizes(const struct binary *binary, const char *symbol, uint32_t count,
                             uint32_t *sizes) {
-    const char *end = (const char *)image->bytes + image->size;
+    const char *end = (const char *)binary->bytes + binary->size;
     size_t length = strlen(symbol);
-    for (const char *next = image->bytes;
+    for (const char *next = binary->bytes;
          (next =
               memmem(next, (size_t)(end - next), YOKE_SIZES_PREFIX, strlen(YOKE_SIZES_PREFIX)));) {
         next += strlen(YOKE_SIZES_PREFIX);

@@ -316,7 +316,7 @@ static struct kept_plan *lock_kept_plan(ur_queue_handle_t queue, ur_kernel_handl
     }
     const struct function *function =
         atomic_load_explicit(&kernel->functions[queue->member], memory_order_acquire);
-    return function && spin_try_lock(&function->kept_plan->lock) ? function->kept_plan : NULL;
+    return function && mutex_try_lock(&function->kept_plan->lock) ? function->kept_plan : NULL;
 }
 
 FOLDED ur_result_t core_enqueue_kernel_launch(ur_queue_handle_t queue, ur_kernel_handle_t kernel,
@@ -335,7 +335,7 @@ FOLDED ur_result_t core_enqueue_kernel_launch(ur_queue_handle_t queue, ur_kernel
     ur_result_t result = is_repeat ? queue_submit_folded(queue, &order, &kept->plan.command, 1)
                                    : plan_and_launch(queue, &order, kernel, &request, kept);
     if (kept) {
-        spin_unlock(&kept->lock);
+        mutex_unlock(&kept->lock);
     }
     return result;
 }

@@ -5,8 +5,10 @@
 
 #include <string.h>
 
-static struct pool command_buffer_pool = POOL_OF(struct ur_exp_command_buffer_handle_t_);
-static struct pool node_pool = POOL_OF(struct ur_exp_command_buffer_command_handle_t_);
+static struct object_allocator command_buffer_allocator =
+    OBJECT_ALLOCATOR_OF(struct ur_exp_command_buffer_handle_t_);
+static struct object_allocator node_allocator =
+    OBJECT_ALLOCATOR_OF(struct ur_exp_command_buffer_command_handle_t_);
 
 ur_result_t core_command_buffer_create_exp(ur_context_handle_t context, ur_device_handle_t device,
                                            const ur_exp_command_buffer_desc_t *description,
@@ -14,7 +16,7 @@ ur_result_t core_command_buffer_create_exp(ur_context_handle_t context, ur_devic
     uint32_t member;
     TRY(context_find_member(context, device, &member));
     ur_exp_command_buffer_handle_t buffer =
-        object_create(&command_buffer_pool, HANDLE_EXP_COMMAND_BUFFER);
+        object_create(&command_buffer_allocator, HANDLE_EXP_COMMAND_BUFFER);
     if (!buffer) {
         return fail_out_of_memory();
     }
@@ -30,7 +32,7 @@ ur_result_t core_command_buffer_create_exp(ur_context_handle_t context, ur_devic
 }
 
 ur_result_t node_create(ur_exp_command_buffer_handle_t owner, node_t *created) {
-    node_t node = object_create(&node_pool, HANDLE_EXP_COMMAND_BUFFER_COMMAND);
+    node_t node = object_create(&node_allocator, HANDLE_EXP_COMMAND_BUFFER_COMMAND);
     if (!node) {
         return fail_out_of_memory();
     }
@@ -66,7 +68,7 @@ static void node_destroy(node_t node) {
     }
     text_deinit(&node->waits);
     text_deinit(&node->predecessors);
-    object_destroy(&node_pool, &node->object);
+    object_destroy(&node_allocator, &node->object);
 }
 
 // The earlier signal, if any, goes on standing for the runs so far.
@@ -201,7 +203,7 @@ ur_result_t core_command_buffer_release_exp(ur_exp_command_buffer_handle_t buffe
     text_deinit(&buffer->commands);
     text_deinit(&buffer->uses);
     text_deinit(&buffer->run_waits);
-    object_destroy(&command_buffer_pool, &buffer->object);
+    object_destroy(&command_buffer_allocator, &buffer->object);
     context_drop(context);
     return UR_RESULT_SUCCESS;
 }

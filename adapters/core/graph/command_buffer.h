@@ -10,7 +10,7 @@
 // A backend's graph, which may outlive its owner until its runs have ended.
 struct graph {
     struct backend_graph *backend;
-    struct retiree retiree;
+    struct retired_item retired;
 };
 
 // What a launch was recorded from, for an update to start with.

@@ -5,16 +5,16 @@
 
 #include <stdlib.h>
 
-static void destroy_graph(ur_context_handle_t context, struct retiree *retiree) {
+static void destroy_graph(ur_context_handle_t context, struct retired_item *retired) {
     (void)context;
-    struct graph *graph = CONTAINER_OF(retiree, struct graph, retiree);
+    struct graph *graph = CONTAINER_OF(retired, struct graph, retired);
     backend_graph_destroy(graph->backend);
     free(graph);
 }
 
 void graph_retire(ur_context_handle_t context, struct graph *graph) {
     if (graph) {
-        retire(context, &graph->retiree);
+        retire(context, &graph->retired);
     }
 }
 

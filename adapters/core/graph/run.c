@@ -90,18 +90,18 @@ static ur_result_t submit_sections(ur_exp_command_buffer_handle_t buffer, ur_que
 static ur_result_t submit_timed_sections(ur_exp_command_buffer_handle_t buffer,
                                          ur_queue_handle_t queue, const struct section *all,
                                          struct order order) {
-    ur_event_handle_t opener;
+    ur_event_handle_t start_marker;
     struct order opening = order;
-    opening.event = &opener;
+    opening.event = &start_marker;
     TRY(submit_section(buffer, queue, &(struct section){0}, opening));
     order.wait_count = 0;
     ur_result_t result = submit_sections(buffer, queue, all, order);
     if (result == UR_RESULT_SUCCESS) {
-        object_hold(&opener->object);
-        (*order.event)->opener = opener;
-        (*order.event)->submit_time = opener->submit_time;
+        object_hold(&start_marker->object);
+        (*order.event)->start_marker = start_marker;
+        (*order.event)->submit_time = start_marker->submit_time;
     }
-    core_event_release(opener);
+    core_event_release(start_marker);
     return result;
 }
 

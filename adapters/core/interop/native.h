@@ -10,8 +10,6 @@
 // UNSUPPORTED_FEATURE for a backend that shares nothing.
 ur_result_t native_check_support(void);
 
-struct device_handles ARRAY_OF(ur_device_handle_t);
-
 // Passes on the `result` of the inspection that gave `natives`, and frees those. Appends the
 // devices among them that the adapter has: those that are in `context`, unless that is null.
 ur_result_t native_find_devices(ur_result_t result, struct native_devices *natives,

@@ -19,7 +19,7 @@ ur_result_t core_program_get_native_handle(ur_program_handle_t program,
     return UR_RESULT_SUCCESS;
 }
 
-// The module's binary becomes the code's image, from which it can be built again.
+// The module's binary becomes the code's binary, from which it can be built again.
 static ur_result_t import_build(ur_context_handle_t context, struct build *build,
                                 ur_native_handle_t native) {
     struct code *code = build->code = code_create(context, build->member);
@@ -34,8 +34,8 @@ static ur_result_t import_build(ur_context_handle_t context, struct build *build
     build->status = UR_PROGRAM_BUILD_STATUS_SUCCESS;
     struct binary binary;
     TRY(code_binary(code, &binary));
-    build->image = blob_create(binary.bytes, binary.size);
-    return build->image ? code_add_image(code, build->image, "") : fail_out_of_memory();
+    build->binary = blob_create(binary.bytes, binary.size);
+    return build->binary ? code_add_binary(code, build->binary, "") : fail_out_of_memory();
 }
 
 ur_result_t core_program_create_with_native_handle(ur_native_handle_t native,

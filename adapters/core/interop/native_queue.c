@@ -6,13 +6,13 @@ ur_result_t core_queue_get_native_handle(ur_queue_handle_t queue,
                                          ur_queue_native_desc_t *description,
                                          ur_native_handle_t *native) {
     struct lane *lane = queue->lane;
-    spin_lock(&lane->lock);
+    mutex_lock(&lane->lock);
     ur_result_t result =
         backend_queue_export(lane->backend, description ? description->pNativeData : NULL, native);
     if (result == UR_RESULT_SUCCESS) {
         lane_expose(lane);
     }
-    spin_unlock(&lane->lock);
+    mutex_unlock(&lane->lock);
     return result;
 }
 
@@ -51,15 +51,15 @@ ur_result_t core_queue_create_with_native_handle(ur_native_handle_t native,
         return result;
     }
     queue->is_borrowed = !IS_OWNED(properties);
-    spin_lock(&queue->lane->lock);
+    mutex_lock(&queue->lane->lock);
     lane_expose(queue->lane);
-    spin_unlock(&queue->lane->lock);
+    mutex_unlock(&queue->lane->lock);
     *handle = queue;
     return UR_RESULT_SUCCESS;
 }
 
 ur_result_t core_event_get_native_handle(ur_event_handle_t event, ur_native_handle_t *native) {
-    if (event->is_signal) {
+    if (event->is_recorded) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                     "a recorded command has no driver's event");
     }
@@ -75,9 +75,9 @@ ur_result_t core_event_create_with_native_handle(ur_native_handle_t native,
     ur_device_handle_t device = context->members[context_cheapest_member(context)].device;
     ur_queue_handle_t queue;
     TRY(core_queue_create(context, device, &cheapest, &queue));
-    spin_lock(&queue->lane->lock);
+    mutex_lock(&queue->lane->lock);
     ur_event_handle_t event = event_take(queue, UR_COMMAND_EVENTS_WAIT);
-    spin_unlock(&queue->lane->lock);
+    mutex_unlock(&queue->lane->lock);
     struct backend_event *imported;
     ur_result_t result =
         event ? backend_event_import(queue->lane->backend, native, IS_OWNED(properties), &imported)
@@ -131,11 +131,11 @@ ur_result_t core_enqueue_native_command_exp(
     ur_native_handle_t native;
     TRY(core_queue_get_native_handle(queue, NULL, &native));
     bool is_timed = event && (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE);
-    ur_event_handle_t opener = NULL;
+    ur_event_handle_t start_marker = NULL;
     struct order before = {.type = UR_COMMAND_ENQUEUE_NATIVE_EXP,
                            .wait_count = wait_count,
                            .waits = waits,
-                           .event = is_timed ? &opener : NULL,
+                           .event = is_timed ? &start_marker : NULL,
                            .before_all = true};
     TRY(native_mark_memories(queue, &before, memory_count, memories));
     struct order after = {.type = before.type, .event = event, .after_all = true};
@@ -143,11 +143,11 @@ ur_result_t core_enqueue_native_command_exp(
     if (result == UR_RESULT_SUCCESS) {
         result = native_mark_memories(queue, &after, memory_count, memories);
     }
-    if (opener && result == UR_RESULT_SUCCESS) {
-        (*event)->opener = opener;
-        (*event)->submit_time = opener->submit_time;
-    } else if (opener) {
-        event_drop(opener);
+    if (start_marker && result == UR_RESULT_SUCCESS) {
+        (*event)->start_marker = start_marker;
+        (*event)->submit_time = start_marker->submit_time;
+    } else if (start_marker) {
+        event_drop(start_marker);
     }
     return result;
 }

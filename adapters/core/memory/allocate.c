@@ -32,7 +32,7 @@ static void give_back_all_free(ur_context_handle_t context, void *unused) {
         (void)retire_wait(context);
     }
     mutex_lock(&context->lock);
-    memory_trim_all(context);
+    cache_trim_all(context);
     mutex_unlock(&context->lock);
 }
 
@@ -51,7 +51,7 @@ struct need {
     struct member *member;
     ur_device_handle_t device;
     ur_usm_pool_handle_t pool;
-    uint32_t shelf;
+    uint32_t kind;
     size_t block_size;
 };
 
@@ -88,12 +88,10 @@ static void *hand_out(ur_context_handle_t context, struct allocation *allocation
 static struct cache_entry *take_freed(struct memory *memory, const struct need *need) {
     const struct lane *lane = need->request->lane;
     struct cache_entry *entry;
-    if (lane &&
-        (entry = memory_cache_take(&need->pool->in_flight, need->shelf, need->block_size, lane))) {
-        entry->claimant = NULL;
+    if (lane && (entry = cache_take(&need->pool->in_flight, need->kind, need->block_size, lane))) {
+        entry->lane = NULL;
         memory->retired_cost -= entry->cost;
-    } else if ((entry =
-                    memory_cache_take(&need->pool->cache, need->shelf, need->block_size, NULL))) {
+    } else if ((entry = cache_take(&need->pool->cache, need->kind, need->block_size, NULL))) {
         memory->cached_cost -= entry->cost;
     }
     return entry;
@@ -112,7 +110,7 @@ static ur_result_t reuse(ur_context_handle_t context, const struct need *need, v
         *pointer = hand_out(context, allocation, need->request);
     } else if (result == UR_RESULT_SUCCESS && need->pool->maximum_size > 0) {
         size_t maximum = need->pool->maximum_size;
-        memory_trim_to_ceiling(need->pool, maximum - size_min(need->block_size, maximum));
+        cache_trim_to_ceiling(need->pool, maximum - size_min(need->block_size, maximum));
     }
     mutex_unlock(&context->lock);
     return result;
@@ -184,9 +182,9 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
         .footprint = footprint,
         .pool = need->pool,
         .device = block->type == UR_USM_TYPE_HOST ? NULL : need->device,
-        .entry = {.shelf = need->shelf, .size = block->size, .cost = footprint + RECORD_BYTES},
+        .entry = {.kind = need->kind, .size = block->size, .cost = footprint + RECORD_BYTES},
         .member = need->member,
-        .retiree.end = allocation_end_retirement,
+        .retired.end = allocation_end_retirement,
     };
     mutex_lock(&context->lock);
     // Another thread may have filled the pool meanwhile.
@@ -255,8 +253,8 @@ ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_req
     };
     need.device = is_host || !request->device ? need.member->device : request->device;
     if (!is_host) {
-        need.shelf = 1 + 2 * context_device_number(context, need.device) +
-                     (request->type == UR_USM_TYPE_SHARED);
+        need.kind = 1 + 2 * context_device_number(context, need.device) +
+                    (request->type == UR_USM_TYPE_SHARED);
     }
     if (!need.pool) {
         need.pool = is_host ? context->memory.host_pool : need.member->default_pool;
@@ -268,7 +266,7 @@ ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_req
     }
     // With no cache the size stays exact, for memory checkers to see an overrun.
     if (context->memory.limit > 0) {
-        size = size_max(size, size_min(memory_cache_round_size(size), facts->max_allocation_size));
+        size = size_max(size, size_min(cache_round_size(size), facts->max_allocation_size));
     }
     need.block_size = size;
 

@@ -22,13 +22,14 @@ struct allocation {
     size_t footprint; // What the block takes of the driver's memory.
     struct range range;
 
-    struct cache_entry entry; // With a claimant it is in the pool's `in_flight`.
-    uint64_t shelved_at;
+    struct cache_entry entry; // With a lane it is in the pool's `in_flight`.
+    uint64_t cached_at;
 
-    // A block that its lane takes again stays among the retirees, since another thread may be about
-    // to end it. If it is freed again by then, that end comes too soon, and it retires once more.
-    struct retiree retiree; // Its link also serves a block whose free is put off.
-    bool is_retiree;
+    // A block that its lane takes again stays among the retired items, since another thread may be
+    // about to end it. If it is freed again by then, that end comes too soon, and it retires once
+    // more.
+    struct retired_item retired; // Its link also serves a block whose free is put off.
+    bool is_retired;
     bool must_retire_again;
 };
 
@@ -49,23 +50,23 @@ static inline void allocation_count_as_free(struct allocation *allocation, bool 
     }
 }
 
-// As a retiree's `end`, so it takes the lock itself.
-void allocation_end_retirement(ur_context_handle_t context, struct retiree *retiree);
+// As a retired item's `end`, so it takes the lock itself.
+void allocation_end_retirement(ur_context_handle_t context, struct retired_item *retired);
 // Caches a freed block that no work uses, or gives it back.
-void allocation_shelve(ur_context_handle_t context, struct allocation *allocation);
+void allocation_cache_or_give_back(ur_context_handle_t context, struct allocation *allocation);
 
 // Each gives cached blocks back, oldest first: until the context is within its bound; as long as
 // the pool keeps `floor` reserved bytes; until it has at most `ceiling`; and all of them.
-void memory_trim_to_bound(ur_context_handle_t context);
-void memory_trim_to_floor(ur_usm_pool_handle_t pool, size_t floor);
-void memory_trim_to_ceiling(ur_usm_pool_handle_t pool, size_t ceiling);
-void memory_trim_all(ur_context_handle_t context);
-// Gives back the oldest block that went into the cache before that count of shelvings. False when
-// there is none.
-bool memory_trim_one(ur_context_handle_t context, uint64_t before, bool heeds_thresholds);
-bool memory_has_older(ur_context_handle_t context, uint64_t before, bool heeds_thresholds);
+void cache_trim_to_bound(ur_context_handle_t context);
+void cache_trim_to_floor(ur_usm_pool_handle_t pool, size_t floor);
+void cache_trim_to_ceiling(ur_usm_pool_handle_t pool, size_t ceiling);
+void cache_trim_all(ur_context_handle_t context);
+// Gives back the oldest block that went into the cache before that count of cached blocks. False
+// when there is none.
+bool cache_trim_one(ur_context_handle_t context, uint64_t before, bool heeds_thresholds);
+bool cache_has_older(ur_context_handle_t context, uint64_t before, bool heeds_thresholds);
 // Gives back the blocks whose free was put off.
-void memory_trim_put_off(ur_context_handle_t context);
+void cache_trim_put_off(ur_context_handle_t context);
 // For a freed block that is in no cache.
 void allocation_give_back(ur_context_handle_t context, struct allocation *allocation);
 

@@ -1,5 +1,6 @@
 #include "adapters/core/memory/cache.h"
 
+#include "util/invariant.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -28,85 +29,81 @@ static size_t size_class(size_t size) {
     return ((size_t)(shift + STEP_BITS - SMALLEST_BITS) << STEP_BITS) + ((size - 1) >> shift);
 }
 
-size_t memory_cache_round_size(size_t size) {
+size_t cache_round_size(size_t size) {
     if (size > LARGEST_ROUNDED_SIZE) {
         return align_up(size, PAGE_SIZE_BYTES);
     }
     return size_max(align_up(size, (size_t)1 << step_shift(size)), 1U << SMALLEST_BITS);
 }
 
-void memory_cache_init(struct memory_cache *cache) {
-    *cache = (struct memory_cache){0};
+void cache_init(struct cache *cache) {
+    *cache = (struct cache){0};
     list_init(&cache->by_age);
 }
 
-void memory_cache_deinit(struct memory_cache *cache) {
-    for (uint32_t i = 0; i < cache->shelf_count; i++) {
-        free(cache->shelves[i]);
+void cache_deinit(struct cache *cache) {
+    ARRAY_FOR_EACH(classes, &cache->kinds) {
+        free(*classes);
     }
-    free(cache->shelves);
+    ARRAY_DEINIT(&cache->kinds);
 }
 
-static bool add_shelf(struct memory_cache *cache, uint32_t shelf) {
-    if (shelf >= cache->shelf_count) {
-        struct list **shelves = reallocarray(cache->shelves, shelf + 1, sizeof *shelves);
-        if (!shelves) {
+static bool add_kind(struct cache *cache, uint32_t kind) {
+    while (cache->kinds.count <= kind) {
+        if (!ARRAY_PUSH(&cache->kinds, NULL)) {
             return false;
-        }
-        cache->shelves = shelves;
-        while (cache->shelf_count <= shelf) {
-            shelves[cache->shelf_count++] = NULL;
         }
     }
     struct list *classes = malloc(CLASS_COUNT * sizeof *classes);
     for (size_t i = 0; classes && i < CLASS_COUNT; i++) {
         list_init(&classes[i]);
     }
-    cache->shelves[shelf] = classes;
+    cache->kinds.items[kind] = classes;
     return classes != NULL;
 }
 
-static bool has_shelf(const struct memory_cache *cache, uint32_t shelf) {
-    return shelf < cache->shelf_count && cache->shelves[shelf];
+static bool has_kind(const struct cache *cache, uint32_t kind) {
+    return kind < cache->kinds.count && cache->kinds.items[kind];
 }
 
-bool memory_cache_put(struct memory_cache *cache, struct cache_entry *entry) {
-    if (!has_shelf(cache, entry->shelf) && !add_shelf(cache, entry->shelf)) {
+bool cache_put(struct cache *cache, struct cache_entry *entry) {
+    if (!has_kind(cache, entry->kind) && !add_kind(cache, entry->kind)) {
         return false;
     }
-    list_append(&cache->shelves[entry->shelf][size_class(entry->size)], &entry->by_size);
+    list_append(&cache->kinds.items[entry->kind][size_class(entry->size)], &entry->by_size);
     list_append(&cache->by_age, &entry->by_age);
     cache->bytes += entry->size;
     cache->cost += entry->cost;
     return true;
 }
 
-void memory_cache_remove(struct memory_cache *cache, struct cache_entry *entry) {
+void cache_remove(struct cache *cache, struct cache_entry *entry) {
+    INVARIANT(cache->bytes >= entry->size && cache->cost >= entry->cost);
     list_remove(&entry->by_size);
     list_remove(&entry->by_age);
     cache->bytes -= entry->size;
     cache->cost -= entry->cost;
 }
 
-struct cache_entry *memory_cache_take(struct memory_cache *cache, uint32_t shelf, size_t size,
-                                      const void *claimant) {
-    if (!has_shelf(cache, shelf)) {
+struct cache_entry *cache_take(struct cache *cache, uint32_t kind, size_t size,
+                               const struct lane *lane) {
+    if (!has_kind(cache, kind)) {
         return NULL;
     }
     // Newest first: its pages are the likeliest to be in the device's caches.
-    struct list *head = &cache->shelves[shelf][size_class(size)];
+    struct list *head = &cache->kinds.items[kind][size_class(size)];
     struct list *link = head->previous;
     for (int tries = 0; link != head && tries < SEARCH_LIMIT; link = link->previous, tries++) {
         struct cache_entry *entry = CONTAINER_OF(link, struct cache_entry, by_size);
-        if (entry->size >= size && entry->claimant == claimant) {
-            memory_cache_remove(cache, entry);
+        if (entry->size >= size && entry->lane == lane) {
+            cache_remove(cache, entry);
             return entry;
         }
     }
     return NULL;
 }
 
-struct cache_entry *memory_cache_oldest(const struct memory_cache *cache) {
+struct cache_entry *cache_oldest(const struct cache *cache) {
     if (list_is_empty(&cache->by_age)) {
         return NULL;
     }

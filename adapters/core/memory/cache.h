@@ -2,42 +2,44 @@
 #ifndef YOKE_CORE_MEMORY_CACHE_H
 #define YOKE_CORE_MEMORY_CACHE_H
 
+#include "util/array.h"
 #include "util/list.h"
 
 #include <stdint.h>
 
-// Embedded in the record of a block. Blocks of one shelf serve the same requests.
+struct lane;
+
+// Embedded in the record of a block. Blocks of one kind serve the same requests.
 struct cache_entry {
-    uint32_t shelf;
+    uint32_t kind;
     size_t size;
-    size_t cost;          // What keeping it takes, on the device and on the host.
-    const void *claimant; // The only one who may take it, or null.
+    size_t cost;             // What keeping it takes, on the device and on the host.
+    const struct lane *lane; // The only one whose work may take it, or null.
     struct list by_size;
     struct list by_age;
 };
 
-struct memory_cache {
-    struct list **shelves; // For each, null or a list for every size class.
-    uint32_t shelf_count;
+struct cache {
+    struct ARRAY_OF(struct list *) kinds; // For each, null or a list for every size class.
     struct list by_age;
     size_t bytes;
     size_t cost;
 };
 
-void memory_cache_init(struct memory_cache *cache);
+void cache_init(struct cache *cache);
 // Forgets the entries that are left.
-void memory_cache_deinit(struct memory_cache *cache);
+void cache_deinit(struct cache *cache);
 
 // The block size to ask the driver for, so that the block serves later requests near this one.
-size_t memory_cache_round_size(size_t size);
+size_t cache_round_size(size_t size);
 
 // False when memory ran out.
-bool memory_cache_put(struct memory_cache *cache, struct cache_entry *entry);
+bool cache_put(struct cache *cache, struct cache_entry *entry);
 // An entry of at least `size` bytes and at most an eighth more (rounding apart), or null.
-struct cache_entry *memory_cache_take(struct memory_cache *cache, uint32_t shelf, size_t size,
-                                      const void *claimant);
-void memory_cache_remove(struct memory_cache *cache, struct cache_entry *entry);
+struct cache_entry *cache_take(struct cache *cache, uint32_t kind, size_t size,
+                               const struct lane *lane);
+void cache_remove(struct cache *cache, struct cache_entry *entry);
 // Null when the cache is empty.
-struct cache_entry *memory_cache_oldest(const struct memory_cache *cache);
+struct cache_entry *cache_oldest(const struct cache *cache);
 
 #endif

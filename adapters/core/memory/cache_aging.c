@@ -24,7 +24,7 @@ static pid_t owner;
 static bool give_back(ur_context_handle_t context, uint64_t before, bool heeds_thresholds,
                       size_t most) {
     for (size_t i = 0; i < most && !is_exiting && !retire_has_own_work(context); i++) {
-        if (!memory_trim_one(context, before, heeds_thresholds)) {
+        if (!cache_trim_one(context, before, heeds_thresholds)) {
             return true;
         }
     }
@@ -32,20 +32,20 @@ static bool give_back(ur_context_handle_t context, uint64_t before, bool heeds_t
 }
 
 static void give_back_some(ur_context_handle_t context) {
-    struct memory_aging *aging = &context->memory.aging;
+    struct cache_aging *aging = &context->memory.aging;
     mutex_lock(&context->lock);
     aging->has_old_blocks =
-        !give_back(context, aging->shelvings[MEMORY_AGING_ROUNDS], true, BLOCKS_PER_CALL);
+        !give_back(context, aging->cached_counts[CACHE_AGING_ROUNDS], true, BLOCKS_PER_CALL);
     mutex_unlock(&context->lock);
 }
 
-void memory_aging_after_free(ur_context_handle_t context) {
+void cache_aging_after_free(ur_context_handle_t context) {
     if (atomic_load_explicit(&context->memory.aging.has_old_blocks, memory_order_relaxed)) {
         give_back_some(context);
     }
 }
 
-void memory_aging_after_wait(ur_context_handle_t context) {
+void cache_aging_after_wait(ur_context_handle_t context) {
     if (atomic_load_explicit(&context->memory.aging.has_old_blocks, memory_order_relaxed) &&
         !neighbours_are_present()) {
         give_back_some(context);
@@ -69,30 +69,32 @@ static bool has_low_device(ur_context_handle_t context) {
 }
 
 // What one context may give back in this round.
-struct verdict {
+struct age_limit {
     uint64_t before;
     bool is_low;
 };
 
 // Beside a neighbour the device is never known to be idle. Blocks then leave only when that one has
 // just come, or needs them.
-static struct verdict judge(ur_context_handle_t context) {
-    struct memory_aging *aging = &context->memory.aging;
+static struct age_limit find_age_limit(ur_context_handle_t context) {
+    struct cache_aging *aging = &context->memory.aging;
     bool is_low = has_low_device(context);
     bool has_neighbours = neighbours_are_present();
     mutex_lock(&context->lock);
-    memmove(&aging->shelvings[1], &aging->shelvings[0], MEMORY_AGING_ROUNDS * sizeof(uint64_t));
-    aging->shelvings[0] = context->memory.shelvings;
+    memmove(&aging->cached_counts[1], &aging->cached_counts[0],
+            CACHE_AGING_ROUNDS * sizeof(uint64_t));
+    aging->cached_counts[0] = context->memory.cached_count;
     if (has_neighbours && !aging->has_seen_neighbours) {
-        aging->shelvings_alone = context->memory.shelvings;
+        aging->cached_count_alone = context->memory.cached_count;
     }
     aging->has_seen_neighbours = has_neighbours;
-    uint64_t before = is_low           ? aging->shelvings[1]
-                      : has_neighbours ? aging->shelvings_alone
-                                       : aging->shelvings[MEMORY_AGING_ROUNDS];
-    aging->has_old_blocks = memory_has_older(context, aging->shelvings[MEMORY_AGING_ROUNDS], true);
+    uint64_t before = is_low           ? aging->cached_counts[1]
+                      : has_neighbours ? aging->cached_count_alone
+                                       : aging->cached_counts[CACHE_AGING_ROUNDS];
+    aging->has_old_blocks =
+        cache_has_older(context, aging->cached_counts[CACHE_AGING_ROUNDS], true);
     mutex_unlock(&context->lock);
-    return (struct verdict){before, is_low};
+    return (struct age_limit){before, is_low};
 }
 
 static void note_own_work(ur_context_handle_t context, void *is_busy) {
@@ -104,10 +106,10 @@ static void note_own_work(ur_context_handle_t context, void *is_busy) {
 
 static void age_blocks(ur_context_handle_t context, void *unused) {
     (void)unused;
-    struct verdict verdict = judge(context);
+    struct age_limit limit = find_age_limit(context);
     mutex_lock(&context->lock);
-    bool is_due = context->memory.retired_cost > 0 ||
-                  memory_has_older(context, verdict.before, !verdict.is_low);
+    bool is_due =
+        context->memory.retired_cost > 0 || cache_has_older(context, limit.before, !limit.is_low);
     mutex_unlock(&context->lock);
     if (!is_due) {
         return;
@@ -118,7 +120,7 @@ static void age_blocks(ur_context_handle_t context, void *unused) {
     if (!is_busy) {
         retire_collect(context, RETIRE_POLL);
         mutex_lock(&context->lock);
-        (void)give_back(context, verdict.before, !verdict.is_low, SIZE_MAX);
+        (void)give_back(context, limit.before, !limit.is_low, SIZE_MAX);
         mutex_unlock(&context->lock);
     }
 }
@@ -143,9 +145,9 @@ static bool has_more_to_do(void) {
 
 static void *run_rounds(void *unused) {
     uint64_t seconds = setting_number(SETTING_YOKE_MEMORY_CACHE_SECONDS);
-    const struct timespec pause = {.tv_sec = (time_t)(seconds / MEMORY_AGING_ROUNDS),
-                                   .tv_nsec = (long)(seconds % MEMORY_AGING_ROUNDS) *
-                                              (1000000000 / MEMORY_AGING_ROUNDS)};
+    const struct timespec pause = {.tv_sec = (time_t)(seconds / CACHE_AGING_ROUNDS),
+                                   .tv_nsec = (long)(seconds % CACHE_AGING_ROUNDS) *
+                                              (1000000000 / CACHE_AGING_ROUNDS)};
     for (bool goes_on = true; goes_on;) {
         nanosleep(&pause, NULL);
         mutex_lock(&round_lock);
@@ -184,7 +186,7 @@ static void start_thread(void) {
 }
 
 // With aging off the flag stays set, and no thread ever starts.
-void memory_aging_start(void) {
+void cache_aging_start(void) {
     if (!atomic_load_explicit(&is_running, memory_order_relaxed) &&
         !atomic_exchange(&is_running, true) &&
         setting_number(SETTING_YOKE_MEMORY_CACHE_SECONDS) > 0) {

@@ -10,24 +10,24 @@
 #include <ur_api.h>
 
 // A block is old once it has been in the cache for this many of the thread's rounds.
-#define MEMORY_AGING_ROUNDS 8
+#define CACHE_AGING_ROUNDS 8
 
 // A context's, under its lock. Starts as {0}. A block's age is told by the context's count of
-// shelvings, so that a free reads no clock.
-struct memory_aging {
-    uint64_t shelvings[MEMORY_AGING_ROUNDS + 1]; // At the latest rounds, the newest first.
-    uint64_t shelvings_alone;                    // When neighbours were first seen.
+// cached blocks, so that a free reads no clock.
+struct cache_aging {
+    uint64_t cached_counts[CACHE_AGING_ROUNDS + 1]; // At the latest rounds, the newest first.
+    uint64_t cached_count_alone;                    // When neighbours were first seen.
     bool has_seen_neighbours;
     atomic_bool has_old_blocks; // That the thread could not give back.
 };
 
 // A freed block is being kept. The caller has its context's lock.
-void memory_aging_start(void);
+void cache_aging_start(void);
 
 // A driver's free stops every thread's launches until the device is idle. So on a busy device the
 // thread leaves old blocks to these two: for a call that has just waited for a queue, and for one
 // that has just waited for the whole device.
-void memory_aging_after_wait(ur_context_handle_t context);
-void memory_aging_after_free(ur_context_handle_t context);
+void cache_aging_after_wait(ur_context_handle_t context);
+void cache_aging_after_free(ur_context_handle_t context);
 
 #endif

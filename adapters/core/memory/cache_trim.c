@@ -28,13 +28,13 @@ void allocation_give_back(ur_context_handle_t context, struct allocation *alloca
 }
 
 static struct allocation *oldest_of(ur_usm_pool_handle_t pool) {
-    struct cache_entry *entry = memory_cache_oldest(&pool->cache);
+    struct cache_entry *entry = cache_oldest(&pool->cache);
     return entry ? CONTAINER_OF(entry, struct allocation, entry) : NULL;
 }
 
 static void evict(struct allocation *allocation) {
     ur_context_handle_t context = allocation->pool->context;
-    memory_cache_remove(&allocation->pool->cache, &allocation->entry);
+    cache_remove(&allocation->pool->cache, &allocation->entry);
     context->memory.cached_cost -= allocation->entry.cost;
     allocation_give_back(context, allocation);
 }
@@ -50,7 +50,7 @@ static struct allocation *find_oldest(struct memory *memory, bool heeds_threshol
         ur_usm_pool_handle_t pool = pool_of(link);
         struct allocation *candidate = oldest_of(pool);
         if (candidate && (!heeds_thresholds || is_spare(candidate, pool->threshold)) &&
-            (!oldest || candidate->shelved_at < oldest->shelved_at)) {
+            (!oldest || candidate->cached_at < oldest->cached_at)) {
             oldest = candidate;
         }
     }
@@ -75,14 +75,14 @@ static struct allocation *find_excess(struct memory *memory) {
 static struct allocation *find_older(struct memory *memory, uint64_t before,
                                      bool heeds_thresholds) {
     struct allocation *oldest = find_oldest(memory, heeds_thresholds);
-    return oldest && oldest->shelved_at < before ? oldest : NULL;
+    return oldest && oldest->cached_at < before ? oldest : NULL;
 }
 
-bool memory_has_older(ur_context_handle_t context, uint64_t before, bool heeds_thresholds) {
+bool cache_has_older(ur_context_handle_t context, uint64_t before, bool heeds_thresholds) {
     return find_older(&context->memory, before, heeds_thresholds) != NULL;
 }
 
-bool memory_trim_one(ur_context_handle_t context, uint64_t before, bool heeds_thresholds) {
+bool cache_trim_one(ur_context_handle_t context, uint64_t before, bool heeds_thresholds) {
     struct allocation *older = find_older(&context->memory, before, heeds_thresholds);
     if (older) {
         evict(older);
@@ -90,7 +90,7 @@ bool memory_trim_one(ur_context_handle_t context, uint64_t before, bool heeds_th
     return older != NULL;
 }
 
-void memory_trim_to_bound(ur_context_handle_t context) {
+void cache_trim_to_bound(ur_context_handle_t context) {
     struct memory *memory = &context->memory;
     struct allocation *excess;
     while (memory->cached_cost + memory->retired_cost > memory->limit &&
@@ -99,22 +99,22 @@ void memory_trim_to_bound(ur_context_handle_t context) {
     }
 }
 
-void memory_trim_to_floor(ur_usm_pool_handle_t pool, size_t floor) {
+void cache_trim_to_floor(ur_usm_pool_handle_t pool, size_t floor) {
     for (struct allocation *oldest; (oldest = oldest_of(pool)) && is_spare(oldest, floor);) {
         evict(oldest);
     }
 }
 
-void memory_trim_to_ceiling(ur_usm_pool_handle_t pool, size_t ceiling) {
+void cache_trim_to_ceiling(ur_usm_pool_handle_t pool, size_t ceiling) {
     for (struct allocation *oldest;
          pool->reserved.current > ceiling && (oldest = oldest_of(pool));) {
         evict(oldest);
     }
 }
 
-void memory_trim_all(ur_context_handle_t context) {
-    memory_trim_put_off(context);
-    while (memory_trim_one(context, UINT64_MAX, false)) {
+void cache_trim_all(ur_context_handle_t context) {
+    cache_trim_put_off(context);
+    while (cache_trim_one(context, UINT64_MAX, false)) {
     }
 }
 
@@ -127,17 +127,17 @@ static bool is_worth_keeping(const struct memory *memory, const struct allocatio
            (memory->limit > 0 && !is_spare(allocation, pool->threshold));
 }
 
-void allocation_shelve(ur_context_handle_t context, struct allocation *allocation) {
+void allocation_cache_or_give_back(ur_context_handle_t context, struct allocation *allocation) {
     struct memory *memory = &context->memory;
     if (is_worth_keeping(memory, allocation) &&
-        memory_cache_put(&allocation->pool->cache, &allocation->entry)) {
-        allocation->shelved_at = memory->shelvings++;
+        cache_put(&allocation->pool->cache, &allocation->entry)) {
+        allocation->cached_at = memory->cached_count++;
         memory->cached_cost += allocation->entry.cost;
-        memory_aging_start();
+        cache_aging_start();
     } else {
         allocation_give_back(context, allocation);
     }
-    memory_trim_to_bound(context);
+    cache_trim_to_bound(context);
 }
 
 struct freed_total {

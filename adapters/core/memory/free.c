@@ -8,20 +8,20 @@
 #define MAX_PUT_OFF_BLOCK_BYTES ((size_t)1 << 20)
 #define MAX_CACHED_BESIDE_NEIGHBOURS ((size_t)16 << 20)
 
-void allocation_end_retirement(ur_context_handle_t context, struct retiree *retiree) {
-    struct allocation *allocation = CONTAINER_OF(retiree, struct allocation, retiree);
+void allocation_end_retirement(ur_context_handle_t context, struct retired_item *retired) {
+    struct allocation *allocation = CONTAINER_OF(retired, struct allocation, retired);
     mutex_lock(&context->lock);
-    allocation->is_retiree =
-        !allocation->live && allocation->must_retire_again && retire_if_busy(context, retiree);
+    allocation->is_retired =
+        !allocation->live && allocation->must_retire_again && retire_if_busy(context, retired);
     allocation->must_retire_again = false;
-    if (!allocation->live && !allocation->is_retiree) {
-        if (allocation->entry.claimant) {
-            memory_cache_remove(&allocation->pool->in_flight, &allocation->entry);
-            allocation->entry.claimant = NULL;
+    if (!allocation->live && !allocation->is_retired) {
+        if (allocation->entry.lane) {
+            cache_remove(&allocation->pool->in_flight, &allocation->entry);
+            allocation->entry.lane = NULL;
         }
         context->memory.retired_cost -= allocation->entry.cost;
         allocation->is_single_use |= context->retirement.relies_on_driver;
-        allocation_shelve(context, allocation);
+        allocation_cache_or_give_back(context, allocation);
     }
     mutex_unlock(&context->lock);
 }
@@ -57,25 +57,25 @@ static void mark_freed(struct allocation *allocation) {
     allocation->live = false;
     allocation->pool->used.current -= allocation->size;
     allocation_count_as_free(allocation, true);
-    allocation->must_retire_again = allocation->is_retiree;
+    allocation->must_retire_again = allocation->is_retired;
 }
 
-// With the lock taken. False when no work can be using the block, which is then shelved.
-static bool retire_or_shelve(ur_context_handle_t context, struct allocation *allocation,
-                             const struct lane *lane) {
-    if (!allocation->is_retiree && !retire_if_busy(context, &allocation->retiree)) {
+// With the lock taken. False when no work can be using the block, which is then cached.
+static bool retire_or_cache(ur_context_handle_t context, struct allocation *allocation,
+                            const struct lane *lane) {
+    if (!allocation->is_retired && !retire_if_busy(context, &allocation->retired)) {
         allocation->is_single_use |= context->retirement.relies_on_driver;
-        allocation_shelve(context, allocation);
+        allocation_cache_or_give_back(context, allocation);
         return false;
     }
-    allocation->is_retiree = true;
+    allocation->is_retired = true;
     context->memory.retired_cost += allocation->entry.cost;
     if (lane && !allocation->is_single_use &&
-        memory_cache_put(&allocation->pool->in_flight, &allocation->entry)) {
-        allocation->entry.claimant = lane;
+        cache_put(&allocation->pool->in_flight, &allocation->entry)) {
+        allocation->entry.lane = lane;
     }
-    memory_aging_start();
-    memory_trim_to_bound(context);
+    cache_aging_start();
+    cache_trim_to_bound(context);
     return true;
 }
 
@@ -87,7 +87,7 @@ static bool is_covered_by_free(ur_context_handle_t context, const struct allocat
             return false;
         }
     }
-    return !allocation->is_retiree && !retire_has_own_work(context);
+    return !allocation->is_retired && !retire_has_own_work(context);
 }
 
 static bool may_put_off(const struct memory *memory, const struct allocation *allocation) {
@@ -97,7 +97,7 @@ static bool may_put_off(const struct memory *memory, const struct allocation *al
 }
 
 static struct allocation *put_off_block(struct list *link) {
-    return CONTAINER_OF(link, struct allocation, retiree.link);
+    return CONTAINER_OF(link, struct allocation, retired.link);
 }
 
 // With the lock taken, for a block that the driver's free covers. So did it cover those that were
@@ -105,7 +105,7 @@ static struct allocation *put_off_block(struct list *link) {
 static void free_beside_neighbours(ur_context_handle_t context, struct allocation *allocation) {
     struct memory *memory = &context->memory;
     if (may_put_off(memory, allocation)) {
-        list_append(&memory->put_off, &allocation->retiree.link);
+        list_append(&memory->put_off, &allocation->retired.link);
         memory->put_off_count++;
         return;
     }
@@ -114,11 +114,11 @@ static void free_beside_neighbours(ur_context_handle_t context, struct allocatio
     memory->put_off_count = 0;
     allocation_give_back(context, allocation);
     LIST_FOR_EACH(link, &earlier) {
-        allocation_shelve(context, put_off_block(link));
+        allocation_cache_or_give_back(context, put_off_block(link));
     }
 }
 
-void memory_trim_put_off(ur_context_handle_t context) {
+void cache_trim_put_off(ur_context_handle_t context) {
     struct memory *memory = &context->memory;
     while (memory->put_off_count > 0) {
         struct list *link = memory->put_off.next;
@@ -143,7 +143,7 @@ ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_
             free_beside_neighbours(context, allocation);
         } else {
             allocation->is_single_use |= has_neighbours;
-            must_wait = retire_or_shelve(context, allocation, NULL) &&
+            must_wait = retire_or_cache(context, allocation, NULL) &&
                         (is_prompt || memory->retired_cost > memory->limit);
         }
     }
@@ -152,7 +152,7 @@ ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_
         (void)retire_wait(context);
     }
     if (is_prompt) {
-        memory_aging_after_free(context);
+        cache_aging_after_free(context);
     }
     return result;
 }
@@ -168,7 +168,7 @@ ur_result_t memory_free_in_order(ur_context_handle_t context, void *pointer,
     ur_result_t result = check_free(allocation, pointer, MEMORY_OWNER_CLIENT);
     if (result == UR_RESULT_SUCCESS) {
         mark_freed(allocation);
-        (void)retire_or_shelve(context, allocation, lane);
+        (void)retire_or_cache(context, allocation, lane);
     }
     mutex_unlock(&context->lock);
     return result;

@@ -19,11 +19,11 @@ struct memory {
 
     struct list pools;
     ur_usm_pool_handle_t host_pool; // For host memory that names no pool. No client sees it.
-    uint64_t shelvings;             // Counts the blocks that have gone into a cache.
+    uint64_t cached_count;          // Counts the blocks that have gone into a cache.
     size_t cached_cost;             // Over all pools; see struct cache_entry.
     size_t retired_cost;
     size_t limit; // On those two together, beyond the pools' thresholds.
-    struct memory_aging aging;
+    struct cache_aging aging;
     struct list put_off; // Freed beside a neighbour, whose work may still use them.
     uint32_t put_off_count;
 };

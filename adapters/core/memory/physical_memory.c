@@ -2,7 +2,8 @@
 #include "adapters/core/memory/virtual_memory.h"
 #include "util/numbers.h"
 
-static struct pool physical_pool = POOL_OF(struct ur_physical_mem_handle_t_);
+static struct object_allocator physical_allocator =
+    OBJECT_ALLOCATOR_OF(struct ur_physical_mem_handle_t_);
 
 static ur_result_t find_granularity(ur_context_handle_t context, ur_device_handle_t device,
                                     bool recommended, size_t *bytes) {
@@ -59,7 +60,7 @@ ur_result_t core_physical_mem_create(ur_context_handle_t context, ur_device_hand
         result = backend_physical_create(&block);
     }
     TRY(result);
-    ur_physical_mem_handle_t memory = object_create(&physical_pool, HANDLE_PHYSICAL_MEM);
+    ur_physical_mem_handle_t memory = object_create(&physical_allocator, HANDLE_PHYSICAL_MEM);
     if (!memory) {
         backend_physical_release(&block);
         return fail_out_of_memory();
@@ -81,7 +82,7 @@ ur_result_t core_physical_mem_release(ur_physical_mem_handle_t memory) {
     if (object_release(&memory->object)) {
         ur_context_handle_t context = memory->context;
         backend_physical_release(&memory->block);
-        object_destroy(&physical_pool, &memory->object);
+        object_destroy(&physical_allocator, &memory->object);
         context_drop(context);
     }
     return UR_RESULT_SUCCESS;

@@ -3,16 +3,16 @@
 
 #include <string.h>
 
-static struct pool usm_pools = POOL_OF(struct ur_usm_pool_handle_t_);
+static struct object_allocator pool_allocator = OBJECT_ALLOCATOR_OF(struct ur_usm_pool_handle_t_);
 
 static ur_usm_pool_handle_t make(ur_context_handle_t context, ur_device_handle_t device) {
-    ur_usm_pool_handle_t pool = object_create(&usm_pools, HANDLE_USM_POOL);
+    ur_usm_pool_handle_t pool = object_create(&pool_allocator, HANDLE_USM_POOL);
     if (pool) {
         pool->context = context;
         pool->device = device;
         pool->largest_kept = SIZE_MAX;
-        memory_cache_init(&pool->cache);
-        memory_cache_init(&pool->in_flight);
+        cache_init(&pool->cache);
+        cache_init(&pool->in_flight);
     }
     return pool;
 }
@@ -29,9 +29,9 @@ ur_usm_pool_handle_t usm_pool_create_default(ur_context_handle_t context,
 
 void usm_pool_destroy(ur_usm_pool_handle_t pool) {
     list_remove(&pool->link);
-    memory_cache_deinit(&pool->cache);
-    memory_cache_deinit(&pool->in_flight);
-    object_destroy(&usm_pools, &pool->object);
+    cache_deinit(&pool->cache);
+    cache_deinit(&pool->in_flight);
+    object_destroy(&pool_allocator, &pool->object);
 }
 
 ur_result_t usm_pool_check(ur_usm_pool_handle_t pool, ur_context_handle_t context,
@@ -107,7 +107,7 @@ static void close_pool(ur_usm_pool_handle_t pool) {
             member->current_pool = member->default_pool;
         }
     }
-    memory_trim_to_ceiling(pool, 0);
+    cache_trim_to_ceiling(pool, 0);
     pool->is_closed = true;
     if (pool->reserved.current == 0) {
         usm_pool_destroy(pool);
@@ -176,10 +176,10 @@ ur_result_t core_usm_pool_trim_to_exp(ur_context_handle_t context, ur_device_han
     TRY(find_member_served(context, device, pool, &member));
     retire_collect(context, RETIRE_POLL);
     mutex_lock(&context->lock);
-    memory_trim_put_off(context);
-    memory_trim_to_floor(pool, bytes_to_keep);
+    cache_trim_put_off(context);
+    cache_trim_to_floor(pool, bytes_to_keep);
     if (pool->is_default) {
-        memory_trim_to_floor(context->memory.host_pool, bytes_to_keep);
+        cache_trim_to_floor(context->memory.host_pool, bytes_to_keep);
     }
     mutex_unlock(&context->lock);
     return UR_RESULT_SUCCESS;
@@ -236,11 +236,11 @@ static ur_result_t set_byte_count(ur_usm_pool_handle_t pool, ur_usm_pool_info_t 
     switch (property) {
     case UR_USM_POOL_INFO_RELEASE_THRESHOLD_EXP:
         pool->threshold = bytes;
-        memory_trim_to_bound(pool->context);
+        cache_trim_to_bound(pool->context);
         return UR_RESULT_SUCCESS;
     case UR_USM_POOL_INFO_MAXIMUM_SIZE_EXP:
         pool->maximum_size = bytes;
-        memory_trim_to_ceiling(pool, bytes > 0 ? bytes : SIZE_MAX);
+        cache_trim_to_ceiling(pool, bytes > 0 ? bytes : SIZE_MAX);
         return UR_RESULT_SUCCESS;
     case UR_USM_POOL_INFO_RESERVED_HIGH_EXP:
     case UR_USM_POOL_INFO_USED_HIGH_EXP: {

@@ -27,8 +27,8 @@ struct ur_usm_pool_handle_t_ {
     size_t maximum_size; // On used bytes; 0 for none.
     struct usage used;   // As asked for, by live allocations.
     struct usage reserved;
-    struct memory_cache cache;
-    struct memory_cache in_flight; // Retired blocks that one lane may have again at once.
+    struct cache cache;
+    struct cache in_flight; // Retired blocks that one lane may have again at once.
 };
 
 static inline void usage_add(struct usage *usage, size_t bytes) {

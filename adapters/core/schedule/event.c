@@ -6,7 +6,7 @@
 #include <string.h>
 
 ur_event_handle_t event_take(ur_queue_handle_t queue, ur_command_t type) {
-    ur_event_handle_t event = (ur_event_handle_t)pool_take_private(&queue->events);
+    ur_event_handle_t event = (ur_event_handle_t)allocator_take_private(&queue->events);
     if (event) {
         memset(&event->object + 1, 0, sizeof *event - sizeof event->object);
         object_init(&event->object, HANDLE_EVENT);
@@ -18,19 +18,19 @@ ur_event_handle_t event_take(ur_queue_handle_t queue, ur_command_t type) {
 
 void event_drop(ur_event_handle_t event) {
     if (object_drop(&event->object)) {
-        if (event->is_signal) {
+        if (event->is_recorded) {
             signal_destroy(event);
             return;
         }
         ur_queue_handle_t queue = event->queue;
-        if (event->opener) {
-            event_drop(event->opener);
+        if (event->start_marker) {
+            event_drop(event->start_marker);
         }
         if (event->backend) {
             backend_event_release(event->backend);
         }
         atomic_store_explicit(&event->object.references, 0, memory_order_relaxed);
-        if (pool_give_back_private(&queue->events, &event->object)) {
+        if (allocator_give_back_private(&queue->events, &event->object)) {
             queue_destroy(queue);
         }
     }
@@ -59,7 +59,7 @@ ur_result_t event_wait(ur_event_handle_t event) {
     if (event_known_state(event) == EVENT_COMPLETE) {
         return UR_RESULT_SUCCESS;
     }
-    if (event->is_signal) {
+    if (event->is_recorded) {
         return signal_wait(event);
     }
     ur_result_t result = backend_event_wait(event->backend);
@@ -75,7 +75,7 @@ ur_event_status_t event_status(ur_event_handle_t event) {
     if (event_known_state(event) == EVENT_COMPLETE) {
         return UR_EVENT_STATUS_COMPLETE;
     }
-    if (event->is_signal) {
+    if (event->is_recorded) {
         return signal_status(event);
     }
     ur_event_status_t status;
@@ -100,7 +100,7 @@ ur_result_t core_event_get_info(ur_event_handle_t event, ur_event_info_t query,
                                 const struct reply *reply) {
     switch (query) {
     case UR_EVENT_INFO_COMMAND_QUEUE:
-        if (event->is_signal) {
+        if (event->is_recorded) {
             return reply_pointer(reply, NULL);
         }
         return event->queue->is_hidden ? native_reply_event_queue(event, reply)
@@ -119,30 +119,30 @@ ur_result_t core_event_get_info(ur_event_handle_t event, ur_event_info_t query,
 }
 
 static ur_result_t read_times(ur_event_handle_t event, uint64_t *start, uint64_t *end) {
-    spin_lock(&event->time_lock);
+    mutex_lock(&event->time_lock);
     *start = event->start_time;
     *end = event->end_time;
-    spin_unlock(&event->time_lock);
+    mutex_unlock(&event->time_lock);
     if (*start != 0) {
         return UR_RESULT_SUCCESS;
     }
     TRY(event_wait(event));
     TRY(backend_event_times(event->backend, start, end));
-    if (event->opener) {
+    if (event->start_marker) {
         uint64_t unused;
-        TRY(backend_event_times(event->opener->backend, &unused, start));
+        TRY(backend_event_times(event->start_marker->backend, &unused, start));
     }
     // A device's clock is matched to the host's only to within microseconds.
     uint64_t lag = *start < event->submit_time ? event->submit_time - *start : 0;
 
-    spin_lock(&event->time_lock);
+    mutex_lock(&event->time_lock);
     if (event->start_time == 0) {
         event->start_time = *start + lag;
         event->end_time = *end + lag;
     }
     *start = event->start_time;
     *end = event->end_time;
-    spin_unlock(&event->time_lock);
+    mutex_unlock(&event->time_lock);
     return UR_RESULT_SUCCESS;
 }
 

@@ -1,4 +1,4 @@
-// Events. They come from their queue's own pool, and keep the queue. Thread-safe.
+// Events. They come from their queue's own allocator, and keep the queue. Thread-safe.
 #ifndef YOKE_CORE_SCHEDULE_EVENT_H
 #define YOKE_CORE_SCHEDULE_EVENT_H
 
@@ -17,12 +17,12 @@ struct ur_event_handle_t_ {
     uint64_t number; // Of its submission in the queue's lane.
     ur_command_t type;
     _Atomic(enum event_state) state;
-    bool is_signal;   // Of a recorded command; see signal_event.h.
+    bool is_recorded; // Of a recorded command; see signal_event.h.
     bool follows_all; // Its end proves that all earlier work of the queue has ended.
 
-    ur_event_handle_t opener; // Held. For a timed native command, the marker before it.
-    uint64_t submit_time;     // 0 when it is not timed.
-    struct spin_lock time_lock;
+    ur_event_handle_t start_marker; // Held. For a timed native command, the marker before it.
+    uint64_t submit_time;           // 0 when it is not timed.
+    struct mutex time_lock;
     uint64_t start_time; // 0 until they are first asked for; then they stay the same.
     uint64_t end_time;
 };

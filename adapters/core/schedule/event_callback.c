@@ -16,7 +16,7 @@ enum {
 struct callback {
     struct list link;
     ur_event_handle_t event; // Held.
-    ur_execution_info_t stage;
+    ur_execution_info_t due_status;
     ur_event_callback_t function;
     void *user_data;
 };
@@ -28,20 +28,20 @@ static bool is_watching;
 // Statuses count down to COMPLETE. A command that failed has gone as far as it will.
 static bool is_due(const struct callback *callback) {
     ur_event_handle_t event = callback->event;
-    if (!event->is_signal && event_known_state(event) == EVENT_PENDING &&
+    if (!event->is_recorded && event_known_state(event) == EVENT_PENDING &&
         !lane_has_ended(event->queue->lane, event->number) &&
         lane_is_captured(event->queue->lane)) {
         return false;
     }
     ur_event_status_t status = event_status(event);
-    return status == UR_EVENT_STATUS_ERROR || (int)status <= (int)callback->stage;
+    return status == UR_EVENT_STATUS_ERROR || (int)status <= (int)callback->due_status;
 }
 
 static void fire(struct callback *callback) {
     // The handle must work inside the callback, though the client may have released it.
     ur_event_handle_t event = callback->event;
     object_retain(&event->object);
-    callback->function(event, callback->stage, callback->user_data);
+    callback->function(event, callback->due_status, callback->user_data);
     core_event_release(event);
     event_drop(event);
     free(callback);
@@ -84,14 +84,14 @@ static int start_watching(void) {
     return error;
 }
 
-ur_result_t core_event_set_callback(ur_event_handle_t event, ur_execution_info_t stage,
+ur_result_t core_event_set_callback(ur_event_handle_t event, ur_execution_info_t due_status,
                                     ur_event_callback_t function, void *user_data) {
     struct callback *callback = malloc(sizeof *callback);
     if (!callback) {
         return fail_out_of_memory();
     }
     *callback = (struct callback){
-        .event = event, .stage = stage, .function = function, .user_data = user_data};
+        .event = event, .due_status = due_status, .function = function, .user_data = user_data};
     object_hold(&event->object);
     if (is_due(callback)) {
         fire(callback);

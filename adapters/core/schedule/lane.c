@@ -59,12 +59,12 @@ void lane_note_ended(struct lane *lane, uint64_t number) {
 
 void lane_count_unseen(struct lane *lane, bool is_last) {
     if (lane->is_exposed) {
-        spin_lock(&lane->lock);
+        mutex_lock(&lane->lock);
         lane->submitted += LANE_UNSEEN_STEP;
         if (is_last) {
             lane->is_exposed = false;
         }
-        spin_unlock(&lane->lock);
+        mutex_unlock(&lane->lock);
     }
 }
 
@@ -104,10 +104,10 @@ static ur_result_t submit_marker(struct lane *lane, struct backend_event **marke
 // Leaves the work as not ended while the lane is being captured.
 static ur_result_t wait_for_marker(struct lane *lane) {
     struct backend_event *marker;
-    spin_lock(&lane->lock);
+    mutex_lock(&lane->lock);
     ur_result_t result = submit_marker(lane, &marker);
     uint64_t number = lane->submitted;
-    spin_unlock(&lane->lock);
+    mutex_unlock(&lane->lock);
     if (marker) {
         result = backend_event_wait(marker);
         backend_event_release(marker);
@@ -156,9 +156,9 @@ ur_result_t lane_run(struct lane *lane, const struct command *command) {
     struct submission submission = {
         .commands = command, .command_count = 1, .may_have_run = &may_have_run};
     uint64_t number;
-    spin_lock(&lane->lock);
+    mutex_lock(&lane->lock);
     ur_result_t result = lane_submit(lane, &submission, NULL, &number);
-    spin_unlock(&lane->lock);
+    mutex_unlock(&lane->lock);
     if (result == UR_RESULT_SUCCESS) {
         result = lane_finish(lane);
     }
@@ -198,13 +198,13 @@ static ur_result_t advance_fence(struct lane *lane) {
 
 ur_result_t lane_poll(struct lane *lane) {
     // A submitter may be inside a long copy, and then the lane is busy anyway.
-    if (!spin_try_lock(&lane->lock)) {
+    if (!mutex_try_lock(&lane->lock)) {
         return UR_RESULT_SUCCESS;
     }
     ur_result_t result = advance_fence(lane);
     if (is_dead(lane, result)) {
         lane_note_ended(lane, lane->submitted);
     }
-    spin_unlock(&lane->lock);
+    mutex_unlock(&lane->lock);
     return result;
 }

@@ -6,7 +6,7 @@
 #include "adapters/backend/backend.h"
 #include "util/folding.h"
 #include "util/list.h"
-#include "util/spin_lock.h"
+#include "util/mutex.h"
 
 #include <stdatomic.h>
 
@@ -19,7 +19,7 @@ struct lane {
     atomic_uint_fast64_t ended;      // This submission and all before it have ended.
     _Atomic(ur_result_t) unreported; // A failure that lane_drain met.
 
-    struct spin_lock lock;       // Held while submitting, and guards the next group.
+    struct mutex lock;           // Held while submitting, and guards the next group.
     struct backend_event *fence; // A marker that lane_poll left behind `fenced` submissions.
     uint64_t fenced;
     struct backend_event **waits; // Room for the submitter's wait list.

@@ -4,8 +4,8 @@
 #include "adapters/core/schedule/event.h"
 #include "util/clock.h"
 
-static struct pool queue_pool = POOL_OF(struct ur_queue_handle_t_);
-static struct pool spare_events = POOL_OF(struct ur_event_handle_t_);
+static struct object_allocator queue_allocator = OBJECT_ALLOCATOR_OF(struct ur_queue_handle_t_);
+static struct object_allocator event_allocator = OBJECT_ALLOCATOR_OF(struct ur_event_handle_t_);
 
 ur_result_t core_queue_create(ur_context_handle_t context, ur_device_handle_t device,
                               const ur_queue_properties_t *properties, ur_queue_handle_t *handle) {
@@ -22,7 +22,7 @@ ur_result_t core_queue_create(ur_context_handle_t context, ur_device_handle_t de
         result = lane_create(context->backend, device->facts.device, flags, &lane);
     }
     TRY(result);
-    ur_queue_handle_t queue = object_create(&queue_pool, HANDLE_QUEUE);
+    ur_queue_handle_t queue = object_create(&queue_allocator, HANDLE_QUEUE);
     if (!queue) {
         lane_destroy(lane);
         return fail_out_of_memory();
@@ -33,7 +33,7 @@ ur_result_t core_queue_create(ur_context_handle_t context, ur_device_handle_t de
     queue->member = member;
     queue->flags = flags;
     queue->lane = lane;
-    pool_init_private(&queue->events, &spare_events);
+    allocator_init_private(&queue->events, &event_allocator);
     retire_adopt_lane(context, lane);
     context->members[member].in_use = true;
     *handle = queue;
@@ -46,13 +46,13 @@ void queue_destroy(ur_queue_handle_t queue) {
         core_queue_release(queue->source);
     }
     retire_abandon_lane(context, queue->lane);
-    pool_deinit_private(&queue->events);
-    object_destroy(&queue_pool, &queue->object);
+    allocator_deinit_private(&queue->events);
+    object_destroy(&queue_allocator, &queue->object);
     context_drop(context);
 }
 
 static void queue_drop(ur_queue_handle_t queue) {
-    if (object_drop(&queue->object) && pool_close_private(&queue->events)) {
+    if (object_drop(&queue->object) && allocator_close_private(&queue->events)) {
         queue_destroy(queue);
     }
 }
@@ -75,7 +75,7 @@ ur_result_t core_queue_release(ur_queue_handle_t queue) {
 ur_result_t queue_finish(ur_queue_handle_t queue) {
     TRY(lane_finish(queue->lane));
     retire_collect(queue->context, RETIRE_KNOWN);
-    memory_aging_after_wait(queue->context);
+    cache_aging_after_wait(queue->context);
     return UR_RESULT_SUCCESS;
 }
 

@@ -16,7 +16,7 @@ struct ur_queue_handle_t_ {
     _Atomic(ur_queue_handle_t) source; // That event's own queue, once it has been asked for.
     struct lane *lane;
     struct recording *recording; // Takes the commands in the lane's place; see recording.h.
-    struct pool events;
+    struct object_allocator events;
 };
 
 // For whoever ends the last of the queue's holds and events.

@@ -5,18 +5,18 @@
 struct signal {
     struct ur_event_handle_t_ event;
     struct ur_queue_handle_t_ nowhere;
-    struct spin_lock lock;
+    struct mutex lock;
     ur_event_handle_t run; // Held; null before the first.
 };
 
-static struct pool signal_pool = POOL_OF(struct signal);
+static struct object_allocator signal_allocator = OBJECT_ALLOCATOR_OF(struct signal);
 
 static struct signal *signal_of(ur_event_handle_t event) {
     return CONTAINER_OF(event, struct signal, event);
 }
 
 ur_event_handle_t signal_create(ur_context_handle_t context, ur_command_t type) {
-    struct signal *signal = object_create(&signal_pool, HANDLE_EVENT);
+    struct signal *signal = object_create(&signal_allocator, HANDLE_EVENT);
     if (!signal) {
         return NULL;
     }
@@ -24,7 +24,7 @@ ur_event_handle_t signal_create(ur_context_handle_t context, ur_command_t type) 
     signal->nowhere.context = context;
     signal->event.queue = &signal->nowhere;
     signal->event.type = type;
-    signal->event.is_signal = true;
+    signal->event.is_recorded = true;
     return &signal->event;
 }
 
@@ -33,17 +33,17 @@ void signal_destroy(ur_event_handle_t signal) {
     if (signal_of(signal)->run) {
         event_drop(signal_of(signal)->run);
     }
-    object_destroy(&signal_pool, &signal->object);
+    object_destroy(&signal_allocator, &signal->object);
     context_drop(context);
 }
 
 void signal_follow(ur_event_handle_t signal, ur_event_handle_t run) {
     struct signal *state = signal_of(signal);
     object_hold(&run->object);
-    spin_lock(&state->lock);
+    mutex_lock(&state->lock);
     ur_event_handle_t earlier = state->run;
     state->run = run;
-    spin_unlock(&state->lock);
+    mutex_unlock(&state->lock);
     if (earlier) {
         event_drop(earlier);
     }
@@ -51,17 +51,17 @@ void signal_follow(ur_event_handle_t signal, ur_event_handle_t run) {
 
 // The submitted event that `event` is or stands for, held; or null.
 static ur_event_handle_t hold_submitted(ur_event_handle_t event) {
-    if (!event->is_signal) {
+    if (!event->is_recorded) {
         object_hold(&event->object);
         return event;
     }
     struct signal *state = signal_of(event);
-    spin_lock(&state->lock);
+    mutex_lock(&state->lock);
     ur_event_handle_t run = state->run;
     if (run) {
         object_hold(&run->object);
     }
-    spin_unlock(&state->lock);
+    mutex_unlock(&state->lock);
     return run;
 }
 

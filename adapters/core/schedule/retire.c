@@ -132,8 +132,8 @@ static void end_what_has_ended(ur_context_handle_t context, enum retire_effort e
         lane_destroy(lane_of(link));
     }
     LIST_FOR_EACH(link, &ended) {
-        struct retiree *retiree = CONTAINER_OF(link, struct retiree, link);
-        retiree->end(context, retiree);
+        struct retired_item *retired = CONTAINER_OF(link, struct retired_item, link);
+        retired->end(context, retired);
     }
 }
 
@@ -186,12 +186,12 @@ void retire_abandon_lane(ur_context_handle_t context, struct lane *lane) {
 
 // So that a free costs nothing for each idle queue.
 static void make_dormant_if_idle(struct lane *lane) {
-    if (!lane->is_abandoned && lane->waiters == 0 && spin_try_lock(&lane->lock)) {
+    if (!lane->is_abandoned && lane->waiters == 0 && mutex_try_lock(&lane->lock)) {
         if (lane_is_idle(lane)) {
             list_remove(&lane->link);
             lane->is_dormant = true;
         }
-        spin_unlock(&lane->lock);
+        mutex_unlock(&lane->lock);
     }
 }
 
@@ -213,12 +213,12 @@ bool retire_has_own_work(ur_context_handle_t context) {
     return has_busy_lane(&context->retirement, false);
 }
 
-bool retire_if_busy(ur_context_handle_t context, struct retiree *retiree) {
+bool retire_if_busy(ur_context_handle_t context, struct retired_item *retired) {
     struct retirement *retirement = &context->retirement;
     if (!has_busy_lane(retirement, true)) {
         return false;
     }
-    list_append(&retirement->newer, &retiree->link);
+    list_append(&retirement->newer, &retired->link);
     if (list_is_empty(&retirement->older)) {
         start_batch(retirement);
     }
@@ -226,23 +226,23 @@ bool retire_if_busy(ur_context_handle_t context, struct retiree *retiree) {
     return true;
 }
 
-void retire(ur_context_handle_t context, struct retiree *retiree) {
+void retire(ur_context_handle_t context, struct retired_item *retired) {
     mutex_lock(&context->lock);
-    bool must_wait = retire_if_busy(context, retiree);
+    bool must_wait = retire_if_busy(context, retired);
     mutex_unlock(&context->lock);
     if (must_wait) {
         retire_collect(context, RETIRE_POLL);
     } else {
-        retiree->end(context, retiree);
+        retired->end(context, retired);
     }
 }
 
-static void free_scratch(ur_context_handle_t context, struct retiree *retiree) {
+static void free_scratch(ur_context_handle_t context, struct retired_item *retired) {
     (void)context;
-    free(retiree);
+    free(retired);
 }
 
-// The retiree takes the page before the scratch memory.
+// The item takes the page before the scratch memory.
 void *retire_allocate_scratch(size_t size) {
     void *block;
     if (size > SIZE_MAX - SCRATCH_ALIGNMENT ||
@@ -253,7 +253,7 @@ void *retire_allocate_scratch(size_t size) {
 }
 
 void retire_scratch(ur_context_handle_t context, void *scratch) {
-    struct retiree *retiree = (struct retiree *)((char *)scratch - SCRATCH_ALIGNMENT);
-    retiree->end = free_scratch;
-    retire(context, retiree);
+    struct retired_item *retired = (struct retired_item *)((char *)scratch - SCRATCH_ALIGNMENT);
+    retired->end = free_scratch;
+    retire(context, retired);
 }

@@ -11,12 +11,12 @@
 struct lane;
 
 // Embedded in what is retired. `end` runs on any thread, with no lock taken.
-struct retiree {
+struct retired_item {
     struct list link;
-    void (*end)(ur_context_handle_t context, struct retiree *retiree);
+    void (*end)(ur_context_handle_t context, struct retired_item *retired);
 };
 
-// Retirees go in two batches. The older waits for each lane to reach its `awaited` count; then the
+// Items go in two batches. The older waits for each lane to reach its `awaited` count; then the
 // newer takes its place, and notes the counts of that moment.
 struct retirement {
     struct list lanes; // All but the dormant ones; see lane.h.
@@ -29,7 +29,7 @@ struct retirement {
 };
 
 void retirement_init(struct retirement *retirement);
-// Waits for all work, and ends every retiree and lane. The context has no queues left. It fails
+// Waits for all work, and ends every item and lane. The context has no queues left. It fails
 // when work may still be running that the driver would not wait for.
 ur_result_t retirement_deinit(ur_context_handle_t context);
 
@@ -43,21 +43,21 @@ void retire_leave_to_driver(ur_context_handle_t context, struct lane *lane);
 
 // With the lock taken. Whether any work that Yoke submitted is not known to have ended.
 bool retire_has_own_work(ur_context_handle_t context);
-// Asks the driver how far all work has come, and ends the retirees whose work has ended.
+// Asks the driver how far all work has come, and ends the retired items whose work has ended.
 void retire_poll_all(ur_context_handle_t context);
 
-// Ends the retiree, now or once all work submitted so far has ended.
-void retire(ur_context_handle_t context, struct retiree *retiree);
-// The same with the lock taken and no driver call. False when no work is pending: then the retiree
+// Ends the item, now or once all work submitted so far has ended.
+void retire(ur_context_handle_t context, struct retired_item *retired);
+// The same with the lock taken and no driver call. False when no work is pending: then the retired
 // is still the caller's.
-bool retire_if_busy(ur_context_handle_t context, struct retiree *retiree);
+bool retire_if_busy(ur_context_handle_t context, struct retired_item *retired);
 
 enum retire_effort {
     RETIRE_KNOWN, // Go by the counts.
     RETIRE_POLL,  // Ask the driver.
 };
 
-// Ends the retirees whose work has ended. Costs one load when there are none.
+// Ends the retired items whose work has ended. Costs one load when there are none.
 void retire_collect(ur_context_handle_t context, enum retire_effort effort);
 // Waits for all work first. After a failure some may still be running.
 ur_result_t retire_wait(ur_context_handle_t context);

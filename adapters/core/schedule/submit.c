@@ -90,9 +90,9 @@ static FOLDED ur_result_t submit_in_full(ur_queue_handle_t queue, const struct o
     // On an in-order queue, waiting for the queue is cheaper than making an event to wait for.
     bool needs_event = order->event || (order->blocking && !in_order);
     ur_event_handle_t event = NULL;
-    spin_lock(&queue->lane->lock);
+    mutex_lock(&queue->lane->lock);
     ur_result_t result = submit(queue, order, &submission, needs_event ? &event : NULL);
-    spin_unlock(&queue->lane->lock);
+    mutex_unlock(&queue->lane->lock);
 
     if (result == UR_RESULT_SUCCESS && order->blocking) {
         result = event ? event_wait(event) : queue_finish(queue);
@@ -131,7 +131,7 @@ FOLDED ur_result_t queue_submit_folded(ur_queue_handle_t queue, const struct ord
         return recording_add_commands(queue->recording, commands, command_count);
     }
     for (uint32_t i = 0; i < order->wait_count; i++) {
-        if (order->waits[i]->is_signal) {
+        if (order->waits[i]->is_recorded) {
             return signal_submit_after(queue, order, commands, command_count);
         }
     }
@@ -146,9 +146,9 @@ FOLDED ur_result_t queue_submit_folded(ur_queue_handle_t queue, const struct ord
     } else {
         struct lane *lane = queue->lane;
         uint64_t number;
-        spin_lock(&lane->lock);
+        mutex_lock(&lane->lock);
         result = lane_submit(lane, &submission, NULL, &number);
-        spin_unlock(&lane->lock);
+        mutex_unlock(&lane->lock);
     }
     return result == UR_RESULT_SUCCESS ? result : recover(queue, order, &submission, result);
 }

@@ -8,10 +8,10 @@
 
 #define ACCESS_FLAGS (UR_MEM_FLAG_READ_WRITE | UR_MEM_FLAG_WRITE_ONLY | UR_MEM_FLAG_READ_ONLY)
 
-static struct pool buffer_pool = POOL_OF(struct ur_mem_handle_t_);
+static struct object_allocator buffer_allocator = OBJECT_ALLOCATOR_OF(struct ur_mem_handle_t_);
 
 ur_mem_handle_t buffer_create_blank(ur_context_handle_t context) {
-    ur_mem_handle_t buffer = object_create(&buffer_pool, HANDLE_MEM);
+    ur_mem_handle_t buffer = object_create(&buffer_allocator, HANDLE_MEM);
     if (buffer) {
         object_hold(&context->object);
         buffer->context = context;
@@ -84,7 +84,7 @@ ur_result_t core_mem_buffer_partition(ur_mem_handle_t parent, ur_mem_flags_t fla
 
 void buffer_drop(ur_mem_handle_t buffer) {
     if (object_drop(&buffer->object)) {
-        object_destroy(&buffer_pool, &buffer->object);
+        object_destroy(&buffer_allocator, &buffer->object);
     }
 }
 

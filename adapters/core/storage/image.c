@@ -8,9 +8,9 @@
 
 static const struct span whole = {0, 1};
 
-static void destroy_store(ur_context_handle_t context, struct retiree *retiree) {
+static void destroy_store(ur_context_handle_t context, struct retired_item *retired) {
     (void)context;
-    struct image_store *store = CONTAINER_OF(retiree, struct image_store, retiree);
+    struct image_store *store = CONTAINER_OF(retired, struct image_store, retired);
     for (uint32_t i = 0; i < store->image_count; i++) {
         if (store->images[i]) {
             backend_image_destroy(store->images[i]);
@@ -21,7 +21,7 @@ static void destroy_store(ur_context_handle_t context, struct retiree *retiree) 
 
 void image_retire(ur_mem_handle_t image) {
     replica_set_deinit(&image->image->replicas);
-    retire(image->context, &image->image->retiree);
+    retire(image->context, &image->image->retired);
 }
 
 static uint32_t index_of(const struct image_store *store, uint32_t member) {
@@ -76,7 +76,7 @@ static ur_result_t conclude(struct image_store *store, ur_result_t result,
     ur_mem_handle_t image = result == UR_RESULT_SUCCESS ? buffer_create_blank(context) : NULL;
     if (!image) {
         replica_set_deinit(&store->replicas);
-        destroy_store(context, &store->retiree);
+        destroy_store(context, &store->retired);
         return result == UR_RESULT_SUCCESS ? fail_out_of_memory() : result;
     }
     image->image = store;
@@ -98,7 +98,7 @@ static ur_result_t create_store(ur_context_handle_t context, const ur_image_form
     }
     store->shape = shape;
     store->context = context;
-    store->retiree.end = destroy_store;
+    store->retired.end = destroy_store;
     store->image_count = count;
     store->first_member = member;
     *created = store;

@@ -9,7 +9,7 @@
 struct image_store {
     struct image_shape shape;
     ur_context_handle_t context;
-    struct retiree retiree;
+    struct retired_item retired;
     struct replica_set replicas;              // An image moves as a whole.
     uint32_t image_count;                     // 1, or the context's count of members.
     uint32_t first_member;                    // Where it was made.

@@ -3,14 +3,14 @@
 #include "adapters/backend/native.h"
 #include "adapters/core/code/kernel.h"
 
-static struct pool sampler_pool = POOL_OF(struct ur_sampler_handle_t_);
+static struct object_allocator sampler_allocator = OBJECT_ALLOCATOR_OF(struct ur_sampler_handle_t_);
 
 ur_result_t sampler_create(ur_context_handle_t context, const struct sampler_state *state,
                            ur_sampler_handle_t *handle) {
     uint64_t value;
     size_t size;
     TRY(backend_sampler_argument(context->backend, state, &value, &size));
-    ur_sampler_handle_t sampler = object_create(&sampler_pool, HANDLE_SAMPLER);
+    ur_sampler_handle_t sampler = object_create(&sampler_allocator, HANDLE_SAMPLER);
     if (!sampler) {
         return fail_out_of_memory();
     }
@@ -40,7 +40,7 @@ ur_result_t core_sampler_release(ur_sampler_handle_t sampler) {
         if (sampler->owns_imported) {
             backend_sampler_release(sampler->imported);
         }
-        object_destroy(&sampler_pool, &sampler->object);
+        object_destroy(&sampler_allocator, &sampler->object);
         context_drop(context);
     }
     return UR_RESULT_SUCCESS;

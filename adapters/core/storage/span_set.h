@@ -2,7 +2,7 @@
 #ifndef YOKE_CORE_STORAGE_SPAN_SET_H
 #define YOKE_CORE_STORAGE_SPAN_SET_H
 
-#include "util/text.h"
+#include "util/array.h"
 
 // From `start` up to `end`, which is not included.
 struct span {
@@ -23,9 +23,7 @@ static inline bool span_contains(struct span outer, struct span inner) {
 }
 
 // Starts as {0}.
-struct span_set {
-    struct text spans;
-};
+struct span_set ARRAY_OF(struct span);
 
 void span_set_deinit(struct span_set *set);
 
