@@ -39,6 +39,7 @@ generate = [
 ]
 generator_files = files(
   'generator/checks.py',
+  'generator/core_calls.py',
   'generator/description.py',
   'generator/model.py',
   'generator/printing.py',

@@ -8,6 +8,7 @@ from pathlib import Path
 import jinja2
 
 from checks import checks_of, handle_inputs, unchecked
+from core_calls import core_call
 from description import read_api
 from model import Api, Variable, declare
 from printing import PrintTables, printers
@@ -56,6 +57,7 @@ def main() -> None:
     environment.globals.update(
         api=api,
         checks_of=checks_of,
+        core_call=core_call,
         declare=declare,
         handle_inputs=handle_inputs,
         print_tables=PrintTables,

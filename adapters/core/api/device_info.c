@@ -5,7 +5,7 @@
 #include "adapters/backend/peer.h"
 #include "adapters/backend/virtual_memory.h"
 #include "adapters/core/base/platform.h"
-#include "adapters/core/code/argument_store.h"
+#include "adapters/core/code/arguments.h"
 #include "adapters/core/memory/memory.h"
 #include "adapters/core/storage/image.h"
 #include "util/numbers.h"
@@ -52,11 +52,6 @@ static bool is_absent_feature(ur_device_info_t query) {
     default:
         return false;
     }
-}
-
-ur_result_t device_ask_bytes(ur_device_handle_t device, ur_device_info_t query, uint64_t *bytes) {
-    struct reply reply = {.capacity = sizeof *bytes, .value = bytes, .number_size = sizeof *bytes};
-    return device_ask(&device->facts, query, &reply);
 }
 
 // Memory in a context's cache is free to whoever asks for it. A driver may pack blocks more tightly

@@ -85,6 +85,11 @@ const char *platform_absence_reason(ur_adapter_handle_t adapter) {
     return start_once(adapter) == UR_RESULT_SUCCESS ? absence_reason : error_last()->message;
 }
 
+ur_result_t device_ask_bytes(ur_device_handle_t device, ur_device_info_t query, uint64_t *bytes) {
+    struct reply reply = {.capacity = sizeof *bytes, .value = bytes, .number_size = sizeof *bytes};
+    return device_ask(&device->facts, query, &reply);
+}
+
 ur_platform_handle_t platform_list(uint32_t *count) {
     *count = platform_count;
     return platforms;

@@ -1,144 +1,109 @@
-// A kernel's arguments as the client sets them, and the copy that one launch takes. Thread-safe.
+// Arguments that are set one by one and kept for later launches: a kernel's, under the SetArg
+// calls, and those of a launch in a command buffer. Thread-safe.
 #ifndef YOKE_CORE_CODE_ARGUMENT_STORE_H
 #define YOKE_CORE_CODE_ARGUMENT_STORE_H
 
-#include "adapters/backend/backend.h"
+#include "adapters/core/code/arguments.h"
 #include "util/mutex.h"
 
-#define ARGUMENT_COUNT_LIMIT 512
-#define ARGUMENT_BYTES_LIMIT 4096
-#define ARGUMENT_ALIGNMENT 16
-
-static inline size_t argument_value_size(struct argument argument) {
-    return argument.kind == ARGUMENT_LOCAL ? sizeof(uint32_t) : argument.size;
-}
-
-// A value of up to 8 bytes is one atomic word, set and read with no lock: locked instructions would
-// be most of what Yoke adds to a launch. Larger values and buffers are guarded by the lock.
-struct argument_slot {
-    _Atomic(uint64_t) shape; // Its kind and size, and whether it is guarded. Set under the lock.
+// Threads may set a kernel's arguments at the same time, and a lock for each would be most of what
+// Yoke adds to a launch. So a value of up to 8 bytes is replaced and read as one atomic word.
+struct stored_argument {
+    _Atomic(uint64_t) word_shape; // Its kind and size if it is such a value, else 0.
     _Atomic(uint64_t) word;
+    // The lock guards the rest.
+    struct argument argument;
     void *bytes;            // A larger value.
-    ur_mem_handle_t buffer; // Held, or null.
+    ur_mem_handle_t memory; // Held, or null.
     uint32_t capacity;      // Of `bytes`.
-    bool is_written;        // Whether the kernel may write to the buffer.
+    bool is_written;        // Whether the kernel may write to the memory.
 };
 
-// What a kernel takes, as far as is known. A portable kernel's frame is left out.
-struct signature {
-    const char *name;
-    uint32_t count; // Or PARAMETER_COUNT_UNKNOWN.
-    const uint32_t *sizes;
-    size_t byte_limit;
-    bool takes_scratch;  // A local argument just past the last is scratch memory.
-    bool narrows_values; // A word that is too wide is cut to size, if that loses only zeros.
-};
-
-struct arguments {
-    struct argument_slot *slots;
+struct argument_store {
+    struct stored_argument *slots;
     uint32_t slot_count;
     atomic_uint used_count; // The parameter count or, when that is unknown, the last set plus one.
     atomic_size_t scratch_bytes;
-    struct signature signature;
+    const struct signature *signature; // Outlives the store.
     struct mutex lock;
-    size_t total_bytes; // Guarded by the lock.
+    size_t total_bytes;
 };
 
-// The caller finishes `arguments`, also on failure.
-ur_result_t arguments_init(struct arguments *arguments, struct signature signature);
-void arguments_deinit(struct arguments *arguments);
-// Starts `copy` with the values that `arguments` has now. The caller finishes it, also on failure.
-ur_result_t arguments_copy(struct arguments *arguments, struct arguments *copy);
+// The store needs its deinit also when one of these two fails.
+ur_result_t argument_store_init(struct argument_store *store, const struct signature *signature);
+ur_result_t argument_store_copy(struct argument_store *store, struct argument_store *copy);
+void argument_store_deinit(struct argument_store *store);
 
-// For reading a value of any type and alignment. All of Yoke's targets are little-endian.
-typedef uint64_t loose_uint64 __attribute__((aligned(1), may_alias));
-typedef uint32_t loose_uint32 __attribute__((aligned(1), may_alias));
+ur_result_t argument_store_set(struct argument_store *store, uint32_t index,
+                               enum argument_kind kind, const void *value, size_t size);
+ur_result_t argument_store_set_local(struct argument_store *store, uint32_t index, size_t size);
+// A null handle is a null pointer. `properties` may be null.
+ur_result_t argument_store_set_memory(struct argument_store *store, uint32_t index,
+                                      ur_mem_handle_t memory,
+                                      const ur_kernel_arg_mem_obj_properties_t *properties);
 
-static inline uint64_t argument_shape(enum argument_kind kind, size_t size) {
+static inline uint64_t argument_word_shape(enum argument_kind kind, size_t size) {
     return (uint64_t)size << 32 | kind;
 }
 
-ur_result_t arguments_set_slowly(struct arguments *arguments, uint32_t index,
-                                 enum argument_kind kind, const void *value, size_t size);
-
-// For a value of 4 or 8 bytes. A slot that has this shape already has passed all checks for it.
-static inline bool arguments_replace_word(struct arguments *arguments, uint32_t index,
-                                          enum argument_kind kind, size_t size, uint64_t word) {
-    if (index >= arguments->slot_count ||
-        atomic_load_explicit(&arguments->slots[index].shape, memory_order_relaxed) !=
-            argument_shape(kind, size)) {
+// False unless the slot has this shape already, and so has passed all checks for it.
+static inline bool argument_store_replace_word(struct argument_store *store, uint32_t index,
+                                               uint64_t shape, uint64_t word) {
+    if (index >= store->slot_count ||
+        atomic_load_explicit(&store->slots[index].word_shape, memory_order_relaxed) != shape) {
         return false;
     }
-    atomic_store_explicit(&arguments->slots[index].word, word, memory_order_relaxed);
+    atomic_store_explicit(&store->slots[index].word, word, memory_order_relaxed);
     return true;
 }
 
-static inline ur_result_t arguments_set_value(struct arguments *arguments, uint32_t index,
-                                              enum argument_kind kind, const void *value,
-                                              size_t size) {
-    bool is_set = size == sizeof(uint32_t)
-                      ? arguments_replace_word(arguments, index, kind, sizeof(uint32_t),
-                                               *(const loose_uint32 *)value)
-                      : size == sizeof(uint64_t) &&
-                            arguments_replace_word(arguments, index, kind, sizeof(uint64_t),
-                                                   *(const loose_uint64 *)value);
-    return __builtin_expect(is_set, 1) ? UR_RESULT_SUCCESS
-                                       : arguments_set_slowly(arguments, index, kind, value, size);
-}
+#define FEW_ARGUMENTS 16
 
-ur_result_t arguments_set_local(struct arguments *arguments, uint32_t index, size_t size);
-ur_result_t arguments_set_buffer(struct arguments *arguments, uint32_t index,
-                                 ur_mem_handle_t buffer, bool is_written);
-
-#define KEPT_ARGUMENT_LIMIT 16
-
-// Bound arguments that are all words, kept for the next launch. Like `struct bound_arguments`, it
-// has room for a frame and a spare value.
-struct kept_arguments {
-    uint32_t count;
-    struct argument arguments[KEPT_ARGUMENT_LIMIT + 1];
-    void *values[KEPT_ARGUMENT_LIMIT + 2];
-    uint64_t words[KEPT_ARGUMENT_LIMIT];
+// A copy for one launch, of a few words. It is small, because each page of a frame costs a probe.
+struct word_arguments {
+    struct launch_arguments arguments;
+    struct argument kinds[FEW_ARGUMENTS + 1];
+    void *values[FEW_ARGUMENTS + 2];
+    uint64_t words[FEW_ARGUMENTS];
 };
 
-// Gives `kept` the present values. False when anything but values has changed.
-static inline bool arguments_refresh(const struct arguments *arguments,
-                                     struct kept_arguments *kept) {
-    const struct argument_slot *slots = arguments->slots;
-    uint32_t count = kept->count;
+// False when the store has more, or anything else.
+static inline bool argument_store_read_words(const struct argument_store *store,
+                                             struct word_arguments *copy) {
+    uint32_t count = atomic_load_explicit(&store->used_count, memory_order_relaxed);
+    if (count > FEW_ARGUMENTS) {
+        return false;
+    }
     for (uint32_t i = 0; i < count; i++) {
-        if (atomic_load_explicit(&slots[i].shape, memory_order_relaxed) !=
-            *(const loose_uint64 *)&kept->arguments[i]) {
+        uint64_t shape = atomic_load_explicit(&store->slots[i].word_shape, memory_order_relaxed);
+        if (shape == 0) {
             return false;
         }
-        kept->words[i] = atomic_load_explicit(&slots[i].word, memory_order_relaxed);
+        copy->kinds[i] = (struct argument){(enum argument_kind)shape, (uint32_t)(shape >> 32)};
+        copy->words[i] = atomic_load_explicit(&store->slots[i].word, memory_order_relaxed);
+        copy->values[i] = &copy->words[i];
     }
-    return atomic_load_explicit(&arguments->used_count, memory_order_relaxed) == count &&
-           atomic_load_explicit(&arguments->scratch_bytes, memory_order_relaxed) == 0;
+    copy->arguments = (struct launch_arguments){
+        .count = count,
+        .kinds = copy->kinds,
+        .values = copy->values,
+        .are_all_values = true,
+        .scratch_bytes = atomic_load_explicit(&store->scratch_bytes, memory_order_relaxed),
+    };
+    return true;
 }
 
-struct bound_buffer {
-    ur_mem_handle_t buffer; // Held.
-    uint32_t index;
-    bool is_written;
-};
-
-// Sized for the limits, and only touched as far as it is used. It has room for a frame, and for the
-// backend's spare value. Padding does not quite double a large value.
-struct bound_arguments {
-    uint32_t count;
-    uint32_t buffer_count;
-    size_t local_bytes;
-    struct argument arguments[ARGUMENT_COUNT_LIMIT + 1];
+// A copy for one launch, of anything. Padding does not quite double a large value.
+struct copied_arguments {
+    struct launch_arguments arguments;
+    struct argument kinds[ARGUMENT_COUNT_LIMIT + 2];
     void *values[ARGUMENT_COUNT_LIMIT + 2];
     uint64_t words[ARGUMENT_COUNT_LIMIT];
-    struct bound_buffer buffers[ARGUMENT_COUNT_LIMIT];
+    struct memory_argument memories[ARGUMENT_COUNT_LIMIT]; // Held.
     _Alignas(ARGUMENT_ALIGNMENT) char large_values[2 * ARGUMENT_BYTES_LIMIT];
 };
 
-// Copies the arguments, and lays the local ones out after `scratch_bytes`. The caller drops the
-// buffers, also on failure, and puts their addresses in their values' places.
-ur_result_t arguments_bind(struct arguments *arguments, size_t scratch_bytes,
-                           struct bound_arguments *bound);
+void argument_store_read(struct argument_store *store, struct copied_arguments *copy);
+void copied_arguments_deinit(struct copied_arguments *copy);
 
 #endif

@@ -5,6 +5,8 @@
 #define YOKE_CORE_CODE_CODE_H
 
 #include "adapters/core/base/context.h"
+#include "adapters/core/memory/memory.h"
+#include "adapters/core/schedule/retire.h"
 #include "util/array.h"
 #include "util/mutex.h"
 

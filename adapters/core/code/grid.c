@@ -1,11 +1,17 @@
 #include "adapters/core/code/grid.h"
 
-#include "util/numbers.h"
-
 #include <string.h>
 
 #define SIZES "{%zu, %zu, %zu}"
 #define XYZ(sizes) (sizes)[0], (sizes)[1], (sizes)[2]
+
+ur_result_t grid_require(const struct device_facts *device,
+                         ur_kernel_launch_properties_flag_t capability, const char *name) {
+    if (!(device->launch_capabilities & capability)) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s has no %s", device->name, name);
+    }
+    return UR_RESULT_SUCCESS;
+}
 
 ur_result_t grid_check_group_size(const struct grid_rules *rules, const size_t group_size[3]) {
     const ur_result_t code = UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE;
@@ -127,12 +133,67 @@ ur_result_t grid_count_groups(const struct grid_rules *rules, struct launch *lau
                         "%zu groups",
                         i, size, count, device->max_global_sizes[i], device->max_group_counts[i]);
         }
-        if (!range_fits(launch->offset[i], size, SIZE_MAX)) {
-            return fail(UR_RESULT_ERROR_INVALID_VALUE,
-                        "in dimension %u, the offset %zu and the size %zu overflow", i,
-                        launch->offset[i], size);
-        }
         launch->group_count[i] = count;
     }
     return UR_RESULT_SUCCESS;
+}
+
+static size_t request_of(const struct launch *launch) {
+    return 2 * launch->dimensions + launch->group_size_is_free;
+}
+
+static size_t load(const atomic_size_t *word) {
+    return atomic_load_explicit(word, memory_order_acquire);
+}
+
+static void store(atomic_size_t *word, size_t value) {
+    atomic_store_explicit(word, value, memory_order_release);
+}
+
+static bool recall(const struct last_grid *last, struct launch *launch) {
+    size_t version = load(&last->version);
+    if (version % 2 != 0 || load(&last->request) != request_of(launch)) {
+        return false;
+    }
+    size_t group_size[3] = {1, 1, 1};
+    launch->group_count[1] = launch->group_count[2] = 1;
+    for (uint32_t i = 0; i < launch->dimensions; i++) {
+        group_size[i] = load(&last->group_size[i]);
+        launch->group_count[i] = load(&last->group_count[i]);
+        if (load(&last->global_size[i]) != launch->global_size[i] ||
+            (!launch->group_size_is_free && group_size[i] != launch->group_size[i])) {
+            return false;
+        }
+    }
+    if (load(&last->version) != version) {
+        return false;
+    }
+    memcpy(launch->group_size, group_size, sizeof group_size);
+    return true;
+}
+
+// Where another thread is changing the record, that one's shape stays.
+__attribute__((noinline)) static ur_result_t count_and_remember(const struct grid_rules *rules,
+                                                                struct launch *launch) {
+    struct last_grid *last = &rules->function->last_grid;
+    size_t request = request_of(launch);
+    TRY(grid_count_groups(rules, launch));
+    size_t version = load(&last->version) & ~(size_t)1;
+    // A kernel that requires a group size takes the freedom away, and is quickly checked again.
+    if (request == request_of(launch) &&
+        atomic_compare_exchange_strong(&last->version, &version, version + 1)) {
+        store(&last->request, request);
+        for (int i = 0; i < 3; i++) {
+            store(&last->global_size[i], launch->global_size[i]);
+            store(&last->group_size[i], launch->group_size[i]);
+            store(&last->group_count[i], launch->group_count[i]);
+        }
+        store(&last->version, version + 2);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t grid_count_groups_as_before(const struct grid_rules *rules, struct launch *launch) {
+    return recall(&rules->function->last_grid, launch) ? UR_RESULT_SUCCESS
+                                                       : count_and_remember(rules, launch);
 }

@@ -3,11 +3,12 @@
 #define YOKE_CORE_CODE_GRID_H
 
 #include "adapters/core/code/kernel.h"
+#include "util/numbers.h"
 
 // What decides the shapes that a kernel can have on a device.
 struct grid_rules {
     const struct device_facts *device;
-    const struct function *function;
+    struct function *function;
     enum kernel_style style;
 };
 
@@ -18,10 +19,39 @@ static inline void grid_pad(size_t to[3], const size_t *from, uint32_t dimension
     to[2] = from && dimensions > 2 ? from[2] : padding;
 }
 
+// Saturates.
+static inline size_t grid_volume(const size_t sizes[3]) {
+    return saturating_multiply_add(saturating_multiply_add(sizes[0], sizes[1], 0), sizes[2], 0);
+}
+
+static inline bool grid_local_memory_fits(const struct grid_rules *rules, size_t dynamic_bytes) {
+    return range_fits(rules->function->facts.fixed_local_bytes, dynamic_bytes,
+                      rules->device->local_memory_size);
+}
+
+// For a kernel on a device of the context, which has found it that member.
+static inline ur_result_t grid_find_rules(ur_kernel_handle_t kernel, ur_context_handle_t context,
+                                          ur_device_handle_t device, uint32_t member,
+                                          struct grid_rules *rules) {
+    if (kernel->context != context) {
+        return fail(UR_RESULT_ERROR_INVALID_KERNEL,
+                    "the kernel and the queue belong to different contexts");
+    }
+    rules->device = &device->facts;
+    rules->style = kernel->style;
+    return kernel_function(kernel, member, &rules->function);
+}
+
+// UNSUPPORTED_FEATURE, with that name, unless the device has the capability.
+ur_result_t grid_require(const struct device_facts *device,
+                         ur_kernel_launch_properties_flag_t capability, const char *name);
+
 ur_result_t grid_check_group_size(const struct grid_rules *rules, const size_t group_size[3]);
 
 // From the launch's global size and its group size, or one that it chooses when that is free, sets
 // the group counts. The global size has no zero in it.
 ur_result_t grid_count_groups(const struct grid_rules *rules, struct launch *launch);
+// The same, from the function's last grid when that was asked for in the same way.
+ur_result_t grid_count_groups_as_before(const struct grid_rules *rules, struct launch *launch);
 
 #endif

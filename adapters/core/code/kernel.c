@@ -1,4 +1,4 @@
-// Making kernels and setting their arguments. Queries are in kernel_info.c.
+// Making kernels. Queries are in kernel_info.c.
 #include "adapters/core/code/kernel.h"
 
 #include "adapters/core/code/source_sizes.h"
@@ -118,18 +118,16 @@ static void combine_limits(ur_kernel_handle_t kernel, struct function *function)
     }
 }
 
-ur_result_t kernel_load(ur_kernel_handle_t kernel, uint32_t member,
-                        const struct function **loaded) {
+ur_result_t kernel_load(ur_kernel_handle_t kernel, uint32_t member, struct function **loaded) {
     struct code *code;
     struct backend_module *module;
     TRY(program_executable(kernel->program, member, &code, &module));
-    struct function *function = calloc(1, sizeof *function + sizeof(struct kept_plan));
+    struct function *function = calloc(1, sizeof *function);
     if (!function) {
         code_drop(code);
         return fail_out_of_memory();
     }
     function->code = code;
-    function->kept_plan = (struct kept_plan *)(function + 1);
     function->retired.end = destroy_function;
     ur_result_t result = member == ANY_MEMBER ? find_style(kernel, module, function)
                                               : find_symbol(kernel, module, function);
@@ -148,7 +146,7 @@ ur_result_t kernel_load(ur_kernel_handle_t kernel, uint32_t member,
 }
 
 ur_result_t kernel_function_on_device(ur_kernel_handle_t kernel, ur_device_handle_t device,
-                                      const struct function **function) {
+                                      struct function **function) {
     uint32_t member;
     TRY(context_find_member(kernel->context, device, &member));
     return kernel_function(kernel, member, function);
@@ -168,7 +166,7 @@ void kernel_drop(ur_kernel_handle_t kernel) {
     if (kernel->owns_program) {
         core_program_release(program);
     }
-    arguments_deinit(&kernel->arguments);
+    argument_store_deinit(&kernel->arguments);
     free((void *)kernel->functions);
     free(kernel->name);
     object_destroy(&kernel_allocator, &kernel->object);
@@ -176,7 +174,7 @@ void kernel_drop(ur_kernel_handle_t kernel) {
 }
 
 static struct signature read_signature(ur_kernel_handle_t kernel) {
-    const struct function *function = kernel->first;
+    struct function *function = kernel->first;
     const struct device_facts *device =
         &kernel->context->members[function->code->member].device->facts;
     struct signature signature = {
@@ -211,7 +209,8 @@ ur_result_t core_kernel_create(ur_program_handle_t program, const char *name,
                              ? kernel_load(kernel, ANY_MEMBER, &kernel->first)
                              : fail_out_of_memory();
     if (result == UR_RESULT_SUCCESS) {
-        result = arguments_init(&kernel->arguments, read_signature(kernel));
+        kernel->signature = read_signature(kernel);
+        result = argument_store_init(&kernel->arguments, &kernel->signature);
     }
     if (result != UR_RESULT_SUCCESS) {
         kernel_drop(kernel);
@@ -230,46 +229,6 @@ ur_result_t core_kernel_release(ur_kernel_handle_t kernel) {
         kernel_drop(kernel);
     }
     return UR_RESULT_SUCCESS;
-}
-
-ur_result_t core_kernel_set_arg_value(ur_kernel_handle_t kernel, uint32_t index, size_t size,
-                                      const ur_kernel_arg_value_properties_t *properties,
-                                      const void *value) {
-    (void)properties;
-    return arguments_set_value(&kernel->arguments, index, ARGUMENT_VALUE, value, size);
-}
-
-ur_result_t core_kernel_set_arg_local(ur_kernel_handle_t kernel, uint32_t index, size_t size,
-                                      const ur_kernel_arg_local_properties_t *properties) {
-    (void)properties;
-    return arguments_set_local(&kernel->arguments, index, size);
-}
-
-// Apart, because taking the pointer's address would give the common case a stack frame.
-__attribute__((noinline)) static ur_result_t
-set_first_pointer(ur_kernel_handle_t kernel, uint32_t index, const void *pointer) {
-    return arguments_set_slowly(&kernel->arguments, index, ARGUMENT_POINTER, &pointer,
-                                sizeof pointer);
-}
-
-ur_result_t core_kernel_set_arg_pointer(ur_kernel_handle_t kernel, uint32_t index,
-                                        const ur_kernel_arg_pointer_properties_t *properties,
-                                        const void *pointer) {
-    (void)properties;
-    bool is_set = arguments_replace_word(&kernel->arguments, index, ARGUMENT_POINTER,
-                                         sizeof pointer, (uintptr_t)pointer);
-    return __builtin_expect(is_set, 1) ? UR_RESULT_SUCCESS
-                                       : set_first_pointer(kernel, index, pointer);
-}
-
-ur_result_t core_kernel_set_arg_mem_obj(ur_kernel_handle_t kernel, uint32_t index,
-                                        const ur_kernel_arg_mem_obj_properties_t *properties,
-                                        ur_mem_handle_t buffer) {
-    if (!buffer) {
-        return core_kernel_set_arg_pointer(kernel, index, NULL, NULL);
-    }
-    bool is_read_only = properties && properties->memoryAccess == UR_MEM_FLAG_READ_ONLY;
-    return arguments_set_buffer(&kernel->arguments, index, buffer, !is_read_only);
 }
 
 // Kernels may always follow pointers to any USM, and a cache configuration is only a hint.

@@ -21,7 +21,7 @@ static ur_result_t reply_attributes(const struct group_limits *limits, const str
 static ur_result_t reply_spills(ur_kernel_handle_t kernel, const struct reply *reply) {
     struct ARRAY_OF(uint32_t) sizes = {0};
     for (uint32_t i = 0; i < kernel->program->build_count; i++) {
-        const struct function *function = NULL;
+        struct function *function = NULL;
         ur_result_t result = kernel_function(kernel, kernel->program->builds[i].member, &function);
         if (result != UR_RESULT_SUCCESS && result != UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE) {
             ARRAY_DEINIT(&sizes);
@@ -34,7 +34,7 @@ static ur_result_t reply_spills(ur_kernel_handle_t kernel, const struct reply *r
 
 ur_result_t core_kernel_get_info(ur_kernel_handle_t kernel, ur_kernel_info_t query,
                                  const struct reply *reply) {
-    uint32_t count = kernel->arguments.signature.count;
+    uint32_t count = kernel->signature.count;
     uint32_t registers = kernel->first->facts.registers;
     switch (query) {
     case UR_KERNEL_INFO_FUNCTION_NAME:
@@ -87,7 +87,7 @@ static ur_result_t reply_declared_maximum(ur_kernel_handle_t kernel, ur_kernel_g
 
 ur_result_t core_kernel_get_group_info(ur_kernel_handle_t kernel, ur_device_handle_t device,
                                        ur_kernel_group_info_t query, const struct reply *reply) {
-    const struct function *function;
+    struct function *function;
     TRY(kernel_function_on_device(kernel, device, &function));
     switch (query) {
     case UR_KERNEL_GROUP_INFO_GLOBAL_WORK_SIZE:
@@ -113,7 +113,7 @@ ur_result_t core_kernel_get_group_info(ur_kernel_handle_t kernel, ur_device_hand
 ur_result_t core_kernel_get_sub_group_info(ur_kernel_handle_t kernel, ur_device_handle_t device,
                                            ur_kernel_sub_group_info_t query,
                                            const struct reply *reply) {
-    const struct function *function;
+    struct function *function;
     TRY(kernel_function_on_device(kernel, device, &function));
     uint32_t size = function->facts.sub_group_size;
     if (size == 0) {

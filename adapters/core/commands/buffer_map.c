@@ -1,7 +1,8 @@
 // Mapping buffers. The client gets its own host pointer, else the device's memory where the host
 // can use it, else scratch memory. What is not the device's memory is copied.
+#include "adapters/core/commands/target.h"
 #include "adapters/core/memory/copy.h"
-#include "adapters/core/storage/buffer.h"
+#include "adapters/core/schedule/retire.h"
 
 #include <stdlib.h>
 
@@ -25,14 +26,14 @@ static struct mapping *take_mapping(struct buffer_store *store, const void *poin
     return found;
 }
 
-static ur_result_t read_out(struct claim *claim, ur_mem_handle_t buffer, ur_map_flags_t flags,
+static ur_result_t read_out(struct target *target, ur_mem_handle_t buffer, ur_map_flags_t flags,
                             struct mapping *mapping) {
     struct buffer_access access = {mapping->offset - buffer->origin, mapping->size, false};
     struct copy copy = {.height = 1, .depth = 1};
-    TRY(buffer_resolve(buffer, claim, access, &copy.from));
+    TRY(target_use_buffer(target, buffer, access, &copy.from));
     if (buffer->store->host_pointer) {
         mapping->pointer = buffer->store->host_pointer + mapping->offset;
-    } else if (copy.from.device && claim->queue->device->facts.device_memory_is_host_memory) {
+    } else if (copy.from.device && target->device->facts.device_memory_is_host_memory) {
         mapping->pointer = copy.from.pointer;
     } else {
         mapping->pointer = retire_allocate_scratch(mapping->size);
@@ -43,16 +44,12 @@ static ur_result_t read_out(struct claim *claim, ur_mem_handle_t buffer, ur_map_
     }
     copy.to.pointer = mapping->pointer;
     copy.width = flags == UR_MAP_FLAG_WRITE_INVALIDATE_REGION ? 0 : mapping->size;
-    TRY(claim_acquire(claim));
-    return copy_submit(claim->queue, &claim->order, copy);
+    return target_submit_copy(target, &copy);
 }
 
-ur_result_t core_enqueue_mem_buffer_map(ur_queue_handle_t queue, ur_mem_handle_t buffer,
-                                        bool blocking, ur_map_flags_t flags, size_t offset,
-                                        size_t size, uint32_t wait_count,
-                                        const ur_event_handle_t *waits, ur_event_handle_t *event,
+ur_result_t core_enqueue_mem_buffer_map(struct target *target, ur_mem_handle_t buffer,
+                                        ur_map_flags_t flags, size_t offset, size_t size,
                                         void **mapped) {
-    struct order order = ORDER(UR_COMMAND_MEM_BUFFER_MAP, .blocking = blocking);
     *mapped = NULL;
     struct mapping *mapping = malloc(sizeof *mapping);
     if (!mapping) {
@@ -60,8 +57,7 @@ ur_result_t core_enqueue_mem_buffer_map(ur_queue_handle_t queue, ur_mem_handle_t
     }
     *mapping = (struct mapping){
         .offset = buffer->origin + offset, .size = size, .writes_back = flags != UR_MAP_FLAG_READ};
-    struct claim claim = claim_start(queue, &order);
-    ur_result_t result = claim_finish(&claim, read_out(&claim, buffer, flags, mapping));
+    ur_result_t result = read_out(target, buffer, flags, mapping);
     if (result != UR_RESULT_SUCCESS) {
         mapping_destroy(buffer->context, mapping);
         return result;
@@ -71,30 +67,25 @@ ur_result_t core_enqueue_mem_buffer_map(ur_queue_handle_t queue, ur_mem_handle_t
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t write_back(struct claim *claim, ur_mem_handle_t buffer,
+static ur_result_t write_back(struct target *target, ur_mem_handle_t buffer,
                               const struct mapping *mapping) {
     struct copy copy = {.from.pointer = mapping->pointer, .height = 1, .depth = 1};
     if (mapping->writes_back) {
         struct buffer_access access = {mapping->offset - buffer->origin, mapping->size, true};
-        TRY(buffer_resolve(buffer, claim, access, &copy.to));
-        TRY(claim_acquire(claim));
+        TRY(target_use_buffer(target, buffer, access, &copy.to));
         copy.width = mapping->size;
     }
-    return copy_submit(claim->queue, &claim->order, copy);
+    return target_submit_copy(target, &copy);
 }
 
-ur_result_t core_enqueue_mem_unmap(ur_queue_handle_t queue, ur_mem_handle_t buffer, void *mapped,
-                                   uint32_t wait_count, const ur_event_handle_t *waits,
-                                   ur_event_handle_t *event) {
-    struct order order = ORDER(UR_COMMAND_MEM_UNMAP);
+ur_result_t core_enqueue_mem_unmap(struct target *target, ur_mem_handle_t buffer, void *mapped) {
     TRY(buffer_check(buffer));
     struct mapping *mapping = take_mapping(buffer->store, mapped);
     if (!mapping) {
         return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT, "%p is not a mapping of this buffer",
                     mapped);
     }
-    struct claim claim = claim_start(queue, &order);
-    ur_result_t result = claim_finish(&claim, write_back(&claim, buffer, mapping));
+    ur_result_t result = write_back(target, buffer, mapping);
     if (result == UR_RESULT_SUCCESS) {
         mapping_destroy(buffer->context, mapping);
     } else {

@@ -1,6 +1,6 @@
 #include "adapters/core/commands/fill.h"
 
-#include "adapters/core/commands/recording.h"
+#include "adapters/core/schedule/retire.h"
 #include "util/numbers.h"
 
 #include <string.h>
@@ -29,9 +29,9 @@ static size_t shortest_period(const char *pattern, size_t size) {
     return size;
 }
 
-static bool backend_takes(ur_queue_handle_t queue, const struct fill *fill) {
+static bool backend_takes(struct target *target, const struct fill *fill) {
     return fill->width % fill->pattern_size == 0 &&
-           backend_can_fill(queue->device->facts.device, fill);
+           backend_can_fill(target->device->facts.device, fill);
 }
 
 static struct operand moved(struct operand operand, size_t bytes) {
@@ -39,17 +39,18 @@ static struct operand moved(struct operand operand, size_t bytes) {
     return operand;
 }
 
-static void add_copy(struct text *plan, struct operand to, struct operand from, size_t width,
+static void add_copy(struct commands *plan, struct operand to, struct operand from, size_t width,
                      size_t height) {
     struct command command = {
         .kind = COMMAND_COPY,
         .copy = {.to = to, .from = from, .width = width, .height = height, .depth = 1}};
-    text_append(plan, &command, sizeof command);
+    ARRAY_PUSH(plan, command);
 }
 
 // Seeds each row that differs from the others and doubles it along itself; then doubles those rows.
 // `tile` is the pattern repeated, `seed_size` bytes and one pattern long.
-static void plan_copies(const struct fill *fill, char *tile, size_t seed_size, struct text *plan) {
+static void plan_copies(const struct fill *fill, char *tile, size_t seed_size,
+                        struct commands *plan) {
     size_t width = fill->width;
     size_t pitch = fill->to.row_pitch;
     size_t rows = fill->pattern_size / greatest_common_divisor(fill->pattern_size, width);
@@ -68,8 +69,7 @@ static void plan_copies(const struct fill *fill, char *tile, size_t seed_size, s
     }
 }
 
-static ur_result_t fill_by_copies(ur_queue_handle_t queue, const struct order *order,
-                                  const struct fill *fill) {
+static ur_result_t fill_by_copies(struct target *target, const struct fill *fill) {
     size_t pattern_size = fill->pattern_size;
     size_t repeats = divide_up(size_min(fill->width, SEED_BYTES), pattern_size);
     char *tile = retire_allocate_scratch((repeats + 1) * pattern_size);
@@ -79,34 +79,33 @@ static ur_result_t fill_by_copies(ur_queue_handle_t queue, const struct order *o
     for (size_t i = 0; i <= repeats; i++) {
         memcpy(tile + i * pattern_size, fill->pattern, pattern_size);
     }
-    struct text plan = {0};
+    struct commands plan = {0};
     plan_copies(fill, tile, repeats * pattern_size, &plan);
-    ur_result_t result = plan.failed ? fail_out_of_memory()
-                                     : queue_submit(queue, order, (struct command *)plan.data,
-                                                    plan.size / sizeof(struct command));
-    text_deinit(&plan);
-    if (queue->recording) {
-        queue->recording->scratch = tile;
+    ur_result_t result =
+        plan.failed ? fail_out_of_memory() : target_submit(target, plan.items, plan.count);
+    ARRAY_DEINIT(&plan);
+    if (target->recording) {
+        target->recording->scratch = tile;
     } else {
-        retire_scratch(queue->context, tile);
+        retire_scratch(target->context, tile);
     }
     return result;
 }
 
-ur_result_t fill_submit(ur_queue_handle_t queue, const struct order *order, struct fill fill) {
+ur_result_t fill_submit(struct target *target, struct fill fill) {
     if (fill.width == 0 || fill.height == 0) {
-        return queue_submit(queue, order, NULL, 0);
+        return target_submit(target, NULL, 0);
     }
     if (fill.height == 1 || fill.to.row_pitch == fill.width) {
         fill.width *= fill.height;
         fill.height = 1;
         fill.to.row_pitch = fill.width;
     }
-    if (!backend_takes(queue, &fill)) {
+    if (!backend_takes(target, &fill)) {
         fill.pattern_size = shortest_period(fill.pattern, fill.pattern_size);
-        if (!backend_takes(queue, &fill)) {
-            return fill_by_copies(queue, order, &fill);
+        if (!backend_takes(target, &fill)) {
+            return fill_by_copies(target, &fill);
         }
     }
-    return queue_submit(queue, order, &(struct command){.kind = COMMAND_FILL, .fill = fill}, 1);
+    return target_submit(target, &(struct command){.kind = COMMAND_FILL, .fill = fill}, 1);
 }

@@ -2,9 +2,9 @@
 #ifndef YOKE_CORE_COMMANDS_FILL_H
 #define YOKE_CORE_COMMANDS_FILL_H
 
-#include "adapters/core/schedule/queue.h"
+#include "adapters/core/commands/target.h"
 
 // The pattern need not divide the width: it goes on from one row into the next.
-ur_result_t fill_submit(ur_queue_handle_t queue, const struct order *order, struct fill fill);
+ur_result_t fill_submit(struct target *target, struct fill fill);
 
 #endif

@@ -1,5 +1,6 @@
 // A program's global variables on a device.
 #include "adapters/core/code/program.h"
+#include "adapters/core/commands/target.h"
 #include "adapters/core/memory/copy.h"
 #include "util/numbers.h"
 
@@ -24,15 +25,15 @@ ur_result_t core_program_get_global_variable_pointer(ur_device_handle_t device,
 }
 
 // Points `operand` at `count` bytes of the variable.
-static ur_result_t resolve(ur_queue_handle_t queue, ur_program_handle_t program, const char *name,
+static ur_result_t resolve(struct target *target, ur_program_handle_t program, const char *name,
                            size_t offset, size_t count, struct operand *operand) {
-    if (program->context != queue->context) {
+    if (program->context != target->context) {
         return fail(UR_RESULT_ERROR_INVALID_PROGRAM,
                     "the program and the queue belong to different contexts");
     }
     void *address;
     size_t size;
-    TRY(find_variable(program, queue->member, name, &address, &size));
+    TRY(find_variable(program, target->member, name, &address, &size));
     if (!range_fits(offset, count, size)) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE,
                     "%zu bytes at offset %zu pass the end of %s, which has %zu", count, offset,
@@ -40,32 +41,25 @@ static ur_result_t resolve(ur_queue_handle_t queue, ur_program_handle_t program,
     }
     operand->pointer = (char *)address + offset;
     operand->type = UR_USM_TYPE_DEVICE;
-    operand->device = queue->device->facts.device;
+    operand->device = target->device->facts.device;
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t core_enqueue_device_global_variable_write(ur_queue_handle_t queue,
+ur_result_t core_enqueue_device_global_variable_write(struct target *target,
                                                       ur_program_handle_t program, const char *name,
-                                                      bool blocking, size_t count, size_t offset,
-                                                      const void *from, uint32_t wait_count,
-                                                      const ur_event_handle_t *waits,
-                                                      ur_event_handle_t *event) {
-    struct order order = ORDER(UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE, .blocking = blocking);
+                                                      size_t count, size_t offset,
+                                                      const void *from) {
     struct copy copy = {.width = count, .height = 1, .depth = 1};
-    TRY(resolve(queue, program, name, offset, count, &copy.to));
-    TRY(copy_resolve(queue->context, &copy, &copy.from, from));
-    return copy_submit(queue, &order, copy);
+    TRY(resolve(target, program, name, offset, count, &copy.to));
+    TRY(copy_resolve(target->context, &copy, &copy.from, from));
+    return target_submit_copy(target, &copy);
 }
 
-ur_result_t core_enqueue_device_global_variable_read(ur_queue_handle_t queue,
+ur_result_t core_enqueue_device_global_variable_read(struct target *target,
                                                      ur_program_handle_t program, const char *name,
-                                                     bool blocking, size_t count, size_t offset,
-                                                     void *to, uint32_t wait_count,
-                                                     const ur_event_handle_t *waits,
-                                                     ur_event_handle_t *event) {
-    struct order order = ORDER(UR_COMMAND_DEVICE_GLOBAL_VARIABLE_READ, .blocking = blocking);
+                                                     size_t count, size_t offset, void *to) {
     struct copy copy = {.width = count, .height = 1, .depth = 1};
-    TRY(resolve(queue, program, name, offset, count, &copy.from));
-    TRY(copy_resolve(queue->context, &copy, &copy.to, to));
-    return copy_submit(queue, &order, copy);
+    TRY(resolve(target, program, name, offset, count, &copy.from));
+    TRY(copy_resolve(target->context, &copy, &copy.to, to));
+    return target_submit_copy(target, &copy);
 }

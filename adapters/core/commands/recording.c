@@ -1,32 +1,32 @@
 #include "adapters/core/commands/recording.h"
 
-#include "adapters/core/code/argument_store.h"
+#include "adapters/core/code/arguments.h"
+#include "adapters/core/schedule/retire.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 void recording_deinit(struct recording *recording, ur_context_handle_t context) {
-    TEXT_FOR_EACH(ur_mem_handle_t, buffer, &recording->buffers) {
+    ARRAY_FOR_EACH(buffer, &recording->buffers) {
         (void)core_mem_release(*buffer);
     }
-    TEXT_FOR_EACH(void *, block, &recording->blocks) {
+    ARRAY_FOR_EACH(block, &recording->blocks) {
         free(*block);
     }
     if (recording->scratch) {
         retire_scratch(context, recording->scratch);
     }
-    text_deinit(&recording->commands);
-    text_deinit(&recording->buffers);
-    text_deinit(&recording->uses);
-    text_deinit(&recording->blocks);
+    ARRAY_DEINIT(&recording->commands);
+    ARRAY_DEINIT(&recording->buffers);
+    ARRAY_DEINIT(&recording->uses);
+    ARRAY_DEINIT(&recording->blocks);
     *recording = (struct recording){0};
 }
 
 static char *add_block(struct recording *recording, size_t size) {
     char *block = malloc(size);
-    text_append(&recording->blocks, (const void *)&block, sizeof block);
-    if (recording->blocks.failed) {
+    if (!ARRAY_PUSH(&recording->blocks, block)) {
         free(block);
         return NULL;
     }
@@ -86,12 +86,11 @@ ur_result_t recording_add_commands(struct recording *recording, const struct com
         } else if (command.kind == COMMAND_FILL) {
             TRY(keep_pattern(recording, &command.fill));
         }
-        text_append(&recording->commands, &command, sizeof command);
+        ARRAY_PUSH(&recording->commands, command);
     }
     return recording->commands.failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
 ur_result_t recording_add_buffer(struct recording *recording, ur_mem_handle_t buffer) {
-    text_append(&recording->buffers, (const void *)&buffer, sizeof buffer);
-    return recording->buffers.failed ? fail_out_of_memory() : core_mem_retain(buffer);
+    return ARRAY_PUSH(&recording->buffers, buffer) ? core_mem_retain(buffer) : fail_out_of_memory();
 }

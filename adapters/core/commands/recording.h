@@ -1,19 +1,18 @@
-// What one enqueue function would have submitted, kept to be submitted later. The function is given
-// a queue that has no lane and points at the recording, so it checks and plans as it always does.
-// One thread at a time.
+// What one enqueue function would have submitted, kept to be submitted later. One thread at a time.
 #ifndef YOKE_CORE_COMMANDS_RECORDING_H
 #define YOKE_CORE_COMMANDS_RECORDING_H
 
-#include "adapters/core/schedule/queue.h"
+#include "adapters/core/storage/claim.h"
+
+struct commands ARRAY_OF(struct command);
 
 // Starts as {0}, and owns all that its commands point to but the client's USM and kernels.
 struct recording {
-    struct text commands;        // Of struct command.
-    struct text buffers;         // Retained.
-    struct text uses;            // Of them: what a run has to claim.
-    struct text blocks;          // Pointers to argument values and patterns.
-    void *scratch;               // From retire_allocate_scratch, or null.
-    struct arguments *arguments; // What a launch takes in place of its kernel's. Borrowed.
+    struct commands commands;
+    struct ARRAY_OF(ur_mem_handle_t) buffers; // Retained.
+    struct replica_uses uses;                 // Of them: what a run has to claim.
+    struct ARRAY_OF(void *) blocks;           // Argument values and patterns.
+    void *scratch;                            // From retire_allocate_scratch, or null.
 };
 
 // Work that was submitted from the recording is not disturbed.

@@ -3,9 +3,8 @@
 #include "adapters/core/memory/copy.h"
 #include "util/numbers.h"
 
-static ur_result_t copy_rows(ur_queue_handle_t queue, const struct order *order, void *to,
-                             size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-                             size_t height) {
+static ur_result_t copy_rows(struct target *target, void *to, size_t to_pitch, const void *from,
+                             size_t from_pitch, size_t width, size_t height) {
     struct copy copy = {
         .to.row_pitch = to_pitch,
         .from.row_pitch = from_pitch,
@@ -13,29 +12,24 @@ static ur_result_t copy_rows(ur_queue_handle_t queue, const struct order *order,
         .height = height,
         .depth = 1,
     };
-    TRY(copy_resolve(queue->context, &copy, &copy.to, to));
-    TRY(copy_resolve(queue->context, &copy, &copy.from, from));
-    return copy_submit(queue, order, copy);
+    TRY(copy_resolve(target->context, &copy, &copy.to, to));
+    TRY(copy_resolve(target->context, &copy, &copy.from, from));
+    return target_submit_copy(target, &copy);
 }
 
-ur_result_t core_enqueue_usm_memcpy(ur_queue_handle_t queue, bool blocking, void *to,
-                                    const void *from, size_t size, uint32_t wait_count,
-                                    const ur_event_handle_t *waits, ur_event_handle_t *event) {
-    struct order order = ORDER(UR_COMMAND_USM_MEMCPY, .blocking = blocking);
-    return copy_rows(queue, &order, to, size, from, size, size, 1);
+ur_result_t core_enqueue_usm_memcpy(struct target *target, void *to, const void *from,
+                                    size_t size) {
+    return copy_rows(target, to, size, from, size, size, 1);
 }
 
-ur_result_t core_enqueue_usm_memcpy_2d(ur_queue_handle_t queue, bool blocking, void *to,
-                                       size_t to_pitch, const void *from, size_t from_pitch,
-                                       size_t width, size_t height, uint32_t wait_count,
-                                       const ur_event_handle_t *waits, ur_event_handle_t *event) {
-    struct order order = ORDER(UR_COMMAND_USM_MEMCPY_2D, .blocking = blocking);
-    return copy_rows(queue, &order, to, to_pitch, from, from_pitch, width, height);
+ur_result_t core_enqueue_usm_memcpy_2d(struct target *target, void *to, size_t to_pitch,
+                                       const void *from, size_t from_pitch, size_t width,
+                                       size_t height) {
+    return copy_rows(target, to, to_pitch, from, from_pitch, width, height);
 }
 
-static ur_result_t fill_rows(ur_queue_handle_t queue, const struct order *order, void *to,
-                             size_t pitch, const void *pattern, size_t pattern_size, size_t width,
-                             size_t height) {
+static ur_result_t fill_rows(struct target *target, void *to, size_t pitch, const void *pattern,
+                             size_t pattern_size, size_t width, size_t height) {
     struct fill fill = {
         .to.row_pitch = pitch,
         .pattern = pattern,
@@ -44,49 +38,41 @@ static ur_result_t fill_rows(ur_queue_handle_t queue, const struct order *order,
         .height = height,
     };
     size_t extent = height > 0 ? saturating_multiply_add(height - 1, pitch, width) : 0;
-    TRY(memory_resolve_destination(queue->context, to, extent, &fill.to));
-    return fill_submit(queue, order, fill);
+    TRY(memory_resolve_destination(target->context, to, extent, &fill.to));
+    return fill_submit(target, fill);
 }
 
-ur_result_t core_enqueue_usm_fill(ur_queue_handle_t queue, void *to, size_t pattern_size,
-                                  const void *pattern, size_t size, uint32_t wait_count,
-                                  const ur_event_handle_t *waits, ur_event_handle_t *event) {
-    struct order order = ORDER(UR_COMMAND_USM_FILL);
-    return fill_rows(queue, &order, to, size, pattern, pattern_size, size, 1);
+ur_result_t core_enqueue_usm_fill(struct target *target, void *to, size_t pattern_size,
+                                  const void *pattern, size_t size) {
+    return fill_rows(target, to, size, pattern, pattern_size, size, 1);
 }
 
-ur_result_t core_enqueue_usm_fill_2d(ur_queue_handle_t queue, void *to, size_t pitch,
+ur_result_t core_enqueue_usm_fill_2d(struct target *target, void *to, size_t pitch,
                                      size_t pattern_size, const void *pattern, size_t width,
-                                     size_t height, uint32_t wait_count,
-                                     const ur_event_handle_t *waits, ur_event_handle_t *event) {
-    struct order order = ORDER(UR_COMMAND_USM_FILL_2D);
-    return fill_rows(queue, &order, to, pitch, pattern, pattern_size, width, height);
+                                     size_t height) {
+    return fill_rows(target, to, pitch, pattern, pattern_size, width, height);
 }
 
-static ur_result_t give_hint(ur_queue_handle_t queue, const struct order *order,
-                             enum command_kind kind, const void *memory, size_t size,
-                             ur_usm_advice_flags_t advice) {
+static ur_result_t give_hint(struct target *target, enum command_kind kind, const void *memory,
+                             size_t size, ur_usm_advice_flags_t advice) {
     struct command command = {.kind = kind, .hint = {.size = size, .advice = advice}};
     if (size == 0) {
-        return queue_submit(queue, order, NULL, 0);
+        return target_submit(target, NULL, 0);
     }
-    TRY(memory_resolve(queue->context, memory, size, "memory", &command.hint.memory));
+    TRY(memory_resolve(target->context, memory, size, "memory", &command.hint.memory));
     if (kind == COMMAND_ADVISE && command.hint.memory.type == UR_USM_TYPE_SHARED) {
-        memory_forbid_reuse(queue->context, memory);
+        memory_forbid_reuse(target->context, memory);
     }
-    return queue_submit(queue, order, &command, 1);
+    return target_submit(target, &command, 1);
 }
 
-ur_result_t core_enqueue_usm_prefetch(ur_queue_handle_t queue, const void *memory, size_t size,
-                                      ur_usm_migration_flags_t flags, uint32_t wait_count,
-                                      const ur_event_handle_t *waits, ur_event_handle_t *event) {
+ur_result_t core_enqueue_usm_prefetch(struct target *target, const void *memory, size_t size,
+                                      ur_usm_migration_flags_t flags) {
     (void)flags;
-    struct order order = ORDER(UR_COMMAND_USM_PREFETCH);
-    return give_hint(queue, &order, COMMAND_PREFETCH, memory, size, 0);
+    return give_hint(target, COMMAND_PREFETCH, memory, size, 0);
 }
 
-ur_result_t core_enqueue_usm_advise(ur_queue_handle_t queue, const void *memory, size_t size,
-                                    ur_usm_advice_flags_t advice, ur_event_handle_t *event) {
-    struct order order = {.type = UR_COMMAND_USM_ADVISE, .event = event};
-    return give_hint(queue, &order, COMMAND_ADVISE, memory, size, advice);
+ur_result_t core_enqueue_usm_advise(struct target *target, const void *memory, size_t size,
+                                    ur_usm_advice_flags_t advice) {
+    return give_hint(target, COMMAND_ADVISE, memory, size, advice);
 }

@@ -1,5 +1,6 @@
 // Recording launches, and updating them by recording them again.
 #include "adapters/core/code/grid.h"
+#include "adapters/core/commands/launch.h"
 #include "adapters/core/graph/command_buffer.h"
 
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 // All that an update can change.
 struct launch_state {
     ur_kernel_handle_t kernel;
-    struct arguments arguments;
+    struct argument_store arguments;
     uint32_t dimensions;
     size_t offset[3];
     size_t global_size[3];
@@ -23,7 +24,7 @@ struct launch_source {
 
 void launch_source_destroy(struct launch_source *source) {
     if (source) {
-        arguments_deinit(&source->state.arguments);
+        argument_store_deinit(&source->state.arguments);
         for (uint32_t i = 0; i < source->kernel_count; i++) {
             kernel_drop(source->kernels[i]);
         }
@@ -48,11 +49,18 @@ static void set_range(struct launch_state *state, uint32_t dimensions, const siz
 }
 
 static ur_result_t record(node_t node, struct launch_state *state) {
-    node->recording.arguments = &state->arguments;
-    ur_result_t result = core_enqueue_kernel_launch(
-        &node->recorder, state->kernel, state->dimensions, state->offset, state->global_size,
-        state->has_group_size ? state->group_size : NULL, 0, NULL, 0, NULL, NULL);
-    node->recording.arguments = NULL;
+    struct target target = node_target(node);
+    struct launch_request request = {
+        .kernel = state->kernel,
+        .dimensions = state->dimensions,
+        .offset = state->offset,
+        .global_size = state->global_size,
+        .group_size = state->has_group_size ? state->group_size : NULL,
+    };
+    struct copied_arguments copy;
+    argument_store_read(&state->arguments, &copy);
+    ur_result_t result = launch_submit(&target, &request, &copy.arguments);
+    copied_arguments_deinit(&copy);
     return result;
 }
 
@@ -70,21 +78,17 @@ static ur_result_t start_source(node_t node, ur_kernel_handle_t kernel, uint32_t
     source->kernel_count = count;
     source->state.kernel = kernel;
     node->launch = source;
-    return arguments_copy(&kernel->arguments, &source->state.arguments);
+    return argument_store_copy(&kernel->arguments, &source->state.arguments);
 }
 
 ur_result_t core_command_buffer_append_kernel_launch_exp(
-    ur_exp_command_buffer_handle_t owner, ur_kernel_handle_t kernel, uint32_t dimensions,
-    const size_t *offset, const size_t *global_size, const size_t *group_size,
-    uint32_t alternative_count, ur_kernel_handle_t *alternatives, PLACEMENT_PARAMETERS) {
-    node_t node;
-    TRY(node_create(owner, &node));
-    ur_result_t result = start_source(node, kernel, alternative_count, alternatives);
-    if (result == UR_RESULT_SUCCESS) {
-        set_range(&node->launch->state, dimensions, offset, global_size, group_size);
-        result = record(node, &node->launch->state);
-    }
-    return node_append(node, PLACEMENT(UR_COMMAND_KERNEL_LAUNCH), result);
+    struct append *append, ur_kernel_handle_t kernel, uint32_t dimensions, const size_t *offset,
+    const size_t *global_size, const size_t *group_size, uint32_t alternative_count,
+    ur_kernel_handle_t *alternatives) {
+    node_t node = append->node;
+    TRY(start_source(node, kernel, alternative_count, alternatives));
+    set_range(&node->launch->state, dimensions, offset, global_size, group_size);
+    return record(node, &node->launch->state);
 }
 
 typedef ur_exp_command_buffer_update_kernel_launch_desc_t update_t;
@@ -125,41 +129,40 @@ static ur_result_t check_update(ur_exp_command_buffer_handle_t buffer, const upd
 }
 
 // A value without bytes is local memory.
-static ur_result_t set_value(struct arguments *arguments,
-                             const ur_exp_command_buffer_update_value_arg_desc_t *new) {
-    return new->pNewValueArg ? arguments_set_value(arguments, new->argIndex, ARGUMENT_VALUE,
-                                                   new->pNewValueArg, new->argSize)
-                             : arguments_set_local(arguments, new->argIndex, new->argSize);
+static ur_result_t set_value(struct argument_store *arguments,
+                             const ur_exp_command_buffer_update_value_arg_desc_t *given) {
+    return given->pNewValueArg
+               ? argument_store_set(arguments, given->argIndex, ARGUMENT_VALUE, given->pNewValueArg,
+                                    given->argSize)
+               : argument_store_set_local(arguments, given->argIndex, given->argSize);
 }
 
 // Unlike urKernelSetArgPointer, an update gives the pointer's address.
-static ur_result_t set_pointer(struct arguments *arguments, uint32_t index, const void *address) {
+static ur_result_t set_pointer(struct argument_store *arguments, uint32_t index,
+                               const void *address) {
     const void *null = NULL;
-    return arguments_set_value(arguments, index, ARGUMENT_POINTER,
-                               address ? address : (const void *)&null, sizeof null);
+    return argument_store_set(arguments, index, ARGUMENT_POINTER,
+                              address ? address : (const void *)&null, sizeof null);
 }
 
-static ur_result_t set_buffer(struct arguments *arguments,
-                              const ur_exp_command_buffer_update_memobj_arg_desc_t *new) {
-    if (!new->hNewMemObjArg) {
-        return set_pointer(arguments, new->argIndex, NULL);
-    }
-    if (!object_is_live(new->hNewMemObjArg, HANDLE_MEM)) {
+static ur_result_t set_buffer(struct argument_store *arguments,
+                              const ur_exp_command_buffer_update_memobj_arg_desc_t *given) {
+    if (given->hNewMemObjArg && !object_is_live(given->hNewMemObjArg, HANDLE_MEM)) {
         return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
-                    "the new argument %u is not a buffer, or has been released", new->argIndex);
+                    "the new argument %u is not a buffer, or has been released", given->argIndex);
     }
-    bool is_read_only = new->pProperties &&new->pProperties->memoryAccess == UR_MEM_FLAG_READ_ONLY;
-    return arguments_set_buffer(arguments, new->argIndex, new->hNewMemObjArg, !is_read_only);
+    return argument_store_set_memory(arguments, given->argIndex, given->hNewMemObjArg,
+                                     given->pProperties);
 }
 
-// The caller finishes the arguments of `state`, which starts as a shallow copy of the node's.
+// The arguments of `state` then need their deinit. It starts as a shallow copy of the node's.
 static ur_result_t apply(const update_t *update, struct launch_state *state) {
-    struct arguments *earlier = &update->hCommand->launch->state.arguments;
+    struct argument_store *earlier = &update->hCommand->launch->state.arguments;
     if (update->hNewKernel && update->hNewKernel != state->kernel) {
         state->kernel = update->hNewKernel;
         earlier = &state->kernel->arguments;
     }
-    TRY(arguments_copy(earlier, &state->arguments));
+    TRY(argument_store_copy(earlier, &state->arguments));
     for (uint32_t i = 0; i < update->numNewValueArgs; i++) {
         TRY(set_value(&state->arguments, &update->pNewValueArgList[i]));
     }
@@ -184,12 +187,12 @@ static ur_result_t update_launch(const update_t *update) {
     struct launch_state state = node->launch->state;
     ur_result_t result = apply(update, &state);
     if (result != UR_RESULT_SUCCESS) {
-        arguments_deinit(&state.arguments);
+        argument_store_deinit(&state.arguments);
         recording_deinit(&node->recording, context);
         node->recording = earlier;
         return result;
     }
-    arguments_deinit(&node->launch->state.arguments);
+    argument_store_deinit(&node->launch->state.arguments);
     recording_deinit(&earlier, context);
     node->launch->state = state;
     node->owner->is_prepared = false;

@@ -1,10 +1,6 @@
 // The life of command buffers and of their nodes, and the nodes' events.
 #include "adapters/core/graph/command_buffer.h"
 
-#include "adapters/core/schedule/recorded_event.h"
-
-#include <string.h>
-
 static struct object_allocator command_buffer_allocator =
     OBJECT_ALLOCATOR_OF(struct ur_exp_command_buffer_handle_t_);
 static struct object_allocator node_allocator =
@@ -31,30 +27,21 @@ ur_result_t core_command_buffer_create_exp(ur_context_handle_t context, ur_devic
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t node_create(ur_exp_command_buffer_handle_t owner, node_t *created) {
-    node_t node = object_create(&node_allocator, HANDLE_EXP_COMMAND_BUFFER_COMMAND);
-    if (!node) {
+struct target node_target(node_t node) {
+    return (struct target){.context = node->owner->context,
+                           .device = node->owner->device,
+                           .member = node->owner->member,
+                           .recording = &node->recording};
+}
+
+ur_result_t append_begin(struct append *append) {
+    append->node = object_create(&node_allocator, HANDLE_EXP_COMMAND_BUFFER_COMMAND);
+    if (!append->node) {
         return fail_out_of_memory();
     }
-    node->owner = owner;
-    node->recorder.context = owner->context;
-    node->recorder.device = owner->device;
-    node->recorder.member = owner->member;
-    node->recorder.recording = &node->recording;
-    *created = node;
+    append->node->owner = append->buffer;
+    append->target = node_target(append->node);
     return UR_RESULT_SUCCESS;
-}
-
-static void hold_waits(node_t node) {
-    TEXT_FOR_EACH(ur_event_handle_t, wait, &node->waits) {
-        object_hold(&(*wait)->object);
-    }
-}
-
-static void drop_waits(node_t node) {
-    TEXT_FOR_EACH(ur_event_handle_t, wait, &node->waits) {
-        event_drop(*wait);
-    }
 }
 
 static void node_destroy(node_t node) {
@@ -62,100 +49,96 @@ static void node_destroy(node_t node) {
     recording_deinit(&node->recording, context);
     launch_source_destroy(node->launch);
     graph_retire(context, node->native);
-    drop_waits(node);
-    if (node->signal) {
-        event_drop(node->signal);
+    events_drop(&node->waits, 0);
+    if (node->event) {
+        event_drop(node->event);
     }
-    text_deinit(&node->waits);
-    text_deinit(&node->predecessors);
+    ARRAY_DEINIT(&node->predecessors);
     object_destroy(&node_allocator, &node->object);
 }
 
-// The earlier signal, if any, goes on standing for the runs so far.
-static ur_result_t renew_signal(node_t node, ur_command_t type) {
-    ur_event_handle_t signal = signal_create(node->owner->context, type);
-    if (!signal) {
+// The earlier event, if any, goes on standing for the runs so far.
+static ur_result_t renew_event(node_t node, ur_command_t type) {
+    ur_event_handle_t event = event_create(node->owner->context, EVENT_RECORDED, type);
+    if (!event) {
         return fail_out_of_memory();
     }
-    if (node->signal) {
-        event_drop(node->signal);
+    if (node->event) {
+        event_drop(node->event);
     }
-    node->signal = signal;
+    node->event = event;
     return UR_RESULT_SUCCESS;
 }
 
-// The client's reference is the one that the signal was made with.
-static ur_event_handle_t hand_out_signal(node_t node) {
-    object_hold(&node->signal->object);
-    return node->signal;
+// The client's reference is the one that the event was made with.
+static ur_event_handle_t hand_out_event(node_t node) {
+    object_hold(&node->event->object);
+    return node->event;
 }
 
-static ur_result_t add_predecessors(node_t node, uint32_t index,
-                                    const struct placement *placement) {
+static ur_result_t add_predecessors(node_t node, uint32_t index, const struct append *append) {
     if (node->owner->description.isInOrder) {
         if (index > 0) {
-            text_append(&node->predecessors, &(uint32_t){index - 1}, sizeof index);
+            ARRAY_PUSH(&node->predecessors, index - 1);
         }
         return UR_RESULT_SUCCESS;
     }
-    for (uint32_t i = 0; i < placement->sync_count; i++) {
-        if (placement->syncs[i] >= index) {
+    for (uint32_t i = 0; i < append->sync_count; i++) {
+        if (append->syncs[i] >= index) {
             return fail(UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_SYNC_POINT_EXP,
                         "sync point %u is of no command in this command buffer, which has %u",
-                        placement->syncs[i], index);
+                        append->syncs[i], index);
         }
-        text_append(&node->predecessors, &placement->syncs[i], sizeof index);
+        ARRAY_PUSH(&node->predecessors, append->syncs[i]);
     }
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t place(node_t node, const struct placement *placement) {
+static ur_result_t place(node_t node, const struct append *append) {
     ur_exp_command_buffer_handle_t buffer = node->owner;
-    uint32_t index = buffer->nodes.size / sizeof(node_t);
+    ASSERT_LOCKED(&buffer->lock);
+    uint32_t index = (uint32_t)buffer->nodes.count;
     if (buffer->is_finalized) {
         return fail(UR_RESULT_ERROR_INVALID_OPERATION,
                     "the command buffer is finalized, and takes no more commands");
     }
-    if (placement->command && !buffer->description.isUpdatable) {
+    if (append->command && !buffer->description.isUpdatable) {
         return fail(UR_RESULT_ERROR_INVALID_OPERATION,
                     "only a command buffer made with isUpdatable gives handles to its commands");
     }
-    TRY(add_predecessors(node, index, placement));
-    if (placement->wait_count > 0) {
-        text_append(&node->waits, (const void *)placement->waits,
-                    placement->wait_count * sizeof(ur_event_handle_t));
-        hold_waits(node);
-    }
-    if (node->predecessors.failed || node->waits.failed) {
+    TRY(add_predecessors(node, index, append));
+    if (node->predecessors.failed || !ARRAY_RESERVE(&node->waits, append->wait_count) ||
+        !ARRAY_RESERVE(&buffer->nodes, 1)) {
         return fail_out_of_memory();
     }
-    if (placement->event) {
-        TRY(renew_signal(node, placement->type));
+    for (uint32_t i = 0; i < append->wait_count; i++) {
+        object_hold(&append->waits[i]->object);
+        node->waits.items[node->waits.count++] = append->waits[i];
     }
-    text_append(&buffer->nodes, (const void *)&node, sizeof(node_t));
-    if (buffer->nodes.failed) {
-        buffer->nodes.failed = false;
-        return fail_out_of_memory();
+    if (append->event) {
+        TRY(renew_event(node, append->type));
     }
-    buffer->has_waits |= placement->wait_count > 0;
-    if (placement->event) {
-        buffer->has_signals = true;
-        *placement->event = hand_out_signal(node);
+    buffer->nodes.items[buffer->nodes.count++] = node;
+    buffer->has_waits |= append->wait_count > 0;
+    if (append->event) {
+        buffer->has_events = true;
+        *append->event = hand_out_event(node);
     }
-    if (placement->sync_point) {
-        *placement->sync_point = index;
+    if (append->sync_point) {
+        *append->sync_point = index;
     }
-    if (placement->command) {
-        *placement->command = node;
+    if (append->command) {
+        *append->command = node;
     }
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t node_append(node_t node, const struct placement *placement, ur_result_t recorded) {
+ur_result_t append_end(struct append *append, ur_result_t recorded) {
+    node_t node = append->node;
     ur_result_t result = recorded;
     if (result == UR_RESULT_SUCCESS) {
         mutex_lock(&node->owner->lock);
-        result = place(node, placement);
+        result = place(node, append);
         mutex_unlock(&node->owner->lock);
     }
     if (result != UR_RESULT_SUCCESS) {
@@ -169,7 +152,9 @@ ur_result_t core_command_buffer_finalize_exp(ur_exp_command_buffer_handle_t buff
     ur_native_handle_t draft = buffer->draft;
     mutex_unlock(&buffer->lock);
     if (draft) {
-        TRY(command_buffer_append_draft(buffer, draft, &(struct placement){0}));
+        struct append append = {.buffer = buffer};
+        TRY(append_begin(&append));
+        TRY(append_end(&append, node_record_draft(append.node, draft)));
     }
     mutex_lock(&buffer->lock);
     ur_result_t result = buffer->is_finalized ? fail(UR_RESULT_ERROR_INVALID_OPERATION,
@@ -190,7 +175,7 @@ ur_result_t core_command_buffer_release_exp(ur_exp_command_buffer_handle_t buffe
     }
     ur_context_handle_t context = buffer->context;
     graph_retire(context, buffer->graph);
-    TEXT_FOR_EACH(node_t, node, &buffer->nodes) {
+    ARRAY_FOR_EACH(node, &buffer->nodes) {
         node_destroy(*node);
     }
     if (buffer->draft) {
@@ -199,10 +184,10 @@ ur_result_t core_command_buffer_release_exp(ur_exp_command_buffer_handle_t buffe
     if (buffer->last_run) {
         event_drop(buffer->last_run);
     }
-    text_deinit(&buffer->nodes);
-    text_deinit(&buffer->commands);
-    text_deinit(&buffer->uses);
-    text_deinit(&buffer->run_waits);
+    ARRAY_DEINIT(&buffer->nodes);
+    ARRAY_DEINIT(&buffer->commands);
+    ARRAY_DEINIT(&buffer->uses);
+    ARRAY_DEINIT(&buffer->run_waits);
     object_destroy(&command_buffer_allocator, &buffer->object);
     context_drop(context);
     return UR_RESULT_SUCCESS;
@@ -222,6 +207,7 @@ ur_result_t core_command_buffer_get_info_exp(ur_exp_command_buffer_handle_t buff
 }
 
 ur_result_t command_buffer_check_updatable(ur_exp_command_buffer_handle_t buffer) {
+    ASSERT_LOCKED(&buffer->lock);
     if (!buffer->description.isUpdatable) {
         return fail(UR_RESULT_ERROR_INVALID_OPERATION,
                     "the command buffer was made without isUpdatable");
@@ -233,34 +219,34 @@ ur_result_t command_buffer_check_updatable(ur_exp_command_buffer_handle_t buffer
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t update_signal(node_t node, ur_event_handle_t *event) {
+static ur_result_t update_event(node_t node, ur_event_handle_t *event) {
     TRY(command_buffer_check_updatable(node->owner));
-    if (!node->signal) {
+    if (!node->event) {
         return fail(UR_RESULT_ERROR_INVALID_OPERATION, "the command was appended without an event");
     }
-    TRY(renew_signal(node, node->signal->type));
-    *event = hand_out_signal(node);
+    TRY(renew_event(node, node->event->type));
+    *event = hand_out_event(node);
     return UR_RESULT_SUCCESS;
 }
 
 ur_result_t core_command_buffer_update_signal_event_exp(node_t node, ur_event_handle_t *event) {
     mutex_lock(&node->owner->lock);
-    ur_result_t result = update_signal(node, event);
+    ur_result_t result = update_event(node, event);
     mutex_unlock(&node->owner->lock);
     return result;
 }
 
 static ur_result_t update_waits(node_t node, uint32_t count, const ur_event_handle_t *waits) {
     TRY(command_buffer_check_updatable(node->owner));
-    if (count * sizeof(ur_event_handle_t) != node->waits.size) {
+    if (count != node->waits.count) {
         return fail(UR_RESULT_ERROR_INVALID_EVENT_WAIT_LIST,
                     "the command was appended with %zu events to wait for, and is given %u",
-                    node->waits.size / sizeof(ur_event_handle_t), count);
+                    node->waits.count, count);
     }
-    if (count > 0) {
-        drop_waits(node);
-        memcpy(node->waits.data, (const void *)waits, node->waits.size);
-        hold_waits(node);
+    for (uint32_t i = 0; i < count; i++) {
+        object_hold(&waits[i]->object);
+        event_drop(node->waits.items[i]);
+        node->waits.items[i] = waits[i];
     }
     return UR_RESULT_SUCCESS;
 }

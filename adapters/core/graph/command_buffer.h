@@ -4,7 +4,8 @@
 #define YOKE_CORE_GRAPH_COMMAND_BUFFER_H
 
 #include "adapters/backend/graph.h"
-#include "adapters/core/commands/recording.h"
+#include "adapters/core/commands/target.h"
+#include "adapters/core/schedule/retire.h"
 #include "util/mutex.h"
 
 // A backend's graph, which may outlive its owner until its runs have ended.
@@ -20,13 +21,12 @@ struct launch_source;
 struct ur_exp_command_buffer_command_handle_t_ {
     struct object object;
     ur_exp_command_buffer_handle_t owner;
-    struct ur_queue_handle_t_ recorder; // For the enqueue function that fills `recording`.
     struct recording recording;
-    struct text predecessors;     // The uint32_t indices of earlier nodes.
-    struct text waits;            // Held events.
-    ur_event_handle_t signal;     // Held, or null.
-    struct launch_source *launch; // Null unless it is a launch.
-    struct graph *native;         // Null unless it is a native command.
+    struct ARRAY_OF(uint32_t) predecessors; // The indices of earlier nodes.
+    struct events waits;                    // Held.
+    ur_event_handle_t event;                // A recorded one, held; or null.
+    struct launch_source *launch;           // Null unless it is a launch.
+    struct graph *native;                   // Null unless it is a native command.
 };
 
 typedef struct ur_exp_command_buffer_command_handle_t_ *node_t;
@@ -39,23 +39,25 @@ struct ur_exp_command_buffer_handle_t_ {
     ur_exp_command_buffer_desc_t description;
 
     struct mutex lock; // Guards what follows, and the nodes. Taken before every other lock.
-    struct text nodes; // Of node_t.
+    struct ARRAY_OF(node_t) nodes;
     bool is_finalized;
     bool has_waits;
-    bool has_signals;
+    bool has_events;
     ur_native_handle_t draft; // 0 until the client asks for it.
 
     // What a run submits: the graph if there is one, or else all nodes' commands.
     bool is_prepared;
     struct graph *graph;
-    struct text commands;
-    struct text uses;           // What a run claims.
+    struct commands commands;
+    struct replica_uses uses;   // What a run claims.
     ur_event_handle_t last_run; // Held, or null. Of the latest submission.
-    struct text run_waits;      // Room for a submission's wait list.
+    struct events run_waits;    // Room for a submission's wait list.
 };
 
-// Where the client wants a node, and what it wants back.
-struct placement {
+// One call that appends a node.
+struct append {
+    // Where the client wants the node, and what it wants back.
+    ur_exp_command_buffer_handle_t buffer;
     ur_command_t type;
     uint32_t sync_count;
     const ur_exp_command_buffer_sync_point_t *syncs;
@@ -64,29 +66,26 @@ struct placement {
     ur_exp_command_buffer_sync_point_t *sync_point;
     ur_event_handle_t *event;
     node_t *command;
+
+    // Set by append_begin.
+    node_t node;
+    struct target target;
 };
 
-// The last parameters of an append function, and their placement.
-#define PLACEMENT_PARAMETERS                                                                       \
-    uint32_t sync_count, const ur_exp_command_buffer_sync_point_t *syncs, uint32_t wait_count,     \
-        const ur_event_handle_t *waits, ur_exp_command_buffer_sync_point_t *sync_point,            \
-        ur_event_handle_t *event, node_t *command
-#define PLACEMENT(type)                                                                            \
-    (&(struct placement){type, sync_count, syncs, wait_count, waits, sync_point, event, command})
-
-// A node is made, recorded into, and then always passed to node_append with the recording's result,
+// A node is made, recorded into, and then always passed to append_end with the recording's result,
 // which destroys it on any failure.
-ur_result_t node_create(ur_exp_command_buffer_handle_t owner, node_t *node);
-ur_result_t node_append(node_t node, const struct placement *placement, ur_result_t recorded);
+ur_result_t append_begin(struct append *append);
+ur_result_t append_end(struct append *append, ur_result_t recorded);
+
+// Records into the node.
+struct target node_target(node_t node);
 
 // With the lock taken: INVALID_OPERATION unless the client may update the command buffer now.
 ur_result_t command_buffer_check_updatable(ur_exp_command_buffer_handle_t buffer);
 // With the lock taken: brings what a run submits up to date with the nodes.
 ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer);
-// Appends a node that runs what `draft` holds now.
-ur_result_t command_buffer_append_draft(ur_exp_command_buffer_handle_t buffer,
-                                        ur_native_handle_t draft,
-                                        const struct placement *placement);
+// Makes the node run what `draft` holds now.
+ur_result_t node_record_draft(node_t node, ur_native_handle_t draft);
 
 // Both take null.
 void launch_source_destroy(struct launch_source *source);

@@ -1,6 +1,5 @@
 // From a command buffer's nodes to what a run submits, and nodes in the driver's own form.
 #include "adapters/core/graph/command_buffer.h"
-#include "adapters/core/storage/claim.h"
 #include "util/log.h"
 
 #include <stdlib.h>
@@ -29,10 +28,6 @@ static ur_result_t adopt(struct backend_graph *backend, struct graph **graph) {
     return UR_RESULT_SUCCESS;
 }
 
-static size_t count_commands(const struct text *commands) {
-    return commands->size / sizeof(struct command);
-}
-
 static ur_result_t realize(ur_exp_command_buffer_handle_t buffer, const struct graph_plan *plan) {
     if (buffer->graph && backend_graph_update(buffer->graph->backend, plan) == UR_RESULT_SUCCESS) {
         return UR_RESULT_SUCCESS;
@@ -48,33 +43,31 @@ static ur_result_t realize(ur_exp_command_buffer_handle_t buffer, const struct g
 }
 
 static ur_result_t make_graph(ur_exp_command_buffer_handle_t buffer) {
-    struct text nodes = {0};
-    TEXT_FOR_EACH(node_t, node, &buffer->nodes) {
-        const struct text *commands = &(*node)->recording.commands;
-        const struct text *predecessors = &(*node)->predecessors;
-        struct graph_node planned = {(void *)commands->data, count_commands(commands),
-                                     (void *)predecessors->data,
-                                     predecessors->size / sizeof(uint32_t)};
-        text_append(&nodes, &planned, sizeof planned);
+    struct ARRAY_OF(struct graph_node) nodes = {0};
+    ARRAY_FOR_EACH(node, &buffer->nodes) {
+        const struct commands *commands = &(*node)->recording.commands;
+        ARRAY_PUSH(&nodes, (struct graph_node){commands->items, commands->count,
+                                               (*node)->predecessors.items,
+                                               (uint32_t)(*node)->predecessors.count});
     }
-    struct graph_plan plan = {(void *)nodes.data, nodes.size / sizeof(struct graph_node)};
+    struct graph_plan plan = {nodes.items, (uint32_t)nodes.count};
     ur_result_t result = nodes.failed ? fail_out_of_memory() : realize(buffer, &plan);
-    text_deinit(&nodes);
+    ARRAY_DEINIT(&nodes);
     return result;
 }
 
 ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer) {
+    ASSERT_LOCKED(&buffer->lock);
     if (buffer->is_prepared) {
         return UR_RESULT_SUCCESS;
     }
-    text_deinit(&buffer->commands);
-    text_deinit(&buffer->uses);
-    TEXT_FOR_EACH(node_t, node, &buffer->nodes) {
-        const struct text *commands = &(*node)->recording.commands;
-        if (commands->size > 0) {
-            text_append(&buffer->commands, commands->data, commands->size);
+    ARRAY_DEINIT(&buffer->commands);
+    ARRAY_DEINIT(&buffer->uses);
+    ARRAY_FOR_EACH(node, &buffer->nodes) {
+        ARRAY_FOR_EACH(command, &(*node)->recording.commands) {
+            ARRAY_PUSH(&buffer->commands, *command);
         }
-        TEXT_FOR_EACH(struct replica_use, use, &(*node)->recording.uses) {
+        ARRAY_FOR_EACH(use, &(*node)->recording.uses) {
             TRY(replica_uses_add(&buffer->uses, *use));
         }
     }
@@ -82,15 +75,15 @@ ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer) {
         return fail_out_of_memory();
     }
     // A graph of one command is no faster than the command, and none has an event inside it.
-    if (backend_has_graphs() && !buffer->has_signals &&
-        (buffer->graph || count_commands(&buffer->commands) > 1)) {
+    if (backend_has_graphs() && !buffer->has_events &&
+        (buffer->graph || buffer->commands.count > 1)) {
         TRY(make_graph(buffer));
     }
     buffer->is_prepared = true;
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t record_draft(node_t node, ur_native_handle_t draft) {
+ur_result_t node_record_draft(node_t node, ur_native_handle_t draft) {
     struct backend_graph *backend;
     struct backend_device *device = node->owner->device->facts.device;
     ur_result_t result = backend_draft_instantiate(device, draft, &backend);
@@ -103,17 +96,10 @@ static ur_result_t record_draft(node_t node, ur_native_handle_t draft) {
                                   &(struct command){.kind = COMMAND_GRAPH, .graph = backend}, 1);
 }
 
-ur_result_t command_buffer_append_draft(ur_exp_command_buffer_handle_t buffer,
-                                        ur_native_handle_t draft,
-                                        const struct placement *placement) {
-    node_t node;
-    TRY(node_create(buffer, &node));
-    return node_append(node, placement, record_draft(node, draft));
-}
-
 static ur_result_t find_draft(ur_exp_command_buffer_handle_t buffer, ur_native_handle_t *draft) {
+    ASSERT_LOCKED(&buffer->lock);
     if (!buffer->draft) {
-        if (buffer->nodes.size > 0 || buffer->is_finalized) {
+        if (buffer->nodes.count > 0 || buffer->is_finalized) {
             return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                         "only a new command buffer, such as the child of a native command, has a "
                         "native handle");
@@ -133,10 +119,9 @@ ur_result_t core_command_buffer_get_native_handle_exp(ur_exp_command_buffer_hand
 }
 
 ur_result_t core_command_buffer_append_native_command_exp(
-    ur_exp_command_buffer_handle_t buffer, ur_exp_command_buffer_native_command_function_t function,
-    void *data, ur_exp_command_buffer_handle_t child, uint32_t sync_count,
-    const ur_exp_command_buffer_sync_point_t *syncs,
-    ur_exp_command_buffer_sync_point_t *sync_point) {
+    struct append *append, ur_exp_command_buffer_native_command_function_t function, void *data,
+    ur_exp_command_buffer_handle_t child) {
+    ur_exp_command_buffer_handle_t buffer = append->buffer;
     if (!backend_has_graphs()) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                     "%s has no native form of command buffers to add a native command to",
@@ -149,7 +134,5 @@ ur_result_t core_command_buffer_append_native_command_exp(
     ur_native_handle_t draft;
     TRY(core_command_buffer_get_native_handle_exp(child, &draft));
     function(data);
-    return command_buffer_append_draft(
-        buffer, draft,
-        &(struct placement){.sync_count = sync_count, .syncs = syncs, .sync_point = sync_point});
+    return node_record_draft(append->node, draft);
 }

@@ -98,45 +98,6 @@ ur_result_t core_context_get_native_handle(ur_context_handle_t context,
                                   native);
 }
 
-static ur_result_t import_context(ur_native_handle_t native, uint32_t count,
-                                  const ur_device_handle_t *devices, bool is_owned,
-                                  ur_context_handle_t *handle) {
-    ur_context_handle_t context;
-    TRY(core_context_create(count, devices, NULL, &context));
-    ur_result_t result =
-        backend_context_import(context->backend, devices[0]->facts.device, native, is_owned);
-    if (result == UR_RESULT_SUCCESS) {
-        *handle = context;
-    } else {
-        core_context_release(context);
-    }
-    return result;
-}
-
-ur_result_t core_context_create_with_native_handle(ur_native_handle_t native,
-                                                   ur_adapter_handle_t adapter, uint32_t count,
-                                                   const ur_device_handle_t *devices,
-                                                   const ur_context_native_properties_t *properties,
-                                                   ur_context_handle_t *handle) {
-    if (devices && count > 0) {
-        return import_context(native, count, devices, IS_OWNED(properties), handle);
-    }
-    TRY(core_platform_get(adapter, 0, NULL, NULL));
-    struct native_devices natives = {0};
-    struct device_handles found = {0};
-    ur_result_t result =
-        native_find_devices(backend_context_inspect(native, &natives), &natives, NULL, &found);
-    if (result == UR_RESULT_SUCCESS && found.count == 0) {
-        result =
-            fail(UR_RESULT_ERROR_INVALID_DEVICE, "the adapter has none of the context's devices");
-    } else if (result == UR_RESULT_SUCCESS) {
-        result = import_context(native, (uint32_t)found.count, found.items, IS_OWNED(properties),
-                                handle);
-    }
-    ARRAY_DEINIT(&found);
-    return result;
-}
-
 ur_result_t core_sampler_get_native_handle(ur_sampler_handle_t sampler,
                                            ur_native_handle_t *native) {
     *native = sampler->imported;

@@ -3,7 +3,7 @@
 #define YOKE_CORE_INTEROP_NATIVE_H
 
 #include "adapters/backend/native.h"
-#include "adapters/core/storage/buffer_store.h"
+#include "adapters/core/base/context.h"
 
 #define IS_OWNED(properties) ((properties) && (properties)->isNativeHandleOwned)
 
@@ -18,16 +18,5 @@ ur_result_t native_find_devices(ur_result_t result, struct native_devices *nativ
 // The queue of an event that came in, which lives as long as the event. Null where the driver does
 // not tell.
 ur_result_t native_reply_event_queue(ur_event_handle_t event, const struct reply *reply);
-
-// Before and after a native command: a marker in `order` that counts as writing the buffers and
-// images. It is left out where it would neither wait nor give an event.
-ur_result_t native_mark_memories(ur_queue_handle_t queue, const struct order *order, uint32_t count,
-                                 const ur_mem_handle_t *memories);
-
-// Ends a store's views and its loan, which waits for the context's work.
-void native_finish_store(struct buffer_store *store);
-
-// As memory_describe, and also for memory that the client got from the driver.
-struct memory_description native_describe_memory(ur_context_handle_t context, const void *address);
 
 #endif

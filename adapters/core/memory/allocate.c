@@ -1,5 +1,6 @@
 // Allocating: from a pool's cache where that is possible.
 #include "adapters/core/memory/allocation.h"
+#include "adapters/core/memory/copy.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -7,8 +8,11 @@
 // What the records of a block take on the host: Yoke's, and the driver's as measured on CUDA.
 #define RECORD_BYTES 1024
 
-ur_result_t memory_init(ur_context_handle_t context) {
-    struct memory *memory = &context->memory;
+ur_result_t memory_create(ur_context_handle_t context) {
+    struct memory *memory = context->memory = calloc(1, sizeof *memory);
+    if (!memory) {
+        return fail_out_of_memory();
+    }
     memory->limit = setting_number(SETTING_YOKE_MEMORY_CACHE);
     list_init(&memory->pools);
     list_init(&memory->put_off);
@@ -26,7 +30,7 @@ ur_result_t memory_init(ur_context_handle_t context) {
 static void give_back_all_free(ur_context_handle_t context, void *unused) {
     (void)unused;
     mutex_lock(&context->lock);
-    bool has_retired = context->memory.retired_cost > 0;
+    bool has_retired = context->memory->retired_cost > 0;
     mutex_unlock(&context->lock);
     if (has_retired) {
         (void)retire_wait(context);
@@ -70,14 +74,16 @@ static ur_result_t check_maximum(const struct need *need) {
 
 static void *hand_out(ur_context_handle_t context, struct allocation *allocation,
                       const struct memory_request *request) {
+    ASSERT_LOCKED(&context->lock);
     size_t address = allocation->range.start;
     size_t padding = align_up(address, size_max(request->alignment, 1)) - address;
     char *start = (char *)allocation->block.pointer + padding;
     if (start != allocation->start.key) {
-        hash_table_remove(&context->memory.starts, &allocation->start);
+        hash_table_remove(&context->memory->starts, &allocation->start);
         allocation->start.key = start;
-        hash_table_insert(&context->memory.starts, &allocation->start);
+        hash_table_insert(&context->memory->starts, &allocation->start);
     }
+    INVARIANT(!allocation->live && padding + request->size <= allocation->block.size);
     allocation->live = true;
     allocation->owner = request->owner;
     allocation->size = request->size;
@@ -103,9 +109,10 @@ static ur_result_t reuse(ur_context_handle_t context, const struct need *need, v
     mutex_lock(&context->lock);
     ur_result_t result = check_maximum(need);
     struct cache_entry *entry =
-        result == UR_RESULT_SUCCESS ? take_freed(&context->memory, need) : NULL;
+        result == UR_RESULT_SUCCESS ? take_freed(context->memory, need) : NULL;
     if (entry) {
         struct allocation *allocation = CONTAINER_OF(entry, struct allocation, entry);
+        INVARIANT(!allocation->is_single_use);
         allocation_count_as_free(allocation, false);
         *pointer = hand_out(context, allocation, need->request);
     } else if (result == UR_RESULT_SUCCESS && need->pool->maximum_size > 0) {
@@ -120,11 +127,11 @@ static ur_result_t reuse(ur_context_handle_t context, const struct need *need, v
 static bool is_too_much_retired(ur_context_handle_t context, const struct need *need) {
     ur_usm_pool_handle_t pool = need->pool;
     mutex_lock(&context->lock);
-    size_t retired = context->memory.retired_cost;
+    size_t retired = context->memory->retired_cost;
     size_t held = pool->reserved.current - pool->cache.bytes;
     bool is_pool_full =
         pool->maximum_size > 0 && !range_fits(held, need->block_size, pool->maximum_size);
-    bool is_over_bound = retired > context->memory.limit && held > pool->threshold;
+    bool is_over_bound = retired > context->memory->limit && held > pool->threshold;
     mutex_unlock(&context->lock);
     return is_over_bound || (is_pool_full && retired > 0);
 }
@@ -162,7 +169,7 @@ static ur_result_t zero_block(ur_context_handle_t context, const struct need *ne
         copy.to.pointer = (char *)block->pointer + done;
         copy.from = done > 0 ? whole : (struct operand){.pointer = zeros};
         copy.width = size_min(size_max(done, sizeof zeros), block->size - done);
-        TRY(context_copy_now(context, (uint32_t)(need->member - context->members), &copy));
+        TRY(copy_now(context, (uint32_t)(need->member - context->members), &copy));
         done += copy.width;
     }
     return UR_RESULT_SUCCESS;
@@ -190,11 +197,11 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
     // Another thread may have filled the pool meanwhile.
     ur_result_t result = check_maximum(need);
     if (result == UR_RESULT_SUCCESS &&
-        !range_map_insert(&context->memory.blocks, &allocation->range)) {
+        !range_map_insert(&context->memory->blocks, &allocation->range)) {
         result = fail_out_of_memory();
     }
     if (result == UR_RESULT_SUCCESS) {
-        hash_table_insert(&context->memory.starts, &allocation->start);
+        hash_table_insert(&context->memory->starts, &allocation->start);
         usage_add(&need->pool->reserved, block->size);
         *pointer = hand_out(context, allocation, need->request);
     } else {
@@ -257,7 +264,7 @@ ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_req
                     (request->type == UR_USM_TYPE_SHARED);
     }
     if (!need.pool) {
-        need.pool = is_host ? context->memory.host_pool : need.member->default_pool;
+        need.pool = is_host ? context->memory->host_pool : need.member->default_pool;
     }
     const struct device_facts *facts = &need.device->facts;
     size_t size = request->size;
@@ -265,14 +272,14 @@ ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_req
         size += request->alignment - facts->allocation_alignment;
     }
     // With no cache the size stays exact, for memory checkers to see an overrun.
-    if (context->memory.limit > 0) {
+    if (context->memory->limit > 0) {
         size = size_max(size, size_min(cache_round_size(size), facts->max_allocation_size));
     }
     need.block_size = size;
 
     *pointer = NULL;
     TRY(reuse(context, &need, pointer));
-    if (!*pointer && context->retirement.has_backlog) {
+    if (!*pointer && retire_has_backlog(context)) {
         TRY(reuse_retired(context, &need, pointer));
     }
     if (!*pointer) {

@@ -1,11 +1,33 @@
-// The record of one of the backend's blocks, for the files that make up memory.h. The caller has
-// the context's lock. Functions that give blocks back let go of it meanwhile, because a driver's
-// free may wait for the device.
+// A context's books, and the record of one of the backend's blocks, for this folder alone. The
+// caller has the context's lock. Functions that give blocks back let go of it meanwhile, because a
+// driver's free may wait for the device.
 #ifndef YOKE_CORE_MEMORY_ALLOCATION_H
 #define YOKE_CORE_MEMORY_ALLOCATION_H
 
-#include "adapters/core/base/context.h"
+#include "adapters/core/memory/cache_aging.h"
+#include "adapters/core/memory/memory.h"
 #include "adapters/core/memory/usm_pool.h"
+#include "adapters/core/schedule/retire.h"
+#include "util/hash_table.h"
+#include "util/range_map.h"
+
+struct memory {
+    struct range_map blocks;  // Every block that the backend has given: live, retired or cached.
+    struct hash_table starts; // The same, by the pointer that was last handed out.
+    struct range_map imports;
+    struct range_map reservations; // Of virtual memory.
+    struct range_map mappings;
+
+    struct list pools;
+    ur_usm_pool_handle_t host_pool; // For host memory that names no pool. No client sees it.
+    uint64_t cached_count;          // Counts the blocks that have gone into a cache.
+    size_t cached_cost;             // Over all pools; see struct cache_entry.
+    size_t retired_cost;
+    size_t limit; // On those two together, beyond the pools' thresholds.
+    struct cache_aging aging;
+    struct list put_off; // Freed beside a neighbour, whose work may still use them.
+    uint32_t put_off_count;
+};
 
 // It is in the context's maps from the time it is made until it is given back, so reuse costs no
 // change to them, and freed memory that Yoke still holds is known as freed.
@@ -35,11 +57,12 @@ struct allocation {
 
 // The block that holds the address, or null.
 static inline struct allocation *allocation_find(ur_context_handle_t context, const void *address) {
-    struct hash_entry *start = hash_table_find(&context->memory.starts, address);
+    ASSERT_LOCKED(&context->lock);
+    struct hash_entry *start = hash_table_find(&context->memory->starts, address);
     if (start) {
         return CONTAINER_OF(start, struct allocation, start);
     }
-    struct range *range = range_map_find(&context->memory.blocks, address);
+    struct range *range = range_map_find(&context->memory->blocks, address);
     return range ? CONTAINER_OF(range, struct allocation, range) : NULL;
 }
 

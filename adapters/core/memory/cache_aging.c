@@ -20,9 +20,10 @@ static atomic_bool is_exiting;
 static struct mutex round_lock;
 static pid_t owner;
 
-// With the lock taken. True when it stopped with none of these blocks left.
+// True when it stopped with none of these blocks left.
 static bool give_back(ur_context_handle_t context, uint64_t before, bool heeds_thresholds,
                       size_t most) {
+    ASSERT_LOCKED(&context->lock);
     for (size_t i = 0; i < most && !is_exiting && !retire_has_own_work(context); i++) {
         if (!cache_trim_one(context, before, heeds_thresholds)) {
             return true;
@@ -32,7 +33,7 @@ static bool give_back(ur_context_handle_t context, uint64_t before, bool heeds_t
 }
 
 static void give_back_some(ur_context_handle_t context) {
-    struct cache_aging *aging = &context->memory.aging;
+    struct cache_aging *aging = &context->memory->aging;
     mutex_lock(&context->lock);
     aging->has_old_blocks =
         !give_back(context, aging->cached_counts[CACHE_AGING_ROUNDS], true, BLOCKS_PER_CALL);
@@ -40,13 +41,13 @@ static void give_back_some(ur_context_handle_t context) {
 }
 
 void cache_aging_after_free(ur_context_handle_t context) {
-    if (atomic_load_explicit(&context->memory.aging.has_old_blocks, memory_order_relaxed)) {
+    if (atomic_load_explicit(&context->memory->aging.has_old_blocks, memory_order_relaxed)) {
         give_back_some(context);
     }
 }
 
 void cache_aging_after_wait(ur_context_handle_t context) {
-    if (atomic_load_explicit(&context->memory.aging.has_old_blocks, memory_order_relaxed) &&
+    if (atomic_load_explicit(&context->memory->aging.has_old_blocks, memory_order_relaxed) &&
         !neighbours_are_present()) {
         give_back_some(context);
     }
@@ -77,15 +78,15 @@ struct age_limit {
 // Beside a neighbour the device is never known to be idle. Blocks then leave only when that one has
 // just come, or needs them.
 static struct age_limit find_age_limit(ur_context_handle_t context) {
-    struct cache_aging *aging = &context->memory.aging;
+    struct cache_aging *aging = &context->memory->aging;
     bool is_low = has_low_device(context);
     bool has_neighbours = neighbours_are_present();
     mutex_lock(&context->lock);
     memmove(&aging->cached_counts[1], &aging->cached_counts[0],
             CACHE_AGING_ROUNDS * sizeof(uint64_t));
-    aging->cached_counts[0] = context->memory.cached_count;
+    aging->cached_counts[0] = context->memory->cached_count;
     if (has_neighbours && !aging->has_seen_neighbours) {
-        aging->cached_count_alone = context->memory.cached_count;
+        aging->cached_count_alone = context->memory->cached_count;
     }
     aging->has_seen_neighbours = has_neighbours;
     uint64_t before = is_low           ? aging->cached_counts[1]
@@ -109,7 +110,7 @@ static void age_blocks(ur_context_handle_t context, void *unused) {
     struct age_limit limit = find_age_limit(context);
     mutex_lock(&context->lock);
     bool is_due =
-        context->memory.retired_cost > 0 || cache_has_older(context, limit.before, !limit.is_low);
+        context->memory->retired_cost > 0 || cache_has_older(context, limit.before, !limit.is_low);
     mutex_unlock(&context->lock);
     if (!is_due) {
         return;
@@ -127,7 +128,7 @@ static void age_blocks(ur_context_handle_t context, void *unused) {
 
 static void note_kept_blocks(ur_context_handle_t context, void *are_kept) {
     mutex_lock(&context->lock);
-    *(bool *)are_kept |= context->memory.cached_cost + context->memory.retired_cost > 0;
+    *(bool *)are_kept |= context->memory->cached_cost + context->memory->retired_cost > 0;
     mutex_unlock(&context->lock);
 }
 

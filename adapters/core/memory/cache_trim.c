@@ -11,9 +11,10 @@ static ur_usm_pool_handle_t pool_of(struct list *link) {
 }
 
 void allocation_give_back(ur_context_handle_t context, struct allocation *allocation) {
+    ASSERT_LOCKED(&context->lock);
     ur_usm_pool_handle_t pool = allocation->pool;
-    range_map_remove(&context->memory.blocks, &allocation->range);
-    hash_table_remove(&context->memory.starts, &allocation->start);
+    range_map_remove(&context->memory->blocks, &allocation->range);
+    hash_table_remove(&context->memory->starts, &allocation->start);
     pool->reserved.current -= allocation->block.size;
     if (pool->is_closed && pool->reserved.current == 0) {
         usm_pool_destroy(pool);
@@ -33,9 +34,11 @@ static struct allocation *oldest_of(ur_usm_pool_handle_t pool) {
 }
 
 static void evict(struct allocation *allocation) {
+    ASSERT_LOCKED(&allocation->pool->context->lock);
     ur_context_handle_t context = allocation->pool->context;
+    INVARIANT(!allocation->live && !allocation->is_retired);
     cache_remove(&allocation->pool->cache, &allocation->entry);
-    context->memory.cached_cost -= allocation->entry.cost;
+    context->memory->cached_cost -= allocation->entry.cost;
     allocation_give_back(context, allocation);
 }
 
@@ -79,19 +82,36 @@ static struct allocation *find_older(struct memory *memory, uint64_t before,
 }
 
 bool cache_has_older(ur_context_handle_t context, uint64_t before, bool heeds_thresholds) {
-    return find_older(&context->memory, before, heeds_thresholds) != NULL;
+    ASSERT_LOCKED(&context->lock);
+    return find_older(context->memory, before, heeds_thresholds) != NULL;
 }
 
 bool cache_trim_one(ur_context_handle_t context, uint64_t before, bool heeds_thresholds) {
-    struct allocation *older = find_older(&context->memory, before, heeds_thresholds);
+    ASSERT_LOCKED(&context->lock);
+    struct allocation *older = find_older(context->memory, before, heeds_thresholds);
     if (older) {
         evict(older);
     }
     return older != NULL;
 }
 
+// The context's total is that of its pools, none of which caches more than it has.
+static inline bool books_agree(const struct memory *memory) {
+    size_t cost = 0;
+    bool agree = true;
+    LIST_FOR_EACH(link, &memory->pools) {
+        ur_usm_pool_handle_t pool = pool_of(link);
+        cost += pool->cache.cost;
+        agree &= pool->cache.bytes + pool->in_flight.bytes + pool->used.current <=
+                 pool->reserved.current;
+    }
+    return agree && cost == memory->cached_cost;
+}
+
 void cache_trim_to_bound(ur_context_handle_t context) {
-    struct memory *memory = &context->memory;
+    ASSERT_LOCKED(&context->lock);
+    INVARIANT(books_agree(context->memory));
+    struct memory *memory = context->memory;
     struct allocation *excess;
     while (memory->cached_cost + memory->retired_cost > memory->limit &&
            (excess = find_excess(memory))) {
@@ -128,7 +148,9 @@ static bool is_worth_keeping(const struct memory *memory, const struct allocatio
 }
 
 void allocation_cache_or_give_back(ur_context_handle_t context, struct allocation *allocation) {
-    struct memory *memory = &context->memory;
+    ASSERT_LOCKED(&context->lock);
+    INVARIANT(!allocation->live && !allocation->is_retired);
+    struct memory *memory = context->memory;
     if (is_worth_keeping(memory, allocation) &&
         cache_put(&allocation->pool->cache, &allocation->entry)) {
         allocation->cached_at = memory->cached_count++;
@@ -162,8 +184,8 @@ size_t memory_freed_bytes(ur_device_handle_t device) {
     return total.bytes;
 }
 
-void memory_deinit(ur_context_handle_t context) {
-    struct memory *memory = &context->memory;
+void memory_destroy(ur_context_handle_t context) {
+    struct memory *memory = context->memory;
     usm_import_deinit(context);
     virtual_deinit(context);
     mutex_lock(&context->lock);
@@ -175,4 +197,5 @@ void memory_deinit(ur_context_handle_t context) {
         usm_pool_destroy(pool_of(link));
     }
     hash_table_deinit(&memory->starts);
+    free(memory);
 }

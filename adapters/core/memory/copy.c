@@ -1,5 +1,6 @@
 #include "adapters/core/memory/copy.h"
 
+#include "adapters/core/schedule/submit.h"
 #include "util/numbers.h"
 
 static bool is_empty(const struct copy *copy) {
@@ -44,13 +45,19 @@ static void merge_dimensions(struct copy *copy) {
     }
 }
 
-ur_result_t copy_submit(ur_queue_handle_t queue, const struct order *order, struct copy copy) {
-    if (is_empty(&copy)) {
-        return queue_submit(queue, order, NULL, 0);
+size_t copy_command(const struct copy *given, struct command *command) {
+    if (is_empty(given)) {
+        return 0;
     }
-    merge_dimensions(&copy);
+    command->kind = COMMAND_COPY;
+    command->copy = *given;
+    struct copy *copy = &command->copy;
+    merge_dimensions(copy);
     // Some drivers refuse to copy memory onto itself, which is a way to do nothing.
-    bool is_needed = copy.to.pointer != copy.from.pointer || copy.height > 1 || copy.depth > 1;
-    return queue_submit(queue, order, &(struct command){.kind = COMMAND_COPY, .copy = copy},
-                        is_needed);
+    return copy->to.pointer != copy->from.pointer || copy->height > 1 || copy->depth > 1;
+}
+
+ur_result_t copy_now(ur_context_handle_t context, uint32_t member, const struct copy *copy) {
+    struct command command;
+    return context_run_now(context, member, NULL, &command, copy_command(copy, &command));
 }

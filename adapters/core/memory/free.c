@@ -19,8 +19,9 @@ void allocation_end_retirement(ur_context_handle_t context, struct retired_item 
             cache_remove(&allocation->pool->in_flight, &allocation->entry);
             allocation->entry.lane = NULL;
         }
-        context->memory.retired_cost -= allocation->entry.cost;
-        allocation->is_single_use |= context->retirement.relies_on_driver;
+        INVARIANT(context->memory->retired_cost >= allocation->entry.cost);
+        context->memory->retired_cost -= allocation->entry.cost;
+        allocation->is_single_use |= retire_relies_on_driver(context);
         allocation_cache_or_give_back(context, allocation);
     }
     mutex_unlock(&context->lock);
@@ -60,16 +61,17 @@ static void mark_freed(struct allocation *allocation) {
     allocation->must_retire_again = allocation->is_retired;
 }
 
-// With the lock taken. False when no work can be using the block, which is then cached.
+// False when no work can be using the block, which is then cached.
 static bool retire_or_cache(ur_context_handle_t context, struct allocation *allocation,
                             const struct lane *lane) {
+    ASSERT_LOCKED(&context->lock);
     if (!allocation->is_retired && !retire_if_busy(context, &allocation->retired)) {
-        allocation->is_single_use |= context->retirement.relies_on_driver;
+        allocation->is_single_use |= retire_relies_on_driver(context);
         allocation_cache_or_give_back(context, allocation);
         return false;
     }
     allocation->is_retired = true;
-    context->memory.retired_cost += allocation->entry.cost;
+    context->memory->retired_cost += allocation->entry.cost;
     if (lane && !allocation->is_single_use &&
         cache_put(&allocation->pool->in_flight, &allocation->entry)) {
         allocation->entry.lane = lane;
@@ -100,10 +102,11 @@ static struct allocation *put_off_block(struct list *link) {
     return CONTAINER_OF(link, struct allocation, retired.link);
 }
 
-// With the lock taken, for a block that the driver's free covers. So did it cover those that were
+// For a block that the driver's free covers. So did it cover those that were
 // put off, which are therefore of the same device.
 static void free_beside_neighbours(ur_context_handle_t context, struct allocation *allocation) {
-    struct memory *memory = &context->memory;
+    ASSERT_LOCKED(&context->lock);
+    struct memory *memory = context->memory;
     if (may_put_off(memory, allocation)) {
         list_append(&memory->put_off, &allocation->retired.link);
         memory->put_off_count++;
@@ -119,7 +122,8 @@ static void free_beside_neighbours(ur_context_handle_t context, struct allocatio
 }
 
 void cache_trim_put_off(ur_context_handle_t context) {
-    struct memory *memory = &context->memory;
+    ASSERT_LOCKED(&context->lock);
+    struct memory *memory = context->memory;
     while (memory->put_off_count > 0) {
         struct list *link = memory->put_off.next;
         list_remove(link);
@@ -129,7 +133,7 @@ void cache_trim_put_off(ur_context_handle_t context) {
 }
 
 ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_owner owner) {
-    struct memory *memory = &context->memory;
+    struct memory *memory = context->memory;
     bool has_neighbours = neighbours_are_present();
     // Giving the block back later would stall some other call, and keep it from the neighbour.
     bool is_prompt = has_neighbours && context->members[0].device->facts.releases_wait;
@@ -160,7 +164,7 @@ ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_
 // The driver's own free in a stream's order waits for no other library either.
 ur_result_t memory_free_in_order(ur_context_handle_t context, void *pointer,
                                  const struct lane *lane) {
-    if (context->memory.limit == 0) {
+    if (context->memory->limit == 0) {
         return memory_free(context, pointer, MEMORY_OWNER_CLIENT);
     }
     mutex_lock(&context->lock);

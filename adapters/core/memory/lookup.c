@@ -1,6 +1,6 @@
 // What an address points to.
+#include "adapters/backend/native.h"
 #include "adapters/core/memory/allocation.h"
-#include "adapters/core/memory/copy.h"
 #include "adapters/core/memory/usm_import.h"
 #include "adapters/core/memory/virtual_memory.h"
 #include "util/numbers.h"
@@ -77,4 +77,37 @@ void memory_forbid_reuse(ur_context_handle_t context, const void *address) {
         allocation->is_single_use = true;
     }
     mutex_unlock(&context->lock);
+}
+
+// Sets the address to null if the context holds it.
+static void look_for_block(ur_context_handle_t context, void *data) {
+    const void **address = data;
+    mutex_lock(&context->lock);
+    if (*address && range_map_find(&context->memory->blocks, *address)) {
+        *address = NULL;
+    }
+    mutex_unlock(&context->lock);
+}
+
+struct memory_description memory_describe_any(ur_context_handle_t context, const void *address) {
+    struct memory_description own = memory_describe(context, address);
+    struct memory_block block = {0};
+    if (own.type != UR_USM_TYPE_UNKNOWN ||
+        !backend_find_allocation(context->backend, address, &block)) {
+        return own;
+    }
+    // The driver also knows what was freed into a cache, and what other contexts allocated.
+    const void *unclaimed_block = address;
+    context_visit_all(look_for_block, (void *)&unclaimed_block);
+    uint32_t member = context_member_with(context, block.device);
+    bool is_here = member < context->member_count;
+    if (!unclaimed_block || (block.type == UR_USM_TYPE_DEVICE && !is_here)) {
+        return own;
+    }
+    own.type = block.type;
+    own.start = block.pointer;
+    own.size = block.size;
+    own.device =
+        block.type == UR_USM_TYPE_HOST ? NULL : context->members[is_here ? member : 0].device;
+    return own;
 }

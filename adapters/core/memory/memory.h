@@ -2,36 +2,12 @@
 #ifndef YOKE_CORE_MEMORY_MEMORY_H
 #define YOKE_CORE_MEMORY_MEMORY_H
 
-#include "adapters/backend/backend.h"
-#include "adapters/core/memory/cache_aging.h"
-#include "util/hash_table.h"
-#include "util/list.h"
-#include "util/range_map.h"
+#include "adapters/core/base/context.h"
 
-struct lane;
-
-struct memory {
-    struct range_map blocks;  // Every block that the backend has given: live, retired or cached.
-    struct hash_table starts; // The same, by the pointer that was last handed out.
-    struct range_map imports;
-    struct range_map reservations; // Of virtual memory.
-    struct range_map mappings;
-
-    struct list pools;
-    ur_usm_pool_handle_t host_pool; // For host memory that names no pool. No client sees it.
-    uint64_t cached_count;          // Counts the blocks that have gone into a cache.
-    size_t cached_cost;             // Over all pools; see struct cache_entry.
-    size_t retired_cost;
-    size_t limit; // On those two together, beyond the pools' thresholds.
-    struct cache_aging aging;
-    struct list put_off; // Freed beside a neighbour, whose work may still use them.
-    uint32_t put_off_count;
-};
-
-// The context has its members and its lock. When this fails, it is still finished.
-ur_result_t memory_init(ur_context_handle_t context);
+// Sets the context's memory, which is to be destroyed also after a failure, unless it is null.
+ur_result_t memory_create(ur_context_handle_t context);
 // Gives all blocks back, live ones too. No work is pending.
-void memory_deinit(ur_context_handle_t context);
+void memory_destroy(ur_context_handle_t context);
 
 // Who may free an allocation.
 enum memory_owner {
@@ -80,11 +56,17 @@ struct memory_description {
 };
 
 struct memory_description memory_describe(ur_context_handle_t context, const void *address);
+// The same, and also for memory that the client got from the driver.
+struct memory_description memory_describe_any(ur_context_handle_t context, const void *address);
 
 // Sets the pointer, type and device of an operand that spans `extent` bytes. Refuses one that is
 // freed or passes the end of its allocation; `role` names it in the error.
 ur_result_t memory_resolve(ur_context_handle_t context, const void *pointer, size_t extent,
                            const char *role, struct operand *operand);
+
+// As memory_resolve, for memory that will be written: it also refuses a read-only mapping.
+ur_result_t memory_resolve_destination(ur_context_handle_t context, const void *pointer,
+                                       size_t extent, struct operand *operand);
 
 // The block goes back to the driver when it is freed, as one must whose pages have had advice.
 void memory_forbid_reuse(ur_context_handle_t context, const void *address);

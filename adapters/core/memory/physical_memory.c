@@ -13,7 +13,7 @@ static ur_result_t find_granularity(ur_context_handle_t context, ur_device_handl
     }
     *bytes = 0;
     for (uint32_t i = 0; i < context->member_count; i++) {
-        struct backend_device *backend = context->members[i].device->facts.device;
+        struct backend_device *backend = context_backend_device(context, i);
         if ((!device || i == member) && backend_has_virtual_memory(backend)) {
             size_t own = 0;
             TRY(backend_virtual_granularity(context->backend, backend, recommended, &own));

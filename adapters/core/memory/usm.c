@@ -1,7 +1,6 @@
 // Allocating, freeing and asking about USM.
 #include "adapters/core/memory/usm.h"
 
-#include "adapters/core/interop/native.h"
 #include "adapters/core/memory/copy.h"
 #include "adapters/core/memory/usm_pool.h"
 #include "util/numbers.h"
@@ -105,7 +104,7 @@ ur_result_t core_usm_free(ur_context_handle_t context, void *pointer) {
 
 ur_result_t core_usm_get_mem_alloc_info(ur_context_handle_t context, const void *pointer,
                                         ur_usm_alloc_info_t query, const struct reply *reply) {
-    struct memory_description found = native_describe_memory(context, pointer);
+    struct memory_description found = memory_describe_any(context, pointer);
     if (query == UR_USM_ALLOC_INFO_TYPE) {
         return reply_number(reply, found.type);
     }
@@ -132,12 +131,8 @@ ur_result_t core_usm_context_memcpy_exp(ur_context_handle_t context, void *to, c
     struct copy copy = {.width = size, .height = 1, .depth = 1};
     TRY(memory_resolve_destination(context, to, size, &copy.to));
     TRY(memory_resolve(context, from, size, "source", &copy.from));
-    uint32_t member = context_cheapest_member(context);
-    for (uint32_t i = 0; i < context->member_count; i++) {
-        if (context->members[i].device->facts.device ==
-            (copy.to.device ? copy.to.device : copy.from.device)) {
-            member = i;
-        }
-    }
-    return size > 0 ? context_copy_now(context, member, &copy) : UR_RESULT_SUCCESS;
+    uint32_t member =
+        context_member_with(context, copy.to.device ? copy.to.device : copy.from.device);
+    return copy_now(
+        context, member < context->member_count ? member : context_cheapest_member(context), &copy);
 }

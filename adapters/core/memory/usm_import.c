@@ -1,6 +1,7 @@
 #include "adapters/core/memory/usm_import.h"
 
 #include "adapters/backend/pinning.h"
+#include "adapters/core/memory/allocation.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -23,7 +24,8 @@ static void destroy(ur_context_handle_t context, struct import *import) {
 }
 
 void usm_import_resolve(ur_context_handle_t context, size_t extent, struct operand *operand) {
-    struct import *import = import_of(range_map_find(&context->memory.imports, operand->pointer));
+    ASSERT_LOCKED(&context->lock);
+    struct import *import = import_of(range_map_find(&context->memory->imports, operand->pointer));
     if (import && import->is_pinned &&
         range_fits((uintptr_t)operand->pointer - import->range.start, extent, import->range.size)) {
         operand->type = UR_USM_TYPE_HOST;
@@ -31,8 +33,8 @@ void usm_import_resolve(ur_context_handle_t context, size_t extent, struct opera
 }
 
 void usm_import_deinit(ur_context_handle_t context) {
-    for (struct range *range; (range = range_map_any(&context->memory.imports));) {
-        range_map_remove(&context->memory.imports, range);
+    for (struct range *range; (range = range_map_any(&context->memory->imports));) {
+        range_map_remove(&context->memory->imports, range);
         destroy(context, import_of(range));
     }
 }
@@ -44,8 +46,8 @@ static ur_result_t check_importable(ur_context_handle_t context, void *pointer, 
     }
     struct range range = {(uintptr_t)pointer, size};
     mutex_lock(&context->lock);
-    bool is_known = range_map_find_overlap(&context->memory.blocks, &range) ||
-                    range_map_find_overlap(&context->memory.imports, &range);
+    bool is_known = range_map_find_overlap(&context->memory->blocks, &range) ||
+                    range_map_find_overlap(&context->memory->imports, &range);
     mutex_unlock(&context->lock);
     if (is_known) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE,
@@ -74,7 +76,7 @@ ur_result_t core_usm_import_exp(ur_context_handle_t context, void *pointer, size
     // Drivers refuse to pin pages that are read-only, pinned already, or too many.
     if (result != UR_RESULT_ERROR_DEVICE_LOST) {
         mutex_lock(&context->lock);
-        bool is_recorded = range_map_insert(&context->memory.imports, &import->range);
+        bool is_recorded = range_map_insert(&context->memory->imports, &import->range);
         mutex_unlock(&context->lock);
         result = is_recorded ? UR_RESULT_SUCCESS : fail_out_of_memory();
     }
@@ -84,9 +86,9 @@ ur_result_t core_usm_import_exp(ur_context_handle_t context, void *pointer, size
     return result;
 }
 
-// With the lock taken.
 static struct import *find_by_start(ur_context_handle_t context, const void *pointer) {
-    struct import *import = import_of(range_map_find(&context->memory.imports, pointer));
+    ASSERT_LOCKED(&context->lock);
+    struct import *import = import_of(range_map_find(&context->memory->imports, pointer));
     return import && import->block.pointer == pointer ? import : NULL;
 }
 
@@ -101,7 +103,7 @@ ur_result_t core_usm_release_exp(ur_context_handle_t context, void *pointer) {
     mutex_lock(&context->lock);
     import = find_by_start(context, pointer);
     if (import) {
-        range_map_remove(&context->memory.imports, &import->range);
+        range_map_remove(&context->memory->imports, &import->range);
     }
     mutex_unlock(&context->lock);
     if (!import) {

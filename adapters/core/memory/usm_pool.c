@@ -22,7 +22,7 @@ ur_usm_pool_handle_t usm_pool_create_default(ur_context_handle_t context,
     ur_usm_pool_handle_t pool = make(context, device);
     if (pool) {
         pool->is_default = true;
-        list_append(&context->memory.pools, &pool->link);
+        list_append(&context->memory->pools, &pool->link);
     }
     return pool;
 }
@@ -79,7 +79,7 @@ static ur_result_t create(ur_context_handle_t context, ur_device_handle_t device
     }
     object_hold(&context->object);
     mutex_lock(&context->lock);
-    list_append(&context->memory.pools, &pool->link);
+    list_append(&context->memory->pools, &pool->link);
     mutex_unlock(&context->lock);
     *handle = pool;
     return UR_RESULT_SUCCESS;
@@ -179,7 +179,7 @@ ur_result_t core_usm_pool_trim_to_exp(ur_context_handle_t context, ur_device_han
     cache_trim_put_off(context);
     cache_trim_to_floor(pool, bytes_to_keep);
     if (pool->is_default) {
-        cache_trim_to_floor(context->memory.host_pool, bytes_to_keep);
+        cache_trim_to_floor(context->memory->host_pool, bytes_to_keep);
     }
     mutex_unlock(&context->lock);
     return UR_RESULT_SUCCESS;
@@ -233,6 +233,7 @@ ur_result_t core_usm_pool_get_info_exp(ur_usm_pool_handle_t pool, ur_usm_pool_in
 
 static ur_result_t set_byte_count(ur_usm_pool_handle_t pool, ur_usm_pool_info_t property,
                                   size_t bytes) {
+    ASSERT_LOCKED(&pool->context->lock);
     switch (property) {
     case UR_USM_POOL_INFO_RELEASE_THRESHOLD_EXP:
         pool->threshold = bytes;

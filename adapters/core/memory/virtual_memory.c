@@ -3,6 +3,7 @@
 #include "adapters/core/memory/virtual_memory.h"
 
 #include "adapters/backend/peer.h"
+#include "adapters/core/memory/allocation.h"
 #include "adapters/core/memory/copy.h"
 #include "util/numbers.h"
 
@@ -20,7 +21,8 @@ static struct region *region_of(struct range *range) {
 }
 
 static struct region *mapping_at(ur_context_handle_t context, uintptr_t address) {
-    return region_of(range_map_find(&context->memory.mappings, (void *)address));
+    ASSERT_LOCKED(&context->lock);
+    return region_of(range_map_find(&context->memory->mappings, (void *)address));
 }
 
 static uintptr_t end_of(struct range range) {
@@ -71,7 +73,7 @@ void virtual_describe(ur_context_handle_t context, const void *address,
 ur_result_t virtual_resolve(ur_context_handle_t context, size_t extent, const char *role,
                             enum virtual_access needed, struct operand *operand) {
     struct range range = {(uintptr_t)operand->pointer, extent};
-    if (extent == 0 || !range_map_find(&context->memory.reservations, operand->pointer)) {
+    if (extent == 0 || !range_map_find(&context->memory->reservations, operand->pointer)) {
         return UR_RESULT_SUCCESS;
     }
     if (!is_covered(context, range, VIRTUAL_READ)) {
@@ -91,7 +93,7 @@ ur_result_t virtual_resolve(ur_context_handle_t context, size_t extent, const ch
 
 bool virtual_has_reservations(ur_context_handle_t context) {
     mutex_lock(&context->lock);
-    bool has_any = range_map_any(&context->memory.reservations) != NULL;
+    bool has_any = range_map_any(&context->memory->reservations) != NULL;
     mutex_unlock(&context->lock);
     return has_any;
 }
@@ -113,18 +115,19 @@ static ur_result_t check_command(ur_context_handle_t context, const struct comma
                            &copy.to);
 }
 
-ur_result_t virtual_check_commands(ur_context_handle_t context, const struct text *commands) {
+ur_result_t virtual_check_commands(ur_context_handle_t context, const struct command *commands,
+                                   size_t count) {
     ur_result_t result = UR_RESULT_SUCCESS;
     mutex_lock(&context->lock);
-    TEXT_FOR_EACH(struct command, command, commands) {
-        result = result == UR_RESULT_SUCCESS ? check_command(context, command) : result;
+    for (size_t i = 0; i < count && result == UR_RESULT_SUCCESS; i++) {
+        result = check_command(context, &commands[i]);
     }
     mutex_unlock(&context->lock);
     return result;
 }
 
 void virtual_deinit(ur_context_handle_t context) {
-    struct memory *memory = &context->memory;
+    struct memory *memory = context->memory;
     for (struct region *region; (region = region_of(range_map_any(&memory->mappings)));) {
         (void)backend_virtual_unmap(context->backend, region->device->facts.device, region->range);
         remove_region(&memory->mappings, region);
@@ -164,7 +167,7 @@ ur_result_t core_virtual_mem_reserve(ur_context_handle_t context, const void *wi
     }
     TRY(backend_virtual_reserve(context->backend, region.device->facts.device, &region.range));
     mutex_lock(&context->lock);
-    ur_result_t result = add_region(&context->memory.reservations, region);
+    ur_result_t result = add_region(&context->memory->reservations, region);
     mutex_unlock(&context->lock);
     if (result == UR_RESULT_SUCCESS) {
         *start = (void *)region.range.start;
@@ -175,7 +178,8 @@ ur_result_t core_virtual_mem_reserve(ur_context_handle_t context, const void *wi
 }
 
 static ur_result_t free_reservation(ur_context_handle_t context, struct range range) {
-    struct memory *memory = &context->memory;
+    ASSERT_LOCKED(&context->lock);
+    struct memory *memory = context->memory;
     struct region *found = region_of(range_map_find(&memory->reservations, (void *)range.start));
     if (!found || found->range.start != range.start || found->range.size != range.size) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "the %zu bytes at %p are not a reservation",
@@ -235,7 +239,7 @@ static ur_result_t protect(ur_context_handle_t context, struct region *mapping,
 static ur_result_t map(ur_context_handle_t context, struct range range,
                        ur_physical_mem_handle_t physical, size_t offset,
                        enum virtual_access access) {
-    struct memory *memory = &context->memory;
+    struct memory *memory = context->memory;
     const struct range *reserved = range_map_find(&memory->reservations, (void *)range.start);
     if (!reserved || end_of(range) > end_of(*reserved) ||
         range_map_find_overlap(&memory->mappings, &range)) {
@@ -290,7 +294,7 @@ static ur_result_t unmap(ur_context_handle_t context, struct region *mapping,
                          enum virtual_access access) {
     (void)access;
     TRY(backend_virtual_unmap(context->backend, mapping->device->facts.device, mapping->range));
-    remove_region(&context->memory.mappings, mapping);
+    remove_region(&context->memory->mappings, mapping);
     return UR_RESULT_SUCCESS;
 }
 

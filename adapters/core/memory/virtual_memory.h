@@ -3,7 +3,7 @@
 #define YOKE_CORE_MEMORY_VIRTUAL_MEMORY_H
 
 #include "adapters/backend/virtual_memory.h"
-#include "adapters/core/base/context.h"
+#include "adapters/core/memory/memory.h"
 
 // Holds its context. Mappings do not hold it, since drivers keep the memory for them.
 struct ur_physical_mem_handle_t_ {
@@ -28,7 +28,8 @@ ur_result_t virtual_resolve(ur_context_handle_t context, size_t extent, const ch
 // For commands that were recorded, since mappings may have changed since then: refuses a copy or a
 // fill that lacks its access now. Without reservations there is nothing to refuse.
 bool virtual_has_reservations(ur_context_handle_t context);
-ur_result_t virtual_check_commands(ur_context_handle_t context, const struct text *commands);
+ur_result_t virtual_check_commands(ur_context_handle_t context, const struct command *commands,
+                                   size_t count);
 
 // Ends the mappings and reservations that are left. No work is pending.
 void virtual_deinit(ur_context_handle_t context);

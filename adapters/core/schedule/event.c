@@ -1,39 +1,102 @@
 #include "adapters/core/schedule/event.h"
 
-#include "adapters/core/interop/native.h"
-#include "adapters/core/schedule/recorded_event.h"
-
 #include <string.h>
 
-ur_event_handle_t event_take(ur_queue_handle_t queue, ur_command_t type) {
+struct object_allocator event_allocator = OBJECT_ALLOCATOR_OF(struct ur_event_handle_t_);
+// Guards `latest_run` of all recorded events.
+static struct mutex runs_lock;
+
+ur_event_handle_t event_create_submitted(ur_queue_handle_t queue, ur_command_t type) {
+    ASSERT_LOCKED(&queue->lane->lock);
     ur_event_handle_t event = (ur_event_handle_t)allocator_take_private(&queue->events);
     if (event) {
         memset(&event->object + 1, 0, sizeof *event - sizeof event->object);
         object_init(&event->object, HANDLE_EVENT);
+        event->context = queue->context;
         event->queue = queue;
+        event->lane = queue->lane;
         event->type = type;
     }
     return event;
 }
 
-void event_drop(ur_event_handle_t event) {
-    if (object_drop(&event->object)) {
-        if (event->is_recorded) {
-            signal_destroy(event);
-            return;
-        }
-        ur_queue_handle_t queue = event->queue;
-        if (event->start_marker) {
-            event_drop(event->start_marker);
-        }
-        if (event->backend) {
-            backend_event_release(event->backend);
-        }
-        atomic_store_explicit(&event->object.references, 0, memory_order_relaxed);
-        if (allocator_give_back_private(&queue->events, &event->object)) {
-            queue_destroy(queue);
-        }
+ur_event_handle_t event_create(ur_context_handle_t context, enum event_kind kind,
+                               ur_command_t type) {
+    INVARIANT(kind != EVENT_SUBMITTED);
+    ur_event_handle_t event = object_create(&event_allocator, HANDLE_EVENT);
+    if (event) {
+        object_hold(&context->object);
+        event->context = context;
+        event->kind = kind;
+        event->type = type;
     }
+    return event;
+}
+
+static void destroy_without_queue(ur_event_handle_t event) {
+    ur_context_handle_t context = event->context;
+    if (event->kind == EVENT_RECORDED && event->latest_run) {
+        event_drop(event->latest_run);
+    }
+    if (event->kind == EVENT_IMPORTED && event->native_queue) {
+        core_queue_release(event->native_queue);
+    }
+    if (event->lane) {
+        lane_destroy(event->lane);
+    }
+    object_destroy(&event_allocator, &event->object);
+    context_drop(context);
+}
+
+void event_drop(ur_event_handle_t event) {
+    if (!object_drop(&event->object)) {
+        return;
+    }
+    if (event->backend) {
+        backend_event_release(event->backend);
+    }
+    ur_queue_handle_t queue = event->queue;
+    INVARIANT((queue != NULL) == (event->kind == EVENT_SUBMITTED));
+    if (!queue) {
+        destroy_without_queue(event);
+        return;
+    }
+    if (event->start_marker) {
+        event_drop(event->start_marker);
+    }
+    atomic_store_explicit(&event->object.references, 0, memory_order_relaxed);
+    if (allocator_give_back_private(&queue->events, &event->object)) {
+        queue_destroy(queue);
+    }
+}
+
+void events_drop(struct events *events, size_t first) {
+    for (size_t i = first; i < events->count; i++) {
+        event_drop(events->items[i]);
+    }
+    ARRAY_DEINIT(events);
+}
+
+void event_follow(ur_event_handle_t recorded, ur_event_handle_t run) {
+    INVARIANT(recorded->kind == EVENT_RECORDED && run->kind == EVENT_SUBMITTED);
+    object_hold(&run->object);
+    mutex_lock(&runs_lock);
+    ur_event_handle_t earlier = recorded->latest_run;
+    recorded->latest_run = run;
+    mutex_unlock(&runs_lock);
+    if (earlier) {
+        event_drop(earlier);
+    }
+}
+
+ur_event_handle_t event_hold_submitted(ur_event_handle_t event) {
+    mutex_lock(&runs_lock);
+    ur_event_handle_t submitted = event->kind == EVENT_RECORDED ? event->latest_run : event;
+    if (submitted) {
+        object_hold(&submitted->object);
+    }
+    mutex_unlock(&runs_lock);
+    return submitted;
 }
 
 ur_result_t core_event_retain(ur_event_handle_t event) {
@@ -47,10 +110,23 @@ ur_result_t core_event_release(ur_event_handle_t event) {
     return UR_RESULT_SUCCESS;
 }
 
+bool event_is_captured(ur_event_handle_t event) {
+    ur_event_handle_t submitted = event_hold_submitted(event);
+    if (!submitted) {
+        return false;
+    }
+    bool is_captured = event_known_state(submitted) == EVENT_PENDING &&
+                       !lane_has_ended(submitted->lane, submitted->number) &&
+                       lane_is_captured(submitted->lane);
+    event_drop(submitted);
+    return is_captured;
+}
+
 static void note_complete(ur_event_handle_t event) {
-    struct lane *lane = event->queue->lane;
+    struct lane *lane = event->lane;
     atomic_store_explicit(&event->state, EVENT_COMPLETE, memory_order_release);
-    if (event->follows_all || (lane_has_ended(lane, event->number - 1) && !lane->is_exposed)) {
+    if (event->queue &&
+        (event->follows_all || (lane_has_ended(lane, event->number - 1) && !lane->is_exposed))) {
         lane_note_ended(lane, event->number);
     }
 }
@@ -59,9 +135,17 @@ ur_result_t event_wait(ur_event_handle_t event) {
     if (event_known_state(event) == EVENT_COMPLETE) {
         return UR_RESULT_SUCCESS;
     }
-    if (event->is_recorded) {
-        return signal_wait(event);
+    if (event->kind == EVENT_RECORDED) {
+        ur_event_handle_t run = event_hold_submitted(event);
+        if (!run) {
+            return UR_RESULT_SUCCESS;
+        }
+        ur_result_t result = event_wait(run);
+        event_drop(run);
+        return result;
     }
+    ASSERT_NOT_LOCKED(&event->lane->lock);
+    ASSERT_NOT_LOCKED(&event->context->lock);
     ur_result_t result = backend_event_wait(event->backend);
     if (result == UR_RESULT_SUCCESS) {
         note_complete(event);
@@ -75,8 +159,14 @@ ur_event_status_t event_status(ur_event_handle_t event) {
     if (event_known_state(event) == EVENT_COMPLETE) {
         return UR_EVENT_STATUS_COMPLETE;
     }
-    if (event->is_recorded) {
-        return signal_status(event);
+    if (event->kind == EVENT_RECORDED) {
+        ur_event_handle_t run = event_hold_submitted(event);
+        if (!run) {
+            return UR_EVENT_STATUS_COMPLETE;
+        }
+        ur_event_status_t status = event_status(run);
+        event_drop(run);
+        return status;
     }
     ur_event_status_t status;
     if (backend_event_status(event->backend, &status) != UR_RESULT_SUCCESS) {
@@ -94,80 +184,4 @@ ur_result_t core_event_wait(uint32_t count, const ur_event_handle_t *events) {
         TRY(event_wait(events[i]));
     }
     return UR_RESULT_SUCCESS;
-}
-
-ur_result_t core_event_get_info(ur_event_handle_t event, ur_event_info_t query,
-                                const struct reply *reply) {
-    switch (query) {
-    case UR_EVENT_INFO_COMMAND_QUEUE:
-        if (event->is_recorded) {
-            return reply_pointer(reply, NULL);
-        }
-        return event->queue->is_hidden ? native_reply_event_queue(event, reply)
-                                       : reply_pointer(reply, event->queue);
-    case UR_EVENT_INFO_CONTEXT:
-        return reply_pointer(reply, event->queue->context);
-    case UR_EVENT_INFO_COMMAND_TYPE:
-        return reply_number(reply, event->type);
-    case UR_EVENT_INFO_COMMAND_EXECUTION_STATUS:
-        return reply_number(reply, event_status(event));
-    case UR_EVENT_INFO_REFERENCE_COUNT:
-        return reply_number(reply, object_references(&event->object));
-    default:
-        return reply_unsupported(query);
-    }
-}
-
-static ur_result_t read_times(ur_event_handle_t event, uint64_t *start, uint64_t *end) {
-    mutex_lock(&event->time_lock);
-    *start = event->start_time;
-    *end = event->end_time;
-    mutex_unlock(&event->time_lock);
-    if (*start != 0) {
-        return UR_RESULT_SUCCESS;
-    }
-    TRY(event_wait(event));
-    TRY(backend_event_times(event->backend, start, end));
-    if (event->start_marker) {
-        uint64_t unused;
-        TRY(backend_event_times(event->start_marker->backend, &unused, start));
-    }
-    // A device's clock is matched to the host's only to within microseconds.
-    uint64_t lag = *start < event->submit_time ? event->submit_time - *start : 0;
-
-    mutex_lock(&event->time_lock);
-    if (event->start_time == 0) {
-        event->start_time = *start + lag;
-        event->end_time = *end + lag;
-    }
-    *start = event->start_time;
-    *end = event->end_time;
-    mutex_unlock(&event->time_lock);
-    return UR_RESULT_SUCCESS;
-}
-
-ur_result_t core_event_get_profiling_info(ur_event_handle_t event, ur_profiling_info_t query,
-                                          const struct reply *reply) {
-    if (event->submit_time == 0) {
-        return fail(UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE,
-                    "the event's queue was made without UR_QUEUE_FLAG_PROFILING_ENABLE");
-    }
-    uint64_t start;
-    uint64_t end;
-    switch (query) {
-    case UR_PROFILING_INFO_COMMAND_QUEUED:
-    case UR_PROFILING_INFO_COMMAND_SUBMIT:
-        return reply_number(reply, event->submit_time);
-    case UR_PROFILING_INFO_COMMAND_START:
-    case UR_PROFILING_INFO_COMMAND_END:
-    case UR_PROFILING_INFO_COMMAND_COMPLETE:
-        TRY(read_times(event, &start, &end));
-        // A timestamp is one moment.
-        if (event->type == UR_COMMAND_TIMESTAMP_RECORDING_EXP) {
-            start = end;
-        }
-        return reply_number(reply, query == UR_PROFILING_INFO_COMMAND_START ? start : end);
-    default:
-        return reply_unsupported(query);
-    }
 }

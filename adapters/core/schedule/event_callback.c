@@ -28,9 +28,7 @@ static bool is_watching;
 // Statuses count down to COMPLETE. A command that failed has gone as far as it will.
 static bool is_due(const struct callback *callback) {
     ur_event_handle_t event = callback->event;
-    if (!event->is_recorded && event_known_state(event) == EVENT_PENDING &&
-        !lane_has_ended(event->queue->lane, event->number) &&
-        lane_is_captured(event->queue->lane)) {
+    if (event_is_captured(event)) {
         return false;
     }
     ur_event_status_t status = event_status(event);

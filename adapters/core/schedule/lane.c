@@ -28,11 +28,15 @@ void lane_destroy(struct lane *lane) {
         backend_event_release(lane->fence);
     }
     backend_queue_destroy(lane->backend);
-    free(lane->waits);
+    ARRAY_DEINIT(&lane->waits);
     free(lane);
 }
 
 void lane_wake(struct lane *lane) {
+    ASSERT_LOCKED(&lane->lock);
+    if (!lane->is_dormant) {
+        return;
+    }
     lane->is_dormant = false;
     lane->next_woken = atomic_load_explicit(lane->woken, memory_order_relaxed);
     while (!atomic_compare_exchange_weak(lane->woken, &lane->next_woken, lane)) {
@@ -40,9 +44,7 @@ void lane_wake(struct lane *lane) {
 }
 
 void lane_expose(struct lane *lane) {
-    if (lane->is_dormant) {
-        lane_wake(lane);
-    }
+    lane_wake(lane);
     lane->may_be_captured = true;
     lane->is_exposed = true;
 }
@@ -52,6 +54,7 @@ bool lane_is_captured(struct lane *lane) {
 }
 
 void lane_note_ended(struct lane *lane, uint64_t number) {
+    INVARIANT(number <= lane->submitted);
     uint_fast64_t ended = atomic_load_explicit(&lane->ended, memory_order_relaxed);
     while (ended < number && !atomic_compare_exchange_weak(&lane->ended, &ended, number)) {
     }
@@ -69,6 +72,7 @@ void lane_count_unseen(struct lane *lane, bool is_last) {
 }
 
 static ur_result_t wait_for_work(struct lane *lane) {
+    ASSERT_NOT_LOCKED(&lane->lock);
     lane_count_unseen(lane, false);
     uint64_t submitted = atomic_load_explicit(&lane->submitted, memory_order_acquire);
     TRY(backend_queue_finish(lane->backend));
@@ -82,9 +86,10 @@ ur_result_t lane_finish(struct lane *lane) {
     return result ? fail(result, "earlier work on the queue failed, or a wait for it did") : result;
 }
 
-// With the lock taken. Gives no event while the lane is being captured. Another thread may begin
+// Gives no event while the lane is being captured. Another thread may begin
 // that at any time: a marker that gets into the capture does no harm as long as nobody asks for it.
 static ur_result_t submit_marker(struct lane *lane, struct backend_event **marker) {
+    ASSERT_LOCKED(&lane->lock);
     *marker = NULL;
     if (lane_is_captured(lane)) {
         return UR_RESULT_SUCCESS;
@@ -151,26 +156,9 @@ void lane_drain_after_failure(struct lane *lane) {
     *error_last() = failure;
 }
 
-ur_result_t lane_run(struct lane *lane, const struct command *command) {
-    bool may_have_run = true;
-    struct submission submission = {
-        .commands = command, .command_count = 1, .may_have_run = &may_have_run};
-    uint64_t number;
-    mutex_lock(&lane->lock);
-    ur_result_t result = lane_submit(lane, &submission, NULL, &number);
-    mutex_unlock(&lane->lock);
-    if (result == UR_RESULT_SUCCESS) {
-        result = lane_finish(lane);
-    }
-    if (result != UR_RESULT_SUCCESS && may_have_run) {
-        lane_drain_after_failure(lane);
-        lane->unreported = UR_RESULT_SUCCESS;
-    }
-    return result;
-}
-
 // Removes the fence once it has been passed, or has failed and so will prove nothing.
 static ur_result_t check_fence(struct lane *lane) {
+    ASSERT_LOCKED(&lane->lock);
     ur_event_status_t status;
     ur_result_t result = backend_event_status(lane->fence, &status);
     if (result == UR_RESULT_SUCCESS) {

@@ -4,6 +4,7 @@
 #define YOKE_CORE_SCHEDULE_LANE_H
 
 #include "adapters/backend/backend.h"
+#include "util/array.h"
 #include "util/folding.h"
 #include "util/list.h"
 #include "util/mutex.h"
@@ -22,8 +23,7 @@ struct lane {
     struct mutex lock;           // Held while submitting, and guards the next group.
     struct backend_event *fence; // A marker that lane_poll left behind `fenced` submissions.
     uint64_t fenced;
-    struct backend_event **waits; // Room for the submitter's wait list.
-    size_t wait_capacity;
+    struct ARRAY_OF(struct backend_event *) waits; // Room for the submitter's wait list.
     // The retirement stops visiting an idle lane. Such a one is dormant, and before it takes work
     // again it puts itself on the retirement's stack of woken lanes.
     bool is_dormant;
@@ -42,7 +42,7 @@ ur_result_t lane_create(struct backend_context *context, struct backend_device *
 // Its work has ended, and nobody else uses it.
 void lane_destroy(struct lane *lane);
 
-// The caller has the lane's lock, and the lane is dormant.
+// The caller has the lane's lock. Does nothing unless the lane is dormant.
 void lane_wake(struct lane *lane);
 // The caller has the lane's lock.
 void lane_expose(struct lane *lane);
@@ -50,6 +50,8 @@ void lane_expose(struct lane *lane);
 // The caller has the lane's lock. Gives the submission's number, also when it fails.
 static FOLDED ur_result_t lane_submit(struct lane *lane, const struct submission *submission,
                                       struct backend_event **event, uint64_t *number) {
+    ASSERT_LOCKED(&lane->lock);
+    INVARIANT(!lane->is_abandoned);
     if (__builtin_expect(lane->is_dormant, 0)) {
         lane_wake(lane);
     }
@@ -59,8 +61,7 @@ static FOLDED ur_result_t lane_submit(struct lane *lane, const struct submission
     return result;
 }
 
-// Submits, and waits for all of the lane's work.
-ur_result_t lane_run(struct lane *lane, const struct command *command);
+// Waits for all of the lane's work.
 ur_result_t lane_finish(struct lane *lane);
 // Waits for the runtime's own ends, and spoils no capture. It fails when the work may still be
 // running. The driver's failure is kept for the next lane_finish, since a backend may report it

@@ -1,15 +1,13 @@
 #include "adapters/core/schedule/queue.h"
 
-#include "adapters/core/memory/cache_aging.h"
 #include "adapters/core/schedule/event.h"
+#include "adapters/core/schedule/retire.h"
 #include "util/clock.h"
 
 static struct object_allocator queue_allocator = OBJECT_ALLOCATOR_OF(struct ur_queue_handle_t_);
-static struct object_allocator event_allocator = OBJECT_ALLOCATOR_OF(struct ur_event_handle_t_);
 
-ur_result_t core_queue_create(ur_context_handle_t context, ur_device_handle_t device,
-                              const ur_queue_properties_t *properties, ur_queue_handle_t *handle) {
-    ur_queue_flags_t flags = properties ? properties->flags : 0;
+ur_result_t queue_create(ur_context_handle_t context, ur_device_handle_t device,
+                         ur_queue_flags_t flags, ur_queue_handle_t *handle) {
     if (flags & (UR_QUEUE_FLAG_ON_DEVICE | UR_QUEUE_FLAG_ON_DEVICE_DEFAULT)) {
         return fail(UR_RESULT_ERROR_INVALID_QUEUE_PROPERTIES, "%s has no device-side queues",
                     device->facts.name);
@@ -17,11 +15,7 @@ ur_result_t core_queue_create(ur_context_handle_t context, ur_device_handle_t de
     uint32_t member;
     struct lane *lane;
     TRY(context_find_member(context, device, &member));
-    ur_result_t result = lane_create(context->backend, device->facts.device, flags, &lane);
-    if (memory_make_room(result)) {
-        result = lane_create(context->backend, device->facts.device, flags, &lane);
-    }
-    TRY(result);
+    TRY(lane_create(context->backend, device->facts.device, flags, &lane));
     ur_queue_handle_t queue = object_create(&queue_allocator, HANDLE_QUEUE);
     if (!queue) {
         lane_destroy(lane);
@@ -42,9 +36,7 @@ ur_result_t core_queue_create(ur_context_handle_t context, ur_device_handle_t de
 
 void queue_destroy(ur_queue_handle_t queue) {
     ur_context_handle_t context = queue->context;
-    if (queue->source) {
-        core_queue_release(queue->source);
-    }
+    INVARIANT(object_references(&queue->object) == 0);
     retire_abandon_lane(context, queue->lane);
     allocator_deinit_private(&queue->events);
     object_destroy(&queue_allocator, &queue->object);
@@ -75,12 +67,7 @@ ur_result_t core_queue_release(ur_queue_handle_t queue) {
 ur_result_t queue_finish(ur_queue_handle_t queue) {
     TRY(lane_finish(queue->lane));
     retire_collect(queue->context, RETIRE_KNOWN);
-    cache_aging_after_wait(queue->context);
     return UR_RESULT_SUCCESS;
-}
-
-ur_result_t core_queue_finish(ur_queue_handle_t queue) {
-    return queue_finish(queue);
 }
 
 ur_result_t core_queue_flush(ur_queue_handle_t queue) {

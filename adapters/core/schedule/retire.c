@@ -9,18 +9,44 @@ enum {
     SCRATCH_ALIGNMENT = 4096
 };
 
+// Items go in two batches. The older waits for each lane to reach its `awaited` count; then the
+// newer takes its place, and notes the counts of that moment.
+struct retirement {
+    struct list lanes; // All but the dormant ones; see lane.h.
+    _Atomic(struct lane *) woken;
+    struct list older;
+    struct list newer;
+    _Atomic(bool) has_backlog;
+    bool relies_on_driver;
+};
+
 static struct lane *lane_of(struct list *link) {
     return CONTAINER_OF(link, struct lane, link);
 }
 
-void retirement_init(struct retirement *retirement) {
+ur_result_t retirement_create(ur_context_handle_t context) {
+    struct retirement *retirement = context->retirement = calloc(1, sizeof *retirement);
+    if (!retirement) {
+        return fail_out_of_memory();
+    }
     list_init(&retirement->lanes);
     list_init(&retirement->older);
     list_init(&retirement->newer);
+    return UR_RESULT_SUCCESS;
 }
 
-// With the lock taken.
-static struct list *awake_lanes(struct retirement *retirement) {
+bool retire_relies_on_driver(ur_context_handle_t context) {
+    ASSERT_LOCKED(&context->lock);
+    return context->retirement->relies_on_driver;
+}
+
+bool retire_has_backlog(ur_context_handle_t context) {
+    return atomic_load_explicit(&context->retirement->has_backlog, memory_order_relaxed);
+}
+
+static struct list *awake_lanes(ur_context_handle_t context) {
+    ASSERT_LOCKED(&context->lock);
+    struct retirement *retirement = context->retirement;
     if (atomic_load_explicit(&retirement->woken, memory_order_relaxed)) {
         for (struct lane *lane = atomic_exchange(&retirement->woken, NULL); lane;
              lane = lane->next_woken) {
@@ -32,7 +58,7 @@ static struct list *awake_lanes(struct retirement *retirement) {
 
 static void leave_to_driver(ur_context_handle_t context, struct lane *lane) {
     if (context->members[0].device->facts.releases_wait) {
-        context->retirement.relies_on_driver = true;
+        context->retirement->relies_on_driver = true;
         lane_note_ended(lane, lane->submitted);
     }
 }
@@ -43,20 +69,24 @@ void retire_leave_to_driver(ur_context_handle_t context, struct lane *lane) {
     mutex_unlock(&context->lock);
 }
 
-ur_result_t retirement_deinit(ur_context_handle_t context) {
+ur_result_t retirement_destroy(ur_context_handle_t context) {
     ur_result_t result = retire_wait(context);
     if (result != UR_RESULT_SUCCESS) {
-        LIST_FOR_EACH(link, &context->retirement.lanes) {
+        LIST_FOR_EACH(link, &context->retirement->lanes) {
             leave_to_driver(context, lane_of(link));
         }
         retire_collect(context, RETIRE_KNOWN);
     }
-    return list_is_empty(&context->retirement.lanes) ? UR_RESULT_SUCCESS : result;
+    TRY(list_is_empty(&context->retirement->lanes) ? UR_RESULT_SUCCESS : result);
+    INVARIANT(list_is_empty(&context->retirement->older));
+    free(context->retirement);
+    context->retirement = NULL;
+    return UR_RESULT_SUCCESS;
 }
 
-static void start_batch(struct retirement *retirement) {
-    list_move_all(&retirement->older, &retirement->newer);
-    struct list *lanes = awake_lanes(retirement);
+static void start_batch(ur_context_handle_t context) {
+    list_move_all(&context->retirement->older, &context->retirement->newer);
+    struct list *lanes = awake_lanes(context);
     LIST_FOR_EACH(link, lanes) {
         lane_of(link)->awaited = lane_horizon(lane_of(link));
     }
@@ -77,7 +107,7 @@ static bool batch_has_ended(struct retirement *retirement, bool may_poll) {
 // Lets go of the context's lock during each wait. The lane's count of waiters keeps its place.
 static ur_result_t wait_for_lanes(ur_context_handle_t context) {
     ur_result_t result = UR_RESULT_SUCCESS;
-    struct list *lanes = awake_lanes(&context->retirement);
+    struct list *lanes = awake_lanes(context);
     for (struct list *link = lanes->next; link != lanes; link = link->next) {
         struct lane *lane = lane_of(link);
         if (lane_is_idle(lane)) {
@@ -114,15 +144,16 @@ static bool sort_out_lanes(struct retirement *retirement, bool may_poll, struct 
     return some_remain;
 }
 
-// Is called with the lock taken, and lets go of it.
+// Lets go of the lock.
 static void end_what_has_ended(ur_context_handle_t context, enum retire_effort effort) {
-    struct retirement *retirement = &context->retirement;
+    ASSERT_LOCKED(&context->lock);
+    struct retirement *retirement = context->retirement;
     struct list ended = LIST_INITIALIZER(ended);
     struct list spent_lanes = LIST_INITIALIZER(spent_lanes);
     bool may_poll = effort == RETIRE_POLL;
     while (!list_is_empty(&retirement->older) && batch_has_ended(retirement, may_poll)) {
         list_move_all(&ended, &retirement->older);
-        start_batch(retirement);
+        start_batch(context);
     }
     bool lanes_remain = sort_out_lanes(retirement, may_poll, &spent_lanes);
     retirement->has_backlog = lanes_remain || !list_is_empty(&retirement->older);
@@ -138,7 +169,7 @@ static void end_what_has_ended(ur_context_handle_t context, enum retire_effort e
 }
 
 void retire_collect(ur_context_handle_t context, enum retire_effort effort) {
-    if (atomic_load_explicit(&context->retirement.has_backlog, memory_order_relaxed)) {
+    if (retire_has_backlog(context)) {
         mutex_lock(&context->lock);
         end_what_has_ended(context, effort);
     }
@@ -146,7 +177,7 @@ void retire_collect(ur_context_handle_t context, enum retire_effort effort) {
 
 ur_result_t retire_wait(ur_context_handle_t context) {
     mutex_lock(&context->lock);
-    start_batch(&context->retirement);
+    start_batch(context);
     ur_result_t result = wait_for_lanes(context);
     end_what_has_ended(context, RETIRE_KNOWN);
     return result;
@@ -158,7 +189,7 @@ static bool has_own_work(const struct lane *lane) {
 
 void retire_poll_all(ur_context_handle_t context) {
     mutex_lock(&context->lock);
-    struct list *lanes = awake_lanes(&context->retirement);
+    struct list *lanes = awake_lanes(context);
     LIST_FOR_EACH(link, lanes) {
         if (has_own_work(lane_of(link))) {
             (void)lane_poll(lane_of(link));
@@ -168,19 +199,19 @@ void retire_poll_all(ur_context_handle_t context) {
 }
 
 void retire_adopt_lane(ur_context_handle_t context, struct lane *lane) {
-    lane->woken = &context->retirement.woken;
+    lane->woken = &context->retirement->woken;
     lane->is_dormant = true;
 }
 
 void retire_abandon_lane(ur_context_handle_t context, struct lane *lane) {
     mutex_lock(&context->lock);
-    // Nobody submits any more, so its flag changes only under the context's lock.
-    if (lane->is_dormant) {
-        lane_wake(lane);
-    }
-    awake_lanes(&context->retirement);
+    INVARIANT(!lane->is_abandoned);
+    mutex_lock(&lane->lock);
+    lane_wake(lane);
+    mutex_unlock(&lane->lock);
+    awake_lanes(context);
     lane->is_abandoned = true;
-    context->retirement.has_backlog = true;
+    context->retirement->has_backlog = true;
     end_what_has_ended(context, RETIRE_POLL);
 }
 
@@ -195,9 +226,9 @@ static void make_dormant_if_idle(struct lane *lane) {
     }
 }
 
-// With the lock taken. Lanes that a client may have given work count only with `counts_unseen`.
-static bool has_busy_lane(struct retirement *retirement, bool counts_unseen) {
-    struct list *lanes = awake_lanes(retirement);
+// Lanes that a client may have given work count only with `counts_unseen`.
+static bool has_busy_lane(ur_context_handle_t context, bool counts_unseen) {
+    struct list *lanes = awake_lanes(context);
     LIST_FOR_EACH(link, lanes) {
         struct lane *lane = lane_of(link);
         if (lane_is_idle(lane)) {
@@ -210,17 +241,17 @@ static bool has_busy_lane(struct retirement *retirement, bool counts_unseen) {
 }
 
 bool retire_has_own_work(ur_context_handle_t context) {
-    return has_busy_lane(&context->retirement, false);
+    return has_busy_lane(context, false);
 }
 
 bool retire_if_busy(ur_context_handle_t context, struct retired_item *retired) {
-    struct retirement *retirement = &context->retirement;
-    if (!has_busy_lane(retirement, true)) {
+    struct retirement *retirement = context->retirement;
+    if (!has_busy_lane(context, true)) {
         return false;
     }
     list_append(&retirement->newer, &retired->link);
     if (list_is_empty(&retirement->older)) {
-        start_batch(retirement);
+        start_batch(context);
     }
     atomic_store_explicit(&retirement->has_backlog, true, memory_order_relaxed);
     return true;

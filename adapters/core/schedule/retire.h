@@ -16,22 +16,11 @@ struct retired_item {
     void (*end)(ur_context_handle_t context, struct retired_item *retired);
 };
 
-// Items go in two batches. The older waits for each lane to reach its `awaited` count; then the
-// newer takes its place, and notes the counts of that moment.
-struct retirement {
-    struct list lanes; // All but the dormant ones; see lane.h.
-    _Atomic(struct lane *) woken;
-    struct list older;
-    struct list newer;
-    _Atomic(bool) has_backlog;
-    // Some work is counted as ended without proof, so what is retired must go to the driver.
-    bool relies_on_driver;
-};
-
-void retirement_init(struct retirement *retirement);
-// Waits for all work, and ends every item and lane. The context has no queues left. It fails
-// when work may still be running that the driver would not wait for.
-ur_result_t retirement_deinit(ur_context_handle_t context);
+// Sets the context's retirement.
+ur_result_t retirement_create(ur_context_handle_t context);
+// Waits for all work, and ends every item and lane. The context has no queues left. It fails, and
+// the retirement stays, when work may still be running that the driver would not wait for.
+ur_result_t retirement_destroy(ur_context_handle_t context);
 
 // The retirement takes the lane over, and destroys it once it is both abandoned and idle.
 void retire_adopt_lane(ur_context_handle_t context, struct lane *lane);
@@ -41,6 +30,12 @@ void retire_abandon_lane(ur_context_handle_t context, struct lane *lane);
 // work counts as ended.
 void retire_leave_to_driver(ur_context_handle_t context, struct lane *lane);
 
+// With the lock taken. Whether some work was counted as ended without proof, so that what is
+// retired must go to the driver.
+bool retire_relies_on_driver(ur_context_handle_t context);
+// Whether any item or lane is waiting. Takes no lock.
+bool retire_has_backlog(ur_context_handle_t context);
+
 // With the lock taken. Whether any work that Yoke submitted is not known to have ended.
 bool retire_has_own_work(ur_context_handle_t context);
 // Asks the driver how far all work has come, and ends the retired items whose work has ended.
@@ -48,7 +43,7 @@ void retire_poll_all(ur_context_handle_t context);
 
 // Ends the item, now or once all work submitted so far has ended.
 void retire(ur_context_handle_t context, struct retired_item *retired);
-// The same with the lock taken and no driver call. False when no work is pending: then the retired
+// The same with the lock taken and no driver call. False when no work is pending: then the item
 // is still the caller's.
 bool retire_if_busy(ur_context_handle_t context, struct retired_item *retired);
 

@@ -1,19 +1,15 @@
-// From a client's wait list and commands to one backend submission, and the commands that only
-// order others.
-#include "adapters/core/commands/recording.h"
-#include "adapters/core/schedule/event.h"
-#include "adapters/core/schedule/queue.h"
-#include "adapters/core/schedule/recorded_event.h"
-#include "util/clock.h"
-#include "util/folding.h"
+// From a wait list and commands to one submission on a lane.
+#include "adapters/core/schedule/submit.h"
 
-#include <stdlib.h>
+#include "adapters/core/schedule/event.h"
+#include "adapters/core/schedule/retire.h"
+#include "util/clock.h"
 
 // Drivers cannot wait for an event of another context, so the host does.
-static ur_result_t settle_foreign_waits(ur_queue_handle_t queue, const struct order *order) {
+static ur_result_t check_waits(ur_context_handle_t context, const struct order *order) {
     for (uint32_t i = 0; i < order->wait_count; i++) {
         ur_event_handle_t event = order->waits[i];
-        if (event->queue->context != queue->context) {
+        if (event->context != context) {
             (void)event_wait(event);
         }
         if (event_known_state(event) == EVENT_FAILED) {
@@ -24,75 +20,107 @@ static ur_result_t settle_foreign_waits(ur_queue_handle_t queue, const struct or
     return UR_RESULT_SUCCESS;
 }
 
-// With the lane's lock taken. Leaves out what has ended, and what the queue's order implies.
+// Leaves out what has ended, and what the lane's order implies.
 static ur_result_t gather_waits(struct lane *lane, const struct order *order,
                                 struct submission *submission) {
-    if (order->wait_count > lane->wait_capacity) {
-        struct backend_event **waits = reallocarray(lane->waits, order->wait_count, sizeof *waits);
-        if (!waits) {
-            return fail_out_of_memory();
-        }
-        lane->waits = waits;
-        lane->wait_capacity = order->wait_count;
+    ASSERT_LOCKED(&lane->lock);
+    if (!ARRAY_RESERVE(&lane->waits, order->wait_count)) {
+        return fail_out_of_memory();
     }
     for (uint32_t i = 0; i < order->wait_count; i++) {
         ur_event_handle_t event = order->waits[i];
-        bool is_implied = event->queue->lane == lane && (lane->in_order || order->after_all);
+        INVARIANT(event->kind != EVENT_RECORDED);
+        bool is_implied = event->lane == lane && (lane->in_order || order->after_all);
         if (!is_implied && event_known_state(event) == EVENT_PENDING) {
-            lane->waits[submission->wait_count++] = event->backend;
+            lane->waits.items[submission->wait_count++] = event->backend;
         }
     }
-    submission->waits = lane->waits;
+    submission->waits = lane->waits.items;
     return UR_RESULT_SUCCESS;
 }
 
-// With the lane's lock taken. `event` is null when none is wanted, and is set also on failure.
-static FOLDED ur_result_t submit(ur_queue_handle_t queue, const struct order *order,
-                                 struct submission *submission, ur_event_handle_t *event) {
+// `event` is null when none is wanted, and is set also on failure.
+static FOLDED ur_result_t submit_to_lane(ur_queue_handle_t queue, const struct order *order,
+                                         struct submission *submission, ur_event_handle_t *event) {
     struct lane *lane = queue->lane;
     if (order->wait_count > 0) {
         TRY(gather_waits(lane, order, submission));
     }
     if (event) {
-        *event = event_take(queue, order->type);
+        *event = event_create_submitted(queue, order->type);
         if (!*event) {
             return fail_out_of_memory();
         }
         (*event)->follows_all = lane->in_order || order->after_all;
-    }
-    if (event && order->event &&
-        (order->timed || (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE))) {
-        submission->timed = true;
-        (*event)->submit_time = clock_now();
+        if (order->event && (order->timed || (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE))) {
+            submission->timed = true;
+            (*event)->submit_time = clock_now();
+        }
     }
     uint64_t number;
     struct backend_event *backend;
-    TRY(lane_submit(lane, submission, event ? &backend : NULL,
-                    event ? &(*event)->number : &number));
+    TRY(lane_submit(lane, submission, event ? &backend : NULL, &number));
     if (event) {
         (*event)->backend = backend;
+        (*event)->number = number;
     }
     return UR_RESULT_SUCCESS;
 }
 
-// `may_have_run` is true at first.
-static FOLDED ur_result_t submit_in_full(ur_queue_handle_t queue, const struct order *order,
-                                         const struct command *commands, size_t command_count,
-                                         bool *may_have_run) {
-    bool in_order = queue->lane->in_order;
+__attribute__((cold, noinline)) static void end_failed(struct lane *lane, const struct order *order,
+                                                       const struct submission *failed) {
+    if (*failed->may_have_run && failed->command_count > 0) {
+        lane_drain_after_failure(lane);
+    }
+    if (order->is_untouched) {
+        *order->is_untouched = !*failed->may_have_run;
+    }
+}
+
+// Puts in the place of each recorded event the one that it stands for now.
+__attribute__((noinline)) static ur_result_t submit_after_recorded(ur_queue_handle_t queue,
+                                                                   const struct order *order,
+                                                                   const struct command *commands,
+                                                                   size_t command_count) {
+    struct events waits = {0};
+    if (!ARRAY_RESERVE(&waits, order->wait_count)) {
+        return fail_out_of_memory();
+    }
+    for (uint32_t i = 0; i < order->wait_count; i++) {
+        waits.items[waits.count] = event_hold_submitted(order->waits[i]);
+        waits.count += waits.items[waits.count] != NULL;
+    }
+    struct order resolved = *order;
+    resolved.waits = waits.items;
+    resolved.wait_count = (uint32_t)waits.count;
+    ur_result_t result = queue_submit(queue, &resolved, commands, command_count);
+    events_drop(&waits, 0);
+    return result;
+}
+
+ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
+                         const struct command *commands, size_t command_count) {
+    for (uint32_t i = 0; i < order->wait_count; i++) {
+        if (order->waits[i]->kind == EVENT_RECORDED) {
+            return submit_after_recorded(queue, order, commands, command_count);
+        }
+    }
+    TRY(check_waits(queue->context, order));
+    struct lane *lane = queue->lane;
+    bool may_have_run = true;
     struct submission submission = {
         .commands = commands,
         .command_count = command_count,
-        .after_all = order->after_all && !in_order,
-        .before_all = order->before_all && !in_order,
-        .may_have_run = may_have_run,
+        .after_all = order->after_all && !lane->in_order,
+        .before_all = order->before_all && !lane->in_order,
+        .may_have_run = &may_have_run,
     };
     // On an in-order queue, waiting for the queue is cheaper than making an event to wait for.
-    bool needs_event = order->event || (order->blocking && !in_order);
+    bool needs_event = order->event || (order->blocking && !lane->in_order);
     ur_event_handle_t event = NULL;
-    mutex_lock(&queue->lane->lock);
-    ur_result_t result = submit(queue, order, &submission, needs_event ? &event : NULL);
-    mutex_unlock(&queue->lane->lock);
+    mutex_lock(&lane->lock);
+    ur_result_t result = submit_to_lane(queue, order, &submission, needs_event ? &event : NULL);
+    mutex_unlock(&lane->lock);
 
     if (result == UR_RESULT_SUCCESS && order->blocking) {
         result = event ? event_wait(event) : queue_finish(queue);
@@ -102,88 +130,55 @@ static FOLDED ur_result_t submit_in_full(ur_queue_handle_t queue, const struct o
     } else if (event) {
         event_drop(event);
     }
-    return result;
-}
-
-// What a failed call has started has ended when it returns. A launch may need device memory of the
-// driver's own, for its code or its stacks, and gets what the cache holds.
-__attribute__((cold, noinline)) static ur_result_t recover(ur_queue_handle_t queue,
-                                                           const struct order *order,
-                                                           const struct submission *failed,
-                                                           ur_result_t result) {
-    bool *may_have_run = failed->may_have_run;
-    if (!*may_have_run && result == UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY &&
-        memory_make_room(result)) {
-        *may_have_run = true;
-        result =
-            submit_in_full(queue, order, failed->commands, failed->command_count, may_have_run);
-    }
-    if (result != UR_RESULT_SUCCESS && *may_have_run && failed->command_count > 0) {
-        lane_drain_after_failure(queue->lane);
+    if (result != UR_RESULT_SUCCESS) {
+        end_failed(lane, order, &submission);
     }
     return result;
 }
 
-// A bare command, the commonest and the one whose cost shows most, needs none of the above.
-FOLDED ur_result_t queue_submit_folded(ur_queue_handle_t queue, const struct order *order,
-                                       const struct command *commands, size_t command_count) {
-    if (queue->recording) {
-        return recording_add_commands(queue->recording, commands, command_count);
-    }
-    for (uint32_t i = 0; i < order->wait_count; i++) {
-        if (order->waits[i]->is_recorded) {
-            return signal_submit_after(queue, order, commands, command_count);
-        }
-    }
-    TRY(settle_foreign_waits(queue, order));
+static ur_result_t run_on_lane(struct lane *lane, const struct order *order,
+                               const struct command *commands, size_t command_count) {
     bool may_have_run = true;
     struct submission submission = {
         .commands = commands, .command_count = command_count, .may_have_run = &may_have_run};
-    ur_result_t result;
-    if (order->wait_count > 0 || order->event || order->blocking || order->after_all ||
-        order->before_all) {
-        result = submit_in_full(queue, order, commands, command_count, &may_have_run);
-    } else {
-        struct lane *lane = queue->lane;
-        uint64_t number;
-        mutex_lock(&lane->lock);
+    uint64_t number;
+    mutex_lock(&lane->lock);
+    ur_result_t result = gather_waits(lane, order, &submission);
+    if (result == UR_RESULT_SUCCESS) {
         result = lane_submit(lane, &submission, NULL, &number);
-        mutex_unlock(&lane->lock);
     }
-    return result == UR_RESULT_SUCCESS ? result : recover(queue, order, &submission, result);
+    mutex_unlock(&lane->lock);
+    if (result == UR_RESULT_SUCCESS) {
+        result = lane_finish(lane);
+    }
+    if (result != UR_RESULT_SUCCESS) {
+        end_failed(lane, order, &submission);
+        lane->unreported = UR_RESULT_SUCCESS;
+    }
+    return result;
 }
 
-ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
-                         const struct command *commands, size_t command_count) {
-    return queue_submit_folded(queue, order, commands, command_count);
-}
-
-ur_result_t core_enqueue_events_wait(ur_queue_handle_t queue, uint32_t wait_count,
-                                     const ur_event_handle_t *waits, ur_event_handle_t *event) {
-    struct order order = ORDER(UR_COMMAND_EVENTS_WAIT, .after_all = wait_count == 0);
-    return queue_submit(queue, &order, NULL, 0);
-}
-
-ur_result_t core_enqueue_events_wait_with_barrier(ur_queue_handle_t queue, uint32_t wait_count,
-                                                  const ur_event_handle_t *waits,
-                                                  ur_event_handle_t *event) {
-    struct order order = ORDER(UR_COMMAND_EVENTS_WAIT_WITH_BARRIER, .after_all = wait_count == 0,
-                               .before_all = true);
-    return queue_submit(queue, &order, NULL, 0);
-}
-
-ur_result_t core_enqueue_events_wait_with_barrier_ext(
-    ur_queue_handle_t queue, const ur_exp_enqueue_ext_properties_t *properties, uint32_t wait_count,
-    const ur_event_handle_t *waits, ur_event_handle_t *event) {
-    (void)properties;
-    return core_enqueue_events_wait_with_barrier(queue, wait_count, waits, event);
-}
-
-ur_result_t core_enqueue_timestamp_recording_exp(ur_queue_handle_t queue, bool blocking,
-                                                 uint32_t wait_count,
-                                                 const ur_event_handle_t *waits,
-                                                 ur_event_handle_t *event) {
-    struct order order =
-        ORDER(UR_COMMAND_TIMESTAMP_RECORDING_EXP, .blocking = blocking, .timed = true);
-    return queue_submit(queue, &order, NULL, 0);
+// Work that waits for events gets a lane to itself, so that it holds up no other thread's.
+ur_result_t context_run_now(ur_context_handle_t context, uint32_t member, const struct order *order,
+                            const struct command *commands, size_t command_count) {
+    static const struct order unordered;
+    order = order ? order : &unordered;
+    TRY(check_waits(context, order));
+    if (order->wait_count == 0 && command_count == 0) {
+        return UR_RESULT_SUCCESS;
+    }
+    _Atomic(struct lane *) *shared = &context->members[member].own_lane;
+    struct lane *lane = order->wait_count == 0 ? *shared : NULL;
+    if (!lane) {
+        TRY(lane_create(context->backend, context_backend_device(context, member), 0, &lane));
+        context->members[member].in_use = true;
+        struct lane *none = NULL;
+        if (order->wait_count > 0 || !atomic_compare_exchange_strong(shared, &none, lane)) {
+            retire_adopt_lane(context, lane);
+            ur_result_t result = run_on_lane(lane, order, commands, command_count);
+            retire_abandon_lane(context, lane);
+            return result;
+        }
+    }
+    return run_on_lane(lane, order, commands, command_count);
 }

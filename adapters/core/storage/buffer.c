@@ -1,6 +1,5 @@
 #include "adapters/core/storage/buffer.h"
 
-#include "adapters/core/commands/recording.h"
 #include "adapters/core/storage/image.h"
 #include "util/numbers.h"
 
@@ -117,28 +116,4 @@ ur_result_t core_mem_get_info(ur_mem_handle_t buffer, ur_mem_info_t query,
     default:
         return reply_unsupported(query);
     }
-}
-
-ur_result_t buffer_resolve(ur_mem_handle_t buffer, struct claim *claim, struct buffer_access access,
-                           struct operand *operand) {
-    ur_queue_handle_t queue = claim->queue;
-    TRY(buffer_check(buffer));
-    if (buffer->context != queue->context) {
-        return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
-                    "the buffer and the queue belong to different contexts");
-    }
-    if (!range_fits(access.offset, access.extent, buffer->size)) {
-        return fail(UR_RESULT_ERROR_INVALID_SIZE,
-                    "%zu bytes at offset %zu pass the end of the buffer's %zu", access.extent,
-                    access.offset, buffer->size);
-    }
-    if (queue->recording) {
-        TRY(recording_add_buffer(queue->recording, buffer));
-    }
-    TRY(buffer_store_locate(buffer->store, queue->member, operand));
-    size_t start = buffer->origin + access.offset;
-    operand->pointer = (char *)operand->pointer + start;
-    return claim_add(claim,
-                     buffer_store_use(buffer->store, (struct span){start, start + access.extent},
-                                      access.writes));
 }

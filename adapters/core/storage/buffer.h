@@ -28,16 +28,4 @@ static inline ur_result_t buffer_check(ur_mem_handle_t buffer) {
                                 (void *)buffer);
 }
 
-// The part of a buffer that a command uses.
-struct buffer_access {
-    size_t offset;
-    size_t extent;
-    bool writes;
-};
-
-// Checks the access, adds it to the claim, and points `operand` at its first byte on the device of
-// the claim's queue.
-ur_result_t buffer_resolve(ur_mem_handle_t buffer, struct claim *claim, struct buffer_access access,
-                           struct operand *operand);
-
 #endif

@@ -1,36 +1,38 @@
 #include "adapters/core/storage/buffer_store.h"
 
-#include "adapters/core/interop/native.h"
+#include "adapters/backend/native.h"
 #include "adapters/core/memory/copy.h"
+#include "adapters/core/schedule/retire.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static void point_at(const struct buffer_store *store, uint32_t member, struct operand *operand) {
-    const struct memory_block *lent = &store->loan.block;
+    const struct memory_block *imported = &store->imported.block;
     operand->pointer = store->pointers[member];
-    if (operand->pointer == lent->pointer) {
-        operand->type = lent->type == UR_USM_TYPE_UNKNOWN ? UR_USM_TYPE_DEVICE : lent->type;
-        operand->device = lent->type == UR_USM_TYPE_HOST ? NULL : lent->device;
+    if (operand->pointer == imported->pointer) {
+        operand->type = imported->type == UR_USM_TYPE_UNKNOWN ? UR_USM_TYPE_DEVICE : imported->type;
+        operand->device = imported->type == UR_USM_TYPE_HOST ? NULL : imported->device;
     } else if (operand->pointer == store->host_pointer) {
         operand->type = UR_USM_TYPE_UNKNOWN;
         operand->device = NULL;
     } else {
         operand->type = UR_USM_TYPE_DEVICE;
-        operand->device = store->context->members[member].device->facts.device;
+        operand->device = context_backend_device(store->context, member);
     }
 }
 
 // Between replicas that are the same memory, this is a marker.
 static ur_result_t move_bytes(struct replica_set *replicas, uint32_t from, struct span span,
-                              ur_queue_handle_t queue, const struct order *order) {
+                              const struct claim *claim, const struct order *order) {
     const struct buffer_store *store = CONTAINER_OF(replicas, struct buffer_store, replicas);
     struct copy copy = {.width = span.end - span.start, .height = 1, .depth = 1};
     point_at(store, from, &copy.from);
-    point_at(store, queue->member, &copy.to);
+    point_at(store, claim->member, &copy.to);
     copy.from.pointer = (char *)copy.from.pointer + span.start;
     copy.to.pointer = (char *)copy.to.pointer + span.start;
-    return copy_submit(queue, order, copy);
+    struct command command;
+    return claim_run(claim, order, &command, copy_command(&copy, &command));
 }
 
 // An allocation may wait for the device, so threads race for it instead of taking the lock.
@@ -61,7 +63,7 @@ static ur_result_t upload(struct buffer_store *store, uint32_t member, const voi
     point_at(store, member, &copy.to);
     if (contents != copy.to.pointer) {
         TRY(copy_resolve(store->context, &copy, &copy.from, contents));
-        TRY(context_copy_now(store->context, member, &copy));
+        TRY(copy_now(store->context, member, &copy));
     }
     return replica_set_assign(&store->replicas, member, (struct span){0, store->size});
 }
@@ -109,7 +111,7 @@ ur_result_t buffer_store_locate(struct buffer_store *store, uint32_t member,
 
 // A driver moves a buffer of its own as a whole, so two devices must not write to it at once.
 struct replica_use buffer_store_use(struct buffer_store *store, struct span span, bool writes) {
-    if (store->loan.native && store->loan.block.type == UR_USM_TYPE_UNKNOWN) {
+    if (store->imported.native && store->imported.block.type == UR_USM_TYPE_UNKNOWN) {
         span = (struct span){0, store->size};
     }
     return (struct replica_use){&store->replicas, span, writes};
@@ -175,15 +177,52 @@ void mapping_destroy(ur_context_handle_t context, struct mapping *mapping) {
     free(mapping);
 }
 
+bool block_serves_all_members(ur_context_handle_t context, const struct memory_block *block) {
+    if (block->type != UR_USM_TYPE_SHARED) {
+        return block->type != UR_USM_TYPE_DEVICE;
+    }
+    bool serves = true;
+    for (uint32_t i = 0; block->device && i < context->member_count; i++) {
+        const struct device_facts *facts = &context->members[i].device->facts;
+        serves &= facts->device == block->device || facts->cross_device_usm;
+    }
+    return serves;
+}
+
+// Brings back what other devices have written. A release has nobody to tell of a failure, which
+// means that a device is lost.
+static void return_imported(struct buffer_store *store) {
+    ur_context_handle_t context = store->context;
+    const struct imported_buffer *imported = &store->imported;
+    // Memory that work may still be using is never freed, unless the driver's free waits.
+    bool may_free = retire_wait(context) == UR_RESULT_SUCCESS ||
+                    context->members[0].device->facts.releases_wait;
+    if (!imported->is_owned && !block_serves_all_members(context, &imported->block)) {
+        (void)claim_now(context, context_member_with(context, imported->block.device),
+                        buffer_store_use(store, (struct span){0, store->size}, false));
+    }
+    backend_buffer_return(context->backend, imported->native, &imported->block,
+                          imported->is_owned && !imported->is_usm && may_free);
+    if (imported->is_owned && imported->is_usm) {
+        (void)memory_free(context, imported->block.pointer, MEMORY_OWNER_CLIENT);
+    }
+}
+
 void buffer_store_drop(struct buffer_store *store) {
     if (atomic_fetch_sub(&store->holds, 1) != 1) {
         return;
     }
-    native_finish_store(store);
+    ARRAY_FOR_EACH(exported, &store->exports) {
+        backend_buffer_release(exported->native);
+    }
+    ARRAY_DEINIT(&store->exports);
+    if (store->imported.native) {
+        return_imported(store);
+    }
     replica_set_deinit(&store->replicas);
     for (uint32_t i = 0; i < store->context->member_count; i++) {
         char *pointer = store->pointers[i];
-        if (pointer && pointer != store->host_pointer && pointer != store->loan.block.pointer) {
+        if (pointer && pointer != store->host_pointer && pointer != store->imported.block.pointer) {
             (void)memory_free(store->context, pointer, MEMORY_OWNER_BUFFER);
         }
     }

@@ -3,15 +3,23 @@
 #ifndef YOKE_CORE_STORAGE_BUFFER_STORE_H
 #define YOKE_CORE_STORAGE_BUFFER_STORE_H
 
+#include "adapters/core/memory/memory.h"
 #include "adapters/core/storage/claim.h"
 #include "util/mutex.h"
 
 // A client's own buffer, which a store was made from.
-struct loan {
+struct imported_buffer {
     ur_native_handle_t native; // 0 when there is none.
     struct memory_block block;
     bool is_owned;
     bool is_usm; // One of the context's own allocations.
+};
+
+// A native handle that went out, for a part of a replica.
+struct exported_buffer {
+    void *pointer;
+    size_t size;
+    ur_native_handle_t native;
 };
 
 struct buffer_store {
@@ -19,14 +27,14 @@ struct buffer_store {
     ur_context_handle_t context; // Held by the store's holders.
     size_t size;
     char *host_pointer; // The client's, under USE_HOST_POINTER; else null.
-    struct loan loan;
+    struct imported_buffer imported;
     struct replica_set replicas;
     // Until some device has them: the host pointer, or a copy that the store owns.
     _Atomic(void *) first_contents;
 
     struct mutex lock; // Guards the next group.
     struct list mappings;
-    struct text views;    // The native handles that went out.
+    struct ARRAY_OF(struct exported_buffer) exports;
     bool is_uploading;    // A thread is giving its device the first contents,
     pthread_cond_t ready; // and signals this afterwards.
 
@@ -51,12 +59,16 @@ ur_result_t buffer_store_create(ur_context_handle_t context, size_t size, const 
                                 void *host_pointer, struct buffer_store **store);
 // A store with no replica, or null when memory ran out.
 struct buffer_store *buffer_store_create_empty(ur_context_handle_t context, size_t size);
+// The last drop of an imported one waits for the context's work.
 void buffer_store_drop(struct buffer_store *store);
 
 // Sets the pointer, type and device of `operand` to the store's first byte on a member's device.
 // The first call of all waits for the first contents to be copied there, apart from all queues.
 ur_result_t buffer_store_locate(struct buffer_store *store, uint32_t member,
                                 struct operand *operand);
+
+// Whether a client's block can be the replica of every device.
+bool block_serves_all_members(ur_context_handle_t context, const struct memory_block *block);
 
 // What a command that touches these bytes has to claim.
 struct replica_use buffer_store_use(struct buffer_store *store, struct span span, bool writes);

@@ -1,7 +1,5 @@
 #include "adapters/core/storage/claim.h"
 
-#include "adapters/core/commands/recording.h"
-#include "adapters/core/schedule/event.h"
 #include "util/mutex.h"
 
 enum {
@@ -13,56 +11,41 @@ enum {
 static struct mutex lock;
 static pthread_cond_t submitted = PTHREAD_COND_INITIALIZER;
 
-ur_result_t replica_uses_add(struct text *uses, struct replica_use use) {
-    TEXT_FOR_EACH(struct replica_use, known, uses) {
+ur_result_t replica_uses_add(struct replica_uses *uses, struct replica_use use) {
+    if (use.set->member_count == 1 || span_is_empty(use.span)) {
+        return UR_RESULT_SUCCESS;
+    }
+    ARRAY_FOR_EACH(known, uses) {
         if (known->set == use.set && known->writes >= use.writes &&
             span_contains(known->span, use.span)) {
             return UR_RESULT_SUCCESS;
         }
     }
-    text_append(uses, &use, sizeof use);
-    return uses->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
-}
-
-ur_result_t claim_add(struct claim *claim, struct replica_use use) {
-    if (use.set->member_count == 1 || span_is_empty(use.span)) {
-        return UR_RESULT_SUCCESS;
-    }
-    struct recording *recording = claim->queue->recording;
-    return replica_uses_add(recording ? &recording->uses : &claim->uses, use);
+    return ARRAY_PUSH(uses, use) ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
 // A wait list starts with the client's events. Those that are added to it are held.
-static void start_waits(struct text *waits, const struct order *given) {
-    if (given->wait_count > 0) {
-        text_append(waits, (const void *)given->waits,
-                    given->wait_count * sizeof(ur_event_handle_t));
+static void start_waits(struct events *waits, const struct order *given) {
+    for (uint32_t i = 0; i < given->wait_count; i++) {
+        ARRAY_PUSH(waits, given->waits[i]);
     }
 }
 
-static void add_wait(struct text *waits, ur_event_handle_t event) {
-    text_append(waits, (const void *)&event, sizeof event);
-    if (!waits->failed) {
+static void add_wait(struct events *waits, ur_event_handle_t event) {
+    if (!waits->failed && ARRAY_PUSH(waits, event)) {
         object_hold(&event->object);
     }
 }
 
-static ur_result_t use_waits(const struct text *waits, struct order *order) {
-    order->waits = (const ur_event_handle_t *)waits->data;
-    order->wait_count = waits->size / sizeof(ur_event_handle_t);
+static ur_result_t use_waits(const struct events *waits, struct order *order) {
+    order->waits = waits->items;
+    order->wait_count = (uint32_t)waits->count;
     return waits->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
-static void finish_waits(struct text *waits, size_t given_count) {
-    for (size_t i = given_count; i < waits->size / sizeof(ur_event_handle_t); i++) {
-        event_drop(((ur_event_handle_t *)waits->data)[i]);
-    }
-    text_deinit(waits);
-}
-
-// With the lock taken, as for the functions up to claim_acquire. Without an event, the write has
-// ended or never began.
+// Without an event, the write has ended or never began.
 static void conclude(struct replica_write *write, ur_event_handle_t event, struct list *spent) {
+    ASSERT_LOCKED(&lock);
     if (event) {
         object_hold(&event->object);
         write->event = event;
@@ -73,6 +56,7 @@ static void conclude(struct replica_write *write, ur_event_handle_t event, struc
 }
 
 static bool is_being_submitted(const struct replica_set *set, struct span span, bool moves_only) {
+    ASSERT_LOCKED(&lock);
     LIST_FOR_EACH(link, &set->writes) {
         const struct replica_write *write = REPLICA_WRITE_OF(link);
         if (!write->event && (write->is_move || !moves_only) && spans_overlap(write->span, span)) {
@@ -86,12 +70,13 @@ static bool is_being_submitted(const struct replica_set *set, struct span span, 
 // it after what the client has written through a native handle.
 static ur_result_t move(struct claim *claim, struct replica_set *set, uint32_t from,
                         struct span span) {
-    uint32_t member = claim->queue->member;
+    ASSERT_LOCKED(&lock);
+    uint32_t member = claim->member;
     struct replica_write *arrival = replica_set_add_write(set, member, span, true);
     if (!arrival) {
         return fail_out_of_memory();
     }
-    struct text waits = {0};
+    struct events waits = {0};
     start_waits(&waits, claim->given);
     LIST_FOR_EACH(link, &set->writes) {
         const struct replica_write *write = REPLICA_WRITE_OF(link);
@@ -104,7 +89,7 @@ static ur_result_t move(struct claim *claim, struct replica_set *set, uint32_t f
     struct order order = {.type = UR_COMMAND_MEM_BUFFER_COPY, .event = &event};
     ur_result_t result = use_waits(&waits, &order);
     if (result == UR_RESULT_SUCCESS) {
-        result = set->move(set, from, span, claim->queue, &order);
+        result = set->move(set, from, span, claim, &order);
     }
 
     struct list spent = LIST_INITIALIZER(spent);
@@ -118,20 +103,18 @@ static ur_result_t move(struct claim *claim, struct replica_set *set, uint32_t f
         core_event_release(event);
     }
     replica_writes_destroy(&spent);
-    finish_waits(&waits, claim->given->wait_count);
+    events_drop(&waits, claim->given->wait_count);
     mutex_lock(&lock);
     return result;
 }
 
 // Starts again whenever it has let go of the lock, so that all uses are current when it returns.
 static ur_result_t move_stale_parts(struct claim *claim) {
-    const struct replica_use *uses = (const struct replica_use *)claim->uses.data;
-    for (size_t i = 0; i < claim->uses.size / sizeof *uses;) {
-        const struct replica_use *use = &uses[i];
+    for (size_t i = 0; i < claim->uses->count;) {
+        const struct replica_use *use = &claim->uses->items[i];
         struct span stale;
         uint32_t from;
-        bool is_stale =
-            replica_set_find_stale(use->set, claim->queue->member, use->span, &stale, &from);
+        bool is_stale = replica_set_find_stale(use->set, claim->member, use->span, &stale, &from);
         if (is_being_submitted(use->set, is_stale ? stale : use->span, !is_stale)) {
             mutex_wait(&lock, &submitted);
             i = 0;
@@ -147,7 +130,8 @@ static ur_result_t move_stale_parts(struct claim *claim) {
 
 // Another command, on any queue of the device, may have started a move that this one needs.
 static ur_result_t take_use(struct claim *claim, const struct replica_use *use) {
-    uint32_t member = claim->queue->member;
+    ASSERT_LOCKED(&lock);
+    uint32_t member = claim->member;
     LIST_FOR_EACH(link, &use->set->writes) {
         const struct replica_write *write = REPLICA_WRITE_OF(link);
         if (write->is_move && write->member == member && spans_overlap(write->span, use->span)) {
@@ -167,18 +151,19 @@ static ur_result_t take_use(struct claim *claim, const struct replica_use *use) 
 }
 
 static ur_result_t take_uses(struct claim *claim, struct list *spent) {
-    TEXT_FOR_EACH(struct replica_use, use, &claim->uses) {
+    ARRAY_FOR_EACH(use, claim->uses) {
         replica_set_remove_ended(use->set, spent);
     }
     TRY(move_stale_parts(claim));
-    TEXT_FOR_EACH(struct replica_use, use, &claim->uses) {
+    ARRAY_FOR_EACH(use, claim->uses) {
         TRY(take_use(claim, use));
     }
     return use_waits(&claim->waits, &claim->order);
 }
 
-ur_result_t claim_acquire(struct claim *claim) {
-    if (claim->uses.size == 0) {
+ur_result_t claim_begin(struct claim *claim) {
+    claim->order = *claim->given;
+    if (claim->uses->count == 0) {
         return UR_RESULT_SUCCESS;
     }
     struct list spent = LIST_INITIALIZER(spent);
@@ -188,7 +173,7 @@ ur_result_t claim_acquire(struct claim *claim) {
     mutex_unlock(&lock);
     replica_writes_destroy(&spent);
     // Other threads get the event of a write before this one waits for it.
-    if (claim->writes) {
+    if (claim->writes && claim->queue) {
         claim->order.event = &claim->event;
         claim->order.blocking = false;
     }
@@ -204,10 +189,11 @@ static bool follows(const struct claim *claim, ur_event_handle_t earlier) {
     return does;
 }
 
-// With the lock taken. A write stands for those that it covers and follows, so a long chain of
+// A write stands for those that it covers and follows, so a long chain of
 // commands leaves one. A move stays, because commands that follow neither still need it.
 static void remove_covered(const struct claim *claim, const struct replica_write *latest,
                            struct list *spent) {
+    ASSERT_LOCKED(&lock);
     LIST_FOR_EACH(link, &latest->set->writes) {
         struct replica_write *write = REPLICA_WRITE_OF(link);
         if (write->event && !write->is_move && span_contains(latest->span, write->span) &&
@@ -217,8 +203,9 @@ static void remove_covered(const struct claim *claim, const struct replica_write
     }
 }
 
-// With the lock taken. What a failed move should have brought is missing again.
+// What a failed move should have brought is missing again.
 static void remove_failed(struct replica_set *set, ur_event_handle_t event, struct list *spent) {
+    ASSERT_LOCKED(&lock);
     LIST_FOR_EACH(link, &set->writes) {
         struct replica_write *write = REPLICA_WRITE_OF(link);
         if (write->event == event &&
@@ -230,24 +217,25 @@ static void remove_failed(struct replica_set *set, ur_event_handle_t event, stru
 
 // A query would spoil a client's capture of the event's queue.
 static bool is_worth_asking(ur_event_handle_t event, bool only_if_failed) {
-    struct lane *lane = event->queue->lane;
+    struct lane *lane = event->lane;
     if (event_known_state(event) != EVENT_FAILED && only_if_failed) {
         return false;
     }
     return lane_has_ended(lane, event->number) || !lane_is_captured(lane);
 }
 
-// With the lock taken, which it lets go of meanwhile. A write that has failed stays until it has
+// Lets go of the lock meanwhile. A write that has failed stays until it has
 // made a claim fail, and then goes, so that the set can be used again.
 static void poll_writes(struct replica_set *set, bool has_failed, struct list *spent) {
-    struct text events = {0};
+    ASSERT_LOCKED(&lock);
+    struct events events = {0};
     LIST_FOR_EACH(link, &set->writes) {
         if (REPLICA_WRITE_OF(link)->event) {
             add_wait(&events, REPLICA_WRITE_OF(link)->event);
         }
     }
     mutex_unlock(&lock);
-    TEXT_FOR_EACH(ur_event_handle_t, event, &events) {
+    ARRAY_FOR_EACH(event, &events) {
         if (is_worth_asking(*event, has_failed) && event_status(*event) == UR_EVENT_STATUS_ERROR &&
             has_failed) {
             mutex_lock(&lock);
@@ -255,7 +243,7 @@ static void poll_writes(struct replica_set *set, bool has_failed, struct list *s
             mutex_unlock(&lock);
         }
     }
-    finish_waits(&events, 0);
+    events_drop(&events, 0);
     mutex_lock(&lock);
     replica_set_remove_ended(set, spent);
     set->poll_at = 2 * set->write_count;
@@ -270,7 +258,7 @@ static void publish_writes(struct claim *claim, ur_result_t result) {
         }
         conclude(write, claim->event, &spent);
     }
-    TEXT_FOR_EACH(struct replica_use, use, &claim->uses) {
+    ARRAY_FOR_EACH(use, claim->uses) {
         if (result != UR_RESULT_SUCCESS ||
             use->set->write_count >= use->set->poll_at + FEWEST_POLLED_WRITES) {
             poll_writes(use->set, result != UR_RESULT_SUCCESS, &spent);
@@ -280,13 +268,12 @@ static void publish_writes(struct claim *claim, ur_result_t result) {
     replica_writes_destroy(&spent);
 }
 
-ur_result_t claim_finish(struct claim *claim, ur_result_t result) {
-    if (!claim->uses.data) {
+ur_result_t claim_end(struct claim *claim, ur_result_t result) {
+    if (claim->uses->count == 0) {
         return result;
     }
     publish_writes(claim, result);
-    finish_waits(&claim->waits, claim->given->wait_count);
-    text_deinit(&claim->uses);
+    events_drop(&claim->waits, claim->given->wait_count);
     if (!claim->event) {
         return result;
     }
@@ -301,21 +288,23 @@ ur_result_t claim_finish(struct claim *claim, ur_result_t result) {
     return result;
 }
 
-static ur_result_t mark_use(struct claim *claim, struct replica_use use) {
-    TRY(claim_add(claim, use));
-    TRY(claim_acquire(claim));
-    return queue_submit(claim->queue, &claim->order, NULL, 0);
+ur_result_t claim_run(const struct claim *claim, const struct order *order,
+                      const struct command *commands, size_t count) {
+    return claim->queue ? queue_submit(claim->queue, order, commands, count)
+                        : context_run_now(claim->context, claim->member, order, commands, count);
+}
+
+ur_result_t claim_submit(struct claim *claim, const struct command *commands, size_t count) {
+    ur_result_t result = claim_begin(claim);
+    if (result == UR_RESULT_SUCCESS) {
+        result = claim_run(claim, &claim->order, commands, count);
+    }
+    return claim_end(claim, result);
 }
 
 ur_result_t claim_now(ur_context_handle_t context, uint32_t member, struct replica_use use) {
-    if (use.set->member_count == 1) {
-        return UR_RESULT_SUCCESS;
-    }
-    ur_queue_handle_t queue;
-    TRY(core_queue_create(context, context->members[member].device, NULL, &queue));
-    const struct order order = {.blocking = true};
-    struct claim claim = claim_start(queue, &order);
-    ur_result_t result = claim_finish(&claim, mark_use(&claim, use));
-    core_queue_release(queue);
-    return result;
+    struct replica_uses uses = {.items = &use, .count = use.set->member_count > 1};
+    struct claim claim = {
+        .context = context, .member = member, .uses = &uses, .given = &(struct order){0}};
+    return claim_submit(&claim, NULL, 0);
 }

@@ -1,6 +1,7 @@
 // Making images, and keeping each device's copy up to date.
 #include "adapters/core/storage/image.h"
 
+#include "adapters/core/memory/copy.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -28,12 +29,32 @@ static uint32_t index_of(const struct image_store *store, uint32_t member) {
     return store->image_count > 1 ? member : 0;
 }
 
-static struct backend_device *device_of(ur_context_handle_t context, uint32_t member) {
-    return context->members[member].device->facts.device;
-}
-
 static size_t size_of(const struct image_shape *shape) {
     return shape->extent[0] * shape->extent[1] * shape->extent[2] * shape->pixel_size;
+}
+
+ur_result_t image_resolve_memory(ur_context_handle_t context, const struct image_shape *shape,
+                                 const struct image_copy *copy, const void *pointer,
+                                 size_t row_pitch, size_t slice_pitch, struct operand *operand) {
+    struct copy bytes = {.width = saturating_multiply_add(copy->region[0], copy->pixel_size, 0),
+                         .height = copy->region[1],
+                         .depth = copy->region[2]};
+    // The layers of an array of rows are slices to the client, and rows here.
+    if (shape->type == UR_MEM_TYPE_IMAGE1D_ARRAY && slice_pitch != 0) {
+        row_pitch = slice_pitch;
+    }
+    operand->row_pitch = row_pitch ? row_pitch : bytes.width;
+    size_t slice = saturating_multiply_add(operand->row_pitch, bytes.height, 0);
+    operand->slice_pitch = slice_pitch && bytes.depth > 1 ? slice_pitch : slice;
+    if (operand->row_pitch < bytes.width || operand->slice_pitch < slice) {
+        return fail(UR_RESULT_ERROR_INVALID_SIZE,
+                    "pitches of %zu and %zu bytes do not hold %zu rows of %zu bytes",
+                    operand->row_pitch, operand->slice_pitch, bytes.height, bytes.width);
+    }
+    size_t extent = copy_extent(&bytes, operand);
+    return operand == &copy->to.memory
+               ? memory_resolve_destination(context, pointer, extent, operand)
+               : memory_resolve(context, pointer, extent, "memory", operand);
 }
 
 // Copies between all of a replica and memory, apart from all queues.
@@ -45,25 +66,25 @@ static ur_result_t transfer_now(struct image_store *store, uint32_t member, bool
     TRY(image_resolve_memory(store->context, &store->shape, &copy, memory, row_pitch, slice_pitch,
                              writes ? &copy.from.memory : &copy.to.memory));
     struct command command = {.kind = COMMAND_IMAGE_COPY, .image_copy = &copy};
-    return context_run_now(store->context, member, &command);
+    return context_run_now(store->context, member, NULL, &command, 1);
 }
 
 // Through the host, because a driver need not copy images between devices. One that moves an image
 // itself needs only the order.
 static ur_result_t move_pixels(struct replica_set *replicas, uint32_t from, struct span span,
-                               ur_queue_handle_t queue, const struct order *order) {
+                               const struct claim *claim, const struct order *order) {
     (void)span;
     struct image_store *store = CONTAINER_OF(replicas, struct image_store, replicas);
     if (store->image_count == 1) {
-        return queue_submit(queue, order, NULL, 0);
+        return claim_run(claim, order, NULL, 0);
     }
     struct order wait = {.wait_count = order->wait_count, .waits = order->waits, .blocking = true};
-    TRY(queue_submit(queue, &wait, NULL, 0));
+    TRY(claim_run(claim, &wait, NULL, 0));
     void *pixels = malloc(size_of(&store->shape));
     ur_result_t result =
         pixels ? transfer_now(store, from, false, pixels, 0, 0) : fail_out_of_memory();
     if (result == UR_RESULT_SUCCESS) {
-        result = transfer_now(store, queue->member, true, pixels, 0, 0);
+        result = transfer_now(store, claim->member, true, pixels, 0, 0);
     }
     free(pixels);
     return result;
@@ -109,13 +130,12 @@ static ur_result_t create_store(ur_context_handle_t context, const ur_image_form
     return result == UR_RESULT_SUCCESS ? result : conclude(store, result, NULL);
 }
 
-// Makes the member's image on first use. Threads may race for that.
-static ur_result_t locate(struct image_store *store, uint32_t member,
-                          struct backend_image **image) {
+// Threads may race to make it.
+ur_result_t image_locate(struct image_store *store, uint32_t member, struct backend_image **image) {
     ur_context_handle_t context = store->context;
     uint32_t index = index_of(store, member);
     if (!store->images[index]) {
-        struct backend_device *device = device_of(context, member);
+        struct backend_device *device = context_backend_device(context, member);
         struct backend_image *made;
         struct backend_image *none = NULL;
         context->members[member].in_use = true;
@@ -142,7 +162,7 @@ ur_result_t core_mem_image_create(ur_context_handle_t context, ur_mem_flags_t fl
     TRY(create_store(context, format, description, &store));
     store->shape.access = flags & (UR_MEM_FLAG_READ_ONLY | UR_MEM_FLAG_WRITE_ONLY);
     struct backend_image *first;
-    ur_result_t result = locate(store, store->first_member, &first);
+    ur_result_t result = image_locate(store, store->first_member, &first);
     if (result == UR_RESULT_SUCCESS && host) {
         result = transfer_now(store, store->first_member, true, host, description->rowPitch,
                               description->slicePitch);
@@ -164,40 +184,21 @@ ur_result_t core_mem_image_create_with_native_handle(ur_native_handle_t native,
         store->image_count > 1
             ? fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                    "a driver's image is on one device, and the context has %u", store->image_count)
-            : backend_image_import(context->backend, device_of(context, store->first_member),
-                                   &store->shape, native,
-                                   properties && properties->isNativeHandleOwned, &imported);
+            : backend_image_import(
+                  context->backend, context_backend_device(context, store->first_member),
+                  &store->shape, native, properties && properties->isNativeHandleOwned, &imported);
     store->images[0] = imported;
     return conclude(store, result, handle);
 }
 
-ur_result_t image_place(ur_mem_handle_t image, struct claim *claim, bool will_write,
-                        struct backend_image **placed) {
-    ur_queue_handle_t queue = claim->queue;
-    if (queue->recording) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "a command buffer cannot use images");
-    }
-    if (image->context != queue->context) {
-        return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
-                    "the image and the queue belong to different contexts");
-    }
-    TRY(locate(image->image, queue->member, placed));
-    return claim_add(claim, (struct replica_use){&image->image->replicas, whole, will_write});
+struct replica_use image_use(struct image_store *store, bool writes) {
+    return (struct replica_use){&store->replicas, whole, writes};
 }
 
 ur_result_t image_export(ur_mem_handle_t image, uint32_t member, ur_native_handle_t *native) {
     struct backend_image *placed;
-    TRY(locate(image->image, member, &placed));
-    TRY(claim_now(image->context, member,
-                  (struct replica_use){&image->image->replicas, whole, true}));
+    TRY(image_locate(image->image, member, &placed));
+    TRY(claim_now(image->context, member, image_use(image->image, true)));
     *native = backend_image_export(placed);
     return UR_RESULT_SUCCESS;
-}
-
-ur_result_t image_bind(ur_mem_handle_t image, struct claim *claim, bool will_write,
-                       struct argument *argument, void *value) {
-    struct backend_image *placed;
-    TRY(image_place(image, claim, will_write, &placed));
-    argument->kind = ARGUMENT_OBJECT;
-    return backend_image_argument(placed, value);
 }

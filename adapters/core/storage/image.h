@@ -4,6 +4,7 @@
 #define YOKE_CORE_STORAGE_IMAGE_H
 
 #include "adapters/backend/images.h"
+#include "adapters/core/schedule/retire.h"
 #include "adapters/core/storage/buffer.h"
 
 struct image_store {
@@ -33,15 +34,12 @@ ur_result_t image_resolve_memory(ur_context_handle_t context, const struct image
 // INVALID_MEM_OBJECT for a buffer.
 ur_result_t image_check(ur_mem_handle_t image);
 
-// Adds the image to the claim, and gives it on the device of the claim's queue.
-ur_result_t image_place(ur_mem_handle_t image, struct claim *claim, bool will_write,
-                        struct backend_image **placed);
+// Gives the image on a member's device, where it is made on first use.
+ur_result_t image_locate(struct image_store *store, uint32_t member, struct backend_image **image);
+// What a command that touches the image has to claim.
+struct replica_use image_use(struct image_store *store, bool writes);
 // For a client that uses the driver's object itself. Returns once the pixels are there.
 ur_result_t image_export(ur_mem_handle_t image, uint32_t member, ur_native_handle_t *native);
-
-// Places an image that is a kernel's argument, and writes the argument's 8 bytes.
-ur_result_t image_bind(ur_mem_handle_t image, struct claim *claim, bool will_write,
-                       struct argument *argument, void *value);
 
 // Answers the device queries about images, and passes any other to the backend.
 ur_result_t image_device_query(ur_device_handle_t device, ur_device_info_t query,

@@ -70,7 +70,7 @@ void replica_set_remove_write(struct replica_write *write, struct list *spent) {
 static bool has_ended(ur_event_handle_t event) {
     enum event_state state = event_known_state(event);
     return state == EVENT_COMPLETE ||
-           (state == EVENT_PENDING && lane_has_ended(event->queue->lane, event->number));
+           (state == EVENT_PENDING && lane_has_ended(event->lane, event->number));
 }
 
 void replica_set_remove_ended(struct replica_set *set, struct list *spent) {

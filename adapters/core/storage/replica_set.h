@@ -1,18 +1,19 @@
 // Which devices of a context have the latest contents of each part of a buffer or an image, and the
-// commands that are still writing them. Only replica_claim.c uses a set that other threads can
+// commands that are still writing them. Only claim.c uses a set that other threads can
 // reach, and it does the locking.
 #ifndef YOKE_CORE_STORAGE_REPLICA_SET_H
 #define YOKE_CORE_STORAGE_REPLICA_SET_H
 
-#include "adapters/core/schedule/queue.h"
+#include "adapters/core/schedule/submit.h"
 #include "adapters/core/storage/span_set.h"
 
+struct claim;
 struct replica_set;
 
-// Copies a span from a member's replica to that of the queue's device, in `order`. Gives the
+// Copies a span from a member's replica to that of the claim's device, in `order`. Gives the
 // order's event, or leaves that null when the copy has ended already. No lock is taken.
 typedef ur_result_t replica_move(struct replica_set *set, uint32_t from, struct span span,
-                                 ur_queue_handle_t queue, const struct order *order);
+                                 const struct claim *claim, const struct order *order);
 
 // Embedded in a store. With one member there is nothing to track, and no claim names it.
 struct replica_set {
@@ -35,7 +36,7 @@ struct replica_write {
     struct replica_write *next_in_claim; // Until then.
 };
 
-// The caller finishes the set, also on failure.
+// The set needs its deinit also on failure.
 ur_result_t replica_set_init(struct replica_set *set, uint32_t member_count, replica_move *move);
 // Its events hold their context, so this cannot be left to a retirement.
 void replica_set_deinit(struct replica_set *set);

@@ -1,7 +1,6 @@
 #include "adapters/core/storage/sampler.h"
 
 #include "adapters/backend/native.h"
-#include "adapters/core/code/kernel.h"
 
 static struct object_allocator sampler_allocator = OBJECT_ALLOCATOR_OF(struct ur_sampler_handle_t_);
 
@@ -62,20 +61,4 @@ ur_result_t core_sampler_get_info(ur_sampler_handle_t sampler, ur_sampler_info_t
     default:
         return reply_unsupported(query);
     }
-}
-
-ur_result_t core_kernel_set_arg_sampler(ur_kernel_handle_t kernel, uint32_t index,
-                                        const ur_kernel_arg_sampler_properties_t *properties,
-                                        ur_sampler_handle_t sampler) {
-    (void)properties;
-    if (sampler->context != kernel->context) {
-        return fail(UR_RESULT_ERROR_INVALID_SAMPLER,
-                    "the sampler and the kernel belong to different contexts");
-    }
-    // Where a sampler is a word of flags, a compiler may still give it a pointer's room.
-    const struct signature *signature = &kernel->arguments.signature;
-    bool is_wide = signature->sizes && index < signature->count &&
-                   signature->sizes[index] == sizeof sampler->value;
-    return arguments_set_value(&kernel->arguments, index, ARGUMENT_OBJECT, &sampler->value,
-                               is_wide ? sizeof sampler->value : sampler->size);
 }

@@ -1,0 +1,56 @@
+// Where the commands of one call go, and in what order. So each enqueue function is written once,
+// for queues and for command buffers. One thread uses a target.
+#ifndef YOKE_CORE_COMMANDS_TARGET_H
+#define YOKE_CORE_COMMANDS_TARGET_H
+
+#include "adapters/backend/images.h"
+#include "adapters/core/commands/recording.h"
+#include "adapters/core/storage/buffer.h"
+
+struct target {
+    ur_context_handle_t context;
+    ur_device_handle_t device;
+    uint32_t member;
+    // With neither of these two, the commands run at once, apart from all queues.
+    ur_queue_handle_t queue;
+    struct recording *recording;
+    struct order order;
+    bool is_untouched;        // For the order to point to.
+    struct replica_uses uses; // What the submission has to claim.
+};
+
+static inline struct target target_on_queue(ur_queue_handle_t queue, struct order order) {
+    return (struct target){.context = queue->context,
+                           .device = queue->device,
+                           .member = queue->member,
+                           .queue = queue,
+                           .order = order};
+}
+
+// For a target that may have used buffers or images. Passes `result` on.
+static inline ur_result_t target_deinit(struct target *target, ur_result_t result) {
+    if (target->uses.items) {
+        ARRAY_DEINIT(&target->uses);
+    }
+    return result;
+}
+
+// The part of a buffer that a command uses.
+struct buffer_access {
+    size_t offset;
+    size_t extent;
+    bool writes;
+};
+
+// Checks the access, and points `operand` at its first byte on the target's device.
+ur_result_t target_use_buffer(struct target *target, ur_mem_handle_t buffer,
+                              struct buffer_access access, struct operand *operand);
+// Gives the image on the target's device.
+ur_result_t target_use_image(struct target *target, ur_mem_handle_t image, bool writes,
+                             struct backend_image **placed);
+
+// Runs the commands one after another, or records them. With none, it is a marker.
+ur_result_t target_submit(struct target *target, const struct command *commands, size_t count);
+ur_result_t target_submit_copy(struct target *target, const struct copy *copy);
+
+#endif
