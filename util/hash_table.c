@@ -96,7 +96,8 @@ static struct hash_entry *_Atomic *link_to_leaf(struct hash_entry *_Atomic *link
 
 // A search for any entry below this one passes its place, so a leaf can take that.
 void hash_table_remove(struct hash_table *table, struct hash_entry *entry) {
-    struct hash_entry *_Atomic *link = hash_table_search(table, entry->key, &entry);
+    struct hash_entry *_Atomic *link =
+        hash_table_search(table, entry->key, &(struct hash_entry *){NULL});
     struct hash_entry *leaf = atomic_exchange(link_to_leaf(link), NULL);
     if (leaf != entry) {
         memcpy((void *)leaf->children, (void *)entry->children, sizeof leaf->children);

@@ -27,7 +27,7 @@ struct hash_table {
 
 // Initializes a const table at file scope, from which nothing is ever removed.
 #define FIXED_HASH_TABLE(bucket_bits)                                                              \
-    { .buckets = (struct hash_entry * _Atomic[1 << (bucket_bits)]){0}, .bits = (bucket_bits) }
+    { .buckets = (struct hash_entry * _Atomic[1 << (bucket_bits)]){}, .bits = (bucket_bits) }
 
 // Gives `entry`, or the one that had its key already.
 struct hash_entry *hash_table_add(const struct hash_table *table, struct hash_entry *entry);

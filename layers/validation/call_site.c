@@ -103,11 +103,11 @@ static void walk_stack(const struct call *call, void **frames, struct site *site
     while (first < count && frames[first] != call->caller) {
         first++;
     }
-    while (first < count && segment_holds(&client.loader, frames[first])) {
+    while (first < count && segment_contains(&client.loader, frames[first])) {
         first++;
     }
     size_t outside = first;
-    while (outside < count && segment_holds(&client.sycl, frames[outside])) {
+    while (outside < count && segment_contains(&client.sycl, frames[outside])) {
         outside++;
     }
     first = outside < count ? outside : first;
@@ -131,8 +131,8 @@ const struct site *site_of(const struct call *call, enum site_effort effort) {
     }
     site.frame_count = site.file[0] == '\0';
     // The caller is the loader when another layer is in front, or the entry point did not jump.
-    bool is_hidden = segment_holds(&client.loader, caller) ||
-                     (effort == SITE_THOROUGH && segment_holds(&client.sycl, caller));
+    bool is_hidden = segment_contains(&client.loader, caller) ||
+                     (effort == SITE_THOROUGH && segment_contains(&client.sycl, caller));
     if (client.keeps_stacks || (site.frame_count > 0 && is_hidden)) {
         walk_stack(call, frames, &site);
     }

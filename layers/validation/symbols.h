@@ -14,7 +14,7 @@ struct segment {
 
 struct segment segment_around(uintptr_t address);
 
-static inline bool segment_holds(const struct segment *segment, const void *address) {
+static inline bool segment_contains(const struct segment *segment, const void *address) {
     return (uintptr_t)address - segment->range.start < segment->range.size;
 }
 
