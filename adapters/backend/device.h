@@ -69,12 +69,19 @@ struct device_facts {
     ur_device_usm_access_capability_flags_t system_usm;
 };
 
+// Of a compiler option such as "-O2".
+struct option_spelling {
+    const char *frontend;
+    const char *driver;
+};
+
 struct platform_facts {
     ur_native_handle_t native; // The driver's own handle, or 0 where it has none.
     const char *name;
     const char *vendor;
     const char *version;
     const char *extensions;
+    const struct option_spelling *option_spellings; // Null, or ends with {0}.
     const struct device_facts *devices;
     uint32_t device_count;
 };
@@ -91,9 +98,6 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
 // facts or core's own abilities answer (see device_info.c).
 ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t query,
                                  const struct reply *reply);
-
-// The backend's spelling of a compiler option such as "-O2", or "" when it has none.
-const char *backend_translate_option(const char *frontend_option);
 
 // Later calls may also name sub-devices, where the facts allow that.
 // The devices are distinct and of one platform. None of them may cost anything until it is used.

@@ -17,7 +17,7 @@ ur_result_t backend_context_export(struct backend_context *context, struct backe
                                    ur_native_handle_t *native);
 ur_result_t backend_context_import(struct backend_context *context, struct backend_device *device,
                                    ur_native_handle_t native, bool is_owned);
-// Like each inspection, it leaves alone what the driver does not tell.
+// An inspection finds its outputs empty, and leaves alone what the driver does not tell.
 ur_result_t backend_context_inspect(ur_native_handle_t native, struct native_devices *devices);
 
 // `data` is what the client's description of a native queue points to, or null. Core makes these

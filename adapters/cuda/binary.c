@@ -15,8 +15,8 @@ struct fatbin_header {
     uint64_t contents_size;
 };
 
-// How each member's header begins.
-struct fatbin_member {
+// How each entry's header begins.
+struct fatbin_entry {
     uint16_t kind;
     uint16_t version;
     uint32_t header_size;
@@ -33,8 +33,8 @@ struct fatbin_member {
 };
 
 enum {
-    MEMBER_PTX = 1,
-    MEMBER_CUBIN = 2,
+    ENTRY_PTX = 1,
+    ENTRY_CUBIN = 2,
     FLAG_LZ4 = 0x2000,
     FLAG_ZSTD = 0x8000,
 };
@@ -58,42 +58,41 @@ static ur_result_t damaged(struct bytes file) {
                 file.size);
 }
 
-static bool find_members(struct bytes file, struct bytes *members) {
+static bool find_entries(struct bytes file, struct bytes *entries) {
     struct fatbin_header header;
     return bytes_start_with(file, FATBIN_MAGIC) && bytes_read(file, 0, &header, sizeof header) &&
            header.header_size >= sizeof header &&
-           bytes_slice(file, header.header_size, header.contents_size, members);
+           bytes_slice(file, header.header_size, header.contents_size, entries);
 }
 
-// Takes the first off `members`. False at their end, and at a damaged one, which stays.
-static bool take_member(struct bytes *members, struct fatbin_member *member,
-                        struct bytes *payload) {
-    const size_t least_size = offsetof(struct fatbin_member, code_version);
-    *member = (struct fatbin_member){0};
-    if (!bytes_read(*members, 0, member, least_size) || member->header_size < least_size ||
-        !bytes_slice(*members, member->header_size, member->payload_size, payload) ||
-        member->compressed_size > payload->size) {
+// Takes the first off `entries`. False at their end, and at a damaged one, which stays.
+static bool take_entry(struct bytes *entries, struct fatbin_entry *entry, struct bytes *payload) {
+    const size_t least_size = offsetof(struct fatbin_entry, code_version);
+    *entry = (struct fatbin_entry){0};
+    if (!bytes_read(*entries, 0, entry, least_size) || entry->header_size < least_size ||
+        !bytes_slice(*entries, entry->header_size, entry->payload_size, payload) ||
+        entry->compressed_size > payload->size) {
         return false;
     }
-    memcpy(member, members->data, size_min(sizeof *member, member->header_size));
-    size_t size = member->header_size + payload->size;
-    return bytes_slice(*members, size, members->size - size, members);
+    memcpy(entry, entries->data, size_min(sizeof *entry, entry->header_size));
+    size_t size = entry->header_size + payload->size;
+    return bytes_slice(*entries, size, entries->size - size, entries);
 }
 
 // Sets `cubin` to the first uncompressed one, if there is any.
 static ur_result_t check_fatbin(struct bytes file, struct bytes *cubin) {
-    struct bytes members;
+    struct bytes entries;
     struct bytes payload;
-    if (!find_members(file, &members) || members.size == 0) {
+    if (!find_entries(file, &entries) || entries.size == 0) {
         return damaged(file);
     }
-    for (struct fatbin_member member; take_member(&members, &member, &payload);) {
-        if (member.compressed_size == 0 && elf_has_magic(payload)) {
+    for (struct fatbin_entry entry; take_entry(&entries, &entry, &payload);) {
+        if (entry.compressed_size == 0 && elf_has_magic(payload)) {
             TRY(elf_check(payload));
             *cubin = cubin->size == 0 ? payload : *cubin;
         }
     }
-    return members.size == 0 ? UR_RESULT_SUCCESS : damaged(file);
+    return entries.size == 0 ? UR_RESULT_SUCCESS : damaged(file);
 }
 
 struct bytes cuda_binary_cubin(const struct binary *binary) {
@@ -106,15 +105,15 @@ struct bytes cuda_binary_cubin(const struct binary *binary) {
 }
 
 // Leaves both alone when there is none.
-static void choose_member(struct bytes file, uint16_t kind, int architecture,
-                          struct fatbin_member *chosen, struct bytes *chosen_payload) {
-    struct bytes members = {0};
+static void choose_entry(struct bytes file, uint16_t kind, int architecture,
+                         struct fatbin_entry *chosen, struct bytes *chosen_payload) {
+    struct bytes entries = {0};
     struct bytes payload;
-    (void)find_members(file, &members);
-    for (struct fatbin_member member; take_member(&members, &member, &payload);) {
-        if (member.kind == kind && member.architecture <= architecture &&
-            member.architecture >= chosen->architecture) {
-            *chosen = member;
+    (void)find_entries(file, &entries);
+    for (struct fatbin_entry entry; take_entry(&entries, &entry, &payload);) {
+        if (entry.kind == kind && entry.architecture <= architecture &&
+            entry.architecture >= chosen->architecture) {
+            *chosen = entry;
             *chosen_payload = payload;
         }
     }
@@ -123,17 +122,17 @@ static void choose_member(struct bytes file, uint16_t kind, int architecture,
 ur_result_t cuda_binary_extract(const struct binary *binary, int kind, int architecture,
                                 struct text *code) {
     struct bytes file = {binary->bytes, binary->size};
-    struct fatbin_member member = {0};
+    struct fatbin_entry entry = {0};
     struct bytes payload = cuda_binary_kind(binary) == kind ? file : (struct bytes){0};
-    choose_member(file, kind == CU_JIT_INPUT_PTX ? MEMBER_PTX : MEMBER_CUBIN, architecture, &member,
-                  &payload);
+    choose_entry(file, kind == CU_JIT_INPUT_PTX ? ENTRY_PTX : ENTRY_CUBIN, architecture, &entry,
+                 &payload);
     ur_result_t result = UR_RESULT_SUCCESS;
-    if (member.compressed_size == 0 && payload.size > 0) {
+    if (entry.compressed_size == 0 && payload.size > 0) {
         text_append(code, payload.data, payload.size);
-    } else if (member.flags & (FLAG_LZ4 | FLAG_ZSTD)) {
-        payload.size = member.compressed_size;
-        result = decompress(member.flags & FLAG_LZ4 ? COMPRESSION_LZ4 : COMPRESSION_ZSTD, payload,
-                            member.plain_size, code);
+    } else if (entry.flags & (FLAG_LZ4 | FLAG_ZSTD)) {
+        payload.size = entry.compressed_size;
+        result = decompress(entry.flags & FLAG_LZ4 ? COMPRESSION_LZ4 : COMPRESSION_ZSTD, payload,
+                            entry.plain_size, code);
     }
     if (code->failed || result == UR_RESULT_ERROR_OUT_OF_HOST_MEMORY) {
         return fail_out_of_memory();

@@ -1,7 +1,6 @@
 // NVRTC.
 #include "adapters/cuda/binary.h"
 #include "adapters/cuda/calls.h"
-#include "adapters/prelude/prelude.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/toolkit.h"
 #include "util/error.h"
@@ -141,8 +140,4 @@ ur_result_t binding_compiler_target(const struct backend_device *device,
     target->code_size = is_exact ? compiler.code_size : nvrtc.nvrtcGetPTXSize;
     target->code = is_exact ? compiler.code : nvrtc.nvrtcGetPTX;
     return UR_RESULT_SUCCESS;
-}
-
-const char *binding_prelude(void) {
-    return prelude_cuda();
 }

@@ -1,6 +1,7 @@
 // Opens NVIDIA's driver, and names its attributes, errors and contexts.
 #include "adapters/cuda/calls.h"
 #include "adapters/cuda/fill_ptx.h"
+#include "adapters/prelude/prelude.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 #include "util/neighbours.h"
@@ -58,6 +59,7 @@ const struct binding_traits binding = {
     .cache_line_size = 128,
     .links_binaries = true,
     .prints_at_waits = true,
+    .prelude = prelude_cuda,
     .allocation_granule = 512,
     .fill_binary = FILL_PTX,
 };

@@ -156,10 +156,8 @@ static ur_result_t record(struct capture *capture, struct driver_graph **descrip
 
 ur_result_t binding_describe_plan(struct backend_device *device, const struct graph_plan *plan,
                                   struct graph_parts *parts) {
-    if (!ARRAY_PUSH(parts, NULL)) {
-        return fail_out_of_memory();
-    }
-    struct node_place *places = calloc(plan->node_count, sizeof *places);
+    struct node_place *places =
+        ARRAY_PUSH(parts, NULL) ? calloc(plan->node_count, sizeof *places) : NULL;
     if (places == NULL) {
         return fail_out_of_memory();
     }

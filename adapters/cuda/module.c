@@ -230,11 +230,13 @@ ur_result_t binding_module_symbols(const struct backend_module *module, struct t
     return driver_result(module->device, status, action);
 }
 
-ur_result_t binding_parameter_sizes(const struct backend_module *module, const char *symbol,
-                                    struct driver_function *function, struct parameter_sizes *sizes,
-                                    bool *known) {
+ur_result_t binding_describe_kernel(const struct backend_module *module, const char *symbol,
+                                    struct driver_function *function,
+                                    struct kernel_traits *traits) {
+    struct parameter_sizes *sizes = traits->parameter_sizes;
+    cuda_read_required_group_size(&module->readable, symbol, traits->required_group_size);
     if (cuda.cuFuncGetParamInfo == NULL) {
-        *known = cuda_read_parameter_sizes(&module->readable, symbol, sizes);
+        traits->knows_parameters = cuda_read_parameter_sizes(&module->readable, symbol, sizes);
         return UR_RESULT_SUCCESS;
     }
     for (size_t index = 0;; index++) {
@@ -243,20 +245,10 @@ ur_result_t binding_parameter_sizes(const struct backend_module *module, const c
         int status = cuda.cuFuncGetParamInfo(function, index, &offset, &size);
         // Only by refusing an index does the driver tell how many there are.
         if (status == DRIVER_INVALID_VALUE) {
-            *known = true;
+            traits->knows_parameters = true;
             return UR_RESULT_SUCCESS;
         }
         TRY(driver_result(module->device, status, "reading a kernel's parameters"));
         ARRAY_PUSH(sizes, (uint32_t)size);
     }
-}
-
-void binding_required_group_size(const struct backend_module *module, const char *symbol,
-                                 uint32_t size[3]) {
-    cuda_read_required_group_size(&module->readable, symbol, size);
-}
-
-uint32_t binding_sub_group_size(const struct backend_module *module, const char *symbol) {
-    (void)symbol;
-    return (uint32_t)module->device->attributes[ATTRIBUTE_SUB_GROUP_SIZE];
 }

@@ -35,7 +35,11 @@ static size_t attribute_size(struct attribute_header header) {
 }
 
 // The last parameter comes first. Its end must be the total: huge lists have another format.
-static bool read_attributes(struct bytes info, struct parameter_sizes *sizes) {
+static bool read_cubin(struct bytes cubin, const char *symbol, struct parameter_sizes *sizes) {
+    struct bytes info;
+    if (!elf_find_section(cubin, ".nv.info.", symbol, &info)) {
+        return false;
+    }
     size_t total = 0;
     size_t end = 0;
     struct attribute_header header;
@@ -47,7 +51,8 @@ static bool read_attributes(struct bytes info, struct parameter_sizes *sizes) {
         } else if (header.kind == KIND_PARAMETER &&
                    bytes_read(info, offset + sizeof header, &parameter, sizeof parameter)) {
             uint32_t size = parameter.size_and_flags >> SIZE_SHIFT;
-            while (sizes->count <= parameter.index && ARRAY_PUSH(sizes, 0)) {
+            while (sizes->count <= parameter.index && !sizes->failed) {
+                ARRAY_PUSH(sizes, 0);
             }
             if (!sizes->failed) {
                 sizes->items[parameter.index] = size;
@@ -56,11 +61,6 @@ static bool read_attributes(struct bytes info, struct parameter_sizes *sizes) {
         }
     }
     return end == total;
-}
-
-static bool read_cubin(struct bytes cubin, const char *symbol, struct parameter_sizes *sizes) {
-    struct bytes info;
-    return elf_find_section(cubin, ".nv.info.", symbol, &info) && read_attributes(info, sizes);
 }
 
 // Takes a declaration such as ".param .align 4 .b8 name[12]", and gives the token after it.

@@ -1,6 +1,5 @@
 // hiprtc.
 #include "adapters/hip/guarded_calls.h"
-#include "adapters/prelude/prelude.h"
 #include "adapters/stream/binding.h"
 #include "util/error.h"
 #include "util/numbers.h"
@@ -39,8 +38,4 @@ ur_result_t binding_compiler_target(const struct backend_device *device,
     target->code_size = compiler.code_size;
     target->code = compiler.code;
     return UR_RESULT_SUCCESS;
-}
-
-const char *binding_prelude(void) {
-    return prelude_hip();
 }

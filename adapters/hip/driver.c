@@ -1,5 +1,6 @@
 // Opens AMD's runtime, and names its attributes, errors and devices.
 #include "adapters/hip/guarded_calls.h"
+#include "adapters/prelude/prelude.h"
 #include "adapters/stream/status.h"
 #include "adapters/stream/toolkit.h"
 #include "util/neighbours.h"
@@ -66,6 +67,7 @@ const struct binding_traits binding = {
     .peer_atomics_attribute = hipDevP2PAttrNativeAtomicSupported,
     .cache_line_size = 64,
     .has_word_0 = true,
+    .prelude = prelude_hip,
     .allocation_granule = 4096,
 };
 
@@ -233,10 +235,6 @@ void binding_forget(struct backend_device *device) {
 int binding_allow_peer(struct backend_device *peer, bool is_allowed) {
     return is_allowed ? hip.hipDeviceEnablePeerAccess(peer->id, 0)
                       : hip.hipDeviceDisablePeerAccess(peer->id);
-}
-
-const char *binding_error_name(int status) {
-    return guard_error_name(status);
 }
 
 ur_result_t binding_error_result(int status) {

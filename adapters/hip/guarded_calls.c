@@ -57,7 +57,7 @@ bool guard_is_closed(void) {
     return is_closed;
 }
 
-const char *guard_error_name(int status) {
+const char *binding_error_name(int status) {
     const char *name = status == DRIVER_SHUT_DOWN ? "hipErrorDeinitialized" : NULL;
     if (enter()) {
         name = runtime.hipGetErrorName(status);

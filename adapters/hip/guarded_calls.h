@@ -12,7 +12,4 @@ void guard_install(struct hip_calls *calls);
 // Whether HIP has shut down, at exit.
 bool guard_is_closed(void);
 
-// Works at any time.
-const char *guard_error_name(int status);
-
 #endif

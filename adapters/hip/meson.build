@@ -1,4 +1,4 @@
-hip_image_readers = files('binary.c', 'metadata.c', 'msgpack.c')
+hip_binary_readers = files('binary.c', 'metadata.c', 'msgpack.c')
 
 hip_binding = static_library(
   'hip_binding',
@@ -9,7 +9,7 @@ hip_binding = static_library(
   'guarded_calls.c',
   'module.c',
   'surface.c',
-  hip_image_readers,
+  hip_binary_readers,
   dependencies: util_dep,
   c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',

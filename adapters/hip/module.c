@@ -61,30 +61,17 @@ ur_result_t binding_module_symbols(const struct backend_module *module, struct t
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t binding_parameter_sizes(const struct backend_module *module, const char *symbol,
-                                    struct driver_function *function, struct parameter_sizes *sizes,
-                                    bool *known) {
+ur_result_t binding_describe_kernel(const struct backend_module *module, const char *symbol,
+                                    struct driver_function *function,
+                                    struct kernel_traits *traits) {
     (void)function;
     struct bytes metadata;
-    *known = find_kernel(module, symbol, &metadata) == KERNEL_FOUND &&
-             metadata_parameter_sizes(metadata, symbol, sizes);
+    if (find_kernel(module, symbol, &metadata) == KERNEL_FOUND) {
+        traits->knows_parameters =
+            metadata_parameter_sizes(metadata, symbol, traits->parameter_sizes);
+        metadata_required_group_size(metadata, symbol, traits->required_group_size);
+        // Where a device's wavefronts have 32 items, code may still be compiled for 64.
+        metadata_wavefront_size(metadata, symbol, &traits->sub_group_size);
+    }
     return UR_RESULT_SUCCESS;
-}
-
-void binding_required_group_size(const struct backend_module *module, const char *symbol,
-                                 uint32_t size[3]) {
-    struct bytes metadata;
-    if (find_kernel(module, symbol, &metadata) == KERNEL_FOUND) {
-        metadata_required_group_size(metadata, symbol, size);
-    }
-}
-
-// Where a device's wavefronts have 32 items, code may still be compiled for 64.
-uint32_t binding_sub_group_size(const struct backend_module *module, const char *symbol) {
-    uint32_t size = (uint32_t)module->device->attributes[ATTRIBUTE_SUB_GROUP_SIZE];
-    struct bytes metadata;
-    if (find_kernel(module, symbol, &metadata) == KERNEL_FOUND) {
-        metadata_wavefront_size(metadata, symbol, &size);
-    }
-    return size;
 }

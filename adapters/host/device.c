@@ -155,11 +155,6 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     return UR_RESULT_SUCCESS;
 }
 
-const char *backend_translate_option(const char *frontend_option) {
-    (void)frontend_option;
-    return "";
-}
-
 ur_result_t backend_context_create(struct backend_device *const *devices, uint32_t count,
                                    struct backend_context **context) {
     (void)devices;

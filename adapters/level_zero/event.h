@@ -7,6 +7,7 @@
 #ifndef YOKE_LEVEL_ZERO_EVENT_H
 #define YOKE_LEVEL_ZERO_EVENT_H
 
+#include "adapters/backend/spares.h"
 #include "adapters/level_zero/context.h"
 #include "util/list.h"
 
@@ -31,6 +32,7 @@ struct observations {
 };
 
 struct backend_event {
+    struct spare spare;
     ze_event_handle_t handle;
     atomic_uint holders;
     atomic_bool ended; // Known to have been signalled.
@@ -38,7 +40,6 @@ struct backend_event {
     bool needs_reset;
     bool is_borrowed;
     struct event_store *store; // Null for an event that came from the client.
-    struct backend_event *next_spare;
 
     // In the handle's place, for an event that ends when a list is next seen to be idle.
     ze_command_list_handle_t observed_list;

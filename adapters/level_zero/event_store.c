@@ -14,9 +14,7 @@ struct event_block {
 // Timed events cost the device more, and come from driver pools of their own.
 struct event_supply {
     struct event_block *blocks; // Newest first.
-    struct backend_event *spares;
-    // Any thread pushes here. The borrower takes all at once, so no lock is needed.
-    struct backend_event *_Atomic returned;
+    struct spares spares;
 };
 
 struct event_store {
@@ -112,27 +110,23 @@ static ur_result_t add_spare(struct event_store *store, bool timed) {
     block->used++;
     event->store = store;
     event->timed = timed;
-    supply->spares = event;
+    spares_give(&supply->spares, &event->spare);
     return UR_RESULT_SUCCESS;
 }
 
 bool event_store_has_spare(struct event_store *store, bool timed) {
-    struct event_supply *supply = &store->supplies[timed];
-    if (supply->spares == NULL) {
-        supply->spares = atomic_exchange_explicit(&supply->returned, NULL, memory_order_acquire);
-    }
-    return supply->spares != NULL;
+    return spares_peek(&store->supplies[timed].spares) != NULL;
 }
 
 ur_result_t event_store_take(struct event_store *store, bool timed, struct backend_event **event) {
     if (!event_store_has_spare(store, timed)) {
         TRY(add_spare(store, timed));
     }
-    struct backend_event *spare = store->supplies[timed].spares;
+    struct backend_event *spare = spares_peek(&store->supplies[timed].spares);
     if (spare->needs_reset) {
         TRY(ZE(EventHostReset, spare->handle));
     }
-    store->supplies[timed].spares = spare->next_spare;
+    spares_take(&store->supplies[timed].spares);
     spare->needs_reset = true;
     atomic_store_explicit(&spare->holders, 1, memory_order_relaxed);
     atomic_store_explicit(&spare->ended, false, memory_order_relaxed);
@@ -167,9 +161,5 @@ void backend_event_release(struct backend_event *event) {
         backend_event_release(event->first);
         event->first = NULL;
     }
-    struct event_supply *supply = &event->store->supplies[event->timed];
-    struct backend_event *top = atomic_load_explicit(&supply->returned, memory_order_relaxed);
-    do {
-        event->next_spare = top;
-    } while (!atomic_compare_exchange_weak(&supply->returned, &top, event));
+    spares_give(&event->store->supplies[event->timed].spares, &event->spare);
 }

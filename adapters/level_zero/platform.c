@@ -118,6 +118,17 @@ static uint32_t add_composites(struct backend_device *devices, struct device_fac
     return total;
 }
 
+static const struct option_spelling spellings[] = {
+    {"-O0", "-ze-opt-disable"},
+    {"-O1", "-ze-opt-level=1"},
+    {"-O2", "-ze-opt-level=2"},
+    {"-O3", "-ze-opt-level=2"},
+    {"-ftarget-compile-fast", "-igc_opts 'PartitionUnit=1,SubroutineThreshold=50000'"},
+    {"-foffload-fp32-prec-div", "-ze-fp32-correctly-rounded-divide-sqrt"},
+    {"-foffload-fp32-prec-sqrt", "-ze-fp32-correctly-rounded-divide-sqrt"},
+    {0},
+};
+
 // On success `devices` holds the driver's usable GPUs, of which there is at least one.
 static ur_result_t list_devices(const struct driver *driver, struct backend_device **devices,
                                 struct platform_facts *platform) {
@@ -149,6 +160,7 @@ static ur_result_t list_devices(const struct driver *driver, struct backend_devi
     *devices = usable;
     *platform = (struct platform_facts){
         .native = (ur_native_handle_t)driver->handle,
+        .option_spellings = spellings,
         // oneDNN refuses a platform whose name lacks "Intel" or "Level-Zero".
         .name = device_is_intel(usable) ? "Yoke over Intel(R) Level-Zero" : "Yoke over Level-Zero",
         .vendor = device_vendor(usable),
@@ -213,22 +225,4 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     *platforms = found;
     *count = kept;
     return UR_RESULT_SUCCESS;
-}
-
-const char *backend_translate_option(const char *frontend_option) {
-    static const char *const spellings[][2] = {
-        {"-O0", "-ze-opt-disable"},
-        {"-O1", "-ze-opt-level=1"},
-        {"-O2", "-ze-opt-level=2"},
-        {"-O3", "-ze-opt-level=2"},
-        {"-ftarget-compile-fast", "-igc_opts 'PartitionUnit=1,SubroutineThreshold=50000'"},
-        {"-foffload-fp32-prec-div", "-ze-fp32-correctly-rounded-divide-sqrt"},
-        {"-foffload-fp32-prec-sqrt", "-ze-fp32-correctly-rounded-divide-sqrt"},
-    };
-    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        if (strcmp(frontend_option, spellings[i][0]) == 0) {
-            return spellings[i][1];
-        }
-    }
-    return "";
 }

@@ -69,7 +69,7 @@ static cl_int blank(struct backend_function *function, cl_uint index, const void
     log_info("argument %u is %p, which is no allocation and which the driver refuses, so the "
              "kernel gets null",
              index, pointer);
-    function->parameters[index].held.kind = ARGUMENT_UNSET;
+    function->parameters[index].known.kind = ARGUMENT_UNSET;
     return set_null(function, index);
 }
 
@@ -141,22 +141,22 @@ static ur_result_t set_argument(const struct launch *launch, cl_uint index, bool
     const struct argument *argument = &launch->arguments[index];
     size_t size = argument->kind == ARGUMENT_LOCAL ? 0 : argument->size;
     bool is_stale = memory_changed && (parameter->is_pointer || argument->kind == ARGUMENT_POINTER);
-    if (parameter->held.kind == argument->kind && parameter->held.size == argument->size &&
+    if (parameter->known.kind == argument->kind && parameter->known.size == argument->size &&
         !is_stale && memcmp(parameter->value, launch->values[index], size) == 0) {
         return UR_RESULT_SUCCESS;
     }
     enum form form;
-    parameter->held.kind = ARGUMENT_UNSET;
+    parameter->known.kind = ARGUMENT_UNSET;
     TRY(classify(launch, index, &form));
     // A new image or cl_mem may have the address of anything that the host has freed.
     if (size <= sizeof(parameter->value) && argument->kind != ARGUMENT_OBJECT &&
         form != FORM_BUFFER_OBJECT && form != FORM_STRAY_VALUE && !launch->function->is_exposed) {
-        parameter->held = *argument;
+        parameter->known = *argument;
         memcpy(parameter->value, launch->values[index], size);
     }
     ur_result_t result = tell_driver(launch, index, form);
     if (result != UR_RESULT_SUCCESS) {
-        parameter->held.kind = ARGUMENT_UNSET;
+        parameter->known.kind = ARGUMENT_UNSET;
     }
     return result;
 }

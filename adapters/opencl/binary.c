@@ -125,10 +125,6 @@ struct binary_lists {
     unsigned char **binaries;
 };
 
-static ur_result_t read_list(cl_program program, cl_program_info query, void *list, size_t size) {
-    return opencl_check(clGetProgramInfo(program, query, size, list, NULL), "clGetProgramInfo");
-}
-
 // The count when it is not there. For a sub-device, PoCL lists the device that it is a part of.
 static size_t find_entry(const struct binary_lists *lists, cl_device_id id) {
     while (id) {
@@ -158,8 +154,8 @@ static ur_result_t read_binary(cl_program program, const struct binary_lists *li
     for (size_t i = 0; i < lists->count; i++) {
         lists->binaries[i] = i == index ? bytes : lists->sizes[i] > 0 ? unwanted : NULL;
     }
-    ur_result_t result =
-        read_list(program, CL_PROGRAM_BINARIES, lists->binaries, lists->count * sizeof(char *));
+    ur_result_t result = CL(clGetProgramInfo, program, CL_PROGRAM_BINARIES,
+                            lists->count * sizeof(char *), lists->binaries, NULL);
     free(unwanted);
     return result;
 }
@@ -167,8 +163,10 @@ static ur_result_t read_binary(cl_program program, const struct binary_lists *li
 static ur_result_t append_sealed(cl_program program, const struct backend_device *device,
                                  const struct binary_lists *lists, struct text *binary) {
     size_t count = lists->count;
-    TRY(read_list(program, CL_PROGRAM_DEVICES, lists->devices, count * sizeof(cl_device_id)));
-    TRY(read_list(program, CL_PROGRAM_BINARY_SIZES, lists->sizes, count * sizeof(size_t)));
+    TRY(CL(clGetProgramInfo, program, CL_PROGRAM_DEVICES, count * sizeof(cl_device_id),
+           lists->devices, NULL));
+    TRY(CL(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, count * sizeof(size_t), lists->sizes,
+           NULL));
     size_t index = find_entry(lists, device->id);
     // PoCL 3.1 lists all of the context's devices, but sizes and binaries only for those built.
     if (device->platform->binary_format == BINARY_POCL && index < count &&
@@ -200,7 +198,8 @@ static ur_result_t append_sealed(cl_program program, const struct backend_device
 ur_result_t opencl_binary_seal(cl_program program, const struct backend_device *device,
                                struct text *binary) {
     struct binary_lists lists = {0};
-    TRY(read_list(program, CL_PROGRAM_NUM_DEVICES, &lists.count, sizeof(lists.count)));
+    TRY(CL(clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES, sizeof(lists.count), &lists.count,
+           NULL));
     lists.devices = calloc(lists.count, sizeof(*lists.devices));
     lists.sizes = calloc(lists.count, sizeof(*lists.sizes));
     lists.binaries = calloc(lists.count, sizeof(*lists.binaries));

@@ -85,12 +85,10 @@ struct buffer_place opencl_client_buffer_find(const void *address) {
 ur_result_t opencl_client_buffer_cut(struct buffer_place place, size_t size, cl_mem *part) {
     cl_mem whole = NULL;
     cl_buffer_region region = {.size = size};
-    TRY(opencl_check(
-        clGetMemObjectInfo(place.buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(whole), &whole, NULL),
-        "clGetMemObjectInfo"));
-    TRY(opencl_check(clGetMemObjectInfo(place.buffer, CL_MEM_OFFSET, sizeof(region.origin),
-                                        &region.origin, NULL),
-                     "clGetMemObjectInfo"));
+    TRY(CL(clGetMemObjectInfo, place.buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(whole), &whole,
+           NULL));
+    TRY(CL(clGetMemObjectInfo, place.buffer, CL_MEM_OFFSET, sizeof(region.origin), &region.origin,
+           NULL));
     region.origin += place.offset;
     cl_int status = CL_SUCCESS;
     *part = clCreateSubBuffer(whole ? whole : place.buffer, 0, CL_BUFFER_CREATE_TYPE_REGION,

@@ -23,25 +23,10 @@ uint64_t opencl_device_number(const struct backend_device *device, cl_device_inf
     return size == sizeof(value.narrow) ? value.narrow : value.wide;
 }
 
-ur_result_t opencl_device_bytes(const struct backend_device *device, cl_device_info query,
-                                void **answer, size_t *size) {
-    TRY(opencl_check(clGetDeviceInfo(device->id, query, 0, NULL, size), "clGetDeviceInfo"));
-    char *bytes = calloc(*size + 1, 1);
-    if (!bytes) {
-        return fail_out_of_memory();
-    }
-    cl_int status = *size ? clGetDeviceInfo(device->id, query, *size + 1, bytes, NULL) : CL_SUCCESS;
-    if (status == CL_SUCCESS) {
-        *answer = bytes;
-    } else {
-        free(bytes);
-    }
-    return opencl_check(status, "clGetDeviceInfo");
-}
-
 ur_result_t opencl_device_string(const struct backend_device *device, cl_device_info query,
                                  char **string) {
-    return opencl_device_bytes(device, query, (void **)string, &(size_t){0});
+    size_t size = 0;
+    return CL_FETCH(string, &size, clGetDeviceInfo, device->id, query);
 }
 
 bool opencl_device_has(const struct backend_device *device, const char *extension) {
@@ -168,9 +153,7 @@ static ur_result_t describe_memory(struct backend_device *device) {
 static ur_result_t describe_launches(struct backend_device *device) {
     struct device_facts *facts = &device->facts;
     size_t sizes[16] = {0};
-    TRY(opencl_check(
-        clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof(sizes), sizes, NULL),
-        "clGetDeviceInfo"));
+    TRY(CL(clGetDeviceInfo, device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof(sizes), sizes, NULL));
     facts->max_group_size = opencl_device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     if (!facts->max_group_size || !sizes[0] || !sizes[1] || !sizes[2]) {
         return fail(UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE, "it runs no three-dimensional kernels");

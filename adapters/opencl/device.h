@@ -82,9 +82,7 @@ bool opencl_device_has_usm(const struct backend_device *device);
 
 // A number of any width, or 0 when the driver has no answer.
 uint64_t opencl_device_number(const struct backend_device *device, cl_device_info query);
-// The answers are the caller's to free.
-ur_result_t opencl_device_bytes(const struct backend_device *device, cl_device_info query,
-                                void **answer, size_t *size);
+// The string is the caller's to free.
 ur_result_t opencl_device_string(const struct backend_device *device, cl_device_info query,
                                  char **string);
 

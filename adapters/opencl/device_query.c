@@ -177,8 +177,7 @@ static ur_result_t answer(const struct backend_device *device, const struct quer
     }
     unsigned char bytes[64];
     size_t size = 0;
-    TRY(opencl_check(clGetDeviceInfo(device->id, query->source, sizeof(bytes), bytes, &size),
-                     "clGetDeviceInfo"));
+    TRY(CL(clGetDeviceInfo, device->id, query->source, sizeof(bytes), bytes, &size));
     return reply_bytes(reply, bytes, size);
 }
 
@@ -193,7 +192,7 @@ static ur_result_t reply_sub_group_sizes(const struct backend_device *device,
     }
     size_t *sizes = NULL;
     size_t bytes = 0;
-    TRY(opencl_device_bytes(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, (void **)&sizes, &bytes));
+    TRY(CL_FETCH(&sizes, &bytes, clGetDeviceInfo, device->id, CL_DEVICE_SUB_GROUP_SIZES_INTEL));
     struct ARRAY_OF(uint32_t) list = {0};
     for (size_t i = 0; i < bytes / sizeof(*sizes); i++) {
         // PoCL 7 lists thousands of sizes, and 0 among them.
@@ -211,9 +210,7 @@ static ur_result_t reply_pci_address(const struct backend_device *device,
         return reply_unsupported(UR_DEVICE_INFO_PCI_ADDRESS);
     }
     cl_device_pci_bus_info_khr bus;
-    TRY(opencl_check(
-        clGetDeviceInfo(device->id, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof(bus), &bus, NULL),
-        "clGetDeviceInfo"));
+    TRY(CL(clGetDeviceInfo, device->id, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof(bus), &bus, NULL));
     char address[40];
     snprintf(address, sizeof(address), "%04x:%02x:%02x.%x", bus.pci_domain, bus.pci_bus,
              bus.pci_device, bus.pci_function);

@@ -8,6 +8,8 @@
 
 #include "util/error.h"
 
+#include <stdlib.h>
+
 // What one platform adds to the API. Those that it lacks are null.
 struct opencl_extensions {
     clHostMemAllocINTEL_fn allocate_host;
@@ -41,6 +43,22 @@ static inline ur_result_t opencl_check(cl_int status, const char *action) {
     }
     return result;
 }
+
+#define CL(call, ...) opencl_check(call(__VA_ARGS__), #call)
+
+// Sets *answer, for the caller to free, to all that a clGet...Info call gives and a zero byte, or
+// to null on failure. The arguments are those up to the query.
+#define CL_FETCH(answer, size, call, ...)                                                          \
+    __extension__({                                                                                \
+        cl_int status_ = call(__VA_ARGS__, 0, NULL, size);                                         \
+        void *bytes_ = status_ == CL_SUCCESS ? calloc(*(size) + 1, 1) : NULL;                      \
+        if (bytes_ && *(size) > 0 && (status_ = call(__VA_ARGS__, *(size), bytes_, NULL))) {       \
+            free(bytes_);                                                                          \
+            bytes_ = NULL;                                                                         \
+        }                                                                                          \
+        *(answer) = bytes_;                                                                        \
+        opencl_check(bytes_ || status_ ? status_ : CL_OUT_OF_HOST_MEMORY, #call);                  \
+    })
 
 // Gives the error that was just recorded another code, and says what it means to the caller.
 #define opencl_explain(code, format, ...)                                                          \

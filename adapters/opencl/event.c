@@ -7,12 +7,7 @@
 #include <stdlib.h>
 
 struct backend_event *opencl_event_take(struct backend_queue *queue) {
-    mutex_lock(&queue->spare_lock);
-    struct backend_event *event = queue->spare_events;
-    if (event) {
-        queue->spare_events = event->next_spare;
-    }
-    mutex_unlock(&queue->spare_lock);
+    struct backend_event *event = spares_take(&queue->spare_events);
     event = event ? event : malloc(sizeof(*event));
     if (event) {
         *event = (struct backend_event){.queue = queue};
@@ -40,17 +35,11 @@ void backend_event_release(struct backend_event *event) {
     if (event->last) {
         clReleaseEvent(event->last);
     }
-    struct backend_queue *queue = event->queue;
-    mutex_lock(&queue->spare_lock);
-    event->next_spare = queue->spare_events;
-    queue->spare_events = event;
-    mutex_unlock(&queue->spare_lock);
+    spares_give(&event->queue->spare_events, &event->spare);
 }
 
 static ur_result_t read_state(cl_event event, cl_int *state) {
-    TRY(opencl_check(
-        clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(*state), state, NULL),
-        "clGetEventInfo"));
+    TRY(CL(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(*state), state, NULL));
     return opencl_check(*state < 0 ? *state : CL_SUCCESS, "the work on the device");
 }
 
@@ -120,8 +109,7 @@ ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t 
 }
 
 static ur_result_t read_time(cl_event event, cl_profiling_info which, cl_ulong *time) {
-    return opencl_check(clGetEventProfilingInfo(event, which, sizeof(*time), time, NULL),
-                        "clGetEventProfilingInfo");
+    return CL(clGetEventProfilingInfo, event, which, sizeof(*time), time, NULL);
 }
 
 // Limits on the offset from the device's timer to clock_now().

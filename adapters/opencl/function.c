@@ -6,9 +6,8 @@
 
 static ur_result_t read_group_fact(const struct backend_function *function,
                                    cl_kernel_work_group_info query, void *value, size_t size) {
-    return opencl_check(clGetKernelWorkGroupInfo(function->kernel, function->member->device->id,
-                                                 query, size, value, NULL),
-                        "clGetKernelWorkGroupInfo");
+    return CL(clGetKernelWorkGroupInfo, function->kernel, function->member->device->id, query, size,
+              value, NULL);
 }
 
 static void read_sub_group_facts(const struct backend_function *function,
@@ -82,9 +81,8 @@ ur_result_t opencl_allow_indirect_access(const struct backend_function *function
     const cl_bool allowed = CL_TRUE;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (kinds[i].is_offered) {
-            TRY(opencl_check(
-                clSetKernelExecInfo(function->kernel, kinds[i].flag, sizeof(allowed), &allowed),
-                "clSetKernelExecInfo"));
+            TRY(CL(clSetKernelExecInfo, function->kernel, kinds[i].flag, sizeof(allowed),
+                   &allowed));
         }
     }
     return UR_RESULT_SUCCESS;
@@ -133,16 +131,11 @@ ur_result_t opencl_function_renew(struct backend_function *function) {
     cl_program program = NULL;
     size_t size = 0;
     cl_kernel old = function->kernel;
-    TRY(opencl_check(clGetKernelInfo(old, CL_KERNEL_PROGRAM, sizeof(program), &program, NULL),
-                     "clGetKernelInfo"));
-    TRY(opencl_check(clGetKernelInfo(old, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size),
-                     "clGetKernelInfo"));
-    char *symbol = malloc(size);
-    if (!symbol) {
-        return fail_out_of_memory();
-    }
-    cl_int status = clGetKernelInfo(old, CL_KERNEL_FUNCTION_NAME, size, symbol, NULL);
-    cl_kernel fresh = status == CL_SUCCESS ? clCreateKernel(program, symbol, &status) : NULL;
+    TRY(CL(clGetKernelInfo, old, CL_KERNEL_PROGRAM, sizeof(program), &program, NULL));
+    char *symbol = NULL;
+    TRY(CL_FETCH(&symbol, &size, clGetKernelInfo, old, CL_KERNEL_FUNCTION_NAME));
+    cl_int status = CL_SUCCESS;
+    cl_kernel fresh = clCreateKernel(program, symbol, &status);
     free(symbol);
     TRY(opencl_check(status, "clCreateKernel"));
     if (function->replaced) {
@@ -154,7 +147,7 @@ ur_result_t opencl_function_renew(struct backend_function *function) {
     function->generation = function->context->generation - 1;
     for (cl_uint i = 0; i < function->parameter_count; i++) {
         function->parameters[i].had_pointer = false;
-        function->parameters[i].held.kind = ARGUMENT_UNSET;
+        function->parameters[i].known.kind = ARGUMENT_UNSET;
     }
     return UR_RESULT_SUCCESS;
 }

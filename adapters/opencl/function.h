@@ -9,7 +9,7 @@ struct parameter {
     bool is_pointer;  // To global or constant memory.
     bool had_pointer; // It has been given one that was not null.
     // What the driver holds; ARGUMENT_UNSET when that is nothing, or too long to be kept here.
-    struct argument held;
+    struct argument known;
     unsigned char value[64];
 };
 

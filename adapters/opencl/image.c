@@ -125,11 +125,8 @@ ur_result_t backend_image_import(struct backend_context *context, struct backend
     cl_mem memory = (cl_mem)native;
     cl_context owner = NULL;
     size_t pixel_size = 0;
-    TRY(opencl_check(clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(owner), &owner, NULL),
-                     "clGetMemObjectInfo"));
-    TRY(opencl_check(
-        clGetImageInfo(memory, CL_IMAGE_ELEMENT_SIZE, sizeof(pixel_size), &pixel_size, NULL),
-        "clGetImageInfo"));
+    TRY(CL(clGetMemObjectInfo, memory, CL_MEM_CONTEXT, sizeof(owner), &owner, NULL));
+    TRY(CL(clGetImageInfo, memory, CL_IMAGE_ELEMENT_SIZE, sizeof(pixel_size), &pixel_size, NULL));
     if (owner != context->handle) {
         return fail(UR_RESULT_ERROR_INVALID_CONTEXT, "the image is of another cl_context");
     }

@@ -8,23 +8,12 @@
 
 void opencl_append_log(cl_program program, const struct backend_device *device, struct text *log) {
     size_t size = 0;
-    if (clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) !=
-        CL_SUCCESS) {
-        return;
-    }
-    char *words = calloc(size + 1, 1);
-    if (words && clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, words,
-                                       NULL) == CL_SUCCESS) {
+    char *words = NULL;
+    if (CL_FETCH(&words, &size, clGetProgramBuildInfo, program, device->id, CL_PROGRAM_BUILD_LOG) ==
+        UR_RESULT_SUCCESS) {
         text_add(log, words + strspn(words, "\n"));
     }
     free(words);
-}
-
-const char *backend_translate_option(const char *frontend_option) {
-    if (strncmp(frontend_option, "-foffload-fp32-prec-", strlen("-foffload-fp32-prec-")) == 0) {
-        return "-cl-fp32-correctly-rounded-divide-sqrt";
-    }
-    return strcmp(frontend_option, "-O0") == 0 ? "-cl-opt-disable" : "";
 }
 
 static ur_result_t load_binary(const struct backend_module *module, const struct binary *binary,
@@ -138,19 +127,13 @@ ur_result_t backend_module_binary(struct backend_module *module, struct text *bi
 
 ur_result_t backend_module_symbols(struct backend_module *module, struct text *symbols) {
     size_t size = 0;
-    TRY(opencl_check(clGetProgramInfo(module->program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size),
-                     "clGetProgramInfo"));
-    char *names = calloc(size + 1, 1);
-    if (!names) {
-        return fail_out_of_memory();
-    }
-    cl_int status =
-        clGetProgramInfo(module->program, CL_PROGRAM_KERNEL_NAMES, size + 1, names, NULL);
-    if (status == CL_SUCCESS && names[0]) {
+    char *names = NULL;
+    TRY(CL_FETCH(&names, &size, clGetProgramInfo, module->program, CL_PROGRAM_KERNEL_NAMES));
+    if (names[0]) {
         text_format(symbols, "%s;", names);
     }
     free(names);
-    return opencl_check(status, "clGetProgramInfo");
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_module_global(struct backend_module *module, const char *symbol, void **address,

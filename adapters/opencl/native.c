@@ -10,8 +10,7 @@
 
 const bool backend_has_native_handles = true;
 
-#define READ(call, object, query, value)                                                           \
-    opencl_check(call(object, query, sizeof(value), &(value), NULL), #call)
+#define READ(call, object, query, value) CL(call, object, query, sizeof(value), &(value), NULL)
 
 static ur_result_t check_owner(const struct backend_context *context, cl_context owner) {
     return owner == context->handle
@@ -24,12 +23,6 @@ static ur_result_t hand_out(struct backend_context *context, void *handle,
     context->is_exposed = true;
     *native = (ur_native_handle_t)handle;
     return UR_RESULT_SUCCESS;
-}
-
-// Makes room for a query's answer, which is counted once it is there.
-static ur_result_t reserve_devices(struct native_devices *devices, size_t size) {
-    return ARRAY_RESERVE(devices, size / sizeof(cl_device_id)) ? UR_RESULT_SUCCESS
-                                                               : fail_out_of_memory();
 }
 
 ur_native_handle_t backend_device_parent(ur_native_handle_t native) {
@@ -49,7 +42,7 @@ ur_result_t backend_context_import(struct backend_context *context, struct backe
                                    ur_native_handle_t native, bool is_owned) {
     (void)device;
     cl_context handle = (cl_context)native;
-    TRY(opencl_check(clRetainContext(handle), "clRetainContext"));
+    TRY(CL(clRetainContext, handle));
     context->handle = handle;
     context->is_exposed = true;
     if (is_owned) {
@@ -59,14 +52,9 @@ ur_result_t backend_context_import(struct backend_context *context, struct backe
 }
 
 ur_result_t backend_context_inspect(ur_native_handle_t native, struct native_devices *devices) {
-    cl_context handle = (cl_context)native;
     size_t size = 0;
-    TRY(opencl_check(clGetContextInfo(handle, CL_CONTEXT_DEVICES, 0, NULL, &size),
-                     "clGetContextInfo"));
-    TRY(reserve_devices(devices, size));
-    TRY(opencl_check(clGetContextInfo(handle, CL_CONTEXT_DEVICES, size, devices->items, NULL),
-                     "clGetContextInfo"));
-    devices->count = size / sizeof(cl_device_id);
+    TRY(CL_FETCH(&devices->items, &size, clGetContextInfo, (cl_context)native, CL_CONTEXT_DEVICES));
+    devices->count = devices->capacity = size / sizeof(cl_device_id);
     return UR_RESULT_SUCCESS;
 }
 
@@ -118,9 +106,8 @@ ur_result_t backend_queue_inspect(ur_native_handle_t native, struct native_devic
 // busy queue it would wait for later work.
 static ur_result_t make_ended_event(struct backend_queue *queue, cl_event *event) {
     if (opencl_queue_is_idle(queue)) {
-        TRY(opencl_check(clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, event),
-                         "clEnqueueMarkerWithWaitList"));
-        return opencl_check(clWaitForEvents(1, event), "clWaitForEvents");
+        TRY(CL(clEnqueueMarkerWithWaitList, queue->handle, 0, NULL, event));
+        return CL(clWaitForEvents, 1, event);
     }
     return opencl_event_create_ended(queue->context, event);
 }
@@ -180,9 +167,8 @@ ur_result_t backend_module_import(struct backend_context *context, struct backen
     cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
     (void)READ(clGetProgramInfo, program, CL_PROGRAM_CONTEXT, owner);
     TRY(check_owner(context, owner));
-    TRY(opencl_check(clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BINARY_TYPE,
-                                           sizeof(type), &type, NULL),
-                     "clGetProgramBuildInfo"));
+    TRY(CL(clGetProgramBuildInfo, program, device->id, CL_PROGRAM_BINARY_TYPE, sizeof(type), &type,
+           NULL));
     if (type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
         TRY(opencl_check(clBuildProgram(program, 1, &device->id, "", NULL, NULL),
                          "clBuildProgram"));
@@ -203,14 +189,9 @@ void backend_module_adopt(struct backend_module *module) {
 }
 
 ur_result_t backend_module_inspect(ur_native_handle_t native, struct native_devices *devices) {
-    cl_program handle = (cl_program)native;
     size_t size = 0;
-    TRY(opencl_check(clGetProgramInfo(handle, CL_PROGRAM_DEVICES, 0, NULL, &size),
-                     "clGetProgramInfo"));
-    TRY(reserve_devices(devices, size));
-    TRY(opencl_check(clGetProgramInfo(handle, CL_PROGRAM_DEVICES, size, devices->items, NULL),
-                     "clGetProgramInfo"));
-    devices->count = size / sizeof(cl_device_id);
+    TRY(CL_FETCH(&devices->items, &size, clGetProgramInfo, (cl_program)native, CL_PROGRAM_DEVICES));
+    devices->count = devices->capacity = size / sizeof(cl_device_id);
     return UR_RESULT_SUCCESS;
 }
 
@@ -219,7 +200,7 @@ static void expose_function(struct backend_function *function) {
     mutex_lock(&function->lock);
     function->is_exposed = true;
     for (uint32_t i = 0; i < function->parameter_count; i++) {
-        function->parameters[i].held.kind = ARGUMENT_UNSET;
+        function->parameters[i].known.kind = ARGUMENT_UNSET;
     }
     mutex_unlock(&function->lock);
 }
@@ -254,12 +235,11 @@ ur_result_t backend_function_inspect(ur_native_handle_t native, struct text *sym
     cl_kernel kernel = (cl_kernel)native;
     size_t size = 0;
     TRY(READ(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM, *module));
-    TRY(opencl_check(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size),
-                     "clGetKernelInfo"));
-    char *name = text_extend(symbol, size - 1); // A text has room for the terminator.
-    return name ? opencl_check(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, size, name, NULL),
-                               "clGetKernelInfo")
-                : fail_out_of_memory();
+    char *name = NULL;
+    TRY(CL_FETCH(&name, &size, clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME));
+    text_add(symbol, name);
+    free(name);
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_sampler_export(struct backend_context *context, uint64_t value,

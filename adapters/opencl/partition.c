@@ -25,7 +25,7 @@ static ur_result_t reply_list(const struct backend_device *device, bool is_own_t
     cl_device_info source = is_own_type ? CL_DEVICE_PARTITION_TYPE : CL_DEVICE_PARTITION_PROPERTIES;
     cl_device_partition_property *list = NULL;
     size_t size = 0;
-    TRY(opencl_device_bytes(device, source, (void **)&list, &size));
+    TRY(CL_FETCH(&list, &size, clGetDeviceInfo, device->id, source));
     struct ARRAY_OF(ur_device_partition_t) types = {0};
     struct ARRAY_OF(ur_device_partition_property_t) properties = {0};
     for (size_t i = 0; i < size / sizeof(*list) && list[i] != 0; i++) {
@@ -57,13 +57,11 @@ ur_result_t backend_partition_query(struct backend_device *device, ur_device_inf
 static ur_result_t divide(const struct backend_device *device,
                           const cl_device_partition_property *list, struct native_devices *parts) {
     cl_uint count = 0;
-    TRY(opencl_check(clCreateSubDevices(device->id, list, 0, NULL, &count), "clCreateSubDevices"));
+    TRY(CL(clCreateSubDevices, device->id, list, 0, NULL, &count));
     if (!ARRAY_RESERVE(parts, count)) {
         return fail_out_of_memory();
     }
-    TRY(opencl_check(
-        clCreateSubDevices(device->id, list, count, (cl_device_id *)parts->items, NULL),
-        "clCreateSubDevices"));
+    TRY(CL(clCreateSubDevices, device->id, list, count, (cl_device_id *)parts->items, NULL));
     parts->count = count;
     return UR_RESULT_SUCCESS;
 }

@@ -13,27 +13,26 @@ const struct backend_identity backend_identity = {
 
 static struct opencl_platform *usable_platforms;
 
+static const struct option_spelling spellings[] = {
+    {"-O0", "-cl-opt-disable"},
+    {"-foffload-fp32-prec-div", "-cl-fp32-correctly-rounded-divide-sqrt"},
+    {"-foffload-fp32-prec-sqrt", "-cl-fp32-correctly-rounded-divide-sqrt"},
+    {0},
+};
+
 static void pass_over(struct text *reasons, const char *kind, const char *name) {
     name = name ? name : "with no name";
     log_info("skipped the %s %s: %s", kind, name, error_last()->message);
     text_format(reasons, "the %s %s is skipped: %s; ", kind, name, error_last()->message);
 }
 
-static ur_result_t read_string(cl_platform_id id, cl_platform_info query, char **string) {
-    size_t size = 0;
-    TRY(opencl_check(clGetPlatformInfo(id, query, 0, NULL, &size), "clGetPlatformInfo"));
-    *string = calloc(size + 1, 1);
-    if (!*string) {
-        return fail_out_of_memory();
-    }
-    return opencl_check(clGetPlatformInfo(id, query, size + 1, *string, NULL), "clGetPlatformInfo");
-}
-
 static ur_result_t read_platform(struct opencl_platform *platform) {
-    TRY(read_string(platform->id, CL_PLATFORM_NAME, &platform->name));
-    TRY(read_string(platform->id, CL_PLATFORM_VENDOR, &platform->vendor));
-    TRY(read_string(platform->id, CL_PLATFORM_VERSION, &platform->version));
-    TRY(read_string(platform->id, CL_PLATFORM_EXTENSIONS, &platform->extensions));
+    size_t size = 0;
+    TRY(CL_FETCH(&platform->name, &size, clGetPlatformInfo, platform->id, CL_PLATFORM_NAME));
+    TRY(CL_FETCH(&platform->vendor, &size, clGetPlatformInfo, platform->id, CL_PLATFORM_VENDOR));
+    TRY(CL_FETCH(&platform->version, &size, clGetPlatformInfo, platform->id, CL_PLATFORM_VERSION));
+    TRY(CL_FETCH(&platform->extensions, &size, clGetPlatformInfo, platform->id,
+                 CL_PLATFORM_EXTENSIONS));
     if (strstr(platform->version, "PoCL") || strstr(platform->version, "pocl")) {
         platform->binary_format = BINARY_POCL;
     } else if (strstr(platform->vendor, "NVIDIA")) {
@@ -128,14 +127,13 @@ static ur_result_t list_devices(struct opencl_platform *platform, struct platfor
     cl_device_id *ids = calloc(count, sizeof(*ids));
     struct backend_device *devices = calloc(count, sizeof(*devices));
     struct device_facts *facts = calloc(count, sizeof(*facts));
-    ur_result_t result =
-        ids && devices && facts
-            ? opencl_check(clGetDeviceIDs(platform->id, CL_DEVICE_TYPE_ALL, count, ids, NULL),
-                           "clGetDeviceIDs")
-            : fail_out_of_memory();
+    ur_result_t result = ids && devices && facts ? CL(clGetDeviceIDs, platform->id,
+                                                      CL_DEVICE_TYPE_ALL, count, ids, NULL)
+                                                 : fail_out_of_memory();
     if (result == UR_RESULT_SUCCESS) {
         *listed = (struct platform_facts){
             .native = (ur_native_handle_t)platform->id,
+            .option_spellings = spellings,
             .name = platform->name,
             .vendor = platform->vendor,
             .version = platform->version,
@@ -184,10 +182,9 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     cl_platform_id *ids = calloc(id_count, sizeof(*ids));
     struct platform_facts *listed = calloc(id_count, sizeof(*listed));
     usable_platforms = calloc(id_count, sizeof(*usable_platforms));
-    ur_result_t result =
-        ids && listed && usable_platforms
-            ? opencl_check(clGetPlatformIDs(id_count, ids, NULL), "clGetPlatformIDs")
-            : fail_out_of_memory();
+    ur_result_t result = ids && listed && usable_platforms
+                             ? CL(clGetPlatformIDs, id_count, ids, NULL)
+                             : fail_out_of_memory();
     struct text reasons = {0};
     uint32_t usable = 0;
     for (cl_uint i = 0; result == UR_RESULT_SUCCESS && i < id_count; i++) {

@@ -82,10 +82,8 @@ void backend_queue_destroy(struct backend_queue *queue) {
     }
     release_handle(queue->handle);
     opencl_slabs_collect(queue->context);
-    while (queue->spare_events) {
-        struct backend_event *event = queue->spare_events;
-        queue->spare_events = event->next_spare;
-        free(event);
+    while (spares_peek(&queue->spare_events)) {
+        free(spares_take(&queue->spare_events));
     }
     ARRAY_DEINIT(&queue->waits);
     free(queue);

@@ -2,6 +2,7 @@
 #ifndef YOKE_OPENCL_QUEUE_H
 #define YOKE_OPENCL_QUEUE_H
 
+#include "adapters/backend/spares.h"
 #include "adapters/opencl/context.h"
 #include "util/mutex.h"
 
@@ -31,13 +32,12 @@ struct backend_queue {
     // Some number of submissions that have all been seen to end; not always the highest known.
     atomic_uint_fast64_t finished;
 
-    struct mutex spare_lock;
-    struct backend_event *spare_events;
+    struct spares spare_events;
 };
 
 struct backend_event {
+    struct spare spare;
     struct backend_queue *queue;
-    struct backend_event *next_spare;
     cl_event last;       // Null for work that the host did on the spot.
     uint64_t number;     // Of its submission, counted from 1.
     bool covers_earlier; // Whether it ends after all the submissions before it.
@@ -67,7 +67,7 @@ ur_result_t opencl_queue_open_timing(struct backend_queue *queue);
 // A user event that is complete, for the caller to release. Thread-safe.
 ur_result_t opencl_event_create_ended(struct backend_context *context, cl_event *event);
 
-// A blank event, or null when memory ran out. Thread-safe.
+// A blank event, or null when memory ran out. For the submitter.
 struct backend_event *opencl_event_take(struct backend_queue *queue);
 
 #endif

@@ -75,7 +75,7 @@ static ur_result_t load_kernels(const struct backend_queue *queue) {
 }
 
 static ur_result_t set_number(cl_kernel kernel, cl_uint index, cl_ulong number) {
-    return opencl_check(clSetKernelArg(kernel, index, sizeof(number), &number), "clSetKernelArg");
+    return CL(clSetKernelArg, kernel, index, sizeof(number), &number);
 }
 
 static ur_result_t set_side(const struct call_chain *chain, cl_kernel kernel, cl_uint index,

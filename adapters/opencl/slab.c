@@ -311,10 +311,8 @@ ur_result_t opencl_slabs_announce(struct backend_context *context, struct contex
     ur_result_t result = list_reachable(context, member, &pointers);
     mutex_unlock(&context->slab_lock);
     if (result == UR_RESULT_SUCCESS) {
-        result = opencl_check(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                                                  pointers.count * sizeof(void *),
-                                                  (const void *)pointers.items),
-                              "clSetKernelExecInfo");
+        result = CL(clSetKernelExecInfo, kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                    pointers.count * sizeof(void *), (const void *)pointers.items);
     }
     ARRAY_DEINIT(&pointers);
     return result;

@@ -15,7 +15,7 @@
 
 // Past this length, a batch ends at the next launch of its leader.
 #define ENOUGH_LAUNCHES 32
-// A batch that the timer sees twice is started, so none is held for two ticks.
+// A batch that the timer sees twice is started, so none waits for two ticks.
 #define TICK_NANOSECONDS 500000
 
 static const char action[] = "starting a batch of launches";
@@ -34,21 +34,21 @@ struct batch {
     // wherever a wait or the timer has cut it before.
     uint64_t leader;
     struct queue_stream *stream;
-    struct backend_event *event; // Null unless a held launch wanted one.
-    struct sequence held;
+    struct backend_event *event; // Null unless a deferred launch wanted one.
+    struct sequence deferred;
     struct graph_cache graphs;
 };
 
-static void start_held(struct batch *batch) {
+static void start_deferred(struct batch *batch) {
     ASSERT_LOCKED(&batch->lock);
-    if (batch->held.count == 0) {
+    if (batch->deferred.count == 0) {
         return;
     }
     struct queue_stream *stream = batch->stream;
     struct backend_event *event = batch->event;
     int status = device_activate(stream->device);
     if (status == DRIVER_SUCCESS) {
-        status = graph_cache_run(&batch->graphs, &batch->held, stream->handle);
+        status = graph_cache_run(&batch->graphs, &batch->deferred, stream->handle);
     }
     if (status == DRIVER_SUCCESS && event != NULL) {
         status = driver.event_record(event->end, stream->handle);
@@ -61,11 +61,11 @@ static void start_held(struct batch *batch) {
     atomic_store_explicit(&stream->submitted, stream_tail(stream) + 1, memory_order_release);
     if (event != NULL) {
         event->failure = status;
-        atomic_store_explicit(&event->is_held, false, memory_order_release);
+        atomic_store_explicit(&event->is_deferred, false, memory_order_release);
         backend_event_release(event);
     }
     batch->event = NULL;
-    sequence_clear(&batch->held);
+    sequence_clear(&batch->deferred);
 }
 
 static void *keep_time(void *argument) {
@@ -81,7 +81,7 @@ static void *keep_time(void *argument) {
         nanosleep(&(struct timespec){.tv_nsec = TICK_NANOSECONDS}, NULL);
         mutex_lock(&batch->lock);
         if (batch->number == seen) {
-            start_held(batch);
+            start_deferred(batch);
             batch->timer_is_asleep = true;
         }
     }
@@ -134,7 +134,7 @@ static bool is_lone_launch(const struct submission *submission) {
 }
 
 // On an out-of-order queue, a launch that does not follow the batch is left free to overlap it.
-static bool continues_held(const struct batch *batch, const struct submission *submission) {
+static bool continues_deferred(const struct batch *batch, const struct submission *submission) {
     bool follows = batch->queue->stream_limit == 1;
     for (uint32_t i = 0; i < submission->wait_count; i++) {
         const struct backend_event *wait = submission->waits[i];
@@ -170,7 +170,7 @@ static ur_result_t share_event(struct batch *batch, struct backend_event **wante
         event->batch = batch;
         event->stream = batch->stream;
         event->position = stream_tail(batch->stream) + 1;
-        atomic_store_explicit(&event->is_held, true, memory_order_relaxed);
+        atomic_store_explicit(&event->is_deferred, true, memory_order_relaxed);
         atomic_store_explicit(&event->sharers, 1, memory_order_relaxed);
         batch->event = event;
     }
@@ -179,25 +179,25 @@ static ur_result_t share_event(struct batch *batch, struct backend_event **wante
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t hold(struct batch *batch, const struct submission *submission,
-                        const struct step *step, struct backend_event **wanted) {
+static ur_result_t defer(struct batch *batch, const struct submission *submission,
+                         const struct step *step, struct backend_event **wanted) {
     ASSERT_LOCKED(&batch->lock);
     const struct launch *launch = &submission->commands->launch;
-    if (!sequence_has_room(&batch->held, launch)) {
+    if (!sequence_has_room(&batch->deferred, launch)) {
         batch->leader = step->identity;
-        start_held(batch);
-    } else if (!continues_held(batch, submission) ||
-               (batch->held.count >= ENOUGH_LAUNCHES && step->identity == batch->leader)) {
-        start_held(batch);
+        start_deferred(batch);
+    } else if (!continues_deferred(batch, submission) ||
+               (batch->deferred.count >= ENOUGH_LAUNCHES && step->identity == batch->leader)) {
+        start_deferred(batch);
     }
     TRY(driver_result(batch->queue->device, batch->failure, action));
-    if (batch->held.count == 0) {
+    if (batch->deferred.count == 0) {
         TRY(begin(batch, submission));
     }
     if (wanted != NULL) {
         TRY(share_event(batch, wanted));
     }
-    sequence_append(&batch->held, step, launch);
+    sequence_append(&batch->deferred, step, launch);
     return UR_RESULT_SUCCESS;
 }
 
@@ -216,14 +216,14 @@ __attribute__((noinline)) ur_result_t batch_offer(struct batch *batch,
                    : driver_result(batch->queue->device, batch->failure, action);
     }
     mutex_lock(&batch->lock);
-    ur_result_t result = hold(batch, submission, &step, wanted);
+    ur_result_t result = defer(batch, submission, &step, wanted);
     mutex_unlock(&batch->lock);
     return result;
 }
 
 void batch_flush(struct batch *batch) {
     mutex_lock(&batch->lock);
-    start_held(batch);
+    start_deferred(batch);
     mutex_unlock(&batch->lock);
 }
 
@@ -232,7 +232,7 @@ ur_result_t batch_report(struct batch *batch) {
 }
 
 ur_result_t batch_start_event(struct backend_event *event) {
-    if (atomic_load_explicit(&event->is_held, memory_order_acquire)) {
+    if (atomic_load_explicit(&event->is_deferred, memory_order_acquire)) {
         batch_flush(event->batch);
     }
     return driver_result(event->stream->device, event->failure, action);

@@ -29,6 +29,7 @@ struct binding_traits {
     bool prints_at_waits; // What kernels have printed comes out at a wait, and not at a query.
     bool has_word_0;      // The word 0 names a device; see binding_prepare.
     size_t allocation_granule;
+    const char *(*prelude)(void);
     const char *fill_binary; // Text that holds the kernel of fill_request.h, or null.
 };
 
@@ -130,14 +131,17 @@ int binding_module_function(const struct backend_module *module, const char *sym
                             struct driver_function **function);
 // As backend_module_symbols, but with DPC++'s offset entries.
 ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols);
-// Appends the size of each parameter, and sets `known` if the driver or the binary tells.
-ur_result_t binding_parameter_sizes(const struct backend_module *module, const char *symbol,
-                                    struct driver_function *function, struct parameter_sizes *sizes,
-                                    bool *known);
-// Leaves `size` alone unless the binary names the one group size that the kernel can have.
-void binding_required_group_size(const struct backend_module *module, const char *symbol,
-                                 uint32_t size[3]);
-uint32_t binding_sub_group_size(const struct backend_module *module, const char *symbol);
+
+struct kernel_traits {
+    struct parameter_sizes *parameter_sizes;
+    bool knows_parameters;
+    uint32_t required_group_size[3];
+    uint32_t sub_group_size;
+};
+
+// Leaves alone what neither the driver nor the binary tells.
+ur_result_t binding_describe_kernel(const struct backend_module *module, const char *symbol,
+                                    struct driver_function *function, struct kernel_traits *traits);
 // Lets launches of the function have up to `bytes` of dynamic local memory.
 int binding_allow_local_memory(struct driver_function *function, size_t bytes);
 // Any launch, on a device with has_clusters. It is also a little quicker than the plain call.
@@ -155,6 +159,5 @@ struct compiler_target {
 ur_result_t binding_compiler_open(void);
 ur_result_t binding_compiler_target(const struct backend_device *device,
                                     struct compiler_target *target);
-const char *binding_prelude(void);
 
 #endif

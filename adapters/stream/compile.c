@@ -76,7 +76,7 @@ ur_result_t backend_compiler_identity(struct backend_device *device, struct text
     process_add_variables(identity, (const char *[]){"HIPRTC_", "AMD_COMGR_DRIVER_OPTIONS", NULL});
     text_format(identity, "%s %s %d.%d %s %s\n%s", binding.driver_name,
                 device->profile.driver_version, major, minor, target.option,
-                target.format_option != NULL ? target.format_option : "", binding_prelude());
+                target.format_option != NULL ? target.format_option : "", binding.prelude());
     free(file);
     return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
@@ -120,7 +120,7 @@ static ur_result_t compile(struct compiler_program *program, const struct compil
 }
 
 static ur_result_t create_program(const char *source, struct compiler_program **program) {
-    const char *header = binding_prelude();
+    const char *header = binding.prelude();
     const char *header_name = PRELUDE_NAME;
     struct text whole = {0};
     text_format(&whole, "#include \"" PRELUDE_NAME "\"\n#line 1\n%s", source);

@@ -242,11 +242,6 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     return UR_RESULT_SUCCESS;
 }
 
-const char *backend_translate_option(const char *frontend_option) {
-    (void)frontend_option;
-    return "";
-}
-
 // With no UR context left, nothing else names the objects that a reset destroyed, so after one the
 // device can be set up afresh.
 static void release_own_objects(struct backend_device *device) {

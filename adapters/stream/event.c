@@ -16,8 +16,8 @@ static void event_destroy(struct backend_event *event) {
     free(event);
 }
 
-static ur_result_t event_create(struct spare_events *spares, struct backend_device *device,
-                                bool timed, struct backend_event **created) {
+static ur_result_t event_create(struct spares *spares, struct backend_device *device, bool timed,
+                                struct backend_event **created) {
     struct backend_event *event = calloc(1, sizeof *event);
     if (event == NULL) {
         return fail_out_of_memory();
@@ -36,30 +36,16 @@ static ur_result_t event_create(struct spare_events *spares, struct backend_devi
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t spare_events_take(struct spare_events *spares, struct backend_device *device,
-                              bool timed, struct backend_event **event) {
-    if (spares->ready == NULL) {
-        spares->ready = atomic_exchange_explicit(&spares->returned, NULL, memory_order_acquire);
-    }
-    if (spares->ready == NULL) {
-        return event_create(spares, device, timed, event);
-    }
-    *event = spares->ready;
-    spares->ready = spares->ready->next_spare;
-    return UR_RESULT_SUCCESS;
+ur_result_t spare_events_take(struct spares *spares, struct backend_device *device, bool timed,
+                              struct backend_event **event) {
+    *event = spares_take(spares);
+    return *event != NULL ? UR_RESULT_SUCCESS : event_create(spares, device, timed, event);
 }
 
-static void destroy_all(struct backend_event *event) {
-    while (event != NULL) {
-        struct backend_event *next = event->next_spare;
-        event_destroy(event);
-        event = next;
+void spare_events_deinit(struct spares *spares) {
+    while (spares_peek(spares) != NULL) {
+        event_destroy(spares_take(spares));
     }
-}
-
-void spare_events_deinit(struct spare_events *spares) {
-    destroy_all(spares->ready);
-    destroy_all(atomic_load(&spares->returned));
 }
 
 // A pending event can be reused at once: a stream that waits for it waits for the recording that it
@@ -75,11 +61,7 @@ void backend_event_release(struct backend_event *event) {
         anchor_release(event->anchor);
         event->anchor = NULL;
     }
-    struct spare_events *spares = event->spares;
-    event->next_spare = atomic_load_explicit(&spares->returned, memory_order_relaxed);
-    while (!atomic_compare_exchange_weak_explicit(&spares->returned, &event->next_spare, event,
-                                                  memory_order_release, memory_order_relaxed)) {
-    }
+    spares_give(event->spares, &event->spare);
 }
 
 ur_result_t backend_event_wait(struct backend_event *event) {

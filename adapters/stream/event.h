@@ -2,16 +2,11 @@
 #ifndef YOKE_STREAM_EVENT_H
 #define YOKE_STREAM_EVENT_H
 
+#include "adapters/backend/spares.h"
 #include "adapters/stream/queue_stream.h"
 
-// Starts as {0}. Only the submitting thread takes events, and any thread returns them, so neither
-// side needs a lock.
-struct spare_events {
-    struct backend_event *ready;
-    _Atomic(struct backend_event *) returned;
-};
-
 struct backend_event {
+    struct spare spare;
     struct queue_stream *stream;
     uint64_t position;
     struct driver_event *end;
@@ -25,18 +20,17 @@ struct backend_event {
     // For the event that a batch's launches share; `batch` is null otherwise.
     struct batch *batch;
     atomic_uint sharers;
-    atomic_bool is_held; // `end` has yet to be recorded.
-    int failure;         // The driver's status for the batch, once it is not held.
+    atomic_bool is_deferred; // `end` has yet to be recorded.
+    int failure;             // The driver's status for the batch, once it is not deferred.
 
-    struct spare_events *spares;
-    struct backend_event *next_spare;
+    struct spares *spares;
 };
 
 // Spares are either timed events or untimed ones, which the driver records far faster. The device
 // is current.
-ur_result_t spare_events_take(struct spare_events *spares, struct backend_device *device,
-                              bool timed, struct backend_event **event);
+ur_result_t spare_events_take(struct spares *spares, struct backend_device *device, bool timed,
+                              struct backend_event **event);
 // All its events have been released.
-void spare_events_deinit(struct spare_events *spares);
+void spare_events_deinit(struct spares *spares);
 
 #endif

@@ -77,23 +77,19 @@ static ur_result_t describe(struct backend_module *module, const char *symbol,
     if (lacks_registers_for_more(device, &function->plain)) {
         facts->scarce_registers = (uint32_t)device->attributes[ATTRIBUTE_GROUP_REGISTERS];
     }
-    facts->sub_group_size = binding_sub_group_size(module, symbol);
-    facts->group_size_multiple = facts->sub_group_size;
-
-    uint32_t required[3] = {0};
-    binding_required_group_size(module, symbol, required);
-    for (int axis = 0; axis < 3; axis++) {
-        facts->required_group_size[axis] = required[axis];
-    }
-
     struct parameter_sizes *sizes = &function->parameter_sizes;
-    bool known = false;
-    TRY(binding_parameter_sizes(module, symbol, function->plain.handle, sizes, &known));
+    struct kernel_traits traits = {.parameter_sizes = sizes,
+                                   .sub_group_size = device->profile.sub_group_sizes[0]};
+    TRY(binding_describe_kernel(module, symbol, function->plain.handle, &traits));
+    facts->group_size_multiple = facts->sub_group_size = traits.sub_group_size;
+    for (int axis = 0; axis < 3; axis++) {
+        facts->required_group_size[axis] = traits.required_group_size[axis];
+    }
     if (sizes->failed) {
         return fail_out_of_memory();
     }
     // Drivers read as many arguments as the kernel has, wherever that takes them.
-    if (!known) {
+    if (!traits.knows_parameters) {
         return fail(UR_RESULT_ERROR_INVALID_BINARY,
                     "neither %s's driver nor the program's binary tells the parameters of %s, so "
                     "its launches cannot be checked",

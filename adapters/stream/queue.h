@@ -22,8 +22,8 @@ struct backend_queue {
     uint64_t barrier_position;
     struct driver_event *barrier;
 
-    struct spare_events untimed_events;
-    struct spare_events timed_events;
+    struct spares untimed_events;
+    struct spares timed_events;
     struct anchor_cache anchor;
 
     struct queue_stream streams[MAX_STREAMS];

@@ -150,11 +150,14 @@ static bool is_frontend_option(const char *option) {
 
 ur_result_t core_platform_get_backend_option(ur_platform_handle_t platform,
                                              const char *frontend_option, const char **option) {
-    (void)platform;
     if (!is_frontend_option(frontend_option)) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "\"%s\" is not an option that this backend has",
                     frontend_option);
     }
-    *option = backend_translate_option(frontend_option);
+    *option = "";
+    for (const struct option_spelling *each = platform->facts->option_spellings;
+         each && each->frontend; each++) {
+        *option = strcmp(each->frontend, frontend_option) == 0 ? each->driver : *option;
+    }
     return UR_RESULT_SUCCESS;
 }

@@ -21,7 +21,7 @@ if hsa_headers != ''
     'hsa/runtime_kernels.c',
     'hsa/signals.c',
     'hsa/virtual_memory.c',
-    hip_image_readers,
+    hip_binary_readers,
     c_args: ['-idirafter', hsa_headers],
     dependencies: util_dep,
     link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'hsa/exports.map'],
