@@ -55,7 +55,8 @@ static void unlock_all(void) {
     mutex_unlock(&stripes[0].lock);
 }
 
-__attribute__((constructor)) static void prepare(void) {
+// Early, so that a fork takes these locks after the loader's, as a teardown does.
+__attribute__((constructor(101))) static void prepare(void) {
     for (size_t i = 0; i <= ALLOCATION_LOST; i++) {
         list_init(&groups[i].records);
     }

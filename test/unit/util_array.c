@@ -10,7 +10,7 @@ struct point {
 UNIT_TEST(keeps_its_items_in_order_as_it_grows) {
     struct ARRAY_OF(struct point) points = {0};
     ARRAY_FOR_EACH(point, &points) {
-        fail_msg("an empty array has no item");
+        assert_null(point);
     }
     for (size_t i = 0; i < 1000; i++) {
         assert_true(ARRAY_PUSH(&points, (struct point){points.count, 2 * i}));
