@@ -28,7 +28,8 @@ more or less.
 - **-**: no call succeeded or was refused so. Either the device does not claim the feature, and its
   tests are skipped, or the suite has no test of the function.
 
-`test/conformance/support_table.py build-test` writes this page. The slow test `support_table` checks it.
+`test/conformance/support_table.py build-test` writes this page. The slow test `support_table`
+checks it.
 
 """
 
