@@ -26,11 +26,6 @@ void text_add_json(struct text *text, const char *string);
 // The contents, or "" when there are none.
 const char *text_string(const struct text *text);
 
-// Points `item` at each element of a text that holds an array of `type`.
-#define TEXT_FOR_EACH(type, item, text)                                                            \
-    for (__typeof__(type) *(item) = (void *)(text)->data;                                          \
-         (item) && (char *)(item) < (text)->data + (text)->size; (item)++)
-
 // Frees the bytes and leaves the text empty and usable.
 void text_deinit(struct text *text);
 

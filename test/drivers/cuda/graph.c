@@ -3,7 +3,7 @@
 #include "test/drivers/cuda/graph.h"
 
 #include "test/drivers/cuda/stream.h"
-#include "util/text.h"
+#include "util/array.h"
 
 #include <stdlib.h>
 
@@ -17,8 +17,8 @@ struct step {
 struct recipe {
     unsigned references;
     CUstream origin; // Null unless it is being captured.
-    struct text steps;
-    struct text schedule; // Of the steps' operations.
+    struct steps ARRAY_OF(struct step) steps;
+    struct ARRAY_OF(struct operation *) schedule; // Of the steps' operations.
     size_t operation_count;
     unsigned exposed_devices;
 };
@@ -41,13 +41,13 @@ static struct recipe *retain(struct recipe *recipe) {
 
 static void release(struct recipe *recipe) {
     if (recipe != NULL && --recipe->references == 0) {
-        TEXT_FOR_EACH(struct step, step, &recipe->steps) {
+        ARRAY_FOR_EACH(step, &recipe->steps) {
             if (step->operation != NULL && step->operation->borrowers-- == 0) {
                 free(step->operation);
             }
         }
-        text_deinit(&recipe->steps);
-        text_deinit(&recipe->schedule);
+        ARRAY_DEINIT(&recipe->steps);
+        ARRAY_DEINIT(&recipe->schedule);
         free(recipe);
     }
 }
@@ -68,14 +68,14 @@ void capture_point_set(struct capture_point *point, const struct capture_point *
 }
 
 static CUresult add_step(CUstream stream, struct operation *operation, size_t awaited) {
-    struct text *steps = &stream->capture.recipe->steps;
+    struct steps *steps = &stream->capture.recipe->steps;
     struct step step = {.operation = operation, .earlier = {awaited, stream->capture.step}};
-    text_append(steps, &step, sizeof step);
+    ARRAY_PUSH(steps, step);
     if (steps->failed) {
         free(operation);
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
-    stream->capture.step = steps->size / sizeof step;
+    stream->capture.step = steps->count;
     return CUDA_SUCCESS;
 }
 
@@ -95,13 +95,13 @@ CUresult capture_follow(CUstream stream, const struct capture_point *point) {
 }
 
 static void schedule(struct recipe *recipe, size_t number) {
-    struct step *step = number > 0 ? (struct step *)recipe->steps.data + number - 1 : NULL;
+    struct step *step = number > 0 ? recipe->steps.items + number - 1 : NULL;
     if (step != NULL && !step->is_scheduled) {
         step->is_scheduled = true;
         schedule(recipe, step->earlier[0]);
         schedule(recipe, step->earlier[1]);
         if (step->operation != NULL) {
-            text_append(&recipe->schedule, (const void *)&step->operation, sizeof(void *));
+            ARRAY_PUSH(&recipe->schedule, step->operation);
         }
     }
 }
@@ -155,8 +155,7 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
     REQUIRE(capture_terms_end(stream), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
     schedule(recipe, stream->capture.step);
     REQUIRE(!recipe->schedule.failed, CUDA_ERROR_OUT_OF_MEMORY);
-    REQUIRE(recipe->schedule.size == recipe->operation_count * sizeof(void *),
-            CUDA_ERROR_STREAM_CAPTURE_UNJOINED);
+    REQUIRE(recipe->schedule.count == recipe->operation_count, CUDA_ERROR_STREAM_CAPTURE_UNJOINED);
     return create_graph(graph, OBJECT_GRAPH, recipe);
 }
 
@@ -193,11 +192,11 @@ CUresult cuGraphExecDestroy(CUgraphExec executable) {
 }
 
 static bool have_one_shape(const struct recipe *a, const struct recipe *b) {
-    if (a->steps.size != b->steps.size) {
+    if (a->steps.count != b->steps.count) {
         return false;
     }
-    const struct step *other = (const struct step *)b->steps.data;
-    TEXT_FOR_EACH(struct step, step, &a->steps) {
+    const struct step *other = b->steps.items;
+    ARRAY_FOR_EACH(step, &a->steps) {
         if (step->earlier[0] != other->earlier[0] || step->earlier[1] != other->earlier[1] ||
             (step->operation ? step->operation->run : NULL) !=
                 (other->operation ? other->operation->run : NULL)) {
@@ -227,16 +226,16 @@ CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph, void **culprit
 // Gives the graph a new recipe: its chain, with `operation` as step `number`, which may be the
 // next.
 static CUresult revise_chain(CUgraph graph, size_t number, struct operation *operation) {
-    const struct step *steps = (const struct step *)graph->recipe->steps.data;
-    size_t count = size_max(graph->recipe->steps.size / sizeof *steps, number);
+    const struct step *steps = graph->recipe->steps.items;
+    size_t count = size_max(graph->recipe->steps.count, number);
     struct recipe *recipe = calloc(1, sizeof *recipe);
     REQUIRE(recipe != NULL, CUDA_ERROR_OUT_OF_MEMORY);
     for (size_t i = 0; i < count; i++) {
         struct step step = {i + 1 == number ? operation : steps[i].operation, {0, i}, true};
         step.operation->borrowers += step.operation != operation;
         recipe->exposed_devices |= step.operation->exposed_devices;
-        text_append(&recipe->steps, &step, sizeof step);
-        text_append(&recipe->schedule, (const void *)&step.operation, sizeof(void *));
+        ARRAY_PUSH(&recipe->steps, step);
+        ARRAY_PUSH(&recipe->schedule, step.operation);
     }
     release(graph->recipe);
     graph->recipe = retain(recipe);
@@ -246,21 +245,19 @@ static CUresult revise_chain(CUgraph graph, size_t number, struct operation *ope
 CUresult graph_extend(CUgraph graph, CUgraphNode predecessor, struct operation *operation,
                       CUgraphNode *node) {
     TRY(object_check(graph, OBJECT_GRAPH));
-    REQUIRE(predecessor == graph->recipe->steps.size / sizeof(struct step),
-            CUDA_ERROR_NOT_SUPPORTED);
+    REQUIRE(predecessor == graph->recipe->steps.count, CUDA_ERROR_NOT_SUPPORTED);
     *node = predecessor + 1;
     return revise_chain(graph, *node, operation);
 }
 
 CUresult graph_replace(CUgraphExec executable, CUgraphNode node, struct operation *operation) {
     TRY(object_check(executable, OBJECT_EXECUTABLE));
-    REQUIRE(node > 0 && node <= executable->recipe->steps.size / sizeof(struct step),
-            CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(node > 0 && node <= executable->recipe->steps.count, CUDA_ERROR_INVALID_VALUE);
     return revise_chain(executable, node, operation);
 }
 
 static CUresult run_graph(struct operation *operation) {
-    TEXT_FOR_EACH(struct operation *, step, &((struct graph_launch *)operation)->recipe->schedule) {
+    ARRAY_FOR_EACH(step, &((struct graph_launch *)operation)->recipe->schedule) {
         (*step)->stream = operation->stream;
         if ((*step)->run != NULL) {
             TRY((*step)->run(*step));
