@@ -31,11 +31,13 @@ struct error *error_last(void);
     (error_record((code), (vendor_code), __VA_ARGS__), (code))
 #define fail_out_of_memory() fail(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY, "out of host memory")
 
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
 // Returns early on failure. Only for use while the function owns nothing.
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         ur_result_t tried = (call);                                                                \
-        if (__builtin_expect(tried != UR_RESULT_SUCCESS, 0)) {                                     \
+        if (UNLIKELY(tried != UR_RESULT_SUCCESS)) {                                                \
             return tried;                                                                          \
         }                                                                                          \
     } while (0)

@@ -11,6 +11,7 @@ util_library = static_library(
   'log.c',
   'neighbours.c',
   'process.c',
+  'quick_lock.c',
   'range_map.c',
   'reply.c',
   'selector.c',

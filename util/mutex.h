@@ -17,14 +17,13 @@ struct mutex {
 };
 
 #ifdef YOKE_CHECKS_INVARIANTS
-static inline void mutex_set_owner(struct mutex *mutex, pthread_t owner) {
-    atomic_store_explicit(&mutex->owner, owner, memory_order_relaxed);
-}
+#define LOCK_SET_OWNER(mutex, thread)                                                              \
+    atomic_store_explicit(&(mutex)->owner, thread, memory_order_relaxed)
 // Only for INVARIANT.
 #define MUTEX_IS_MINE(mutex)                                                                       \
     (atomic_load_explicit(&(mutex)->owner, memory_order_relaxed) == pthread_self())
 #else
-#define mutex_set_owner(mutex, owner) ((void)(mutex))
+#define LOCK_SET_OWNER(mutex, thread) ((void)(mutex))
 #define MUTEX_IS_MINE(mutex) ((void)(mutex), true)
 #endif
 
@@ -35,20 +34,20 @@ static inline void mutex_set_owner(struct mutex *mutex, pthread_t owner) {
 static inline void mutex_lock(struct mutex *mutex) {
     ASSERT_NOT_LOCKED(mutex);
     pthread_mutex_lock(&mutex->native);
-    mutex_set_owner(mutex, pthread_self());
+    LOCK_SET_OWNER(mutex, pthread_self());
 }
 
 static inline bool mutex_try_lock(struct mutex *mutex) {
     if (pthread_mutex_trylock(&mutex->native) != 0) {
         return false;
     }
-    mutex_set_owner(mutex, pthread_self());
+    LOCK_SET_OWNER(mutex, pthread_self());
     return true;
 }
 
 static inline void mutex_unlock(struct mutex *mutex) {
     ASSERT_LOCKED(mutex);
-    mutex_set_owner(mutex, 0);
+    LOCK_SET_OWNER(mutex, 0);
     pthread_mutex_unlock(&mutex->native);
 }
 
@@ -56,7 +55,7 @@ static inline void mutex_unlock(struct mutex *mutex) {
 static inline void mutex_wait(struct mutex *mutex, pthread_cond_t *condition) {
     ASSERT_LOCKED(mutex);
     pthread_cond_wait(condition, &mutex->native);
-    mutex_set_owner(mutex, pthread_self());
+    LOCK_SET_OWNER(mutex, pthread_self());
 }
 
 // The same, at most until that time on CLOCK_MONOTONIC.
@@ -64,7 +63,7 @@ static inline void mutex_wait_until(struct mutex *mutex, pthread_cond_t *conditi
                                     const struct timespec *time) {
     ASSERT_LOCKED(mutex);
     pthread_cond_clockwait(condition, &mutex->native, CLOCK_MONOTONIC, time);
-    mutex_set_owner(mutex, pthread_self());
+    LOCK_SET_OWNER(mutex, pthread_self());
 }
 
 #endif

@@ -167,6 +167,12 @@ bool binding_was_reset(struct backend_device *device) {
             id != atomic_load_explicit(&device->reset_probe, memory_order_relaxed));
 }
 
+bool binding_is_current_and_whole(struct backend_device *device) {
+    unsigned long long id;
+    return cuda.cuCtxGetId != NULL && cuda.cuCtxGetId(NULL, &id) == DRIVER_SUCCESS &&
+           id == atomic_load_explicit(&device->reset_probe, memory_order_relaxed);
+}
+
 void binding_forget(struct backend_device *device) {
     if (device_check(device) != DRIVER_SUCCESS) {
         device->context = NULL;

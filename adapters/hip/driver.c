@@ -176,6 +176,11 @@ int binding_get_current(uintptr_t *word) {
     return status;
 }
 
+bool binding_is_current_and_whole(struct backend_device *device) {
+    (void)device;
+    return false;
+}
+
 int binding_set_current(uintptr_t word) {
     return hip.hipSetDevice((int)word);
 }

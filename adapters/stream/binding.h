@@ -53,6 +53,8 @@ int binding_set_current(uintptr_t word);
 // Whether another library has reset the device since it was set up. That destroys all its objects,
 // whose handles then crash the driver or name the other library's.
 bool binding_was_reset(struct backend_device *device);
+// True where one call to the driver shows that a device which is set up is current and not reset.
+bool binding_is_current_and_whole(struct backend_device *device);
 // Gives back what the set-up keeps, and forgets what a reset destroyed. No UR context is left.
 void binding_forget(struct backend_device *device);
 // Gives or takes the current device's access to a peer that has been activated before.

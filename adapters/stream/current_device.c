@@ -43,8 +43,7 @@ __attribute__((cold)) static int switch_device(uintptr_t current, uintptr_t want
     return binding_set_current(wanted);
 }
 
-// Other code in the process changes the current device too, so only the driver knows which it is.
-int device_activate(struct backend_device *device) {
+__attribute__((noinline)) static int make_current(struct backend_device *device) {
     uintptr_t wanted;
     uintptr_t current;
     thread.active = device;
@@ -60,6 +59,13 @@ int device_activate(struct backend_device *device) {
     }
     thread.is_current = status == DRIVER_SUCCESS;
     return status;
+}
+
+// Other code in the process changes the current device too, so only the driver knows which it is.
+int device_activate(struct backend_device *device) {
+    return thread.active == device && thread.is_current && binding_is_current_and_whole(device)
+               ? DRIVER_SUCCESS
+               : make_current(device);
 }
 
 ur_result_t device_enter(struct backend_device *device) {

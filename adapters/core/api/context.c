@@ -180,8 +180,8 @@ ur_result_t core_context_set_extended_deleter(ur_context_handle_t context,
         return fail_out_of_memory();
     }
     *deleter = (struct deleter){.function = function, .user_data = user_data};
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     list_append(&context->deleters, &deleter->link);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return UR_RESULT_SUCCESS;
 }

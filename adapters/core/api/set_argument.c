@@ -6,22 +6,24 @@
 
 #include <string.h>
 
+// For a constant size.
+static inline bool replace_word(ur_kernel_handle_t kernel, uint32_t index, const void *value,
+                                size_t size) {
+    uint64_t word = 0;
+    memcpy(&word, value, size);
+    return argument_store_replace_word(&kernel->arguments, index,
+                                       argument_word_shape(ARGUMENT_VALUE, size), word);
+}
+
 ur_result_t core_kernel_set_arg_value(ur_kernel_handle_t kernel, uint32_t index, size_t size,
                                       const ur_kernel_arg_value_properties_t *properties,
                                       const void *value) {
     (void)properties;
-    uint32_t half = 0;
-    uint64_t word = 0;
-    if (size == sizeof half) {
-        memcpy(&half, value, sizeof half);
-        word = half;
-    } else if (size == sizeof word) {
-        memcpy(&word, value, sizeof word);
-    } else {
-        return argument_store_set(&kernel->arguments, index, ARGUMENT_VALUE, value, size);
-    }
-    return argument_store_replace_word(&kernel->arguments, index,
-                                       argument_word_shape(ARGUMENT_VALUE, size), word)
+    bool is_set =
+        size == sizeof(uint32_t)
+            ? replace_word(kernel, index, value, sizeof(uint32_t))
+            : size == sizeof(uint64_t) && replace_word(kernel, index, value, sizeof(uint64_t));
+    return __builtin_expect(is_set, 1)
                ? UR_RESULT_SUCCESS
                : argument_store_set(&kernel->arguments, index, ARGUMENT_VALUE, value, size);
 }
@@ -81,11 +83,11 @@ __attribute__((noinline)) static ur_result_t launch_with_any(struct target *targ
     return result;
 }
 
-ur_result_t core_enqueue_kernel_launch(struct target *target, ur_kernel_handle_t kernel,
-                                       uint32_t dimensions, const size_t *offset,
-                                       const size_t *global_size, const size_t *group_size,
-                                       uint32_t property_count,
-                                       const ur_kernel_launch_property_t *properties) {
+FOLDED ur_result_t core_enqueue_kernel_launch(struct target *target, ur_kernel_handle_t kernel,
+                                              uint32_t dimensions, const size_t *offset,
+                                              const size_t *global_size, const size_t *group_size,
+                                              uint32_t property_count,
+                                              const ur_kernel_launch_property_t *properties) {
     struct launch_request request = {kernel,     dimensions,     offset,    global_size,
                                      group_size, property_count, properties};
     struct word_arguments copy;

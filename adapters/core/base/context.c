@@ -33,14 +33,14 @@ static uint32_t sub_device_index(ur_context_handle_t context, ur_device_handle_t
 // Lanes and cached blocks name a sub-device for longer than its queues and allocations live.
 static ur_result_t keep_sub_device(ur_context_handle_t context, ur_device_handle_t device) {
     bool is_kept = true;
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     if (sub_device_index(context, device) == context->sub_devices.count) {
         is_kept = ARRAY_PUSH(&context->sub_devices, device);
         if (is_kept) {
             device_hold(device);
         }
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return is_kept ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
@@ -62,9 +62,9 @@ ur_result_t context_find_member(ur_context_handle_t context, ur_device_handle_t 
 uint32_t context_device_number(ur_context_handle_t context, ur_device_handle_t device) {
     uint32_t number;
     if (!find_member(context, device, &number)) {
-        mutex_lock(&context->lock);
+        quick_lock(&context->lock);
         number = context->member_count + sub_device_index(context, device);
-        mutex_unlock(&context->lock);
+        quick_unlock(&context->lock);
     }
     return number;
 }

@@ -3,7 +3,7 @@
 #define YOKE_CORE_BASE_CONTEXT_H
 
 #include "adapters/core/base/platform.h"
-#include "util/mutex.h"
+#include "util/quick_lock.h"
 
 struct lane;
 struct memory;
@@ -30,7 +30,8 @@ struct ur_context_handle_t_ {
     struct list registration;
     uint32_t visitors; // Under the registry's lock.
 
-    struct mutex lock; // Guards all that follows, and what it points to. Taken before a lane's.
+    struct quick_lock
+        lock; // Guards all that follows, and what it points to. Taken before a lane's.
     struct retirement *retirement;
     struct memory *memory;
     struct list deleters;

@@ -77,10 +77,10 @@ static struct object *take_fresh(struct object_allocator *allocator) {
 }
 
 static struct object *take_shared(struct object_allocator *allocator) {
-    mutex_lock(&allocator->lock);
+    quick_lock(&allocator->lock);
     struct object *slot =
         count_waiting(allocator) > SLOT_QUARANTINE ? take_oldest(allocator) : take_fresh(allocator);
-    mutex_unlock(&allocator->lock);
+    quick_unlock(&allocator->lock);
     return slot;
 }
 
@@ -97,9 +97,9 @@ struct object *allocator_take(struct object_allocator *allocator) {
 void allocator_give_back(struct object_allocator *allocator, struct object *slot) {
     ASAN_POISON_MEMORY_REGION(slot + 1, body_size(allocator));
     shared_live_count--;
-    mutex_lock(&allocator->lock);
+    quick_lock(&allocator->lock);
     add_newest(allocator, slot);
-    mutex_unlock(&allocator->lock);
+    quick_unlock(&allocator->lock);
 }
 
 void allocator_init_private(struct object_allocator *allocator, struct object_allocator *parent) {
@@ -128,19 +128,19 @@ struct object *allocator_take_private(struct object_allocator *allocator) {
 
 static bool unlock_and_check_spent(struct object_allocator *allocator) {
     bool is_spent = allocator->is_closed && allocator->taken_count == allocator->returned_count;
-    mutex_unlock(&allocator->lock);
+    quick_unlock(&allocator->lock);
     return is_spent;
 }
 
 bool allocator_close_private(struct object_allocator *allocator) {
-    mutex_lock(&allocator->lock);
+    quick_lock(&allocator->lock);
     allocator->is_closed = true;
     return unlock_and_check_spent(allocator);
 }
 
 bool allocator_give_back_private(struct object_allocator *allocator, struct object *slot) {
     ASAN_POISON_MEMORY_REGION(slot + 1, body_size(allocator));
-    mutex_lock(&allocator->lock);
+    quick_lock(&allocator->lock);
     add_newest(allocator, slot);
     return unlock_and_check_spent(allocator);
 }
@@ -150,11 +150,11 @@ void allocator_deinit_private(struct object_allocator *allocator) {
     list_remove(&allocator->registration);
     mutex_unlock(&registry_lock);
 
-    mutex_lock(&allocator->parent->lock);
+    quick_lock(&allocator->parent->lock);
     while (count_waiting(allocator) > 0) {
         add_newest(allocator->parent, take_oldest(allocator));
     }
-    mutex_unlock(&allocator->parent->lock);
+    quick_unlock(&allocator->parent->lock);
 }
 
 uint64_t allocator_count_live(void) {

@@ -4,7 +4,7 @@
 #define YOKE_CORE_BASE_OBJECT_ALLOCATOR_H
 
 #include "util/list.h"
-#include "util/mutex.h"
+#include "util/quick_lock.h"
 
 #include <stdint.h>
 
@@ -23,7 +23,7 @@ struct object_allocator {
     size_t reused_count;
     atomic_size_t taken_count;
 
-    struct mutex lock; // Guards what follows, and in a shared allocator the three above.
+    struct quick_lock lock; // Guards what follows, and in a shared allocator the three above.
     struct object *newest;
     atomic_size_t returned_count;
     bool is_closed;

@@ -4,7 +4,10 @@
 #define YOKE_CORE_CODE_ARGUMENT_STORE_H
 
 #include "adapters/core/code/arguments.h"
+#include "util/error.h"
 #include "util/mutex.h"
+
+#include <string.h>
 
 // Threads may set a kernel's arguments at the same time, and a lock for each would be most of what
 // Yoke adds to a launch. So a value of up to 8 bytes is replaced and read as one atomic word.
@@ -42,6 +45,7 @@ ur_result_t argument_store_set_memory(struct argument_store *store, uint32_t ind
                                       ur_mem_handle_t memory,
                                       const ur_kernel_arg_mem_obj_properties_t *properties);
 
+// The bytes of a struct argument. All of Yoke's targets are little-endian.
 static inline uint64_t argument_word_shape(enum argument_kind kind, size_t size) {
     return (uint64_t)size << 32 | kind;
 }
@@ -74,13 +78,14 @@ static inline bool argument_store_read_words(const struct argument_store *store,
     if (count > FEW_ARGUMENTS) {
         return false;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        uint64_t shape = atomic_load_explicit(&store->slots[i].word_shape, memory_order_relaxed);
-        if (shape == 0) {
+    const struct stored_argument *slot = store->slots;
+    for (size_t i = 0; i < count; i++, slot++) {
+        uint64_t shape = atomic_load_explicit(&slot->word_shape, memory_order_relaxed);
+        if (UNLIKELY(shape == 0)) {
             return false;
         }
-        copy->kinds[i] = (struct argument){(enum argument_kind)shape, (uint32_t)(shape >> 32)};
-        copy->words[i] = atomic_load_explicit(&store->slots[i].word, memory_order_relaxed);
+        memcpy(&copy->kinds[i], &shape, sizeof shape);
+        copy->words[i] = atomic_load_explicit(&slot->word, memory_order_relaxed);
         copy->values[i] = &copy->words[i];
     }
     copy->arguments = (struct launch_arguments){

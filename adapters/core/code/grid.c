@@ -1,5 +1,7 @@
 #include "adapters/core/code/grid.h"
 
+#include "util/folding.h"
+
 #include <string.h>
 
 #define SIZES "{%zu, %zu, %zu}"
@@ -138,8 +140,8 @@ ur_result_t grid_count_groups(const struct grid_rules *rules, struct launch *lau
     return UR_RESULT_SUCCESS;
 }
 
-static size_t request_of(const struct launch *launch) {
-    return 2 * launch->dimensions + launch->group_size_is_free;
+static size_t request_of(uint32_t dimensions, bool is_free) {
+    return 2 * dimensions + is_free;
 }
 
 static size_t load(const atomic_size_t *word) {
@@ -150,39 +152,44 @@ static void store(atomic_size_t *word, size_t value) {
     atomic_store_explicit(word, value, memory_order_release);
 }
 
-static bool recall(const struct last_grid *last, struct launch *launch) {
+static FOLDED bool recall(const struct last_grid *last, const size_t *global_size,
+                          const size_t *group_size, struct launch *launch) {
     size_t version = load(&last->version);
-    if (version % 2 != 0 || load(&last->request) != request_of(launch)) {
+    if (version % 2 != 0 || load(&last->request) != request_of(launch->dimensions, !group_size)) {
         return false;
     }
-    size_t group_size[3] = {1, 1, 1};
-    launch->group_count[1] = launch->group_count[2] = 1;
-    for (uint32_t i = 0; i < launch->dimensions; i++) {
-        group_size[i] = load(&last->group_size[i]);
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        launch->global_size[i] = load(&last->global_size[i]);
+        launch->group_size[i] = load(&last->group_size[i]);
         launch->group_count[i] = load(&last->group_count[i]);
-        if (load(&last->global_size[i]) != launch->global_size[i] ||
-            (!launch->group_size_is_free && group_size[i] != launch->group_size[i])) {
-            return false;
-        }
     }
-    if (load(&last->version) != version) {
-        return false;
+    bool is_same = load(&last->version) == version;
+    for (uint32_t i = 0; i < launch->dimensions; i++) {
+        is_same &= launch->global_size[i] == global_size[i] &&
+                   (!group_size || launch->group_size[i] == group_size[i]);
     }
-    memcpy(launch->group_size, group_size, sizeof group_size);
-    return true;
+    return is_same;
 }
 
 // Where another thread is changing the record, that one's shape stays.
-__attribute__((noinline)) static ur_result_t count_and_remember(const struct grid_rules *rules,
+__attribute__((noinline)) static ur_result_t shape_and_remember(struct grid_rules rules,
+                                                                const size_t *global_size,
+                                                                const size_t *group_size,
                                                                 struct launch *launch) {
-    struct last_grid *last = &rules->function->last_grid;
-    size_t request = request_of(launch);
-    TRY(grid_count_groups(rules, launch));
+    grid_pad(launch->global_size, global_size, launch->dimensions, 1);
+    grid_pad(launch->group_size, group_size, launch->dimensions, 1);
+    if (grid_volume(launch->global_size) == 0) {
+        launch->group_count[0] = 0;
+        return UR_RESULT_SUCCESS;
+    }
+    TRY(grid_count_groups(&rules, launch));
+    struct last_grid *last = &rules.function->last_grid;
     size_t version = load(&last->version) & ~(size_t)1;
     // A kernel that requires a group size takes the freedom away, and is quickly checked again.
-    if (request == request_of(launch) &&
+    if (launch->group_size_is_free == !group_size &&
         atomic_compare_exchange_strong(&last->version, &version, version + 1)) {
-        store(&last->request, request);
+        store(&last->request, request_of(launch->dimensions, !group_size));
         for (int i = 0; i < 3; i++) {
             store(&last->global_size[i], launch->global_size[i]);
             store(&last->group_size[i], launch->group_size[i]);
@@ -193,7 +200,10 @@ __attribute__((noinline)) static ur_result_t count_and_remember(const struct gri
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t grid_count_groups_as_before(const struct grid_rules *rules, struct launch *launch) {
-    return recall(&rules->function->last_grid, launch) ? UR_RESULT_SUCCESS
-                                                       : count_and_remember(rules, launch);
+FOLDED ur_result_t grid_shape(const struct grid_rules *rules, const size_t *global_size,
+                              const size_t *group_size, struct launch *launch) {
+    launch->group_size_is_free = !group_size;
+    return recall(&rules->function->last_grid, global_size, group_size, launch)
+               ? UR_RESULT_SUCCESS
+               : shape_and_remember(*rules, global_size, group_size, launch);
 }

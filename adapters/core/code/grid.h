@@ -14,9 +14,9 @@ struct grid_rules {
 
 // Copies 1 to 3 sizes, and pads them to three with `padding`.
 static inline void grid_pad(size_t to[3], const size_t *from, uint32_t dimensions, size_t padding) {
-    to[0] = from ? from[0] : padding;
-    to[1] = from && dimensions > 1 ? from[1] : padding;
-    to[2] = from && dimensions > 2 ? from[2] : padding;
+    for (uint32_t i = 0; i < 3; i++) {
+        to[i] = from && i < dimensions ? from[i] : padding;
+    }
 }
 
 // Saturates.
@@ -51,7 +51,9 @@ ur_result_t grid_check_group_size(const struct grid_rules *rules, const size_t g
 // From the launch's global size and its group size, or one that it chooses when that is free, sets
 // the group counts. The global size has no zero in it.
 ur_result_t grid_count_groups(const struct grid_rules *rules, struct launch *launch);
-// The same, from the function's last grid when that was asked for in the same way.
-ur_result_t grid_count_groups_as_before(const struct grid_rules *rules, struct launch *launch);
+// The same from a client's sizes, for a launch that has its dimensions. `group_size` may be null.
+// An empty launch gets a first group count of 0.
+ur_result_t grid_shape(const struct grid_rules *rules, const size_t *global_size,
+                       const size_t *group_size, struct launch *launch);
 
 #endif

@@ -56,8 +56,8 @@ static size_t local_alignment(size_t size) {
 }
 
 // Lays the local arguments out behind the launch's scratch memory.
-static ur_result_t place_local_arguments(const char *name, struct launch_arguments *arguments,
-                                         struct launch *launch) {
+__attribute__((noinline)) static ur_result_t
+place_local_arguments(const char *name, struct launch_arguments *arguments, struct launch *launch) {
     for (uint32_t i = 0; i < arguments->count; i++) {
         struct argument argument = arguments->kinds[i];
         if (argument.kind == ARGUMENT_UNSET) {
@@ -99,38 +99,37 @@ place_memory_arguments(struct target *target, const char *name,
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t check_offset(const struct launch *launch) {
+__attribute__((noinline)) static ur_result_t set_offset(const size_t *offset,
+                                                        struct launch *launch) {
     for (uint32_t i = 0; i < launch->dimensions; i++) {
-        if (!range_fits(launch->offset[i], launch->global_size[i], SIZE_MAX)) {
+        if (!range_fits(offset[i], launch->global_size[i], SIZE_MAX)) {
             return fail(UR_RESULT_ERROR_INVALID_VALUE,
-                        "in dimension %u, the offset %zu and the size %zu overflow", i,
-                        launch->offset[i], launch->global_size[i]);
+                        "in dimension %u, the offset %zu and the size %zu overflow", i, offset[i],
+                        launch->global_size[i]);
         }
+        launch->offset[i] = offset[i];
     }
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t read_request(const struct grid_rules *rules,
-                                const struct launch_request *request, struct launch *launch) {
-    uint32_t dimensions = request->dimensions;
+static FOLDED ur_result_t read_request(const struct grid_rules *rules,
+                                       const struct launch_request *request,
+                                       struct launch *launch) {
     launch->function = rules->function->backend;
-    launch->dimensions = dimensions;
-    grid_pad(launch->offset, request->offset, dimensions, 0);
-    grid_pad(launch->global_size, request->global_size, dimensions, 1);
-    grid_pad(launch->group_size, request->group_size, dimensions, 1);
-    launch->group_size_is_free = !request->group_size;
+    launch->dimensions = request->dimensions;
     launch->cooperative = false;
-    memset(launch->cluster_size, 0, sizeof launch->cluster_size);
     launch->local_bytes = 0;
-    for (uint32_t i = 0; i < request->property_count; i++) {
+    memset(launch->offset, 0, sizeof launch->offset);
+    memset(launch->cluster_size, 0, sizeof launch->cluster_size);
+    for (uint32_t i = 0; UNLIKELY(i < request->property_count); i++) {
         TRY(apply_property(rules->device, &request->properties[i], launch));
     }
-    return UR_RESULT_SUCCESS;
+    return grid_shape(rules, request->global_size, request->group_size, launch);
 }
 
 // A portable kernel takes its offset and its true width in a frame, as its last argument.
-static void add_frame(struct launch *launch, struct launch_arguments *arguments,
-                      struct yoke_frame *frame) {
+static FOLDED void add_frame(struct launch *launch, struct launch_arguments *arguments,
+                             struct yoke_frame *frame) {
     *frame = (struct yoke_frame){.width = launch->global_size[0]};
     memcpy(frame->offset, launch->offset, sizeof launch->offset);
     memset(launch->offset, 0, sizeof launch->offset);
@@ -138,8 +137,8 @@ static void add_frame(struct launch *launch, struct launch_arguments *arguments,
     arguments->values[arguments->count++] = frame;
 }
 
-ur_result_t launch_submit(struct target *target, const struct launch_request *request,
-                          struct launch_arguments *arguments) {
+FOLDED ur_result_t launch_submit(struct target *target, const struct launch_request *request,
+                                 struct launch_arguments *arguments) {
     ur_kernel_handle_t kernel = request->kernel;
     struct grid_rules rules;
     TRY(grid_find_rules(kernel, target->context, target->device, target->member, &rules));
@@ -147,12 +146,11 @@ ur_result_t launch_submit(struct target *target, const struct launch_request *re
     command.kind = COMMAND_LAUNCH;
     struct launch *launch = &command.launch;
     TRY(read_request(&rules, request, launch));
-    if (!launch->global_size[0] || !launch->global_size[1] || !launch->global_size[2]) {
+    if (UNLIKELY(launch->group_count[0] == 0)) {
         return target_submit(target, NULL, 0);
     }
-    TRY(grid_count_groups_as_before(&rules, launch));
-    if (request->offset) {
-        TRY(check_offset(launch));
+    if (UNLIKELY(request->offset)) {
+        TRY(set_offset(request->offset, launch));
     }
 
     launch->local_bytes = size_max(launch->local_bytes, arguments->scratch_bytes);
@@ -165,7 +163,7 @@ ur_result_t launch_submit(struct target *target, const struct launch_request *re
                     kernel->name, launch->local_bytes, rules.function->facts.fixed_local_bytes,
                     rules.device->name, rules.device->local_memory_size);
     }
-    if (launch->cooperative || rules.style == KERNEL_GRID) {
+    if (UNLIKELY(launch->cooperative || rules.style == KERNEL_GRID)) {
         launch->group_size_is_free = false;
         TRY(occupancy_check(&rules, kernel->name, launch));
     }
@@ -181,5 +179,5 @@ ur_result_t launch_submit(struct target *target, const struct launch_request *re
     launch->argument_count = arguments->count;
     launch->arguments = arguments->kinds;
     launch->values = arguments->values;
-    return target_submit(target, &command, 1);
+    return target_submit_folded(target, &command, 1);
 }

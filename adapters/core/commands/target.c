@@ -51,17 +51,17 @@ submit_with_claim(struct target *target, const struct command *commands, size_t 
     return claim_submit(&claim, commands, count);
 }
 
-ur_result_t target_submit(struct target *target, const struct command *commands, size_t count) {
-    if (target->recording) {
+FOLDED ur_result_t target_submit_folded(struct target *target, const struct command *commands,
+                                        size_t count) {
+    if (UNLIKELY(target->recording)) {
         return recording_add_commands(target->recording, commands, count);
     }
-    target->is_untouched = false;
     target->order.is_untouched = &target->is_untouched;
-    ur_result_t result = target->queue && target->uses.count == 0
-                             ? queue_submit(target->queue, &target->order, commands, count)
-                             : submit_with_claim(target, commands, count);
+    ur_result_t result = UNLIKELY(!target->queue || target->uses.count > 0)
+                             ? submit_with_claim(target, commands, count)
+                             : queue_submit_folded(target->queue, &target->order, commands, count);
     // A launch may need device memory of the driver's own, for its code or its stacks.
-    if (result == UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY && target->is_untouched &&
+    if (UNLIKELY(result == UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY) && target->is_untouched &&
         memory_make_room(result)) {
         result = submit_with_claim(target, commands, count);
     }
@@ -69,6 +69,10 @@ ur_result_t target_submit(struct target *target, const struct command *commands,
         cache_aging_after_wait(target->context);
     }
     return result;
+}
+
+ur_result_t target_submit(struct target *target, const struct command *commands, size_t count) {
+    return target_submit_folded(target, commands, count);
 }
 
 ur_result_t target_submit_copy(struct target *target, const struct copy *copy) {

@@ -19,17 +19,23 @@ struct target {
     struct replica_uses uses; // What the submission has to claim.
 };
 
+// Member by member, because gcc zeroes a literal of this size with a slow string instruction.
 static inline struct target target_on_queue(ur_queue_handle_t queue, struct order order) {
-    return (struct target){.context = queue->context,
-                           .device = queue->device,
-                           .member = queue->member,
-                           .queue = queue,
-                           .order = order};
+    struct target target;
+    target.context = queue->context;
+    target.device = queue->device;
+    target.member = queue->member;
+    target.queue = queue;
+    target.recording = NULL;
+    target.order = order;
+    target.is_untouched = false;
+    target.uses = (struct replica_uses){0};
+    return target;
 }
 
 // For a target that may have used buffers or images. Passes `result` on.
 static inline ur_result_t target_deinit(struct target *target, ur_result_t result) {
-    if (target->uses.items) {
+    if (UNLIKELY(target->uses.items)) {
         ARRAY_DEINIT(&target->uses);
     }
     return result;
@@ -51,6 +57,9 @@ ur_result_t target_use_image(struct target *target, ur_mem_handle_t image, bool 
 
 // Runs the commands one after another, or records them. With none, it is a marker.
 ur_result_t target_submit(struct target *target, const struct command *commands, size_t count);
+// The same, in the caller's frame; see util/folding.h.
+ur_result_t target_submit_folded(struct target *target, const struct command *commands,
+                                 size_t count);
 ur_result_t target_submit_copy(struct target *target, const struct copy *copy);
 
 #endif

@@ -7,13 +7,13 @@ ur_result_t core_queue_get_native_handle(ur_queue_handle_t queue,
                                          ur_queue_native_desc_t *description,
                                          ur_native_handle_t *native) {
     struct lane *lane = queue->lane;
-    mutex_lock(&lane->lock);
+    quick_lock(&lane->lock);
     ur_result_t result =
         backend_queue_export(lane->backend, description ? description->pNativeData : NULL, native);
     if (result == UR_RESULT_SUCCESS) {
         lane_expose(lane);
     }
-    mutex_unlock(&lane->lock);
+    quick_unlock(&lane->lock);
     return result;
 }
 
@@ -54,9 +54,9 @@ ur_result_t core_queue_create_with_native_handle(ur_native_handle_t native,
         return result;
     }
     queue->is_borrowed = !IS_OWNED(properties);
-    mutex_lock(&queue->lane->lock);
+    quick_lock(&queue->lane->lock);
     lane_expose(queue->lane);
-    mutex_unlock(&queue->lane->lock);
+    quick_unlock(&queue->lane->lock);
     *handle = queue;
     return UR_RESULT_SUCCESS;
 }

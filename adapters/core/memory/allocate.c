@@ -29,15 +29,15 @@ ur_result_t memory_create(ur_context_handle_t context) {
 
 static void give_back_all_free(ur_context_handle_t context, void *unused) {
     (void)unused;
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     bool has_retired = context->memory->retired_cost > 0;
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     if (has_retired) {
         (void)retire_wait(context);
     }
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     cache_trim_all(context);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
 }
 
 bool memory_make_room(ur_result_t result) {
@@ -106,7 +106,7 @@ static struct cache_entry *take_freed(struct memory *memory, const struct need *
 // Leaves the pointer null when no freed block serves, and then makes room in the pool for a new
 // one.
 static ur_result_t reuse(ur_context_handle_t context, const struct need *need, void **pointer) {
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     ur_result_t result = check_maximum(need);
     struct cache_entry *entry =
         result == UR_RESULT_SUCCESS ? take_freed(context->memory, need) : NULL;
@@ -119,20 +119,20 @@ static ur_result_t reuse(ur_context_handle_t context, const struct need *need, v
         size_t maximum = need->pool->maximum_size;
         cache_trim_to_ceiling(need->pool, maximum - size_min(need->block_size, maximum));
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return result;
 }
 
 // Whether pending work holds so many freed blocks that a new one should wait for them.
 static bool is_too_much_retired(ur_context_handle_t context, const struct need *need) {
     ur_usm_pool_handle_t pool = need->pool;
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     size_t retired = context->memory->retired_cost;
     size_t held = pool->reserved.current - pool->cache.bytes;
     bool is_pool_full =
         pool->maximum_size > 0 && !range_fits(held, need->block_size, pool->maximum_size);
     bool is_over_bound = retired > context->memory->limit && held > pool->threshold;
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return is_over_bound || (is_pool_full && retired > 0);
 }
 
@@ -193,7 +193,7 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
         .member = need->member,
         .retired.end = allocation_end_retirement,
     };
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     // Another thread may have filled the pool meanwhile.
     ur_result_t result = check_maximum(need);
     if (result == UR_RESULT_SUCCESS &&
@@ -207,7 +207,7 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
     } else {
         free(allocation);
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return result;
 }
 

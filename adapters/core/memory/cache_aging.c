@@ -34,10 +34,10 @@ static bool give_back(ur_context_handle_t context, uint64_t before, bool heeds_t
 
 static void give_back_some(ur_context_handle_t context) {
     struct cache_aging *aging = &context->memory->aging;
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     aging->has_old_blocks =
         !give_back(context, aging->cached_counts[CACHE_AGING_ROUNDS], true, BLOCKS_PER_CALL);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
 }
 
 void cache_aging_after_free(ur_context_handle_t context) {
@@ -81,7 +81,7 @@ static struct age_limit find_age_limit(ur_context_handle_t context) {
     struct cache_aging *aging = &context->memory->aging;
     bool is_low = has_low_device(context);
     bool has_neighbours = neighbours_are_present();
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     memmove(&aging->cached_counts[1], &aging->cached_counts[0],
             CACHE_AGING_ROUNDS * sizeof(uint64_t));
     aging->cached_counts[0] = context->memory->cached_count;
@@ -94,24 +94,24 @@ static struct age_limit find_age_limit(ur_context_handle_t context) {
                                        : aging->cached_counts[CACHE_AGING_ROUNDS];
     aging->has_old_blocks =
         cache_has_older(context, aging->cached_counts[CACHE_AGING_ROUNDS], true);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return (struct age_limit){before, is_low};
 }
 
 static void note_own_work(ur_context_handle_t context, void *is_busy) {
     retire_poll_all(context);
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     *(bool *)is_busy |= retire_has_own_work(context);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
 }
 
 static void age_blocks(ur_context_handle_t context, void *unused) {
     (void)unused;
     struct age_limit limit = find_age_limit(context);
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     bool is_due =
         context->memory->retired_cost > 0 || cache_has_older(context, limit.before, !limit.is_low);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     if (!is_due) {
         return;
     }
@@ -120,16 +120,16 @@ static void age_blocks(ur_context_handle_t context, void *unused) {
     context_visit_all(note_own_work, &is_busy);
     if (!is_busy) {
         retire_collect(context, RETIRE_POLL);
-        mutex_lock(&context->lock);
+        quick_lock(&context->lock);
         (void)give_back(context, limit.before, !limit.is_low, SIZE_MAX);
-        mutex_unlock(&context->lock);
+        quick_unlock(&context->lock);
     }
 }
 
 static void note_kept_blocks(ur_context_handle_t context, void *are_kept) {
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     *(bool *)are_kept |= context->memory->cached_cost + context->memory->retired_cost > 0;
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
 }
 
 // A block that is kept after its context's visit finds the flag cleared, and starts a new thread.

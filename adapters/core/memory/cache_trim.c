@@ -22,10 +22,10 @@ void allocation_give_back(ur_context_handle_t context, struct allocation *alloca
     if (!allocation->live) {
         allocation_count_as_free(allocation, false);
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     backend_free(context->backend, &allocation->block);
     free(allocation);
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
 }
 
 static struct allocation *oldest_of(ur_usm_pool_handle_t pool) {
@@ -169,13 +169,13 @@ struct freed_total {
 
 static void add_freed_bytes(ur_context_handle_t context, void *data) {
     struct freed_total *total = data;
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     for (uint32_t i = 0; i < context->member_count; i++) {
         if (context->members[i].device == total->device) {
             total->bytes += context->members[i].freed_bytes;
         }
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
 }
 
 size_t memory_freed_bytes(ur_device_handle_t device) {
@@ -188,11 +188,11 @@ void memory_destroy(ur_context_handle_t context) {
     struct memory *memory = context->memory;
     usm_import_deinit(context);
     virtual_deinit(context);
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     for (struct range *range; (range = range_map_any(&memory->blocks));) {
         allocation_give_back(context, CONTAINER_OF(range, struct allocation, range));
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     LIST_FOR_EACH(link, &memory->pools) {
         usm_pool_destroy(pool_of(link));
     }

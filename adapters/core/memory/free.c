@@ -10,7 +10,7 @@
 
 void allocation_end_retirement(ur_context_handle_t context, struct retired_item *retired) {
     struct allocation *allocation = CONTAINER_OF(retired, struct allocation, retired);
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     allocation->is_retired =
         !allocation->live && allocation->must_retire_again && retire_if_busy(context, retired);
     allocation->must_retire_again = false;
@@ -24,7 +24,7 @@ void allocation_end_retirement(ur_context_handle_t context, struct retired_item 
         allocation->is_single_use |= retire_relies_on_driver(context);
         allocation_cache_or_give_back(context, allocation);
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
 }
 
 static ur_result_t check_free(const struct allocation *allocation, const void *pointer,
@@ -47,10 +47,10 @@ static ur_result_t check_free(const struct allocation *allocation, const void *p
 }
 
 ur_result_t memory_check_free(ur_context_handle_t context, const void *pointer) {
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     ur_result_t result =
         check_free(allocation_find(context, pointer), pointer, MEMORY_OWNER_CLIENT);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return result;
 }
 
@@ -138,7 +138,7 @@ ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_
     // Giving the block back later would stall some other call, and keep it from the neighbour.
     bool is_prompt = has_neighbours && context->members[0].device->facts.releases_wait;
     bool must_wait = false;
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     struct allocation *allocation = allocation_find(context, pointer);
     ur_result_t result = check_free(allocation, pointer, owner);
     if (result == UR_RESULT_SUCCESS) {
@@ -151,7 +151,7 @@ ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_
                         (is_prompt || memory->retired_cost > memory->limit);
         }
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     if (must_wait) {
         (void)retire_wait(context);
     }
@@ -167,13 +167,13 @@ ur_result_t memory_free_in_order(ur_context_handle_t context, void *pointer,
     if (context->memory->limit == 0) {
         return memory_free(context, pointer, MEMORY_OWNER_CLIENT);
     }
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     struct allocation *allocation = allocation_find(context, pointer);
     ur_result_t result = check_free(allocation, pointer, MEMORY_OWNER_CLIENT);
     if (result == UR_RESULT_SUCCESS) {
         mark_freed(allocation);
         (void)retire_or_cache(context, allocation, lane);
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return result;
 }

@@ -7,7 +7,7 @@
 
 struct memory_description memory_describe(ur_context_handle_t context, const void *address) {
     struct memory_description description = {.type = UR_USM_TYPE_UNKNOWN};
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     const struct allocation *found = allocation_find(context, address);
     if (found && found->live && (uintptr_t)address - (uintptr_t)found->start.key < found->size) {
         description =
@@ -16,7 +16,7 @@ struct memory_description memory_describe(ur_context_handle_t context, const voi
     } else {
         virtual_describe(context, address, &description);
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return description;
 }
 
@@ -46,7 +46,7 @@ static ur_result_t resolve(ur_context_handle_t context, const void *pointer, siz
     operand->pointer = (void *)pointer;
     operand->type = UR_USM_TYPE_UNKNOWN;
     operand->device = NULL;
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     const struct allocation *allocation = allocation_find(context, pointer);
     if (allocation) {
         result = check_access(allocation, pointer, extent, role);
@@ -56,7 +56,7 @@ static ur_result_t resolve(ur_context_handle_t context, const void *pointer, siz
         usm_import_resolve(context, extent, operand);
         result = virtual_resolve(context, extent, role, needed, operand);
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return result;
 }
 
@@ -71,22 +71,22 @@ ur_result_t memory_resolve_destination(ur_context_handle_t context, const void *
 }
 
 void memory_forbid_reuse(ur_context_handle_t context, const void *address) {
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     struct allocation *allocation = allocation_find(context, address);
     if (allocation) {
         allocation->is_single_use = true;
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
 }
 
 // Sets the address to null if the context holds it.
 static void look_for_block(ur_context_handle_t context, void *data) {
     const void **address = data;
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     if (*address && range_map_find(&context->memory->blocks, *address)) {
         *address = NULL;
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
 }
 
 struct memory_description memory_describe_any(ur_context_handle_t context, const void *address) {

@@ -45,10 +45,10 @@ static ur_result_t check_importable(ur_context_handle_t context, void *pointer, 
                     pointer);
     }
     struct range range = {(uintptr_t)pointer, size};
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     bool is_known = range_map_find_overlap(&context->memory->blocks, &range) ||
                     range_map_find_overlap(&context->memory->imports, &range);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     if (is_known) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE,
                     "the %zu bytes at %p overlap USM or memory that is imported already", size,
@@ -75,9 +75,9 @@ ur_result_t core_usm_import_exp(ur_context_handle_t context, void *pointer, size
     // An import promises only that copies can use the memory, which pageable memory allows too.
     // Drivers refuse to pin pages that are read-only, pinned already, or too many.
     if (result != UR_RESULT_ERROR_DEVICE_LOST) {
-        mutex_lock(&context->lock);
+        quick_lock(&context->lock);
         bool is_recorded = range_map_insert(&context->memory->imports, &import->range);
-        mutex_unlock(&context->lock);
+        quick_unlock(&context->lock);
         result = is_recorded ? UR_RESULT_SUCCESS : fail_out_of_memory();
     }
     if (result != UR_RESULT_SUCCESS) {
@@ -93,19 +93,19 @@ static struct import *find_by_start(ur_context_handle_t context, const void *poi
 }
 
 ur_result_t core_usm_release_exp(ur_context_handle_t context, void *pointer) {
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     struct import *import = find_by_start(context, pointer);
     bool is_pinned = import && import->is_pinned;
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     if (is_pinned) {
         TRY(retire_wait(context));
     }
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     import = find_by_start(context, pointer);
     if (import) {
         range_map_remove(&context->memory->imports, &import->range);
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     if (!import) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "%p is not the start of imported memory",
                     pointer);

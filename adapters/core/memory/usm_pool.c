@@ -78,9 +78,9 @@ static ur_result_t create(ur_context_handle_t context, ur_device_handle_t device
         pool->largest_kept = limits.maxPoolableSize;
     }
     object_hold(&context->object);
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     list_append(&context->memory->pools, &pool->link);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     *handle = pool;
     return UR_RESULT_SUCCESS;
 }
@@ -100,7 +100,7 @@ ur_result_t core_usm_pool_create_exp(ur_context_handle_t context, ur_device_hand
 static void close_pool(ur_usm_pool_handle_t pool) {
     ur_context_handle_t context = pool->context;
     retire_collect(context, RETIRE_POLL);
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     for (uint32_t i = 0; i < context->member_count; i++) {
         struct member *member = &context->members[i];
         if (member->current_pool == pool) {
@@ -112,7 +112,7 @@ static void close_pool(ur_usm_pool_handle_t pool) {
     if (pool->reserved.current == 0) {
         usm_pool_destroy(pool);
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     context_drop(context);
 }
 
@@ -175,13 +175,13 @@ ur_result_t core_usm_pool_trim_to_exp(ur_context_handle_t context, ur_device_han
     uint32_t member;
     TRY(find_member_served(context, device, pool, &member));
     retire_collect(context, RETIRE_POLL);
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     cache_trim_put_off(context);
     cache_trim_to_floor(pool, bytes_to_keep);
     if (pool->is_default) {
         cache_trim_to_floor(context->memory->host_pool, bytes_to_keep);
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return UR_RESULT_SUCCESS;
 }
 
@@ -218,9 +218,9 @@ ur_result_t core_usm_pool_get_info(ur_usm_pool_handle_t pool, ur_usm_pool_info_t
     if (!count) {
         return reply_unsupported(query);
     }
-    mutex_lock(&pool->context->lock);
+    quick_lock(&pool->context->lock);
     size_t bytes = *count;
-    mutex_unlock(&pool->context->lock);
+    quick_unlock(&pool->context->lock);
     return reply_bytes(reply, &bytes, sizeof bytes);
 }
 
@@ -267,8 +267,8 @@ ur_result_t core_usm_pool_set_info_exp(ur_usm_pool_handle_t pool, ur_usm_pool_in
         return fail(UR_RESULT_ERROR_INVALID_SIZE, "the value has %zu bytes, but is a size_t", size);
     }
     memcpy(&bytes, value, sizeof bytes);
-    mutex_lock(&pool->context->lock);
+    quick_lock(&pool->context->lock);
     ur_result_t result = set_byte_count(pool, property, bytes);
-    mutex_unlock(&pool->context->lock);
+    quick_unlock(&pool->context->lock);
     return result;
 }

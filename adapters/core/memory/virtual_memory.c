@@ -92,9 +92,9 @@ ur_result_t virtual_resolve(ur_context_handle_t context, size_t extent, const ch
 }
 
 bool virtual_has_reservations(ur_context_handle_t context) {
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     bool has_any = range_map_any(&context->memory->reservations) != NULL;
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return has_any;
 }
 
@@ -118,11 +118,11 @@ static ur_result_t check_command(ur_context_handle_t context, const struct comma
 ur_result_t virtual_check_commands(ur_context_handle_t context, const struct command *commands,
                                    size_t count) {
     ur_result_t result = UR_RESULT_SUCCESS;
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     for (size_t i = 0; i < count && result == UR_RESULT_SUCCESS; i++) {
         result = check_command(context, &commands[i]);
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return result;
 }
 
@@ -166,9 +166,9 @@ ur_result_t core_virtual_mem_reserve(ur_context_handle_t context, const void *wi
         region.device = context->members[i].device;
     }
     TRY(backend_virtual_reserve(context->backend, region.device->facts.device, &region.range));
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     ur_result_t result = add_region(&context->memory->reservations, region);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     if (result == UR_RESULT_SUCCESS) {
         *start = (void *)region.range.start;
     } else {
@@ -202,9 +202,9 @@ static ur_result_t check_support(ur_context_handle_t context) {
 
 ur_result_t core_virtual_mem_free(ur_context_handle_t context, const void *start, size_t size) {
     TRY(check_support(context));
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     ur_result_t result = free_reservation(context, (struct range){(uintptr_t)start, size});
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return result;
 }
 
@@ -272,9 +272,9 @@ ur_result_t core_virtual_mem_map(ur_context_handle_t context, const void *start,
                     "%zu bytes at offset %zu pass the end of %zu bytes of physical memory", size,
                     offset, physical->block.size);
     }
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     ur_result_t result = map(context, range, physical, offset, access_of(flags));
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return result;
 }
 
@@ -301,13 +301,13 @@ static ur_result_t unmap(ur_context_handle_t context, struct region *mapping,
 // A driver may take a mapping away for a moment, even to give it more access.
 static bool has_read_only_part(ur_context_handle_t context, struct range range) {
     bool found = false;
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     for (const struct region *mapping = mapping_at(context, range.start);
          mapping && mapping->range.start - range.start < range.size;
          mapping = mapping_at(context, end_of(mapping->range))) {
         found |= mapping->access == VIRTUAL_READ;
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return found;
 }
 
@@ -319,14 +319,14 @@ static ur_result_t change_mappings(ur_context_handle_t context, struct range ran
     if (access != VIRTUAL_READ_WRITE || has_read_only_part(context, range)) {
         TRY(retire_wait(context));
     }
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     ur_result_t result = check_whole_mappings(context, range);
     for (uintptr_t address = range.start; result == UR_RESULT_SUCCESS && address < end_of(range);) {
         struct region *mapping = mapping_at(context, address);
         address = end_of(mapping->range);
         result = change(context, mapping, access);
     }
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     return result;
 }
 
@@ -347,12 +347,12 @@ ur_result_t core_virtual_mem_get_info(ur_context_handle_t context, const void *s
     (void)query;
     TRY(check_support(context));
     struct range range = {(uintptr_t)start, size_max(size, 1)};
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     bool is_mapped = range_is_addressable(range.start, range.size) &&
                      is_covered(context, range, VIRTUAL_NO_ACCESS);
     bool is_readable = is_covered(context, range, VIRTUAL_READ);
     bool is_writable = is_covered(context, range, VIRTUAL_READ_WRITE);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     if (!is_mapped) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "the %zu bytes at %p are not all mapped", size,
                     start);

@@ -6,15 +6,15 @@ struct object_allocator event_allocator = OBJECT_ALLOCATOR_OF(struct ur_event_ha
 // Guards `latest_run` of all recorded events.
 static struct mutex runs_lock;
 
-ur_event_handle_t event_create_submitted(ur_queue_handle_t queue, ur_command_t type) {
+FOLDED ur_event_handle_t event_create_submitted(ur_queue_handle_t queue, ur_command_t type) {
     ASSERT_LOCKED(&queue->lane->lock);
     ur_event_handle_t event = (ur_event_handle_t)allocator_take_private(&queue->events);
     if (event) {
-        memset(&event->object + 1, 0, sizeof *event - sizeof event->object);
         object_init(&event->object, HANDLE_EVENT);
         event->context = queue->context;
         event->queue = queue;
         event->lane = queue->lane;
+        memset(&event->backend, 0, sizeof *event - offsetof(struct ur_event_handle_t_, backend));
         event->type = type;
     }
     return event;

@@ -62,12 +62,12 @@ void lane_note_ended(struct lane *lane, uint64_t number) {
 
 void lane_count_unseen(struct lane *lane, bool is_last) {
     if (lane->is_exposed) {
-        mutex_lock(&lane->lock);
+        quick_lock(&lane->lock);
         lane->submitted += LANE_UNSEEN_STEP;
         if (is_last) {
             lane->is_exposed = false;
         }
-        mutex_unlock(&lane->lock);
+        quick_unlock(&lane->lock);
     }
 }
 
@@ -109,10 +109,10 @@ static ur_result_t submit_marker(struct lane *lane, struct backend_event **marke
 // Leaves the work as not ended while the lane is being captured.
 static ur_result_t wait_for_marker(struct lane *lane) {
     struct backend_event *marker;
-    mutex_lock(&lane->lock);
+    quick_lock(&lane->lock);
     ur_result_t result = submit_marker(lane, &marker);
     uint64_t number = lane->submitted;
-    mutex_unlock(&lane->lock);
+    quick_unlock(&lane->lock);
     if (marker) {
         result = backend_event_wait(marker);
         backend_event_release(marker);
@@ -186,13 +186,13 @@ static ur_result_t advance_fence(struct lane *lane) {
 
 ur_result_t lane_poll(struct lane *lane) {
     // A submitter may be inside a long copy, and then the lane is busy anyway.
-    if (!mutex_try_lock(&lane->lock)) {
+    if (!quick_try_lock(&lane->lock)) {
         return UR_RESULT_SUCCESS;
     }
     ur_result_t result = advance_fence(lane);
     if (is_dead(lane, result)) {
         lane_note_ended(lane, lane->submitted);
     }
-    mutex_unlock(&lane->lock);
+    quick_unlock(&lane->lock);
     return result;
 }

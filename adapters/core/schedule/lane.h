@@ -7,7 +7,7 @@
 #include "util/array.h"
 #include "util/folding.h"
 #include "util/list.h"
-#include "util/mutex.h"
+#include "util/quick_lock.h"
 
 #include <stdatomic.h>
 
@@ -20,7 +20,7 @@ struct lane {
     atomic_uint_fast64_t ended;      // This submission and all before it have ended.
     _Atomic(ur_result_t) unreported; // A failure that lane_drain met.
 
-    struct mutex lock;           // Held while submitting, and guards the next group.
+    struct quick_lock lock;      // Held while submitting, and guards the next group.
     struct backend_event *fence; // A marker that lane_poll left behind `fenced` submissions.
     uint64_t fenced;
     struct ARRAY_OF(struct backend_event *) waits; // Room for the submitter's wait list.

@@ -64,9 +64,9 @@ static void leave_to_driver(ur_context_handle_t context, struct lane *lane) {
 }
 
 void retire_leave_to_driver(ur_context_handle_t context, struct lane *lane) {
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     leave_to_driver(context, lane);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
 }
 
 ur_result_t retirement_destroy(ur_context_handle_t context) {
@@ -114,10 +114,10 @@ static ur_result_t wait_for_lanes(ur_context_handle_t context) {
             continue;
         }
         lane->waiters++;
-        mutex_unlock(&context->lock);
+        quick_unlock(&context->lock);
         ur_result_t drained = lane_drain(lane);
         result = drained != UR_RESULT_SUCCESS ? drained : result;
-        mutex_lock(&context->lock);
+        quick_lock(&context->lock);
         lane->waiters--;
     }
     return result;
@@ -157,7 +157,7 @@ static void end_what_has_ended(ur_context_handle_t context, enum retire_effort e
     }
     bool lanes_remain = sort_out_lanes(retirement, may_poll, &spent_lanes);
     retirement->has_backlog = lanes_remain || !list_is_empty(&retirement->older);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
 
     LIST_FOR_EACH(link, &spent_lanes) {
         lane_destroy(lane_of(link));
@@ -170,13 +170,13 @@ static void end_what_has_ended(ur_context_handle_t context, enum retire_effort e
 
 void retire_collect(ur_context_handle_t context, enum retire_effort effort) {
     if (retire_has_backlog(context)) {
-        mutex_lock(&context->lock);
+        quick_lock(&context->lock);
         end_what_has_ended(context, effort);
     }
 }
 
 ur_result_t retire_wait(ur_context_handle_t context) {
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     start_batch(context);
     ur_result_t result = wait_for_lanes(context);
     end_what_has_ended(context, RETIRE_KNOWN);
@@ -188,7 +188,7 @@ static bool has_own_work(const struct lane *lane) {
 }
 
 void retire_poll_all(ur_context_handle_t context) {
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     struct list *lanes = awake_lanes(context);
     LIST_FOR_EACH(link, lanes) {
         if (has_own_work(lane_of(link))) {
@@ -204,11 +204,11 @@ void retire_adopt_lane(ur_context_handle_t context, struct lane *lane) {
 }
 
 void retire_abandon_lane(ur_context_handle_t context, struct lane *lane) {
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     INVARIANT(!lane->is_abandoned);
-    mutex_lock(&lane->lock);
+    quick_lock(&lane->lock);
     lane_wake(lane);
-    mutex_unlock(&lane->lock);
+    quick_unlock(&lane->lock);
     awake_lanes(context);
     lane->is_abandoned = true;
     context->retirement->has_backlog = true;
@@ -217,12 +217,12 @@ void retire_abandon_lane(ur_context_handle_t context, struct lane *lane) {
 
 // So that a free costs nothing for each idle queue.
 static void make_dormant_if_idle(struct lane *lane) {
-    if (!lane->is_abandoned && lane->waiters == 0 && mutex_try_lock(&lane->lock)) {
+    if (!lane->is_abandoned && lane->waiters == 0 && quick_try_lock(&lane->lock)) {
         if (lane_is_idle(lane)) {
             list_remove(&lane->link);
             lane->is_dormant = true;
         }
-        mutex_unlock(&lane->lock);
+        quick_unlock(&lane->lock);
     }
 }
 
@@ -258,9 +258,9 @@ bool retire_if_busy(ur_context_handle_t context, struct retired_item *retired) {
 }
 
 void retire(ur_context_handle_t context, struct retired_item *retired) {
-    mutex_lock(&context->lock);
+    quick_lock(&context->lock);
     bool must_wait = retire_if_busy(context, retired);
-    mutex_unlock(&context->lock);
+    quick_unlock(&context->lock);
     if (must_wait) {
         retire_collect(context, RETIRE_POLL);
     } else {

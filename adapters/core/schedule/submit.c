@@ -5,24 +5,16 @@
 #include "adapters/core/schedule/retire.h"
 #include "util/clock.h"
 
-// Drivers cannot wait for an event of another context, so the host does.
-static ur_result_t check_waits(ur_context_handle_t context, const struct order *order) {
-    for (uint32_t i = 0; i < order->wait_count; i++) {
-        ur_event_handle_t event = order->waits[i];
-        if (event->context != context) {
-            (void)event_wait(event);
-        }
-        if (event_known_state(event) == EVENT_FAILED) {
-            return fail(UR_RESULT_ERROR_IN_EVENT_LIST_EXEC_STATUS,
-                        "the command of event %u in the wait list failed", i);
-        }
-    }
-    return UR_RESULT_SUCCESS;
+static ur_result_t check_wait(ur_event_handle_t event, uint32_t index) {
+    return event_known_state(event) != EVENT_FAILED
+               ? UR_RESULT_SUCCESS
+               : fail(UR_RESULT_ERROR_IN_EVENT_LIST_EXEC_STATUS,
+                      "the command of event %u in the wait list failed", index);
 }
 
 // Leaves out what has ended, and what the lane's order implies.
-static ur_result_t gather_waits(struct lane *lane, const struct order *order,
-                                struct submission *submission) {
+static FOLDED ur_result_t gather_waits(struct lane *lane, const struct order *order,
+                                       struct submission *submission) {
     ASSERT_LOCKED(&lane->lock);
     if (!ARRAY_RESERVE(&lane->waits, order->wait_count)) {
         return fail_out_of_memory();
@@ -67,45 +59,59 @@ static FOLDED ur_result_t submit_to_lane(ur_queue_handle_t queue, const struct o
     return UR_RESULT_SUCCESS;
 }
 
-__attribute__((cold, noinline)) static void end_failed(struct lane *lane, const struct order *order,
+__attribute__((cold, noinline)) static void end_failed(struct lane *lane, bool *is_untouched,
                                                        const struct submission *failed) {
     if (*failed->may_have_run && failed->command_count > 0) {
         lane_drain_after_failure(lane);
     }
-    if (order->is_untouched) {
-        *order->is_untouched = !*failed->may_have_run;
+    if (is_untouched) {
+        *is_untouched = !*failed->may_have_run;
     }
 }
 
-// Puts in the place of each recorded event the one that it stands for now.
-__attribute__((noinline)) static ur_result_t submit_after_recorded(ur_queue_handle_t queue,
-                                                                   const struct order *order,
-                                                                   const struct command *commands,
-                                                                   size_t command_count) {
+// Puts in the place of each recorded event the one that it stands for now. Drivers cannot wait for
+// an event of another context, so the host does.
+__attribute__((noinline)) static ur_result_t submit_after_any(ur_queue_handle_t queue,
+                                                              struct order order,
+                                                              const struct command *commands,
+                                                              size_t command_count) {
     struct events waits = {0};
-    if (!ARRAY_RESERVE(&waits, order->wait_count)) {
-        return fail_out_of_memory();
+    ur_result_t result =
+        ARRAY_RESERVE(&waits, order.wait_count) ? UR_RESULT_SUCCESS : fail_out_of_memory();
+    for (uint32_t i = 0; i < order.wait_count && result == UR_RESULT_SUCCESS; i++) {
+        ur_event_handle_t event = event_hold_submitted(order.waits[i]);
+        if (!event) {
+            continue;
+        }
+        bool is_foreign = event->context != queue->context;
+        if (is_foreign) {
+            (void)event_wait(event);
+        }
+        result = check_wait(event, i);
+        if (is_foreign) {
+            event_drop(event);
+        } else {
+            waits.items[waits.count++] = event;
+        }
     }
-    for (uint32_t i = 0; i < order->wait_count; i++) {
-        waits.items[waits.count] = event_hold_submitted(order->waits[i]);
-        waits.count += waits.items[waits.count] != NULL;
+    if (result == UR_RESULT_SUCCESS) {
+        order.waits = waits.items;
+        order.wait_count = (uint32_t)waits.count;
+        result = queue_submit(queue, &order, commands, command_count);
     }
-    struct order resolved = *order;
-    resolved.waits = waits.items;
-    resolved.wait_count = (uint32_t)waits.count;
-    ur_result_t result = queue_submit(queue, &resolved, commands, command_count);
     events_drop(&waits, 0);
     return result;
 }
 
-ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
-                         const struct command *commands, size_t command_count) {
+FOLDED ur_result_t queue_submit_folded(ur_queue_handle_t queue, const struct order *order,
+                                       const struct command *commands, size_t command_count) {
     for (uint32_t i = 0; i < order->wait_count; i++) {
-        if (order->waits[i]->kind == EVENT_RECORDED) {
-            return submit_after_recorded(queue, order, commands, command_count);
+        ur_event_handle_t event = order->waits[i];
+        if (event->kind == EVENT_RECORDED || event->context != queue->context ||
+            event_known_state(event) == EVENT_FAILED) {
+            return submit_after_any(queue, *order, commands, command_count);
         }
     }
-    TRY(check_waits(queue->context, order));
     struct lane *lane = queue->lane;
     bool may_have_run = true;
     struct submission submission = {
@@ -118,9 +124,9 @@ ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
     // On an in-order queue, waiting for the queue is cheaper than making an event to wait for.
     bool needs_event = order->event || (order->blocking && !lane->in_order);
     ur_event_handle_t event = NULL;
-    mutex_lock(&lane->lock);
+    quick_lock(&lane->lock);
     ur_result_t result = submit_to_lane(queue, order, &submission, needs_event ? &event : NULL);
-    mutex_unlock(&lane->lock);
+    quick_unlock(&lane->lock);
 
     if (result == UR_RESULT_SUCCESS && order->blocking) {
         result = event ? event_wait(event) : queue_finish(queue);
@@ -131,9 +137,14 @@ ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
         event_drop(event);
     }
     if (result != UR_RESULT_SUCCESS) {
-        end_failed(lane, order, &submission);
+        end_failed(lane, order->is_untouched, &submission);
     }
     return result;
+}
+
+ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
+                         const struct command *commands, size_t command_count) {
+    return queue_submit_folded(queue, order, commands, command_count);
 }
 
 static ur_result_t run_on_lane(struct lane *lane, const struct order *order,
@@ -142,17 +153,17 @@ static ur_result_t run_on_lane(struct lane *lane, const struct order *order,
     struct submission submission = {
         .commands = commands, .command_count = command_count, .may_have_run = &may_have_run};
     uint64_t number;
-    mutex_lock(&lane->lock);
+    quick_lock(&lane->lock);
     ur_result_t result = gather_waits(lane, order, &submission);
     if (result == UR_RESULT_SUCCESS) {
         result = lane_submit(lane, &submission, NULL, &number);
     }
-    mutex_unlock(&lane->lock);
+    quick_unlock(&lane->lock);
     if (result == UR_RESULT_SUCCESS) {
         result = lane_finish(lane);
     }
     if (result != UR_RESULT_SUCCESS) {
-        end_failed(lane, order, &submission);
+        end_failed(lane, NULL, &submission);
         lane->unreported = UR_RESULT_SUCCESS;
     }
     return result;
@@ -163,7 +174,9 @@ ur_result_t context_run_now(ur_context_handle_t context, uint32_t member, const 
                             const struct command *commands, size_t command_count) {
     static const struct order unordered;
     order = order ? order : &unordered;
-    TRY(check_waits(context, order));
+    for (uint32_t i = 0; i < order->wait_count; i++) {
+        TRY(check_wait(order->waits[i], i));
+    }
     if (order->wait_count == 0 && command_count == 0) {
         return UR_RESULT_SUCCESS;
     }

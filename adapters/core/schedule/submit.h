@@ -22,6 +22,9 @@ struct order {
 // has ended when it returns.
 ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
                          const struct command *commands, size_t command_count);
+// The same, in the caller's frame; see util/folding.h.
+ur_result_t queue_submit_folded(ur_queue_handle_t queue, const struct order *order,
+                                const struct command *commands, size_t command_count);
 
 // Runs them on a member's device, apart from all queues, and waits. Of the order, which may be
 // null, it heeds the wait list, whose events were submitted in this context.
