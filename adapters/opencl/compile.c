@@ -4,7 +4,7 @@
 #include "adapters/opencl/module.h"
 #include "adapters/opencl/source_log.h"
 #include "adapters/prelude/prelude.h"
-#include "util/disk_cache.h"
+#include "util/kernel_cache.h"
 #include "util/numbers.h"
 #include "util/process.h"
 

@@ -1,8 +1,8 @@
 // The input is a file in the kernel cache. It is also a value to store, and says how to damage
 // that.
 #include "test/fuzz/target.h"
-#include "util/disk_cache.h"
 #include "util/file.h"
+#include "util/kernel_cache.h"
 
 #include <fcntl.h>
 #include <glob.h>

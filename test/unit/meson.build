@@ -1,6 +1,6 @@
 foreach name : [
   'array',
-  'disk_cache',
+  'kernel_cache',
   'errors',
   'hash_table',
   'log',

@@ -2,7 +2,7 @@
 #ifndef YOKE_CORE_CODE_PROGRAM_H
 #define YOKE_CORE_CODE_PROGRAM_H
 
-#include "adapters/core/code/code.h"
+#include "adapters/core/code/device_code.h"
 #include "adapters/core/code/metadata.h"
 #include "util/mutex.h"
 

@@ -3,9 +3,9 @@
 #include "adapters/core/code/source_inputs.h"
 #include "util/array.h"
 #include "util/clock.h"
-#include "util/disk_cache.h"
 #include "util/error.h"
 #include "util/float_mode.h"
+#include "util/kernel_cache.h"
 #include "util/log.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 // Which freed blocks stay in the caches, and the way back to the backend for the others.
 #include "adapters/core/memory/allocation.h"
-#include "adapters/core/memory/usm_import.h"
+#include "adapters/core/memory/pinning.h"
 #include "adapters/core/memory/virtual_memory.h"
 #include "util/numbers.h"
 

@@ -1,7 +1,7 @@
 // What an address points to.
 #include "adapters/backend/native.h"
 #include "adapters/core/memory/allocation.h"
-#include "adapters/core/memory/usm_import.h"
+#include "adapters/core/memory/pinning.h"
 #include "adapters/core/memory/virtual_memory.h"
 #include "util/numbers.h"
 

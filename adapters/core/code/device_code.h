@@ -1,8 +1,8 @@
 // What a program has for one device: binaries, how to build them, and the module once it is loaded.
 // Programs and kernels share it, and it outlives them until their launches end. Thread-safe once
 // it is shared.
-#ifndef YOKE_CORE_CODE_CODE_H
-#define YOKE_CORE_CODE_CODE_H
+#ifndef YOKE_CORE_CODE_DEVICE_CODE_H
+#define YOKE_CORE_CODE_DEVICE_CODE_H
 
 #include "adapters/core/base/context.h"
 #include "adapters/core/memory/memory.h"

@@ -1,4 +1,4 @@
-#include "adapters/core/memory/usm_import.h"
+#include "adapters/core/memory/pinning.h"
 
 #include "adapters/backend/pinning.h"
 #include "adapters/core/memory/allocation.h"

@@ -1,4 +1,4 @@
-#include "util/disk_cache.h"
+#include "util/kernel_cache.h"
 
 #include "util/array.h"
 #include "util/file.h"

@@ -1,6 +1,6 @@
 #include "test/unit/harness.h"
 
-#include "util/disk_cache.h"
+#include "util/kernel_cache.h"
 #include "util/process.h"
 
 #include <fcntl.h>

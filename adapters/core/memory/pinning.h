@@ -1,7 +1,7 @@
 // Host memory that a client has imported. It stays the client's, and is pinned where the driver
 // can.
-#ifndef YOKE_CORE_MEMORY_USM_IMPORT_H
-#define YOKE_CORE_MEMORY_USM_IMPORT_H
+#ifndef YOKE_CORE_MEMORY_PINNING_H
+#define YOKE_CORE_MEMORY_PINNING_H
 
 #include "adapters/core/base/context.h"
 

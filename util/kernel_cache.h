@@ -1,8 +1,8 @@
 // The kernel cache: bytes on disk under a key of any length. It is private to the user, and safe
 // between threads and processes. Trouble with the disk, or a damaged entry, is only a miss.
 // Past YOKE_KERNEL_CACHE_SIZE, the entries that were used longest ago leave.
-#ifndef YOKE_UTIL_DISK_CACHE_H
-#define YOKE_UTIL_DISK_CACHE_H
+#ifndef YOKE_UTIL_KERNEL_CACHE_H
+#define YOKE_UTIL_KERNEL_CACHE_H
 
 #include "util/text.h"
 

@@ -1,4 +1,4 @@
-#include "adapters/core/code/code.h"
+#include "adapters/core/code/device_code.h"
 
 #include "util/float_mode.h"
 
