@@ -142,7 +142,7 @@ static void note_use(int file) {
     }
 }
 
-bool disk_cache_load(const struct text *key, struct text *value) {
+bool kernel_cache_load(const struct text *key, struct text *value) {
     int folder = key->failed ? -1 : open_folder(false);
     if (folder < 0) {
         return false;
@@ -246,7 +246,7 @@ static void shrink_to(DIR *folder, uint64_t limit) {
     ARRAY_DEINIT(&files);
 }
 
-void disk_cache_store(const struct text *key, const struct text *value) {
+void kernel_cache_store(const struct text *key, const struct text *value) {
     uint64_t limit = setting_number(SETTING_YOKE_KERNEL_CACHE_SIZE);
     uint64_t size = sizeof(struct header) + key->size + value->size;
     int folder = key->failed || value->failed || size > limit ? -1 : open_folder(true);

@@ -7,7 +7,7 @@
 #include "util/text.h"
 
 // On a hit fills `value`, which was empty and is the caller's to deinit.
-bool disk_cache_load(const struct text *key, struct text *value);
-void disk_cache_store(const struct text *key, const struct text *value);
+bool kernel_cache_load(const struct text *key, struct text *value);
+void kernel_cache_store(const struct text *key, const struct text *value);
 
 #endif

@@ -41,6 +41,7 @@ core_library = static_library(
   'commands/usm_transfer.c',
   'graph/append.c',
   'graph/append_launch.c',
+  'graph/append_native.c',
   'graph/command_buffer.c',
   'graph/plan.c',
   'graph/run.c',

@@ -133,9 +133,9 @@ static ur_result_t find_own(struct backend_context *context, struct backend_devi
     if (key->failed) {
         return fail_out_of_memory();
     }
-    if (!disk_cache_load(key, binary)) {
+    if (!kernel_cache_load(key, binary)) {
         TRY(compile(context, device, source, base_options(device), binary, log));
-        disk_cache_store(key, binary);
+        kernel_cache_store(key, binary);
     }
     return UR_RESULT_SUCCESS;
 }

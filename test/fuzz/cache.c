@@ -25,7 +25,7 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments) {
     MUST(mkdtemp(folder));
     setenv("YOKE_KERNEL_CACHE", "on", 1);
     setenv("YOKE_KERNEL_CACHE_DIR", folder, 1);
-    disk_cache_store(&key, &key);
+    kernel_cache_store(&key, &key);
     char pattern[sizeof folder + 4];
     snprintf(pattern, sizeof pattern, "%s/*/*", folder);
     glob_t entries;
@@ -45,12 +45,12 @@ static bool load_from(const struct text *entry, struct text *value) {
     int file = open(entry_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     MUST(file >= 0 && file_write_all(file, entry->data, entry->size) && close(file) == 0);
     text_deinit(value);
-    return disk_cache_load(&key, value);
+    return kernel_cache_load(&key, value);
 }
 
 static void store_into(struct text *entry, const struct text *value) {
     unlink(entry_path);
-    disk_cache_store(&key, value);
+    kernel_cache_store(&key, value);
     text_deinit(entry);
     MUST(file_read_path(entry_path, entry));
 }

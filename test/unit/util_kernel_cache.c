@@ -37,7 +37,7 @@ static struct text view(const char *string) {
 
 static void store(const char *key, const char *value) {
     struct text texts[] = {view(key), view(value)};
-    disk_cache_store(&texts[0], &texts[1]);
+    kernel_cache_store(&texts[0], &texts[1]);
 }
 
 // Valid until the next call.
@@ -45,7 +45,7 @@ static const char *load(const char *key) {
     static char loaded[64];
     struct text key_text = view(key);
     struct text value = {0};
-    bool hit = disk_cache_load(&key_text, &value);
+    bool hit = kernel_cache_load(&key_text, &value);
     snprintf(loaded, sizeof loaded, "%s", hit ? text_string(&value) : "miss");
     text_deinit(&value);
     return loaded;

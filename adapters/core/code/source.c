@@ -152,10 +152,10 @@ ur_result_t source_compile(struct backend_context *context, struct backend_devic
     }
     if (result == UR_RESULT_SUCCESS && source_has_unseen_inputs(source, &words)) {
         result = compile_afresh(context, device, source, &words, binary, log);
-    } else if (result == UR_RESULT_SUCCESS && !disk_cache_load(&key, binary)) {
+    } else if (result == UR_RESULT_SUCCESS && !kernel_cache_load(&key, binary)) {
         result = compile(context, device, source, &words, binary, log);
         if (result == UR_RESULT_SUCCESS) {
-            disk_cache_store(&key, binary);
+            kernel_cache_store(&key, binary);
         }
     }
     text_deinit(&key);

@@ -87,6 +87,9 @@ ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer);
 // Makes the node run what `draft` holds now.
 ur_result_t node_record_draft(node_t node, ur_native_handle_t draft);
 
+// Takes the backend's graph over, also when it fails.
+ur_result_t graph_adopt(struct backend_graph *backend, struct graph **graph);
+
 // Both take null.
 void launch_source_destroy(struct launch_source *source);
 void graph_retire(ur_context_handle_t context, struct graph *graph);

@@ -1,4 +1,4 @@
-// From a command buffer's nodes to what a run submits, and nodes in the driver's own form.
+// From a command buffer's nodes to what a run submits.
 #include "adapters/core/graph/command_buffer.h"
 #include "util/log.h"
 
@@ -17,8 +17,7 @@ void graph_retire(ur_context_handle_t context, struct graph *graph) {
     }
 }
 
-// Takes the backend's graph over, also when it fails.
-static ur_result_t adopt(struct backend_graph *backend, struct graph **graph) {
+ur_result_t graph_adopt(struct backend_graph *backend, struct graph **graph) {
     *graph = malloc(sizeof **graph);
     if (!*graph) {
         backend_graph_destroy(backend);
@@ -39,7 +38,7 @@ static ur_result_t realize(ur_exp_command_buffer_handle_t buffer, const struct g
         log_info("a command buffer will be replayed: %s", error_last()->message);
         return UR_RESULT_SUCCESS;
     }
-    return adopt(backend, &buffer->graph);
+    return graph_adopt(backend, &buffer->graph);
 }
 
 static ur_result_t make_graph(ur_exp_command_buffer_handle_t buffer) {
@@ -81,58 +80,4 @@ ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer) {
     }
     buffer->is_prepared = true;
     return UR_RESULT_SUCCESS;
-}
-
-ur_result_t node_record_draft(node_t node, ur_native_handle_t draft) {
-    struct backend_graph *backend;
-    struct backend_device *device = node->owner->device->facts.device;
-    ur_result_t result = backend_draft_instantiate(device, draft, &backend);
-    if (memory_make_room(result)) {
-        result = backend_draft_instantiate(device, draft, &backend);
-    }
-    TRY(result);
-    TRY(adopt(backend, &node->native));
-    return recording_add_commands(&node->recording,
-                                  &(struct command){.kind = COMMAND_GRAPH, .graph = backend}, 1);
-}
-
-static ur_result_t find_draft(ur_exp_command_buffer_handle_t buffer, ur_native_handle_t *draft) {
-    ASSERT_LOCKED(&buffer->lock);
-    if (!buffer->draft) {
-        if (buffer->nodes.count > 0 || buffer->is_finalized) {
-            return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                        "only a new command buffer, such as the child of a native command, has a "
-                        "native handle");
-        }
-        TRY(backend_draft_create(buffer->device->facts.device, &buffer->draft));
-    }
-    *draft = buffer->draft;
-    return UR_RESULT_SUCCESS;
-}
-
-ur_result_t core_command_buffer_get_native_handle_exp(ur_exp_command_buffer_handle_t buffer,
-                                                      ur_native_handle_t *native) {
-    mutex_lock(&buffer->lock);
-    ur_result_t result = find_draft(buffer, native);
-    mutex_unlock(&buffer->lock);
-    return result;
-}
-
-ur_result_t core_command_buffer_append_native_command_exp(
-    struct append *append, ur_exp_command_buffer_native_command_function_t function, void *data,
-    ur_exp_command_buffer_handle_t child) {
-    ur_exp_command_buffer_handle_t buffer = append->buffer;
-    if (!backend_has_graphs()) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                    "%s has no native form of command buffers to add a native command to",
-                    buffer->device->facts.name);
-    }
-    if (!child || child == buffer || child->device != buffer->device) {
-        return fail(UR_RESULT_ERROR_INVALID_VALUE,
-                    "a native command needs a child: another command buffer of the same device");
-    }
-    ur_native_handle_t draft;
-    TRY(core_command_buffer_get_native_handle_exp(child, &draft));
-    function(data);
-    return node_record_draft(append->node, draft);
 }

@@ -1,4 +1,4 @@
-// Native handles of platforms, devices, contexts and samplers.
+// Native handles of platforms, devices, contexts and samplers. A context comes in through api/.
 #include "adapters/core/interop/native.h"
 
 #include "adapters/core/base/sub_device.h"

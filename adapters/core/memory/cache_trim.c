@@ -186,7 +186,7 @@ size_t memory_freed_bytes(ur_device_handle_t device) {
 
 void memory_destroy(ur_context_handle_t context) {
     struct memory *memory = context->memory;
-    usm_import_deinit(context);
+    pinning_deinit(context);
     virtual_deinit(context);
     quick_lock(&context->lock);
     for (struct range *range; (range = range_map_any(&memory->blocks));) {

@@ -53,7 +53,7 @@ static ur_result_t resolve(ur_context_handle_t context, const void *pointer, siz
         operand->type = allocation->block.type;
         operand->device = allocation->device ? allocation->block.device : NULL;
     } else {
-        usm_import_resolve(context, extent, operand);
+        pinning_resolve(context, extent, operand);
         result = virtual_resolve(context, extent, role, needed, operand);
     }
     quick_unlock(&context->lock);

@@ -23,7 +23,7 @@ static void destroy(ur_context_handle_t context, struct import *import) {
     free(import);
 }
 
-void usm_import_resolve(ur_context_handle_t context, size_t extent, struct operand *operand) {
+void pinning_resolve(ur_context_handle_t context, size_t extent, struct operand *operand) {
     ASSERT_LOCKED(&context->lock);
     struct import *import = import_of(range_map_find(&context->memory->imports, operand->pointer));
     if (import && import->is_pinned &&
@@ -32,7 +32,7 @@ void usm_import_resolve(ur_context_handle_t context, size_t extent, struct opera
     }
 }
 
-void usm_import_deinit(ur_context_handle_t context) {
+void pinning_deinit(ur_context_handle_t context) {
     for (struct range *range; (range = range_map_any(&context->memory->imports));) {
         range_map_remove(&context->memory->imports, range);
         destroy(context, import_of(range));

@@ -6,8 +6,8 @@
 #include "adapters/core/base/context.h"
 
 // With the context's lock taken. Types the operand as host USM if all of it is pinned.
-void usm_import_resolve(ur_context_handle_t context, size_t extent, struct operand *operand);
+void pinning_resolve(ur_context_handle_t context, size_t extent, struct operand *operand);
 // Ends the imports that are left. No work is pending.
-void usm_import_deinit(ur_context_handle_t context);
+void pinning_deinit(ur_context_handle_t context);
 
 #endif
