@@ -5,6 +5,14 @@
 declare -A prefix_packages=(
     [ONEAPI]="dpcpp_linux-64=2025.3.2 intel-sycl-rt intel-cmplr-lib-ur intel-opencl-rt"
     [ONEAPI_2025_2]="intel-cmplr-lib-ur=2025.2.0 intel-sycl-rt=2025.2.0"
+    # Runtimes without a compiler, one for each later layout of the dispatch tables.
+    [ONEAPI_2026_0]="intel-sycl-rt==2026.0.0 intel-cmplr-lib-ur==2026.0.0
+                     intel-cmplr-lib-rt==2026.0.0 umf==1.1.0 tcmlib==1.6.0"
+    [ONEAPI_2026_1_2]="intel-sycl-rt==2026.1.2 intel-cmplr-lib-ur==2026.1.2
+                       intel-cmplr-lib-rt==2026.1.2 umf==1.1.0 tcmlib==1.6.0"
+    [ONEAPI_2026_2]="intel-sycl-rt==2026.2.1 intel-cmplr-lib-ur==2026.2.1
+                     intel-cmplr-lib-rt==2026.2.1 umf==1.2.0 tcmlib==1.6.0
+                     intel-opencl-rt==2026.2.1 tbb==2023.2.0"
     [ONEAPI_LIBRARIES]="mkl==2025.3.1 mkl-include==2025.3.1 onemkl-sycl-blas==2025.3.1
                         onemkl-sycl-include==2025.3.1 onednn==2025.3.0 onednn-devel==2025.3.0"
     [CUDA]="cuda-version=12.9 cuda-nvcc-tools cuda-nvvm-tools cuda-nvvm-impl cuda-cudart-dev
@@ -22,6 +30,9 @@ declare -A prefix_packages=(
 
 # Each names a function fetch_from_SOURCE. The others come from conda-forge.
 declare -A prefix_sources=(
+    [ONEAPI_2026_0]=pypi
+    [ONEAPI_2026_1_2]=pypi
+    [ONEAPI_2026_2]=pypi
     [ONEAPI_LIBRARIES]=pypi
     [RIG_INTEL]=debian
     [RIG_ROCM6]=debian
@@ -34,7 +45,7 @@ fetch_from_conda() {
     micromamba create -y -q -p "$1" -c conda-forge "${@:2}"
 }
 
-# Without what they depend on, which is a second copy of oneAPI.
+# Without what they depend on, which can be a second copy of oneAPI.
 fetch_from_pypi() {
     require_packages wheels
     python3 -m venv "$1"
@@ -75,6 +86,22 @@ fetch_from_debian() {
 finish_prefix_CUDA() {
     ln -sfn targets/x86_64-linux/include include
     ln -sfn targets/x86_64-linux/lib lib64
+}
+
+# Most of a runtime's size is compilers that no test loads, and a wheel has copies in place of links.
+trim_runtime() {
+    rm -r lib/{clang,icx-lto.so,libsycl-jit.so*,libsycl-preview.so*}
+    hardlink --quiet --content lib
+}
+
+finish_prefix_ONEAPI_2026_0() { trim_runtime; }
+finish_prefix_ONEAPI_2026_1_2() { trim_runtime; }
+
+# The wheel's own ICD files name a folder that does not exist.
+finish_prefix_ONEAPI_2026_2() {
+    trim_runtime
+    rm etc/OpenCL/vendors/*
+    echo "$PWD/lib/libintelocl.so" >etc/OpenCL/vendors/intel-cpu.icd
 }
 
 # Two sets of headers, without the rest of a kernel that the system's C library does not match.
