@@ -1,10 +1,7 @@
 cmocka_dep = dependency('cmocka', required: get_option('tests').enabled())
-if not cmocka_dep.found()
-  subdir_done()
-endif
 has_tests = get_option('tests').disable_auto_if(meson.is_subproject()).require(
-  opencl_dep.found() and cc.has_header('level_zero/ze_api.h'),
-  error_message: 'the tests need OpenCL and the Level Zero headers',
+  cmocka_dep.found() and opencl_dep.found() and cc.has_header('level_zero/ze_api.h'),
+  error_message: 'the tests need cmocka, OpenCL and the Level Zero headers',
 ).allowed()
 
 if get_option('b_sanitize') != 'none'

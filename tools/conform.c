@@ -1,5 +1,4 @@
-// `yoke conform`: replaces itself with the conformance suite, a program apart because it needs
-// cmocka.
+// `yoke conform`: replaces itself with the conformance suite, a program apart because it is large.
 #include "tools/conform.h"
 
 #include "tools/command.h"
@@ -51,9 +50,7 @@ static int run_suite(int count, char **arguments) {
     }
     int cause = execute_beside_loader("test/conformance", extended);
     command_complain(&conform_command, "cannot run %s: %s%s", extended[0], strerror(cause),
-                     cause == ENOENT ? "; install cmocka (Debian: libcmocka-dev), run 'meson setup "
-                                       "--reconfigure build', and install Yoke again"
-                                     : "");
+                     cause == ENOENT ? "; install Yoke again" : "");
     free(extended);
     return EXIT_FAILURE;
 }

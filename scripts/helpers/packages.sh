@@ -36,7 +36,6 @@ list_packages() {
         ;;
     package)
         want dpkg-dev has_command dpkg-shlibdeps
-        want libcmocka-dev pkg-config --exists cmocka
         ;;
     wheels)
         want python3-venv python3 -c 'import ensurepip'

@@ -16,9 +16,9 @@ conformance_fixture_dep = declare_dependency(
     'fixture/session.c',
     'fixture/spirv.c',
     'runner/suite.c',
-    dependencies: [util_dep, cmocka_dep],
+    dependencies: util_dep,
   ),
-  dependencies: [loader_dep, util_dep, prelude_dep, cmocka_dep],
+  dependencies: [loader_dep, util_dep, prelude_dep],
 )
 
 conformance_harness_dep = declare_dependency(
@@ -27,7 +27,7 @@ conformance_harness_dep = declare_dependency(
     'runner/main.c',
     'runner/report.c',
     'runner/worker.c',
-    dependencies: [util_dep, cmocka_dep],
+    dependencies: util_dep,
   ),
   dependencies: conformance_fixture_dep,
 )

@@ -4,4 +4,4 @@ report=$("$@" --in-process 2>&1)
 status=$?
 echo "$report"
 [ $status = 0 ] || exit $status
-echo "$report" | grep -qF '[       OK ]' && ! echo "$report" | grep -qF '[  SKIPPED ]'
+echo "$report" | grep -q '^passed ' && ! echo "$report" | grep -q '^unsupported '

@@ -80,7 +80,9 @@ int child_status(pid_t child) {
     return child > 0 && waitpid(child, &status, 0) == child ? status : -1;
 }
 
-static void run_body(void **state) {
+static const struct test *current_test;
+
+static void run_body(void) {
     // Tests count the driver's calls and make them fail, so only those of aging have its thread.
     setenv("YOKE_MEMORY_CACHE_SECONDS", "0", 0);
     library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
@@ -89,7 +91,7 @@ static void run_body(void **state) {
     CHECK(control != NULL, "LD_LIBRARY_PATH does not lead to the simulated driver");
     cuda_driver_resolve(library, &cuda);
 
-    ((const struct test *)*state)->body();
+    current_test->body();
     if (needs_cleanup) {
         session_end_test();
         assert_true(session_close());
@@ -111,9 +113,8 @@ int main(int count, char **arguments) {
         pid_t child = fork();
         if (child == 0) {
             alarm(PATIENCE_SECONDS);
-            const struct CMUnitTest unit[] = {
-                {.name = test->name, .test_func = run_body, .initial_state = (void *)test}};
-            exit(cmocka_run_group_tests(unit, NULL, NULL));
+            current_test = test;
+            exit(run_with_checks(run_body) == ENDING_FAILED ? EXIT_FAILURE : EXIT_SUCCESS);
         }
         int status = child_status(child);
         if (status != 0) {

@@ -15,7 +15,7 @@ enum {
     WORDS = 32,
 };
 
-// cmocka's checks belong to the test's own thread.
+// Checks belong to the test's own thread.
 #define MUST(condition) ((condition) ? (void)0 : give_up(__LINE__, #condition))
 #define DO(call) MUST((call) == UR_RESULT_SUCCESS)
 

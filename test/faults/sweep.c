@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <setjmp.h>
 #include <stdio.h>
 
 // What is kept for the life of the process grows in a few rounds, and a leak in every one.

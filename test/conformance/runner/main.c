@@ -194,8 +194,15 @@ static int test_in_process(const struct options *options) {
     printf("adapter: %s\ndevice:  %s\n", summary.adapter_path, summary.device);
     for (const struct test *test = next_chosen(options, NULL); test;
          test = next_chosen(options, test)) {
-        if ((summary.is_yoke || !(test->flags & TEST_YOKE_ONLY)) &&
-            run_test_here(test).verdict == VERDICT_FAILED) {
+        if (!summary.is_yoke && (test->flags & TEST_YOKE_ONLY)) {
+            continue;
+        }
+        printf("running %s\n", test->name);
+        fflush(stdout);
+        enum verdict verdict = run_test_here(test).verdict;
+        const char *word = verdict == VERDICT_PASSED ? "passed" : "unsupported";
+        printf("%s %s\n", verdict == VERDICT_FAILED ? "FAILED" : word, test->name);
+        if (verdict == VERDICT_FAILED) {
             return EXIT_FAILURE;
         }
     }
@@ -204,7 +211,6 @@ static int test_in_process(const struct options *options) {
 
 int main(int count, char **arguments) {
     struct options options = parse_options(count, arguments);
-    setenv("CMOCKA_MESSAGE_OUTPUT", "STDOUT", 1);
     unsigned test_count = 0;
     for (const struct test *test = next_chosen(&options, NULL); test;
          test = next_chosen(&options, test)) {

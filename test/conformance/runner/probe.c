@@ -24,6 +24,42 @@ TEST(wrong_condition) {
     CHECK_DATA(download_word(new_words(1)) > 0, "the word is zero");
 }
 
+TEST(false_is_true) {
+    assert_true(0);
+}
+
+TEST(true_is_false) {
+    assert_false(2);
+}
+
+TEST(below_range) {
+    assert_in_range(1, 2, 3);
+}
+
+TEST(above_range) {
+    assert_in_range(4, 2, 3);
+}
+
+TEST(numbers_differ) {
+    assert_int_equal(1ULL << 40, 0);
+}
+
+TEST(pointer_is_null) {
+    assert_non_null(NULL);
+}
+
+TEST(texts_differ) {
+    assert_string_equal("a", "b");
+}
+
+TEST(texts_agree) {
+    assert_string_not_equal("a", "a");
+}
+
+TEST(bytes_differ) {
+    assert_memory_equal("ab", "ac", 2);
+}
+
 TEST(wrong_code) {
     REFUSED(INVALID_VALUE, urQueueFinish(fixture.queue));
 }
@@ -62,7 +98,7 @@ TEST(lacking) {
 }
 
 TEST(faulty_and_failing) {
-    fail();
+    assert_true(false);
 }
 
 TEST(faulty_but_passing) {

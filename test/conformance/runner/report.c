@@ -25,21 +25,11 @@ void report_progress(unsigned done, unsigned total, const char *name) {
     }
 }
 
-static bool starts_with(const char *string, const char *prefix) {
-    return strncmp(string, prefix, strlen(prefix)) == 0;
-}
-
-// Indents the output, and leaves out cmocka's summary of its group of one test.
+// Indents the output.
 static void add_details(struct text *details, const char *output) {
     while (*output) {
-        while (starts_with(output, "[  ERROR   ] --- ") ||
-               starts_with(output, "[   LINE   ] --- ")) {
-            output += strlen("[  ERROR   ] --- ");
-        }
         size_t length = strcspn(output, "\n");
-        bool is_tagged = length >= 12 && output[0] == '[' && output[11] == ']';
-        if (length && !is_tagged && !starts_with(output, " 1 FAILED TEST") &&
-            !starts_with(output, " 1 SKIPPED TEST")) {
+        if (length) {
             text_format(details, "    %.*s\n", (int)length, output);
         }
         output += length + (output[length] == '\n');

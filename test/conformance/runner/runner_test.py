@@ -37,6 +37,8 @@ class Runner(unittest.TestCase):
             "the word is zero",
             "gave UR_RESULT_SUCCESS, not UR_RESULT_ERROR_INVALID_VALUE",
             "left no message",
+            "4 is 4, not from 2 to 3",
+            "probe.c:",
             "FAILED      probe/crash: crashed: Killed",
             "FAILED      probe/early_exit: the process exited early",
             " objects are alive, not ",
@@ -48,10 +50,10 @@ class Runner(unittest.TestCase):
         ]:
             self.assertIn(part, output)
         self.assertNotIn("\r", output)
-        self.assertEqual(output.splitlines()[-1], "1 passed, 10 failed, 3 skipped")
+        self.assertEqual(output.splitlines()[-1], "1 passed, 19 failed, 3 skipped")
         self.assertEqual(
             [len(suite.findall(path)) for path in ("testcase", "*/failure", "*/skipped")],
-            [14, 10, 3],
+            [23, 19, 3],
         )
 
     def test_hang_costs_one_test(self) -> None:

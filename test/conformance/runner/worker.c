@@ -1,7 +1,6 @@
 #include "test/conformance/runner/worker.h"
 
 #include "test/conformance/fixture/fixture.h"
-#include "util/numbers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,66 +15,31 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const int crash_signals[] = {SIGFPE, SIGILL, SIGSEGV, SIGBUS, SIGSYS};
-static struct sigaction crash_actions[COUNT_OF(crash_signals)];
 static const struct test *current_test;
-static bool body_returned;
 
-// Before each return to cmocka, which changes them. A driver may have set one during the test:
-// Intel's moves shared USM to the host from its handler of SIGSEGV.
-static void save_crash_actions(void) {
-    for (size_t i = 0; i < COUNT_OF(crash_signals); i++) {
-        sigaction(crash_signals[i], NULL, &crash_actions[i]);
-    }
-}
-
-// cmocka would jump out of a crash and go on. Dying keeps the core dump or sanitizer's report.
-static void restore_crash_actions(void) {
-    for (size_t i = 0; i < COUNT_OF(crash_signals); i++) {
-        sigaction(crash_signals[i], &crash_actions[i], NULL);
-    }
-}
-
-static void run_body(void **state) {
-    (void)state;
-    restore_crash_actions();
+static void run_body(void) {
     session_begin_test();
     current_test->body();
-    body_returned = true;
-    save_crash_actions();
-}
-
-static int clean_up(void **state) {
-    (void)state;
-    restore_crash_actions();
-    if (body_returned || unsupported_reason[0]) {
-        session_end_test();
-    }
-    return 0;
 }
 
 struct outcome run_test_here(const struct test *test) {
-    const struct CMUnitTest unit = {
-        .name = test->name, .test_func = run_body, .teardown_func = clean_up};
     current_test = test;
-    body_returned = false;
     unsupported_reason[0] = '\0';
-    before_skip = save_crash_actions;
-    save_crash_actions();
-    int failures = _cmocka_run_group_tests("conformance", &unit, 1, NULL, NULL);
-    restore_crash_actions();
+    enum ending ending = run_with_checks(run_body);
+    bool has_failed =
+        ending == ENDING_FAILED || run_with_checks(session_end_test) != ENDING_RETURNED;
     fflush(NULL);
 
     struct outcome outcome = {.verdict = VERDICT_PASSED};
-    if (failures) {
+    if (has_failed) {
         outcome = (struct outcome){.verdict = VERDICT_FAILED, .reason = "a check failed"};
-    } else if (!body_returned) {
+    } else if (ending == ENDING_SKIPPED) {
         outcome.verdict = VERDICT_UNSUPPORTED;
         snprintf(outcome.reason, sizeof outcome.reason, "%s", unsupported_reason);
     } else {
         outcome.lacks_data = count_excuses() > 0;
     }
-    outcome.has_neighbours = !failures && has_neighbours();
+    outcome.has_neighbours = !has_failed && has_neighbours();
     return outcome;
 }
 

@@ -9,7 +9,7 @@ enum {
     WORDS = 64
 };
 
-// cmocka's checks belong to the test's own thread, so the others only note their first failure.
+// Checks belong to the test's own thread, so the others only note their first failure.
 struct thread {
     ur_queue_handle_t queue;
     ur_program_handle_t program;
