@@ -81,13 +81,26 @@ crash_recovery_program = executable(
   install_dir: runtime_dir,
 )
 
+# Unlike the others it can be unloaded, which tells it of the teardown of the loader in front.
+gateway_library = shared_library(
+  'yoke_gateway',
+  gateway_source,
+  dependencies: util_dep,
+  link_args: ['-Wl,-z,relro', '-Wl,-z,now'],
+  override_options: runtime_options,
+  gnu_symbol_visibility: 'hidden',
+  soversion: 0,
+  install: true,
+  install_dir: runtime_dir,
+)
+
 loader_library = shared_library(
   'ur_loader',
   loader_layer_list,
   link_whole: [loader_body, layer_libraries],
   dependencies: util_dep,
   link_args: [runtime_link_args, loader_link_args],
-  link_depends: [loader_exports, crash_recovery_program],
+  link_depends: [loader_exports, crash_recovery_program, gateway_library],
   override_options: runtime_options,
   gnu_symbol_visibility: 'hidden',
   soversion: 0,

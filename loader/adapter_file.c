@@ -2,8 +2,8 @@
 
 #include "loader/dispatch.h"
 #include "ur_names.h"
-#include "ur_tables.h"
 #include "util/elf_file.h"
+#include "util/error.h"
 #include "util/file.h"
 #include "util/numbers.h"
 #include "util/settings.h"
@@ -19,21 +19,16 @@
 #include <unistd.h>
 
 static const char use_matching_release[] =
-    "Use Yoke's own adapter, or one from oneAPI " API_RELEASE_TEXT ".";
+    "Use Yoke's own adapter, or one from oneAPI " API_RELEASES_TEXT ".";
 static const char name_an_adapter[] = "Name a libur_adapter_*.so.0 file instead.";
 
-enum {
-    SLOT_COUNT = sizeof(ur_dditable_t) / sizeof(void *)
+// What the getters gave. Each has far more room than it needs: a later release's writes more slots.
+struct offer {
+    void *slots[TABLE_COUNT][API_SLOT_COUNT];
+    bool has_getter[TABLE_COUNT];
 };
 
-// What the getters gave.
-struct offer {
-    union {
-        ur_dditable_t table;
-        void *slots[SLOT_COUNT];
-    };
-    bool has_getter[COUNT_OF(table_layouts)];
-};
+typedef ur_result_t getter_function(ur_api_version_t version, void *table);
 
 static const char *describe(ur_result_t result) {
     return result_name(result) ? result_name(result) : "an unknown code";
@@ -41,7 +36,7 @@ static const char *describe(ur_result_t result) {
 
 void adapter_file_release(struct adapter_file *file) {
     if (file->unclaimed) {
-        file->table->Adapter.pfnRelease(file->unclaimed);
+        file->calls.pfnRelease(file->unclaimed);
         file->unclaimed = NULL;
     }
 }
@@ -122,57 +117,62 @@ static void *own_symbol(void *library, const char *name) {
     return NULL;
 }
 
-static bool call_getter(struct adapter_file *file, const struct table_layout *layout, void *getter,
-                        struct offer *offer) {
-    // Far more room than the table needs: a later release's getter writes more slots.
-    void *slots[SLOT_COUNT] = {0};
-    ur_result_t result =
-        ((ur_result_t(*)(ur_api_version_t, void *))getter)(UR_API_VERSION_CURRENT, slots);
-    if (result != UR_RESULT_SUCCESS) {
+static getter_function *find_getter(const struct adapter_file *file, size_t table) {
+    char name[64];
+    snprintf(name, sizeof name, "urGet%sProcAddrTable", table_names[table]);
+    return (getter_function *)own_symbol(file->library, name);
+}
+
+static bool is_adapter(struct adapter_file *file) {
+    bool has_any = false;
+    for (size_t table = 0; table < TABLE_COUNT; table++) {
+        has_any |= find_getter(file, table) != NULL;
+    }
+    if (own_symbol(file->library, "urLoaderInit")) {
+        adapter_file_skip(file, name_an_adapter, "it is a loader, not an adapter");
+    } else if (!has_any) {
+        adapter_file_skip(file, name_an_adapter, "it is no adapter: it exports no table getter");
+    } else if (!find_getter(file, TABLE_Adapter)) {
         adapter_file_skip(file, use_matching_release,
-                          "its %s refuses version " API_VERSION_TEXT " with %s", layout->getter,
-                          describe(result));
-        return false;
+                          "it is built for an earlier ABI: it has no urGetAdapterProcAddrTable");
+    } else {
+        return true;
     }
-    for (size_t slot = layout->slot_count; slot < SLOT_COUNT; slot++) {
-        if (slots[slot]) {
-            adapter_file_skip(file, use_matching_release,
-                              "it is built for another ABI: its %s fills more than %zu slots",
-                              layout->getter, layout->slot_count);
-            return false;
-        }
-    }
-    memcpy(&offer->slots[layout->first_slot], slots, layout->slot_count * sizeof *slots);
-    return true;
+    return false;
 }
 
 static bool call_getters(struct adapter_file *file, struct offer *offer) {
-    if (own_symbol(file->library, "urLoaderInit")) {
-        adapter_file_skip(file, name_an_adapter, "it is a loader, not an adapter");
-        return false;
-    }
-    void *getters[COUNT_OF(table_layouts)];
-    bool has_any = false;
-    for (size_t i = 0; i < COUNT_OF(table_layouts); i++) {
-        getters[i] = own_symbol(file->library, table_layouts[i].getter);
-        offer->has_getter[i] = getters[i] != NULL;
-        has_any |= offer->has_getter[i];
-    }
-    if (!has_any) {
-        adapter_file_skip(file, name_an_adapter, "it is no adapter: it exports no table getter");
-        return false;
-    }
-    if (!own_symbol(file->library, "urGetAdapterProcAddrTable")) {
-        adapter_file_skip(file, use_matching_release,
-                          "it is built for an earlier ABI: it has no urGetAdapterProcAddrTable");
-        return false;
-    }
-    for (size_t i = 0; i < COUNT_OF(table_layouts); i++) {
-        if (getters[i] && !call_getter(file, &table_layouts[i], getters[i], offer)) {
+    for (size_t table = 0; table < TABLE_COUNT; table++) {
+        getter_function *getter = find_getter(file, table);
+        offer->has_getter[table] = getter != NULL;
+        ur_result_t result =
+            getter ? getter(UR_API_VERSION_CURRENT, offer->slots[table]) : UR_RESULT_SUCCESS;
+        if (result != UR_RESULT_SUCCESS) {
+            adapter_file_skip(file, use_matching_release,
+                              "its urGet%sProcAddrTable refuses version " API_VERSION_TEXT
+                              " with %s",
+                              table_names[table], describe(result));
             return false;
         }
     }
     return true;
+}
+
+// Records why not, as the next does.
+static ur_result_t check_getters_fit(const struct release *release, const struct offer *offer) {
+    for (size_t table = 0; table < TABLE_COUNT; table++) {
+        size_t count = release->tables[table].slot_count;
+        bool fits = count > 0 || !offer->has_getter[table];
+        for (size_t slot = count; slot < API_SLOT_COUNT; slot++) {
+            fits &= !offer->slots[table][slot];
+        }
+        if (!fits) {
+            return fail(UR_RESULT_ERROR_UNSUPPORTED_VERSION,
+                        "its urGet%sProcAddrTable fills more than %zu slots", table_names[table],
+                        count);
+        }
+    }
+    return UR_RESULT_SUCCESS;
 }
 
 static bool may_be_table(const void *address) {
@@ -184,56 +184,123 @@ static bool may_be_table(const void *address) {
 
 // Calls go through the table that handles point to, and only the getters say what each slot means.
 // Stops at the first difference, and so within a table that is too short.
-static bool handle_agrees(struct adapter_file *file, const struct offer *offer) {
-    void *const *slots = (void *const *)dispatch_table_of(file->unclaimed);
+static ur_result_t check_handle_agrees(const struct release *release, const struct offer *offer,
+                                       void *const *slots) {
+    for (size_t table = 0; table < TABLE_COUNT; table++) {
+        size_t count = offer->has_getter[table] ? release->tables[table].slot_count : 0;
+        for (size_t own = 0, slot = release->tables[table].first_slot; own < count; own++, slot++) {
+            if (release->slots[slot] != RELEASE_EMPTY_SLOT &&
+                slots[slot] != offer->slots[table][own]) {
+                return fail(UR_RESULT_ERROR_UNSUPPORTED_VERSION,
+                            "slot %zu of its handles' table is not what urGet%sProcAddrTable gives "
+                            "(oneAPI %s has %d slots)",
+                            slot, table_names[table], release->name, release->slot_count);
+            }
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+// The oldest release that the getters fit, and the table of the handles too unless that is null.
+// The reason that is kept is that of the release which came closest.
+static const struct release *find_release(struct adapter_file *file, const struct offer *offer,
+                                          void *const *slots) {
+    struct error earlier = *error_last();
+    char reason[sizeof earlier.message] = "";
+    bool some_fit = false;
+    const struct release *release = releases;
+    for (; release < releases + RELEASE_COUNT; release++) {
+        bool fits = check_getters_fit(release, offer) == UR_RESULT_SUCCESS;
+        if (fits && (!slots || check_handle_agrees(release, offer, slots) == UR_RESULT_SUCCESS)) {
+            break;
+        }
+        if (!some_fit) {
+            memcpy(reason, error_last()->message, sizeof reason);
+        }
+        some_fit |= fits;
+    }
+    *error_last() = earlier;
+    if (release == releases + RELEASE_COUNT) {
+        adapter_file_skip(file, use_matching_release, "it is built for another ABI: %s", reason);
+        return NULL;
+    }
+    return release;
+}
+
+static bool take_adapter(struct adapter_file *file) {
+    if (!file->calls.pfnGet || !file->calls.pfnRelease) {
+        adapter_file_skip(file, use_matching_release, "it lacks urAdapterGet or urAdapterRelease");
+        return false;
+    }
+    ur_adapter_handle_t handle = NULL;
+    uint32_t count = 1;
+    ur_result_t result = file->calls.pfnGet(1, &handle, &count);
+    if (result != UR_RESULT_SUCCESS || count == 0 || !handle) {
+        adapter_file_skip(file, "Check that its driver and a device that it serves are installed.",
+                          "its urAdapterGet offers no adapter, with %s", describe(result));
+        return false;
+    }
+    file->unclaimed = handle;
+    return true;
+}
+
+// Fills `table` with what the adapter's handles lead to.
+static bool examine_foreign(struct adapter_file *file, struct offer *offer,
+                            struct api_table *table) {
+    if (!call_getters(file, offer) || !find_release(file, offer, NULL)) {
+        return false;
+    }
+    memcpy(&file->calls, offer->slots[TABLE_Adapter], sizeof file->calls);
+    if (!take_adapter(file)) {
+        return false;
+    }
+    void *const *slots = (void *const *)dispatch_word_of(file->unclaimed);
     if (!may_be_table(slots)) {
         adapter_file_skip(file, use_matching_release,
                           "it is built for another ABI: its handles have no dispatch table");
         return false;
     }
-    for (size_t i = 0; i < COUNT_OF(table_layouts); i++) {
-        const struct table_layout *layout = &table_layouts[i];
-        for (size_t own = 0; offer->has_getter[i] && own < layout->slot_count; own++) {
-            size_t slot = layout->first_slot + own;
-            if (!(layout->reserved_slots >> own & 1) && slots[slot] != offer->slots[slot]) {
-                adapter_file_skip(file, use_matching_release,
-                                  "it is built for another ABI: slot %zu of its handles' table is "
-                                  "not what %s gives (this ABI has %d slots)",
-                                  slot, layout->getter, SLOT_COUNT);
-                return false;
-            }
-        }
+    file->release = find_release(file, offer, slots);
+    if (file->release && file->release != releases) {
+        release_read_slots(file->release, slots, table);
     }
-    return true;
+    return file->release != NULL;
 }
 
-void adapter_file_examine(struct adapter_file *file) {
-    struct offer offer = {0};
-    if (!call_getters(file, &offer)) {
-        return;
+// Someone else's getter that heeds no version fills only its own few slots.
+static bool is_own_adapter(const struct adapter_file *file, struct api_table *table) {
+    return find_getter(file, TABLE_Adapter)(API_TABLE_VERSION, table) == UR_RESULT_SUCCESS &&
+           table->Device.pfnGet;
+}
+
+ur_result_t adapter_file_examine(struct adapter_file *file) {
+    struct api_table table = {0};
+    if (!is_adapter(file)) {
+        return UR_RESULT_SUCCESS;
     }
-    const ur_adapter_dditable_t *calls = &offer.table.Adapter;
-    if (!calls->pfnGet || !calls->pfnRelease) {
-        adapter_file_skip(file, use_matching_release, "it lacks urAdapterGet or urAdapterRelease");
-        return;
+    bool is_usable;
+    if (is_own_adapter(file, &table)) {
+        memcpy(&file->calls, &table.Adapter, sizeof file->calls);
+        is_usable = take_adapter(file);
+    } else {
+        struct offer *offer = calloc(1, sizeof *offer);
+        if (!offer) {
+            return fail_out_of_memory();
+        }
+        is_usable = examine_foreign(file, offer, &table);
+        free(offer);
     }
-    ur_adapter_handle_t handle = NULL;
-    uint32_t count = 1;
-    ur_result_t result = calls->pfnGet(1, &handle, &count);
-    if (result != UR_RESULT_SUCCESS || count == 0 || !handle) {
-        adapter_file_skip(file, "Check that its driver and a device that it serves are installed.",
-                          "its urAdapterGet offers no adapter, with %s", describe(result));
-        return;
+    if (!is_usable) {
+        return UR_RESULT_SUCCESS;
     }
-    // Until its own table is trusted, the reference is given back through the getters'.
-    file->unclaimed = handle;
-    file->table = &offer.table;
-    if (!handle_agrees(file, &offer)) {
-        return;
+    const ur_dditable_t *word = dispatch_word_of(file->unclaimed);
+    if (file->release != releases) {
+        TRY(dispatch_add_route(word, &table, file->release));
     }
-    file->table = dispatch_table_of(handle);
-    if (calls->pfnGetInfo) {
-        calls->pfnGetInfo(handle, UR_ADAPTER_INFO_BACKEND, sizeof file->backend, &file->backend,
-                          NULL);
+    file->table = word;
+    if (file->calls.pfnGetInfo) {
+        file->calls.pfnGetInfo(file->unclaimed, UR_ADAPTER_INFO_BACKEND, sizeof file->backend,
+                               &file->backend, NULL);
     }
+    return UR_RESULT_SUCCESS;
 }

@@ -3,9 +3,9 @@
 #define YOKE_LOADER_ADAPTER_FILE_H
 
 #include "util/list.h"
+#include "util/release.h"
 
 #include <limits.h>
-#include <ur_ddi.h>
 
 // What became of one library. Starts zeroed.
 struct adapter_file {
@@ -15,7 +15,9 @@ struct adapter_file {
     void *library;       // Never closed: drivers keep threads and exit handlers.
 
     // For one that is in use.
-    const ur_dditable_t *table; // Where its handles point; null for one that is skipped.
+    const ur_dditable_t *table;    // Where its handles point; null for one that is skipped.
+    ur_adapter_dditable_t calls;   // The same in every release.
+    const struct release *release; // Null for one of Yoke's, which serves all.
     ur_backend_t backend;
     // The reference taken to examine it. The first urAdapterGet inherits this, so that the adapter
     // neither starts twice nor counts the loader among its clients.
@@ -30,8 +32,8 @@ struct adapter_file {
 // system. False when there is no such file.
 bool adapter_file_open(struct adapter_file *file, const char *location);
 
-// Fills the rest, for a file that opened.
-void adapter_file_examine(struct adapter_file *file);
+// Fills the rest, for a file that opened. After a failure the file is still to be released.
+ur_result_t adapter_file_examine(struct adapter_file *file);
 
 // Notes why the file is not used, and gives back any reference.
 void adapter_file_skip(struct adapter_file *file, const char *remedy, const char *format, ...)

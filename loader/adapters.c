@@ -11,14 +11,16 @@
 #include <stdlib.h>
 #include <yoke/extensions.h>
 
-static struct adapter_set sets[] = {
-    {.files = LIST_INITIALIZER(sets[0].files)},
-    {.files = LIST_INITIALIZER(sets[1].files)},
-};
+static struct adapter_set sets[2 * RELEASE_COUNT];
 
-struct adapter_set *adapters_set_for(bool has_oneapi) {
+struct adapter_set *adapters_set_for(const struct release *release, bool has_oneapi) {
     ASSERT_LOADER_LOCKED();
-    return &sets[has_oneapi];
+    struct adapter_set *set = &sets[2 * (release - releases) + has_oneapi];
+    if (!set->release) {
+        set->release = release;
+        list_init(&set->files);
+    }
+    return set;
 }
 
 static struct adapter_file *file_at(struct list *link) {
@@ -90,12 +92,19 @@ void adapters_clear(struct adapter_set *set) {
     set->is_searched = false;
 }
 
+void adapters_clear_all(void) {
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        if (sets[i].release) {
+            adapters_clear(&sets[i]);
+        }
+    }
+}
+
 static ur_result_t take_reference(struct adapter_file *file, ur_adapter_handle_t *adapter) {
     *adapter = file->unclaimed;
     file->unclaimed = NULL;
     uint32_t count = 0;
-    ur_result_t result =
-        *adapter ? UR_RESULT_SUCCESS : file->table->Adapter.pfnGet(1, adapter, &count);
+    ur_result_t result = *adapter ? UR_RESULT_SUCCESS : file->calls.pfnGet(1, adapter, &count);
     if (result != UR_RESULT_SUCCESS || !*adapter) {
         result = result == UR_RESULT_SUCCESS ? UR_RESULT_ERROR_UNKNOWN : result;
         return fail(result, "urAdapterGet: %s no longer offers an adapter", file->path);
@@ -116,7 +125,7 @@ ur_result_t adapters_get(const struct adapter_set *set, uint32_t capacity,
                                  : UR_RESULT_SUCCESS;
         if (result != UR_RESULT_SUCCESS) {
             for (uint32_t i = 0; i < total; i++) {
-                dispatch_table_of(adapters[i])->Adapter.pfnRelease(adapters[i]);
+                dispatch_to_adapters.Adapter.pfnRelease(adapters[i]);
             }
             return result;
         }
@@ -130,6 +139,9 @@ ur_result_t adapters_get(const struct adapter_set *set, uint32_t capacity,
 
 static ur_result_t reply_path(const ur_dditable_t *table, const struct reply *reply) {
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        if (!sets[i].release) {
+            continue;
+        }
         LIST_FOR_EACH(link, &sets[i].files) {
             if (file_at(link)->table == table) {
                 return reply_string(reply, file_at(link)->path);
@@ -141,7 +153,7 @@ static ur_result_t reply_path(const ur_dditable_t *table, const struct reply *re
 
 ur_result_t loader_adapter_get_info(ur_adapter_handle_t adapter, ur_adapter_info_t query,
                                     size_t capacity, void *value, size_t *size_out) {
-    const ur_dditable_t *table = dispatch_table_of(adapter);
+    const ur_dditable_t *table = dispatch_word_of(adapter);
     if (query == YOKE_ADAPTER_INFO_LIBRARY_PATH) {
         loader_lock();
         ur_result_t result = reply_path(table, &(struct reply){capacity, value, size_out, 0});
@@ -157,7 +169,7 @@ ur_result_t loader_adapter_get_info(ur_adapter_handle_t adapter, ur_adapter_info
 // The loader and each adapter keep a last error of their own, and the client wants the later one.
 ur_result_t loader_adapter_get_last_error(ur_adapter_handle_t adapter, const char **message,
                                           int32_t *vendor_code) {
-    const ur_adapter_dditable_t *calls = &dispatch_table_of(adapter)->Adapter;
+    const ur_adapter_dditable_t *calls = &dispatch_word_of(adapter)->Adapter;
     *message = "";
     *vendor_code = 0;
     ur_result_t result = calls->pfnGetLastError

@@ -8,14 +8,15 @@
 // The files that one kind of client gets.
 struct adapter_set {
     struct list files;
+    const struct release *release;
     bool is_searched;
 };
 
 // These need the loader's lock.
 
-// Clients that have a oneAPI of their own get one set, and all others the second. The two may name
-// the same library, and differ in Level Zero's.
-struct adapter_set *adapters_set_for(bool has_oneapi);
+// Each release's clients have two sets: for those that keep their oneAPI's Level Zero adapter, and
+// for the others. Sets may name the same library.
+struct adapter_set *adapters_set_for(const struct release *release, bool has_oneapi);
 // Takes over a file from malloc, whether in use or skipped, and logs its fate.
 void adapters_add(struct adapter_set *set, struct adapter_file *file);
 bool adapters_have_library(const struct adapter_set *set, const void *library);
@@ -29,6 +30,7 @@ void adapters_show(const struct adapter_set *set, const char *client);
 ur_result_t adapters_get(const struct adapter_set *set, uint32_t capacity,
                          ur_adapter_handle_t *adapters, uint32_t *count);
 void adapters_clear(struct adapter_set *set);
+void adapters_clear_all(void);
 
 // These are the API functions, with their arguments checked. Thread-safe.
 

@@ -1,8 +1,8 @@
 #include "loader/config.h"
 
+#include "loader/client.h"
 #include "loader/device_sanitizer.h"
 #include "loader/dispatch.h"
-#include "loader/folders.h"
 #include "loader/layer_chain.h"
 #include "loader/lifetime.h"
 #include "ur_checks.h"
@@ -126,11 +126,11 @@ ur_result_t urLoaderConfigGetInfo(ur_loader_config_handle_t hLoaderConfig,
 static ur_result_t enable_layer(struct layer_request *request, const char *name,
                                 const void *caller) {
     const char *sanitizer = device_sanitizer_named(name);
-    char oneapi[PATH_MAX] = "";
+    const struct client *client = NULL;
     if (sanitizer) {
-        TRY(folder_of_displaced_loader(caller, oneapi));
+        TRY(client_at(caller, &client));
     }
-    if (!oneapi[0]) {
+    if (!client || !client->oneapi[0]) {
         return layer_chain_enable(span_of(name), &request->names);
     }
     request->device_sanitizer = sanitizer;

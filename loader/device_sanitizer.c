@@ -1,8 +1,9 @@
 #include "loader/device_sanitizer.h"
 
+#include "loader/dispatch.h"
+#include "loader/forced_adapters.h"
 #include "loader/lifetime.h"
 #include "ur_names.h"
-#include "ur_tables.h"
 #include "util/error.h"
 #include "util/numbers.h"
 
@@ -16,7 +17,9 @@
 
 static _Thread_local void *starting_loader;
 static void *running_loader;
-static ur_dditable_t entry_points;
+static const struct release *running_release;
+static ur_pfnDeviceGetInfo_t ask_device;
+static struct api_table entry_points;
 
 const char *device_sanitizer_named(const char *layer_name) {
     static const char *const names[] = {"UR_LAYER_ASAN", "UR_LAYER_MSAN", "UR_LAYER_TSAN"};
@@ -32,18 +35,26 @@ void *device_sanitizer_getter(const char *getter) {
     return starting_loader ? dlsym(starting_loader, getter) : NULL;
 }
 
-// From its exported functions, since its getters lead past its layers.
-static ur_result_t find_entry_points(void *library, const char *path) {
-    for (size_t i = 0; i < COUNT_OF(slot_names); i++) {
-        void *function = dlsym(library, slot_names[i].function);
-        if (!function) {
-            return fail(UR_RESULT_ERROR_LAYER_NOT_PRESENT,
-                        "%s is not the loader of oneAPI " API_RELEASE_TEXT ": it lacks %s", path,
-                        slot_names[i].function);
+static ur_result_t device_get_info(ur_device_handle_t device, ur_device_info_t query,
+                                   size_t capacity, void *value, size_t *size_out) {
+    return release_ask_device(running_release, ask_device, device, query, capacity, value,
+                              size_out);
+}
+
+// From its exported functions, since its getters lead past its layers. The client's release was
+// found from their names.
+static void find_entry_points(void *library, const struct release *release) {
+    void *slots[RELEASE_SLOT_LIMIT] = {0};
+    for (size_t i = 0; i < release->slot_count; i++) {
+        if (release->slots[i] != RELEASE_EMPTY_SLOT) {
+            slots[i] = dlsym(library, dispatch_function_names[release->slots[i]]);
         }
-        memcpy((char *)&entry_points + slot_names[i].offset, &function, sizeof function);
     }
-    return UR_RESULT_SUCCESS;
+    entry_points = dispatch_to_adapters;
+    release_read_slots(release, slots, &entry_points);
+    running_release = release;
+    ask_device = entry_points.Device.pfnGetInfo;
+    entry_points.Device.pfnGetInfo = device_get_info;
 }
 
 static ur_result_t init_with_layer(void *library, const struct layer_request *request) {
@@ -64,19 +75,22 @@ static ur_result_t init_with_layer(void *library, const struct layer_request *re
     return result;
 }
 
-ur_result_t device_sanitizer_start(const char *folder, const struct layer_request *request,
-                                   const ur_dditable_t **table) {
+ur_result_t device_sanitizer_start(const struct client *client, const struct layer_request *request,
+                                   const struct api_table **table) {
     ASSERT_LOADER_LOCKED();
     const char *name = request->device_sanitizer;
     char path[PATH_MAX + sizeof LOADER_SONAME];
-    snprintf(path, sizeof path, "%s/" LOADER_SONAME, folder);
+    snprintf(path, sizeof path, "%s/" LOADER_SONAME, client->oneapi);
+    forced_adapters_uncover();
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
+        forced_adapters_cover();
         return fail(UR_RESULT_ERROR_LAYER_NOT_PRESENT, "%s needs oneAPI's loader: %s", name,
                     dlerror());
     }
-    TRY(find_entry_points(library, path));
+    find_entry_points(library, client->release);
     ur_result_t result = init_with_layer(library, request);
+    forced_adapters_cover();
     if (result != UR_RESULT_SUCCESS) {
         return fail(result, "%s did not start with %s", path, name);
     }

@@ -4,15 +4,16 @@
 #ifndef YOKE_LOADER_DEVICE_SANITIZER_H
 #define YOKE_LOADER_DEVICE_SANITIZER_H
 
+#include "loader/client.h"
 #include "loader/layer.h"
 
 // The same name in storage that lasts, or null when it is no sanitizer's. Thread-safe.
 const char *device_sanitizer_named(const char *layer_name);
 
-// Starts the loader in `folder` with the request's sanitizer. `*table` then leads into it, and
+// Starts the client's own loader with the request's sanitizer. `*table` then leads into it, and
 // stays valid.
-ur_result_t device_sanitizer_start(const char *folder, const struct layer_request *request,
-                                   const ur_dditable_t **table);
+ur_result_t device_sanitizer_start(const struct client *client, const struct layer_request *request,
+                                   const struct api_table **table);
 // Does nothing unless one was started.
 void device_sanitizer_stop(void);
 

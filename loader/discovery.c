@@ -1,7 +1,10 @@
 #include "loader/discovery.h"
 
 #include "loader/adapters.h"
+#include "loader/client.h"
 #include "loader/folders.h"
+#include "loader/forced_adapters.h"
+#include "loader/gateway.h"
 #include "loader/lifetime.h"
 #include "util/error.h"
 #include "util/level_zero_choice.h"
@@ -10,7 +13,6 @@
 #include "util/selector.h"
 #include "util/span.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,8 +72,16 @@ static void add_file(const struct search *search, struct adapter_file *file) {
     adapters_add(search->set, file);
 }
 
-static void examine(const struct search *search, struct adapter_file *file) {
-    adapter_file_examine(file);
+// A program on Yoke's own header may name another release's adapter, to list or test its devices.
+static void check_fit(const struct search *search, struct adapter_file *file) {
+    const struct release *release = search->set->release;
+    bool is_named = release == releases &&
+                    (search->is_forced || (search->preferred_folder && *search->preferred_folder));
+    if (file->table && file->release && file->release != release && !is_named) {
+        adapter_file_skip(file, "Use Yoke's own adapter, or the one of the program's oneAPI.",
+                          "it is built for oneAPI %s, and the program for %s", file->release->name,
+                          release->name);
+    }
     if (!file->table || search->is_forced || file->backend == UR_BACKEND_UNKNOWN) {
         return;
     }
@@ -97,9 +107,13 @@ static ur_result_t try_file(struct search *search, const char *name, const char 
         free(file);
         return UR_RESULT_SUCCESS;
     }
-    if (file->library) {
-        examine(search, file);
+    ur_result_t result = file->library ? adapter_file_examine(file) : UR_RESULT_SUCCESS;
+    if (result != UR_RESULT_SUCCESS) {
+        adapter_file_release(file);
+        free(file);
+        return result;
     }
+    check_fit(search, file);
     search->is_over = file->table != NULL;
     add_file(search, file);
     return UR_RESULT_SUCCESS;
@@ -207,10 +221,11 @@ static void check_search_path(void) {
 static ur_result_t fill_set(struct adapter_set *set, const char *level_zero_folder) {
     check_search_path();
     bool is_forced = false;
-    struct span rest = span_of(setting_text(SETTING_UR_ADAPTERS_FORCE_LOAD));
+    struct span rest = span_of(forced_adapters());
     while (rest.length > 0) {
         struct span item = take_path(&rest);
-        if (item.length > 0) {
+        if (item.length > 0 &&
+            !memmem(item.start, item.length, GATEWAY_SONAME, strlen(GATEWAY_SONAME))) {
             is_forced = true;
             TRY(load_forced(set, item));
         }
@@ -243,11 +258,10 @@ ur_result_t discover_adapters(const void *caller, struct adapter_set **set) {
                          text);
         choice = LEVEL_ZERO_OF_ONEAPI;
     }
-    char oneapi[PATH_MAX] = "";
-    if (choice == LEVEL_ZERO_OF_ONEAPI) {
-        TRY(folder_of_displaced_loader(caller, oneapi));
-    }
-    *set = adapters_set_for(oneapi[0] != '\0');
+    const struct client *client;
+    TRY(client_at(caller, &client));
+    const char *oneapi = choice == LEVEL_ZERO_OF_ONEAPI ? client->oneapi : "";
+    *set = adapters_set_for(client->release, oneapi[0] != '\0');
     if ((*set)->is_searched) {
         return UR_RESULT_SUCCESS;
     }
@@ -257,8 +271,7 @@ ur_result_t discover_adapters(const void *caller, struct adapter_set **set) {
     if (result != UR_RESULT_SUCCESS) {
         adapters_clear(*set);
     } else if (setting_boolean(SETTING_YOKE_SHOW_ADAPTERS)) {
-        Dl_info client;
-        adapters_show(*set, dladdr(caller, &client) ? basename(client.dli_fname) : "the program");
+        adapters_show(*set, client->name);
     }
     return result;
 }

@@ -21,7 +21,8 @@ static bool resolve_folder(const char *file, char folder[PATH_MAX]) {
 }
 
 // At load time, because the loader's name may be relative to a folder that the program leaves.
-__attribute__((constructor)) static void find_own_folder(void) {
+// Other constructors need it.
+__attribute__((constructor(101))) static void find_own_folder(void) {
     Dl_info info;
     if (dladdr(own_folder, &info)) {
         resolve_folder(info.dli_fname, own_folder);
@@ -32,23 +33,32 @@ const char *folder_of_loader(void) {
     return own_folder;
 }
 
-static void find_first_loader(const Dl_serinfo *search, char folder[PATH_MAX]) {
+// Code that can find this loader by itself was built for it, also when another comes first.
+static void find_first_loader(const Dl_serinfo *search, bool looks_past_own,
+                              char folder[PATH_MAX]) {
     const Dl_serpath *places = search->dls_serpath;
     for (unsigned i = 0; i < search->dls_cnt; i++) {
         char file[PATH_MAX];
         char resolved[PATH_MAX];
         int length = snprintf(file, sizeof file, "%s/" LOADER_SONAME, places[i].dls_name);
-        if (length < PATH_MAX && resolve_folder(file, resolved)) {
-            // Not resolved, because an installation may be made of links to several packages.
-            bool is_own = strcmp(resolved, own_folder) == 0;
-            snprintf(folder, PATH_MAX, "%s", is_own ? "" : places[i].dls_name);
+        if (length >= PATH_MAX || !resolve_folder(file, resolved)) {
+            continue;
+        }
+        bool is_own = strcmp(resolved, own_folder) == 0;
+        if (is_own && !looks_past_own) {
+            folder[0] = '\0';
             return;
+        }
+        if (!is_own && !folder[0]) {
+            // Not resolved, because an installation may be made of links to several packages.
+            snprintf(folder, PATH_MAX, "%s", places[i].dls_name);
         }
     }
 }
 
 // The dynamic linker tells the folders that it searches for a library's needs, in its own order.
-ur_result_t folder_of_displaced_loader(const void *caller, char folder[PATH_MAX]) {
+ur_result_t folder_of_displaced_loader(const void *caller, bool looks_past_own,
+                                       char folder[PATH_MAX]) {
     folder[0] = '\0';
     Dl_info info;
     void *library = NULL;
@@ -63,7 +73,7 @@ ur_result_t folder_of_displaced_loader(const void *caller, char folder[PATH_MAX]
     }
     *search = size;
     if (dlinfo(library, RTLD_DI_SERINFO, search) == 0) {
-        find_first_loader(search, folder);
+        find_first_loader(search, looks_past_own, folder);
     }
     free(search);
     return UR_RESULT_SUCCESS;

@@ -5,7 +5,7 @@
 #ifndef YOKE_LOADER_LAYER_H
 #define YOKE_LOADER_LAYER_H
 
-#include <ur_ddi.h>
+#include "ur_superset.h"
 
 // What a urLoaderInit asks of one layer. Valid during the call that is given it.
 struct layer_request {
@@ -13,6 +13,8 @@ struct layer_request {
     // Tells where in the client's source the calling thread's call comes from. May be null.
     ur_code_location_callback_t code_location;
     void *code_location_data;
+    // For a client that has a loader of its own in front of Yoke's: an address in that one's code.
+    const void *oneapi_loader;
     // The name of the layer of oneAPI's that is behind all of Yoke's, or null.
     const char *device_sanitizer;
     // Where the loader's file is, with a slash at the end. Empty when that is not known, and null
@@ -33,8 +35,8 @@ struct layer {
     // switches of its own. To join the chain it sets `*table`, which has every slot filled and
     // stays valid for ever; `next` is where it passes calls on, and does too. To stay out it leaves
     // `*table` null. A failure fails urLoaderInit.
-    ur_result_t (*start)(const struct layer_request *request, const ur_dditable_t *next,
-                         const ur_dditable_t **table);
+    ur_result_t (*start)(const struct layer_request *request, const struct api_table *next,
+                         const struct api_table **table);
 
     // Called by the last urLoaderTearDown if the layer joined. New calls are refused by then, but
     // `next` still works.

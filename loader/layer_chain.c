@@ -48,7 +48,7 @@ static void enable_from_environment(uint32_t *names) {
 
 // Starts the layers from `index` on, the last first, because each needs the table behind it.
 static ur_result_t start_from(size_t index, struct layer_request request,
-                              const ur_dditable_t **first) {
+                              const struct api_table **first) {
     const struct layer *layer = layer_list[index];
     if (!layer) {
         return UR_RESULT_SUCCESS;
@@ -60,7 +60,7 @@ static ur_result_t start_from(size_t index, struct layer_request request,
     }
     TRY(start_from(index + 1, request, first));
 
-    const ur_dditable_t *table = NULL;
+    const struct api_table *table = NULL;
     TRY(layer->start(&own, *first ? *first : &dispatch_to_adapters, &table));
     if (table) {
         log_info("layer %s is in front of %s", layer->names[0],
@@ -71,7 +71,7 @@ static ur_result_t start_from(size_t index, struct layer_request request,
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t layer_chain_start(struct layer_request request, const ur_dditable_t **first) {
+ur_result_t layer_chain_start(struct layer_request request, const struct api_table **first) {
     ASSERT_LOADER_LOCKED();
     enable_from_environment(&request.names);
     request.loader_folder = folder_of_loader();

@@ -16,7 +16,7 @@ ur_result_t layer_chain_enable(struct span name, uint32_t *names);
 // Starts the layers with those bits and UR_ENABLE_LAYERS. `*first` is the table behind the last
 // layer, or null for the adapters. It becomes the first layer's, if one is on. Both need the
 // loader's lock.
-ur_result_t layer_chain_start(struct layer_request request, const ur_dditable_t **first);
+ur_result_t layer_chain_start(struct layer_request request, const struct api_table **first);
 void layer_chain_stop(void);
 
 // These pass the call to each layer that is on; see layer.h.

@@ -21,7 +21,11 @@ api_description = files(
   'api/command_buffer.yaml',
   'api/memory_export.yaml',
   'api/peer.yaml',
-  'api/dispatch.yaml',
+  'api/graph.yaml',
+  'api/ipc.yaml',
+)
+api_description += files(
+  run_command('sh', '-c', 'cd "$0" && ls api/releases/*.yaml', meson.current_source_dir(), check: true).stdout().split(),
 )
 
 # The command of any custom_target with a template as input for each output, and generator_files as
@@ -41,6 +45,7 @@ generator_files = files(
   'generator/checks.py',
   'generator/core_calls.py',
   'generator/description.py',
+  'generator/fingerprints.py',
   'generator/model.py',
   'generator/printing.py',
   'generator/validation.py',
@@ -70,8 +75,9 @@ internal_headers = custom_target(
     template_dir / 'ur_handle_types.h.jinja',
     template_dir / 'ur_names.h.jinja',
     template_dir / 'ur_queries.h.jinja',
+    template_dir / 'ur_superset.h.jinja',
   ],
-  output: ['ur_checks.h', 'ur_handle_types.h', 'ur_names.h', 'ur_queries.h'],
+  output: ['ur_checks.h', 'ur_handle_types.h', 'ur_names.h', 'ur_queries.h', 'ur_superset.h'],
   build_by_default: true,
   command: generate,
   depend_files: generator_files,

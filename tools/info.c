@@ -87,7 +87,7 @@ static void write_field(struct text *out, const char *label, const char *value) 
 // `oneapi` is null unless a program was named, and empty when that starts with no oneAPI.
 static void write_inventory(struct text *out, const struct inventory *inventory, const char *loader,
                             const char *oneapi) {
-    text_format(out, "Yoke " YOKE_VERSION ", for oneAPI " API_RELEASE_TEXT "\nloader: %s\n",
+    text_format(out, "Yoke " YOKE_VERSION ", for oneAPI " API_RELEASES_TEXT "\nloader: %s\n",
                 loader);
     if (oneapi) {
         text_format(out, "the program's oneAPI: %s\n",
@@ -145,7 +145,7 @@ static void json_device(struct text *out, ur_adapter_handle_t adapter,
 static void json_inventory(struct text *out, const struct inventory *inventory, const char *loader,
                            const char *oneapi) {
     json_member(out, "{", "version", YOKE_VERSION);
-    json_member(out, ", ", "serves", "oneAPI " API_RELEASE_TEXT);
+    json_member(out, ", ", "serves", "oneAPI " API_RELEASES_TEXT);
     json_member(out, ", ", "loader", loader);
     json_member(out, ", ", "program_oneapi", oneapi);
     text_add(out, ", \"adapters\": [");

@@ -5,8 +5,6 @@
 
 #include "ur_names.h"
 
-#define SYCL_SONAME "libsycl.so.8"
-
 // An absolute path for the caller to free, or null when there is no such library.
 char *library_path(const char *soname);
 

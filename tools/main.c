@@ -45,7 +45,7 @@ int main(int count, char **arguments) {
     }
     const char *word = arguments[1];
     if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0) {
-        puts("yoke " YOKE_VERSION " (oneAPI " API_RELEASE_TEXT ")");
+        puts("yoke " YOKE_VERSION " (oneAPI " API_RELEASES_TEXT ")");
         return command_flush_output(EXIT_SUCCESS);
     }
     bool wants_help =

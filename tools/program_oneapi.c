@@ -10,19 +10,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-// From ldd's line "\tSONAME => FOLDER/SONAME (ADDRESS)". False when there is no such line.
-static bool read_folder(const char *report, const char *soname, struct text *folder) {
-    char before[64];
-    char after[64];
-    snprintf(before, sizeof before, "\t%s => ", soname);
-    snprintf(after, sizeof after, "/%s (", soname);
-    const char *line = strstr(report, before);
-    const char *start = line ? line + strlen(before) : "";
-    const char *end = memmem(start, strcspn(start, "\n"), after, strlen(after));
-    if (end) {
-        text_append(folder, start, (size_t)(end - start) + 1);
+// From ldd's line "\tSONAME => FOLDER/SONAME (ADDRESS)", for a soname that starts with `prefix`.
+// False when there is no such line.
+static bool read_folder(const char *report, const char *prefix, struct text *folder) {
+    for (const char *line = report; (line = strchr(line, '\t')); line++) {
+        size_t length = strcspn(line, "\n");
+        const char *arrow = memmem(line, length, " => ", strlen(" => "));
+        const char *slash = memrchr(line, '/', length);
+        if (strncmp(line + 1, prefix, strlen(prefix)) == 0 && arrow && slash > arrow) {
+            const char *start = arrow + strlen(" => ");
+            text_append(folder, start, (size_t)(slash - start) + 1);
+            return true;
+        }
     }
-    return end != NULL;
+    return false;
 }
 
 static bool is_own_folder(const char *folder) {
@@ -39,7 +40,7 @@ static bool is_own_folder(const char *folder) {
 void program_oneapi_find(const char *program, struct text *folder) {
     struct text report = {0};
     process_run((const char *[]){"ldd", "--", program, NULL}, NULL, &report, &report);
-    if ((read_folder(text_string(&report), SYCL_SONAME, folder) ||
+    if ((read_folder(text_string(&report), "libsycl.so.", folder) ||
          read_folder(text_string(&report), LOADER_SONAME, folder)) &&
         is_own_folder(text_string(folder))) {
         text_deinit(folder);

@@ -87,6 +87,15 @@ static bool mentions(struct span line, const char *words) {
     return memmem(line.start, line.length, words, strlen(words)) != NULL;
 }
 
+static bool names_sycl_without_loader(struct span line) {
+    enum {
+        FIRST_WITH_LOADER = 8
+    };
+    static const char prefix[] = "libsycl.so.";
+    const char *name = memmem(line.start, line.length, prefix, strlen(prefix));
+    return name && strtoul(name + strlen(prefix), NULL, 10) < FIRST_WITH_LOADER;
+}
+
 // A program from another release would end with a bare message from the dynamic linker, or if it is
 // older than the loader, go past Yoke. Scripts, and programs that load libsycl later, pass
 // unexamined.
@@ -97,12 +106,11 @@ static bool matches_release(const char *program) {
     for (struct span rest = span_of(text_string(&report)); rest.length > 0 && matches;) {
         struct span line = span_take(&rest, "\n");
         // Only a missing symbol or version makes the report name a version of the loader.
-        if (mentions(line, "LIBUR_LOADER_") ||
-            (mentions(line, "libsycl.so.") && !mentions(line, SYCL_SONAME))) {
+        if (mentions(line, "LIBUR_LOADER_") || names_sycl_without_loader(line)) {
             command_complain(
                 &run_command,
-                "%s was built for another release of oneAPI. Yoke serves oneAPI " API_RELEASE_TEXT
-                ": build the program with that compiler.\n"
+                "%s was built for another release of oneAPI. Yoke serves oneAPI " API_RELEASES_TEXT
+                ": build the program with one of those.\n"
                 "The dynamic linker says: %.*s",
                 program, SPAN_FORMAT(line));
             matches = false;
@@ -214,7 +222,7 @@ const struct command run_command = {
         "Usage: yoke run [OPTIONS] [--] PROGRAM [ARGUMENTS...]\n"
         "\n"
         "Runs PROGRAM, and whatever it starts, on Yoke's loader. No file is changed, and the\n"
-        "program is not rebuilt. Yoke serves programs built with oneAPI " API_RELEASE_TEXT ".\n"
+        "program is not rebuilt. Yoke serves programs built with oneAPI\n" API_RELEASES_TEXT ".\n"
         "\n"
         "Options:\n"
         "  --device SELECTOR   Show the program only these devices: one that 'yoke info'\n"

@@ -159,38 +159,53 @@ bool elf_find_section(struct bytes file, const char *prefix, const char *name,
     return false;
 }
 
-static const char *find_among_symbols(struct bytes symbols, struct bytes names, uint64_t address) {
-    Elf64_Sym symbol;
-    for (size_t offset = 0; bytes_read(symbols, offset, &symbol, sizeof symbol);
-         offset += sizeof symbol) {
-        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC &&
-            address - symbol.st_value < symbol.st_size && symbol.st_name < names.size &&
-            names.data[names.size - 1] == '\0') {
-            return (const char *)names.data + symbol.st_name;
-        }
-    }
-    return NULL;
-}
-
-const char *elf_find_function(struct bytes file, uint64_t address) {
+// Calls `visit` for each function that the file defines, until that gives true, and gives its name.
+static const char *
+find_function(struct bytes file, bool only_exported,
+              bool (*visit)(const Elf64_Sym *symbol, const char *name, void *data), void *data) {
     Elf64_Ehdr header;
     size_t section_count = 0;
     if (!read_header(file, &header, &section_count)) {
         return NULL;
     }
-    const char *name = NULL;
-    for (size_t i = 0; !name && i < section_count; i++) {
+    for (size_t i = 0; i < section_count; i++) {
         Elf64_Shdr table;
         Elf64_Shdr strings;
         struct bytes symbols;
         struct bytes names;
-        if (read_section(file, &header, i, &table) &&
-            (table.sh_type == SHT_SYMTAB || table.sh_type == SHT_DYNSYM) &&
-            read_section(file, &header, table.sh_link, &strings) &&
-            bytes_slice(file, table.sh_offset, table.sh_size, &symbols) &&
-            bytes_slice(file, strings.sh_offset, strings.sh_size, &names)) {
-            name = find_among_symbols(symbols, names, address);
+        if (!read_section(file, &header, i, &table) ||
+            (table.sh_type != SHT_DYNSYM && (table.sh_type != SHT_SYMTAB || only_exported)) ||
+            !read_section(file, &header, table.sh_link, &strings) ||
+            !bytes_slice(file, table.sh_offset, table.sh_size, &symbols) ||
+            !bytes_slice(file, strings.sh_offset, strings.sh_size, &names)) {
+            continue;
+        }
+        Elf64_Sym symbol;
+        for (size_t at = 0; bytes_read(symbols, at, &symbol, sizeof symbol); at += sizeof symbol) {
+            if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
+                symbol.st_name < names.size && names.data[names.size - 1] == '\0' &&
+                visit(&symbol, (const char *)names.data + symbol.st_name, data)) {
+                return (const char *)names.data + symbol.st_name;
+            }
         }
     }
-    return name;
+    return NULL;
+}
+
+static bool is_around(const Elf64_Sym *symbol, const char *name, void *address) {
+    (void)name;
+    return *(uint64_t *)address - symbol->st_value < symbol->st_size;
+}
+
+const char *elf_find_function(struct bytes file, uint64_t address) {
+    return find_function(file, false, is_around, &address);
+}
+
+static bool add_name(const Elf64_Sym *symbol, const char *name, void *names) {
+    (void)symbol;
+    return !ARRAY_PUSH((struct elf_names *)names, name);
+}
+
+void elf_list_exports(struct bytes file, struct elf_names *names) {
+    find_function(file, true, add_name, names);
 }

@@ -3,6 +3,7 @@
 #ifndef YOKE_UTIL_ELF_FILE_H
 #define YOKE_UTIL_ELF_FILE_H
 
+#include "util/array.h"
 #include "util/bytes.h"
 
 #include <stdint.h>
@@ -26,5 +27,10 @@ bool elf_find_section(struct bytes file, const char *prefix, const char *name,
 
 // The name, within the file, of the function around the address, or null. Safe on any bytes.
 const char *elf_find_function(struct bytes file, uint64_t address);
+
+struct elf_names ARRAY_OF(const char *);
+
+// Appends the names, within the file, of the functions that it exports. Safe on any bytes.
+void elf_list_exports(struct bytes file, struct elf_names *names);
 
 #endif

@@ -1,3 +1,11 @@
+release_data = custom_target(
+  'release_data',
+  input: template_dir / 'ur_releases.c.jinja',
+  output: 'ur_releases.c',
+  command: generate,
+  depend_files: generator_files,
+)
+
 util_library = static_library(
   'yoke_util',
   'array.c',
@@ -6,6 +14,7 @@ util_library = static_library(
   'elf_file.c',
   'error.c',
   'file.c',
+  'front.c',
   'hash_table.c',
   'kernel_cache.c',
   'log.c',
@@ -13,6 +22,7 @@ util_library = static_library(
   'process.c',
   'quick_lock.c',
   'range_map.c',
+  'release.c',
   'reply.c',
   'selector.c',
   'settings.c',
@@ -22,6 +32,7 @@ util_library = static_library(
   'thread.c',
   'trace_request.c',
   'vendor_library.c',
+  release_data,
   include_directories: root_include,
   dependencies: [api_dep, system_deps],
   gnu_symbol_visibility: 'hidden',

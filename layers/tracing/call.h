@@ -46,6 +46,6 @@ void call_begin_command(struct call *call, ur_function_t function, void *params,
 ur_result_t call_end(struct call *call, ur_result_t result);
 
 // Generated: each function is call_begin, the next layer's function, and call_end.
-extern const ur_dditable_t tracing_table;
+extern const struct api_table tracing_table;
 
 #endif

@@ -3,11 +3,10 @@
 #ifndef YOKE_LAYERS_TRACING_PRINT_TABLES_H
 #define YOKE_LAYERS_TRACING_PRINT_TABLES_H
 
+#include "ur_superset.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-
-// Above every ur_function_t. The tables do not compile otherwise.
-#define FUNCTION_LIMIT 320
 
 enum print_kind {
     PRINT_VOID,

@@ -4,14 +4,14 @@
 
 #include "util/trace_request.h"
 
+#include "ur_superset.h"
 #include <stdatomic.h>
-#include <ur_ddi.h>
 
 // Of the files of all three modes.
 #define TRACE_FORMAT_VERSION 1
 
 struct tracing {
-    const ur_dditable_t *next;
+    const struct api_table *next;
     _Atomic enum trace_mode mode;
     bool logs_lines;
     bool notifies_xpti;

@@ -67,8 +67,8 @@ __attribute__((destructor)) static void end_trace(void) {
     }
 }
 
-static ur_result_t start(const struct layer_request *request, const ur_dditable_t *next,
-                         const ur_dditable_t **table) {
+static ur_result_t start(const struct layer_request *request, const struct api_table *next,
+                         const struct api_table **table) {
     bool is_named = request->names != 0;
     tracing.next = next;
     tracing.notifies_xpti = is_named && xpti_start(request);

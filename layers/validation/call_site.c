@@ -34,8 +34,13 @@ static struct {
 
 // libsycl always gives a callback, and the code around that has the name of a type that SYCL's ABI
 // fixes, for the sake of exceptions. Neither renaming, static linking nor stripping removes it.
+static bool is_in_sycl(uintptr_t address) {
+    return library_has_string(address, "N4sycl3_V19exceptionE");
+}
+
+// Who calls another loader cannot be seen from here.
 bool client_is_sycl(const struct layer_request *request) {
-    return library_has_string((uintptr_t)request->code_location, "N4sycl3_V19exceptionE");
+    return request->oneapi_loader || is_in_sycl((uintptr_t)request->code_location);
 }
 
 void sites_start(const struct layer_request *request) {
@@ -44,8 +49,10 @@ void sites_start(const struct layer_request *request) {
     client.keeps_stacks = setting_boolean(SETTING_YOKE_VALIDATE_STACKS);
     client.loader = segment_around((uintptr_t)sites_start);
     // Frames of a libsycl that is linked into the program cannot be told from the program's.
-    struct segment around = segment_around((uintptr_t)client.locate);
-    client.sycl = around.path[0] && client_is_sycl(request) ? around : (struct segment){0};
+    uintptr_t address =
+        client.locate ? (uintptr_t)client.locate : (uintptr_t)request->oneapi_loader;
+    struct segment around = segment_around(address);
+    client.sycl = around.path[0] && is_in_sycl(address) ? around : (struct segment){0};
 }
 
 static bool is_same(const struct site *a, const struct site *b) {

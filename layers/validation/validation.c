@@ -40,8 +40,8 @@ static void keep(const void *handle_or_allocation) {
     }
 }
 
-static ur_result_t start(const struct layer_request *request, const ur_dditable_t *next,
-                         const ur_dditable_t **table) {
+static ur_result_t start(const struct layer_request *request, const struct api_table *next,
+                         const struct api_table **table) {
     uint32_t names = request->names;
     if (setting_boolean(SETTING_YOKE_VALIDATE) || (names & NAME_FULL)) {
         names = NAME_PARAMETERS | NAME_BOUNDS | NAME_LIFETIMES | NAME_LEAKS;

@@ -10,11 +10,11 @@
 
 extern const struct layer validation_layer;
 // Generated.
-extern const ur_dditable_t validation_table;
+extern const struct api_table validation_table;
 
 // Set when the layer starts, and only read by calls. Objects are tracked whichever part is on.
 struct validation {
-    const ur_dditable_t *next;
+    const struct api_table *next;
     bool checks_parameters;
     bool checks_bounds;
     bool checks_lifetimes;

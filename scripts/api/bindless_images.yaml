@@ -26,10 +26,17 @@ enums:
     WIN32_NT_DX12_FENCE: 2
     TIMELINE_FD: 3
     TIMELINE_WIN32_NT: 4
+    WIN32_NT_DX11_FENCE: 5
 
   ur_exp_image_mem_type_t:
     USM_POINTER: 0
     OPAQUE_HANDLE: 1
+
+  ur_exp_image_copy_input_types_t:
+    MEM_TO_IMAGE: 0
+    IMAGE_TO_MEM: 1
+    MEM_TO_MEM: 2
+    IMAGE_TO_IMAGE: 3
 
 flags:
   ur_exp_image_copy_flag_t:
@@ -81,6 +88,11 @@ structs:
     - ur_rect_offset_t srcOffset
     - ur_rect_offset_t dstOffset
     - ur_rect_region_t copyExtent
+
+  ur_exp_win32_name_t:
+    - ur_structure_type_t stype
+    - const void *pNext | optional
+    - const void *name
 
 functions:
   urBindlessImagesUnsampledImageHandleDestroyExp:
@@ -336,3 +348,23 @@ functions:
       - uint32_t numEventsInWaitList
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
       - ur_event_handle_t *phEvent | out optional alloc
+
+  urBindlessImagesImageCopyExp2026:
+    about: Enqueues a copy to, from or between images, which says what each side is.
+    params:
+      - ur_queue_handle_t hQueue
+      - const void *pSrc
+      - void *pDst
+      - const ur_image_desc_t *pSrcImageDesc
+      - const ur_image_desc_t *pDstImageDesc
+      - const ur_image_format_t *pSrcImageFormat
+      - const ur_image_format_t *pDstImageFormat
+      - ur_exp_image_copy_region_t *pCopyRegion
+      - ur_exp_image_copy_flags_t imageCopyFlags
+      - ur_exp_image_copy_input_types_t imageCopyInputTypes
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+    refuses:
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pSrcImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pDstImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP

@@ -423,3 +423,32 @@ functions:
     params:
       - ur_exp_command_buffer_handle_t hCommandBuffer
       - ur_native_handle_t *phNativeCommandBuffer | out
+
+  urCommandBufferAppendKernelLaunchWithArgsExp:
+    about: Records a launch with these arguments.
+    id: 310
+    params:
+      - ur_exp_command_buffer_handle_t hCommandBuffer
+      - ur_kernel_handle_t hKernel
+      - uint32_t workDim
+      - const size_t *pGlobalWorkOffset | optional
+      - const size_t *pGlobalWorkSize
+      - const size_t *pLocalWorkSize | optional
+      - uint32_t numArgs
+      - const ur_exp_kernel_arg_properties_t *pArgs | optional count(numArgs)
+      - uint32_t numKernelAlternatives
+      - ur_kernel_handle_t *phKernelAlternatives | optional count(numKernelAlternatives)
+      - uint32_t numSyncPointsInWaitList
+      - const ur_exp_command_buffer_sync_point_t *pSyncPointWaitList | optional count(numSyncPointsInWaitList)
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_exp_command_buffer_sync_point_t *pSyncPoint | out optional
+      - ur_event_handle_t *phEvent | out optional alloc
+      - ur_exp_command_buffer_command_handle_t *phCommand | out optional alloc
+    refuses:
+      - INVALID_NULL_POINTER: pArgs == NULL && numArgs > 0
+      - INVALID_VALUE: phKernelAlternatives == NULL && numKernelAlternatives > 0
+      - INVALID_VALUE: phKernelAlternatives != NULL && numKernelAlternatives == 0
+      - INVALID_WORK_DIMENSION: workDim < 1 || workDim > 3
+      - INVALID_VALUE: phKernelAlternatives[i] == hKernel
+        each: numKernelAlternatives

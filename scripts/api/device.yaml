@@ -23,6 +23,7 @@ enums:
     FPGA: 5
     MCA: 6
     VPU: 7
+    CUSTOM: 8
 
   ur_device_info_t:
     TYPE: [0, ur_device_type_t]
@@ -156,6 +157,15 @@ enums:
     KERNEL_LAUNCH_CAPABILITIES: [128, ur_kernel_launch_properties_flags_t]
     LUID: [129, "uint8_t[]", optional]
     NODE_MASK: [130, uint32_t, optional]
+    PREFERRED_VECTOR_WIDTH_LONG_LONG: [131, uint32_t]
+    NATIVE_VECTOR_WIDTH_LONG_LONG: [132, uint32_t]
+    MAX_WORK_GROUPS: [133, size_t]
+    XE_STACK_COUNT: [134, uint32_t, optional]
+    XE_REGIONS_PER_STACK: [135, uint32_t, optional]
+    XE_CLUSTERS_PER_REGION: [136, uint32_t, optional]
+    XE_CORES_PER_CLUSTER: [137, uint32_t, optional]
+    EUS_PER_XE_CORE: [138, uint32_t, optional]
+    MAX_LANES_PER_HW_THREAD: [139, uint32_t, optional]
     COMMAND_BUFFER_SUPPORT_EXP: [0x1000, ur_bool_t]
     COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP: [0x1001, ur_device_command_buffer_update_capability_flags_t]
     COMMAND_BUFFER_EVENT_SUPPORT_EXP: [0x1002, ur_bool_t]
@@ -190,11 +200,25 @@ enums:
     ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP: [0x2020, ur_bool_t]
     LOW_POWER_EVENTS_SUPPORT_EXP: [0x2021, ur_bool_t]
     2D_BLOCK_ARRAY_CAPABILITIES_EXP: [0x2022, ur_exp_device_2d_block_array_capability_flags_t]
+    IPC_MEMORY_SUPPORT_EXP: [0x2023, ur_bool_t]
+    IPC_PHYSICAL_MEMORY_SUPPORT_EXP: [0x2024, ur_bool_t]
+    REUSABLE_EVENTS_SUPPORT_EXP: [0x2025, ur_bool_t]
+    IPC_EVENT_SUPPORT_EXP: [0x2026, ur_bool_t]
     ASYNC_USM_ALLOCATIONS_SUPPORT_EXP: [0x2050, ur_bool_t]
+    CLOCK_SUB_GROUP_SUPPORT_EXP: [0x2060, ur_bool_t]
+    CLOCK_WORK_GROUP_SUPPORT_EXP: [0x2061, ur_bool_t]
+    CLOCK_DEVICE_SUPPORT_EXP: [0x2062, ur_bool_t]
+    IS_INTEGRATED_GPU: [0x2070, ur_bool_t]
+    GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP: [0x2080, ur_bool_t]
+    USM_HOST_ALLOC_REGISTER_SUPPORT_EXP: [0x2090, ur_bool_t]
+    PER_EVENT_PROFILING_SUPPORT_EXP: [0x20a0, ur_bool_t]
     USM_P2P_SUPPORT_EXP: [0x4000, ur_bool_t]
     MULTI_DEVICE_COMPILE_SUPPORT_EXP: [0x6000, ur_bool_t]
+    DEVICE_WAIT_SUPPORT_EXP: [0x6002, ur_bool_t]
+    DYNAMIC_LINK_SUPPORT_EXP: [0x6003, ur_bool_t]
     USM_CONTEXT_MEMCPY_SUPPORT_EXP: [0x7000, ur_bool_t]
     MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP: [0x8000, ur_bool_t]
+    ENQUEUE_HOST_TASK_SUPPORT_EXP: [0x9000, ur_bool_t]
 
   ur_device_partition_t:
     EQUALLY: 0x1086
@@ -396,3 +420,9 @@ functions:
       - ur_device_handle_t hDevice
       - uint64_t *pDeviceTimestamp | out optional
       - uint64_t *pHostTimestamp | out optional
+
+  urDeviceWaitExp:
+    about: Waits for the work of all of a device's queues.
+    id: 293
+    params:
+      - ur_device_handle_t hDevice

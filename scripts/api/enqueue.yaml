@@ -8,11 +8,25 @@ enums:
     WORK_GROUP_MEMORY: 3
     OPPORTUNISTIC_QUEUE_SERIALIZE: 4
 
+  ur_exp_kernel_arg_type_t:
+    VALUE: 0
+    POINTER: 1
+    MEM_OBJ: 2
+    LOCAL: 3
+    SAMPLER: 4
+
 flags:
   ur_exp_enqueue_ext_flag_t:
     LOW_POWER_EVENTS_SUPPORT: 11
 
   ur_exp_enqueue_native_command_flag_t:
+    TBD: 0
+
+  ur_kernel_launch_flag_t:
+    COOPERATIVE: 0
+    OPPORTUNISTIC_QUEUE_SERIALIZE: 1
+
+  ur_exp_host_task_flag_t:
     TBD: 0
 
 unions:
@@ -21,6 +35,12 @@ unions:
     - int cooperative | when(COOPERATIVE)
     - size_t workgroup_mem_size | when(WORK_GROUP_MEMORY)
     - int opportunistic_queue_serialize | when(OPPORTUNISTIC_QUEUE_SERIALIZE)
+
+  ur_exp_kernel_arg_value_t:
+    - const void *value | when(VALUE)
+    - const void *pointer | when(POINTER)
+    - ur_exp_kernel_arg_mem_obj_tuple_t memObjTuple | when(MEM_OBJ)
+    - ur_sampler_handle_t sampler | when(SAMPLER)
 
 structs:
   ur_kernel_launch_property_t:
@@ -37,12 +57,49 @@ structs:
     - void *pNext | inout optional
     - ur_exp_enqueue_native_command_flags_t flags
 
+  ur_kernel_launch_ext_properties_t:
+    - ur_structure_type_t stype
+    - void *pNext | inout optional
+    - ur_kernel_launch_flags_t flags
+
+  ur_kernel_launch_cluster_property_t:
+    - ur_structure_type_t stype
+    - void *pNext | inout optional
+    - uint32_t clusterDim[3]
+
+  ur_kernel_launch_workgroup_property_t:
+    - ur_structure_type_t stype
+    - void *pNext | inout optional
+    - size_t workgroup_mem_size
+
+  ur_exp_kernel_arg_mem_obj_tuple_t:
+    - ur_mem_handle_t hMem
+    - ur_mem_flags_t flags
+
+  ur_exp_kernel_arg_properties_t:
+    - ur_structure_type_t stype
+    - void *pNext | inout optional
+    - ur_exp_kernel_arg_type_t type
+    - uint32_t index
+    - size_t size
+    - ur_exp_kernel_arg_value_t value | tagged_by(type)
+
+  ur_exp_host_task_properties_t:
+    - ur_structure_type_t stype
+    - void *pNext | inout optional
+    - ur_exp_host_task_flags_t flags
+
 callbacks:
   ur_exp_enqueue_native_command_function_t:
     returns: void
     params:
       - ur_queue_handle_t hQueue
       - void *pUserData | inout
+
+  ur_exp_host_task_function_t:
+    returns: void
+    params:
+      - void *pfnHostTask
 
 functions:
   urEnqueueKernelLaunch:
@@ -175,3 +232,51 @@ functions:
       - ur_event_handle_t *phEvent | out optional alloc
     refuses:
       - INVALID_NULL_POINTER: phMemList == NULL && numMemsInMemList > 0
+
+  urEnqueueKernelLaunch2026:
+    about: Enqueues a kernel with its present arguments, and a chain of properties.
+    params:
+      - ur_queue_handle_t hQueue
+      - ur_kernel_handle_t hKernel
+      - uint32_t workDim
+      - const size_t *pGlobalWorkOffset | optional
+      - const size_t *pGlobalWorkSize
+      - const size_t *pLocalWorkSize | optional
+      - const ur_kernel_launch_ext_properties_t *launchPropList | optional
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+    refuses:
+      - INVALID_WORK_DIMENSION: workDim < 1 || workDim > 3
+
+  urEnqueueKernelLaunchWithArgsExp:
+    about: Enqueues a kernel with these arguments. A null local size lets the adapter choose.
+    id: 295
+    params:
+      - ur_queue_handle_t hQueue
+      - ur_kernel_handle_t hKernel
+      - uint32_t workDim
+      - const size_t *pGlobalWorkOffset | optional
+      - const size_t *pGlobalWorkSize
+      - const size_t *pLocalWorkSize | optional
+      - uint32_t numArgs
+      - const ur_exp_kernel_arg_properties_t *pArgs | optional count(numArgs)
+      - const ur_kernel_launch_ext_properties_t *launchPropList | optional
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc
+    refuses:
+      - INVALID_NULL_POINTER: pArgs == NULL && numArgs > 0
+      - INVALID_WORK_DIMENSION: workDim < 1 || workDim > 3
+
+  urEnqueueHostTaskExp:
+    about: Enqueues a call of a function on the host.
+    id: 309
+    params:
+      - ur_queue_handle_t hQueue
+      - ur_exp_host_task_function_t pfnHostTask
+      - void *data | optional
+      - const ur_exp_host_task_properties_t *pProperties | optional
+      - uint32_t numEventsInWaitList
+      - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
+      - ur_event_handle_t *phEvent | out optional alloc

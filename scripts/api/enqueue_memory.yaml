@@ -8,6 +8,8 @@ flags:
 
   ur_usm_migration_flag_t:
     DEFAULT: 0
+    HOST_TO_DEVICE: 0
+    DEVICE_TO_HOST: 1
 
   ur_exp_async_usm_alloc_flag_t:
     TBD: 0

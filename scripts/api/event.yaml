@@ -39,6 +39,8 @@ enums:
     ENQUEUE_USM_SHARED_ALLOC_EXP: 0x2051
     ENQUEUE_USM_HOST_ALLOC_EXP: 0x2052
     ENQUEUE_USM_FREE_EXP: 0x2053
+    ENQUEUE_GRAPH_EXP: 0x2100
+    HOST_TASK_EXP: 0x2200
 
   ur_event_status_t:
     COMPLETE: 0
@@ -67,11 +69,21 @@ enums:
     SUBMITTED: 2
     QUEUED: 3
 
+flags:
+  ur_exp_event_flag_t:
+    ENABLE_PROFILING: 0
+    IPC_EXP: 1
+
 structs:
   ur_event_native_properties_t:
     - ur_structure_type_t stype
     - void *pNext | inout optional
     - bool isNativeHandleOwned
+
+  ur_exp_event_desc_t:
+    - ur_structure_type_t stype
+    - const void *pNext | optional
+    - ur_exp_event_flags_t flags
 
 callbacks:
   ur_event_callback_t:
@@ -152,3 +164,12 @@ functions:
       - void *pUserData | inout optional
     refuses:
       - UNSUPPORTED_ENUMERATION: execStatus == UR_EXECUTION_INFO_QUEUED
+
+  urEventCreateExp:
+    about: Makes an event that can be signalled again and again.
+    id: 322
+    params:
+      - ur_context_handle_t hContext
+      - ur_device_handle_t hDevice
+      - const ur_exp_event_desc_t *pEventDesc
+      - ur_event_handle_t *phEvent | out alloc

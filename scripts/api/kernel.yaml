@@ -223,3 +223,19 @@ functions:
       - uint32_t *pGroupCountRet | out
     refuses:
       - INVALID_WORK_DIMENSION: workDim < 1 || workDim > 3
+
+  urKernelGetSuggestedLocalWorkSizeWithArgs:
+    about: Suggests a group size for a global size and these arguments.
+    id: 311
+    params:
+      - ur_kernel_handle_t hKernel
+      - ur_queue_handle_t hQueue
+      - uint32_t numWorkDim
+      - const size_t *pGlobalWorkOffset
+      - const size_t *pGlobalWorkSize
+      - uint32_t numArgs
+      - const ur_exp_kernel_arg_properties_t *pArgs | optional count(numArgs)
+      - size_t *pSuggestedLocalWorkSize | out
+    refuses:
+      - INVALID_NULL_POINTER: pArgs == NULL && numArgs > 0
+      - INVALID_WORK_DIMENSION: numWorkDim < 1 || numWorkDim > 3

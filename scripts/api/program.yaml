@@ -39,6 +39,10 @@ enums:
     LOG: [2, "char[]"]
     BINARY_TYPE: [3, ur_program_binary_type_t]
 
+flags:
+  ur_exp_program_flag_t:
+    ALLOW_UNRESOLVED_SYMBOLS: 0
+
 unions:
   ur_program_metadata_value_t:
     - uint32_t data32 | when(UINT32)
@@ -252,5 +256,47 @@ functions:
       - const ur_program_handle_t *phPrograms | count(count)
       - const char *pOptions | optional
       - ur_program_handle_t *phProgram | out alloc cleared
+    refuses:
+      - INVALID_SIZE: count == 0
+
+  urProgramBuildExp2026:
+    about: Compiles and links a program for some devices, with flags.
+    params:
+      - ur_program_handle_t hProgram
+      - uint32_t numDevices
+      - ur_device_handle_t *phDevices | count(numDevices)
+      - ur_exp_program_flags_t flags
+      - const char *pOptions | optional
+
+  urProgramCompileExp2026:
+    about: Compiles a program for some devices, with flags, without linking it.
+    params:
+      - ur_program_handle_t hProgram
+      - uint32_t numDevices
+      - ur_device_handle_t *phDevices | count(numDevices)
+      - ur_exp_program_flags_t flags
+      - const char *pOptions | optional
+
+  urProgramLinkExp2026:
+    about: Links compiled programs into a new one, for some devices, with flags.
+    params:
+      - ur_context_handle_t hContext
+      - uint32_t numDevices
+      - ur_device_handle_t *phDevices | count(numDevices)
+      - ur_exp_program_flags_t flags
+      - uint32_t count
+      - const ur_program_handle_t *phPrograms | count(count)
+      - const char *pOptions | optional
+      - ur_program_handle_t *phProgram | out alloc cleared
+    refuses:
+      - INVALID_SIZE: count == 0
+
+  urProgramDynamicLinkExp:
+    about: Resolves built programs' symbols against each other.
+    id: 294
+    params:
+      - ur_context_handle_t hContext
+      - uint32_t count
+      - const ur_program_handle_t *phPrograms | count(count)
     refuses:
       - INVALID_SIZE: count == 0

@@ -60,6 +60,9 @@ flags:
     SET_NON_COHERENT_MEMORY: 15
     CLEAR_NON_COHERENT_MEMORY: 16
 
+  ur_exp_usm_host_alloc_register_flag_t:
+    READ_ONLY: 0
+
 structs:
   ur_usm_desc_t:
     - ur_structure_type_t stype
@@ -100,6 +103,11 @@ structs:
     - size_t size
     - ur_usm_type_t memType
     - ur_device_handle_t device | optional
+
+  ur_exp_usm_host_alloc_register_properties_t:
+    - ur_structure_type_t stype
+    - void *pNext | inout optional
+    - ur_exp_usm_host_alloc_register_flags_t flags
 
 functions:
   urUSMHostAlloc:
@@ -307,3 +315,19 @@ functions:
     params:
       - ur_context_handle_t hContext
       - void *pMem
+
+  urUSMHostAllocRegisterExp:
+    about: Makes the caller's memory host USM.
+    id: 312
+    params:
+      - ur_context_handle_t hContext
+      - void *pHostMem
+      - size_t size
+      - const ur_exp_usm_host_alloc_register_properties_t *pProperties | optional
+
+  urUSMHostAllocUnregisterExp:
+    about: Ends the registration that starts at this address.
+    id: 313
+    params:
+      - ur_context_handle_t hContext
+      - void *pHostMem

@@ -26,6 +26,7 @@ flags:
 
   ur_physical_mem_flag_t:
     TBD: 0
+    ENABLE_IPC: 1
 
 structs:
   ur_physical_mem_properties_t:

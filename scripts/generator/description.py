@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from model import Api, Callback, Enum, Enumerator, Function, Handle, Rule, Struct, Table, Variable
+from model import Api, Callback, Enum, Enumerator, Function, Handle, Release, Rule, Struct, Table, Variable
 
 DECLARATION = re.compile(r"(?P<type>.*?) ?(?P<name>\w+)(?P<extent>\[\d+\])?")
 TAG = re.compile(r"(\w+)(?:\(([^)]*)\))?")
@@ -68,7 +68,7 @@ def read_rule(entry: dict[str, Any]) -> Rule:
 def read_function(name: str, entry: dict[str, Any]) -> Function:
     return Function(
         name=name,
-        id=entry["id"],
+        id=entry.get("id", -1),
         about=entry["about"],
         params=[read_variable(line) for line in entry.get("params", [])],
         rules=[read_rule(rule) for rule in entry.get("refuses", [])],
@@ -80,7 +80,6 @@ def read_function(name: str, entry: dict[str, Any]) -> Function:
 
 def add_declarations(api: Api, document: dict[str, Any]) -> None:
     api.version = document.get("version", api.version)
-    api.release = document.get("release", api.release)
     api.aliases.update(document.get("aliases", {}))
     api.strings.update(document.get("strings", {}))
     for name, code in document.get("handles", {}).items():
@@ -98,12 +97,37 @@ def add_declarations(api: Api, document: dict[str, Any]) -> None:
         api.functions[name] = read_function(name, entry)
 
 
-def add_tables(api: Api, document: dict[str, Any]) -> None:
-    for name, lines in document.get("tables", {}).items():
-        slots = [None if line == "reserved" else api.functions[line] for line in lines]
-        for function in filter(None, slots):
-            function.table = name
-        api.tables.append(Table(name, slots))
+def add_release(api: Api, document: dict[str, Any]) -> None:
+    """A slot that is "reserved", or whose name has a question mark, stays empty."""
+    tables = []
+    for name, lines in document["tables"].items():
+        is_empty = [line == "reserved" or line.endswith("?") for line in lines]
+        slots = [
+            None if empty else api.functions[line]
+            for line, empty in zip(lines, is_empty, strict=True)
+        ]
+        tables.append(Table(name, slots))
+        if name not in [table.name for table in api.tables]:
+            api.tables.append(Table(name, []))
+        merged = next(table for table in api.tables if table.name == name)
+        for function in slots:
+            if function and not function.table:
+                function.table = name
+                merged.slots.append(function)
+    lines = [line for lines in document["tables"].values() for line in lines if line != "reserved"]
+    functions = [re.sub(r"(\d{4}|\?)$", "", line) for line in lines]
+    api.releases.append(
+        Release(document["names"], tables, functions, document.get("device_queries", {}))
+    )
+
+
+def number_functions(api: Api) -> None:
+    """Later forms are numbered behind the API's own functions."""
+    ids = [Enumerator(function.enumerator, function.id) for function in api.public_functions]
+    api.enums["ur_function_t"] = Enum("ur_function_t", sorted(ids, key=lambda entry: entry.value))
+    later_forms = [function for function in api.functions.values() if not function.is_public]
+    for number, function in enumerate(later_forms, api.enums["ur_function_t"].largest.value + 1):
+        function.id = number
 
 
 def read_api(paths: list[Path]) -> Api:
@@ -111,8 +135,8 @@ def read_api(paths: list[Path]) -> Api:
     api = Api()
     for document in documents:
         add_declarations(api, document)
-    for document in documents:
-        add_tables(api, document)
-    ids = [Enumerator(function.enumerator, function.id) for function in api.functions.values()]
-    api.enums["ur_function_t"] = Enum("ur_function_t", sorted(ids, key=lambda entry: entry.value))
+    releases = [document for document in documents if "tables" in document]
+    for document in sorted(releases, key=lambda entry: [*map(int, entry["names"][0].split("."))]):
+        add_release(api, document)
+    number_functions(api)
     return api

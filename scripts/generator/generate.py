@@ -10,6 +10,7 @@ import jinja2
 from checks import checks_of, handle_inputs, unchecked
 from core_calls import core_call
 from description import read_api
+from fingerprints import functions_hash, table_version
 from model import Api, Variable, declare
 from printing import PrintTables, printers
 from validation import validation_plan
@@ -59,6 +60,8 @@ def main() -> None:
         checks_of=checks_of,
         core_call=core_call,
         declare=declare,
+        functions_hash=functions_hash,
+        table_version=table_version,
         handle_inputs=handle_inputs,
         print_tables=PrintTables,
         printers=printers,

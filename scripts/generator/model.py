@@ -9,7 +9,7 @@ from functools import cached_property
 
 def snake_case(name: str) -> str:
     """Turns urEnqueueUSMFill2D into enqueue_usm_fill_2d."""
-    words = re.findall(r"P2P|\dD|[A-Z]+(?![a-z])|[A-Z][a-z]+", name.removeprefix("ur"))
+    words = re.findall(r"P2P|\dD|\d{4}|[A-Z]+(?![a-z])|[A-Z][a-z]+", name.removeprefix("ur"))
     return "_".join(words).lower()
 
 
@@ -160,6 +160,15 @@ class Function:
         return snake_case(self.name)
 
     @property
+    def exported_name(self) -> str:
+        """A later form of a function has a year behind its name, which clients do not see."""
+        return re.sub(r"\d{4}$", "", self.name)
+
+    @property
+    def is_public(self) -> bool:
+        return self.name == self.exported_name
+
+    @property
     def enumerator(self) -> str:
         return f"UR_FUNCTION_{self.stem.upper()}"
 
@@ -175,7 +184,7 @@ class Function:
 
     @property
     def slot(self) -> str:
-        """Its member of ur_dditable_t, such as Queue.pfnCreate."""
+        """Its member of struct api_table, such as Queue.pfnCreate."""
         return f"{self.table}.{self.member}"
 
     @property
@@ -190,7 +199,7 @@ class Function:
 @dataclass(frozen=True)
 class Table:
     name: str
-    slots: list[Function | None]  # None is a reserved slot.
+    slots: list[Function | None]  # None is reserved, or a function that is not described.
 
     @property
     def type(self) -> str:
@@ -201,10 +210,19 @@ class Table:
         return f"urGet{self.name}ProcAddrTable"
 
 
+@dataclass(frozen=True)
+class Release:
+    """One layout of the dispatch table."""
+
+    names: list[str]  # The releases of oneAPI that have it.
+    tables: list[Table]
+    functions: list[str]  # Those of its slots, as they are exported.
+    device_queries: dict[str, int]  # Its own values, where they are not the description's.
+
+
 @dataclass
 class Api:
     version: str = ""
-    release: str = ""
     handles: dict[str, Handle] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
     strings: dict[str, str] = field(default_factory=dict)
@@ -212,7 +230,23 @@ class Api:
     structs: dict[str, Struct] = field(default_factory=dict)
     callbacks: dict[str, Callback] = field(default_factory=dict)
     functions: dict[str, Function] = field(default_factory=dict)
-    tables: list[Table] = field(default_factory=list)
+    releases: list[Release] = field(default_factory=list)  # Oldest first.
+    tables: list[Table] = field(default_factory=list)  # With the functions of all releases.
+
+    @property
+    def public_functions(self) -> list[Function]:
+        return [function for function in self.functions.values() if function.is_public]
+
+    @property
+    def public_tables(self) -> list[Table]:
+        return self.releases[0].tables
+
+    @property
+    def public_slot_functions(self) -> list[Function]:
+        return [function for table in self.public_tables for function in table.slots if function]
+
+    def forms(self, name: str) -> list[Function]:
+        return [function for function in self.functions.values() if function.exported_name == name]
 
     @cached_property
     def flag_sets(self) -> dict[str, Enum]:

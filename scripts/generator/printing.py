@@ -54,7 +54,7 @@ def printers(api: Api) -> list[Printer]:
             f"const struct ur_{function.stem}_params_t *params",
             function=function.enumerator,
         )
-        for function in api.functions.values()
+        for function in api.public_functions
     ]
     return found
 
@@ -78,8 +78,8 @@ class PrintTables:
         self.types = [self.describe_type(name, kind) for name, kind in kinds.items()]
         self.functions = {
             function.enumerator: initializer(
-                name=self.name(function.name),
-                name_length=len(function.name),
+                name=self.name(function.exported_name),
+                name_length=len(function.exported_name),
                 first=self.add_members(function.params),
                 count=len(function.params),
             )

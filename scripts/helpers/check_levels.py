@@ -30,7 +30,7 @@ def core_below(level: str) -> tuple[str, ...]:
 # What the files under each path may use, besides their own folder. The first match counts.
 RULES = {
     "include/": PUBLIC,
-    "util/": PUBLIC,
+    "util/": ("ur_names.h", "ur_superset.h", *PUBLIC),
     "loader/layer_list.c": ("loader/", "layers/"),
     "loader/": ("util/", *PUBLIC, *GENERATED),
     "layers/tracing/": LAYER,

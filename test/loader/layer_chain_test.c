@@ -9,14 +9,15 @@ static struct text events;
 static bool outer_fails;
 
 #define DEFINE_LAYER(name, fails, ...)                                                             \
-    static const ur_dditable_t *name##_next;                                                       \
-    static ur_dditable_t name##_table;                                                             \
+    static const struct api_table *name##_next;                                                    \
+    static struct api_table name##_table;                                                          \
     static ur_result_t name##_finish(ur_queue_handle_t queue) {                                    \
         text_add(&events, #name " ");                                                              \
         return name##_next->Queue.pfnFinish(queue);                                                \
     }                                                                                              \
     static ur_result_t name##_start(const struct layer_request *request,                           \
-                                    const ur_dditable_t *next, const ur_dditable_t **table) {      \
+                                    const struct api_table *next,                                  \
+                                    const struct api_table **table) {                              \
         if (fails) {                                                                               \
             return fail_out_of_memory();                                                           \
         }                                                                                          \

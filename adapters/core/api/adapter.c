@@ -15,7 +15,7 @@ struct ur_adapter_handle_t_ {
 };
 
 static struct ur_adapter_handle_t_ the_adapter = {
-    .object = {.dispatch = &core_dispatch_table, .type = HANDLE_ADAPTER, .references = 1},
+    .object = {.dispatch = front_slots, .type = HANDLE_ADAPTER, .references = 1},
 };
 
 ur_result_t core_adapter_get(uint32_t capacity, ur_adapter_handle_t *adapters, uint32_t *count) {

@@ -7,13 +7,12 @@
 
 #include <pthread.h>
 
-const ur_dditable_t *object_dispatch;
 bool entry_forked;
 
 ur_result_t entry_refuse_handle(const void *handle, enum handle_type type, ur_result_t code,
                                 const char *parameter) {
     const struct object *object = handle;
-    if (object->dispatch != object_dispatch) {
+    if (object->dispatch != front_slots) {
         return fail(code, "%s (%p) is not a handle of this adapter", parameter, handle);
     }
     if (object->type != type) {

@@ -10,23 +10,21 @@
 #include "ur_core.h"
 #include "ur_handle_types.h"
 #include "util/error.h"
+#include "util/front.h"
 
 #include <stdatomic.h>
 
 struct object {
-    const ur_dditable_t *dispatch; // Loaders read the table from a handle's first word.
+    void *const *dispatch; // Loaders read the table from a handle's first word.
     enum handle_type type;
     atomic_uint references;
     atomic_uint holds;
     struct object *next_waiting; // Its allocator's, once the object is gone.
 };
 
-// The table that this adapter's handles point to. The entry points set it as the library loads.
-extern const ur_dditable_t *object_dispatch __attribute__((visibility("hidden")));
-
 // Gives it one reference.
 static inline void object_init(struct object *object, enum handle_type type) {
-    object->dispatch = object_dispatch;
+    object->dispatch = front_slots;
     object->type = type;
     atomic_store_explicit(&object->references, 1, memory_order_relaxed);
     atomic_store_explicit(&object->holds, 1, memory_order_relaxed);
@@ -54,8 +52,7 @@ static inline uint32_t object_references(const struct object *object) {
 // Whether the client may use `handle`, which is not null, as an object of this adapter and type.
 static inline bool object_is_live(const void *handle, enum handle_type type) {
     const struct object *object = handle;
-    return object->dispatch == object_dispatch && object->type == type &&
-           object_references(object) > 0;
+    return object->dispatch == front_slots && object->type == type && object_references(object) > 0;
 }
 
 static inline void object_hold(struct object *object) {

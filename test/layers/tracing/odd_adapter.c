@@ -100,7 +100,7 @@ static ur_result_t get_name(ur_device_handle_t device, ur_device_info_t query, s
     return UR_RESULT_SUCCESS;
 }
 
-static const ur_dditable_t adapter = {
+static const struct api_table adapter = {
     .Queue.pfnCreate = create_queue,
     .Kernel = {.pfnCreate = create_kernel, .pfnSetArgValue = set_value},
     .Enqueue.pfnKernelLaunch = launch,
@@ -112,7 +112,7 @@ static const ur_dditable_t adapter = {
 
 int main(int count, char **arguments) {
     has_clock = count < 3;
-    const ur_dditable_t *layer = NULL;
+    const struct api_table *layer = NULL;
     tracing_layer.start(&(struct layer_request){0}, &adapter, &layer);
     if (count < 2 || !layer) {
         return EXIT_FAILURE;

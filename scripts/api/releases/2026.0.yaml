@@ -1,8 +1,12 @@
-# The dispatch table, in memory order. A reserved slot is never filled or called.
-
-version: "0.12"
-release: "2025.3" # The oneAPI release that has this ABI.
-
+# Written by scripts/add-release. Slots are in memory order.
+names: ["2026.0", "2026.1.0"]
+device_queries:
+  UR_DEVICE_INFO_XE_STACK_COUNT: 133
+  UR_DEVICE_INFO_XE_REGIONS_PER_STACK: 134
+  UR_DEVICE_INFO_XE_CLUSTERS_PER_REGION: 135
+  UR_DEVICE_INFO_XE_CORES_PER_CLUSTER: 136
+  UR_DEVICE_INFO_EUS_PER_XE_CORE: 137
+  UR_DEVICE_INFO_MAX_LANES_PER_HW_THREAD: 138
 tables:
   Adapter:
     - urAdapterGet
@@ -52,9 +56,10 @@ tables:
     - urProgramGetNativeHandle
     - urProgramCreateWithNativeHandle
   ProgramExp:
-    - urProgramBuildExp
-    - urProgramCompileExp
-    - urProgramLinkExp
+    - urProgramDynamicLinkExp
+    - urProgramBuildExp2026
+    - urProgramCompileExp2026
+    - urProgramLinkExp2026
   Kernel:
     - urKernelCreate
     - urKernelGetInfo
@@ -82,6 +87,11 @@ tables:
     - urQueueCreateWithNativeHandle
     - urQueueFinish
     - urQueueFlush
+  QueueExp:
+    - urQueueBeginGraphCaptureExp
+    - urQueueBeginCaptureIntoGraphExp
+    - urQueueEndGraphCaptureExp
+    - urQueueIsGraphCaptureEnabledExp
   Sampler:
     - urSamplerCreate
     - urSamplerRetain
@@ -106,7 +116,7 @@ tables:
     - urPhysicalMemRelease
     - urPhysicalMemGetInfo
   Enqueue:
-    - urEnqueueKernelLaunch
+    - urEnqueueKernelLaunch2026
     - urEnqueueEventsWait
     - urEnqueueEventsWaitWithBarrier
     - urEnqueueMemBufferRead
@@ -133,14 +143,16 @@ tables:
     - urEnqueueWriteHostPipe
     - urEnqueueEventsWaitWithBarrierExt
   EnqueueExp:
+    - urEnqueueKernelLaunchWithArgsExp
     - urEnqueueUSMDeviceAllocExp
     - urEnqueueUSMSharedAllocExp
     - urEnqueueUSMHostAllocExp
     - urEnqueueUSMFreeExp
     - urEnqueueCommandBufferExp
     - urEnqueueTimestampRecordingExp
-    - reserved
+    - urEnqueueHostTaskExp
     - urEnqueueNativeCommandExp
+    - urEnqueueGraphExp
   USM:
     - urUSMHostAlloc
     - urUSMDeviceAlloc
@@ -171,7 +183,7 @@ tables:
     - urBindlessImagesImageFreeExp
     - urBindlessImagesUnsampledImageCreateExp
     - urBindlessImagesSampledImageCreateExp
-    - urBindlessImagesImageCopyExp
+    - urBindlessImagesImageCopyExp2026
     - urBindlessImagesImageGetInfoExp
     - urBindlessImagesGetImageMemoryHandleTypeSupportExp
     - urBindlessImagesGetImageUnsampledHandleSupportExp
@@ -211,6 +223,18 @@ tables:
     - urCommandBufferUpdateWaitEventsExp
     - urCommandBufferGetInfoExp
     - urCommandBufferGetNativeHandleExp
+  GraphExp:
+    - urGraphCreateExp
+    - urGraphInstantiateGraphExp
+    - urGraphDestroyExp
+    - urGraphExecutableGraphDestroyExp
+    - urGraphIsEmptyExp
+    - urGraphDumpContentsExp
+  IPCExp:
+    - urIPCGetMemHandleExp
+    - urIPCPutMemHandleExp
+    - urIPCOpenMemHandleExp
+    - urIPCCloseMemHandleExp
   MemoryExportExp:
     - urMemoryExportAllocExportableMemoryExp
     - urMemoryExportFreeExportableMemoryExp
@@ -237,3 +261,5 @@ tables:
     - urDeviceGetNativeHandle
     - urDeviceCreateWithNativeHandle
     - urDeviceGetGlobalTimestamps
+  DeviceExp:
+    - urDeviceWaitExp

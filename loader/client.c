@@ -1,0 +1,163 @@
+#include "loader/client.h"
+
+#include "loader/folders.h"
+#include "loader/gateway.h"
+#include "loader/lifetime.h"
+#include "ur_names.h"
+#include "util/elf_file.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/hash.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The libsycl that Yoke's own header describes.
+#define FIRST_SYCL_SONAME "libsycl.so.8"
+
+atomic_bool client_has_later_release;
+static const struct client *_Atomic clients;
+
+static const struct client *find(const void *caller) {
+    const struct client *client = clients;
+    while (client && (uintptr_t)caller - client->code_start >= client->code_size) {
+        client = client->next;
+    }
+    return client;
+}
+
+const struct release *client_release_at(const void *caller) {
+    const struct client *client = find(caller);
+    return client ? client->release : releases;
+}
+
+// `code_start` is an address in the segment at first.
+static int widen_to_segment(struct dl_phdr_info *library, size_t size, void *data) {
+    (void)size;
+    struct client *client = data;
+    for (size_t i = 0; i < library->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &library->dlpi_phdr[i];
+        uintptr_t start = library->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && client->code_start - start < segment->p_memsz) {
+            client->code_start = start;
+            client->code_size = segment->p_memsz;
+            return true;
+        }
+    }
+    return false;
+}
+
+// Code that is in no file, as a JIT compiler's, is a client of one address.
+static struct client *create(const void *code, const void *namesake) {
+    struct client *client = calloc(1, sizeof *client);
+    if (client) {
+        client->code_start = (uintptr_t)code;
+        client->code_size = 1;
+        dl_iterate_phdr(widen_to_segment, client);
+        Dl_info info;
+        snprintf(client->name, sizeof client->name, "%s",
+                 dladdr(namesake, &info) ? basename(info.dli_fname) : "the program");
+    }
+    return client;
+}
+
+static void publish(struct client *client) {
+    ASSERT_LOADER_LOCKED();
+    client->next = clients;
+    clients = client;
+    if (client->release != releases) {
+        client_has_later_release = true;
+    }
+}
+
+static bool is_api_function(const char *name) {
+    return strncmp(name, "ur", 2) == 0 && strncmp(name, "urPrint", strlen("urPrint")) != 0 &&
+           !strstr(name, "ProcAddrTable");
+}
+
+// A release's loader exports its functions and no others. Another of Yoke's is no oneAPI's.
+static ur_result_t identify_loader(struct client *client) {
+    char path[PATH_MAX + sizeof LOADER_SONAME];
+    snprintf(path, sizeof path, "%s/" LOADER_SONAME, client->oneapi);
+    struct bytes file = file_map(path);
+    struct elf_names names = {0};
+    elf_list_exports(file, &names);
+    uint64_t hash = 0;
+    size_t count = 0;
+    ARRAY_FOR_EACH(name, &names) {
+        if (strcmp(*name, GATEWAY_ENTRY_NAME) == 0) {
+            client->oneapi[0] = '\0';
+        } else if (is_api_function(*name)) {
+            hash += hash_bytes(HASH_START, *name, strlen(*name));
+            count++;
+        }
+    }
+    bool has_failed = names.failed;
+    ARRAY_DEINIT(&names);
+    file_unmap(file);
+    for (size_t i = 0; i < RELEASE_COUNT; i++) {
+        client->release = releases[i].functions_hash == hash ? &releases[i] : client->release;
+    }
+    if (has_failed) {
+        return fail_out_of_memory();
+    }
+    return client->release || !client->oneapi[0]
+               ? UR_RESULT_SUCCESS
+               : release_refuse("%s belongs with %s, whose %zu functions are those of no known "
+                                "release",
+                                client->name, path, count);
+}
+
+static ur_result_t identify(const void *caller, struct client *client) {
+    bool is_sycl = strncmp(client->name, "libsycl", strlen("libsycl")) == 0;
+    TRY(folder_of_displaced_loader(caller, is_sycl, client->oneapi));
+    if (client->oneapi[0]) {
+        TRY(identify_loader(client));
+    }
+    if (client->release) {
+        return UR_RESULT_SUCCESS;
+    }
+    client->release = releases;
+    bool is_later = strncmp(client->name, "libsycl.so.", strlen("libsycl.so.")) == 0 &&
+                    strncmp(client->name, FIRST_SYCL_SONAME, strlen(FIRST_SYCL_SONAME)) != 0;
+    return is_later ? release_refuse("%s does not find a " LOADER_SONAME
+                                     " of its own, which would tell its release",
+                                     client->name)
+                    : UR_RESULT_SUCCESS;
+}
+
+ur_result_t client_at(const void *caller, const struct client **found) {
+    *found = find(caller);
+    if (*found) {
+        return UR_RESULT_SUCCESS;
+    }
+    struct client *client = create(caller, caller);
+    ur_result_t result = client ? identify(caller, client) : fail_out_of_memory();
+    if (result != UR_RESULT_SUCCESS) {
+        free(client);
+        return result;
+    }
+    publish(client);
+    *found = client;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t client_add_gateway(const void *gateway, const void *loader,
+                               const struct release *release) {
+    struct client *client = create(gateway, loader);
+    if (!client) {
+        return fail_out_of_memory();
+    }
+    Dl_info info;
+    const char *slash = dladdr(loader, &info) ? strrchr(info.dli_fname, '/') : NULL;
+    if (slash) {
+        snprintf(client->oneapi, sizeof client->oneapi, "%.*s", (int)(slash - info.dli_fname),
+                 info.dli_fname);
+    }
+    client->release = release;
+    publish(client);
+    return UR_RESULT_SUCCESS;
+}

@@ -1,0 +1,31 @@
+// The libraries and programs that call the loader, and the release of oneAPI that each speaks.
+#ifndef YOKE_LOADER_CLIENT_H
+#define YOKE_LOADER_CLIENT_H
+
+#include "util/release.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+
+// Never changes, and lives for good.
+struct client {
+    const struct client *next;
+    uintptr_t code_start;
+    size_t code_size;
+    const struct release *release;
+    char name[NAME_MAX + 1];
+    char oneapi[PATH_MAX]; // The folder of the loader that it would have without Yoke, or empty.
+};
+
+// These two need the loader's lock. The client with code at that address; its release is that of
+// the loader which this one displaces. UNSUPPORTED_VERSION when that is not known.
+ur_result_t client_at(const void *caller, const struct client **client);
+// Notes that the code at `gateway` calls for another loader, which has code at `loader`.
+ur_result_t client_add_gateway(const void *gateway, const void *loader,
+                               const struct release *release);
+
+// These two take no lock. The release of a client that has been noted, and else the first.
+extern atomic_bool client_has_later_release __attribute__((visibility("hidden")));
+const struct release *client_release_at(const void *caller);
+
+#endif

@@ -1,0 +1,50 @@
+#include "loader/forced_adapters.h"
+
+#include "loader/folders.h"
+#include "loader/gateway.h"
+#include "ur_names.h"
+#include "util/settings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *name_of(enum setting setting) {
+    return setting_describe(setting)->name;
+}
+
+static bool names_gateway_alone(const char *list) {
+    const char *gateway = strstr(list, GATEWAY_SONAME);
+    size_t first_length = list[0] == '"' ? strcspn(list + 1, "\"") + 2 : strcspn(list, ",");
+    return gateway && first_length >= strlen(list);
+}
+
+const char *forced_adapters(void) {
+    const char *list = setting_text(SETTING_UR_ADAPTERS_FORCE_LOAD);
+    return names_gateway_alone(list) ? setting_text(SETTING_YOKE_ADAPTERS_FORCE_LOAD) : list;
+}
+
+static void set(enum setting setting, const char *value) {
+    if (*value) {
+        setenv(name_of(setting), value, 1);
+    } else {
+        unsetenv(name_of(setting));
+    }
+}
+
+void forced_adapters_uncover(void) {
+    set(SETTING_UR_ADAPTERS_FORCE_LOAD, forced_adapters());
+}
+
+// In each process, so that a script may set the variable for its children.
+__attribute__((constructor)) void forced_adapters_cover(void) {
+    const char *preloaded = secure_getenv("LD_PRELOAD");
+    if (!preloaded || !strstr(preloaded, LOADER_SONAME) || !*folder_of_loader()) {
+        return;
+    }
+    char gateway[PATH_MAX + sizeof GATEWAY_SONAME + 2];
+    snprintf(gateway, sizeof gateway, "\"%s" GATEWAY_SONAME "\"", folder_of_loader());
+    set(SETTING_YOKE_ADAPTERS_FORCE_LOAD, forced_adapters());
+    set(SETTING_UR_ADAPTERS_FORCE_LOAD, gateway);
+    unsetenv("UR_ENABLE_LOADER_INTERCEPT");
+}

@@ -1,0 +1,13 @@
+// UR_ADAPTERS_FORCE_LOAD has two readers. When this loader is preloaded it names the gateway there,
+// for a libsycl that has its own loader, and keeps the user's list in YOKE_ADAPTERS_FORCE_LOAD.
+#ifndef YOKE_LOADER_FORCED_ADAPTERS_H
+#define YOKE_LOADER_FORCED_ADAPTERS_H
+
+// The user's list, in which the gateway may stand too. Thread-safe.
+const char *forced_adapters(void);
+
+// Shows the user's list to a loader that starts behind this one, and then the gateway again.
+void forced_adapters_uncover(void);
+void forced_adapters_cover(void);
+
+#endif
