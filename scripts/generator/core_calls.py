@@ -21,6 +21,8 @@ APPEND_MEMBERS = WAITS | {
 # The functions whose command is not named after them.
 COMMAND_NAMES = {
     "events_wait_with_barrier_ext": "events_wait_with_barrier",
+    "kernel_launch_2026": "kernel_launch",
+    "kernel_launch_with_args": "kernel_launch",
     "native_command": "enqueue_native_exp",
 }
 

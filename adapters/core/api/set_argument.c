@@ -1,8 +1,7 @@
-// The launch whose arguments are set on its kernel beforehand. The kernel only keeps them, and the
+// The calls whose arguments are set on their kernel beforehand. The kernel only keeps them, and a
 // launch carries a copy.
-#include "adapters/core/code/kernel.h"
+#include "adapters/core/code/given_arguments.h"
 #include "adapters/core/commands/launch.h"
-#include "adapters/core/storage/sampler.h"
 
 #include <string.h>
 
@@ -61,26 +60,64 @@ ur_result_t core_kernel_set_arg_sampler(ur_kernel_handle_t kernel, uint32_t inde
                                         const ur_kernel_arg_sampler_properties_t *properties,
                                         ur_sampler_handle_t sampler) {
     (void)properties;
-    if (sampler->context != kernel->context) {
-        return fail(UR_RESULT_ERROR_INVALID_SAMPLER,
-                    "the sampler and the kernel belong to different contexts");
-    }
-    // Where a sampler is a word of flags, a compiler may still give it a pointer's room.
-    const struct signature *signature = &kernel->signature;
-    bool is_wide = signature->sizes && index < signature->count &&
-                   signature->sizes[index] == sizeof sampler->value;
-    return argument_store_set(&kernel->arguments, index, ARGUMENT_OBJECT, &sampler->value,
-                              is_wide ? sizeof sampler->value : sampler->size);
+    return kernel_store_sampler(kernel, &kernel->arguments, index, sampler);
 }
 
-// Apart, for its large frame.
-__attribute__((noinline)) static ur_result_t launch_with_any(struct target *target,
-                                                             const struct launch_request *request) {
-    struct copied_arguments copy;
-    argument_store_read(&request->kernel->arguments, &copy);
-    ur_result_t result = launch_submit(target, request, &copy.arguments);
-    copied_arguments_deinit(&copy);
-    return result;
+static FOLDED ur_result_t launch_as_set(struct target *target,
+                                        const struct launch_request *request) {
+    struct argument_store *store = &request->kernel->arguments;
+    struct word_arguments copy;
+    return argument_store_read_words(store, &copy) ? launch_submit(target, request, &copy.arguments)
+                                                   : launch_submit_stored(target, request, store);
+}
+
+FOLDED ur_result_t core_enqueue_kernel_launch_2026(
+    struct target *target, ur_kernel_handle_t kernel, uint32_t dimensions, const size_t *offset,
+    const size_t *global_size, const size_t *group_size,
+    const ur_kernel_launch_ext_properties_t *properties) {
+    struct launch_request request = {kernel,      dimensions, offset,
+                                     global_size, group_size, properties};
+    return launch_as_set(target, &request);
+}
+
+struct property_chain {
+    ur_kernel_launch_ext_properties_t first;
+    ur_kernel_launch_workgroup_property_t scratch;
+    ur_kernel_launch_cluster_property_t cluster;
+};
+
+// Of two properties of one kind, the later counts.
+__attribute__((noinline)) static ur_result_t
+chain_properties(uint32_t count, const ur_kernel_launch_property_t *properties,
+                 struct property_chain *chain) {
+    *chain = (struct property_chain){
+        .first = {.stype = UR_STRUCTURE_TYPE_KERNEL_LAUNCH_EXT_PROPERTIES,
+                  .pNext = &chain->scratch},
+        .scratch.stype = UR_STRUCTURE_TYPE_KERNEL_LAUNCH_WORKGROUP_PROPERTY,
+        .cluster.stype = UR_STRUCTURE_TYPE_KERNEL_LAUNCH_CLUSTER_PROPERTY,
+    };
+    for (uint32_t i = 0; i < count; i++) {
+        const ur_kernel_launch_property_value_t *value = &properties[i].value;
+        switch (properties[i].id) {
+        case UR_KERNEL_LAUNCH_PROPERTY_ID_IGNORE:
+        case UR_KERNEL_LAUNCH_PROPERTY_ID_OPPORTUNISTIC_QUEUE_SERIALIZE:
+            break;
+        case UR_KERNEL_LAUNCH_PROPERTY_ID_COOPERATIVE:
+            chain->first.flags = value->cooperative ? UR_KERNEL_LAUNCH_FLAG_COOPERATIVE : 0;
+            break;
+        case UR_KERNEL_LAUNCH_PROPERTY_ID_CLUSTER_DIMENSION:
+            memcpy(chain->cluster.clusterDim, value->clusterDim, sizeof value->clusterDim);
+            chain->scratch.pNext = &chain->cluster;
+            break;
+        case UR_KERNEL_LAUNCH_PROPERTY_ID_WORK_GROUP_MEMORY:
+            chain->scratch.workgroup_mem_size = value->workgroup_mem_size;
+            break;
+        default:
+            return fail(UR_RESULT_ERROR_INVALID_ENUMERATION, "%d is not a launch property",
+                        properties[i].id);
+        }
+    }
+    return UR_RESULT_SUCCESS;
 }
 
 FOLDED ur_result_t core_enqueue_kernel_launch(struct target *target, ur_kernel_handle_t kernel,
@@ -88,10 +125,29 @@ FOLDED ur_result_t core_enqueue_kernel_launch(struct target *target, ur_kernel_h
                                               const size_t *global_size, const size_t *group_size,
                                               uint32_t property_count,
                                               const ur_kernel_launch_property_t *properties) {
-    struct launch_request request = {kernel,     dimensions,     offset,    global_size,
-                                     group_size, property_count, properties};
-    struct word_arguments copy;
-    return argument_store_read_words(&kernel->arguments, &copy)
-               ? launch_submit(target, &request, &copy.arguments)
-               : launch_with_any(target, &request);
+    struct launch_request request = {kernel, dimensions, offset, global_size, group_size, NULL};
+    struct property_chain chain;
+    if (UNLIKELY(property_count > 0)) {
+        TRY(chain_properties(property_count, properties, &chain));
+        request.properties = &chain.first;
+    }
+    return launch_as_set(target, &request);
+}
+
+ur_result_t core_command_buffer_append_kernel_launch_exp(
+    struct append *append, ur_kernel_handle_t kernel, uint32_t dimensions, const size_t *offset,
+    const size_t *global_size, const size_t *group_size, uint32_t alternative_count,
+    ur_kernel_handle_t *alternatives) {
+    return core_command_buffer_append_kernel_launch_with_args_exp(
+        append, kernel, dimensions, offset, global_size, group_size, 0, NULL, alternative_count,
+        alternatives);
+}
+
+ur_result_t core_kernel_get_suggested_local_work_size(ur_kernel_handle_t kernel,
+                                                      ur_queue_handle_t queue, uint32_t dimensions,
+                                                      const size_t *offset,
+                                                      const size_t *global_size,
+                                                      size_t *suggestion) {
+    return core_kernel_get_suggested_local_work_size_with_args(kernel, queue, dimensions, offset,
+                                                               global_size, 0, NULL, suggestion);
 }

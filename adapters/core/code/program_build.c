@@ -66,6 +66,7 @@ ur_result_t program_executable(ur_program_handle_t program, uint32_t member, str
 struct step {
     ur_program_binary_type_t type;
     const char *options;
+    ur_exp_program_flags_t flags;
     const ur_program_handle_t *inputs; // Of a link.
     uint32_t input_count;
     bool some_device_in_use;
@@ -137,7 +138,9 @@ static ur_result_t assemble(ur_program_handle_t program, struct build *build,
     }
     TRY(code_specialize(code, &program->constants));
 
+    // Code that may lack symbols loads when it is linked, or else when a kernel is made from it.
     bool loads_now = step->type == UR_PROGRAM_BINARY_TYPE_EXECUTABLE &&
+                     !(step->flags & UR_EXP_PROGRAM_FLAG_ALLOW_UNRESOLVED_SYMBOLS) &&
                      (!step->some_device_in_use || program->context->members[build->member].in_use);
     struct backend_module *module;
     ur_result_t result = loads_now ? code_load(code, &module) : UR_RESULT_SUCCESS;
@@ -218,51 +221,57 @@ static ur_result_t check_context(ur_context_handle_t context, ur_program_handle_
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t core_program_build_exp(ur_program_handle_t program, uint32_t device_count,
-                                   ur_device_handle_t *devices, const char *options) {
+ur_result_t core_program_build_exp_2026(ur_program_handle_t program, uint32_t device_count,
+                                       ur_device_handle_t *devices, ur_exp_program_flags_t flags,
+                                       const char *options) {
     return take_steps(program, devices, device_count,
-                      (struct step){.type = UR_PROGRAM_BINARY_TYPE_EXECUTABLE, .options = options});
+                      (struct step){.type = UR_PROGRAM_BINARY_TYPE_EXECUTABLE,
+                                    .options = options,
+                                    .flags = flags});
 }
 
 ur_result_t core_program_build(ur_context_handle_t context, ur_program_handle_t program,
                                const char *options) {
     TRY(check_context(context, program));
-    return core_program_build_exp(program, 0, NULL, options);
+    return core_program_build_exp_2026(program, 0, NULL, 0, options);
 }
 
-ur_result_t core_program_compile_exp(ur_program_handle_t program, uint32_t device_count,
-                                     ur_device_handle_t *devices, const char *options) {
-    return take_steps(
-        program, devices, device_count,
-        (struct step){.type = UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, .options = options});
+ur_result_t core_program_compile_exp_2026(ur_program_handle_t program, uint32_t device_count,
+                                         ur_device_handle_t *devices, ur_exp_program_flags_t flags,
+                                         const char *options) {
+    return take_steps(program, devices, device_count,
+                      (struct step){.type = UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+                                    .options = options,
+                                    .flags = flags});
 }
 
 ur_result_t core_program_compile(ur_context_handle_t context, ur_program_handle_t program,
                                  const char *options) {
     TRY(check_context(context, program));
-    return core_program_compile_exp(program, 0, NULL, options);
+    return core_program_compile_exp_2026(program, 0, NULL, 0, options);
 }
 
 static ur_result_t link_programs(ur_program_handle_t program, const ur_program_handle_t *inputs,
-                                 uint32_t count, const char *options) {
+                                 uint32_t count, ur_exp_program_flags_t flags,
+                                 const char *options) {
     for (uint32_t i = 0; i < count; i++) {
         TRY(check_context(program->context, inputs[i]));
         TRY(metadata_merge(&program->metadata, &inputs[i]->metadata));
     }
-    struct step step = {UR_PROGRAM_BINARY_TYPE_EXECUTABLE, options, inputs, count, false};
+    struct step step = {UR_PROGRAM_BINARY_TYPE_EXECUTABLE, options, flags, inputs, count, false};
     ur_result_t result = take_steps(program, NULL, 0, step);
     return result == UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE ? UR_RESULT_ERROR_PROGRAM_LINK_FAILURE
                                                            : result;
 }
 
-ur_result_t core_program_link_exp(ur_context_handle_t context, uint32_t device_count,
-                                  ur_device_handle_t *devices, uint32_t count,
-                                  const ur_program_handle_t *inputs, const char *options,
-                                  ur_program_handle_t *handle) {
+ur_result_t core_program_link_exp_2026(ur_context_handle_t context, uint32_t device_count,
+                                      ur_device_handle_t *devices, ur_exp_program_flags_t flags,
+                                      uint32_t count, const ur_program_handle_t *inputs,
+                                      const char *options, ur_program_handle_t *handle) {
     ur_program_handle_t program;
     *handle = NULL;
     TRY(program_create(context, devices, device_count, &program));
-    ur_result_t result = link_programs(program, inputs, count, options);
+    ur_result_t result = link_programs(program, inputs, count, flags, options);
     // After a failed link the client still gets the program, for its log.
     if (result == UR_RESULT_SUCCESS || result == UR_RESULT_ERROR_PROGRAM_LINK_FAILURE) {
         *handle = program;
@@ -278,10 +287,10 @@ ur_result_t core_program_link(ur_context_handle_t context, uint32_t count,
                               ur_program_handle_t *handle) {
     struct device_handles devices = {0};
     program_list_devices(inputs[0], &devices);
-    ur_result_t result = devices.failed
-                             ? fail_out_of_memory()
-                             : core_program_link_exp(context, inputs[0]->build_count, devices.items,
-                                                     count, inputs, options, handle);
+    ur_result_t result =
+        devices.failed ? fail_out_of_memory()
+                       : core_program_link_exp_2026(context, inputs[0]->build_count, devices.items,
+                                                   0, count, inputs, options, handle);
     ARRAY_DEINIT(&devices);
     return result;
 }

@@ -9,41 +9,61 @@ enum {
     LOCAL_ALIGNMENT_LIMIT = 128
 };
 
-// Scratch memory starts the launch's local bytes.
-__attribute__((noinline)) static ur_result_t
-apply_property(const struct device_facts *device, const ur_kernel_launch_property_t *property,
-               struct launch *launch) {
-    switch (property->id) {
-    case UR_KERNEL_LAUNCH_PROPERTY_ID_IGNORE:
-    // This permits an overlap that no backend makes.
-    case UR_KERNEL_LAUNCH_PROPERTY_ID_OPPORTUNISTIC_QUEUE_SERIALIZE:
-        return UR_RESULT_SUCCESS;
-    case UR_KERNEL_LAUNCH_PROPERTY_ID_COOPERATIVE:
-        launch->cooperative = property->value.cooperative != 0;
-        return launch->cooperative
-                   ? grid_require(device, UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE,
-                                  "cooperative launch")
-                   : UR_RESULT_SUCCESS;
-    case UR_KERNEL_LAUNCH_PROPERTY_ID_CLUSTER_DIMENSION:
-        // Alone among a launch's sizes, these come slowest dimension first.
-        for (uint32_t i = 0; i < 3; i++) {
-            launch->cluster_size[i] =
-                i < launch->dimensions ? property->value.clusterDim[launch->dimensions - 1 - i] : 1;
-            if (launch->cluster_size[i] == 0) {
-                return fail(UR_RESULT_ERROR_INVALID_VALUE, "a cluster dimension is 0");
-            }
+static ur_result_t set_cluster(const struct device_facts *device, const uint32_t sizes[3],
+                               struct launch *launch) {
+    // Alone among a launch's sizes, these come slowest dimension first.
+    for (uint32_t i = 0; i < 3; i++) {
+        launch->cluster_size[i] = i < launch->dimensions ? sizes[launch->dimensions - 1 - i] : 1;
+        if (launch->cluster_size[i] == 0) {
+            return fail(UR_RESULT_ERROR_INVALID_VALUE, "a cluster dimension is 0");
         }
-        return grid_require(device, UR_KERNEL_LAUNCH_PROPERTIES_FLAG_CLUSTER_DIMENSION, "clusters");
-    case UR_KERNEL_LAUNCH_PROPERTY_ID_WORK_GROUP_MEMORY:
-        launch->local_bytes = size_min(property->value.workgroup_mem_size, PTRDIFF_MAX);
-        return launch->local_bytes > 0
-                   ? grid_require(device, UR_KERNEL_LAUNCH_PROPERTIES_FLAG_WORK_GROUP_MEMORY,
-                                  "scratch memory for groups")
-                   : UR_RESULT_SUCCESS;
-    default:
-        return fail(UR_RESULT_ERROR_INVALID_ENUMERATION, "%d is not a launch property",
-                    property->id);
     }
+    return grid_require(device, UR_KERNEL_LAUNCH_PROPERTIES_FLAG_CLUSTER_DIMENSION, "clusters");
+}
+
+// Scratch memory starts the launch's local bytes.
+static ur_result_t set_scratch(const struct device_facts *device, size_t size,
+                               struct launch *launch) {
+    launch->local_bytes = size_min(size, PTRDIFF_MAX);
+    return size > 0 ? grid_require(device, UR_KERNEL_LAUNCH_PROPERTIES_FLAG_WORK_GROUP_MEMORY,
+                                   "scratch memory for groups")
+                    : UR_RESULT_SUCCESS;
+}
+
+// OPPORTUNISTIC_QUEUE_SERIALIZE permits an overlap that no backend makes.
+static ur_result_t set_flags(const struct device_facts *device, ur_kernel_launch_flags_t flags,
+                             struct launch *launch) {
+    if (flags & UR_KERNEL_LAUNCH_FLAGS_MASK) {
+        return fail(UR_RESULT_ERROR_INVALID_ENUMERATION, "%#x are not a launch's flags", flags);
+    }
+    launch->cooperative |= (flags & UR_KERNEL_LAUNCH_FLAG_COOPERATIVE) != 0;
+    return launch->cooperative ? grid_require(device, UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE,
+                                              "cooperative launch")
+                               : UR_RESULT_SUCCESS;
+}
+
+__attribute__((noinline)) static ur_result_t
+apply_properties(const struct device_facts *device, const ur_kernel_launch_ext_properties_t *first,
+                 struct launch *launch) {
+    TRY(set_flags(device, first->flags, launch));
+    for (const void *next = first->pNext; next;
+         next = ((const ur_base_properties_t *)next)->pNext) {
+        ur_structure_type_t type = ((const ur_base_properties_t *)next)->stype;
+        if (type == UR_STRUCTURE_TYPE_KERNEL_LAUNCH_CLUSTER_PROPERTY) {
+            const ur_kernel_launch_cluster_property_t *cluster = next;
+            TRY(set_cluster(device, cluster->clusterDim, launch));
+        } else if (type == UR_STRUCTURE_TYPE_KERNEL_LAUNCH_WORKGROUP_PROPERTY) {
+            const ur_kernel_launch_workgroup_property_t *scratch = next;
+            TRY(set_scratch(device, scratch->workgroup_mem_size, launch));
+        } else if (type == UR_STRUCTURE_TYPE_KERNEL_LAUNCH_EXT_PROPERTIES) {
+            const ur_kernel_launch_ext_properties_t *more = next;
+            TRY(set_flags(device, more->flags, launch));
+        } else {
+            return fail(UR_RESULT_ERROR_INVALID_ENUMERATION,
+                        "a structure of type %d is not a launch property", type);
+        }
+    }
+    return UR_RESULT_SUCCESS;
 }
 
 // An element's alignment divides the array's size. Odd sizes still get that of any scalar in them.
@@ -121,8 +141,8 @@ static FOLDED ur_result_t read_request(const struct grid_rules *rules,
     launch->local_bytes = 0;
     memset(launch->offset, 0, sizeof launch->offset);
     memset(launch->cluster_size, 0, sizeof launch->cluster_size);
-    for (uint32_t i = 0; UNLIKELY(i < request->property_count); i++) {
-        TRY(apply_property(rules->device, &request->properties[i], launch));
+    if (UNLIKELY(request->properties)) {
+        TRY(apply_properties(rules->device, request->properties, launch));
     }
     return grid_shape(rules, request->global_size, request->group_size, launch);
 }
@@ -180,4 +200,15 @@ FOLDED ur_result_t launch_submit(struct target *target, const struct launch_requ
     launch->arguments = arguments->kinds;
     launch->values = arguments->values;
     return target_submit_folded(target, &command, 1);
+}
+
+// Not inlined, for its large frame.
+__attribute__((noinline)) ur_result_t launch_submit_stored(struct target *target,
+                                                           const struct launch_request *request,
+                                                           struct argument_store *store) {
+    struct copied_arguments copy;
+    argument_store_read(store, &copy);
+    ur_result_t result = launch_submit(target, request, &copy.arguments);
+    copied_arguments_deinit(&copy);
+    return result;
 }

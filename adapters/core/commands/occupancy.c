@@ -1,6 +1,7 @@
 // Also the queries that size a launch.
 #include "adapters/core/commands/occupancy.h"
 
+#include "adapters/core/code/given_arguments.h"
 #include "adapters/core/schedule/queue.h"
 #include "util/log.h"
 
@@ -60,15 +61,25 @@ ur_result_t occupancy_check(const struct grid_rules *rules, const char *name,
     return UR_RESULT_SUCCESS;
 }
 
-// The answer divides the global size, so that the client can launch with it.
-ur_result_t core_kernel_get_suggested_local_work_size(ur_kernel_handle_t kernel,
-                                                      ur_queue_handle_t queue, uint32_t dimensions,
-                                                      const size_t *offset,
-                                                      const size_t *global_size,
-                                                      size_t *suggestion) {
+static ur_result_t check_arguments(ur_kernel_handle_t kernel, struct given_arguments given) {
+    struct argument_store store;
+    ur_result_t result = given_arguments_store(kernel, given, &store);
+    argument_store_deinit(&store);
+    return result;
+}
+
+// The answer divides the global size, so that the client can launch with it. It is the size that a
+// launch would choose, in which the arguments play no part.
+ur_result_t core_kernel_get_suggested_local_work_size_with_args(
+    ur_kernel_handle_t kernel, ur_queue_handle_t queue, uint32_t dimensions, const size_t *offset,
+    const size_t *global_size, uint32_t argument_count,
+    const ur_exp_kernel_arg_properties_t *arguments, size_t *suggestion) {
     (void)offset;
     struct grid_rules rules;
     TRY(grid_find_rules(kernel, queue->context, queue->device, queue->member, &rules));
+    if (argument_count > 0) {
+        TRY(check_arguments(kernel, (struct given_arguments){argument_count, arguments}));
+    }
     struct launch launch = {.dimensions = dimensions, .group_size_is_free = true};
     grid_pad(launch.global_size, global_size, dimensions, 1);
     for (int i = 0; i < 3; i++) {

@@ -1,4 +1,5 @@
 // Recording launches, and updating them by recording them again.
+#include "adapters/core/code/given_arguments.h"
 #include "adapters/core/code/grid.h"
 #include "adapters/core/commands/launch.h"
 #include "adapters/core/graph/command_buffer.h"
@@ -57,14 +58,11 @@ static ur_result_t record(node_t node, struct launch_state *state) {
         .global_size = state->global_size,
         .group_size = state->has_group_size ? state->group_size : NULL,
     };
-    struct copied_arguments copy;
-    argument_store_read(&state->arguments, &copy);
-    ur_result_t result = launch_submit(&target, &request, &copy.arguments);
-    copied_arguments_deinit(&copy);
-    return result;
+    return launch_submit_stored(&target, &request, &state->arguments);
 }
 
-static ur_result_t start_source(node_t node, ur_kernel_handle_t kernel, uint32_t alternative_count,
+static ur_result_t start_source(node_t node, ur_kernel_handle_t kernel,
+                                struct given_arguments given, uint32_t alternative_count,
                                 const ur_kernel_handle_t *alternatives) {
     size_t count = (size_t)alternative_count + 1;
     struct launch_source *source = calloc(1, sizeof *source + count * sizeof(ur_kernel_handle_t));
@@ -78,15 +76,17 @@ static ur_result_t start_source(node_t node, ur_kernel_handle_t kernel, uint32_t
     source->kernel_count = count;
     source->state.kernel = kernel;
     node->launch = source;
-    return argument_store_copy(&kernel->arguments, &source->state.arguments);
+    return given_arguments_store(kernel, given, &source->state.arguments);
 }
 
-ur_result_t core_command_buffer_append_kernel_launch_exp(
+ur_result_t core_command_buffer_append_kernel_launch_with_args_exp(
     struct append *append, ur_kernel_handle_t kernel, uint32_t dimensions, const size_t *offset,
-    const size_t *global_size, const size_t *group_size, uint32_t alternative_count,
+    const size_t *global_size, const size_t *group_size, uint32_t argument_count,
+    const ur_exp_kernel_arg_properties_t *arguments, uint32_t alternative_count,
     ur_kernel_handle_t *alternatives) {
     node_t node = append->node;
-    TRY(start_source(node, kernel, alternative_count, alternatives));
+    TRY(start_source(node, kernel, (struct given_arguments){argument_count, arguments},
+                     alternative_count, alternatives));
     set_range(&node->launch->state, dimensions, offset, global_size, group_size);
     return record(node, &node->launch->state);
 }

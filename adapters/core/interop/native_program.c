@@ -10,7 +10,7 @@ ur_result_t core_program_get_native_handle(ur_program_handle_t program,
     TRY(native_check_support());
     ur_result_t result = program_executable(program, ANY_MEMBER, &code, &module);
     if (result == UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE) {
-        TRY(core_program_build_exp(program, 0, NULL, NULL));
+        TRY(core_program_build_exp_2026(program, 0, NULL, 0, NULL));
         result = program_executable(program, ANY_MEMBER, &code, &module);
     }
     TRY(result);
