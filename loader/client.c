@@ -15,9 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The libsycl that Yoke's own header describes.
-#define FIRST_SYCL_SONAME "libsycl.so.8"
-
 atomic_bool client_has_later_release;
 static const struct client *_Atomic clients;
 
@@ -27,6 +24,14 @@ static const struct client *find(const void *caller) {
         client = client->next;
     }
     return client;
+}
+
+bool client_has_called(const char *name) {
+    const struct client *client = clients;
+    while (client && strcmp(client->name, name) != 0) {
+        client = client->next;
+    }
+    return client != NULL;
 }
 
 const struct release *client_release_at(const void *caller) {
@@ -121,8 +126,7 @@ static ur_result_t identify(const void *caller, struct client *client) {
         return UR_RESULT_SUCCESS;
     }
     client->release = releases;
-    bool is_later = strncmp(client->name, "libsycl.so.", strlen("libsycl.so.")) == 0 &&
-                    strncmp(client->name, FIRST_SYCL_SONAME, strlen(FIRST_SYCL_SONAME)) != 0;
+    bool is_later = release_libsycl_in(client->name, strlen(client->name)) > releases->libsycl;
     return is_later ? release_refuse("%s does not find a " LOADER_SONAME
                                      " of its own, which would tell its release",
                                      client->name)

@@ -24,7 +24,9 @@ ur_result_t client_at(const void *caller, const struct client **client);
 ur_result_t client_add_gateway(const void *gateway, const void *loader,
                                const struct release *release);
 
-// These two take no lock. The release of a client that has been noted, and else the first.
+// The rest take no lock. Whether a file of that name has been noted.
+bool client_has_called(const char *name);
+// The release of a client that has been noted, and else the first.
 extern atomic_bool client_has_later_release __attribute__((visibility("hidden")));
 const struct release *client_release_at(const void *caller);
 

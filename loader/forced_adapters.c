@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_covered;
+
 static const char *name_of(enum setting setting) {
     return setting_describe(setting)->name;
 }
@@ -22,6 +24,14 @@ static bool names_gateway_alone(const char *list) {
 const char *forced_adapters(void) {
     const char *list = setting_text(SETTING_UR_ADAPTERS_FORCE_LOAD);
     return names_gateway_alone(list) ? setting_text(SETTING_YOKE_ADAPTERS_FORCE_LOAD) : list;
+}
+
+bool forced_adapters_are_covered(void) {
+    return is_covered;
+}
+
+bool forced_adapters_name_gateway(void) {
+    return names_gateway_alone(setting_text(SETTING_UR_ADAPTERS_FORCE_LOAD));
 }
 
 static void set(enum setting setting, const char *value) {
@@ -46,5 +56,6 @@ __attribute__((constructor)) void forced_adapters_cover(void) {
     snprintf(gateway, sizeof gateway, "\"%s" GATEWAY_SONAME "\"", folder_of_loader());
     set(SETTING_YOKE_ADAPTERS_FORCE_LOAD, forced_adapters());
     set(SETTING_UR_ADAPTERS_FORCE_LOAD, gateway);
+    is_covered = true;
     unsetenv("UR_ENABLE_LOADER_INTERCEPT");
 }

@@ -12,6 +12,7 @@ loader_body = static_library(
   'yoke_loader',
   'adapter_file.c',
   'adapters.c',
+  'bypass.c',
   'client.c',
   'config.c',
   'device_sanitizer.c',

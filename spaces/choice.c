@@ -5,6 +5,7 @@
 #include "util/numbers.h"
 #include "util/selector.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,10 +93,22 @@ static yoke_status_t list_platform(ur_adapter_handle_t adapter, ur_platform_hand
     return YOKE_OK;
 }
 
+// A libsycl that came first has brought its own loader, which has this one's name. From oneAPI 2026
+// on, that takes a launch in another form.
+static yoke_status_t check_loader(void) {
+    bool is_later =
+        dlsym(RTLD_DEFAULT, "urDeviceWaitExp") && !dlsym(RTLD_DEFAULT, "yokeLoaderGetGateway");
+    return is_later ? fail(UR_RESULT_ERROR_UNSUPPORTED_VERSION,
+                           "the process has oneAPI's loader in place of Yoke's; start it with "
+                           "`yoke run`, or load libyoke before libsycl")
+                    : YOKE_OK;
+}
+
 // The loader is never torn down: memory and places may be in use until the last exit handler.
 static yoke_status_t list_devices(void) {
     ASSERT_LOCKED(&lock);
     if (!has_loader) {
+        TRY(check_loader());
         TRY(runtime_status(NULL, urLoaderInit(0, NULL), "starting the loader"));
         TRY(runtime_status(NULL, urAdapterGet(MAX_ADAPTERS, adapters, &adapter_count),
                            "listing adapters"));

@@ -25,12 +25,22 @@ python_test_env = {
   'PYTHONPATH': meson.current_source_dir(),
   'YOKE_BUILD_DIR': meson.project_build_root(),
 }
+# One release of oneAPI for each layout, and the variable that names its folder.
+test_releases = {
+  '2025.3': {'variable': 'YOKE_TEST_ONEAPI'},
+  '2026.0': {'variable': 'YOKE_TEST_ONEAPI_2026_0', 'suite': 'slow'},
+  '2026.1.2': {'variable': 'YOKE_TEST_ONEAPI_2026_1_2', 'suite': 'slow'},
+  '2026.2': {'variable': 'YOKE_TEST_ONEAPI_2026_2'},
+}
 subdir('loader')
 subdir('abi')
 subdir('bindings')
 subdir('opencl')
 subdir('level_zero')
 subdir('tools')
+if can_preload
+  subdir('releases')
+endif
 subdir('clients')
 subdir('cuda')
 subdir('faults')

@@ -11,6 +11,7 @@
 #include "ur_names.h"
 #include "util/level_zero_choice.h"
 #include "util/process.h"
+#include "util/release.h"
 #include "util/settings.h"
 #include "util/span.h"
 #include "util/trace_request.h"
@@ -87,26 +88,17 @@ static bool mentions(struct span line, const char *words) {
     return memmem(line.start, line.length, words, strlen(words)) != NULL;
 }
 
-static bool names_sycl_without_loader(struct span line) {
-    enum {
-        FIRST_WITH_LOADER = 8
-    };
-    static const char prefix[] = "libsycl.so.";
-    const char *name = memmem(line.start, line.length, prefix, strlen(prefix));
-    return name && strtoul(name + strlen(prefix), NULL, 10) < FIRST_WITH_LOADER;
-}
-
 // A program from another release would end with a bare message from the dynamic linker, or if it is
-// older than the loader, go past Yoke. Scripts, and programs that load libsycl later, pass
-// unexamined.
+// older than the loader, go past Yoke. The loader itself tells of a libsycl that is opened later.
 static bool matches_release(const char *program) {
     struct text report = {0};
     process_run((const char *[]){"ldd", "-r", "--", program, NULL}, NULL, &report, &report);
     bool matches = true;
     for (struct span rest = span_of(text_string(&report)); rest.length > 0 && matches;) {
         struct span line = span_take(&rest, "\n");
+        unsigned libsycl = release_libsycl_in(line.start, line.length);
         // Only a missing symbol or version makes the report name a version of the loader.
-        if (mentions(line, "LIBUR_LOADER_") || names_sycl_without_loader(line)) {
+        if (mentions(line, "LIBUR_LOADER_") || (libsycl && !release_serves_libsycl(libsycl))) {
             command_complain(
                 &run_command,
                 "%s was built for another release of oneAPI. Yoke serves oneAPI " API_RELEASES_TEXT

@@ -9,6 +9,16 @@
 #include <string.h>
 #include <unistd.h>
 
+unsigned release_libsycl_in(const char *text, size_t length) {
+    static const char prefix[] = "libsycl.so.";
+    const char *name = memmem(text, length, prefix, strlen(prefix));
+    return name ? (unsigned)strtoul(name + strlen(prefix), NULL, 10) : 0;
+}
+
+bool release_serves_libsycl(unsigned number) {
+    return number >= releases[0].libsycl && number <= releases[RELEASE_COUNT - 1].libsycl;
+}
+
 bool release_has_slot(const struct release *release, size_t api_slot) {
     for (size_t i = 0; i < release->slot_count; i++) {
         if (release->slots[i] == api_slot) {

@@ -20,6 +20,7 @@ struct release {
         uint16_t slot_count; // 0 when it has no such table.
     } tables[TABLE_COUNT];
     uint16_t slot_count;
+    unsigned libsycl;        // The number in its libsycl's soname.
     const uint16_t *slots; // For each of its own, the slot of struct api_table, or empty.
     size_t renumbered_count;
     const struct renumbered_query *renumbered;
@@ -28,6 +29,10 @@ struct release {
 // Oldest first. The first is that of Yoke's public headers.
 extern const struct release releases[RELEASE_COUNT];
 extern const char *const table_names[TABLE_COUNT];
+
+// The number behind the first "libsycl.so." in the text, or 0.
+unsigned release_libsycl_in(const char *text, size_t length);
+bool release_serves_libsycl(unsigned number);
 
 bool release_has_slot(const struct release *release, size_t api_slot);
 

@@ -1,4 +1,4 @@
-"""Writes the data of a release of oneAPI, from its ur_api.h and ur_ddi.h."""
+"""Writes the data of a release of oneAPI, from its ur_api.h, ur_ddi.h and sycl/version.hpp."""
 
 from __future__ import annotations
 
@@ -92,6 +92,10 @@ def read_device_queries(api: Api, headers: Headers) -> dict[str, int]:
     return changed
 
 
+def read_libsycl(version_header: Path) -> int:
+    return int(re.findall(r"define __LIBSYCL_MAJOR_VERSION (\d+)", version_header.read_text())[0])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/add-release", description=__doc__)
     parser.add_argument("names", nargs="+", help="the releases with this layout, such as 2026.2")
@@ -101,14 +105,16 @@ def main() -> None:
     if not all(re.fullmatch(r"\d+(\.\d+)+", name) for name in options.names):
         parser.error("a release is named by numbers and dots")
     ddi = next(options.include.resolve().rglob("ur_ddi.h"), None)
-    if not ddi:
-        parser.error(f"{options.include} has no ur_ddi.h")
+    version_header = options.include / "sycl/version.hpp"
+    if not ddi or not version_header.exists():
+        parser.error(f"{options.include} lacks ur_ddi.h or sycl/version.hpp")
 
     api = read_api(sorted(DESCRIPTION.glob("*.yaml")))
     headers = Headers(ddi)
     check_structs(api, headers)
     names = ", ".join(f'"{name}"' for name in options.names)
     lines = ["# Written by scripts/add-release. Slots are in memory order.", f"names: [{names}]"]
+    lines.append(f"libsycl: {read_libsycl(version_header)}")
     if queries := read_device_queries(api, headers):
         lines += ["device_queries:", *(f"  {name}: {value}" for name, value in queries.items())]
     lines.append("tables:")
@@ -116,6 +122,9 @@ def main() -> None:
         lines += [f"  {name}:", *(f"    - {slot}" for slot in slots)]
     file = options.into / f"{options.names[0]}.yaml"
     file.write_text("\n".join(lines) + "\n", "utf-8")
+    # Meson lists the releases when it configures.
+    if options.into == parser.get_default("into"):
+        (DESCRIPTION.parent / "meson.build").touch()
     print(f"wrote {file}")
 
 

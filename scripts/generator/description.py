@@ -8,7 +8,19 @@ from typing import Any
 
 import yaml
 
-from model import Api, Callback, Enum, Enumerator, Function, Handle, Release, Rule, Struct, Table, Variable
+from model import (
+    Api,
+    Callback,
+    Enum,
+    Enumerator,
+    Function,
+    Handle,
+    Release,
+    Rule,
+    Struct,
+    Table,
+    Variable,
+)
 
 DECLARATION = re.compile(r"(?P<type>.*?) ?(?P<name>\w+)(?P<extent>\[\d+\])?")
 TAG = re.compile(r"(\w+)(?:\(([^)]*)\))?")
@@ -116,9 +128,8 @@ def add_release(api: Api, document: dict[str, Any]) -> None:
                 merged.slots.append(function)
     lines = [line for lines in document["tables"].values() for line in lines if line != "reserved"]
     functions = [re.sub(r"(\d{4}|\?)$", "", line) for line in lines]
-    api.releases.append(
-        Release(document["names"], tables, functions, document.get("device_queries", {}))
-    )
+    queries = document.get("device_queries", {})
+    api.releases.append(Release(document["names"], document["libsycl"], tables, functions, queries))
 
 
 def number_functions(api: Api) -> None:

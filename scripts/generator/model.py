@@ -215,6 +215,7 @@ class Release:
     """One layout of the dispatch table."""
 
     names: list[str]  # The releases of oneAPI that have it.
+    libsycl: int  # The number in their libsycl's soname.
     tables: list[Table]
     functions: list[str]  # Those of its slots, as they are exported.
     device_queries: dict[str, int]  # Its own values, where they are not the description's.

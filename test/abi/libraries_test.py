@@ -4,10 +4,13 @@ import re
 import unittest
 
 from elf import BUILD, dynamic_entries, exports, output_of
+from release_data import RELEASES, functions_of
 
 HEADERS = BUILD / "scripts"
 LOADER = BUILD / "libur_loader.so.0"
+GATEWAY = BUILD / "libyoke_gateway.so.0"
 ADAPTERS = sorted(BUILD.glob("libur_adapter_*.so.0"))
+GETTERS = {f"urGet{name}ProcAddrTable" for data in RELEASES.values() for name in data["tables"]}
 
 
 def declared_in(header: str) -> set[str]:
@@ -18,16 +21,19 @@ class Libraries(unittest.TestCase):
     def test_loader_exports_the_api_and_no_more(self) -> None:
         functions, getters = declared_in("ur_api.h"), declared_in("ur_ddi.h")
         printers = declared_in("ur_print.h")
-        self.assertEqual((len(functions), len(getters), len(printers)), (221, 21, 364))
+        served = {name for data in RELEASES.values() for name in functions_of(data["names"][0])}
+        self.assertEqual(functions, served)
+        self.assertEqual(len(getters), 21)
+        self.assertGreater(len(printers), len(functions))
         expected = {f"{name}@@LIBUR_LOADER_0.12" for name in functions | getters | printers}
-        self.assertEqual(exports(LOADER), expected)
+        self.assertEqual(exports(LOADER), expected | {"yokeLoaderGetGateway@@YOKE_PRIVATE"})
 
     def test_adapters_export_the_getters_and_no_more(self) -> None:
         self.assertTrue(ADAPTERS)
         for adapter in ADAPTERS:
             version = adapter.name.removesuffix(".so.0").upper() + "_0.0"
-            expected = {f"{name}@@{version}" for name in declared_in("ur_ddi.h")}
-            self.assertEqual(exports(adapter), expected)
+            self.assertEqual(exports(adapter), {f"{name}@@{version}" for name in GETTERS})
+        self.assertEqual(exports(GATEWAY), GETTERS)
 
     def test_loader_needs_only_the_c_library(self) -> None:
         needs = dynamic_entries(LOADER, "NEEDED")
@@ -42,7 +48,7 @@ class Libraries(unittest.TestCase):
             self.assertIn("NODELETE", dynamic_entries(library, "FLAGS_1")[0])
 
     def test_libraries_are_hardened(self) -> None:
-        for library in (LOADER, *ADAPTERS, BUILD / "spaces/libyoke.so.0"):
+        for library in (LOADER, GATEWAY, *ADAPTERS, BUILD / "spaces/libyoke.so.0"):
             segments = output_of("readelf", "--wide", "--segments", library)
             self.assertIn("GNU_RELRO", segments)
             self.assertRegex(segments, r"GNU_STACK.* RW ")

@@ -17,14 +17,23 @@ slots_test = executable(
 )
 test('abi_slots', slots_test, env: two_fakes_env, depends: two_fakes, suite: 'abi')
 
-foreach name : ['libraries', 'shipped']
+test(
+  'abi_libraries',
+  python,
+  args: files('libraries_test.py'),
+  env: python_test_env,
+  depends: adapter_libraries,
+  suite: 'abi',
+)
+
+foreach name, release : test_releases
   test(
-    'abi_' + name,
+    'abi_shipped_' + name,
     python,
-    args: files(name + '_test.py'),
+    args: [files('shipped_test.py'), name, release['variable']],
     env: python_test_env,
-    depends: [slots_test, two_fakes, adapter_libraries],
+    depends: [slots_test, two_fakes],
     timeout: 120,
-    suite: 'abi',
+    suite: release.get('suite', 'abi'),
   )
 endforeach

@@ -1,18 +1,29 @@
-"""Compares the ABI with the header and the loader that Intel ships."""
+"""Usage: shipped_test.py RELEASE VARIABLE. Compares the ABI with that release's."""
 
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 from elf import BUILD, exports, output_of
 from optional_dependency import INTEL_ASAN_OPTIONS, require_folder
+from release_data import release_named
 
-ONEAPI = require_folder("YOKE_TEST_ONEAPI", "oneAPI 2025.3")
+RELEASE = sys.argv[1]
+ONEAPI = require_folder(sys.argv[2], f"oneAPI {RELEASE}")
 YOKE_HEADER = BUILD / "scripts/ur_api.h"
-INTEL_HEADER = ONEAPI / "include/ur_api.h"
+(INTEL_HEADER,) = (ONEAPI / "include").rglob("ur_api.h")
+DATA = release_named(RELEASE)[1]
+# Yoke's header has the first form of these. scripts/add-release compares the later one.
+LATER_FORMS = [
+    slot.removesuffix("2026")
+    for table in DATA["tables"].values()
+    for slot in table
+    if slot.endswith("2026")
+]
 
 
 def preprocess(header: Path, *options: str) -> str:
@@ -50,24 +61,42 @@ def measurements(header: Path) -> dict[str, str]:
         return dict(line.split("=", 1) for line in output_of(program).splitlines())
 
 
+def is_of_later_form(text: str) -> bool:
+    plain = text.replace("_", "").lower()
+    return any(re.search(rf"{name.lower()}(paramst| \()", plain) for name in LATER_FORMS)
+
+
 class Shipped(unittest.TestCase):
     maxDiff = None
 
     def test_types_and_prototypes(self) -> None:
-        intel = declarations(INTEL_HEADER)
+        intel = {each for each in declarations(INTEL_HEADER) if not is_of_later_form(each)}
         self.assertGreater(len(intel), 500)
-        self.assertEqual(declarations(YOKE_HEADER), intel)
+        self.assertEqual(intel - declarations(YOKE_HEADER), set())
 
     def test_values_sizes_and_offsets(self) -> None:
         intel = measurements(INTEL_HEADER)
         self.assertGreater(len(intel), 2500)
-        self.assertEqual(set(measurements(YOKE_HEADER).items()), set(intel.items()))
+        yoke = measurements(YOKE_HEADER)
+        yoke |= {name: str(value) for name, value in DATA.get("device_queries", {}).items()}
+        for name, value in intel.items():
+            if name.endswith("_MASK"):
+                # Later flags take bits that were none, and 2026 leaves three open for no flag.
+                unused = 0x70 if name == "UR_KERNEL_LAUNCH_PROPERTIES_FLAGS_MASK" else 0
+                self.assertEqual(int(yoke[name]) & ~int(value) & ~unused, 0, name)
+            elif not is_of_later_form(name):
+                self.assertEqual(yoke.get(name), value, name)
 
     def test_loader_exports(self) -> None:
         intel = exports(ONEAPI / "lib/libur_loader.so.0")
-        self.assertEqual(len(intel), 606)
-        self.assertEqual(exports(BUILD / "libur_loader.so.0"), intel)
+        self.assertGreater(len(intel), 600)
+        missing = intel - exports(BUILD / "libur_loader.so.0")
+        # Only 2025.3's tables can be had from Yoke's loader.
+        self.assertEqual(
+            {name for name in missing if "ProcAddrTable" not in name or RELEASE == "2025.3"}, set()
+        )
 
+    @unittest.skipIf(RELEASE != "2025.3", "the later releases declare their slots")
     def test_intels_loader_takes_the_same_slots(self) -> None:
         variables = {
             "LD_LIBRARY_PATH": str(ONEAPI / "lib"),
@@ -80,4 +109,4 @@ class Shipped(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(argv=sys.argv[:1])

@@ -5,8 +5,11 @@ import os
 import subprocess
 import tempfile
 import unittest
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+
+from release_data import functions_of
 
 BUILD = Path(os.environ["YOKE_BUILD_DIR"]).resolve()
 YOKE = BUILD / "tools" / "yoke"
@@ -66,18 +69,22 @@ class CommandTest(unittest.TestCase):
         (yoke,) = (path for path in moved.rglob("yoke") if path.is_file())
         return yoke.parents[1]
 
-    def other_oneapi(self, version: str = "0.12") -> Path:
-        """A folder that holds a stand-in for oneAPI's loader."""
+    def other_oneapi(
+        self, version: str = "0.12", release: str = "2025.3", more: Sequence[str] = ()
+    ) -> Path:
+        """A folder that holds a stand-in for that release's loader, with more functions."""
         folder = self.scratch / f"oneapi-{version}"
         folder.mkdir(exist_ok=True)
         (folder / "map").write_text(f"LIBUR_LOADER_{version} {{ global: ur*; }};")
         flags = ["-shared", "-fPIC", f"-Wl,-soname,{LOADER.name},--version-script,{folder}/map"]
-        self.compile(*flags, FIXTURES / "other_loader.c", "-o", folder / LOADER.name)
+        bodies = (f"int {name}(void) {{ return 0; }}\n" for name in [*functions_of(release), *more])
+        (folder / "loader.c").write_text("".join(bodies))
+        self.compile(*flags, folder / "loader.c", "-o", folder / LOADER.name)
         return folder
 
     def client(self, *flags: str, version: str = "0.12") -> Path:
         """A program with an RPATH into that folder."""
-        folder = self.other_oneapi(version)
+        folder = self.other_oneapi(version, more=["urFunctionOfAnotherRelease"])
         program = folder / "client"
         linking = [str(folder / LOADER.name), f"-Wl,--disable-new-dtags,-rpath,{folder}", "-ldl"]
         self.compile(*flags, FIXTURES / "client.c", "-o", program, *linking)

@@ -6,7 +6,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from support import BUILD, FIXTURES, LOADER, YOKE, CommandTest, adapters, run
+from support import BUILD, LOADER, YOKE, CommandTest, adapters, run
 
 HOST = "native_cpu:*"
 SIMULATED_CUDA = os.environ["SIMULATED_CUDA"]
@@ -53,7 +53,7 @@ class Info(CommandTest):
 
     def test_a_driver_that_lacks_a_symbol(self) -> None:
         driver = self.scratch / "libcuda.so.1"
-        self.compile("-shared", "-fPIC", FIXTURES / "other_loader.c", "-o", driver)
+        self.compile("-shared", "-fPIC", "-x", "c", "/dev/null", "-o", driver)
         adapter = cuda(self.scratch)
         self.assertEqual(adapter["state"], "no device")
         self.assertIn("libcuda.so.1 lacks the symbol cu", adapter["reason"])

@@ -36,7 +36,9 @@ class Usage(CommandTest):
             self.assertEqual(run(YOKE, "help", name).stdout, result.stdout)
 
     def test_version(self) -> None:
-        self.assertRegex(run(YOKE, "--version").stdout, r"^yoke \d+\.\d+\.\d+ \(oneAPI [\d.]+\)$")
+        self.assertRegex(
+            run(YOKE, "--version").stdout, r"^yoke \d+\.\d+\.\d+ \(oneAPI 2025\.3, .*\)$"
+        )
 
     def test_bad_usage_is_status_2_and_names_the_fault(self) -> None:
         for arguments, part in [

@@ -1,5 +1,6 @@
 # Slots are in memory order. This release ships no ur_ddi.h, so test/abi checks them on its loader.
 names: ["2025.3"]
+libsycl: 8
 tables:
   Adapter:
     - urAdapterGet

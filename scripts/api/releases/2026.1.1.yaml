@@ -1,5 +1,6 @@
 # Written by scripts/add-release. Slots are in memory order.
 names: ["2026.1.1", "2026.1.2"]
+libsycl: 9
 device_queries:
   UR_DEVICE_INFO_XE_STACK_COUNT: 133
   UR_DEVICE_INFO_XE_REGIONS_PER_STACK: 134

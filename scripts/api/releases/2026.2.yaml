@@ -1,5 +1,6 @@
 # Written by scripts/add-release. Slots are in memory order.
 names: ["2026.2"]
+libsycl: 9
 tables:
   Adapter:
     - urAdapterGet
