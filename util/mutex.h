@@ -51,6 +51,11 @@ static inline void mutex_unlock(struct mutex *mutex) {
     pthread_mutex_unlock(&mutex->native);
 }
 
+// For a mutex whose memory is reused without being freed, as that of core's objects is.
+static inline void mutex_deinit(struct mutex *mutex) {
+    pthread_mutex_destroy(&mutex->native);
+}
+
 // Lets go of the mutex until the condition is signalled.
 static inline void mutex_wait(struct mutex *mutex, pthread_cond_t *condition) {
     ASSERT_LOCKED(mutex);

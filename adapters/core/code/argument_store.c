@@ -35,6 +35,7 @@ void argument_store_deinit(struct argument_store *store) {
         free(store->slots[i].bytes);
     }
     free(store->slots);
+    mutex_deinit(&store->lock);
 }
 
 static ur_result_t store_value(struct stored_argument *slot, const void *value, size_t size) {

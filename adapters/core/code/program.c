@@ -98,6 +98,7 @@ void program_drop(ur_program_handle_t program) {
     text_deinit(&program->source);
     metadata_deinit(&program->metadata);
     constants_deinit(&program->constants);
+    mutex_deinit(&program->lock);
     object_destroy(&program_allocator, &program->object);
     context_drop(context);
 }

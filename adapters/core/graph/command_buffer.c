@@ -188,6 +188,7 @@ ur_result_t core_command_buffer_release_exp(ur_exp_command_buffer_handle_t buffe
     ARRAY_DEINIT(&buffer->commands);
     ARRAY_DEINIT(&buffer->uses);
     ARRAY_DEINIT(&buffer->run_waits);
+    mutex_deinit(&buffer->lock);
     object_destroy(&command_buffer_allocator, &buffer->object);
     context_drop(context);
     return UR_RESULT_SUCCESS;
