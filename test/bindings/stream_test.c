@@ -106,11 +106,11 @@ static struct backend_event *run_after(struct backend_event *wait) {
     return submit((struct submission){.waits = &wait, .wait_count = wait != NULL});
 }
 
-// Whether the context was reset, whether it is current, and the launch.
-UNIT_TEST(a_bare_launch_is_three_calls) {
+// One shows that the context is current and was not reset. The other is the launch.
+UNIT_TEST(a_bare_launch_is_two_calls) {
     struct command command = launch_of(kernel);
     open_queue(0);
-    assert_calls("cu", 3, SUCCEEDS(run_command(&command)));
+    assert_calls("cu", 2, SUCCEEDS(run_command(&command)));
 }
 
 UNIT_TEST(events_are_reused) {
@@ -246,7 +246,7 @@ UNIT_TEST(a_fault_sticks) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(a_bare_launch_is_three_calls, close_queue),
+        cmocka_unit_test_teardown(a_bare_launch_is_two_calls, close_queue),
         cmocka_unit_test_teardown(events_are_reused, close_queue),
         cmocka_unit_test_teardown(a_chain_stays_on_its_stream, close_queue),
         cmocka_unit_test_teardown(an_implied_wait_is_skipped, close_queue),
