@@ -2,7 +2,7 @@
 #include "test/unit/harness.h"
 
 #include "adapters/backend/native.h"
-#include "adapters/level_zero/context.h"
+#include "adapters/level_zero/event.h"
 #include "test/drivers/level_zero/counters.h"
 #include "util/clock.h"
 #include "util/numbers.h"
@@ -19,7 +19,10 @@ static const char source[] =
     "__kernel void add(__global uint *words, uint amount) {\n"
     "    words[get_global_id(0)] += amount * __spirv_SpecConstant(7, 1U);\n"
     "}\n"
-    "__kernel void await(__global uint *word) { while (atomic_add(word, 0) == 0) {} }\n"
+    "__kernel void await(__global uint *words) {\n"
+    "    atomic_xchg(words + 1, 1);\n"
+    "    while (atomic_add(words, 0) == 0) {}\n"
+    "}\n"
     "YOKE_GRID_KERNEL(meet, (YOKE_GLOBAL uint32_t *, words), (YOKE_LOCAL_ARGUMENT(int), room)) {\n"
     "    if (yoke_local_id(0) == 0) yoke_atomic_add_u32(words, 1);\n"
     "    yoke_grid_barrier();\n"
@@ -235,15 +238,22 @@ UNIT_TEST(times_are_right_or_refused_after_turns_that_nobody_waited_through) {
                    .values = (void *[]){&words}}};
     const uint32_t pattern = 1;
     const struct command fill = fill_of(words + 16, &pattern, 64);
-    useconds_t over_a_turn = (useconds_t)(5 * device_clock_horizon(&devices[0]->clock) / 1000);
+    uint64_t quarter_turn = device_clock_horizon(&devices[0]->clock);
+    useconds_t over_a_turn = (useconds_t)(5 * quarter_turn / 1000);
     struct backend_event *long_one = NULL;
     struct backend_event *behind_it = NULL;
-    words[0] = 0;
+    words[0] = words[1] = 0;
     OK(submit(queue, &launch, NULL, &long_one));
     OK(submit(queue, &fill, NULL, &behind_it));
+    while (__atomic_load_n(&words[1], __ATOMIC_ACQUIRE) == 0) {
+        usleep(1000);
+    }
     usleep(over_a_turn);
     uint64_t released = clock_now();
     __atomic_store_n(words, 1, __ATOMIC_RELEASE);
+    // The driver is asked, so that the backend learns nothing.
+    assert_int_equal(ze.EventHostSynchronize(behind_it->handle, UINT64_MAX), ZE_RESULT_SUCCESS);
+    uint64_t finished = clock_now();
     usleep(over_a_turn);
     OK(backend_event_wait(behind_it));
     OK(backend_event_wait(long_one));
@@ -255,7 +265,7 @@ UNIT_TEST(times_are_right_or_refused_after_turns_that_nobody_waited_through) {
     assert_contains(error_last()->message, "gone round");
     OK(backend_event_times(behind_it, &began, &ended));
     assert_in_range(began, released, ended);
-    assert_in_range(ended, began, released + UINT64_C(1000) * over_a_turn / 2);
+    assert_in_range(ended, began, finished + quarter_turn);
     backend_event_release(long_one);
     backend_event_release(behind_it);
     end_queue(queue);

@@ -193,7 +193,11 @@ bool memory_is_reachable(ze_device_handle_t device, const void *start, size_t si
 bool memory_can_follow(ze_device_handle_t device, const void *place) {
     const void *pointer = NULL;
     if (find(place) != NULL && memory_is_reachable(device, place, sizeof pointer)) {
-        memcpy(&pointer, host_address(place), sizeof pointer);
+        // The client may be signalling to the kernel through these bytes.
+        const unsigned char *bytes = host_address(place);
+        for (size_t i = 0; i < sizeof pointer; i++) {
+            ((unsigned char *)&pointer)[i] = __atomic_load_n(&bytes[i], __ATOMIC_RELAXED);
+        }
     }
     const struct allocation *target = find(pointer);
     return target == NULL || target->type != ZE_MEMORY_TYPE_DEVICE ||
