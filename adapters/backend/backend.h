@@ -1,6 +1,6 @@
 // What core asks of a driver. An adapter is core linked with one definition of each function that
-// the headers in backend/ declare, so a missing one is a link error. Those that are not included
-// here are optional features, which a backend may take from absent/.
+// the headers in backend/ declare, so a missing one is a link error. A backend that lacks an
+// optional feature takes its functions from absent/generate.py, which reads the feature's comment.
 //
 // Core has checked handles, sizes, bounds and limits before it calls. A function that fails has
 // recorded why with fail() and has changed nothing. Functions are called from any thread, and at

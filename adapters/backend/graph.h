@@ -1,5 +1,5 @@
-// The backend interface: commands that the driver takes once and runs many times. A backend whose
-// driver has no such thing links absent/graph.c, and core submits the commands anew for each run.
+// The backend interface: commands that the driver takes once and runs many times. Where the
+// driver has no such thing, core submits the commands anew for each run.
 #ifndef YOKE_BACKEND_GRAPH_H
 #define YOKE_BACKEND_GRAPH_H
 
@@ -18,6 +18,8 @@ struct graph_plan {
     const struct graph_node *nodes;
     uint32_t node_count;
 };
+
+// Optional feature graph: "replays command buffers, and has no native form of them".
 
 bool backend_has_graphs(void);
 

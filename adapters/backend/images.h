@@ -1,4 +1,5 @@
-// The backend interface: images and samplers. A backend without them links absent/images.c.
+// The backend interface: images and samplers.
+// Optional feature images: "has no images or samplers".
 #ifndef YOKE_BACKEND_IMAGES_H
 #define YOKE_BACKEND_IMAGES_H
 

@@ -8,7 +8,8 @@
 #include "adapters/backend/backend.h"
 #include "adapters/backend/images.h"
 
-// Left out with absent/native.c.
+// Optional feature native: "has no native handles".
+// A backend that lacks it lacks the next two as well.
 
 extern const bool backend_has_native_handles;
 
@@ -51,7 +52,7 @@ bool backend_find_allocation(struct backend_context *context, const void *addres
 ur_result_t backend_function_address(struct backend_module *module, const char *symbol,
                                      void **address);
 
-// Left out with absent/native_code.c.
+// Optional feature native_code: "takes in no programs, and shares no kernels".
 
 // The client's object stays its own until the module adopts it.
 ur_result_t backend_module_import(struct backend_context *context, struct backend_device *device,
@@ -64,7 +65,8 @@ ur_result_t backend_function_import(struct backend_function *function, ur_native
 ur_result_t backend_function_inspect(ur_native_handle_t native, struct text *symbol,
                                      ur_native_handle_t *module);
 
-// Left out with absent/native_objects.c.
+// Optional feature native_objects: "does not share samplers".
+// Without it, handles tell nothing about themselves, and a buffer's is its address.
 
 // The device that the client cut this one from, or 0.
 ur_native_handle_t backend_device_parent(ur_native_handle_t native);

@@ -1,4 +1,5 @@
-// The backend interface: sub-devices. A backend without them links absent/partition.c.
+// The backend interface: sub-devices.
+// Optional feature partition: "has no sub-devices".
 #ifndef YOKE_BACKEND_PARTITION_H
 #define YOKE_BACKEND_PARTITION_H
 

@@ -1,4 +1,5 @@
 // The backend interface: one device's access to another's memory.
+// Optional feature peer: "has no peer access".
 #ifndef YOKE_BACKEND_PEER_H
 #define YOKE_BACKEND_PEER_H
 

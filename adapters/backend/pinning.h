@@ -1,4 +1,5 @@
 // The backend interface: pinning a client's host memory, so that copies need no staging.
+// Optional feature pinning: "pins no imported memory".
 #ifndef YOKE_BACKEND_PINNING_H
 #define YOKE_BACKEND_PINNING_H
 

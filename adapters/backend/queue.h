@@ -42,19 +42,6 @@ struct submission {
 ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
                            struct backend_event **event);
 
-// Starts at once what a batched queue is holding back.
-void backend_queue_flush(struct backend_queue *queue);
-
-enum queue_state {
-    QUEUE_RUNS_WORK,
-    // A client is recording it into a graph, which a wait or a query of its events would spoil.
-    QUEUE_IS_CAPTURED,
-    QUEUE_IS_DEAD, // Its device runs nothing more.
-};
-
-// The driver's queue still exists, if it is a client's.
-enum queue_state backend_queue_state(struct backend_queue *queue);
-
 // Waits for all that was submitted before the call, while other threads go on submitting.
 ur_result_t backend_queue_finish(struct backend_queue *queue);
 
@@ -68,5 +55,20 @@ ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, ui
 
 // Comes at any time, even before the work ends or while other work waits for the event.
 void backend_event_release(struct backend_event *event);
+
+// Optional feature flush: starts at once what a batched queue is holding back.
+void backend_queue_flush(struct backend_queue *queue);
+
+// Optional feature queue_state, for a driver whose queues can be captured, or which does not report
+// a lost device as DEVICE_LOST.
+enum queue_state {
+    QUEUE_RUNS_WORK,
+    // A client is recording it into a graph, which a wait or a query of its events would spoil.
+    QUEUE_IS_CAPTURED,
+    QUEUE_IS_DEAD, // Its device runs nothing more.
+};
+
+// The driver's queue still exists, if it is a client's.
+enum queue_state backend_queue_state(struct backend_queue *queue);
 
 #endif

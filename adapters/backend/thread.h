@@ -1,6 +1,6 @@
 // The backend interface: the driver's state on a client's thread. Where a driver has a current
 // device, one that the client chose is current again when a call returns; else the call's own
-// device stays current. A backend whose driver has none links absent/thread.c.
+// device stays current. This is the optional feature `thread`.
 #ifndef YOKE_BACKEND_THREAD_H
 #define YOKE_BACKEND_THREAD_H
 

@@ -1,6 +1,7 @@
 // The backend interface: address ranges, physical memory, and mappings between them. Addresses,
 // sizes and offsets are multiples of the minimum granularity. Core keeps the books: it maps only
 // unmapped parts of one reservation, and protects and unmaps one whole mapping at a time.
+// Optional feature virtual_memory: "has no virtual memory".
 #ifndef YOKE_BACKEND_VIRTUAL_MEMORY_H
 #define YOKE_BACKEND_VIRTUAL_MEMORY_H
 

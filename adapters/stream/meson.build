@@ -1,9 +1,9 @@
 # Compiled once, and linked with each vendor's binding.
 stream_library = static_library(
   'stream',
-  '../backend/absent/native_code.c',
-  '../backend/absent/native_objects.c',
-  '../backend/absent/partition.c',
+  absent['native_code'],
+  absent['native_objects'],
+  absent['partition'],
   'batch.c',
   'coexistence.c',
   'compile.c',

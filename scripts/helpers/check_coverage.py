@@ -5,8 +5,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-# Printed, and not judged. It defines what a backend lacks, for the linker: core cannot reach, say,
-# the destructor of an image that could not be made.
+# Printed, and not judged. It defines what a backend lacks, for the linker: core stops at the first
+# refusal, and never reaches the rest.
 STUBS = "adapters/backend/absent"
 
 lines, run = Counter(), Counter()
