@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_OPTIONS 16
+
 static const struct command *const benchmarks[] = {&overhead_command, &kernels_command,
                                                    &layers_command, &scale_command};
 
@@ -55,42 +57,52 @@ void bench_note_device(struct table *table, const struct inventory_device *devic
     table_add_note(table, "device", line);
 }
 
-int bench_next_option(const struct command *command, int count, char **arguments,
-                      const struct option *options, struct bench_options *common) {
-    for (;;) {
-        int letter = command_next_option(command, count, arguments, options);
-        if (letter == 'd') {
-            common->selector = optarg;
-        } else if (letter == 'c') {
-            common->csv_path = optarg;
-        } else if (letter == 'j') {
-            common->as_json = true;
-        } else if (letter == 'r') {
-            if (!bench_read_count(command, "--rounds", optarg, MAX_ROUNDS, &common->rounds)) {
-                exit(command_suggest_help(command));
-            }
-        } else if (letter == -1 && optind < count) {
-            command_complain(command, "unexpected argument %s", arguments[optind]);
-            exit(command_suggest_help(command));
-        } else {
-            return letter;
-        }
+static bool read_value(const struct command *command, const struct bench_option *option) {
+    if (option->read) {
+        return option->read(optarg, option->data);
     }
+    if (option->text) {
+        *option->text = optarg;
+    } else if (option->flag) {
+        *option->flag = true;
+    } else {
+        char *end;
+        // As a real number, so that 1e6 is a million.
+        double number = strtod(optarg, &end);
+        if (end[strspn(end, " ")] != '\0' || !(number >= 1 && number <= (double)option->most) ||
+            number != (double)(size_t)number) {
+            command_complain(command, "--%s takes a whole number from 1 to %zu, not \"%s\"",
+                             option->name, option->most, optarg);
+            return false;
+        }
+        *option->count = (size_t)number;
+    }
+    return true;
 }
 
-bool bench_read_count(const struct command *command, const char *option, const char *text,
-                      size_t most, size_t *count) {
-    char *end;
-    // As a real number, so that 1e6 is a million.
-    double number = strtod(text, &end);
-    if (end[strspn(end, " ")] != '\0' || !(number >= 1 && number <= (double)most) ||
-        number != (double)(size_t)number) {
-        command_complain(command, "%s takes a whole number from 1 to %zu, not \"%s\"", option, most,
-                         text);
-        return false;
+void bench_read_options(const struct command *command, int count, char **arguments,
+                        const struct bench_option *own, struct bench_options *common) {
+    struct bench_option all[MAX_OPTIONS] = {
+        {"device", .text = &common->selector},
+        {"rounds", .count = &common->rounds, .most = MAX_ROUNDS},
+        {"csv", .text = &common->csv_path},
+        {"json", .flag = &common->as_json},
+    };
+    struct option options[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+    for (int i = 0; i < MAX_OPTIONS; i++) {
+        all[i] = all[i].name || !own->name ? all[i] : *own++;
+        options[i + 1] =
+            (struct option){all[i].name, all[i].flag ? no_argument : required_argument, NULL, i};
     }
-    *count = (size_t)number;
-    return true;
+    for (int i; (i = command_next_option(command, count, arguments, options)) != -1;) {
+        if (!read_value(command, &all[i])) {
+            exit(command_suggest_help(command));
+        }
+    }
+    if (optind < count) {
+        command_complain(command, "unexpected argument %s", arguments[optind]);
+        exit(command_suggest_help(command));
+    }
 }
 
 static bool write_csv(const struct table *table, const char *path) {
@@ -103,7 +115,11 @@ static bool write_csv(const struct table *table, const char *path) {
 }
 
 bool bench_report(const struct command *command, const struct bench_options *common,
-                  const struct table *table) {
+                  ur_result_t result, const struct table *table) {
+    if (result != UR_RESULT_SUCCESS) {
+        command_complain(command, "%s", error_last()->message);
+        return false;
+    }
     const char *csv_path = common->csv_path;
     if (!(common->as_json ? table_print_json(table, stdout) : table_print(table, stdout))) {
         command_complain(command, "out of memory");

@@ -20,18 +20,21 @@ struct bench_options {
     size_t rounds;
 };
 
-// Ends a benchmark's table of options.
-#define BENCH_OPTIONS                                                                              \
-    {"device", required_argument, NULL, 'd'}, {"rounds", required_argument, NULL, 'r'},            \
-        {"csv", required_argument, NULL, 'c'}, {"json", no_argument, NULL, 'j'},                   \
-        {"help", no_argument, NULL, 'h'}, {                                                        \
-        0                                                                                          \
-    }
+// An option, with the one place where its value goes.
+struct bench_option {
+    const char *name;
+    size_t *count; // A whole number from 1 to `most`.
+    size_t most;
+    const char **text;
+    bool *flag;
+    bool (*read)(const char *text, void *data); // False after a message.
+    void *data;
+};
 
-// Reads those into `common`, up to the next option that is the benchmark's own, and gives its
-// letter, or -1 at the end. Bad usage exits, after a message.
-int bench_next_option(const struct command *command, int count, char **arguments,
-                      const struct option *options, struct bench_options *common);
+// Reads the common options, and the benchmark's own, which end with {0}. Bad usage exits, after a
+// message.
+void bench_read_options(const struct command *command, int count, char **arguments,
+                        const struct bench_option *own, struct bench_options *common);
 
 // Calls `measure` with a selected GPU if there is one, or else any selected device. Gives the exit
 // status.
@@ -49,13 +52,9 @@ static inline ur_result_t bench_check(const char *what, ur_result_t result) {
 
 void bench_note_device(struct table *table, const struct inventory_device *device);
 
-// Reads an option's whole number. False, after a message, when it is not from 1 to `most`.
-bool bench_read_count(const struct command *command, const char *option, const char *text,
-                      size_t most, size_t *count);
-
-// Prints the table as text or JSON, and writes it to a CSV file if one is wanted. False after a
-// message.
+// Prints the table as text or JSON, and writes it to a CSV file if one is wanted; or, when `result`
+// is a failure, its cause. False after a message.
 bool bench_report(const struct command *command, const struct bench_options *common,
-                  const struct table *table);
+                  ur_result_t result, const struct table *table);
 
 #endif

@@ -79,12 +79,10 @@ static ur_result_t allocate(struct implementation *self, ur_usm_type_t type, siz
                             void **memory) {
     struct runtime *runtime = (struct runtime *)self;
     if (type == UR_USM_TYPE_HOST) {
-        TRY(CALL(runtime, urUSMHostAlloc, runtime->context, NULL, NULL, size, memory));
-    } else {
-        TRY(CALL(runtime, urUSMDeviceAlloc, runtime->context, runtime->device, NULL, NULL, size,
-                 memory));
+        return CALL(runtime, urUSMHostAlloc, runtime->context, NULL, NULL, size, memory);
     }
-    return UR_RESULT_SUCCESS;
+    return CALL(runtime, urUSMDeviceAlloc, runtime->context, runtime->device, NULL, NULL, size,
+                memory);
 }
 
 static ur_result_t release(struct implementation *self, ur_usm_type_t type, void *memory) {

@@ -236,7 +236,7 @@ static bool time_all(const struct plan *plan, const struct inventory *inventory)
         }
     }
     fputs(isatty(STDERR_FILENO) ? "\033[K" : "", stderr);
-    succeeded &= bench_report(&kernels_command, &plan->common, &table);
+    succeeded &= bench_report(&kernels_command, &plan->common, UR_RESULT_SUCCESS, &table);
     ARRAY_FOR_EACH(target, &opened) {
         close_variants(target);
     }
@@ -245,7 +245,8 @@ static bool time_all(const struct plan *plan, const struct inventory *inventory)
     return succeeded;
 }
 
-static bool read_kernels(const char *names, struct plan *plan) {
+static bool read_kernels(const char *names, void *data) {
+    struct plan *plan = data;
     struct span rest = span_of(names);
     do {
         struct span name = span_take(&rest, ",");
@@ -262,44 +263,18 @@ static bool read_kernels(const char *names, struct plan *plan) {
     return true;
 }
 
-static bool read_option(int letter, struct plan *plan) {
-    const struct command *command = &kernels_command;
-    switch (letter) {
-    case 'k':
-        return read_kernels(optarg, plan);
-    case 's':
-        return bench_read_count(command, "--size", optarg, MAX_SIZE, &plan->size);
-    case 'p':
-        return bench_read_count(command, "--reps", optarg, MAX_REPETITIONS, &plan->repetitions);
-    default:
-        return bench_read_count(command, "--block", optarg, MAX_BLOCK, &plan->block);
-    }
-}
-
-static bool read_plan(int count, char **arguments, struct plan *plan) {
-    static const struct option options[] = {
-        {"kernel", required_argument, NULL, 'k'},
-        {"size", required_argument, NULL, 's'},
-        {"reps", required_argument, NULL, 'p'},
-        {"block", required_argument, NULL, 'b'},
-        BENCH_OPTIONS,
-    };
-    for (int letter; (letter = bench_next_option(&kernels_command, count, arguments, options,
-                                                 &plan->common)) != -1;) {
-        if (!read_option(letter, plan)) {
-            return false;
-        }
-    }
-    if (!memchr(plan->is_wanted, true, sizeof plan->is_wanted)) {
-        memset(plan->is_wanted, true, sizeof plan->is_wanted);
-    }
-    return true;
-}
-
 static int run_kernels(int count, char **arguments) {
     struct plan plan = {.size = 1000000, .common.rounds = 11, .block = 256};
-    if (!read_plan(count, arguments, &plan)) {
-        return command_suggest_help(&kernels_command);
+    const struct bench_option options[] = {
+        {"kernel", .read = read_kernels, .data = &plan},
+        {"size", .count = &plan.size, .most = MAX_SIZE},
+        {"reps", .count = &plan.repetitions, .most = MAX_REPETITIONS},
+        {"block", .count = &plan.block, .most = MAX_BLOCK},
+        {0},
+    };
+    bench_read_options(&kernels_command, count, arguments, options, &plan.common);
+    if (!memchr(plan.is_wanted, true, sizeof plan.is_wanted)) {
+        memset(plan.is_wanted, true, sizeof plan.is_wanted);
     }
     if (plan.common.selector && !selection_apply(&kernels_command, plan.common.selector)) {
         return EXIT_FAILURE;

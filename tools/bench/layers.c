@@ -158,24 +158,16 @@ static bool measure(const void *state, const struct inventory_device *device,
     snprintf(line, sizeof line, "medians of %zu rounds in turns, of %zu repetitions a thread",
              plan->common.rounds, plan->calls);
     table_add_note(&table, "method", line);
-    bool succeeded = time_all(plan, adapter_path, device->handle, &table) == UR_RESULT_SUCCESS;
-    if (succeeded) {
-        succeeded = bench_report(&layers_command, &plan->common, &table);
-    } else {
-        command_complain(&layers_command, "%s", error_last()->message);
-    }
+    ur_result_t result = time_all(plan, adapter_path, device->handle, &table);
+    bool succeeded = bench_report(&layers_command, &plan->common, result, &table);
     table_deinit(&table);
     return succeeded;
 }
 
 static int run_layers(int count, char **arguments) {
-    static const struct option options[] = {{"calls", required_argument, NULL, 'n'}, BENCH_OPTIONS};
     struct plan plan = {.common.rounds = 21, .calls = 5000};
-    while (bench_next_option(&layers_command, count, arguments, options, &plan.common) != -1) {
-        if (!bench_read_count(&layers_command, "--calls", optarg, MAX_CALLS, &plan.calls)) {
-            return command_suggest_help(&layers_command);
-        }
-    }
+    const struct bench_option options[] = {{"calls", .count = &plan.calls, .most = MAX_CALLS}, {0}};
+    bench_read_options(&layers_command, count, arguments, options, &plan.common);
     layered_loader_unset_layers();
     return bench_on_device(&layers_command, &plan.common, measure, &plan);
 }

@@ -197,7 +197,7 @@ static bool time_all(const struct plan *plan, const struct inventory_device *dev
         }
     }
     fputs(isatty(STDERR_FILENO) ? "\033[K" : "", stderr);
-    succeeded &= bench_report(&overhead_command, &plan->common, &table);
+    succeeded &= bench_report(&overhead_command, &plan->common, UR_RESULT_SUCCESS, &table);
     table_deinit(&table);
     return succeeded;
 }
@@ -218,37 +218,16 @@ static bool measure(const void *plan, const struct inventory_device *device,
     return succeeded;
 }
 
-static bool read_option(int letter, struct plan *plan) {
-    switch (letter) {
-    case 'f':
-        plan->filter = optarg;
-        return true;
-    case 'o':
-        plan->is_one_process = true;
-        return true;
-    case 'p':
-        plan->peer_loader = optarg;
-        return true;
-    case 'a':
-        plan->peer_adapter = optarg;
-        return true;
-    default:
-        return bench_read_count(&overhead_command, "--bulk", optarg, MAX_BULK_MIB, &plan->bulk_mib);
-    }
-}
-
 static bool read_plan(int count, char **arguments, struct plan *plan) {
-    static const struct option options[] = {
-        {"filter", required_argument, NULL, 'f'},       {"peer", required_argument, NULL, 'p'},
-        {"peer-adapter", required_argument, NULL, 'a'}, {"one-process", no_argument, NULL, 'o'},
-        {"bulk", required_argument, NULL, 'b'},         BENCH_OPTIONS,
+    const struct bench_option options[] = {
+        {"filter", .text = &plan->filter},
+        {"peer", .text = &plan->peer_loader},
+        {"peer-adapter", .text = &plan->peer_adapter},
+        {"one-process", .flag = &plan->is_one_process},
+        {"bulk", .count = &plan->bulk_mib, .most = MAX_BULK_MIB},
+        {0},
     };
-    for (int letter; (letter = bench_next_option(&overhead_command, count, arguments, options,
-                                                 &plan->common)) != -1;) {
-        if (!read_option(letter, plan)) {
-            return false;
-        }
-    }
+    bench_read_options(&overhead_command, count, arguments, options, &plan->common);
     bool matches_any = false;
     for (size_t i = 0; i < operation_count; i++) {
         matches_any |= is_wanted(plan, &operations[i]);

@@ -251,33 +251,22 @@ static bool measure(const void *state, const struct inventory_device *device,
                                 .table = {.columns = columns, .column_count = COUNT_OF(columns)}};
     bench_note_device(&workload.table, device);
     table_add_note(&workload.table, "adapter", adapter_path);
-    bool succeeded =
-        (workload.blocks && workload.events ? run_workload(&workload) : fail_out_of_memory()) ==
-        UR_RESULT_SUCCESS;
-    if (succeeded) {
-        succeeded = bench_report(&scale_command, &plan->common, &workload.table);
-    } else {
-        command_complain(&scale_command, "%s", error_last()->message);
-    }
+    ur_result_t result =
+        workload.blocks && workload.events ? run_workload(&workload) : fail_out_of_memory();
+    bool succeeded = bench_report(&scale_command, &plan->common, result, &workload.table);
     workload_deinit(&workload);
     return succeeded;
 }
 
 static int run_scale(int count, char **arguments) {
-    static const struct option options[] = {{"live", required_argument, NULL, 'l'},
-                                            {"launches", required_argument, NULL, 'n'},
-                                            BENCH_OPTIONS};
-    const struct command *command = &scale_command;
     struct plan plan = {.common.rounds = 21, .live = 1000000, .launches = 10000000};
-    for (int letter;
-         (letter = bench_next_option(command, count, arguments, options, &plan.common)) != -1;) {
-        if (!(letter == 'l' ? bench_read_count(command, "--live", optarg, MAX_LIVE, &plan.live)
-                            : bench_read_count(command, "--launches", optarg, MAX_LAUNCHES,
-                                               &plan.launches))) {
-            return command_suggest_help(command);
-        }
-    }
-    return bench_on_device(command, &plan.common, measure, &plan);
+    const struct bench_option options[] = {
+        {"live", .count = &plan.live, .most = MAX_LIVE},
+        {"launches", .count = &plan.launches, .most = MAX_LAUNCHES},
+        {0},
+    };
+    bench_read_options(&scale_command, count, arguments, options, &plan.common);
+    return bench_on_device(&scale_command, &plan.common, measure, &plan);
 }
 
 const struct command scale_command = {
