@@ -34,6 +34,8 @@ struct binding_traits {
 };
 
 #define NO_ATTRIBUTE (-1)
+// An item of `attributes`. test/bindings compares the number with the vendor's, by that name.
+#define ATTRIBUTE(name, vendor_name, number) [ATTRIBUTE_##name] = (number)
 
 extern const struct binding_traits binding;
 

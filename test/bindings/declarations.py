@@ -110,9 +110,14 @@ def constants(vendor: Vendor) -> list[Fact]:
     names = {row.split()[0]: row.split()[vendor.column] for row in rows if row[:1].isalpha()}
     shared = re.findall(rf"({vendor.prefix}\w+) =", code_of(SHARED_HEADER))
     own = re.findall(r"(\w+) = ", code_of(vendor.own_header)) if vendor.own_header else []
-    return [number(name, name, names[name]) for name in shared] + [
-        number(name, name, name) for name in own
-    ]
+    facts = [number(name, name, names[name]) for name in shared]
+    facts += [number(name, name, name) for name in own]
+    if vendor.own_header:
+        traits = code_of(vendor.own_header.replace("api.h", "driver.c"))
+        attributes = re.findall(r"ATTRIBUTE\(\w+,\s+(\w+),\s+(\d+)\)", traits)
+        assert len(attributes) == traits.count(" ATTRIBUTE(") > 0
+        facts += [number(name, value, name) for name, value in attributes]
+    return facts
 
 
 def layouts(vendor: Vendor) -> list[Fact]:

@@ -82,6 +82,8 @@ def main() -> int:
 
     ours = repository / "adapters/level_zero/api.h"
     older, newer = (without_comments("//" + part) for part in ours.read_text().split(NEWER_MARK))
+    errors = re.findall(r"^LISTED_ERROR\((\w+)", ours.with_name("errors.def").read_text(), re.M)
+    older += "".join(f"\n ZE_RESULT_ERROR_{name} =" for name in errors)
     symbols = (repository / "adapters/level_zero/symbols.def").read_text()
     slots = (repository / "test/drivers/level_zero/slots.def").read_text()
     unchecked: set[str] = set()
