@@ -13,11 +13,10 @@
 
 // Checks a selector against the adapter that the suite will load.
 static bool select_devices(const char *selector, const char *adapter) {
-    struct text quoted = {0};
+    SCOPED_TEXT(quoted);
     if (adapter) {
         text_format(&quoted, "\"%s\"", adapter);
         setenv("UR_ADAPTERS_FORCE_LOAD", text_string(&quoted), 1);
-        text_deinit(&quoted);
     }
     return selection_apply(&conform_command, selector);
 }

@@ -187,20 +187,16 @@ static int report_devices(struct text *out, bool as_json, const char *oneapi) {
 }
 
 static int report_for_program(struct text *out, bool as_json, const char *program) {
-    struct text path = {0};
-    struct text oneapi = {0};
+    SCOPED_TEXT(path);
+    SCOPED_TEXT(oneapi);
     int cause = process_find(program, &path);
-    int status = EXIT_USAGE;
-    if (cause == 0) {
-        program_oneapi_find(path.data, &oneapi);
-        program_oneapi_enter(text_string(&oneapi));
-        status = report_devices(out, as_json, text_string(&oneapi));
-    } else {
+    if (cause != 0) {
         command_complain(&info_command, "--for %s: %s", program, strerror(cause));
+        return EXIT_USAGE;
     }
-    text_deinit(&oneapi);
-    text_deinit(&path);
-    return status;
+    program_oneapi_find(path.data, &oneapi);
+    program_oneapi_enter(text_string(&oneapi));
+    return report_devices(out, as_json, text_string(&oneapi));
 }
 
 static void write_settings(struct text *out) {
@@ -249,7 +245,7 @@ static int run_info(int count, char **arguments) {
         return command_suggest_help(&info_command);
     }
 
-    struct text out = {0};
+    SCOPED_TEXT(out);
     int status = EXIT_SUCCESS;
     if (!wants_settings) {
         status = program ? report_for_program(&out, as_json, program)
@@ -265,7 +261,6 @@ static int run_info(int count, char **arguments) {
     } else {
         fputs(text_string(&out), stdout);
     }
-    text_deinit(&out);
     return status;
 }
 

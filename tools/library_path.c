@@ -28,11 +28,10 @@ int execute_beside_loader(const char *build_folder, char **arguments) {
     const char *folder = loader ? dirname(loader) : NULL;
     int cause = ENOENT;
     for (size_t i = 0; folder && cause == ENOENT && i < COUNT_OF(places); i++) {
-        struct text path = {0};
+        SCOPED_TEXT(path);
         text_format(&path, "%s/%s/%s", folder, places[i], arguments[0]);
         execv(text_string(&path), arguments);
         cause = errno;
-        text_deinit(&path);
     }
     free(loader);
     return cause;

@@ -96,7 +96,7 @@ static void complain_of_child(const struct command *command, int status) {
 }
 
 bool selection_apply(const struct command *command, const char *typed) {
-    struct text selector = {0};
+    SCOPED_TEXT(selector);
     struct selector parsed;
     if (selector_parse_short(typed, &parsed) == UR_RESULT_SUCCESS) {
         selector_write(&parsed, &selector);
@@ -113,7 +113,6 @@ bool selection_apply(const struct command *command, const char *typed) {
         command_complain(command, "no device matches \"%s\"", typed);
         in_child(list_all, NULL);
     }
-    text_deinit(&selector);
     return status == 0;
 }
 

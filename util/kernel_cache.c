@@ -96,7 +96,7 @@ static void make_folders(char *path) {
 
 // Everything else goes through this descriptor, so the folder cannot be swapped after its check.
 static int open_folder(bool create) {
-    struct text path = {0};
+    SCOPED_TEXT(path);
     int folder = -1;
     if (setting_boolean(SETTING_YOKE_KERNEL_CACHE) && find_folder(&path)) {
         if (create) {
@@ -112,7 +112,6 @@ static int open_folder(bool create) {
             folder = -1;
         }
     }
-    text_deinit(&path);
     return folder;
 }
 
@@ -153,14 +152,13 @@ bool kernel_cache_load(const struct text *key, struct text *value) {
     if (file < 0) {
         return false;
     }
-    struct text entry = {0};
+    SCOPED_TEXT(entry);
     bool hit =
         is_private(file, S_IFREG) && file_read_all(file, &entry) && unpack(&entry, key, value);
     log_debug("kernel cache entry %s is %s", name.string, hit ? "used" : "not usable");
     if (hit) {
         note_use(file);
     }
-    text_deinit(&entry);
     close(file);
     return hit;
 }

@@ -150,7 +150,7 @@ static int read_status(int channel) {
 int process_run(const char *const *arguments, const struct text *input, struct text *output,
                 struct text *messages) {
     int channels[CHANNEL_COUNT] = {-1, -1, -1, -1};
-    struct text program = {0};
+    SCOPED_TEXT(program);
     int cause = process_find(arguments[0], &program);
     cause = cause ? cause : open_channels(channels, input, messages == output);
     cause = cause ? cause : run_for_status(text_string(&program), arguments, channels);
@@ -161,6 +161,5 @@ int process_run(const char *const *arguments, const struct text *input, struct t
     for (int i = 0; i < CHANNEL_COUNT && channels[i] >= 0; i++) {
         close(channels[i]);
     }
-    text_deinit(&program);
     return status;
 }

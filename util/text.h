@@ -29,4 +29,7 @@ const char *text_string(const struct text *text);
 // Frees the bytes and leaves the text empty and usable.
 void text_deinit(struct text *text);
 
+// Declares an empty text that is freed however its block is left.
+#define SCOPED_TEXT(name) __attribute__((cleanup(text_deinit))) struct text name = {0}
+
 #endif

@@ -27,7 +27,7 @@ static void fill_table(const struct vendor_library *library, void *handle, void 
 }
 
 ur_result_t vendor_library_open(const struct vendor_library *library, void *table) {
-    struct text attempts = {0};
+    SCOPED_TEXT(attempts);
     for (const char *const *file = library->files; *file; file++) {
         void *handle = dlopen(*file, RTLD_NOW | RTLD_LOCAL);
         if (!handle) {
@@ -46,11 +46,8 @@ ur_result_t vendor_library_open(const struct vendor_library *library, void *tabl
         }
         log_info("opened %s", *file);
         fill_table(library, handle, table);
-        text_deinit(&attempts);
         return UR_RESULT_SUCCESS;
     }
-    ur_result_t result = fail(UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE, "%.700s%s",
-                              text_string(&attempts), library->remedy);
-    text_deinit(&attempts);
-    return result;
+    return fail(UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE, "%.700s%s", text_string(&attempts),
+                library->remedy);
 }

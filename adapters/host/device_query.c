@@ -34,10 +34,8 @@ static uint64_t last_level_cache_bytes(void) {
 }
 
 static bool has_compiler(void) {
-    struct text identity = {0};
-    bool found = executor_compiler_identity(&identity) == UR_RESULT_SUCCESS;
-    text_deinit(&identity);
-    return found;
+    SCOPED_TEXT(identity);
+    return executor_compiler_identity(&identity) == UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t query,

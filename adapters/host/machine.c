@@ -19,7 +19,7 @@ enum {
 
 // The first number after `label`. Words such as "max" and "-1", which mean no limit, are none.
 static bool read_labelled(const char *path, const char *label, uint64_t *number) {
-    struct text contents = {0};
+    SCOPED_TEXT(contents);
     const char *start =
         file_read_path(path, &contents) ? strstr(text_string(&contents), label) : NULL;
     if (start) {
@@ -30,7 +30,6 @@ static bool read_labelled(const char *path, const char *label, uint64_t *number)
     if (found) {
         *number = strtoull(start, NULL, 10);
     }
-    text_deinit(&contents);
     return found;
 }
 
@@ -102,13 +101,12 @@ static struct limits read_limits(void) {
     if (read_labelled("/proc/meminfo", "MemAvailable:", &available)) {
         limits.free_memory = available << 10;
     }
-    struct text groups = {0};
+    SCOPED_TEXT(groups);
     if (file_read_path("/proc/self/cgroup", &groups)) {
         for (char *rest = groups.data; rest;) {
             apply_hierarchy(strsep(&rest, "\n"), &limits);
         }
     }
-    text_deinit(&groups);
     return limits;
 }
 

@@ -96,11 +96,10 @@ static ur_result_t run_clang(const struct backend_device *device, const char *cl
     end = mempcpy(end, options, option_count * sizeof *options);
     memcpy(end, ending, sizeof ending);
 
-    struct text input = {0};
+    SCOPED_TEXT(input);
     text_add(&input, prelude_spirv());
     text_add(&input, source);
     ur_result_t result = run(arguments, &input, bitcode, log);
-    text_deinit(&input);
     free(arguments);
     return result;
 }
@@ -111,7 +110,7 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
     (void)context;
     struct spirv_tools tools = {0};
     TRY(find_tools(device, &tools));
-    struct text bitcode = {0};
+    SCOPED_TEXT(bitcode);
     ur_result_t result =
         run_clang(device, text_string(&tools.clang), source, options, &bitcode, log);
     if (result == UR_RESULT_SUCCESS) {
@@ -124,7 +123,6 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
                                          "-o", "-", "-", NULL};
         result = run(arguments, &bitcode, binary, log);
     }
-    text_deinit(&bitcode);
     spirv_tools_deinit(&tools);
     return result;
 }

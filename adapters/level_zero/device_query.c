@@ -57,14 +57,11 @@ static ur_result_t reply_extensions(const struct backend_device *device,
 static ur_result_t reply_spirv_versions(const struct backend_device *device,
                                         const struct reply *reply) {
     uint32_t newest = device->module.spirvVersionSupported;
-    struct text versions = {0};
+    SCOPED_TEXT(versions);
     for (uint32_t minor = 0; newest != 0 && minor <= (newest & 0xffff); minor++) {
         text_format(&versions, "%sSPIR-V_%u.%u", minor > 0 ? " " : "", newest >> 16, minor);
     }
-    ur_result_t result =
-        versions.failed ? fail_out_of_memory() : reply_string(reply, text_string(&versions));
-    text_deinit(&versions);
-    return result;
+    return versions.failed ? fail_out_of_memory() : reply_string(reply, text_string(&versions));
 }
 
 static ur_result_t reply_cache(const struct backend_device *device, ur_device_info_t query,

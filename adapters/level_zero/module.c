@@ -117,7 +117,7 @@ static ur_result_t build_linked(struct backend_module *module, const struct modu
 
 static ur_result_t build_request(struct backend_module *module,
                                  const struct module_request *request, struct text *log) {
-    struct text options = {0};
+    SCOPED_TEXT(options);
     for (uint32_t i = 0; i < request->binary_count; i++) {
         add_options(&options, module->device, request->binary_options[i]);
     }
@@ -129,12 +129,9 @@ static ur_result_t build_request(struct backend_module *module,
         .pInputModule = request->binaries[0].bytes,
         .pBuildFlags = options.data,
     };
-    ur_result_t result = options.failed ? fail_out_of_memory()
-                         : request->binary_count > 1
-                             ? build_linked(module, request, description, log)
-                             : build(module, &description, log);
-    text_deinit(&options);
-    return result;
+    return options.failed              ? fail_out_of_memory()
+           : request->binary_count > 1 ? build_linked(module, request, description, log)
+                                       : build(module, &description, log);
 }
 
 ur_result_t backend_module_create(struct backend_context *context, struct backend_device *device,
@@ -158,7 +155,7 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
 // A copy would not share a module's variables, nor the modules that it was linked with.
 static ur_result_t check_copyable(struct backend_module *module, bool *is_copyable) {
     bool has_imports = false;
-    struct text binary = {0};
+    SCOPED_TEXT(binary);
     TRY(find_imports(module->handle, &has_imports));
     ur_result_t result = backend_module_binary(module, &binary);
     // These sections hold the variables, in a native binary and in an archive of them.
@@ -168,7 +165,6 @@ static ur_result_t check_copyable(struct backend_module *module, bool *is_copyab
         *is_copyable &=
             memmem(text_string(&binary), binary.size, sections[i], strlen(sections[i])) == NULL;
     }
-    text_deinit(&binary);
     return result;
 }
 
@@ -200,8 +196,8 @@ ur_result_t backend_module_import(struct backend_context *context, struct backen
 
 static ur_result_t load_copy(struct backend_module *module) {
     struct backend_module copy = {.context = module->context, .device = module->device};
-    struct text binary = {0};
-    struct text log = {0};
+    SCOPED_TEXT(binary);
+    SCOPED_TEXT(log);
     ur_result_t result = backend_module_binary(module, &binary);
     if (result == UR_RESULT_SUCCESS) {
         const struct module_request request = {.binaries =
@@ -218,8 +214,6 @@ static ur_result_t load_copy(struct backend_module *module) {
     } else if (!atomic_compare_exchange_strong(&module->copy, &none, copy.handle)) {
         ze.ModuleDestroy(copy.handle);
     }
-    text_deinit(&binary);
-    text_deinit(&log);
     return result;
 }
 

@@ -214,15 +214,11 @@ ur_result_t opencl_binary_seal(cl_program program, const struct backend_device *
 
 ur_result_t opencl_binary_export(cl_program program, struct backend_device *device,
                                  struct text *binary) {
-    struct text sealed = {0};
-    ur_result_t result = opencl_binary_seal(program, device, &sealed);
-    if (result == UR_RESULT_SUCCESS) {
-        struct binary whole = {sealed.data, sealed.size};
-        struct binary bare = opencl_binary_contents(&whole);
-        struct binary chosen =
-            backend_check_binary(device, &bare) == UR_RESULT_SUCCESS ? bare : whole;
-        text_append(binary, chosen.bytes, chosen.size);
-    }
-    text_deinit(&sealed);
-    return result;
+    SCOPED_TEXT(sealed);
+    TRY(opencl_binary_seal(program, device, &sealed));
+    struct binary whole = {sealed.data, sealed.size};
+    struct binary bare = opencl_binary_contents(&whole);
+    struct binary chosen = backend_check_binary(device, &bare) == UR_RESULT_SUCCESS ? bare : whole;
+    text_append(binary, chosen.bytes, chosen.size);
+    return UR_RESULT_SUCCESS;
 }

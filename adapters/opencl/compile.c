@@ -66,10 +66,9 @@ static ur_result_t compile(struct backend_context *context, struct backend_devic
     cl_program program = clCreateProgramWithSource(context->handle, 1, &source, NULL, &status);
     TRY(opencl_check(status, "clCreateProgramWithSource"));
     status = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
-    struct text raw_log = {0};
+    SCOPED_TEXT(raw_log);
     opencl_append_log(program, device, &raw_log);
     opencl_relocate_log(text_string(&raw_log), source, log);
-    text_deinit(&raw_log);
     // NVIDIA reports a call to an undefined function as an invalid binary.
     ur_result_t result = opencl_check(
         status == CL_INVALID_BINARY ? CL_BUILD_PROGRAM_FAILURE : status, "clBuildProgram");
@@ -106,58 +105,43 @@ static ur_result_t add_option(const char *option, struct text *source, struct te
 ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,
                             const char *source, const char *const *options, struct text *binary,
                             struct text *log) {
-    struct text whole = {0};
-    struct text flags = {0};
+    SCOPED_TEXT(whole);
+    SCOPED_TEXT(flags);
     text_add(&flags, base_options(device));
-    ur_result_t result = UR_RESULT_SUCCESS;
-    for (; *options && result == UR_RESULT_SUCCESS; options++) {
-        result = add_option(*options, &whole, &flags);
+    for (; *options; options++) {
+        TRY(add_option(*options, &whole, &flags));
     }
     text_add(&whole, prelude_opencl());
     text_add(&whole, source);
-    if (result == UR_RESULT_SUCCESS) {
-        result = whole.failed || flags.failed
-                     ? fail_out_of_memory()
-                     : compile(context, device, whole.data, flags.data, binary, log);
-    }
-    text_deinit(&whole);
-    text_deinit(&flags);
-    return result;
+    return whole.failed || flags.failed
+               ? fail_out_of_memory()
+               : compile(context, device, whole.data, flags.data, binary, log);
 }
 
-static ur_result_t find_own(struct backend_context *context, struct backend_device *device,
-                            const char *source, struct text *key, struct text *binary,
-                            struct text *log) {
-    TRY(identify_driver(device, key));
-    text_add(key, source);
-    if (key->failed) {
+static ur_result_t build_own(struct backend_context *context, struct backend_device *device,
+                             const char *source, struct backend_module **module, struct text *log) {
+    SCOPED_TEXT(key);
+    SCOPED_TEXT(binary);
+    TRY(identify_driver(device, &key));
+    text_add(&key, source);
+    if (key.failed) {
         return fail_out_of_memory();
     }
-    if (!kernel_cache_load(key, binary)) {
-        TRY(compile(context, device, source, base_options(device), binary, log));
-        kernel_cache_store(key, binary);
+    if (!kernel_cache_load(&key, &binary)) {
+        TRY(compile(context, device, source, base_options(device), &binary, log));
+        kernel_cache_store(&key, &binary);
     }
-    return UR_RESULT_SUCCESS;
+    struct module_request request = {
+        .binaries = &(struct binary){binary.data, binary.size}, .binary_count = 1, .options = ""};
+    return backend_module_create(context, device, &request, module, log);
 }
 
 ur_result_t opencl_build_own(struct backend_context *context, struct backend_device *device,
                              const char *source, struct backend_module **module) {
-    struct text key = {0};
-    struct text binary = {0};
-    struct text log = {0};
-    ur_result_t result = find_own(context, device, source, &key, &binary, &log);
-    if (result == UR_RESULT_SUCCESS) {
-        struct module_request request = {.binaries = &(struct binary){binary.data, binary.size},
-                                         .binary_count = 1,
-                                         .options = ""};
-        result = backend_module_create(context, device, &request, module, &log);
-    }
-    if (result != UR_RESULT_SUCCESS) {
-        result = opencl_explain(result, "the adapter's own kernels did not build (%.400s)",
+    SCOPED_TEXT(log);
+    ur_result_t result = build_own(context, device, source, module, &log);
+    return result == UR_RESULT_SUCCESS
+               ? result
+               : opencl_explain(result, "the adapter's own kernels did not build (%.400s)",
                                 text_string(&log));
-    }
-    text_deinit(&key);
-    text_deinit(&binary);
-    text_deinit(&log);
-    return result;
 }

@@ -185,7 +185,7 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     ur_result_t result = ids && listed && usable_platforms
                              ? CL(clGetPlatformIDs, id_count, ids, NULL)
                              : fail_out_of_memory();
-    struct text reasons = {0};
+    SCOPED_TEXT(reasons);
     uint32_t usable = 0;
     for (cl_uint i = 0; result == UR_RESULT_SUCCESS && i < id_count; i++) {
         usable += list_platform(&usable_platforms[usable], ids[i], &listed[usable], &reasons);
@@ -193,7 +193,6 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     if (result == UR_RESULT_SUCCESS && usable == 0) {
         result = fail_for_no_device(text_string(&reasons));
     }
-    text_deinit(&reasons);
     free(ids);
     if (result != UR_RESULT_SUCCESS) {
         free(listed);

@@ -122,14 +122,11 @@ static ur_result_t compile(struct compiler_program *program, const struct compil
 static ur_result_t create_program(const char *source, struct compiler_program **program) {
     const char *header = binding.prelude();
     const char *header_name = PRELUDE_NAME;
-    struct text whole = {0};
+    SCOPED_TEXT(whole);
     text_format(&whole, "#include \"" PRELUDE_NAME "\"\n#line 1\n%s", source);
-    ur_result_t result = whole.failed
-                             ? fail_out_of_memory()
-                             : compiler_result(compiler.create(program, whole.data, "source", 1,
-                                                               &header, &header_name));
-    text_deinit(&whole);
-    return result;
+    return whole.failed ? fail_out_of_memory()
+                        : compiler_result(compiler.create(program, whole.data, "source", 1, &header,
+                                                          &header_name));
 }
 
 ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,

@@ -19,10 +19,8 @@ static struct mutex loading;
 static ur_result_t load(struct backend_device *device, struct fill_kernel *kernel) {
     struct binary binary = {binding.fill_binary, strlen(binding.fill_binary) + 1};
     struct module_request request = {.binaries = &binary, .binary_count = 1, .options = ""};
-    struct text log = {0};
-    ur_result_t result = backend_module_create(NULL, device, &request, &kernel->module, &log);
-    text_deinit(&log);
-    TRY(result);
+    SCOPED_TEXT(log);
+    TRY(backend_module_create(NULL, device, &request, &kernel->module, &log));
     struct driver_function *function = NULL;
     TRY(driver_result(device,
                       driver.module_function(&function, kernel->module->handle, FILL_KERNEL_NAME),

@@ -43,12 +43,9 @@ static ur_result_t find_entry(struct backend_module *module, const char *symbol,
 static ur_result_t find_offset_entry(struct backend_module *module, const char *symbol,
                                      struct entry_point *offset_entry,
                                      struct function_facts *facts) {
-    struct text name = {0};
+    SCOPED_TEXT(name);
     text_format(&name, "%s" OFFSET_ENTRY_SUFFIX, symbol);
-    ur_result_t result =
-        name.failed ? fail_out_of_memory() : find_entry(module, name.data, offset_entry, facts);
-    text_deinit(&name);
-    return result;
+    return name.failed ? fail_out_of_memory() : find_entry(module, name.data, offset_entry, facts);
 }
 
 // The driver does not say whether its limit comes from registers or from the kernel's source.

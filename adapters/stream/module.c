@@ -61,14 +61,10 @@ static void add_all_but_offset_entries(struct text *symbols, const char *list) {
 
 ur_result_t backend_module_symbols(struct backend_module *module, struct text *symbols) {
     TRY(device_enter(module->device));
-    struct text all = {0};
-    ur_result_t result = binding_module_symbols(module, &all);
-    if (result == UR_RESULT_SUCCESS) {
-        add_all_but_offset_entries(symbols, text_string(&all));
-        result = all.failed || symbols->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
-    }
-    text_deinit(&all);
-    return result;
+    SCOPED_TEXT(all);
+    TRY(binding_module_symbols(module, &all));
+    add_all_but_offset_entries(symbols, text_string(&all));
+    return all.failed || symbols->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_module_global(struct backend_module *module, const char *symbol, void **address,

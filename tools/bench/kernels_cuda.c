@@ -186,13 +186,9 @@ ur_result_t variant_open_cuda(struct variant *variant, size_t block) {
         place->compute_units * (unsigned)divide_up(THREADS_FOR_MULTIPROCESSOR, block);
     TRY(cuda_driver_open(cuda, place->device));
 
-    struct text cubin = {0};
-    ur_result_t result = cuda_driver_compile(cuda, source, &cubin);
-    if (result == UR_RESULT_SUCCESS) {
-        result = cuda_check(cuda->cuModuleLoadData(&baseline->module, cubin.data));
-    }
-    text_deinit(&cubin);
-    TRY(result);
+    SCOPED_TEXT(cubin);
+    TRY(cuda_driver_compile(cuda, source, &cubin));
+    TRY(cuda_check(cuda->cuModuleLoadData(&baseline->module, cubin.data)));
     for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
         TRY(cuda_check(cuda->cuModuleGetFunction(&baseline->functions[kernel], baseline->module,
                                                  kernel_facts[kernel].name)));

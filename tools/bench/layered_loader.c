@@ -29,12 +29,11 @@ void layered_loader_unset_layers(void) {
 
 static ur_result_t load_copy(struct layered_loader *loader) {
     char *path = library_path(LOADER_SONAME);
-    struct text bytes = {0};
+    SCOPED_TEXT(bytes);
     loader->copy = memfd_create(LOADER_SONAME, MFD_CLOEXEC);
     bool is_copied = path && loader->copy >= 0 && file_read_path(path, &bytes) &&
                      file_write_all(loader->copy, bytes.data, bytes.size);
     int cause = errno;
-    text_deinit(&bytes);
     free(path);
     if (!is_copied) {
         return fail(UR_RESULT_ERROR_UNKNOWN, "cannot copy the loader: %s", strerror(cause));
@@ -67,19 +66,17 @@ static ur_result_t make_trace_file(struct text *path) {
 static ur_result_t set_environment(struct layered_loader *loader, const struct layer_choice *choice,
                                    const char *adapter_path) {
     layered_loader_unset_layers();
-    struct text trace = {0};
+    SCOPED_TEXT(trace);
     if (choice->trace_mode) {
         TRY(make_trace_file(&loader->trace_path));
         text_format(&trace, "%s:%s", choice->trace_mode, loader->trace_path.data);
     }
-    struct text quoted = {0};
+    SCOPED_TEXT(quoted);
     text_format(&quoted, "\"%s\"", adapter_path);
     bool is_set = !trace.failed && !quoted.failed &&
                   setenv("UR_ADAPTERS_FORCE_LOAD", quoted.data, 1) == 0 &&
                   setenv("YOKE_TRACE", text_string(&trace), 1) == 0 &&
                   setenv("YOKE_VALIDATE", choice->validates ? "1" : "0", 1) == 0;
-    text_deinit(&trace);
-    text_deinit(&quoted);
     return is_set ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 

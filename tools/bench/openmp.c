@@ -36,13 +36,10 @@ ur_result_t openmp_load(const char *source, void **library) {
                              "-lm",
                              NULL};
     const struct text input = {.data = (char *)source, .size = strlen(source)};
-    struct text messages = {0};
+    SCOPED_TEXT(messages);
     *library =
         process_run(command, &input, &messages, &messages) == 0 ? dlopen(path, RTLD_NOW) : NULL;
-    ur_result_t result =
-        *library ? UR_RESULT_SUCCESS
-                 : fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, "%s cannot build OpenMP code: %s",
-                        compiler, text_string(&messages));
-    text_deinit(&messages);
-    return result;
+    return *library ? UR_RESULT_SUCCESS
+                    : fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE,
+                           "%s cannot build OpenMP code: %s", compiler, text_string(&messages));
 }

@@ -96,11 +96,10 @@ static bool serve(const void *data, const struct inventory_device *device,
     (void)adapter_path;
     const struct plan *plan = data;
     struct compared compared = {0};
-    struct text cubin = {0};
+    SCOPED_TEXT(cubin);
     ur_result_t opened = open_others(plan, device, &cubin, &compared);
     other_process_serve(plan->others, opened, compared.implementations, compared.count, &cubin);
     close_compared(&compared);
-    text_deinit(&cubin);
     return true;
 }
 
@@ -206,7 +205,7 @@ static bool measure(const void *plan, const struct inventory_device *device,
                     const char *adapter_path) {
     (void)adapter_path; // Each implementation gives its own.
     struct compared compared = {0};
-    struct text cubin = {0};
+    SCOPED_TEXT(cubin);
     bool succeeded = open_compared(plan, device, &cubin, &compared) == UR_RESULT_SUCCESS;
     if (succeeded) {
         succeeded = time_all(plan, device, &compared);
@@ -214,7 +213,6 @@ static bool measure(const void *plan, const struct inventory_device *device,
         command_complain(&overhead_command, "%s", error_last()->message);
     }
     close_compared(&compared);
-    text_deinit(&cubin);
     return succeeded;
 }
 

@@ -93,7 +93,7 @@ bool table_print_csv(const struct table *table, FILE *stream) {
 }
 
 bool table_print_json(const struct table *table, FILE *stream) {
-    struct text json = {0};
+    SCOPED_TEXT(json);
     text_add(&json, "{");
     ARRAY_FOR_EACH(note, &table->notes) {
         text_add(&json, "\n  ");
@@ -118,7 +118,6 @@ bool table_print_json(const struct table *table, FILE *stream) {
     text_add(&json, "\n  ]\n}\n");
     bool is_written = !json.failed && is_whole(table);
     fputs(is_written ? json.data : "", stream);
-    text_deinit(&json);
     return is_written;
 }
 

@@ -165,7 +165,7 @@ static ur_result_t create_module(struct code *code) {
     ASSERT_LOCKED(&code->lock);
     struct ARRAY_OF(struct binary) binaries = {0};
     struct ARRAY_OF(const char *) binary_options = {0};
-    struct text options = {0};
+    SCOPED_TEXT(options);
     ARRAY_FOR_EACH(part, &code->parts) {
         const char *own = text_string(&part->options);
         ARRAY_PUSH(&binaries, blob_binary(part->binary));
@@ -190,7 +190,6 @@ static ur_result_t create_module(struct code *code) {
     float_mode_restore(own_mode);
     ARRAY_DEINIT(&binaries);
     ARRAY_DEINIT(&binary_options);
-    text_deinit(&options);
     if (result == UR_RESULT_SUCCESS) {
         code->module = module;
         member->in_use = true;

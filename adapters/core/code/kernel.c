@@ -61,7 +61,7 @@ static ur_result_t read_parameter_sizes(struct function *function, const char *s
 
 static ur_result_t find_symbol(ur_kernel_handle_t kernel, struct backend_module *module,
                                struct function *function) {
-    struct text symbol = {0};
+    SCOPED_TEXT(symbol);
     text_format(&symbol, "%s%s", kernel->name, symbol_suffixes[kernel->style]);
     struct backend_function *backend;
     function->facts = (struct function_facts){0};
@@ -74,11 +74,8 @@ static ur_result_t find_symbol(ur_kernel_handle_t kernel, struct backend_module 
         result = backend_function_create(module, symbol.data, &backend, &function->facts);
     }
     function->backend = result == UR_RESULT_SUCCESS ? backend : NULL;
-    if (result == UR_RESULT_SUCCESS) {
-        result = read_parameter_sizes(function, symbol.data);
-    }
-    text_deinit(&symbol);
-    return result;
+    TRY(result);
+    return read_parameter_sizes(function, symbol.data);
 }
 
 // Which symbol exists tells the kernel's style.

@@ -74,17 +74,13 @@ struct step {
 static ur_result_t add_source(ur_program_handle_t program, struct build *build, const char *options,
                               struct code *code) {
     ur_context_handle_t context = program->context;
-    struct text binary = {0};
-    ur_result_t result =
-        source_compile(context->backend, context->members[build->member].device->facts.device,
-                       text_string(&program->source), options, &binary, &build->log);
-    if (result == UR_RESULT_SUCCESS) {
-        // The options are spent on compiling the source.
-        struct blob *blob = blob_create(binary.data, binary.size);
-        result = blob ? code_add_binary(code, blob, "") : fail_out_of_memory();
-        blob_drop(blob);
-    }
-    text_deinit(&binary);
+    SCOPED_TEXT(binary);
+    TRY(source_compile(context->backend, context->members[build->member].device->facts.device,
+                       text_string(&program->source), options, &binary, &build->log));
+    // The options are spent on compiling the source.
+    struct blob *blob = blob_create(binary.data, binary.size);
+    ur_result_t result = blob ? code_add_binary(code, blob, "") : fail_out_of_memory();
+    blob_drop(blob);
     return result;
 }
 

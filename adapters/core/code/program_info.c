@@ -82,19 +82,15 @@ static ur_result_t reply_kernels(ur_program_handle_t program, ur_program_info_t 
     struct code *code;
     struct backend_module *module;
     TRY(program_executable(program, ANY_MEMBER, &code, &module));
-    struct text symbols = {0};
-    struct text names = {0};
+    SCOPED_TEXT(symbols);
+    SCOPED_TEXT(names);
     ur_result_t result = backend_module_symbols(module, &symbols);
     code_drop(code);
-    if (result == UR_RESULT_SUCCESS) {
-        size_t count = name_kernels(text_string(&symbols), &names);
-        result = symbols.failed                         ? fail_out_of_memory()
-                 : query == UR_PROGRAM_INFO_NUM_KERNELS ? reply_number(reply, count)
-                                                        : reply_gathered(reply, &names);
-    }
-    text_deinit(&names);
-    text_deinit(&symbols);
-    return result;
+    TRY(result);
+    size_t count = name_kernels(text_string(&symbols), &names);
+    return symbols.failed                         ? fail_out_of_memory()
+           : query == UR_PROGRAM_INFO_NUM_KERNELS ? reply_number(reply, count)
+                                                  : reply_gathered(reply, &names);
 }
 
 ur_result_t core_program_get_info(ur_program_handle_t program, ur_program_info_t query,

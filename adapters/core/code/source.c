@@ -123,12 +123,10 @@ static ur_result_t compile(struct backend_context *context, struct backend_devic
 static ur_result_t compile_afresh(struct backend_context *context, struct backend_device *device,
                                   const char *source, const struct text *words, struct text *binary,
                                   struct text *log) {
-    struct text unique = {0};
+    SCOPED_TEXT(unique);
     text_format(&unique, "%s\n// %" PRIu64 "\n", source, clock_now());
-    ur_result_t result = unique.failed ? fail_out_of_memory()
-                                       : compile(context, device, unique.data, words, binary, log);
-    text_deinit(&unique);
-    return result;
+    return unique.failed ? fail_out_of_memory()
+                         : compile(context, device, unique.data, words, binary, log);
 }
 
 static ur_result_t make_key(struct backend_device *device, const char *source,
@@ -144,21 +142,16 @@ static ur_result_t make_key(struct backend_device *device, const char *source,
 ur_result_t source_compile(struct backend_context *context, struct backend_device *device,
                            const char *source, const char *options, struct text *binary,
                            struct text *log) {
-    struct text words = {0};
-    struct text key = {0};
-    ur_result_t result = split_options(options, &words);
-    if (result == UR_RESULT_SUCCESS) {
-        result = make_key(device, source, &words, &key);
+    SCOPED_TEXT(words);
+    SCOPED_TEXT(key);
+    TRY(split_options(options, &words));
+    TRY(make_key(device, source, &words, &key));
+    if (source_has_unseen_inputs(source, &words)) {
+        return compile_afresh(context, device, source, &words, binary, log);
     }
-    if (result == UR_RESULT_SUCCESS && source_has_unseen_inputs(source, &words)) {
-        result = compile_afresh(context, device, source, &words, binary, log);
-    } else if (result == UR_RESULT_SUCCESS && !kernel_cache_load(&key, binary)) {
-        result = compile(context, device, source, &words, binary, log);
-        if (result == UR_RESULT_SUCCESS) {
-            kernel_cache_store(&key, binary);
-        }
+    if (!kernel_cache_load(&key, binary)) {
+        TRY(compile(context, device, source, &words, binary, log));
+        kernel_cache_store(&key, binary);
     }
-    text_deinit(&key);
-    text_deinit(&words);
-    return result;
+    return UR_RESULT_SUCCESS;
 }

@@ -81,7 +81,7 @@ static bool has_name(const char *text) {
 }
 
 bool source_has_unseen_inputs(const char *source, const struct text *words) {
-    struct text plain = {0};
+    SCOPED_TEXT(plain);
     add_plainly(&plain, source);
     // A folder's files can take the place of the headers that a prelude or a driver includes.
     bool has_folder = false;
@@ -89,7 +89,5 @@ bool source_has_unseen_inputs(const char *source, const struct text *words) {
         has_folder |= words->data[at + 1] == 'I';
         add_plainly(&plain, words->data + at + 2);
     }
-    bool found = has_folder || plain.failed || has_directive(plain.data) || has_name(plain.data);
-    text_deinit(&plain);
-    return found;
+    return has_folder || plain.failed || has_directive(plain.data) || has_name(plain.data);
 }

@@ -105,17 +105,14 @@ ur_result_t core_kernel_create_with_native_handle(ur_native_handle_t native,
                                                   ur_program_handle_t program,
                                                   const ur_kernel_native_properties_t *properties,
                                                   ur_kernel_handle_t *handle) {
-    struct text symbol = {0};
+    SCOPED_TEXT(symbol);
     ur_native_handle_t module = 0;
     ur_kernel_handle_t kernel = NULL;
-    ur_result_t result = backend_function_inspect(native, &symbol, &module);
-    if (result == UR_RESULT_SUCCESS) {
-        result = symbol.failed ? fail_out_of_memory()
-                               : create_namesake(&symbol, module, context, program, &kernel);
-    }
-    text_deinit(&symbol);
-    TRY(result);
-    result = backend_function_import(kernel->first->backend, native, IS_OWNED(properties));
+    TRY(backend_function_inspect(native, &symbol, &module));
+    TRY(symbol.failed ? fail_out_of_memory()
+                      : create_namesake(&symbol, module, context, program, &kernel));
+    ur_result_t result =
+        backend_function_import(kernel->first->backend, native, IS_OWNED(properties));
     if (result == UR_RESULT_SUCCESS) {
         *handle = kernel;
     } else {

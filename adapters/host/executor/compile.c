@@ -45,12 +45,9 @@ static const char *const flags[] = {
 };
 
 // The search is done here, and not left to exec, because the file is the compiler's identity.
-static ur_result_t find_compiler(char path[PATH_MAX]) {
+static ur_result_t find_compiler(struct text *path) {
     const char *name = setting_text(SETTING_YOKE_HOST_CC);
-    struct text found = {0};
-    int cause = process_find(name, &found);
-    snprintf(path, PATH_MAX, "%s", text_string(&found));
-    text_deinit(&found);
+    int cause = process_find(name, path);
     if (cause == ENOMEM) {
         return fail_out_of_memory();
     }
@@ -64,9 +61,9 @@ static ur_result_t find_compiler(char path[PATH_MAX]) {
 }
 
 ur_result_t executor_compiler_identity(struct text *identity) {
-    char compiler[PATH_MAX];
-    TRY(find_compiler(compiler));
-    process_add_identity(identity, compiler);
+    SCOPED_TEXT(compiler);
+    TRY(find_compiler(&compiler));
+    process_add_identity(identity, compiler.data);
     // A wrapper such as ccache finds the real compiler on PATH.
     process_add_variables(
         identity,
@@ -82,7 +79,7 @@ ur_result_t executor_compiler_identity(struct text *identity) {
 
 static ur_result_t run_compiler(const char *compiler, const char *source,
                                 const char *const *options, const char *output, struct text *log) {
-    struct text input = {0};
+    SCOPED_TEXT(input);
     text_add(&input, prelude_host());
     text_add(&input, source);
 
@@ -102,7 +99,6 @@ static ur_result_t run_compiler(const char *compiler, const char *source,
     int status =
         input.failed || arguments.failed ? -ENOMEM : process_run(arguments.items, &input, log, log);
     ARRAY_DEINIT(&arguments);
-    text_deinit(&input);
 
     if (status == -ENOMEM) {
         return fail_out_of_memory();
@@ -119,26 +115,21 @@ static ur_result_t run_compiler(const char *compiler, const char *source,
 }
 
 static ur_result_t read_binary(const char *path, const struct text *log, struct text *binary) {
-    struct text object = {0};
-    ur_result_t result;
-    if (file_read_path(path, &object)) {
-        executor_binary_append(binary, &object);
-        result = binary->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
-    } else if (errno == ENOMEM) {
-        result = fail_out_of_memory();
-    } else {
-        result = fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE,
-                      "cannot read the compiler's output %s: %s\n%s", path, strerror(errno),
-                      text_string(log));
+    SCOPED_TEXT(object);
+    if (!file_read_path(path, &object)) {
+        return errno == ENOMEM ? fail_out_of_memory()
+                               : fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE,
+                                      "cannot read the compiler's output %s: %s\n%s", path,
+                                      strerror(errno), text_string(log));
     }
-    text_deinit(&object);
-    return result;
+    executor_binary_append(binary, &object);
+    return binary->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
 ur_result_t executor_compile(const char *source, const char *const *options, struct text *binary,
                              struct text *log) {
-    char compiler[PATH_MAX];
-    TRY(find_compiler(compiler));
+    SCOPED_TEXT(compiler);
+    TRY(find_compiler(&compiler));
 
     // A linker needs a real file to write to.
     const char *parent = secure_getenv("TMPDIR");
@@ -153,7 +144,7 @@ ur_result_t executor_compile(const char *source, const char *const *options, str
     char output[PATH_MAX + sizeof("/kernels.so")];
     snprintf(output, sizeof(output), "%s/kernels.so", folder);
 
-    ur_result_t result = run_compiler(compiler, source, options, output, log);
+    ur_result_t result = run_compiler(compiler.data, source, options, output, log);
     if (result == UR_RESULT_SUCCESS) {
         result = read_binary(output, log, binary);
     }

@@ -35,7 +35,7 @@ static ur_result_t open_through(struct executor_module *module, int descriptors,
         return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES, "loading kernels needs /proc: %s",
                     strerror(errno));
     }
-    struct text path = {0};
+    SCOPED_TEXT(path);
     text_format(&path, "/proc/%s/fd/%d/", process, descriptors);
     for (ino_t rest = status.st_ino; rest > 0; rest /= 2) {
         text_add(&path, rest % 2 ? "./" : "/");
@@ -45,7 +45,6 @@ static ur_result_t open_through(struct executor_module *module, int descriptors,
     if (!path.failed && !(module->library = dlopen(path.data, RTLD_NOW | RTLD_LOCAL))) {
         result = fail(UR_RESULT_ERROR_INVALID_BINARY, "cannot load the kernels: %s", dlerror());
     }
-    text_deinit(&path);
     return result;
 }
 
