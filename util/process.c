@@ -1,6 +1,5 @@
 #include "util/process.h"
 
-#include "util/array.h"
 #include "util/file.h"
 #include "util/numbers.h"
 #include "util/span.h"
@@ -30,6 +29,13 @@ enum channel {
 static bool is_program(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+void command_line_add(struct command_line *line, const char *const *words) {
+    while (ARRAY_PUSH(line, *words) && *words) {
+        words++;
+    }
+    line->count -= !line->failed;
 }
 
 int process_find(const char *name, struct text *path) {
@@ -121,15 +127,9 @@ int process_run_on(const char *const *arguments, char *const *environment, const
 // A process that ignores SIGCHLD, or reaps every child, cannot learn a child's status. So the
 // program's parent is a shell, which writes it to STATUS. The script never changes.
 static int run_for_status(const char *program, const char *const *arguments, const int *channels) {
-    const char *const start[] = {"/bin/sh", "-c", "\"$@\" 3>&-; echo $? >&3", "sh", program};
-    struct ARRAY_OF(const char *) command = {0};
-    for (size_t i = 0; i < COUNT_OF(start); i++) {
-        ARRAY_PUSH(&command, start[i]);
-    }
-    do {
-        arguments++;
-        ARRAY_PUSH(&command, *arguments);
-    } while (*arguments);
+    struct command_line command = {0};
+    command_line_add(&command, (const char *[]){"/bin/sh", "-c", "\"$@\" 3>&-; echo $? >&3", "sh", program, NULL});
+    command_line_add(&command, arguments + 1);
     int cause =
         command.failed ? ENOMEM : process_run_on(command.items, environ, channels, CHANNEL_COUNT);
     ARRAY_DEINIT(&command);

@@ -2,7 +2,14 @@
 #ifndef YOKE_UTIL_PROCESS_H
 #define YOKE_UTIL_PROCESS_H
 
+#include "util/array.h"
 #include "util/text.h"
+
+// Starts as {0}, and does not own the strings.
+struct command_line ARRAY_OF(const char *);
+
+// Adds the strings up to the first null. The items then end with a null, which is not counted.
+void command_line_add(struct command_line *line, const char *const *words);
 
 // Appends the file that running `name` would start to `path`. Returns 0, or an errno.
 // An empty item of PATH is not the current folder.

@@ -1,11 +1,9 @@
 // Portable source becomes SPIR-V by way of two programs: clang, then llvm-spirv.
 #include "adapters/level_zero/device.h"
 #include "adapters/prelude/prelude.h"
-#include "util/numbers.h"
 #include "util/process.h"
 #include "util/spirv_tools.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static ur_result_t find_tools(const struct backend_device *device, struct spirv_tools *tools) {
@@ -43,6 +41,7 @@ static const char *const clang_options[] = {
     "-Xclang",
     "-disable-llvm-passes",
     "-fno-color-diagnostics",
+    NULL,
 };
 
 ur_result_t backend_compiler_identity(struct backend_device *device, struct text *identity) {
@@ -53,7 +52,7 @@ ur_result_t backend_compiler_identity(struct backend_device *device, struct text
     process_add_variables(
         identity, (const char *[]){"CPATH=", "C_INCLUDE_PATH=", "CCC_OVERRIDE_OPTIONS=", NULL});
     spirv_tools_deinit(&tools);
-    for (size_t i = 0; i < COUNT_OF(clang_options); i++) {
+    for (size_t i = 0; clang_options[i]; i++) {
         text_format(identity, "%s ", clang_options[i]);
     }
     text_format(identity, "%s\n%s", extension_option(device), prelude_spirv());
@@ -81,26 +80,18 @@ static ur_result_t run(const char *const *arguments, const struct text *input, s
 static ur_result_t run_clang(const struct backend_device *device, const char *clang,
                              const char *source, const char *const *options, struct text *bitcode,
                              struct text *log) {
-    size_t option_count = 0;
-    while (options[option_count] != NULL) {
-        option_count++;
-    }
-    const char *const ending[] = {"-Xclang", extension_option(device), "-", NULL};
-    const char **arguments =
-        calloc(1 + COUNT_OF(clang_options) + option_count + COUNT_OF(ending), sizeof *arguments);
-    if (arguments == NULL) {
-        return fail_out_of_memory();
-    }
-    arguments[0] = clang;
-    void *end = mempcpy(&arguments[1], clang_options, sizeof clang_options);
-    end = mempcpy(end, options, option_count * sizeof *options);
-    memcpy(end, ending, sizeof ending);
+    struct command_line arguments = {0};
+    ARRAY_PUSH(&arguments, clang);
+    command_line_add(&arguments, clang_options);
+    command_line_add(&arguments, options);
+    command_line_add(&arguments, (const char *[]){"-Xclang", extension_option(device), "-", NULL});
 
     SCOPED_TEXT(input);
     text_add(&input, prelude_spirv());
     text_add(&input, source);
-    ur_result_t result = run(arguments, &input, bitcode, log);
-    free(arguments);
+    ur_result_t result =
+        arguments.failed ? fail_out_of_memory() : run(arguments.items, &input, bitcode, log);
+    ARRAY_DEINIT(&arguments);
     return result;
 }
 

@@ -96,20 +96,15 @@ static void append_log(struct compiler_program *program, struct text *log) {
 
 static ur_result_t compile(struct compiler_program *program, const struct compiler_target *target,
                            const char *const *options, struct text *binary, struct text *log) {
-    size_t count = 0;
-    while (options[count] != NULL) {
-        count++;
-    }
-    const char **arguments = malloc((count + 2) * sizeof *arguments);
-    if (arguments == NULL) {
+    struct command_line arguments = {0};
+    command_line_add(&arguments, (const char *[]){target->option, target->format_option, NULL});
+    command_line_add(&arguments, options);
+    if (arguments.failed) {
+        ARRAY_DEINIT(&arguments);
         return fail_out_of_memory();
     }
-    size_t own_count = target->format_option != NULL ? 2 : 1;
-    arguments[0] = target->option;
-    arguments[1] = target->format_option;
-    memcpy(arguments + own_count, options, count * sizeof *arguments);
-    int status = compiler.compile(program, (int)(own_count + count), arguments);
-    free(arguments);
+    int status = compiler.compile(program, (int)arguments.count, arguments.items);
+    ARRAY_DEINIT(&arguments);
     append_log(program, log);
     TRY(compiler_result(status));
 

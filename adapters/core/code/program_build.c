@@ -52,10 +52,7 @@ ur_result_t program_executable(ur_program_handle_t program, uint32_t member, str
         return fail(UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE, "the program has not been built%s",
                     member == ANY_MEMBER ? "" : " for this device");
     }
-    ur_result_t result = code_load(*code, module);
-    if (memory_make_room(result)) {
-        result = code_load(*code, module);
-    }
+    ur_result_t result = MAKING_ROOM(code_load(*code, module));
     if (result != UR_RESULT_SUCCESS) {
         code_drop(*code);
     }
@@ -197,11 +194,7 @@ static ur_result_t take_steps(ur_program_handle_t program, const ur_device_handl
     }
     for (uint32_t i = 0; i < count; i++) {
         TRY(pick_build(program, devices, i, &build));
-        ur_result_t result = take_step_locked(program, build, &step);
-        if (memory_make_room(result)) {
-            result = take_step_locked(program, build, &step);
-        }
-        TRY(result);
+        TRY(MAKING_ROOM(take_step_locked(program, build, &step)));
         step.some_device_in_use = true;
     }
     return UR_RESULT_SUCCESS;

@@ -4,11 +4,7 @@
 ur_result_t node_record_draft(node_t node, ur_native_handle_t draft) {
     struct backend_graph *backend;
     struct backend_device *device = node->owner->device->facts.device;
-    ur_result_t result = backend_draft_instantiate(device, draft, &backend);
-    if (memory_make_room(result)) {
-        result = backend_draft_instantiate(device, draft, &backend);
-    }
-    TRY(result);
+    TRY(MAKING_ROOM(backend_draft_instantiate(device, draft, &backend)));
     TRY(graph_adopt(backend, &node->native));
     return recording_add_commands(&node->recording,
                                   &(struct command){.kind = COMMAND_GRAPH, .graph = backend}, 1);

@@ -45,8 +45,7 @@ ur_result_t core_queue_create_with_native_handle(ur_native_handle_t native,
     }
     ur_queue_handle_t queue;
     device = device ? device : context->members[0].device;
-    result = queue_create(context, device, flags, &queue);
-    TRY(memory_make_room(result) ? queue_create(context, device, flags, &queue) : result);
+    TRY(MAKING_ROOM(queue_create(context, device, flags, &queue)));
     result = backend_queue_import(queue->lane->backend, native, find_native_data(properties),
                                   IS_OWNED(properties));
     if (result != UR_RESULT_SUCCESS) {

@@ -218,14 +218,8 @@ static ur_result_t allocate_new(ur_context_handle_t context, const struct need *
                                  .device = need->device->facts.device,
                                  .size = need->block_size};
     atomic_store_explicit(&need->member->in_use, true, memory_order_relaxed);
-    ur_result_t result = backend_allocate(context->backend, &block);
-    if (memory_make_room(result)) {
-        result = backend_allocate(context->backend, &block);
-    }
-    TRY(result);
-    if (pool->zeroes_blocks) {
-        result = zero_block(context, need, &block);
-    }
+    TRY(MAKING_ROOM(backend_allocate(context->backend, &block)));
+    ur_result_t result = pool->zeroes_blocks ? zero_block(context, need, &block) : UR_RESULT_SUCCESS;
     if (result == UR_RESULT_SUCCESS) {
         result = record_block(context, need, &block, pointer);
     }

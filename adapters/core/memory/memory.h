@@ -45,6 +45,12 @@ size_t memory_freed_bytes(ur_device_handle_t device);
 // If a backend's `result` says that memory ran out, empties every context's caches and says so. It
 // waits for pending work that holds freed memory.
 bool memory_make_room(ur_result_t result);
+// The result of `call`, which is made a second time if room was made for it.
+#define MAKING_ROOM(call)                                                                          \
+    __extension__({                                                                                \
+        ur_result_t first_ = (call);                                                               \
+        memory_make_room(first_) ? (call) : first_;                                                \
+    })
 
 // The type is UNKNOWN, and all else null, for an address in no live allocation.
 struct memory_description {

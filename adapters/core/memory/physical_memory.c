@@ -55,11 +55,7 @@ ur_result_t core_physical_mem_create(ur_context_handle_t context, ur_device_hand
     }
     struct physical_block block = {
         .context = context->backend, .device = device->facts.device, .size = size};
-    ur_result_t result = backend_physical_create(&block);
-    if (memory_make_room(result)) {
-        result = backend_physical_create(&block);
-    }
-    TRY(result);
+    TRY(MAKING_ROOM(backend_physical_create(&block)));
     ur_physical_mem_handle_t memory = object_create(&physical_allocator, HANDLE_PHYSICAL_MEM);
     if (!memory) {
         backend_physical_release(&block);

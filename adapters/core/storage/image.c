@@ -139,11 +139,7 @@ ur_result_t image_locate(struct image_store *store, uint32_t member, struct back
         struct backend_image *made;
         struct backend_image *none = NULL;
         context->members[member].in_use = true;
-        ur_result_t result = backend_image_create(context->backend, device, &store->shape, &made);
-        if (memory_make_room(result)) {
-            result = backend_image_create(context->backend, device, &store->shape, &made);
-        }
-        TRY(result);
+        TRY(MAKING_ROOM(backend_image_create(context->backend, device, &store->shape, &made)));
         if (!atomic_compare_exchange_strong(&store->images[index], &none, made)) {
             backend_image_destroy(made);
         }

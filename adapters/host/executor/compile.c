@@ -3,10 +3,8 @@
 #include "adapters/host/executor/cpu_info.h"
 #include "adapters/host/executor/executor.h"
 #include "adapters/prelude/prelude.h"
-#include "util/array.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "util/numbers.h"
 #include "util/process.h"
 #include "util/settings.h"
 
@@ -42,6 +40,7 @@ static const char *const flags[] = {
     "-shared",
     "-Wl,-z,defs",
     "-pipe",
+    NULL,
 };
 
 // The search is done here, and not left to exec, because the file is the compiler's identity.
@@ -70,7 +69,7 @@ ur_result_t executor_compiler_identity(struct text *identity) {
         (const char *[]){"PATH=", "CPATH=", "C_INCLUDE_PATH=", "COMPILER_PATH=", "GCC_EXEC_PREFIX=",
                          "CCC_OVERRIDE_OPTIONS=", "NIX_CFLAGS_COMPILE", NULL});
     text_format(identity, "%s\n", cpu_info_signature());
-    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+    for (size_t i = 0; flags[i]; i++) {
         text_format(identity, "%s\n", flags[i]);
     }
     text_add(identity, prelude_host());
@@ -83,18 +82,11 @@ static ur_result_t run_compiler(const char *compiler, const char *source,
     text_add(&input, prelude_host());
     text_add(&input, source);
 
-    struct ARRAY_OF(const char *) arguments = {0};
+    struct command_line arguments = {0};
     ARRAY_PUSH(&arguments, compiler);
-    for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        ARRAY_PUSH(&arguments, flags[i]);
-    }
-    for (; *options; options++) {
-        ARRAY_PUSH(&arguments, *options);
-    }
-    const char *const files[] = {"-o", output, "-x", "c", "-", "-lm", NULL};
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        ARRAY_PUSH(&arguments, files[i]);
-    }
+    command_line_add(&arguments, flags);
+    command_line_add(&arguments, options);
+    command_line_add(&arguments, (const char *[]){"-o", output, "-x", "c", "-", "-lm", NULL});
 
     int status =
         input.failed || arguments.failed ? -ENOMEM : process_run(arguments.items, &input, log, log);
