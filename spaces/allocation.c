@@ -93,39 +93,32 @@ static yoke_status_t find_owned(const void *start, bool is_block, struct allocat
 
 yoke_status_t allocation_at(const void *start, bool is_block, struct allocation *found) {
     struct allocation *record;
-    mutex_lock(&lock);
-    yoke_status_t status = find_owned(start, is_block, &record);
-    if (status == YOKE_OK) {
-        *found = *record;
-    }
-    mutex_unlock(&lock);
-    return status;
+    SCOPED_LOCK(&lock);
+    TRY(find_owned(start, is_block, &record));
+    *found = *record;
+    return YOKE_OK;
 }
 
 yoke_status_t allocation_share(const void *start) {
     struct allocation *record;
-    mutex_lock(&lock);
-    yoke_status_t status = find_owned(start, true, &record);
-    if (status == YOKE_OK) {
-        record->blocks++;
-    }
-    mutex_unlock(&lock);
-    return status;
+    SCOPED_LOCK(&lock);
+    TRY(find_owned(start, true, &record));
+    record->blocks++;
+    return YOKE_OK;
 }
 
 yoke_status_t allocation_disown(const void *start, bool is_block, struct allocation *ended) {
     struct allocation *record;
     ended->start = NULL;
-    mutex_lock(&lock);
-    yoke_status_t status = find_owned(start, is_block, &record);
-    if (status == YOKE_OK && (!is_block || --record->blocks == 0)) {
+    SCOPED_LOCK(&lock);
+    TRY(find_owned(start, is_block, &record));
+    if (!is_block || --record->blocks == 0) {
         *ended = *record;
         struct record *whole = CONTAINER_OF(record, struct record, allocation);
         range_map_remove(&records, &whole->range);
         free(whole);
     }
-    mutex_unlock(&lock);
-    return status;
+    return YOKE_OK;
 }
 
 bool allocation_is_reachable(const struct allocation *allocation, const yoke_place_t *from) {

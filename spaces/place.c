@@ -151,10 +151,9 @@ bool place_hold(yoke_place_t *place) {
     if (place == &host) {
         return true;
     }
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     bool is_held = place->holds > 0;
     place->holds += is_held;
-    mutex_unlock(&lock);
     return is_held;
 }
 
@@ -162,11 +161,10 @@ void place_drop(yoke_place_t *place) {
     if (place == &host) {
         return;
     }
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     if (--place->holds == 0) {
         stop(place);
     }
-    mutex_unlock(&lock);
 }
 
 yoke_status_t place_wait(yoke_place_t *place) {

@@ -130,19 +130,12 @@ static yoke_status_t collect(yoke_place_t *place, const struct recipe *recipe, s
     return YOKE_OK;
 }
 
-static yoke_status_t run_alone(yoke_place_t *place, const struct recipe *recipe,
-                               const struct bounds *bounds, size_t items) {
+yoke_status_t reduction_run(yoke_place_t *place, const struct recipe *recipe,
+                            const struct bounds *bounds, size_t items) {
+    SCOPED_LOCK(&place->reduction_lock);
     const struct kernel *kernel;
     size_t groups = 0;
     TRY(kernel_acquire(place, recipe, &kernel));
     TRY(kernel_release(place, recipe, submit(place, kernel, recipe, bounds, items, &groups)));
     return source_blame(recipe->call, collect(place, recipe, groups));
-}
-
-yoke_status_t reduction_run(yoke_place_t *place, const struct recipe *recipe,
-                            const struct bounds *bounds, size_t items) {
-    mutex_lock(&place->reduction_lock);
-    yoke_status_t status = run_alone(place, recipe, bounds, items);
-    mutex_unlock(&place->reduction_lock);
-    return status;
 }

@@ -2,6 +2,8 @@
 
 #include "util/numbers.h"
 
+#include <string.h>
+
 enum {
     FIRST_BYTES = 64
 };
@@ -14,4 +16,10 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
     }
     *capacity = larger;
     return moved;
+}
+
+void array_end_scope(const void *array) {
+    void *items;
+    memcpy(&items, array, sizeof items);
+    free(items);
 }

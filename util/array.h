@@ -43,6 +43,10 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
     for (__typeof__(*(array)->items) *(item) = (array)->items;                                     \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
+// Before the declaration of an array whose items are freed however its block is left.
+#define SCOPED_ARRAY __attribute__((cleanup(array_end_scope)))
+void array_end_scope(const void *array);
+
 // Frees the items, and leaves the array empty and usable.
 #define ARRAY_DEINIT(array) (free((void *)(array)->items), *(array) = (__typeof__(*(array))){0})
 

@@ -230,7 +230,7 @@ static int compare_uses(const void *first, const void *second) {
 
 // Processes that do this together remove the same files, and a reader keeps one that it has opened.
 static void shrink_to(DIR *folder, uint64_t limit) {
-    struct stored_files files = {0};
+    SCOPED_ARRAY struct stored_files files = {0};
     uint64_t total = list_files(folder, &files);
     if (total > limit && files.items && !files.failed) {
         qsort(files.items, files.count, sizeof *files.items, compare_uses);
@@ -241,7 +241,6 @@ static void shrink_to(DIR *folder, uint64_t limit) {
             }
         }
     }
-    ARRAY_DEINIT(&files);
 }
 
 void kernel_cache_store(const struct text *key, const struct text *value) {

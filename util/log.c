@@ -129,28 +129,25 @@ void log_open(const char *name, enum setting setting) {
     struct log_output output = {0};
     log_output_open(&output, setting);
 
-    mutex_lock(&state.lock);
+    SCOPED_LOCK(&state.lock);
     replace_stream(&state.output, NULL);
     state.name = name;
     state.output = output;
     update_threshold();
-    mutex_unlock(&state.lock);
 }
 
 void log_set_callback(ur_logger_callback_t callback, void *user_data, ur_logger_level_t level) {
-    mutex_lock(&state.lock);
+    SCOPED_LOCK(&state.lock);
     state.callback = callback;
     state.user_data = user_data;
     state.callback_level = level;
     update_threshold();
-    mutex_unlock(&state.lock);
 }
 
 void log_set_callback_level(ur_logger_level_t level) {
-    mutex_lock(&state.lock);
+    SCOPED_LOCK(&state.lock);
     state.callback_level = level;
     update_threshold();
-    mutex_unlock(&state.lock);
 }
 
 void log_write(ur_logger_level_t level, const char *file, int line, const char *format, ...) {

@@ -56,6 +56,15 @@ static inline void mutex_deinit(struct mutex *mutex) {
     pthread_mutex_destroy(&mutex->native);
 }
 
+static inline void mutex_end_scope(struct mutex *const *mutex) {
+    mutex_unlock(*mutex);
+}
+
+// Locks the mutex until the block is left, however that is. Once in a block.
+#define SCOPED_LOCK(mutex_pointer)                                                                 \
+    __attribute__((cleanup(mutex_end_scope))) struct mutex *const locked_ = (mutex_pointer);       \
+    mutex_lock(locked_)
+
 // Lets go of the mutex until the condition is signalled.
 static inline void mutex_wait(struct mutex *mutex, pthread_cond_t *condition) {
     ASSERT_LOCKED(mutex);

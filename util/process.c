@@ -127,13 +127,12 @@ int process_run_on(const char *const *arguments, char *const *environment, const
 // A process that ignores SIGCHLD, or reaps every child, cannot learn a child's status. So the
 // program's parent is a shell, which writes it to STATUS. The script never changes.
 static int run_for_status(const char *program, const char *const *arguments, const int *channels) {
-    struct command_line command = {0};
-    command_line_add(&command, (const char *[]){"/bin/sh", "-c", "\"$@\" 3>&-; echo $? >&3", "sh", program, NULL});
+    SCOPED_ARRAY struct command_line command = {0};
+    command_line_add(&command, (const char *[]){"/bin/sh", "-c", "\"$@\" 3>&-; echo $? >&3", "sh",
+                                                program, NULL});
     command_line_add(&command, arguments + 1);
-    int cause =
-        command.failed ? ENOMEM : process_run_on(command.items, environ, channels, CHANNEL_COUNT);
-    ARRAY_DEINIT(&command);
-    return cause;
+    return command.failed ? ENOMEM
+                          : process_run_on(command.items, environ, channels, CHANNEL_COUNT);
 }
 
 static int read_channel(int channel, struct text *text) {

@@ -311,8 +311,8 @@ static ur_result_t repair_function(const struct ptx_function *function, struct r
         !(ptx_contains(function->body, "%nctaid") && ptx_contains(function->body, ".sync"))) {
         return UR_RESULT_SUCCESS;
     }
-    struct ptx_statements statements = {0};
-    struct statement_list group_counts = {0};
+    SCOPED_ARRAY struct ptx_statements statements = {0};
+    SCOPED_ARRAY struct statement_list group_counts = {0};
     ptx_read_statements(function->body, &statements);
     struct body body = {statements.items, statements.count, NULL};
     body.edits = calloc(body.count + 1, sizeof *body.edits);
@@ -325,8 +325,6 @@ static ur_result_t repair_function(const struct ptx_function *function, struct r
         }
     }
     free(body.edits);
-    ARRAY_DEINIT(&statements);
-    ARRAY_DEINIT(&group_counts);
     return has_memory ? UR_RESULT_SUCCESS : fail_out_of_memory();
 }
 
@@ -366,7 +364,7 @@ static void mark_callers(const struct checked_functions *checked, struct span ca
 }
 
 ur_result_t root_barrier_repair(struct ptx_unit *units, size_t count, struct text *faulty) {
-    struct checked_functions checked = {0};
+    SCOPED_ARRAY struct checked_functions checked = {0};
     ur_result_t result = UR_RESULT_SUCCESS;
     for (size_t i = 0; i < count && result == UR_RESULT_SUCCESS; i++) {
         result = repair_unit(&units[i], &checked);
@@ -381,6 +379,5 @@ ur_result_t root_barrier_repair(struct ptx_unit *units, size_t count, struct tex
             text_format(faulty, "%.*s;", SPAN_FORMAT(one->function.name));
         }
     }
-    ARRAY_DEINIT(&checked);
     return faulty->failed ? fail_out_of_memory() : result;
 }

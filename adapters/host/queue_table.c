@@ -45,7 +45,7 @@ static void add_block(void) {
 }
 
 struct backend_queue *queue_table_take(void) {
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     if (!unused) {
         add_block();
     }
@@ -53,15 +53,13 @@ struct backend_queue *queue_table_take(void) {
     if (queue) {
         unused = queue->next_unused;
     }
-    mutex_unlock(&lock);
     return queue;
 }
 
 void queue_table_return(struct backend_queue *queue) {
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     queue->next_unused = unused;
     unused = queue;
-    mutex_unlock(&lock);
 }
 
 struct backend_queue *queue_table_find(size_t *turn) {

@@ -363,10 +363,9 @@ uint64_t schedule_work(struct job *job, size_t rank) {
 
 void schedule_drop_event(struct job *job) {
     struct backend_queue *queue = job->queue;
-    mutex_lock(&queue->lock);
+    SCOPED_LOCK(&queue->lock);
     job->has_event = false;
     if (is_finished(job)) {
         make_spare(job);
     }
-    mutex_unlock(&queue->lock);
 }

@@ -161,11 +161,10 @@ static void call_workers(size_t wanted) {
     if (count.awake >= awake_limit() || count.searching > 0) {
         return;
     }
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     for (; wanted > 0 && count.awake < awake_limit(); wanted--) {
         wake_or_start_worker();
     }
-    mutex_unlock(&lock);
 }
 
 void workers_call_one(void) {

@@ -80,7 +80,7 @@ static ur_result_t run(const char *const *arguments, const struct text *input, s
 static ur_result_t run_clang(const struct backend_device *device, const char *clang,
                              const char *source, const char *const *options, struct text *bitcode,
                              struct text *log) {
-    struct command_line arguments = {0};
+    SCOPED_ARRAY struct command_line arguments = {0};
     ARRAY_PUSH(&arguments, clang);
     command_line_add(&arguments, clang_options);
     command_line_add(&arguments, options);
@@ -89,10 +89,7 @@ static ur_result_t run_clang(const struct backend_device *device, const char *cl
     SCOPED_TEXT(input);
     text_add(&input, prelude_spirv());
     text_add(&input, source);
-    ur_result_t result =
-        arguments.failed ? fail_out_of_memory() : run(arguments.items, &input, bitcode, log);
-    ARRAY_DEINIT(&arguments);
-    return result;
+    return arguments.failed ? fail_out_of_memory() : run(arguments.items, &input, bitcode, log);
 }
 
 ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,

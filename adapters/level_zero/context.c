@@ -28,16 +28,14 @@ ur_result_t backend_context_create(struct backend_device *const *devices, uint32
 }
 
 ur_result_t context_open(struct backend_context *context) {
-    ur_result_t result = UR_RESULT_SUCCESS;
-    mutex_lock(&context->lock);
+    SCOPED_LOCK(&context->lock);
     if (context->handle == NULL) {
         const ze_context_desc_t description = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
         ze_context_handle_t handle = NULL;
-        result = ZE(ContextCreate, context->driver->handle, &description, &handle);
-        context->handle = result == UR_RESULT_SUCCESS ? handle : NULL;
+        TRY(ZE(ContextCreate, context->driver->handle, &description, &handle));
+        context->handle = handle;
     }
-    mutex_unlock(&context->lock);
-    return result;
+    return UR_RESULT_SUCCESS;
 }
 
 struct context_member *context_member_for(const struct backend_context *context,

@@ -193,11 +193,10 @@ static ur_result_t take_sample(struct backend_device *device) {
 
 ur_result_t device_read_clock(struct backend_device *device, struct device_clock *clock) {
     ur_result_t result = UR_RESULT_SUCCESS;
-    mutex_lock(&device->clock_lock);
+    SCOPED_LOCK(&device->clock_lock);
     if (clock_now() - device->clock.sample_time > SAMPLE_LIFE_NANOSECONDS) {
         result = take_sample(device);
     }
     *clock = device->clock;
-    mutex_unlock(&device->clock_lock);
     return result;
 }

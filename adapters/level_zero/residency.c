@@ -80,7 +80,7 @@ void residency_remove_block(struct residency *residency, const void *pointer) {
     if (!residency->has_peers) {
         return;
     }
-    mutex_lock(&residency->lock);
+    SCOPED_LOCK(&residency->lock);
     struct range *range = range_map_find(&residency->blocks_by_address, pointer);
     if (range != NULL) {
         struct resident_block *record = CONTAINER_OF(range, struct resident_block, range);
@@ -88,7 +88,6 @@ void residency_remove_block(struct residency *residency, const void *pointer) {
         list_remove(&record->link);
         free(record);
     }
-    mutex_unlock(&residency->lock);
 }
 
 ur_result_t residency_add_device(struct backend_context *context,

@@ -49,13 +49,12 @@ ur_result_t sampler_on_device(struct backend_context *context, const struct back
     };
     ze_sampler_handle_t *kept = &context_member_for(context, device->handle)->samplers[kind];
     TRY(context_open(context));
-    mutex_lock(&context->lock);
+    SCOPED_LOCK(&context->lock);
     *sampler = *kept;
     ur_result_t result = *sampler != NULL ? UR_RESULT_SUCCESS
                                           : ZE(SamplerCreate, context->handle, device->handle,
                                                &description, sampler);
     *kept = result == UR_RESULT_SUCCESS ? *sampler : NULL;
-    mutex_unlock(&context->lock);
     return result;
 }
 

@@ -103,12 +103,11 @@ ur_result_t backend_queue_finish(struct backend_queue *queue) {
 }
 
 ur_result_t queue_expose(struct backend_queue *queue) {
-    mutex_lock(&queue->lock);
+    SCOPED_LOCK(&queue->lock);
     ur_result_t result = queue->ever_used && keeps_order_by_events(queue)
                              ? append_full_barrier(queue)
                              : UR_RESULT_SUCCESS;
     end_submission(queue);
     queue->is_exposed = true;
-    mutex_unlock(&queue->lock);
     return result;
 }

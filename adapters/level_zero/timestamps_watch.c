@@ -69,13 +69,12 @@ static uint64_t look_at_queues(void) {
 }
 
 static void *watch(void *unused) {
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     while (!is_exiting) {
         wake_time = look_at_queues();
         struct timespec until = {(time_t)(wake_time / SECOND), (long)(wake_time % SECOND)};
         mutex_wait_until(&lock, &woken, &until);
     }
-    mutex_unlock(&lock);
     return unused;
 }
 
@@ -112,18 +111,15 @@ ur_result_t timestamps_watch_queue(struct backend_queue *queue) {
     if (queue->watch.is_on) {
         return UR_RESULT_SUCCESS;
     }
-    mutex_lock(&lock);
-    ur_result_t result = has_thread ? UR_RESULT_SUCCESS : start_thread();
-    if (result == UR_RESULT_SUCCESS) {
-        queue->watch.is_on = true;
-        queue->watch.due = next_look(queue, clock_now());
-        list_append(&queues, &queue->watch.link);
-        if (queue->watch.due < wake_time) {
-            pthread_cond_signal(&woken);
-        }
+    SCOPED_LOCK(&lock);
+    TRY(has_thread ? UR_RESULT_SUCCESS : start_thread());
+    queue->watch.is_on = true;
+    queue->watch.due = next_look(queue, clock_now());
+    list_append(&queues, &queue->watch.link);
+    if (queue->watch.due < wake_time) {
+        pthread_cond_signal(&woken);
     }
-    mutex_unlock(&lock);
-    return result;
+    return UR_RESULT_SUCCESS;
 }
 
 void timestamps_forget_queue(struct backend_queue *queue) {

@@ -120,11 +120,9 @@ static ur_result_t find_part(struct client_buffer *whole, size_t offset, cl_mem 
 }
 
 ur_result_t opencl_client_buffer_argument(const void *address, cl_mem *argument) {
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     struct client_buffer *whole = find(address);
-    ur_result_t result = find_part(whole, (uintptr_t)address - whole->range.start, argument);
-    mutex_unlock(&lock);
-    return result;
+    return find_part(whole, (uintptr_t)address - whole->range.start, argument);
 }
 
 // Every object of an installable driver starts with a pointer to the driver's table of calls.

@@ -81,10 +81,8 @@ ur_result_t opencl_context_open(struct backend_context *context) {
     if (context->handle) {
         return UR_RESULT_SUCCESS;
     }
-    mutex_lock(&context->open_lock);
-    ur_result_t result = context->handle ? UR_RESULT_SUCCESS : create_handle(context);
-    mutex_unlock(&context->open_lock);
-    return result;
+    SCOPED_LOCK(&context->open_lock);
+    return context->handle ? UR_RESULT_SUCCESS : create_handle(context);
 }
 
 struct context_member *opencl_context_member(struct backend_context *context,

@@ -177,7 +177,7 @@ ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, ui
     struct bounds causal = {(int64_t)(event->before - began), (int64_t)(clock_now() - ended)};
 
     struct backend_device *device = event->queue->device;
-    mutex_lock(&device->clock_lock);
+    SCOPED_LOCK(&device->clock_lock);
     if (event->start == 0) {
         int64_t offset = device->clock_is_set ? device->clock_offset : measured.low;
         device->clock_offset = clamp(clamp(offset, measured), causal);
@@ -188,6 +188,5 @@ ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, ui
     }
     *start = event->start;
     *end = event->end;
-    mutex_unlock(&device->clock_lock);
     return UR_RESULT_SUCCESS;
 }

@@ -197,12 +197,11 @@ ur_result_t backend_module_inspect(ur_native_handle_t native, struct native_devi
 
 // The client may set arguments too, so none is taken to be as the adapter left it.
 static void expose_function(struct backend_function *function) {
-    mutex_lock(&function->lock);
+    SCOPED_LOCK(&function->lock);
     function->is_exposed = true;
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         function->parameters[i].known.kind = ARGUMENT_UNSET;
     }
-    mutex_unlock(&function->lock);
 }
 
 ur_result_t backend_function_export(struct backend_function *function, ur_native_handle_t *native) {

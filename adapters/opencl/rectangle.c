@@ -101,8 +101,9 @@ static bool fits(const struct backend_device *device, cl_kernel kernel, const si
            group[1] <= device->facts.max_group_sizes[1];
 }
 
-static ur_result_t launch_move(struct call_chain *chain, const struct side *to,
-                               const struct side *from, const struct copy *shape) {
+static ur_result_t move(struct call_chain *chain, const struct side *to, const struct side *from,
+                        const struct copy *shape) {
+    SCOPED_LOCK(&chain->queue->member->rectangle_lock);
     TRY(load_kernels(chain->queue));
     size_t bits = alignment_bits(to) | alignment_bits(from) | shape->width;
     int choice = 0;
@@ -132,15 +133,6 @@ static ur_result_t launch_move(struct call_chain *chain, const struct side *to,
         chain,
         clEnqueueNDRangeKernel(chain->handle, kernel, 3, NULL, global, group, CHAIN_LINK(chain)),
         "launching the copy kernel");
-}
-
-static ur_result_t move(struct call_chain *chain, const struct side *to, const struct side *from,
-                        const struct copy *shape) {
-    struct mutex *lock = &chain->queue->member->rectangle_lock;
-    mutex_lock(lock);
-    ur_result_t result = launch_move(chain, to, from, shape);
-    mutex_unlock(lock);
-    return result;
 }
 
 static struct side side_of(const struct operand *operand, const struct copy *shape) {

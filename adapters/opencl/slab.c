@@ -57,16 +57,13 @@ static struct slab *find_slab(const void *pointer) {
 
 static bool map_slab(struct slab *slab) {
     slab->range = (struct range){(uintptr_t)slab->start, slab->size};
-    mutex_lock(&map_lock);
-    bool is_mapped = range_map_insert(&all_slabs, &slab->range);
-    mutex_unlock(&map_lock);
-    return is_mapped;
+    SCOPED_LOCK(&map_lock);
+    return range_map_insert(&all_slabs, &slab->range);
 }
 
 static void unmap_slab(struct slab *slab) {
-    mutex_lock(&map_lock);
+    SCOPED_LOCK(&map_lock);
     range_map_remove(&all_slabs, &slab->range);
-    mutex_unlock(&map_lock);
 }
 
 static cl_svm_mem_flags flags_for(const struct backend_context *context,
@@ -226,10 +223,9 @@ static ur_result_t add_slab(struct backend_context *context, struct memory_block
         return fail_out_of_memory();
     }
     block->pointer = slab->start;
-    mutex_lock(&context->slab_lock);
+    SCOPED_LOCK(&context->slab_lock);
     list_append(&context->slabs, &slab->link);
     context->generation++;
-    mutex_unlock(&context->slab_lock);
     return UR_RESULT_SUCCESS;
 }
 

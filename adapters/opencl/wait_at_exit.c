@@ -43,14 +43,13 @@ static void drain_all(void) {
     if (owner != getpid()) {
         return;
     }
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     uint64_t deadline = clock_now() + patience;
     LIST_FOR_EACH(link, &queues) {
         drain(CONTAINER_OF(link, struct backend_queue, exit_link)->handle, deadline);
     }
     uint64_t now = clock_now();
     patience = now < deadline ? deadline - now : 0;
-    mutex_unlock(&lock);
 }
 
 static void drain_unless_renewing(void *unused) {
@@ -98,12 +97,11 @@ void opencl_exit_wait_add(struct backend_queue *queue) {
     if (!needs_draining(queue)) {
         return;
     }
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     if (owner == 0 && atexit(drain_all) == 0) {
         owner = getpid();
     }
     list_append(&queues, &queue->exit_link);
-    mutex_unlock(&lock);
 }
 
 void opencl_exit_wait_remove(struct backend_queue *queue) {

@@ -222,9 +222,8 @@ __attribute__((noinline)) ur_result_t batch_offer(struct batch *batch,
 }
 
 void batch_flush(struct batch *batch) {
-    mutex_lock(&batch->lock);
+    SCOPED_LOCK(&batch->lock);
     start_deferred(batch);
-    mutex_unlock(&batch->lock);
 }
 
 ur_result_t batch_report(struct batch *batch) {

@@ -96,15 +96,13 @@ static void append_log(struct compiler_program *program, struct text *log) {
 
 static ur_result_t compile(struct compiler_program *program, const struct compiler_target *target,
                            const char *const *options, struct text *binary, struct text *log) {
-    struct command_line arguments = {0};
+    SCOPED_ARRAY struct command_line arguments = {0};
     command_line_add(&arguments, (const char *[]){target->option, target->format_option, NULL});
     command_line_add(&arguments, options);
     if (arguments.failed) {
-        ARRAY_DEINIT(&arguments);
         return fail_out_of_memory();
     }
     int status = compiler.compile(program, (int)arguments.count, arguments.items);
-    ARRAY_DEINIT(&arguments);
     append_log(program, log);
     TRY(compiler_result(status));
 

@@ -275,11 +275,10 @@ ur_result_t backend_context_create(struct backend_device *const *devices, uint32
 
 void backend_context_destroy(struct backend_context *context) {
     (void)context;
-    mutex_lock(&context_lock);
+    SCOPED_LOCK(&context_lock);
     if (--context_count == 0) {
         for (uint32_t i = 0; i < platform.device_count; i++) {
             release_own_objects(platform.devices[i].device);
         }
     }
-    mutex_unlock(&context_lock);
 }

@@ -216,7 +216,7 @@ static bool open_devices(const struct plan *plan, const struct inventory *invent
 static bool time_all(const struct plan *plan, const struct inventory *inventory) {
     struct table table = {.columns = columns, .column_count = COUNT_OF(columns)};
     struct bench_device sequential = {.device = "host", .count = 1};
-    struct bench_devices opened = {0};
+    SCOPED_ARRAY struct bench_devices opened = {0};
     variant_open_sequential(sequential.variants);
     bool succeeded = open_devices(plan, inventory, &opened, &table);
     for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
@@ -240,7 +240,6 @@ static bool time_all(const struct plan *plan, const struct inventory *inventory)
     ARRAY_FOR_EACH(target, &opened) {
         close_variants(target);
     }
-    ARRAY_DEINIT(&opened);
     table_deinit(&table);
     return succeeded;
 }

@@ -82,18 +82,16 @@ uint32_t context_cheapest_member(ur_context_handle_t context) {
 }
 
 void context_register(ur_context_handle_t context) {
-    mutex_lock(&registry_lock);
+    SCOPED_LOCK(&registry_lock);
     list_append(&contexts, &context->registration);
-    mutex_unlock(&registry_lock);
 }
 
 void context_unregister(ur_context_handle_t context) {
-    mutex_lock(&registry_lock);
+    SCOPED_LOCK(&registry_lock);
     while (context->visitors > 0) {
         mutex_wait(&registry_lock, &visit_ended);
     }
     list_remove(&context->registration);
-    mutex_unlock(&registry_lock);
 }
 
 void context_visit_all(void (*visit)(ur_context_handle_t context, void *data), void *data) {

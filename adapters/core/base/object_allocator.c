@@ -104,9 +104,8 @@ void allocator_give_back(struct object_allocator *allocator, struct object *slot
 
 void allocator_init_private(struct object_allocator *allocator, struct object_allocator *parent) {
     *allocator = (struct object_allocator){.object_size = parent->object_size, .parent = parent};
-    mutex_lock(&registry_lock);
+    SCOPED_LOCK(&registry_lock);
     list_append(&private_allocators, &allocator->registration);
-    mutex_unlock(&registry_lock);
 }
 
 struct object *allocator_take_private(struct object_allocator *allocator) {
@@ -159,13 +158,12 @@ void allocator_deinit_private(struct object_allocator *allocator) {
 
 uint64_t allocator_count_live(void) {
     uint64_t count = shared_live_count;
-    mutex_lock(&registry_lock);
+    SCOPED_LOCK(&registry_lock);
     LIST_FOR_EACH(link, &private_allocators) {
         struct object_allocator *allocator =
             CONTAINER_OF(link, struct object_allocator, registration);
         count -= allocator->returned_count;
         count += allocator->taken_count;
     }
-    mutex_unlock(&registry_lock);
     return count;
 }

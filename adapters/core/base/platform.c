@@ -69,7 +69,7 @@ static ur_result_t start(ur_adapter_handle_t adapter) {
 // A driver that does not start must not end a program that has other devices, so it is no error.
 // A lack of host memory is one: it says nothing about the driver, and the next call tries again.
 static ur_result_t start_once(ur_adapter_handle_t adapter) {
-    mutex_lock(&start_lock);
+    SCOPED_LOCK(&start_lock);
     ur_result_t result = started ? UR_RESULT_SUCCESS : start(adapter);
     started = result != UR_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     if (started && result != UR_RESULT_SUCCESS) {
@@ -77,7 +77,6 @@ static ur_result_t start_once(ur_adapter_handle_t adapter) {
         log_info("no platforms: %s", absence_reason);
         result = UR_RESULT_SUCCESS;
     }
-    mutex_unlock(&start_lock);
     return result;
 }
 

@@ -21,7 +21,7 @@ void device_hold(ur_device_handle_t device) {
 }
 
 void device_drop(ur_device_handle_t device) {
-    mutex_lock(&registry_lock);
+    SCOPED_LOCK(&registry_lock);
     while (device->parent && object_drop(&device->object)) {
         ur_device_handle_t parent = device->parent;
         list_remove(&CONTAINER_OF(device, struct sub_device, device)->link);
@@ -29,7 +29,6 @@ void device_drop(ur_device_handle_t device) {
         object_destroy(&sub_device_allocator, &device->object);
         device = parent;
     }
-    mutex_unlock(&registry_lock);
 }
 
 // A root device is not counted: libsycl releases one more often than it retains it.
@@ -75,19 +74,15 @@ static ur_result_t create(ur_device_handle_t parent, ur_native_handle_t native,
 }
 
 ur_device_handle_t sub_device_find(ur_native_handle_t native) {
-    mutex_lock(&registry_lock);
-    ur_device_handle_t device = find(native);
-    mutex_unlock(&registry_lock);
-    return device;
+    SCOPED_LOCK(&registry_lock);
+    return find(native);
 }
 
 ur_result_t sub_device_open(ur_device_handle_t parent, ur_native_handle_t native,
                             ur_device_handle_t *handle) {
-    mutex_lock(&registry_lock);
+    SCOPED_LOCK(&registry_lock);
     *handle = find(native);
-    ur_result_t result = *handle ? core_device_retain(*handle) : create(parent, native, handle);
-    mutex_unlock(&registry_lock);
-    return result;
+    return *handle ? core_device_retain(*handle) : create(parent, native, handle);
 }
 
 static ur_result_t check_properties(const ur_device_partition_properties_t *properties) {
@@ -108,7 +103,7 @@ ur_result_t core_device_partition(ur_device_handle_t device,
                                   const ur_device_partition_properties_t *properties,
                                   uint32_t capacity, ur_device_handle_t *handles, uint32_t *count) {
     TRY(check_properties(properties));
-    struct native_devices parts = {0};
+    SCOPED_ARRAY struct native_devices parts = {0};
     ur_result_t result = backend_partition(device->facts.device, properties, &parts);
     uint32_t opened = 0;
     ARRAY_FOR_EACH(part, &parts) {
@@ -124,6 +119,5 @@ ur_result_t core_device_partition(ur_device_handle_t device,
     if (count && result == UR_RESULT_SUCCESS) {
         *count = (uint32_t)parts.count;
     }
-    ARRAY_DEINIT(&parts);
     return result;
 }

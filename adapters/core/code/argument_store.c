@@ -103,7 +103,7 @@ ur_result_t argument_store_copy(struct argument_store *store, struct argument_st
     TRY(argument_store_init(copy, store->signature));
     copy->scratch_bytes = store->scratch_bytes;
     ur_result_t result = UR_RESULT_SUCCESS;
-    mutex_lock(&store->lock);
+    SCOPED_LOCK(&store->lock);
     for (uint32_t i = 0; i < store->slot_count && result == UR_RESULT_SUCCESS; i++) {
         const struct stored_argument *slot = &store->slots[i];
         uint64_t word = slot->word;
@@ -112,7 +112,6 @@ ur_result_t argument_store_copy(struct argument_store *store, struct argument_st
                                 slot->memory, slot->is_written};
         result = size > 0 ? set(copy, i, size, &change) : UR_RESULT_SUCCESS;
     }
-    mutex_unlock(&store->lock);
     return result;
 }
 
@@ -157,7 +156,7 @@ void argument_store_read(struct argument_store *store, struct copied_arguments *
                                            .scratch_bytes = store->scratch_bytes,
                                            .memories = copy->memories};
     char *space = copy->large_values;
-    mutex_lock(&store->lock);
+    SCOPED_LOCK(&store->lock);
     arguments->count = (uint32_t)size_min(store->used_count, store->slot_count + 1);
     for (uint32_t i = 0; i < arguments->count; i++) {
         const struct stored_argument *slot = &store->slots[i];
@@ -176,7 +175,6 @@ void argument_store_read(struct argument_store *store, struct copied_arguments *
                 (struct memory_argument){slot->memory, i, slot->is_written};
         }
     }
-    mutex_unlock(&store->lock);
 }
 
 void copied_arguments_deinit(struct copied_arguments *copy) {

@@ -163,8 +163,8 @@ void code_retire(struct code *code) {
 
 static ur_result_t create_module(struct code *code) {
     ASSERT_LOCKED(&code->lock);
-    struct ARRAY_OF(struct binary) binaries = {0};
-    struct ARRAY_OF(const char *) binary_options = {0};
+    SCOPED_ARRAY struct ARRAY_OF(struct binary) binaries = {0};
+    SCOPED_ARRAY struct ARRAY_OF(const char *) binary_options = {0};
     SCOPED_TEXT(options);
     ARRAY_FOR_EACH(part, &code->parts) {
         const char *own = text_string(&part->options);
@@ -188,8 +188,6 @@ static ur_result_t create_module(struct code *code) {
             : backend_module_create(code->context->backend, member->device->facts.device, &request,
                                     &module, &code->log);
     float_mode_restore(own_mode);
-    ARRAY_DEINIT(&binaries);
-    ARRAY_DEINIT(&binary_options);
     if (result == UR_RESULT_SUCCESS) {
         code->module = module;
         member->in_use = true;
@@ -198,17 +196,16 @@ static ur_result_t create_module(struct code *code) {
 }
 
 ur_result_t code_load(struct code *code, struct backend_module **module) {
-    mutex_lock(&code->lock);
+    SCOPED_LOCK(&code->lock);
     ur_result_t result = code->module ? UR_RESULT_SUCCESS : create_module(code);
     *module = code->module;
-    mutex_unlock(&code->lock);
     return result;
 }
 
 ur_result_t code_binary(struct code *code, struct binary *binary) {
     struct backend_module *module;
     TRY(code_load(code, &module));
-    mutex_lock(&code->lock);
+    SCOPED_LOCK(&code->lock);
     ur_result_t result =
         code->binary.size > 0 ? UR_RESULT_SUCCESS : backend_module_binary(module, &code->binary);
     if (result != UR_RESULT_SUCCESS || code->binary.failed) {
@@ -216,12 +213,10 @@ ur_result_t code_binary(struct code *code, struct binary *binary) {
         text_deinit(&code->binary);
     }
     *binary = (struct binary){code->binary.data, code->binary.size};
-    mutex_unlock(&code->lock);
     return result;
 }
 
 void code_append_log(struct code *code, struct text *log) {
-    mutex_lock(&code->lock);
+    SCOPED_LOCK(&code->lock);
     text_add(log, text_string(&code->log));
-    mutex_unlock(&code->lock);
 }

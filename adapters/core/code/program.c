@@ -240,8 +240,6 @@ core_program_set_specialization_constants(ur_program_handle_t program, uint32_t 
         }
         TRY(check_constant(program, &constants[i]));
     }
-    mutex_lock(&program->lock);
-    ur_result_t result = constants_set(&program->constants, constants, count);
-    mutex_unlock(&program->lock);
-    return result;
+    SCOPED_LOCK(&program->lock);
+    return constants_set(&program->constants, constants, count);
 }

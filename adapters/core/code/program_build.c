@@ -84,19 +84,16 @@ static ur_result_t add_source(ur_program_handle_t program, struct build *build, 
 // An input that is a binary needs no compile step.
 static ur_result_t add_input(ur_program_handle_t input, uint32_t index, const char *options,
                              struct code *code) {
-    ur_result_t result;
-    mutex_lock(&input->lock);
+    SCOPED_LOCK(&input->lock);
     const struct build *build = program_find_build(input, code->member);
     if (build && build->code) {
-        result = code_add_all(code, build->code, options);
-    } else if (build && build->binary && !input->intermediate) {
-        result = code_add_binary(code, build->binary, options);
-    } else {
-        result = fail(UR_RESULT_ERROR_INVALID_PROGRAM,
-                      "program %u has not been compiled for this device", index);
+        return code_add_all(code, build->code, options);
     }
-    mutex_unlock(&input->lock);
-    return result;
+    if (build && build->binary && !input->intermediate) {
+        return code_add_binary(code, build->binary, options);
+    }
+    return fail(UR_RESULT_ERROR_INVALID_PROGRAM, "program %u has not been compiled for this device",
+                index);
 }
 
 static ur_result_t check_linkable(const struct code *code) {
@@ -138,8 +135,16 @@ static ur_result_t assemble(ur_program_handle_t program, struct build *build,
     return result;
 }
 
+// The build for the client's `index`th device, or the program's own when the client names none.
+static ur_result_t pick_build(ur_program_handle_t program, const ur_device_handle_t *devices,
+                              uint32_t index, struct build **build) {
+    *build = devices ? NULL : &program->builds[index];
+    return devices ? program_build_for_device(program, devices[index], build) : UR_RESULT_SUCCESS;
+}
+
 static ur_result_t take_step(ur_program_handle_t program, struct build *build,
                              const struct step *step) {
+    SCOPED_LOCK(&program->lock);
     text_deinit(&build->log);
     text_deinit(&build->options);
     text_add(&build->options, step->options);
@@ -168,21 +173,6 @@ static ur_result_t take_step(ur_program_handle_t program, struct build *build,
     return result;
 }
 
-// The build for the client's `index`th device, or the program's own when the client names none.
-static ur_result_t pick_build(ur_program_handle_t program, const ur_device_handle_t *devices,
-                              uint32_t index, struct build **build) {
-    *build = devices ? NULL : &program->builds[index];
-    return devices ? program_build_for_device(program, devices[index], build) : UR_RESULT_SUCCESS;
-}
-
-static ur_result_t take_step_locked(ur_program_handle_t program, struct build *build,
-                                    const struct step *step) {
-    mutex_lock(&program->lock);
-    ur_result_t result = take_step(program, build, step);
-    mutex_unlock(&program->lock);
-    return result;
-}
-
 static ur_result_t take_steps(ur_program_handle_t program, const ur_device_handle_t *devices,
                               uint32_t device_count, struct step step) {
     uint32_t count = devices ? device_count : program->build_count;
@@ -194,7 +184,7 @@ static ur_result_t take_steps(ur_program_handle_t program, const ur_device_handl
     }
     for (uint32_t i = 0; i < count; i++) {
         TRY(pick_build(program, devices, i, &build));
-        TRY(MAKING_ROOM(take_step_locked(program, build, &step)));
+        TRY(MAKING_ROOM(take_step(program, build, &step)));
         step.some_device_in_use = true;
     }
     return UR_RESULT_SUCCESS;
@@ -265,12 +255,9 @@ ur_result_t core_program_link_exp(ur_context_handle_t context, uint32_t device_c
 ur_result_t core_program_link(ur_context_handle_t context, uint32_t count,
                               const ur_program_handle_t *inputs, const char *options,
                               ur_program_handle_t *handle) {
-    struct device_handles devices = {0};
+    SCOPED_ARRAY struct device_handles devices = {0};
     program_list_devices(inputs[0], &devices);
-    ur_result_t result = devices.failed
-                             ? fail_out_of_memory()
-                             : core_program_link_exp(context, inputs[0]->build_count, devices.items,
-                                                     count, inputs, options, handle);
-    ARRAY_DEINIT(&devices);
-    return result;
+    return devices.failed ? fail_out_of_memory()
+                          : core_program_link_exp(context, inputs[0]->build_count, devices.items,
+                                                  count, inputs, options, handle);
 }

@@ -23,20 +23,18 @@ static ur_result_t find_binary(ur_program_handle_t program, const struct build *
 // Gives the sizes to `sizes` and the bytes to `destinations`; either may be null.
 static ur_result_t collect_binaries(ur_program_handle_t program, struct sizes *sizes,
                                     unsigned char *const *destinations) {
-    ur_result_t result = UR_RESULT_SUCCESS;
-    mutex_lock(&program->lock);
-    for (uint32_t i = 0; i < program->build_count && result == UR_RESULT_SUCCESS; i++) {
+    SCOPED_LOCK(&program->lock);
+    for (uint32_t i = 0; i < program->build_count; i++) {
         struct binary binary;
-        result = find_binary(program, &program->builds[i], &binary);
-        if (result == UR_RESULT_SUCCESS && sizes) {
+        TRY(find_binary(program, &program->builds[i], &binary));
+        if (sizes) {
             ARRAY_PUSH(sizes, binary.size);
         }
-        if (result == UR_RESULT_SUCCESS && destinations && destinations[i]) {
+        if (destinations && destinations[i]) {
             memcpy(destinations[i], binary.bytes, binary.size);
         }
     }
-    mutex_unlock(&program->lock);
-    return result;
+    return UR_RESULT_SUCCESS;
 }
 
 static ur_result_t reply_binary_sizes(ur_program_handle_t program, const struct reply *reply) {
@@ -126,8 +124,11 @@ static ur_result_t reply_whole(const struct reply *reply, const struct text *tex
     return text->failed ? fail_out_of_memory() : reply_string(reply, text_string(text));
 }
 
-static ur_result_t reply_about_build(const struct build *build, ur_program_build_info_t query,
-                                     const struct reply *reply) {
+ur_result_t core_program_get_build_info(ur_program_handle_t program, ur_device_handle_t device,
+                                        ur_program_build_info_t query, const struct reply *reply) {
+    struct build *build;
+    TRY(program_build_for_device(program, device, &build));
+    SCOPED_LOCK(&program->lock);
     switch (query) {
     case UR_PROGRAM_BUILD_INFO_STATUS:
         return reply_number(reply, build->status);
@@ -140,14 +141,4 @@ static ur_result_t reply_about_build(const struct build *build, ur_program_build
     default:
         return reply_unsupported(query);
     }
-}
-
-ur_result_t core_program_get_build_info(ur_program_handle_t program, ur_device_handle_t device,
-                                        ur_program_build_info_t query, const struct reply *reply) {
-    struct build *build;
-    TRY(program_build_for_device(program, device, &build));
-    mutex_lock(&program->lock);
-    ur_result_t result = reply_about_build(build, query, reply);
-    mutex_unlock(&program->lock);
-    return result;
 }

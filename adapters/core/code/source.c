@@ -102,7 +102,7 @@ static ur_result_t split_options(const char *options, struct text *words) {
 static ur_result_t compile(struct backend_context *context, struct backend_device *device,
                            const char *source, const struct text *words, struct text *binary,
                            struct text *log) {
-    struct ARRAY_OF(const char *) options = {0};
+    SCOPED_ARRAY struct ARRAY_OF(const char *) options = {0};
     const char *word = text_string(words);
     for (const char *end = word + words->size; word < end; word += strlen(word) + 1) {
         ARRAY_PUSH(&options, word);
@@ -115,7 +115,6 @@ static ur_result_t compile(struct backend_context *context, struct backend_devic
                              ? fail_out_of_memory()
                              : backend_compile(context, device, source, options.items, binary, log);
     float_mode_restore(own_mode);
-    ARRAY_DEINIT(&options);
     return result == UR_RESULT_SUCCESS && binary->failed ? fail_out_of_memory() : result;
 }
 

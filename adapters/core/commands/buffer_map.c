@@ -7,14 +7,13 @@
 #include <stdlib.h>
 
 static void add_mapping(struct buffer_store *store, struct mapping *mapping) {
-    mutex_lock(&store->lock);
+    SCOPED_LOCK(&store->lock);
     list_append(&store->mappings, &mapping->link);
-    mutex_unlock(&store->lock);
 }
 
 static struct mapping *take_mapping(struct buffer_store *store, const void *pointer) {
     struct mapping *found = NULL;
-    mutex_lock(&store->lock);
+    SCOPED_LOCK(&store->lock);
     LIST_FOR_EACH(link, &store->mappings) {
         struct mapping *mapping = CONTAINER_OF(link, struct mapping, link);
         found = mapping->pointer == pointer ? mapping : found;
@@ -22,7 +21,6 @@ static struct mapping *take_mapping(struct buffer_store *store, const void *poin
     if (found) {
         list_remove(&found->link);
     }
-    mutex_unlock(&store->lock);
     return found;
 }
 

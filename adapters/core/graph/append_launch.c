@@ -199,20 +199,13 @@ static ur_result_t update_launch(const update_t *update) {
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t update_launches(ur_exp_command_buffer_handle_t buffer, uint32_t count,
-                                   const update_t *updates) {
+ur_result_t core_command_buffer_update_kernel_launch_exp(ur_exp_command_buffer_handle_t buffer,
+                                                         uint32_t count, const update_t *updates) {
+    SCOPED_LOCK(&buffer->lock);
     TRY(command_buffer_check_updatable(buffer));
     for (uint32_t i = 0; i < count; i++) {
         TRY(check_update(buffer, &updates[i]));
         TRY(update_launch(&updates[i]));
     }
     return UR_RESULT_SUCCESS;
-}
-
-ur_result_t core_command_buffer_update_kernel_launch_exp(ur_exp_command_buffer_handle_t buffer,
-                                                         uint32_t count, const update_t *updates) {
-    mutex_lock(&buffer->lock);
-    ur_result_t result = update_launches(buffer, count, updates);
-    mutex_unlock(&buffer->lock);
-    return result;
 }

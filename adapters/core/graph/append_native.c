@@ -10,8 +10,9 @@ ur_result_t node_record_draft(node_t node, ur_native_handle_t draft) {
                                   &(struct command){.kind = COMMAND_GRAPH, .graph = backend}, 1);
 }
 
-static ur_result_t find_draft(ur_exp_command_buffer_handle_t buffer, ur_native_handle_t *draft) {
-    ASSERT_LOCKED(&buffer->lock);
+ur_result_t core_command_buffer_get_native_handle_exp(ur_exp_command_buffer_handle_t buffer,
+                                                      ur_native_handle_t *draft) {
+    SCOPED_LOCK(&buffer->lock);
     if (!buffer->draft) {
         if (buffer->nodes.count > 0 || buffer->is_finalized) {
             return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
@@ -22,14 +23,6 @@ static ur_result_t find_draft(ur_exp_command_buffer_handle_t buffer, ur_native_h
     }
     *draft = buffer->draft;
     return UR_RESULT_SUCCESS;
-}
-
-ur_result_t core_command_buffer_get_native_handle_exp(ur_exp_command_buffer_handle_t buffer,
-                                                      ur_native_handle_t *native) {
-    mutex_lock(&buffer->lock);
-    ur_result_t result = find_draft(buffer, native);
-    mutex_unlock(&buffer->lock);
-    return result;
 }
 
 ur_result_t core_command_buffer_append_native_command_exp(

@@ -220,7 +220,8 @@ ur_result_t command_buffer_check_updatable(ur_exp_command_buffer_handle_t buffer
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t update_event(node_t node, ur_event_handle_t *event) {
+ur_result_t core_command_buffer_update_signal_event_exp(node_t node, ur_event_handle_t *event) {
+    SCOPED_LOCK(&node->owner->lock);
     TRY(command_buffer_check_updatable(node->owner));
     if (!node->event) {
         return fail(UR_RESULT_ERROR_INVALID_OPERATION, "the command was appended without an event");
@@ -230,14 +231,9 @@ static ur_result_t update_event(node_t node, ur_event_handle_t *event) {
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t core_command_buffer_update_signal_event_exp(node_t node, ur_event_handle_t *event) {
-    mutex_lock(&node->owner->lock);
-    ur_result_t result = update_event(node, event);
-    mutex_unlock(&node->owner->lock);
-    return result;
-}
-
-static ur_result_t update_waits(node_t node, uint32_t count, const ur_event_handle_t *waits) {
+ur_result_t core_command_buffer_update_wait_events_exp(node_t node, uint32_t count,
+                                                       const ur_event_handle_t *waits) {
+    SCOPED_LOCK(&node->owner->lock);
     TRY(command_buffer_check_updatable(node->owner));
     if (count != node->waits.count) {
         return fail(UR_RESULT_ERROR_INVALID_EVENT_WAIT_LIST,
@@ -250,12 +246,4 @@ static ur_result_t update_waits(node_t node, uint32_t count, const ur_event_hand
         node->waits.items[i] = waits[i];
     }
     return UR_RESULT_SUCCESS;
-}
-
-ur_result_t core_command_buffer_update_wait_events_exp(node_t node, uint32_t count,
-                                                       const ur_event_handle_t *waits) {
-    mutex_lock(&node->owner->lock);
-    ur_result_t result = update_waits(node, count, waits);
-    mutex_unlock(&node->owner->lock);
-    return result;
 }

@@ -42,7 +42,7 @@ static ur_result_t realize(ur_exp_command_buffer_handle_t buffer, const struct g
 }
 
 static ur_result_t make_graph(ur_exp_command_buffer_handle_t buffer) {
-    struct ARRAY_OF(struct graph_node) nodes = {0};
+    SCOPED_ARRAY struct ARRAY_OF(struct graph_node) nodes = {0};
     ARRAY_FOR_EACH(node, &buffer->nodes) {
         const struct commands *commands = &(*node)->recording.commands;
         ARRAY_PUSH(&nodes, (struct graph_node){commands->items, commands->count,
@@ -50,9 +50,7 @@ static ur_result_t make_graph(ur_exp_command_buffer_handle_t buffer) {
                                                (uint32_t)(*node)->predecessors.count});
     }
     struct graph_plan plan = {nodes.items, (uint32_t)nodes.count};
-    ur_result_t result = nodes.failed ? fail_out_of_memory() : realize(buffer, &plan);
-    ARRAY_DEINIT(&nodes);
-    return result;
+    return nodes.failed ? fail_out_of_memory() : realize(buffer, &plan);
 }
 
 ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer) {

@@ -42,10 +42,8 @@ ur_result_t core_mem_get_native_handle(ur_mem_handle_t memory, ur_device_handle_
     TRY(claim_now(memory->context, member, buffer_store_use(memory->store, window, true)));
     struct memory_block block = {operand.type, operand.device, memory->size,
                                  (char *)operand.pointer + memory->origin};
-    mutex_lock(&memory->store->lock);
-    ur_result_t result = find_export(memory->store, member, &block, native);
-    mutex_unlock(&memory->store->lock);
-    return result;
+    SCOPED_LOCK(&memory->store->lock);
+    return find_export(memory->store, member, &block, native);
 }
 
 // The client's memory is the replica of every device that can use it.

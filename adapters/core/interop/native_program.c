@@ -43,15 +43,11 @@ ur_result_t core_program_create_with_native_handle(ur_native_handle_t native,
                                                    const ur_program_native_properties_t *properties,
                                                    ur_program_handle_t *handle) {
     struct native_devices natives = {0};
-    struct device_handles devices = {0};
+    SCOPED_ARRAY struct device_handles devices = {0};
     ur_program_handle_t program = NULL;
-    ur_result_t result =
-        native_find_devices(backend_module_inspect(native, &natives), &natives, context, &devices);
-    if (result == UR_RESULT_SUCCESS) {
-        result = program_create(context, devices.items, (uint32_t)devices.count, &program);
-    }
-    ARRAY_DEINIT(&devices);
-    TRY(result);
+    TRY(native_find_devices(backend_module_inspect(native, &natives), &natives, context, &devices));
+    TRY(program_create(context, devices.items, (uint32_t)devices.count, &program));
+    ur_result_t result = UR_RESULT_SUCCESS;
     for (uint32_t i = 0; i < program->build_count && result == UR_RESULT_SUCCESS; i++) {
         result = import_build(context, &program->builds[i], native);
     }

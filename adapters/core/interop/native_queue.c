@@ -32,22 +32,20 @@ ur_result_t core_queue_create_with_native_handle(ur_native_handle_t native,
                                                  ur_queue_handle_t *handle) {
     ur_queue_flags_t flags = 0;
     struct native_devices natives = {0};
-    struct device_handles devices = {0};
-    ur_result_t result = native_find_devices(backend_queue_inspect(native, &natives, &flags),
-                                             &natives, context, &devices);
+    SCOPED_ARRAY struct device_handles devices = {0};
+    TRY(native_find_devices(backend_queue_inspect(native, &natives, &flags), &natives, context,
+                            &devices));
     if (devices.count > 0) {
         device = devices.items[0];
     }
-    ARRAY_DEINIT(&devices);
-    TRY(result);
     if (!device && context->member_count > 1) {
         return fail(UR_RESULT_ERROR_INVALID_DEVICE, "the queue's device has to be named");
     }
     ur_queue_handle_t queue;
     device = device ? device : context->members[0].device;
     TRY(MAKING_ROOM(queue_create(context, device, flags, &queue)));
-    result = backend_queue_import(queue->lane->backend, native, find_native_data(properties),
-                                  IS_OWNED(properties));
+    ur_result_t result = backend_queue_import(queue->lane->backend, native,
+                                              find_native_data(properties), IS_OWNED(properties));
     if (result != UR_RESULT_SUCCESS) {
         core_queue_release(queue);
         return result;

@@ -90,12 +90,11 @@ void event_follow(ur_event_handle_t recorded, ur_event_handle_t run) {
 }
 
 ur_event_handle_t event_hold_submitted(ur_event_handle_t event) {
-    mutex_lock(&runs_lock);
+    SCOPED_LOCK(&runs_lock);
     ur_event_handle_t submitted = event->kind == EVENT_RECORDED ? event->latest_run : event;
     if (submitted) {
         object_hold(&submitted->object);
     }
-    mutex_unlock(&runs_lock);
     return submitted;
 }
 

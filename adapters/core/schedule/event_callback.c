@@ -47,11 +47,10 @@ static void fire(struct callback *callback) {
 
 // False when there is nothing left to watch.
 static bool take_arrivals(struct list *watched) {
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     list_move_all(watched, &arrivals);
-    bool has_work = is_watching = !list_is_empty(watched);
-    mutex_unlock(&lock);
-    return has_work;
+    is_watching = !list_is_empty(watched);
+    return is_watching;
 }
 
 static void *watch(void *unused) {

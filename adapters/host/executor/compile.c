@@ -82,7 +82,7 @@ static ur_result_t run_compiler(const char *compiler, const char *source,
     text_add(&input, prelude_host());
     text_add(&input, source);
 
-    struct command_line arguments = {0};
+    SCOPED_ARRAY struct command_line arguments = {0};
     ARRAY_PUSH(&arguments, compiler);
     command_line_add(&arguments, flags);
     command_line_add(&arguments, options);
@@ -90,7 +90,6 @@ static ur_result_t run_compiler(const char *compiler, const char *source,
 
     int status =
         input.failed || arguments.failed ? -ENOMEM : process_run(arguments.items, &input, log, log);
-    ARRAY_DEINIT(&arguments);
 
     if (status == -ENOMEM) {
         return fail_out_of_memory();
