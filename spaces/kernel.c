@@ -98,7 +98,7 @@ static yoke_status_t configure(const yoke_place_t *place, struct kernel *kernel)
 }
 
 static yoke_status_t remember(yoke_place_t *place, size_t slot, struct kernel *kernel) {
-    mutex_lock(&place->launch_lock);
+    SCOPED_LOCK(&place->launch_lock);
     while (place->kernels.count <= slot && ARRAY_PUSH(&place->kernels, NULL)) {
     }
     bool has_room = slot < place->kernels.count;
@@ -106,7 +106,6 @@ static yoke_status_t remember(yoke_place_t *place, size_t slot, struct kernel *k
         kernel->next = place->kernels.items[slot];
         place->kernels.items[slot] = kernel;
     }
-    mutex_unlock(&place->launch_lock);
     return has_room ? YOKE_OK : fail_out_of_memory();
 }
 

@@ -100,7 +100,7 @@ yoke_place_t *yoke_open(const char *selector) {
     if (choose_device(selector, &device) != YOKE_OK) {
         return NULL;
     }
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     yoke_place_t *place = find_or_add(device);
     yoke_status_t status = place ? YOKE_OK : fail_out_of_memory();
     if (place && !place->is_started) {
@@ -111,7 +111,6 @@ yoke_place_t *yoke_open(const char *selector) {
         place->opens++;
         place->holds++;
     }
-    mutex_unlock(&lock);
     return status == YOKE_OK ? place : NULL;
 }
 

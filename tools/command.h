@@ -4,6 +4,7 @@
 
 #include <getopt.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 // Beside EXIT_SUCCESS and EXIT_FAILURE.
 #define EXIT_USAGE 2
@@ -25,6 +26,22 @@ extern const struct command run_command;
 // the help and exits. So does a bad option, with a message and EXIT_USAGE.
 int command_next_option(const struct command *command, int count, char **arguments,
                         const struct option *options);
+
+// An option, with the one place where its value goes.
+struct command_option {
+    const char *name;
+    size_t *count; // A whole number from 1 to `most`.
+    size_t most;
+    const char **text;
+    bool *flag;
+    bool (*read)(const char *text, void *data); // False after a message.
+    void *data;
+};
+
+// Reads all the arguments, by lists of options that end with {0}; `more` may be null. Exits for
+// --help, and after a message for bad usage.
+void command_read_options(const struct command *command, int count, char **arguments,
+                          const struct command_option *own, const struct command_option *more);
 
 // Prints "yoke COMMAND: message" on stderr.
 void command_complain(const struct command *command, const char *format, ...)

@@ -224,26 +224,16 @@ static void json_settings(struct text *out) {
 }
 
 static int run_info(int count, char **arguments) {
-    static const struct option options[] = {
-        {"for", required_argument, NULL, 'f'},
-        {"help", no_argument, NULL, 'h'},
-        {"json", no_argument, NULL, 'j'},
-        {"settings", no_argument, NULL, 's'},
-        {0},
-    };
     const char *program = NULL;
     bool as_json = false;
     bool wants_settings = false;
-    for (int option;
-         (option = command_next_option(&info_command, count, arguments, options)) > 0;) {
-        program = option == 'f' ? optarg : program;
-        as_json |= option == 'j';
-        wants_settings |= option == 's';
-    }
-    if (optind < count) {
-        command_complain(&info_command, "unexpected argument %s", arguments[optind]);
-        return command_suggest_help(&info_command);
-    }
+    const struct command_option options[] = {
+        {"for", .text = &program},
+        {"json", .flag = &as_json},
+        {"settings", .flag = &wants_settings},
+        {0},
+    };
+    command_read_options(&info_command, count, arguments, options, NULL);
 
     SCOPED_TEXT(out);
     int status = EXIT_SUCCESS;

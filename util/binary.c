@@ -1,18 +1,8 @@
 #include "util/binary.h"
 
-#include "util/elf_file.h"
 #include "util/numbers.h"
 
-#include <stdint.h>
 #include <string.h>
-
-static struct bytes bytes_of(const struct binary *binary) {
-    return (struct bytes){binary->bytes, binary->size};
-}
-
-bool binary_read_at(const struct binary *binary, size_t offset, void *value, size_t size) {
-    return bytes_read(bytes_of(binary), offset, value, size);
-}
 
 bool binary_starts_with(const struct binary *binary, const void *magic, size_t size) {
     return binary->size >= size && memcmp(binary->bytes, magic, size) == 0;
@@ -51,7 +41,8 @@ enum {
 static size_t find_declaration(const struct binary *binary, size_t offset, uint32_t first,
                                uint32_t last, size_t position, const uint32_t *wanted,
                                size_t wanted_count, uint32_t words[4]) {
-    for (; binary_read_at(binary, offset, words, 4 * sizeof *words) && words[0] >> 16 != 0;
+    for (;
+         bytes_read(binary_bytes(binary), offset, words, 4 * sizeof *words) && words[0] >> 16 != 0;
          offset += (words[0] >> 16) * sizeof *words) {
         uint32_t operation = words[0] & 0xFFFF;
         if (operation == FUNCTION) {
@@ -139,7 +130,7 @@ bool binary_spirv_parameter_sizes(const struct binary *binary, const char *kerne
     // Each of these instructions has a type or a model in its second word, and an id in its third.
     uint32_t words[3];
     for (size_t offset = HEADER_BYTES;
-         binary_is_spirv(binary) && binary_read_at(binary, offset, words, sizeof words) &&
+         binary_is_spirv(binary) && bytes_read(binary_bytes(binary), offset, words, sizeof words) &&
          words[0] >> 16 != 0;
          offset += (words[0] >> 16) * sizeof *words) {
         uint32_t operation = words[0] & 0xFFFF;
@@ -161,14 +152,14 @@ bool binary_is_whole_spirv(const struct binary *binary) {
     unsigned models = 0;
     uint32_t last_kernel = 0; // Until its function comes.
     bool in_function = false;
-    for (uint32_t word = 0; binary_read_at(binary, offset, &word, sizeof(word));) {
+    for (uint32_t word = 0; bytes_read(binary_bytes(binary), offset, &word, sizeof(word));) {
         uint32_t operation = word & 0xFFFF;
         if (word >> 16 == 0) {
             return false;
         }
         // For both of these instructions, the third word is the function's id.
         uint32_t id = 0;
-        binary_read_at(binary, offset + 2 * sizeof(word), &id, sizeof(id));
+        bytes_read(binary_bytes(binary), offset + 2 * sizeof(word), &id, sizeof(id));
         if (operation == ENTRY_POINT) {
             last_kernel = id;
         } else if (operation == FUNCTION && id == last_kernel) {
@@ -179,8 +170,4 @@ bool binary_is_whole_spirv(const struct binary *binary) {
         offset += (word >> 16) * sizeof(word);
     }
     return offset == binary->size && models == 1 && !in_function && !last_kernel;
-}
-
-bool binary_is_whole_elf(const struct binary *binary) {
-    return elf_check(bytes_of(binary)) == UR_RESULT_SUCCESS;
 }

@@ -2,9 +2,7 @@
 #ifndef YOKE_UTIL_BINARY_H
 #define YOKE_UTIL_BINARY_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "util/bytes.h"
 
 // SPIR-V or a native binary, told apart by content. A zero byte follows the `size` bytes.
 struct binary {
@@ -12,15 +10,15 @@ struct binary {
     size_t size;
 };
 
-// Copies out bytes that may be misaligned. False when the binary ends before they do.
-bool binary_read_at(const struct binary *binary, size_t offset, void *value, size_t size);
+static inline struct bytes binary_bytes(const struct binary *binary) {
+    return (struct bytes){binary->bytes, binary->size};
+}
+
 bool binary_starts_with(const struct binary *binary, const void *magic, size_t size);
 
 bool binary_is_spirv(const struct binary *binary);
 // Every instruction has its words, there is one memory model, and every function ends.
 bool binary_is_whole_spirv(const struct binary *binary);
-// Whether elf_check() passes. False leaves its error behind.
-bool binary_is_whole_elf(const struct binary *binary);
 
 // The bytes of each of a kernel's `count` parameters: 0 for all but scalars and global pointers.
 // False when the binary is not SPIR-V, or has no such kernel.

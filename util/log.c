@@ -9,7 +9,6 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
 
 static const char *const level_names[] = {"DEBUG", "INFO", "WARNING", "ERROR", "QUIET"};

@@ -25,7 +25,6 @@ util_library = static_library(
   include_directories: root_include,
   dependencies: [api_dep, system_deps],
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )
 
 util_dep = declare_dependency(

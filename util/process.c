@@ -1,7 +1,6 @@
 #include "util/process.h"
 
 #include "util/file.h"
-#include "util/numbers.h"
 #include "util/span.h"
 
 #include <errno.h>

@@ -45,4 +45,13 @@ static inline void quick_unlock(struct quick_lock *lock) {
     }
 }
 
+static inline void quick_end_scope(struct quick_lock *const *lock) {
+    quick_unlock(*lock);
+}
+
+// As SCOPED_LOCK.
+#define SCOPED_QUICK_LOCK(lock)                                                                    \
+    __attribute__((cleanup(quick_end_scope))) struct quick_lock *const locked_ = (lock);           \
+    quick_lock(locked_)
+
 #endif

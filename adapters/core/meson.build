@@ -81,6 +81,5 @@ core_library = static_library(
   dependencies: util_dep,
   c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )
 core_dep = declare_dependency(link_with: core_library, dependencies: util_dep)

@@ -46,7 +46,7 @@ struct faulty_list_end {
 };
 
 int cuda_binary_kind(const struct binary *binary) {
-    struct bytes bytes = {binary->bytes, binary->size};
+    struct bytes bytes = binary_bytes(binary);
     if (elf_has_magic(bytes)) {
         return CU_JIT_INPUT_CUBIN;
     }
@@ -96,7 +96,7 @@ static ur_result_t check_fatbin(struct bytes file, struct bytes *cubin) {
 }
 
 struct bytes cuda_binary_cubin(const struct binary *binary) {
-    struct bytes bytes = {binary->bytes, binary->size};
+    struct bytes bytes = binary_bytes(binary);
     struct bytes cubin = {0};
     if (cuda_binary_kind(binary) == CU_JIT_INPUT_FATBINARY) {
         (void)check_fatbin(bytes, &cubin);
@@ -121,7 +121,7 @@ static void choose_entry(struct bytes file, uint16_t kind, int architecture,
 
 ur_result_t cuda_binary_extract(const struct binary *binary, int kind, int architecture,
                                 struct text *code) {
-    struct bytes file = {binary->bytes, binary->size};
+    struct bytes file = binary_bytes(binary);
     struct fatbin_entry entry = {0};
     struct bytes payload = cuda_binary_kind(binary) == kind ? file : (struct bytes){0};
     choose_entry(file, kind == CU_JIT_INPUT_PTX ? ENTRY_PTX : ENTRY_CUBIN, architecture, &entry,
@@ -151,7 +151,7 @@ void cuda_binary_add_faulty_list(struct text *binary, const struct text *faulty)
 }
 
 bool cuda_binary_faulty_list(const struct binary *binary, struct bytes *faulty) {
-    struct bytes file = {binary->bytes, binary->size};
+    struct bytes file = binary_bytes(binary);
     struct faulty_list_end end;
     size_t end_offset = file.size - sizeof end;
     return bytes_read(file, end_offset, &end, sizeof end) &&
@@ -170,7 +170,7 @@ static ur_result_t check_ptx(const struct binary *binary) {
 
 ur_result_t backend_check_binary(struct backend_device *device, const struct binary *binary) {
     (void)device;
-    struct bytes bytes = {binary->bytes, binary->size};
+    struct bytes bytes = binary_bytes(binary);
     switch (cuda_binary_kind(binary)) {
     case CU_JIT_INPUT_CUBIN:
         return elf_check(bytes);

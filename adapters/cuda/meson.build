@@ -16,7 +16,6 @@ cuda_binding = static_library(
   dependencies: util_dep,
   c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )
 
 cuda_backend_dep = declare_dependency(

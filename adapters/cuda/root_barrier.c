@@ -2,7 +2,6 @@
 
 #include "adapters/cuda/ptx.h"
 #include "util/error.h"
-#include "util/numbers.h"
 
 #include <stdlib.h>
 
@@ -365,9 +364,8 @@ static void mark_callers(const struct checked_functions *checked, struct span ca
 
 ur_result_t root_barrier_repair(struct ptx_unit *units, size_t count, struct text *faulty) {
     SCOPED_ARRAY struct checked_functions checked = {0};
-    ur_result_t result = UR_RESULT_SUCCESS;
-    for (size_t i = 0; i < count && result == UR_RESULT_SUCCESS; i++) {
-        result = repair_unit(&units[i], &checked);
+    for (size_t i = 0; i < count; i++) {
+        TRY(repair_unit(&units[i], &checked));
     }
     ARRAY_FOR_EACH(one, &checked) {
         if (one->is_faulty && !one->function.is_kernel) {
@@ -379,5 +377,5 @@ ur_result_t root_barrier_repair(struct ptx_unit *units, size_t count, struct tex
             text_format(faulty, "%.*s;", SPAN_FORMAT(one->function.name));
         }
     }
-    return faulty->failed ? fail_out_of_memory() : result;
+    return faulty->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }

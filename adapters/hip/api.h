@@ -6,10 +6,6 @@
 #include "adapters/stream/driver.h"
 
 enum {
-    hipErrorInvalidConfiguration = 9,
-    hipErrorInsufficientDriver = 35,
-    hipErrorSharedObjectInitFailed = 303,
-
     hipDeviceAttributeImageSupport = 10014,
     hipDevP2PAttrNativeAtomicSupported = 2,
 

@@ -17,6 +17,13 @@
 
 const struct backend_identity backend_identity = {UR_BACKEND_HIP, "hip", SETTING_UR_LOG_HIP};
 
+const struct vendor_error binding_errors[] = {
+    VENDOR_ERROR(hipErrorInvalidConfiguration, 9, INVALID_WORK_GROUP_SIZE),
+    VENDOR_ERROR(hipErrorInsufficientDriver, 35, DEVICE_NOT_AVAILABLE),
+    VENDOR_ERROR(hipErrorSharedObjectInitFailed, 303, INVALID_BINARY),
+    {0},
+};
+
 const struct binding_traits binding = {
     .driver_name = "HIP",
     .platform_name = "AMD HIP BACKEND",
@@ -241,17 +248,4 @@ void binding_forget(struct backend_device *device) {
 int binding_allow_peer(struct backend_device *peer, bool is_allowed) {
     return is_allowed ? hip.hipDeviceEnablePeerAccess(peer->id, 0)
                       : hip.hipDeviceDisablePeerAccess(peer->id);
-}
-
-ur_result_t binding_error_result(int status) {
-    switch (status) {
-    case hipErrorInvalidConfiguration:
-        return UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE;
-    case hipErrorInsufficientDriver:
-        return UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE;
-    case hipErrorSharedObjectInitFailed:
-        return UR_RESULT_ERROR_INVALID_BINARY;
-    default:
-        return UR_RESULT_ERROR_ADAPTER_SPECIFIC;
-    }
 }

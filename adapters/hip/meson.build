@@ -13,7 +13,6 @@ hip_binding = static_library(
   dependencies: util_dep,
   c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )
 
 hip_backend_dep = declare_dependency(

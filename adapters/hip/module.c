@@ -7,25 +7,21 @@
 
 ur_result_t backend_check_binary(struct backend_device *device, const struct binary *binary) {
     (void)device;
-    return hip_binary_check((struct bytes){binary->bytes, binary->size});
-}
-
-static struct bytes binary_of(const struct backend_module *module) {
-    return (struct bytes){module->readable.bytes, module->readable.size};
+    return hip_binary_check(binary_bytes(binary));
 }
 
 // The code is finished, so the runtime takes no options and keeps no log.
 ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
                                 struct text *log) {
     (void)request;
-    TRY(hip_binary_unpack(binary_of(module), &module->unpacked));
+    TRY(hip_binary_unpack(binary_bytes(&module->readable), &module->unpacked));
     if (module->unpacked.size > 0) {
         module->readable = (struct binary){module->unpacked.data, module->unpacked.size};
     }
     module->root_barrier_fault =
         "on AMD's GPUs, DPC++'s barrier for SYCL's root group waits only for the item's own group";
     int status = hip.hipModuleLoadData(&module->handle, module->readable.bytes);
-    int version = hip_binary_version(binary_of(module), module->device->architecture);
+    int version = hip_binary_version(binary_bytes(&module->readable), module->device->architecture);
     if (status != DRIVER_SUCCESS && hip_needs_version_5 && version > 5) {
         text_format(log,
                     "The code object is of version %d, which is too new for ROCm %s. Compile it "
@@ -39,8 +35,8 @@ ur_result_t binding_module_load(struct backend_module *module, const struct modu
 
 static enum kernel_search find_kernel(const struct backend_module *module, const char *symbol,
                                       struct bytes *metadata) {
-    return hip_binary_find_kernel(binary_of(module), module->device->architecture, symbol,
-                                  metadata);
+    return hip_binary_find_kernel(binary_bytes(&module->readable), module->device->architecture,
+                                  symbol, metadata);
 }
 
 // Asking HIP would replace an error that the program has yet to read.
@@ -54,7 +50,8 @@ int binding_module_function(const struct backend_module *module, const char *sym
 }
 
 ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols) {
-    if (!hip_binary_kernel_names(binary_of(module), module->device->architecture, symbols)) {
+    if (!hip_binary_kernel_names(binary_bytes(&module->readable), module->device->architecture,
+                                 symbols)) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
                     "the program's binary has no readable list of its kernels");
     }

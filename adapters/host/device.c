@@ -5,7 +5,6 @@
 #include "adapters/host/executor/cpu_info.h"
 #include "adapters/host/executor/executor.h"
 #include "adapters/host/machine.h"
-#include "util/error.h"
 #include "util/numbers.h"
 
 #include <stdio.h>

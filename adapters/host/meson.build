@@ -29,7 +29,6 @@ host_backend = static_library(
   'workers.c',
   dependencies: host_executor_dep,
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )
 
 host_backend_dep = declare_dependency(link_with: host_backend, dependencies: host_executor_dep)

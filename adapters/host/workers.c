@@ -5,7 +5,6 @@
 #include "adapters/host/schedule.h"
 #include "util/error.h"
 #include "util/mutex.h"
-#include "util/numbers.h"
 #include "util/thread.h"
 
 #include <errno.h>

@@ -45,13 +45,12 @@ static const char *const clang_options[] = {
 };
 
 ur_result_t backend_compiler_identity(struct backend_device *device, struct text *identity) {
-    struct spirv_tools tools = {0};
+    __attribute__((cleanup(spirv_tools_deinit))) struct spirv_tools tools = {0};
     TRY(find_tools(device, &tools));
     process_add_identity(identity, text_string(&tools.clang));
     process_add_identity(identity, text_string(&tools.translator));
     process_add_variables(
         identity, (const char *[]){"CPATH=", "C_INCLUDE_PATH=", "CCC_OVERRIDE_OPTIONS=", NULL});
-    spirv_tools_deinit(&tools);
     for (size_t i = 0; clang_options[i]; i++) {
         text_format(identity, "%s ", clang_options[i]);
     }
@@ -96,21 +95,16 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
                             const char *source, const char *const *options, struct text *binary,
                             struct text *log) {
     (void)context;
-    struct spirv_tools tools = {0};
+    __attribute__((cleanup(spirv_tools_deinit))) struct spirv_tools tools = {0};
     TRY(find_tools(device, &tools));
     SCOPED_TEXT(bitcode);
-    ur_result_t result =
-        run_clang(device, text_string(&tools.clang), source, options, &bitcode, log);
-    if (result == UR_RESULT_SUCCESS) {
-        const char *const arguments[] = {text_string(&tools.translator),
-                                         // The lowest version that has all that the prelude needs,
-                                         // so that every driver takes it.
-                                         "--spirv-max-version=1.1",
-                                         // For the parameters' sizes; see frame.h.
-                                         "--preserve-ocl-kernel-arg-type-metadata-through-string",
-                                         "-o", "-", "-", NULL};
-        result = run(arguments, &bitcode, binary, log);
-    }
-    spirv_tools_deinit(&tools);
-    return result;
+    TRY(run_clang(device, text_string(&tools.clang), source, options, &bitcode, log));
+    const char *const arguments[] = {text_string(&tools.translator),
+                                     // The lowest version that has all that the prelude needs,
+                                     // so that every driver takes it.
+                                     "--spirv-max-version=1.1",
+                                     // For the parameters' sizes; see frame.h.
+                                     "--preserve-ocl-kernel-arg-type-metadata-through-string", "-o",
+                                     "-", "-", NULL};
+    return run(arguments, &bitcode, binary, log);
 }

@@ -192,11 +192,10 @@ static ur_result_t take_sample(struct backend_device *device) {
 }
 
 ur_result_t device_read_clock(struct backend_device *device, struct device_clock *clock) {
-    ur_result_t result = UR_RESULT_SUCCESS;
     SCOPED_LOCK(&device->clock_lock);
     if (clock_now() - device->clock.sample_time > SAMPLE_LIFE_NANOSECONDS) {
-        result = take_sample(device);
+        TRY(take_sample(device));
     }
     *clock = device->clock;
-    return result;
+    return UR_RESULT_SUCCESS;
 }

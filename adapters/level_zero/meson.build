@@ -35,7 +35,6 @@ level_zero_library = static_library(
   'virtual_memory.c',
   dependencies: [util_dep, prelude_dep],
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )
 
 level_zero_dep = declare_dependency(

@@ -2,6 +2,7 @@
 #include "adapters/level_zero/function.h"
 
 #include "adapters/backend/native.h"
+#include "util/elf_file.h"
 #include "util/numbers.h"
 
 #include <ar.h>
@@ -12,7 +13,8 @@ ur_result_t backend_check_binary(struct backend_device *device, const struct bin
     // Code compiled ahead of time for several GPUs comes as an archive.
     bool is_whole = binary_is_spirv(binary)
                         ? binary_is_whole_spirv(binary)
-                        : binary_starts_with(binary, ARMAG, SARMAG) || binary_is_whole_elf(binary);
+                        : binary_starts_with(binary, ARMAG, SARMAG) ||
+                              elf_check(binary_bytes(binary)) == UR_RESULT_SUCCESS;
     return is_whole ? UR_RESULT_SUCCESS
                     : fail(UR_RESULT_ERROR_INVALID_BINARY,
                            "these %zu bytes are no program for %s: they are neither a whole SPIR-V "
@@ -157,7 +159,7 @@ static ur_result_t check_copyable(struct backend_module *module, bool *is_copyab
     bool has_imports = false;
     SCOPED_TEXT(binary);
     TRY(find_imports(module->handle, &has_imports));
-    ur_result_t result = backend_module_binary(module, &binary);
+    TRY(backend_module_binary(module, &binary));
     // These sections hold the variables, in a native binary and in an archive of them.
     static const char *const sections[] = {".data.global", ".bss.global"};
     *is_copyable = !has_imports;
@@ -165,7 +167,7 @@ static ur_result_t check_copyable(struct backend_module *module, bool *is_copyab
         *is_copyable &=
             memmem(text_string(&binary), binary.size, sections[i], strlen(sections[i])) == NULL;
     }
-    return result;
+    return UR_RESULT_SUCCESS;
 }
 
 // Level Zero does not tell a module's device, and a kernel must not run on another. So where there

@@ -3,7 +3,6 @@
 #include "adapters/level_zero/intel_api.h"
 #include "util/log.h"
 #include "util/neighbours.h"
-#include "util/numbers.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -124,8 +124,7 @@ ur_result_t timestamps_watch_queue(struct backend_queue *queue) {
 
 void timestamps_forget_queue(struct backend_queue *queue) {
     if (queue->watch.is_on) {
-        mutex_lock(&lock);
+        SCOPED_LOCK(&lock);
         list_remove(&queue->watch.link);
-        mutex_unlock(&lock);
     }
 }

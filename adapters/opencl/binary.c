@@ -1,5 +1,6 @@
 #include "adapters/opencl/binary.h"
 
+#include "util/elf_file.h"
 #include "util/hash.h"
 #include "util/numbers.h"
 
@@ -27,7 +28,7 @@ struct binary opencl_binary_contents(const struct binary *binary) {
 
 static bool seal_is_whole(const struct binary *binary, enum binary_format format) {
     struct seal seal;
-    if (!binary_read_at(binary, 0, &seal, sizeof(seal))) {
+    if (!bytes_read(binary_bytes(binary), 0, &seal, sizeof(seal))) {
         return false;
     }
     struct binary contents = opencl_binary_contents(binary);
@@ -49,15 +50,15 @@ static bool pocl_is_whole(const struct binary *binary) {
     uint64_t flags = 0;
     uint32_t runs = 0;
     if (!binary_starts_with(binary, "poclbin", sizeof("poclbin")) ||
-        !binary_read_at(binary, KERNEL_COUNT_AT, &kernels, sizeof(kernels)) ||
-        !binary_read_at(binary, FLAGS_AT, &flags, sizeof(flags)) ||
-        !binary_read_at(binary, RUN_COUNT_AT, &runs, sizeof(runs))) {
+        !bytes_read(binary_bytes(binary), KERNEL_COUNT_AT, &kernels, sizeof(kernels)) ||
+        !bytes_read(binary_bytes(binary), FLAGS_AT, &flags, sizeof(flags)) ||
+        !bytes_read(binary_bytes(binary), RUN_COUNT_AT, &runs, sizeof(runs))) {
         return false;
     }
     size_t offset = HEADER_SIZE + (flags & HAS_SIZE_OF_GLOBALS ? sizeof(uint64_t) : 0);
     for (uint64_t i = 0; i < (uint64_t)runs + kernels; i++) {
         uint64_t size = 0;
-        if (!binary_read_at(binary, offset, &size, sizeof(size)) ||
+        if (!bytes_read(binary_bytes(binary), offset, &size, sizeof(size)) ||
             size < (i < runs ? 1 : sizeof(size))) {
             return false;
         }
@@ -77,7 +78,7 @@ static bool pocl_is_damaged(const struct binary *binary) {
         LAST_KNOWN_VERSION = 12
     };
     uint32_t version = 0;
-    return !binary_read_at(binary, VERSION_AT, &version, sizeof(version)) ||
+    return !bytes_read(binary_bytes(binary), VERSION_AT, &version, sizeof(version)) ||
            (version <= LAST_KNOWN_VERSION && !pocl_is_whole(binary));
 }
 
@@ -114,7 +115,8 @@ ur_result_t backend_check_binary(struct backend_device *device, const struct bin
     // Code for several Intel GPUs comes as an archive.
     bool is_archive =
         device->facts.type == UR_DEVICE_TYPE_GPU && binary_starts_with(binary, ARMAG, SARMAG);
-    return check(is_archive || binary_is_whole_elf(binary), device, binary, "a whole ELF file");
+    return check(is_archive || elf_check(binary_bytes(binary)) == UR_RESULT_SUCCESS, device, binary,
+                 "a whole ELF file");
 }
 
 // The program's answers have an entry for each device of the context, built or not.

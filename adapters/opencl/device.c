@@ -25,8 +25,7 @@ uint64_t opencl_device_number(const struct backend_device *device, cl_device_inf
 
 ur_result_t opencl_device_string(const struct backend_device *device, cl_device_info query,
                                  char **string) {
-    size_t size = 0;
-    return CL_FETCH(string, &size, clGetDeviceInfo, device->id, query);
+    return CL_FETCH_STRING(string, clGetDeviceInfo, device->id, query);
 }
 
 bool opencl_device_has(const struct backend_device *device, const char *extension) {

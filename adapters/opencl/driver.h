@@ -59,6 +59,11 @@ static inline ur_result_t opencl_check(cl_int status, const char *action) {
         *(answer) = bytes_;                                                                        \
         opencl_check(bytes_ || status_ ? status_ : CL_OUT_OF_HOST_MEMORY, #call);                  \
     })
+#define CL_FETCH_STRING(string, ...)                                                               \
+    __extension__({                                                                                \
+        size_t size_ = 0;                                                                          \
+        CL_FETCH(string, &size_, __VA_ARGS__);                                                     \
+    })
 
 // Gives the error that was just recorded another code, and says what it means to the caller.
 #define opencl_explain(code, format, ...)                                                          \

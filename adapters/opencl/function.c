@@ -129,11 +129,10 @@ ur_result_t backend_function_create(struct backend_module *module, const char *s
 ur_result_t opencl_function_renew(struct backend_function *function) {
     ASSERT_LOCKED(&function->lock);
     cl_program program = NULL;
-    size_t size = 0;
     cl_kernel old = function->kernel;
     TRY(CL(clGetKernelInfo, old, CL_KERNEL_PROGRAM, sizeof(program), &program, NULL));
     char *symbol = NULL;
-    TRY(CL_FETCH(&symbol, &size, clGetKernelInfo, old, CL_KERNEL_FUNCTION_NAME));
+    TRY(CL_FETCH_STRING(&symbol, clGetKernelInfo, old, CL_KERNEL_FUNCTION_NAME));
     cl_int status = CL_SUCCESS;
     cl_kernel fresh = clCreateKernel(program, symbol, &status);
     free(symbol);

@@ -40,7 +40,6 @@ opencl_library = static_library(
   'wait_at_exit.c',
   dependencies: [util_dep, prelude_dep, opencl_dep],
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )
 
 adapters += {'opencl': declare_dependency(link_with: opencl_library, dependencies: [prelude_dep, opencl_dep])}

@@ -7,9 +7,8 @@
 #include <string.h>
 
 void opencl_append_log(cl_program program, const struct backend_device *device, struct text *log) {
-    size_t size = 0;
     char *words = NULL;
-    if (CL_FETCH(&words, &size, clGetProgramBuildInfo, program, device->id, CL_PROGRAM_BUILD_LOG) ==
+    if (CL_FETCH_STRING(&words, clGetProgramBuildInfo, program, device->id, CL_PROGRAM_BUILD_LOG) ==
         UR_RESULT_SUCCESS) {
         text_add(log, words + strspn(words, "\n"));
     }
@@ -126,9 +125,8 @@ ur_result_t backend_module_binary(struct backend_module *module, struct text *bi
 }
 
 ur_result_t backend_module_symbols(struct backend_module *module, struct text *symbols) {
-    size_t size = 0;
     char *names = NULL;
-    TRY(CL_FETCH(&names, &size, clGetProgramInfo, module->program, CL_PROGRAM_KERNEL_NAMES));
+    TRY(CL_FETCH_STRING(&names, clGetProgramInfo, module->program, CL_PROGRAM_KERNEL_NAMES));
     if (names[0]) {
         text_format(symbols, "%s;", names);
     }

@@ -6,7 +6,6 @@
 #include "adapters/opencl/queue.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 const bool backend_has_native_handles = true;
 
@@ -232,10 +231,9 @@ ur_result_t backend_function_import(struct backend_function *function, ur_native
 ur_result_t backend_function_inspect(ur_native_handle_t native, struct text *symbol,
                                      ur_native_handle_t *module) {
     cl_kernel kernel = (cl_kernel)native;
-    size_t size = 0;
     TRY(READ(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM, *module));
     char *name = NULL;
-    TRY(CL_FETCH(&name, &size, clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME));
+    TRY(CL_FETCH_STRING(&name, clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME));
     text_add(symbol, name);
     free(name);
     return UR_RESULT_SUCCESS;

@@ -134,7 +134,7 @@ static struct kept_partition *partition_with(ur_native_handle_t id) {
 static ur_result_t divide_once(const struct backend_device *device,
                                const cl_device_partition_property *list, size_t size,
                                struct native_devices *parts) {
-    ASSERT_LOCKED(&kept_lock);
+    SCOPED_LOCK(&kept_lock);
     LIST_FOR_EACH(link, &kept_partitions) {
         const struct kept_partition *kept = CONTAINER_OF(link, struct kept_partition, link);
         if (kept->parent == device->id && kept->open_count == 0 && kept->properties.size == size &&
@@ -151,7 +151,7 @@ static bool count_open(const struct backend_device *device, bool is_opened) {
     if (!keeps_parts(device)) {
         return true;
     }
-    mutex_lock(&kept_lock);
+    SCOPED_LOCK(&kept_lock);
     struct kept_partition *kept = partition_with(device->facts.native);
     kept = kept ? kept
                 : keep(NULL, "", 0,
@@ -160,7 +160,6 @@ static bool count_open(const struct backend_device *device, bool is_opened) {
     if (kept) {
         kept->open_count = is_opened ? kept->open_count + 1 : kept->open_count - 1;
     }
-    mutex_unlock(&kept_lock);
     return kept != NULL;
 }
 
@@ -190,9 +189,7 @@ ur_result_t backend_partition(struct backend_device *device,
     if (has_zero) {
         result = fail(UR_RESULT_ERROR_INVALID_VALUE, "a partition's value is 0");
     } else if (keeps_parts(device)) {
-        mutex_lock(&kept_lock);
         result = divide_once(device, list, (properties->PropCount + 1) * sizeof(*list), parts);
-        mutex_unlock(&kept_lock);
     } else {
         result = divide(device, list, parts);
     }

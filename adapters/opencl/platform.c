@@ -27,12 +27,11 @@ static void pass_over(struct text *reasons, const char *kind, const char *name) 
 }
 
 static ur_result_t read_platform(struct opencl_platform *platform) {
-    size_t size = 0;
-    TRY(CL_FETCH(&platform->name, &size, clGetPlatformInfo, platform->id, CL_PLATFORM_NAME));
-    TRY(CL_FETCH(&platform->vendor, &size, clGetPlatformInfo, platform->id, CL_PLATFORM_VENDOR));
-    TRY(CL_FETCH(&platform->version, &size, clGetPlatformInfo, platform->id, CL_PLATFORM_VERSION));
-    TRY(CL_FETCH(&platform->extensions, &size, clGetPlatformInfo, platform->id,
-                 CL_PLATFORM_EXTENSIONS));
+    TRY(CL_FETCH_STRING(&platform->name, clGetPlatformInfo, platform->id, CL_PLATFORM_NAME));
+    TRY(CL_FETCH_STRING(&platform->vendor, clGetPlatformInfo, platform->id, CL_PLATFORM_VENDOR));
+    TRY(CL_FETCH_STRING(&platform->version, clGetPlatformInfo, platform->id, CL_PLATFORM_VERSION));
+    TRY(CL_FETCH_STRING(&platform->extensions, clGetPlatformInfo, platform->id,
+                        CL_PLATFORM_EXTENSIONS));
     if (strstr(platform->version, "PoCL") || strstr(platform->version, "pocl")) {
         platform->binary_format = BINARY_POCL;
     } else if (strstr(platform->vendor, "NVIDIA")) {

@@ -91,7 +91,7 @@ void backend_queue_destroy(struct backend_queue *queue) {
 
 static ur_result_t take_fence(struct backend_queue *queue, cl_event *fence, uint64_t *covers) {
     cl_int status = CL_SUCCESS;
-    mutex_lock(&queue->lock);
+    SCOPED_LOCK(&queue->lock);
     bool is_idle = opencl_queue_is_idle(queue);
     if (queue->is_exposed && queue->fence) {
         clReleaseEvent(queue->fence);
@@ -106,7 +106,6 @@ static ur_result_t take_fence(struct backend_queue *queue, cl_event *fence, uint
     if (*fence) {
         clRetainEvent(*fence);
     }
-    mutex_unlock(&queue->lock);
     return opencl_check(status, "clEnqueueMarkerWithWaitList");
 }
 

@@ -49,9 +49,8 @@ static const struct backend_device *owner_of(const struct backend_context *conte
 }
 
 static struct slab *find_slab(const void *pointer) {
-    mutex_lock(&map_lock);
+    SCOPED_LOCK(&map_lock);
     struct range *range = range_map_find(&all_slabs, pointer);
-    mutex_unlock(&map_lock);
     return range ? CONTAINER_OF(range, struct slab, range) : NULL;
 }
 

@@ -106,8 +106,7 @@ void opencl_exit_wait_add(struct backend_queue *queue) {
 
 void opencl_exit_wait_remove(struct backend_queue *queue) {
     if (needs_draining(queue)) {
-        mutex_lock(&lock);
+        SCOPED_LOCK(&lock);
         list_remove(&queue->exit_link);
-        mutex_unlock(&lock);
     }
 }

@@ -36,7 +36,6 @@ prelude_dep = declare_dependency(
     prelude_sources,
     include_directories: root_include,
     gnu_symbol_visibility: 'hidden',
-    pic: true,
   ),
   include_directories: root_include,
 )

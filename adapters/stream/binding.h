@@ -39,6 +39,14 @@ struct binding_traits {
 
 extern const struct binding_traits binding;
 
+// The meanings of statuses that driver.h does not list. Ends with {0}.
+extern const struct vendor_error {
+    int status;
+    ur_result_t result;
+} binding_errors[];
+#define VENDOR_ERROR(vendor_name, number, meaning)                                                 \
+    { number, UR_RESULT_ERROR_##meaning }
+
 // Filled by binding_open and binding_compiler_open.
 extern struct driver_calls driver;
 extern struct compiler_calls compiler;
@@ -63,8 +71,6 @@ void binding_forget(struct backend_device *device);
 int binding_allow_peer(struct backend_device *peer, bool is_allowed);
 
 const char *binding_error_name(int status);
-// The meaning of a status that driver.h does not list.
-ur_result_t binding_error_result(int status);
 
 // Sets the type and the device of the allocation that holds the address, or UR_USM_TYPE_UNKNOWN
 // for memory that the driver does not know. That is no failure.

@@ -39,5 +39,4 @@ stream_library = static_library(
   dependencies: util_dep,
   c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )

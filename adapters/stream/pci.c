@@ -1,5 +1,7 @@
 #include "adapters/stream/pci.h"
 
+#include "util/file.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,14 +14,8 @@ static uint32_t read_number(const char *folder, const char *address, const char 
     unsigned long slot = strtoul(end + (*end == ':'), &end, 16);
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%04lx:%02lx:%02lx%s/%s", folder, domain, bus, slot, end, name);
-    FILE *file = fopen(path, "re");
-    if (file == NULL) {
-        return 0;
-    }
-    char line[16];
-    uint32_t number = fgets(line, sizeof line, file) ? (uint32_t)strtoul(line, NULL, 16) : 0;
-    fclose(file);
-    return number;
+    SCOPED_TEXT(digits);
+    return file_read_path(path, &digits) ? (uint32_t)strtoul(text_string(&digits), NULL, 16) : 0;
 }
 
 uint32_t pci_device_id(const char *folder, const char *address, uint32_t vendor_id) {

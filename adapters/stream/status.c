@@ -37,7 +37,12 @@ static ur_result_t result_of(int status) {
     case DRIVER_NOT_SUPPORTED:
         return UR_RESULT_ERROR_UNSUPPORTED_FEATURE;
     default:
-        return binding_error_result(status);
+        for (const struct vendor_error *own = binding_errors; own->status != 0; own++) {
+            if (own->status == status) {
+                return own->result;
+            }
+        }
+        return UR_RESULT_ERROR_ADAPTER_SPECIFIC;
     }
 }
 

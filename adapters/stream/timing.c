@@ -183,9 +183,8 @@ ur_result_t anchor_acquire(struct backend_device *device, struct anchor_cache *c
 
 void anchor_release(struct anchor *anchor) {
     if (drop_reference(anchor)) {
-        mutex_lock(&anchor->clock->lock);
+        SCOPED_LOCK(&anchor->clock->lock);
         keep_spare(anchor);
-        mutex_unlock(&anchor->clock->lock);
     }
 }
 

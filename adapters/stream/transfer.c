@@ -1,7 +1,6 @@
 #include "adapters/stream/transfer.h"
 
 #include "adapters/backend/native.h"
-#include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 #include "util/numbers.h"
 

@@ -116,7 +116,8 @@ def constants(vendor: Vendor) -> list[Fact]:
         traits = code_of(vendor.own_header.replace("api.h", "driver.c"))
         attributes = re.findall(r"ATTRIBUTE\(\w+,\s+(\w+),\s+(\d+)\)", traits)
         assert len(attributes) == traits.count(" ATTRIBUTE(") > 0
-        facts += [number(name, value, name) for name, value in attributes]
+        errors = re.findall(r"VENDOR_ERROR\((\w+),\s+(\d+)", traits)
+        facts += [number(name, value, name) for name, value in attributes + errors]
     return facts
 
 

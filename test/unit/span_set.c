@@ -44,7 +44,7 @@ UNIT_TEST(agrees_with_a_flag_for_each_offset) {
         check_first_run(model, span, true, span_set_first_inside(&set, span));
         check_first_run(model, span, false, span_set_first_outside(&set, span));
     }
-    span_set_deinit(&set);
+    ARRAY_DEINIT(&set);
 }
 
 int main(void) {

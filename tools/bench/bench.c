@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_OPTIONS 16
-
 static const struct command *const benchmarks[] = {&overhead_command, &kernels_command,
                                                    &layers_command, &scale_command};
 
@@ -57,52 +55,16 @@ void bench_note_device(struct table *table, const struct inventory_device *devic
     table_add_note(table, "device", line);
 }
 
-static bool read_value(const struct command *command, const struct bench_option *option) {
-    if (option->read) {
-        return option->read(optarg, option->data);
-    }
-    if (option->text) {
-        *option->text = optarg;
-    } else if (option->flag) {
-        *option->flag = true;
-    } else {
-        char *end;
-        // As a real number, so that 1e6 is a million.
-        double number = strtod(optarg, &end);
-        if (end[strspn(end, " ")] != '\0' || !(number >= 1 && number <= (double)option->most) ||
-            number != (double)(size_t)number) {
-            command_complain(command, "--%s takes a whole number from 1 to %zu, not \"%s\"",
-                             option->name, option->most, optarg);
-            return false;
-        }
-        *option->count = (size_t)number;
-    }
-    return true;
-}
-
 void bench_read_options(const struct command *command, int count, char **arguments,
-                        const struct bench_option *own, struct bench_options *common) {
-    struct bench_option all[MAX_OPTIONS] = {
+                        const struct command_option *own, struct bench_options *common) {
+    const struct command_option shared[] = {
         {"device", .text = &common->selector},
         {"rounds", .count = &common->rounds, .most = MAX_ROUNDS},
         {"csv", .text = &common->csv_path},
         {"json", .flag = &common->as_json},
+        {0},
     };
-    struct option options[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
-    for (int i = 0; i < MAX_OPTIONS; i++) {
-        all[i] = all[i].name || !own->name ? all[i] : *own++;
-        options[i + 1] =
-            (struct option){all[i].name, all[i].flag ? no_argument : required_argument, NULL, i};
-    }
-    for (int i; (i = command_next_option(command, count, arguments, options)) != -1;) {
-        if (!read_value(command, &all[i])) {
-            exit(command_suggest_help(command));
-        }
-    }
-    if (optind < count) {
-        command_complain(command, "unexpected argument %s", arguments[optind]);
-        exit(command_suggest_help(command));
-    }
+    command_read_options(command, count, arguments, own, shared);
 }
 
 static bool write_csv(const struct table *table, const char *path) {

@@ -20,21 +20,10 @@ struct bench_options {
     size_t rounds;
 };
 
-// An option, with the one place where its value goes.
-struct bench_option {
-    const char *name;
-    size_t *count; // A whole number from 1 to `most`.
-    size_t most;
-    const char **text;
-    bool *flag;
-    bool (*read)(const char *text, void *data); // False after a message.
-    void *data;
-};
-
 // Reads the common options, and the benchmark's own, which end with {0}. Bad usage exits, after a
 // message.
 void bench_read_options(const struct command *command, int count, char **arguments,
-                        const struct bench_option *own, struct bench_options *common);
+                        const struct command_option *own, struct bench_options *common);
 
 // Calls `measure` with a selected GPU if there is one, or else any selected device. Gives the exit
 // status.

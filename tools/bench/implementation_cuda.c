@@ -3,7 +3,6 @@
 #include "tools/bench/implementation.h"
 #include "util/numbers.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -264,7 +264,7 @@ static bool read_kernels(const char *names, void *data) {
 
 static int run_kernels(int count, char **arguments) {
     struct plan plan = {.size = 1000000, .common.rounds = 11, .block = 256};
-    const struct bench_option options[] = {
+    const struct command_option options[] = {
         {"kernel", .read = read_kernels, .data = &plan},
         {"size", .count = &plan.size, .most = MAX_SIZE},
         {"reps", .count = &plan.repetitions, .most = MAX_REPETITIONS},

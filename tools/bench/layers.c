@@ -166,7 +166,8 @@ static bool measure(const void *state, const struct inventory_device *device,
 
 static int run_layers(int count, char **arguments) {
     struct plan plan = {.common.rounds = 21, .calls = 5000};
-    const struct bench_option options[] = {{"calls", .count = &plan.calls, .most = MAX_CALLS}, {0}};
+    const struct command_option options[] = {{"calls", .count = &plan.calls, .most = MAX_CALLS},
+                                             {0}};
     bench_read_options(&layers_command, count, arguments, options, &plan.common);
     layered_loader_unset_layers();
     return bench_on_device(&layers_command, &plan.common, measure, &plan);

@@ -217,7 +217,7 @@ static bool measure(const void *plan, const struct inventory_device *device,
 }
 
 static bool read_plan(int count, char **arguments, struct plan *plan) {
-    const struct bench_option options[] = {
+    const struct command_option options[] = {
         {"filter", .text = &plan->filter},
         {"peer", .text = &plan->peer_loader},
         {"peer-adapter", .text = &plan->peer_adapter},

@@ -2,7 +2,7 @@
 #include "tools/bench/bench.h"
 #include "tools/bench/rounds.h"
 #include "util/clock.h"
-#include "util/error.h"
+#include "util/file.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -174,12 +174,9 @@ static ur_result_t launch_and_weigh(const struct workload *workload, size_t coun
             TRY(CHECKED(urQueueFinish, workload->queue));
         }
     }
-    char line[128] = "";
-    FILE *file = fopen("/proc/self/statm", "re");
-    const char *resident = file && fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
-    if (file) {
-        fclose(file);
-    }
+    SCOPED_TEXT(sizes);
+    const char *resident =
+        file_read_path("/proc/self/statm", &sizes) ? strchr(text_string(&sizes), ' ') : NULL;
     if (!resident) {
         return fail(UR_RESULT_ERROR_UNKNOWN, "cannot read /proc/self/statm");
     }
@@ -260,7 +257,7 @@ static bool measure(const void *state, const struct inventory_device *device,
 
 static int run_scale(int count, char **arguments) {
     struct plan plan = {.common.rounds = 21, .live = 1000000, .launches = 10000000};
-    const struct bench_option options[] = {
+    const struct command_option options[] = {
         {"live", .count = &plan.live, .most = MAX_LIVE},
         {"launches", .count = &plan.launches, .most = MAX_LAUNCHES},
         {0},

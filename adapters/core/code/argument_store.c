@@ -4,7 +4,6 @@
 #include "util/numbers.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 // One argument, on its way into a slot.
 struct change {
@@ -102,17 +101,16 @@ static ur_result_t set(struct argument_store *store, uint32_t index, size_t valu
 ur_result_t argument_store_copy(struct argument_store *store, struct argument_store *copy) {
     TRY(argument_store_init(copy, store->signature));
     copy->scratch_bytes = store->scratch_bytes;
-    ur_result_t result = UR_RESULT_SUCCESS;
     SCOPED_LOCK(&store->lock);
-    for (uint32_t i = 0; i < store->slot_count && result == UR_RESULT_SUCCESS; i++) {
+    for (uint32_t i = 0; i < store->slot_count; i++) {
         const struct stored_argument *slot = &store->slots[i];
         uint64_t word = slot->word;
         size_t size = argument_value_size(slot->argument);
         struct change change = {slot->argument, size > sizeof word ? slot->bytes : &word,
                                 slot->memory, slot->is_written};
-        result = size > 0 ? set(copy, i, size, &change) : UR_RESULT_SUCCESS;
+        TRY(size > 0 ? set(copy, i, size, &change) : UR_RESULT_SUCCESS);
     }
-    return result;
+    return UR_RESULT_SUCCESS;
 }
 
 __attribute__((noinline)) ur_result_t argument_store_set(struct argument_store *store,

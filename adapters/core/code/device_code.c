@@ -188,11 +188,10 @@ static ur_result_t create_module(struct code *code) {
             : backend_module_create(code->context->backend, member->device->facts.device, &request,
                                     &module, &code->log);
     float_mode_restore(own_mode);
-    if (result == UR_RESULT_SUCCESS) {
-        code->module = module;
-        member->in_use = true;
-    }
-    return result;
+    TRY(result);
+    code->module = module;
+    member->in_use = true;
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t code_load(struct code *code, struct backend_module **module) {

@@ -1,7 +1,6 @@
 // Mapping buffers. The client gets its own host pointer, else the device's memory where the host
 // can use it, else scratch memory. What is not the device's memory is copied.
 #include "adapters/core/commands/target.h"
-#include "adapters/core/memory/copy.h"
 #include "adapters/core/schedule/retire.h"
 
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 // only when there is an event to wait for or to give.
 #include "adapters/core/commands/target.h"
 #include "adapters/core/memory/usm.h"
-#include "adapters/core/memory/usm_pool.h"
 
 static const struct lane *ordering_lane(ur_queue_handle_t queue) {
     return queue->lane->in_order ? queue->lane : NULL;

@@ -156,13 +156,13 @@ ur_result_t core_command_buffer_finalize_exp(ur_exp_command_buffer_handle_t buff
         TRY(append_begin(&append));
         TRY(append_end(&append, node_record_draft(append.node, draft)));
     }
-    mutex_lock(&buffer->lock);
-    ur_result_t result = buffer->is_finalized ? fail(UR_RESULT_ERROR_INVALID_OPERATION,
-                                                     "the command buffer is finalized already")
-                                              : command_buffer_prepare(buffer);
-    buffer->is_finalized |= result == UR_RESULT_SUCCESS;
-    mutex_unlock(&buffer->lock);
-    return result;
+    SCOPED_LOCK(&buffer->lock);
+    if (buffer->is_finalized) {
+        return fail(UR_RESULT_ERROR_INVALID_OPERATION, "the command buffer is finalized already");
+    }
+    TRY(command_buffer_prepare(buffer));
+    buffer->is_finalized = true;
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t core_command_buffer_retain_exp(ur_exp_command_buffer_handle_t buffer) {

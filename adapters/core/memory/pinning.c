@@ -45,11 +45,9 @@ static ur_result_t check_importable(ur_context_handle_t context, void *pointer, 
                     pointer);
     }
     struct range range = {(uintptr_t)pointer, size};
-    quick_lock(&context->lock);
-    bool is_known = range_map_find_overlap(&context->memory->blocks, &range) ||
-                    range_map_find_overlap(&context->memory->imports, &range);
-    quick_unlock(&context->lock);
-    if (is_known) {
+    SCOPED_QUICK_LOCK(&context->lock);
+    if (range_map_find_overlap(&context->memory->blocks, &range) ||
+        range_map_find_overlap(&context->memory->imports, &range)) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE,
                     "the %zu bytes at %p overlap USM or memory that is imported already", size,
                     pointer);

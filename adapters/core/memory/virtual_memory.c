@@ -92,10 +92,8 @@ ur_result_t virtual_resolve(ur_context_handle_t context, size_t extent, const ch
 }
 
 bool virtual_has_reservations(ur_context_handle_t context) {
-    quick_lock(&context->lock);
-    bool has_any = range_map_any(&context->memory->reservations) != NULL;
-    quick_unlock(&context->lock);
-    return has_any;
+    SCOPED_QUICK_LOCK(&context->lock);
+    return range_map_any(&context->memory->reservations) != NULL;
 }
 
 static ur_result_t check_command(ur_context_handle_t context, const struct command *command) {
@@ -117,13 +115,11 @@ static ur_result_t check_command(ur_context_handle_t context, const struct comma
 
 ur_result_t virtual_check_commands(ur_context_handle_t context, const struct command *commands,
                                    size_t count) {
-    ur_result_t result = UR_RESULT_SUCCESS;
-    quick_lock(&context->lock);
-    for (size_t i = 0; i < count && result == UR_RESULT_SUCCESS; i++) {
-        result = check_command(context, &commands[i]);
+    SCOPED_QUICK_LOCK(&context->lock);
+    for (size_t i = 0; i < count; i++) {
+        TRY(check_command(context, &commands[i]));
     }
-    quick_unlock(&context->lock);
-    return result;
+    return UR_RESULT_SUCCESS;
 }
 
 void virtual_deinit(ur_context_handle_t context) {
@@ -177,8 +173,16 @@ ur_result_t core_virtual_mem_reserve(ur_context_handle_t context, const void *wi
     return result;
 }
 
-static ur_result_t free_reservation(ur_context_handle_t context, struct range range) {
-    ASSERT_LOCKED(&context->lock);
+// Refuses the call where there is no virtual memory, rather than blaming its range.
+static ur_result_t check_support(ur_context_handle_t context) {
+    size_t granularity;
+    return virtual_granularity(context, NULL, &granularity);
+}
+
+ur_result_t core_virtual_mem_free(ur_context_handle_t context, const void *start, size_t size) {
+    TRY(check_support(context));
+    struct range range = {(uintptr_t)start, size};
+    SCOPED_QUICK_LOCK(&context->lock);
     struct memory *memory = context->memory;
     struct region *found = region_of(range_map_find(&memory->reservations, (void *)range.start));
     if (!found || found->range.start != range.start || found->range.size != range.size) {
@@ -192,20 +196,6 @@ static ur_result_t free_reservation(ur_context_handle_t context, struct range ra
     backend_virtual_free(context->backend, found->device->facts.device, range);
     remove_region(&memory->reservations, found);
     return UR_RESULT_SUCCESS;
-}
-
-// Refuses the call where there is no virtual memory, rather than blaming its range.
-static ur_result_t check_support(ur_context_handle_t context) {
-    size_t granularity;
-    return virtual_granularity(context, NULL, &granularity);
-}
-
-ur_result_t core_virtual_mem_free(ur_context_handle_t context, const void *start, size_t size) {
-    TRY(check_support(context));
-    quick_lock(&context->lock);
-    ur_result_t result = free_reservation(context, (struct range){(uintptr_t)start, size});
-    quick_unlock(&context->lock);
-    return result;
 }
 
 static enum virtual_access access_of(ur_virtual_mem_access_flags_t flags) {
@@ -236,29 +226,6 @@ static ur_result_t protect(ur_context_handle_t context, struct region *mapping,
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t map(ur_context_handle_t context, struct range range,
-                       ur_physical_mem_handle_t physical, size_t offset,
-                       enum virtual_access access) {
-    struct memory *memory = context->memory;
-    const struct range *reserved = range_map_find(&memory->reservations, (void *)range.start);
-    if (!reserved || end_of(range) > end_of(*reserved) ||
-        range_map_find_overlap(&memory->mappings, &range)) {
-        return fail(UR_RESULT_ERROR_INVALID_VALUE,
-                    "the %zu bytes at %p are not an unmapped part of one reservation", range.size,
-                    (void *)range.start);
-    }
-    TRY(backend_virtual_map(range, &physical->block, offset));
-    struct region mapping = {.range = range, .device = physical->device};
-    ur_result_t result = protect(context, &mapping, access);
-    if (result == UR_RESULT_SUCCESS) {
-        result = add_region(&memory->mappings, mapping);
-    }
-    if (result != UR_RESULT_SUCCESS) {
-        (void)backend_virtual_unmap(context->backend, physical->block.device, range);
-    }
-    return result;
-}
-
 ur_result_t core_virtual_mem_map(ur_context_handle_t context, const void *start, size_t size,
                                  ur_physical_mem_handle_t physical, size_t offset,
                                  ur_virtual_mem_access_flags_t flags) {
@@ -272,9 +239,24 @@ ur_result_t core_virtual_mem_map(ur_context_handle_t context, const void *start,
                     "%zu bytes at offset %zu pass the end of %zu bytes of physical memory", size,
                     offset, physical->block.size);
     }
-    quick_lock(&context->lock);
-    ur_result_t result = map(context, range, physical, offset, access_of(flags));
-    quick_unlock(&context->lock);
+    SCOPED_QUICK_LOCK(&context->lock);
+    struct memory *memory = context->memory;
+    const struct range *reserved = range_map_find(&memory->reservations, (void *)range.start);
+    if (!reserved || end_of(range) > end_of(*reserved) ||
+        range_map_find_overlap(&memory->mappings, &range)) {
+        return fail(UR_RESULT_ERROR_INVALID_VALUE,
+                    "the %zu bytes at %p are not an unmapped part of one reservation", range.size,
+                    (void *)range.start);
+    }
+    TRY(backend_virtual_map(range, &physical->block, offset));
+    struct region mapping = {.range = range, .device = physical->device};
+    ur_result_t result = protect(context, &mapping, access_of(flags));
+    if (result == UR_RESULT_SUCCESS) {
+        result = add_region(&memory->mappings, mapping);
+    }
+    if (result != UR_RESULT_SUCCESS) {
+        (void)backend_virtual_unmap(context->backend, physical->block.device, range);
+    }
     return result;
 }
 
@@ -301,13 +283,12 @@ static ur_result_t unmap(ur_context_handle_t context, struct region *mapping,
 // A driver may take a mapping away for a moment, even to give it more access.
 static bool has_read_only_part(ur_context_handle_t context, struct range range) {
     bool found = false;
-    quick_lock(&context->lock);
+    SCOPED_QUICK_LOCK(&context->lock);
     for (const struct region *mapping = mapping_at(context, range.start);
          mapping && mapping->range.start - range.start < range.size;
          mapping = mapping_at(context, end_of(mapping->range))) {
         found |= mapping->access == VIRTUAL_READ;
     }
-    quick_unlock(&context->lock);
     return found;
 }
 
@@ -319,15 +300,14 @@ static ur_result_t change_mappings(ur_context_handle_t context, struct range ran
     if (access != VIRTUAL_READ_WRITE || has_read_only_part(context, range)) {
         TRY(retire_wait(context));
     }
-    quick_lock(&context->lock);
-    ur_result_t result = check_whole_mappings(context, range);
-    for (uintptr_t address = range.start; result == UR_RESULT_SUCCESS && address < end_of(range);) {
+    SCOPED_QUICK_LOCK(&context->lock);
+    TRY(check_whole_mappings(context, range));
+    for (uintptr_t address = range.start; address < end_of(range);) {
         struct region *mapping = mapping_at(context, address);
         address = end_of(mapping->range);
-        result = change(context, mapping, access);
+        TRY(change(context, mapping, access));
     }
-    quick_unlock(&context->lock);
-    return result;
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t core_virtual_mem_unmap(ur_context_handle_t context, const void *start, size_t size) {
@@ -347,19 +327,16 @@ ur_result_t core_virtual_mem_get_info(ur_context_handle_t context, const void *s
     (void)query;
     TRY(check_support(context));
     struct range range = {(uintptr_t)start, size_max(size, 1)};
-    quick_lock(&context->lock);
-    bool is_mapped = range_is_addressable(range.start, range.size) &&
-                     is_covered(context, range, VIRTUAL_NO_ACCESS);
-    bool is_readable = is_covered(context, range, VIRTUAL_READ);
-    bool is_writable = is_covered(context, range, VIRTUAL_READ_WRITE);
-    quick_unlock(&context->lock);
-    if (!is_mapped) {
+    SCOPED_QUICK_LOCK(&context->lock);
+    if (!range_is_addressable(range.start, range.size) ||
+        !is_covered(context, range, VIRTUAL_NO_ACCESS)) {
         return fail(UR_RESULT_ERROR_INVALID_VALUE, "the %zu bytes at %p are not all mapped", size,
                     start);
     }
-    if (is_writable) {
+    if (is_covered(context, range, VIRTUAL_READ_WRITE)) {
         return reply_number(reply, UR_VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE);
     }
-    return reply_number(reply, is_readable ? UR_VIRTUAL_MEM_ACCESS_FLAG_READ_ONLY
-                                           : UR_VIRTUAL_MEM_ACCESS_FLAG_NONE);
+    return reply_number(reply, is_covered(context, range, VIRTUAL_READ)
+                                   ? UR_VIRTUAL_MEM_ACCESS_FLAG_READ_ONLY
+                                   : UR_VIRTUAL_MEM_ACCESS_FLAG_NONE);
 }

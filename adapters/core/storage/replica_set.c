@@ -16,7 +16,7 @@ ur_result_t replica_set_init(struct replica_set *set, uint32_t member_count, rep
 void replica_set_deinit(struct replica_set *set) {
     replica_writes_destroy(&set->writes);
     for (uint32_t i = 0; set->current && i < set->member_count; i++) {
-        span_set_deinit(&set->current[i]);
+        ARRAY_DEINIT(&set->current[i]);
     }
     free(set->current);
     set->current = NULL;

@@ -30,10 +30,6 @@ static bool splice(struct span_set *set, size_t first, size_t last, const struct
     return true;
 }
 
-void span_set_deinit(struct span_set *set) {
-    ARRAY_DEINIT(set);
-}
-
 bool span_set_add(struct span_set *set, struct span span) {
     size_t first = first_reaching(set, span.start);
     size_t last = first;

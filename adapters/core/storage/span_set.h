@@ -22,10 +22,8 @@ static inline bool span_contains(struct span outer, struct span inner) {
     return outer.start <= inner.start && inner.end <= outer.end;
 }
 
-// Starts as {0}.
+// Starts as {0}, and ends with ARRAY_DEINIT.
 struct span_set ARRAY_OF(struct span);
-
-void span_set_deinit(struct span_set *set);
 
 // For a span that is not empty. False when memory ran out, and then the set is as it was.
 bool span_set_add(struct span_set *set, struct span span);

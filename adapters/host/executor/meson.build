@@ -10,7 +10,6 @@ host_executor_dep = declare_dependency(
     'workspace.c',
     dependencies: [util_dep, prelude_dep, system_deps],
     gnu_symbol_visibility: 'hidden',
-    pic: true,
   ),
   dependencies: [util_dep, prelude_dep, system_deps],
 )
