@@ -39,7 +39,7 @@ void backend_module_destroy(struct backend_module *module);
 
 // Appends a binary that loads as the same module.
 ur_result_t backend_module_binary(struct backend_module *module, struct text *binary);
-// Appends the kernels' symbols, each followed by a semicolon.
+// Appends the kernels' symbols, each followed by a semicolon. Core drops DPC++'s offset entries.
 ur_result_t backend_module_symbols(struct backend_module *module, struct text *symbols);
 // A device variable's address and size, or INVALID_VALUE when there is no such symbol.
 ur_result_t backend_module_global(struct backend_module *module, const char *symbol, void **address,

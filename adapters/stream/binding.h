@@ -139,7 +139,7 @@ ur_result_t binding_module_load(struct backend_module *module, const struct modu
 // DRIVER_NOT_FOUND is no surprise here: most kernels have no entry for an offset.
 int binding_module_function(const struct backend_module *module, const char *symbol,
                             struct driver_function **function);
-// As backend_module_symbols, but with DPC++'s offset entries.
+// As backend_module_symbols.
 ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols);
 
 struct kernel_traits {

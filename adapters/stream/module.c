@@ -48,23 +48,9 @@ ur_result_t backend_module_binary(struct backend_module *module, struct text *bi
     return binary->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
-static void add_all_but_offset_entries(struct text *symbols, const char *list) {
-    const char ending[] = OFFSET_ENTRY_SUFFIX ";";
-    const size_t ending_size = sizeof ending - 1;
-    for (const char *end; (end = strchr(list, ';')) != NULL; list = end + 1) {
-        size_t size = (size_t)(end + 1 - list);
-        if (size <= ending_size || memcmp(end + 1 - ending_size, ending, ending_size) != 0) {
-            text_append(symbols, list, size);
-        }
-    }
-}
-
 ur_result_t backend_module_symbols(struct backend_module *module, struct text *symbols) {
     TRY(device_enter(module->device));
-    SCOPED_TEXT(all);
-    TRY(binding_module_symbols(module, &all));
-    add_all_but_offset_entries(symbols, text_string(&all));
-    return all.failed || symbols->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
+    return binding_module_symbols(module, symbols);
 }
 
 ur_result_t backend_module_global(struct backend_module *module, const char *symbol, void **address,
