@@ -100,7 +100,7 @@ yoke_place_t *yoke_open(const char *selector) {
     if (choose_device(selector, &device) != YOKE_OK) {
         return NULL;
     }
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     yoke_place_t *place = find_or_add(device);
     yoke_status_t status = place ? YOKE_OK : fail_out_of_memory();
     if (place && !place->is_started) {
@@ -111,7 +111,6 @@ yoke_place_t *yoke_open(const char *selector) {
         place->opens++;
         place->holds++;
     }
-    mutex_unlock(&lock);
     return status == YOKE_OK ? place : NULL;
 }
 
@@ -151,10 +150,9 @@ bool place_hold(yoke_place_t *place) {
     if (place == &host) {
         return true;
     }
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     bool is_held = place->holds > 0;
     place->holds += is_held;
-    mutex_unlock(&lock);
     return is_held;
 }
 
@@ -162,11 +160,10 @@ void place_drop(yoke_place_t *place) {
     if (place == &host) {
         return;
     }
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     if (--place->holds == 0) {
         stop(place);
     }
-    mutex_unlock(&lock);
 }
 
 yoke_status_t place_wait(yoke_place_t *place) {

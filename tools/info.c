@@ -187,20 +187,16 @@ static int report_devices(struct text *out, bool as_json, const char *oneapi) {
 }
 
 static int report_for_program(struct text *out, bool as_json, const char *program) {
-    struct text path = {0};
-    struct text oneapi = {0};
+    SCOPED_TEXT(path);
+    SCOPED_TEXT(oneapi);
     int cause = process_find(program, &path);
-    int status = EXIT_USAGE;
-    if (cause == 0) {
-        program_oneapi_find(path.data, &oneapi);
-        program_oneapi_enter(text_string(&oneapi));
-        status = report_devices(out, as_json, text_string(&oneapi));
-    } else {
+    if (cause != 0) {
         command_complain(&info_command, "--for %s: %s", program, strerror(cause));
+        return EXIT_USAGE;
     }
-    text_deinit(&oneapi);
-    text_deinit(&path);
-    return status;
+    program_oneapi_find(path.data, &oneapi);
+    program_oneapi_enter(text_string(&oneapi));
+    return report_devices(out, as_json, text_string(&oneapi));
 }
 
 static void write_settings(struct text *out) {
@@ -228,28 +224,18 @@ static void json_settings(struct text *out) {
 }
 
 static int run_info(int count, char **arguments) {
-    static const struct option options[] = {
-        {"for", required_argument, NULL, 'f'},
-        {"help", no_argument, NULL, 'h'},
-        {"json", no_argument, NULL, 'j'},
-        {"settings", no_argument, NULL, 's'},
-        {0},
-    };
     const char *program = NULL;
     bool as_json = false;
     bool wants_settings = false;
-    for (int option;
-         (option = command_next_option(&info_command, count, arguments, options)) > 0;) {
-        program = option == 'f' ? optarg : program;
-        as_json |= option == 'j';
-        wants_settings |= option == 's';
-    }
-    if (optind < count) {
-        command_complain(&info_command, "unexpected argument %s", arguments[optind]);
-        return command_suggest_help(&info_command);
-    }
+    const struct command_option options[] = {
+        {"for", .text = &program},
+        {"json", .flag = &as_json},
+        {"settings", .flag = &wants_settings},
+        {0},
+    };
+    command_read_options(&info_command, count, arguments, options, NULL);
 
-    struct text out = {0};
+    SCOPED_TEXT(out);
     int status = EXIT_SUCCESS;
     if (!wants_settings) {
         status = program ? report_for_program(&out, as_json, program)
@@ -265,7 +251,6 @@ static int run_info(int count, char **arguments) {
     } else {
         fputs(text_string(&out), stdout);
     }
-    text_deinit(&out);
     return status;
 }
 

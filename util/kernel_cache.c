@@ -96,7 +96,7 @@ static void make_folders(char *path) {
 
 // Everything else goes through this descriptor, so the folder cannot be swapped after its check.
 static int open_folder(bool create) {
-    struct text path = {0};
+    SCOPED_TEXT(path);
     int folder = -1;
     if (setting_boolean(SETTING_YOKE_KERNEL_CACHE) && find_folder(&path)) {
         if (create) {
@@ -112,7 +112,6 @@ static int open_folder(bool create) {
             folder = -1;
         }
     }
-    text_deinit(&path);
     return folder;
 }
 
@@ -153,14 +152,13 @@ bool kernel_cache_load(const struct text *key, struct text *value) {
     if (file < 0) {
         return false;
     }
-    struct text entry = {0};
+    SCOPED_TEXT(entry);
     bool hit =
         is_private(file, S_IFREG) && file_read_all(file, &entry) && unpack(&entry, key, value);
     log_debug("kernel cache entry %s is %s", name.string, hit ? "used" : "not usable");
     if (hit) {
         note_use(file);
     }
-    text_deinit(&entry);
     close(file);
     return hit;
 }
@@ -232,7 +230,7 @@ static int compare_uses(const void *first, const void *second) {
 
 // Processes that do this together remove the same files, and a reader keeps one that it has opened.
 static void shrink_to(DIR *folder, uint64_t limit) {
-    struct stored_files files = {0};
+    SCOPED_ARRAY struct stored_files files = {0};
     uint64_t total = list_files(folder, &files);
     if (total > limit && files.items && !files.failed) {
         qsort(files.items, files.count, sizeof *files.items, compare_uses);
@@ -243,7 +241,6 @@ static void shrink_to(DIR *folder, uint64_t limit) {
             }
         }
     }
-    ARRAY_DEINIT(&files);
 }
 
 void kernel_cache_store(const struct text *key, const struct text *value) {

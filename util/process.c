@@ -1,8 +1,6 @@
 #include "util/process.h"
 
-#include "util/array.h"
 #include "util/file.h"
-#include "util/numbers.h"
 #include "util/span.h"
 
 #include <errno.h>
@@ -30,6 +28,13 @@ enum channel {
 static bool is_program(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+void command_line_add(struct command_line *line, const char *const *words) {
+    while (ARRAY_PUSH(line, *words) && *words) {
+        words++;
+    }
+    line->count -= !line->failed;
 }
 
 int process_find(const char *name, struct text *path) {
@@ -121,19 +126,12 @@ int process_run_on(const char *const *arguments, char *const *environment, const
 // A process that ignores SIGCHLD, or reaps every child, cannot learn a child's status. So the
 // program's parent is a shell, which writes it to STATUS. The script never changes.
 static int run_for_status(const char *program, const char *const *arguments, const int *channels) {
-    const char *const start[] = {"/bin/sh", "-c", "\"$@\" 3>&-; echo $? >&3", "sh", program};
-    struct ARRAY_OF(const char *) command = {0};
-    for (size_t i = 0; i < COUNT_OF(start); i++) {
-        ARRAY_PUSH(&command, start[i]);
-    }
-    do {
-        arguments++;
-        ARRAY_PUSH(&command, *arguments);
-    } while (*arguments);
-    int cause =
-        command.failed ? ENOMEM : process_run_on(command.items, environ, channels, CHANNEL_COUNT);
-    ARRAY_DEINIT(&command);
-    return cause;
+    SCOPED_ARRAY struct command_line command = {0};
+    command_line_add(&command, (const char *[]){"/bin/sh", "-c", "\"$@\" 3>&-; echo $? >&3", "sh",
+                                                program, NULL});
+    command_line_add(&command, arguments + 1);
+    return command.failed ? ENOMEM
+                          : process_run_on(command.items, environ, channels, CHANNEL_COUNT);
 }
 
 static int read_channel(int channel, struct text *text) {
@@ -150,7 +148,7 @@ static int read_status(int channel) {
 int process_run(const char *const *arguments, const struct text *input, struct text *output,
                 struct text *messages) {
     int channels[CHANNEL_COUNT] = {-1, -1, -1, -1};
-    struct text program = {0};
+    SCOPED_TEXT(program);
     int cause = process_find(arguments[0], &program);
     cause = cause ? cause : open_channels(channels, input, messages == output);
     cause = cause ? cause : run_for_status(text_string(&program), arguments, channels);
@@ -161,6 +159,5 @@ int process_run(const char *const *arguments, const struct text *input, struct t
     for (int i = 0; i < CHANNEL_COUNT && channels[i] >= 0; i++) {
         close(channels[i]);
     }
-    text_deinit(&program);
     return status;
 }

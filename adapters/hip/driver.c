@@ -17,6 +17,13 @@
 
 const struct backend_identity backend_identity = {UR_BACKEND_HIP, "hip", SETTING_UR_LOG_HIP};
 
+const struct vendor_error binding_errors[] = {
+    VENDOR_ERROR(hipErrorInvalidConfiguration, 9, INVALID_WORK_GROUP_SIZE),
+    VENDOR_ERROR(hipErrorInsufficientDriver, 35, DEVICE_NOT_AVAILABLE),
+    VENDOR_ERROR(hipErrorSharedObjectInitFailed, 303, INVALID_BINARY),
+    {0},
+};
+
 const struct binding_traits binding = {
     .driver_name = "HIP",
     .platform_name = "AMD HIP BACKEND",
@@ -27,36 +34,37 @@ const struct binding_traits binding = {
                         "that HIP_VISIBLE_DEVICES does not hide it",
     .attributes =
         {
-            [ATTRIBUTE_MAX_GROUP_SIZE] = hipDeviceAttributeMaxThreadsPerBlock,
-            [ATTRIBUTE_MAX_GROUP_SIZE_X] = hipDeviceAttributeMaxBlockDimX,
-            [ATTRIBUTE_MAX_GROUP_SIZE_Y] = hipDeviceAttributeMaxBlockDimY,
-            [ATTRIBUTE_MAX_GROUP_SIZE_Z] = hipDeviceAttributeMaxBlockDimZ,
-            [ATTRIBUTE_MAX_GROUP_COUNT_X] = hipDeviceAttributeMaxGridDimX,
-            [ATTRIBUTE_MAX_GROUP_COUNT_Y] = hipDeviceAttributeMaxGridDimY,
-            [ATTRIBUTE_MAX_GROUP_COUNT_Z] = hipDeviceAttributeMaxGridDimZ,
-            [ATTRIBUTE_DEFAULT_LOCAL_BYTES] = hipDeviceAttributeMaxSharedMemoryPerBlock,
+            ATTRIBUTE(MAX_GROUP_SIZE, hipDeviceAttributeMaxThreadsPerBlock, 56),
+            ATTRIBUTE(MAX_GROUP_SIZE_X, hipDeviceAttributeMaxBlockDimX, 26),
+            ATTRIBUTE(MAX_GROUP_SIZE_Y, hipDeviceAttributeMaxBlockDimY, 27),
+            ATTRIBUTE(MAX_GROUP_SIZE_Z, hipDeviceAttributeMaxBlockDimZ, 28),
+            ATTRIBUTE(MAX_GROUP_COUNT_X, hipDeviceAttributeMaxGridDimX, 29),
+            ATTRIBUTE(MAX_GROUP_COUNT_Y, hipDeviceAttributeMaxGridDimY, 30),
+            ATTRIBUTE(MAX_GROUP_COUNT_Z, hipDeviceAttributeMaxGridDimZ, 31),
+            ATTRIBUTE(DEFAULT_LOCAL_BYTES, hipDeviceAttributeMaxSharedMemoryPerBlock, 74),
             [ATTRIBUTE_MAX_LOCAL_BYTES] = NO_ATTRIBUTE, // A group may have all of it unasked.
-            [ATTRIBUTE_CONSTANT_BYTES] = hipDeviceAttributeTotalConstantMemory,
-            [ATTRIBUTE_SUB_GROUP_SIZE] = hipDeviceAttributeWarpSize,
-            [ATTRIBUTE_MAX_PITCH] = hipDeviceAttributeMaxPitch,
-            [ATTRIBUTE_GROUP_REGISTERS] = hipDeviceAttributeMaxRegistersPerBlock,
-            [ATTRIBUTE_MULTIPROCESSORS] = hipDeviceAttributeMultiprocessorCount,
-            [ATTRIBUTE_INTEGRATED] = hipDeviceAttributeIntegrated,
-            [ATTRIBUTE_ERROR_CORRECTION] = hipDeviceAttributeEccEnabled,
-            [ATTRIBUTE_MEMORY_BUS_WIDTH] = hipDeviceAttributeMemoryBusWidth,
-            [ATTRIBUTE_CACHE_BYTES] = hipDeviceAttributeL2CacheSize,
-            [ATTRIBUTE_MAJOR] = hipDeviceAttributeComputeCapabilityMajor,
-            [ATTRIBUTE_MINOR] = hipDeviceAttributeComputeCapabilityMinor,
-            [ATTRIBUTE_MANAGED_MEMORY] = hipDeviceAttributeManagedMemory,
-            [ATTRIBUTE_HOST_ATOMICS] = hipDeviceAttributeHostNativeAtomicSupported,
-            [ATTRIBUTE_PAGEABLE_ACCESS] = hipDeviceAttributePageableMemoryAccess,
-            [ATTRIBUTE_HOST_PAGE_TABLES] = hipDeviceAttributePageableMemoryAccessUsesHostPageTables,
-            [ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] = hipDeviceAttributeConcurrentManagedAccess,
-            [ATTRIBUTE_COOPERATIVE_LAUNCH] = hipDeviceAttributeCooperativeLaunch,
-            [ATTRIBUTE_VIRTUAL_MEMORY] = hipDeviceAttributeVirtualMemoryManagementSupported,
-            [ATTRIBUTE_CLOCK_KHZ] = hipDeviceAttributeClockRate,
-            [ATTRIBUTE_MEMORY_CLOCK_KHZ] = hipDeviceAttributeMemoryClockRate,
-            [ATTRIBUTE_COMPUTE_MODE] = hipDeviceAttributeComputeMode,
+            ATTRIBUTE(CONSTANT_BYTES, hipDeviceAttributeTotalConstantMemory, 83),
+            ATTRIBUTE(SUB_GROUP_SIZE, hipDeviceAttributeWarpSize, 87),
+            ATTRIBUTE(MAX_PITCH, hipDeviceAttributeMaxPitch, 58),
+            ATTRIBUTE(GROUP_REGISTERS, hipDeviceAttributeMaxRegistersPerBlock, 71),
+            ATTRIBUTE(MULTIPROCESSORS, hipDeviceAttributeMultiprocessorCount, 63),
+            ATTRIBUTE(INTEGRATED, hipDeviceAttributeIntegrated, 16),
+            ATTRIBUTE(ERROR_CORRECTION, hipDeviceAttributeEccEnabled, 0),
+            ATTRIBUTE(MEMORY_BUS_WIDTH, hipDeviceAttributeMemoryBusWidth, 59),
+            ATTRIBUTE(CACHE_BYTES, hipDeviceAttributeL2CacheSize, 19),
+            ATTRIBUTE(MAJOR, hipDeviceAttributeComputeCapabilityMajor, 23),
+            ATTRIBUTE(MINOR, hipDeviceAttributeComputeCapabilityMinor, 61),
+            ATTRIBUTE(MANAGED_MEMORY, hipDeviceAttributeManagedMemory, 24),
+            ATTRIBUTE(HOST_ATOMICS, hipDeviceAttributeHostNativeAtomicSupported, 15),
+            ATTRIBUTE(PAGEABLE_ACCESS, hipDeviceAttributePageableMemoryAccess, 65),
+            ATTRIBUTE(HOST_PAGE_TABLES, hipDeviceAttributePageableMemoryAccessUsesHostPageTables,
+                      66),
+            ATTRIBUTE(CONCURRENT_MANAGED_ACCESS, hipDeviceAttributeConcurrentManagedAccess, 9),
+            ATTRIBUTE(COOPERATIVE_LAUNCH, hipDeviceAttributeCooperativeLaunch, 10),
+            ATTRIBUTE(VIRTUAL_MEMORY, hipDeviceAttributeVirtualMemoryManagementSupported, 89),
+            ATTRIBUTE(CLOCK_KHZ, hipDeviceAttributeClockRate, 5),
+            ATTRIBUTE(MEMORY_CLOCK_KHZ, hipDeviceAttributeMemoryClockRate, 60),
+            ATTRIBUTE(COMPUTE_MODE, hipDeviceAttributeComputeMode, 6),
             [ATTRIBUTE_PCI_ID] = 10020, // hipDeviceAttributePciChipId, which ROCm 6 lacks.
         },
     .counts_items_in_32_bits = true,
@@ -240,17 +248,4 @@ void binding_forget(struct backend_device *device) {
 int binding_allow_peer(struct backend_device *peer, bool is_allowed) {
     return is_allowed ? hip.hipDeviceEnablePeerAccess(peer->id, 0)
                       : hip.hipDeviceDisablePeerAccess(peer->id);
-}
-
-ur_result_t binding_error_result(int status) {
-    switch (status) {
-    case hipErrorInvalidConfiguration:
-        return UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE;
-    case hipErrorInsufficientDriver:
-        return UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE;
-    case hipErrorSharedObjectInitFailed:
-        return UR_RESULT_ERROR_INVALID_BINARY;
-    default:
-        return UR_RESULT_ERROR_ADAPTER_SPECIFIC;
-    }
 }

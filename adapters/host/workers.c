@@ -5,7 +5,6 @@
 #include "adapters/host/schedule.h"
 #include "util/error.h"
 #include "util/mutex.h"
-#include "util/numbers.h"
 #include "util/thread.h"
 
 #include <errno.h>
@@ -161,11 +160,10 @@ static void call_workers(size_t wanted) {
     if (count.awake >= awake_limit() || count.searching > 0) {
         return;
     }
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     for (; wanted > 0 && count.awake < awake_limit(); wanted--) {
         wake_or_start_worker();
     }
-    mutex_unlock(&lock);
 }
 
 void workers_call_one(void) {

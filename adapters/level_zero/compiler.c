@@ -1,11 +1,9 @@
 // Portable source becomes SPIR-V by way of two programs: clang, then llvm-spirv.
 #include "adapters/level_zero/device.h"
 #include "adapters/prelude/prelude.h"
-#include "util/numbers.h"
 #include "util/process.h"
 #include "util/spirv_tools.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static ur_result_t find_tools(const struct backend_device *device, struct spirv_tools *tools) {
@@ -43,17 +41,17 @@ static const char *const clang_options[] = {
     "-Xclang",
     "-disable-llvm-passes",
     "-fno-color-diagnostics",
+    NULL,
 };
 
 ur_result_t backend_compiler_identity(struct backend_device *device, struct text *identity) {
-    struct spirv_tools tools = {0};
+    __attribute__((cleanup(spirv_tools_deinit))) struct spirv_tools tools = {0};
     TRY(find_tools(device, &tools));
     process_add_identity(identity, text_string(&tools.clang));
     process_add_identity(identity, text_string(&tools.translator));
     process_add_variables(
         identity, (const char *[]){"CPATH=", "C_INCLUDE_PATH=", "CCC_OVERRIDE_OPTIONS=", NULL});
-    spirv_tools_deinit(&tools);
-    for (size_t i = 0; i < COUNT_OF(clang_options); i++) {
+    for (size_t i = 0; clang_options[i]; i++) {
         text_format(identity, "%s ", clang_options[i]);
     }
     text_format(identity, "%s\n%s", extension_option(device), prelude_spirv());
@@ -81,50 +79,32 @@ static ur_result_t run(const char *const *arguments, const struct text *input, s
 static ur_result_t run_clang(const struct backend_device *device, const char *clang,
                              const char *source, const char *const *options, struct text *bitcode,
                              struct text *log) {
-    size_t option_count = 0;
-    while (options[option_count] != NULL) {
-        option_count++;
-    }
-    const char *const ending[] = {"-Xclang", extension_option(device), "-", NULL};
-    const char **arguments =
-        calloc(1 + COUNT_OF(clang_options) + option_count + COUNT_OF(ending), sizeof *arguments);
-    if (arguments == NULL) {
-        return fail_out_of_memory();
-    }
-    arguments[0] = clang;
-    void *end = mempcpy(&arguments[1], clang_options, sizeof clang_options);
-    end = mempcpy(end, options, option_count * sizeof *options);
-    memcpy(end, ending, sizeof ending);
+    SCOPED_ARRAY struct command_line arguments = {0};
+    ARRAY_PUSH(&arguments, clang);
+    command_line_add(&arguments, clang_options);
+    command_line_add(&arguments, options);
+    command_line_add(&arguments, (const char *[]){"-Xclang", extension_option(device), "-", NULL});
 
-    struct text input = {0};
+    SCOPED_TEXT(input);
     text_add(&input, prelude_spirv());
     text_add(&input, source);
-    ur_result_t result = run(arguments, &input, bitcode, log);
-    text_deinit(&input);
-    free(arguments);
-    return result;
+    return arguments.failed ? fail_out_of_memory() : run(arguments.items, &input, bitcode, log);
 }
 
 ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,
                             const char *source, const char *const *options, struct text *binary,
                             struct text *log) {
     (void)context;
-    struct spirv_tools tools = {0};
+    __attribute__((cleanup(spirv_tools_deinit))) struct spirv_tools tools = {0};
     TRY(find_tools(device, &tools));
-    struct text bitcode = {0};
-    ur_result_t result =
-        run_clang(device, text_string(&tools.clang), source, options, &bitcode, log);
-    if (result == UR_RESULT_SUCCESS) {
-        const char *const arguments[] = {text_string(&tools.translator),
-                                         // The lowest version that has all that the prelude needs,
-                                         // so that every driver takes it.
-                                         "--spirv-max-version=1.1",
-                                         // For the parameters' sizes; see frame.h.
-                                         "--preserve-ocl-kernel-arg-type-metadata-through-string",
-                                         "-o", "-", "-", NULL};
-        result = run(arguments, &bitcode, binary, log);
-    }
-    text_deinit(&bitcode);
-    spirv_tools_deinit(&tools);
-    return result;
+    SCOPED_TEXT(bitcode);
+    TRY(run_clang(device, text_string(&tools.clang), source, options, &bitcode, log));
+    const char *const arguments[] = {text_string(&tools.translator),
+                                     // The lowest version that has all that the prelude needs,
+                                     // so that every driver takes it.
+                                     "--spirv-max-version=1.1",
+                                     // For the parameters' sizes; see frame.h.
+                                     "--preserve-ocl-kernel-arg-type-metadata-through-string", "-o",
+                                     "-", "-", NULL};
+    return run(arguments, &bitcode, binary, log);
 }

@@ -1,11 +1,11 @@
 level_zero_library = static_library(
   'level_zero_backend',
-  '../backend/absent/flush.c',
-  '../backend/absent/graph.c',
-  '../backend/absent/native_objects.c',
-  '../backend/absent/pinning.c',
-  '../backend/absent/queue_state.c',
-  '../backend/absent/thread.c',
+  absent['flush'],
+  absent['graph'],
+  absent['native_objects'],
+  absent['pinning'],
+  absent['queue_state'],
+  absent['thread'],
   'append.c',
   'commands.c',
   'compiler.c',
@@ -35,7 +35,6 @@ level_zero_library = static_library(
   'virtual_memory.c',
   dependencies: [util_dep, prelude_dep],
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )
 
 level_zero_dep = declare_dependency(

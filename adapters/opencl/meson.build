@@ -5,13 +5,13 @@ endif
 
 opencl_library = static_library(
   'yoke_opencl',
-  '../backend/absent/flush.c',
-  '../backend/absent/graph.c',
-  '../backend/absent/peer.c',
-  '../backend/absent/pinning.c',
-  '../backend/absent/queue_state.c',
-  '../backend/absent/thread.c',
-  '../backend/absent/virtual_memory.c',
+  absent['flush'],
+  absent['graph'],
+  absent['peer'],
+  absent['pinning'],
+  absent['queue_state'],
+  absent['thread'],
+  absent['virtual_memory'],
   'argument.c',
   'binary.c',
   'client_buffer.c',
@@ -40,7 +40,6 @@ opencl_library = static_library(
   'wait_at_exit.c',
   dependencies: [util_dep, prelude_dep, opencl_dep],
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )
 
 adapters += {'opencl': declare_dependency(link_with: opencl_library, dependencies: [prelude_dep, opencl_dep])}

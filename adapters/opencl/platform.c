@@ -27,12 +27,11 @@ static void pass_over(struct text *reasons, const char *kind, const char *name) 
 }
 
 static ur_result_t read_platform(struct opencl_platform *platform) {
-    size_t size = 0;
-    TRY(CL_FETCH(&platform->name, &size, clGetPlatformInfo, platform->id, CL_PLATFORM_NAME));
-    TRY(CL_FETCH(&platform->vendor, &size, clGetPlatformInfo, platform->id, CL_PLATFORM_VENDOR));
-    TRY(CL_FETCH(&platform->version, &size, clGetPlatformInfo, platform->id, CL_PLATFORM_VERSION));
-    TRY(CL_FETCH(&platform->extensions, &size, clGetPlatformInfo, platform->id,
-                 CL_PLATFORM_EXTENSIONS));
+    TRY(CL_FETCH_STRING(&platform->name, clGetPlatformInfo, platform->id, CL_PLATFORM_NAME));
+    TRY(CL_FETCH_STRING(&platform->vendor, clGetPlatformInfo, platform->id, CL_PLATFORM_VENDOR));
+    TRY(CL_FETCH_STRING(&platform->version, clGetPlatformInfo, platform->id, CL_PLATFORM_VERSION));
+    TRY(CL_FETCH_STRING(&platform->extensions, clGetPlatformInfo, platform->id,
+                        CL_PLATFORM_EXTENSIONS));
     if (strstr(platform->version, "PoCL") || strstr(platform->version, "pocl")) {
         platform->binary_format = BINARY_POCL;
     } else if (strstr(platform->vendor, "NVIDIA")) {
@@ -185,7 +184,7 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     ur_result_t result = ids && listed && usable_platforms
                              ? CL(clGetPlatformIDs, id_count, ids, NULL)
                              : fail_out_of_memory();
-    struct text reasons = {0};
+    SCOPED_TEXT(reasons);
     uint32_t usable = 0;
     for (cl_uint i = 0; result == UR_RESULT_SUCCESS && i < id_count; i++) {
         usable += list_platform(&usable_platforms[usable], ids[i], &listed[usable], &reasons);
@@ -193,7 +192,6 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
     if (result == UR_RESULT_SUCCESS && usable == 0) {
         result = fail_for_no_device(text_string(&reasons));
     }
-    text_deinit(&reasons);
     free(ids);
     if (result != UR_RESULT_SUCCESS) {
         free(listed);

@@ -34,8 +34,18 @@ struct binding_traits {
 };
 
 #define NO_ATTRIBUTE (-1)
+// An item of `attributes`. test/bindings compares the number with the vendor's, by that name.
+#define ATTRIBUTE(name, vendor_name, number) [ATTRIBUTE_##name] = (number)
 
 extern const struct binding_traits binding;
+
+// The meanings of statuses that driver.h does not list. Ends with {0}.
+extern const struct vendor_error {
+    int status;
+    ur_result_t result;
+} binding_errors[];
+#define VENDOR_ERROR(vendor_name, number, meaning)                                                 \
+    { number, UR_RESULT_ERROR_##meaning }
 
 // Filled by binding_open and binding_compiler_open.
 extern struct driver_calls driver;
@@ -61,8 +71,6 @@ void binding_forget(struct backend_device *device);
 int binding_allow_peer(struct backend_device *peer, bool is_allowed);
 
 const char *binding_error_name(int status);
-// The meaning of a status that driver.h does not list.
-ur_result_t binding_error_result(int status);
 
 // Sets the type and the device of the allocation that holds the address, or UR_USM_TYPE_UNKNOWN
 // for memory that the driver does not know. That is no failure.
@@ -131,7 +139,7 @@ ur_result_t binding_module_load(struct backend_module *module, const struct modu
 // DRIVER_NOT_FOUND is no surprise here: most kernels have no entry for an offset.
 int binding_module_function(const struct backend_module *module, const char *symbol,
                             struct driver_function **function);
-// As backend_module_symbols, but with DPC++'s offset entries.
+// As backend_module_symbols.
 ur_result_t binding_module_symbols(const struct backend_module *module, struct text *symbols);
 
 struct kernel_traits {

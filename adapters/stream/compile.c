@@ -6,7 +6,6 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define PRELUDE_NAME "yoke_prelude.h"
 
@@ -96,20 +95,13 @@ static void append_log(struct compiler_program *program, struct text *log) {
 
 static ur_result_t compile(struct compiler_program *program, const struct compiler_target *target,
                            const char *const *options, struct text *binary, struct text *log) {
-    size_t count = 0;
-    while (options[count] != NULL) {
-        count++;
-    }
-    const char **arguments = malloc((count + 2) * sizeof *arguments);
-    if (arguments == NULL) {
+    SCOPED_ARRAY struct command_line arguments = {0};
+    command_line_add(&arguments, (const char *[]){target->option, target->format_option, NULL});
+    command_line_add(&arguments, options);
+    if (arguments.failed) {
         return fail_out_of_memory();
     }
-    size_t own_count = target->format_option != NULL ? 2 : 1;
-    arguments[0] = target->option;
-    arguments[1] = target->format_option;
-    memcpy(arguments + own_count, options, count * sizeof *arguments);
-    int status = compiler.compile(program, (int)(own_count + count), arguments);
-    free(arguments);
+    int status = compiler.compile(program, (int)arguments.count, arguments.items);
     append_log(program, log);
     TRY(compiler_result(status));
 
@@ -122,14 +114,11 @@ static ur_result_t compile(struct compiler_program *program, const struct compil
 static ur_result_t create_program(const char *source, struct compiler_program **program) {
     const char *header = binding.prelude();
     const char *header_name = PRELUDE_NAME;
-    struct text whole = {0};
+    SCOPED_TEXT(whole);
     text_format(&whole, "#include \"" PRELUDE_NAME "\"\n#line 1\n%s", source);
-    ur_result_t result = whole.failed
-                             ? fail_out_of_memory()
-                             : compiler_result(compiler.create(program, whole.data, "source", 1,
-                                                               &header, &header_name));
-    text_deinit(&whole);
-    return result;
+    return whole.failed ? fail_out_of_memory()
+                        : compiler_result(compiler.create(program, whole.data, "source", 1, &header,
+                                                          &header_name));
 }
 
 ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,

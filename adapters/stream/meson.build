@@ -1,9 +1,9 @@
 # Compiled once, and linked with each vendor's binding.
 stream_library = static_library(
   'stream',
-  '../backend/absent/native_code.c',
-  '../backend/absent/native_objects.c',
-  '../backend/absent/partition.c',
+  absent['native_code'],
+  absent['native_objects'],
+  absent['partition'],
   'batch.c',
   'coexistence.c',
   'compile.c',
@@ -39,5 +39,4 @@ stream_library = static_library(
   dependencies: util_dep,
   c_args: launch_path_args,
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )

@@ -55,42 +55,16 @@ void bench_note_device(struct table *table, const struct inventory_device *devic
     table_add_note(table, "device", line);
 }
 
-int bench_next_option(const struct command *command, int count, char **arguments,
-                      const struct option *options, struct bench_options *common) {
-    for (;;) {
-        int letter = command_next_option(command, count, arguments, options);
-        if (letter == 'd') {
-            common->selector = optarg;
-        } else if (letter == 'c') {
-            common->csv_path = optarg;
-        } else if (letter == 'j') {
-            common->as_json = true;
-        } else if (letter == 'r') {
-            if (!bench_read_count(command, "--rounds", optarg, MAX_ROUNDS, &common->rounds)) {
-                exit(command_suggest_help(command));
-            }
-        } else if (letter == -1 && optind < count) {
-            command_complain(command, "unexpected argument %s", arguments[optind]);
-            exit(command_suggest_help(command));
-        } else {
-            return letter;
-        }
-    }
-}
-
-bool bench_read_count(const struct command *command, const char *option, const char *text,
-                      size_t most, size_t *count) {
-    char *end;
-    // As a real number, so that 1e6 is a million.
-    double number = strtod(text, &end);
-    if (end[strspn(end, " ")] != '\0' || !(number >= 1 && number <= (double)most) ||
-        number != (double)(size_t)number) {
-        command_complain(command, "%s takes a whole number from 1 to %zu, not \"%s\"", option, most,
-                         text);
-        return false;
-    }
-    *count = (size_t)number;
-    return true;
+void bench_read_options(const struct command *command, int count, char **arguments,
+                        const struct command_option *own, struct bench_options *common) {
+    const struct command_option shared[] = {
+        {"device", .text = &common->selector},
+        {"rounds", .count = &common->rounds, .most = MAX_ROUNDS},
+        {"csv", .text = &common->csv_path},
+        {"json", .flag = &common->as_json},
+        {0},
+    };
+    command_read_options(command, count, arguments, own, shared);
 }
 
 static bool write_csv(const struct table *table, const char *path) {
@@ -103,7 +77,11 @@ static bool write_csv(const struct table *table, const char *path) {
 }
 
 bool bench_report(const struct command *command, const struct bench_options *common,
-                  const struct table *table) {
+                  ur_result_t result, const struct table *table) {
+    if (result != UR_RESULT_SUCCESS) {
+        command_complain(command, "%s", error_last()->message);
+        return false;
+    }
     const char *csv_path = common->csv_path;
     if (!(common->as_json ? table_print_json(table, stdout) : table_print(table, stdout))) {
         command_complain(command, "out of memory");

@@ -4,7 +4,6 @@
 #include "util/numbers.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 // One argument, on its way into a slot.
 struct change {
@@ -35,6 +34,7 @@ void argument_store_deinit(struct argument_store *store) {
         free(store->slots[i].bytes);
     }
     free(store->slots);
+    mutex_deinit(&store->lock);
 }
 
 static ur_result_t store_value(struct stored_argument *slot, const void *value, size_t size) {
@@ -101,18 +101,16 @@ static ur_result_t set(struct argument_store *store, uint32_t index, size_t valu
 ur_result_t argument_store_copy(struct argument_store *store, struct argument_store *copy) {
     TRY(argument_store_init(copy, store->signature));
     copy->scratch_bytes = store->scratch_bytes;
-    ur_result_t result = UR_RESULT_SUCCESS;
-    mutex_lock(&store->lock);
-    for (uint32_t i = 0; i < store->slot_count && result == UR_RESULT_SUCCESS; i++) {
+    SCOPED_LOCK(&store->lock);
+    for (uint32_t i = 0; i < store->slot_count; i++) {
         const struct stored_argument *slot = &store->slots[i];
         uint64_t word = slot->word;
         size_t size = argument_value_size(slot->argument);
         struct change change = {slot->argument, size > sizeof word ? slot->bytes : &word,
                                 slot->memory, slot->is_written};
-        result = size > 0 ? set(copy, i, size, &change) : UR_RESULT_SUCCESS;
+        TRY(size > 0 ? set(copy, i, size, &change) : UR_RESULT_SUCCESS);
     }
-    mutex_unlock(&store->lock);
-    return result;
+    return UR_RESULT_SUCCESS;
 }
 
 __attribute__((noinline)) ur_result_t argument_store_set(struct argument_store *store,
@@ -156,7 +154,7 @@ void argument_store_read(struct argument_store *store, struct copied_arguments *
                                            .scratch_bytes = store->scratch_bytes,
                                            .memories = copy->memories};
     char *space = copy->large_values;
-    mutex_lock(&store->lock);
+    SCOPED_LOCK(&store->lock);
     arguments->count = (uint32_t)size_min(store->used_count, store->slot_count + 1);
     for (uint32_t i = 0; i < arguments->count; i++) {
         const struct stored_argument *slot = &store->slots[i];
@@ -175,7 +173,6 @@ void argument_store_read(struct argument_store *store, struct copied_arguments *
                 (struct memory_argument){slot->memory, i, slot->is_written};
         }
     }
-    mutex_unlock(&store->lock);
 }
 
 void copied_arguments_deinit(struct copied_arguments *copy) {

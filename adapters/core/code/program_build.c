@@ -52,10 +52,7 @@ ur_result_t program_executable(ur_program_handle_t program, uint32_t member, str
         return fail(UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE, "the program has not been built%s",
                     member == ANY_MEMBER ? "" : " for this device");
     }
-    ur_result_t result = code_load(*code, module);
-    if (memory_make_room(result)) {
-        result = code_load(*code, module);
-    }
+    ur_result_t result = MAKING_ROOM(code_load(*code, module));
     if (result != UR_RESULT_SUCCESS) {
         code_drop(*code);
     }
@@ -75,36 +72,29 @@ struct step {
 static ur_result_t add_source(ur_program_handle_t program, struct build *build, const char *options,
                               struct code *code) {
     ur_context_handle_t context = program->context;
-    struct text binary = {0};
-    ur_result_t result =
-        source_compile(context->backend, context->members[build->member].device->facts.device,
-                       text_string(&program->source), options, &binary, &build->log);
-    if (result == UR_RESULT_SUCCESS) {
-        // The options are spent on compiling the source.
-        struct blob *blob = blob_create(binary.data, binary.size);
-        result = blob ? code_add_binary(code, blob, "") : fail_out_of_memory();
-        blob_drop(blob);
-    }
-    text_deinit(&binary);
+    SCOPED_TEXT(binary);
+    TRY(source_compile(context->backend, context->members[build->member].device->facts.device,
+                       text_string(&program->source), options, &binary, &build->log));
+    // The options are spent on compiling the source.
+    struct blob *blob = blob_create(binary.data, binary.size);
+    ur_result_t result = blob ? code_add_binary(code, blob, "") : fail_out_of_memory();
+    blob_drop(blob);
     return result;
 }
 
 // An input that is a binary needs no compile step.
 static ur_result_t add_input(ur_program_handle_t input, uint32_t index, const char *options,
                              struct code *code) {
-    ur_result_t result;
-    mutex_lock(&input->lock);
+    SCOPED_LOCK(&input->lock);
     const struct build *build = program_find_build(input, code->member);
     if (build && build->code) {
-        result = code_add_all(code, build->code, options);
-    } else if (build && build->binary && !input->intermediate) {
-        result = code_add_binary(code, build->binary, options);
-    } else {
-        result = fail(UR_RESULT_ERROR_INVALID_PROGRAM,
-                      "program %u has not been compiled for this device", index);
+        return code_add_all(code, build->code, options);
     }
-    mutex_unlock(&input->lock);
-    return result;
+    if (build && build->binary && !input->intermediate) {
+        return code_add_binary(code, build->binary, options);
+    }
+    return fail(UR_RESULT_ERROR_INVALID_PROGRAM, "program %u has not been compiled for this device",
+                index);
 }
 
 static ur_result_t check_linkable(const struct code *code) {
@@ -148,8 +138,16 @@ static ur_result_t assemble(ur_program_handle_t program, struct build *build,
     return result;
 }
 
+// The build for the client's `index`th device, or the program's own when the client names none.
+static ur_result_t pick_build(ur_program_handle_t program, const ur_device_handle_t *devices,
+                              uint32_t index, struct build **build) {
+    *build = devices ? NULL : &program->builds[index];
+    return devices ? program_build_for_device(program, devices[index], build) : UR_RESULT_SUCCESS;
+}
+
 static ur_result_t take_step(ur_program_handle_t program, struct build *build,
                              const struct step *step) {
+    SCOPED_LOCK(&program->lock);
     text_deinit(&build->log);
     text_deinit(&build->options);
     text_add(&build->options, step->options);
@@ -178,21 +176,6 @@ static ur_result_t take_step(ur_program_handle_t program, struct build *build,
     return result;
 }
 
-// The build for the client's `index`th device, or the program's own when the client names none.
-static ur_result_t pick_build(ur_program_handle_t program, const ur_device_handle_t *devices,
-                              uint32_t index, struct build **build) {
-    *build = devices ? NULL : &program->builds[index];
-    return devices ? program_build_for_device(program, devices[index], build) : UR_RESULT_SUCCESS;
-}
-
-static ur_result_t take_step_locked(ur_program_handle_t program, struct build *build,
-                                    const struct step *step) {
-    mutex_lock(&program->lock);
-    ur_result_t result = take_step(program, build, step);
-    mutex_unlock(&program->lock);
-    return result;
-}
-
 static ur_result_t take_steps(ur_program_handle_t program, const ur_device_handle_t *devices,
                               uint32_t device_count, struct step step) {
     uint32_t count = devices ? device_count : program->build_count;
@@ -204,11 +187,7 @@ static ur_result_t take_steps(ur_program_handle_t program, const ur_device_handl
     }
     for (uint32_t i = 0; i < count; i++) {
         TRY(pick_build(program, devices, i, &build));
-        ur_result_t result = take_step_locked(program, build, &step);
-        if (memory_make_room(result)) {
-            result = take_step_locked(program, build, &step);
-        }
-        TRY(result);
+        TRY(MAKING_ROOM(take_step(program, build, &step)));
         step.some_device_in_use = true;
     }
     return UR_RESULT_SUCCESS;
@@ -222,8 +201,8 @@ static ur_result_t check_context(ur_context_handle_t context, ur_program_handle_
 }
 
 ur_result_t core_program_build_exp_2026(ur_program_handle_t program, uint32_t device_count,
-                                       ur_device_handle_t *devices, ur_exp_program_flags_t flags,
-                                       const char *options) {
+                                        ur_device_handle_t *devices, ur_exp_program_flags_t flags,
+                                        const char *options) {
     return take_steps(program, devices, device_count,
                       (struct step){.type = UR_PROGRAM_BINARY_TYPE_EXECUTABLE,
                                     .options = options,
@@ -237,8 +216,8 @@ ur_result_t core_program_build(ur_context_handle_t context, ur_program_handle_t 
 }
 
 ur_result_t core_program_compile_exp_2026(ur_program_handle_t program, uint32_t device_count,
-                                         ur_device_handle_t *devices, ur_exp_program_flags_t flags,
-                                         const char *options) {
+                                          ur_device_handle_t *devices, ur_exp_program_flags_t flags,
+                                          const char *options) {
     return take_steps(program, devices, device_count,
                       (struct step){.type = UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
                                     .options = options,
@@ -265,9 +244,9 @@ static ur_result_t link_programs(ur_program_handle_t program, const ur_program_h
 }
 
 ur_result_t core_program_link_exp_2026(ur_context_handle_t context, uint32_t device_count,
-                                      ur_device_handle_t *devices, ur_exp_program_flags_t flags,
-                                      uint32_t count, const ur_program_handle_t *inputs,
-                                      const char *options, ur_program_handle_t *handle) {
+                                       ur_device_handle_t *devices, ur_exp_program_flags_t flags,
+                                       uint32_t count, const ur_program_handle_t *inputs,
+                                       const char *options, ur_program_handle_t *handle) {
     ur_program_handle_t program;
     *handle = NULL;
     TRY(program_create(context, devices, device_count, &program));
@@ -285,12 +264,10 @@ ur_result_t core_program_link_exp_2026(ur_context_handle_t context, uint32_t dev
 ur_result_t core_program_link(ur_context_handle_t context, uint32_t count,
                               const ur_program_handle_t *inputs, const char *options,
                               ur_program_handle_t *handle) {
-    struct device_handles devices = {0};
+    SCOPED_ARRAY struct device_handles devices = {0};
     program_list_devices(inputs[0], &devices);
-    ur_result_t result =
-        devices.failed ? fail_out_of_memory()
-                       : core_program_link_exp_2026(context, inputs[0]->build_count, devices.items,
-                                                   0, count, inputs, options, handle);
-    ARRAY_DEINIT(&devices);
-    return result;
+    return devices.failed
+               ? fail_out_of_memory()
+               : core_program_link_exp_2026(context, inputs[0]->build_count, devices.items, 0,
+                                            count, inputs, options, handle);
 }

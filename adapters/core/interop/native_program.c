@@ -43,15 +43,11 @@ ur_result_t core_program_create_with_native_handle(ur_native_handle_t native,
                                                    const ur_program_native_properties_t *properties,
                                                    ur_program_handle_t *handle) {
     struct native_devices natives = {0};
-    struct device_handles devices = {0};
+    SCOPED_ARRAY struct device_handles devices = {0};
     ur_program_handle_t program = NULL;
-    ur_result_t result =
-        native_find_devices(backend_module_inspect(native, &natives), &natives, context, &devices);
-    if (result == UR_RESULT_SUCCESS) {
-        result = program_create(context, devices.items, (uint32_t)devices.count, &program);
-    }
-    ARRAY_DEINIT(&devices);
-    TRY(result);
+    TRY(native_find_devices(backend_module_inspect(native, &natives), &natives, context, &devices));
+    TRY(program_create(context, devices.items, (uint32_t)devices.count, &program));
+    ur_result_t result = UR_RESULT_SUCCESS;
     for (uint32_t i = 0; i < program->build_count && result == UR_RESULT_SUCCESS; i++) {
         result = import_build(context, &program->builds[i], native);
     }
@@ -105,17 +101,14 @@ ur_result_t core_kernel_create_with_native_handle(ur_native_handle_t native,
                                                   ur_program_handle_t program,
                                                   const ur_kernel_native_properties_t *properties,
                                                   ur_kernel_handle_t *handle) {
-    struct text symbol = {0};
+    SCOPED_TEXT(symbol);
     ur_native_handle_t module = 0;
     ur_kernel_handle_t kernel = NULL;
-    ur_result_t result = backend_function_inspect(native, &symbol, &module);
-    if (result == UR_RESULT_SUCCESS) {
-        result = symbol.failed ? fail_out_of_memory()
-                               : create_namesake(&symbol, module, context, program, &kernel);
-    }
-    text_deinit(&symbol);
-    TRY(result);
-    result = backend_function_import(kernel->first->backend, native, IS_OWNED(properties));
+    TRY(backend_function_inspect(native, &symbol, &module));
+    TRY(symbol.failed ? fail_out_of_memory()
+                      : create_namesake(&symbol, module, context, program, &kernel));
+    ur_result_t result =
+        backend_function_import(kernel->first->backend, native, IS_OWNED(properties));
     if (result == UR_RESULT_SUCCESS) {
         *handle = kernel;
     } else {
