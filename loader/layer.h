@@ -15,6 +15,7 @@ struct layer_request {
     void *code_location_data;
     // For a client that has a loader of its own in front of Yoke's: an address in that one's code.
     const void *oneapi_loader;
+    const void *gateway; // With it, an address in the code that leads from there to Yoke's.
     // The name of the layer of oneAPI's that is behind all of Yoke's, or null.
     const char *device_sanitizer;
     // Where the loader's file is, with a slash at the end. Empty when that is not known, and null
@@ -47,6 +48,8 @@ struct layer {
     void (*add_client)(const struct layer_request *request);
     void (*keep)(const void *handle_or_allocation);
 };
+
+const struct release *client_release_at(const void *caller); // As loader/client.h describes it.
 
 // From the client's side to the adapters'. Ends with null.
 extern const struct layer *const layer_list[];

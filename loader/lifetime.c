@@ -126,7 +126,7 @@ static ur_result_t open_for_gateway(const void *gateway, const void *loader, siz
     loader_lock_for(gateway);
     ur_result_t result = client_add_gateway(gateway, loader, &releases[release]);
     if (result == UR_RESULT_SUCCESS) {
-        result = init((struct layer_request){.oneapi_loader = loader});
+        result = init((struct layer_request){.oneapi_loader = loader, .gateway = gateway});
     }
     loader_unlock();
     return result;

@@ -18,6 +18,7 @@ struct allocation {
     struct range range;
     enum allocation_state state;
     ur_usm_type_t type;
+    bool is_registered; // The client's own memory, which it has made host USM.
     bool can_be_quarantined;
     bool was_warned_of;
     bool is_kept; // Until exit, on purpose.

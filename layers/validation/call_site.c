@@ -1,5 +1,6 @@
 #include "layers/validation/call_site.h"
 
+#include "layers/validation/sycl_location.h"
 #include "layers/validation/symbols.h"
 #include "util/hash_table.h"
 #include "util/settings.h"
@@ -29,6 +30,7 @@ static struct {
     void *locate_data;
     bool keeps_stacks;
     struct segment loader;
+    struct segment gateway;
     struct segment sycl;
 } client;
 
@@ -48,11 +50,19 @@ void sites_start(const struct layer_request *request) {
     client.locate_data = request->code_location_data;
     client.keeps_stacks = setting_boolean(SETTING_YOKE_VALIDATE_STACKS);
     client.loader = segment_around((uintptr_t)sites_start);
+    client.gateway = segment_around((uintptr_t)request->gateway);
     // Frames of a libsycl that is linked into the program cannot be told from the program's.
     uintptr_t address =
         client.locate ? (uintptr_t)client.locate : (uintptr_t)request->oneapi_loader;
     struct segment around = segment_around(address);
     client.sycl = around.path[0] && is_in_sycl(address) ? around : (struct segment){0};
+    if (!client.locate && client.sycl.path) {
+        client.locate = sycl_location_open(client.sycl.path);
+    }
+}
+
+static bool is_yokes(const void *code) {
+    return segment_contains(&client.loader, code) || segment_contains(&client.gateway, code);
 }
 
 static bool is_same(const struct site *a, const struct site *b) {
@@ -110,7 +120,7 @@ static void walk_stack(const struct call *call, void **frames, struct site *site
     while (first < count && frames[first] != call->caller) {
         first++;
     }
-    while (first < count && segment_contains(&client.loader, frames[first])) {
+    while (first < count && is_yokes(frames[first])) {
         first++;
     }
     size_t outside = first;
@@ -138,8 +148,8 @@ const struct site *site_of(const struct call *call, enum site_effort effort) {
     }
     site.frame_count = site.file[0] == '\0';
     // The caller is the loader when another layer is in front, or the entry point did not jump.
-    bool is_hidden = segment_contains(&client.loader, caller) ||
-                     (effort == SITE_THOROUGH && segment_contains(&client.sycl, caller));
+    bool is_hidden =
+        is_yokes(caller) || (effort == SITE_THOROUGH && segment_contains(&client.sycl, caller));
     if (client.keeps_stacks || (site.frame_count > 0 && is_hidden)) {
         walk_stack(call, frames, &site);
     }

@@ -109,6 +109,11 @@ ur_result_t handle_use(struct call *call, const struct parameter *parameter, con
     return use(call, parameter, NO_INDEX, handle);
 }
 
+ur_result_t handle_use_at(struct call *call, const struct parameter *parameter, uint32_t index,
+                          const void *handle) {
+    return use(call, parameter, index, handle);
+}
+
 ur_result_t handles_use(struct call *call, const struct parameter *parameter, const void *handles,
                         uint32_t count) {
     for (uint32_t i = 0; handles && i < count; i++) {
@@ -171,6 +176,7 @@ static void begin(struct object *object, const struct call *call, enum handle_ty
     object->type = type;
     object->is_permanent = false;
     object->is_imported = false;
+    object->is_reusable = false;
     object->adapter = type == HANDLE_ADAPTER ? object : call->first ? call->first->adapter : NULL;
     bool has_no_context = type == HANDLE_ADAPTER || type == HANDLE_PLATFORM ||
                           type == HANDLE_DEVICE || !call->in_context;
@@ -265,6 +271,20 @@ void context_imported(ur_context_handle_t context) {
     if (object) {
         object->is_imported = true;
     }
+}
+
+void event_made_reusable(ur_event_handle_t event) {
+    struct object *object = object_find(event);
+    if (object) {
+        object->is_reusable = true;
+    }
+}
+
+ur_result_t event_made_or_signalled(const struct call *call, enum handle_type type,
+                                    const void *event) {
+    const struct object *object = object_find(event);
+    bool is_signalled = object && object->references > 0 && object->is_reusable;
+    return is_signalled ? UR_RESULT_SUCCESS : handle_made(call, type, event);
 }
 
 void event_callback_set(ur_event_handle_t event) {

@@ -14,6 +14,9 @@ struct parameter {
 
 // Before the adapter is called.
 ur_result_t handle_use(struct call *call, const struct parameter *parameter, const void *handle);
+// For the handle in one element of a list.
+ur_result_t handle_use_at(struct call *call, const struct parameter *parameter, uint32_t index,
+                          const void *handle);
 ur_result_t handles_use(struct call *call, const struct parameter *parameter, const void *handles,
                         uint32_t count);
 // Follows handle_use, and also comes first: the adapter may give the address to another thread's
@@ -38,6 +41,10 @@ ur_result_t handles_answered(const struct call *call, enum handle_type type, con
                              size_t size);
 
 void context_imported(ur_context_handle_t context);
+void event_made_reusable(ur_event_handle_t event);
+// As handle_made, but a command that signals a reusable event gives no reference to it.
+ur_result_t event_made_or_signalled(const struct call *call, enum handle_type type,
+                                    const void *event);
 void event_callback_set(ur_event_handle_t event);
 
 #endif

@@ -18,6 +18,14 @@ ur_result_t kernel_set_object(const struct call *call, ur_kernel_handle_t kernel
 // The client has the driver's kernel, and can set arguments there.
 void kernel_shared(ur_kernel_handle_t kernel);
 
+// The checks of the SetArg calls, for the arguments that a call carries.
+ur_result_t kernel_check_carried(struct call *call, uint32_t count,
+                                 const ur_exp_kernel_arg_properties_t *arguments);
+// After a launch. Whether the kernel keeps these arguments or its own is up to the adapter, so they
+// count as set, and as nothing that could be released.
+void kernel_note_carried(ur_kernel_handle_t kernel, uint32_t count,
+                         const ur_exp_kernel_arg_properties_t *arguments);
+
 struct launch {
     ur_queue_handle_t queue; // Null in a command buffer, which takes no properties.
     ur_kernel_handle_t kernel;
@@ -26,9 +34,12 @@ struct launch {
     const size_t *local_size;
     uint32_t property_count;
     const ur_kernel_launch_property_t *properties;
+    const ur_kernel_launch_ext_properties_t *chain; // The later form of the properties.
+    uint32_t carried_count;
+    const ur_exp_kernel_arg_properties_t *carried; // They go before those that have been set.
 };
 
-ur_result_t kernel_check_launch(const struct call *call, const struct launch *launch);
+ur_result_t kernel_check_launch(struct call *call, const struct launch *launch);
 
 // The handles inside the descriptions of urCommandBufferUpdateKernelLaunchExp.
 ur_result_t kernel_check_updates(struct call *call, uint32_t count,

@@ -47,7 +47,7 @@ static void add_object(struct object *object, void *leaks) {
 
 static void add_allocation(const struct allocation *allocation, void *leaks) {
     if (!allocation->is_kept) {
-        add(leaks, usm_type_text(allocation->type), allocation->made, allocation->range.size);
+        add(leaks, usm_kind_of(allocation), allocation->made, allocation->range.size);
     }
 }
 

@@ -16,6 +16,7 @@ layer_libraries += static_library(
   'objects.c',
   'report.c',
   'call_site.c',
+  'sycl_location.c',
   'symbols.c',
   'usm.c',
   'validation.c',

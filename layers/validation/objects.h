@@ -54,6 +54,7 @@ struct object {
     struct mutex lock; // Held to give the record to an object, and for a kernel's state.
     bool is_permanent; // A platform or a root device, which no release ends.
     bool is_imported;  // A context from a native handle, which may be another under a second name.
+    bool is_reusable;  // An event that barriers signal.
     atomic_bool has_callback; // An event, which its callback is given even after the release.
     const struct object *adapter;
     struct object *context; // Itself for a context; null for a device or what is above it.

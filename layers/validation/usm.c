@@ -17,23 +17,24 @@ void usm_start(void) {
     quarantine_size = setting_number(SETTING_YOKE_VALIDATE_QUARANTINE);
 }
 
-const char *usm_type_text(ur_usm_type_t type) {
-    return type == UR_USM_TYPE_HOST     ? "host USM"
-           : type == UR_USM_TYPE_SHARED ? "shared USM"
-                                        : "device USM";
+const char *usm_kind_of(const struct allocation *allocation) {
+    return allocation->is_registered                ? "registered host memory"
+           : allocation->type == UR_USM_TYPE_HOST   ? "host USM"
+           : allocation->type == UR_USM_TYPE_SHARED ? "shared USM"
+                                                    : "device USM";
 }
 
-static bool record(const struct call *call, const void *pointer, size_t size, ur_usm_type_t type,
-                   bool is_plain) {
-    return !pointer || size == 0 || !call->in_context ||
-           allocations_add(&(struct allocation){
-               .range = {(uintptr_t)pointer, size},
-               .type = type,
-               .can_be_quarantined = is_plain,
-               .context = call->in_context->context,
-               .context_generation = call->in_context->context->generation,
-               .made = site_of(call, SITE_THOROUGH),
-           });
+// `allocation` has only its kind.
+static bool record(const struct call *call, const void *pointer, size_t size,
+                   struct allocation allocation) {
+    if (!pointer || size == 0 || !call->in_context) {
+        return true;
+    }
+    allocation.range = (struct range){(uintptr_t)pointer, size};
+    allocation.context = call->in_context->context;
+    allocation.context_generation = allocation.context->generation;
+    allocation.made = site_of(call, SITE_THOROUGH);
+    return allocations_add(&allocation);
 }
 
 static ur_result_t take_back(const struct call *call, void **memory) {
@@ -45,13 +46,13 @@ static ur_result_t take_back(const struct call *call, void **memory) {
 
 ur_result_t usm_made(const struct call *call, void **memory, size_t size, ur_usm_type_t type,
                      bool is_plain) {
-    return record(call, *memory, size, type, is_plain) ? UR_RESULT_SUCCESS
-                                                       : take_back(call, memory);
+    struct allocation kind = {.type = type, .can_be_quarantined = is_plain};
+    return record(call, *memory, size, kind) ? UR_RESULT_SUCCESS : take_back(call, memory);
 }
 
 ur_result_t usm_enqueued(const struct call *call, void **memory, size_t size, ur_usm_type_t type,
                          ur_queue_handle_t queue, ur_event_handle_t *event) {
-    if (record(call, *memory, size, type, false)) {
+    if (record(call, *memory, size, (struct allocation){.type = type})) {
         return UR_RESULT_SUCCESS;
     }
     if (event) {
@@ -60,6 +61,16 @@ ur_result_t usm_enqueued(const struct call *call, void **memory, size_t size, ur
     }
     validation.next->Queue.pfnFinish(queue);
     return take_back(call, memory);
+}
+
+ur_result_t usm_registered(const struct call *call, ur_context_handle_t context, void *memory,
+                           size_t size) {
+    struct allocation kind = {.type = UR_USM_TYPE_HOST, .is_registered = true};
+    if (record(call, memory, size, kind)) {
+        return UR_RESULT_SUCCESS;
+    }
+    validation.next->USMExp.pfnHostAllocUnregisterExp(context, memory);
+    return refuse_unrecorded(call, "a registration");
 }
 
 static struct history history_of(const struct allocation *allocation, const char *name) {
@@ -77,7 +88,7 @@ static ur_result_t refuse_context(const struct call *call, ur_result_t code, con
     struct history other = object_history(call->in_context, call->in_context_name);
     history.other = &other;
     return refuse(call, code, &history, "%s is %s of another context than %s", name,
-                  usm_type_text(allocation->type), other.name);
+                  usm_kind_of(allocation), other.name);
 }
 
 static ur_result_t refuse_freed(const struct call *call, const char *name,
@@ -85,7 +96,7 @@ static ur_result_t refuse_freed(const struct call *call, const char *name,
     struct history history = history_of(allocation, name);
     return refuse(call, UR_RESULT_ERROR_INVALID_MEM_OBJECT, &history,
                   "%s points into %zu bytes of %s that have been freed", name,
-                  allocation->range.size, usm_type_text(allocation->type));
+                  allocation->range.size, usm_kind_of(allocation));
 }
 
 // The client may also allocate through the driver. An adapter that cannot say is given the benefit
@@ -126,8 +137,13 @@ static ur_result_t check_free(const struct call *call, const char *name, const v
                    ? refuse_freed(call, name, allocation)
                    : UR_RESULT_SUCCESS;
     }
+    struct history history = history_of(allocation, name);
+    if (allocation->is_registered) {
+        return refuse(call, UR_RESULT_ERROR_INVALID_MEM_OBJECT, &history,
+                      "%s is registered host memory, which only urUSMHostAllocUnregisterExp takes",
+                      name);
+    }
     if (allocation->range.start != (uintptr_t)pointer) {
-        struct history history = history_of(allocation, name);
         return refuse(call, UR_RESULT_ERROR_INVALID_MEM_OBJECT, &history,
                       "%s points %zu bytes into an allocation, not to its start", name,
                       (size_t)((uintptr_t)pointer - allocation->range.start));
@@ -200,6 +216,30 @@ ur_result_t usm_enqueue_free(const struct call *call, ur_queue_handle_t queue,
         validation.next->EnqueueExp.pfnUSMFreeExp(queue, pool, pointer, wait_count, waits, event));
 }
 
+// Several contexts may register one range, and only the latest has a record. So the adapter is the
+// judge of all but a pointer into USM, which some would free.
+ur_result_t usm_unregister(const struct call *call, ur_context_handle_t context, void *memory) {
+    struct allocation found;
+    bool is_known = allocations_find(memory, &found) && found.state == ALLOCATION_LIVE;
+    struct history history = is_known ? history_of(&found, "pHostMem") : (struct history){0};
+    if (is_known && !found.is_registered && validation.checks_lifetimes) {
+        return refuse(call, UR_RESULT_ERROR_INVALID_VALUE, &history,
+                      "pHostMem is %s, not registered host memory", usm_kind_of(&found));
+    }
+    bool is_registration = is_known && found.is_registered &&
+                           found.range.start == (uintptr_t)memory &&
+                           !is_of_other_context(call, &found);
+    ur_result_t result = validation.next->USMExp.pfnHostAllocUnregisterExp(context, memory);
+    if (is_registration && result == UR_RESULT_SUCCESS) {
+        allocations_forget(found.range); // It is ordinary memory again, and may be used as that.
+    } else if (!is_registration && result != UR_RESULT_SUCCESS &&
+               result != UR_RESULT_ERROR_UNSUPPORTED_FEATURE && validation.checks_lifetimes) {
+        return refuse(call, result, &history,
+                      "pHostMem is %p, where no registration of hContext starts", memory);
+    }
+    return result;
+}
+
 // `row_pitch` is 0 unless the access is to rows.
 static ur_result_t check_access(const struct call *call, const char *name, const void *pointer,
                                 size_t size, size_t row_pitch) {
@@ -223,7 +263,7 @@ static ur_result_t check_access(const struct call *call, const char *name, const
     if (!range_fits(offset, size, allocation.range.size)) {
         return refuse(call, UR_RESULT_ERROR_INVALID_SIZE, &history,
                       "%s: %zu bytes at offset %zu reach past the end of %zu bytes of %s", name,
-                      size, offset, allocation.range.size, usm_type_text(allocation.type));
+                      size, offset, allocation.range.size, usm_kind_of(&allocation));
     }
     if (validation.is_strict && row_pitch > allocation.range.size) {
         return refuse(call, UR_RESULT_ERROR_INVALID_SIZE, &history,
@@ -266,7 +306,7 @@ void usm_check_argument(const struct call *call, uint32_t index, const void *poi
         struct history history = history_of(&allocation, name);
         report_warning(call, "the kernel never follows the pointer", &history,
                        "%s points into %zu bytes of %s %s", name, allocation.range.size,
-                       usm_type_text(allocation.type),
+                       usm_kind_of(&allocation),
                        is_freed ? "that have been freed" : "of another context");
     }
 }

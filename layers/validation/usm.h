@@ -8,11 +8,13 @@
 
 #include "layers/validation/validation.h"
 
+struct allocation;
+
 // Before any call.
 void usm_start(void);
 
 // Such as "device USM".
-const char *usm_type_text(ur_usm_type_t type);
+const char *usm_kind_of(const struct allocation *allocation);
 
 // Both free an allocation that they cannot record, and clear the outputs. `is_plain` says that it
 // came from no pool, and that urUSMFree may free it at any later time.
@@ -22,7 +24,12 @@ ur_result_t usm_made(const struct call *call, void **memory, size_t size, ur_usm
 ur_result_t usm_enqueued(const struct call *call, void **memory, size_t size, ur_usm_type_t type,
                          ur_queue_handle_t queue, ur_event_handle_t *event);
 
+// Ends a registration that it cannot record.
+ur_result_t usm_registered(const struct call *call, ur_context_handle_t context, void *memory,
+                           size_t size);
+
 // These check the pointer and call the adapter.
+ur_result_t usm_unregister(const struct call *call, ur_context_handle_t context, void *memory);
 ur_result_t usm_free(const struct call *call, ur_context_handle_t context, void *pointer);
 ur_result_t usm_enqueue_free(const struct call *call, ur_queue_handle_t queue,
                              ur_usm_pool_handle_t pool, void *pointer, uint32_t wait_count,

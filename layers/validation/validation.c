@@ -7,6 +7,7 @@
 #include "layers/validation/usm.h"
 #include "util/settings.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 // In the order of the layer's names.
@@ -24,7 +25,12 @@ struct validation validation;
 // parent's objects are no leaks.
 static pid_t owner;
 
+static atomic_bool has_gateway;
+
 static void add_client(const struct layer_request *request) {
+    if (request->gateway) {
+        has_gateway = true;
+    }
     if (client_is_sycl(request)) {
         validation.has_sycl_client = true;
         validation.is_strict = false;
@@ -81,10 +87,19 @@ static void stop(void) {
     objects_clear();
 }
 
-// Runs after the exit handlers, and after the destructors of all that links to the loader. Drivers
-// may be gone by then, so it calls no adapter.
-__attribute__((destructor)) static void list_leaks_at_exit(void) {
+// Drivers may be gone by now, so it calls no adapter.
+static void list_leaks_at_exit(int status, void *unused) {
+    (void)status, (void)unused;
     list_leaks(true);
+}
+
+// Runs after the exit handlers, and after the destructors of all that links to the loader. The
+// gateway's client does not, and releases its last objects in a destructor that may come later. A
+// handler that is added now runs after that.
+__attribute__((destructor)) static void unload(void) {
+    if (!has_gateway || on_exit(list_leaks_at_exit, NULL) != 0) {
+        list_leaks_at_exit(0, NULL);
+    }
 }
 
 const struct layer validation_layer = {

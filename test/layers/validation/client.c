@@ -65,6 +65,18 @@ STEP leak(void) {
     OK(urQueueFinish(queue));
 }
 
+STEP leak_in_later_ways(void) {
+    static _Alignas(4096) char pages[2][4096];
+    OK(urUSMHostAllocRegisterExp(context, pages[0], sizeof *pages, NULL));
+    OK(urUSMHostAllocRegisterExp(context, pages[1], sizeof *pages, NULL));
+    OK(urUSMHostAllocUnregisterExp(context, pages[1]));
+    ur_event_handle_t event = NULL;
+    ur_exp_event_desc_t description = {.stype = UR_STRUCTURE_TYPE_EXP_EVENT_DESC};
+    OK(urEventCreateExp(context, device, &description, &event));
+    OK(urEnqueueEventsWaitWithBarrierExt(queue, NULL, 0, NULL, &event));
+    OK(urDeviceWaitExp(device));
+}
+
 STEP overrun(void) {
     ur_mem_handle_t buffer;
     char bytes[16];
@@ -136,6 +148,7 @@ static const struct {
     const char *name;
     void (*run)(void);
 } steps[] = {ENTRY(leak),
+             ENTRY(leak_in_later_ways),
              ENTRY(overrun),
              ENTRY(release_twice),
              ENTRY(prefetch_nothing),

@@ -1,5 +1,6 @@
 // Plants each mistake under full validation, and reads the report. The conformance suite's runner
 // takes these to any adapter.
+#include "loader/gateway.h"
 #include "test/conformance/fixture/fixture.h"
 
 #include <pthread.h>
@@ -391,4 +392,221 @@ TEST(cooperative_grid_too_large) {
            LAUNCH(fixture.queue, kernel, .global = {(groups + 1) * size}, .local = {size},
                   .is_cooperative = true),
            "cooperative launch of pass_round", "urKernelSuggestMaxCooperativeGroupCount allows");
+}
+
+#define CARRIED(type, index, size, value)                                                          \
+    {                                                                                              \
+        UR_STRUCTURE_TYPE_EXP_KERNEL_ARG_PROPERTIES, NULL, UR_EXP_KERNEL_ARG_TYPE_##type, index,   \
+            size, {                                                                                \
+            value                                                                                  \
+        }                                                                                          \
+    }
+#define CARRIED_POINTER(index, address)                                                            \
+    CARRIED(POINTER, index, sizeof(void *), .pointer = (address))
+#define CARRIED_WORD(index, word) CARRIED(VALUE, index, WORD, .value = &(uint32_t){word})
+#define LIST(...)                                                                                  \
+    sizeof((ur_exp_kernel_arg_properties_t[]){__VA_ARGS__}) /                                      \
+        sizeof(ur_exp_kernel_arg_properties_t),                                                    \
+        (ur_exp_kernel_arg_properties_t[]) {                                                       \
+        __VA_ARGS__                                                                                \
+    }
+
+static const size_t one_item = 1;
+
+__attribute__((noinline)) static ur_result_t
+carry(ur_kernel_handle_t kernel, uint32_t count, const ur_exp_kernel_arg_properties_t *arguments) {
+    // Not a tail call, so that reports name this function.
+    volatile ur_result_t result = urEnqueueKernelLaunchWithArgsExp(
+        fixture.queue, kernel, 1, NULL, &one_item, NULL, count, arguments, NULL, NO_EVENTS);
+    return result;
+}
+
+static const struct api_table *later_forms(void) {
+    return yokeLoaderGetGateway(API_TABLE_VERSION)->entries;
+}
+
+YOKE_TEST(carried_arguments_need_not_be_set) {
+    ur_kernel_handle_t kernel = new_kernel(suite_program(), "add");
+    uint32_t *word = new_words(1);
+    CAUGHT(INVALID_KERNEL_ARGS, carry(kernel, LIST(CARRIED_POINTER(0, word))),
+           "urEnqueueKernelLaunchWithArgsExp: argument 1 of add", "called in carry");
+    OK(carry(kernel, LIST(CARRIED_WORD(1, 3), CARRIED_POINTER(0, word))));
+    assert_int_equal(download_word(word), 3);
+    NOTHING_REPORTED();
+}
+
+YOKE_TEST(carried_argument_replaces_a_released_one) {
+    ur_mem_handle_t buffer = new_buffer(NULL, WORD);
+    ur_kernel_handle_t kernel = KERNEL("add", BUFFER(buffer), U32(1));
+    OK(urMemRelease(disown(buffer)));
+    uint32_t *word = new_words(1);
+    OK(carry(kernel, LIST(CARRIED_POINTER(0, word), CARRIED_WORD(1, 5))));
+    assert_int_equal(download_word(word), 5);
+    NOTHING_REPORTED();
+}
+
+TEST(mistakes_in_carried_arguments) {
+    ur_kernel_handle_t kernel = new_kernel(suite_program(), "add");
+    ur_mem_handle_t buffer = new_buffer(NULL, WORD);
+    ur_mem_handle_t *foreign = kept_slot(KIND_BUFFER);
+    OK(urMemBufferCreate(new_context(1, &fixture.device), UR_MEM_FLAG_READ_WRITE, WORD, NULL,
+                         foreign));
+    CAUGHT(INVALID_CONTEXT,
+           carry(kernel, LIST(CARRIED(MEM_OBJ, 0, 8, .memObjTuple.hMem = *foreign))),
+           "pArgs[0] belongs to another context than hQueue");
+    CAUGHT(INVALID_SAMPLER, carry(kernel, LIST(CARRIED(SAMPLER, 0, 8, .sampler = (void *)buffer))),
+           "pArgs[0] is of the type mem, not sampler");
+    CAUGHT(INVALID_SAMPLER, carry(kernel, LIST(CARRIED(SAMPLER, 0, 8, .sampler = NULL))),
+           "pArgs[0].value.sampler is null");
+    CAUGHT(INVALID_NULL_POINTER, carry(kernel, LIST(CARRIED(VALUE, 0, 8, .value = NULL))),
+           "pArgs[0].value.value is null");
+    CAUGHT(INVALID_ENUMERATION, carry(kernel, LIST({.type = 9})), "pArgs[");
+
+    OK(urMemRelease(disown(buffer)));
+    const ur_exp_kernel_arg_properties_t stale[] = {
+        CARRIED_WORD(1, 1), CARRIED(MEM_OBJ, 0, 8, .memObjTuple.hMem = buffer)};
+    CAUGHT(INVALID_MEM_OBJECT, carry(kernel, 2, stale), "pArgs[1]: the mem has been released",
+           "released by urMemRelease");
+    CAUGHT(INVALID_MEM_OBJECT,
+           urKernelGetSuggestedLocalWorkSizeWithArgs(kernel, fixture.queue, 1, &(size_t){0},
+                                                     &one_item, 2, stale, &(size_t){0}),
+           "pArgs[1]: the mem");
+    ur_event_handle_t event = make_marker();
+    drop_marker(event);
+    CAUGHT(INVALID_EVENT_WAIT_LIST,
+           urEnqueueKernelLaunchWithArgsExp(fixture.queue, kernel, 1, NULL, &one_item, NULL, 0,
+                                            NULL, NULL, 1, &event, NULL),
+           "phEventWaitList[0]: the event has been released");
+}
+
+YOKE_TEST(freed_pointer_as_a_carried_argument_is_a_warning) {
+    uint32_t *word = new_words(1);
+    drop_memory(word);
+    OK(carry(new_kernel(suite_program(), "add"),
+             LIST(CARRIED_WORD(1, 1), CARRIED_POINTER(0, word))));
+    OK(urQueueFinish(fixture.queue));
+    REPORTED("[WARNING]: urEnqueueKernelLaunchWithArgsExp: argument 0 points into 4 bytes",
+             "drop_memory");
+}
+
+static ur_result_t record_carrying(ur_exp_command_buffer_handle_t commands,
+                                   ur_kernel_handle_t kernel, uint32_t count,
+                                   const ur_exp_kernel_arg_properties_t *arguments) {
+    return urCommandBufferAppendKernelLaunchWithArgsExp(commands, kernel, 1, NULL, &one_item, NULL,
+                                                        count, arguments, 0, NULL, 0, NULL, 0, NULL,
+                                                        NULL, NULL, NULL);
+}
+
+YOKE_TEST(arguments_carried_into_a_command_buffer) {
+    REQUIRE(COMMAND_BUFFER_SUPPORT_EXP);
+    ur_exp_command_buffer_desc_t description = {.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC};
+    ur_exp_command_buffer_handle_t *commands = kept_slot(KIND_COMMAND_BUFFER);
+    OK(urCommandBufferCreateExp(fixture.context, fixture.device, &description, commands));
+    ur_kernel_handle_t kernel = new_kernel(suite_program(), "add");
+    ur_mem_handle_t buffer = new_buffer(NULL, WORD);
+    OK(urMemRelease(disown(buffer)));
+    CAUGHT(INVALID_MEM_OBJECT,
+           record_carrying(*commands, kernel,
+                           LIST(CARRIED(MEM_OBJ, 0, 8, .memObjTuple.hMem = buffer))),
+           "pArgs[0]: the mem has been released");
+    CAUGHT(INVALID_KERNEL_ARGS, record_carrying(*commands, kernel, LIST(CARRIED_WORD(1, 1))),
+           "argument 0 of add");
+    OK(record_carrying(*commands, kernel,
+                       LIST(CARRIED_POINTER(0, new_words(1)), CARRIED_WORD(1, 1))));
+    NOTHING_REPORTED();
+}
+
+YOKE_TEST(cooperative_grid_in_a_chain_of_properties) {
+    ur_kernel_handle_t kernel = new_kernel(suite_program(), "pass_round");
+    const size_t size = 64;
+    uint32_t groups = 0;
+    if (urKernelSuggestMaxCooperativeGroupCount(kernel, fixture.device, 1, &size, WORD, &groups)) {
+        unsupported("the adapter has no occupancy query");
+    }
+    const size_t too_many = (groups + 1) * size;
+    uint32_t *words = new_words(too_many);
+    const ur_kernel_launch_ext_properties_t chain = {UR_STRUCTURE_TYPE_KERNEL_LAUNCH_EXT_PROPERTIES,
+                                                     NULL, UR_KERNEL_LAUNCH_FLAG_COOPERATIVE};
+    CAUGHT(OUT_OF_RESOURCES,
+           urEnqueueKernelLaunchWithArgsExp(
+               fixture.queue, kernel, 1, NULL, &too_many, &size,
+               LIST(CARRIED_POINTER(0, words), CARRIED(LOCAL, 1, WORD, 0), CARRIED_WORD(2, 0)),
+               &chain, NO_EVENTS),
+           "cooperative launch of pass_round");
+    SET_ARGUMENTS(kernel, POINTER(words), LOCAL(WORD), U32(0));
+    CAUGHT(OUT_OF_RESOURCES,
+           later_forms()->Enqueue.pfnKernelLaunch2026(fixture.queue, kernel, 1, NULL, &too_many,
+                                                      &size, &chain, NO_EVENTS),
+           "urEnqueueKernelLaunch: pGlobalWorkSize gives the cooperative");
+}
+
+TEST(later_forms_are_checked_under_their_exported_names) {
+    ur_kernel_handle_t kernel = new_kernel(suite_program(), "add");
+    ur_program_handle_t no_program = (void *)kernel;
+    CAUGHT(INVALID_KERNEL_ARGS,
+           later_forms()->Enqueue.pfnKernelLaunch2026(fixture.queue, kernel, 1, NULL, &one_item,
+                                                      NULL, NULL, NO_EVENTS),
+           "urEnqueueKernelLaunch: argument 0 of add");
+    CAUGHT(INVALID_PROGRAM,
+           later_forms()->ProgramExp.pfnBuildExp2026(no_program, 1, &fixture.device, 0, NULL),
+           "urProgramBuildExp: hProgram is of the type kernel");
+    CAUGHT(
+        INVALID_ENUMERATION,
+        later_forms()->ProgramExp.pfnCompileExp2026(suite_program(), 1, &fixture.device, 8, NULL),
+        "urProgramCompileExp: flags has the bits 0x8");
+    CAUGHT(INVALID_PROGRAM,
+           later_forms()->ProgramExp.pfnLinkExp2026(fixture.context, 1, &fixture.device, 0, 1,
+                                                    &no_program, NULL, &(ur_program_handle_t){0}),
+           "urProgramLinkExp: phPrograms[0]");
+    CAUGHT(INVALID_PROGRAM, urProgramDynamicLinkExp(fixture.context, 1, &no_program),
+           "phPrograms[0] is of the type kernel");
+    CAUGHT(INVALID_DEVICE, urDeviceWaitExp((void *)kernel), "hDevice is of the type kernel");
+}
+
+static void do_nothing(void *unused) {
+    (void)unused;
+}
+
+YOKE_TEST(host_task_has_a_wait_list_and_an_event) {
+    REQUIRE(ENQUEUE_HOST_TASK_SUPPORT_EXP);
+    ur_event_handle_t event = NULL;
+    OK(urEnqueueHostTaskExp(fixture.queue, do_nothing, NULL, NULL, 0, NULL, &event));
+    OK(urEventWait(1, &event));
+    drop_marker(event);
+    CAUGHT(INVALID_EVENT_WAIT_LIST,
+           urEnqueueHostTaskExp(fixture.queue, do_nothing, NULL, NULL, 1, &event, NULL),
+           "was made by urEnqueueHostTaskExp");
+}
+
+YOKE_TEST(signalling_a_reusable_event_gives_no_reference) {
+    REQUIRE(REUSABLE_EVENTS_SUPPORT_EXP);
+    ur_event_handle_t event = NULL;
+    OK(urEventCreateExp(fixture.context, fixture.device,
+                        &(ur_exp_event_desc_t){.stype = UR_STRUCTURE_TYPE_EXP_EVENT_DESC}, &event));
+    for (int i = 0; i < 2; i++) {
+        OK(urEnqueueEventsWaitWithBarrierExt(fixture.queue, NULL, 0, NULL, &event));
+        OK(urEventWait(1, &event));
+    }
+    drop_marker(event);
+    CAUGHT(INVALID_EVENT, urEventRelease(event), "was made by urEventCreateExp", "in drop_marker");
+}
+
+YOKE_TEST(registered_memory_is_an_allocation) {
+    REQUIRE(USM_HOST_ALLOC_REGISTER_SUPPORT_EXP);
+    static _Alignas(4096) char pages[2][4096];
+    ur_queue_handle_t queue = fixture.queue;
+    void *device = new_usm(UR_USM_TYPE_DEVICE, NULL, sizeof pages);
+    OK(urUSMHostAllocRegisterExp(fixture.context, pages, sizeof *pages, NULL));
+    OK(urEnqueueUSMMemcpy(queue, true, device, pages, sizeof *pages, NO_EVENTS));
+    CAUGHT(INVALID_SIZE, urEnqueueUSMMemcpy(queue, true, device, pages, sizeof pages, NO_EVENTS),
+           "past the end of 4096 bytes of registered host memory",
+           "pSrc was made by urUSMHostAllocRegisterExp");
+    CAUGHT(INVALID_MEM_OBJECT, urUSMFree(fixture.context, pages), "pMem is registered host memory");
+    CAUGHT(INVALID_VALUE, urUSMHostAllocUnregisterExp(fixture.context, device),
+           "pHostMem is device USM");
+    OK(urUSMHostAllocUnregisterExp(fixture.context, pages));
+    OK(urEnqueueUSMMemcpy(queue, true, device, pages, sizeof pages, NO_EVENTS));
+    NOTHING_REPORTED();
+    assert_true(urUSMHostAllocUnregisterExp(fixture.context, pages) != UR_RESULT_SUCCESS);
+    REPORTED("[ERROR]: urUSMHostAllocUnregisterExp: ", "where no registration of hContext starts");
 }

@@ -67,6 +67,12 @@ static void start_loader_with(const char *layer) {
     ((int (*)(int, void *))dlsym(RTLD_DEFAULT, "urLoaderInit"))(0, config);
 }
 
+// All that libsycl has is then listed as leaked.
+static void tear_down_early() {
+    ((int (*)())dlsym(RTLD_DEFAULT, "urLoaderTearDown"))();
+    std::_Exit(0);
+}
+
 int main(int count, char **arguments) {
     if (const char *layer = std::getenv("LAYER_IN_OWN_CONFIG")) {
         start_loader_with(layer);
@@ -74,6 +80,8 @@ int main(int count, char **arguments) {
     sycl::queue queue;
     if (count > 1 && arguments[1] == std::string("mix_contexts")) {
         mix_contexts(queue);
+    } else if (count > 1 && arguments[1] == std::string("keep_adapters")) {
+        tear_down_early();
     } else if (count > 1) {
         capture_freed_pointer(queue);
         leak_memory(queue);
