@@ -92,6 +92,8 @@ static const void *address_freed_by(const struct call *call) {
         return ARGUMENT(call, usm_free, pMem);
     case UR_FUNCTION_ENQUEUE_USM_FREE_EXP:
         return ARGUMENT(call, enqueue_usm_free_exp, pMem);
+    case UR_FUNCTION_USM_HOST_ALLOC_UNREGISTER_EXP:
+        return ARGUMENT(call, usm_host_alloc_unregister_exp, pHostMem);
     case UR_FUNCTION_VIRTUAL_MEM_FREE:
         return ARGUMENT(call, virtual_mem_free, pStart);
     default:
@@ -119,6 +121,10 @@ static void note_allocation(const struct call *call) {
     case UR_FUNCTION_USM_HOST_ALLOC:
         add(*ARGUMENT(call, usm_host_alloc, ppMem), ARGUMENT(call, usm_host_alloc, size),
             MEMORY_HOST, true);
+        break;
+    case UR_FUNCTION_USM_HOST_ALLOC_REGISTER_EXP:
+        add(ARGUMENT(call, usm_host_alloc_register_exp, pHostMem),
+            ARGUMENT(call, usm_host_alloc_register_exp, size), MEMORY_HOST, true);
         break;
     case UR_FUNCTION_USM_DEVICE_ALLOC:
         add(*ARGUMENT(call, usm_device_alloc, ppMem), ARGUMENT(call, usm_device_alloc, size),

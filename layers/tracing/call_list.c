@@ -81,6 +81,28 @@ static bool decode(struct text *text, const struct print_member *parameter, cons
            decode_bytes(text, pointer, find_argument(call, "patternSize"));
 }
 
+static void add_kernel_arguments(struct text *line, const struct call *call) {
+    switch (print_functions[call->function].exported_id) {
+    case UR_FUNCTION_ENQUEUE_KERNEL_LAUNCH:
+    case UR_FUNCTION_COMMAND_BUFFER_APPEND_KERNEL_LAUNCH_EXP:
+        text_add(line, " with ");
+        kernels_add_arguments(line, *(const ur_kernel_handle_t *)find_argument(call, "hKernel"));
+        break;
+    case UR_FUNCTION_ENQUEUE_KERNEL_LAUNCH_WITH_ARGS_EXP:
+    case UR_FUNCTION_COMMAND_BUFFER_APPEND_KERNEL_LAUNCH_WITH_ARGS_EXP:
+        // A call that was refused may have been refused for a value's address or size.
+        if (call->result == UR_RESULT_SUCCESS) {
+            text_add(line, " with ");
+            kernels_add_carried(
+                line, *(const uint32_t *)find_argument(call, "numArgs"),
+                *(const ur_exp_kernel_arg_properties_t *const *)find_argument(call, "pArgs"));
+        }
+        break;
+    default:
+        break;
+    }
+}
+
 void call_list_add(const struct call *call) {
     struct thread *thread = thread_current();
     if (!thread) {
@@ -88,7 +110,7 @@ void call_list_add(const struct call *call) {
     }
     struct print_options options = {
         .outputs = call->result == UR_RESULT_SUCCESS ? OUTPUTS_WRITTEN : OUTPUTS_UNWRITTEN,
-        .quotes_strings = true,
+        .is_parsable = true,
         .override = decode,
         .context = call,
     };
@@ -100,11 +122,7 @@ void call_list_add(const struct call *call) {
                 print_function_name(call->function));
     print_arguments(&line, call->function, call->params, &options);
     text_add(&line, ")");
-    if (call->function == UR_FUNCTION_ENQUEUE_KERNEL_LAUNCH ||
-        call->function == UR_FUNCTION_COMMAND_BUFFER_APPEND_KERNEL_LAUNCH_EXP) {
-        text_add(&line, " with ");
-        kernels_add_arguments(&line, *(const ur_kernel_handle_t *)find_argument(call, "hKernel"));
-    }
+    add_kernel_arguments(&line, call);
     text_add(&line, " -> ");
     print_result(&line, call->result);
     text_add(&line, "\n");

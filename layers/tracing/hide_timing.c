@@ -41,6 +41,9 @@ static void note_use(ur_event_handle_t event, int references_gained) {
         timed_queue_release_events(holder);
     } else if (holder && references_gained != 0) {
         shared->client_references += references_gained;
+    } else if (shared && shared->is_reusable &&
+               (shared->client_references += references_gained) == 0) {
+        shared->is_reusable = false;
     }
 }
 
@@ -56,6 +59,10 @@ static void hide_profiling(struct call *call) {
     note_use(event, 0);
     if (check_call_event_get_profiling_info(false, event, QUERY_ARGUMENTS(params)) !=
         UR_RESULT_SUCCESS) {
+        return;
+    }
+    const struct shared_event *shared = shared_event_find(event);
+    if (shared && shared->is_reusable && shared->has_own_profiling) {
         return;
     }
     const struct timed_queue *queue = queue_of(event);

@@ -119,50 +119,76 @@ void kernels_add_value(struct text *text, const void *bytes, size_t size) {
     }
 }
 
-// Takes `value`.
-static void set_argument(ur_kernel_handle_t handle, uint32_t index, struct text *value) {
-    struct kernel *kernel = find_kernel(handle);
-    if (kernel && index < MOST_ARGUMENTS) {
-        mutex_lock(&kernel->lock);
-        while (kernel->arguments.count <= index &&
-               ARRAY_PUSH(&kernel->arguments, (struct text){0})) {
-        }
-        if (index < kernel->arguments.count) {
-            struct text *slot = &kernel->arguments.items[index];
-            struct text old = *slot;
-            *slot = *value;
-            *value = old;
-        }
-        mutex_unlock(&kernel->lock);
+static void add_argument(struct text *text, const ur_exp_kernel_arg_properties_t *argument) {
+    const ur_exp_kernel_arg_value_t *value = &argument->value;
+    if (argument->type == UR_EXP_KERNEL_ARG_TYPE_VALUE && value->value) {
+        kernels_add_value(text, value->value, argument->size);
+    } else if (argument->type == UR_EXP_KERNEL_ARG_TYPE_POINTER) {
+        text_format(text, "pointer %p", value->pointer);
+    } else if (argument->type == UR_EXP_KERNEL_ARG_TYPE_LOCAL) {
+        text_format(text, "local %zu bytes", argument->size);
+    } else if (argument->type == UR_EXP_KERNEL_ARG_TYPE_MEM_OBJ) {
+        text_format(text, "memory %p", (void *)value->memObjTuple.hMem);
+    } else if (argument->type == UR_EXP_KERNEL_ARG_TYPE_SAMPLER) {
+        text_format(text, "sampler %p", (void *)value->sampler);
+    } else {
+        text_add(text, "unset");
     }
-    text_deinit(value);
+}
+
+static void set_argument(ur_kernel_handle_t handle, uint32_t index, ur_exp_kernel_arg_type_t type,
+                         size_t size, ur_exp_kernel_arg_value_t value) {
+    struct kernel *kernel = find_kernel(handle);
+    if (!kernel || index >= MOST_ARGUMENTS) {
+        return;
+    }
+    struct text text = {0};
+    add_argument(&text,
+                 &(ur_exp_kernel_arg_properties_t){.type = type, .size = size, .value = value});
+    mutex_lock(&kernel->lock);
+    while (kernel->arguments.count <= index && ARRAY_PUSH(&kernel->arguments, (struct text){0})) {
+    }
+    if (index < kernel->arguments.count) {
+        struct text old = kernel->arguments.items[index];
+        kernel->arguments.items[index] = text;
+        text = old;
+    }
+    mutex_unlock(&kernel->lock);
+    text_deinit(&text);
 }
 
 static void note_argument(const struct call *call) {
-    struct text value = {0};
     if (call->function == UR_FUNCTION_KERNEL_SET_ARG_VALUE) {
         const ur_kernel_set_arg_value_params_t *params = call->params;
-        if (*params->ppArgValue) {
-            kernels_add_value(&value, *params->ppArgValue, *params->pargSize);
-        }
-        set_argument(*params->phKernel, *params->pargIndex, &value);
+        set_argument(*params->phKernel, *params->pargIndex, UR_EXP_KERNEL_ARG_TYPE_VALUE,
+                     *params->pargSize, (ur_exp_kernel_arg_value_t){.value = *params->ppArgValue});
     } else if (call->function == UR_FUNCTION_KERNEL_SET_ARG_POINTER) {
         const ur_kernel_set_arg_pointer_params_t *params = call->params;
-        text_format(&value, "pointer %p", *params->ppArgValue);
-        set_argument(*params->phKernel, *params->pargIndex, &value);
+        set_argument(*params->phKernel, *params->pargIndex, UR_EXP_KERNEL_ARG_TYPE_POINTER, 0,
+                     (ur_exp_kernel_arg_value_t){.pointer = *params->ppArgValue});
     } else if (call->function == UR_FUNCTION_KERNEL_SET_ARG_LOCAL) {
         const ur_kernel_set_arg_local_params_t *params = call->params;
-        text_format(&value, "local %zu bytes", *params->pargSize);
-        set_argument(*params->phKernel, *params->pargIndex, &value);
+        set_argument(*params->phKernel, *params->pargIndex, UR_EXP_KERNEL_ARG_TYPE_LOCAL,
+                     *params->pargSize, (ur_exp_kernel_arg_value_t){0});
     } else if (call->function == UR_FUNCTION_KERNEL_SET_ARG_MEM_OBJ) {
         const ur_kernel_set_arg_mem_obj_params_t *params = call->params;
-        text_format(&value, "memory %p", (void *)*params->phArgValue);
-        set_argument(*params->phKernel, *params->pargIndex, &value);
+        set_argument(*params->phKernel, *params->pargIndex, UR_EXP_KERNEL_ARG_TYPE_MEM_OBJ, 0,
+                     (ur_exp_kernel_arg_value_t){.memObjTuple.hMem = *params->phArgValue});
     } else if (call->function == UR_FUNCTION_KERNEL_SET_ARG_SAMPLER) {
         const ur_kernel_set_arg_sampler_params_t *params = call->params;
-        text_format(&value, "sampler %p", (void *)*params->phArgValue);
-        set_argument(*params->phKernel, *params->pargIndex, &value);
+        set_argument(*params->phKernel, *params->pargIndex, UR_EXP_KERNEL_ARG_TYPE_SAMPLER, 0,
+                     (ur_exp_kernel_arg_value_t){.sampler = *params->phArgValue});
     }
+}
+
+void kernels_add_carried(struct text *text, uint32_t count,
+                         const ur_exp_kernel_arg_properties_t *arguments) {
+    text_add(text, "{");
+    for (uint32_t i = 0; arguments && i < count; i++) {
+        text_format(text, "%s%u: ", i > 0 ? ", " : "", arguments[i].index);
+        add_argument(text, &arguments[i]);
+    }
+    text_add(text, "}");
 }
 
 void kernels_add_arguments(struct text *text, ur_kernel_handle_t handle) {

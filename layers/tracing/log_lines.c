@@ -20,6 +20,13 @@ bool log_lines_start(bool by_default) {
     return output.level <= UR_LOGGER_LEVEL_INFO;
 }
 
+// Its level is not "info" by default.
+bool log_lines_are_oneapis(void) {
+    const char *options = setting_text(SETTING_UR_LOG_TRACING);
+    return options != setting_describe(SETTING_UR_LOG_TRACING)->fallback &&
+           (strstr(options, "level:info") || strstr(options, "level:debug"));
+}
+
 // Takes the text.
 static void write_line(struct text *line) {
     if (!line->failed && !has_failed && !log_output_write(&output, line->data, line->size) &&

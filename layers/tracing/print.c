@@ -1,5 +1,6 @@
 #include "layers/tracing/print.h"
 
+#include "loader/layer.h"
 #include "util/error.h"
 
 #include <inttypes.h>
@@ -102,7 +103,7 @@ static void print_string(struct printer *printer, const char *string, size_t lim
     struct text *text = printer->text;
     text_format(text, "%p (", (const void *)string);
     size_t length = limit == SIZE_MAX ? strlen(string) : strnlen(string, limit);
-    if (printer->options->quotes_strings) {
+    if (printer->options->is_parsable) {
         struct text terminated = {0};
         text_append(&terminated, string, length);
         text_add_json(text, text_string(&terminated));
@@ -254,7 +255,7 @@ static void print_union(struct printer *printer, const struct print_type *type, 
             return;
         }
     }
-    text_add(printer->text, "<unknown>");
+    text_add(printer->text, printer->options->is_parsable ? "}" : "<unknown>");
 }
 
 static void print_pointer_member(struct printer *printer, const struct siblings *siblings,
@@ -342,16 +343,42 @@ ur_result_t print_to_buffer(uint16_t type, const void *value, char *buffer, size
     return deliver(&text, buffer, size, needed);
 }
 
-ur_result_t urPrintFunctionParams(ur_function_t function, const void *params, char *buffer,
-                                  size_t buff_size, size_t *out_size) {
-    if ((unsigned)function >= FUNCTION_LIMIT || !print_functions[function].name) {
+// The form that the release has, and else the last.
+static ur_function_t form_in(const struct release *release, ur_function_t form) {
+    while (print_functions[form].later_form &&
+           !release_has_slot(release, print_functions[form].slot)) {
+        form = (ur_function_t)print_functions[form].later_form;
+    }
+    return form;
+}
+
+ur_result_t print_params_to_buffer(const void *caller, ur_function_t function, const void *params,
+                                   char *buffer, size_t size, size_t *needed) {
+    if ((unsigned)function >= FUNCTION_LIMIT || !print_functions[function].name ||
+        print_functions[function].exported_id != function) {
         return fail(UR_RESULT_ERROR_INVALID_ENUMERATION, "no function has the number %u",
                     (unsigned)function);
     }
     if (!params && print_functions[function].count > 0) {
         return fail(UR_RESULT_ERROR_INVALID_NULL_POINTER, "params is null");
     }
+    const struct release *release = client_release_at(caller);
+    ur_device_get_info_params_t renumbered;
+    ur_device_info_t query;
+    if (params && function == UR_FUNCTION_DEVICE_GET_INFO) {
+        renumbered = *(const ur_device_get_info_params_t *)params;
+        query = release_query_of(release, *renumbered.ppropName);
+        renumbered.ppropName = &query;
+        params = &renumbered;
+    }
     struct text text = {0};
-    print_arguments(&text, function, params, &(struct print_options){.outputs = OUTPUTS_DOUBTFUL});
-    return deliver(&text, buffer, buff_size, out_size);
+    print_arguments(&text, form_in(release, function), params,
+                    &(struct print_options){.outputs = OUTPUTS_DOUBTFUL});
+    return deliver(&text, buffer, size, needed);
+}
+
+ur_result_t urPrintFunctionParams(ur_function_t function, const void *params, char *buffer,
+                                  size_t buff_size, size_t *out_size) {
+    return print_params_to_buffer(__builtin_return_address(0), function, params, buffer, buff_size,
+                                  out_size);
 }

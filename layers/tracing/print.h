@@ -19,7 +19,8 @@ enum print_outputs {
 
 struct print_options {
     enum print_outputs outputs;
-    bool quotes_strings; // As JSON, so that no string can break the line.
+    // For programs to read: strings are JSON, so that none breaks the line, and braces are paired.
+    bool is_parsable;
     // May print a parameter's value in the printer's place, and returns whether it did.
     bool (*override)(struct text *text, const struct print_member *parameter, const void *value,
                      const void *context);
@@ -34,5 +35,8 @@ void print_result(struct text *text, ur_result_t result);
 // The body of the urPrint functions of enums and structs.
 ur_result_t print_to_buffer(uint16_t type, const void *value, char *buffer, size_t size,
                             size_t *needed);
+// That of the others. The function and its parameters are those of the caller's release.
+ur_result_t print_params_to_buffer(const void *caller, ur_function_t function, const void *params,
+                                   char *buffer, size_t size, size_t *needed);
 
 #endif

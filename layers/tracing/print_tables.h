@@ -3,7 +3,7 @@
 #ifndef YOKE_LAYERS_TRACING_PRINT_TABLES_H
 #define YOKE_LAYERS_TRACING_PRINT_TABLES_H
 
-#include "ur_superset.h"
+#include "util/release.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -61,6 +61,9 @@ struct print_function {
     uint16_t first;
     uint8_t count;
     uint8_t name_length;
+    uint16_t exported_id; // The number that clients know it by, which all of its forms share.
+    uint16_t later_form;  // The number of its next form, or 0.
+    uint16_t slot;        // In struct api_table, or RELEASE_EMPTY_SLOT for one of the loader's.
 };
 
 extern const char print_names[];

@@ -149,11 +149,23 @@ void queue_calls_before_command(struct call *call, ur_queue_handle_t handle,
     }
 }
 
+static bool is_signalled(const struct call *call, ur_event_handle_t event) {
+    const struct shared_event *shared =
+        call->function == UR_FUNCTION_ENQUEUE_EVENTS_WAIT_WITH_BARRIER_EXT
+            ? shared_event_find(event)
+            : NULL;
+    return shared && shared->is_reusable;
+}
+
 static void after_command(struct call *call) {
     bool is_own = *call->event_argument == &call->own_event;
     ur_event_handle_t event = call->result == UR_RESULT_SUCCESS ? **call->event_argument : NULL;
     if (is_own) {
         *call->event_argument = NULL;
+    }
+    if (event && is_signalled(call, event)) {
+        timed_queues_count_untimed();
+        return;
     }
     if (!event || (!is_own && tracing.next->Event.pfnRetain(event) != UR_RESULT_SUCCESS)) {
         return;
@@ -169,6 +181,15 @@ static void after_command(struct call *call) {
         .work = work_of(call),
     };
     timed_queue_add(call->queue, &command);
+}
+
+static void after_device_wait(ur_device_handle_t device) {
+    for (struct timed_queue *queue = timed_queue_next(NULL); queue;
+         queue = timed_queue_next(queue)) {
+        if (queue->count > 0 && queue->device == device) {
+            timed_queue_collect(queue);
+        }
+    }
 }
 
 void queue_calls_after(struct call *call) {
@@ -191,6 +212,14 @@ void queue_calls_after(struct call *call) {
         if (queue) {
             timed_queue_collect(queue);
         }
+    } else if (call->function == UR_FUNCTION_DEVICE_WAIT_EXP) {
+        after_device_wait(ARGUMENT(call, device_wait_exp, hDevice));
+    } else if (call->function == UR_FUNCTION_EVENT_CREATE_EXP) {
+        shared_event_add_reusable(*ARGUMENT(call, event_create_exp, phEvent),
+                                  ARGUMENT(call, event_create_exp, pEventDesc)->flags &
+                                      UR_EXP_EVENT_FLAG_ENABLE_PROFILING);
+    } else if (call->function == UR_FUNCTION_IPC_OPEN_EVENT_HANDLE_EXP) {
+        shared_event_add_reusable(*ARGUMENT(call, ipc_open_event_handle_exp, phEvent), false);
     } else if (call->function == UR_FUNCTION_EVENT_WAIT && last_used) {
         timed_queue_collect(last_used);
     }

@@ -57,7 +57,7 @@ void summary_add_call(const struct call *call) {
     if (!thread) {
         return;
     }
-    struct function_total *total = &thread->functions[call->function];
+    struct function_total *total = &thread->functions[print_functions[call->function].exported_id];
     uint64_t duration = call->end - call->begin;
     increase(&total->calls, 1);
     increase(&total->failures, call->result != UR_RESULT_SUCCESS);

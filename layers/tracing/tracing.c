@@ -13,8 +13,14 @@
 #include "util/settings.h"
 
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+// A bit of SYCL_UR_TRACE.
+#define SYCL_TRACES_CALLS 2
 
 struct tracing tracing;
+static atomic_bool has_gateway;
 
 // The files and the locks belong to the parent.
 static bool is_forked_child;
@@ -58,7 +64,7 @@ static void start_trace(const char *loader_folder) {
 }
 
 // Also runs for a program that exits without teardown, when the drivers may be gone.
-__attribute__((destructor)) static void end_trace(void) {
+static void end_trace(void) {
     enum trace_mode mode = atomic_exchange(&tracing.mode, TRACE_OFF);
     if (mode == TRACE_SUMMARY) {
         summary_end(timed_queues_take_untimed());
@@ -67,13 +73,44 @@ __attribute__((destructor)) static void end_trace(void) {
     }
 }
 
+static void end_trace_at_exit(int status, void *unused) {
+    (void)status, (void)unused;
+    end_trace();
+}
+
+// The gateway's client does not link to the loader, so its destructor may come later, with calls.
+// A handler that is added now runs after that.
+__attribute__((destructor)) static void unload(void) {
+    if (!has_gateway || on_exit(end_trace_at_exit, NULL) != 0) {
+        end_trace();
+    }
+}
+
+// A libsycl's own loader has a layer of this name too, which sees each call first.
+static bool is_behind_oneapis_layer(const struct layer_request *request) {
+    const char *sycl_trace = getenv("SYCL_UR_TRACE");
+    return request->oneapi_loader &&
+           (strstr(setting_text(SETTING_UR_ENABLE_LAYERS), "UR_LAYER_TRACING") ||
+            (sycl_trace && strtol(sycl_trace, NULL, 10) & SYCL_TRACES_CALLS));
+}
+
+static void add_client(const struct layer_request *request) {
+    if (request->gateway) {
+        has_gateway = true;
+    }
+}
+
 static ur_result_t start(const struct layer_request *request, const struct api_table *next,
                          const struct api_table **table) {
     bool is_named = request->names != 0;
     tracing.next = next;
-    tracing.notifies_xpti = is_named && xpti_start(request);
+    add_client(request);
+    bool is_behind = is_behind_oneapis_layer(request);
+    tracing.notifies_xpti = is_named && !is_behind && xpti_start(request);
     // A subscriber such as sycl-trace prints the calls itself.
-    tracing.logs_lines = log_lines_start(is_named && !tracing.notifies_xpti);
+    bool has_subscribers = tracing.notifies_xpti || (is_behind && xpti_is_asked_for());
+    tracing.logs_lines =
+        !(is_behind && log_lines_are_oneapis()) && log_lines_start(is_named && !has_subscribers);
     start_trace(request->loader_folder);
     if (tracing.logs_lines || tracing.notifies_xpti || tracing.mode != TRACE_OFF) {
         *table = &tracing_table;
@@ -95,4 +132,5 @@ const struct layer tracing_layer = {
     .names = (const char *const[]){"UR_LAYER_TRACING", NULL},
     .start = start,
     .stop = stop,
+    .add_client = add_client,
 };

@@ -5,13 +5,18 @@
 
 #include <string.h>
 
-static struct work launch_of(const ur_enqueue_kernel_launch_params_t *params) {
-    const char *name = kernels_name(*params->phKernel);
+#define LAUNCH_ARGUMENTS(call, function)                                                           \
+    ARGUMENT(call, function, hKernel), ARGUMENT(call, function, workDim),                          \
+        ARGUMENT(call, function, pGlobalWorkSize), ARGUMENT(call, function, pLocalWorkSize)
+
+static struct work launch_of(ur_kernel_handle_t kernel, uint32_t dimensions,
+                             const size_t *global_size, const size_t *group_size) {
+    const char *name = kernels_name(kernel);
     struct work work = {.kernel = name ? name : "\"(unknown kernel)\""};
-    for (; work.dimensions < *params->pworkDim && work.dimensions < 3; work.dimensions++) {
+    for (; work.dimensions < dimensions && work.dimensions < 3; work.dimensions++) {
         uint32_t i = work.dimensions;
-        work.global_size[i] = (*params->ppGlobalWorkSize)[i];
-        work.group_size[i] = *params->ppLocalWorkSize ? (*params->ppLocalWorkSize)[i] : 0;
+        work.global_size[i] = global_size[i];
+        work.group_size[i] = group_size ? group_size[i] : 0;
     }
     return work;
 }
@@ -40,9 +45,13 @@ static uint64_t image_bytes(ur_mem_handle_t image, ur_rect_region_t region) {
 }
 
 static struct work describe(const struct call *call) {
-    switch (call->function) {
+    switch ((unsigned)call->function) {
     case UR_FUNCTION_ENQUEUE_KERNEL_LAUNCH:
-        return launch_of(call->params);
+        return launch_of(LAUNCH_ARGUMENTS(call, enqueue_kernel_launch));
+    case UR_FUNCTION_ENQUEUE_KERNEL_LAUNCH_2026:
+        return launch_of(LAUNCH_ARGUMENTS(call, enqueue_kernel_launch_2026));
+    case UR_FUNCTION_ENQUEUE_KERNEL_LAUNCH_WITH_ARGS_EXP:
+        return launch_of(LAUNCH_ARGUMENTS(call, enqueue_kernel_launch_with_args_exp));
     case UR_FUNCTION_ENQUEUE_USM_MEMCPY:
         return transfer(allocations_kind_of(ARGUMENT(call, enqueue_usm_memcpy, pSrc)),
                         allocations_kind_of(ARGUMENT(call, enqueue_usm_memcpy, pDst)),
@@ -104,7 +113,8 @@ static struct work describe(const struct call *call) {
 
 struct work work_of(const struct call *call) {
     struct work work = describe(call);
-    work.function = call->function;
+    work.function = work.kernel ? UR_FUNCTION_ENQUEUE_KERNEL_LAUNCH
+                                : (ur_function_t)print_functions[call->function].exported_id;
     return work;
 }
 

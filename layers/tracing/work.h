@@ -6,7 +6,7 @@
 #include "util/text.h"
 
 struct work {
-    ur_function_t function;
+    ur_function_t function;       // One for all forms of a function, and for all ways to launch.
     enum memory_kind source;      // MEMORY_NONE unless it is a copy.
     enum memory_kind destination; // MEMORY_NONE unless it is a copy or a fill.
     uint32_t dimensions;          // 0 unless it is a launch.

@@ -1,12 +1,19 @@
 #include "layers/tracing/xpti.h"
 
 #include "layers/tracing/print_tables.h"
+#include "ur_names.h"
+#include "util/elf_file.h"
 #include "util/error.h"
+#include "util/file.h"
+#include "util/hash.h"
 #include "util/numbers.h"
 #include "util/settings.h"
 #include "util/vendor_library.h"
 
+#include <dlfcn.h>
+#include <limits.h>
 #include <stdio.h>
+#include <string.h>
 
 #define STREAM_NAME "ur.call"
 
@@ -67,14 +74,60 @@ static const struct vendor_symbol symbols[] = {
 
 static uint8_t stream;
 static struct layer_request client;
+static const struct release *subscribers_release; // Null when it is not known.
+static bool is_sent[FUNCTION_LIMIT];
+
+// Subscribers come with the dispatcher, and so does a loader that exports its release's functions.
+static const struct release *release_beside_dispatcher(void) {
+    Dl_info info;
+    const char *slash =
+        dladdr(dispatcher.xptiInitialize, &info) ? strrchr(info.dli_fname, '/') : NULL;
+    if (!slash) {
+        return NULL;
+    }
+    char path[PATH_MAX + sizeof LOADER_SONAME];
+    snprintf(path, sizeof path, "%.*s/" LOADER_SONAME, (int)(slash - info.dli_fname),
+             info.dli_fname);
+    struct bytes file = file_map(path);
+    struct elf_names names = {0};
+    elf_list_exports(file, &names);
+    uint64_t hash = 0;
+    ARRAY_FOR_EACH(name, &names) {
+        if (strncmp(*name, "ur", 2) == 0 && !strstr(*name, "urPrint") &&
+            !strstr(*name, "ProcAddrTable")) {
+            hash += hash_bytes(HASH_START, *name, strlen(*name));
+        }
+    }
+    ARRAY_DEINIT(&names);
+    file_unmap(file);
+    for (size_t i = 0; i < RELEASE_COUNT; i++) {
+        if (releases[i].functions_hash == hash) {
+            return &releases[i];
+        }
+    }
+    return NULL;
+}
+
+// Subscribers of no known release are taken to be built for the program's.
+static void choose_functions(void) {
+    subscribers_release = release_beside_dispatcher();
+    for (size_t i = 0; i < FUNCTION_LIMIT; i++) {
+        is_sent[i] =
+            !subscribers_release || release_has_slot(subscribers_release, print_functions[i].slot);
+    }
+}
+
+bool xpti_is_asked_for(void) {
+    return *setting_text(SETTING_XPTI_FRAMEWORK_DISPATCHER) &&
+           setting_boolean(SETTING_XPTI_TRACE_ENABLE);
+}
 
 bool xpti_start(const struct layer_request *request) {
-    const char *file = setting_text(SETTING_XPTI_FRAMEWORK_DISPATCHER);
-    if (!*file || !setting_boolean(SETTING_XPTI_TRACE_ENABLE)) {
+    if (!xpti_is_asked_for()) {
         return false;
     }
     struct vendor_library library = {
-        .files = (const char *const[]){file, NULL},
+        .files = (const char *const[]){setting_text(SETTING_XPTI_FRAMEWORK_DISPATCHER), NULL},
         .remedy = "name oneAPI's libxptifw.so",
         .symbols = symbols,
         .symbol_count = COUNT_OF(symbols),
@@ -84,6 +137,7 @@ bool xpti_start(const struct layer_request *request) {
         return false;
     }
     client = *request;
+    choose_functions();
     uint32_t major = UR_MAJOR_VERSION(UR_API_VERSION_CURRENT);
     uint32_t minor = UR_MINOR_VERSION(UR_API_VERSION_CURRENT);
     char version[32];
@@ -120,13 +174,39 @@ static void *make_source_event(void) {
                                     &instance);
 }
 
+// False when the subscribers' release means another query by the number.
+static bool renumber(ur_device_info_t *query) {
+    const struct release *release = subscribers_release;
+    for (size_t i = 0; i < release->renumbered_count; i++) {
+        if (release->renumbered[i].query == *query) {
+            *query = (ur_device_info_t)release->renumbered[i].own_value;
+            return true;
+        }
+    }
+    return release_query_of(release, *query) == *query;
+}
+
 static void notify(const struct call *call, uint16_t type, ur_result_t *result) {
+    if (!is_sent[call->function]) {
+        return;
+    }
     struct xpti_function function = {
-        .id = call->function,
+        .id = print_functions[call->function].exported_id,
         .name = print_function_name(call->function),
         .arguments = call->params,
         .result = result,
     };
+    ur_device_get_info_params_t renumbered;
+    ur_device_info_t query;
+    if (subscribers_release && call->function == UR_FUNCTION_DEVICE_GET_INFO) {
+        renumbered = *(const ur_device_get_info_params_t *)call->params;
+        query = *renumbered.ppropName;
+        if (!renumber(&query)) {
+            return;
+        }
+        renumbered.ppropName = &query;
+        function.arguments = &renumbered;
+    }
     dispatcher.xptiNotifySubscribers(stream, type, NULL, call->xpti_event, call->xpti_instance,
                                      &function);
 }

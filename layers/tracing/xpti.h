@@ -5,6 +5,7 @@
 #include "layers/tracing/call.h"
 #include "loader/layer.h"
 
+bool xpti_is_asked_for(void);
 // Opens XPTI's dispatcher if the environment asks for it, and returns whether the stream is open.
 bool xpti_start(const struct layer_request *request);
 void xpti_stop(void);

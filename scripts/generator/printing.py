@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from model import Api, Enum, Enumerator, Variable
+from model import Api, Enum, Enumerator, Function, Variable
 
 SCALAR_KINDS = {
     "void": "VOID",
@@ -77,14 +77,22 @@ class PrintTables:
         self.enum_starts = {name: self.add_enumerators(enum) for name, enum in api.enums.items()}
         self.types = [self.describe_type(name, kind) for name, kind in kinds.items()]
         self.functions = {
-            function.enumerator: initializer(
-                name=self.name(function.exported_name),
-                name_length=len(function.exported_name),
-                first=self.add_members(function.params),
-                count=len(function.params),
-            )
+            function.enumerator: self.describe_function(function)
             for function in api.functions.values()
         }
+
+    def describe_function(self, function: Function) -> str:
+        forms = sorted(self.api.forms(function.exported_name), key=lambda form: form.name)
+        later = forms[forms.index(function) + 1 :]
+        return initializer(
+            name=self.name(function.exported_name),
+            name_length=len(function.exported_name),
+            first=self.add_members(function.params),
+            count=len(function.params),
+            exported_id=forms[0].enumerator,
+            later_form=later and later[0].enumerator,
+            slot=f"API_SLOT({function.slot})" if function.table else "RELEASE_EMPTY_SLOT",
+        )
 
     def classify(self) -> dict[str, str]:
         api = self.api

@@ -9,6 +9,13 @@
 #include <unistd.h>
 #include <ur_api.h>
 
+// It also runs on the loader of oneAPI 2025.3, which lacks these.
+#pragma weak urDeviceWaitExp
+#pragma weak urEnqueueHostTaskExp
+#pragma weak urEventCreateExp
+#pragma weak urUSMHostAllocRegisterExp
+#pragma weak urUSMHostAllocUnregisterExp
+
 #define BYTES ((size_t)1 << 20)
 #define NO_EVENTS 0, NULL, NULL
 #define CHECK(call) check(call, #call)
@@ -153,6 +160,41 @@ static void introspect(ur_queue_flags_t asked) {
     CHECK(urEventRelease(event));
 }
 
+static void do_nothing(void *unused) {
+    (void)unused;
+}
+
+// Prints whether each of two reusable events has times. Only the second has asked for them.
+static void use_later_calls(void) {
+    static _Alignas(4096) char page[4096];
+    ur_queue_handle_t queue = make_queue(0);
+    CHECK(urUSMHostAllocRegisterExp(context, page, sizeof page, NULL));
+    CHECK(urUSMHostAllocUnregisterExp(context, page));
+    for (int i = 0; i < 2; i++) {
+        ur_exp_event_desc_t description = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL,
+                                           i ? UR_EXP_EVENT_FLAG_ENABLE_PROFILING : 0};
+        ur_event_handle_t event = NULL;
+        uint32_t references = 0;
+        CHECK(urEventCreateExp(context, device, &description, &event));
+        CHECK(urEnqueueEventsWaitWithBarrierExt(queue, NULL, 0, NULL, &event));
+        CHECK(urEnqueueEventsWaitWithBarrierExt(queue, NULL, 0, NULL, &event));
+        CHECK(urEventGetInfo(event, UR_EVENT_INFO_REFERENCE_COUNT, sizeof references, &references,
+                             NULL));
+        CHECK(urEventWait(1, &event));
+        ur_result_t result = urEventGetProfilingInfo(event, UR_PROFILING_INFO_COMMAND_END,
+                                                     sizeof(uint64_t), &(uint64_t){0}, NULL);
+        printf("%u reference, %s\n", references,
+               result == UR_RESULT_SUCCESS ? "a time" : "no time");
+        CHECK(urEventRelease(event));
+    }
+    CHECK(urEnqueueHostTaskExp(queue, do_nothing, NULL, NULL, NO_EVENTS));
+    CHECK(urDeviceWaitExp(device));
+    if (count == 0) {
+        raise(SIGKILL);
+    }
+    CHECK(urQueueRelease(queue));
+}
+
 static void *mark(void *unused) {
     ur_queue_handle_t queue = make_queue(0);
     for (long i = 0; i < count; i++) {
@@ -252,6 +294,8 @@ int main(int argument_count, char **arguments) {
     } else if (strcmp(scenario, "introspect") == 0) {
         introspect(0);
         introspect(UR_QUEUE_FLAG_PROFILING_ENABLE);
+    } else if (strcmp(scenario, "later") == 0) {
+        use_later_calls();
     } else if (strcmp(scenario, "threads") == 0) {
         run_threads();
     } else if (strcmp(scenario, "refuse") == 0) {

@@ -16,7 +16,7 @@ tracing_programs = [
       command: generate,
       depend_files: generator_files,
     ),
-    dependencies: any_loader_dep,
+    dependencies: [util_dep.partial_dependency(includes: true, sources: true), system_deps],
     override_options: ['optimization=0'],
   ),
 ]

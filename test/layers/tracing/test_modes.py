@@ -64,6 +64,36 @@ class Modes(TraceTest):
             lines[-1], r"with {0: \w+ = -7, 1: \w+ = 2.5, 2: unset, 3: bytes 61 62 63}"
         )
 
+    def test_calls_in_every_form_of_launch(self) -> None:
+        text = self.odd("calls", b"blur", "forms")
+        self.assertNotRegex(text, r"ur\w+2026")
+        _, later, carrying, refused = (line for line in text.splitlines() if "KernelLaunch" in line)
+        self.assertRegex(later, r" urEnqueueKernelLaunch\(.* with {0: \w+ = -7, 1: \w+ = 2.5, ")
+        for line in (later, carrying):
+            self.assertIn('.hKernel = 0x200 ("blur")', line)
+            self.assertIn(".pGlobalWorkSize = {64, 32}", line)
+            self.assertRegex(line, r"_size = 96}\), .clusterDim = {2, 1, 1}}\), .flags = \w+_COOP")
+            self.assertEqual(line.count("{"), line.count("}"))
+        self.assertIn("{.hMem = 0x400, .flags = UR_MEM_FLAG_READ_ONLY}", carrying)
+        self.assertIn(
+            " with {4: 0x3fc00000 = 1.5, 0: pointer 0x300, 1: memory 0x400, 2: local 128 bytes, "
+            "3: sampler 0x500} -> ",
+            carrying,
+        )
+        self.assertRegex(refused, r"{.value = 0x8}.*\) -> UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT")
+
+    def test_every_form_of_launch_is_a_kernel(self) -> None:
+        summary = self.odd("summary", b"blur", "forms")
+        row = ["3", "6000.000", "2000000.000", "2000000.000", "16x4"]
+        self.assertEqual(summary_row(summary, "blur"), row)
+        self.assertEqual(summary_row(summary, "urEnqueueKernelLaunch")[0], "2")
+        self.assertEqual(summary_row(summary, "urEnqueueKernelLaunchWithArgsExp")[4], "1")
+        self.assertEqual(
+            [(e["name"], e["dur"], e["args"]) for e in self.odd_kernels(b"blur", "forms")],
+            [("blur", 2e6, {"global": "64x32", "group": "16x4"})] * 3,
+        )
+        self.check_tracks_and_arrows(read_timeline(self.file))
+
     def test_summary_of_kernels(self) -> None:
         summary = self.odd("summary", b"blur")
         row = ["2", "4000.000", "2000000.000", "2000000.000", "16x4"]
