@@ -22,6 +22,7 @@ class Overhead(CommandTest):
         self.assertTrue(report["yoke"].endswith("libur_adapter_native_cpu.so.0"))
         rows = {(row["operation"], row["by"]): row for row in report["results"]}
         self.assertIsNone(rows["launch", "yoke"]["ratio"])
+        self.assertGreater(rows["launch carrying its arguments", "yoke"]["microseconds"], 0)
         self.assertEqual(rows["saxpy", "openmp"]["ratio"], 1)
         self.assertGreater(rows["saxpy", "yoke"]["gb_per_second"], 0)
         with table.open(newline="") as file:

@@ -40,7 +40,7 @@ class RawDriver(CommandTest):
                 self.assertAlmostEqual(row["ratio"], ratio, delta=0.002 + ratio / 100)
 
     def test_kernels_that_did_nothing_get_no_figure(self) -> None:
-        for name in ("chained", "8 threads", "command buffer", "saxpy"):
+        for name in ("carrying", "chained", "8 threads", "command buffer", "saxpy"):
             result = self.overhead("--filter", name)
             self.expect(result, 1, "driver: wrong result")
             self.assertEqual(rows_of(result.stdout), {})
@@ -54,9 +54,9 @@ class RawDriver(CommandTest):
 
 
 class Peer(CommandTest):
-    def overhead(self, adapter: Path) -> Any:
-        peer = ["--peer", ONEAPI / "lib/libur_loader.so.0", "--peer-adapter", adapter]
-        options = ["--device", "opencl:0", "--filter", "launch and wait", *peer]
+    def overhead(self, adapter: Path, name: str = "launch and wait", folder: Path = ONEAPI) -> Any:
+        peer = ["--peer", folder / "lib/libur_loader.so.0", "--peer-adapter", adapter]
+        options = ["--device", "opencl:0", "--filter", name, *peer]
         return run(*OVERHEAD, *options, OCL_ICD_VENDORS=ONEAPI / "etc/OpenCL/vendors")
 
     def test_intels_runtime_takes_its_turns(self) -> None:
@@ -65,6 +65,18 @@ class Peer(CommandTest):
         rows = rows_of(result.stdout)
         self.assertEqual(rows["launch and wait", "peer"]["ratio"], 1)
         self.assertGreater(rows["launch and wait", "yoke"]["ratio"], 0)
+
+    def test_a_peer_without_the_call_sits_out_the_launch_that_carries_arguments(self) -> None:
+        result = self.overhead(ONEAPI / "lib/libur_adapter_opencl.so.0", "carrying")
+        self.expect(result, 0)
+        self.assertEqual(list(rows_of(result.stdout)), [("launch carrying its arguments", "yoke")])
+
+    def test_a_peer_of_2026_launches_in_its_own_way(self) -> None:
+        folder = require_folder("YOKE_TEST_ONEAPI_2026_1_2", "the runtime of oneAPI 2026.1.2")
+        for name in ("launch carrying its arguments", "launch with an event"):
+            result = self.overhead(folder / "lib/libur_adapter_opencl.so.0", name, folder)
+            self.expect(result, 0)
+            self.assertEqual(rows_of(result.stdout)[name, "peer"]["ratio"], 1)
 
     def test_a_peer_with_no_device_is_named(self) -> None:
         self.expect(self.overhead(self.scratch / "absent.so"), 1, "absent.so", "has no device")

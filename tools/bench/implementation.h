@@ -15,6 +15,7 @@
 
 enum launch_mode {
     LAUNCH_BARE,
+    LAUNCH_CARRYING, // As bare, but one call takes the arguments too, as a driver's always does.
     LAUNCH_WITH_EVENT,
     LAUNCH_CHAINED, // With an event, and after the last launch's.
 };
@@ -45,7 +46,8 @@ struct implementation {
     ur_result_t (*finish)(struct implementation *self, int stream);
     void (*destroy)(struct implementation *self);
 
-    size_t widest_pattern; // What it fills with in place of a wider one. 0 for no limit.
+    bool carries_arguments; // It has LAUNCH_CARRYING.
+    size_t widest_pattern;  // What it fills with in place of a wider one. 0 for no limit.
 };
 
 // Each sets `implementation`, to be destroyed, even when it fails; it stays null only without

@@ -87,7 +87,7 @@ static ur_result_t launch(struct implementation *self, int stream, enum launch_m
     void *arguments[] = {&counter, &step, &third, &counter};
     TRY(cuda_check(raw->cuda.cuLaunchKernel(raw->bump, 1, 1, 1, 1, 1, 1, 0, raw->streams[stream],
                                             arguments, NULL)));
-    if (mode == LAUNCH_BARE) {
+    if (mode == LAUNCH_BARE || mode == LAUNCH_CARRYING) {
         return UR_RESULT_SUCCESS;
     }
     void *event = raw->events[raw->events_used++ % REUSED_EVENTS];
@@ -145,6 +145,7 @@ ur_result_t implementation_open_cuda(ur_device_handle_t device, struct text *cub
         .fill = fill,
         .saxpy = saxpy,
         .launch = launch,
+        .carries_arguments = true,
         .record = record,
         .replay = replay,
         .finish = finish,

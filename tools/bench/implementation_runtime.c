@@ -19,11 +19,14 @@
     CALL(urContextCreate) CALL(urContextRelease) CALL(urQueueCreate) CALL(urQueueRelease)          \
     CALL(urQueueFinish) CALL(urProgramCreateWithIL) CALL(urProgramCreateWithBinary)                \
     CALL(urProgramBuild) CALL(urProgramRelease) CALL(urKernelCreate) CALL(urKernelRelease)         \
-    CALL(urKernelSetArgValue) CALL(urKernelSetArgPointer) CALL(urUSMHostAlloc)                     \
-    CALL(urUSMDeviceAlloc) CALL(urUSMFree) CALL(urEnqueueUSMMemcpy) CALL(urEnqueueUSMFill)         \
-    CALL(urEnqueueKernelLaunch) CALL(urEventRelease) CALL(urCommandBufferCreateExp)                \
+    CALL(urUSMHostAlloc) CALL(urUSMDeviceAlloc) CALL(urUSMFree) CALL(urEnqueueUSMMemcpy)           \
+    CALL(urEnqueueUSMFill) CALL(urEventRelease) CALL(urCommandBufferCreateExp)                     \
     CALL(urCommandBufferAppendKernelLaunchExp) CALL(urCommandBufferFinalizeExp)                    \
     CALL(urEnqueueCommandBufferExp) CALL(urCommandBufferReleaseExp)
+// A loader has these three as oneAPI 2025.3 declares them, or the last, or all four.
+#define LAUNCH_CALLS(CALL)                                                                         \
+    CALL(urKernelSetArgValue) CALL(urKernelSetArgPointer) CALL(urEnqueueKernelLaunch)              \
+    CALL(urEnqueueKernelLaunchWithArgsExp)
 // clang-format on
 
 enum {
@@ -44,6 +47,8 @@ struct runtime {
     struct implementation base;
 #define RUNTIME_MEMBER(name) __typeof__(name) *(name);
     RUNTIME_CALLS(RUNTIME_MEMBER)
+    LAUNCH_CALLS(RUNTIME_MEMBER)
+    bool sets_arguments;
     ur_adapter_handle_t adapter;
     ur_device_handle_t device;
     ur_context_handle_t context;
@@ -57,7 +62,9 @@ struct runtime {
 };
 
 #define RUNTIME_SYMBOL(name) {#name, offsetof(struct runtime, name), true},
-static const struct vendor_symbol functions[] = {RUNTIME_CALLS(RUNTIME_SYMBOL)};
+#define LAUNCH_SYMBOL(name) {#name, offsetof(struct runtime, name), false},
+static const struct vendor_symbol functions[] = {RUNTIME_CALLS(RUNTIME_SYMBOL)
+                                                     LAUNCH_CALLS(LAUNCH_SYMBOL)};
 
 __attribute__((cold)) static ur_result_t explain(struct runtime *runtime, const char *function,
                                                  ur_result_t result) {
@@ -125,17 +132,37 @@ static inline ur_result_t set_arguments(struct runtime *runtime, ur_kernel_handl
     return CALL(runtime, urKernelSetArgPointer, kernel, 3, NULL, counter);
 }
 
+#define ARGUMENT(type, index, size, value)                                                         \
+    {                                                                                              \
+        UR_STRUCTURE_TYPE_EXP_KERNEL_ARG_PROPERTIES, NULL, UR_EXP_KERNEL_ARG_TYPE_##type, index,   \
+            size, {                                                                                \
+            value                                                                                  \
+        }                                                                                          \
+    }
+
 static ur_result_t launch(struct implementation *self, int stream, enum launch_mode mode,
                           uint32_t *counter, uint32_t step) {
     struct runtime *runtime = (struct runtime *)self;
     ur_kernel_handle_t kernel = runtime->bumps[stream];
-    TRY(set_arguments(runtime, kernel, counter, step));
-
     ur_event_handle_t before = mode == LAUNCH_CHAINED ? runtime->last_of_chain : NULL;
     ur_event_handle_t event = NULL;
-    TRY(CALL(runtime, urEnqueueKernelLaunch, runtime->queues[stream], kernel, 1, NULL, &one, &one,
-             0, NULL, before != NULL, before ? &before : NULL,
-             mode == LAUNCH_BARE ? NULL : &event));
+    ur_event_handle_t *wanted = mode == LAUNCH_BARE || mode == LAUNCH_CARRYING ? NULL : &event;
+    if (mode == LAUNCH_CARRYING || !runtime->sets_arguments) {
+        float third = 0;
+        const ur_exp_kernel_arg_properties_t arguments[] = {
+            ARGUMENT(POINTER, 0, sizeof counter, .pointer = counter),
+            ARGUMENT(VALUE, 1, sizeof step, .value = &step),
+            ARGUMENT(VALUE, 2, sizeof third, .value = &third),
+            ARGUMENT(POINTER, 3, sizeof counter, .pointer = counter),
+        };
+        TRY(CALL(runtime, urEnqueueKernelLaunchWithArgsExp, runtime->queues[stream], kernel, 1,
+                 NULL, &one, &one, COUNT_OF(arguments), arguments, NULL, before != NULL,
+                 before ? &before : NULL, wanted));
+    } else {
+        TRY(set_arguments(runtime, kernel, counter, step));
+        TRY(CALL(runtime, urEnqueueKernelLaunch, runtime->queues[stream], kernel, 1, NULL, &one,
+                 &one, 0, NULL, before != NULL, before ? &before : NULL, wanted));
+    }
     if (mode == LAUNCH_CHAINED) {
         runtime->last_of_chain = event;
         event = before;
@@ -214,11 +241,17 @@ static ur_result_t open_loader(const char *name, const char *path, int flags,
     }
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         void *function = dlsym(loader, functions[i].name);
-        if (!function) {
+        if (!function && functions[i].required) {
             return fail(UR_RESULT_ERROR_INVALID_VALUE, "%s is no loader: it lacks %s", path,
                         functions[i].name);
         }
         memcpy((char *)runtime + functions[i].offset, (void *)&function, sizeof function);
+    }
+    // oneAPI 2026 has replaced that struct, and the launch that takes it.
+    runtime->sets_arguments = dlsym(loader, "urPrintKernelLaunchProperty") != NULL;
+    runtime->base.carries_arguments = runtime->urEnqueueKernelLaunchWithArgsExp != NULL;
+    if (!runtime->sets_arguments && !runtime->base.carries_arguments) {
+        return fail(UR_RESULT_ERROR_INVALID_VALUE, "%s is the loader of no known release", path);
     }
     return UR_RESULT_SUCCESS;
 }
@@ -263,7 +296,7 @@ static ur_result_t set_up(struct runtime *runtime, const struct text *cubin, boo
     ur_bool_t records = false;
     runtime->urDeviceGetInfo(runtime->device, UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP,
                              sizeof records, &records, NULL);
-    if (records) {
+    if (records && runtime->sets_arguments) {
         runtime->base.record = record;
         runtime->base.replay = replay;
     }

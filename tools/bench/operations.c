@@ -267,6 +267,7 @@ static ur_result_t time_saxpy(struct trial *trial, double *seconds) {
 
 const struct operation operations[] = {
     {"launch", time_launches, 400, COUNTERS_SIZE, LAUNCH_BARE, 0},
+    {"launch carrying its arguments", time_launches, 400, COUNTERS_SIZE, LAUNCH_CARRYING, 0},
     {"launch with an event", time_launches, 400, COUNTERS_SIZE, LAUNCH_WITH_EVENT, 0},
     {"launch chained by events", time_launches, 400, COUNTERS_SIZE, LAUNCH_CHAINED, 0},
     {"launch and wait", time_launch_and_wait, 200, COUNTERS_SIZE, 0, 0},
@@ -295,6 +296,9 @@ bool trial_is_possible(const struct operation *operation,
                        const struct implementation *implementation) {
     if (operation->take_turn == time_command_buffer) {
         return implementation->record != NULL;
+    }
+    if (operation->take_turn == time_launches && operation->variant == LAUNCH_CARRYING) {
+        return implementation->carries_arguments;
     }
     return operation->take_turn == time_saxpy ? implementation->saxpy != NULL
                                               : implementation->launch != NULL;
