@@ -131,13 +131,21 @@ foreach name, backend_dep : adapters
     soversion: 0,
     install: true,
     install_dir: runtime_dir,
+    # Intel's wheels bring an OpenCL ICD loader, which the system may lack.
+    install_rpath: get_option('wheel') and name == 'opencl' ? '$ORIGIN/..' : '',
   )
 endforeach
 
+subdir('adapters/opt_in')
 subdir('spaces')
 subdir('tools')
 subdir('examples')
 subdir('scripts/packaging')
 
-# Last, because the tests use everything above.
+# The tests use everything above.
 subdir('test')
+
+# It takes what is installed, and the conformance suite is a part of that.
+if get_option('wheel')
+  subdir('scripts/packaging/wheel')
+endif

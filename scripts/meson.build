@@ -1,4 +1,5 @@
-python = find_program('python3')
+# meson-python names the interpreter that has the build's requirements.
+python = find_program(get_option('wheel') ? 'python' : 'python3')
 
 api_description = files(
   'api/common.yaml',

@@ -1,4 +1,17 @@
-opencl_dep = dependency('OpenCL', required: get_option('opencl'))
+# A wheel's build has the headers, and an ICD loader to link with, from one of its requirements.
+package = ''
+if get_option('wheel')
+  where = 'import nvidia.cuda_opencl as package; print(*package.__path__)'
+  package = run_command(python, '-c', where, check: false).stdout().strip()
+endif
+if package != '' and not get_option('opencl').disabled()
+  opencl_dep = declare_dependency(
+    compile_args: ['-isystem', package / 'include'],
+    link_args: package / 'lib/libOpenCL.so.1',
+  )
+else
+  opencl_dep = dependency('OpenCL', required: get_option('opencl'))
+endif
 if not opencl_dep.found()
   subdir_done()
 endif

@@ -26,7 +26,7 @@ foreach target, parts : {
   prelude_sources += custom_target(
     input: files('frame.h', 'text/kernels.h') + parts,
     output: 'prelude_@0@.c'.format(target),
-    command: [find_program('embed.py'), target, '@OUTPUT@', '@INPUT@'],
+    command: [python, files('embed.py'), target, '@OUTPUT@', '@INPUT@'],
   )
 endforeach
 

@@ -1,0 +1,18 @@
+// An adapter file for the folder of someone else's libsycl. It leads to Yoke's adapter for one
+// backend when ONEAPI_DEVICE_SELECTOR names that backend, and otherwise loads nothing.
+//
+// libsycl prefers any GPU to the CPU, even for a program that has no code for it. So an adapter
+// that is merely installed must not offer one.
+#ifndef YOKE_OPT_IN_H
+#define YOKE_OPT_IN_H
+
+#include <ur_api.h>
+
+typedef ur_result_t table_getter(ur_api_version_t version, void *table);
+
+// What stands for the getter of that name: the real adapter's, or one that offers no device. It
+// must be given the loader's own pointer, since an adapter tells the layout from the addresses.
+// Never null. Thread-safe.
+table_getter *opt_in_find_getter(const char *name);
+
+#endif
