@@ -32,6 +32,7 @@ util_library = static_library(
   'thread.c',
   'trace_request.c',
   'vendor_library.c',
+  'work_thread.c',
   release_data,
   include_directories: root_include,
   dependencies: [api_dep, system_deps],

@@ -65,11 +65,18 @@ struct fill {
     size_t height;
 };
 
-// Prefetch to the queue's device, or advice. What a driver cannot follow, it skips.
+// A prefetch or advice. What a driver cannot follow, it skips.
 struct hint {
     struct operand memory;
     size_t size;
     ur_usm_advice_flags_t advice;
+    bool is_to_host; // Else a prefetch is to the queue's device.
+};
+
+// A client's function, which runs in its turn on some thread of the host, and may take long.
+struct host_task {
+    ur_exp_host_task_function_t function;
+    void *data;
 };
 
 struct backend_image;
@@ -95,6 +102,7 @@ enum command_kind {
     COMMAND_FILL,
     COMMAND_PREFETCH,
     COMMAND_ADVISE,
+    COMMAND_HOST_TASK,  // Alone in its submission.
     COMMAND_GRAPH,      // Only for a backend that has made one.
     COMMAND_IMAGE_COPY, // Only for a backend that has made an image.
 };
@@ -106,6 +114,7 @@ struct command {
         struct copy copy;
         struct fill fill;
         struct hint hint;
+        struct host_task host_task;
         struct backend_graph *graph;
         const struct image_copy *image_copy;
     };

@@ -30,6 +30,7 @@ struct module_request {
     const char *const *binary_options;
     uint32_t binary_count;
     const char *options; // Those of all binaries together; never null.
+    bool allows_imports; // A backend with dynamic linking leaves them for that to resolve.
 };
 
 ur_result_t backend_module_create(struct backend_context *context, struct backend_device *device,

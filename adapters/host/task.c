@@ -67,6 +67,10 @@ void task_record(struct task *task, const struct command *command, void *storage
         task->fill.pattern = memcpy(storage, command->fill.pattern, command->fill.pattern_size);
         task->units = divide_up(transfer_size(task), TRANSFER_UNIT);
         break;
+    case COMMAND_HOST_TASK:
+        task->host_task = command->host_task;
+        task->units = 1;
+        break;
     case COMMAND_IMAGE_COPY: // Nor any image.
     case COMMAND_PREFETCH:
     case COMMAND_ADVISE:
@@ -120,6 +124,10 @@ ur_result_t task_run(const struct task *task, size_t first, size_t count) {
         return workspace || task->launch.kernel->kind == EXECUTOR_PLAIN_KERNEL
                    ? executor_run(workspace, &task->launch, first, count)
                    : result;
+    }
+    if (task->kind == COMMAND_HOST_TASK) {
+        task->host_task.function(task->host_task.data);
+        return UR_RESULT_SUCCESS;
     }
     size_t begin = first * TRANSFER_UNIT;
     size_t end = size_min((first + count) * TRANSFER_UNIT, transfer_size(task));

@@ -14,6 +14,7 @@ struct task {
         struct executor_launch launch;
         struct copy copy;
         struct fill fill;
+        struct host_task host_task;
     };
 };
 

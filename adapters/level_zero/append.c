@@ -35,7 +35,8 @@ uint32_t queue_retire_ended(struct backend_queue *queue, uint32_t patience) {
 }
 
 static ur_result_t take_event(struct backend_queue *queue, struct backend_event **event) {
-    if (!event_store_has_spare(queue->store, queue->timing)) {
+    enum event_use use = queue->timing ? EVENT_FOR_TIMING : EVENT_FOR_ORDER;
+    if (!event_store_has_spare(queue->store, use)) {
         // Out of order, one long append must not keep the events behind it from reuse, nor must a
         // long backlog be asked about again and again.
         if (!queue->in_order) {
@@ -43,7 +44,7 @@ static ur_result_t take_event(struct backend_queue *queue, struct backend_event 
         }
         queue->scan_credit -= queue_retire_ended(queue, queue->scan_credit);
     }
-    return event_store_take(queue->store, queue->timing, event);
+    return event_store_take(queue->store, use, event);
 }
 
 ur_result_t queue_wait_for(struct backend_queue *queue, struct backend_event *event) {

@@ -206,11 +206,11 @@ static void append_advice(struct backend_queue *queue, const struct hint *hint) 
 }
 
 // A hint takes no events, so markers carry its waits and its completion. One that the driver
-// refuses is skipped.
+// refuses is skipped, as is a prefetch to the host, for which Level Zero has no call.
 static ur_result_t append_hint(struct backend_queue *queue, const struct command *command,
                                bool needs_event) {
     const struct hint *hint = &command->hint;
-    if (hint->memory.type == UR_USM_TYPE_SHARED &&
+    if (hint->memory.type == UR_USM_TYPE_SHARED && !hint->is_to_host &&
         device_for(queue, &hint->memory) == queue->device) {
         if (queue->waits.events.count > 0) {
             TRY(queue_append_marker(queue, false));
@@ -242,6 +242,8 @@ ur_result_t queue_append_command(struct backend_queue *queue, const struct comma
                            command->fill.pattern_size);
     case COMMAND_IMAGE_COPY:
         return queue_append_image_copy(queue, command->image_copy, needs_event);
+    case COMMAND_HOST_TASK:
+        return queue_append_host_task(queue, &command->host_task);
     default:
         return append_hint(queue, command, needs_event);
     }

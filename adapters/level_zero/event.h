@@ -31,11 +31,21 @@ struct observations {
     _Atomic uint64_t passed; // The list has been idle since this one was made.
 };
 
+enum event_use {
+    EVENT_FOR_ORDER,
+    EVENT_FOR_TIMING, // These cost the device more.
+    // Intel's driver turns an event that an in-order list has signalled into a counter, for good.
+    // The host cannot signal that, nor can a list wait for it beforehand.
+    EVENT_FOR_HOST,
+    EVENT_USE_COUNT,
+};
+
 struct backend_event {
     struct spare spare;
     ze_event_handle_t handle;
     atomic_uint holders;
     atomic_bool ended; // Known to have been signalled.
+    enum event_use use;
     bool timed;
     bool needs_reset;
     bool is_borrowed;
@@ -72,9 +82,10 @@ void event_store_return(struct event_store *store);
 void event_stores_destroy(struct backend_context *context);
 
 // The next two are for the borrower, one thread at a time.
-bool event_store_has_spare(struct event_store *store, bool timed);
+bool event_store_has_spare(struct event_store *store, enum event_use use);
 // Gives an unsignalled event with one holder, making a new one if there is no spare.
-ur_result_t event_store_take(struct event_store *store, bool timed, struct backend_event **event);
+ur_result_t event_store_take(struct event_store *store, enum event_use use,
+                             struct backend_event **event);
 
 // Wraps a client's event, with one holder.
 ur_result_t event_import(ze_event_handle_t handle, bool is_owned, struct backend_event **event);

@@ -11,7 +11,7 @@ struct event_block {
     struct backend_event events[BLOCK_EVENTS];
 };
 
-// Timed events cost the device more, and come from driver pools of their own.
+// The events for one use, which come from driver pools of their own.
 struct event_supply {
     struct event_block *blocks; // Newest first.
     struct spares spares;
@@ -21,7 +21,7 @@ struct event_store {
     struct backend_context *context;
     struct event_store *next;
     atomic_bool borrowed;
-    struct event_supply supplies[2]; // Indexed by `timed`.
+    struct event_supply supplies[EVENT_USE_COUNT];
 };
 
 ur_result_t event_store_borrow(struct backend_context *context, struct event_store **store) {
@@ -62,21 +62,22 @@ void event_stores_destroy(struct backend_context *context) {
     while (context->stores != NULL) {
         struct event_store *store = context->stores;
         context->stores = store->next;
-        supply_deinit(&store->supplies[false]);
-        supply_deinit(&store->supplies[true]);
+        for (int use = 0; use < EVENT_USE_COUNT; use++) {
+            supply_deinit(&store->supplies[use]);
+        }
         free(store);
     }
 }
 
-static ur_result_t add_block(struct event_store *store, bool timed) {
+static ur_result_t add_block(struct event_store *store, enum event_use use) {
     struct event_block *block = calloc(1, sizeof *block);
     if (block == NULL) {
         return fail_out_of_memory();
     }
     const ze_event_pool_desc_t description = {
         .stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
-        .flags =
-            ZE_EVENT_POOL_FLAG_HOST_VISIBLE | (timed ? ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP : 0),
+        .flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE |
+                 (use == EVENT_FOR_TIMING ? ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP : 0),
         .count = BLOCK_EVENTS,
     };
     struct backend_context *context = store->context;
@@ -86,15 +87,15 @@ static ur_result_t add_block(struct event_store *store, bool timed) {
         free(block);
         return result;
     }
-    block->next = store->supplies[timed].blocks;
-    store->supplies[timed].blocks = block;
+    block->next = store->supplies[use].blocks;
+    store->supplies[use].blocks = block;
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t add_spare(struct event_store *store, bool timed) {
-    struct event_supply *supply = &store->supplies[timed];
+static ur_result_t add_spare(struct event_store *store, enum event_use use) {
+    struct event_supply *supply = &store->supplies[use];
     if (supply->blocks == NULL || supply->blocks->used == BLOCK_EVENTS) {
-        TRY(add_block(store, timed));
+        TRY(add_block(store, use));
     }
     struct event_block *block = supply->blocks;
     struct backend_event *event = &block->events[block->used];
@@ -109,24 +110,26 @@ static ur_result_t add_spare(struct event_store *store, bool timed) {
     TRY(ZE(EventCreate, block->handle, &description, &event->handle));
     block->used++;
     event->store = store;
-    event->timed = timed;
+    event->use = use;
+    event->timed = use == EVENT_FOR_TIMING;
     spares_give(&supply->spares, &event->spare);
     return UR_RESULT_SUCCESS;
 }
 
-bool event_store_has_spare(struct event_store *store, bool timed) {
-    return spares_peek(&store->supplies[timed].spares) != NULL;
+bool event_store_has_spare(struct event_store *store, enum event_use use) {
+    return spares_peek(&store->supplies[use].spares) != NULL;
 }
 
-ur_result_t event_store_take(struct event_store *store, bool timed, struct backend_event **event) {
-    if (!event_store_has_spare(store, timed)) {
-        TRY(add_spare(store, timed));
+ur_result_t event_store_take(struct event_store *store, enum event_use use,
+                             struct backend_event **event) {
+    if (!event_store_has_spare(store, use)) {
+        TRY(add_spare(store, use));
     }
-    struct backend_event *spare = spares_peek(&store->supplies[timed].spares);
+    struct backend_event *spare = spares_peek(&store->supplies[use].spares);
     if (spare->needs_reset) {
         TRY(ZE(EventHostReset, spare->handle));
     }
-    spares_take(&store->supplies[timed].spares);
+    spares_take(&store->supplies[use].spares);
     spare->needs_reset = true;
     atomic_store_explicit(&spare->holders, 1, memory_order_relaxed);
     atomic_store_explicit(&spare->ended, false, memory_order_relaxed);
@@ -161,5 +164,5 @@ void backend_event_release(struct backend_event *event) {
         backend_event_release(event->first);
         event->first = NULL;
     }
-    spares_give(&event->store->supplies[event->timed].spares, &event->spare);
+    spares_give(&event->store->supplies[event->use].spares, &event->spare);
 }

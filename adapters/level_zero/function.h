@@ -12,6 +12,7 @@ struct backend_module {
     struct backend_context *context;
     struct backend_device *device;
     ze_module_handle_t handle;
+    bool allows_imports;
     bool is_borrowed;
     bool needs_copy;                  // The handle may be another device's.
     _Atomic(ze_module_handle_t) copy; // Made for the first launch then.

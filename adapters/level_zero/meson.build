@@ -16,6 +16,7 @@ level_zero_library = static_library(
   'event.c',
   'event_store.c',
   'function.c',
+  'host_task.c',
   'image.c',
   'image_format.c',
   'launch.c',

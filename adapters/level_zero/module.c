@@ -1,6 +1,7 @@
 // Modules from SPIR-V and from native binaries.
 #include "adapters/level_zero/function.h"
 
+#include "adapters/backend/dynamic_link.h"
 #include "adapters/backend/native.h"
 #include "util/elf_file.h"
 #include "util/numbers.h"
@@ -65,7 +66,9 @@ static ur_result_t build(struct backend_module *module, const ze_module_desc_t *
     ur_result_t result = ZE(ModuleCreate, module->context->handle, module->device->handle,
                             description, &module->handle, &build_log);
     take_log(build_log, log);
-    TRY(result);
+    if (result != UR_RESULT_SUCCESS || module->allows_imports) {
+        return result;
+    }
     result = resolve_imports(module->handle, log);
     if (result != UR_RESULT_SUCCESS) {
         ze.ModuleDestroy(module->handle);
@@ -144,7 +147,8 @@ ur_result_t backend_module_create(struct backend_context *context, struct backen
     if (made == NULL) {
         return fail_out_of_memory();
     }
-    *made = (struct backend_module){.context = context, .device = device};
+    *made = (struct backend_module){
+        .context = context, .device = device, .allows_imports = request->allows_imports};
     ur_result_t result = build_request(made, request, log);
     if (result != UR_RESULT_SUCCESS) {
         free(made);
@@ -225,6 +229,24 @@ ur_result_t module_for_launches(struct backend_module *module, ze_module_handle_
     }
     *handle = module->needs_copy ? module->copy : module->handle;
     return UR_RESULT_SUCCESS;
+}
+
+const bool backend_has_dynamic_linking = true;
+
+ur_result_t backend_modules_link(struct backend_module *const *modules, uint32_t count,
+                                 struct text *log) {
+    ze_module_handle_t *handles = (ze_module_handle_t *)calloc(count, sizeof *handles);
+    ur_result_t result = handles != NULL ? UR_RESULT_SUCCESS : fail_out_of_memory();
+    for (uint32_t i = 0; i < count && result == UR_RESULT_SUCCESS; i++) {
+        result = module_for_launches(modules[i], &handles[i]);
+    }
+    if (result == UR_RESULT_SUCCESS) {
+        ze_module_build_log_handle_t link_log = NULL;
+        result = ZE(ModuleDynamicLink, count, handles, &link_log);
+        take_log(link_log, log);
+    }
+    free((void *)handles);
+    return result;
 }
 
 void backend_module_destroy(struct backend_module *module) {

@@ -62,6 +62,7 @@ void backend_queue_destroy(struct backend_queue *queue) {
     timestamps_forget_queue(queue);
     // The work has ended, but markers that core never saw may trail behind it.
     queue_drain(queue);
+    work_thread_destroy(queue->host_tasks);
     if (queue->next_copier != NULL) {
         backend_queue_destroy(queue->next_copier);
     }

@@ -5,6 +5,7 @@
 #include "adapters/level_zero/event.h"
 #include "adapters/level_zero/launch.h"
 #include "util/mutex.h"
+#include "util/work_thread.h"
 
 struct backend_queue {
     struct backend_context *context;
@@ -40,6 +41,8 @@ struct backend_queue {
     struct backend_event *first_timed; // Of the first append of a timed submission under way.
     struct backend_event *cooperative; // Of the last cooperative launch, when out of order.
 
+    struct work_thread *host_tasks; // Null until the first.
+
     bool timing;                 // The submission under way is timed.
     struct memory_block barrier; // For portable kernels' device-wide barrier; made at first use.
     // A chain of queues on other devices, which copy the memory that this one does not reach.
@@ -70,6 +73,8 @@ ur_result_t queue_append_command(struct backend_queue *queue, const struct comma
 
 ur_result_t queue_append_image_copy(struct backend_queue *queue, const struct image_copy *copy,
                                     bool needs_event);
+
+ur_result_t queue_append_host_task(struct backend_queue *queue, const struct host_task *task);
 
 // From now on the client's appends to the list keep the queue's order.
 ur_result_t queue_expose(struct backend_queue *queue);

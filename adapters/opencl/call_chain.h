@@ -47,6 +47,8 @@ static inline ur_result_t opencl_chain_advance(struct call_chain *chain, cl_int 
     return UR_RESULT_SUCCESS;
 }
 
+ur_result_t opencl_add_marker(struct call_chain *chain);
+ur_result_t opencl_host_task(struct call_chain *chain, const struct host_task *task);
 ur_result_t opencl_launch(struct call_chain *chain, const struct launch *launch);
 ur_result_t opencl_copy(struct call_chain *chain, const struct copy *copy);
 ur_result_t opencl_copy_image(struct call_chain *chain, struct image_copy copy);

@@ -224,6 +224,21 @@ static ur_result_t reply_runtime_version(const struct backend_device *device,
     return reply_string(reply, version);
 }
 
+// Older headers lack the names of cl_khr_kernel_clock.
+enum {
+    KERNEL_CLOCK_CAPABILITIES = 0x1076,
+    KERNEL_CLOCK_OF_DEVICE = 1,
+    KERNEL_CLOCK_OF_GROUP = 2,
+    KERNEL_CLOCK_OF_SUB_GROUP = 4,
+};
+
+static ur_result_t reply_has_clock(const struct backend_device *device, cl_bitfield scope,
+                                   const struct reply *reply) {
+    return reply_number(reply,
+                        opencl_device_has(device, "cl_khr_kernel_clock") &&
+                            (opencl_device_number(device, KERNEL_CLOCK_CAPABILITIES) & scope));
+}
+
 ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t query,
                                  const struct reply *reply) {
     for (size_t i = 0; i < COUNT_OF(queries); i++) {
@@ -253,6 +268,12 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
         return reply_number(reply, opencl_device_has(device, "cl_intel_devicelib_assert"));
     case UR_DEVICE_INFO_BFLOAT16_CONVERSIONS_NATIVE:
         return reply_number(reply, opencl_device_has(device, "cl_intel_bfloat16_conversions"));
+    case UR_DEVICE_INFO_CLOCK_SUB_GROUP_SUPPORT_EXP:
+        return reply_has_clock(device, KERNEL_CLOCK_OF_SUB_GROUP, reply);
+    case UR_DEVICE_INFO_CLOCK_WORK_GROUP_SUPPORT_EXP:
+        return reply_has_clock(device, KERNEL_CLOCK_OF_GROUP, reply);
+    case UR_DEVICE_INFO_CLOCK_DEVICE_SUPPORT_EXP:
+        return reply_has_clock(device, KERNEL_CLOCK_OF_DEVICE, reply);
     case UR_DEVICE_INFO_ASYNC_BARRIER:
         return reply_number(reply, false);
     case UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP:

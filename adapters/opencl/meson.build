@@ -18,6 +18,7 @@ endif
 
 opencl_library = static_library(
   'yoke_opencl',
+  absent['dynamic_link'],
   absent['flush'],
   absent['graph'],
   absent['peer'],
@@ -36,6 +37,7 @@ opencl_library = static_library(
   'event.c',
   'extents.c',
   'function.c',
+  'host_task.c',
   'image.c',
   'launch.c',
   'memory.c',

@@ -67,6 +67,7 @@ static void release_handle(cl_command_queue handle) {
 }
 
 void backend_queue_destroy(struct backend_queue *queue) {
+    work_thread_destroy(queue->host_tasks);
     opencl_exit_wait_remove(queue);
     mutex_lock(&queue->context->queue_lock);
     list_remove(&queue->link);

@@ -5,6 +5,7 @@
 #include "adapters/backend/spares.h"
 #include "adapters/opencl/context.h"
 #include "util/mutex.h"
+#include "util/work_thread.h"
 
 struct backend_queue {
     struct list link;      // In the context.
@@ -27,6 +28,7 @@ struct backend_queue {
     // ended. Each is null until it is needed.
     cl_event barrier;
     cl_event ended;
+    struct work_thread *host_tasks;  // Null until the first.
     struct ARRAY_OF(cl_event) waits; // Room for one submission's wait list.
 
     // Some number of submissions that have all been seen to end; not always the highest known.

@@ -70,7 +70,7 @@ static void CL_CALLBACK do_nothing(void *unused) {
     (void)unused;
 }
 
-static ur_result_t add_marker(struct call_chain *chain) {
+ur_result_t opencl_add_marker(struct call_chain *chain) {
     if (!chain->follows_all && chain->queue->device->markers_follow_all) {
         return opencl_chain_advance(chain,
                                     clEnqueueNativeKernel(chain->handle, do_nothing, NULL, 0, 0,
@@ -95,7 +95,7 @@ static ur_result_t add_barrier(struct call_chain *chain) {
 // Moves the client's wait list into the queue's earlier work, and leaves the chain with none.
 static ur_result_t absorb_waits(struct call_chain *chain) {
     if (chain->wait_count) {
-        TRY(add_marker(chain));
+        TRY(opencl_add_marker(chain));
     }
     chain->wait_count = 0;
     chain->waits = NULL;
@@ -112,6 +112,8 @@ static ur_result_t add_command(struct call_chain *chain, const struct command *c
         return opencl_fill(chain, &command->fill);
     case COMMAND_IMAGE_COPY:
         return opencl_copy_image(chain, *command->image_copy);
+    case COMMAND_HOST_TASK:
+        return opencl_host_task(chain, &command->host_task);
     case COMMAND_PREFETCH:
         opencl_prefetch(chain, &command->hint);
         break;
@@ -125,7 +127,7 @@ static ur_result_t add_command(struct call_chain *chain, const struct command *c
 // NVIDIA's markers and barriers keep no true times once they have waited, so a tiny fill behind one
 // is timed in its place.
 static ur_result_t add_timed_moment(struct call_chain *chain, bool is_barrier) {
-    TRY(is_barrier ? add_barrier(chain) : add_marker(chain));
+    TRY(is_barrier ? add_barrier(chain) : opencl_add_marker(chain));
     const cl_uint word = 0;
     cl_int status = CL_SUCCESS;
     cl_mem target = clCreateBuffer(chain->queue->context->handle, CL_MEM_READ_WRITE, sizeof(word),
@@ -159,7 +161,7 @@ static ur_result_t add_commands(struct call_chain *chain, const struct submissio
     }
     // No call has stood for the submission yet, or none has taken its wait list.
     bool is_open = wants_event ? chain->last == earlier || chain->keeps_first : chain->wait_count;
-    return is_open ? add_marker(chain) : UR_RESULT_SUCCESS;
+    return is_open ? opencl_add_marker(chain) : UR_RESULT_SUCCESS;
 }
 
 static ur_result_t run_directly(struct call_chain *chain, const struct submission *submission) {
@@ -167,7 +169,7 @@ static ur_result_t run_directly(struct call_chain *chain, const struct submissio
     if (submission->after_all && !is_in_order) {
         TRY(absorb_waits(chain));
         if (submission->command_count) {
-            TRY(add_marker(chain));
+            TRY(opencl_add_marker(chain));
         }
     }
     return add_commands(chain, submission, submission->before_all && !is_in_order);
@@ -182,7 +184,7 @@ static ur_result_t run_on_timing_queue(struct call_chain *chain,
     if (submission->after_all && !queue->is_in_order) {
         TRY(absorb_waits(chain));
     }
-    TRY(add_marker(chain));
+    TRY(opencl_add_marker(chain));
     clFlush(queue->handle);
 
     chain->handle = queue->timing_handle;

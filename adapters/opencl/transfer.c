@@ -96,12 +96,13 @@ void opencl_prefetch(struct call_chain *chain, const struct hint *hint) {
         return;
     }
     const void *pointer = hint->memory.pointer;
+    cl_mem_migration_flags flags = hint->is_to_host ? CL_MIGRATE_MEM_OBJECT_HOST : 0;
     cl_int status = CL_INVALID_OPERATION;
     if (chain->call->migrate) {
-        status = chain->call->migrate(chain->handle, pointer, hint->size, 0, CHAIN_LINK(chain));
+        status = chain->call->migrate(chain->handle, pointer, hint->size, flags, CHAIN_LINK(chain));
     } else if (!device->platform->uses_usm && device->version >= 210) {
-        status =
-            clEnqueueSVMMigrateMem(chain->handle, 1, &pointer, &hint->size, 0, CHAIN_LINK(chain));
+        status = clEnqueueSVMMigrateMem(chain->handle, 1, &pointer, &hint->size, flags,
+                                        CHAIN_LINK(chain));
     }
     if (status == CL_SUCCESS) {
         opencl_chain_advance(chain, status, "the prefetch");

@@ -16,6 +16,8 @@ struct driver_node;
 struct driver_executable;
 struct compiler_program;
 
+typedef void (*driver_host_function)(void *data);
+
 // test/bindings compares each of these with both vendors' headers.
 enum {
     DRIVER_SUCCESS = 0,
@@ -53,6 +55,7 @@ enum {
     DRIVER_HOST_MAPPED = 2,
     DRIVER_REGISTER_PORTABLE = 1,
     DRIVER_REGISTER_MAPPED = 2,
+    DRIVER_REGISTER_READ_ONLY = 8,
     DRIVER_ATTACH_GLOBAL = 1,
     DRIVER_COMPUTE_PROHIBITED = 2,
     DRIVER_NOT_CAPTURING = 0,
@@ -63,6 +66,7 @@ enum {
     DRIVER_FUNCTION_PRIVATE_BYTES = 3,
     DRIVER_FUNCTION_REGISTERS = 4,
 
+    DRIVER_POINTER_ON_DEVICE = 3,
     DRIVER_POINTER_START = 11,
     DRIVER_MEMORY_HOST = 1,
 
@@ -189,6 +193,7 @@ struct driver_calls {
     int (*stream_destroy)(struct driver_stream *stream);
     int (*stream_synchronize)(struct driver_stream *stream);
     int (*stream_wait)(struct driver_stream *stream, struct driver_event *event, unsigned flags);
+    int (*launch_host)(struct driver_stream *stream, driver_host_function function, void *data);
 
     int (*event_create)(struct driver_event **event, unsigned flags);
     int (*event_destroy)(struct driver_event *event);

@@ -1,6 +1,7 @@
 # Compiled once, and linked with each vendor's binding.
 stream_library = static_library(
   'stream',
+  absent['dynamic_link'],
   absent['native_code'],
   absent['native_objects'],
   absent['partition'],

@@ -220,8 +220,8 @@ ur_result_t transfer_prefetch(struct backend_device *device, const struct hint *
     if (!can_move(device, &hint->memory)) {
         return UR_RESULT_SUCCESS;
     }
-    return hint_result(device,
-                       binding_prefetch(hint->memory.pointer, hint->size, device->id, stream),
+    int location = hint->is_to_host ? DRIVER_HOST_LOCATION : device->id;
+    return hint_result(device, binding_prefetch(hint->memory.pointer, hint->size, location, stream),
                        "prefetching memory");
 }
 

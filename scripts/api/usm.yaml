@@ -324,6 +324,8 @@ functions:
       - void *pHostMem
       - size_t size
       - const ur_exp_usm_host_alloc_register_properties_t *pProperties | optional
+    refuses:
+      - INVALID_VALUE: size == 0
 
   urUSMHostAllocUnregisterExp:
     about: Ends the registration that starts at this address.

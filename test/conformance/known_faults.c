@@ -40,5 +40,10 @@ const struct known_fault known_faults[] = {
      .reason = "a run's event has no command type"},
     {INTEL_OPENCL, .tests = "command_buffer/queries",
      .reason = "the descriptor is not the one that the command buffer was made with"},
+    {.device = "level_zero | * | Intel(R) *",
+     .tests = "host_task/holds_up_neither",
+     .reason =
+         "queues may share an engine, which stands still while one of them waits for the host",
+     .is_intermittent = true},
     {.reason = NULL},
 };

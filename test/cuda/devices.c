@@ -130,6 +130,17 @@ TEST(system_memory_is_claimed_with_pageable_access) {
     WORDS_ARE(words, 8, 1, 1);
 }
 
+TEST(a_prefetch_goes_the_way_that_was_asked) {
+    start();
+    void *shared = new_usm(UR_USM_TYPE_SHARED, NULL, KIB);
+    OK(urEnqueueUSMPrefetch(fixture.queue, shared, KIB, UR_USM_MIGRATION_FLAG_DEVICE_TO_HOST,
+                            NO_EVENTS));
+    assert_true(control->has_prefetched_to_host());
+    OK(urEnqueueUSMPrefetch(fixture.queue, shared, KIB, UR_USM_MIGRATION_FLAG_HOST_TO_DEVICE,
+                            NO_EVENTS));
+    assert_false(control->has_prefetched_to_host());
+}
+
 TEST(hints_that_the_driver_refuses_are_dropped) {
     start();
     void *shared = new_usm(UR_USM_TYPE_SHARED, NULL, KIB);

@@ -368,3 +368,50 @@ SCENARIO(virtual_memory, 1, NULL) {
     STEP(urEnqueueUSMMemcpy(queue, true, start, counting_from(80), BYTES, NO_EVENTS));
     expect(queue, start, COUNT, 80, 1);
 }
+
+SCENARIO(given_arguments, 1, build_program) {
+    ur_queue_handle_t queue = sweep_queue(0, IN_ORDER);
+    uint32_t *out = allocate(UR_USM_TYPE_DEVICE);
+    ur_kernel_handle_t *kernel = kept_slot(KIND_KERNEL);
+    STEP(urKernelCreate(program, "count", kernel));
+    uint32_t wide[8] = {30};
+    // Out of order, so that they are copied.
+    const ur_exp_kernel_arg_properties_t list[] = {given_argument(1, VALUE(wide)),
+                                                   given_argument(0, POINTER(out))};
+    STEP(urEnqueueKernelLaunchWithArgsExp(queue, *kernel, 1, NULL, &(size_t){COUNT}, NULL, 2, list,
+                                          NULL, NO_EVENTS));
+    expect(queue, out, COUNT, 30, 1);
+}
+
+static void fill_input(void *unused) {
+    (void)unused;
+    counting_from(90);
+}
+
+SCENARIO(host_task_and_reusable_event, 1, NULL) {
+    ur_queue_handle_t first = sweep_queue(0, OUT_OF_ORDER);
+    ur_queue_handle_t second = sweep_queue(0, IN_ORDER);
+    uint32_t *out = allocate(UR_USM_TYPE_DEVICE);
+    ur_exp_event_desc_t description = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL,
+                                       UR_EXP_EVENT_FLAG_ENABLE_PROFILING};
+    ur_event_handle_t *event = new_event();
+    STEP(urEventCreateExp(fixture.context, fixture.device, &description, event));
+    counting_from(0);
+    STEP(urEnqueueHostTaskExp(first, fill_input, NULL, NULL, NO_EVENTS));
+    STEP(urEnqueueEventsWaitWithBarrierExt(first, NULL, 0, NULL, event));
+    STEP(urEnqueueUSMMemcpy(second, false, out, input, BYTES, 1, event, NULL));
+    WAIT(urDeviceWaitExp(fixture.device));
+    expect(second, out, COUNT, 90, 1);
+}
+
+// The registration is left for the end of the context.
+SCENARIO(registration, 1, NULL) {
+    ur_queue_handle_t queue = sweep_queue(0, IN_ORDER);
+    ur_bool_t can_register = false;
+    STEP(urDeviceGetInfo(fixture.device, UR_DEVICE_INFO_USM_HOST_ALLOC_REGISTER_SUPPORT_EXP,
+                         sizeof can_register, &can_register, NULL));
+    if (can_register) {
+        STEP(urUSMHostAllocRegisterExp(fixture.context, counting_from(70), BYTES, NULL));
+        expect(queue, input, COUNT, 70, 1);
+    }
+}

@@ -1,12 +1,14 @@
 // Device queries. Core answers from the device's facts and its own abilities; the backend gets the
 // rest.
+#include "adapters/backend/dynamic_link.h"
 #include "adapters/backend/native.h"
 #include "adapters/backend/partition.h"
 #include "adapters/backend/peer.h"
 #include "adapters/backend/virtual_memory.h"
 #include "adapters/core/base/platform.h"
-#include "adapters/core/code/arguments.h"
+#include "adapters/core/code/grid.h"
 #include "adapters/core/memory/memory.h"
+#include "adapters/core/memory/pinning.h"
 #include "adapters/core/storage/image.h"
 #include "util/numbers.h"
 
@@ -52,12 +54,6 @@ static bool is_absent_feature(ur_device_info_t query) {
     case UR_DEVICE_INFO_IPC_PHYSICAL_MEMORY_SUPPORT_EXP:
     case UR_DEVICE_INFO_IPC_EVENT_SUPPORT_EXP:
     case UR_DEVICE_INFO_GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP:
-    case UR_DEVICE_INFO_ENQUEUE_HOST_TASK_SUPPORT_EXP:
-    case UR_DEVICE_INFO_REUSABLE_EVENTS_SUPPORT_EXP:
-    case UR_DEVICE_INFO_PER_EVENT_PROFILING_SUPPORT_EXP:
-    case UR_DEVICE_INFO_USM_HOST_ALLOC_REGISTER_SUPPORT_EXP:
-    case UR_DEVICE_INFO_DEVICE_WAIT_SUPPORT_EXP:
-    case UR_DEVICE_INFO_DYNAMIC_LINK_SUPPORT_EXP:
         return true;
     default:
         return false;
@@ -135,6 +131,17 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
         return reply_number(reply, facts->max_group_size);
     case UR_DEVICE_INFO_MAX_WORK_GROUPS_3D:
         return reply_bytes(reply, facts->max_group_counts, sizeof facts->max_group_counts);
+    case UR_DEVICE_INFO_MAX_WORK_GROUPS:
+        return reply_number(reply, grid_volume(facts->max_group_counts));
+    // Both types have 64 bits in every kernel language.
+    case UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_LONG_LONG:
+        return device_ask(facts, UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_LONG, reply);
+    case UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG_LONG:
+        return device_ask(facts, UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG, reply);
+    case UR_DEVICE_INFO_IS_INTEGRATED_GPU:
+        return facts->type == UR_DEVICE_TYPE_GPU
+                   ? device_ask(facts, UR_DEVICE_INFO_HOST_UNIFIED_MEMORY, reply)
+                   : reply_number(reply, false);
     case UR_DEVICE_INFO_LOCAL_MEM_SIZE:
         return reply_number(reply, facts->local_memory_size);
     case UR_DEVICE_INFO_MAX_PARAMETER_SIZE:
@@ -145,6 +152,8 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
         return reply_number(reply, facts->takes_spirv);
     case UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT:
         return reply_number(reply, facts->has_global_variables);
+    case UR_DEVICE_INFO_DYNAMIC_LINK_SUPPORT_EXP:
+        return reply_number(reply, backend_has_dynamic_linking);
     case YOKE_DEVICE_INFO_PORTABLE_SOURCE_SUPPORT:
         return reply_source_support(device, reply);
 
@@ -162,6 +171,8 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
         return reply_number(reply, facts->cross_device_usm);
     case UR_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT:
         return reply_number(reply, facts->system_usm);
+    case UR_DEVICE_INFO_USM_HOST_ALLOC_REGISTER_SUPPORT_EXP:
+        return reply_number(reply, pinning_can_register(facts));
     case UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP:
         return reply_number(reply, backend_has_peer_access);
     case UR_DEVICE_INFO_VIRTUAL_MEMORY_SUPPORT:
@@ -193,6 +204,10 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
     case UR_DEVICE_INFO_TIMESTAMP_RECORDING_SUPPORT_EXP:
     case UR_DEVICE_INFO_MULTI_DEVICE_COMPILE_SUPPORT_EXP:
     case UR_DEVICE_INFO_USM_CONTEXT_MEMCPY_SUPPORT_EXP:
+    case UR_DEVICE_INFO_ENQUEUE_HOST_TASK_SUPPORT_EXP:
+    case UR_DEVICE_INFO_REUSABLE_EVENTS_SUPPORT_EXP:
+    case UR_DEVICE_INFO_PER_EVENT_PROFILING_SUPPORT_EXP:
+    case UR_DEVICE_INFO_DEVICE_WAIT_SUPPORT_EXP:
     case UR_DEVICE_INFO_USM_POOL_SUPPORT:
     case UR_DEVICE_INFO_ASYNC_USM_ALLOCATIONS_SUPPORT_EXP:
         return reply_number(reply, true);

@@ -132,6 +132,9 @@ static ur_result_t reply_from_profile(const struct device_facts *facts, ur_devic
     case UR_DEVICE_INFO_GLOBAL_MEM_CACHE_TYPE:
         return reply_number(reply, UR_DEVICE_MEM_CACHE_TYPE_READ_WRITE_CACHE);
     case UR_DEVICE_INFO_ESIMD_SUPPORT:
+    case UR_DEVICE_INFO_CLOCK_SUB_GROUP_SUPPORT_EXP:
+    case UR_DEVICE_INFO_CLOCK_WORK_GROUP_SUPPORT_EXP:
+    case UR_DEVICE_INFO_CLOCK_DEVICE_SUPPORT_EXP:
     case UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP:
         return reply_number(reply, 0);
     case UR_DEVICE_INFO_ENDIAN_LITTLE:

@@ -134,10 +134,7 @@ ur_result_t code_specialize(struct code *code, const struct constants *constants
     return UR_RESULT_SUCCESS;
 }
 
-void code_drop(struct code *code) {
-    if (atomic_fetch_sub(&code->holds, 1) != 1) {
-        return;
-    }
+static void destroy(struct code *code) {
     if (code->module) {
         backend_module_destroy(code->module);
     }
@@ -149,6 +146,45 @@ void code_drop(struct code *code) {
     text_deinit(&code->binary);
     text_deinit(&code->log);
     free(code);
+}
+
+static struct mutex rings_lock;
+
+void code_tie(struct code *one, struct code *other) {
+    mutex_lock(&rings_lock);
+    struct code *after_one = one->next_linked ? one->next_linked : one;
+    struct code *after_other = other->next_linked ? other->next_linked : other;
+    struct code *each = after_one;
+    while (each != one && each != other) {
+        each = each->next_linked;
+    }
+    if (each != other) {
+        one->next_linked = after_other;
+        other->next_linked = after_one;
+    }
+    mutex_unlock(&rings_lock);
+}
+
+static bool is_last_of_ring(struct code *code) {
+    mutex_lock(&rings_lock);
+    code->is_dropped = true;
+    struct code *each = code->next_linked;
+    while (each != code && each->is_dropped) {
+        each = each->next_linked;
+    }
+    mutex_unlock(&rings_lock);
+    return each == code;
+}
+
+void code_drop(struct code *code) {
+    if (atomic_fetch_sub(&code->holds, 1) != 1 || (code->next_linked && !is_last_of_ring(code))) {
+        return;
+    }
+    for (struct code *next, *each = code->next_linked; each && each != code; each = next) {
+        next = each->next_linked;
+        destroy(each);
+    }
+    destroy(code);
 }
 
 static void end_retirement(ur_context_handle_t context, struct retired_item *retired) {
@@ -177,6 +213,7 @@ static ur_result_t create_module(struct code *code) {
         .binary_options = binary_options.items,
         .binary_count = (uint32_t)binaries.count,
         .options = text_string(&options),
+        .allows_imports = code->allows_imports,
     };
     struct member *member = &code->context->members[code->member];
     struct backend_module *module;

@@ -40,6 +40,11 @@ struct code {
     ur_context_handle_t context;
     uint32_t member;
     struct ARRAY_OF(struct code_part) parts;
+    bool allows_imports;
+    // Code that was linked dynamically forms a ring, which ends as a whole. One lock guards all
+    // rings.
+    _Atomic(struct code *) next_linked; // Null outside a ring.
+    bool is_dropped;
 
     struct mutex lock; // Guards the next three.
     struct backend_module *module;
@@ -61,6 +66,9 @@ ur_result_t code_specialize(struct code *code, const struct constants *constants
 void code_drop(struct code *code);
 // For the program that owns it, once: drops its hold after all pending work.
 void code_retire(struct code *code);
+
+// From now on each keeps the other, and all that the other keeps. The caller holds both.
+void code_tie(struct code *one, struct code *other);
 
 // Loads the module at the first call.
 ur_result_t code_load(struct code *code, struct backend_module **module);

@@ -128,9 +128,8 @@ static ur_result_t assemble(ur_program_handle_t program, struct build *build,
     }
     TRY(code_specialize(code, &program->constants));
 
-    // Code that may lack symbols loads when it is linked, or else when a kernel is made from it.
+    code->allows_imports = step->flags & UR_EXP_PROGRAM_FLAG_ALLOW_UNRESOLVED_SYMBOLS;
     bool loads_now = step->type == UR_PROGRAM_BINARY_TYPE_EXECUTABLE &&
-                     !(step->flags & UR_EXP_PROGRAM_FLAG_ALLOW_UNRESOLVED_SYMBOLS) &&
                      (!step->some_device_in_use || program->context->members[build->member].in_use);
     struct backend_module *module;
     ur_result_t result = loads_now ? code_load(code, &module) : UR_RESULT_SUCCESS;

@@ -54,12 +54,12 @@ ur_result_t core_enqueue_usm_fill_2d(struct target *target, void *to, size_t pit
 }
 
 static ur_result_t give_hint(struct target *target, enum command_kind kind, const void *memory,
-                             size_t size, ur_usm_advice_flags_t advice) {
-    struct command command = {.kind = kind, .hint = {.size = size, .advice = advice}};
-    if (size == 0) {
+                             struct hint hint) {
+    struct command command = {.kind = kind, .hint = hint};
+    if (hint.size == 0) {
         return target_submit(target, NULL, 0);
     }
-    TRY(memory_resolve(target->context, memory, size, "memory", &command.hint.memory));
+    TRY(memory_resolve(target->context, memory, hint.size, "memory", &command.hint.memory));
     if (kind == COMMAND_ADVISE && command.hint.memory.type == UR_USM_TYPE_SHARED) {
         memory_forbid_reuse(target->context, memory);
     }
@@ -68,11 +68,16 @@ static ur_result_t give_hint(struct target *target, enum command_kind kind, cons
 
 ur_result_t core_enqueue_usm_prefetch(struct target *target, const void *memory, size_t size,
                                       ur_usm_migration_flags_t flags) {
-    (void)flags;
-    return give_hint(target, COMMAND_PREFETCH, memory, size, 0);
+    bool is_to_host = flags & UR_USM_MIGRATION_FLAG_DEVICE_TO_HOST;
+    if (is_to_host && (flags & UR_USM_MIGRATION_FLAG_HOST_TO_DEVICE)) {
+        return fail(UR_RESULT_ERROR_INVALID_ENUMERATION,
+                    "a prefetch goes to the device or to the host, not both");
+    }
+    return give_hint(target, COMMAND_PREFETCH, memory,
+                     (struct hint){.size = size, .is_to_host = is_to_host});
 }
 
 ur_result_t core_enqueue_usm_advise(struct target *target, const void *memory, size_t size,
                                     ur_usm_advice_flags_t advice) {
-    return give_hint(target, COMMAND_ADVISE, memory, size, advice);
+    return give_hint(target, COMMAND_ADVISE, memory, (struct hint){.size = size, .advice = advice});
 }

@@ -61,7 +61,7 @@ ur_result_t core_queue_create_with_native_handle(ur_native_handle_t native,
 ur_result_t core_event_get_native_handle(ur_event_handle_t event, ur_native_handle_t *native) {
     if (event->kind == EVENT_RECORDED) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                    "a recorded command has no driver's event");
+                    "a recorded command or a reusable event has no driver's event of its own");
     }
     return backend_event_export(event->backend, native);
 }

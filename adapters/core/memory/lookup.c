@@ -14,6 +14,7 @@ struct memory_description memory_describe(ur_context_handle_t context, const voi
             (struct memory_description){found->block.type, (void *)found->start.key, found->size,
                                         found->device, usm_pool_public_handle(found->pool)};
     } else {
+        pinning_describe(context, address, &description);
         virtual_describe(context, address, &description);
     }
     quick_unlock(&context->lock);

@@ -46,6 +46,10 @@ ur_result_t core_virtual_mem_granularity_get_info(ur_context_handle_t context,
 ur_result_t core_physical_mem_create(ur_context_handle_t context, ur_device_handle_t device,
                                      size_t size, const ur_physical_mem_properties_t *properties,
                                      ur_physical_mem_handle_t *handle) {
+    if (properties && (properties->flags & UR_PHYSICAL_MEM_FLAG_ENABLE_IPC)) {
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                    "other processes cannot share physical memory");
+    }
     size_t granularity;
     TRY(virtual_granularity(context, device, &granularity));
     if (size == 0 || size % granularity != 0) {

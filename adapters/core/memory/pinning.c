@@ -10,6 +10,7 @@ struct import {
     struct range range;
     struct memory_block block;
     bool is_pinned;
+    bool is_registered; // It counts as host USM.
 };
 
 static struct import *import_of(struct range *range) {
@@ -32,6 +33,16 @@ void pinning_resolve(ur_context_handle_t context, size_t extent, struct operand 
     }
 }
 
+void pinning_describe(ur_context_handle_t context, const void *address,
+                      struct memory_description *description) {
+    ASSERT_LOCKED(&context->lock);
+    const struct import *import = import_of(range_map_find(&context->memory->imports, address));
+    if (import && import->is_registered) {
+        *description = (struct memory_description){
+            .type = UR_USM_TYPE_HOST, .start = import->block.pointer, .size = import->block.size};
+    }
+}
+
 void pinning_deinit(ur_context_handle_t context) {
     for (struct range *range; (range = range_map_any(&context->memory->imports));) {
         range_map_remove(&context->memory->imports, range);
@@ -48,14 +59,16 @@ static ur_result_t check_importable(ur_context_handle_t context, void *pointer, 
     SCOPED_QUICK_LOCK(&context->lock);
     if (range_map_find_overlap(&context->memory->blocks, &range) ||
         range_map_find_overlap(&context->memory->imports, &range)) {
-        return fail(UR_RESULT_ERROR_INVALID_VALUE,
-                    "the %zu bytes at %p overlap USM or memory that is imported already", size,
-                    pointer);
+        return fail(
+            UR_RESULT_ERROR_INVALID_VALUE,
+            "the %zu bytes at %p overlap USM or memory that is imported or registered already",
+            size, pointer);
     }
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t core_usm_import_exp(ur_context_handle_t context, void *pointer, size_t size) {
+static ur_result_t add_import(ur_context_handle_t context, void *pointer, size_t size,
+                              bool is_registered, struct pin_needs needs) {
     TRY(check_importable(context, pointer, size));
     struct import *import = malloc(sizeof *import);
     if (!import) {
@@ -68,11 +81,12 @@ ur_result_t core_usm_import_exp(ur_context_handle_t context, void *pointer, size
                                           .device = member->device->facts.device,
                                           .size = size,
                                           .pointer = pointer};
-    ur_result_t result = backend_pin(context->backend, &import->block);
+    ur_result_t result = backend_pin(context->backend, &import->block, needs);
+    import->is_registered = is_registered;
     import->is_pinned = result == UR_RESULT_SUCCESS;
     // An import promises only that copies can use the memory, which pageable memory allows too.
     // Drivers refuse to pin pages that are read-only, pinned already, or too many.
-    if (result != UR_RESULT_ERROR_DEVICE_LOST) {
+    if (import->is_pinned || (!needs.for_kernels && result != UR_RESULT_ERROR_DEVICE_LOST)) {
         quick_lock(&context->lock);
         bool is_recorded = range_map_insert(&context->memory->imports, &import->range);
         quick_unlock(&context->lock);
@@ -84,30 +98,65 @@ ur_result_t core_usm_import_exp(ur_context_handle_t context, void *pointer, size
     return result;
 }
 
-static struct import *find_by_start(ur_context_handle_t context, const void *pointer) {
-    ASSERT_LOCKED(&context->lock);
-    struct import *import = import_of(range_map_find(&context->memory->imports, pointer));
-    return import && import->block.pointer == pointer ? import : NULL;
+ur_result_t core_usm_import_exp(ur_context_handle_t context, void *pointer, size_t size) {
+    return add_import(context, pointer, size, false, (struct pin_needs){0});
 }
 
-ur_result_t core_usm_release_exp(ur_context_handle_t context, void *pointer) {
+static bool reaches_all_memory(const struct device_facts *device) {
+    return device->system_usm & UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ACCESS;
+}
+
+bool pinning_can_register(const struct device_facts *device) {
+    return backend_has_pinning || reaches_all_memory(device);
+}
+
+ur_result_t
+core_usm_host_alloc_register_exp(ur_context_handle_t context, void *pointer, size_t size,
+                                 const ur_exp_usm_host_alloc_register_properties_t *properties) {
+    struct pin_needs needs = {
+        .is_read_only =
+            properties && (properties->flags & UR_EXP_USM_HOST_ALLOC_REGISTER_FLAG_READ_ONLY)};
+    for (uint32_t i = 0; i < context->member_count; i++) {
+        needs.for_kernels |= !reaches_all_memory(&context->members[i].device->facts);
+    }
+    return add_import(context, pointer, size, true, needs);
+}
+
+static struct import *find_by_start(ur_context_handle_t context, const void *pointer,
+                                    bool is_registered) {
+    ASSERT_LOCKED(&context->lock);
+    struct import *import = import_of(range_map_find(&context->memory->imports, pointer));
+    return import && import->block.pointer == pointer && import->is_registered == is_registered
+               ? import
+               : NULL;
+}
+
+static ur_result_t end_import(ur_context_handle_t context, void *pointer, bool is_registered) {
     quick_lock(&context->lock);
-    struct import *import = find_by_start(context, pointer);
-    bool is_pinned = import && import->is_pinned;
+    struct import *import = find_by_start(context, pointer, is_registered);
+    bool must_wait = import && (import->is_pinned || is_registered);
     quick_unlock(&context->lock);
-    if (is_pinned) {
+    if (must_wait) {
         TRY(retire_wait(context));
     }
     quick_lock(&context->lock);
-    import = find_by_start(context, pointer);
+    import = find_by_start(context, pointer, is_registered);
     if (import) {
         range_map_remove(&context->memory->imports, &import->range);
     }
     quick_unlock(&context->lock);
     if (!import) {
-        return fail(UR_RESULT_ERROR_INVALID_VALUE, "%p is not the start of imported memory",
-                    pointer);
+        return fail(UR_RESULT_ERROR_INVALID_VALUE, "%p is not the start of %s memory", pointer,
+                    is_registered ? "registered" : "imported");
     }
     destroy(context, import);
     return UR_RESULT_SUCCESS;
+}
+
+ur_result_t core_usm_release_exp(ur_context_handle_t context, void *pointer) {
+    return end_import(context, pointer, false);
+}
+
+ur_result_t core_usm_host_alloc_unregister_exp(ur_context_handle_t context, void *pointer) {
+    return end_import(context, pointer, true);
 }

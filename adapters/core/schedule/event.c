@@ -35,6 +35,9 @@ ur_event_handle_t event_create(ur_context_handle_t context, enum event_kind kind
 
 static void destroy_without_queue(ur_event_handle_t event) {
     ur_context_handle_t context = event->context;
+    if (event->is_reusable) {
+        reusable_event_forget(event);
+    }
     if (event->kind == EVENT_RECORDED && event->latest_run) {
         event_drop(event->latest_run);
     }

@@ -8,7 +8,8 @@ enum event_kind {
     EVENT_SUBMITTED, // It comes from its queue's own allocator, and keeps the queue.
     EVENT_IMPORTED,  // The client's, from the driver. It has a lane to itself, with no work.
     // Of a command in a command buffer. It stands for the latest submission that ended with that
-    // command, and is complete before the first. Its own state stays EVENT_PENDING.
+    // command, and is complete before the first. Its own state stays EVENT_PENDING. A reusable
+    // event is of this kind too, and stands for the latest barrier that was given it.
     EVENT_RECORDED,
 };
 
@@ -29,6 +30,7 @@ struct ur_event_handle_t_ {
     enum event_kind kind;
     _Atomic(enum event_state) state;
     bool follows_all; // Its end proves that all earlier work of the lane has ended.
+    bool is_reusable;
 
     // Each may be null.
     union {
@@ -60,6 +62,12 @@ void events_drop(struct events *events, size_t first);
 void event_follow(ur_event_handle_t recorded, ur_event_handle_t run);
 // The event itself, or the one that a recorded event stands for, held; or null.
 ur_event_handle_t event_hold_submitted(ur_event_handle_t event);
+
+// Whether `handle`, which may be any bits, is a live reusable event; and if so, whether it is
+// timed.
+bool reusable_event_find(const void *handle, bool *is_timed);
+// For a reusable event's last drop.
+void reusable_event_forget(ur_event_handle_t event);
 
 // Makes a submitted event's times start at the end of `marker`, which it holds.
 void event_start_at(ur_event_handle_t event, ur_event_handle_t marker);

@@ -39,8 +39,23 @@ static ur_result_t read_times(ur_event_handle_t event, uint64_t *start, uint64_t
     return UR_RESULT_SUCCESS;
 }
 
+static ur_result_t reply_latest_times(ur_event_handle_t reusable, ur_profiling_info_t query,
+                                      const struct reply *reply) {
+    ur_event_handle_t barrier = event_hold_submitted(reusable);
+    if (!barrier) {
+        return fail(UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE,
+                    "no barrier has signalled the event");
+    }
+    ur_result_t result = core_event_get_profiling_info(barrier, query, reply);
+    event_drop(barrier);
+    return result;
+}
+
 ur_result_t core_event_get_profiling_info(ur_event_handle_t event, ur_profiling_info_t query,
                                           const struct reply *reply) {
+    if (event->is_reusable) {
+        return reply_latest_times(event, query, reply);
+    }
     if (event->submit_time == 0) {
         return fail(UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE,
                     "the event's queue was made without UR_QUEUE_FLAG_PROFILING_ENABLE");

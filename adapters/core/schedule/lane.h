@@ -13,6 +13,7 @@
 
 struct lane {
     struct backend_queue *backend;
+    ur_device_handle_t device; // Its queue's, or null when it never had one.
     bool in_order;
     atomic_bool is_exposed; // A client has its native handle, and may add work that is not counted.
     atomic_bool may_be_captured; // It has been exposed, or is the driver's default queue.

@@ -27,6 +27,7 @@ ur_result_t queue_create(ur_context_handle_t context, ur_device_handle_t device,
     queue->member = member;
     queue->flags = flags;
     queue->lane = lane;
+    lane->device = device;
     allocator_init_private(&queue->events, &event_allocator);
     retire_adopt_lane(context, lane);
     context->members[member].in_use = true;
@@ -72,6 +73,13 @@ ur_result_t queue_finish(ur_queue_handle_t queue) {
 
 ur_result_t core_queue_flush(ur_queue_handle_t queue) {
     backend_queue_flush(queue->lane->backend);
+    return UR_RESULT_SUCCESS;
+}
+
+// No call of Yoke's begins a capture.
+ur_result_t core_queue_is_graph_capture_enabled_exp(ur_queue_handle_t queue, bool *is_enabled) {
+    (void)queue;
+    *is_enabled = false;
     return UR_RESULT_SUCCESS;
 }
 

@@ -104,18 +104,32 @@ static bool batch_has_ended(struct retirement *retirement, bool may_poll) {
     return ended;
 }
 
+static bool is_on_device(const struct lane *lane, ur_device_handle_t device) {
+    ur_device_handle_t part = lane->device;
+    while (part && part != device && part->composite != device) {
+        part = part->parent;
+    }
+    return part != NULL;
+}
+
 // Lets go of the context's lock during each wait. The lane's count of waiters keeps its place.
-static ur_result_t wait_for_lanes(ur_context_handle_t context) {
+// With a device, it waits for that one's queues alone, and their failures are its own too.
+static ur_result_t wait_for_lanes(ur_context_handle_t context, ur_device_handle_t device) {
     ur_result_t result = UR_RESULT_SUCCESS;
     struct list *lanes = awake_lanes(context);
     for (struct list *link = lanes->next; link != lanes; link = link->next) {
         struct lane *lane = lane_of(link);
-        if (lane_is_idle(lane)) {
+        if (lane_is_idle(lane) || (device && !is_on_device(lane, device))) {
             continue;
         }
         lane->waiters++;
         quick_unlock(&context->lock);
         ur_result_t drained = lane_drain(lane);
+        ur_result_t failure = lane->unreported;
+        if (device && drained == UR_RESULT_SUCCESS && failure != UR_RESULT_SUCCESS) {
+            drained = fail(failure, "work on a queue of %s failed, or a wait for it did",
+                           device->facts.name);
+        }
         result = drained != UR_RESULT_SUCCESS ? drained : result;
         quick_lock(&context->lock);
         lane->waiters--;
@@ -178,7 +192,14 @@ void retire_collect(ur_context_handle_t context, enum retire_effort effort) {
 ur_result_t retire_wait(ur_context_handle_t context) {
     quick_lock(&context->lock);
     start_batch(context);
-    ur_result_t result = wait_for_lanes(context);
+    ur_result_t result = wait_for_lanes(context, NULL);
+    end_what_has_ended(context, RETIRE_KNOWN);
+    return result;
+}
+
+ur_result_t retire_wait_for_device(ur_context_handle_t context, ur_device_handle_t device) {
+    quick_lock(&context->lock);
+    ur_result_t result = wait_for_lanes(context, device);
     end_what_has_ended(context, RETIRE_KNOWN);
     return result;
 }

@@ -56,6 +56,8 @@ enum retire_effort {
 void retire_collect(ur_context_handle_t context, enum retire_effort effort);
 // Waits for all work first. After a failure some may still be running.
 ur_result_t retire_wait(ur_context_handle_t context);
+// The same for the queues of a device and of its parts, released ones too.
+ur_result_t retire_wait_for_device(ur_context_handle_t context, ur_device_handle_t device);
 
 // Page-aligned host memory for commands to work on, or null; and its retirement.
 void *retire_allocate_scratch(size_t size);

@@ -11,11 +11,14 @@ struct device_query {
         SHAPE_TEXT
     } shape;
     bool is_optional;
+    bool is_newer; // An adapter of oneAPI 2025.3 has never heard of it.
 };
 
 #define ROW(shape, name, type, is_optional)                                                        \
-    {#name, sizeof(type), UR_DEVICE_INFO_##name, shape, is_optional},
+    {#name, sizeof(type), UR_DEVICE_INFO_##name, shape, is_optional, false},
 #define SCALAR(...) ROW(SHAPE_VALUE, __VA_ARGS__)
+#define NEWER(name, type, is_optional)                                                             \
+    {#name, sizeof(type), UR_DEVICE_INFO_##name, SHAPE_VALUE, is_optional, true},
 #define LIST(...) ROW(SHAPE_LIST, __VA_ARGS__)
 #define TEXT(...) ROW(SHAPE_TEXT, __VA_ARGS__)
 
@@ -40,7 +43,7 @@ static bool may_be_unsupported(const struct device_query *query) {
     case UR_DEVICE_INFO_MIPMAP_MAX_ANISOTROPY_EXP:
         return !DEVICE_INFO(ur_bool_t, BINDLESS_IMAGES_SUPPORT_EXP);
     default:
-        return query->is_optional;
+        return query->is_optional || (query->is_newer && !fixture.is_yoke);
     }
 }
 
@@ -66,7 +69,9 @@ TEST(answers_have_the_size_of_their_type) {
         describe_case("UR_DEVICE_INFO_%s", queries[i].name);
         size_t size = 0;
         ur_result_t result = urDeviceGetInfo(fixture.device, queries[i].query, 0, NULL, &size);
-        if (result != UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION) {
+        bool is_unknown = queries[i].is_newer && !fixture.is_yoke &&
+                          result == UR_RESULT_ERROR_INVALID_ENUMERATION;
+        if (result != UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION && !is_unknown) {
             OK(result);
             check_answer(&queries[i], size);
         }
@@ -215,4 +220,40 @@ TEST(selects_the_binary_of_its_backend) {
     uint32_t selected = 0;
     OK(urDeviceSelectBinary(fixture.device, binaries, 2, &selected));
     assert_int_equal(selected, 1);
+}
+
+YOKE_TEST(newer_answers_agree_with_older_ones) {
+    size_t counts[3];
+    OK(urDeviceGetInfo(fixture.device, UR_DEVICE_INFO_MAX_WORK_GROUPS_3D, sizeof counts, counts,
+                       NULL));
+    assert_int_equal(
+        DEVICE_INFO(size_t, MAX_WORK_GROUPS),
+        saturating_multiply_add(saturating_multiply_add(counts[0], counts[1], 0), counts[2], 0));
+    assert_int_equal(DEVICE_INFO(uint32_t, NATIVE_VECTOR_WIDTH_LONG_LONG),
+                     DEVICE_INFO(uint32_t, NATIVE_VECTOR_WIDTH_LONG));
+    assert_int_equal(DEVICE_INFO(ur_bool_t, IS_INTEGRATED_GPU),
+                     DEVICE_INFO(ur_device_type_t, TYPE) == UR_DEVICE_TYPE_GPU &&
+                         DEVICE_INFO(ur_bool_t, HOST_UNIFIED_MEMORY));
+    uint32_t count = 1;
+    OK(urDeviceGet(fixture.platform, UR_DEVICE_TYPE_CUSTOM, 0, NULL, &count));
+    assert_int_equal(count, 0);
+}
+
+YOKE_TEST(neither_claims_nor_takes_capture_and_sharing_between_processes) {
+    assert_false(DEVICE_INFO(ur_bool_t, GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP));
+    assert_false(DEVICE_INFO(ur_bool_t, IPC_MEMORY_SUPPORT_EXP));
+    assert_false(DEVICE_INFO(ur_bool_t, IPC_PHYSICAL_MEMORY_SUPPORT_EXP));
+    assert_false(DEVICE_INFO(ur_bool_t, IPC_EVENT_SUPPORT_EXP));
+    REFUSED(UNSUPPORTED_FEATURE, urQueueBeginGraphCaptureExp(fixture.queue));
+    bool is_captured = true;
+    OK(urQueueIsGraphCaptureEnabledExp(fixture.queue, &is_captured));
+    assert_false(is_captured);
+    ur_exp_event_desc_t event = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL, UR_EXP_EVENT_FLAG_IPC_EXP};
+    REFUSED(UNSUPPORTED_FEATURE,
+            urEventCreateExp(fixture.context, fixture.device, &event, new_event()));
+    ur_physical_mem_properties_t shared = {UR_STRUCTURE_TYPE_PHYSICAL_MEM_PROPERTIES, NULL,
+                                           UR_PHYSICAL_MEM_FLAG_ENABLE_IPC};
+    ur_physical_mem_handle_t memory = NULL;
+    REFUSED(UNSUPPORTED_FEATURE,
+            urPhysicalMemCreate(fixture.context, fixture.device, 2 * MIB, &shared, &memory));
 }

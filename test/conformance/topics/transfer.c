@@ -268,6 +268,19 @@ TEST(prefetch_honours_its_wait_list) {
     }
 }
 
+YOKE_TEST(prefetch_to_the_host_keeps_order_and_data) {
+    const ur_usm_migration_flags_t to_host = UR_USM_MIGRATION_FLAG_DEVICE_TO_HOST;
+    FOR_EACH_USM(type) {
+        uint32_t *word = new_usm(type, scratch(WORD), WORD);
+        ur_event_handle_t store = store_slowly(new_queue(IN_ORDER), POINTER(word), 4);
+        OK(urEnqueueUSMPrefetch(fixture.queue, word, WORD, to_host, 1, &store, NULL));
+        DATA_IS(download_word(word), 4);
+        REFUSED(INVALID_ENUMERATION,
+                urEnqueueUSMPrefetch(fixture.queue, word, WORD,
+                                     to_host | UR_USM_MIGRATION_FLAG_HOST_TO_DEVICE, NO_EVENTS));
+    }
+}
+
 TEST(context_copies_without_a_queue) {
     REQUIRE(USM_CONTEXT_MEMCPY_SUPPORT_EXP);
     FOR_EACH_USM(from) {

@@ -66,6 +66,13 @@ static bool last_launch(struct simulator_launch *launch) {
     return launch->function[0] != '\0';
 }
 
+static bool has_prefetched_to_host(void) {
+    pthread_mutex_lock(&simulator.lock);
+    bool was_to_host = simulator.has_prefetched_to_host;
+    pthread_mutex_unlock(&simulator.lock);
+    return was_to_host;
+}
+
 __attribute__((visibility("default"))) const struct simulator_control yoke_simulator_control = {
     .calls = calls_count,
     .census = take_census,
@@ -78,4 +85,5 @@ __attribute__((visibility("default"))) const struct simulator_control yoke_simul
     .wait_for_devices = wait_for_devices,
     .shut_down = calls_shut_down,
     .last_launch = last_launch,
+    .has_prefetched_to_host = has_prefetched_to_host,
 };

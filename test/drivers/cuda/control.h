@@ -75,6 +75,8 @@ struct simulator_control {
 
     // Copies the latest launch that the driver accepted; false when there was none.
     bool (*last_launch)(struct simulator_launch *launch);
+    // Whether the latest prefetch that the driver accepted was to the host.
+    bool (*has_prefetched_to_host)(void);
 };
 
 #endif

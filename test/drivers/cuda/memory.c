@@ -122,6 +122,9 @@ CUresult cuPointerGetAttribute(void *value, int attribute, CUdeviceptr address) 
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
         *(int *)value = is_on_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
         break;
+    case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
+        *(CUdeviceptr *)value = address;
+        break;
     case CU_POINTER_ATTRIBUTE_IS_MANAGED:
         *(int *)value = allocation->kind == MEMORY_MANAGED;
         break;
@@ -215,7 +218,8 @@ CUresult cuMemHostRegister_v2(void *pointer, size_t size, unsigned flags) {
             CUDA_ERROR_INVALID_VALUE);
     REQUIRE(find_allocation(address) == NULL && find_allocation(address + size - 1) == NULL,
             CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
-    REQUIRE(is_writable(pointer), CUDA_ERROR_INVALID_VALUE);
+    REQUIRE((flags & CU_MEMHOSTREGISTER_READ_ONLY) || is_writable(pointer),
+            CUDA_ERROR_INVALID_VALUE);
     struct allocation *allocation = malloc(sizeof *allocation);
     REQUIRE(allocation != NULL, CUDA_ERROR_OUT_OF_MEMORY);
     *allocation = (struct allocation){.kind = MEMORY_REGISTERED, .range = {address, size}};
@@ -255,7 +259,9 @@ static CUresult prefetch(CUdeviceptr address, size_t size, CUmemLocation locatio
                          CUstream stream) {
     TRY(stream_resolve(&stream));
     TRY(check_movable(address, size));
-    return check_location(location);
+    TRY(check_location(location));
+    simulator.has_prefetched_to_host = location.type == CU_MEM_LOCATION_TYPE_HOST;
+    return CUDA_SUCCESS;
 }
 
 static CUresult advise(CUdeviceptr address, size_t size, int advice, CUmemLocation location) {

@@ -84,6 +84,7 @@ struct simulator {
     size_t live[OBJECT_KIND_COUNT];
     size_t abandoned;
     bool paused;
+    bool has_prefetched_to_host;
     bool has_reset;
     CUresult planted_fault;
     uint64_t kernel_time;

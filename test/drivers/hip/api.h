@@ -193,6 +193,7 @@ hipError_t hipStreamCreateWithPriority(CUstream *stream, unsigned flags, int pri
 hipError_t hipStreamDestroy(CUstream stream);
 hipError_t hipStreamQuery(CUstream stream);
 hipError_t hipStreamSynchronize(CUstream stream);
+hipError_t hipLaunchHostFunc(CUstream stream, CUhostFn function, void *data);
 hipError_t hipStreamWaitEvent(CUstream stream, CUevent event, unsigned flags);
 hipError_t hipEventCreateWithFlags(CUevent *event, unsigned flags);
 hipError_t hipEventDestroy(CUevent event);

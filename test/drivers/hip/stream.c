@@ -47,6 +47,10 @@ hipError_t hipStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
     return front_translate(cuda.cuStreamWaitEvent(stream, event, flags));
 }
 
+hipError_t hipLaunchHostFunc(CUstream stream, CUhostFn function, void *data) {
+    FORWARD_ON_DEVICE(cuLaunchHostFunc(stream, function, data));
+}
+
 hipError_t hipStreamIsCapturing(CUstream stream, int *status) {
     FORWARD_ON_DEVICE(cuStreamIsCapturing(stream, status));
 }

@@ -195,8 +195,10 @@ static ze_result_t queue_operation(ze_command_list_handle_t list, const struct o
     RULE(signal == NULL || signal->state == EVENT_CLEAR, INVALID_SYNCHRONIZATION_OBJECT);
     for (uint32_t i = 0; i < wait_count; i++) {
         RULE(waits[i]->context == list->context, INVALID_SYNCHRONIZATION_OBJECT);
-        // With no call that signals from the host, this wait would never end.
-        RULE(waits[i]->state != EVENT_CLEAR, INVALID_SYNCHRONIZATION_OBJECT);
+        // Only a barrier waits for the host's signal. Any other such wait would never end.
+        RULE(waits[i]->state != EVENT_CLEAR ||
+                 (given->kind == OPERATION_BARRIER && !waits[i]->is_counter),
+             INVALID_SYNCHRONIZATION_OBJECT);
     }
     struct operation *operation = allocate(sizeof *operation);
     *operation = *given;
@@ -209,6 +211,7 @@ static ze_result_t queue_operation(ze_command_list_handle_t list, const struct o
     }
     if (signal != NULL) {
         signal->state = EVENT_PENDING;
+        signal->is_counter |= list->in_order;
         level_zero_counters.events_signalled++;
     }
     list_append(&list->operations, &operation->link);

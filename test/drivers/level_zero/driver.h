@@ -68,6 +68,7 @@ struct _ze_event_handle_t {
         EVENT_PENDING,
         EVENT_SIGNALLED
     } state;
+    bool is_counter; // An in-order list has signalled it, which Intel's driver never forgets.
     uint32_t waiters;
     ze_result_t outcome;
     ze_kernel_timestamp_data_t times;
@@ -176,6 +177,7 @@ struct _ze_module_handle_t {
     char *names; // Each ends with a zero byte, and an empty one ends them all.
     atomic_int kernels;
     bool is_for_large_blocks;
+    bool has_imports; // It has no kernels until it is linked.
 };
 
 #endif

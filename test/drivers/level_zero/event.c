@@ -69,6 +69,20 @@ ze_result_t driver_EventDestroy(ze_event_handle_t event) {
     return ZE_RESULT_SUCCESS;
 }
 
+ze_result_t driver_EventHostSignal(ze_event_handle_t event) {
+    RULE(event->pool->flags & ZE_EVENT_POOL_FLAG_HOST_VISIBLE, INVALID_SYNCHRONIZATION_OBJECT);
+    pthread_mutex_lock(&driver.lock);
+    bool is_clear = event->state == EVENT_CLEAR;
+    if (is_clear) {
+        event->state = EVENT_SIGNALLED;
+        event->outcome = ZE_RESULT_SUCCESS;
+        pthread_cond_broadcast(&driver.changed);
+    }
+    pthread_mutex_unlock(&driver.lock);
+    RULE(is_clear, INVALID_SYNCHRONIZATION_OBJECT);
+    return ZE_RESULT_SUCCESS;
+}
+
 ze_result_t driver_EventHostSynchronize(ze_event_handle_t event, uint64_t timeout) {
     RULE(event->pool->flags & ZE_EVENT_POOL_FLAG_HOST_VISIBLE, INVALID_SYNCHRONIZATION_OBJECT);
     uint64_t deadline = deadline_after(timeout);

@@ -23,7 +23,8 @@ static void keep_log(cl_program program, ze_module_build_log_handle_t log) {
 }
 
 static bool is_option(const char *word) {
-    return word[0] != '-' || strcmp(word, "-g") == 0 || strcmp(word, "-igc_opts") == 0 ||
+    return word[0] != '-' || strcmp(word, "-g") == 0 || strcmp(word, "-library-compilation") == 0 ||
+           strcmp(word, "-igc_opts") == 0 ||
            ((strncmp(word, "-ze-", 4) == 0 || strncmp(word, "-cl-", 4) == 0) &&
             strstr(word + 1, "-ze-") == NULL && strstr(word + 1, "-cl-") == NULL);
 }
@@ -53,9 +54,6 @@ static bool takes_options(const ze_module_desc_t *description, ze_module_build_l
 
 static ze_result_t link_all(const ze_module_program_exp_desc_t *inputs, cl_program *linked,
                             ze_module_build_log_handle_t log) {
-    TYPED(inputs, MODULE_PROGRAM_EXP_DESC);
-    RULE(!driver.is_old, UNSUPPORTED_FEATURE);
-    RULE(inputs->pConstants == NULL, UNSUPPORTED_FEATURE);
     cl_program *parts = allocate(inputs->count * sizeof *parts);
     cl_int error = CL_SUCCESS;
     uint32_t count = 0;
@@ -107,7 +105,11 @@ static ze_result_t build(const ze_module_desc_t *description, cl_program *progra
         return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
     }
     if (description->pNext != NULL) {
-        return link_all(description->pNext, program, log);
+        const ze_module_program_exp_desc_t *inputs = description->pNext;
+        TYPED(inputs, MODULE_PROGRAM_EXP_DESC);
+        RULE(!driver.is_old, UNSUPPORTED_FEATURE);
+        RULE(inputs->pConstants == NULL, UNSUPPORTED_FEATURE);
+        return link_all(inputs, program, log);
     }
     const uint8_t *bytes = description->pInputModule;
     bool is_spirv = description->format == ZE_MODULE_FORMAT_IL_SPIRV;
@@ -135,6 +137,18 @@ static char *kernel_names(cl_program program) {
     return names;
 }
 
+// OpenCL builds no program with unresolved imports, but does compile one.
+static bool only_lacks_symbols(const ze_module_desc_t *description) {
+    if (description->pNext != NULL || description->format != ZE_MODULE_FORMAT_IL_SPIRV) {
+        return false;
+    }
+    cl_program program = clCreateProgramWithIL(driver.context, description->pInputModule,
+                                               description->inputSize, NULL);
+    cl_int error = clCompileProgram(program, 0, NULL, "", 0, NULL, NULL, NULL, NULL);
+    clReleaseProgram(program);
+    return error == CL_SUCCESS;
+}
+
 ze_result_t driver_ModuleCreate(ze_context_handle_t context, ze_device_handle_t device,
                                 const ze_module_desc_t *description, ze_module_handle_t *module,
                                 ze_module_build_log_handle_t *log_out) {
@@ -143,12 +157,14 @@ ze_result_t driver_ModuleCreate(ze_context_handle_t context, ze_device_handle_t 
     log->text = allocate(0);
     cl_program program = NULL;
     ze_result_t result = build(description, &program, log);
+    bool has_imports =
+        result != ZE_RESULT_SUCCESS && program != NULL && only_lacks_symbols(description);
     if (log_out != NULL) {
         *log_out = log;
     } else {
         driver_ModuleBuildLogDestroy(log);
     }
-    if (result != ZE_RESULT_SUCCESS) {
+    if (result != ZE_RESULT_SUCCESS && !has_imports) {
         clReleaseProgram(program);
         return result;
     }
@@ -157,6 +173,7 @@ ze_result_t driver_ModuleCreate(ze_context_handle_t context, ze_device_handle_t 
         .context = context,
         .device = device,
         .program = program,
+        .has_imports = has_imports,
         .spirv = spirv_of(description),
         .names = kernel_names(program),
         .is_for_large_blocks =
@@ -175,21 +192,49 @@ ze_result_t driver_ModuleDestroy(ze_module_handle_t module) {
     return ZE_RESULT_SUCCESS;
 }
 
-// OpenCL builds no program with unresolved imports, so a module never has any.
 ze_result_t driver_ModuleGetProperties(ze_module_handle_t module,
                                        ze_module_properties_t *properties) {
-    (void)module;
     TYPED(properties, MODULE_PROPERTIES);
-    properties->flags = 0;
+    properties->flags = module->has_imports ? ZE_MODULE_PROPERTY_FLAG_IMPORTS : 0;
     return ZE_RESULT_SUCCESS;
+}
+
+// A module with imports becomes a program of all the modules, so they share no variables.
+static ze_result_t resolve(ze_module_handle_t module, uint32_t count, ze_module_handle_t *modules,
+                           ze_module_build_log_handle_t log) {
+    size_t *sizes = allocate(count * sizeof *sizes);
+    const uint8_t **binaries = (const uint8_t **)allocate(count * sizeof *binaries);
+    for (uint32_t i = 0; i < count; i++) {
+        sizes[i] = modules[i]->spirv.size;
+        binaries[i] = (const uint8_t *)modules[i]->spirv.data;
+    }
+    ze_module_program_exp_desc_t inputs = {
+        .count = count, .inputSizes = sizes, .pInputModules = binaries};
+    cl_program linked = NULL;
+    ze_result_t result = link_all(&inputs, &linked, log);
+    free(sizes);
+    free((void *)binaries);
+    clReleaseProgram(result == ZE_RESULT_SUCCESS ? module->program : linked);
+    if (result == ZE_RESULT_SUCCESS) {
+        free(module->names);
+        module->program = linked;
+        module->names = kernel_names(linked);
+        module->has_imports = false;
+    }
+    return result;
 }
 
 ze_result_t driver_ModuleDynamicLink(uint32_t count, ze_module_handle_t *modules,
                                      ze_module_build_log_handle_t *log) {
-    (void)count;
-    (void)modules;
-    (void)log;
-    return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+    RULE(count > 0 && log != NULL, INVALID_ARGUMENT);
+    *log = allocate(sizeof **log);
+    (*log)->text = allocate(0);
+    ze_result_t result = ZE_RESULT_SUCCESS;
+    for (uint32_t i = 0; i < count && result == ZE_RESULT_SUCCESS; i++) {
+        RULE(modules[i]->device == modules[0]->device, INVALID_ARGUMENT);
+        result = modules[i]->has_imports ? resolve(modules[i], count, modules, *log) : result;
+    }
+    return result;
 }
 
 ze_result_t driver_ModuleGetNativeBinary(ze_module_handle_t module, size_t *size, uint8_t *bytes) {
