@@ -239,7 +239,7 @@ const struct command run_command = {
         "  yoke run -- ./simulation --steps 100\n"
         "  yoke run --device cuda:1 -- ./start-job.sh\n"
         "  yoke run --trace=timeline:run.json -- ./simulation\n"
-        "  yoke run --device opencl -- sycl-ls\n"
+        "  yoke run --device opencl --validate -- python script.py\n"
         "  yoke run --level-zero yoke --show-adapters -- ./simulation\n"
         "  mpirun -n 8 yoke run --by-rank -- ./simulation\n"
         "\n"

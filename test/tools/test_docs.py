@@ -1,6 +1,7 @@
 """The manual's code is code that the tests build and run, and what it names exists."""
 
 import re
+import sys
 import unittest
 from pathlib import Path
 
@@ -53,6 +54,16 @@ class Manual(CommandTest):
                 for words, rest in re.findall(r"\byoke (bench \w+|[a-z]+) ([^#|\n)]*)", script):
                     options = re.findall(r"--\w[\w-]*", f" {rest}".split(" -- ")[0])
                     self.expect(run(YOKE, *words.split(), "--help"), 0, *options)
+
+    def test_the_command_reference_is_the_help(self) -> None:
+        script = SOURCE / "scripts" / "helpers" / "command_reference.py"
+        self.expect(run(sys.executable, script, "--check", YOKE), 0)
+
+    def test_the_releases_are_those_that_are_served(self) -> None:
+        (served,) = re.findall(r"\((oneAPI .*)\)", run(YOKE, "--version").stdout)
+        for page in ("README.md", "docs/compatibility.md"):
+            text = " ".join((SOURCE / page).read_text().split())
+            self.assertTrue(f"serves {served}." in text, f"{page} should say: serves {served}.")
 
     def test_links_lead_somewhere_and_every_page_is_listed(self) -> None:
         for page in PAGES:
