@@ -183,8 +183,8 @@ void print_device(const sycl::device &device) {
 
 void print_loader() {
     Dl_info place;
-    require(dladdr(dlsym(RTLD_DEFAULT, "urLoaderInit"), &place) != 0, "no loader is loaded");
-    std::printf("loader: %s\n", place.dli_fname);
+    bool is_exported = dladdr(dlsym(RTLD_DEFAULT, "urLoaderInit"), &place) != 0;
+    std::printf("loader: %s\n", is_exported ? place.dli_fname : "inside libsycl");
 }
 
 int run_checks() {

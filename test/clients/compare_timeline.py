@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 TOLERANCE = 0.05
+ENQUEUES = ("urEnqueueKernelLaunch", "urEnqueueKernelLaunchWithArgsExp", "urEnqueueUSMMemcpy")
 
 
 def compare(timeline: Path, output: str) -> bool:
@@ -17,7 +18,7 @@ def compare(timeline: Path, output: str) -> bool:
     events = json.loads(timeline.read_text("utf-8"))
     slices = sorted((event for event in events if event["ph"] == "X"), key=lambda e: e["ts"])
     commands = [event for event in slices if event.get("cat") in ("kernel", "copy")]
-    calls = [e for e in slices if e["name"] in ("urEnqueueKernelLaunch", "urEnqueueUSMMemcpy")]
+    calls = [event for event in slices if event["name"] in ENQUEUES]
     waits = [event for event in slices if event["name"] == "urQueueFinish"]
     rows = [line.split(" ", 3)[1:] for line in output.splitlines() if line.startswith("profile ")]
     if not rows or [name for _, _, name in rows] != [command["name"] for command in commands]:

@@ -95,11 +95,15 @@ void check_update(sycl::queue &queue) {
     numbers second(queue);
     int *data = first.data;
     experimental::command_graph graph(queue);
-    // What replaces this constructor needs oneAPI's preview ABI.
+#if __LIBSYCL_MAJOR_VERSION >= 9
+    experimental::dynamic_parameter target(data);
+#else
+    // In 2025.3, what replaces this constructor needs the preview ABI.
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wdeprecated-declarations"
     experimental::dynamic_parameter target(graph, data);
 #pragma clang diagnostic pop
+#endif
     auto node = graph.add([&](sycl::handler &h) {
         h.set_arg(0, target);
         h.parallel_for(sycl::nd_range<1>(count, group_size),

@@ -1,24 +1,62 @@
-foreach name : ['basics', 'cached', 'graphs', 'profiled', 'images', 'opencl_interop', 'root_group', 'sanitized', 'workloads']
-  # For running by hand: `ninja -C build-test test/clients/basics`. Tests call the same caching script and
-  # do not depend on this target, because Meson would then make it part of every build.
-  custom_target(
-    name,
-    input: name + '.cpp',
-    output: name,
-    command: [python, '-B', files('oneapi.py'), '@INPUT@', '@OUTPUT@'],
-    env: python_test_env,
-    build_by_default: false,
-  )
+beside_libyoke = executable(
+  'beside_libyoke',
+  'beside_libyoke.c',
+  dependencies: [yoke_dep, system_deps],
+  link_args: own_loader_link_args,
+)
 
-  if can_preload
-    test(
-      'sycl_' + name,
-      python,
-      args: files('test_@0@.py'.format(name)),
-      env: tool_test_env + {'SIMULATED_CUDA': stand_in_paths['cuda']},
-      depends: [tool_test_depends, stand_in_targets],
-      suite: 'slow',
-      timeout: 600,
+# One release for each layout of the dispatch tables, with the suites that its tests are in.
+client_releases = {
+  '2025_3': 'slow',
+  '2026_0': ['slow', 'between'],
+  '2026_1_2': ['slow', 'between'],
+  '2026_2': 'slow',
+}
+
+client_names = [
+  'additions',
+  'basics',
+  'cached',
+  'graphs',
+  'images',
+  'opencl_interop',
+  'plugin',
+  'profiled',
+  'root_group',
+  'sanitized',
+  'workloads',
+]
+# The compiler's sanitizer needs the runtime that came with it.
+client_absences = ['additions_2025_3', 'sanitized_2026_0', 'sanitized_2026_1_2', 'sanitized_2026_2']
+
+foreach release, suites : client_releases
+  foreach name : client_names
+    if name + '_' + release in client_absences
+      continue
+    endif
+    program = release == '2025_3' ? name : name + '_' + release
+
+    # For running by hand: `ninja -C build-test test/clients/basics`. Tests call the same caching script and
+    # do not depend on this target, because Meson would then make it part of every build.
+    custom_target(
+      program,
+      input: name + '.cpp',
+      output: program,
+      command: [python, '-B', files('oneapi.py'), '@INPUT@', '@OUTPUT@'],
+      env: python_test_env + {'YOKE_RELEASE': release},
+      build_by_default: false,
     )
-  endif
+
+    if can_preload
+      test(
+        'sycl_' + program,
+        python,
+        args: files('test_@0@.py'.format(name)),
+        env: tool_test_env + {'SIMULATED_CUDA': stand_in_paths['cuda'], 'YOKE_RELEASE': release},
+        depends: [tool_test_depends, stand_in_targets, beside_libyoke],
+        suite: suites,
+        timeout: 600,
+      )
+    endif
+  endforeach
 endforeach

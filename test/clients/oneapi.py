@@ -1,13 +1,19 @@
 """Finds oneAPI, and builds SYCL programs with it.
 
-As a program, for those of this folder: oneapi.py SOURCE OUTPUT.
+The compiler is always that of 2025.3. Meson sets YOKE_RELEASE to the release whose headers and
+runtime a test uses. As a program, for those of this folder: oneapi.py SOURCE OUTPUT.
 """
 
 import fcntl
+import hashlib
+import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from optional_dependency import require_folder
@@ -19,6 +25,52 @@ AMD = "amdgcn-amd-amdhsa"
 ALL_TARGETS = (NVIDIA, AMD, SPIRV)
 OLDER_ROCM = "-mcode-object-version=5"  # The newest that ROCm 6.0 loads.
 HERE = Path(__file__).resolve().parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "yoke-test" / "programs"
+SHIM = HERE / "register_images.c"
+BUILT_INS = HERE / "built_ins.h"
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str  # Such as 2026_2.
+
+    @property
+    def is_compilers(self) -> bool:
+        return self.name == "2025_3"
+
+    @property
+    def has_loader_in_libsycl(self) -> bool:
+        """The OpenCL adapter is then in there too, and has no file."""
+        return self.name >= "2026_2"
+
+    @property
+    def has_gpu_programs(self) -> bool:
+        """Whether the clients are built for NVIDIA and AMD too, which takes twice as long."""
+        return self in (OLDEST, NEWEST)
+
+    @property
+    def folder(self) -> Path:
+        if self.is_compilers:
+            return ONEAPI
+        return require_folder(f"YOKE_TEST_ONEAPI_{self.name}", f"the runtime of oneAPI {self.name}")
+
+    @property
+    def driver_folder(self) -> Path:
+        """Only the oldest and the newest release are installed with Intel's CPU driver."""
+        return (self if self.is_compilers else NEWEST).folder
+
+    @property
+    def cpu_driver(self) -> Path:
+        """For OCL_ICD_VENDORS."""
+        return self.driver_folder / "etc" / "OpenCL" / "vendors"
+
+    @property
+    def launch_call(self) -> str:
+        return "urEnqueueKernelLaunch" + ("" if self.is_compilers else "WithArgsExp")
+
+
+OLDEST, NEWEST = Release("2025_3"), Release("2026_2")
+RELEASE = Release(os.environ.get("YOKE_RELEASE", OLDEST.name))
 
 
 def target_options(target: str) -> list[str]:
@@ -39,43 +91,75 @@ def local_headers(source: Path) -> Iterator[Path]:
         yield from local_headers(source.parent / name)
 
 
-def build(source: Path, output: Path, *options: str, targets: Sequence[str] = ALL_TARGETS) -> None:
-    """Compiles for the targets, unless `output` already comes from this source and command.
+def compile_program(command: list[str], release: Release, output: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
+        shim, program = f"{scratch}/shim.o", Path(scratch, "program")
+        if not release.is_compilers:
+            subprocess.run(
+                ["cc", "-c", "-fPIC", "-fvisibility=hidden", SHIM, "-o", shim], check=True
+            )
+            wrapped = "-Wl,--wrap=__sycl_register_lib,--wrap=__sycl_unregister_lib"
+            command = [*command, "-include", str(BUILT_INS), shim, wrapped]
+        subprocess.run([*command, f"-o{program}"], check=True)
+        program.rename(output)
+
+
+def build(
+    source: Path,
+    output: Path,
+    *options: str,
+    targets: Sequence[str] = ALL_TARGETS,
+    release: Release = RELEASE,
+) -> None:
+    """Compiles for the targets. No program depends on Yoke, so all build folders share a cache.
 
     The program looks for libsycl beside itself first, so the two can be copied to another machine.
     """
-    command = [
-        str(ONEAPI / "bin" / "icpx"),
-        "--gcc-toolchain=/usr",
-        "--sysroot=/",
-        "-O1",
-        "-fsycl",
-        f"-fsycl-targets={','.join(targets)}",
-        *(option for target in targets for option in target_options(target)),
-        str(source.resolve()),
-        "-ldl",
-        *options,
-        f"-Wl,--disable-new-dtags,-rpath,$ORIGIN:{ONEAPI / 'lib'}",
-        f"-o{output.resolve()}",
-    ]
+    compiler, libraries = ONEAPI / "bin" / "icpx", release.folder / "lib"
+    flags = ["--gcc-toolchain=/usr", "--sysroot=/", "-O1", "-fsycl"]
+    flags += [f"-fsycl-targets={','.join(targets)}"]
+    flags += [option for target in targets for option in target_options(target)]
+    flags += ["-ldl", *options, f"-Wl,--disable-new-dtags,-rpath,$ORIGIN:{libraries}"]
     inputs = [source, *local_headers(source)]
-    recipe = "\n".join([str(command), *(path.read_text() for path in inputs)])
-    with output.with_suffix(".recipe").open("a+") as record:
-        fcntl.flock(record, fcntl.LOCK_EX)
-        record.seek(0)
-        if record.read() != recipe or not output.exists():
-            record.truncate(0)
-            subprocess.run(command, check=True)
-            record.write(recipe)
+    if not release.is_compilers:
+        # The later headers use attributes that this compiler warns of.
+        flags += ["-w", f"-I{release.folder / 'include'}", "-nolibsycl", f"{libraries}/libsycl.so"]
+        inputs += [SHIM, BUILT_INS]
+
+    installed = [path.stat().st_mtime for path in (compiler, libraries / "libsycl.so")]
+    recipe = str([compiler, installed, flags, [path.read_text() for path in inputs]])
+    cached = CACHE / f"{source.stem}-{hashlib.sha256(recipe.encode()).hexdigest()[:16]}"
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with cached.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not cached.exists():
+            compile_program([str(compiler), str(source.resolve()), *flags], release, cached)
+        # Another test may be running a copy that is current.
+        if not output.exists() or output.read_bytes() != cached.read_bytes():
+            shutil.copy(cached, output)
 
 
-def build_client(name: str, output: Path) -> None:
+def build_client(name: str, output: Path, release: Release = RELEASE) -> None:
     """Builds a program of this folder, in the one way that all its tests share."""
     # oneAPI lacks the image functions for AMD.
-    targets = {"images": (NVIDIA, SPIRV), "sanitized": (SPIRV,), "cached": (SPIRV,)}
-    options = {"opencl_interop": ["-lOpenCL"], "sanitized": ["-Xarch_device", "-fsanitize=address"]}
-    source = HERE / f"{name}.cpp"
-    build(source, output, *options.get(name, []), targets=targets.get(name, ALL_TARGETS))
+    targets = {"images": (NVIDIA, SPIRV)} | dict.fromkeys(
+        ("sanitized", "cached", "plugin"), (SPIRV,)
+    )
+    options = {
+        "opencl_interop": ["-lOpenCL"],
+        "sanitized": ["-Xarch_device", "-fsanitize=address"],
+        "plugin": ["-shared", "-fPIC"],
+    }
+    chosen = targets.get(name, ALL_TARGETS) if release.has_gpu_programs else (SPIRV,)
+    build(HERE / f"{name}.cpp", output, *options.get(name, []), targets=chosen, release=release)
+
+
+def client(name: str, release: Release = RELEASE) -> Path:
+    """Builds a program of this folder, and returns its path."""
+    suffix = "" if release.is_compilers else f"_{release.name}"
+    output = Path(os.environ["YOKE_BUILD_DIR"]).resolve() / "test" / "clients" / f"{name}{suffix}"
+    build_client(name, output, release)
+    return output
 
 
 if __name__ == "__main__":

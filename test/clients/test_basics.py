@@ -1,15 +1,17 @@
 """Runs basics.cpp, a SYCL program built by oneAPI, under `yoke run`."""
 
+import os
 import shutil
 import unittest
 from pathlib import Path
 
-from oneapi import ONEAPI, build_client
-from support import BUILD, LOADER, YOKE, CommandTest, Result, run
+from client_test import INTELS_ADAPTER, YOKES_ADAPTER, ClientTest, run_alone
+from oneapi import RELEASE, client
+from support import BUILD, LOADER, YOKE, Result, run
 
-INTEL_DRIVER = ONEAPI / "etc" / "OpenCL" / "vendors"
+INTEL_DRIVER = RELEASE.cpu_driver
 SYSTEM_DRIVERS = Path("/etc/OpenCL/vendors")
-PROGRAM = BUILD / "test" / "clients" / "basics"
+PROGRAM = client("basics")
 INTEL = "device: opencl: Intel(R) OpenCL"
 POCL = "device: opencl: Portable Computing Language"
 
@@ -18,24 +20,41 @@ def devices(result: Result) -> list[str]:
     return [line for line in result.stdout.splitlines() if line.startswith("device: ")]
 
 
-class Basics(CommandTest):
-    def expect_all_checks(self, adapter: Path, **variables: str | Path) -> None:
-        result = run(
-            YOKE, "run", PROGRAM, OCL_ICD_VENDORS=INTEL_DRIVER, UR_LOG_LOADER="info", **variables
-        )
-        self.expect(result, 0, f"loader: {LOADER}", str(adapter), INTEL, "all checks passed")
-
-    def test_on_intels_opencl_adapter(self) -> None:
-        self.expect_all_checks(
-            ONEAPI / "lib" / "libur_adapter_opencl.so.0", UR_ADAPTERS_SEARCH_PATH=ONEAPI / "lib"
-        )
-
+class Basics(ClientTest):
     def test_on_yokes_opencl_adapter(self) -> None:
-        self.expect_all_checks(BUILD / "libur_adapter_opencl.so.0")
+        self.expect(self.on_yoke(PROGRAM), 0, f"loader: {LOADER}", INTEL, "all checks passed")
+
+    def test_through_the_layers(self) -> None:
+        self.expect(self.through_layers(PROGRAM), 0, "all checks passed")
+
+    @unittest.skipIf(RELEASE.has_loader_in_libsycl, "this release has no such file")
+    def test_on_intels_opencl_adapter(self) -> None:
+        result = self.through_layers(
+            PROGRAM, adapter=INTELS_ADAPTER, UR_ADAPTERS_SEARCH_PATH=INTELS_ADAPTER.parent
+        )
+        self.expect(result, 0, f"loader: {LOADER}", INTEL, "all checks passed")
+
+    def test_yokes_adapter_under_intels_loader(self) -> None:
+        result = run_alone(PROGRAM, UR_ADAPTERS_FORCE_LOAD=YOKES_ADAPTER, LD_DEBUG="files")
+        self.expect(result, 0, f"calling init: {YOKES_ADAPTER}", INTEL, "all checks passed")
+        self.assertNotIn(str(LOADER), result.stderr)
+
+    def test_each_rank_gets_its_device(self) -> None:
+        for rank in ("0", "1"):
+            result = run(
+                *(YOKE, "run", "--by-rank", "--show-adapters", PROGRAM, "--list"),
+                LD_LIBRARY_PATH=os.environ["SIMULATED_CUDA"],
+                SLURM_LOCALID=rank,
+            )
+            self.expect(result, 0, f"gets cuda from {BUILD}")
+            (device,) = devices(result)
+            self.assertRegex(device, f"cuda.* {rank}$")
 
     def test_the_host_adapter_never_takes_the_program(self) -> None:
         # sycl.conf would hide the host adapter by itself, unless the CPU were Intel's.
-        self.expect_all_checks(BUILD / "libur_adapter_native_cpu.so.0", SYCL_DEVICE_ALLOWLIST="")
+        host = f"gets native_cpu from {BUILD}"
+        result = self.on_yoke(PROGRAM, SYCL_DEVICE_ALLOWLIST="")
+        self.expect(result, 0, host, INTEL, "all checks passed")
         result = run(
             YOKE, "run", "--device", "cpu", PROGRAM, "--list", OCL_ICD_VENDORS=INTEL_DRIVER
         )
@@ -47,8 +66,13 @@ class Basics(CommandTest):
         for driver in (*SYSTEM_DRIVERS.glob("*pocl*"), *INTEL_DRIVER.iterdir()):
             shutil.copy(driver, self.scratch)
         # Intel's driver starts only with oneAPI's libraries on the path, and `yoke` asks it too.
-        drivers = {"OCL_ICD_VENDORS": self.scratch, "LD_LIBRARY_PATH": ONEAPI / "lib"}
-        self.assertNotIn(POCL, run(YOKE, "run", PROGRAM, "--list", **drivers).stdout)
+        drivers = {
+            "OCL_ICD_VENDORS": self.scratch,
+            "LD_LIBRARY_PATH": RELEASE.driver_folder / "lib",
+        }
+        # Intel's wheels have no sycl.conf.
+        is_hidden = POCL not in run(YOKE, "run", PROGRAM, "--list", **drivers).stdout
+        self.assertEqual(is_hidden, (RELEASE.folder / "lib" / "sycl.conf").exists())
         info = run(YOKE, "info", **drivers).stdout
         shown = ""
         for selector in ("opencl:0", "opencl:1"):
@@ -60,5 +84,4 @@ class Basics(CommandTest):
         self.assertIn(INTEL, shown)
 
 
-build_client("basics", PROGRAM)
 unittest.main()

@@ -2,10 +2,11 @@
 
 import unittest
 
-from oneapi import ONEAPI, build_client
-from support import BUILD, YOKE, CommandTest, run
+from client_test import run_alone
+from oneapi import client
+from support import YOKE, CommandTest
 
-PROGRAM = BUILD / "test" / "clients" / "cached"
+PROGRAM = client("cached")
 
 
 class PersistentCache(CommandTest):
@@ -13,9 +14,8 @@ class PersistentCache(CommandTest):
         commands = [[YOKE, "run", PROGRAM], [PROGRAM]]
         for name, order in (("yoke", commands), ("oneapi", commands[::-1])):
             for command, use in zip(order, ("has been cached", "using cached"), strict=True):
-                result = run(
+                result = run_alone(
                     *command,
-                    OCL_ICD_VENDORS=ONEAPI / "etc" / "OpenCL" / "vendors",
                     SYCL_CACHE_PERSISTENT="1",
                     SYCL_CACHE_DIR=self.scratch / name,
                     SYCL_CACHE_TRACE="1",
@@ -23,5 +23,4 @@ class PersistentCache(CommandTest):
                 self.expect(result, 0, "the answer is 42", use)
 
 
-build_client("cached", PROGRAM)
 unittest.main()

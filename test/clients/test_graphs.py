@@ -2,23 +2,18 @@
 
 import unittest
 
-from oneapi import ONEAPI, build_client
-from support import BUILD, YOKE, CommandTest, run
+from client_test import ClientTest
+from oneapi import client
 
-PROGRAM = BUILD / "test" / "clients" / "graphs"
+PROGRAM = client("graphs")
 
 
-class Graphs(CommandTest):
+class Graphs(ClientTest):
     def test_on_intels_cpu_runtime(self) -> None:
-        result = run(
-            YOKE,
-            "run",
-            PROGRAM,
-            OCL_ICD_VENDORS=ONEAPI / "etc" / "OpenCL" / "vendors",
-            UR_LOG_LOADER="info",
-        )
-        self.expect(result, 0, str(BUILD / "libur_adapter_opencl.so.0"), "all checks passed")
+        self.expect(self.on_yoke(PROGRAM), 0, "all checks passed")
+
+    def test_through_the_layers(self) -> None:
+        self.expect(self.through_layers(PROGRAM), 0, "urEnqueueCommandBufferExp")
 
 
-build_client("graphs", PROGRAM)
 unittest.main()

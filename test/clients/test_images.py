@@ -2,17 +2,15 @@
 
 import unittest
 
-from oneapi import ONEAPI, build_client
-from support import BUILD, YOKE, CommandTest, run
+from client_test import ClientTest
+from oneapi import client
 
-PROGRAM = BUILD / "test" / "clients" / "images"
-
-
-class Images(CommandTest):
-    def test_on_intels_driver(self) -> None:
-        result = run(YOKE, "run", PROGRAM, OCL_ICD_VENDORS=ONEAPI / "etc" / "OpenCL" / "vendors")
-        self.expect(result, 0, "all checks passed")
+PROGRAM = client("images")
 
 
-build_client("images", PROGRAM)
+class Images(ClientTest):
+    def test_on_intels_cpu_runtime(self) -> None:
+        self.expect(self.on_yoke(PROGRAM), 0, "all checks passed")
+
+
 unittest.main()

@@ -4,20 +4,20 @@ import re
 import unittest
 from pathlib import Path
 
+from client_test import INTELS_ADAPTER, YOKES_ADAPTER, run_alone
 from compare_timeline import compare
-from oneapi import ONEAPI, build_client
-from support import BUILD, YOKE, CommandTest, Result, run
+from oneapi import ONEAPI, RELEASE, client
+from support import YOKE, CommandTest, Result
 
-PROGRAM = BUILD / "test" / "clients" / "profiled"
+PROGRAM = client("profiled")
 
 
 class YokesAdapter(CommandTest):
-    adapter = BUILD / "libur_adapter_opencl.so.0"
+    adapter = YOKES_ADAPTER
 
     def yoke_run(self, *arguments: str | Path, **variables: str | Path) -> Result:
-        driver = ONEAPI / "etc" / "OpenCL" / "vendors"
-        chosen = {"UR_ADAPTERS_FORCE_LOAD": self.adapter, "OCL_ICD_VENDORS": driver}
-        result = run(YOKE, "run", *arguments, **chosen, **variables)
+        variables["UR_ADAPTERS_FORCE_LOAD"] = self.adapter
+        result = run_alone(YOKE, "run", *arguments, **variables)
         self.expect(result, 0)
         return result
 
@@ -35,8 +35,9 @@ class YokesAdapter(CommandTest):
 
     def test_sycl_ur_trace(self) -> None:
         result = self.yoke_run(PROGRAM, SYCL_UR_TRACE="2")
-        self.assertEqual(result.stdout.count("   <--- urEnqueueKernelLaunch(.hQueue = 0x"), 8)
+        self.assertEqual(result.stdout.count(f"   <--- {RELEASE.launch_call}(.hQueue = 0x"), 8)
 
+    @unittest.skipUnless(RELEASE.is_compilers, "the tool comes with the compiler")
     def test_sycl_trace(self) -> None:
         tool = ONEAPI / "bin" / "sycl-trace"
         result = self.yoke_run(tool, "--ur.call", PROGRAM, LD_LIBRARY_PATH=ONEAPI / "lib")
@@ -45,9 +46,9 @@ class YokesAdapter(CommandTest):
         self.assertEqual(result.stderr, "")
 
 
+@unittest.skipIf(RELEASE.has_loader_in_libsycl, "this release has no such file")
 class IntelsAdapter(YokesAdapter):
-    adapter = ONEAPI / "lib" / "libur_adapter_opencl.so.0"
+    adapter = INTELS_ADAPTER
 
 
-build_client("profiled", PROGRAM)
 unittest.main()

@@ -8,12 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from oneapi import HERE, NVIDIA, ONEAPI, build, build_client
+from client_test import ClientTest
+from oneapi import HERE, NVIDIA, RELEASE, build, client
 from optional_dependency import require_folder
 from ptx_machine import Item, Launch, Triple
-from support import BUILD, YOKE, CommandTest, run
+from support import YOKE, run
 
-PROGRAM = BUILD / "test" / "clients" / "root_group"
+PROGRAM = client("root_group")
 ROUNDS = 8
 
 # Whole groups run ahead of others, or each group's first item ahead of the rest.
@@ -25,16 +26,9 @@ ORDERS: list[Callable[[Item], tuple[int, int]]] = [
 ]
 
 
-class RootGroup(CommandTest):
+class RootGroup(ClientTest):
     def test_on_intels_cpu_runtime(self) -> None:
-        result = run(
-            YOKE,
-            "run",
-            PROGRAM,
-            OCL_ICD_VENDORS=ONEAPI / "etc" / "OpenCL" / "vendors",
-            UR_LOG_LOADER="info",
-        )
-        self.expect(result, 0, str(BUILD / "libur_adapter_opencl.so.0"), "all checks passed")
+        self.expect(self.on_yoke(PROGRAM), 0, "all checks passed")
 
     def load(self, program: Path) -> tuple[str, dict[str, Any]]:
         """The PTX and the first launch that reach the simulated driver, which runs neither."""
@@ -56,6 +50,7 @@ class RootGroup(CommandTest):
         self.assertNotIn("atom.add.release", ptx.read_text())
         return ptx.read_text(), first
 
+    @unittest.skipUnless(RELEASE.has_gpu_programs, "not built for NVIDIA")
     def test_the_barrier_holds_in_any_order(self) -> None:
         ptx, first = self.load(PROGRAM)
         arguments = [int.from_bytes(bytes.fromhex(text), "little") for text in first["arguments"]]
@@ -79,6 +74,7 @@ class RootGroup(CommandTest):
         launch.run(ORDERS[0])
         self.assertEqual(launch.atomics, 3 * 2 * ROUNDS)
 
+    @unittest.skipUnless(RELEASE.is_compilers, "the compiler is the same for every release")
     def test_a_debug_build_is_repaired(self) -> None:
         program = PROGRAM.with_name("root_group_debug")
         build(HERE / "root_group.cpp", program, "-O0", "-g", targets=[NVIDIA])
@@ -89,5 +85,4 @@ class RootGroup(CommandTest):
             self.assertIn("%envreg1", start)
 
 
-build_client("root_group", PROGRAM)
 unittest.main()

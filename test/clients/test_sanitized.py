@@ -2,10 +2,10 @@
 
 import unittest
 
-from oneapi import ONEAPI, build_client
-from support import BUILD, YOKE, CommandTest, run
+from oneapi import ONEAPI, client
+from support import YOKE, CommandTest, run
 
-PROGRAM = BUILD / "test" / "clients" / "sanitized"
+PROGRAM = client("sanitized")
 DRIVER = {"OCL_ICD_VENDORS": ONEAPI / "etc" / "OpenCL" / "vendors"}
 
 
@@ -26,5 +26,4 @@ class Sanitized(CommandTest):
         self.assertNotIn("<VALIDATION>", result.stderr)
 
 
-build_client("sanitized", PROGRAM)
 unittest.main()

@@ -2,6 +2,8 @@
 // of them, so there are no results to check here.
 #include <sycl/sycl.hpp>
 
+#include <cstdlib>
+
 // Offsets are deprecated, and still part of the ABI.
 #pragma clang diagnostic ignored "-Wdeprecated-declarations"
 
@@ -18,9 +20,19 @@ struct Scratch {
     }
 };
 
-int main() {
+int main(int count, char **arguments) {
     sycl::queue queue{sycl::gpu_selector_v, sycl::property::queue::in_order{}};
     int *out = sycl::malloc_device<int>(4096, queue);
+
+    // With an argument, one launch is repeated that many times.
+    if (count > 1) {
+        for (int left = std::atoi(arguments[1]); left > 0; left--) {
+            queue.single_task([=] { *out += 1; });
+        }
+        queue.wait_and_throw();
+        sycl::free(out, queue);
+        return 0;
+    }
 
     for (sycl::id<2> offset : {sycl::id<2>{0, 0}, sycl::id<2>{3, 5}}) {
         queue.parallel_for<class Shifted>(

@@ -10,7 +10,7 @@ from typing import Any
 import oneapi
 from support import BUILD, LOADER, YOKE, CommandTest, run
 
-PROGRAM = BUILD / "test" / "cuda" / "program"
+PROGRAM = BUILD / "test" / "cuda" / f"program_{oneapi.RELEASE.name}"
 
 
 def numbers(launch: dict[str, Any], size: int) -> list[int]:
@@ -52,6 +52,24 @@ class RecordedLaunches(CommandTest):
         self.assertEqual(self.with_scratch["arguments"], self.plain["arguments"])
 
 
+class Batches(CommandTest):
+    def test_a_loop_is_replayed(self) -> None:
+        """The driver records a graph's launch once, however often it is run unchanged."""
+        counts = []
+        for options in ([], ["--batch"]):
+            record = self.scratch / f"launches{len(options)}"
+            result = run(
+                *(YOKE, "run", "--device", "cuda:0", *options, PROGRAM, "20000"),
+                LD_LIBRARY_PATH=os.environ["SIMULATED_CUDA"],
+                YOKE_SIM_DELAY_MICROSECONDS="0",
+                YOKE_SIM_LAUNCH_FILE=record,
+            )
+            self.expect(result, 0)
+            counts.append(len(record.read_text().splitlines()))
+        self.assertEqual(counts[0], 20000)
+        self.assertLess(counts[1], 20000)
+
+
 class UnderIntelsLoader(CommandTest):
     def test_only_the_adapter_is_added(self) -> None:
         """The way that docs/sycl.md gives."""
@@ -67,16 +85,22 @@ class UnderIntelsLoader(CommandTest):
             ONEAPI_DEVICE_SELECTOR="cuda:1",
             YOKE_SIM_LAUNCH_FILE=record,
         )
-        self.expect(result, 0, f"calling init: {oneapi.ONEAPI}/lib/libur_loader.so.0")
+        home = "libsycl.so.9" if oneapi.RELEASE.has_loader_in_libsycl else LOADER.name
+        self.expect(result, 0, f"calling init: {oneapi.RELEASE.folder}/lib/{home}")
+        self.assertNotIn(str(LOADER), result.stderr)
         launches = [json.loads(line) for line in record.read_text().splitlines()]
         self.assertEqual([launch["device"] for launch in launches], [1] * 4)
 
         listing = run(
-            oneapi.ONEAPI / "bin" / "sycl-ls", **added, LD_LIBRARY_PATH=os.environ["SIMULATED_HIP"]
+            oneapi.client("basics"), "--list", **added, LD_LIBRARY_PATH=os.environ["SIMULATED_HIP"]
         )
-        self.expect(listing, 0, "[cuda:1]", "[hip:1]")
+        self.expect(listing, 0)
+        for name in ("cuda", "hip"):
+            self.assertEqual(
+                listing.stdout.count(f"device: ext_oneapi_{name}: "), 2, listing.stdout
+            )
         self.assertNotIn(str(LOADER), listing.stderr)
 
 
-oneapi.build(Path(__file__).with_name("program.cpp"), PROGRAM)
+oneapi.build(Path(__file__).with_name("program.cpp"), PROGRAM, targets=[oneapi.NVIDIA])
 unittest.main()

@@ -2,9 +2,9 @@
 
 import unittest
 
-from oneapi import build_client
+from oneapi import NEWEST, OLDEST, client
 from rig import IS_AMD, MODEL, ON_COPY_ENGINE, RigTest
-from support import BUILD, Result
+from support import Result
 
 WORKLOADS = [
     "loop",
@@ -17,12 +17,11 @@ WORKLOADS = [
 
 
 class Clients(RigTest):
+    release = OLDEST
     variables: dict[str, str] = {}
 
     def run_client(self, name: str, *arguments: str) -> Result:
-        program = BUILD / "test" / "clients" / name
-        build_client(name, program)
-        return self.run_on_yoke(program, *arguments, **self.variables)
+        return self.run_on_yoke(client(name, self.release), *arguments, **self.variables)
 
     def test_basics(self) -> None:
         self.expect(self.run_client("basics"), 0, "all checks passed")
@@ -53,6 +52,17 @@ class Clients(RigTest):
     @unittest.skipIf(MODEL.startswith("pvc"), "this GPU has no sampler")
     def test_images(self) -> None:
         self.expect(self.run_client("images"), 0, "all checks passed")
+
+
+class NewestClients(Clients):
+    release = NEWEST
+    variables = {} if IS_AMD else ON_COPY_ENGINE
+
+    def test_additions(self) -> None:
+        self.expect(self.run_client("additions"), 0, "all checks passed")
+
+    def test_additions_whose_data_the_rig_moves(self) -> None:
+        self.expect(self.run_client("additions", "--no-kernels"), 0, "all checks passed")
 
 
 if not IS_AMD:

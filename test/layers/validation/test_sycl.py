@@ -5,12 +5,12 @@ import unittest
 from collections.abc import Iterator
 from pathlib import Path
 
-from oneapi import ONEAPI, build
+from oneapi import ONEAPI, build, client
 from support import BUILD, YOKE, CommandTest, Result, run
 
 SOURCE = Path(__file__).with_name("mistakes.cpp")
 MISTAKES = BUILD / "test" / "layers" / "validation" / "mistakes_sycl"
-BASICS = BUILD / "test" / "clients" / "basics"
+BASICS = client("basics")
 
 
 def on_each_adapter(*command: str | Path, **variables: str | Path) -> Iterator[Result]:
@@ -76,5 +76,4 @@ class Sycl(CommandTest):
 
 
 build(SOURCE, MISTAKES)
-build(SOURCE.parents[2] / "clients" / "basics.cpp", BASICS)
 unittest.main()

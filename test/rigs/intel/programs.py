@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import rig  # noqa: F401 (A rig that is missing skips the test before anything is compiled.)
-from oneapi import SPIRV, build, build_client
+from oneapi import SPIRV, build
 from support import BUILD
 
 HERE = Path(__file__).resolve().parent
@@ -18,10 +18,3 @@ def program(name: str, *options: str, suffix: str = "") -> Path:
 
 def kernels_with_flags() -> Path:
     return program("kernels", "-ftarget-compile-fast", "-foffload-fp32-prec-div", suffix="_flags")
-
-
-def client(name: str) -> Path:
-    """A program of test/clients."""
-    output = BUILD / "test" / "clients" / name
-    build_client(name, output)
-    return output

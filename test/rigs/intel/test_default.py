@@ -5,8 +5,8 @@ import sys
 import unittest
 from pathlib import Path
 
-from oneapi import ONEAPI
-from programs import client, program
+from oneapi import NEWEST, ONEAPI, client
+from programs import program
 from rig import ADAPTER, DEVICES_ON_A_CARD, MODEL, RigTest, loaded_adapters, run_on_rig
 from support import BUILD, YOKE, Result
 
@@ -66,6 +66,16 @@ class Default(RigTest):
         self.assertRegex(summary, r"\n +4 +[\d. ]+ 128  long_kernel\n")
         result = self.yoke_run({INTELS}, "--validate", client("profiled"), YOKE_VALIDATE_FATAL="1")
         self.assertIn("layer UR_LAYER_FULL_VALIDATION is in front", result.stderr)
+
+    def test_the_newest_release_keeps_its_own_behind_the_layers(self) -> None:
+        name = INTELS.name.partition(".so")[0]
+        own = (NEWEST.folder / "lib" / f"{name}.so.0").resolve()
+        result = self.yoke_run(
+            {own}, "--validate", "--trace", client("profiled", NEWEST), "--plain"
+        )
+        self.assertRegex(result.stderr, r"\n +4 +[\d. ]+ 128  long_kernel\n")
+        self.assertIn("layer UR_LAYER_FULL_VALIDATION is in front", result.stderr)
+        self.assertNotIn("<VALIDATION>", result.stderr)
 
     def test_device_and_rank_choose_among_its_devices(self) -> None:
         show = ["sh", "-c", 'echo "[$ONEAPI_DEVICE_SELECTOR]"; exec "$0" copy', MEMORY]

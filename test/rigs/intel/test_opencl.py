@@ -4,7 +4,8 @@ import re
 import unittest
 from pathlib import Path
 
-from programs import client, kernels_with_flags, program
+from oneapi import client
+from programs import kernels_with_flags, program
 from rig import MODEL, RigTest, run_on_rig
 from support import BUILD, YOKE
 

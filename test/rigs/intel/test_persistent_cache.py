@@ -3,7 +3,7 @@
 import itertools
 import unittest
 
-from programs import client
+from oneapi import client
 from rig import RigTest, run_on_rig
 from support import YOKE
 
