@@ -9,14 +9,15 @@
 struct adapter_set {
     struct list files;
     const struct release *release;
+    bool is_for_sycl;
     bool is_searched;
 };
 
 // These need the loader's lock.
 
-// Each release's clients have two sets: for those that keep their oneAPI's Level Zero adapter, and
-// for the others. Sets may name the same library.
-struct adapter_set *adapters_set_for(const struct release *release, bool has_oneapi);
+// Clients share a set when they have one release, and are alike in whether they keep their oneAPI's
+// Level Zero adapter and in whether they are a libsycl. Sets may name the same library.
+struct adapter_set *adapters_set_for(const struct release *release, bool has_oneapi, bool is_sycl);
 // Takes over a file from malloc, whether in use or skipped, and logs its fate.
 void adapters_add(struct adapter_set *set, struct adapter_file *file);
 bool adapters_have_library(const struct adapter_set *set, const void *library);

@@ -65,6 +65,7 @@ static struct client *create(const void *code, const void *namesake) {
         Dl_info info;
         snprintf(client->name, sizeof client->name, "%s",
                  dladdr(namesake, &info) ? basename(info.dli_fname) : "the program");
+        client->is_sycl = strncmp(client->name, "libsycl", strlen("libsycl")) == 0;
     }
     return client;
 }
@@ -117,8 +118,7 @@ static ur_result_t identify_loader(struct client *client) {
 }
 
 static ur_result_t identify(const void *caller, struct client *client) {
-    bool is_sycl = strncmp(client->name, "libsycl", strlen("libsycl")) == 0;
-    TRY(folder_of_displaced_loader(caller, is_sycl, client->oneapi));
+    TRY(folder_of_displaced_loader(caller, client->is_sycl, client->oneapi));
     if (client->oneapi[0]) {
         TRY(identify_loader(client));
     }

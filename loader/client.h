@@ -13,6 +13,7 @@ struct client {
     uintptr_t code_start;
     size_t code_size;
     const struct release *release;
+    bool is_sycl;
     char name[NAME_MAX + 1];
     char oneapi[PATH_MAX]; // The folder of the loader that it would have without Yoke, or empty.
 };

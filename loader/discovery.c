@@ -235,10 +235,18 @@ static ur_result_t fill_set(struct adapter_set *set, const char *level_zero_fold
     }
     // A malformed selector loads everything; whoever selects devices with it gets the error.
     struct selector selector;
-    bool is_filtered = setting_boolean(SETTING_UR_LOADER_PRELOAD_FILTER) &&
-                       selector_parse(setting_text(SETTING_ONEAPI_DEVICE_SELECTOR), &selector) ==
-                           UR_RESULT_SUCCESS;
+    bool is_parsed = selector_parse(setting_text(SETTING_ONEAPI_DEVICE_SELECTOR), &selector) ==
+                     UR_RESULT_SUCCESS;
+    bool is_filtered = is_parsed && setting_boolean(SETTING_UR_LOADER_PRELOAD_FILTER);
+    // The host adapter runs no SYCL kernel, and dpctl raises an error on meeting its platform.
+    bool hides_host =
+        set->is_for_sycl && !(is_parsed && selector_names(&selector, UR_BACKEND_NATIVE_CPU));
     for (size_t i = 0; i < COUNT_OF(backends); i++) {
+        if (hides_host && backends[i].backend == UR_BACKEND_NATIVE_CPU) {
+            log_info("skipped adapter native_cpu: libsycl gets it only when ONEAPI_DEVICE_SELECTOR "
+                     "names it");
+            continue;
+        }
         bool is_level_zero = backends[i].backend == UR_BACKEND_LEVEL_ZERO;
         TRY(load_backend(set, &backends[i], is_level_zero ? level_zero_folder : NULL,
                          !is_filtered || selector_may_take(&selector, backends[i].backend)));
@@ -261,7 +269,7 @@ ur_result_t discover_adapters(const void *caller, struct adapter_set **set) {
     const struct client *client;
     TRY(client_at(caller, &client));
     const char *oneapi = choice == LEVEL_ZERO_OF_ONEAPI ? client->oneapi : "";
-    *set = adapters_set_for(client->release, oneapi[0] != '\0');
+    *set = adapters_set_for(client->release, oneapi[0] != '\0', client->is_sycl);
     if ((*set)->is_searched) {
         return UR_RESULT_SUCCESS;
     }

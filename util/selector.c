@@ -228,6 +228,15 @@ bool selector_may_take(const struct selector *selector, ur_backend_t backend) {
     return taken;
 }
 
+bool selector_names(const struct selector *selector, ur_backend_t backend) {
+    for (size_t i = 0; i < selector->term_count; i++) {
+        if (selector->terms[i].backend == backend && !selector->terms[i].discards) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Whether the two agree on every level that both have.
 static bool agrees(const struct selector_term *term, const struct device_position *position) {
     if (!covers_backend(term, position->backend) ||

@@ -50,6 +50,8 @@ const char *selector_type_word(ur_device_type_t type);
 
 // False only when no device of the backend can be taken.
 bool selector_may_take(const struct selector *selector, ur_backend_t backend);
+// Whether a term takes devices by that backend's own word.
+bool selector_names(const struct selector *selector, ur_backend_t backend);
 bool selector_takes(const struct selector *selector, const struct device_position *position);
 // Whether a term asks for some part of this device.
 bool selector_looks_inside(const struct selector *selector, const struct device_position *position);

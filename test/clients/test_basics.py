@@ -50,17 +50,17 @@ class Basics(ClientTest):
             (device,) = devices(result)
             self.assertRegex(device, f"cuda.* {rank}$")
 
-    def test_the_host_adapter_never_takes_the_program(self) -> None:
+    def test_the_host_adapter_is_there_only_by_name_and_never_takes_the_program(self) -> None:
         # sycl.conf would hide the host adapter by itself, unless the CPU were Intel's.
-        host = f"gets native_cpu from {BUILD}"
-        result = self.on_yoke(PROGRAM, SYCL_DEVICE_ALLOWLIST="")
-        self.expect(result, 0, host, INTEL, "all checks passed")
-        result = run(
-            YOKE, "run", "--device", "cpu", PROGRAM, "--list", OCL_ICD_VENDORS=INTEL_DRIVER
-        )
-        first, last = devices(result)
+        for options in ([], ["--device", "cpu"], ["--level-zero", "yoke"]):
+            result = self.on_yoke(PROGRAM, "--list", options=options, SYCL_DEVICE_ALLOWLIST="")
+            (device,) = devices(result)
+            self.assertIn(INTEL, device)
+        both = ["--device", "host;opencl"]
+        first, last = devices(self.on_yoke(PROGRAM, "--list", options=both))
         self.assertIn(INTEL, first)
         self.assertIn("native_cpu", last)
+        self.expect(self.on_yoke(PROGRAM, options=both), 0, INTEL, "all checks passed")
 
     def test_device_shows_what_sycl_conf_hides(self) -> None:
         for driver in (*SYSTEM_DRIVERS.glob("*pocl*"), *INTEL_DRIVER.iterdir()):
