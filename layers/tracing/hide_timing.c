@@ -62,10 +62,11 @@ static void hide_profiling(struct call *call) {
         return;
     }
     const struct shared_event *shared = shared_event_find(event);
-    if (shared && shared->is_reusable && shared->has_own_profiling) {
+    bool is_reusable = shared && shared->is_reusable;
+    if (is_reusable && shared->has_own_profiling) {
         return;
     }
-    const struct timed_queue *queue = queue_of(event);
+    const struct timed_queue *queue = is_reusable ? shared->signaller : queue_of(event);
     if (!queue || !(queue->flipped_flags & UR_QUEUE_FLAG_PROFILING_ENABLE)) {
         return;
     }

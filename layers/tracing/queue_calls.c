@@ -149,12 +149,16 @@ void queue_calls_before_command(struct call *call, ur_queue_handle_t handle,
     }
 }
 
-static bool is_signalled(const struct call *call, ur_event_handle_t event) {
-    const struct shared_event *shared =
-        call->function == UR_FUNCTION_ENQUEUE_EVENTS_WAIT_WITH_BARRIER_EXT
-            ? shared_event_find(event)
-            : NULL;
-    return shared && shared->is_reusable;
+// False unless the command has signalled a reusable event.
+static bool note_signal(const struct call *call, ur_event_handle_t event) {
+    struct shared_event *shared = call->function == UR_FUNCTION_ENQUEUE_EVENTS_WAIT_WITH_BARRIER_EXT
+                                      ? shared_event_find(event)
+                                      : NULL;
+    if (!shared || !shared->is_reusable) {
+        return false;
+    }
+    shared->signaller = call->queue;
+    return true;
 }
 
 static void after_command(struct call *call) {
@@ -163,7 +167,7 @@ static void after_command(struct call *call) {
     if (is_own) {
         *call->event_argument = NULL;
     }
-    if (event && is_signalled(call, event)) {
+    if (event && note_signal(call, event)) {
         timed_queues_count_untimed();
         return;
     }

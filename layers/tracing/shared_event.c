@@ -20,6 +20,7 @@ void shared_event_add_reusable(ur_event_handle_t event, bool has_own_profiling) 
     struct shared_event *shared = shared_event_add(event, NULL);
     if (shared) {
         shared->has_own_profiling = has_own_profiling;
+        shared->signaller = NULL;
         shared->is_reusable = true;
     }
 }

@@ -14,7 +14,8 @@ struct shared_event {
     // The layer never holds a reusable event, whose next signal would replace its times. This one
     // is cleared with the client's last reference.
     atomic_bool is_reusable;
-    atomic_bool has_own_profiling; // A reusable event that has times whatever its queue.
+    atomic_bool has_own_profiling;         // A reusable event that has times whatever its queue.
+    struct timed_queue *_Atomic signaller; // The last timed one to signal a reusable event.
 };
 
 // For an event that the client has just been given. Null when memory ran out.

@@ -91,6 +91,12 @@ class Files(TraceTest):
         self.client_run("crash", "50", YOKE_TRACE=f"calls:{self.file}")
         self.assertEqual(self.file.read_text().count("urDeviceGetInfo("), 50)
 
+    def test_a_crash_loses_no_command_that_a_device_wait_has_ended(self) -> None:
+        result = self.client_run("later", "0", YOKE_TRACE=f"timeline:{self.file}")
+        self.expect(result, -signal.SIGKILL)
+        counts = slices(read_timeline(self.file, cut_short=True))
+        self.assertEqual((counts["urDeviceWaitExp"], counts["HostTaskExp"]), (1, 1))
+
     def test_a_crash_leaves_each_line_whole_and_once(self) -> None:
         for count in range(2000, 4000, 100):
             result = self.client_run("busy_crash", str(count), YOKE_TRACE=f"timeline:{self.file}")

@@ -94,6 +94,16 @@ class Modes(TraceTest):
         )
         self.check_tracks_and_arrows(read_timeline(self.file))
 
+    def test_host_tasks_registration_and_reusable_events(self) -> None:
+        seen = "1 reference, no time\n1 reference, a time\n"
+        self.assertEqual(self.client_run("later").stdout, seen)
+        result = self.client_run("later", YOKE_TRACE="summary", YOKE_VALIDATE="1")
+        self.assertEqual(result.stdout, seen)
+        self.assertNotIn("VALIDATION", result.stderr)
+        self.assertEqual(summary_row(result.stderr, "HostTaskExp")[0], "1")
+        self.assertEqual(summary_row(result.stderr, "host"), ["1", "4096", "0"])
+        self.assertIn("no device times: 4\n", result.stderr)
+
     def test_summary_of_kernels(self) -> None:
         summary = self.odd("summary", b"blur")
         row = ["2", "4000.000", "2000000.000", "2000000.000", "16x4"]

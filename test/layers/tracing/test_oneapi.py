@@ -86,7 +86,9 @@ class EveryRelease(TraceTest):
         printed: set[str] = set()
         for folder in reversed(RELEASES.values()):
             known = names_in(folder)
-            yoke, intel = (self.print_all(at / LOADER, folder, flags) for at in (BUILD, folder / "lib"))
+            yoke, intel = (
+                self.print_all(at / LOADER, folder, flags) for at in (BUILD, folder / "lib")
+            )
             for ours, theirs in zip(yoke, intel, strict=True):
                 printed.add(ours)
                 if ours in compared or not known.issuperset(NAME.findall(ours)):

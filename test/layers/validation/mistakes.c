@@ -1,6 +1,5 @@
 // Plants each mistake under full validation, and reads the report. The conformance suite's runner
 // takes these to any adapter.
-#include "loader/gateway.h"
 #include "test/conformance/fixture/fixture.h"
 
 #include <pthread.h>
@@ -421,10 +420,6 @@ carry(ur_kernel_handle_t kernel, uint32_t count, const ur_exp_kernel_arg_propert
     return result;
 }
 
-static const struct api_table *later_forms(void) {
-    return yokeLoaderGetGateway(API_TABLE_VERSION)->entries;
-}
-
 YOKE_TEST(carried_arguments_need_not_be_set) {
     ur_kernel_handle_t kernel = new_kernel(suite_program(), "add");
     uint32_t *word = new_words(1);
@@ -540,7 +535,7 @@ YOKE_TEST(cooperative_grid_in_a_chain_of_properties) {
            "urEnqueueKernelLaunch: pGlobalWorkSize gives the cooperative");
 }
 
-TEST(later_forms_are_checked_under_their_exported_names) {
+YOKE_TEST(later_forms_are_checked_under_their_exported_names) {
     ur_kernel_handle_t kernel = new_kernel(suite_program(), "add");
     ur_program_handle_t no_program = (void *)kernel;
     CAUGHT(INVALID_KERNEL_ARGS,

@@ -153,6 +153,15 @@ class Switches(CommandTest):
         self.assertEqual(len(json.loads(result.stdout)["results"]), 16)
         self.assertEqual(list(self.scratch.iterdir()), [])
 
+    def test_registered_memory_and_reusable_events_can_leak(self) -> None:
+        self.expect(
+            client("leak_in_later_ways", YOKE_VALIDATE="1"),
+            0,
+            "2 leaks at urLoaderTearDown",
+            "1 x registered host memory, 4096 bytes, made by urUSMHostAllocRegisterExp in leak_in_",
+            "1 x event, made by urEventCreateExp in leak_in_later_ways",
+        )
+
 
 class CorrectPrograms(CommandTest):
     def expect_silence(self, *command: str | Path, **variables: str) -> None:
