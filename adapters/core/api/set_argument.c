@@ -87,9 +87,8 @@ struct property_chain {
 };
 
 // Of two properties of one kind, the later counts.
-__attribute__((noinline)) static ur_result_t
-chain_properties(uint32_t count, const ur_kernel_launch_property_t *properties,
-                 struct property_chain *chain) {
+static ur_result_t chain_properties(uint32_t count, const ur_kernel_launch_property_t *properties,
+                                    struct property_chain *chain) {
     *chain = (struct property_chain){
         .first = {.stype = UR_STRUCTURE_TYPE_KERNEL_LAUNCH_EXT_PROPERTIES,
                   .pNext = &chain->scratch},
@@ -120,18 +119,24 @@ chain_properties(uint32_t count, const ur_kernel_launch_property_t *properties,
     return UR_RESULT_SUCCESS;
 }
 
+__attribute__((noinline)) static ur_result_t
+launch_with_list(struct target *target, struct launch_request request, uint32_t count,
+                 const ur_kernel_launch_property_t *properties) {
+    struct property_chain chain;
+    TRY(chain_properties(count, properties, &chain));
+    request.properties = &chain.first;
+    return launch_as_set(target, &request);
+}
+
 FOLDED ur_result_t core_enqueue_kernel_launch(struct target *target, ur_kernel_handle_t kernel,
                                               uint32_t dimensions, const size_t *offset,
                                               const size_t *global_size, const size_t *group_size,
                                               uint32_t property_count,
                                               const ur_kernel_launch_property_t *properties) {
     struct launch_request request = {kernel, dimensions, offset, global_size, group_size, NULL};
-    struct property_chain chain;
-    if (UNLIKELY(property_count > 0)) {
-        TRY(chain_properties(property_count, properties, &chain));
-        request.properties = &chain.first;
-    }
-    return launch_as_set(target, &request);
+    return UNLIKELY(property_count > 0)
+               ? launch_with_list(target, request, property_count, properties)
+               : launch_as_set(target, &request);
 }
 
 ur_result_t core_command_buffer_append_kernel_launch_exp(
