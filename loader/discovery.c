@@ -205,6 +205,20 @@ static ur_result_t load_backend(struct adapter_set *set, const struct backend_fi
                            "Install it, or add its folder to UR_ADAPTERS_SEARCH_PATH.");
 }
 
+// Intel's two adapters do not decide between themselves while UR_ADAPTERS_FORCE_LOAD is set, even
+// when it names only the gateway. Each then takes the machine.
+static ur_result_t load_level_zero(struct adapter_set *set, const struct backend_files *files,
+                                   const char *folder) {
+    if (!forced_adapters_name_gateway()) {
+        return load_backend(set, files, folder, true);
+    }
+    const char *name = setting_describe(SETTING_UR_ADAPTERS_FORCE_LOAD)->name;
+    const char *gateway = strdupa(setting_text(SETTING_UR_ADAPTERS_FORCE_LOAD));
+    unsetenv(name);
+    ur_result_t result = load_backend(set, files, folder, true);
+    return setenv(name, gateway, 1) == 0 ? result : fail_out_of_memory();
+}
+
 static void check_search_path(void) {
     struct span rest = span_of(setting_text(SETTING_UR_ADAPTERS_SEARCH_PATH));
     while (rest.length > 0) {
@@ -247,9 +261,10 @@ static ur_result_t fill_set(struct adapter_set *set, const char *level_zero_fold
                      "names it");
             continue;
         }
-        bool is_level_zero = backends[i].backend == UR_BACKEND_LEVEL_ZERO;
-        TRY(load_backend(set, &backends[i], is_level_zero ? level_zero_folder : NULL,
-                         !is_filtered || selector_may_take(&selector, backends[i].backend)));
+        bool is_selected = !is_filtered || selector_may_take(&selector, backends[i].backend);
+        TRY(is_selected && backends[i].backend == UR_BACKEND_LEVEL_ZERO
+                ? load_level_zero(set, &backends[i], level_zero_folder)
+                : load_backend(set, &backends[i], NULL, is_selected));
     }
     return UR_RESULT_SUCCESS;
 }
