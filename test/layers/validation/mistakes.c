@@ -535,7 +535,7 @@ YOKE_TEST(cooperative_grid_in_a_chain_of_properties) {
            "urEnqueueKernelLaunch: pGlobalWorkSize gives the cooperative");
 }
 
-YOKE_TEST(later_forms_are_checked_under_their_exported_names) {
+TEST(later_forms_are_checked_under_their_exported_names) {
     ur_kernel_handle_t kernel = new_kernel(suite_program(), "add");
     ur_program_handle_t no_program = (void *)kernel;
     CAUGHT(INVALID_KERNEL_ARGS,
