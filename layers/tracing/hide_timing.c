@@ -42,7 +42,8 @@ static void note_use(ur_event_handle_t event, int references_gained) {
     } else if (holder && references_gained != 0) {
         shared->client_references += references_gained;
     } else if (shared && shared->is_reusable &&
-               (shared->client_references += references_gained) == 0) {
+               atomic_fetch_add(&shared->client_references, references_gained) ==
+                   -references_gained) {
         shared->is_reusable = false;
     }
 }

@@ -81,7 +81,7 @@ class EveryRelease(TraceTest):
         return result.stdout.splitlines()
 
     def compare_printers(self, flags: str) -> set[str]:
-        """Compares each line with the newest release that has its names, and gives the others."""
+        """Compares each line with every release that has its names, and gives the others."""
         compared: set[str] = set()
         printed: set[str] = set()
         for folder in reversed(RELEASES.values()):
@@ -91,7 +91,9 @@ class EveryRelease(TraceTest):
             )
             for ours, theirs in zip(yoke, intel, strict=True):
                 printed.add(ours)
-                if ours in compared or not known.issuperset(NAME.findall(ours)):
+                # A later release has given the name a number that this one does not use.
+                is_later_number = ours in compared and "unknown enumerator" in theirs
+                if is_later_number or not known.issuperset(NAME.findall(ours)):
                     continue
                 compared.add(ours)
                 if not FULLER_IN_YOKE.search(ours):
