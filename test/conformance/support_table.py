@@ -77,7 +77,9 @@ def answers(command: list[str], build: Path) -> set[tuple[str, str]]:
 
 
 def page(columns: dict[str, set[tuple[str, str]]]) -> str:
-    functions = re.findall(r"- (ur\w+)", (ROOT / "scripts/api/dispatch.yaml").read_text())
+    releases = "".join(file.read_text() for file in ROOT.glob("scripts/api/releases/*.yaml"))
+    # A later form of a function has a year behind its name, and shares its row.
+    functions = set(re.findall(r"- (ur\w+?)(?:\d{4})?$", releases, re.M))
     refused = (ROOT / "adapters/core/api/unsupported.txt").read_text().split()
 
     def cell(function: str, seen: set[tuple[str, str]]) -> str:

@@ -1,4 +1,5 @@
 // What the sweeps run. Every command gives the same data when it runs twice.
+#include "test/faults/heap.h"
 #include "test/faults/sweep.h"
 
 #include <stdatomic.h>
@@ -381,6 +382,28 @@ SCENARIO(given_arguments, 1, build_program) {
     STEP(urEnqueueKernelLaunchWithArgsExp(queue, *kernel, 1, NULL, &(size_t){COUNT}, NULL, 2, list,
                                           NULL, NO_EVENTS));
     expect(queue, out, COUNT, 30, 1);
+}
+
+TEST(heap_is_not_needed_by_a_launch_with_all_its_arguments) {
+    start();
+    heap_interpose();
+    ur_kernel_handle_t kernel = new_kernel(built_program(source, NULL), "count");
+    ur_mem_handle_t buffer = new_buffer(counting_from(0), BYTES);
+    uint32_t wide[8] = {40};
+    const ur_exp_kernel_arg_properties_t list[] = {given_argument(0, BUFFER(buffer)),
+                                                   given_argument(1, VALUE(wide))};
+    for (int turn = 0; turn < 20; turn++) {
+        if (turn == 10) {
+            heap_plan_failure(0, true);
+        }
+        wide[0]++;
+        OK(urEnqueueKernelLaunchWithArgsExp(fixture.queue, kernel, 1, NULL, &(size_t){COUNT}, NULL,
+                                            2, list, NULL, NO_EVENTS));
+        OK(urQueueFinish(fixture.queue));
+    }
+    assert_int_equal(heap_failures(), 0);
+    heap_end_failures();
+    WORDS_ARE(read_buffer(buffer, BYTES), COUNT, 60, 1);
 }
 
 static void fill_input(void *unused) {

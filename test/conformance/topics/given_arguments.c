@@ -63,6 +63,8 @@ YOKE_TEST(come_in_any_order_and_the_last_counts) {
     list[39] = AT(1, VALUE(values[0]));
     OK(launch(named("echo_pair"), 1, 0, COUNT_OF(list), list));
     check_pair(out, 5, 6);
+    OK(launch(named("echo_pair"), 1, 0, LIST(AT(0, POINTER(out)), AT(2, U32(8)), AT(1, U32(9)))));
+    check_pair(out, 9, 8);
 }
 
 YOKE_TEST(count_for_one_call_and_leave_the_rest_as_set) {
