@@ -1,13 +1,9 @@
 #include "loader/client.h"
 
 #include "loader/folders.h"
-#include "loader/gateway.h"
 #include "loader/lifetime.h"
 #include "ur_names.h"
-#include "util/elf_file.h"
 #include "util/error.h"
-#include "util/file.h"
-#include "util/hash.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -32,11 +28,6 @@ bool client_has_called(const char *name) {
         client = client->next;
     }
     return client != NULL;
-}
-
-const struct release *client_release_at(const void *caller) {
-    const struct client *client = find(caller);
-    return client ? client->release : releases;
 }
 
 // `code_start` is an address in the segment at first.
@@ -79,42 +70,21 @@ static void publish(struct client *client) {
     }
 }
 
-static bool is_api_function(const char *name) {
-    return strncmp(name, "ur", 2) == 0 && strncmp(name, "urPrint", strlen("urPrint")) != 0 &&
-           !strstr(name, "ProcAddrTable");
-}
-
-// A release's loader exports its functions and no others. Another of Yoke's is no oneAPI's.
+// Another of Yoke's loaders is no oneAPI's.
 static ur_result_t identify_loader(struct client *client) {
     char path[PATH_MAX + sizeof LOADER_SONAME];
     snprintf(path, sizeof path, "%s/" LOADER_SONAME, client->oneapi);
-    struct bytes file = file_map(path);
-    struct elf_names names = {0};
-    elf_list_exports(file, &names);
-    uint64_t hash = 0;
-    size_t count = 0;
-    ARRAY_FOR_EACH(name, &names) {
-        if (strcmp(*name, GATEWAY_ENTRY_NAME) == 0) {
-            client->oneapi[0] = '\0';
-        } else if (is_api_function(*name)) {
-            hash += hash_bytes(HASH_START, *name, strlen(*name));
-            count++;
-        }
+    struct loader_exports exports;
+    TRY(release_read_loader(path, &exports));
+    client->release = exports.release;
+    if (exports.is_yokes) {
+        client->oneapi[0] = '\0';
     }
-    bool has_failed = names.failed;
-    ARRAY_DEINIT(&names);
-    file_unmap(file);
-    for (size_t i = 0; i < RELEASE_COUNT; i++) {
-        client->release = releases[i].functions_hash == hash ? &releases[i] : client->release;
-    }
-    if (has_failed) {
-        return fail_out_of_memory();
-    }
-    return client->release || !client->oneapi[0]
+    return client->release || exports.is_yokes
                ? UR_RESULT_SUCCESS
                : release_refuse("%s belongs with %s, whose %zu functions are those of no known "
                                 "release",
-                                client->name, path, count);
+                                client->name, path, exports.function_count);
 }
 
 static ur_result_t identify(const void *caller, struct client *client) {
@@ -147,6 +117,17 @@ ur_result_t client_at(const void *caller, const struct client **found) {
     publish(client);
     *found = client;
     return UR_RESULT_SUCCESS;
+}
+
+// A library may make calls on a loader that another has started.
+const struct release *client_release_at(const void *caller) {
+    const struct client *client = find(caller);
+    if (UNLIKELY(!client)) {
+        loader_lock();
+        client_at(caller, &client);
+        loader_unlock();
+    }
+    return client ? client->release : releases;
 }
 
 ur_result_t client_add_gateway(const void *gateway, const void *loader,

@@ -25,10 +25,11 @@ ur_result_t client_at(const void *caller, const struct client **client);
 ur_result_t client_add_gateway(const void *gateway, const void *loader,
                                const struct release *release);
 
-// The rest take no lock. Whether a file of that name has been noted.
+// The rest are thread-safe. Whether a file of that name has been noted.
 bool client_has_called(const char *name);
-// The release of a client that has been noted, and else the first.
+// Whether any that has been noted is of a release after the first.
 extern atomic_bool client_has_later_release __attribute__((visibility("hidden")));
+// The release of client_at's client, or else the first. It takes the lock only for a new client.
 const struct release *client_release_at(const void *caller);
 
 #endif

@@ -1,7 +1,10 @@
 #include "util/release.h"
 
 #include "ur_names.h"
+#include "util/elf_file.h"
 #include "util/error.h"
+#include "util/file.h"
+#include "util/hash.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -17,6 +20,31 @@ unsigned release_libsycl_in(const char *text, size_t length) {
 
 bool release_serves_libsycl(unsigned number) {
     return number >= releases[0].libsycl && number <= releases[RELEASE_COUNT - 1].libsycl;
+}
+
+static bool is_api_function(const char *name) {
+    return strncmp(name, "ur", 2) == 0 && strncmp(name, "urPrint", strlen("urPrint")) != 0 &&
+           !strstr(name, "ProcAddrTable");
+}
+
+ur_result_t release_read_loader(const char *path, struct loader_exports *exports) {
+    *exports = (struct loader_exports){0};
+    struct bytes file = file_map(path);
+    SCOPED_ARRAY struct elf_names names = {0};
+    elf_list_exports(file, &names);
+    uint64_t hash = 0;
+    ARRAY_FOR_EACH(name, &names) {
+        exports->is_yokes |= strncmp(*name, "yoke", strlen("yoke")) == 0;
+        if (is_api_function(*name)) {
+            hash += hash_bytes(HASH_START, *name, strlen(*name));
+            exports->function_count++;
+        }
+    }
+    file_unmap(file);
+    for (size_t i = 0; i < RELEASE_COUNT; i++) {
+        exports->release = releases[i].functions_hash == hash ? &releases[i] : exports->release;
+    }
+    return names.failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
 bool release_has_slot(const struct release *release, size_t api_slot) {

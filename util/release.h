@@ -20,7 +20,7 @@ struct release {
         uint16_t slot_count; // 0 when it has no such table.
     } tables[TABLE_COUNT];
     uint16_t slot_count;
-    unsigned libsycl;        // The number in its libsycl's soname.
+    unsigned libsycl;      // The number in its libsycl's soname.
     const uint16_t *slots; // For each of its own, the slot of struct api_table, or empty.
     size_t renumbered_count;
     const struct renumbered_query *renumbered;
@@ -33,6 +33,16 @@ extern const char *const table_names[TABLE_COUNT];
 // The number behind the first "libsycl.so." in the text, or 0.
 unsigned release_libsycl_in(const char *text, size_t length);
 bool release_serves_libsycl(unsigned number);
+
+// A release's loader exports its functions and no others.
+struct loader_exports {
+    const struct release *release; // Null when they are no release's.
+    size_t function_count;
+    bool is_yokes;
+};
+
+// Fails only for lack of memory. A file that cannot be read exports nothing.
+ur_result_t release_read_loader(const char *path, struct loader_exports *exports);
 
 bool release_has_slot(const struct release *release, size_t api_slot);
 

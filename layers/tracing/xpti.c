@@ -2,10 +2,7 @@
 
 #include "layers/tracing/print_tables.h"
 #include "ur_names.h"
-#include "util/elf_file.h"
 #include "util/error.h"
-#include "util/file.h"
-#include "util/hash.h"
 #include "util/numbers.h"
 #include "util/settings.h"
 #include "util/vendor_library.h"
@@ -88,24 +85,9 @@ static const struct release *release_beside_dispatcher(void) {
     char path[PATH_MAX + sizeof LOADER_SONAME];
     snprintf(path, sizeof path, "%.*s/" LOADER_SONAME, (int)(slash - info.dli_fname),
              info.dli_fname);
-    struct bytes file = file_map(path);
-    struct elf_names names = {0};
-    elf_list_exports(file, &names);
-    uint64_t hash = 0;
-    ARRAY_FOR_EACH(name, &names) {
-        if (strncmp(*name, "ur", 2) == 0 && !strstr(*name, "urPrint") &&
-            !strstr(*name, "ProcAddrTable")) {
-            hash += hash_bytes(HASH_START, *name, strlen(*name));
-        }
-    }
-    ARRAY_DEINIT(&names);
-    file_unmap(file);
-    for (size_t i = 0; i < RELEASE_COUNT; i++) {
-        if (releases[i].functions_hash == hash) {
-            return &releases[i];
-        }
-    }
-    return NULL;
+    struct loader_exports exports;
+    release_read_loader(path, &exports);
+    return exports.release;
 }
 
 // Subscribers of no known release are taken to be built for the program's.

@@ -25,6 +25,13 @@ class Validation(CommandTest):
         result = yoke_run("--validate", PROGRAM)
         self.assertEqual((result.stdout, result.stderr), ("done\n", ""))
 
+    def test_only_yokes_layer_answers_to_the_variable(self) -> None:
+        """oneAPI's would refuse the correct program's empty prefetch, and hang on the list."""
+        full = {"UR_ENABLE_LAYERS": "UR_LAYER_FULL_VALIDATION;UR_LAYER_LEAK_CHECKING"}
+        result = yoke_run(PROGRAM, **full)
+        self.assertEqual((result.stdout, result.stderr), ("done\n", ""))
+        self.assertEqual(yoke_run(PROGRAM, "wrong", **full).stderr.count("leaks at"), 1)
+
     def test_reports_give_source_lines(self) -> None:
         self.expect(
             yoke_run("--validate", PROGRAM, "wrong"),

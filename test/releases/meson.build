@@ -1,6 +1,6 @@
 made_up_loader = executable('made_up_loader', 'made_up_loader.c', dependencies: [api_dep, system_deps])
 # The tests build it for each release. This build has the compiler and the linters look at it.
-executable('client', 'client.c', c_args: '-DRELEASE=20253', dependencies: loader_dep)
+executable('client', 'client.c', 'sums.c', c_args: '-DRELEASE=20253', dependencies: loader_dep)
 
 test(
   'releases_unknown',

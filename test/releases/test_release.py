@@ -3,6 +3,7 @@
 import json
 import sys
 import unittest
+from collections.abc import Sequence
 from pathlib import Path
 
 from optional_dependency import INTEL_ASAN_OPTIONS, require_folder
@@ -14,16 +15,23 @@ ONEAPI = require_folder(sys.argv[2], f"oneAPI {RELEASE}")
 NUMBER = int("".join(RELEASE.split(".")[:2]))
 HOST = BUILD / "libur_adapter_native_cpu.so.0"
 LIBYOKE = BUILD / "spaces/libyoke.so.0"
+LINKING = [ONEAPI / "lib/libur_loader.so.0", f"-Wl,-rpath,{ONEAPI}/lib"]
 RIGHT = "sums: 121 221\n" + "stacks: unsupported\n" * (NUMBER >= 20261)
 
 
 class Client(CommandTest):
-    def build(self, *flags: str) -> Path:
-        file = self.scratch / "client"
+    def build(
+        self,
+        *flags: str,
+        sources: Sequence[str | Path] = ("client.c", "sums.c"),
+        name: str = "client",
+    ) -> Path:
+        file = self.scratch / name
         folders = [SOURCE / "include", ONEAPI / "include", ONEAPI / "include/unified-runtime"]
         flags += (f"-DRELEASE={NUMBER}", "-include", "stdbool.h", *(f"-I{at}" for at in folders))
-        linking = [ONEAPI / "lib/libur_loader.so.0", f"-Wl,-rpath,{ONEAPI}/lib"]
-        self.compile(*flags, Path(__file__).with_name("client.c"), *linking, "-o", file)
+        self.compile(
+            *flags, *(Path(__file__).parent / each for each in sources), *LINKING, "-o", file
+        )
         return file
 
     def expect_right(self, result: Result, *messages: str) -> None:
@@ -51,6 +59,10 @@ class Calls(Client):
         self.assertEqual(result.stderr, "")
         asked = ["UR_DEVICE_INFO_XE_STACK_COUNT"] * (NUMBER >= 20261)
         self.expect_right(run(YOKE, "run", "--trace=calls", client), '"-DFACTOR=3"', *asked)
+
+    def test_a_library_that_did_not_start_the_loader(self) -> None:
+        library = self.build("-shared", "-fPIC", sources=["sums.c"], name="libsums.so")
+        self.expect_right(run(YOKE, "run", self.build(sources=["client.c", library])))
 
     def test_its_adapters_are_taken(self) -> None:
         """The Level Zero adapters decline without a GPU, which the loader asks them last."""
