@@ -5,14 +5,6 @@ beside_libyoke = executable(
   link_args: own_loader_link_args,
 )
 
-# One release for each layout of the dispatch tables, with the suites that its tests are in.
-client_releases = {
-  '2025_3': 'slow',
-  '2026_0': ['slow', 'between'],
-  '2026_1_2': ['slow', 'between'],
-  '2026_2': 'slow',
-}
-
 client_names = [
   'additions',
   'basics',
@@ -29,7 +21,9 @@ client_names = [
 # The compiler's sanitizer needs the runtime that came with it.
 client_absences = ['additions_2025_3', 'sanitized_2026_0', 'sanitized_2026_1_2', 'sanitized_2026_2']
 
-foreach release, suites : client_releases
+foreach dotted, entry : test_releases
+  release = dotted.underscorify()
+  suites = entry.get('suite', '') == 'slow' ? ['slow', 'between'] : 'slow'
   foreach name : client_names
     if name + '_' + release in client_absences
       continue

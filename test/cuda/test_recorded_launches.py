@@ -47,6 +47,10 @@ class RecordedLaunches(CommandTest):
         self.assertIn(doubles, range(8, 129, 8))
         self.assertEqual(self.tiled["shared_bytes"], doubles + 64 * 8)
 
+    @unittest.skipUnless(
+        oneapi.RELEASE.is_compilers,
+        "libsycl passes the size only for kernels that its compiler marks",
+    )
     def test_scratch_memory_is_shared_memory_and_no_argument(self) -> None:
         self.assertEqual(self.with_scratch["shared_bytes"], 60000)
         self.assertEqual(self.with_scratch["arguments"], self.plain["arguments"])
