@@ -21,6 +21,7 @@ struct layer_request {
     // Where the loader's file is, with a slash at the end. Empty when that is not known, and null
     // without a loader.
     const char *loader_folder;
+    const struct release *(*release_at)(const void *caller); // Of any client. Valid for ever.
 };
 
 // `start`, `stop` and `add_client` run under the loader's lock. The functions of the layer's table
@@ -48,8 +49,6 @@ struct layer {
     void (*add_client)(const struct layer_request *request);
     void (*keep)(const void *handle_or_allocation);
 };
-
-const struct release *client_release_at(const void *caller); // As loader/client.h describes it.
 
 // From the client's side to the adapters'. Ends with null.
 extern const struct layer *const layer_list[];

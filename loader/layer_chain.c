@@ -1,5 +1,6 @@
 #include "loader/layer_chain.h"
 
+#include "loader/client.h"
 #include "loader/dispatch.h"
 #include "loader/folders.h"
 #include "loader/lifetime.h"
@@ -75,6 +76,7 @@ ur_result_t layer_chain_start(struct layer_request request, const struct api_tab
     ASSERT_LOADER_LOCKED();
     enable_from_environment(&request.names);
     request.loader_folder = folder_of_loader();
+    request.release_at = client_release_at;
     ur_result_t result = start_from(0, request, first);
     if (result != UR_RESULT_SUCCESS) {
         layer_chain_stop();

@@ -1,9 +1,9 @@
 #include "layers/tracing/print.h"
 
-#include "loader/layer.h"
 #include "util/error.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <ur_print.h>
 
@@ -317,6 +317,17 @@ void print_arguments(struct text *text, ur_function_t function, const void *para
     print_siblings(&(struct printer){.text = text, .options = options}, &arguments);
 }
 
+static const struct release *(*_Atomic find_release)(const void *caller);
+
+void print_set_releases(const struct release *(*release_at)(const void *caller)) {
+    find_release = release_at;
+}
+
+const struct release *print_release_at(const void *caller) {
+    const struct release *(*release_at)(const void *) = find_release;
+    return release_at ? release_at(caller) : releases;
+}
+
 // Takes the text.
 static ur_result_t deliver(struct text *text, char *buffer, size_t size, size_t *needed) {
     ur_result_t result = UR_RESULT_SUCCESS;
@@ -362,7 +373,7 @@ ur_result_t print_params_to_buffer(const void *caller, ur_function_t function, c
     if (!params && print_functions[function].count > 0) {
         return fail(UR_RESULT_ERROR_INVALID_NULL_POINTER, "params is null");
     }
-    const struct release *release = client_release_at(caller);
+    const struct release *release = print_release_at(caller);
     ur_device_get_info_params_t renumbered;
     ur_device_info_t query;
     if (params && function == UR_FUNCTION_DEVICE_GET_INFO) {

@@ -32,6 +32,11 @@ void print_arguments(struct text *text, ur_function_t function, const void *para
                      const struct print_options *options);
 void print_result(struct text *text, ur_result_t result);
 
+// Until they are given this function, or null, the printers take every caller for the first
+// release.
+void print_set_releases(const struct release *(*release_at)(const void *caller));
+const struct release *print_release_at(const void *caller);
+
 // The body of the urPrint functions of enums and structs.
 ur_result_t print_to_buffer(uint16_t type, const void *value, char *buffer, size_t size,
                             size_t *needed);

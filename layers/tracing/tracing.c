@@ -5,6 +5,7 @@
 #include "layers/tracing/crash_recovery.h"
 #include "layers/tracing/log_lines.h"
 #include "layers/tracing/output.h"
+#include "layers/tracing/print.h"
 #include "layers/tracing/summary.h"
 #include "layers/tracing/timed_queue.h"
 #include "layers/tracing/timeline.h"
@@ -104,6 +105,7 @@ static ur_result_t start(const struct layer_request *request, const struct api_t
                          const struct api_table **table) {
     bool is_named = request->names != 0;
     tracing.next = next;
+    print_set_releases(request->release_at);
     add_client(request);
     bool is_behind = is_behind_oneapis_layer(request);
     tracing.notifies_xpti = is_named && !is_behind && xpti_start(request);

@@ -5,7 +5,6 @@
 #include "layers/tracing/tracing.h"
 #include "util/clock.h"
 #include "util/numbers.h"
-#include "util/release.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -122,11 +121,6 @@ static ur_result_t launch_carrying(ur_queue_handle_t queue, ur_kernel_handle_t k
     return count == 1 ? UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE
                       : launch_later(queue, kernel, dimensions, offset, global, local, chain,
                                      wait_count, waits, event);
-}
-
-const struct release *client_release_at(const void *caller) {
-    (void)caller;
-    return releases;
 }
 
 static const struct api_table adapter = {
