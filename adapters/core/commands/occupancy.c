@@ -108,7 +108,7 @@ ur_result_t core_kernel_suggest_max_cooperative_group_count(ur_kernel_handle_t k
         return fail(UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE, "the group size has a 0 in it");
     }
     // libsycl gives the dimensions slowest first here, unlike in a launch.
-    if (grid_check_group_size(&rules, group_size) != UR_RESULT_SUCCESS) {
+    if (dimensions > 1 && grid_check_group_size(&rules, group_size) != UR_RESULT_SUCCESS) {
         size_t last = group_size[dimensions - 1];
         group_size[dimensions - 1] = group_size[0];
         group_size[0] = last;

@@ -44,7 +44,7 @@ hipError_t hipHostRegister(void *pointer, size_t size, unsigned flags) {
 }
 
 hipError_t hipHostUnregister(void *pointer) {
-    FORWARD_ON_DEVICE(cuMemHostUnregister(pointer));
+    FORWARD_RELEASE(cuMemHostUnregister(pointer));
 }
 
 hipError_t front_find_allocation(const void *pointer, struct allocation *found) {
