@@ -117,12 +117,16 @@ foreach name, backend_dep : adapters
     output: 'ur_adapter_@0@.map'.format(name),
     configuration: {'NAME': name.to_upper()},
   )
+  # Intel's wheels bring an OpenCL ICD loader, which the system may lack. It finds the libraries
+  # beside it only through an RPATH, which unlike a RUNPATH is inherited.
+  looks_in_prefix = get_option('wheel') and name == 'opencl'
   adapter_libraries += shared_library(
     'ur_adapter_' + name,
     dependencies: [core_dep.as_link_whole(), backend_dep.as_link_whole()],
     link_args: [
       runtime_link_args,
       launch_path_args,
+      looks_in_prefix ? ['-Wl,--disable-new-dtags'] : [],
       '-Wl,--version-script=' + meson.current_build_dir() / 'ur_adapter_@0@.map'.format(name),
     ],
     link_depends: exports,
@@ -131,8 +135,7 @@ foreach name, backend_dep : adapters
     soversion: 0,
     install: true,
     install_dir: runtime_dir,
-    # Intel's wheels bring an OpenCL ICD loader, which the system may lack.
-    install_rpath: get_option('wheel') and name == 'opencl' ? '$ORIGIN/..' : '',
+    install_rpath: looks_in_prefix ? '$ORIGIN/..' : '',
   )
 endforeach
 

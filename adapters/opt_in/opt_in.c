@@ -17,17 +17,9 @@ static atomic_bool is_loader_earlier;
 // A wildcard is not enough: `*:gpu` must mean the same before and after Yoke is installed.
 static bool is_named(void) {
     struct selector selector;
-    if (selector_parse(setting_text(SETTING_ONEAPI_DEVICE_SELECTOR), &selector) !=
-        UR_RESULT_SUCCESS) {
-        return false;
-    }
-    for (size_t i = 0; i < selector.term_count; i++) {
-        const struct selector_term *term = &selector.terms[i];
-        if (!term->discards && term->backend == BACKEND) {
-            return true;
-        }
-    }
-    return false;
+    const char *text = setting_text(SETTING_ONEAPI_DEVICE_SELECTOR);
+    return selector_parse(text, &selector) == UR_RESULT_SUCCESS &&
+           selector_names(&selector, BACKEND);
 }
 
 static void open_real_adapter(void) {

@@ -114,10 +114,10 @@ class BesideOneapi(unittest.TestCase):
         self.assertEqual(python(ROUND_TRIP, selector="cuda:0"), ON_CUDA)
         self.assertEqual(python(ROUND_TRIP, selector="hip:1"), "HIP front on Simulated GPU 1 there")
         self.assertEqual(python(DEVICES, selector="*:*;CUDA:gpu"), "cuda opencl")
-        self.assertEqual(python(DEVICES, selector="cuda:*;hip:*;opencl:*"), "cuda hip opencl")
+        self.assertEqual(python(DEVICES, selector="*:*;cuda:*;hip:*"), "cuda hip opencl")
 
     def test_a_filter_string_chooses_among_what_the_selector_names(self) -> None:
-        self.assertEqual(python(ROUND_TRIP, "cuda:gpu", selector="cuda:*;opencl:*"), ON_CUDA)
+        self.assertEqual(python(ROUND_TRIP, "cuda:gpu", selector="cuda:*;hip:*"), ON_CUDA)
         self.assertIn("SyclQueueCreationError", python(ROUND_TRIP, "cuda:gpu"))
         naming = "import os; os.environ['ONEAPI_DEVICE_SELECTOR'] = '*:*;cuda:*'"
         self.assertEqual(python(naming + ROUND_TRIP, "cuda:gpu"), ON_CUDA)

@@ -17,7 +17,7 @@ foreach header, features : {
     stubs = custom_target(
       input: ['..' / header, by_hand.get(feature, [])],
       output: 'no_@0@.c'.format(feature),
-      command: [find_program('generate.py'), '@OUTPUT@', feature, '@INPUT@'],
+      command: [python, files('generate.py'), '@OUTPUT@', feature, '@INPUT@'],
     )
     absent += {feature: [stubs, by_hand.get(feature, [])]}
   endforeach
