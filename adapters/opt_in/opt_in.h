@@ -1,8 +1,8 @@
 // An adapter file for the folder of someone else's libsycl. It leads to Yoke's adapter for one
 // backend when ONEAPI_DEVICE_SELECTOR names that backend, and otherwise loads nothing.
 //
-// libsycl prefers any GPU to the CPU, even for a program that has no code for it. So an adapter
-// that is merely installed must not offer one.
+// A program that asks for any GPU, or chooses before its kernels are loaded, could otherwise get a
+// device that it has no code for. So an adapter that is merely installed must not offer one.
 #ifndef YOKE_OPT_IN_H
 #define YOKE_OPT_IN_H
 
