@@ -1,8 +1,10 @@
 #include "util/front.h"
 
+#include "util/earlier_loader.h"
 #include "util/error.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <string.h>
 
 _Static_assert(RELEASE_COUNT <= 64, "a set of releases is one word");
@@ -16,6 +18,7 @@ static const struct release *served; // Once a loader has asked for the adapter.
 static struct introduction {
     void **start;
     const void *caller;
+    bool is_earlier;                // Than the first release.
     uint64_t candidates;            // A bit for each release that it may be; 0 once it is refused.
     uint16_t given[TABLE_COUNT][2]; // Each table's first slot and its count, once it is filled.
 } loader;
@@ -157,6 +160,11 @@ ur_result_t front_give_table(const struct api_table *functions, enum table_id ta
         }
         return UR_RESULT_SUCCESS;
     }
+    if (loader.is_earlier) {
+        char name[64];
+        snprintf(name, sizeof name, "urGet%sProcAddrTable", table_names[table]);
+        return earlier_loader_find_getter(name)(version, slots);
+    }
     if (table == TABLE_Adapter) {
         loader = (struct introduction){.start = slots, .caller = caller, .candidates = UINT64_MAX};
     }
@@ -178,4 +186,11 @@ ur_result_t front_give_table(const struct api_table *functions, enum table_id ta
             table_names[table], first_slot, release ? " and ends too soon" : "");
     }
     return UR_RESULT_SUCCESS;
+}
+
+UR_DLLEXPORT table_getter get_global __asm__(EARLIER_LOADER_GETTER);
+ur_result_t get_global(ur_api_version_t version, void *table) {
+    loader = (struct introduction){.caller = __builtin_return_address(0), .is_earlier = true};
+    release_refuse("%s is of a release before %s", loader_file(), releases->name);
+    return earlier_loader_find_getter(EARLIER_LOADER_GETTER)(version, table);
 }

@@ -10,7 +10,6 @@ opt_in_libraries = []
 foreach name : ['cuda', 'hip']
   opt_in_libraries += shared_module(
     'opt_in_' + name,
-    'earlier_loader.c',
     'opt_in.c',
     opt_in_getters,
     c_args: ['-DBACKEND=UR_BACKEND_' + name.to_upper(), '-DBACKEND_WORD="@0@"'.format(name)],

@@ -1,6 +1,5 @@
 #include "adapters/opt_in/opt_in.h"
 
-#include "adapters/opt_in/earlier_loader.h"
 #include "util/selector.h"
 #include "util/settings.h"
 
@@ -46,8 +45,7 @@ static ur_result_t refuse(ur_api_version_t version, void *table) {
 }
 
 table_getter *opt_in_find_getter(const char *name) {
-    // Only an earlier loader has this table, and it is the first that it asks for.
-    if (strcmp(name, "urGetGlobalProcAddrTable") == 0) {
+    if (strcmp(name, EARLIER_LOADER_GETTER) == 0) {
         is_loader_earlier = true;
         if (is_named()) {
             setting_complain(SETTING_ONEAPI_DEVICE_SELECTOR,

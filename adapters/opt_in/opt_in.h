@@ -6,9 +6,7 @@
 #ifndef YOKE_OPT_IN_H
 #define YOKE_OPT_IN_H
 
-#include <ur_api.h>
-
-typedef ur_result_t table_getter(ur_api_version_t version, void *table);
+#include "util/earlier_loader.h"
 
 // What stands for the getter of that name: the real adapter's, or one that offers no device. It
 // must be given the loader's own pointer, since an adapter tells the layout from the addresses.

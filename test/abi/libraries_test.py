@@ -11,6 +11,7 @@ LOADER = BUILD / "libur_loader.so.0"
 GATEWAY = BUILD / "libyoke_gateway.so.0"
 ADAPTERS = sorted(BUILD.glob("libur_adapter_*.so.0"))
 GETTERS = {f"urGet{name}ProcAddrTable" for data in RELEASES.values() for name in data["tables"]}
+GETTERS.add("urGetGlobalProcAddrTable")  # For a loader from before 2025.3.
 
 
 def declared_in(header: str) -> set[str]:

@@ -16,6 +16,13 @@ YOKE = BUILD / "tools" / "yoke"
 LOADER = BUILD / "libur_loader.so.0"
 SOURCE = Path(__file__).resolve().parents[2]
 FIXTURES = Path(__file__).resolve().parent / "fixtures"
+# Calls sycl::platform::get_platforms, and prints the bytes in the vector that it returns.
+LIST_PLATFORMS = """
+import ctypes, sys
+vector = (ctypes.c_size_t * 3)()
+ctypes.CDLL(sys.argv[1])._ZN4sycl3_V18platform13get_platformsEv(vector)
+print(vector[1] - vector[0])
+"""
 
 Result = subprocess.CompletedProcess[str]
 

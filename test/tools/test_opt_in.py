@@ -6,20 +6,13 @@ import unittest
 from pathlib import Path
 
 from optional_dependency import require_folder
-from support import BUILD, CommandTest, run
+from support import BUILD, LIST_PLATFORMS, CommandTest, run
 
 EARLIER = require_folder("YOKE_TEST_ONEAPI_2025_2", "oneAPI 2025.2")
 SERVED = [
     require_folder("YOKE_TEST_ONEAPI", "oneAPI 2025.3"),
     require_folder("YOKE_TEST_ONEAPI_2026_2", "oneAPI 2026.2"),
 ]
-# Calls sycl::platform::get_platforms, and prints the bytes in the vector that it returns.
-LIST_PLATFORMS = """
-import ctypes, sys
-vector = (ctypes.c_size_t * 3)()
-ctypes.CDLL(sys.argv[1])._ZN4sycl3_V18platform13get_platformsEv(vector)
-print(vector[1] - vector[0])
-"""
 
 
 class OptIn(CommandTest):

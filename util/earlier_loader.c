@@ -1,4 +1,4 @@
-#include "adapters/opt_in/earlier_loader.h"
+#include "util/earlier_loader.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -28,7 +28,7 @@ static ur_result_t get_backend(void *adapter, uint32_t query, size_t capacity,
     if (query != 0 || capacity < sizeof *value || !value) {
         return UR_RESULT_ERROR_UNSUPPORTED_FEATURE;
     }
-    *value = BACKEND;
+    *value = UR_BACKEND_NATIVE_CPU;
     return UR_RESULT_SUCCESS;
 }
 
@@ -55,7 +55,7 @@ static ur_result_t fill_nothing(ur_api_version_t version, void *table) {
 }
 
 table_getter *earlier_loader_find_getter(const char *name) {
-    if (strcmp(name, "urGetGlobalProcAddrTable") == 0) {
+    if (strcmp(name, EARLIER_LOADER_GETTER) == 0) {
         return fill_global;
     }
     bool is_used = strcmp(name, "urGetAdapterProcAddrTable") == 0 ||
