@@ -219,7 +219,8 @@ static ur_result_t allocate_new(ur_context_handle_t context, const struct need *
                                  .size = need->block_size};
     atomic_store_explicit(&need->member->in_use, true, memory_order_relaxed);
     TRY(MAKING_ROOM(backend_allocate(context->backend, &block)));
-    ur_result_t result = pool->zeroes_blocks ? zero_block(context, need, &block) : UR_RESULT_SUCCESS;
+    ur_result_t result =
+        pool->zeroes_blocks ? zero_block(context, need, &block) : UR_RESULT_SUCCESS;
     if (result == UR_RESULT_SUCCESS) {
         result = record_block(context, need, &block, pointer);
     }
