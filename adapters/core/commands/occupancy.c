@@ -98,6 +98,7 @@ ur_result_t core_kernel_suggest_max_cooperative_group_count(ur_kernel_handle_t k
     }
     // libsycl gives the dimensions slowest first here, unlike in a launch.
     if (grid_check_group_size(&rules, group_size) != UR_RESULT_SUCCESS) {
+        INVARIANT(dimensions >= 1 && dimensions <= 3);
         size_t last = group_size[dimensions - 1];
         group_size[dimensions - 1] = group_size[0];
         group_size[0] = last;

@@ -63,6 +63,7 @@ static ur_result_t keep_launch(struct recording *recording, struct launch *launc
     }
     launch->values = values;
     if (launch->frame) {
+        INVARIANT(count > 0); // The frame is the last argument.
         launch->frame = values[count - 1];
     }
     return UR_RESULT_SUCCESS;
