@@ -5,15 +5,18 @@
 #include "test/rigs/intel/mock/machine.h"
 #include "test/rigs/intel/mock/query.h"
 #include "test/rigs/intel/mock/queue.h"
+#include "util/host_memory.h"
 #include "util/numbers.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -32,7 +35,21 @@ EXPORTED DIR *opendir(const char *path) {
     return descriptor < 0 ? NULL : fdopendir(descriptor);
 }
 
+// An integrated GPU's free memory is read from this, so it shows a machine that does nothing else.
+static int open_idle_meminfo(void) {
+    int file = memfd_create("meminfo", MFD_CLOEXEC);
+    size_t kib = host_memory_size() / 1024;
+    if (file >= 0) {
+        dprintf(file, "MemTotal: %zu kB\nMemFree: %zu kB\nMemAvailable: %zu kB\n", kib, kib, kib);
+        lseek(file, 0, SEEK_SET);
+    }
+    return file;
+}
+
 static int open_path(const char *path, int flags, mode_t mode) {
+    if (strcmp(path, "/proc/meminfo") == 0) {
+        return open_idle_meminfo();
+    }
     if (strncmp(path, NODE_PREFIX, strlen(NODE_PREFIX)) != 0) {
         return openat(AT_FDCWD, path, flags, mode);
     }
