@@ -16,7 +16,9 @@ TEST(covers_every_kind_of_queue) {
 
 TEST(covers_other_contexts) {
     REQUIRE_NEWER(DEVICE_WAIT_SUPPORT_EXP);
-    REQUIRE(USM_HOST_SUPPORT);
+    if (!has_usm(UR_USM_TYPE_HOST)) {
+        unsupported("the device has no host USM");
+    }
     ur_context_handle_t context = new_context(1, &fixture.device);
     ur_queue_handle_t queue = new_queue_on(context, fixture.device, IN_ORDER);
     ur_kernel_handle_t kernel = new_kernel(new_suite_program(context), "store_slowly");
