@@ -82,12 +82,22 @@ crash_recovery_program = executable(
   install_dir: runtime_dir,
 )
 
+gateway_exports = configure_file(
+  input: adapter_exports_template,
+  output: 'gateway.map',
+  configuration: {'NAME': 'GATEWAY'},
+)
 # Unlike the others it can be unloaded, which tells it of the teardown of the loader in front.
 gateway_library = shared_library(
   'yoke_gateway',
   gateway_source,
   dependencies: util_dep,
-  link_args: ['-Wl,-z,relro', '-Wl,-z,now'],
+  link_args: [
+    '-Wl,-z,relro',
+    '-Wl,-z,now',
+    '-Wl,--version-script=' + meson.current_build_dir() / 'gateway.map',
+  ],
+  link_depends: gateway_exports,
   override_options: runtime_options,
   gnu_symbol_visibility: 'hidden',
   soversion: 0,

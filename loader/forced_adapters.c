@@ -18,15 +18,9 @@ static const char *name_of(enum setting setting) {
     return setting_describe(setting)->name;
 }
 
-static bool names_gateway_alone(const char *list) {
-    const char *gateway = strstr(list, GATEWAY_SONAME);
-    size_t first_length = list[0] == '"' ? strcspn(list + 1, "\"") + 2 : strcspn(list, ",");
-    return gateway && first_length >= strlen(list);
-}
-
 const char *forced_adapters(void) {
     const char *list = setting_text(SETTING_UR_ADAPTERS_FORCE_LOAD);
-    return names_gateway_alone(list) ? setting_text(SETTING_YOKE_ADAPTERS_FORCE_LOAD) : list;
+    return gateway_is_named_alone(list) ? setting_text(SETTING_YOKE_ADAPTERS_FORCE_LOAD) : list;
 }
 
 bool forced_adapters_are_covered(void) {
@@ -34,7 +28,7 @@ bool forced_adapters_are_covered(void) {
 }
 
 bool forced_adapters_name_gateway(void) {
-    return names_gateway_alone(setting_text(SETTING_UR_ADAPTERS_FORCE_LOAD));
+    return gateway_is_named_alone(setting_text(SETTING_UR_ADAPTERS_FORCE_LOAD));
 }
 
 static void set(enum setting setting, const char *value) {

@@ -92,10 +92,8 @@ static ur_result_t find_loader(void) {
 
 // A loader with several adapters calls through each handle's table, and so past Yoke's.
 static bool is_only_adapter(void) {
-    const char *forced = setting_text(SETTING_UR_ADAPTERS_FORCE_LOAD);
-    const char *own = strstr(forced, GATEWAY_SONAME);
-    bool is_quoted = forced[0] == '"' && strchr(forced + 1, '"') == forced + strlen(forced) - 1;
-    return own && (is_quoted || !strchr(forced, ',')) && !getenv("UR_ENABLE_LOADER_INTERCEPT");
+    return gateway_is_named_alone(setting_text(SETTING_UR_ADAPTERS_FORCE_LOAD)) &&
+           !getenv("UR_ENABLE_LOADER_INTERCEPT");
 }
 
 static ur_result_t give(enum table_id table, ur_api_version_t version, void **slots,

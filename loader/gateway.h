@@ -6,8 +6,22 @@
 
 #include "util/release.h"
 
+#include <string.h>
+
 #define GATEWAY_SONAME "libyoke_gateway.so.0"
 #define GATEWAY_ENTRY_NAME "yokeLoaderGetGateway"
+
+// For a list of files, in which quotes may surround a comma.
+static inline bool gateway_is_named_alone(const char *list) {
+    bool is_quoted = false;
+    for (const char *next = list; *next; next++) {
+        is_quoted ^= *next == '"';
+        if (*next == ',' && !is_quoted) {
+            return false;
+        }
+    }
+    return strstr(list, GATEWAY_SONAME) != NULL;
+}
 
 struct gateway_calls {
     const struct api_table *entries; // The loader's, which take calls once it is open.

@@ -34,7 +34,9 @@ class Libraries(unittest.TestCase):
         for adapter in ADAPTERS:
             version = adapter.name.removesuffix(".so.0").upper() + "_0.0"
             self.assertEqual(exports(adapter), {f"{name}@@{version}" for name in GETTERS})
-        self.assertEqual(exports(GATEWAY), GETTERS)
+        self.assertEqual(
+            exports(GATEWAY), {f"{name}@@LIBUR_ADAPTER_GATEWAY_0.0" for name in GETTERS}
+        )
 
     def test_loader_needs_only_the_c_library(self) -> None:
         needs = dynamic_entries(LOADER, "NEEDED")

@@ -16,5 +16,5 @@ ur_result_t core_program_link_exp(ur_context_handle_t context, uint32_t device_c
                                   const ur_program_handle_t *inputs, const char *options,
                                   ur_program_handle_t *handle) {
     return core_program_link_exp_2026(context, device_count, devices, 0, count, inputs, options,
-                                     handle);
+                                      handle);
 }
