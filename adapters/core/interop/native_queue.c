@@ -2,6 +2,7 @@
 #include "adapters/core/interop/native.h"
 #include "adapters/core/memory/memory.h"
 #include "adapters/core/schedule/event.h"
+#include "adapters/core/schedule/submit.h"
 
 ur_result_t core_queue_get_native_handle(ur_queue_handle_t queue,
                                          ur_queue_native_desc_t *description,
@@ -66,10 +67,24 @@ ur_result_t core_event_get_native_handle(ur_event_handle_t event, ur_native_hand
     return backend_event_export(event->backend, native);
 }
 
+// A marker on a queue that has no other work.
+static ur_result_t create_complete_event(ur_context_handle_t context, ur_event_handle_t *handle) {
+    ur_queue_handle_t queue;
+    ur_device_handle_t device = context->members[context_cheapest_member(context)].device;
+    TRY(MAKING_ROOM(queue_create(context, device, 0, &queue)));
+    struct order order = {.type = UR_COMMAND_EVENTS_WAIT, .event = handle, .blocking = true};
+    ur_result_t result = queue_submit(queue, &order, NULL, 0);
+    core_queue_release(queue);
+    return result;
+}
+
 ur_result_t core_event_create_with_native_handle(ur_native_handle_t native,
                                                  ur_context_handle_t context,
                                                  const ur_event_native_properties_t *properties,
                                                  ur_event_handle_t *handle) {
+    if (native == 0) {
+        return create_complete_event(context, handle);
+    }
     ur_event_handle_t event = event_create(context, EVENT_IMPORTED, UR_COMMAND_EVENTS_WAIT);
     if (!event) {
         return fail_out_of_memory();

@@ -76,6 +76,22 @@ TEST(imported_event_orders_work) {
     OK(urEventWait(1, imported));
 }
 
+// Upstream's suite makes the events of its wait lists this way.
+YOKE_TEST(null_native_handle_gives_a_complete_event) {
+    ur_native_handle_t native = 0;
+    OFFERED(urQueueGetNativeHandle(new_queue(IN_ORDER), NULL, &native));
+    ur_event_handle_t *event = new_event();
+    OK(urEventCreateWithNativeHandle(0, fixture.context, NULL, event));
+    assert_int_equal(
+        QUERY(ur_event_status_t, urEventGetInfo, *event, UR_EVENT_INFO_COMMAND_EXECUTION_STATUS),
+        UR_EVENT_STATUS_COMPLETE);
+    OK(urEnqueueEventsWait(fixture.queue, 1, event, NULL));
+    OK(urQueueFinish(fixture.queue));
+    native = 0;
+    OK(urEventGetNativeHandle(*event, &native));
+    assert_true(native != 0);
+}
+
 // A small copy may be done by the host on the spot, and a launch never is.
 YOKE_TEST(imported_event_names_the_drivers_queue) {
     uint32_t *word = new_words(1);
