@@ -1,5 +1,6 @@
 // A host task runs on a thread of its queue's, between two markers. Only the newest drivers have a
 // call for it.
+#include "adapters/backend/pageable_copies.h"
 #include "adapters/level_zero/queue.h"
 
 #include <stdatomic.h>
@@ -56,22 +57,7 @@ ur_result_t queue_append_host_task(struct backend_queue *queue, const struct hos
     return result;
 }
 
-static bool reads_pageable_memory(const struct command *command) {
-    if (command->kind == COMMAND_IMAGE_COPY) {
-        const struct image_copy *copy = command->image_copy;
-        return !copy->from.image && copy->from.memory.type == UR_USM_TYPE_UNKNOWN;
-    }
-    return command->kind == COMMAND_COPY && command->copy.from.type == UR_USM_TYPE_UNKNOWN;
-}
-
 ur_result_t queue_follow_host_tasks(struct backend_queue *queue,
                                     const struct submission *submission) {
-    bool may_read_early = false;
-    for (size_t i = 0; i < submission->command_count && pending_count > 0; i++) {
-        may_read_early |= reads_pageable_memory(&submission->commands[i]);
-    }
-    for (uint32_t i = 0; may_read_early && i < submission->wait_count; i++) {
-        TRY(backend_event_wait(submission->waits[i]));
-    }
-    return may_read_early ? backend_queue_finish(queue) : UR_RESULT_SUCCESS;
+    return pending_count > 0 ? wait_before_pageable_copies(queue, submission) : UR_RESULT_SUCCESS;
 }

@@ -75,8 +75,7 @@ ur_result_t queue_append_image_copy(struct backend_queue *queue, const struct im
                                     bool needs_event);
 
 ur_result_t queue_append_host_task(struct backend_queue *queue, const struct host_task *task);
-// The driver may read a copy's pageable source during the append, before a task has written it. So
-// while a task is pending, this waits for all that such a copy follows. Call it without the lock.
+// wait_before_pageable_copies, while any task is pending.
 ur_result_t queue_follow_host_tasks(struct backend_queue *queue,
                                     const struct submission *submission);
 

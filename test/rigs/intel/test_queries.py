@@ -79,11 +79,17 @@ DIFFERENCES: dict[str, Callable[[Any, Any], bool]] = {
 
 
 def query_numbers() -> str:
+    """Of the queries that the release of Intel's adapter has."""
+    known = set(re.findall(r"\w+", (ONEAPI / "include" / "ur_api.h").read_text()))
     enumerations = {}
     for topic in ("platform", "device", "kernel"):
         description = yaml.safe_load((SOURCE / "scripts" / "api" / f"{topic}.yaml").read_text())
         enumerations |= {
-            name: {query: entry[:2] for query, entry in entries.items()}
+            name: {
+                query: entry[:2]
+                for query, entry in entries.items()
+                if name[:-1].upper() + query in known
+            }
             for name, entries in description["enums"].items()
             if name.endswith("_info_t")
         }
