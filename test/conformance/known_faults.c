@@ -45,5 +45,9 @@ const struct known_fault known_faults[] = {
      .reason =
          "queues may share an engine, which stands still while one of them waits for the host",
      .is_intermittent = true},
+    {.device = "level_zero | * | Intel(R) *",
+     .tests = "threads/share_an_out_of_order_queue",
+     .reason = "one thread's wait may free what the driver holds for another's pageable copy",
+     .is_intermittent = true},
     {.reason = NULL},
 };
