@@ -1,5 +1,6 @@
 #include "adapters/opencl/context.h"
 
+#include "adapters/opencl/queue_handle.h"
 #include "adapters/opencl/slab.h"
 #include "util/log.h"
 #include "util/numbers.h"
@@ -42,6 +43,7 @@ void backend_context_destroy(struct backend_context *context) {
             clReleaseSampler(context->samplers[i]);
         }
     }
+    opencl_queue_handles_release(context);
     if (context->handle) {
         clReleaseContext(context->handle);
     }

@@ -3,6 +3,7 @@
 #define YOKE_OPENCL_CONTEXT_H
 
 #include "adapters/opencl/device.h"
+#include "util/array.h"
 #include "util/list.h"
 #include "util/mutex.h"
 
@@ -21,6 +22,14 @@ struct context_member {
     void *filler;
     struct mutex rectangle_lock; // Guards these kernels and their arguments.
     cl_kernel rectangle_kernels[RECTANGLE_KERNEL_COUNT];
+};
+
+// A driver's queue that no UR queue has at present. See queue_handle.h.
+struct idle_handle {
+    const struct backend_device *device;
+    cl_command_queue_properties properties;
+    ur_queue_flags_t priority;
+    cl_command_queue handle;
 };
 
 struct backend_context {
@@ -48,6 +57,9 @@ struct backend_context {
     struct list queues;
     struct list retired_slabs; // Empty, but known to kernels that may still run.
     atomic_bool has_retired_slabs;
+
+    struct mutex idle_lock; // No other lock is taken under it.
+    struct ARRAY_OF(struct idle_handle) idle_handles;
 
     uint32_t member_count;
     struct context_member members[];

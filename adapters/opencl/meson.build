@@ -46,6 +46,7 @@ opencl_library = static_library(
   'partition.c',
   'platform.c',
   'queue.c',
+  'queue_handle.c',
   'rectangle.c',
   'sampler.c',
   'slab.c',

@@ -4,6 +4,7 @@
 #include "adapters/opencl/client_buffer.h"
 #include "adapters/opencl/function.h"
 #include "adapters/opencl/queue.h"
+#include "adapters/opencl/queue_handle.h"
 
 #include <stdlib.h>
 
@@ -74,13 +75,13 @@ ur_result_t backend_queue_import(struct backend_queue *queue, ur_native_handle_t
     // A GPU's own queues always keep times, but the client's may not.
     cl_command_queue_properties properties = 0;
     TRY(READ(clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES, properties));
+    opencl_queue_handle_give(queue, queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE, queue->handle);
     if (!(properties & CL_QUEUE_PROFILING_ENABLE)) {
         queue->flags &= ~UR_QUEUE_FLAG_PROFILING_ENABLE;
     }
     if (!is_owned) {
         clRetainCommandQueue(handle);
     }
-    clReleaseCommandQueue(queue->handle);
     queue->handle = handle;
     queue->is_exposed = true;
     queue->context->is_exposed = true;

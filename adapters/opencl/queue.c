@@ -1,28 +1,11 @@
 #include "adapters/opencl/queue.h"
 
+#include "adapters/opencl/queue_handle.h"
 #include "adapters/opencl/slab.h"
 #include "adapters/opencl/wait_at_exit.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
-
-static ur_result_t create_handle(const struct backend_queue *queue, bool keeps_times,
-                                 cl_command_queue *handle) {
-    cl_queue_properties properties[5] = {
-        CL_QUEUE_PROPERTIES,
-        (queue->is_in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) |
-            (keeps_times ? CL_QUEUE_PROFILING_ENABLE : 0),
-    };
-    if (queue->flags & queue->device->facts.queue_flags) {
-        properties[2] = CL_QUEUE_PRIORITY_KHR;
-        properties[3] = queue->flags & UR_QUEUE_FLAG_PRIORITY_HIGH ? CL_QUEUE_PRIORITY_HIGH_KHR
-                                                                   : CL_QUEUE_PRIORITY_LOW_KHR;
-    }
-    cl_int status = CL_SUCCESS;
-    *handle = clCreateCommandQueueWithProperties(queue->context->handle, queue->device->id,
-                                                 properties, &status);
-    return opencl_check(status, "clCreateCommandQueueWithProperties");
-}
 
 ur_result_t backend_queue_create(struct backend_context *context, struct backend_device *device,
                                  ur_queue_flags_t flags, struct backend_queue **queue) {
@@ -40,7 +23,7 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     made->is_in_order =
         !(flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE) || !device->has_out_of_order_queues;
     ur_result_t result =
-        create_handle(made, made->flags & UR_QUEUE_FLAG_PROFILING_ENABLE, &made->handle);
+        opencl_queue_handle_take(made, made->flags & UR_QUEUE_FLAG_PROFILING_ENABLE, &made->handle);
     if (result != UR_RESULT_SUCCESS) {
         free(made);
         return result;
@@ -56,14 +39,7 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
 ur_result_t opencl_queue_open_timing(struct backend_queue *queue) {
     ASSERT_LOCKED(&queue->lock);
     return queue->timing_handle ? UR_RESULT_SUCCESS
-                                : create_handle(queue, true, &queue->timing_handle);
-}
-
-// In Intel's CPU runtime, a worker may still hold a command whose event has ended. Were that the
-// queue's last reference, the worker would destroy the queue from inside it, and never return.
-static void release_handle(cl_command_queue handle) {
-    clFinish(handle);
-    clReleaseCommandQueue(handle);
+                                : opencl_queue_handle_take(queue, true, &queue->timing_handle);
 }
 
 void backend_queue_destroy(struct backend_queue *queue) {
@@ -79,9 +55,9 @@ void backend_queue_destroy(struct backend_queue *queue) {
         }
     }
     if (queue->timing_handle) {
-        release_handle(queue->timing_handle);
+        opencl_queue_handle_give(queue, true, queue->timing_handle);
     }
-    release_handle(queue->handle);
+    opencl_queue_handle_give(queue, queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE, queue->handle);
     opencl_slabs_collect(queue->context);
     while (spares_peek(&queue->spare_events)) {
         free(spares_take(&queue->spare_events));

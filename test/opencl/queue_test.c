@@ -244,6 +244,34 @@ static void threads_share_a_queue_and_a_kernel(void **state) {
     assert_success(urUSMFree(fixture.context, own_words));
 }
 
+// The driver can hang if it is released too soon after its last kernel.
+static void intels_out_of_order_queue_is_kept_for_the_next(void **state) {
+    (void)state;
+    ur_platform_handle_t platform = NULL;
+    char vendor[256];
+    assert_success(
+        urDeviceGetInfo(fixture.device, UR_DEVICE_INFO_PLATFORM, sizeof platform, &platform, NULL));
+    assert_success(
+        urPlatformGetInfo(platform, UR_PLATFORM_INFO_VENDOR_NAME, sizeof vendor, vendor, NULL));
+    for (int round = 0; round < 6; round++) {
+        watch.queues = round == 2 ? 0 : watch.queues;
+        bool is_timed = round % 2;
+        ur_queue_handle_t queue = make_queue(UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE |
+                                             (is_timed ? UR_QUEUE_FLAG_PROFILING_ENABLE : 0));
+        ur_event_handle_t event = NULL;
+        uint64_t end = 0;
+        assert_success(launch_one(queue, adder, &event));
+        assert_success(urQueueFinish(queue));
+        assert_int_equal(
+            urEventGetProfilingInfo(event, UR_PROFILING_INFO_COMMAND_END, sizeof end, &end, NULL),
+            is_timed ? UR_RESULT_SUCCESS : UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE);
+        assert_success(urEventRelease(event));
+        assert_success(urQueueRelease(queue));
+    }
+    assert_int_equal(read_word(words), 6);
+    assert_int_equal(watch.queues, strstr(vendor, "Intel") && !watch.in_order_only ? 0 : 4);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int run_queue_tests(void) {
@@ -255,6 +283,7 @@ int run_queue_tests(void) {
         TEST(times_keep_their_order_after_a_slow_enqueue),
         TEST(times_keep_the_order_of_the_work),
         TEST(a_queue_without_profiling_records_a_time_in_its_place),
+        TEST(intels_out_of_order_queue_is_kept_for_the_next),
         TEST(threads_share_a_queue_and_a_kernel),
     };
     return cmocka_run_group_tests(queues, NULL, NULL);

@@ -101,6 +101,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
         *status = CL_INVALID_QUEUE_PROPERTIES;
         return NULL;
     }
+    watch.queues++;
     return REAL(clCreateCommandQueueWithProperties)(context, device, properties, status);
 }
 

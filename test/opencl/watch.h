@@ -34,6 +34,7 @@ struct watch {
     unsigned launch_delay_microseconds; // As if the thread lost its core on the way to the driver.
 
     atomic_uint contexts;
+    atomic_uint queues;
     atomic_uint partitions; // That made sub-devices.
     atomic_uint arguments_set;
     atomic_uint lists_set;
