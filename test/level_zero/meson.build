@@ -50,7 +50,7 @@ level_zero_runs = {
   'virtual': {'checks': ['--threads'], 'tests': ['--in-process', '--filter', 'virtual_memory/']},
   'high': {
     'checks': ['--high', '--threads'],
-    'tests': ['--in-process', '--filter', 'usm/,transfer/,buffer/,virtual_memory/'],
+    'tests': ['--in-process', '--filter', 'usm/,transfer/,buffer/,virtual_memory/,host_task/'],
   },
   'whole': {'checks': ['--threads', '--leaks'], 'tests': ['--verbose', '--slow'], 'slow': true},
 }

@@ -3,6 +3,8 @@
 #include "util/clock.h"
 
 #include <pthread.h>
+#include <unistd.h>
+#include <yoke/extensions.h>
 
 #define THREAD_COUNT 8
 #define ROUNDS 300
@@ -38,6 +40,22 @@ static void launch_and_wait_repeats_nothing(void **state) {
     assert_int_equal(watch.arguments_set, 9);
     assert_int_equal(watch.lists_set + watch.markers, 0);
     assert_int_equal(read_word(words), 56);
+}
+
+static void store_late(void *word) {
+    usleep(50000);
+    *(uint32_t *)word = 7;
+}
+
+static void a_copy_sees_what_a_host_task_wrote_to_pageable_memory(void **state) {
+    (void)state;
+    uint32_t pageable = 0;
+    watch.reads_pageable_early = true;
+    assert_success(urEnqueueHostTaskExp(fixture.queue, store_late, &pageable, NULL, 0, NULL, NULL));
+    assert_success(
+        urEnqueueUSMMemcpy(fixture.queue, true, words, &pageable, sizeof(pageable), 0, NULL, NULL));
+    watch.reads_pageable_early = false;
+    assert_int_equal(read_word(words), 7);
 }
 
 static void a_wrong_argument_is_named(void **state) {
@@ -279,6 +297,7 @@ int run_queue_tests(void) {
         TEST(launch_and_wait_repeats_nothing),
         TEST(a_wrong_argument_is_named),
         TEST(a_small_copy_keeps_its_place_behind_a_kernel),
+        TEST(a_copy_sees_what_a_host_task_wrote_to_pageable_memory),
         TEST(a_marker_whose_events_have_ended_waits_for_nothing_else),
         TEST(times_keep_their_order_after_a_slow_enqueue),
         TEST(times_keep_the_order_of_the_work),

@@ -297,6 +297,10 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count,
 cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void *to, const void *from,
                           size_t size, cl_uint wait_count, const cl_event *waits, cl_event *event) {
     watch.transfers++;
+    static char early_bytes[4096];
+    if (watch.reads_pageable_early && size <= sizeof(early_bytes) && !find(from)) {
+        from = memcpy(early_bytes, from, size);
+    }
     return REAL(clEnqueueSVMMemcpy)(queue, blocking, to, from, size, wait_count, waits, event);
 }
 

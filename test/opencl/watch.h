@@ -25,6 +25,9 @@ struct watch {
     // a null SVM pointer, crashes on a sub-buffer as an argument, and gives a command that waits
     // for a user event the time of its release as its queued time.
     bool is_nvidia;
+    // As on Intel's GPUs, a small copy reads a source that is not SVM during the call. One such
+    // copy may be pending.
+    bool reads_pageable_early;
     size_t kernel_group_limit; // 0 for the driver's.
     // clMemFreeINTEL returns at once, as it may, and frees nothing. On a CPU it waits for work.
     bool plain_free_is_instant;

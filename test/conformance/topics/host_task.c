@@ -67,6 +67,38 @@ TEST(a_later_copy_sees_what_it_wrote_to_ordinary_memory) {
     DATA_IS(download_word(word), 15);
 }
 
+TEST(so_does_a_copy_that_follows_by_an_event_or_a_barrier) {
+    REQUIRE_NEWER(ENQUEUE_HOST_TASK_SUPPORT_EXP);
+    uint32_t *ordinary = copy_of(&(uint32_t){5}, WORD);
+    uint32_t *word = new_words(1);
+    ur_queue_handle_t other = new_queue(OUT_OF_ORDER);
+    ur_event_handle_t *task = new_event();
+    OK(urEnqueueHostTaskExp(other, triple, ordinary, NULL, 0, NULL, task));
+    OK(urEnqueueUSMMemcpy(fixture.queue, false, word, ordinary, WORD, 1, task, NULL));
+    DATA_IS(download_word(word), 15);
+
+    OK(enqueue(other, triple, ordinary));
+    OK(urEnqueueEventsWaitWithBarrier(other, NO_EVENTS));
+    OK(urEnqueueUSMMemcpy(other, true, word, ordinary, WORD, NO_EVENTS));
+    DATA_IS(download_word(word), 45);
+}
+
+YOKE_TEST(so_does_a_copy_in_a_command_buffer_that_is_replayed) {
+    REQUIRE(COMMAND_BUFFER_SUPPORT_EXP);
+    uint32_t *ordinary = copy_of(&(uint32_t){5}, WORD);
+    uint32_t *word = new_words(1);
+    ur_exp_command_buffer_desc_t description = {.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC};
+    ur_exp_command_buffer_handle_t *commands = kept_slot(KIND_COMMAND_BUFFER);
+    OK(urCommandBufferCreateExp(fixture.context, fixture.device, &description, commands));
+    // A command that has an event keeps the driver from making a graph.
+    OK(urCommandBufferAppendUSMMemcpyExp(*commands, word, ordinary, WORD, 0, NULL, 0, NULL, NULL,
+                                         new_event(), NULL));
+    OK(urCommandBufferFinalizeExp(*commands));
+    OK(enqueue(fixture.queue, triple, ordinary));
+    OK(urEnqueueCommandBufferExp(fixture.queue, *commands, NO_EVENTS));
+    DATA_IS(download_word(word), 15);
+}
+
 static atomic_bool has_begun;
 static atomic_bool may_end;
 static atomic_bool was_let_go;

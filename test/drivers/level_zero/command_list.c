@@ -80,6 +80,7 @@ static void complete(ze_command_list_handle_t list, struct operation *operation,
     }
     list_remove(&operation->link);
     free(operation->waits);
+    free(operation->early_bytes);
     free(operation);
     pthread_cond_broadcast(&driver.changed);
 }
@@ -186,6 +187,35 @@ static bool is_reachable(ze_command_list_handle_t list, const struct operation *
                                    (operation->height - 1) * side->row_pitch + operation->width);
 }
 
+static bool is_pageable(const void *address) {
+    return address != NULL && !memory_is_allocated(address) && !memory_is_mapped(address);
+}
+
+static bool lists_write_pageable_memory(void) {
+    LIST_FOR_EACH(list_link, &all_lists) {
+        ze_command_list_handle_t list =
+            CONTAINER_OF(list_link, struct _ze_command_list_handle_t, link);
+        LIST_FOR_EACH(link, &list->operations) {
+            if (is_pageable(CONTAINER_OF(link, struct operation, link)->to.start)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+#define LARGEST_EARLY_READ 65536
+
+// Intel's driver reads a pageable source during the call. It keeps the order of its own writes.
+static void read_source_early(struct operation *copy) {
+    if (copy->kind == OPERATION_COPY && copy->height * copy->depth == 1 &&
+        copy->width <= LARGEST_EARLY_READ && is_pageable(copy->from.start) &&
+        !lists_write_pageable_memory()) {
+        copy->early_bytes = memcpy(allocate(copy->width), copy->from.start, copy->width);
+        copy->from.start = copy->early_bytes;
+    }
+}
+
 static ze_result_t queue_operation(ze_command_list_handle_t list, const struct operation *given,
                                    ze_event_handle_t signal, uint32_t wait_count,
                                    ze_event_handle_t *waits) {
@@ -202,6 +232,7 @@ static ze_result_t queue_operation(ze_command_list_handle_t list, const struct o
     }
     struct operation *operation = allocate(sizeof *operation);
     *operation = *given;
+    read_source_early(operation);
     operation->signal = signal;
     operation->wait_count = wait_count;
     operation->waits = allocate(wait_count * sizeof *waits);

@@ -32,6 +32,7 @@ struct operation {
     size_t width; // In bytes.
     size_t height;
     size_t depth;
+    char *early_bytes;   // Null, or the source as it was during the call.
     const void *pattern; // Read as late as the specification allows.
     size_t pattern_size;
     struct dispatch dispatch;
