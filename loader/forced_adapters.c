@@ -2,8 +2,8 @@
 
 #include "loader/folders.h"
 #include "loader/gateway.h"
+#include "loader/layer.h"
 #include "ur_names.h"
-#include "util/numbers.h"
 #include "util/settings.h"
 #include "util/span.h"
 #include "util/text.h"
@@ -43,19 +43,23 @@ void forced_adapters_uncover(void) {
     set(SETTING_UR_ADAPTERS_FORCE_LOAD, forced_adapters());
 }
 
-// A libsycl's own loader reads the variable too, and its validation refuses correct SYCL programs.
-// It ignores a name without its prefix, which Yoke takes, and hangs on a semicolon.
-static void keep_validation_for_yoke(void) {
+static struct span without_prefix_if_hidden(struct span name) {
+    for (const struct layer *const *layer = layer_list; *layer; layer++) {
+        for (const char *const *known = (*layer)->names; *known; known++) {
+            if ((*layer)->hides_names && span_is(name, *known)) {
+                return span_of(*known + strlen("UR_LAYER_"));
+            }
+        }
+    }
+    return name;
+}
+
+// A libsycl's own loader reads the variable too. It ignores a name without its prefix, which Yoke
+// takes, and hangs on a semicolon.
+static void hide_layer_names(void) {
     struct text names = {0};
     for (struct span rest = span_of(setting_text(SETTING_UR_ENABLE_LAYERS)); rest.length > 0;) {
-        struct span name = span_take(&rest, ";,: ");
-        static const char *const validation[] = {
-            "UR_LAYER_FULL_VALIDATION", "UR_LAYER_PARAMETER_VALIDATION", "UR_LAYER_BOUNDS_CHECKING",
-            "UR_LAYER_LIFETIME_VALIDATION", "UR_LAYER_LEAK_CHECKING"};
-        for (size_t i = 0; i < COUNT_OF(validation); i++) {
-            name =
-                span_is(name, validation[i]) ? span_of(validation[i] + strlen("UR_LAYER_")) : name;
-        }
+        struct span name = without_prefix_if_hidden(span_take(&rest, ";,: "));
         text_format(&names, "%s%.*s", names.size > 0 ? "," : "", SPAN_FORMAT(name));
     }
     if (names.size > 0 && !names.failed) {
@@ -75,6 +79,6 @@ __attribute__((constructor)) void forced_adapters_cover(void) {
     set(SETTING_YOKE_ADAPTERS_FORCE_LOAD, forced_adapters());
     set(SETTING_UR_ADAPTERS_FORCE_LOAD, gateway);
     is_covered = true;
-    keep_validation_for_yoke();
+    hide_layer_names();
     unsetenv("UR_ENABLE_LOADER_INTERCEPT");
 }

@@ -32,6 +32,8 @@ struct layer {
     // The names that switch on the layer or a part of it, each starting "UR_LAYER_". Ends with
     // null. All layers together have at most 32.
     const char *const *names;
+    // A oneAPI's own loader in the process must not take these names for its layers.
+    bool hides_names;
 
     // Called by every first urLoaderInit, even with no name enabled, because a layer may have
     // switches of its own. To join the chain it sets `*table`, which has every slot filled and

@@ -106,6 +106,7 @@ const struct layer validation_layer = {
     .names = (const char *const[]){"UR_LAYER_FULL_VALIDATION", "UR_LAYER_PARAMETER_VALIDATION",
                                    "UR_LAYER_BOUNDS_CHECKING", "UR_LAYER_LIFETIME_VALIDATION",
                                    "UR_LAYER_LEAK_CHECKING", NULL},
+    .hides_names = true, // oneAPI's validation refuses correct SYCL programs.
     .start = start,
     .stop = stop,
     .add_client = add_client,
