@@ -1,6 +1,6 @@
 // A SYCL program that checks what oneAPI 2026 added, as far as its headers have it, on the default
 // device. It knows nothing of Yoke. With --no-kernels it only fills and copies.
-#include "excuse.h"
+#include "checks.h"
 
 #include <sycl/sycl.hpp>
 
@@ -21,8 +21,6 @@ namespace {
 constexpr size_t count = 1 << 20;
 constexpr size_t bytes = count * sizeof(int);
 bool has_kernels = true;
-
-struct absent {};
 
 void need(sycl::queue &queue, sycl::aspect aspect) {
     if (!queue.get_device().has(aspect)) {
@@ -149,7 +147,7 @@ void check_host_registration(sycl::queue &queue) {
 
 int main(int argc, char **argv) try {
     has_kernels = argc < 2 || std::strcmp(argv[1], "--no-kernels") != 0;
-    const std::pair<const char *, void (*)(sycl::queue &)> checks[] = {
+    const check_list checks = {
         {"prefetch to the host", check_prefetch_to_host},
         {"device-wide wait", check_device_wait},
 #if __SYCL_COMPILER_VERSION >= 20260600
@@ -162,22 +160,7 @@ int main(int argc, char **argv) try {
     };
     sycl::queue queue{sycl::property::queue::in_order()};
     std::printf("device: %s\n", queue.get_device().get_info<sycl::info::device::name>().c_str());
-    int failures = 0;
-    for (auto [name, check] : checks) {
-        try {
-            begin_check();
-            check(queue);
-            std::printf("ok: %s\n", name);
-        } catch (absent) {
-            std::printf("absent: %s\n", name);
-        } catch (const std::exception &error) {
-            std::printf("FAILED: %s: %s\n", name, error.what());
-            failures++;
-        }
-        std::fflush(stdout);
-    }
-    std::puts(failures == 0 ? "all checks passed" : "some checks failed");
-    return failures == 0 ? 0 : 1;
+    return run_checks(checks, {queue});
 } catch (const std::exception &error) {
     std::printf("FAILED: %s\n", error.what());
     return 1;

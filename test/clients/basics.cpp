@@ -1,6 +1,6 @@
 // An ordinary SYCL program that checks its own results on the default device. It knows nothing of
 // Yoke. With --list it only prints the devices that SYCL can see.
-#include "excuse.h"
+#include "checks.h"
 
 #include <sycl/sycl.hpp>
 
@@ -187,8 +187,8 @@ void print_loader() {
     std::printf("loader: %s\n", is_exported ? place.dli_fname : "inside libsycl");
 }
 
-int run_checks() {
-    const std::pair<const char *, void (*)(sycl::queue &)> checks[] = {
+int check_default_device() {
+    const check_list checks = {
         {"USM", check_usm},
         {"local accessors", check_local_accessors},
         {"reduction", check_reduction},
@@ -199,23 +199,7 @@ int run_checks() {
     sycl::queue out_of_order;
     sycl::queue in_order(out_of_order.get_device(), sycl::property::queue::in_order());
     print_device(out_of_order.get_device());
-    int failures = 0;
-    for (sycl::queue queue : {out_of_order, in_order}) {
-        const char *order = queue.is_in_order() ? "in-order" : "out-of-order";
-        for (auto [name, check] : checks) {
-            try {
-                begin_check();
-                check(queue);
-                std::printf("ok: %s, %s\n", name, order);
-            } catch (const std::exception &error) {
-                std::printf("FAILED: %s, %s: %s\n", name, order, error.what());
-                failures++;
-            }
-            std::fflush(stdout);
-        }
-    }
-    std::puts(failures == 0 ? "all checks passed" : "some checks failed");
-    return failures == 0 ? 0 : 1;
+    return run_checks(checks, {out_of_order, in_order});
 }
 
 } // namespace
@@ -228,7 +212,7 @@ int main(int argc, char **argv) try {
         }
         return 0;
     }
-    return run_checks();
+    return check_default_device();
 } catch (const std::exception &error) {
     std::printf("FAILED: %s\n", error.what());
     return 1;

@@ -1,6 +1,6 @@
 // A SYCL program that checks graphs, buffers, host tasks and device globals on the default device.
 // It knows nothing of Yoke.
-#include "excuse.h"
+#include "checks.h"
 
 #include <sycl/sycl.hpp>
 
@@ -212,7 +212,7 @@ void check_device_globals(sycl::queue &queue) {
 } // namespace
 
 int main() try {
-    const std::pair<const char *, void (*)(sycl::queue &)> checks[] = {
+    const check_list checks = {
         {"record and replay", check_record_and_replay},
         {"explicit graph", check_explicit_diamond},
         {"graph update", check_update},
@@ -224,23 +224,7 @@ int main() try {
     sycl::queue out_of_order;
     sycl::queue in_order(out_of_order.get_device(), sycl::property::queue::in_order());
     std::printf("device: %s\n", in_order.get_device().get_info<sycl::info::device::name>().c_str());
-    int failures = 0;
-    for (sycl::queue queue : {out_of_order, in_order}) {
-        const char *order = queue.is_in_order() ? "in-order" : "out-of-order";
-        for (auto [name, check] : checks) {
-            try {
-                begin_check();
-                check(queue);
-                std::printf("ok: %s, %s\n", name, order);
-            } catch (const std::exception &error) {
-                std::printf("FAILED: %s, %s: %s\n", name, order, error.what());
-                failures++;
-            }
-            std::fflush(stdout);
-        }
-    }
-    std::puts(failures == 0 ? "all checks passed" : "some checks failed");
-    return failures == 0 ? 0 : 1;
+    return run_checks(checks, {out_of_order, in_order});
 } catch (const std::exception &error) {
     std::printf("FAILED: %s\n", error.what());
     return 1;
