@@ -103,11 +103,13 @@ static ur_result_t identify(const void *caller, struct client *client) {
                     : UR_RESULT_SUCCESS;
 }
 
+// It examines a refused client again, to give the caller the reason.
 ur_result_t client_at(const void *caller, const struct client **found) {
     *found = find(caller);
-    if (*found) {
+    if (*found && !(*found)->is_refused) {
         return UR_RESULT_SUCCESS;
     }
+    *found = NULL;
     struct client *client = create(caller, caller);
     ur_result_t result = client ? identify(caller, client) : fail_out_of_memory();
     if (result != UR_RESULT_SUCCESS) {
@@ -119,13 +121,25 @@ ur_result_t client_at(const void *caller, const struct client **found) {
     return UR_RESULT_SUCCESS;
 }
 
+static void note_refused(const void *caller) {
+    struct client *client = create(caller, caller);
+    if (client) {
+        client->release = releases;
+        client->is_refused = true;
+        publish(client);
+    }
+}
+
 // A library may make calls on a loader that another has started.
 const struct release *client_release_at(const void *caller) {
     const struct client *client = find(caller);
     if (UNLIKELY(!client)) {
         loader_lock();
-        client_at(caller, &client);
+        if (!find(caller) && client_at(caller, &client) == UR_RESULT_ERROR_UNSUPPORTED_VERSION) {
+            note_refused(caller);
+        }
         loader_unlock();
+        client = find(caller);
     }
     return client ? client->release : releases;
 }

@@ -14,6 +14,7 @@ struct client {
     size_t code_size;
     const struct release *release;
     bool is_sycl;
+    bool is_refused; // Its release is not known, and `release` is the first.
     char name[NAME_MAX + 1];
     char oneapi[PATH_MAX]; // The folder of the loader that it would have without Yoke, or empty.
 };
@@ -29,7 +30,8 @@ ur_result_t client_add_gateway(const void *gateway, const void *loader,
 bool client_has_called(const char *name);
 // Whether any that has been noted is of a release after the first.
 extern atomic_bool client_has_later_release __attribute__((visibility("hidden")));
-// The release of client_at's client, or else the first. It takes the lock only for a new client.
+// The release of client_at's client, or else the first. It takes the lock and examines a
+// client only at its first call, also one that is refused.
 const struct release *client_release_at(const void *caller);
 
 #endif

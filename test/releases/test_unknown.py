@@ -92,6 +92,27 @@ class Libraries(Refusal):
         result = self.open_late(self.libsycl(9, folder / LOADER.name, f"-Wl,-rpath,{folder}"))
         self.assertEqual((result.stdout, result.stderr), ("0\n", ""))
 
+    def test_a_refused_library_is_examined_once(self) -> None:
+        folder = self.other_oneapi(release="2026.1.2")
+        known = self.libsycl(9, folder / LOADER.name, f"-Wl,-rpath,{folder}")
+        source = self.scratch / "ask.c"
+        source.write_text(
+            "int urDeviceGetInfo(void *, int, long, void *, void *);"
+            "int ask(void) { return urDeviceGetInfo(0, 0, 0, 0, 0) != 0; }"
+        )
+        unknown = self.scratch / "libsycl.so.10"
+        self.compile("-shared", "-fPIC", source, "-o", unknown)
+        # Without the note of a refusal in the environment, each examination would print.
+        script = (
+            f"import ctypes, os; ctypes.CDLL('{known}').start()\n"
+            "for _ in range(3):\n"
+            f"    print(ctypes.CDLL('{unknown}').ask())\n"
+            "    os.unsetenv('YOKE_REFUSED_RELEASE_IN')"
+        )
+        result = run(YOKE, "run", sys.executable, "-c", script)
+        self.assertEqual(result.stdout, "1\n" * 3)
+        self.expect_one_message(result, "libsycl.so.10 does not find")
+
     def test_a_libsycl_that_never_calls(self) -> None:
         for number in (7, 10):
             file = self.libsycl(number)
