@@ -60,6 +60,8 @@ struct device_facts {
     size_t allocation_chunk;
     // Freeing memory or code waits for all of the device's work, also that of other libraries.
     bool releases_wait;
+    // A copy reads a pageable source in its turn. Most drivers may read it during the call.
+    bool reads_sources_in_turn;
     size_t allocation_alignment;       // A power of two that all of backend_allocate's blocks have.
     bool device_memory_is_host_memory; // Any host pointer serves as a device allocation.
     ur_device_usm_access_capability_flags_t host_usm;

@@ -72,6 +72,7 @@ core_library = static_library(
   'schedule/event_callback.c',
   'schedule/event_times.c',
   'schedule/lane.c',
+  'schedule/pending_tasks.c',
   'schedule/queue.c',
   'schedule/retire.c',
   'schedule/reusable_event.c',

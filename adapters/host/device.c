@@ -143,6 +143,7 @@ ur_result_t backend_start(const struct platform_facts **platforms, uint32_t *cou
         .max_allocation_size = machine()->memory,
         .allocation_alignment = HOST_ALLOCATION_ALIGNMENT,
         .device_memory_is_host_memory = true,
+        .reads_sources_in_turn = true,
         .host_usm = any_access,
         .device_usm = any_access,
         .shared_usm = any_access,

@@ -1,9 +1,7 @@
 // A host task runs on a thread of its queue's, between two markers. Only the newest drivers have a
 // call for it.
-#include "adapters/backend/pageable_copies.h"
 #include "adapters/level_zero/queue.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 struct pending_task {
@@ -14,10 +12,7 @@ struct pending_task {
     struct backend_event *done; // The host signals it, and the second marker waits for it.
 };
 
-static atomic_size_t pending_count; // Of all queues, since a wait list may lead to any.
-
 static void destroy(struct pending_task *pending) {
-    pending_count--;
     event_replace(&pending->turn, NULL);
     event_replace(&pending->done, NULL);
     free(pending);
@@ -47,7 +42,6 @@ ur_result_t queue_append_host_task(struct backend_queue *queue, const struct hos
         return fail_out_of_memory();
     }
     *pending = (struct pending_task){.item.run = run, .task = *task};
-    pending_count++;
     ur_result_t result = append_markers(queue, pending);
     if (result == UR_RESULT_SUCCESS) {
         work_thread_post(queue->host_tasks, &pending->item);
@@ -55,9 +49,4 @@ ur_result_t queue_append_host_task(struct backend_queue *queue, const struct hos
         destroy(pending);
     }
     return result;
-}
-
-ur_result_t queue_follow_host_tasks(struct backend_queue *queue,
-                                    const struct submission *submission) {
-    return pending_count > 0 ? wait_before_pageable_copies(queue, submission) : UR_RESULT_SUCCESS;
 }

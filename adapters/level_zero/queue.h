@@ -75,9 +75,6 @@ ur_result_t queue_append_image_copy(struct backend_queue *queue, const struct im
                                     bool needs_event);
 
 ur_result_t queue_append_host_task(struct backend_queue *queue, const struct host_task *task);
-// wait_before_pageable_copies, while any task is pending.
-ur_result_t queue_follow_host_tasks(struct backend_queue *queue,
-                                    const struct submission *submission);
 
 // From now on the client's appends to the list keep the queue's order.
 ur_result_t queue_expose(struct backend_queue *queue);

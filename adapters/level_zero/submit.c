@@ -48,7 +48,6 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
     if (submission->only_observes && queue->is_exposed && queue->device->driver->has_api_1_7) {
         return event_observe_list(queue->list, &queue->observations, event);
     }
-    TRY(queue_follow_host_tasks(queue, submission));
     bool timed = event != NULL && (submission->timed || queue->profiling);
     if (timed) {
         TRY(timestamps_watch_queue(queue));

@@ -49,9 +49,6 @@ static inline ur_result_t opencl_chain_advance(struct call_chain *chain, cl_int 
 
 ur_result_t opencl_add_marker(struct call_chain *chain);
 ur_result_t opencl_host_task(struct call_chain *chain, const struct host_task *task);
-// wait_before_pageable_copies, while any task is pending.
-ur_result_t opencl_follow_host_tasks(struct backend_queue *queue,
-                                     const struct submission *submission);
 ur_result_t opencl_launch(struct call_chain *chain, const struct launch *launch);
 ur_result_t opencl_copy(struct call_chain *chain, const struct copy *copy);
 ur_result_t opencl_copy_image(struct call_chain *chain, struct image_copy copy);

@@ -1,9 +1,6 @@
 // A host task runs on a thread of its queue's, between two markers. Few drivers have native
 // kernels, and those run them on the threads that other queues need.
-#include "adapters/backend/pageable_copies.h"
 #include "adapters/opencl/call_chain.h"
-
-#include <stdatomic.h>
 
 struct pending_task {
     struct work_item item;
@@ -12,10 +9,7 @@ struct pending_task {
     cl_event done; // A user event, which the second waits for.
 };
 
-static atomic_size_t pending_count; // Of all queues, since a wait list may lead to any.
-
 static void destroy(struct pending_task *pending) {
-    pending_count--;
     if (pending->turn) {
         clReleaseEvent(pending->turn);
     }
@@ -57,7 +51,6 @@ ur_result_t opencl_host_task(struct call_chain *chain, const struct host_task *t
         return fail_out_of_memory();
     }
     *pending = (struct pending_task){.item.run = run, .task = *task};
-    pending_count++;
     ur_result_t result = add_markers(chain, pending);
     if (result == UR_RESULT_SUCCESS) {
         work_thread_post(chain->queue->host_tasks, &pending->item);
@@ -65,9 +58,4 @@ ur_result_t opencl_host_task(struct call_chain *chain, const struct host_task *t
         destroy(pending);
     }
     return result;
-}
-
-ur_result_t opencl_follow_host_tasks(struct backend_queue *queue,
-                                     const struct submission *submission) {
-    return pending_count > 0 ? wait_before_pageable_copies(queue, submission) : UR_RESULT_SUCCESS;
 }

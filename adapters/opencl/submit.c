@@ -289,7 +289,6 @@ static bool copy_on_the_spot(const struct backend_queue *queue,
 
 ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
                            struct backend_event **event) {
-    TRY(opencl_follow_host_tasks(queue, submission));
     struct backend_event *made = event ? opencl_event_take(queue) : NULL;
     if (event && !made) {
         return fail_out_of_memory();

@@ -157,29 +157,3 @@ ur_result_t order_protect_source(struct queue_stream *stream, const struct copy 
                                action)
                : UR_RESULT_SUCCESS;
 }
-
-static atomic_bool has_had_host_task;
-
-ur_result_t order_add_host_task(struct queue_stream *stream, const struct host_task *task) {
-    has_had_host_task = true;
-    return driver_result(stream->device,
-                         driver.launch_host(stream->handle, task->function, task->data),
-                         "enqueueing a host task");
-}
-
-// The driver may read pageable memory during the call. Only a host task can write that later, in
-// its turn, so a process that has had none never waits here.
-ur_result_t order_follow_host_tasks(struct queue_stream *stream, const struct operand *source) {
-    struct memory_block block;
-    if (!has_had_host_task || source->type != UR_USM_TYPE_UNKNOWN ||
-        (binding_classify(source->pointer, &block) == DRIVER_SUCCESS &&
-         block.type != UR_USM_TYPE_UNKNOWN)) {
-        return UR_RESULT_SUCCESS;
-    }
-    int capture = DRIVER_NOT_CAPTURING;
-    int status = driver.capture_status(stream->handle, &capture);
-    if (status == DRIVER_SUCCESS && capture == DRIVER_NOT_CAPTURING) {
-        status = driver.stream_synchronize(stream->handle);
-    }
-    return driver_result(stream->device, status, action);
-}

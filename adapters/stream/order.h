@@ -18,8 +18,4 @@ ur_result_t order_set_barrier(struct backend_queue *queue, struct queue_stream *
 // Comes before a copy on a stream with may_follow_default.
 ur_result_t order_protect_source(struct queue_stream *stream, const struct copy *copy);
 
-ur_result_t order_add_host_task(struct queue_stream *stream, const struct host_task *task);
-// Comes before a copy from `source`, which a host task may have yet to write.
-ur_result_t order_follow_host_tasks(struct queue_stream *stream, const struct operand *source);
-
 #endif

@@ -85,7 +85,8 @@ enum queue_state backend_queue_state(struct backend_queue *queue) {
     struct driver_stream *stream = queue->streams[0].handle;
     int capture = DRIVER_NOT_CAPTURING;
     int status = queue->device->fault;
-    if (status == DRIVER_SUCCESS && (queue->is_exposed || stream == NULL)) {
+    // A stream that no client has seen joins a capture by waiting for one of its events.
+    if (status == DRIVER_SUCCESS) {
         status = device_activate(queue->device);
         status = status == DRIVER_SUCCESS ? driver.capture_status(stream, &capture) : status;
     }

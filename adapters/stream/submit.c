@@ -17,19 +17,18 @@ __attribute__((noinline)) ur_result_t queue_run_command(struct queue_stream *str
         if (stream->may_follow_default) {
             TRY(order_protect_source(stream, &command->copy));
         }
-        TRY(order_follow_host_tasks(stream, &command->copy.from));
         return transfer_copy(stream->device, &command->copy, stream->handle);
     case COMMAND_FILL:
         return transfer_fill(stream->device, &command->fill, stream->handle);
     case COMMAND_IMAGE_COPY:
-        if (command->image_copy->from.image == NULL) {
-            TRY(order_follow_host_tasks(stream, &command->image_copy->from.memory));
-        }
         return transfer_image(stream->device, command->image_copy, stream->handle);
     case COMMAND_PREFETCH:
         return transfer_prefetch(stream->device, &command->hint, stream->handle);
     case COMMAND_HOST_TASK:
-        return order_add_host_task(stream, &command->host_task);
+        return driver_result(stream->device,
+                             driver.launch_host(stream->handle, command->host_task.function,
+                                                command->host_task.data),
+                             "enqueueing a host task");
     case COMMAND_GRAPH:
         return graph_launch(command->graph, stream);
     case COMMAND_ADVISE:

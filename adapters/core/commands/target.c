@@ -51,15 +51,17 @@ submit_with_claim(struct target *target, const struct command *commands, size_t 
     return claim_submit(&claim, commands, count);
 }
 
-FOLDED ur_result_t target_submit_folded(struct target *target, const struct command *commands,
-                                        size_t count) {
+static FOLDED ur_result_t submit(struct target *target, const struct command *commands,
+                                 size_t count, bool is_launch) {
     if (UNLIKELY(target->recording)) {
         return recording_add_commands(target->recording, commands, count);
     }
     target->order.is_untouched = &target->is_untouched;
     ur_result_t result = UNLIKELY(!target->queue || target->uses.count > 0)
                              ? submit_with_claim(target, commands, count)
-                             : queue_submit_folded(target->queue, &target->order, commands, count);
+                         : is_launch
+                             ? queue_submit_folded(target->queue, &target->order, commands, count)
+                             : queue_submit(target->queue, &target->order, commands, count);
     // A launch may need device memory of the driver's own, for its code or its stacks.
     if (UNLIKELY(result == UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY) && target->is_untouched &&
         memory_make_room(result)) {
@@ -71,8 +73,13 @@ FOLDED ur_result_t target_submit_folded(struct target *target, const struct comm
     return result;
 }
 
+FOLDED ur_result_t target_submit_folded(struct target *target, const struct command *commands,
+                                        size_t count) {
+    return submit(target, commands, count, true);
+}
+
 ur_result_t target_submit(struct target *target, const struct command *commands, size_t count) {
-    return target_submit_folded(target, commands, count);
+    return submit(target, commands, count, false);
 }
 
 ur_result_t target_submit_copy(struct target *target, const struct copy *copy) {

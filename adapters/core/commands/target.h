@@ -57,7 +57,7 @@ ur_result_t target_use_image(struct target *target, ur_mem_handle_t image, bool 
 
 // Runs the commands one after another, or records them. With none, it is a marker.
 ur_result_t target_submit(struct target *target, const struct command *commands, size_t count);
-// The same, in the caller's frame; see util/folding.h.
+// The same for launches, in the caller's frame; see util/folding.h.
 ur_result_t target_submit_folded(struct target *target, const struct command *commands,
                                  size_t count);
 ur_result_t target_submit_copy(struct target *target, const struct copy *copy);

@@ -1,5 +1,6 @@
 #include "adapters/core/schedule/lane.h"
 
+#include "adapters/core/schedule/pending_tasks.h"
 #include "util/error.h"
 
 #include <stdlib.h>
@@ -28,6 +29,7 @@ void lane_destroy(struct lane *lane) {
         backend_event_release(lane->fence);
     }
     backend_queue_destroy(lane->backend);
+    pending_tasks_forget(lane);
     ARRAY_DEINIT(&lane->waits);
     free(lane);
 }

@@ -2,6 +2,7 @@
 #include "adapters/core/schedule/submit.h"
 
 #include "adapters/core/schedule/event.h"
+#include "adapters/core/schedule/pending_tasks.h"
 #include "adapters/core/schedule/retire.h"
 #include "util/clock.h"
 
@@ -69,6 +70,9 @@ __attribute__((cold, noinline)) static void end_failed(struct lane *lane, bool *
     }
 }
 
+static ur_result_t submit_unfolded(ur_queue_handle_t queue, const struct order *order,
+                                   const struct command *commands, size_t command_count);
+
 // Puts in the place of each recorded event the one that it stands for now. Drivers cannot wait for
 // an event of another context, so the host does.
 __attribute__((noinline)) static ur_result_t submit_after_any(ur_queue_handle_t queue,
@@ -97,7 +101,7 @@ __attribute__((noinline)) static ur_result_t submit_after_any(ur_queue_handle_t 
     if (result == UR_RESULT_SUCCESS) {
         order.waits = waits.items;
         order.wait_count = (uint32_t)waits.count;
-        result = queue_submit(queue, &order, commands, command_count);
+        result = submit_unfolded(queue, &order, commands, command_count);
     }
     events_drop(&waits, 0);
     return result;
@@ -142,9 +146,45 @@ FOLDED ur_result_t queue_submit_folded(ur_queue_handle_t queue, const struct ord
     return result;
 }
 
+__attribute__((noinline)) static ur_result_t submit_unfolded(ur_queue_handle_t queue,
+                                                             const struct order *order,
+                                                             const struct command *commands,
+                                                             size_t command_count) {
+    return queue_submit_folded(queue, order, commands, command_count);
+}
+
+// Waits for a marker in the order's place. A capture reads nothing yet, and a wait would spoil it.
+static ur_result_t wait_for_turn(ur_queue_handle_t queue, const struct order *order) {
+    ur_event_handle_t marker;
+    struct order earlier = {.type = UR_COMMAND_EVENTS_WAIT,
+                            .wait_count = order->wait_count,
+                            .waits = order->waits,
+                            .event = &marker,
+                            .after_all = order->after_all};
+    if (order->is_untouched) {
+        *order->is_untouched = true;
+    }
+    TRY(submit_unfolded(queue, &earlier, NULL, 0));
+    bool is_captured = backend_queue_state(queue->lane->backend) == QUEUE_IS_CAPTURED;
+    ur_result_t result = is_captured ? UR_RESULT_SUCCESS : event_wait(marker);
+    core_event_release(marker);
+    return result;
+}
+
 ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
                          const struct command *commands, size_t command_count) {
-    return queue_submit_folded(queue, order, commands, command_count);
+    if (queue->device->facts.reads_sources_in_turn) {
+        return submit_unfolded(queue, order, commands, command_count);
+    }
+    if (command_count == 1 && commands->kind == COMMAND_HOST_TASK) {
+        struct command counted = *commands;
+        TRY(pending_tasks_add(queue->lane, &counted.host_task));
+        return submit_unfolded(queue, order, &counted, 1);
+    }
+    if (pending_tasks_may_write_source(queue->context->backend, commands, command_count)) {
+        TRY(wait_for_turn(queue, order));
+    }
+    return submit_unfolded(queue, order, commands, command_count);
 }
 
 static ur_result_t run_on_lane(struct lane *lane, const struct order *order,
@@ -174,7 +214,11 @@ ur_result_t context_run_now(ur_context_handle_t context, uint32_t member, const 
                             const struct command *commands, size_t command_count) {
     static const struct order unordered;
     order = order ? order : &unordered;
+    bool waits_first = pending_tasks_may_write_source(context->backend, commands, command_count);
     for (uint32_t i = 0; i < order->wait_count; i++) {
+        if (waits_first) {
+            (void)event_wait(order->waits[i]);
+        }
         TRY(check_wait(order->waits[i], i));
     }
     if (order->wait_count == 0 && command_count == 0) {

@@ -1,6 +1,7 @@
 // Functions of the client's that run in a queue's order.
 #include "test/conformance/fixture/fixture.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -129,6 +130,39 @@ YOKE_TEST(holds_up_neither_its_caller_nor_another_queue) {
     OK(urEventWait(1, task));
     assert_true(was_let_go);
     DATA_IS(download_word(word), 2);
+}
+
+struct upload {
+    uint32_t *to;
+    atomic_bool has_begun;
+    ur_result_t result;
+};
+
+static void *upload_ordinary_memory(void *argument) {
+    struct upload *upload = argument;
+    const uint32_t ordinary = 5;
+    upload->has_begun = true;
+    upload->result =
+        urEnqueueUSMMemcpy(fixture.queue, true, upload->to, &ordinary, WORD, NO_EVENTS);
+    return NULL;
+}
+
+YOKE_TEST(a_copy_that_waits_for_it_leaves_the_queue_open) {
+    struct upload upload = {.to = new_words(1)};
+    OK(urQueueFinish(fixture.queue));
+    may_end = was_let_go = false;
+    OK(enqueue(fixture.queue, hold_on, NULL));
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, upload_ordinary_memory, &upload), 0);
+    (void)EVENTUALLY(upload.has_begun);
+    pause_for(50); // For the copy to reach its wait. The test also passes if it has not.
+    ur_result_t result = urEnqueueEventsWait(fixture.queue, NO_EVENTS);
+    may_end = true;
+    pthread_join(thread, NULL);
+    OK(result);
+    OK(upload.result);
+    assert_true(was_let_go);
+    DATA_IS(download_word(upload.to), 5);
 }
 
 static void count_call(void *calls) {

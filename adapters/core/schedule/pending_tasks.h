@@ -1,0 +1,17 @@
+// The host tasks that have yet to end, on any queue. A driver may read a copy's pageable source
+// during the call, before such a task has written it. Thread-safe.
+#ifndef YOKE_CORE_SCHEDULE_PENDING_TASKS_H
+#define YOKE_CORE_SCHEDULE_PENDING_TASKS_H
+
+#include "adapters/core/schedule/lane.h"
+
+// Puts in the task's place one that runs it, and is pending until then.
+ur_result_t pending_tasks_add(const struct lane *lane, struct host_task *task);
+// For a lane whose work has ended: forgets the tasks that a failure has kept from running.
+void pending_tasks_forget(const struct lane *lane);
+
+// Whether the commands must be kept from the driver until all that they follow has ended.
+bool pending_tasks_may_write_source(struct backend_context *context, const struct command *commands,
+                                    size_t count);
+
+#endif
