@@ -68,15 +68,15 @@ configure_tests() {
     configure "$1" -Dtests=enabled -Dinvariants=true "${@:2}"
 }
 
-# test_build FOLDER everyday|slow|between|rigs|MODEL [MESON_OPTION...] builds and tests, and adds to
-# the tally. MODEL is one of the rigs. `between` is the slow tests of the releases of oneAPI between
-# the oldest and the newest, and `slow` the others.
+# test_build FOLDER everyday|slow|full_only|rigs|MODEL [MESON_OPTION...] builds and tests, and adds
+# to the tally. MODEL is one of the rigs. `full_only` is the slow tests that CI leaves out, and `slow`
+# the others.
 test_build() {
     local folder=$1 selection=(--suite "$2")
     if [[ $2 == everyday ]]; then
         selection=(--no-suite slow --no-suite rigs)
     elif [[ $2 == slow ]]; then
-        selection+=(--no-suite between)
+        selection+=(--no-suite full_only)
     fi
     if ! configure_tests "$folder" "${@:3}" || ! build "$folder"; then
         tally failed "building in $folder"

@@ -23,7 +23,7 @@ client_absences = ['additions_2025_3', 'sanitized_2026_0', 'sanitized_2026_1_2',
 
 foreach dotted, entry : test_releases
   release = dotted.underscorify()
-  suites = entry.get('suite', '') == 'slow' ? ['slow', 'between'] : 'slow'
+  suites = entry.get('suite', '') == 'slow' ? ['slow', 'full_only'] : 'slow'
   foreach name : client_names
     if name + '_' + release in client_absences
       continue
@@ -54,3 +54,17 @@ foreach dotted, entry : test_releases
     endif
   endforeach
 endforeach
+
+if can_preload
+  foreach subject : ['ids', 'memory', 'atomics', 'groups', 'math', 'integers', 'output']
+    test(
+      'sycl_language_' + subject,
+      python,
+      args: [files('test_language.py'), 'Language.test_' + subject],
+      env: tool_test_env,
+      depends: tool_test_depends,
+      suite: ['slow', 'full_only'],
+      timeout: 600,
+    )
+  endforeach
+endif
