@@ -353,6 +353,8 @@ template <class T, int N> void check_group_copies(sycl::queue &queue) {
     }
 }
 
+// The headers of 2026 no longer have a sub-group's load and store.
+#if __LIBSYCL_MAJOR_VERSION < 9
 // Block reads and writes need whole sub-groups.
 template <class T> void check_sub_group_blocks(sycl::queue &queue) {
     constexpr int size = 128;
@@ -388,6 +390,7 @@ template <class T> void check_sub_group_blocks(sycl::queue &queue) {
         expect("sub-group store of " + type_name<T>(), stored[i], from[i], i);
     }
 }
+#endif
 
 // Lengths and alignments vary with the seed, and the moves overlap in both directions.
 int64_t shuffle_bytes(uint8_t *bytes, const uint8_t *source, int seed) {
@@ -492,10 +495,8 @@ void check_initialized_global(sycl::queue &queue) {
 } // namespace
 
 int main(int argc, char **argv) {
-    return run_sections(
-        argc, argv,
-        {
-            {"local", section<check_local_accessors, check_work_group_memory, check_scratch>},
+    return run_sections(argc, argv, {
+        {"local", section<check_local_accessors, check_work_group_memory, check_scratch>},
             {"private", section<check_private_and_constant, check_byte_functions>},
             {"generic", section<check_generic_pointers, check_casts>},
             {"vectors",
@@ -504,10 +505,12 @@ int main(int argc, char **argv) {
             {"async", section<check_group_copies<int8_t, 1>, check_group_copies<half, 1>,
                               check_group_copies<int, 1>, check_group_copies<double, 1>,
                               check_group_copies<float, 4>>},
+#if __LIBSYCL_MAJOR_VERSION < 9
             {"blocks", section<check_sub_group_blocks<uint8_t>, check_sub_group_blocks<int16_t>,
                                check_sub_group_blocks<float>, check_sub_group_blocks<int64_t>>},
+#endif
             {"hierarchy", section<check_hierarchy>},
             {"globals", section<check_device_global<plain_global>,
                                 check_device_global<image_global>, check_initialized_global>},
-        });
+    });
 }
