@@ -2,6 +2,7 @@
 
 #include "util/numbers.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool binary_starts_with(const struct binary *binary, const void *magic, size_t size) {
@@ -16,20 +17,28 @@ bool binary_is_spirv(const struct binary *binary) {
 // SPIR-V's numbers.
 enum {
     HEADER_BYTES = 20,
+    ID_BOUND_OFFSET = 12,
+    LINE = 8,
     MEMORY_MODEL = 14,
     ENTRY_POINT = 15,
     TYPE_BOOL = 20,
     TYPE_INT = 21,
     TYPE_FLOAT = 22,
     TYPE_POINTER = 32,
+    CONSTANT_COMPOSITE = 44,
     SPEC_CONSTANT_TRUE = 48,
     SPEC_CONSTANT_FALSE = 49,
     SPEC_CONSTANT = 50,
+    SPEC_CONSTANT_COMPOSITE = 51,
+    SPEC_CONSTANT_OPERATION = 52,
     FUNCTION = 54,
     FUNCTION_PARAMETER = 55,
     FUNCTION_END = 56,
+    VARIABLE = 59,
     DECORATE = 71,
     DECORATION_SPEC_ID = 1,
+    DECORATION_EARLY_HOST_ACCESS = 6147,
+    DECORATION_HOST_ACCESS = 6188,
     STORAGE_CROSS_WORKGROUP = 5,
     NAME_WORD = 3,  // Of an ENTRY_POINT.
     VALUE_WORD = 3, // Of a SPEC_CONSTANT.
@@ -170,4 +179,87 @@ bool binary_is_whole_spirv(const struct binary *binary) {
         offset += (word >> 16) * sizeof(word);
     }
     return offset == binary->size && models == 1 && !in_function && !last_kernel;
+}
+
+// The ids that are, or lead to, what is sought.
+struct uses {
+    bool *ids;
+    uint32_t bound;
+    bool has_grown;
+};
+
+static bool is_use(const struct uses *uses, uint32_t id) {
+    return id < uses->bound && uses->ids[id];
+}
+
+static void add_use(struct uses *uses, uint32_t id) {
+    if (id < uses->bound && !uses->ids[id]) {
+        uses->ids[id] = uses->has_grown = true;
+    }
+}
+
+// 0, which is no id, past the end.
+static uint32_t word_at(const struct binary *binary, size_t offset, size_t index) {
+    uint32_t word = 0;
+    bytes_read(binary_bytes(binary), offset + index * sizeof word, &word, sizeof word);
+    return word;
+}
+
+// A host access has its name one word later than an entry point.
+static bool decorates_sought(const struct binary *binary, size_t offset, const char *variable) {
+    uint32_t decoration = word_at(binary, offset, 2);
+    if (!variable) {
+        return decoration == DECORATION_SPEC_ID;
+    }
+    return (decoration == DECORATION_HOST_ACCESS || decoration == DECORATION_EARLY_HOST_ACCESS) &&
+           has_name(binary, offset + sizeof decoration, variable);
+}
+
+// One pass over the module. Gives the kernel's function, or 0.
+static uint32_t spread_uses(const struct binary *binary, const char *kernel, const char *variable,
+                            struct uses *uses) {
+    uint32_t entry = 0;
+    uint32_t function = 0;
+    size_t offset = HEADER_BYTES;
+    for (uint32_t first; (first = word_at(binary, offset, 0)) >> 16 != 0;
+         offset += (first >> 16) * sizeof first) {
+        uint32_t operation = first & 0xFFFF;
+        uint32_t result = word_at(binary, offset, 2);
+        if (operation == ENTRY_POINT && has_name(binary, offset, kernel)) {
+            entry = result;
+        } else if (operation == DECORATE && decorates_sought(binary, offset, variable)) {
+            add_use(uses, word_at(binary, offset, 1));
+        } else if (operation == FUNCTION || operation == FUNCTION_END) {
+            function = operation == FUNCTION ? result : 0;
+        } else if (operation != LINE &&
+                   (function || operation == CONSTANT_COMPOSITE ||
+                    operation == SPEC_CONSTANT_COMPOSITE || operation == SPEC_CONSTANT_OPERATION ||
+                    operation == VARIABLE)) {
+            for (size_t i = 1; i < first >> 16; i++) {
+                if (is_use(uses, word_at(binary, offset, i))) {
+                    add_use(uses, function ? function : result);
+                }
+            }
+        }
+    }
+    return entry;
+}
+
+bool binary_spirv_kernel_may_use(const struct binary *binary, const char *kernel,
+                                 const char *variable) {
+    // SPIR-V's own limit.
+    static const uint32_t largest_bound = 0x3FFFFF;
+    struct uses uses = {.bound = word_at(binary, ID_BOUND_OFFSET, 0), .has_grown = true};
+    uses.ids = uses.bound <= largest_bound ? calloc(uses.bound + 1, sizeof *uses.ids) : NULL;
+    if (!uses.ids) {
+        return true;
+    }
+    uint32_t entry = 0;
+    while (uses.has_grown) {
+        uses.has_grown = false;
+        entry = spread_uses(binary, kernel, variable, &uses);
+    }
+    bool may_use = entry != 0 && is_use(&uses, entry);
+    free(uses.ids);
+    return may_use;
 }

@@ -32,4 +32,10 @@ size_t binary_spirv_constant_size(const struct binary *binary, uint32_t id);
 void spirv_set_constant(void *spirv, size_t spirv_size, uint32_t id, const void *value,
                         size_t size);
 
+// Whether a kernel uses, in itself or through a call, the global variable that the host knows by
+// that name; or if that is null, any specialization constant. False is certain. A number that
+// happens to equal an id counts as a use, and so does running out of memory.
+bool binary_spirv_kernel_may_use(const struct binary *binary, const char *kernel,
+                                 const char *variable);
+
 #endif

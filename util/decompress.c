@@ -104,3 +104,10 @@ ur_result_t decompress(enum compression compression, struct bytes packed, size_t
     }
     return result;
 }
+
+ur_result_t decompress_zstd_frame(struct bytes packed, struct text *plain) {
+    unsigned long long (*stated_size)(const void *, size_t);
+    TRY(find_function("libzstd.so.1", "ZSTD_getFrameContentSize", &stated_size));
+    // Its failures are sizes that no frame reaches.
+    return decompress(COMPRESSION_ZSTD, packed, stated_size(packed.data, packed.size), plain);
+}

@@ -18,4 +18,7 @@ enum compression {
 ur_result_t decompress(enum compression compression, struct bytes packed, size_t size,
                        struct text *plain);
 
+// The same for one Zstandard frame that states its size.
+ur_result_t decompress_zstd_frame(struct bytes packed, struct text *plain);
+
 #endif

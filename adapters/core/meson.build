@@ -30,6 +30,8 @@ core_library = static_library(
   'code/source.c',
   'code/source_inputs.c',
   'code/source_sizes.c',
+  'code/sycl_constants.c',
+  'code/sycl_program.c',
   'commands/buffer_map.c',
   'commands/buffer_transfer.c',
   'commands/fill.c',

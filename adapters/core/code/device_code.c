@@ -78,31 +78,48 @@ static void add_options(struct text *options, const char *more) {
     text_format(options, "%s%s", options->size > 0 && *more ? " " : "", more);
 }
 
-static ur_result_t add_part(struct code *code, struct blob *binary, const char *earlier_options,
-                            const char *options) {
-    if (!ARRAY_PUSH(&code->parts, (struct code_part){.binary = binary})) {
+static bool has_already(const struct code *code, const struct code_part *given) {
+    ARRAY_FOR_EACH(part, &code->parts) {
+        if ((part->is_library || given->is_library) && part->binary->size == given->binary->size &&
+            memcmp(part->binary->bytes, given->binary->bytes, part->binary->size) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static ur_result_t add_part(struct code *code, const struct code_part *given, const char *options) {
+    if (has_already(code, given)) {
+        return UR_RESULT_SUCCESS;
+    }
+    if (!ARRAY_PUSH(&code->parts,
+                    (struct code_part){.binary = given->binary, .is_library = given->is_library})) {
         return fail_out_of_memory();
     }
     struct code_part *part = &code->parts.items[code->parts.count - 1];
-    binary->holds++;
-    add_options(&part->options, earlier_options);
+    part->binary->holds++;
+    add_options(&part->options, text_string(&given->options));
     add_options(&part->options, options);
     return part->options.failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
 ur_result_t code_add_binary(struct code *code, struct blob *binary, const char *options) {
-    return add_part(code, binary, "", options);
+    return add_part(code, &(struct code_part){.binary = binary}, options);
+}
+
+ur_result_t code_add_library(struct code *code, struct blob *binary) {
+    return add_part(code, &(struct code_part){.binary = binary, .is_library = true}, "");
 }
 
 ur_result_t code_add_all(struct code *code, const struct code *other, const char *options) {
     ARRAY_FOR_EACH(part, &other->parts) {
-        TRY(add_part(code, part->binary, text_string(&part->options), options));
+        TRY(add_part(code, part, options));
     }
     return UR_RESULT_SUCCESS;
 }
 
-static ur_result_t specialize_part(struct code_part *part,
-                                   const ur_specialization_constant_info_t *value) {
+ur_result_t code_specialize_part(struct code_part *part,
+                                 const ur_specialization_constant_info_t *value) {
     // Programs and other code share a binary until it changes.
     if (part->binary->holds > 1) {
         struct blob *own = blob_create(part->binary->bytes, part->binary->size);
@@ -125,7 +142,7 @@ ur_result_t code_specialize(struct code *code, const struct constants *constants
             size_t size = binary_spirv_constant_size(&binary, value->id);
             if (size > 0) {
                 TRY(constant_check(value, size));
-                TRY(specialize_part(part, value));
+                TRY(code_specialize_part(part, value));
                 known_size = size;
             }
         }

@@ -30,6 +30,7 @@ static inline struct binary blob_binary(const struct blob *blob) {
 struct code_part {
     struct blob *binary; // Held.
     struct text options;
+    bool is_library; // Other programs may bring it to a link too, which takes it once.
 };
 
 // Each owns its value.
@@ -53,14 +54,18 @@ struct code {
     struct retired_item retired;
 };
 
-// Null when memory ran out. The next three complete it before it is shared.
+// Null when memory ran out. The next five complete it before it is shared.
 struct code *code_create(ur_context_handle_t context, uint32_t member);
 ur_result_t code_add_binary(struct code *code, struct blob *binary, const char *options);
+ur_result_t code_add_library(struct code *code, struct blob *binary);
 // The parts of `other`, with `options` after their own.
 ur_result_t code_add_all(struct code *code, const struct code *other, const char *options);
 // Writes the values into every part that has such a constant. Drivers are never given any, because
 // Intel's confuses those of linked binaries, which each number theirs from 0.
 ur_result_t code_specialize(struct code *code, const struct constants *constants);
+// The same for one value and one part, which has such a constant.
+ur_result_t code_specialize_part(struct code_part *part,
+                                 const ur_specialization_constant_info_t *value);
 
 // For a holder that has no pending work: one that was retired, or never launched anything.
 void code_drop(struct code *code);

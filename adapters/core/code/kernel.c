@@ -2,6 +2,7 @@
 #include "adapters/core/code/kernel.h"
 
 #include "adapters/core/code/source_sizes.h"
+#include "adapters/core/code/sycl_constants.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -165,6 +166,7 @@ void kernel_drop(ur_kernel_handle_t kernel) {
     }
     argument_store_deinit(&kernel->arguments);
     free((void *)kernel->functions);
+    free(kernel->passing.sizes);
     free(kernel->name);
     object_destroy(&kernel_allocator, &kernel->object);
     program_drop(program);
@@ -207,6 +209,9 @@ ur_result_t core_kernel_create(ur_program_handle_t program, const char *name,
                              : fail_out_of_memory();
     if (result == UR_RESULT_SUCCESS) {
         kernel->signature = read_signature(kernel);
+        result = sycl_constants_prepare_kernel(kernel);
+    }
+    if (result == UR_RESULT_SUCCESS) {
         result = argument_store_init(&kernel->arguments, &kernel->signature);
     }
     if (result != UR_RESULT_SUCCESS) {

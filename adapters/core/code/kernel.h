@@ -13,6 +13,14 @@ enum kernel_style {
     KERNEL_GRID,
 };
 
+// How a kernel of a SYCL image gets the values of its specialization constants.
+struct constant_passing {
+    bool has_surplus;    // libsycl passes one argument more than the kernel has.
+    bool uses_constants; // It may. The last argument is then their buffer, if it is a buffer.
+    bool uses_direct_variables;
+    uint32_t *sizes; // The signature's, with room for the surplus.
+};
+
 // The shape of the latest launch, once it was checked. Programs launch a kernel in one shape over
 // and over, and choosing a group size is a search. Readers take no lock: they read the version
 // before and after, and it is odd during a change.
@@ -44,6 +52,8 @@ struct ur_kernel_handle_t_ {
     _Atomic(struct function *) *functions; // For each member of the context; made on first use.
     struct function *first;
     enum kernel_style style;
+    bool needs_constants_step; // One of the first two flags of `passing`.
+    struct constant_passing passing;
     struct signature signature;
     struct argument_store arguments; // As the SetArg calls have left them.
     char *name;

@@ -2,6 +2,8 @@
 #include "adapters/core/code/program.h"
 
 #include "adapters/core/code/source.h"
+#include "adapters/core/code/sycl_constants.h"
+#include "adapters/core/code/sycl_program.h"
 
 #include <stdlib.h>
 #include <yoke/extensions.h>
@@ -96,6 +98,8 @@ void program_drop(ur_program_handle_t program) {
     free(program->builds);
     blob_drop(program->intermediate);
     text_deinit(&program->source);
+    text_deinit(&program->refusal);
+    sycl_constants_destroy(program->sycl_constants);
     metadata_deinit(&program->metadata);
     constants_deinit(&program->constants);
     mutex_deinit(&program->lock);
@@ -198,6 +202,10 @@ ur_result_t core_program_create_with_binary(ur_context_handle_t context, uint32_
     *handle = NULL;
     TRY(program_create(context, devices, device_count, &program));
     ur_result_t result = metadata_read(&program->metadata, properties);
+    struct sycl_image_link link;
+    if (result == UR_RESULT_SUCCESS && sycl_program_find_link(properties, &link)) {
+        return conclude(program, sycl_program_take(program, &link), handle);
+    }
     for (uint32_t i = 0; i < device_count && result == UR_RESULT_SUCCESS; i++) {
         result = take_binary(program, devices[i], binaries[i], sizes[i]);
     }

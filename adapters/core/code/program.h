@@ -25,6 +25,8 @@ struct ur_program_handle_t_ {
     struct metadata metadata;
     struct build *builds;
     uint32_t build_count;
+    struct text refusal;                   // Why every build of a SYCL image fails.
+    struct sycl_constants *sycl_constants; // Null unless a SYCL image has brought some.
 
     struct mutex lock;
     struct constants constants;

@@ -5,6 +5,7 @@
 // nothing on those that never run it.
 #include "adapters/core/code/program.h"
 #include "adapters/core/code/source.h"
+#include "adapters/core/code/sycl_constants.h"
 
 // The executable that costs least to load, or null.
 static struct build *cheapest_executable(ur_program_handle_t program) {
@@ -113,6 +114,9 @@ static ur_result_t check_linkable(const struct code *code) {
 
 static ur_result_t assemble(ur_program_handle_t program, struct build *build,
                             const struct step *step, struct code *code) {
+    if (program->refusal.size > 0) {
+        return fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE, "%s", program->refusal.data);
+    }
     for (uint32_t i = 0; i < step->input_count; i++) {
         TRY(add_input(step->inputs[i], i, step->options, code));
     }
@@ -235,6 +239,7 @@ static ur_result_t link_programs(ur_program_handle_t program, const ur_program_h
     for (uint32_t i = 0; i < count; i++) {
         TRY(check_context(program->context, inputs[i]));
         TRY(metadata_merge(&program->metadata, &inputs[i]->metadata));
+        TRY(sycl_constants_merge(program, inputs[i]));
     }
     struct step step = {UR_PROGRAM_BINARY_TYPE_EXECUTABLE, options, flags, inputs, count, false};
     ur_result_t result = take_steps(program, NULL, 0, step);

@@ -1,5 +1,6 @@
 // A program's global variables on a device.
 #include "adapters/core/code/program.h"
+#include "adapters/core/code/sycl_constants.h"
 #include "adapters/core/commands/target.h"
 #include "adapters/core/memory/copy.h"
 #include "util/numbers.h"
@@ -52,6 +53,7 @@ ur_result_t core_enqueue_device_global_variable_write(struct target *target,
     struct copy copy = {.width = count, .height = 1, .depth = 1};
     TRY(resolve(target, program, name, offset, count, &copy.to));
     TRY(copy_resolve(target->context, &copy, &copy.from, from));
+    TRY(sycl_constants_note_write(program, target->member, name, &copy));
     return target_submit_copy(target, &copy);
 }
 

@@ -1,5 +1,6 @@
 #include "adapters/core/commands/launch.h"
 
+#include "adapters/core/code/sycl_constants.h"
 #include "adapters/core/commands/occupancy.h"
 #include "adapters/core/storage/image.h"
 
@@ -160,6 +161,9 @@ static FOLDED void add_frame(struct launch *launch, struct launch_arguments *arg
 FOLDED ur_result_t launch_submit(struct target *target, const struct launch_request *request,
                                  struct launch_arguments *arguments) {
     ur_kernel_handle_t kernel = request->kernel;
+    if (UNLIKELY(kernel->needs_constants_step)) {
+        TRY(sycl_constants_apply(target->context, target->member, &kernel, arguments));
+    }
     struct grid_rules rules;
     TRY(grid_find_rules(kernel, target->context, target->device, target->member, &rules));
     struct command command;
@@ -208,7 +212,9 @@ __attribute__((noinline)) ur_result_t launch_submit_stored(struct target *target
                                                            struct argument_store *store) {
     struct copied_arguments copy;
     argument_store_read(store, &copy);
-    ur_result_t result = launch_submit(target, request, &copy.arguments);
+    // The launch may leave one out, whose hold has to be dropped all the same.
+    struct launch_arguments arguments = copy.arguments;
+    ur_result_t result = launch_submit(target, request, &arguments);
     copied_arguments_deinit(&copy);
     return result;
 }
