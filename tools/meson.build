@@ -1,12 +1,18 @@
 # An RPATH, unlike a RUNPATH, beats the LD_LIBRARY_PATH that oneAPI's setvars.sh sets.
 own_loader_link_args = ['-Wl,--disable-new-dtags']
 
-# It goes into every program under `yoke run`, so it brings no sanitizer with it.
+# All but what stands in front of libsycl, so that a test can take libsycl's place.
+hook_sources = files('hook/contents.c', 'hook/descriptor.c', 'hook/registry.c', 'hook/relabel.c')
+
 preload_library = shared_library(
   'yoke_preload',
   'preload.c',
-  include_directories: root_include,
-  override_options: ['b_sanitize=none'],
+  'hook/interpose.c',
+  hook_sources,
+  dependencies: util_dep,
+  link_args: runtime_link_args,
+  override_options: runtime_options,
+  gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: runtime_dir,
 )

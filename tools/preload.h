@@ -1,4 +1,4 @@
-// The small library that `yoke run` preloads beside the loader.
+// The small library that `yoke run` preloads beside the loader. It also has the hook, in hook/.
 #ifndef YOKE_TOOLS_PRELOAD_H
 #define YOKE_TOOLS_PRELOAD_H
 
@@ -6,6 +6,6 @@
 #define ASAN_PRELOAD_OPTION "verify_asan_link_order=0"
 
 // AddressSanitizer's runtime asks the first library that has this function.
-const char *__asan_default_options(void);
+__attribute__((visibility("default"))) const char *__asan_default_options(void);
 
 #endif

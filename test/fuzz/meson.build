@@ -23,6 +23,7 @@ fuzz_targets = {
     '../../adapters/opencl/binary.c',
   ),
   'cache': [],
+  'sycl_images': hook_sources,
 }
 
 fuzz_seeds = custom_target(

@@ -47,6 +47,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (binary_is_spirv(&image) && binary_is_whole_spirv(&image)) {
         MUST(size % sizeof(uint32_t) == 0);
         binary_spirv_parameter_sizes(&image, "k", 2, (uint32_t[2]){0});
+        binary_spirv_kernel_may_use(&image, "k", NULL);
+        binary_spirv_kernel_may_use(&image, "k", "v");
         size_t width = binary_spirv_constant_size(&image, 1);
         if (width > 0 && width <= sizeof(uint64_t)) {
             spirv_set_constant(bytes, size, 1, &(uint64_t){UINT64_MAX}, width);

@@ -127,6 +127,19 @@ def program() -> dict[str, bytes]:
     }
 
 
+def sycl_images() -> dict[str, bytes]:
+    """In the order in which sycl_images.c takes its choices."""
+
+    def one_property(kind: int, value: bytes) -> bytes:
+        return bytes([kind, 1, 0, 2, len(value)]) + value + b"\0"
+
+    values = [pack("<Q3I", 96, 1, 0, 4), pack("<QI", 32, 7), pack("<QB", 2, 2)]
+    sets = [one_property(kind, value) for kind, value in enumerate(values)]
+    kernel = b"\0\0\4code\4" + b"".join(sets) + one_property(4, b"")
+    library = b"\4\0\4code\1" + one_property(3, b"")
+    return {"linked": b"\0\0\2" + kernel + library, "beside": b"\1\1\2" + kernel + library}
+
+
 SEEDS = {
     "settings": {
         "selector": b"opencl:cpu,1;!cuda:0.1.*;level_zero;*:gpu;hip:*;native_cpu:fpga",
@@ -139,6 +152,7 @@ SEEDS = {
     "program": program(),
     "gpu_images": gpu_images(),
     "other_images": other_images(),
+    "sycl_images": sycl_images(),
     "cache": {"entry": pack("<4sI3Q", b"YOKE", 1, 3, 5, fnv(b"value")) + b"keyvalue"},
 }
 
