@@ -60,6 +60,7 @@ subdir('layers/validation')
 subdir('adapters/prelude')
 subdir('adapters/backend/absent')
 subdir('adapters/core')
+subdir('adapters/translator')
 subdir('adapters/stream')
 subdir('adapters/cuda')
 subdir('adapters/hip')
@@ -77,6 +78,14 @@ runtime_options = ['b_lundef=@0@'.format(get_option('b_sanitize') == 'none')]
 crash_recovery_program = executable(
   'yoke-trace-rescuer',
   crash_recovery_source,
+  dependencies: util_dep,
+  install: true,
+  install_dir: runtime_dir,
+)
+
+translator_program = executable(
+  'yoke-translate',
+  translator_sources,
   dependencies: util_dep,
   install: true,
   install_dir: runtime_dir,
@@ -139,7 +148,7 @@ foreach name, backend_dep : adapters
       looks_in_prefix ? ['-Wl,--disable-new-dtags'] : [],
       '-Wl,--version-script=' + meson.current_build_dir() / 'ur_adapter_@0@.map'.format(name),
     ],
-    link_depends: exports,
+    link_depends: [exports, translator_program],
     override_options: runtime_options,
     gnu_symbol_visibility: 'hidden',
     soversion: 0,

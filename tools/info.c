@@ -41,6 +41,8 @@ struct device_details {
     const char *unified_memory; // Null when the setting is malformed; yoke_error() says how.
     // Why portable source cannot be built, or null. Valid until the next call to the adapter.
     const char *source_obstacle;
+    bool takes_spirv;
+    char spirv_obstacle[1024]; // Empty unless installing something would change that.
 };
 
 static struct device_details details_of(ur_adapter_handle_t adapter, ur_device_handle_t device) {
@@ -53,6 +55,11 @@ static struct device_details details_of(ur_adapter_handle_t adapter, ur_device_h
     if (yoke_unified_memory(device, &mode) == YOKE_OK) {
         details.unified_memory = unified_memory_names[mode];
     }
+    size_t versions_size = 0;
+    urDeviceGetInfo(device, UR_DEVICE_INFO_IL_VERSION, 0, NULL, &versions_size);
+    details.takes_spirv = versions_size > 1;
+    urDeviceGetInfo(device, YOKE_DEVICE_INFO_SPIRV_OBSTACLE, sizeof details.spirv_obstacle,
+                    details.spirv_obstacle, NULL);
     ur_bool_t builds = false;
     if (urDeviceGetInfo(device, YOKE_DEVICE_INFO_PORTABLE_SOURCE_SUPPORT, sizeof builds, &builds,
                         NULL) != UR_RESULT_SUCCESS) {
@@ -76,6 +83,8 @@ static void write_device(struct text *out, ur_adapter_handle_t adapter,
                 details.unified_memory ? details.unified_memory : yoke_error());
     text_format(out, "    portable source: %s%s\n", details.source_obstacle ? "no: " : "yes",
                 details.source_obstacle ? details.source_obstacle : "");
+    text_format(out, "    SPIR-V: %s%s%s\n", details.takes_spirv ? "yes" : "no",
+                *details.spirv_obstacle ? ": " : "", details.spirv_obstacle);
 }
 
 static void write_field(struct text *out, const char *label, const char *value) {
@@ -138,6 +147,8 @@ static void json_device(struct text *out, ur_adapter_handle_t adapter,
     text_format(out, ", \"selected\": %s, \"portable_source\": %s",
                 device->selected ? "true" : "false", details.source_obstacle ? "false" : "true");
     json_member(out, ", ", "portable_source_reason", details.source_obstacle);
+    text_format(out, ", \"spirv\": %s", details.takes_spirv ? "true" : "false");
+    json_member(out, ", ", "spirv_reason", details.spirv_obstacle);
     json_member(out, ", ", "unified_memory", details.unified_memory);
     text_add(out, "}");
 }

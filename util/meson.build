@@ -32,6 +32,7 @@ util_library = static_library(
   'text.c',
   'thread.c',
   'trace_request.c',
+  'translation.c',
   'vendor_library.c',
   'work_thread.c',
   release_data,

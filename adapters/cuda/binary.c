@@ -1,6 +1,7 @@
 #include "adapters/cuda/binary.h"
 
 #include "adapters/cuda/api.h"
+#include "adapters/stream/binding.h"
 #include "util/decompress.h"
 #include "util/elf_file.h"
 #include "util/error.h"
@@ -168,8 +169,7 @@ static ur_result_t check_ptx(const struct binary *binary) {
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t backend_check_binary(struct backend_device *device, const struct binary *binary) {
-    (void)device;
+ur_result_t binding_check_binary(const struct binary *binary) {
     struct bytes bytes = binary_bytes(binary);
     switch (cuda_binary_kind(binary)) {
     case CU_JIT_INPUT_CUBIN:

@@ -35,6 +35,7 @@ const struct binding_traits binding = {
     .platform_name = "NVIDIA CUDA BACKEND",
     .vendor = "NVIDIA Corporation",
     .vendor_id = 0x10de,
+    .gpu_vendor = GPU_NVIDIA,
     .binary_target = UR_DEVICE_BINARY_TARGET_NVPTX64,
     .no_device_remedy = "check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not "
                         "hide it",

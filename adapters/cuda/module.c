@@ -119,6 +119,10 @@ static ur_result_t repair(struct backend_module *module, const struct module_req
             text_append(&module->faulty_kernels, faulty.data, faulty.size);
             continue;
         }
+        if (binary_starts_with(&request->binaries[i], TRANSLATED_PTX_START,
+                               strlen(TRANSLATED_PTX_START))) {
+            continue;
+        }
         TRY(cuda_binary_extract(&request->binaries[i], CU_JIT_INPUT_PTX,
                                 cuda_architecture(module->device), &units[i].original));
         if (units[i].original.size == 0) {

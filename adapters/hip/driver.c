@@ -29,6 +29,7 @@ const struct binding_traits binding = {
     .platform_name = "AMD HIP BACKEND",
     .vendor = "AMD Corporation",
     .vendor_id = 0x1002,
+    .gpu_vendor = GPU_AMD,
     .binary_target = UR_DEVICE_BINARY_TARGET_AMDGCN,
     .no_device_remedy = "check that rocminfo lists a GPU, that this user may open /dev/kfd, and "
                         "that HIP_VISIBLE_DEVICES does not hide it",

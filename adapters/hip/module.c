@@ -5,8 +5,7 @@
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
 
-ur_result_t backend_check_binary(struct backend_device *device, const struct binary *binary) {
-    (void)device;
+ur_result_t binding_check_binary(const struct binary *binary) {
     return hip_binary_check(binary_bytes(binary));
 }
 
@@ -18,8 +17,10 @@ ur_result_t binding_module_load(struct backend_module *module, const struct modu
     if (module->unpacked.size > 0) {
         module->readable = (struct binary){module->unpacked.data, module->unpacked.size};
     }
-    module->root_barrier_fault =
-        "on AMD's GPUs, DPC++'s barrier for SYCL's root group waits only for the item's own group";
+    if (module->translated.size == 0) {
+        module->root_barrier_fault = "on AMD's GPUs, DPC++'s barrier for SYCL's root group waits "
+                                     "only for the item's own group";
+    }
     int status = hip.hipModuleLoadData(&module->handle, module->readable.bytes);
     int version = hip_binary_version(binary_bytes(&module->readable), module->device->architecture);
     if (status != DRIVER_SUCCESS && hip_needs_version_5 && version > 5) {

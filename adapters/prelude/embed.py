@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Joins the parts of a prelude into a C function that returns their text."""
+"""Joins the parts of a prelude, or of the translator's templates, into a C function."""
 
 import argparse
 from pathlib import Path
@@ -17,7 +17,8 @@ def name_variadic_parameters(line: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("target")
+    parser.add_argument("header", help="that declares the function")
+    parser.add_argument("function")
     parser.add_argument("output", type=Path)
     parser.add_argument("parts", type=Path, nargs="+")
     arguments = parser.parse_args()
@@ -26,11 +27,11 @@ def main() -> None:
     for part in arguments.parts:
         lines.append(f'#line 1 "yoke-prelude/{part.name}"')
         lines.extend(part.read_text(encoding="utf-8").splitlines())
-    if arguments.target == "opencl":
+    if arguments.function == "prelude_opencl":
         lines = [name_variadic_parameters(line) for line in lines]
     arguments.output.write_text(
-        '#include "adapters/prelude/prelude.h"\n\n'
-        f"const char *prelude_{arguments.target}(void) {{\n    return\n"
+        f'#include "{arguments.header}"\n\n'
+        f"const char *{arguments.function}(void) {{\n    return\n"
         + "".join(map(literal, lines))
         + "        ;\n}\n",
         encoding="utf-8",

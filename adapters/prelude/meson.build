@@ -15,6 +15,7 @@ opencl_prelude = files(
   'text/opencl_atomics.h',
 )
 
+embed = [python, files('embed.py')]
 prelude_sources = []
 foreach target, parts : {
   'host': files('host_binary.h', 'text/host.h', 'text/library.h', 'text/host_atomics.h'),
@@ -26,7 +27,7 @@ foreach target, parts : {
   prelude_sources += custom_target(
     input: files('frame.h', 'text/kernels.h') + parts,
     output: 'prelude_@0@.c'.format(target),
-    command: [python, files('embed.py'), target, '@OUTPUT@', '@INPUT@'],
+    command: [embed, 'adapters/prelude/prelude.h', 'prelude_' + target, '@OUTPUT@', '@INPUT@'],
   )
 endforeach
 

@@ -1,5 +1,5 @@
 // All that the stream backend asks of a vendor beyond driver.h. A binding defines each of these,
-// and backend_identity and backend_check_binary. Functions that return an int give a DRIVER_*
+// and backend_identity. Functions that return an int give a DRIVER_*
 // status or one of the vendor's own, and record no error. All are thread-safe.
 #ifndef YOKE_STREAM_BINDING_H
 #define YOKE_STREAM_BINDING_H
@@ -9,12 +9,14 @@
 #include "adapters/stream/device.h"
 #include "adapters/stream/module.h"
 #include "adapters/stream/parameter_sizes.h"
+#include "util/translation.h"
 
 struct binding_traits {
     const char *driver_name; // For messages.
     const char *platform_name;
     const char *vendor;
     uint32_t vendor_id;
+    enum gpu_vendor gpu_vendor;
     const char *binary_target;
     const char *no_device_remedy;
     int attributes[ATTRIBUTE_COUNT]; // The vendor's numbers, or NO_ATTRIBUTE.
@@ -133,6 +135,8 @@ int binding_surface_create(uint64_t *surface, struct driver_array *array);
 // UNSUPPORTED_IMAGE_FORMAT where a kernel would get other values than the format promises.
 ur_result_t binding_check_kernel_image(const struct image_shape *shape);
 
+// As backend_check_binary, for what is not SPIR-V.
+ur_result_t binding_check_binary(const struct binary *binary);
 // Sets module->handle, and whichever of the module's other members apply.
 ur_result_t binding_module_load(struct backend_module *module, const struct module_request *request,
                                 struct text *log);

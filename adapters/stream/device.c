@@ -2,6 +2,7 @@
 #include "adapters/stream/binding.h"
 #include "adapters/stream/coexistence.h"
 #include "adapters/stream/status.h"
+#include "adapters/stream/translate.h"
 #include "util/host_memory.h"
 #include "util/log.h"
 #include "util/mutex.h"
@@ -10,6 +11,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 // Both vendors promise this much.
 #define ALLOCATION_ALIGNMENT 256
@@ -23,6 +25,9 @@
 #define PRINTF_BUFFER_BYTES (1 << 20) // The least that a driver starts with.
 // Fills every multiprocessor of both vendors, and leaves room for kernels with many registers.
 #define PREFERRED_GROUP_SIZE 256
+#define EXTENSIONS                                                                                 \
+    "cl_khr_fp16 cl_khr_fp64 cl_khr_subgroups cl_khr_int64_base_atomics "                          \
+    "cl_khr_int64_extended_atomics"
 
 struct driver_calls driver;
 
@@ -77,8 +82,6 @@ static ur_result_t read_device(struct backend_device *device, int ordinal) {
         .vendor_id = binding.vendor_id,
         .version = device->architecture,
         .driver_version = driver_version,
-        .extensions = "cl_khr_fp16 cl_khr_fp64 cl_khr_subgroups cl_khr_int64_base_atomics "
-                      "cl_khr_int64_extended_atomics",
         .has_compiler = true,
         .has_linker = binding.links_binaries,
         .compute_units = (uint32_t)attributes[ATTRIBUTE_MULTIPROCESSORS],
@@ -102,6 +105,17 @@ static ur_result_t read_device(struct backend_device *device, int ordinal) {
     device_clock_init(&device->clock);
     staging_init(&device->staging);
     return binding_describe(device);
+}
+
+static void state_spirv_facts(struct backend_device *device, struct device_facts *facts) {
+    struct error earlier = *error_last();
+    facts->takes_spirv = translate_check(device) == UR_RESULT_SUCCESS;
+    if (!facts->takes_spirv) {
+        memcpy(device->spirv_obstacle, error_last()->message, sizeof device->spirv_obstacle);
+        facts->spirv_obstacle = device->spirv_obstacle;
+    }
+    *error_last() = earlier;
+    device->profile.extensions = facts->takes_spirv ? EXTENSIONS " cl_khr_il_program" : EXTENSIONS;
 }
 
 static void state_launch_facts(const struct backend_device *device, struct device_facts *facts) {
@@ -187,6 +201,7 @@ static ur_result_t list_devices(uint32_t count) {
             .binary_targets = binary_targets,
             .has_global_variables = true,
         };
+        state_spirv_facts(device, &facts[listed]);
         state_launch_facts(device, &facts[listed]);
         state_memory_facts(device, &facts[listed]);
         listed++;

@@ -7,6 +7,7 @@
 #include "adapters/stream/fill_kernel.h"
 #include "adapters/stream/staging.h"
 #include "adapters/stream/timing.h"
+#include "util/error.h"
 
 #include <stdatomic.h>
 
@@ -59,6 +60,7 @@ struct backend_device {
     const struct device_facts *facts;
     struct device_profile profile; // binding_describe adds what depends on the architecture.
     char name[256];
+    char spirv_obstacle[ERROR_MESSAGE_SIZE];
     int attributes[ATTRIBUTE_FIXED_COUNT]; // 0 where the vendor has no such attribute.
 
     // Set by binding_describe.

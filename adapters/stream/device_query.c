@@ -40,6 +40,12 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
             attributes[ATTRIBUTE_PAGEABLE_ACCESS] && attributes[ATTRIBUTE_HOST_PAGE_TABLES];
         return reply_bytes(reply, &shares, sizeof shares);
     }
+    case UR_DEVICE_INFO_IL_VERSION:
+        return reply_string(reply, device->facts->takes_spirv
+                                       ? "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4"
+                                       : "");
+    case YOKE_DEVICE_INFO_SPIRV_OBSTACLE:
+        return reply_string(reply, device->spirv_obstacle);
     case UR_DEVICE_INFO_MAX_CLOCK_FREQUENCY:
         TRY(device_read_attribute(device, ATTRIBUTE_CLOCK_KHZ, &value));
         return reply_number(reply, (uint64_t)value / 1000);

@@ -2,6 +2,7 @@
 
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
+#include "adapters/stream/translate.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -62,6 +63,7 @@ static ur_result_t describe(struct backend_module *module, const char *symbol,
     facts->max_group_size = device->facts->max_group_size;
     TRY(find_entry(module, symbol, &function->plain, facts));
     if (function->plain.handle == NULL) {
+        TRY(translate_check_kernel(&module->translation_log, symbol));
         return fail_vendor(UR_RESULT_ERROR_INVALID_KERNEL_NAME, DRIVER_NOT_FOUND,
                            "the program has no kernel named '%s'", symbol);
     }

@@ -36,6 +36,7 @@ stream_library = static_library(
   'timing.c',
   'toolkit.c',
   'transfer.c',
+  'translate.c',
   'virtual_memory.c',
   dependencies: util_dep,
   c_args: launch_path_args,

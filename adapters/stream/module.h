@@ -11,8 +11,10 @@
 struct backend_module {
     struct backend_device *device;
     struct driver_module *handle;
-    struct binary binary; // The client's, or `linked`.
+    struct binary binary; // The client's, `linked` or `translated`.
     struct text linked;
+    struct text translated; // Empty unless the client's binaries are SPIR-V.
+    struct text translation_log;
     struct binary readable; // Describes the kernels: `binary`, or `unpacked`.
     struct text unpacked;
     // Why no SYCL kernel of the module has a root barrier that can be relied on, or null.

@@ -24,6 +24,9 @@ typedef struct yoke_program_source_t {
 // [ur_bool_t] Whether a GPU reaches system memory through the host's own page tables, as on Grace
 // Hopper and MI300A, and not by taking faults. Only the CUDA and HIP adapters answer.
 #define YOKE_DEVICE_INFO_SHARES_PAGE_TABLES ((ur_device_info_t)(YOKE_EXTENSION_FIRST + 1))
+// [char[]] What keeps the adapter from translating SPIR-V for the device, and the cure. Empty when
+// nothing does. Only the CUDA and HIP adapters answer.
+#define YOKE_DEVICE_INFO_SPIRV_OBSTACLE ((ur_device_info_t)(YOKE_EXTENSION_FIRST + 2))
 
 // [char[]] Why the adapter has no platforms, and what to do about it. Empty when it has some.
 #define YOKE_ADAPTER_INFO_ABSENCE_REASON ((ur_adapter_info_t)(YOKE_EXTENSION_FIRST + 0))

@@ -46,6 +46,7 @@ RULES = {
     "adapters/host/": BACKEND,
     "adapters/level_zero/": BACKEND,
     "adapters/opencl/": ("CL/", *BACKEND),
+    "adapters/translator/": ("util/", *PUBLIC),
     "adapters/opt_in/": ("util/", *PUBLIC),
     "spaces/": ("util/", *PUBLIC),
     "tools/": ("util/", "ur_names.h", "CL/", *PUBLIC),

@@ -25,7 +25,7 @@ static inline ur_result_t check_bytes(const void *bytes, size_t size) {
     char *copy = calloc(size + 1, 1);
     assert_non_null(copy);
     memcpy(copy, bytes, size);
-    ur_result_t result = backend_check_binary(NULL, &(struct binary){copy, size});
+    ur_result_t result = binding_check_binary(&(struct binary){copy, size});
     free(copy);
     return result;
 }

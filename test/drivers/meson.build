@@ -33,6 +33,8 @@ foreach name, path : stand_in_paths
     name: {
       'LD_LIBRARY_PATH': path,
       'ONEAPI_DEVICE_SELECTOR': name == 'cuda' ? 'cuda:*' : 'hip:*',
+      # The simulated driver runs no translated kernel, so only a test that asks gets SPIR-V.
+      'YOKE_LLVM_PREFIX': meson.project_build_root() / 'no_llvm',
       'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_cache',
     },
   }

@@ -6,6 +6,7 @@
 #include "adapters/cuda/root_barrier.h"
 #include "adapters/hip/binary.h"
 #include "adapters/hip/metadata.h"
+#include "adapters/stream/binding.h"
 #include "test/fuzz/target.h"
 
 #define KERNEL "k"
@@ -38,7 +39,7 @@ static void check_repair(const struct binary *ptx) {
 }
 
 static void check_cuda(const struct binary *image) {
-    if (is_accepted(backend_check_binary(NULL, image))) {
+    if (is_accepted(binding_check_binary(image))) {
         check_kernel(image);
     }
     const int kinds[] = {CU_JIT_INPUT_PTX, CU_JIT_INPUT_CUBIN};

@@ -141,8 +141,10 @@ static ur_result_t take_spirv(ur_program_handle_t program) {
                     "the properties");
     }
     if (!takes_spirv(program)) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s takes no SPIR-V",
-                    facts_of(program, program->builds)->name);
+        const struct device_facts *facts = facts_of(program, program->builds);
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s takes no SPIR-V%s%s", facts->name,
+                    facts->spirv_obstacle ? ": " : "",
+                    facts->spirv_obstacle ? facts->spirv_obstacle : "");
     }
     for (uint32_t i = 0; i < program->build_count; i++) {
         const struct device_facts *facts = facts_of(program, &program->builds[i]);

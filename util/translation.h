@@ -1,0 +1,35 @@
+// What the adapters and yoke-translate agree on, and where the optional packages are that it needs
+// to turn SPIR-V into a GPU's code. Thread-safe.
+#ifndef YOKE_UTIL_TRANSLATION_H
+#define YOKE_UTIL_TRANSLATION_H
+
+#include "util/text.h"
+
+#include <ur_api.h>
+
+#define TRANSLATOR_PROGRAM "yoke-translate"
+// Comes before a variable's name for the host, which need not be a legal symbol by itself.
+#define TRANSLATED_VARIABLE_PREFIX "yoke_variable_"
+// Tells PTX whose root barrier is Yoke's own, also when it comes back as a program's binary.
+#define TRANSLATED_PTX_START "// Translated from SPIR-V by Yoke\n"
+// The log has such a line for each kernel that was left out: its name, then why.
+#define TRANSLATION_REFUSAL_START "kernel %s cannot be translated: "
+
+enum gpu_vendor {
+    GPU_NVIDIA,
+    GPU_AMD,
+};
+
+// Paths.
+struct translation_tools {
+    struct text reader;         // Khronos's llvm-spirv.
+    int llvm_version;           // The reader's.
+    struct text device_library; // NVIDIA's libdevice, or AMD's ocml with ockl beside it.
+    struct text linker;         // For AMD alone.
+};
+
+// COMPILER_NOT_AVAILABLE names what is missing and the cure. There is then nothing to deinit.
+ur_result_t translation_tools_init(struct translation_tools *tools, enum gpu_vendor vendor);
+void translation_tools_deinit(struct translation_tools *tools);
+
+#endif
