@@ -188,7 +188,8 @@ static bool is_reachable(ze_command_list_handle_t list, const struct operation *
 }
 
 static bool is_pageable(const void *address) {
-    return address != NULL && !memory_is_allocated(address) && !memory_is_mapped(address);
+    return address != NULL && !memory_is_allocated(address) && !memory_is_mapped(address) &&
+           !module_has_variable_at(address);
 }
 
 static bool lists_write_pageable_memory(void) {

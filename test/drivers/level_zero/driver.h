@@ -136,6 +136,8 @@ static inline void *host_address(const void *address) {
 // With the lock: whether the address is in an allocation, or in mapped virtual memory.
 bool memory_is_allocated(const void *address);
 bool memory_is_mapped(const void *address);
+// With the lock.
+bool module_has_variable_at(const void *address);
 // With the lock: whether the range is the host's own, or within an allocation that the device may
 // use.
 bool memory_is_reachable(ze_device_handle_t device, const void *start, size_t size);

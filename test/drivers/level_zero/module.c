@@ -2,6 +2,7 @@
 // SPIR-V that it came from is kept in it: here at its end, followed by the runtime's binary's size.
 #include "test/drivers/level_zero/driver.h"
 
+#include "util/array.h"
 #include "util/text.h"
 
 #include <stdio.h>
@@ -11,6 +12,34 @@
 struct _ze_module_build_log_handle_t {
     char *text;
 };
+
+struct variable {
+    ze_module_handle_t module;
+    uintptr_t start;
+    size_t size;
+};
+
+// Those whose address the client has asked for. The driver's lock guards them.
+static struct ARRAY_OF(struct variable) variables;
+
+bool module_has_variable_at(const void *address) {
+    ARRAY_FOR_EACH(variable, &variables) {
+        if ((uintptr_t)address - variable->start < variable->size) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void forget_variables(ze_module_handle_t module) {
+    pthread_mutex_lock(&driver.lock);
+    for (size_t i = variables.count; i-- > 0;) {
+        if (variables.items[i].module == module) {
+            variables.items[i] = variables.items[--variables.count];
+        }
+    }
+    pthread_mutex_unlock(&driver.lock);
+}
 
 static void keep_log(cl_program program, ze_module_build_log_handle_t log) {
     size_t size = 0;
@@ -184,6 +213,7 @@ ze_result_t driver_ModuleCreate(ze_context_handle_t context, ze_device_handle_t 
 
 ze_result_t driver_ModuleDestroy(ze_module_handle_t module) {
     RULE(module->kernels == 0, HANDLE_OBJECT_IN_USE);
+    forget_variables(module);
     clReleaseProgram(module->program);
     module->context->children--;
     text_deinit(&module->spirv);
@@ -257,8 +287,13 @@ ze_result_t driver_ModuleGetGlobalPointer(ze_module_handle_t module, const char 
                                           void **address) {
     cl_int error = OPENCL_EXTENSION(clGetDeviceGlobalVariablePointerINTEL)(
         driver.device, module->program, name, size, address);
-    return error == CL_SUCCESS ? ZE_RESULT_SUCCESS
-                               : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE; // As Intel's does.
+    if (error != CL_SUCCESS) {
+        return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE; // As Intel's does.
+    }
+    pthread_mutex_lock(&driver.lock);
+    bool is_kept = ARRAY_PUSH(&variables, (struct variable){module, (uintptr_t)*address, *size});
+    pthread_mutex_unlock(&driver.lock);
+    return is_kept ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 ze_result_t driver_ModuleGetKernelNames(ze_module_handle_t module, uint32_t *count,
