@@ -43,6 +43,7 @@ if can_preload
 endif
 subdir('clients')
 subdir('cuda')
+subdir('translator')
 subdir('faults')
 subdir('fuzz')
 subdir('layers')

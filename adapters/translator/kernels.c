@@ -117,29 +117,26 @@ static void write_entry(struct text *output, const struct entry *entry, const ch
     }
 }
 
-static bool has_other_rounding(llvm_module module, llvm_value function) {
-    // SPIR-V's execution modes: toward zero, upward, downward, and Intel's alternative arithmetic.
-    static const uint64_t refused[] = {4463, 5620, 5621, 5622};
-    static const char name[] = "spirv.ExecutionMode";
-    struct llvm_values modes = {0};
-    size_t count = llvm.GetNamedMetadataNumOperands(module, name);
-    require_memory(!ARRAY_RESERVE(&modes, count));
-    llvm.GetNamedMetadataOperands(module, name, modes.items);
-    modes.count = count;
-    bool has = false;
-    ARRAY_FOR_EACH(mode, &modes) {
-        for (size_t i = 0; i < COUNT_OF(refused); i++) {
-            has |= llvm.GetOperand(*mode, 0) == function && llvm_number(*mode, 1) == refused[i];
-        }
-    }
-    ARRAY_DEINIT(&modes);
-    return has;
+static llvm_attribute find_attribute(llvm_value function, const char *name) {
+    return llvm.GetStringAttributeAtIndex(function, LLVM_FUNCTION_INDEX, name,
+                                          (unsigned)strlen(name));
 }
 
-static const char *find_refusal(llvm_module module, llvm_value function, const char *name) {
-    static const char explicit_vectors[] = "VCFunction";
-    if (llvm.GetStringAttributeAtIndex(function, LLVM_FUNCTION_INDEX, explicit_vectors,
-                                       strlen(explicit_vectors))) {
+// The reader gives the execution modes as the bits of Intel's control register.
+static bool has_other_rounding(llvm_value function) {
+    enum {
+        ROUNDING_BITS = 0x30,
+        ALTERNATIVE_ARITHMETIC_BIT = 0x1
+    };
+    llvm_attribute control = find_attribute(function, "VCFloatControl");
+    unsigned length = 0;
+    const char *digits = control ? llvm.GetStringAttributeValue(control, &length) : "";
+    return strtoul(string_of("%.*s", (int)length, digits), NULL, 10) &
+           (ROUNDING_BITS | ALTERNATIVE_ARITHMETIC_BIT);
+}
+
+static const char *find_refusal(llvm_value function, const char *name) {
+    if (find_attribute(function, "VCFunction")) {
         return "it is ESIMD, which only Intel's GPUs run";
     }
     llvm_value sub_group = llvm_metadata_of(function, "intel_reqd_sub_group_size");
@@ -149,7 +146,7 @@ static const char *find_refusal(llvm_module module, llvm_value function, const c
         return string_of("it needs sub-groups of %" PRIu64 ", and the device's have %u", lanes,
                          target.lanes);
     }
-    if (has_other_rounding(module, function)) {
+    if (has_other_rounding(function)) {
         return "it sets another rounding mode than to nearest";
     }
     return is_symbol_part(name) && !isdigit((unsigned char)*name) ? NULL
@@ -186,7 +183,7 @@ struct kernels kernels_take(llvm_module module, struct text *entries) {
         struct kernel kernel = {.name = llvm_name(*function)};
         llvm_rename(*function, string_of("yoke.kernel.%zu", kernels.count));
         llvm.SetLinkage(*function, LLVM_EXTERNAL);
-        kernel.refusal = find_refusal(module, *function, kernel.name);
+        kernel.refusal = find_refusal(*function, kernel.name);
         if (!kernel.refusal) {
             kernel.refusal = add_entries(module, *function, kernel.name, entries);
         }

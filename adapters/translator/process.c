@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define FIRST_SIGNAL_STATUS 128
+
 // NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer asks this.
 __attribute__((visibility("default"))) int __lsan_is_turned_off(void);
 int __lsan_is_turned_off(void) {
@@ -67,6 +69,11 @@ struct text run_filter(const char *const *arguments, const struct text *input,
     int status = process_run(arguments, input, &output, &messages);
     if (status < 0) {
         stop("cannot run %s: %s", arguments[0], strerror(-status));
+    }
+    // A crash prints only a stack, and a plea to report it.
+    if (status > FIRST_SIGNAL_STATUS) {
+        stop("%s: %s ended with the signal \"%s\"", failure, arguments[0],
+             strsignal(status - FIRST_SIGNAL_STATUS));
     }
     if (status > 0) {
         stop("%s: %s ended with status %d\n%s", failure, arguments[0], status,

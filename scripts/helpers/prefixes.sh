@@ -18,6 +18,7 @@ declare -A prefix_packages=(
     [CUDA]="cuda-version=12.9 cuda-nvcc-tools cuda-nvvm-tools cuda-nvvm-impl cuda-cudart-dev
             cuda-nvrtc-dev"
     [LEVEL_ZERO]="level-zero=1.33.1"
+    [LLVM]="llvm-spirv-19 cuda-nvvm-tools lld rocm-device-libs=6"
     [POCL_7]="pocl-cpu=7.1"
     [ROCM]="hip-runtime-amd=6.3"
     [ROCM_DEVICE_LIBS]="rocm-device-libs=6.4.3"

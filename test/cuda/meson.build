@@ -22,6 +22,7 @@ simulated_tests = executable(
   'root_barrier.c',
   'simulator.c',
   'transfers.c',
+  'translation.c',
   dependencies: [conformance_fixture_dep, driver_images_dep],
   # For its clock_gettime.
   export_dynamic: true,
@@ -50,6 +51,7 @@ simulated_runs = {
   'hip_code': ['hip7', 'device_id/*,root_barrier/hip_*'],
   'simulator': ['cuda', 'simulator/*'],
   'cuda': ['cuda', shared_topics + ',faults/*'],
+  'translation': ['cuda', 'translation/*'],
   'batches': ['cuda', 'batches/*'],
   'memory_cache': ['cuda', 'cache/*'],
   'cuda_without_optional': ['cuda', 'without_optional', 'cuda_without_optional'],
