@@ -8,6 +8,8 @@
 #include <ur_api.h>
 
 #define TRANSLATOR_PROGRAM "yoke-translate"
+// After an AMD processor's name, asks for a code object of version 4 in place of 5.
+#define OLD_CODE_OBJECT_SUFFIX ":v4"
 // Comes before a variable's name for the host, which need not be a legal symbol by itself.
 #define TRANSLATED_VARIABLE_PREFIX "yoke_variable_"
 // Tells PTX whose root barrier is Yoke's own, also when it comes back as a program's binary.

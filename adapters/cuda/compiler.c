@@ -141,3 +141,7 @@ ur_result_t binding_compiler_target(const struct backend_device *device,
     target->code = is_exact ? compiler.code : nvrtc.nvrtcGetPTX;
     return UR_RESULT_SUCCESS;
 }
+
+void binding_name_processor(const struct backend_device *device, struct text *name) {
+    text_format(name, "sm_%d", cuda_architecture(device));
+}

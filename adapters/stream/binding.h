@@ -169,6 +169,9 @@ struct compiler_target {
     int (*code)(struct compiler_program *program, char *code);
 };
 
+// Appends yoke-translate's name for the device.
+void binding_name_processor(const struct backend_device *device, struct text *name);
+
 // Opens the run-time compiler. One thread at a time.
 ur_result_t binding_compiler_open(void);
 ur_result_t binding_compiler_target(const struct backend_device *device,

@@ -56,13 +56,8 @@ ur_result_t translate_check(const struct backend_device *device) {
 // Each word ends with a zero byte.
 static void list_arguments(const struct backend_device *device,
                            const struct module_request *request, struct text *words) {
-    const int *attributes = device->attributes;
-    if (binding.gpu_vendor == GPU_NVIDIA) {
-        text_format(words, "sm_%d%d", attributes[ATTRIBUTE_MAJOR], attributes[ATTRIBUTE_MINOR]);
-    } else {
-        text_add(words, device->architecture);
-    }
-    text_format(words, "%c%d%c", '\0', attributes[ATTRIBUTE_SUB_GROUP_SIZE], '\0');
+    binding_name_processor(device, words);
+    text_format(words, "%c%d%c", '\0', device->attributes[ATTRIBUTE_SUB_GROUP_SIZE], '\0');
     for (uint32_t i = 0; i < request->binary_count; i++) {
         text_format(words, "%zu%c", request->binaries[i].size, '\0');
     }

@@ -6,9 +6,6 @@
 #include <errno.h>
 #include <string.h>
 
-// The first that ROCm 5.7 and all later ones load.
-#define AMD_CODE_OBJECT_VERSION 500
-
 static bool calls_into(llvm_module module, const char *prefix) {
     struct llvm_values functions = llvm_functions(module);
     ARRAY_FOR_EACH(function, &functions) {
@@ -74,8 +71,8 @@ static void link_amd_settings(llvm_module module) {
                                 SETTING("unsafe_math_opt",
                                         "i8 0") "!llvm.module.flags = !{!0}\n!0 = !{i32 1, "
                                                 "!\"amdhsa_code_object_version\", i32 %d}\n",
-                amd_instruction_set(), AMD_CODE_OBJECT_VERSION, target.lanes == 64,
-                target.lanes == 64 ? 6 : 5, AMD_CODE_OBJECT_VERSION);
+                amd_instruction_set(), target.code_object_version, target.lanes == 64,
+                target.lanes == 64 ? 6 : 5, target.code_object_version);
     llvm_link(module, llvm_parse(string_of_text(&settings)));
 }
 

@@ -114,7 +114,7 @@ int main(int count, char **arguments) {
     }
     const char *processor = arguments[1];
     unsigned long lanes = strtoul(arguments[2], NULL, 10);
-    bool is_amd = starts_with(processor, "gfx") && strlen(processor) >= strlen("gfx900");
+    bool is_amd = starts_with(processor, "gfx") && strcspn(processor, ":") >= strlen("gfx900");
     if (!(starts_with(processor, "sm_") && lanes == 32) &&
         !(is_amd && (lanes == 32 || lanes == 64))) {
         stop_with_usage();

@@ -45,6 +45,9 @@ static const char *start_amd(void) {
     llvm.InitializeAMDGPUTargetMC();
     llvm.InitializeAMDGPUAsmPrinter();
     llvm.InitializeAMDGPUAsmParser();
+    const char *suffix = strchrnul(target.processor, ':');
+    target.code_object_version = strcmp(suffix, OLD_CODE_OBJECT_SUFFIX) == 0 ? 400 : 500;
+    target.processor = string_of("%.*s", (int)(suffix - target.processor), target.processor);
     target.triple = "amdgcn-amd-amdhsa";
     return string_of("+wavefrontsize%u", target.lanes);
 }

@@ -87,7 +87,9 @@ template <void (*...Parts)(sycl::queue &)> void section(sycl::queue &queue) {
         } catch (const std::exception &error) {
             std::string text = error.what();
             std::replace(text.begin(), text.end(), '\n', ' ');
-            open_checks["exception in part " + std::to_string(number)] = {1, 1, "; " + text};
+            // No rig excuses this.
+            std::printf("EXCEPTION in part %zu: %s\n", number, text.c_str());
+            failed++;
         }
         failed += close_checks();
     }

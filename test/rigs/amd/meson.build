@@ -32,7 +32,7 @@ if hsa_headers != ''
 endif
 
 rig_targets += hip_runtime_tests
-foreach name : ['exit', 'launches', 'runtime']
+foreach name : ['exit', 'launches', 'runtime', 'translation']
   rig_tests += {name: [files('test_@0@.py'.format(name)), amd_models]}
 endforeach
 # conda-forge's ROCm has no headers of HIP.
