@@ -21,3 +21,10 @@ custom_target(
   install_dir: [get_option('bindir'), get_option('datadir'), get_option('datadir')],
   install_tag: 'wheel',
 )
+
+import('python').find_installation().install_sources(
+  '_yoke_hook.pth',
+  '_yoke_hook.py',
+  pure: true,
+  install_tag: 'wheel',
+)

@@ -39,6 +39,9 @@ def main() -> None:
         subprocess.run(install, check=True)
         for name in ("bin/yoke", *FOLDERS):
             shutil.move(Path(root + prefix, name), output)
+    # meson-python places Python's files itself.
+    for python in (output / "lib").glob("python*"):
+        shutil.rmtree(python)
     (output / "lib/cmake/yoke").rename(output / "lib/yoke/cmake")
     (output / "lib/cmake").rmdir()
     replace_links(output / "lib")
