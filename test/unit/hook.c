@@ -216,9 +216,6 @@ UNIT_TEST(constants_get_their_argument_back) {
     for (size_t i = 0; i < 4; i++) {
         assert_memory_equal(property_bytes(&masks[i]).data, ((uint32_t[]){1, 1, 2, 0xFF}) + i, 4);
     }
-    struct property_set variables = image_find_set(copy, SET_VARIABLES);
-    assert_int_equal(set_count(variables), 1);
-    assert_string_equal(variables.begin->name, "indirect");
 
     struct sycl_image contents;
     assert_true(follow_link(copy, &contents));

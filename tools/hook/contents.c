@@ -142,6 +142,13 @@ static size_t lay_out_constants(struct property_set constants, struct sycl_image
     return end;
 }
 
+// Whether it has `device_image_scope`.
+static bool variable_is_direct(const struct property *variable) {
+    uint32_t size_and_scope[2];
+    return bytes_read(property_bytes(variable), 0, size_and_scope, sizeof size_and_scope) &&
+           size_and_scope[1] != 0;
+}
+
 static void add_name(struct text *names, const char *name) {
     text_append(names, name, strlen(name) + 1);
 }

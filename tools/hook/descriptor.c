@@ -95,12 +95,6 @@ struct bytes property_bytes(const struct property *property) {
                           property->size - sizeof(uint64_t)};
 }
 
-bool variable_is_direct(const struct property *variable) {
-    uint32_t size_and_scope[2];
-    return bytes_read(property_bytes(variable), 0, size_and_scope, sizeof size_and_scope) &&
-           size_and_scope[1] != 0;
-}
-
 // The position is -1 for a kernel that never uses the memory.
 bool kernel_takes_scratch(const struct image_head *image, const char *kernel) {
     const struct property *position =

@@ -89,8 +89,6 @@ const struct property *set_find(struct property_set set, const char *name);
 // What follows the count of bits. Empty for null, and for a property of another type.
 struct bytes property_bytes(const struct property *property);
 
-// For a property of SET_VARIABLES: whether it has `device_image_scope`.
-bool variable_is_direct(const struct property *variable);
 bool kernel_takes_scratch(const struct image_head *image, const char *kernel);
 // For a property of SET_DROPPED_ARGUMENTS, in an image with specialization constants: whether the
 // copy has libsycl pass the last argument after all. That is where their values come.

@@ -53,22 +53,6 @@ static bool keep_last_arguments(struct relabelled *copy, const struct image_head
     return true;
 }
 
-// libsycl gives the host no access to a variable that two images hold.
-static bool leave_out_direct_variables(struct relabelled *copy, struct property_set *set) {
-    struct property *kept = allocate(copy, set_count(*set) * sizeof *kept);
-    if (!kept) {
-        return false;
-    }
-    struct property *next = kept;
-    SET_FOR_EACH(variable, *set) {
-        if (!variable_is_direct(variable)) {
-            *next++ = *variable;
-        }
-    }
-    *set = (struct property_set){set->name, kept, next};
-    return true;
-}
-
 // libsycl links no native code, so the hook resolves imports. It would link an image with virtual
 // functions into the programs of every device.
 static bool is_left_out(const struct property_set *set) {
@@ -97,10 +81,8 @@ static bool relabel_image(struct relabelled *copy, const struct relabel_request 
             continue;
         }
         *next = *set;
-        if ((has_constants && strcmp(set->name, SET_DROPPED_ARGUMENTS) == 0 &&
-             !keep_last_arguments(copy, original, next)) ||
-            (!request->replaces_original && strcmp(set->name, SET_VARIABLES) == 0 &&
-             !leave_out_direct_variables(copy, next))) {
+        if (has_constants && strcmp(set->name, SET_DROPPED_ARGUMENTS) == 0 &&
+            !keep_last_arguments(copy, original, next)) {
             return false;
         }
         next++;

@@ -368,7 +368,7 @@ static ur_result_t choose_kernel(uint32_t member, ur_mem_handle_t buffer,
         return UR_RESULT_SUCCESS;
     }
     if ((*kernel)->passing.uses_direct_variables) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+        return fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE,
                     "%s has both a specialization constant that was set and a device global with "
                     "device_image_scope, which cannot be translated from SPIR-V together; take "
                     "that property off, or build the program for this GPU",
@@ -403,7 +403,7 @@ ur_result_t sycl_constants_apply(ur_context_handle_t context, uint32_t member,
     }
     if (passing->uses_constants &&
         find_name(&(*kernel)->program->sycl_constants->scratch_kernels, name)) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+        return fail(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE,
                     "%s has both specialization constants and work_group_scratch_size, which "
                     "cannot be translated from SPIR-V together; use a local_accessor, or build the "
                     "program for this GPU",
