@@ -79,18 +79,20 @@ foreach name, run : simulated_runs
 endforeach
 
 foreach release : can_preload ? ['2025_3', '2026_2'] : []
-  test(
-    'sycl_recorded_launches_' + release,
-    python,
-    args: files('test_recorded_launches.py'),
-    env: tool_test_env + {
-      'PYTHONPATH': tool_test_env['PYTHONPATH'] + ':' + meson.project_source_root() / 'test/clients',
-      'SIMULATED_CUDA': stand_in_paths['cuda'],
-      'SIMULATED_HIP': stand_in_paths['hip7'],
-      'YOKE_RELEASE': release,
-    },
-    depends: [tool_test_depends, stand_in_targets],
-    suite: 'slow',
-    timeout: 600,
-  )
+  foreach name : ['recorded_launches', 'spirv_only']
+    test(
+      'sycl_@0@_@1@'.format(name, release),
+      python,
+      args: files('test_@0@.py'.format(name)),
+      env: tool_test_env + {
+        'PYTHONPATH': tool_test_env['PYTHONPATH'] + ':' + meson.project_source_root() / 'test/clients',
+        'SIMULATED_CUDA': stand_in_paths['cuda'],
+        'SIMULATED_HIP': stand_in_paths['hip7'],
+        'YOKE_RELEASE': release,
+      },
+      depends: [tool_test_depends, stand_in_targets],
+      suite: 'slow',
+      timeout: 600,
+    )
+  endforeach
 endforeach

@@ -59,6 +59,8 @@ unsigned threads_by_registers(CUfunction function) {
     return BLOCK_REGISTERS / align_up(function->registers, 8) / (4 * WARP_SIZE) * (4 * WARP_SIZE);
 }
 
+static unsigned ptx_count;
+
 CUresult take_ptx(const char *image) {
     if (image_input_type(image) != CU_JIT_INPUT_PTX) {
         return CUDA_SUCCESS;
@@ -75,6 +77,7 @@ CUresult take_ptx(const char *image) {
     FILE *file = fopen(path, "ae");
     REQUIRE(file != NULL, CUDA_ERROR_OPERATING_SYSTEM);
     fputs(image, file);
+    ptx_count++;
     return fclose(file) == 0 ? CUDA_SUCCESS : CUDA_ERROR_OPERATING_SYSTEM;
 }
 
@@ -181,6 +184,7 @@ static CUresult add_function(CUmodule module, const struct symbol *symbol) {
     CUresult result = symbol->host_code != NULL
                           ? attach_host_code(module, function, symbol->host_code)
                           : CUDA_SUCCESS;
+    function->ptx_count = ptx_count;
     list_append(&module->functions, &function->link);
     module->function_count++;
     REQUIRE(function->parameter_bytes <= SIMULATOR_MAX_PARAMETER_BYTES, CUDA_ERROR_INVALID_IMAGE);

@@ -13,6 +13,7 @@ struct CUfunc_st {
     const struct executor_kernel *kernel; // Null for NVIDIA's code, which does not run.
     struct executor_module *host_code;
     bool owns_host_code;
+    unsigned ptx_count; // The texts that YOKE_SIM_PTX_FILE had when it was loaded.
     unsigned registers;
     unsigned max_threads;
     size_t static_shared_bytes;

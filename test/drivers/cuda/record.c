@@ -14,6 +14,7 @@ static CUresult append_to_file(const char *path, CUfunction function,
     FILE *file = fopen(path, "ae");
     REQUIRE(file != NULL, CUDA_ERROR_OPERATING_SYSTEM);
     fprintf(file, "{\"function\": \"%s\", \"device\": %d, ", function->name, launch->device);
+    fprintf(file, "\"ptx_count\": %u, ", function->ptx_count);
     print_triple(file, "grid", launch->shape.grid);
     print_triple(file, "block", launch->shape.block);
     print_triple(file, "cluster", launch->shape.cluster);
