@@ -182,6 +182,7 @@ int main(int count, char **arguments) try {
         {"link", [] { run_bundle(sycl::link(sycl::compile(specialized_bundle()))); }},
         {"kernel_object", kernel_object},
         {"both", both},
+        {"copy", [] { queue.memcpy(out, total).wait(); }},
         {"partial", partial},
     };
     choose(queue);

@@ -91,6 +91,7 @@ class SpirvOnly(CommandTest):
         for case, reason in {
             "kernel_object": "submit its function object",
             "both": "device_image_scope",
+            "copy": "device-code-split",
             "partial": "non-uniform groups",
         }.items():
             with self.subTest(case):

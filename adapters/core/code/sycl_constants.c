@@ -197,6 +197,18 @@ ur_result_t sycl_constants_prepare_kernel(ur_kernel_handle_t kernel) {
     return UR_RESULT_SUCCESS;
 }
 
+ur_result_t sycl_constants_check_access(ur_program_handle_t program, const char *variable) {
+    const struct sycl_constants *constants = program->sycl_constants;
+    if (constants && find_name(&constants->direct_variables, variable)) {
+        return fail(UR_RESULT_ERROR_INVALID_OPERATION,
+                    "%s has device_image_scope in an image with specialization constants, where "
+                    "libsycl would copy another instance than the kernels use; build with "
+                    "-fsycl-device-code-split=per_kernel, or take that property off",
+                    variable);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
 static ur_result_t write_address(const struct variant *variant,
                                  const struct variable_address *variable) {
     if (variant->member != variable->member) {

@@ -25,6 +25,10 @@ ur_result_t sycl_constants_prepare_kernel(ur_kernel_handle_t kernel);
 ur_result_t sycl_constants_apply(ur_context_handle_t context, uint32_t member,
                                  ur_kernel_handle_t *kernel, struct launch_arguments *arguments);
 
+// Refuses the host a variable with `device_image_scope`. libsycl would take it from the program for
+// the default values, which is not the one that it gives a kernel without a kernel bundle.
+ur_result_t sycl_constants_check_access(ur_program_handle_t program, const char *variable);
+
 // Repeats for every variant, present or future, the write that gives a device global its address.
 ur_result_t sycl_constants_note_write(ur_program_handle_t program, uint32_t member,
                                       const char *variable, const struct copy *write);

@@ -32,6 +32,7 @@ static ur_result_t resolve(struct target *target, ur_program_handle_t program, c
         return fail(UR_RESULT_ERROR_INVALID_PROGRAM,
                     "the program and the queue belong to different contexts");
     }
+    TRY(sycl_constants_check_access(program, name));
     void *address;
     size_t size;
     TRY(find_variable(program, target->member, name, &address, &size));
