@@ -42,5 +42,6 @@ ur_result_t binding_compiler_target(const struct backend_device *device,
 
 // ROCm 6.0 crashes on a hidden parameter that LLVM gives kernels with local arguments in version 5.
 void binding_name_processor(const struct backend_device *device, struct text *name) {
-    text_format(name, "%s%s", device->architecture, hip_needs_version_5 ? OLD_CODE_OBJECT_SUFFIX : "");
+    text_format(name, "%s%s", device->architecture,
+                hip_needs_version_5 ? OLD_CODE_OBJECT_SUFFIX : "");
 }

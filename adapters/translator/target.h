@@ -11,7 +11,7 @@
 extern struct target {
     enum gpu_vendor vendor;
     const char *processor;
-    unsigned lanes; // Of a sub-group.
+    unsigned lanes;          // Of a sub-group.
     int code_object_version; // AMD's, times 100.
     const char *triple;
     const char *layout;
