@@ -33,8 +33,8 @@ struct device_facts {
     const struct device_profile *profile; // Null for a driver that has every answer itself.
     // UR_DEVICE_BINARY_TARGET_* strings that the device runs, best first; ends with null.
     const char *const *binary_targets;
+    const char *spirv_obstacle; // Or null: what to install, after which it would take SPIR-V.
     bool takes_spirv;           // And with it specialization constants.
-    const char *spirv_obstacle; // Or null: what to install, for a device that then would.
     bool links_only_spirv;      // Its native binaries can be built, but not compiled or linked.
     bool has_global_variables;
     bool serves_sub_devices; // A context that lists it takes work and memory for its parts too.

@@ -170,6 +170,26 @@ TEST(the_host_reaches_a_variable_also_in_a_saved_binary) {
     }
 }
 
+TEST(a_variable_is_found_whatever_symbol_the_metadata_gives_it) {
+    start_with_tools();
+    const struct text *spirv = spirv_of("global uint table[4];\n", "CL2.0");
+    struct {
+        uint64_t bits;
+        char symbol[5];
+    } value = {40, {'o', 't', 'h', 'e', 'r'}};
+    const ur_program_metadata_t mapping = {
+        "table@global_id_mapping", UR_PROGRAM_METADATA_TYPE_BYTE_ARRAY, 13, {.pData = &value}};
+    const ur_program_properties_t properties = {UR_STRUCTURE_TYPE_PROGRAM_PROPERTIES, NULL, 1,
+                                                &mapping};
+    ur_program_handle_t program = NULL;
+    OK(urProgramCreateWithIL(fixture.context, spirv->data, spirv->size, &properties, &program));
+    OK(urProgramBuild(fixture.context, keep(KIND_PROGRAM, program), NULL));
+    size_t size = 0;
+    void *address = NULL;
+    OK(urProgramGetGlobalVariablePointer(fixture.device, program, "table", &size, &address));
+    assert_int_equal(size, 4 * WORD);
+}
+
 TEST(a_root_barrier_allows_many_groups_also_in_a_saved_binary) {
     start_with_tools();
     ur_program_handle_t program =

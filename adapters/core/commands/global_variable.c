@@ -10,8 +10,12 @@ static ur_result_t find_variable(ur_program_handle_t program, uint32_t member, c
     struct code *code;
     struct backend_module *module;
     TRY(program_executable(program, member, &code, &module));
-    ur_result_t result = backend_module_global(
-        module, metadata_global_symbol(&program->metadata, name), address, size);
+    const char *symbol = metadata_global_symbol(&program->metadata, name);
+    ur_result_t result = backend_module_global(module, symbol, address, size);
+    // SPIR-V has the name itself, whatever the metadata says of the symbol.
+    if (result == UR_RESULT_ERROR_INVALID_VALUE && symbol != name) {
+        result = backend_module_global(module, name, address, size);
+    }
     code_drop(code);
     return result;
 }
