@@ -5,6 +5,7 @@
 
 #include "util/text.h"
 
+#include <string.h>
 #include <ur_api.h>
 
 #define TRANSLATOR_PROGRAM "yoke-translate"
@@ -16,6 +17,11 @@
 #define TRANSLATED_PTX_START "// Translated from SPIR-V by Yoke\n"
 // The log has such a line for each kernel that was left out: its name, then why.
 #define TRANSLATION_REFUSAL_START "kernel %s cannot be translated: "
+
+// DPC++ names a kernel after a type, or puts a prefix on a free function's name.
+static inline bool is_sycl_kernel(const char *symbol) {
+    return strncmp(symbol, "_ZTS", strlen("_ZTS")) == 0 || strstr(symbol, "__sycl_kernel_") != NULL;
+}
 
 enum gpu_vendor {
     GPU_NVIDIA,

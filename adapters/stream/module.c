@@ -118,11 +118,6 @@ ur_result_t backend_module_global(struct backend_module *module, const char *sym
     return driver_result(module->device, status, "finding a device variable");
 }
 
-// DPC++ names a kernel after a type, or puts a prefix on a free function's name.
-static bool is_sycl_kernel(const char *symbol) {
-    return strncmp(symbol, "_ZTS", strlen("_ZTS")) == 0 || strstr(symbol, "__sycl_kernel_") != NULL;
-}
-
 static bool lists_kernel_or_offset_entry(const char *list, const char *symbol) {
     size_t length = strlen(symbol);
     for (const char *end; (end = strchr(list, ';')) != NULL; list = end + 1) {

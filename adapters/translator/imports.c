@@ -1,6 +1,7 @@
 #include "adapters/translator/imports.h"
 
 #include "adapters/translator/built_ins.h"
+#include "adapters/translator/target.h"
 
 #include <string.h>
 
@@ -110,13 +111,30 @@ static void define_import(llvm_value function, const char *name, struct text *ou
                                                 : string_of("%%r = %s\nret %s %%r", call, result));
 }
 
-void imports_define(llvm_module module, struct text *output) {
+// SPIR-V lets a part of a sub-group call these. NVIDIA's lanes do not run in step, so there the
+// part cannot be told from lanes that are late. SYCL has all of them call, outside non-uniform
+// groups.
+static bool may_be_called_by_some_lanes(const char *name, const struct kernels *kernels) {
+    if (target.vendor != GPU_NVIDIA ||
+        !(starts_with(name, "GroupNonUniform") || starts_with(name, "SubgroupShuffle"))) {
+        return false;
+    }
+    ARRAY_FOR_EACH(kernel, kernels) {
+        if (!is_sycl_kernel(kernel->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void imports_define(llvm_module module, const struct kernels *kernels, struct text *output) {
     text_add(output, template_variables());
     struct llvm_values functions = llvm_functions(module);
     ARRAY_FOR_EACH(function, &functions) {
         const char *symbol = llvm_name(*function);
         const char *name = imports_built_in_name(symbol);
         if (!name || !is_symbol_part(symbol) || !llvm.IsDeclaration(*function) ||
+            may_be_called_by_some_lanes(name, kernels) ||
             llvm.IsFunctionVarArg(llvm.GlobalGetValueType(*function))) {
             continue;
         }

@@ -88,7 +88,7 @@ static struct text translate(llvm_module program) {
     struct text additions = {0};
     struct kernels kernels = kernels_take(program, &additions);
     llvm_module module = flatten(program);
-    imports_define(module, &additions);
+    imports_define(module, &kernels, &additions);
     llvm_link(module, llvm_parse(string_of_text(&additions)));
 
     hide_functions(module, &kernels, true);

@@ -140,6 +140,20 @@ class Translator(CommandTest):
         self.expect_refusal(assemble(name="two words"), "its name is no identifier")
         self.expect_refusal(assemble(bits="32"), "addresses of 64 bits")
 
+    def test_on_nvidia_only_sycl_may_shuffle(self) -> None:
+        def shuffling(name: str) -> bytes:
+            return assemble(
+                name=name,
+                capabilities="OpCapability GroupNonUniformShuffle",
+                globals="%uint = OpTypeInt 32 0 %three = OpConstant %uint 3",
+                body="%x = OpLoad %float %out %y = OpGroupNonUniformShuffle %float %three %x %three"
+                " OpStore %out %y",
+            )
+
+        self.expect_refusal(shuffling("probe"), "GroupNonUniformShuffle")
+        self.assertIn(b"shfl.sync", self.code_for(shuffling("_ZTS5probe")))
+        self.code_for(shuffling("probe"), AMD_64)
+
     def test_a_remainder_is_the_librarys_exact_one(self) -> None:
         body = "%x = OpLoad %float %out %y = OpFMul %float %x %x %r = OpFRem %float %y %x "
         ptx = self.code_for(assemble(body=body + "OpStore %out %r"))
@@ -148,7 +162,9 @@ class Translator(CommandTest):
 
     def test_each_gpu_gets_ptx_that_it_can_run(self) -> None:
         for processor, chosen in ("sm_75", "sm_70"), ("sm_89", "sm_80"), ("sm_120", "sm_90"):
-            self.assertIn(f".target {chosen}\n".encode(), self.code_for(assemble(), (processor, "32")))
+            self.assertIn(
+                f".target {chosen}\n".encode(), self.code_for(assemble(), (processor, "32"))
+            )
         status, _, log = translate(assemble(), ("sm_61", "32"))
         self.assertEqual(status, 1)
         self.assertIn("compute capability 7.0", log)
