@@ -72,7 +72,10 @@ static ur_result_t describe(struct backend_module *module, const char *symbol,
     TRY(read_attribute(device, &function->plain, DRIVER_FUNCTION_PRIVATE_BYTES,
                        &facts->private_bytes));
     facts->registers = (uint32_t)function->plain.registers;
-    facts->max_size_without_offset = function->plain.max_group_size;
+    function->offset_entry_takes_more =
+        function->offset_entry.max_group_size > function->plain.max_group_size;
+    facts->max_size_without_offset =
+        size_max(function->plain.max_group_size, function->offset_entry.max_group_size);
     if (lacks_registers_for_more(device, &function->plain)) {
         facts->scarce_registers = (uint32_t)device->attributes[ATTRIBUTE_GROUP_REGISTERS];
     }

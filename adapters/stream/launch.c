@@ -32,10 +32,17 @@ static FOLDED int start(struct driver_function *handle, const struct launch *lau
                          launch->local_bytes, stream, launch->values, NULL);
 }
 
+static size_t count_items(const struct launch *launch) {
+    return launch->group_size[0] * launch->group_size[1] * launch->group_size[2];
+}
+
 // A kernel with no offset entry never reads its ids, so an offset means nothing to it.
 static bool needs_offset_entry(const struct launch *launch) {
-    return (launch->offset[0] | launch->offset[1] | launch->offset[2]) != 0 &&
-           launch->function->offset_entry.handle != NULL;
+    const struct backend_function *function = launch->function;
+    return ((launch->offset[0] | launch->offset[1] | launch->offset[2]) != 0 &&
+            function->offset_entry.handle != NULL) ||
+           (UNLIKELY(function->offset_entry_takes_more) &&
+            count_items(launch) > function->plain.max_group_size);
 }
 
 bool launch_describe(const struct launch *launch, struct driver_kernel *kernel,
@@ -54,7 +61,7 @@ bool launch_describe(const struct launch *launch, struct driver_kernel *kernel,
 
 static ur_result_t check_offset_entry_group_size(const struct launch *launch) {
     const struct entry_point *offset_entry = &launch->function->offset_entry;
-    size_t items = launch->group_size[0] * launch->group_size[1] * launch->group_size[2];
+    size_t items = count_items(launch);
     if (items > offset_entry->max_group_size) {
         return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES,
                     "a group has %zu items; with an offset the kernel takes %zu registers for "

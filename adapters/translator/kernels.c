@@ -101,7 +101,7 @@ static void add_group_limits(llvm_value function, struct entry *entry) {
 }
 
 static void write_entry(struct text *output, const struct entry *entry, const char *symbol,
-                        const char *last_parameter, const char *body) {
+                        const char *last_parameter, const char *limits, const char *body) {
     static unsigned annotations;
     const char *parameters = string_of_text(&entry->parameters);
     text_format(output,
@@ -112,7 +112,7 @@ static void write_entry(struct text *output, const struct entry *entry, const ch
                 string_of_text(&entry->preparation), body, string_of_text(&entry->arguments));
     if (target.vendor == GPU_NVIDIA) {
         text_format(output, "!%u = !{ptr @%s, !\"kernel\", i32 1%s}\n!nvvm.annotations = !{!%u}\n",
-                    annotations, symbol, string_of_text(&entry->limits), annotations);
+                    annotations, symbol, limits, annotations);
         annotations++;
     }
 }
@@ -153,7 +153,7 @@ static const char *find_refusal(llvm_value function, const char *name) {
                                                                   : "its name is no identifier";
 }
 
-static const char *add_entries(llvm_module module, llvm_value function, const char *name,
+static const char *add_entries(llvm_module module, llvm_value function, struct kernel *kernel,
                                struct text *output) {
     struct entry entry = {0};
     for (unsigned i = 0; i < llvm.CountParams(function); i++) {
@@ -165,8 +165,16 @@ static const char *add_entries(llvm_module module, llvm_value function, const ch
     add_group_limits(function, &entry);
     const char *body = llvm_name(function);
     text_format(output, "declare void @%s(%s)\n", body, string_of_text(&entry.arguments));
-    write_entry(output, &entry, name, "", body);
-    write_entry(output, &entry, string_of("%s" OFFSET_SUFFIX, name), "[3 x i32] %offset", body);
+    const char *limits = string_of_text(&entry.limits);
+    write_entry(output, &entry, kernel->name, "", limits, body);
+    // NVIDIA's compiler may give an item more registers than the largest group can have. A stock
+    // program cannot be built again with fewer, so its second entry point always fits.
+    kernel->keeps_second_entry = target.vendor == GPU_NVIDIA && !*limits;
+    if (kernel->keeps_second_entry) {
+        limits = string_of(", !\"maxntidx\", i32 %d", LARGEST_GROUP);
+    }
+    write_entry(output, &entry, string_of("%s" OFFSET_SUFFIX, kernel->name), "[3 x i32] %offset",
+                limits, body);
     return NULL;
 }
 
@@ -185,7 +193,7 @@ struct kernels kernels_take(llvm_module module, struct text *entries) {
         llvm.SetLinkage(*function, LLVM_EXTERNAL);
         kernel.refusal = find_refusal(*function, kernel.name);
         if (!kernel.refusal) {
-            kernel.refusal = add_entries(module, *function, kernel.name, entries);
+            kernel.refusal = add_entries(module, *function, &kernel, entries);
         }
         require_memory(!ARRAY_PUSH(&kernels, kernel));
     }
@@ -228,7 +236,7 @@ void kernels_resolve_offsets(llvm_module module, const struct kernels *kernels) 
     }
     ARRAY_FOR_EACH(kernel, kernels) {
         llvm_value entry = offset_entry_of(module, kernel);
-        if (entry && !llvm.GetFirstUse(llvm.GetLastParam(entry))) {
+        if (entry && !kernel->keeps_second_entry && !llvm.GetFirstUse(llvm.GetLastParam(entry))) {
             llvm.DeleteFunction(entry);
         }
     }

@@ -10,7 +10,8 @@
 
 struct kernel {
     const char *name;
-    const char *refusal; // Why it is left out, or null.
+    const char *refusal;     // Why it is left out, or null.
+    bool keeps_second_entry; // For large groups, even if it never reads its offset.
 };
 
 struct kernels ARRAY_OF(struct kernel);
@@ -23,7 +24,7 @@ struct kernels kernels_take(llvm_module module, struct text *entries);
 struct kernel *kernels_find(const struct kernels *kernels, const char *symbol);
 void kernel_delete_entries(llvm_module module, const struct kernel *kernel);
 
-// Once all is inlined: gives each entry point its offset, and deletes those that never read theirs.
+// Once all is inlined: gives each entry point its offset, and deletes those that are of no use.
 void kernels_resolve_offsets(llvm_module module, const struct kernels *kernels);
 
 #endif

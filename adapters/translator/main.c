@@ -69,7 +69,8 @@ static struct text generate_code(llvm_module module) {
     if (llvm.VerifyModule(module, RETURN_VERIFIERS_STATUS, &message)) {
         stop("the translated program is not valid: %s", message);
     }
-    llvm_run_passes(module, "default<O3>", target.machine);
+    // The optimiser knows that pointers differ only once it knows their address spaces.
+    llvm_run_passes(module, "function(infer-address-spaces),default<O3>", target.machine);
     if (llvm.TargetMachineEmitToMemoryBuffer(
             target.machine, module, target.vendor == GPU_NVIDIA ? ASSEMBLY_FILE : OBJECT_FILE,
             &message, &buffer)) {

@@ -35,6 +35,9 @@ static const char *start_nvidia(void) {
     llvm.InitializeNVPTXTarget();
     llvm.InitializeNVPTXTargetMC();
     llvm.InitializeNVPTXAsmPrinter();
+    // The driver schedules the code. Loads that LLVM has moved past branches would wait in turn.
+    const char *const options[] = {TRANSLATOR_PROGRAM, "-disable-machine-sink"};
+    llvm.ParseCommandLineOptions(COUNT_OF(options), options, NULL);
     target.triple = "nvptx64-nvidia-cuda";
     return choose_nvidia_processor();
 }

@@ -20,6 +20,8 @@ static const char ptx[] =
     ".visible .entry modest()\n.maxntid 256\n{ ret; }\n"
     ".visible .entry close()\n.maxnreg 64\n{ ret; }\n"
     ".visible .entry close_with_offset(.param .align 4 .b8 offset[12])\n.maxnreg 66\n{ ret; }\n"
+    ".visible .entry roomy()\n.maxnreg 90\n{ ret; }\n"
+    ".visible .entry roomy_with_offset(.param .align 4 .b8 offset[12])\n.maxnreg 64\n{ ret; }\n"
     ".visible .entry sample(.param .u32 sampler /* , or (none) */) { ret; }\n"
     ".visible .entry lone(.param .u32 value) { ret; }\n";
 
@@ -82,6 +84,19 @@ TEST(only_a_real_offset_takes_the_twin) {
     kernel = SET_ARGUMENTS(new_kernel(binary_program(), "lone"), U32(1));
     OK(LAUNCH(fixture.queue, kernel, .offset = {5}, .global = {64}));
     assert_string_equal(last_launch()->function, "lone");
+}
+
+TEST(a_group_that_only_the_twin_has_registers_for_takes_the_twin) {
+    start();
+    ur_kernel_handle_t kernel = new_kernel(binary_program(), "roomy");
+    size_t most = QUERY(size_t, urKernelGetGroupInfo, kernel, fixture.device,
+                        UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE);
+    assert_in_range(most, 512, 1023);
+    run(kernel, most, most);
+    assert_string_equal(last_launch()->function, "roomy");
+    run(kernel, 1024, 1024);
+    assert_string_equal(last_launch()->function, "roomy_with_offset");
+    SAME_BYTES(last_launch()->arguments, ((uint32_t[]){0, 0, 0}), 3 * WORD);
 }
 
 // Checks that the areas are aligned and disjoint, and lie behind the scratch memory.

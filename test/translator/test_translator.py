@@ -85,7 +85,8 @@ class Translator(CommandTest):
 
     def test_every_built_in_gives_ptx_that_assembles(self) -> None:
         ptx = self.code_for(compile_opencl("built_ins.cl"))
-        self.assertEqual(len(re.findall(rb"\.entry \w+\(", ptx)), 20)
+        self.assertEqual(len(re.findall(rb"\.entry \w+\(", ptx)), 2 * 19)
+        self.assertEqual(len(re.findall(rb"_with_offset\([^)]*\)\s*\.maxntid 1024,", ptx)), 19)
         (self.scratch / "all.ptx").write_bytes(ptx)
         pipe(b"", PTXAS, "-arch=sm_90", "-O0", self.scratch / "all.ptx", "-o", self.scratch / "out")
 

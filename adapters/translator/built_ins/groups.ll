@@ -1,11 +1,10 @@
 ; Collectives. Every item of the group (scope 2) or sub-group (scope 3) makes the call.
 
 ; One value for each sub-group of the largest group.
-@yoke.partial_results = internal addrspace(3) global [32 x i64] undef, align 8
+@yoke.partial_results = internal addrspace(3) global [32 x i64] undef, align 16
 
-define ptr (i32) partial_result {
-  %all = addrspacecast ptr addrspace(3) @yoke.partial_results to ptr
-  %r = getelementptr i64, ptr %all, i32 %a
+define ptr () partial_results {
+  %r = addrspacecast ptr addrspace(3) @yoke.partial_results to ptr
   ret ptr %r
 }
 
@@ -76,7 +75,7 @@ sub_group:
   %taken = call $R @exchange($R %b, i32 %source)
   ret $R %taken
 group:
-  %place = call ptr @partial_result(i32 0)
+  %place = call ptr @partial_results()
   %wide = call i64 @BuiltInLocalInvocationIndex()
   %item = trunc i64 %wide to i32
   %is_source = icmp eq i32 %item, %source
@@ -171,10 +170,11 @@ sub_group:
   ret $R %own
 group:
   %id = call i32 @BuiltInSubgroupId()
+  %places = call ptr @partial_results()
   %is_last = icmp eq i32 %lane, %last
   br i1 %is_last, label %write, label %written
 write:
-  %own_place = call ptr @partial_result(i32 %id)
+  %own_place = getelementptr $R, ptr %places, i32 %id
   store $R %inclusive, ptr %own_place
   br label %written
 written:
@@ -189,7 +189,7 @@ test:
   %is_inside = icmp ult i32 %index, %end
   br i1 %is_inside, label %gather, label %done
 gather:
-  %place = call ptr @partial_result(i32 %index)
+  %place = getelementptr $R, ptr %places, i32 %index
   %partial = load $R, ptr %place
   %more = call $R @$1($R %before, $R %partial)
   %next = add i32 %index, 1
