@@ -53,6 +53,8 @@ static void mix_contexts(sycl::queue &queue) {
             handler.single_task([=] { numbers[0] = 1; });
         });
     }
+    // Or libsycl's own thread may still be making the kernel while exit destroys the driver.
+    queue.wait();
     queue.ext_oneapi_submit_barrier({stranger.single_task([] {})}).wait();
     sycl::free(own, queue);
     sycl::free(pinned, stranger);
