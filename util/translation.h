@@ -3,6 +3,7 @@
 #ifndef YOKE_UTIL_TRANSLATION_H
 #define YOKE_UTIL_TRANSLATION_H
 
+#include "util/binary.h"
 #include "util/text.h"
 
 #include <string.h>
@@ -13,14 +14,20 @@
 #define OLD_CODE_OBJECT_SUFFIX ":v4"
 // Comes before a variable's name for the host, which need not be a legal symbol by itself.
 #define TRANSLATED_VARIABLE_PREFIX "yoke_variable_"
-// Tells PTX whose root barrier is Yoke's own, also when it comes back as a program's binary.
+// Tells translated PTX, also when it comes back as a program's binary.
 #define TRANSLATED_PTX_START "// Translated from SPIR-V by Yoke\n"
+// Set in an image argument, so that a translated kernel can convert its pixels.
+#define TRANSLATED_IMAGE_HAS_HALVES ((uint64_t)1 << 63)
 // The log has such a line for each kernel that was left out: its name, then why.
 #define TRANSLATION_REFUSAL_START "kernel %s cannot be translated: "
 
 // DPC++ names a kernel after a type, or puts a prefix on a free function's name.
 static inline bool is_sycl_kernel(const char *symbol) {
     return strncmp(symbol, "_ZTS", strlen("_ZTS")) == 0 || strstr(symbol, "__sycl_kernel_") != NULL;
+}
+
+static inline bool is_translated_ptx(const struct binary *binary) {
+    return binary_starts_with(binary, TRANSLATED_PTX_START, strlen(TRANSLATED_PTX_START));
 }
 
 enum gpu_vendor {

@@ -44,8 +44,11 @@ ur_result_t backend_image_import(struct backend_context *context, struct backend
                                  const struct image_shape *shape, ur_native_handle_t native,
                                  bool is_owned, struct backend_image **image);
 
+struct backend_function;
+
 // What a kernel is given for an image.
-ur_result_t backend_image_argument(struct backend_image *image, uint64_t *value);
+ur_result_t backend_image_argument(struct backend_image *image,
+                                   const struct backend_function *function, uint64_t *value);
 
 struct sampler_state {
     bool is_normalized;

@@ -119,8 +119,7 @@ static ur_result_t repair(struct backend_module *module, const struct module_req
             text_append(&module->faulty_kernels, faulty.data, faulty.size);
             continue;
         }
-        if (binary_starts_with(&request->binaries[i], TRANSLATED_PTX_START,
-                               strlen(TRANSLATED_PTX_START))) {
+        if (is_translated_ptx(&request->binaries[i])) { // Its barrier is right.
             continue;
         }
         TRY(cuda_binary_extract(&request->binaries[i], CU_JIT_INPUT_PTX,

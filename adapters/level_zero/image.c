@@ -112,7 +112,9 @@ ur_native_handle_t backend_image_export(struct backend_image *image) {
     return (ur_native_handle_t)image->handle;
 }
 
-ur_result_t backend_image_argument(struct backend_image *image, uint64_t *value) {
+ur_result_t backend_image_argument(struct backend_image *image,
+                                   const struct backend_function *function, uint64_t *value) {
+    (void)function;
     *value = backend_image_export(image);
     return UR_RESULT_SUCCESS;
 }

@@ -189,7 +189,9 @@ ur_result_t opencl_copy_image(struct call_chain *chain, struct image_copy copy) 
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t backend_image_argument(struct backend_image *image, uint64_t *value) {
+ur_result_t backend_image_argument(struct backend_image *image,
+                                   const struct backend_function *function, uint64_t *value) {
+    (void)function;
     *value = (uintptr_t)image->memory;
     return UR_RESULT_SUCCESS;
 }

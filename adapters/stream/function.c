@@ -114,6 +114,7 @@ ur_result_t backend_function_create(struct backend_module *module, const char *s
     static atomic_uint_fast64_t function_count;
     function->identity = ++function_count;
     function->device = module->device;
+    function->is_translated = is_translated_ptx(&module->binary);
     struct function_facts found = {0};
     ur_result_t result = describe(module, symbol, function, &found);
     if (result != UR_RESULT_SUCCESS) {

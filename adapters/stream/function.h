@@ -26,6 +26,7 @@ struct backend_function {
     struct entry_point plain;
     struct entry_point offset_entry; // Its handle is null when the kernel has none.
     bool offset_entry_takes_more; // It has fewer registers, and serves the groups that need that.
+    bool is_translated;
     struct parameter_sizes parameter_sizes;
     struct mutex lock;
     struct residency last_asked; // Guarded by the lock.

@@ -1,5 +1,6 @@
 // Images, as arrays that kernels reach through surfaces.
 #include "adapters/stream/binding.h"
+#include "adapters/stream/function.h"
 #include "adapters/stream/status.h"
 #include "adapters/stream/transfer.h"
 #include "util/numbers.h"
@@ -227,12 +228,15 @@ ur_result_t transfer_image(struct backend_device *device, const struct image_cop
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t backend_image_argument(struct backend_image *image, uint64_t *value) {
+ur_result_t backend_image_argument(struct backend_image *image,
+                                   const struct backend_function *function, uint64_t *value) {
     TRY(binding_check_kernel_image(image->shape));
     if (!image->has_surface) {
         return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
                     "kernels need an array that was made with the flag for surfaces");
     }
-    *value = image->surface;
+    bool has_halves = image->shape->format.channelType == UR_IMAGE_CHANNEL_TYPE_HALF_FLOAT;
+    *value =
+        image->surface | (function->is_translated && has_halves ? TRANSLATED_IMAGE_HAS_HALVES : 0);
     return UR_RESULT_SUCCESS;
 }

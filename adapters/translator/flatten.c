@@ -1,6 +1,7 @@
 #include "adapters/translator/flatten.h"
 
 #include "adapters/translator/target.h"
+#include "adapters/translator/type.h"
 #include "util/numbers.h"
 
 #include <ctype.h>
@@ -100,17 +101,12 @@ static size_t token_length(const char *text) {
 
 // The C interface cannot change a type, so this goes through LLVM's text.
 static const char *rewrite(const char *text) {
-    static const char event[] = "target(\"spirv.Event\")";
     struct text flat = {0};
     for (size_t length; *text; text += length) {
         length = token_length(text);
-        const char *replacement = NULL;
-        if (starts_with(text, "addrspace(")) {
+        const char *replacement = starts_with(text, "addrspace(") ? "" : type_for_opaque(text);
+        if (replacement) {
             length = strcspn(text, ")") + 1;
-            replacement = "";
-        } else if (starts_with(text, event)) {
-            length = strlen(event);
-            replacement = "ptr";
         }
         for (size_t i = 0; i < COUNT_OF(replacements); i++) {
             if (length == strlen(replacements[i].from) && starts_with(text, replacements[i].from)) {

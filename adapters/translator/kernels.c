@@ -59,6 +59,9 @@ static bool add_parameter(llvm_module module, llvm_value function, unsigned inde
         llvm.GetEnumAttributeAtIndex(function, index + 1, llvm_attribute_kind("byval"));
     if (by_value) {
         add_struct(module, function, index, llvm.GetTypeAttributeValue(by_value), entry);
+    } else if (strcmp(llvm.PrintTypeToString(source), SAMPLER_TYPE) == 0) {
+        text_format(&entry->parameters, "i32 %%given.%u", index);
+        text_format(&entry->preparation, "%%value.%u = zext i32 %%given.%u to i64\n", index, index);
     } else if (!type_is_pointer(type)) {
         text_format(&entry->parameters, "%s %%value.%u", type.name, index);
     } else if (llvm.GetPointerAddressSpace(source) == LOCAL_SPACE) {

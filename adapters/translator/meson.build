@@ -26,9 +26,12 @@ translator_sources = files(
   'template.c',
   'type.c',
 )
-foreach vendor : ['nvidia', 'amd']
+foreach vendor, own : {
+  'nvidia': files('built_ins/nvidia.ll', 'built_ins/nvidia_images.ll'),
+  'amd': files('built_ins/amd.ll'),
+}
   translator_sources += custom_target(
-    input: files('built_ins/@0@.ll'.format(vendor)) + common_templates,
+    input: own + common_templates,
     output: 'templates_for_@0@.c'.format(vendor),
     command: [embed, 'adapters/translator/template.h', 'templates_for_' + vendor, '@OUTPUT@', '@INPUT@'],
   )

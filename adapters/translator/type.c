@@ -1,5 +1,6 @@
 #include "adapters/translator/type.h"
 
+#include "adapters/translator/target.h"
 #include "util/span.h"
 
 #include <ctype.h>
@@ -33,9 +34,28 @@ struct type type_vector(unsigned count, const char *element) {
     return type_named(string_of("<%u x %s>", count, element));
 }
 
+// Those that may be in a struct keep a pointer's size.
+const char *type_for_opaque(const char *text) {
+    if (starts_with(text, "target(\"spirv.Event\")")) {
+        return "ptr";
+    }
+    if (target.vendor != GPU_NVIDIA) {
+        return NULL;
+    }
+    bool is_sampled = starts_with(text, "target(\"spirv.SampledImage\", void, ");
+    if (is_sampled || starts_with(text, "target(\"spirv.Image\", void, ")) {
+        // One to three dimensions, with no depth, layers or samples.
+        const char *shape = strstr(text, "void, ") + strlen("void, ");
+        bool is_plain = shape[0] >= '0' && shape[0] <= '2' && starts_with(shape + 1, ", 0, 0, 0,");
+        return !is_plain ? NULL : is_sampled ? "<2 x i64>" : "i64";
+    }
+    return starts_with(text, SAMPLER_TYPE) ? "i64" : NULL;
+}
+
 bool type_read(llvm_type source, struct type *type) {
     const char *name = llvm.PrintTypeToString(source);
-    *type = type_named(starts_with(name, "ptr") ? "ptr" : name);
+    const char *replacement = starts_with(name, "ptr") ? "ptr" : type_for_opaque(name);
+    *type = type_named(replacement ? replacement : name);
     return type->bits > 0 || strcmp(name, "void") == 0;
 }
 

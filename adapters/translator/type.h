@@ -5,6 +5,8 @@
 
 #include "adapters/translator/llvm.h"
 
+#define SAMPLER_TYPE "target(\"spirv.Sampler\")"
+
 struct type {
     const char *name;    // "<4 x float>"
     const char *element; // "float"; the name, for a scalar.
@@ -15,6 +17,8 @@ struct type {
 
 struct type type_named(const char *name);
 struct type type_vector(unsigned count, const char *element);
+// What stands for the opaque type, such as an image, that `text` starts with. Null for none.
+const char *type_for_opaque(const char *text);
 // False for any other kind of type.
 bool type_read(llvm_type source, struct type *type);
 

@@ -56,7 +56,7 @@ foreach dotted, entry : test_releases
 endforeach
 
 if can_preload
-  foreach subject : ['ids', 'memory', 'atomics', 'groups', 'math', 'integers', 'output']
+  foreach subject : ['ids', 'memory', 'atomics', 'groups', 'math', 'integers', 'images', 'output']
     test(
       'sycl_language_' + subject,
       python,

@@ -24,6 +24,7 @@ NVIDIA = "nvptx64-nvidia-cuda"
 AMD = "amdgcn-amd-amdhsa"
 ALL_TARGETS = (NVIDIA, AMD, SPIRV)
 OLDER_ROCM = "-mcode-object-version=5"  # The newest that ROCm 6.0 loads.
+# Those that every GPU takes.
 LANGUAGE_SUBJECTS = ("ids", "memory", "atomics", "groups", "math", "integers", "output")
 HERE = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "yoke-test" / "programs"

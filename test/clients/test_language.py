@@ -12,6 +12,7 @@ PRINTED = [
     "plain: 100% text",
     "ints: -1 42 4294967295 ff FF 10 x",
     "narrow: -5 -300 65535",
+    "narrowed: 1 -1 ff the 7",
     "longs: 1 -5000000000 18446744073709551615 123456789ab",
     "floats: 1.500000 1 -0.38 1.000000e+100 0.25",
     "widths: [    1] [1    ] [00001] [+1] [   2.500]",
@@ -52,6 +53,9 @@ class Language(ClientTest):
 
     def test_integers(self) -> None:
         self.passes("integers", **SCALAR)
+
+    def test_images(self) -> None:
+        self.passes("images", **SCALAR)
 
     def test_output(self) -> None:
         own = ("device: ", "ok: ", "all checks", "total: ")

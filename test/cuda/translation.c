@@ -215,7 +215,7 @@ TEST(a_second_build_comes_from_the_cache_with_its_log) {
     char source[256];
     snprintf(source, sizeof source,
              "kernel void put(global long *out) { *out = %ld + %ldL; }\n"
-             "kernel void draw(read_only image2d_t image) {}\n",
+             "kernel void draw(read_only image2d_array_t image) {}\n",
              (long)getpid(), (long)time(NULL) << 22);
     static int translations;
     OK(urAdapterSetLoggerCallback(fixture.adapter, count_translations, &translations,

@@ -124,6 +124,15 @@ kernel void spaces(global float3 *out, local float3 *in, global half *halves, in
     *any += !to_global(any) + !to_local(any) + !to_private(any) + tile[n];
 }
 
+#ifdef WITH_IMAGES
+kernel void images(read_only image2d_t in, read_only image3d_t volume, write_only image1d_t out,
+                   sampler_t sampler, float4 at) {
+    write_imagef(out, get_image_width(in), read_imagef(in, sampler, at.xy));
+    write_imagei(out, get_image_depth(volume), read_imagei(volume, sampler, convert_int4(at)));
+    write_imageh(out, 0, read_imageh(in, (int2)1));
+}
+#endif
+
 kernel void output(global int *p, char c, long l, float f) {
     printf("plain\n");
     printf("%d %s %p %hhd %ld %f\n", *p, "text", p, c, l, f);

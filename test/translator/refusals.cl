@@ -17,7 +17,7 @@ kernel void fine(global int *out) {
     *out = 1;
 }
 
-kernel void with_image(read_only image2d_t image) {}
+kernel void with_image(read_only image2d_array_t image) {}
 
 kernel __attribute__((intel_reqd_sub_group_size(8))) void narrow(void) {}
 

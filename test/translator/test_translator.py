@@ -44,9 +44,9 @@ def pipe(data: bytes, *command: str | Path) -> bytes:
     return subprocess.run(command, input=data, stdout=subprocess.PIPE, check=True).stdout
 
 
-def compile_opencl(name: str) -> bytes:
+def compile_opencl(name: str, *defines: str) -> bytes:
     options = ["-x", "cl", "-cl-std=CL2.0", "-target", "spir64", "-O0", "-emit-llvm", "-c"]
-    bitcode = pipe((HERE / name).read_bytes(), "clang", *options, "-o", "-", "-")
+    bitcode = pipe((HERE / name).read_bytes(), "clang", *options, *defines, "-o", "-", "-")
     return pipe(bitcode, WRITER, f"--spirv-ext={EXTENSIONS}", "-o", "-", "-")
 
 
@@ -84,9 +84,9 @@ class Translator(CommandTest):
         self.assertIn(reason, log)
 
     def test_every_built_in_gives_ptx_that_assembles(self) -> None:
-        ptx = self.code_for(compile_opencl("built_ins.cl"))
-        self.assertEqual(len(re.findall(rb"\.entry \w+\(", ptx)), 2 * 19)
-        self.assertEqual(len(re.findall(rb"_with_offset\([^)]*\)\s*\.maxntid 1024,", ptx)), 19)
+        ptx = self.code_for(compile_opencl("built_ins.cl", "-DWITH_IMAGES"))
+        self.assertEqual(len(re.findall(rb"\.entry \w+\(", ptx)), 2 * 20)
+        self.assertEqual(len(re.findall(rb"_with_offset\([^)]*\)\s*\.maxntid 1024,", ptx)), 20)
         (self.scratch / "all.ptx").write_bytes(ptx)
         pipe(b"", PTXAS, "-arch=sm_90", "-O0", self.scratch / "all.ptx", "-o", self.scratch / "out")
 

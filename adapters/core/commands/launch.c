@@ -97,6 +97,7 @@ place_local_arguments(const char *name, struct launch_arguments *arguments, stru
 // Gives each buffer's address on the target's device, and each image's value there.
 __attribute__((noinline)) static ur_result_t
 place_memory_arguments(struct target *target, const char *name,
+                       const struct backend_function *function,
                        struct launch_arguments *arguments) {
     for (uint32_t i = 0; i < arguments->memory_count; i++) {
         const struct memory_argument *given = &arguments->memories[i];
@@ -109,7 +110,7 @@ place_memory_arguments(struct target *target, const char *name,
             struct backend_image *image;
             TRY(target_use_image(target, memory, given->is_written, &image));
             arguments->kinds[given->index].kind = ARGUMENT_OBJECT;
-            TRY(backend_image_argument(image, arguments->values[given->index]));
+            TRY(backend_image_argument(image, function, arguments->values[given->index]));
         } else {
             struct operand place;
             struct buffer_access all = {0, memory->size, given->is_written};
@@ -192,7 +193,7 @@ FOLDED ur_result_t launch_submit(struct target *target, const struct launch_requ
         TRY(occupancy_check(&rules, kernel->name, launch));
     }
     if (arguments->memory_count > 0) {
-        TRY(place_memory_arguments(target, kernel->name, arguments));
+        TRY(place_memory_arguments(target, kernel->name, launch->function, arguments));
     }
 
     struct yoke_frame frame;

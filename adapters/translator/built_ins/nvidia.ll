@@ -185,10 +185,40 @@ define i64 (i64, ptr, ptr, i32) print.string {
   ret i64 %r
 }
 
+; The driver miscounts the values of a format that has an h. They are narrowed already, so it gets a
+; copy with none. If that does not fit, nothing is printed.
 define i1 (i64, ptr, ptr) print.end {
-  %count = call i32 @vprintf(ptr %c, ptr %b)
+  %copy = alloca [512 x i8]
+  br label %read
+read:
+  %place = phi ptr [%c, %entry], [%next, %read]
+  %length = phi i32 [0, %entry], [%longer, %read]
+  %is_inside = phi i1 [false, %entry], [%stays_inside, %read]
+  %had_short = phi i1 [false, %entry], [%has_short, %read]
+  %character = load i8, ptr %place
+  %index = call i32 @llvm.umin(i32 %length, i32 511)
+  %to = getelementptr i8, ptr %copy, i32 %index
+  store i8 %character, ptr %to
+  %is_h = icmp eq i8 %character, 104
+  %is_short = and i1 %is_h, %is_inside
+  %has_short = or i1 %had_short, %is_short
+  %kept = select i1 %is_short, i32 0, i32 1
+  %longer = add i32 %length, %kept
+  %stays_inside = call i1 @print.is_next_inside(i8 %character, i1 %is_inside)
+  %next = getelementptr i8, ptr %place, i32 1
+  %is_over = icmp eq i8 %character, 0
+  br i1 %is_over, label %choose, label %read
+choose:
+  %is_long = icmp ugt i32 %longer, 512
+  %is_cut = and i1 %is_long, %has_short
+  br i1 %is_cut, label %fail, label %print
+print:
+  %format = select i1 %has_short, ptr %copy, ptr %c
+  %count = call i32 @vprintf(ptr %format, ptr %b)
   %has_failed = icmp slt i32 %count, 0
   ret i1 %has_failed
+fail:
+  ret i1 true
 }
 
 define void (ptr, ptr, i32, ptr) assertion.report {

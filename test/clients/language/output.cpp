@@ -17,6 +17,7 @@ void print_formats(sycl::queue &queue) {
                        255 * one, 8 * one, 'x' * one);
         device::printf("narrow: %hhd %hd %hu\n", int8_t(-5 * one), int16_t(-300 * one),
                        uint16_t(-one));
+        device::printf("narrowed: %hhu %hd %hhx the %d\n", 257 * one, 65535 * one, -one, 7 * one);
         device::printf("longs: %d %ld %lu %lx\n", one, -5000000000L * one, 0UL - one,
                        0x123456789abL * one);
         device::printf("floats: %f %d %.2f %e %g\n", 1.5F * one, one, -0.125 * 3 * one, 1e100 * one,
