@@ -72,6 +72,8 @@ static const char *property_of(struct type type, char letter) {
         return string_of("%u", type.count == 3 ? 4 : type.count);
     case 'f':
         return type.bits == 32 ? "f" : "";
+    case 'r':
+        return type.bits == 64 ? "l" : type.bits == 32 ? "r" : "h";
     default:
         return NULL;
     }

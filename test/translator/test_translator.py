@@ -155,6 +155,18 @@ class Translator(CommandTest):
         self.assertIn(b"shfl.sync", self.code_for(shuffling("_ZTS5probe")))
         self.code_for(shuffling("probe"), AMD_64)
 
+    def test_an_atomic_has_its_address_space_or_the_systems_scope(self) -> None:
+        def adding(scope: int) -> bytes:
+            return assemble(
+                capabilities='OpCapability AtomicFloat32AddEXT OpExtension "SPV_EXT_shader_atomic_float_add"',
+                globals=f"%uint = OpTypeInt 32 0 %scope = OpConstant %uint {scope} "
+                "%relaxed = OpConstant %uint 0 %one = OpConstant %float 1",
+                body="%old = OpAtomicFAddEXT %float %out %scope %relaxed %one",
+            )
+
+        self.assertRegex(self.code_for(adding(1)), rb"atom\S*\.global\.add\.f32")
+        self.assertIn(b"atom.relaxed.sys.add.f32", self.code_for(adding(0)))
+
     def test_a_remainder_is_the_librarys_exact_one(self) -> None:
         body = "%x = OpLoad %float %out %y = OpFMul %float %x %x %r = OpFRem %float %y %x "
         ptx = self.code_for(assemble(body=body + "OpStore %out %r"))

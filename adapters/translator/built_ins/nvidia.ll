@@ -97,52 +97,53 @@ $k:
   end
 }
 
-define i32 (ptr, i32) atomic.load=r
-define i64 (ptr, i32) atomic.load=l {
+define i32|i64 (ptr, i32) atomic.load {
   switch i32 %b, label %cta [i32 0, label %sys i32 1, label %gpu]
   each sys gpu cta
 $k:
-  %r.$k = call $R asm sideeffect "ld.relaxed.$k.b$Rn ${0}, [${1}];", "=$1,l,~{memory}"(ptr %a)
+  %r.$k = call $R asm sideeffect "ld.relaxed.$k.b$Rn ${0}, [${1}];", "=$Rr,l,~{memory}"(ptr %a)
   ret $R %r.$k
   end
 }
 
-define void (ptr, i32, i32) atomic.store=r
-define void (ptr, i32, i64) atomic.store=l {
+define void (ptr, i32, i32|i64) atomic.store {
   switch i32 %b, label %cta [i32 0, label %sys i32 1, label %gpu]
   each sys gpu cta
 $k:
-  call void asm sideeffect "st.relaxed.$k.b$Cn [${0}], ${1};", "l,$1,~{memory}"(ptr %a, $C %c)
+  call void asm sideeffect "st.relaxed.$k.b$Cn [${0}], ${1};", "l,$Cr,~{memory}"(ptr %a, $C %c)
   ret void
   end
 }
 
-define i32 (ptr, i32, i32) atomic.add=add.u,r atomic.xchg=exch.b,r atomic.and=and.b,r
-    atomic.or=or.b,r atomic.xor=xor.b,r atomic.min=min.s,r atomic.max=max.s,r
-    atomic.umin=min.u,r atomic.umax=max.u,r
-define i64 (ptr, i32, i64) atomic.add=add.u,l atomic.xchg=exch.b,l atomic.and=and.b,l
-    atomic.or=or.b,l atomic.xor=xor.b,l atomic.min=min.s,l atomic.max=max.s,l
-    atomic.umin=min.u,l atomic.umax=max.u,l
-define float (ptr, i32, float) atomic.fadd=add.f,f
-define double (ptr, i32, double) atomic.fadd=add.f,d {
-  switch i32 %b, label %cta [i32 0, label %sys i32 1, label %gpu]
-  each sys gpu cta
-$k:
-  %r.$k = call $R asm sideeffect "atom.relaxed.$k.$1$Rn ${0}, [${1}], ${2};",
-      "=$2,l,$2,~{memory}"(ptr %a, $R %c)
-  ret $R %r.$k
-  end
+; LLVM's own atomics are for the device. Only they get an address space, which makes them quicker.
+define i32|i64 (ptr, i32, i32|i64) atomic.add=add,add.u atomic.xchg=xchg,exch.b atomic.and=and,and.b
+    atomic.or=or,or.b atomic.xor=xor,xor.b atomic.min=min,min.s atomic.max=max,max.s
+    atomic.umin=umin,min.u atomic.umax=umax,max.u
+define real (ptr, i32, real) atomic.fadd=fadd,add.f {
+  %is_system = icmp eq i32 %b, 0
+  br i1 %is_system, label %system, label %device
+device:
+  %r = atomicrmw $1 ptr %a, $R %c syncscope("device") monotonic
+  ret $R %r
+system:
+  %bits = bitcast $R %c to $Ri
+  %old = call $Ri asm sideeffect "atom.relaxed.sys.$2$Rn ${0}, [${1}], ${2};",
+      "=$Rr,l,$Rr,~{memory}"(ptr %a, $Ri %bits)
+  %value = bitcast $Ri %old to $R
+  ret $R %value
 }
 
-define i32 (ptr, i32, i32, i32) atomic.swap_if=r
-define i64 (ptr, i32, i64, i64) atomic.swap_if=l {
-  switch i32 %b, label %cta [i32 0, label %sys i32 1, label %gpu]
-  each sys gpu cta
-$k:
-  %r.$k = call $R asm sideeffect "atom.relaxed.$k.cas.b$Rn ${0}, [${1}], ${2}, ${3};",
-      "=$1,l,$1,$1,~{memory}"(ptr %a, $R %c, $R %d)
-  ret $R %r.$k
-  end
+define i32|i64 (ptr, i32, i32|i64, i32|i64) atomic.swap_if {
+  %is_system = icmp eq i32 %b, 0
+  br i1 %is_system, label %system, label %device
+device:
+  %pair = cmpxchg ptr %a, $R %c, $R %d syncscope("device") monotonic monotonic
+  %r = extractvalue { $R, i1 } %pair, 0
+  ret $R %r
+system:
+  %old = call $R asm sideeffect "atom.relaxed.sys.cas.b$Rn ${0}, [${1}], ${2}, ${3};",
+      "=$Rr,l,$Rr,$Rr,~{memory}"(ptr %a, $R %c, $R %d)
+  ret $R %old
 }
 
 define i1 (ptr) is.Global=global is.Local=shared is.Private=local {

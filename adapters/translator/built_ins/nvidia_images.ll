@@ -31,8 +31,7 @@ define int|[int] (i64, i32) ImageQuerySizeLod {
 }
 
 ; The surface, its dimensions, and x in bytes, y and z.
-define [i32] (i64, i32, i32, i32, i32) surface.load=r
-define [i16] (i64, i32, i32, i32, i32) surface.load=h {
+define [int] (i64, i32, i32, i32, i32) surface.load=$Rr {
   switch i32 %b, label %volume [i32 1, label %line i32 2, label %plane]
 line:
   %parts.line = call { $Re, $Re, $Re, $Re } asm sideeffect
@@ -60,8 +59,7 @@ done:
   ret $R %r.4
 }
 
-define void (i64, i32, i32, i32, i32, [i32]) surface.store=r
-define void (i64, i32, i32, i32, i32, [i16]) surface.store=h {
+define void (i64, i32, i32, i32, i32, [int]) surface.store=$Fr {
   each 4
   %part.$i = extractelement $F %f, i32 $i
   end
