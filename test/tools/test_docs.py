@@ -11,6 +11,7 @@ PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").rglob("*.md"))]
 
 # Where a block of each language must come from.
 ORIGINS = {
+    "llvm": ["adapters/translator/built_ins/*.ll"],
     "c": ["examples/**/*.[ch]", "test/conformance/topics/*.c"],
     "cpp": ["test/clients/*.cpp"],
     "cmake": ["examples/CMakeLists.txt"],
