@@ -63,6 +63,24 @@ static struct tiled_arguments recorded_arguments(void) {
     return arguments;
 }
 
+TEST(a_large_range_gets_wide_groups_also_without_a_small_divisor) {
+    static const struct {
+        size_t range[3];
+        unsigned group[3];
+    } cases[] = {
+        {{257, 257, 257}, {257, 1, 1}}, {{514, 512, 1}, {514, 1, 1}}, {{3, 331, 331}, {3, 331, 1}},
+        {{512, 512, 512}, {256, 1, 1}}, {{4, 4096, 1}, {4, 64, 1}},   {{1021, 1, 1}, {1, 1, 1}},
+    };
+    start();
+    ur_kernel_handle_t kernel = SET_ARGUMENTS(new_kernel(binary_program(), "lone"), U32(1));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        describe_case("case %zu", i);
+        OK(urEnqueueKernelLaunch(fixture.queue, kernel, 3, NULL, cases[i].range, NULL, 0, NULL,
+                                 NO_EVENTS));
+        SAME_BYTES(last_launch()->shape.block, cases[i].group, sizeof cases[i].group);
+    }
+}
+
 TEST(only_a_real_offset_takes_the_twin) {
     start();
     void *out = new_words(1);

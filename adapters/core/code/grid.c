@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+// Up to here even groups of one item all run at once on a large GPU, and use more of it than a few
+// large groups would.
+#define ITEMS_WORTH_SPREADING 4096
+
 #define SIZES "{%zu, %zu, %zu}"
 #define XYZ(sizes) (sizes)[0], (sizes)[1], (sizes)[2]
 
@@ -77,15 +81,10 @@ static size_t smallest_group(const struct grid_rules *rules, int dimension, size
     return least;
 }
 
-// Where nothing fits the device, the result is too large.
-static void choose_group_size(const struct grid_rules *rules, const size_t global_size[3],
-                              bool may_overhang, size_t group_size[3]) {
+// Grows a group up to `budget` items: x first, where neighbouring items touch neighbouring memory.
+static void grow_group(const struct grid_rules *rules, const size_t global_size[3],
+                       bool may_overhang, size_t budget, size_t group_size[3]) {
     const struct group_limits *limits = &rules->function->limits;
-    for (int i = 0; i < 3; i++) {
-        group_size[i] = smallest_group(rules, i, global_size[i], may_overhang && i == 0);
-    }
-    // x first, where neighbouring items touch neighbouring memory.
-    size_t budget = size_min(rules->device->preferred_group_size, limits->max_linear);
     size_t step = size_max(rules->function->facts.group_size_multiple, 1);
     for (int i = 0; i < 3; i++) {
         size_t others =
@@ -97,6 +96,34 @@ static void choose_group_size(const struct grid_rules *rules, const size_t globa
         group_size[i] = may_overhang && i == 0
                             ? size_max(group_size[i], size_min(global_size[i], most))
                             : best_divisor(global_size[i], group_size[i], most, i == 0 ? step : 1);
+    }
+}
+
+// Rises until a row fills a sub-group, and until the group has half the preferred size.
+static size_t merit(const struct grid_rules *rules, const size_t group_size[3]) {
+    return size_min(group_size[0], size_max(rules->function->facts.group_size_multiple, 1)) *
+           size_min(grid_volume(group_size), divide_up(rules->device->preferred_group_size, 2));
+}
+
+// Where nothing fits the device, the result is too large.
+static void choose_group_size(const struct grid_rules *rules, const size_t global_size[3],
+                              bool may_overhang, size_t group_size[3]) {
+    size_t largest[3];
+    for (int i = 0; i < 3; i++) {
+        group_size[i] = largest[i] =
+            smallest_group(rules, i, global_size[i], may_overhang && i == 0);
+    }
+    size_t limit = rules->function->limits.max_linear;
+    size_t preferred = size_min(rules->device->preferred_group_size, limit);
+    grow_group(rules, global_size, may_overhang, preferred, group_size);
+    // A size such as 257 has no good divisor below the preferred one.
+    if (grid_volume(global_size) > ITEMS_WORTH_SPREADING &&
+        merit(rules, group_size) <
+            merit(rules, (size_t[]){size_min(global_size[0], limit), limit, 1})) {
+        grow_group(rules, global_size, may_overhang, limit, largest);
+        if (merit(rules, largest) > merit(rules, group_size)) {
+            memcpy(group_size, largest, sizeof largest);
+        }
     }
 }
 
