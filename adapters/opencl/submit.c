@@ -6,7 +6,7 @@
 #include <string.h>
 
 // The host copies this much in less time than it takes a driver to start on it.
-#define SMALL_COPY_BYTES 16384
+#define SMALL_COPY_BYTES ((size_t)256 << 10)
 
 static void set_barrier(struct backend_queue *queue, cl_event barrier) {
     if (barrier) {
