@@ -9,7 +9,7 @@
 #include "adapters/backend/images.h"
 
 // Optional feature native: "has no native handles".
-// A backend that lacks it lacks the next two as well.
+// A backend that lacks it lacks the next three as well.
 
 extern const bool backend_has_native_handles;
 
@@ -51,6 +51,17 @@ bool backend_find_allocation(struct backend_context *context, const void *addres
 // INVALID_KERNEL_NAME when the module has no such symbol.
 ur_result_t backend_function_address(struct backend_module *module, const char *symbol,
                                      void **address);
+
+// Optional feature lending: "lends no queues".
+
+extern const bool backend_lends_queues;
+
+// An export for the time of a native command, after which the queue is as it was. Meanwhile all its
+// submissions are in order with the handle's work, which follows no more than the queue's barriers.
+// `earlier` is null, or an event of the queue that the command will wait for. Loans may overlap.
+ur_result_t backend_queue_lend(struct backend_queue *queue, struct backend_event *earlier,
+                               ur_native_handle_t *native);
+void backend_queue_take_back(struct backend_queue *queue);
 
 // Optional feature native_code: "takes in no programs, and shares no kernels".
 

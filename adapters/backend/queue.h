@@ -3,9 +3,10 @@
 #define YOKE_BACKEND_QUEUE_H
 
 #include "adapters/backend/command.h"
+#include "util/quick_lock.h"
 
 struct backend_queue;
-// The completion of one submission. It waits for no later work, except that of its batch.
+// The completion of one submission. It waits for no later work.
 struct backend_event;
 
 // `flags` says whether the queue is out of order, its priority, and whether its work will be timed.
@@ -29,16 +30,19 @@ struct submission {
     bool only_observes;
     // A backend that fails may set this to false, if it knows that it gave the driver no command.
     bool *may_have_run;
+    // Null, or the lock that keeps other submitters out. The backend may let go of it while its
+    // driver blocks, and does not read `waits` after that.
+    struct quick_lock *lock;
 };
 
 // Core counts a queue's submissions, and learns of their end from waits and markers, so a backend
 // keeps no such count for it.
 //
 // The hot path: after warm-up it allocates nothing, and takes no lock that another queue takes.
-// Core makes one call at a time for each queue. Nothing that `submission` points to outlives the
-// call, apart from the memory that commands work on. `event` is null when none is wanted. The work
-// must start without a further call, if only after a delay on a batched queue. After a failure,
-// some of the commands may still run.
+// Core makes one call at a time for each queue, under that lock. Nothing that `submission` points
+// to outlives the call, apart from the memory that commands work on. `event` is null when none is
+// wanted. The work must start without a further call, if only after a delay on a batched queue.
+// After a failure, some of the commands may still run.
 ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
                            struct backend_event **event);
 

@@ -4,6 +4,7 @@ host_backend = static_library(
   absent['flush'],
   absent['graph'],
   absent['images'],
+  absent['lending'],
   absent['peer'],
   absent['pinning'],
   absent['queue_state'],

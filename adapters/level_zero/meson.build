@@ -2,6 +2,7 @@ level_zero_library = static_library(
   'level_zero_backend',
   absent['flush'],
   absent['graph'],
+  absent['lending'],
   absent['native_objects'],
   absent['pinning'],
   absent['queue_state'],

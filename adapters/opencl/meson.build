@@ -21,6 +21,7 @@ opencl_library = static_library(
   absent['dynamic_link'],
   absent['flush'],
   absent['graph'],
+  absent['lending'],
   absent['peer'],
   absent['pinning'],
   absent['queue_state'],

@@ -1,5 +1,5 @@
-// Holds a queue's launches back for a moment, so that those that repeat can run as one graph. A
-// batch takes one position on one stream, and its launches share one event.
+// Holds the launches of a known loop back for a moment, so that they can run as one graph. A batch
+// is a chain on one stream, and takes a position for each launch.
 #ifndef YOKE_STREAM_BATCH_H
 #define YOKE_STREAM_BATCH_H
 
@@ -7,8 +7,8 @@
 
 struct backend_queue;
 
-// Leaves `batch` null for a queue that is not to be batched, or that cannot be.
-ur_result_t batch_create(struct backend_queue *queue, ur_queue_flags_t flags, struct batch **batch);
+// Leaves the queue's batch null if it is not to be batched, or cannot be.
+ur_result_t batch_create(struct backend_queue *queue, ur_queue_flags_t flags);
 // It holds nothing, and the device is current.
 void batch_destroy(struct batch *batch);
 
@@ -16,6 +16,9 @@ void batch_destroy(struct batch *batch);
 // submission to the caller. For the queue's submitting thread, with the device current.
 ur_result_t batch_offer(struct batch *batch, const struct submission *submission,
                         struct backend_event **wanted, bool *is_taken);
+
+// The caller has put such a submission on the queue's last stream.
+void batch_note_passed(struct batch *batch, const struct submission *submission, uint64_t position);
 
 // The rest are thread-safe, and may change the current device.
 

@@ -17,6 +17,7 @@
     CALL(map, void *, size_t, size_t, uintptr_t, uint64_t)                                         \
     CALL(unmap, void *, size_t)                                                                    \
     CALL(set_access, void *, size_t, const struct driver_access *, size_t)                         \
+    CALL(stream_query, struct driver_stream *)                                                     \
     CALL(stream_synchronize, struct driver_stream *)                                               \
     CALL(event_query, struct driver_event *)                                                       \
     CALL(event_synchronize, struct driver_event *)                                                 \

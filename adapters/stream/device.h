@@ -56,6 +56,8 @@ struct backend_device {
     atomic_bool is_used;
     atomic_int fault; // The status that left the device unusable, or 0.
     atomic_bool was_reset;
+    _Atomic(pthread_t) submitter; // The first thread that gave it a client's work, or the second.
+    atomic_bool has_several_submitters;
 
     const struct device_facts *facts;
     struct device_profile profile; // binding_describe adds what depends on the architecture.

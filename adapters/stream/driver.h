@@ -191,6 +191,7 @@ struct driver_calls {
     int (*priority_range)(int *lowest, int *highest);
     int (*stream_create)(struct driver_stream **stream, unsigned flags, int priority);
     int (*stream_destroy)(struct driver_stream *stream);
+    int (*stream_query)(struct driver_stream *stream);
     int (*stream_synchronize)(struct driver_stream *stream);
     int (*stream_wait)(struct driver_stream *stream, struct driver_event *event, unsigned flags);
     int (*launch_host)(struct driver_stream *stream, driver_host_function function, void *data);

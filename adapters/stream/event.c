@@ -52,7 +52,7 @@ void spare_events_deinit(struct spares *spares) {
 // had at the time.
 void backend_event_release(struct backend_event *event) {
     if (event->batch != NULL) {
-        if (atomic_fetch_sub_explicit(&event->sharers, 1, memory_order_acq_rel) > 1) {
+        if (atomic_fetch_sub_explicit(&event->owners, 1, memory_order_acq_rel) > 1) {
             return;
         }
         event->batch = NULL;
@@ -70,8 +70,10 @@ ur_result_t backend_event_wait(struct backend_event *event) {
         return UR_RESULT_SUCCESS;
     }
     int status = device_check(event->stream->device);
-    return stream_settle(event->stream, event->position,
-                         status == DRIVER_SUCCESS ? driver.event_synchronize(event->end) : status);
+    TRY(stream_settle(event->stream, event->position,
+                      status == DRIVER_SUCCESS ? driver.event_synchronize(event->end) : status));
+    fill_kernel_load_if_awaited(event->stream->device);
+    return UR_RESULT_SUCCESS;
 }
 
 // Work that is known to have ended is never waited for again, so a wait that prints is made here.

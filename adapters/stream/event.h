@@ -17,9 +17,9 @@ struct backend_event {
     bool is_instant; // It has no commands, so `start` was not recorded.
     struct anchor *anchor;
 
-    // For the event that a batch's launches share; `batch` is null otherwise.
+    // For the event of a launch that was held back; `batch` is null otherwise.
     struct batch *batch;
-    atomic_uint sharers;
+    atomic_uint owners;      // Core, and the batch until it starts.
     atomic_bool is_deferred; // `end` has yet to be recorded.
     int failure;             // The driver's status for the batch, once it is not deferred.
 

@@ -2,6 +2,7 @@
 
 #include "adapters/stream/binding.h"
 #include "adapters/stream/fill_request.h"
+#include "adapters/stream/queue.h"
 #include "adapters/stream/status.h"
 #include "util/log.h"
 #include "util/mutex.h"
@@ -29,21 +30,31 @@ static ur_result_t load(struct backend_device *device, struct fill_kernel *kerne
     return UR_RESULT_SUCCESS;
 }
 
-bool fill_kernel_takes(struct backend_device *device, const struct fill *fill) {
+static void load_if_idle(struct backend_device *device) {
     struct fill_kernel *kernel = &device->fill_kernel;
+    SCOPED_LOCK(&loading);
+    bool is_missing = kernel->function == NULL && !kernel->has_failed;
+    kernel->is_awaited = is_missing && !queues_are_idle(device);
+    if (is_missing && !kernel->is_awaited && load(device, kernel) != UR_RESULT_SUCCESS) {
+        kernel->has_failed = true;
+        log_warning("wide patterns are filled by copies: %s", error_last()->message);
+    }
+}
+
+bool fill_kernel_takes(struct backend_device *device, const struct fill *fill) {
     if (binding.fill_binary == NULL || fill->pattern_size > FILL_MAX_PERIOD) {
         return false;
     }
-    if (kernel->function == NULL) {
-        mutex_lock(&loading);
-        if (kernel->function == NULL && !kernel->has_failed &&
-            load(device, kernel) != UR_RESULT_SUCCESS) {
-            kernel->has_failed = true;
-            log_warning("wide patterns are filled by copies: %s", error_last()->message);
-        }
-        mutex_unlock(&loading);
+    if (device->fill_kernel.function == NULL) {
+        load_if_idle(device);
     }
-    return kernel->function != NULL;
+    return device->fill_kernel.function != NULL;
+}
+
+void fill_kernel_load_if_awaited(struct backend_device *device) {
+    if (atomic_load_explicit(&device->fill_kernel.is_awaited, memory_order_relaxed)) {
+        load_if_idle(device);
+    }
 }
 
 int fill_kernel_launch(struct backend_device *device, const struct fill *fill,

@@ -12,10 +12,16 @@ struct fill_kernel {
     _Atomic(struct driver_function *) function;
     struct backend_module *module;
     bool has_failed;
+    atomic_bool is_awaited; // A fill has gone without it.
 };
 
-// Loads the kernel when it is first needed. The device reaches the fill's memory.
+// Loading code waits for the device's work, so the kernel is loaded by the first fill that finds
+// the device idle, or else by such a wait. Until then it takes nothing.
+
+// The device reaches the fill's memory.
 bool fill_kernel_takes(struct backend_device *device, const struct fill *fill);
+// For the end of a wait. May change the current device.
+void fill_kernel_load_if_awaited(struct backend_device *device);
 // fill_kernel_takes has accepted the fill, and the device is current. Gives a driver's status.
 int fill_kernel_launch(struct backend_device *device, const struct fill *fill,
                        struct driver_stream *stream);

@@ -1,17 +1,18 @@
 #include "adapters/stream/graph_cache.h"
 
 #include "adapters/stream/binding.h"
+#include "util/hash.h"
 
 #include <stdlib.h>
 
-// A graph's launch costs about as much as two kernels', and making one as much as a few runs.
-#define MIN_LAUNCHES 4
-#define RUNS_BEFORE_A_GRAPH 3
+// Making a graph costs as much as a few runs. Its steps have been seen to repeat, but where they
+// are cut depends on which events the program still holds.
+#define RUNS_BEFORE_A_GRAPH 1
 
 struct sequence_graph {
     struct driver_graph *description; // Its nodes name those of the executable.
     struct driver_executable *executable;
-    struct driver_node *nodes[SEQUENCE_MAX_LAUNCHES];
+    struct driver_node *nodes[PIECE_MAX_LAUNCHES];
     struct sequence loaded; // What the executable would run now.
 };
 
@@ -53,45 +54,55 @@ static struct cached_sequence *find_entry(struct graph_cache *cache, uint64_t ha
     return oldest;
 }
 
-static bool build(struct cached_sequence *entry, const struct sequence *sequence) {
+static bool build(struct cached_sequence *entry, struct steps steps) {
     struct sequence_graph *graph = entry->graph = calloc(1, sizeof *graph);
     bool is_built = graph != NULL && driver.graph_create(&graph->description, 0) == DRIVER_SUCCESS;
-    for (uint32_t i = 0; is_built && i < sequence->count; i++) {
+    for (uint32_t i = 0; is_built && i < steps.count; i++) {
         is_built = driver.graph_add_kernel(&graph->nodes[i], graph->description,
                                            i > 0 ? &graph->nodes[i - 1] : NULL, i > 0,
-                                           &sequence->steps[i].kernel) == DRIVER_SUCCESS;
+                                           &steps.items[i].kernel) == DRIVER_SUCCESS;
     }
     return is_built &&
            driver.graph_instantiate(&graph->executable, graph->description, 0) == DRIVER_SUCCESS;
 }
 
-static bool update(struct sequence_graph *graph, const struct sequence *sequence) {
-    bool is_updated = sequences_have_one_shape(sequence, &graph->loaded);
-    for (uint32_t i = 0; is_updated && i < sequence->count; i++) {
-        is_updated = !sequences_differ_at(sequence, &graph->loaded, i) ||
-                     driver.executable_set_kernel(graph->executable, graph->nodes[i],
-                                                  &sequence->steps[i].kernel) == DRIVER_SUCCESS;
+static bool update(struct sequence_graph *graph, struct steps steps) {
+    bool is_updated = steps.count == graph->loaded.count;
+    for (uint32_t i = 0; is_updated && i < steps.count; i++) {
+        const struct step *step = &steps.items[i];
+        is_updated = steps_have_one_shape(step, &graph->loaded.steps[i]) &&
+                     (!steps_differ(step, &graph->loaded.steps[i]) ||
+                      driver.executable_set_kernel(graph->executable, graph->nodes[i],
+                                                   &step->kernel) == DRIVER_SUCCESS);
     }
     return is_updated;
 }
 
-int graph_cache_run(struct graph_cache *cache, const struct sequence *sequence,
-                    struct driver_stream *stream) {
-    if (sequence->count < MIN_LAUNCHES) {
-        return sequence_launch(sequence, stream);
+// Each stream has graphs of its own, because the driver never overlaps two launches of one.
+static uint64_t hash_of(struct steps steps, const struct driver_stream *stream) {
+    uint64_t hash = (uintptr_t)stream;
+    for (uint32_t i = 0; i < steps.count; i++) {
+        hash = (hash + steps.items[i].identity) * POINTER_HASH_FACTOR;
     }
-    struct cached_sequence *entry = find_entry(cache, sequence->hash);
+    return hash;
+}
+
+int graph_cache_run(struct graph_cache *cache, struct steps steps, struct driver_stream *stream) {
+    if (steps.count < GRAPH_MIN_LAUNCHES) {
+        return steps_launch(steps, stream);
+    }
+    struct cached_sequence *entry = find_entry(cache, hash_of(steps, stream));
     entry->last_run = ++cache->run_count;
     if (entry->run_count < RUNS_BEFORE_A_GRAPH) {
         entry->run_count++;
-        return sequence_launch(sequence, stream);
+        return steps_launch(steps, stream);
     }
-    bool is_ready = entry->graph != NULL ? update(entry->graph, sequence) : build(entry, sequence);
+    bool is_ready = entry->graph != NULL ? update(entry->graph, steps) : build(entry, steps);
     if (is_ready && driver.executable_launch(entry->graph->executable, stream) == DRIVER_SUCCESS) {
-        sequence_copy(&entry->graph->loaded, sequence);
+        sequence_assign(&entry->graph->loaded, steps);
         return DRIVER_SUCCESS;
     }
     // A graph is only a quicker way, so its failure is nobody's concern.
     forget(entry);
-    return sequence_launch(sequence, stream);
+    return steps_launch(steps, stream);
 }

@@ -6,6 +6,8 @@
 #include "adapters/stream/sequence.h"
 
 #define GRAPH_CACHE_SIZE 16
+// A graph's launch costs about as much as two kernels'.
+#define GRAPH_MIN_LAUNCHES 4
 
 struct cached_sequence {
     uint64_t hash;
@@ -22,9 +24,8 @@ struct graph_cache {
 
 // Whether the driver has the calls for it.
 bool graph_cache_is_possible(void);
-// Starts the sequence, as a graph or launch by launch. Gives a DRIVER_* status.
-int graph_cache_run(struct graph_cache *cache, const struct sequence *sequence,
-                    struct driver_stream *stream);
+// Starts the steps, as a graph or launch by launch. Gives a DRIVER_* status.
+int graph_cache_run(struct graph_cache *cache, struct steps steps, struct driver_stream *stream);
 void graph_cache_deinit(struct graph_cache *cache);
 
 #endif

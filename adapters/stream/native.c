@@ -4,19 +4,49 @@
 #include "adapters/stream/binding.h"
 #include "adapters/stream/order.h"
 #include "adapters/stream/status.h"
+#include "adapters/stream/stream_choice.h"
 
 const bool backend_has_native_handles = true;
+const bool backend_lends_queues = true;
 
 // The client sees one stream, so that stream takes all of the queue's work from now on.
 static ur_result_t expose_queue(struct backend_queue *queue) {
     backend_queue_flush(queue);
     TRY(device_enter(queue->device));
-    if (!queue->is_exposed) {
-        TRY(order_wait(queue, queue->streams, &(struct submission){.after_all = true}));
-        queue->last_stream = queue->streams;
-        queue->is_exposed = true;
+    if (!queue->stays_exposed) {
+        struct queue_stream *stream = queue->exposed != NULL ? queue->exposed : queue->streams;
+        TRY(order_wait(queue, stream, &(struct submission){.after_all = true}));
+        stream->is_seen = true;
+        queue->exposed = queue->last_stream = stream;
+        queue->stays_exposed = true;
     }
     return UR_RESULT_SUCCESS;
+}
+
+ur_result_t backend_queue_lend(struct backend_queue *queue, struct backend_event *earlier,
+                               ur_native_handle_t *native) {
+    backend_queue_flush(queue);
+    TRY(device_enter(queue->device));
+    struct queue_stream *stream = queue->streams;
+    if (queue->stream_limit > 1) {
+        struct submission after = {.waits = &earlier, .wait_count = earlier != NULL};
+        TRY(stream_choose(queue, &after, &stream));
+        TRY(order_wait(queue, stream, &(struct submission){0}));
+    }
+    stream->is_seen = true;
+    queue->exposed = stream;
+    queue->loans++;
+    *native = (ur_native_handle_t)stream->handle;
+    return UR_RESULT_SUCCESS;
+}
+
+// A capture that the client has left open needs the same stream in its next command.
+void backend_queue_take_back(struct backend_queue *queue) {
+    backend_queue_flush(queue);
+    queue->stays_exposed |= backend_queue_state(queue) == QUEUE_IS_CAPTURED;
+    if (--queue->loans == 0 && !queue->stays_exposed) {
+        queue->exposed = NULL;
+    }
 }
 
 ur_result_t backend_context_export(struct backend_context *context, struct backend_device *device,
@@ -48,8 +78,9 @@ ur_result_t backend_context_inspect(ur_native_handle_t native, struct native_dev
 ur_result_t backend_queue_export(struct backend_queue *queue, void *data,
                                  ur_native_handle_t *native) {
     (void)data;
-    *native = (ur_native_handle_t)queue->streams[0].handle;
-    return expose_queue(queue);
+    TRY(expose_queue(queue));
+    *native = (ur_native_handle_t)queue->exposed->handle;
+    return UR_RESULT_SUCCESS;
 }
 
 ur_result_t backend_queue_import(struct backend_queue *queue, ur_native_handle_t native,

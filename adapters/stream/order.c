@@ -5,66 +5,10 @@
 
 static const char action[] = "ordering work";
 
-static bool is_own(const struct backend_queue *queue, const struct queue_stream *stream) {
-    return (uintptr_t)stream - (uintptr_t)queue->streams < sizeof queue->streams;
-}
-
-// A stream that ends in something that the submission must follow anyway delays it by nothing, and
-// saves a stream wait.
-static struct queue_stream *stream_to_continue(const struct backend_queue *queue,
-                                               const struct submission *submission) {
-    for (uint32_t i = submission->wait_count; i-- > 0;) {
-        const struct backend_event *wait = submission->waits[i];
-        if (is_own(queue, wait->stream) && stream_tail(wait->stream) == wait->position) {
-            return wait->stream;
-        }
-    }
-    if (submission->after_all) {
-        return queue->last_stream;
-    }
-    if (queue->barrier_stream != NULL &&
-        stream_tail(queue->barrier_stream) == queue->barrier_position) {
-        return queue->barrier_stream;
-    }
-    return NULL;
-}
-
-static struct queue_stream *idle_stream(struct backend_queue *queue) {
-    for (struct queue_stream *stream = queue->streams;
-         stream < queue->streams + queue->stream_count; stream++) {
-        if (stream_has_finished(stream, stream_tail(stream))) {
-            return stream;
-        }
-    }
-    return NULL;
-}
-
-ur_result_t order_choose_stream(struct backend_queue *queue, const struct submission *submission,
-                                struct queue_stream **chosen) {
-    struct queue_stream *stream =
-        queue->is_exposed ? queue->streams : stream_to_continue(queue, submission);
-    if (stream == NULL) {
-        stream = idle_stream(queue);
-    }
-    if (stream == NULL && queue->stream_count < queue->stream_limit) {
-        TRY(queue_add_stream(queue));
-        stream = &queue->streams[queue->stream_count - 1];
-    }
-    if (stream == NULL) {
-        // Never the stream just used, so that two neighbours always overlap.
-        do {
-            stream = &queue->streams[queue->turn++ % MAX_STREAMS];
-        } while (stream == queue->last_stream);
-    }
-    queue->last_stream = stream;
-    *chosen = stream;
-    return UR_RESULT_SUCCESS;
-}
-
 static bool already_follows(const struct backend_queue *queue, const struct queue_stream *stream,
                             const struct queue_stream *other, uint64_t position) {
     return other == stream || stream_has_finished(other, position) ||
-           (is_own(queue, other) && stream->follows[other - queue->streams] >= position);
+           (queue_owns(queue, other) && stream->follows[other - queue->streams] >= position);
 }
 
 // `event` marks `position` on `other`.
@@ -78,7 +22,7 @@ static ur_result_t follow(const struct backend_queue *queue, struct queue_stream
         TRY(driver_result(other->device, device_check(other->device), action));
     }
     TRY(driver_result(queue->device, driver.stream_wait(stream->handle, event, 0), action));
-    if (is_own(queue, other)) {
+    if (queue_owns(queue, other)) {
         stream->follows[other - queue->streams] = position;
     }
     return UR_RESULT_SUCCESS;
@@ -99,6 +43,11 @@ static ur_result_t follow_all(struct backend_queue *queue, struct queue_stream *
     for (struct queue_stream *other = queue->streams; other < queue->streams + queue->stream_count;
          other++) {
         uint64_t tail = stream_tail(other);
+        // Once one stream is the client's for good, it has followed all that the others were lent
+        // for.
+        if (other->is_seen && other != stream && !queue->stays_exposed) {
+            tail = stream_advance(other, 1);
+        }
         if (!already_follows(queue, stream, other, tail)) {
             TRY(mark(other, &other->fence));
             TRY(follow(queue, stream, other, tail, other->fence));

@@ -1,13 +1,9 @@
-// Spreads a queue's submissions over its streams, and keeps their order with the fewest stream
-// waits. All is for the submitting thread, with the device current.
+// Keeps the order of a queue's submissions with the fewest stream waits. All is for the submitting
+// thread, with the device current.
 #ifndef YOKE_STREAM_ORDER_H
 #define YOKE_STREAM_ORDER_H
 
 #include "adapters/stream/queue.h"
-
-// For a queue that may have several streams. Opens one when it needs to.
-ur_result_t order_choose_stream(struct backend_queue *queue, const struct submission *submission,
-                                struct queue_stream **stream);
 
 // Makes the stream wait for all that must precede the submission.
 ur_result_t order_wait(struct backend_queue *queue, struct queue_stream *stream,

@@ -3,15 +3,36 @@
 #include "adapters/stream/batch.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
+#include "util/mutex.h"
 
 #include <stdlib.h>
+
+static struct mutex listing;
+static struct list all_queues = LIST_INITIALIZER(all_queues);
+
+bool queues_are_idle(const struct backend_device *device) {
+    SCOPED_LOCK(&listing);
+    LIST_FOR_EACH(link, &all_queues) {
+        const struct backend_queue *queue = CONTAINER_OF(link, struct backend_queue, link);
+        for (uint32_t i = 0; queue->device == device && i < queue->stream_count; i++) {
+            if (!stream_has_finished(&queue->streams[i], stream_tail(&queue->streams[i]))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
 
 ur_result_t queue_add_stream(struct backend_queue *queue) {
     struct driver_stream *stream = NULL;
     TRY(driver_result(queue->device,
                       driver.stream_create(&stream, queue->stream_flags, queue->priority),
                       "creating a stream"));
-    queue->streams[queue->stream_count++].handle = stream;
+    queue->streams[queue->stream_count] = (struct queue_stream){
+        .device = queue->device,
+        .handle = stream,
+        .may_follow_default = queue->stream_flags != DRIVER_STREAM_NON_BLOCKING};
+    queue->stream_count++;
     return UR_RESULT_SUCCESS;
 }
 
@@ -33,7 +54,10 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     int priority = 0;
     TRY(device_enter(device));
     TRY(choose_priority(device, flags, &priority));
-    struct backend_queue *queue = calloc(1, sizeof *queue);
+    bool is_default = flags & UR_QUEUE_FLAG_USE_DEFAULT_STREAM;
+    uint32_t limit =
+        (flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE) && !is_default ? MAX_STREAMS : 1;
+    struct backend_queue *queue = calloc(1, sizeof *queue + limit * sizeof *queue->streams);
     if (queue == NULL) {
         return fail_out_of_memory();
     }
@@ -41,16 +65,14 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     queue->priority = priority;
     queue->stream_flags =
         flags & UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM ? 0 : DRIVER_STREAM_NON_BLOCKING;
-    queue->stream_limit = flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE ? MAX_STREAMS : 1;
+    queue->stream_limit = limit;
     queue->last_stream = queue->streams;
-    for (size_t i = 0; i < MAX_STREAMS; i++) {
-        queue->streams[i].device = device;
-        queue->streams[i].may_follow_default =
-            flags & (UR_QUEUE_FLAG_USE_DEFAULT_STREAM | UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM);
-    }
-    ur_result_t result = batch_create(queue, flags, &queue->batch);
-    if (flags & UR_QUEUE_FLAG_USE_DEFAULT_STREAM) {
-        queue->stream_limit = 1;
+    mutex_lock(&listing);
+    list_append(&all_queues, &queue->link);
+    mutex_unlock(&listing);
+    ur_result_t result = batch_create(queue, flags);
+    if (is_default) {
+        queue->streams[0] = (struct queue_stream){.device = device, .may_follow_default = true};
         queue->stream_count = 1;
     } else if (result == UR_RESULT_SUCCESS) {
         result = queue_add_stream(queue);
@@ -64,6 +86,9 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
 }
 
 void backend_queue_destroy(struct backend_queue *queue) {
+    mutex_lock(&listing);
+    list_remove(&queue->link);
+    mutex_unlock(&listing);
     device_activate(queue->device);
     if (queue->batch != NULL) {
         batch_destroy(queue->batch);
@@ -82,7 +107,8 @@ void backend_queue_destroy(struct backend_queue *queue) {
 
 // The default stream is part of any capture of a blocking stream.
 enum queue_state backend_queue_state(struct backend_queue *queue) {
-    struct driver_stream *stream = queue->streams[0].handle;
+    struct queue_stream *exposed = queue->exposed;
+    struct driver_stream *stream = (exposed != NULL ? exposed : queue->streams)->handle;
     int capture = DRIVER_NOT_CAPTURING;
     int status = queue->device->fault;
     // A stream that no client has seen joins a capture by waiting for one of its events.
@@ -105,19 +131,12 @@ void backend_queue_flush(struct backend_queue *queue) {
 
 ur_result_t backend_queue_finish(struct backend_queue *queue) {
     backend_queue_flush(queue);
-    if (queue->is_exposed) {
-        struct queue_stream *stream = queue->streams;
-        uint64_t tail = stream_tail(stream);
-        int status = device_activate(queue->device);
-        TRY(stream_settle(stream, tail,
-                          status != DRIVER_SUCCESS ? status
-                                                   : driver.stream_synchronize(stream->handle)));
-    }
-    for (uint32_t i = 0; i < queue->stream_limit; i++) {
+    for (uint32_t i = 0; i < queue->stream_count; i++) {
         TRY(stream_drain(&queue->streams[i]));
     }
     if (queue->batch != NULL) {
         TRY(batch_report(queue->batch));
     }
+    fill_kernel_load_if_awaited(queue->device);
     return driver_result(queue->device, queue->device->fault, "finishing a queue");
 }

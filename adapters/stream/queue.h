@@ -3,19 +3,27 @@
 #define YOKE_STREAM_QUEUE_H
 
 #include "adapters/stream/event.h"
+#include "util/list.h"
 
 // Other threads use only the streams' counters and handles, and give back spare events.
 struct backend_queue {
     struct backend_device *device;
     unsigned stream_flags;
     int priority;
-    atomic_bool is_exposed; // A client has the first stream's handle, which takes all the work.
-    struct batch *batch;    // Null unless the queue is batched.
+    struct batch *batch; // Null unless the queue is batched.
+    struct list link;    // Among all queues.
+
+    // The stream that a client is using, which meanwhile takes all the work; or null.
+    _Atomic(struct queue_stream *) exposed;
+    uint32_t loans;     // Of that stream, to native commands that have yet to return.
+    bool stays_exposed; // After those too.
 
     uint32_t stream_limit;
-    uint32_t stream_count;
-    uint32_t turn; // Which stream takes independent work when all are busy.
+    _Atomic(uint32_t) stream_count;
     struct queue_stream *last_stream;
+    uint64_t choice_count;     // For work that continues no stream.
+    uint64_t last_easy_choice; // The latest of those for which a stream was known to be idle.
+    uint32_t turn;             // Where the search among busy streams goes on.
 
     // The latest submission that all later ones wait for. Its stream is null while there is none.
     struct queue_stream *barrier_stream;
@@ -26,11 +34,19 @@ struct backend_queue {
     struct spares timed_events;
     struct anchor_cache anchor;
 
-    struct queue_stream streams[MAX_STREAMS];
+    struct queue_stream streams[]; // As many as stream_limit.
 };
+
+static inline bool queue_owns(const struct backend_queue *queue,
+                              const struct queue_stream *stream) {
+    return (uintptr_t)stream - (uintptr_t)queue->streams < queue->stream_limit * sizeof *stream;
+}
 
 // Opens the next stream. The device is current.
 ur_result_t queue_add_stream(struct backend_queue *queue);
+
+// Whether all work of the device's queues is known to have ended. Thread-safe, and calls no driver.
+bool queues_are_idle(const struct backend_device *device);
 
 // The stream's device is current, and the caller is the stream's submitting thread.
 ur_result_t queue_run_command(struct queue_stream *stream, const struct command *command);

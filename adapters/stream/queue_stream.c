@@ -18,16 +18,22 @@ ur_result_t stream_settle(struct queue_stream *stream, uint64_t position, int st
 
 ur_result_t stream_drain(struct queue_stream *stream) {
     uint64_t tail = stream_tail(stream);
-    if (stream_has_finished(stream, tail)) {
+    if (stream_has_finished(stream, tail) && !stream->is_seen) {
         return UR_RESULT_SUCCESS;
     }
-    // Only the default stream depends on which device is current.
-    int status =
-        stream->handle == NULL ? device_activate(stream->device) : device_check(stream->device);
+    // Only the default stream, which a client's may be, depends on which device is current.
+    int status = stream->handle == NULL || stream->is_seen ? device_activate(stream->device)
+                                                           : device_check(stream->device);
     if (status == DRIVER_SUCCESS) {
         status = driver.stream_synchronize(stream->handle);
     }
     return stream_settle(stream, tail, status);
+}
+
+bool stream_runs_work(struct driver_stream *stream) {
+    int capture = DRIVER_NOT_CAPTURING;
+    return driver.capture_status(stream, &capture) == DRIVER_SUCCESS &&
+           capture == DRIVER_NOT_CAPTURING;
 }
 
 ur_result_t stream_make_grid_barrier(struct queue_stream *stream) {

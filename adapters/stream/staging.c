@@ -4,7 +4,9 @@
 
 #include "adapters/stream/binding.h"
 #include "adapters/stream/copy_threads.h"
+#include "adapters/stream/queue_stream.h"
 #include "adapters/stream/status.h"
+#include "adapters/stream/transfer.h"
 #include "util/log.h"
 #include "util/numbers.h"
 #include "util/settings.h"
@@ -25,8 +27,7 @@
 struct slot {
     char *memory;
     struct driver_event *moved; // Follows the device's part of the chunk.
-    size_t offset;
-    size_t size; // 0 when the slot holds no chunk.
+    struct copy chunk;          // Its width is 0 when the slot holds none.
 };
 
 struct pipeline {
@@ -42,12 +43,15 @@ struct staging_buffers {
 
 struct staged_copy {
     struct backend_device *device;
-    char *to;
-    const char *from;
-    size_t size;
-    size_t chunk_size;
+    const struct copy *copy;
     bool is_upload;
-    atomic_size_t next_offset;
+    // A chunk is a part of one row, or whole rows of one slice.
+    size_t chunk_width;
+    size_t chunk_height;
+    size_t chunks_across;
+    size_t chunks_down;
+    size_t chunk_count;
+    atomic_size_t next_chunk;
     atomic_int status;
 };
 
@@ -122,33 +126,66 @@ static bool make_buffers(struct backend_device *device) {
     return status == DRIVER_SUCCESS;
 }
 
+static void move_operand(struct operand *operand, size_t x, size_t row, size_t slice) {
+    operand->pointer =
+        (char *)operand->pointer + x + row * operand->row_pitch + slice * operand->slice_pitch;
+}
+
+static struct copy chunk_at(const struct staged_copy *staged, size_t index) {
+    size_t x = index % staged->chunks_across * staged->chunk_width;
+    size_t row = index / staged->chunks_across % staged->chunks_down * staged->chunk_height;
+    size_t slice = index / staged->chunks_across / staged->chunks_down;
+    struct copy chunk = *staged->copy;
+    move_operand(&chunk.to, x, row, slice);
+    move_operand(&chunk.from, x, row, slice);
+    chunk.width = size_min(staged->chunk_width, chunk.width - x);
+    chunk.height = size_min(staged->chunk_height, chunk.height - row);
+    chunk.depth = 1;
+    return chunk;
+}
+
+// The slot's chunk, with the slot in the place of its target or its source. A slot has no gaps.
+static struct copy through_slot(const struct slot *slot, bool is_target) {
+    struct copy copy = slot->chunk;
+    *(is_target ? &copy.to : &copy.from) = (struct operand){
+        .pointer = slot->memory, .type = UR_USM_TYPE_HOST, .row_pitch = copy.width};
+    return copy;
+}
+
+static void copy_on_host(struct copy copy) {
+    for (size_t row = 0; row < copy.height; row++) {
+        memcpy((char *)copy.to.pointer + row * copy.to.row_pitch,
+               (const char *)copy.from.pointer + row * copy.from.row_pitch, copy.width);
+    }
+}
+
 // Leaves the slot empty when no chunk is left.
 static int begin_chunk(struct staged_copy *staged, struct slot *slot,
                        struct driver_stream *stream) {
-    slot->offset = atomic_fetch_add(&staged->next_offset, staged->chunk_size);
-    if (slot->offset >= staged->size) {
+    size_t index = staged->next_chunk++;
+    if (index >= staged->chunk_count) {
         return DRIVER_SUCCESS;
     }
-    slot->size = size_min(staged->chunk_size, staged->size - slot->offset);
-    int status;
+    slot->chunk = chunk_at(staged, index);
     if (staged->is_upload) {
-        memcpy(slot->memory, staged->from + slot->offset, slot->size);
-        status = binding_copy(staged->to + slot->offset, slot->memory, slot->size, stream);
-    } else {
-        status = binding_copy(slot->memory, staged->from + slot->offset, slot->size, stream);
+        copy_on_host(through_slot(slot, true));
     }
+    struct copy moved = through_slot(slot, !staged->is_upload);
+    int status = moved.height > 1
+                     ? binding_copy_2d(&moved, stream)
+                     : binding_copy(moved.to.pointer, moved.from.pointer, moved.width, stream);
     return status == DRIVER_SUCCESS ? driver.event_record(slot->moved, stream) : status;
 }
 
 static int end_chunk(struct staged_copy *staged, struct slot *slot) {
-    if (slot->size == 0) {
+    if (slot->chunk.width == 0) {
         return DRIVER_SUCCESS;
     }
     int status = driver.event_synchronize(slot->moved);
     if (status == DRIVER_SUCCESS && !staged->is_upload) {
-        memcpy(staged->to + slot->offset, slot->memory, slot->size);
+        copy_on_host(through_slot(slot, false));
     }
-    slot->size = 0;
+    slot->chunk.width = 0;
     return status;
 }
 
@@ -163,52 +200,42 @@ static void work_in_pipeline(void *argument, size_t index) {
         if (status == DRIVER_SUCCESS) {
             status = begin_chunk(staged, slot, pipeline->stream);
         }
-        empty_in_a_row = slot->size == 0 ? empty_in_a_row + 1 : 0;
+        empty_in_a_row = slot->chunk.width == 0 ? empty_in_a_row + 1 : 0;
     }
     if (status != DRIVER_SUCCESS) {
         staged->status = status;
-        staged->next_offset = staged->size;
+        staged->next_chunk = staged->chunk_count;
     }
 }
 
 static int move_chunks(struct backend_device *device, const struct copy *copy) {
     size_t pipeline_count = device->staging.pipeline_count;
-    size_t share = divide_up(copy->width, pipeline_count * CHUNKS_PER_PIPELINE);
+    size_t share =
+        divide_up(copy->width * copy->height * copy->depth, pipeline_count * CHUNKS_PER_PIPELINE);
+    size_t chunk_bytes = size_min(align_up(share, CHUNK_UNIT), SLOT_BYTES);
     struct staged_copy staged = {
         .device = device,
-        .to = copy->to.pointer,
-        .from = copy->from.pointer,
-        .size = copy->width,
-        .chunk_size = size_min(align_up(share, CHUNK_UNIT), SLOT_BYTES),
+        .copy = copy,
         .is_upload = copy->to.type == UR_USM_TYPE_DEVICE,
+        .chunk_width = size_min(copy->width, chunk_bytes),
+        .chunk_height = size_max(chunk_bytes / copy->width, 1),
     };
+    staged.chunks_across = divide_up(copy->width, staged.chunk_width);
+    staged.chunks_down = divide_up(copy->height, staged.chunk_height);
+    staged.chunk_count = staged.chunks_across * staged.chunks_down * copy->depth;
     size_t thread_count =
-        size_min(pipeline_count, divide_up(staged.size, staged.chunk_size * CHUNKS_PER_PIPELINE));
+        size_min(pipeline_count, divide_up(staged.chunk_count, CHUNKS_PER_PIPELINE));
     copy_threads_run(&device->staging.buffers->threads, thread_count, work_in_pipeline, &staged);
     return staged.status;
 }
 
-// A failure tells nothing about the memory.
-static bool is_pageable(const void *pointer) {
-    struct memory_block block;
-    return binding_classify(pointer, &block) == DRIVER_SUCCESS && block.type == UR_USM_TYPE_UNKNOWN;
-}
-
-// Memory that core does not know may still be the driver's, and out of the host's reach.
 static bool joins_device_to_pageable(const struct operand *one, const struct operand *other) {
-    return one->type == UR_USM_TYPE_DEVICE && other->type == UR_USM_TYPE_UNKNOWN &&
-           is_pageable(other->pointer);
-}
-
-// A captured copy runs later, and any number of times. The client may capture a queue's stream too.
-static bool runs_work(struct driver_stream *stream) {
-    int capture = DRIVER_NOT_CAPTURING;
-    return driver.capture_status(stream, &capture) == DRIVER_SUCCESS &&
-           capture == DRIVER_NOT_CAPTURING;
+    return one->type == UR_USM_TYPE_DEVICE && operand_is_pageable(other);
 }
 
 static bool is_worth_staging(const struct staging *staging, const struct copy *copy) {
-    if (copy->width < MIN_COPY_BYTES || copy->height > 1 || copy->depth > 1) {
+    size_t slice_bytes = copy->width * copy->height;
+    if (slice_bytes < CHUNK_UNIT || slice_bytes * copy->depth < MIN_COPY_BYTES) {
         return false;
     }
     // To the host, the driver is about as fast as two threads.
@@ -221,15 +248,22 @@ static int wait_for_turn(struct driver_stream *stream, struct driver_event *mark
     return status == DRIVER_SUCCESS ? driver.event_synchronize(marker) : status;
 }
 
+// A captured copy runs later, and any number of times. The client may capture a queue's stream too.
+bool staging_takes(const struct backend_device *device, const struct copy *copy,
+                   struct driver_stream *stream) {
+    return is_worth_staging(&device->staging, copy) &&
+           (copy->height == 1 || transfer_takes_rows(device, copy)) &&
+           (joins_device_to_pageable(&copy->to, &copy->from) ||
+            joins_device_to_pageable(&copy->from, &copy->to)) &&
+           stream_runs_work(stream);
+}
+
 ur_result_t staging_copy(struct backend_device *device, const struct copy *copy,
                          struct driver_stream *stream, bool *is_done) {
     struct staging *staging = &device->staging;
     struct driver_event *marker = NULL;
     *is_done = false;
-    if (!is_worth_staging(staging, copy) ||
-        !(joins_device_to_pageable(&copy->to, &copy->from) ||
-          joins_device_to_pageable(&copy->from, &copy->to)) ||
-        !runs_work(stream) ||
+    if (!staging_takes(device, copy, stream) ||
         driver.event_create(&marker, DRIVER_EVENT_UNTIMED) != DRIVER_SUCCESS) {
         return UR_RESULT_SUCCESS;
     }

@@ -17,6 +17,11 @@ struct staging {
 };
 
 void staging_init(struct staging *staging);
+// The next two take a flattened copy.
+
+// Whether staging_copy would wait for the stream, and try. The device is current.
+bool staging_takes(const struct backend_device *device, const struct copy *copy,
+                   struct driver_stream *stream);
 // When this sets `is_done`, the stream's earlier work and the copy have ended. When it succeeds
 // without, the copy is the driver's to make. The device is current.
 ur_result_t staging_copy(struct backend_device *device, const struct copy *copy,

@@ -1,10 +1,12 @@
 // Puts a submission on one of its queue's streams.
 #include "adapters/stream/batch.h"
 #include "adapters/stream/binding.h"
+#include "adapters/stream/blocking_copy.h"
 #include "adapters/stream/graph.h"
 #include "adapters/stream/launch.h"
 #include "adapters/stream/order.h"
 #include "adapters/stream/status.h"
+#include "adapters/stream/stream_choice.h"
 #include "adapters/stream/transfer.h"
 #include "util/folding.h"
 
@@ -61,8 +63,9 @@ static FOLDED ur_result_t fill_stream(struct backend_queue *queue, struct queue_
         const struct command *command = &submission->commands[i];
         // Only a launch is one call to the driver, which takes it whole or not at all.
         *has_given |= command->kind != COMMAND_LAUNCH;
-        TRY(command->kind == COMMAND_LAUNCH ? launch_on_stream(&command->launch, stream)
-                                            : queue_run_command(stream, command));
+        TRY(command->kind == COMMAND_LAUNCH       ? launch_on_stream(&command->launch, stream)
+            : blocking_copy_is_all_of(submission) ? blocking_copy_run(queue, stream, submission)
+                                                  : queue_run_command(stream, command));
         *has_given = true;
     }
     if (event != NULL) {
@@ -80,6 +83,9 @@ static FOLDED ur_result_t submit(struct backend_queue *queue, const struct submi
         }
     }
     TRY(device_enter(queue->device));
+    if (!submission->only_observes) {
+        blocking_copy_note_submitter(queue->device);
+    }
     if (__builtin_expect(queue->batch != NULL, 0)) {
         bool is_taken;
         TRY(batch_offer(queue->batch, submission, wanted, &is_taken));
@@ -89,7 +95,7 @@ static FOLDED ur_result_t submit(struct backend_queue *queue, const struct submi
     }
     struct queue_stream *stream = queue->streams;
     if (queue->stream_limit > 1) {
-        TRY(order_choose_stream(queue, submission, &stream));
+        TRY(stream_choose(queue, submission, &stream));
     }
     struct backend_event *event = NULL;
     if (wanted != NULL) {
@@ -100,8 +106,10 @@ static FOLDED ur_result_t submit(struct backend_queue *queue, const struct submi
 
     // Counted once the driver has the work, so that a finish that sees the count waits for it; and
     // after a failure too, when the driver may have a part.
-    uint64_t position = stream_tail(stream) + 1;
-    atomic_store_explicit(&stream->submitted, position, memory_order_release);
+    uint64_t position = stream_advance(stream, 1);
+    if (__builtin_expect(queue->batch != NULL, 0)) {
+        batch_note_passed(queue->batch, submission, position);
+    }
     if (event != NULL && result == UR_RESULT_SUCCESS) {
         event->stream = stream;
         event->position = position;

@@ -6,11 +6,19 @@
 
 #include <string.h>
 
+// Memory that core does not know may still be the driver's, and a failure tells nothing about it.
+bool operand_is_pageable(const struct operand *operand) {
+    struct memory_block block;
+    return operand->type == UR_USM_TYPE_UNKNOWN &&
+           binding_classify(operand->pointer, &block) == DRIVER_SUCCESS &&
+           block.type == UR_USM_TYPE_UNKNOWN;
+}
+
 static bool takes_pitch(const struct backend_device *device, size_t pitch, size_t width) {
     return pitch >= width && pitch <= (size_t)device->attributes[ATTRIBUTE_MAX_PITCH];
 }
 
-static bool takes_rows(const struct backend_device *device, const struct copy *copy) {
+bool transfer_takes_rows(const struct backend_device *device, const struct copy *copy) {
     return takes_pitch(device, copy->to.row_pitch, copy->width) &&
            takes_pitch(device, copy->from.row_pitch, copy->width);
 }
@@ -31,7 +39,7 @@ static struct volume_end end_of(const struct operand *operand, const struct copy
 
 bool transfer_plan_volume(const struct backend_device *device, const struct copy *copy,
                           struct volume_copy *volume) {
-    if (!takes_rows(device, copy) ||
+    if (!transfer_takes_rows(device, copy) ||
         (copy->depth > 1 && !(has_whole_slices(&copy->to, copy->height) &&
                               has_whole_slices(&copy->from, copy->height)))) {
         return false;
@@ -88,7 +96,7 @@ static bool may_pass_registered_end(const struct copy *copy, int status) {
 
 static int copy_slice(const struct backend_device *device, const struct copy *copy,
                       struct driver_stream *stream) {
-    if (copy->height > 1 && takes_rows(device, copy)) {
+    if (copy->height > 1 && transfer_takes_rows(device, copy)) {
         int status = binding_copy_2d(copy, stream);
         if (!may_pass_registered_end(copy, status)) {
             return status;
@@ -122,15 +130,6 @@ static int copy_volume(const struct backend_device *device, const struct copy *c
     return status;
 }
 
-static ur_result_t copy_run(struct backend_device *device, const struct copy *run,
-                            struct driver_stream *stream) {
-    bool is_done;
-    TRY(staging_copy(device, run, stream, &is_done));
-    int status = is_done ? DRIVER_SUCCESS
-                         : copy_bytes(run->to.pointer, run->from.pointer, run->width, stream);
-    return driver_result(device, status, "copying memory");
-}
-
 ur_result_t transfer_copy(struct backend_device *device, const struct copy *copy,
                           struct driver_stream *stream) {
     struct copy flat;
@@ -138,9 +137,10 @@ ur_result_t transfer_copy(struct backend_device *device, const struct copy *copy
         flat = transfer_flatten(*copy);
         copy = &flat;
     }
-    return copy->height == 1 && copy->depth == 1
-               ? copy_run(device, copy, stream)
-               : driver_result(device, copy_volume(device, copy, stream), "copying memory");
+    bool is_done;
+    TRY(staging_copy(device, copy, stream, &is_done));
+    return is_done ? UR_RESULT_SUCCESS
+                   : driver_result(device, copy_volume(device, copy, stream), "copying memory");
 }
 
 // The smallest of 1, 2 and 4 bytes that the pattern repeats, as a double's zero does; else 0.

@@ -16,10 +16,14 @@ ur_result_t transfer_prefetch(struct backend_device *device, const struct hint *
 // Advice changes no data, so it need not wait for the stream.
 ur_result_t transfer_advise(struct backend_device *device, const struct hint *hint);
 
+bool operand_is_pageable(const struct operand *operand);
+
 // The rest calls no driver.
 
 // The same bytes in as few dimensions as they allow. Drivers are fastest with one.
 struct copy transfer_flatten(struct copy copy);
+// Whether binding_copy_2d takes the copy's pitches.
+bool transfer_takes_rows(const struct backend_device *device, const struct copy *copy);
 // False when the copy's pitches are none that one call to the driver takes.
 bool transfer_plan_volume(const struct backend_device *device, const struct copy *copy,
                           struct volume_copy *volume);

@@ -164,7 +164,7 @@ def renamed(vendor: Vendor, folder: Path, symbols: list[str]) -> list[str]:
         f"{name} is now {target}"
         for name, target in re.findall(r"#define (\w+) (.*)", macros)
         if name in symbols
-        and name not in {target, *SUPERSEDED}
+        and name not in {target.removeprefix("__CUDA_API_PTSZ(").rstrip(")"), *SUPERSEDED}
         and re.search(r"_v\d|R\d{4}", target)
     ]
 

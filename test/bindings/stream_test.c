@@ -31,7 +31,7 @@ static struct backend_device *device;
 static struct backend_module *module;
 static struct backend_function *kernel;
 static struct backend_queue *queue;
-static struct backend_event *events[64];
+static struct backend_event *events[8 * MAX_STREAMS];
 static size_t event_count;
 
 static int start_driver(void **state) {
@@ -146,14 +146,34 @@ UNIT_TEST(an_implied_wait_is_skipped) {
 
 UNIT_TEST(a_barrier_costs_each_other_stream_one_wait_each_way) {
     open_queue(OUT_OF_ORDER);
+    // So that no stream is found idle.
+    simulator->pause(true);
     for (int i = 0; i < MAX_STREAMS; i++) {
         run_after(NULL);
     }
-    assert_calls("cuStreamWaitEvent", MAX_STREAMS - 1,
-                 submit((struct submission){.after_all = true, .before_all = true}));
-    assert_calls(
-        "cuStreamWaitEvent", MAX_STREAMS - 1,
-        for (int i = 0; i < 5 * MAX_STREAMS; i++) { run_after(NULL); });
+    uint64_t before = simulator->calls("cuStreamWaitEvent");
+    submit((struct submission){.after_all = true, .before_all = true});
+    uint64_t at_barrier = simulator->calls("cuStreamWaitEvent");
+    for (int i = 0; i < 5 * MAX_STREAMS; i++) {
+        run_after(NULL);
+    }
+    simulator->pause(false);
+    assert_int_equal(at_barrier - before, MAX_STREAMS - 1);
+    // The stream that has been busy for longest gets no more work.
+    assert_in_range(simulator->calls("cuStreamWaitEvent") - at_barrier, MAX_STREAMS - 2,
+                    MAX_STREAMS - 1);
+}
+
+UNIT_TEST(a_long_run_of_independent_work_seldom_asks_the_driver) {
+    struct command command = launch_of(kernel);
+    open_queue(OUT_OF_ORDER);
+    uint64_t asked = simulator->calls("cuStreamQuery");
+    for (int i = 0; i < 1000; i++) {
+        SUCCEEDS(run_command(&command));
+        simulator->wait_for_devices();
+    }
+    assert_in_range(simulator->calls("cuStreamQuery") - asked, 100, 200);
+    assert_calls("cuStreamSynchronize", 4, SUCCEEDS(backend_queue_finish(queue)));
 }
 
 UNIT_TEST(finish_syncs_only_the_streams_in_use) {
@@ -251,6 +271,8 @@ int main(void) {
         cmocka_unit_test_teardown(a_chain_stays_on_its_stream, close_queue),
         cmocka_unit_test_teardown(an_implied_wait_is_skipped, close_queue),
         cmocka_unit_test_teardown(a_barrier_costs_each_other_stream_one_wait_each_way, close_queue),
+        cmocka_unit_test_teardown(a_long_run_of_independent_work_seldom_asks_the_driver,
+                                  close_queue),
         cmocka_unit_test_teardown(finish_syncs_only_the_streams_in_use, close_queue),
         cmocka_unit_test_teardown(only_an_offset_picks_the_twin, close_queue),
         cmocka_unit_test_teardown(the_last_occupancy_is_remembered, close_queue),

@@ -10,6 +10,7 @@ conformance_fixture_dep = declare_dependency(
   link_whole: static_library(
     'conformance_fixture',
     'fixture/checks.c',
+    'fixture/gate.c',
     'fixture/memory.c',
     'fixture/objects.c',
     'fixture/programs.c',
@@ -61,6 +62,7 @@ conformance_program = executable(
   'topics/cooperative.c',
   'topics/claims.c',
   'topics/queue.c',
+  'topics/overlap.c',
   'topics/native.c',
   'topics/neighbours.c',
   'topics/sub_device.c',

@@ -1,10 +1,13 @@
-// Batched queues: when launches become a graph, and what starts those that are held back.
+// Batched queues: which launches are held back, when they become a graph, and what starts them.
 #include "test/cuda/harness.h"
 
 #include <unistd.h>
 
 #define BATCHED UR_QUEUE_FLAG_SUBMISSION_BATCHED
 #define WORDS 8
+#define TURN 7
+// After which a loop is known, and has its graph.
+#define LEARNING_TURNS 5
 
 // Two kernels that do not commute, beside what they should have left.
 struct loop {
@@ -13,169 +16,270 @@ struct loop {
     ur_kernel_handle_t stir;
     uint32_t *words;
     uint32_t model[WORDS];
-    ur_event_handle_t last; // Each launch waits for it.
+    ur_event_handle_t *last; // Each launch waits for it, and then releases it.
 };
 
 static struct loop new_loop(ur_queue_flags_t flags) {
     return (struct loop){.queue = new_queue(flags),
                          .add = new_kernel(suite_program(), "add"),
                          .stir = new_kernel(suite_program(), "stir"),
-                         .words = new_words(WORDS)};
+                         .words = new_words(2 * WORDS),
+                         .last = new_event()};
 }
 
 static void step(struct loop *loop, bool stirs, uint32_t amount, size_t width) {
-    ur_kernel_handle_t kernel = stirs ? SET_ARGUMENTS(loop->stir, POINTER(loop->words),
-                                                      POINTER(loop->words), U32(amount), U32(0))
-                                      : SET_ARGUMENTS(loop->add, POINTER(loop->words), U32(amount));
-    ur_event_handle_t *event = new_event();
-    OK(LAUNCH(loop->queue, kernel, .global = {width}, .local = {1},
-              .wait_count = loop->last != NULL, .waits = loop->last ? &loop->last : NULL,
-              .event = event));
-    loop->last = *event;
+    ur_kernel_handle_t kernel =
+        stirs ? SET_ARGUMENTS(loop->stir, POINTER(loop->words), POINTER(loop->words + WORDS),
+                              U32(amount), U32(0))
+              : SET_ARGUMENTS(loop->add, POINTER(loop->words), U32(amount));
+    ur_event_handle_t earlier = *loop->last;
+    OK(LAUNCH(loop->queue, kernel, .global = {width}, .local = {1}, .wait_count = earlier != NULL,
+              .waits = earlier ? &earlier : NULL, .event = loop->last));
+    if (earlier != NULL) {
+        OK(urEventRelease(earlier));
+    }
     for (size_t i = 0; i < width; i++) {
-        loop->model[i] = loop->model[i] * (stirs ? 4 : 1) + amount;
+        loop->model[i] = loop->model[i] * (stirs ? 3 : 1) + amount;
     }
 }
 
 static void check_loop(const struct loop *loop) {
-    OK(urEventWait(1, &loop->last));
+    OK(urEventWait(1, loop->last));
     assert_memory_equal(download(loop->words, sizeof loop->model), loop->model, sizeof loop->model);
 }
 
-// On a busy machine the timer may cut any batch short, so a test goes on until it sees a graph.
-static void repeat_until(struct loop *loop, const char *call, uint64_t count) {
-    uint64_t goal = control->calls(call) + count;
-    for (uint32_t round = 0; control->calls(call) < goal; round++) {
-        assert_true(round < 500);
-        for (uint32_t i = 0; i < 6; i++) {
-            step(loop, i == 1, round * 6 + i, 1 + (round + i) % WORDS);
+static void run_turns(struct loop *loop, uint32_t count) {
+    static uint32_t amount;
+    for (uint32_t turn = 0; turn < count; turn++) {
+        for (uint32_t i = 0; i < TURN; i++) {
+            amount++;
+            step(loop, i == 1, amount, 1 + amount % WORDS);
         }
         check_loop(loop);
     }
 }
 
-TEST(a_loop_becomes_a_graph_with_new_arguments_and_sizes) {
+// Gives how many launches reached the driver one by one.
+static uint64_t launches_of_step(struct loop *loop, bool stirs) {
+    uint64_t before = control->calls("cuLaunch");
+    step(loop, stirs, 5, WORDS);
+    return control->calls("cuLaunch") - before;
+}
+
+static struct loop loop_that_holds_a_launch(void) {
+    struct loop loop = new_loop(BATCHED);
+    run_turns(&loop, LEARNING_TURNS);
+    assert_int_equal(launches_of_step(&loop, false), 0);
+    return loop;
+}
+
+// So that a slow machine cuts no batch short.
+static void start_with_stopped_clock(void) {
+    stop_clock();
     start();
+}
+
+TEST(a_loop_becomes_a_graph_with_new_arguments_and_sizes) {
+    start_with_stopped_clock();
     for (ur_queue_flags_t order = IN_ORDER; order <= OUT_OF_ORDER; order++) {
         struct loop loop = new_loop(BATCHED | order);
-        repeat_until(&loop, "cuGraphExecKernelNodeSetParams", 30);
+        run_turns(&loop, LEARNING_TURNS);
+        uint64_t graphs = control->calls("cuGraphLaunch");
+        uint64_t launches = control->calls("cuLaunch");
+        run_turns(&loop, 10);
+        assert_int_equal(control->calls("cuGraphLaunch") - graphs, 10);
+        // A turn's last launch comes while the program still has the event before it.
+        assert_int_equal(control->calls("cuLaunch") - launches, 10);
     }
+}
+
+// Gives how many of the launches reached the driver one by one.
+static uint64_t run_without_waiting(struct loop *loop, uint32_t count, uint64_t nanoseconds_each) {
+    uint64_t before = control->calls("cuLaunch");
+    for (uint32_t i = 0; i < count; i++) {
+        step(loop, i % TURN == 1, i, WORDS);
+        if (nanoseconds_each > 0) {
+            advance_clock(nanoseconds_each);
+            usleep(100); // For the timer to see that.
+        }
+    }
+    check_loop(loop);
+    return control->calls("cuLaunch") - before;
 }
 
 TEST(a_loop_with_no_wait_becomes_a_graph) {
-    CONFIGURE(DELAY_MICROSECONDS, 0);
     assert_int_equal(setenv("YOKE_BATCH", "on", 1), 0);
-    start();
+    start_with_stopped_clock();
     struct loop loop = new_loop(IN_ORDER);
-    for (uint32_t i = 0; control->calls("cuGraphLaunch") < 5; i++) {
-        assert_true(i < 20000);
-        step(&loop, i % 7 == 0, i, WORDS);
+    assert_in_range(run_without_waiting(&loop, 2000, 0), 1, 300);
+    assert_int_equal(control->calls("cuGraphInstantiate"), 1);
+}
+
+TEST(the_end_of_a_long_turn_is_foreseen) {
+    start_with_stopped_clock();
+    struct loop loop = new_loop(BATCHED);
+    for (int turn = 0; turn < 2 * LEARNING_TURNS; turn++) {
+        run_without_waiting(&loop, 117, 0);
     }
+    for (uint32_t i = 0; i < 117; i++) {
+        step(&loop, i % TURN == 1, i, WORDS);
+    }
+    uint64_t launches = control->calls("cuLaunch");
+    OK(urQueueFlush(loop.queue));
+    assert_int_equal(control->calls("cuLaunch"), launches);
+    check_loop(&loop);
+    assert_int_equal(run_without_waiting(&loop, 117, 0), 4);
+}
+
+TEST(a_slow_loop_gets_shorter_graphs) {
+    start_with_stopped_clock();
+    struct loop loop = new_loop(BATCHED);
+    run_without_waiting(&loop, 3000, 17000);
+    assert_true(control->calls("cuGraphLaunch") > 20);
+}
+
+TEST(a_launch_outside_a_known_loop_starts_at_once) {
+    start_with_stopped_clock();
+    struct loop loop = new_loop(BATCHED);
+    for (int i = 0; i < 1000; i++) {
+        assert_int_equal(launches_of_step(&loop, random_below(2)), 1);
+    }
+    for (int i = 0; i < 200; i++) {
+        check_loop(&loop);
+        assert_int_equal(launches_of_step(&loop, false), 1);
+    }
+    loop = loop_that_holds_a_launch();
+    assert_int_equal(launches_of_step(&loop, false), 2);
     check_loop(&loop);
 }
 
+TEST(a_loop_whose_events_are_all_kept_is_seldom_held) {
+    start_with_stopped_clock();
+    struct loop loop = new_loop(BATCHED);
+    unsigned held_turns = 0;
+    for (int turn = 0; turn < 50; turn++) {
+        for (int i = 0; i < TURN; i++) {
+            bool is_held = launches_of_step(&loop, false) == 0;
+            held_turns += is_held && i == 0;
+            OK(urEventRetain(keep(KIND_EVENT, *loop.last)));
+        }
+        check_loop(&loop);
+    }
+    assert_in_range(held_turns, 1, 10);
+}
+
 TEST(other_queues_hold_nothing_back) {
-    start();
+    start_with_stopped_clock();
     struct loop plain = new_loop(IN_ORDER);
     assert_int_equal(setenv("YOKE_BATCH", "on", 1), 0);
     struct loop immediate = new_loop(UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE);
-    uint64_t launches = control->calls("cuLaunch");
-    step(&plain, false, 1, 1);
-    step(&immediate, false, 1, 1);
-    assert_int_equal(control->calls("cuLaunch"), launches + 2);
+    run_turns(&plain, LEARNING_TURNS);
+    run_turns(&immediate, LEARNING_TURNS);
+    assert_int_equal(launches_of_step(&plain, false), 1);
+    assert_int_equal(launches_of_step(&immediate, false), 1);
 }
 
 TEST(random_sequences_and_waits_give_the_same_results) {
     CONFIGURE(DELAY_MICROSECONDS, 0);
     start();
     struct loop loop = new_loop(BATCHED | OUT_OF_ORDER);
-    for (int round = 0; round < 300; round++) {
-        for (size_t i = 4 + random_below(2); i-- > 0;) {
-            step(&loop, i < 3 && random_below(2), random_below(3), 1 + random_below(2));
+    for (int round = 0; round < 300 || control->calls("cuGraphLaunch") == 0; round++) {
+        assert_true(round < 30000);
+        for (size_t i = 6 + (random_below(8) == 0); i-- > 0;) {
+            step(&loop, i < 3 && random_below(16) == 0, random_below(3), 1 + random_below(2));
         }
         check_loop(&loop);
     }
-    assert_true(control->calls("cuGraphLaunch") > 0);
 }
 
 static void start_held_work(int way, const struct loop *loop) {
-    ur_native_handle_t native;
     switch (way) {
     case 0:
         OK(urQueueFlush(loop->queue));
         break;
     case 1:
-        event_status(loop->last);
+        event_status(*loop->last);
         break;
     case 2:
-        (void)QUERY(ur_bool_t, urQueueGetInfo, loop->queue, UR_QUEUE_INFO_EMPTY);
+        OK(urEnqueueEventsWait(fixture.queue, 1, loop->last, NULL));
         break;
     case 3:
-        OK(urEnqueueEventsWait(fixture.queue, 1, &loop->last, NULL));
-        break;
-    case 4:
-        OK(urEventGetNativeHandle(loop->last, &native));
-        break;
-    case 5:
-        OK(urQueueGetNativeHandle(loop->queue, NULL, &native));
+        OK(urEnqueueUSMFill(loop->queue, new_words(1), 1, "a", WORD, NO_EVENTS));
         break;
     default:
         OK(urQueueFinish(loop->queue));
     }
 }
 
-TEST(nothing_is_held_past_a_flush_query_dependency_native_handle_or_wait) {
-    start();
-    for (int way = 0; way < 7; way++) {
+TEST(nothing_is_held_past_a_flush_query_dependency_other_command_or_wait) {
+    start_with_stopped_clock();
+    for (int way = 0; way < 5; way++) {
         describe_case("way %d", way);
-        struct loop loop = new_loop(BATCHED);
+        struct loop loop = loop_that_holds_a_launch();
         uint64_t launches = control->calls("cuLaunch");
-        step(&loop, false, 5, WORDS);
         start_held_work(way, &loop);
         assert_int_equal(control->calls("cuLaunch"), launches + 1);
         check_loop(&loop);
     }
 }
 
-TEST(a_program_that_spins_on_a_flag_ends) {
-    start();
-    ur_queue_handle_t queue = new_queue(BATCHED);
-    uint32_t *flag = new_usm(UR_USM_TYPE_HOST, &(uint32_t){0}, WORD);
-    ur_kernel_handle_t add = KERNEL("add", POINTER(flag), U32(1));
-    for (uint64_t round = 1; round <= 3; round++) {
-        uint64_t launches = control->calls("cuLaunch");
-        OK(LAUNCH(queue, add, .global = {1}));
-        assert_true(EVENTUALLY(control->calls("cuLaunch") > launches));
-        usleep(5000); // For the timer to fall asleep.
+TEST(nothing_is_held_past_a_native_handle_or_after_it) {
+    start_with_stopped_clock();
+    struct loop loops[] = {loop_that_holds_a_launch(), loop_that_holds_a_launch()};
+    uint64_t launches = control->calls("cuLaunch");
+    OK(urEventGetNativeHandle(*loops[0].last, &(ur_native_handle_t){0}));
+    assert_int_equal(control->calls("cuLaunch"), launches + 1);
+    OK(urQueueGetNativeHandle(loops[1].queue, NULL, &(ur_native_handle_t){0}));
+    assert_int_equal(control->calls("cuLaunch"), launches + 2);
+    assert_int_equal(launches_of_step(&loops[0], true), 1);
+}
+
+TEST(one_thread_starts_the_launches_of_all_queues_in_half_a_millisecond) {
+    start_with_stopped_clock();
+    struct loop loops[8] = {new_loop(BATCHED)};
+    step(loops, false, 1, 1);
+    assert_int_equal(count_sleeping_threads("yoke-batch"), 0);
+    for (size_t i = 0; i < COUNT_OF(loops); i++) {
+        loops[i] = loop_that_holds_a_launch();
     }
-    OK(urQueueFinish(queue));
-    assert_int_equal(*flag, 3);
+    assert_true(EVENTUALLY(count_sleeping_threads("yoke-batch") == 1));
+    uint64_t launches = control->calls("cuLaunch");
+    advance_clock(450000);
+    assert_true(EVENTUALLY(control->calls("cuLaunch") == launches + COUNT_OF(loops)));
+    for (size_t i = 0; i < COUNT_OF(loops); i++) {
+        check_loop(&loops[i]);
+    }
+    advance_clock(1000000000);
+    assert_true(EVENTUALLY(count_sleeping_threads("yoke-batch") == 0));
 }
 
 TEST(a_graph_that_fails_costs_no_launch) {
     static const char *const calls[] = {"cuGraphCreate", "cuGraphAddKernelNode",
                                         "cuGraphInstantiate", "cuGraphLaunch", "cuGraphExecKernel"};
-    start();
+    start_with_stopped_clock();
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         describe_case("%s fails", calls[i]);
         struct loop loop = new_loop(BATCHED);
         control->plan_failure(
             &(struct simulator_failure){calls[i], 0, CUDA_ERROR_OUT_OF_MEMORY, false});
-        repeat_until(&loop, "cuGraphLaunch", 4);
+        run_turns(&loop, 2 * LEARNING_TURNS);
         assert_int_equal(control->failures(), 1);
+        uint64_t graphs = control->calls("cuGraphLaunch");
+        run_turns(&loop, 1);
+        assert_int_equal(control->calls("cuGraphLaunch"), graphs + 1);
     }
 }
 
 TEST(a_refused_batch_fails_its_events_and_the_next_finish) {
-    start();
-    struct loop loop = new_loop(BATCHED);
+    start_with_stopped_clock();
+    struct loop loop = loop_that_holds_a_launch();
     control->plan_failure(
         &(struct simulator_failure){"cuLaunch", 0, CUDA_ERROR_OUT_OF_MEMORY, false});
-    step(&loop, false, 0, WORDS);
-    REFUSED(OUT_OF_DEVICE_MEMORY, urEventWait(1, &loop.last));
+    REFUSED(OUT_OF_DEVICE_MEMORY, urEventWait(1, loop.last));
     REFUSED(OUT_OF_DEVICE_MEMORY, LAUNCH(loop.queue, loop.add, .global = {1}));
     REFUSED(OUT_OF_DEVICE_MEMORY, urQueueFinish(loop.queue));
-    loop.last = NULL;
+    loop.last = new_event();
+    memcpy(loop.model, download(loop.words, sizeof loop.model), sizeof loop.model);
     step(&loop, false, 3, WORDS);
     check_loop(&loop);
 }

@@ -1,6 +1,8 @@
 // Usage: PROGRAM PATTERNS. Runs each test that matches in a child process.
 #include "test/cuda/harness.h"
 
+#include <glob.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/syscall.h>
@@ -17,16 +19,28 @@ struct cuda_driver cuda;
 static void *library;
 static bool needs_cleanup;
 static _Atomic uint64_t clock_advance;
+static _Atomic uint64_t stopped_at;
+
+static uint64_t true_time(void) {
+    struct timespec time;
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
 
 // Takes the place of libc's in every library.
 int clock_gettime(clockid_t clock, struct timespec *time) {
-    int result = (int)syscall(SYS_clock_gettime, clock, time);
-    if (result == 0 && clock == CLOCK_MONOTONIC) {
-        uint64_t nanoseconds = (uint64_t)time->tv_nsec + clock_advance;
-        time->tv_sec += (time_t)(nanoseconds / NANOSECONDS_PER_SECOND);
-        time->tv_nsec = (long)(nanoseconds % NANOSECONDS_PER_SECOND);
+    if (clock != CLOCK_MONOTONIC) {
+        return (int)syscall(SYS_clock_gettime, clock, time);
     }
-    return result;
+    uint64_t now = (stopped_at != 0 ? stopped_at : true_time()) + clock_advance;
+    *time = (struct timespec){(time_t)(now / NANOSECONDS_PER_SECOND),
+                              (long)(now % NANOSECONDS_PER_SECOND)};
+    return 0;
+}
+
+void stop_clock(void) {
+    CONFIGURE(DELAY_MICROSECONDS, 0);
+    stopped_at = true_time();
 }
 
 void advance_clock(uint64_t nanoseconds) {
@@ -73,6 +87,28 @@ const struct simulator_launch *last_launch(void) {
     static struct simulator_launch launch;
     assert_true(control->last_launch(&launch));
     return &launch;
+}
+
+size_t count_sleeping_threads(const char *name) {
+    glob_t tasks;
+    assert_int_equal(glob("/proc/self/task/*/status", 0, NULL, &tasks), 0);
+    size_t count = 0;
+    for (size_t i = 0; i < tasks.gl_pathc; i++) {
+        char status[4096] = {0};
+        FILE *file = fopen(tasks.gl_pathv[i], "re");
+        if (file == NULL) {
+            continue;
+        }
+        bool has_text = fread(status, 1, sizeof status - 1, file) > 0;
+        fclose(file);
+        if (has_text && strstr(status, name) && strstr(status, "(sleeping)")) {
+            const char *mask = strstr(status, "SigBlk:");
+            assert_true(!mask || strtoull(mask + strlen("SigBlk:"), NULL, 16) >> (SIGINT - 1) & 1);
+            count++;
+        }
+    }
+    globfree(&tasks);
+    return count;
 }
 
 int child_status(pid_t child) {

@@ -35,6 +35,11 @@ const struct simulator_launch *last_launch(void);
 
 // Moves CLOCK_MONOTONIC on for the whole process, and with it the simulated device's clock.
 void advance_clock(uint64_t nanoseconds);
+// From now on only advance_clock moves it. Comes before start().
+void stop_clock(void);
+
+// Also checks that they block the program's signals.
+size_t count_sleeping_threads(const char *name);
 
 // Waits for the child, and gives its status as waitpid() does.
 int child_status(pid_t child);

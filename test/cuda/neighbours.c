@@ -168,12 +168,13 @@ TEST(small_pinned_sources_follow_the_default_stream) {
 }
 
 TEST(a_batched_queue_holds_nothing_back_from_its_wait) {
+    stop_clock();
     start();
     uint32_t *word = new_usm(UR_USM_TYPE_HOST, &(uint32_t){0}, WORD);
     ur_kernel_handle_t kernel = KERNEL("add", POINTER(word), U32(1));
     ur_queue_handle_t queue = new_queue(UR_QUEUE_FLAG_SUBMISSION_BATCHED);
     become_neighbour();
-    for (uint32_t launches = 1; launches <= 20; launches++) {
+    for (uint32_t launches = 1; launches <= 300; launches++) {
         OK(LAUNCH(queue, kernel, .global = {1}));
         control->wait_for_devices();
         assert_int_equal(*word, launches);

@@ -1,9 +1,6 @@
 // Which copies are staged and which fills take the kernel, and what happens when they cannot.
+#include "test/conformance/fixture/gate.h"
 #include "test/cuda/harness.h"
-
-#include <glob.h>
-#include <signal.h>
-#include <stdio.h>
 
 #define LARGE (4 * MIB)
 
@@ -28,46 +25,32 @@ static bool is_staged(size_t size) {
     return control->calls("cuMemcpy") - before > 2;
 }
 
-// Also checks that they sleep, with the program's signals blocked.
-static size_t count_helpers(void) {
-    glob_t tasks;
-    assert_int_equal(glob("/proc/self/task/*/status", 0, NULL, &tasks), 0);
-    size_t count = 0;
-    for (size_t i = 0; i < tasks.gl_pathc; i++) {
-        char status[4096] = {0};
-        FILE *file = fopen(tasks.gl_pathv[i], "re");
-        if (file == NULL) {
-            continue;
-        }
-        bool has_text = fread(status, 1, sizeof status - 1, file) > 0;
-        fclose(file);
-        if (has_text && strstr(status, "yoke-copy") && strstr(status, "(sleeping)")) {
-            const char *mask = strstr(status, "SigBlk:");
-            assert_true(!mask || strtoull(mask + strlen("SigBlk:"), NULL, 16) >> (SIGINT - 1) & 1);
-            count++;
-        }
-    }
-    globfree(&tasks);
-    return count;
-}
-
 TEST(staging_starts_with_the_first_large_copy_and_is_bounded) {
     start_with_threads("2");
     assert_false(is_staged(LARGE - 1));
     assert_int_equal(control->calls("cuMemHostAlloc"), 0);
-    assert_int_equal(count_helpers(), 0);
+    assert_int_equal(count_sleeping_threads("yoke-copy"), 0);
     for (int round = 0; round < 3; round++) {
         assert_true(is_staged(LARGE));
         assert_int_equal(control->calls("cuMemHostAlloc"), 1);
-        assert_true(EVENTUALLY(count_helpers() == 1));
+        assert_true(EVENTUALLY(count_sleeping_threads("yoke-copy") == 1));
     }
+}
+
+TEST(rows_with_gaps_are_staged) {
+    start_with_threads("4");
+    uint8_t *source = random_bytes(2 * LARGE);
+    OK(urEnqueueUSMMemcpy2D(fixture.queue, true, memory, KIB, source, 2 * KIB, KIB, LARGE / KIB,
+                            NO_EVENTS));
+    assert_int_equal(control->calls("cuMemHostAlloc"), 1);
+    SAME_BYTES(download(memory + LARGE - KIB, KIB), source + 2 * LARGE - 2 * KIB, KIB);
 }
 
 TEST(staging_can_be_turned_off) {
     assert_int_equal(setenv("YOKE_STAGED_COPIES", "off", 1), 0);
     start_with_threads("4");
     assert_false(is_staged(LARGE));
-    assert_int_equal(count_helpers(), 0);
+    assert_int_equal(count_sleeping_threads("yoke-copy"), 0);
 }
 
 TEST(memory_of_other_libraries_is_not_staged) {
@@ -157,11 +140,26 @@ static void check_wide_fill(void) {
 TEST(a_wide_fill_is_one_launch_of_a_kernel_that_loads_once) {
     start_with_threads("0");
     OK(urEnqueueUSMFill(fixture.queue, memory, WORD, "abcd", LARGE, NO_EVENTS));
+    OK(urQueueFinish(fixture.queue));
     assert_int_equal(census().modules, 0);
     check_wide_fill();
     check_wide_fill();
     assert_int_equal(control->calls("cuModuleLoad"), is_hip() ? 0 : 1);
     assert_int_equal(control->calls("cuLaunchKernel"), is_hip() ? 0 : 2);
+}
+
+TEST(the_first_wide_fill_waits_for_no_kernel) {
+    start_with_threads("0");
+    struct gate gate = new_gate();
+    ur_queue_handle_t busy = new_queue(IN_ORDER);
+    OK(LAUNCH(busy, gate.kernel, .global = {1}));
+    uint64_t loads = control->calls("cuModuleLoad");
+    check_wide_fill();
+    open_gate(gate, busy);
+    assert_int_equal(control->calls("cuModuleLoad") - loads, is_hip() ? 0 : 1);
+    uint64_t launches = control->calls("cuLaunchKernel");
+    check_wide_fill();
+    assert_int_equal(control->calls("cuLaunchKernel") - launches, is_hip() ? 0 : 1);
 }
 
 TEST(copies_fill_when_the_kernel_does_not_load) {

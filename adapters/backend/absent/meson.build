@@ -6,7 +6,7 @@ foreach header, features : {
   'dynamic_link.h': ['dynamic_link'],
   'graph.h': ['graph'],
   'images.h': ['images'],
-  'native.h': ['native', 'native_code', 'native_objects'],
+  'native.h': ['native', 'lending', 'native_code', 'native_objects'],
   'partition.h': ['partition'],
   'peer.h': ['peer'],
   'pinning.h': ['pinning'],

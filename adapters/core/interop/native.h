@@ -19,4 +19,7 @@ ur_result_t native_find_devices(ur_result_t result, struct native_devices *nativ
 // not tell.
 ur_result_t native_reply_event_queue(ur_event_handle_t event, const struct reply *reply);
 
+// True within a native command's callback for that queue, where the backend lends queues.
+bool native_command_has_lent(ur_queue_handle_t queue, ur_native_handle_t *native);
+
 #endif

@@ -7,6 +7,9 @@
 ur_result_t core_queue_get_native_handle(ur_queue_handle_t queue,
                                          ur_queue_native_desc_t *description,
                                          ur_native_handle_t *native) {
+    if (native_command_has_lent(queue, native)) {
+        return UR_RESULT_SUCCESS;
+    }
     struct lane *lane = queue->lane;
     quick_lock(&lane->lock);
     ur_result_t result =

@@ -53,10 +53,11 @@ static FOLDED ur_result_t lane_submit(struct lane *lane, const struct submission
                                       struct backend_event **event, uint64_t *number) {
     ASSERT_LOCKED(&lane->lock);
     INVARIANT(!lane->is_abandoned);
+    ur_result_t result = backend_submit(lane->backend, submission, event);
+    // Only now, since the backend may have let go of the lock.
     if (__builtin_expect(lane->is_dormant, 0)) {
         lane_wake(lane);
     }
-    ur_result_t result = backend_submit(lane->backend, submission, event);
     *number = atomic_load_explicit(&lane->submitted, memory_order_relaxed) + 1;
     atomic_store_explicit(&lane->submitted, *number, memory_order_release);
     return result;

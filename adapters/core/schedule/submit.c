@@ -124,6 +124,7 @@ FOLDED ur_result_t queue_submit_folded(ur_queue_handle_t queue, const struct ord
         .after_all = order->after_all && !lane->in_order,
         .before_all = order->before_all && !lane->in_order,
         .may_have_run = &may_have_run,
+        .lock = &lane->lock,
     };
     // On an in-order queue, waiting for the queue is cheaper than making an event to wait for.
     bool needs_event = order->event || (order->blocking && !lane->in_order);

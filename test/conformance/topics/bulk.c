@@ -17,6 +17,42 @@ static void copy_plainly(uint8_t *to, const uint8_t *from, size_t size) {
     OK(urQueueFinish(fixture.queue));
 }
 
+TEST(large_pageable_rectangles_move_just_their_bytes) {
+    static const ur_rect_region_t regions[] = {
+        {3001, 1500, 1}, {MIB + 7, 5, 1}, {999, 700, 7}, {40, 30, 3600}};
+    for (size_t i = 0; i < COUNT_OF(regions); i++) {
+        ur_rect_region_t region = regions[i];
+        describe_case("%zu by %zu by %zu", (size_t)region.width, (size_t)region.height,
+                      (size_t)region.depth);
+        size_t near_row = region.width + 3;
+        size_t far_row = region.width + 8;
+        size_t near_slice = near_row * (region.height + 2);
+        size_t far_slice = far_row * (region.height + 1);
+        size_t near_size = near_slice * region.depth;
+        size_t far_size = far_slice * region.depth;
+        uint8_t *source = random_bytes(near_size);
+        uint8_t *far_model = scratch(far_size);
+        uint8_t *near_model = scratch(near_size);
+        ur_mem_handle_t buffer = new_buffer(far_model, far_size);
+        for (size_t row = 0; row < region.height * region.depth; row++) {
+            size_t near = row / region.height * near_slice + row % region.height * near_row + 1;
+            size_t far = row / region.height * far_slice + row % region.height * far_row + 4;
+            memcpy(far_model + far, source + near, region.width);
+            memcpy(near_model + near, source + near, region.width);
+        }
+        const ur_rect_offset_t near_start = {1, 0, 0};
+        const ur_rect_offset_t far_start = {4, 0, 0};
+        OK(urEnqueueMemBufferWriteRect(fixture.queue, buffer, true, far_start, near_start, region,
+                                       far_row, far_slice, near_row, near_slice, source,
+                                       NO_EVENTS));
+        SAME_BYTES(read_buffer(buffer, far_size), far_model, far_size);
+        uint8_t *found = scratch(near_size);
+        OK(urEnqueueMemBufferReadRect(fixture.queue, buffer, true, far_start, near_start, region,
+                                      far_row, far_slice, near_row, near_slice, found, NO_EVENTS));
+        SAME_BYTES(found, near_model, near_size);
+    }
+}
+
 TEST(pageable_copies_move_just_their_bytes) {
     static const size_t sizes[] = {4 * MIB - 1, 4 * MIB, 4 * MIB + 1, 8 * MIB + 1, 17 * MIB - 3};
     const size_t most = 17 * MIB + MARGIN;

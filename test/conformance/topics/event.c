@@ -1,6 +1,6 @@
 // Events: queries, waits, callbacks and profiling.
 #include "test/conformance/fixture/fixture.h"
-#include "util/settings.h"
+#include "test/conformance/fixture/gate.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -98,38 +98,8 @@ TEST(wait_takes_events_of_several_queues_and_may_be_repeated) {
     OK(urEventWait(3, events));
 }
 
-// A kernel that runs until the host lets it go, or some seconds have passed.
-struct gate {
-    ur_kernel_handle_t kernel;
-    uint32_t *flag;
-    uint32_t *seen;
-};
-
-static struct gate new_gate(void) {
-    if (!(DEVICE_INFO(uint32_t, USM_HOST_SUPPORT) &
-          UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_CONCURRENT_ACCESS)) {
-        unsupported("the host cannot write host USM while a kernel reads it");
-    }
-    struct gate gate = {.flag = new_usm(UR_USM_TYPE_HOST, scratch(WORD), WORD),
-                        .seen = new_words(1)};
-    gate.kernel = KERNEL("wait_for_host", POINTER(gate.flag), POINTER(gate.seen));
-    return gate;
-}
-
-// The race with the kernel's reads is the purpose.
-__attribute__((no_sanitize("thread"))) static void open_gate(struct gate gate,
-                                                             ur_queue_handle_t queue) {
-    *(volatile uint32_t *)gate.flag = 1;
-    OK(urQueueFinish(queue));
-    CHECK_DATA(download_word(gate.seen) == 1,
-               "a call waited for a kernel that waited for the host");
-}
-
 YOKE_TEST(of_a_recorded_command_ends_before_the_rest_of_its_run) {
     REQUIRE(COMMAND_BUFFER_EVENT_SUPPORT_EXP);
-    if (setting_boolean(SETTING_YOKE_BATCH)) {
-        unsupported("with YOKE_BATCH, an event completes with its batch");
-    }
     struct gate gate = new_gate();
     ur_exp_command_buffer_desc_t linear = {.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC,
                                            .isInOrder = true};
@@ -150,9 +120,6 @@ YOKE_TEST(of_a_recorded_command_ends_before_the_rest_of_its_run) {
 }
 
 YOKE_TEST(never_waits_for_later_work) {
-    if (setting_boolean(SETTING_YOKE_BATCH)) {
-        unsupported("with YOKE_BATCH, an event completes with its batch");
-    }
     for (ur_queue_flags_t order = IN_ORDER; order <= OUT_OF_ORDER; order++) {
         describe_case("queue flags %u", order);
         struct gate gate = new_gate();
@@ -162,6 +129,24 @@ YOKE_TEST(never_waits_for_later_work) {
         OK(urEventWait(1, &earlier));
         assert_int_equal(event_status(earlier), UR_EVENT_STATUS_COMPLETE);
         open_gate(gate, queue);
+    }
+}
+
+YOKE_TEST(in_a_batched_loop_waits_for_no_later_launch) {
+    uint32_t *word = new_words(1);
+    ur_kernel_handle_t add = KERNEL("add", POINTER(word), U32(1));
+    struct gate gate = new_gate();
+    ur_queue_handle_t queue = new_queue(UR_QUEUE_FLAG_SUBMISSION_BATCHED);
+    for (uint32_t round = 1; round <= 12; round++) {
+        *gate.flag = 0;
+        ur_event_handle_t *added = new_event();
+        for (int i = 1; i <= 5; i++) {
+            OK(LAUNCH(queue, add, .global = {1}, .event = i == 5 ? added : NULL));
+        }
+        OK(LAUNCH(queue, gate.kernel, .global = {1}));
+        OK(urEventWait(1, added));
+        open_gate(gate, queue);
+        DATA_IS(download_word(word), 5 * round);
     }
 }
 

@@ -154,3 +154,47 @@ YOKE_TEST(have_their_own_last_error) {
     }
     run_threads(err_and_read_the_message, threads);
 }
+
+// A chain of launches that is seldom interrupted, in words[0]. words[1] stays 0.
+static void *run_loop(void *argument) {
+    struct thread *thread = argument;
+    unsigned seed = fixture.seed + thread->index;
+    ur_event_handle_t last = NULL;
+    uint32_t model = 0;
+    for (uint32_t left = 8 * TURNS; left-- > 0;) {
+        ur_event_handle_t earlier = last;
+        TRY(try_set_argument(thread->kernel, 2, U32(left)));
+        TRY(LAUNCH(thread->queue, thread->kernel, .global = {1}, .wait_count = earlier != NULL,
+                   .waits = earlier ? &earlier : NULL, .event = &last));
+        TRY(earlier ? urEventRelease(earlier) : UR_RESULT_SUCCESS);
+        model = model * 3 + left;
+        unsigned interruption = left == 0 ? 0 : (unsigned)rand_r(&seed) % 1500;
+        TRY(interruption == 1   ? urEventWait(1, &last)
+            : interruption == 2 ? urQueueFlush(thread->queue)
+                                : UR_RESULT_SUCCESS);
+        if (interruption == 0) {
+            uint32_t found = 0;
+            TRY(urEnqueueUSMMemcpy(thread->queue, true, &found, thread->words, WORD, 1, &last,
+                                   NULL));
+            EXPECT(found == model || excuse_wrong_data());
+        }
+    }
+    TRY(urEventRelease(last));
+    return NULL;
+}
+
+YOKE_TEST(run_loops_on_batched_queues) {
+    ur_queue_handle_t queues[THREADS / 2];
+    struct thread threads[THREADS];
+    for (size_t i = 0; i < COUNT_OF(queues); i++) {
+        queues[i] = new_queue(UR_QUEUE_FLAG_SUBMISSION_BATCHED | (i % 2 ? OUT_OF_ORDER : IN_ORDER));
+    }
+    for (size_t i = 0; i < THREADS; i++) {
+        uint32_t *words = new_words(2);
+        threads[i] = (struct thread){
+            .queue = queues[i / 2],
+            .kernel = KERNEL("stir", POINTER(words), POINTER(words + 1), U32(0), U32(0)),
+            .words = words};
+    }
+    run_threads(run_loop, threads);
+}

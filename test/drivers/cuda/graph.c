@@ -146,6 +146,21 @@ CUresult cuStreamIsCapturing(CUstream stream, int *status) {
     return CUDA_SUCCESS;
 }
 
+// Tells only the nodes that the next one would follow, and only right after a node.
+CUresult cuStreamGetCaptureInfo_v2(CUstream stream, int *status, uint64_t *id, CUgraph *graph,
+                                   const CUgraphNode **nodes, size_t *count) {
+    ENTER(cuStreamGetCaptureInfo_v2, NEEDS_CONTEXT);
+    TRY(object_check(stream, OBJECT_STREAM));
+    const struct capture_point *point = &stream->capture;
+    REQUIRE(id == NULL && graph == NULL && capture_is_active(point) && point->step > 0 &&
+                point->recipe->steps.items[point->step - 1].operation != NULL,
+            CUDA_ERROR_NOT_SUPPORTED);
+    *status = 1;
+    *nodes = &point->step;
+    *count = 1;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
     ENTER(cuStreamEndCapture, NEEDS_CONTEXT);
     TRY(object_check(stream, OBJECT_STREAM));
@@ -223,20 +238,22 @@ CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph, void **culprit
     return CUDA_SUCCESS;
 }
 
-// Gives the graph a new recipe: its chain, with `operation` as step `number`, which may be the
-// next.
-static CUresult revise_chain(CUgraph graph, size_t number, struct operation *operation) {
-    const struct step *steps = graph->recipe->steps.items;
-    size_t count = size_max(graph->recipe->steps.count, number);
+// Gives the graph a new recipe, with `operation` as step `number`. That may be a new last step.
+static CUresult revise(CUgraph graph, size_t number, struct operation *operation) {
+    const struct steps *steps = &graph->recipe->steps;
     struct recipe *recipe = calloc(1, sizeof *recipe);
     REQUIRE(recipe != NULL, CUDA_ERROR_OUT_OF_MEMORY);
-    for (size_t i = 0; i < count; i++) {
-        struct step step = {i + 1 == number ? operation : steps[i].operation, {0, i}, true};
-        step.operation->borrowers += step.operation != operation;
-        recipe->exposed_devices |= step.operation->exposed_devices;
+    for (size_t i = 0; i < size_max(steps->count, number); i++) {
+        struct step step = i < steps->count ? steps->items[i] : (struct step){.earlier = {0, i}};
+        step.operation = i + 1 == number ? operation : step.operation;
+        step.is_scheduled = false;
+        if (step.operation != NULL) {
+            step.operation->borrowers += step.operation != operation;
+            recipe->exposed_devices |= step.operation->exposed_devices;
+        }
         ARRAY_PUSH(&recipe->steps, step);
-        ARRAY_PUSH(&recipe->schedule, step.operation);
     }
+    schedule(recipe, recipe->steps.count);
     release(graph->recipe);
     graph->recipe = retain(recipe);
     return CUDA_SUCCESS;
@@ -247,13 +264,15 @@ CUresult graph_extend(CUgraph graph, CUgraphNode predecessor, struct operation *
     TRY(object_check(graph, OBJECT_GRAPH));
     REQUIRE(predecessor == graph->recipe->steps.count, CUDA_ERROR_NOT_SUPPORTED);
     *node = predecessor + 1;
-    return revise_chain(graph, *node, operation);
+    return revise(graph, *node, operation);
 }
 
 CUresult graph_replace(CUgraphExec executable, CUgraphNode node, struct operation *operation) {
     TRY(object_check(executable, OBJECT_EXECUTABLE));
-    REQUIRE(node > 0 && node <= executable->recipe->steps.count, CUDA_ERROR_INVALID_VALUE);
-    return revise_chain(executable, node, operation);
+    REQUIRE(node > 0 && node <= executable->recipe->steps.count &&
+                executable->recipe->steps.items[node - 1].operation != NULL,
+            CUDA_ERROR_INVALID_VALUE);
+    return revise(executable, node, operation);
 }
 
 static CUresult run_graph(struct operation *operation) {

@@ -225,6 +225,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
     ENTER(cuModuleLoadDataEx, NEEDS_CONTEXT);
     struct jit_logs logs;
     TRY(jit_logs_init(&logs, count, options, values));
+    context_wait(current_context);
     return jit_logs_report(&logs, load(module, image));
 }
 

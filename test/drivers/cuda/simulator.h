@@ -51,6 +51,7 @@ struct CUctx_st {
     // Its unfinished operations, oldest first, and how many it was ever given.
     struct list operations;
     uint64_t submitted;
+    unsigned blocked_calls; // Copies that keep their callers. No stream is made meanwhile.
 };
 
 enum object_kind {

@@ -207,7 +207,20 @@ static CUresult wait_until_finished(CUstream stream, uint64_t count) {
     return stream->object.context->fault;
 }
 
+static CUresult wait_and_keep_others_out(CUstream stream) {
+    CUcontext context = stream->object.context;
+    context->blocked_calls++;
+    stream->blocked_until = stream->submitted;
+    CUresult result = wait_until_finished(stream, stream->submitted);
+    context->blocked_calls--;
+    pthread_cond_broadcast(&simulator.progress);
+    return result;
+}
+
 CUresult stream_submit(CUstream stream, struct operation *operation) {
+    while (stream->finished < stream->blocked_until) {
+        wait_for_progress();
+    }
     if (capture_is_active(&stream->capture)) {
         return capture_add(stream, operation);
     }
@@ -234,7 +247,7 @@ CUresult stream_submit(CUstream stream, struct operation *operation) {
     }
     pthread_cond_signal(&stream->wake);
     if (operation->blocks) {
-        return wait_until_finished(stream, stream->submitted);
+        return wait_and_keep_others_out(stream);
     }
     if (stream->submitted - stream->finished > QUEUE_DEPTH) {
         return wait_until_finished(stream, stream->submitted - QUEUE_DEPTH / 2);
@@ -264,6 +277,9 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
 
 CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority) {
     ENTER(cuStreamCreateWithPriority, NEEDS_CONTEXT);
+    while (current_context->blocked_calls > 0) {
+        wait_for_progress();
+    }
     return create_stream(stream, flags, priority);
 }
 

@@ -33,7 +33,8 @@ struct CUstream_st {
     struct list operations;
     uint64_t submitted;
     uint64_t finished;
-    uint64_t clock; // The earliest that its next operation can begin.
+    uint64_t blocked_until; // It takes nothing more before so many have finished.
+    uint64_t clock;         // The earliest that its next operation can begin.
     unsigned short random[3];
     unsigned waiters;
     bool destroyed;
