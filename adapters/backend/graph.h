@@ -11,17 +11,21 @@ struct graph_node {
     size_t command_count;
     const uint32_t *predecessors;
     uint32_t predecessor_count;
+    bool is_changed; // Since the graph was made or updated.
 };
 
 // Nothing that it points to outlives the call, apart from the memory that commands work on.
 struct graph_plan {
     const struct graph_node *nodes;
     uint32_t node_count;
+    bool is_updatable;
 };
 
 // Optional feature graph: "replays command buffers, and has no native form of them".
 
 bool backend_has_graphs(void);
+// Whether a plan may have the command. Core runs any other between two graphs.
+bool backend_graph_takes(struct backend_device *device, const struct command *command);
 
 // COMMAND_GRAPH runs the result on any queue of the device. Core never lets two runs overlap.
 // UNSUPPORTED_FEATURE for a plan that the driver cannot take.

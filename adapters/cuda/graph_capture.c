@@ -4,6 +4,7 @@
 // in one of its predecessors, or else starts one, and waits by events for its other predecessors.
 #include "adapters/cuda/calls.h"
 #include "adapters/stream/binding.h"
+#include "adapters/stream/graph.h"
 #include "adapters/stream/queue.h"
 #include "adapters/stream/status.h"
 
@@ -29,6 +30,7 @@ struct capture {
     struct backend_device *device;
     const struct graph_plan *plan;
     struct node_place *places; // For each node.
+    struct driver_node **launches;
     struct driver_event *joint;
     uint32_t branch_count;
     struct branch branches[MAX_BRANCHES]; // The capture begins and ends on the first.
@@ -107,6 +109,16 @@ static ur_result_t join(const struct capture *capture, uint32_t follower, uint32
     return check(capture, driver.stream_wait(stream_of(capture, follower), capture->joint, 0));
 }
 
+// Null where the driver does not tell.
+static struct driver_node *last_captured(struct driver_stream *stream) {
+    struct driver_node *const *last = NULL;
+    size_t count = 0;
+    bool is_told = cuda.cuStreamGetCaptureInfo_v2 != NULL &&
+                   cuda.cuStreamGetCaptureInfo_v2(stream, &(int){0}, NULL, NULL, &last, &count) ==
+                       DRIVER_SUCCESS;
+    return is_told && count == 1 ? *last : NULL;
+}
+
 static ur_result_t add_node(struct capture *capture, const struct graph_node *node,
                             const struct node_place *place) {
     struct queue_stream *stream = &capture->branches[place->branch].stream;
@@ -118,6 +130,9 @@ static ur_result_t add_node(struct capture *capture, const struct graph_node *no
     }
     for (size_t i = 0; i < node->command_count; i++) {
         TRY(queue_run_command(stream, &node->commands[i]));
+    }
+    if (capture->launches != NULL && graph_node_describe(node, &(struct driver_kernel){0})) {
+        capture->launches[node - capture->plan->nodes] = last_captured(stream->handle);
     }
     return place->is_awaited ? check(capture, driver.event_record(place->end, stream->handle))
                              : UR_RESULT_SUCCESS;
@@ -154,14 +169,20 @@ static ur_result_t record(struct capture *capture, struct driver_graph **descrip
     return check(capture, status);
 }
 
+bool binding_graph_takes(struct backend_device *device, const struct command *command) {
+    (void)device, (void)command;
+    return true;
+}
+
 ur_result_t binding_describe_plan(struct backend_device *device, const struct graph_plan *plan,
-                                  struct graph_parts *parts) {
+                                  struct graph_parts *parts, struct driver_node **launches) {
     struct node_place *places =
         ARRAY_PUSH(parts, NULL) ? calloc(plan->node_count, sizeof *places) : NULL;
     if (places == NULL) {
         return fail_out_of_memory();
     }
-    struct capture capture = {.device = device, .plan = plan, .places = places};
+    struct capture capture = {
+        .device = device, .plan = plan, .places = places, .launches = launches};
     lay_out(&capture);
     ur_result_t result = record(&capture, &parts->items[parts->count - 1]);
     release(&capture);

@@ -20,21 +20,28 @@ struct chain {
     uint32_t length;
 };
 
-static ur_result_t refuse(const char *what) {
-    return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "it has %s", what);
-}
-
 // Instantiating records the kernels of a fill or of a copy of rows. With any other memory HIP may
 // do the work without a kernel, and so does it then, and in no launch.
-static bool is_own_memory(const struct chain *chain, const struct operand *operand) {
-    return operand->type == UR_USM_TYPE_DEVICE && operand->device == chain->device;
+static bool is_own_memory(const struct backend_device *device, const struct operand *operand) {
+    return operand->type == UR_USM_TYPE_DEVICE && operand->device == device;
+}
+
+bool binding_graph_takes(struct backend_device *device, const struct command *command) {
+    if (command->kind == COMMAND_LAUNCH) {
+        return !command->launch.cooperative;
+    }
+    if (command->kind == COMMAND_FILL) {
+        return is_own_memory(device, &command->fill.to) &&
+               transfer_plan_set(device, &command->fill, &(struct set){0});
+    }
+    const struct copy copy = transfer_flatten(command->copy);
+    return (copy.height == 1 && copy.depth == 1) ||
+           (is_own_memory(device, &copy.to) && is_own_memory(device, &copy.from) &&
+            transfer_plan_volume(device, &copy, &(struct volume_copy){0}));
 }
 
 static ur_result_t add_launch(const struct chain *chain, const struct launch *launch,
                               struct driver_node **node) {
-    if (launch->cooperative) {
-        return refuse("a cooperative launch");
-    }
     uint32_t offset[3];
     struct driver_kernel kernel;
     TRY(launch_describe_with_offset(launch, offset, &kernel));
@@ -65,8 +72,8 @@ static ur_result_t add_copy(const struct chain *chain, const struct copy *given,
         status = hip.hipGraphAddMemcpyNode1D(node, chain->graph, &chain->last, chain->last != NULL,
                                              copy.to.pointer, copy.from.pointer, copy.width,
                                              hipMemcpyDefault);
-    } else if (is_own_memory(chain, &copy.to) && is_own_memory(chain, &copy.from) &&
-               transfer_plan_volume(chain->device, &copy, &volume)) {
+    } else {
+        transfer_plan_volume(chain->device, &copy, &volume);
         const hipMemcpy3DParms request = {
             .srcPtr = pitched(&volume.from),
             .dstPtr = pitched(&volume.to),
@@ -75,8 +82,6 @@ static ur_result_t add_copy(const struct chain *chain, const struct copy *given,
         };
         status = hip.hipGraphAddMemcpyNode(node, chain->graph, &chain->last, chain->last != NULL,
                                            &request);
-    } else {
-        return refuse("a copy of rows that no node repeats");
     }
     return driver_result(chain->device, status, action);
 }
@@ -84,9 +89,7 @@ static ur_result_t add_copy(const struct chain *chain, const struct copy *given,
 static ur_result_t add_fill(const struct chain *chain, const struct fill *fill,
                             struct driver_node **node) {
     struct set set;
-    if (!is_own_memory(chain, &fill->to) || !transfer_plan_set(chain->device, fill, &set)) {
-        return refuse("a fill that the host may do");
-    }
+    transfer_plan_set(chain->device, fill, &set);
     const hipMemsetParams request = {
         .dst = fill->to.pointer,
         .elementSize = (unsigned)set.element_size,
@@ -126,7 +129,8 @@ static ur_result_t extend(struct chain *chain, const struct command *command,
 }
 
 ur_result_t binding_describe_plan(struct backend_device *device, const struct graph_plan *plan,
-                                  struct graph_parts *parts) {
+                                  struct graph_parts *parts, struct driver_node **launches) {
+    (void)launches;
     struct chain chain = {.device = device};
     for (uint32_t i = 0; i < plan->node_count; i++) {
         for (size_t j = 0; j < plan->nodes[i].command_count; j++) {

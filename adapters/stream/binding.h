@@ -123,11 +123,14 @@ int binding_advise(const void *memory, size_t size, int advice, int location);
 
 struct graph_parts ARRAY_OF(struct driver_graph *); // Any may be null.
 
+// For a launch, a copy or a fill.
+bool binding_graph_takes(struct backend_device *device, const struct command *command);
 // Appends the parts of the plan, which are to run one after another, and are the caller's to
-// destroy, also after a failure. The plan has only launches, copies and fills, and the device is
-// current.
+// destroy, also after a failure. The device is current. `launches` is null, or has a null for each
+// node of the plan, which is replaced where the node is one launch that executable_set_kernel can
+// change.
 ur_result_t binding_describe_plan(struct backend_device *device, const struct graph_plan *plan,
-                                  struct graph_parts *parts);
+                                  struct graph_parts *parts, struct driver_node **launches);
 
 // Sets the sizes, for a device with has_images.
 ur_result_t binding_image_limits(struct backend_device *device, struct image_limits *limits);

@@ -1,12 +1,16 @@
 #include "adapters/stream/graph.h"
 
 #include "adapters/stream/binding.h"
+#include "adapters/stream/launch.h"
 #include "adapters/stream/status.h"
 
 #include <stdlib.h>
 
 struct backend_graph {
     struct backend_device *device;
+    // For changing single launches, or null: a node for each of the plan's, and their graph.
+    struct driver_node **launches;
+    struct driver_graph *description;
     size_t part_count;
     struct driver_executable *parts[]; // They run one after another.
 };
@@ -26,23 +30,8 @@ static bool fits_a_graph(const struct command *command) {
     return command->kind == COMMAND_LAUNCH || command->kind == COMMAND_FILL;
 }
 
-static ur_result_t check_plan(const struct graph_plan *plan) {
-    for (uint32_t i = 0; i < plan->node_count; i++) {
-        for (size_t j = 0; j < plan->nodes[i].command_count; j++) {
-            if (!fits_a_graph(&plan->nodes[i].commands[j])) {
-                return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                            "it has a hint, a native command or a copy that the host may do");
-            }
-        }
-    }
-    return UR_RESULT_SUCCESS;
-}
-
-static ur_result_t describe(struct backend_device *device, const struct graph_plan *plan,
-                            struct graph_parts *parts) {
-    TRY(check_plan(plan));
-    TRY(device_enter(device));
-    return binding_describe_plan(device, plan, parts);
+bool backend_graph_takes(struct backend_device *device, const struct command *command) {
+    return backend_has_graphs() && fits_a_graph(command) && binding_graph_takes(device, command);
 }
 
 static void destroy_descriptions(struct graph_parts *parts) {
@@ -75,13 +64,55 @@ static ur_result_t instantiate(struct backend_device *device, struct driver_grap
 
 ur_result_t backend_graph_create(struct backend_device *device, const struct graph_plan *plan,
                                  struct backend_graph **graph) {
+    TRY(device_enter(device));
     struct graph_parts parts = {0};
-    ur_result_t result = describe(device, plan, &parts);
+    struct driver_node **launches = plan->is_updatable && driver.executable_set_kernel != NULL
+                                        ? calloc(plan->node_count, sizeof(struct driver_node *))
+                                        : NULL;
+    ur_result_t result = binding_describe_plan(device, plan, &parts, launches);
     if (result == UR_RESULT_SUCCESS) {
         result = instantiate(device, parts.items, parts.count, graph);
     }
+    if (result == UR_RESULT_SUCCESS && launches != NULL) {
+        (*graph)->launches = launches;
+        (*graph)->description = parts.items[0];
+        parts.items[0] = NULL;
+    } else {
+        free((void *)launches);
+    }
     destroy_descriptions(&parts);
     return result;
+}
+
+static void forget_launches(struct backend_graph *graph) {
+    if (graph->description != NULL) {
+        driver.graph_destroy(graph->description);
+    }
+    free((void *)graph->launches);
+    graph->description = NULL;
+    graph->launches = NULL;
+}
+
+bool graph_node_describe(const struct graph_node *node, struct driver_kernel *kernel) {
+    uint64_t identity;
+    if (node->command_count != 1 || node->commands->kind != COMMAND_LAUNCH ||
+        !launch_describe(&node->commands->launch, kernel, &identity)) {
+        return false;
+    }
+    kernel->values = node->commands->launch.values;
+    return true;
+}
+
+static bool update_launches(struct backend_graph *graph, const struct graph_plan *plan) {
+    bool is_updated = graph->launches != NULL;
+    for (uint32_t i = 0; is_updated && i < plan->node_count; i++) {
+        struct driver_kernel kernel;
+        is_updated = !plan->nodes[i].is_changed ||
+                     (graph->launches[i] != NULL && graph_node_describe(&plan->nodes[i], &kernel) &&
+                      driver.executable_set_kernel(graph->parts[0], graph->launches[i], &kernel) ==
+                          DRIVER_SUCCESS);
+    }
+    return is_updated;
 }
 
 // The binding whose driver updates graphs makes one part of every plan.
@@ -90,8 +121,13 @@ ur_result_t backend_graph_update(struct backend_graph *graph, const struct graph
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s's graphs are not updated in place",
                     binding.driver_name);
     }
+    TRY(device_enter(graph->device));
+    if (update_launches(graph, plan)) {
+        return UR_RESULT_SUCCESS;
+    }
+    forget_launches(graph);
     struct graph_parts parts = {0};
-    ur_result_t result = describe(graph->device, plan, &parts);
+    ur_result_t result = binding_describe_plan(graph->device, plan, &parts, NULL);
     if (result == UR_RESULT_SUCCESS) {
         void *culprit = NULL;
         int reason = 0;
@@ -107,6 +143,7 @@ void backend_graph_destroy(struct backend_graph *graph) {
     for (size_t i = 0; i < graph->part_count; i++) {
         driver.executable_destroy(graph->parts[i]);
     }
+    forget_launches(graph);
     free(graph);
 }
 

@@ -195,7 +195,7 @@ static ur_result_t update_launch(const update_t *update) {
     argument_store_deinit(&node->launch->state.arguments);
     recording_deinit(&earlier, context);
     node->launch->state = state;
-    node->owner->is_prepared = false;
+    node->is_prepared = node->owner->is_prepared = false;
     return UR_RESULT_SUCCESS;
 }
 

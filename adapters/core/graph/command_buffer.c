@@ -174,7 +174,7 @@ ur_result_t core_command_buffer_release_exp(ur_exp_command_buffer_handle_t buffe
         return UR_RESULT_SUCCESS;
     }
     ur_context_handle_t context = buffer->context;
-    graph_retire(context, buffer->graph);
+    command_buffer_forget_ranges(buffer);
     ARRAY_FOR_EACH(node, &buffer->nodes) {
         node_destroy(*node);
     }
@@ -186,6 +186,7 @@ ur_result_t core_command_buffer_release_exp(ur_exp_command_buffer_handle_t buffe
     }
     ARRAY_DEINIT(&buffer->nodes);
     ARRAY_DEINIT(&buffer->commands);
+    ARRAY_DEINIT(&buffer->run_commands);
     ARRAY_DEINIT(&buffer->uses);
     ARRAY_DEINIT(&buffer->run_waits);
     mutex_deinit(&buffer->lock);

@@ -26,10 +26,19 @@ struct ur_exp_command_buffer_command_handle_t_ {
     struct events waits;                    // Held.
     ur_event_handle_t event;                // A recorded one, held; or null.
     struct launch_source *launch;           // Null unless it is a launch.
-    struct graph *native;                   // Null unless it is a native command.
+    bool is_prepared;                       // What a run submits has its latest recording.
+    size_t run_command_count; // Its share of those. A graph counts for the first of its nodes.
+    struct graph *native;     // Null unless it is a native command.
 };
 
 typedef struct ur_exp_command_buffer_command_handle_t_ *node_t;
+
+// Neighbouring nodes that one graph can hold, or a single node that none can.
+struct node_range {
+    uint32_t first;
+    uint32_t end;
+    struct graph *graph; // Null while their commands are replayed.
+};
 
 struct ur_exp_command_buffer_handle_t_ {
     struct object object;
@@ -45,13 +54,13 @@ struct ur_exp_command_buffer_handle_t_ {
     bool has_events;
     ur_native_handle_t draft; // 0 until the client asks for it.
 
-    // What a run submits: the graph if there is one, or else all nodes' commands.
-    bool is_prepared;
-    struct graph *graph;
-    struct commands commands;
-    struct replica_uses uses;   // What a run claims.
-    ur_event_handle_t last_run; // Held, or null. Of the latest submission.
-    struct events run_waits;    // Room for a submission's wait list.
+    bool is_prepared; // The next four are up to date.
+    struct ARRAY_OF(struct node_range) ranges;
+    struct commands commands;     // All nodes'.
+    struct commands run_commands; // What a run submits: those, with graphs in the place of ranges.
+    struct replica_uses uses;     // What a run claims.
+    ur_event_handle_t last_run;   // Held, or null. Of the latest submission.
+    struct events run_waits;      // Room for a submission's wait list.
 };
 
 // One call that appends a node.
@@ -84,6 +93,8 @@ struct target node_target(node_t node);
 ur_result_t command_buffer_check_updatable(ur_exp_command_buffer_handle_t buffer);
 // With the lock taken: brings what a run submits up to date with the nodes.
 ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer);
+// Retires their graphs.
+void command_buffer_forget_ranges(ur_exp_command_buffer_handle_t buffer);
 // Makes the node run what `draft` holds now.
 ur_result_t node_record_draft(node_t node, ur_native_handle_t draft);
 

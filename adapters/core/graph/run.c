@@ -64,7 +64,7 @@ static struct section next_section(struct section earlier, const node_t *end) {
     struct section section = {earlier.end, earlier.end, earlier.commands + earlier.command_count,
                               0};
     do {
-        section.command_count += (*section.end++)->recording.commands.count;
+        section.command_count += (*section.end++)->run_command_count;
     } while (section.end != end && !section.end[-1]->event && (*section.end)->waits.count == 0);
     return section;
 }
@@ -119,18 +119,12 @@ static ur_result_t submit_run(ur_exp_command_buffer_handle_t buffer, struct clai
     TRY(claim_begin(claim));
     ur_queue_handle_t queue = claim->queue;
     const node_t *nodes = buffer->nodes.items;
-    struct section all = {nodes, nodes ? nodes + buffer->nodes.count : NULL, buffer->commands.items,
-                          buffer->commands.count};
+    struct section all = {nodes, nodes ? nodes + buffer->nodes.count : NULL,
+                          buffer->run_commands.items, buffer->run_commands.count};
     if (buffer->has_events) {
         return claim->order.event && (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE)
                    ? submit_timed_sections(buffer, queue, &all, claim->order)
                    : submit_sections(buffer, queue, &all, claim->order);
-    }
-    struct command launch = {.kind = COMMAND_GRAPH};
-    if (buffer->graph) {
-        launch.graph = buffer->graph->backend;
-        all.commands = &launch;
-        all.command_count = 1;
     }
     return submit_section(buffer, queue, &all, claim->order);
 }
