@@ -31,7 +31,7 @@ static bool fits_a_graph(const struct command *command) {
 }
 
 bool backend_graph_takes(struct backend_device *device, const struct command *command) {
-    return backend_has_graphs() && fits_a_graph(command) && binding_graph_takes(device, command);
+    return fits_a_graph(command) && binding_graph_takes(device, command);
 }
 
 static void destroy_descriptions(struct graph_parts *parts) {

@@ -12,6 +12,7 @@
 struct graph {
     struct backend_graph *backend;
     struct retired_item retired;
+    bool writes_pageable_memory;
 };
 
 // What a launch was recorded from, for an update to start with.
@@ -37,6 +38,7 @@ typedef struct ur_exp_command_buffer_command_handle_t_ *node_t;
 struct node_range {
     uint32_t first;
     uint32_t end;
+    bool fits_a_graph;
     struct graph *graph; // Null while their commands are replayed.
 };
 

@@ -1,5 +1,6 @@
 // From a command buffer's nodes to what a run submits.
 #include "adapters/core/graph/command_buffer.h"
+#include "adapters/core/schedule/pending_tasks.h"
 #include "util/log.h"
 
 #include <stdlib.h>
@@ -8,6 +9,9 @@ static void destroy_graph(ur_context_handle_t context, struct retired_item *reti
     (void)context;
     struct graph *graph = CONTAINER_OF(retired, struct graph, retired);
     backend_graph_destroy(graph->backend);
+    if (graph->writes_pageable_memory) {
+        pending_tasks_remove_graph();
+    }
     free(graph);
 }
 
@@ -23,8 +27,18 @@ ur_result_t graph_adopt(struct backend_graph *backend, struct graph **graph) {
         backend_graph_destroy(backend);
         return fail_out_of_memory();
     }
-    **graph = (struct graph){backend, {.end = destroy_graph}};
+    **graph = (struct graph){.backend = backend, .retired = {.end = destroy_graph}};
     return UR_RESULT_SUCCESS;
+}
+
+static bool writes_pageable_memory(node_t node) {
+    ARRAY_FOR_EACH(command, &node->recording.commands) {
+        if (command->kind == COMMAND_COPY &&
+            is_pageable(node->owner->context->backend, &command->copy.to)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static ur_result_t realize(ur_exp_command_buffer_handle_t buffer, struct node_range *range,
@@ -40,7 +54,14 @@ static ur_result_t realize(ur_exp_command_buffer_handle_t buffer, struct node_ra
                  error_last()->message);
         return UR_RESULT_SUCCESS;
     }
-    return graph_adopt(backend, &range->graph);
+    TRY(graph_adopt(backend, &range->graph));
+    for (uint32_t i = range->first; i < range->end; i++) {
+        range->graph->writes_pageable_memory |= writes_pageable_memory(buffer->nodes.items[i]);
+    }
+    if (range->graph->writes_pageable_memory) {
+        pending_tasks_add_graph();
+    }
+    return UR_RESULT_SUCCESS;
 }
 
 // Ranges run one after another, so a node names only the predecessors within its own.
@@ -83,16 +104,20 @@ static bool fits_a_graph(node_t node) {
 }
 
 // No graph has an event inside it.
-static ur_result_t find_ranges(ur_exp_command_buffer_handle_t buffer) {
+static ur_result_t find_ranges(ur_exp_command_buffer_handle_t buffer,
+                               bool may_write_pageable_memory) {
+    command_buffer_forget_ranges(buffer);
     bool may_go_on = false;
     for (uint32_t i = 0; i < buffer->nodes.count && !buffer->ranges.failed; i++) {
         node_t node = buffer->nodes.items[i];
-        bool fits = fits_a_graph(node);
+        bool fits = backend_has_graphs() && fits_a_graph(node) &&
+                    (may_write_pageable_memory || !writes_pageable_memory(node));
         node->is_prepared = false;
         if (may_go_on && fits && !(buffer->has_events && node->waits.count > 0)) {
             buffer->ranges.items[buffer->ranges.count - 1].end++;
         } else {
-            ARRAY_PUSH(&buffer->ranges, (struct node_range){.first = i, .end = i + 1});
+            ARRAY_PUSH(&buffer->ranges,
+                       (struct node_range){.first = i, .end = i + 1, .fits_a_graph = fits});
         }
         may_go_on = fits && !node->event;
     }
@@ -113,8 +138,7 @@ static ur_result_t prepare_range(ur_exp_command_buffer_handle_t buffer, struct n
         is_prepared &= (*node)->is_prepared;
     }
     // A graph of one command is no faster than the command.
-    if (!is_prepared && backend_has_graphs() && fits_a_graph(*first) &&
-        (range->graph || command_count > 1)) {
+    if (!is_prepared && range->fits_a_graph && (range->graph || command_count > 1)) {
         TRY(make_graph(buffer, range));
     }
     for (node_t *node = first; node != end; node++) {
@@ -149,8 +173,11 @@ ur_result_t command_buffer_prepare(ur_exp_command_buffer_handle_t buffer) {
     }
     // A failed attempt to finalize may have been followed by more nodes.
     if (!buffer->is_finalized) {
-        command_buffer_forget_ranges(buffer);
-        TRY(find_ranges(buffer));
+        TRY(find_ranges(buffer, true));
+    }
+    // A command between two graphs could read that memory before the first has written it.
+    if (!buffer->is_finalized && buffer->ranges.count > 1) {
+        TRY(find_ranges(buffer, false));
     }
     ARRAY_FOR_EACH(range, &buffer->ranges) {
         TRY(prepare_range(buffer, range));

@@ -75,13 +75,25 @@ static const struct operand *source_of(const struct command *command) {
     return command->kind == COMMAND_COPY ? &command->copy.from : NULL;
 }
 
+void pending_tasks_add_graph(void) {
+    pending_count++;
+}
+
+void pending_tasks_remove_graph(void) {
+    pending_count--;
+}
+
 // Memory that core does not know may be another library's.
+bool is_pageable(struct backend_context *context, const struct operand *operand) {
+    return operand->type == UR_USM_TYPE_UNKNOWN &&
+           !backend_find_allocation(context, operand->pointer, &(struct memory_block){0});
+}
+
 bool pending_tasks_may_write_source(struct backend_context *context, const struct command *commands,
                                     size_t count) {
     for (size_t i = 0; i < count && pending_count > 0; i++) {
         const struct operand *source = source_of(&commands[i]);
-        if (source && source->type == UR_USM_TYPE_UNKNOWN &&
-            !backend_find_allocation(context, source->pointer, &(struct memory_block){0})) {
+        if (source && is_pageable(context, source)) {
             return true;
         }
     }

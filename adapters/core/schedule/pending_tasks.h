@@ -1,5 +1,6 @@
-// The host tasks that have yet to end, on any queue. A driver may read a copy's pageable source
-// during the call, before such a task has written it. Thread-safe.
+// The host tasks that have yet to end, on any queue, and the graphs that write pageable memory. A
+// driver may read a copy's pageable source during the call, before those have written it.
+// Thread-safe.
 #ifndef YOKE_CORE_SCHEDULE_PENDING_TASKS_H
 #define YOKE_CORE_SCHEDULE_PENDING_TASKS_H
 
@@ -9,6 +10,11 @@
 ur_result_t pending_tasks_add(const struct lane *lane, struct host_task *task);
 // For a lane whose work has ended: forgets the tasks that a failure has kept from running.
 void pending_tasks_forget(const struct lane *lane);
+
+// Such a graph counts from its making until its last run has ended.
+void pending_tasks_add_graph(void);
+void pending_tasks_remove_graph(void);
+bool is_pageable(struct backend_context *context, const struct operand *operand);
 
 // Whether the commands must be kept from the driver until all that they follow has ended.
 bool pending_tasks_may_write_source(struct backend_context *context, const struct command *commands,

@@ -19,8 +19,8 @@ struct order {
 };
 
 // Runs the commands one after another. With none, it is a marker. What a failed call has started
-// has ended when it returns. While a host task is pending, a copy from pageable memory first waits
-// for all that it follows, without the lane's lock.
+// has ended when it returns. While a host task or a graph may write it, a copy from pageable memory
+// first waits for all that it follows, without the lane's lock.
 ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
                          const struct command *commands, size_t command_count);
 // The same for launches, in the caller's frame; see util/folding.h.

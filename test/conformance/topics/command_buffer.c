@@ -409,6 +409,27 @@ YOKE_TEST(a_run_whose_commands_have_events_is_timed) {
     DATA_IS(download_word(word), 2);
 }
 
+YOKE_TEST(an_upload_sees_what_a_run_wrote_to_pageable_memory) {
+    for (int is_inside = 0; is_inside <= 1; is_inside++) {
+        describe_case("the upload is %s the run", is_inside ? "in" : "after");
+        uint32_t *words = new_words(2);
+        uint32_t *pageable = scratch(WORD);
+        commands_t commands = new_commands(LINEAR);
+        APPEND(commands, KERNEL("store_slowly", POINTER(words), U32(7), U32(SLOW_ROUNDS)),
+               .global = 1);
+        OK(urCommandBufferAppendUSMMemcpyExp(commands, pageable, words, WORD, 0, NULL, 0, NULL,
+                                             NULL, is_inside ? new_event() : NULL, NULL));
+        if (is_inside) {
+            OK(urCommandBufferAppendUSMMemcpyExp(commands, words + 1, pageable, WORD, ALONE));
+        }
+        finalize_and_enqueue(commands);
+        if (!is_inside) {
+            OK(urEnqueueUSMMemcpy(fixture.queue, false, words + 1, pageable, WORD, NO_EVENTS));
+        }
+        DATA_IS(download_word(words + 1), 7);
+    }
+}
+
 struct native_call {
     commands_t child;
     ur_native_handle_t graph;
