@@ -14,39 +14,74 @@ static struct mutex lock; // Guards the next two. Its holder only tries the alar
 static struct list alarms = LIST_INITIALIZER(alarms);
 static bool has_thread;
 
-// Gives how long the alarm can be left alone.
-static uint64_t attend(struct alarm *alarm) {
-    if (!mutex_try_lock(alarm->lock)) {
-        return RETRY;
+static void *keep_time(void *unused);
+
+static bool provide_thread(void) {
+    ASSERT_LOCKED(&lock);
+    pthread_t thread;
+    if (!has_thread && thread_start(&thread, keep_time, NULL, "yoke-batch") == 0) {
+        pthread_detach(thread);
+        has_thread = true;
     }
+    return has_thread;
+}
+
+// Gives an alarm that is due, unlisted and locked. Or else null, and when to look again.
+static struct alarm *take_due(uint64_t *next) {
+    ASSERT_LOCKED(&lock);
     uint64_t now = clock_now();
-    if (alarm->is_set && now >= alarm->due) {
-        alarm->is_set = false;
-        alarm->ring(alarm);
-    } else if (now >= alarm->due + LINGERING) {
-        alarm->is_listed = false;
-        list_remove(&alarm->link);
+    *next = now + DELAY;
+    LIST_FOR_EACH(link, &alarms) {
+        struct alarm *alarm = CONTAINER_OF(link, struct alarm, link);
+        if (!mutex_try_lock(alarm->lock)) {
+            *next = size_min(*next, now + RETRY);
+            continue;
+        }
+        if (now >= alarm->due + (alarm->is_set ? 0 : LINGERING)) {
+            alarm->is_listed = false;
+            list_remove(link);
+            if (alarm->is_set) {
+                return alarm;
+            }
+        }
+        *next = alarm->is_set ? size_min(*next, alarm->due) : *next;
+        mutex_unlock(alarm->lock);
     }
-    uint64_t rest = alarm->is_set ? alarm->due - now : DELAY;
+    return NULL;
+}
+
+// Ringing calls the driver, which may block, so another thread takes the other alarms over first.
+// Gives whether this one is still needed.
+static bool ring(struct alarm *alarm) {
+    has_thread = false;
+    if (!list_is_empty(&alarms)) {
+        provide_thread();
+    }
+    mutex_unlock(&lock);
+    alarm->is_set = false;
+    alarm->ring(alarm);
     mutex_unlock(alarm->lock);
-    return rest;
+    mutex_lock(&lock);
+    bool is_needed = !has_thread;
+    has_thread = true;
+    return is_needed;
 }
 
 static void *keep_time(void *unused) {
-    mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     while (!list_is_empty(&alarms)) {
-        uint64_t earliest = clock_now() + DELAY;
-        LIST_FOR_EACH(link, &alarms) {
+        uint64_t next;
+        struct alarm *due = take_due(&next);
+        if (due == NULL) {
+            mutex_unlock(&lock);
             uint64_t now = clock_now();
-            earliest = size_min(earliest, now + attend(CONTAINER_OF(link, struct alarm, link)));
+            nanosleep(&(struct timespec){.tv_nsec = (long)(next - size_min(now, next))}, NULL);
+            mutex_lock(&lock);
+        } else if (!ring(due)) {
+            return unused;
         }
-        mutex_unlock(&lock);
-        uint64_t now = clock_now();
-        nanosleep(&(struct timespec){.tv_nsec = (long)(earliest - size_min(now, earliest))}, NULL);
-        mutex_lock(&lock);
     }
     has_thread = false;
-    mutex_unlock(&lock);
     return unused;
 }
 
@@ -55,12 +90,7 @@ bool alarm_set(struct alarm *alarm) {
     alarm->due = clock_now() + DELAY;
     if (!alarm->is_listed) {
         SCOPED_LOCK(&lock);
-        pthread_t thread;
-        if (!has_thread && thread_start(&thread, keep_time, NULL, "yoke-batch") == 0) {
-            pthread_detach(thread);
-            has_thread = true;
-        }
-        if (has_thread) {
+        if (provide_thread()) {
             list_append(&alarms, &alarm->link);
             alarm->is_listed = true;
         }
@@ -69,10 +99,11 @@ bool alarm_set(struct alarm *alarm) {
     return alarm->is_set;
 }
 
-// Listing is changed under both locks, so either shows it.
 void alarm_deinit(struct alarm *alarm) {
-    SCOPED_LOCK(&lock);
+    mutex_lock(alarm->lock);
     if (alarm->is_listed) {
+        SCOPED_LOCK(&lock);
         list_remove(&alarm->link);
     }
+    mutex_unlock(alarm->lock);
 }

@@ -64,14 +64,18 @@ void backend_event_release(struct backend_event *event) {
     spares_give(event->spares, &event->spare);
 }
 
-ur_result_t backend_event_wait(struct backend_event *event) {
+static ur_result_t wait_for(struct backend_event *event) {
     TRY(event_start(event));
     if (stream_has_finished(event->stream, event->position)) {
         return UR_RESULT_SUCCESS;
     }
     int status = device_check(event->stream->device);
-    TRY(stream_settle(event->stream, event->position,
-                      status == DRIVER_SUCCESS ? driver.event_synchronize(event->end) : status));
+    return stream_settle(event->stream, event->position,
+                         status == DRIVER_SUCCESS ? driver.event_synchronize(event->end) : status);
+}
+
+ur_result_t backend_event_wait(struct backend_event *event) {
+    TRY(wait_for(event));
     fill_kernel_load_if_awaited(event->stream->device);
     return UR_RESULT_SUCCESS;
 }
@@ -90,7 +94,7 @@ ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t 
             TRY(stream_settle(event->stream, event->position, answer));
         }
     }
-    TRY(backend_event_wait(event));
+    TRY(wait_for(event));
     *status = UR_EVENT_STATUS_COMPLETE;
     return UR_RESULT_SUCCESS;
 }

@@ -6,6 +6,7 @@
 #include "adapters/stream/status.h"
 #include "util/log.h"
 #include "util/mutex.h"
+#include "util/neighbours.h"
 #include "util/numbers.h"
 
 #include <string.h>
@@ -52,7 +53,8 @@ bool fill_kernel_takes(struct backend_device *device, const struct fill *fill) {
 }
 
 void fill_kernel_load_if_awaited(struct backend_device *device) {
-    if (atomic_load_explicit(&device->fill_kernel.is_awaited, memory_order_relaxed)) {
+    if (atomic_load_explicit(&device->fill_kernel.is_awaited, memory_order_relaxed) &&
+        !neighbours_are_present()) {
         load_if_idle(device);
     }
 }

@@ -20,7 +20,8 @@ struct fill_kernel {
 
 // The device reaches the fill's memory.
 bool fill_kernel_takes(struct backend_device *device, const struct fill *fill);
-// For the end of a wait. May change the current device.
+// For the end of a wait, which must not come to wait for a neighbour's work. May change the current
+// device.
 void fill_kernel_load_if_awaited(struct backend_device *device);
 // fill_kernel_takes has accepted the fill, and the device is current. Gives a driver's status.
 int fill_kernel_launch(struct backend_device *device, const struct fill *fill,

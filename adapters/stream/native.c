@@ -13,12 +13,12 @@ const bool backend_lends_queues = true;
 static ur_result_t expose_queue(struct backend_queue *queue) {
     backend_queue_flush(queue);
     TRY(device_enter(queue->device));
-    if (!queue->stays_exposed) {
+    if (!queue->is_joined) {
         struct queue_stream *stream = queue->exposed != NULL ? queue->exposed : queue->streams;
         TRY(order_wait(queue, stream, &(struct submission){.after_all = true}));
         stream->is_seen = true;
         queue->exposed = queue->last_stream = stream;
-        queue->stays_exposed = true;
+        queue->stays_exposed = queue->is_joined = true;
     }
     return UR_RESULT_SUCCESS;
 }

@@ -21,7 +21,13 @@ static ur_result_t follow(const struct backend_queue *queue, struct queue_stream
     if (other->device != stream->device) {
         TRY(driver_result(other->device, device_check(other->device), action));
     }
-    TRY(driver_result(queue->device, driver.stream_wait(stream->handle, event, 0), action));
+    // A capture cannot wait for work outside it, as all is that a lent stream's siblings have.
+    bool waits_on_host =
+        stream == queue->exposed && queue_owns(queue, other) && !stream_runs_work(stream->handle);
+    TRY(driver_result(queue->device,
+                      waits_on_host ? driver.event_synchronize(event)
+                                    : driver.stream_wait(stream->handle, event, 0),
+                      action));
     if (queue_owns(queue, other)) {
         stream->follows[other - queue->streams] = position;
     }
@@ -45,7 +51,7 @@ static ur_result_t follow_all(struct backend_queue *queue, struct queue_stream *
         uint64_t tail = stream_tail(other);
         // Once one stream is the client's for good, it has followed all that the others were lent
         // for.
-        if (other->is_seen && other != stream && !queue->stays_exposed) {
+        if (other->is_seen && other != stream && !queue->is_joined) {
             tail = stream_advance(other, 1);
         }
         if (!already_follows(queue, stream, other, tail)) {

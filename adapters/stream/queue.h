@@ -17,6 +17,7 @@ struct backend_queue {
     _Atomic(struct queue_stream *) exposed;
     uint32_t loans;     // Of that stream, to native commands that have yet to return.
     bool stays_exposed; // After those too.
+    bool is_joined;     // It stays so, and has followed all the others.
 
     uint32_t stream_limit;
     _Atomic(uint32_t) stream_count;

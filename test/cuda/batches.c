@@ -253,6 +253,29 @@ TEST(one_thread_starts_the_launches_of_all_queues_in_half_a_millisecond) {
     assert_true(EVENTUALLY(count_sleeping_threads("yoke-batch") == 0));
 }
 
+TEST(a_stream_that_takes_no_work_keeps_no_other_queue_from_the_timer) {
+    start_with_stopped_clock();
+    struct loop full = new_loop(BATCHED);
+    struct loop other = new_loop(BATCHED);
+    run_turns(&full, LEARNING_TURNS);
+    run_turns(&other, LEARNING_TURNS);
+    uint32_t *word = new_words(1);
+    control->pause(true);
+    for (int i = 0; i < SIMULATOR_QUEUE_DEPTH; i++) {
+        OK(urEnqueueUSMFill(full.queue, word, 1, "a", WORD, NO_EVENTS));
+    }
+    uint64_t launches = control->calls("cuLaunch");
+    step(&full, false, 1, 1);
+    step(&other, false, 1, 1);
+    bool were_held = control->calls("cuLaunch") == launches;
+    advance_clock(450000);
+    bool have_started = EVENTUALLY(control->calls("cuLaunch") == launches + 2);
+    control->pause(false);
+    assert_true(were_held && have_started);
+    check_loop(&full);
+    check_loop(&other);
+}
+
 TEST(a_graph_that_fails_costs_no_launch) {
     static const char *const calls[] = {"cuGraphCreate", "cuGraphAddKernelNode",
                                         "cuGraphInstantiate", "cuGraphLaunch", "cuGraphExecKernel"};

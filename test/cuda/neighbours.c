@@ -359,3 +359,38 @@ TEST(after_its_reset_releases_succeed_and_spare_its_memory) {
     start();
     assert_int_equal(download_word(new_usm(UR_USM_TYPE_DEVICE, &(uint32_t){7}, WORD)), 7);
 }
+
+static void take_stream(ur_queue_handle_t queue, CUstream *stream) {
+    OK(urQueueGetNativeHandle(queue, NULL, (ur_native_handle_t *)stream));
+}
+
+static void begin_in_command(ur_queue_handle_t queue, void *stream) {
+    take_stream(queue, stream);
+    begin_capture(*(CUstream *)stream);
+}
+
+static void end_in_command(ur_queue_handle_t queue, void *began_on) {
+    CUstream stream = NULL;
+    take_stream(queue, &stream);
+    assert_ptr_equal(stream, began_on);
+    end_capture(stream);
+}
+
+TEST(a_capture_may_span_native_commands_beside_earlier_work) {
+    start();
+    for (int follows = 0; follows <= 1; follows++) {
+        ur_queue_handle_t queue = new_queue(OUT_OF_ORDER);
+        uint32_t *word = new_words(1);
+        ur_event_handle_t stored = store_slowly(queue, POINTER(word), 7);
+        CUstream stream = NULL;
+        OK(urEnqueueNativeCommandExp(queue, begin_in_command, (void *)&stream, 0, NULL, NULL,
+                                     NO_EVENTS));
+        if (follows) {
+            OK(urEnqueueEventsWait(queue, 1, &stored, NULL));
+        }
+        OK(urEnqueueNativeCommandExp(queue, end_in_command, stream, 0, NULL, NULL, NO_EVENTS));
+        take_stream(queue, &stream);
+        assert_int_equal(cuda.cuStreamSynchronize(stream), CUDA_SUCCESS);
+        assert_int_equal(event_status(stored), UR_EVENT_STATUS_COMPLETE);
+    }
+}

@@ -2,9 +2,12 @@
 #include "test/conformance/fixture/gate.h"
 #include "test/cuda/harness.h"
 
+#include <pthread.h>
+
 #define LARGE (4 * MIB)
 
 static uint8_t *memory;
+static uint64_t copies_so_far;
 
 static void start_with_threads(const char *threads) {
     assert_int_equal(setenv("YOKE_STAGING_THREADS", threads, 1), 0);
@@ -160,6 +163,28 @@ TEST(the_first_wide_fill_waits_for_no_kernel) {
     uint64_t launches = control->calls("cuLaunchKernel");
     check_wide_fill();
     assert_int_equal(control->calls("cuLaunchKernel") - launches, is_hip() ? 0 : 1);
+}
+
+static void *ask_and_raise_flag(void *gate) {
+    if (EVENTUALLY(control->calls("cuMemcpy") > copies_so_far)) {
+        urQueueGetInfo(fixture.queue, UR_QUEUE_INFO_EMPTY, sizeof(ur_bool_t), &(ur_bool_t){0},
+                       NULL);
+    }
+    raise_flag(*(struct gate *)gate);
+    return NULL;
+}
+
+TEST(no_query_waits_for_the_only_submitters_read_back) {
+    start_with_threads("0");
+    struct gate gate = new_gate();
+    OK(LAUNCH(fixture.queue, gate.kernel, .global = {1}));
+    copies_so_far = control->calls("cuMemcpy");
+    pthread_t asker;
+    assert_int_equal(pthread_create(&asker, NULL, ask_and_raise_flag, &gate), 0);
+    ur_result_t result = copy(&(uint32_t){0}, memory, WORD);
+    pthread_join(asker, NULL);
+    OK(result);
+    open_gate(gate, fixture.queue);
 }
 
 TEST(copies_fill_when_the_kernel_does_not_load) {

@@ -81,6 +81,7 @@ static ur_result_t lend(const struct order *order, struct loan *loan) {
         backend_queue_lend(lane->backend, is_own ? last->backend : NULL, &loan->native);
     if (result == UR_RESULT_SUCCESS) {
         lane_expose(lane);
+        lane->open_calls++;
     }
     quick_unlock(&lane->lock);
     return result;
@@ -106,6 +107,7 @@ core_enqueue_native_command_exp(struct target *target,
     struct lane *lane = loan.queue->lane;
     quick_lock(&lane->lock);
     backend_queue_take_back(lane->backend);
+    lane->open_calls--;
     quick_unlock(&lane->lock);
     return result;
 }

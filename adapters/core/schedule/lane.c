@@ -191,7 +191,8 @@ ur_result_t lane_poll(struct lane *lane) {
     if (!quick_try_lock(&lane->lock)) {
         return UR_RESULT_SUCCESS;
     }
-    ur_result_t result = advance_fence(lane);
+    // A marker would also come between such a call's work and its event.
+    ur_result_t result = lane->open_calls == 0 ? advance_fence(lane) : UR_RESULT_SUCCESS;
     if (is_dead(lane, result)) {
         lane_note_ended(lane, lane->submitted);
     }

@@ -24,6 +24,7 @@ struct lane {
     struct quick_lock lock;      // Held while submitting, and guards the next group.
     struct backend_event *fence; // A marker that lane_poll left behind `fenced` submissions.
     uint64_t fenced;
+    uint32_t open_calls; // Submissions and native commands that are under way without the lock.
     struct ARRAY_OF(struct backend_event *) waits; // Room for the submitter's wait list.
     // The retirement stops visiting an idle lane. Such a one is dormant, and before it takes work
     // again it puts itself on the retirement's stack of woken lanes.
@@ -53,7 +54,9 @@ static FOLDED ur_result_t lane_submit(struct lane *lane, const struct submission
                                       struct backend_event **event, uint64_t *number) {
     ASSERT_LOCKED(&lane->lock);
     INVARIANT(!lane->is_abandoned);
+    lane->open_calls++;
     ur_result_t result = backend_submit(lane->backend, submission, event);
+    lane->open_calls--;
     // Only now, since the backend may have let go of the lock.
     if (__builtin_expect(lane->is_dormant, 0)) {
         lane_wake(lane);

@@ -75,6 +75,9 @@ YOKE_TEST(a_thread_submits_while_another_waits_to_read_back) {
         assert_int_equal(pthread_create(&reader, NULL, run_read_back, &copy), 0);
         (void)EVENTUALLY(copy.has_begun);
         usleep(20000);
+        ur_bool_t is_empty = false;
+        ur_result_t asked =
+            urQueueGetInfo(copy.queue, UR_QUEUE_INFO_EMPTY, sizeof is_empty, &is_empty, NULL);
         ur_result_t result = LAUNCH(copy.queue, add, .global = {1}, .event = added);
         if (result == UR_RESULT_SUCCESS && order == OUT_OF_ORDER) {
             result = urEventWait(1, added);
@@ -82,6 +85,8 @@ YOKE_TEST(a_thread_submits_while_another_waits_to_read_back) {
         raise_flag(gate);
         pthread_join(reader, NULL);
         open_gate(gate, copy.queue);
+        OK(asked);
+        CHECK_DATA(!is_empty, "the queue is empty");
         OK(result);
         OK(copy.result);
         SAME_BYTES(copy.to, bytes, size);

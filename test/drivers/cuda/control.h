@@ -11,6 +11,8 @@
 #define SIMULATOR_CONTROL_SYMBOL "yoke_simulator_control"
 #define SIMULATOR_MAX_DEVICES 8
 #define SIMULATOR_MAX_PARAMETER_BYTES 32764
+// A real stream also blocks its caller once a few thousand commands are pending.
+#define SIMULATOR_QUEUE_DEPTH 4096
 
 struct simulator_census {
     bool has_context[SIMULATOR_MAX_DEVICES];

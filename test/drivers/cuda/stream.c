@@ -8,8 +8,6 @@
 #include <signal.h>
 #include <stdlib.h>
 
-// A real stream also blocks its caller once a few thousand commands are pending.
-#define QUEUE_DEPTH 4096
 // Nanoseconds between commands that are queued back to back, so no two events have one time.
 #define COMMAND_GAP 500
 
@@ -249,8 +247,8 @@ CUresult stream_submit(CUstream stream, struct operation *operation) {
     if (operation->blocks) {
         return wait_and_keep_others_out(stream);
     }
-    if (stream->submitted - stream->finished > QUEUE_DEPTH) {
-        return wait_until_finished(stream, stream->submitted - QUEUE_DEPTH / 2);
+    if (stream->submitted - stream->finished > SIMULATOR_QUEUE_DEPTH) {
+        return wait_until_finished(stream, stream->submitted - SIMULATOR_QUEUE_DEPTH / 2);
     }
     return CUDA_SUCCESS;
 }
