@@ -158,7 +158,8 @@ class Translator(CommandTest):
     def test_an_atomic_has_its_address_space_or_the_systems_scope(self) -> None:
         def adding(scope: int) -> bytes:
             return assemble(
-                capabilities='OpCapability AtomicFloat32AddEXT OpExtension "SPV_EXT_shader_atomic_float_add"',
+                capabilities="OpCapability AtomicFloat32AddEXT "
+                'OpExtension "SPV_EXT_shader_atomic_float_add"',
                 globals=f"%uint = OpTypeInt 32 0 %scope = OpConstant %uint {scope} "
                 "%relaxed = OpConstant %uint 0 %one = OpConstant %float 1",
                 body="%old = OpAtomicFAddEXT %float %out %scope %relaxed %one",

@@ -133,6 +133,7 @@ YOKE_TEST(never_waits_for_later_work) {
 }
 
 YOKE_TEST(in_a_batched_loop_waits_for_no_later_launch) {
+    require_batches();
     uint32_t *word = new_words(1);
     ur_kernel_handle_t add = KERNEL("add", POINTER(word), U32(1));
     struct gate gate = new_gate();

@@ -184,6 +184,7 @@ static void *run_loop(void *argument) {
 }
 
 YOKE_TEST(run_loops_on_batched_queues) {
+    require_batches();
     ur_queue_handle_t queues[THREADS / 2];
     struct thread threads[THREADS];
     for (size_t i = 0; i < COUNT_OF(queues); i++) {
