@@ -40,6 +40,7 @@ yoke_command = executable(
   'conform.c',
   'info.c',
   'main.c',
+  'passed_checks.c',
   'program_oneapi.c',
   'run.c',
   link_with: tools_library,

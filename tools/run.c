@@ -5,6 +5,7 @@
 // of it then fail to start.
 #include "tools/command.h"
 #include "tools/library_path.h"
+#include "tools/passed_checks.h"
 #include "tools/preload.h"
 #include "tools/program_oneapi.h"
 #include "tools/selection.h"
@@ -62,18 +63,23 @@ static bool preload(const char *soname) {
 }
 
 // The devices are looked for through the adapter that the program will have.
-static bool select_devices(const char *program, const char *selector, bool by_rank) {
+static bool find_devices(const char *program, const char *selector, bool by_rank,
+                         struct text *libraries) {
     struct text oneapi = {0};
     program_oneapi_find(program, &oneapi);
     bool has_entered = program_oneapi_enter(text_string(&oneapi));
     text_deinit(&oneapi);
-    bool is_selected = selection_apply(&run_command, selector) &&
-                       (!by_rank || selection_narrow_to_rank(&run_command));
+    bool is_found = selection_check(&run_command, selector, libraries) &&
+                    (!by_rank || selection_narrow_to_rank(&run_command));
     if (has_entered) {
         program_oneapi_leave();
     }
+    return is_found;
+}
+
+static bool select_devices(const char *selector) {
     // Empty is not unset: it overrides the list in sycl.conf, which hides most OpenCL devices.
-    return is_selected && setenv("SYCL_DEVICE_ALLOWLIST", "", 0) == 0;
+    return selection_set(&run_command, selector) && setenv("SYCL_DEVICE_ALLOWLIST", "", 0) == 0;
 }
 
 static bool preload_loader(void) {
@@ -90,13 +96,18 @@ static bool mentions(struct span line, const char *words) {
 
 // A program from another release would end with a bare message from the dynamic linker, or if it is
 // older than the loader, go past Yoke. The loader itself tells of a libsycl that is opened later.
-static bool matches_release(const char *program) {
+static bool matches_release(const char *program, struct text *libraries) {
     struct text report = {0};
     process_run((const char *[]){"ldd", "-r", "--", program, NULL}, NULL, &report, &report);
     bool matches = true;
     for (struct span rest = span_of(text_string(&report)); rest.length > 0 && matches;) {
         struct span line = span_take(&rest, "\n");
         unsigned libsycl = release_libsycl_in(line.start, line.length);
+        const char *path = memchr(line.start, '/', line.length);
+        const char *address = memrchr(line.start, '(', line.length);
+        if (path && address > path) {
+            text_format(libraries, "%.*s\n", (int)(address - path), path);
+        }
         // Only a missing symbol or version makes the report name a version of the loader.
         if (mentions(line, "LIBUR_LOADER_") || (libsycl && !release_serves_libsycl(libsycl))) {
             command_complain(
@@ -112,11 +123,31 @@ static bool matches_release(const char *program) {
     return matches;
 }
 
+// A rank's device is looked for each time, since an outdated answer would be another rank's device.
+static bool prepare(const char *program, const char *selector, bool by_rank) {
+    if (selector && !select_devices(selector)) {
+        return false;
+    }
+    SCOPED_TEXT(key);
+    SCOPED_TEXT(files);
+    passed_checks_make_key(program, &key);
+    text_add(&key, selector ? "with a device" : "");
+    if (!by_rank && passed_checks_hold(&key)) {
+        return preload_loader();
+    }
+    text_format(&files, "%s\n", program);
+    bool passes = (!selector || find_devices(program, selector, by_rank, &files)) &&
+                  preload_loader() && matches_release(program, &files);
+    if (passes && !by_rank) {
+        passed_checks_store(&key, &files);
+    }
+    return passes;
+}
+
 static int execute(char **program, const char *selector, bool by_rank) {
     struct text path = {0};
     int cause = process_find(program[0], &path);
-    if (cause == 0 && (!selector || select_devices(path.data, selector, by_rank)) &&
-        preload_loader() && matches_release(path.data)) {
+    if (cause == 0 && prepare(path.data, selector, by_rank)) {
         execvp(path.data, program);
         cause = errno;
     }

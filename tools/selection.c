@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,14 +20,23 @@
 
 // What a child process leaves for its parent, in shared memory.
 struct answer {
-    char text[1024];
+    char text[64 << 10];
 };
 
+static int add_library(struct dl_phdr_info *library, size_t size, void *paths) {
+    (void)size;
+    text_format(paths, "%s\n", library->dlpi_name);
+    return 0;
+}
+
+// Answers with the libraries that it took.
 static int find_selected(struct answer *answer) {
-    (void)answer;
     struct inventory inventory;
     inventory_init(&inventory);
     bool found = inventory.selected_count > 0;
+    SCOPED_TEXT(paths);
+    dl_iterate_phdr(add_library, &paths);
+    snprintf(answer->text, sizeof answer->text, "%s", text_string(&paths));
     inventory_deinit(&inventory);
     return found ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -70,8 +80,14 @@ static void leave_output_to_program(bool program_follows) {
 }
 
 // Drivers leave signal settings, descriptors and variables behind, which a program started later
-// would inherit. Returns the child's wait status, or -1.
-static int in_child(int (*function)(struct answer *), struct answer *answer) {
+// would inherit. Returns the child's wait status, or -1, and appends its answer unless `text` is
+// null.
+static int in_child(int (*function)(struct answer *), struct text *text) {
+    struct answer *answer =
+        mmap(NULL, sizeof *answer, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (answer == MAP_FAILED) {
+        return -1;
+    }
     void (*inherited)(int) = signal(SIGCHLD, SIG_DFL);
     pid_t child = fork();
     if (child == 0) {
@@ -83,6 +99,10 @@ static int in_child(int (*function)(struct answer *), struct answer *answer) {
         waitpid(child, &status, 0);
     }
     signal(SIGCHLD, inherited);
+    if (text) {
+        text_add(text, answer->text);
+    }
+    munmap(answer, sizeof *answer);
     return status;
 }
 
@@ -95,7 +115,12 @@ static void complain_of_child(const struct command *command, int status) {
     }
 }
 
-bool selection_apply(const struct command *command, const char *typed) {
+static void complain_of_no_match(const struct command *command, const char *typed) {
+    command_complain(command, "no device matches \"%s\"", typed);
+    in_child(list_all, NULL);
+}
+
+bool selection_set(const struct command *command, const char *typed) {
     SCOPED_TEXT(selector);
     struct selector parsed;
     if (selector_parse_short(typed, &parsed) == UR_RESULT_SUCCESS) {
@@ -104,14 +129,21 @@ bool selection_apply(const struct command *command, const char *typed) {
         command_complain(command, "%s", error_last()->message);
     }
     const char *variable = setting_describe(SETTING_ONEAPI_DEVICE_SELECTOR)->name;
-    int status = -1;
-    if (!selector.failed && setenv(variable, text_string(&selector), 1) == 0) {
-        status = selector.size > 0 ? in_child(find_selected, NULL) : W_EXITCODE(EXIT_FAILURE, 0);
+    if (selector.failed || setenv(variable, text_string(&selector), 1) != 0) {
+        complain_of_child(command, -1);
+        return false;
     }
+    if (selector.size == 0) {
+        complain_of_no_match(command, typed);
+    }
+    return selector.size > 0;
+}
+
+bool selection_check(const struct command *command, const char *typed, struct text *libraries) {
+    int status = in_child(find_selected, libraries);
     complain_of_child(command, status);
     if (status == W_EXITCODE(EXIT_FAILURE, 0)) {
-        command_complain(command, "no device matches \"%s\"", typed);
-        in_child(list_all, NULL);
+        complain_of_no_match(command, typed);
     }
     return status == 0;
 }
@@ -125,22 +157,17 @@ static int name_own_device(struct answer *answer) {
 }
 
 bool selection_narrow_to_rank(const struct command *command) {
-    struct answer *answer =
-        mmap(NULL, sizeof *answer, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (answer == MAP_FAILED) {
-        complain_of_child(command, -1);
-        return false;
-    }
-    int status = in_child(name_own_device, answer);
-    if (status == 0 && !strchr(answer->text, ':')) {
+    SCOPED_TEXT(text);
+    int status = in_child(name_own_device, &text);
+    const char *answer = text_string(&text);
+    if (status == 0 && !strchr(answer, ':')) {
         command_complain(command, "--by-rank deals out whole devices, not sub-devices");
         status = W_EXITCODE(EXIT_FAILURE, 0);
     } else if (status == 0) {
-        status = setenv(setting_describe(SETTING_ONEAPI_DEVICE_SELECTOR)->name, answer->text, 1);
+        status = setenv(setting_describe(SETTING_ONEAPI_DEVICE_SELECTOR)->name, answer, 1);
     } else if (status == W_EXITCODE(EXIT_FAILURE, 0)) {
-        command_complain(command, "%s", answer->text);
+        command_complain(command, "%s", answer);
     }
     complain_of_child(command, status);
-    munmap(answer, sizeof *answer);
     return status == 0;
 }
