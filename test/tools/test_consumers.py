@@ -31,6 +31,32 @@ class Consumers(CommandTest):
             (self.scratch / "CMakeLists.txt").write_text(project)
             self.expect(run(*configure, self.scratch), 1, "compatible")
 
+    def test_an_installed_program_finds_the_libraries(self) -> None:
+        shutil.copy(EXAMPLES / "saxpy.c", self.scratch)
+        (self.scratch / "meson.build").write_text(
+            "project('solver', 'c')\n"
+            "executable('saxpy', 'saxpy.c', dependencies: dependency('yoke'), install: true)\n"
+        )
+        (self.scratch / "CMakeLists.txt").write_text(
+            "project(solver C)\nfind_package(yoke REQUIRED)\nadd_executable(saxpy saxpy.c)\n"
+            "target_link_libraries(saxpy yoke::yoke)\ninstall(TARGETS saxpy)\n"
+        )
+        modules = next(self.prefix.rglob("yoke.pc")).parent
+        into = self.scratch / "installed"
+        meson = ["meson", "setup", f"--prefix={into}", self.build, self.scratch]
+        cmake = ["cmake", "-GNinja", f"-DCMAKE_INSTALL_PREFIX={into}", "-B", self.build, "-S"]
+        for setup, found_by in [
+            (meson, {"PKG_CONFIG_PATH": modules}),
+            (meson, {"CMAKE_PREFIX_PATH": self.prefix}),
+            ([*cmake, self.scratch], {"CMAKE_PREFIX_PATH": self.prefix}),
+        ]:
+            with self.subTest(tool=setup[0], found_by=found_by):
+                shutil.rmtree(self.build, ignore_errors=True)
+                shutil.rmtree(into, ignore_errors=True)
+                self.expect(run(*setup, **found_by), 0)
+                self.expect(run("ninja", "-C", self.build, "install"), 0)
+                self.expect(run(into / "bin" / "saxpy", **self.host), 0, "y[999999] = 1999999")
+
     def test_an_adapter_from_outside_the_tree(self) -> None:
         """The commands of docs/writing-an-adapter.md."""
         modules = next(self.prefix.rglob("yoke-ur.pc")).parent
