@@ -11,14 +11,16 @@
 #include <stdlib.h>
 #include <yoke/extensions.h>
 
-static struct adapter_set sets[4 * RELEASE_COUNT];
+static struct adapter_set sets[2 * CLIENT_KIND_COUNT * RELEASE_COUNT];
 
-struct adapter_set *adapters_set_for(const struct release *release, bool has_oneapi, bool is_sycl) {
+struct adapter_set *adapters_set_for(const struct release *release, bool has_oneapi,
+                                     enum client_kind kind) {
     ASSERT_LOADER_LOCKED();
-    struct adapter_set *set = &sets[4 * (release - releases) + 2 * is_sycl + has_oneapi];
+    struct adapter_set *set =
+        &sets[2 * (CLIENT_KIND_COUNT * (release - releases) + kind) + has_oneapi];
     if (!set->release) {
         set->release = release;
-        set->is_for_sycl = is_sycl;
+        set->kind = kind;
         list_init(&set->files);
     }
     return set;

@@ -3,21 +3,23 @@
 #define YOKE_LOADER_ADAPTERS_H
 
 #include "loader/adapter_file.h"
+#include "loader/client.h"
 #include "util/reply.h"
 
 // The files that one kind of client gets.
 struct adapter_set {
     struct list files;
     const struct release *release;
-    bool is_for_sycl;
+    enum client_kind kind;
     bool is_searched;
 };
 
 // These need the loader's lock.
 
 // Clients share a set when they have one release, and are alike in whether they keep their oneAPI's
-// Level Zero adapter and in whether they are a libsycl. Sets may name the same library.
-struct adapter_set *adapters_set_for(const struct release *release, bool has_oneapi, bool is_sycl);
+// Level Zero adapter and in their kind. Sets may name the same library.
+struct adapter_set *adapters_set_for(const struct release *release, bool has_oneapi,
+                                     enum client_kind kind);
 // Takes over a file from malloc, whether in use or skipped, and logs its fate.
 void adapters_add(struct adapter_set *set, struct adapter_file *file);
 bool adapters_have_library(const struct adapter_set *set, const void *library);

@@ -46,6 +46,10 @@ static int widen_to_segment(struct dl_phdr_info *library, size_t size, void *dat
     return false;
 }
 
+static bool is_named(const struct client *client, const char *start) {
+    return strncmp(client->name, start, strlen(start)) == 0;
+}
+
 // Code that is in no file, as a JIT compiler's, is a client of one address.
 static struct client *create(const void *code, const void *namesake) {
     struct client *client = calloc(1, sizeof *client);
@@ -56,7 +60,9 @@ static struct client *create(const void *code, const void *namesake) {
         Dl_info info;
         snprintf(client->name, sizeof client->name, "%s",
                  dladdr(namesake, &info) ? basename(info.dli_fname) : "the program");
-        client->is_sycl = strncmp(client->name, "libsycl", strlen("libsycl")) == 0;
+        client->kind = is_named(client, "libsycl")      ? CLIENT_LIBSYCL
+                       : is_named(client, "libyoke.so") ? CLIENT_LIBYOKE
+                                                        : CLIENT_OTHER;
     }
     return client;
 }
@@ -88,7 +94,7 @@ static ur_result_t identify_loader(struct client *client) {
 }
 
 static ur_result_t identify(const void *caller, struct client *client) {
-    TRY(folder_of_displaced_loader(caller, client->is_sycl, client->oneapi));
+    TRY(folder_of_displaced_loader(caller, client->kind == CLIENT_LIBSYCL, client->oneapi));
     if (client->oneapi[0]) {
         TRY(identify_loader(client));
     }

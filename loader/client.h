@@ -7,13 +7,20 @@
 #include <limits.h>
 #include <stdatomic.h>
 
+enum client_kind {
+    CLIENT_OTHER,
+    CLIENT_LIBSYCL,
+    CLIENT_LIBYOKE,
+    CLIENT_KIND_COUNT,
+};
+
 // Never changes, and lives for good.
 struct client {
     const struct client *next;
     uintptr_t code_start;
     size_t code_size;
     const struct release *release;
-    bool is_sycl;
+    enum client_kind kind;
     bool is_refused; // Its release is not known, and `release` is the first.
     char name[NAME_MAX + 1];
     char oneapi[PATH_MAX]; // The folder of the loader that it would have without Yoke, or empty.

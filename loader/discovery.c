@@ -253,15 +253,18 @@ static ur_result_t fill_set(struct adapter_set *set, const char *level_zero_fold
                      UR_RESULT_SUCCESS;
     bool is_filtered = is_parsed && setting_boolean(SETTING_UR_LOADER_PRELOAD_FILTER);
     // The host adapter runs no SYCL kernel, and dpctl raises an error on meeting its platform.
-    bool hides_host =
-        set->is_for_sycl && !(is_parsed && selector_names(&selector, UR_BACKEND_NATIVE_CPU));
+    bool hides_host = set->kind == CLIENT_LIBSYCL &&
+                      !(is_parsed && selector_names(&selector, UR_BACKEND_NATIVE_CPU));
     for (size_t i = 0; i < COUNT_OF(backends); i++) {
         if (hides_host && backends[i].backend == UR_BACKEND_NATIVE_CPU) {
             log_info("skipped adapter native_cpu: libsycl gets it only when ONEAPI_DEVICE_SELECTOR "
                      "names it");
             continue;
         }
-        bool is_selected = !is_filtered || selector_may_take(&selector, backends[i].backend);
+        // libyoke runs the host's loops whichever devices are selected.
+        bool is_selected =
+            !is_filtered || selector_may_take(&selector, backends[i].backend) ||
+            (set->kind == CLIENT_LIBYOKE && backends[i].backend == UR_BACKEND_NATIVE_CPU);
         TRY(is_selected && backends[i].backend == UR_BACKEND_LEVEL_ZERO
                 ? load_level_zero(set, &backends[i], level_zero_folder)
                 : load_backend(set, &backends[i], NULL, is_selected));
@@ -284,7 +287,7 @@ ur_result_t discover_adapters(const void *caller, struct adapter_set **set) {
     const struct client *client;
     TRY(client_at(caller, &client));
     const char *oneapi = choice == LEVEL_ZERO_OF_ONEAPI ? client->oneapi : "";
-    *set = adapters_set_for(client->release, oneapi[0] != '\0', client->is_sycl);
+    *set = adapters_set_for(client->release, oneapi[0] != '\0', client->kind);
     if ((*set)->is_searched) {
         return UR_RESULT_SUCCESS;
     }

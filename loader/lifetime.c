@@ -146,7 +146,7 @@ ur_result_t loader_adapter_get(uint32_t capacity, ur_adapter_handle_t *adapters,
 
 ur_result_t loader_reply_reports(const void *caller, const struct reply *reply) {
     // Every set is empty while the loader is closed.
-    struct adapter_set *set = adapters_set_for(releases, false, false);
+    struct adapter_set *set = adapters_set_for(releases, false, CLIENT_OTHER);
     if (init_count > 0) {
         TRY(discover_adapters(caller, &set));
     }

@@ -13,6 +13,7 @@ struct record {
 
 static struct mutex lock;
 static struct range_map records;
+static atomic_size_t frees;
 
 static struct allocation *find(const void *pointer) {
     ASSERT_LOCKED(&lock);
@@ -117,6 +118,7 @@ yoke_status_t allocation_disown(const void *start, bool is_block, struct allocat
         struct record *whole = CONTAINER_OF(record, struct record, allocation);
         range_map_remove(&records, &whole->range);
         free(whole);
+        frees++;
     }
     return YOKE_OK;
 }
@@ -127,6 +129,33 @@ bool allocation_is_reachable(const struct allocation *allocation, const yoke_pla
     }
     return allocation->place == from ||
            (!allocation_is_usm(allocation) && from->limits.touches_system_memory);
+}
+
+yoke_status_t allocation_check_reach(const void *pointer, const yoke_place_t *from,
+                                     const char *name) {
+    struct allocation found = allocation_around(pointer);
+    if (allocation_is_reachable(&found, from)) {
+        return YOKE_OK;
+    }
+    struct allocation before = allocation_around((const char *)pointer - 1);
+    if (before.start && allocation_is_reachable(&before, from)) {
+        return YOKE_OK;
+    }
+    const yoke_status_t invalid = UR_RESULT_ERROR_INVALID_MEM_OBJECT;
+    const char *place = from == yoke_host() ? "the host" : from->info.selector;
+    if (!found.start) {
+        return fail(invalid,
+                    "%s (%p) is in no allocation that %s can touch: it has been freed, or is the "
+                    "host's memory",
+                    name, pointer, place);
+    }
+    return fail(invalid, "%s (%p) is memory of %s, which code that runs on %s cannot touch", name,
+                pointer, found.place == yoke_host() ? "the host" : found.place->info.selector,
+                place);
+}
+
+size_t allocation_count_frees(void) {
+    return frees;
 }
 
 yoke_status_t allocation_settle(const struct allocation *allocation, const yoke_place_t *except) {

@@ -42,6 +42,12 @@ static inline bool allocation_is_usm(const struct allocation *allocation) {
 }
 
 bool allocation_is_reachable(const struct allocation *allocation, const yoke_place_t *from);
+// Fails, naming the variable, when the thread's place cannot follow the pointer. It may be one past
+// the end of an allocation.
+yoke_status_t allocation_check_reach(const void *pointer, const yoke_place_t *from,
+                                     const char *name);
+// A pointer that passed still does while this stays the same.
+size_t allocation_count_frees(void);
 // Waits for every place that can touch the memory, but for `except`, which may be null.
 yoke_status_t allocation_settle(const struct allocation *allocation, const yoke_place_t *except);
 

@@ -79,10 +79,17 @@ static yoke_status_t list_platform(ur_adapter_handle_t adapter, ur_platform_hand
         adapter,
         urDeviceGetSelected(platform, UR_DEVICE_TYPE_ALL, MAX_DEVICES, allowed, &allowed_count),
         "listing devices"));
+    bool is_hidden = backend == UR_BACKEND_NATIVE_CPU && allowed_count == 0 && count > 0;
+    if (is_hidden) {
+        allowed[allowed_count++] = all[0];
+    }
     for (uint32_t i = 0; i < allowed_count && device_count < MAX_DEVICES; i++) {
         struct listed_device *device = &devices[device_count++];
-        *device = (struct listed_device){
-            .adapter = adapter, .handle = allowed[i], .backend = backend, .index = -1};
+        *device = (struct listed_device){.adapter = adapter,
+                                         .handle = allowed[i],
+                                         .backend = backend,
+                                         .index = -1,
+                                         .is_hidden = is_hidden};
         for (uint32_t j = 0; j < count && j < MAX_DEVICES; j++) {
             device->index = all[j] == allowed[i] ? *earlier + j : device->index;
         }
@@ -141,7 +148,8 @@ static bool read_index(const char *word, long *index) {
 
 // A sub-device has no index, and passes for a device of its type.
 static bool is_wished(const struct selector *wish, const struct listed_device *device) {
-    return selector_takes(wish, &(struct device_position){.backend = device->backend,
+    return (!device->is_hidden || selector_names(wish, device->backend)) &&
+           selector_takes(wish, &(struct device_position){.backend = device->backend,
                                                           .type = device->type,
                                                           .depth = 1,
                                                           .indices = {(uint32_t)device->index}});
@@ -179,8 +187,10 @@ static yoke_status_t read_local_rank(long *rank) {
 static yoke_status_t fail_no_match(const char *selector) {
     char others[512] = " none";
     for (size_t i = 0, length = 0; i < device_count && length < sizeof others; i++) {
-        length +=
-            (size_t)snprintf(others + length, sizeof others - length, " %s", devices[i].selector);
+        if (!devices[i].is_hidden) {
+            length += (size_t)snprintf(others + length, sizeof others - length, " %s",
+                                       devices[i].selector);
+        }
     }
     const char *filter = getenv("ONEAPI_DEVICE_SELECTOR");
     bool is_filtered = filter && *filter;

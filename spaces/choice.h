@@ -10,7 +10,8 @@ struct listed_device {
     ur_device_handle_t handle;
     ur_backend_t backend;
     ur_device_type_t type;
-    long index; // Among the backend's devices; -1 for a sub-device.
+    long index;     // Among the backend's devices; -1 for a sub-device.
+    bool is_hidden; // The host, where ONEAPI_DEVICE_SELECTOR leaves it out: only its name finds it.
     int merit;
     char selector[40];
 };

@@ -1,6 +1,7 @@
 #include "spaces/kernel.h"
 
-#include "spaces/view.h"
+#include "spaces/body.h"
+#include "spaces/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,29 +23,24 @@ static size_t slot_of(yoke_site_t_ *site) {
                : slot;
 }
 
-// The texts that a call builds from, besides its site's. `texts` has room for all.
-static size_t list_sources(const struct recipe *recipe, const char **texts) {
-    const yoke_call_t_ *call = recipe->call;
-    size_t count = 0;
-    for (size_t i = 0; i < call->argument_count; i++) {
-        if (call->arguments[i].role == YOKE_ROLE_SOURCE_) {
-            texts[count++] = ((const yoke_source_t *)call->arguments[i].value)->text;
+static bool is_built_from(const struct kernel *kernel, const char *const *texts) {
+    size_t at = 0;
+    for (; *texts && at < kernel->sources.size; texts++) {
+        if (strcmp(kernel->sources.data + at, *texts) != 0) {
+            return false;
         }
+        at += strlen(*texts) + 1;
     }
-    if (recipe->kernels) {
-        texts[count++] = recipe->kernels->text;
-    }
-    return count;
+    return !*texts && at == kernel->sources.size;
 }
 
-static const struct kernel *find(const yoke_place_t *place, const struct recipe *recipe) {
+static struct kernel *find(const yoke_place_t *place, const struct recipe *recipe,
+                           const char *const *texts) {
     INVARIANT(MUTEX_IS_MINE(&place->build_lock) || MUTEX_IS_MINE(&place->launch_lock));
-    const char *texts[MAX_ARGUMENTS + 1];
-    size_t count = list_sources(recipe, texts);
     size_t slot = slot_of(recipe->call->site);
-    const struct kernel *kernel = slot < place->kernels.count ? place->kernels.items[slot] : NULL;
-    while (kernel && (kernel->starts_at_zero != recipe->starts_at_zero ||
-                      (count > 0 && memcmp(kernel->sources, texts, count * sizeof *texts) != 0))) {
+    struct kernel *kernel = slot < place->kernels.count ? place->kernels.items[slot] : NULL;
+    while (kernel &&
+           (kernel->starts_at_zero != recipe->starts_at_zero || !is_built_from(kernel, texts))) {
         kernel = kernel->next;
     }
     return kernel;
@@ -58,6 +54,7 @@ static yoke_status_t fail_to_build(const yoke_place_t *place, ur_program_handle_
     char *log = result == UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE && size > 1 ? malloc(size) : NULL;
     if (log && urProgramGetBuildInfo(program, place->info.device, UR_PROGRAM_BUILD_INFO_LOG, size,
                                      log, NULL) == UR_RESULT_SUCCESS) {
+        names_restore(log);
         error_record(result, 0, "the code does not compile for %s:\n%s", place->info.selector, log);
     }
     free(log);
@@ -113,24 +110,52 @@ static void destroy(struct kernel *kernel) {
     if (kernel->handle) {
         urKernelRelease(kernel->handle);
     }
+    text_deinit(&kernel->sources);
     free(kernel);
 }
 
-static yoke_status_t build(yoke_place_t *place, const struct recipe *recipe) {
-    const char *texts[MAX_ARGUMENTS + 1];
-    size_t count = list_sources(recipe, texts);
-    struct kernel *kernel = calloc(1, sizeof *kernel + count * sizeof *texts);
+static yoke_status_t write_and_compile(const yoke_place_t *place, const struct recipe *recipe,
+                                       bool with_positions, ur_kernel_handle_t *handle) {
+    struct written_source source;
+    TRY(source_write(recipe, place_is_cpu(place), with_positions, &source));
+    yoke_status_t status = compile(place, source.text, source.kernel, handle);
+    free(source.text);
+    return status;
+}
+
+// Positions are in the cache's key, so with them an edit anywhere above would compile all again.
+static yoke_status_t make_handle(const yoke_place_t *place, const struct recipe *recipe,
+                                 const char *const *texts, ur_kernel_handle_t *handle) {
+    const char *own = recipe->call->site->source.text;
+    bool asks_position = strstr(own, "__LINE__") || strstr(own, "__FILE__");
+    for (; *texts; texts++) {
+        asks_position |= strstr(*texts, "__LINE__") || strstr(*texts, "__FILE__");
+    }
+    yoke_status_t status = write_and_compile(place, recipe, asks_position, handle);
+    return status == UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE && !asks_position
+               ? write_and_compile(place, recipe, true, handle)
+               : status;
+}
+
+static yoke_status_t build(yoke_place_t *place, const struct recipe *recipe,
+                           const char *const *texts) {
+    struct kernel *kernel = calloc(1, sizeof *kernel);
     if (!kernel) {
         return fail_out_of_memory();
     }
-    memcpy(kernel->sources, texts, count * sizeof *texts);
+    const char *own = recipe->call->site->source.text;
     kernel->starts_at_zero = recipe->starts_at_zero;
-    struct written_source source;
-    yoke_status_t status = source_write(recipe, place_is_cpu(place), &source);
-    if (status == YOKE_OK) {
-        status = compile(place, source.text, source.kernel, &kernel->handle);
-        free(source.text);
+    kernel->is_uneven = code_has_loop(own);
+    for (const char *const *text = texts; *text; text++) {
+        text_append(&kernel->sources, *text, strlen(*text) + 1);
+        kernel->is_uneven |= code_has_loop(*text);
     }
+    if (recipe->kernels) {
+        parameters_read(texts, own, kernel->parameters);
+    }
+    yoke_status_t status = kernel->sources.failed
+                               ? fail_out_of_memory()
+                               : make_handle(place, recipe, texts, &kernel->handle);
     status = status == YOKE_OK ? configure(place, kernel) : status;
     status = status == YOKE_OK ? remember(place, slot_of(recipe->call->site), kernel) : status;
     if (status != YOKE_OK) {
@@ -142,16 +167,18 @@ static yoke_status_t build(yoke_place_t *place, const struct recipe *recipe) {
 }
 
 yoke_status_t kernel_acquire(yoke_place_t *place, const struct recipe *recipe,
-                             const struct kernel **kernel) {
+                             struct kernel **kernel) {
+    const char *texts[MAX_TEXTS];
+    TRY(source_blame(recipe->call, source_list_texts(recipe, texts)));
     mutex_lock(&place->launch_lock);
-    *kernel = find(place, recipe);
+    *kernel = find(place, recipe, texts);
     if (*kernel) {
         return YOKE_OK;
     }
     mutex_unlock(&place->launch_lock);
 
     mutex_lock(&place->build_lock);
-    yoke_status_t status = find(place, recipe) ? YOKE_OK : build(place, recipe);
+    yoke_status_t status = find(place, recipe, texts) ? YOKE_OK : build(place, recipe, texts);
     mutex_unlock(&place->build_lock);
     return status == YOKE_OK ? kernel_acquire(place, recipe, kernel)
                              : source_blame(recipe->call, status);
@@ -161,70 +188,6 @@ yoke_status_t kernel_release(yoke_place_t *place, const struct recipe *recipe,
                              yoke_status_t status) {
     mutex_unlock(&place->launch_lock);
     return source_blame(recipe->call, status);
-}
-
-static yoke_status_t set_view(const yoke_place_t *place, ur_kernel_handle_t kernel,
-                              const yoke_argument_t *argument, uint32_t index) {
-    const yoke_view_t *view = argument->value;
-    if (view->type.scalar != argument->scalar || view->type.size != argument->size) {
-        return fail_invalid("%s is passed as %s (%zu bytes), and holds %s (%zu bytes)",
-                            argument->name, argument->type, argument->size,
-                            scalar_name(view->type.scalar), view->type.size);
-    }
-    size_t shape[2][3];
-    memcpy(shape[0], view->extent, sizeof view->extent);
-    memcpy(shape[1], view->stride, sizeof view->stride);
-    TRY(place_status(place, urKernelSetArgPointer(kernel, index, NULL, view->data),
-                     argument->name));
-    return place_status(place, urKernelSetArgValue(kernel, index + 1, sizeof shape, NULL, shape),
-                        argument->name);
-}
-
-yoke_status_t kernel_set_arguments(const yoke_place_t *place, const struct kernel *kernel,
-                                   const yoke_call_t_ *call, uint32_t *next) {
-    ASSERT_LOCKED(&place->launch_lock);
-    static const uint64_t zero;
-    ur_kernel_handle_t handle = kernel->handle;
-    uint32_t index = 0;
-    for (size_t i = 0; i < call->argument_count; i++) {
-        const yoke_argument_t *argument = &call->arguments[i];
-        ur_result_t result = UR_RESULT_SUCCESS;
-        void *pointer;
-        switch (argument->role) {
-        case YOKE_ROLE_SOURCE_:
-            break;
-        case YOKE_ROLE_VIEW_:
-            TRY(set_view(place, handle, argument, index));
-            index += 2;
-            break;
-        case YOKE_ROLE_POINTER_:
-        case YOKE_ROLE_CONST_POINTER_:
-            memcpy(&pointer, argument->value, sizeof pointer);
-            result = urKernelSetArgPointer(handle, index++, NULL, pointer);
-            break;
-        case YOKE_ROLE_LOCAL_:
-            result = urKernelSetArgLocal(handle, index++, argument->size, NULL);
-            break;
-        default:
-            result =
-                urKernelSetArgValue(handle, index++, argument->size, NULL,
-                                    argument->role == YOKE_ROLE_SUM_ ? &zero : argument->value);
-        }
-        TRY(place_status(place, result, argument->name));
-    }
-    *next = index;
-    return YOKE_OK;
-}
-
-yoke_status_t kernel_set_bounds(const yoke_place_t *place, const struct kernel *kernel,
-                                uint32_t index, const struct bounds *bounds,
-                                const struct recipe *recipe) {
-    int64_t counts[] = {bounds->of[0].count, bounds->of[1].count, bounds->of[2].count};
-    const void *value = recipe->starts_at_zero ? (const void *)counts : bounds;
-    size_t each = recipe->starts_at_zero ? sizeof *counts : sizeof *bounds->of;
-    return place_status(
-        place, urKernelSetArgValue(kernel->handle, index, recipe->dimensions * each, NULL, value),
-        "passing the range");
 }
 
 yoke_status_t kernel_submit(const yoke_place_t *place, const struct kernel *kernel,

@@ -3,32 +3,33 @@
 #ifndef YOKE_SPACES_KERNEL_H
 #define YOKE_SPACES_KERNEL_H
 
+#include "spaces/parameters.h"
 #include "spaces/place.h"
 #include "spaces/source.h"
 #include "util/numbers.h"
+#include "util/text.h"
 
 struct kernel {
     ur_kernel_handle_t handle;
     size_t max_group_size;
     struct kernel *next; // Of the same site, built with other sources or for other ranges.
     bool starts_at_zero;
-    const char *sources[];
+    bool is_uneven;                              // A loop whose turns may differ much in length.
+    struct parameter parameters[MAX_PARAMETERS]; // A loop's are unknown: they are made to fit.
+
+    // Guarded by the launch lock: the pointers that passed their check, and when.
+    const void *reached[MAX_PARAMETERS];
+    size_t frees;
+
+    struct text sources; // Each with a zero byte after it. The program may change its own copies.
 };
 
 // On success the place's launch lock is taken, until kernel_release.
 yoke_status_t kernel_acquire(yoke_place_t *place, const struct recipe *recipe,
-                             const struct kernel **kernel);
+                             struct kernel **kernel);
 // Returns `status`, and adds the call site to the message of a failure.
 yoke_status_t kernel_release(yoke_place_t *place, const struct recipe *recipe,
                              yoke_status_t status);
-
-// Sets the call's arguments from index 0, and gives the index after them. A sum starts from 0.
-yoke_status_t kernel_set_arguments(const yoke_place_t *place, const struct kernel *kernel,
-                                   const yoke_call_t_ *call, uint32_t *next);
-
-yoke_status_t kernel_set_bounds(const yoke_place_t *place, const struct kernel *kernel,
-                                uint32_t index, const struct bounds *bounds,
-                                const struct recipe *recipe);
 
 // `group_size` may be null.
 yoke_status_t kernel_submit(const yoke_place_t *place, const struct kernel *kernel,
@@ -40,6 +41,11 @@ yoke_status_t kernel_submit(const yoke_place_t *place, const struct kernel *kern
 
 // The place's setting for loops, or less when the kernel cannot have so many.
 size_t kernel_loop_group_size(const yoke_place_t *place, const struct kernel *kernel);
+
+// How many shares of a loop each thread of a CPU gets at least, so that an idle one can take some.
+static inline size_t kernel_shares_of_a_thread(const struct kernel *kernel) {
+    return kernel->is_uneven ? 64 : 1;
+}
 
 // For a place that nobody uses any more.
 void kernel_release_all(yoke_place_t *place);

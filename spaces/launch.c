@@ -1,7 +1,7 @@
 // Launches of the program's own kernels.
-#include "spaces/kernel.h"
+#include "spaces/arguments.h"
 
-static yoke_status_t submit(const yoke_place_t *place, const struct kernel *kernel,
+static yoke_status_t submit(const yoke_place_t *place, struct kernel *kernel,
                             const yoke_call_t_ *call, const yoke_sizes_t *size,
                             const yoke_sizes_t *group_size) {
     bool runtime_chooses = group_size->count == 1 && group_size->of[0] == 0;
@@ -11,7 +11,7 @@ static yoke_status_t submit(const yoke_place_t *place, const struct kernel *kern
                     size->count, group_size->count);
     }
     uint32_t count;
-    TRY(kernel_set_arguments(place, kernel, call, &count));
+    TRY(arguments_set(place, kernel, call, &count));
     return kernel_submit(place, kernel, (unsigned)size->count, size->of,
                          runtime_chooses ? NULL : group_size->of, false);
 }
@@ -27,7 +27,7 @@ static size_t local_bytes(const yoke_call_t_ *call) {
     return bytes;
 }
 
-static yoke_status_t submit_cooperative(const yoke_place_t *place, const struct kernel *kernel,
+static yoke_status_t submit_cooperative(const yoke_place_t *place, struct kernel *kernel,
                                         const yoke_call_t_ *call, size_t items, size_t group_size) {
     // On the host, a group is a thread, and more items in it only take turns.
     if (group_size == 0) {
@@ -35,7 +35,7 @@ static yoke_status_t submit_cooperative(const yoke_place_t *place, const struct 
             place == yoke_host() ? 1 : size_min(DEFAULT_GROUP_SIZE, kernel->max_group_size);
     }
     uint32_t count;
-    TRY(kernel_set_arguments(place, kernel, call, &count));
+    TRY(arguments_set(place, kernel, call, &count));
     uint32_t resident = 0;
     TRY(place_status(place,
                      urKernelSuggestMaxCooperativeGroupCount(kernel->handle, place->info.device, 1,
@@ -55,7 +55,7 @@ yoke_status_t yoke_launch_(const yoke_call_t_ *call, yoke_source_t source, yoke_
                            yoke_sizes_t group_size) {
     yoke_place_t *place = yoke_here();
     const struct recipe recipe = {.call = call, .kernels = &source};
-    const struct kernel *kernel;
+    struct kernel *kernel;
     TRY(source_blame(call, place_start(place)));
     TRY(kernel_acquire(place, &recipe, &kernel));
     return kernel_release(place, &recipe, submit(place, kernel, call, &size, &group_size));
@@ -65,7 +65,7 @@ yoke_status_t yoke_launch_cooperative_(const yoke_call_t_ *call, yoke_source_t s
                                        size_t group_size) {
     yoke_place_t *place = yoke_here();
     const struct recipe recipe = {.call = call, .kernels = &source};
-    const struct kernel *kernel;
+    struct kernel *kernel;
     TRY(source_blame(call, place_start(place)));
     TRY(kernel_acquire(place, &recipe, &kernel));
     return kernel_release(place, &recipe,

@@ -1,4 +1,5 @@
 // yoke_for_each: checks a loop, and cuts it into launches that the device takes.
+#include "spaces/arguments.h"
 #include "spaces/reduction.h"
 
 #include <inttypes.h>
@@ -95,16 +96,16 @@ static yoke_status_t submit_tiles(const struct tiling *tiling, struct bounds bou
         }
         size[d] = divide_up((size_t)bounds.of[d].count, group_size) * group_size;
     }
-    TRY(kernel_set_bounds(place, tiling->kernel, tiling->bounds_index, &bounds, tiling->recipe));
+    TRY(arguments_set_bounds(place, tiling->kernel, tiling->bounds_index, &bounds, tiling->recipe));
     return kernel_submit(place, tiling->kernel, tiling->recipe->dimensions, size,
                          tiling->group_size, false);
 }
 
-static yoke_status_t submit(const yoke_place_t *place, const struct kernel *kernel,
+static yoke_status_t submit(const yoke_place_t *place, struct kernel *kernel,
                             const struct recipe *recipe, const struct bounds *bounds,
                             size_t items) {
     struct tiling tiling = {place, kernel, 0, recipe, {1, 1, 1}};
-    TRY(kernel_set_arguments(place, kernel, recipe->call, &tiling.bounds_index));
+    TRY(arguments_set(place, kernel, recipe->call, &tiling.bounds_index));
     if (!place_is_cpu(place)) {
         shape_group(place, bounds, recipe->dimensions, kernel_loop_group_size(place, kernel),
                     tiling.group_size);
@@ -112,8 +113,8 @@ static yoke_status_t submit(const yoke_place_t *place, const struct kernel *kern
     }
     size_t threads = place->info.compute_units;
     size_t chunks = size_min(divide_up(items, threads * TURNS_OF_A_CHUNK), MOST_CHUNKS);
-    size_t shares = size_min(items, threads * chunks);
-    TRY(kernel_set_bounds(place, kernel, tiling.bounds_index, bounds, recipe));
+    size_t shares = size_min(items, threads * size_max(chunks, kernel_shares_of_a_thread(kernel)));
+    TRY(arguments_set_bounds(place, kernel, tiling.bounds_index, bounds, recipe));
     return kernel_submit(place, kernel, 1, &shares, tiling.group_size, false);
 }
 
@@ -144,7 +145,7 @@ yoke_status_t yoke_for_each_(const yoke_call_t_ *call, const yoke_range_t_ *rang
     if (recipe.reductions > 0) {
         return reduction_run(place, &recipe, &bounds, items);
     }
-    const struct kernel *kernel;
+    struct kernel *kernel;
     TRY(kernel_acquire(place, &recipe, &kernel));
     return kernel_release(place, &recipe, submit(place, kernel, &recipe, &bounds, items));
 }

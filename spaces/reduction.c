@@ -1,6 +1,9 @@
 #include "spaces/reduction.h"
 
+#include "spaces/arguments.h"
+
 #include <fenv.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,13 +43,14 @@ static yoke_status_t reserve_partials(yoke_place_t *place, size_t size) {
     return YOKE_OK;
 }
 
-static yoke_status_t submit(yoke_place_t *place, const struct kernel *kernel,
-                            const struct recipe *recipe, const struct bounds *bounds, size_t items,
-                            size_t *groups) {
+static yoke_status_t submit(yoke_place_t *place, struct kernel *kernel, const struct recipe *recipe,
+                            const struct bounds *bounds, size_t items, size_t *groups) {
     size_t cells_size = recipe->reductions * CELL_SIZE;
     size_t group_size = 1;
     size_t most_groups = place->info.compute_units;
-    if (!place_is_cpu(place)) {
+    if (place_is_cpu(place)) {
+        most_groups *= kernel_shares_of_a_thread(kernel);
+    } else {
         // Drivers keep some local memory for themselves.
         group_size = size_min(kernel_loop_group_size(place, kernel),
                               place->limits.local_bytes / 2 / cells_size);
@@ -56,10 +60,10 @@ static yoke_status_t submit(yoke_place_t *place, const struct kernel *kernel,
     TRY(reserve_partials(place, most_groups * cells_size));
 
     uint32_t index;
-    TRY(kernel_set_arguments(place, kernel, recipe->call, &index));
+    TRY(arguments_set(place, kernel, recipe->call, &index));
     ur_kernel_handle_t handle = kernel->handle;
     const char *action = "passing the reduction";
-    TRY(kernel_set_bounds(place, kernel, index, bounds, recipe));
+    TRY(arguments_set_bounds(place, kernel, index, bounds, recipe));
     TRY(place_status(place, urKernelSetArgPointer(handle, index + 1, NULL, place->partials),
                      action));
     if (!place_is_cpu(place)) {
@@ -69,25 +73,20 @@ static yoke_status_t submit(yoke_place_t *place, const struct kernel *kernel,
     return kernel_submit(place, kernel, 1, &(size_t){*groups * group_size}, &group_size, false);
 }
 
-// Signed sums wrap, as they do on a device.
+// Signed sums wrap, as they do on a device. source.c gives the rule for a NaN.
 #define DEFINE_FOLD(name, type, sum_type)                                                          \
     static void name(const yoke_argument_t *argument, const char *cells, size_t size,              \
                      size_t step) {                                                                \
         type result;                                                                               \
         memcpy(&result, argument->value, sizeof result);                                           \
-        if (argument->role == YOKE_ROLE_SUM_) {                                                    \
-            for (size_t i = 0; i < size; i += step) {                                              \
-                result = (type)((sum_type)result + (sum_type) * (const type *)(cells + i));        \
-            }                                                                                      \
-        } else if (argument->role == YOKE_ROLE_MIN_) {                                             \
-            for (size_t i = 0; i < size; i += step) {                                              \
-                result =                                                                           \
-                    *(const type *)(cells + i) < result ? *(const type *)(cells + i) : result;     \
-            }                                                                                      \
-        } else {                                                                                   \
-            for (size_t i = 0; i < size; i += step) {                                              \
-                result =                                                                           \
-                    *(const type *)(cells + i) > result ? *(const type *)(cells + i) : result;     \
+        bool keeps_nan = !isnan((double)result);                                                   \
+        for (size_t i = 0; i < size; i += step) {                                                  \
+            type cell = *(const type *)(cells + i);                                                \
+            if (argument->role == YOKE_ROLE_SUM_) {                                                \
+                result = (type)((sum_type)result + (sum_type)cell);                                \
+            } else if ((argument->role == YOKE_ROLE_MIN_ ? cell < result : cell > result) ||       \
+                       isnan((double)(keeps_nan ? cell : result))) {                               \
+                result = cell;                                                                     \
             }                                                                                      \
         }                                                                                          \
         memcpy((void *)argument->value, &result, sizeof result);                                   \
@@ -133,7 +132,7 @@ static yoke_status_t collect(yoke_place_t *place, const struct recipe *recipe, s
 yoke_status_t reduction_run(yoke_place_t *place, const struct recipe *recipe,
                             const struct bounds *bounds, size_t items) {
     SCOPED_LOCK(&place->reduction_lock);
-    const struct kernel *kernel;
+    struct kernel *kernel;
     size_t groups = 0;
     TRY(kernel_acquire(place, recipe, &kernel));
     TRY(kernel_release(place, recipe, submit(place, kernel, recipe, bounds, items, &groups)));

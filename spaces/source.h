@@ -7,6 +7,7 @@
 #include <yoke/loops.h>
 
 #define MAX_ARGUMENTS 24 // As many as the public macros take.
+#define MAX_TEXTS (MAX_ARGUMENTS + 2)
 
 struct recipe {
     const yoke_call_t_ *call;
@@ -35,10 +36,13 @@ struct written_source {
     char kernel[256];
 };
 
+// The texts that a call builds from, besides its site's, and then a null.
+yoke_status_t source_list_texts(const struct recipe *recipe, const char *texts[MAX_TEXTS]);
+
 // On a CPU, each item of one dimension runs a contiguous share of the range. On a GPU, a loop has
 // an item for each index, and a reduction strides over the range. Each group leaves a partial
-// result.
-yoke_status_t source_write(const struct recipe *recipe, bool for_cpu,
+// result. With positions, a compiler's messages name the program's own files and lines.
+yoke_status_t source_write(const struct recipe *recipe, bool for_cpu, bool with_positions,
                            struct written_source *source);
 
 static inline bool is_reduction(const yoke_argument_t *argument) {

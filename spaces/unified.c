@@ -22,6 +22,8 @@ yoke_status_t yoke_unified_memory(ur_device_handle_t device, yoke_unified_memory
     }
     const char *value = getenv("YOKE_UNIFIED_MEMORY");
     value = value && !is_word(value, "") ? value : "auto";
+    // `yoke info` prints the mode so.
+    value = is_word(value, "emulated") ? "emulate" : value;
     if (!is_word(value, "auto") && !is_word(value, "off") && !is_word(value, "emulate")) {
         return fail_invalid("YOKE_UNIFIED_MEMORY is \"%s\"; use auto, off or emulate", value);
     }

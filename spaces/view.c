@@ -2,18 +2,12 @@
 
 #include "spaces/allocation.h"
 #include "spaces/copy.h"
+#include "spaces/scalar.h"
 
 #include <string.h>
 
 #define EXTENTS "%zu x %zu x %zu"
 #define EXTENTS_OF(view) (view).extent[0], (view).extent[1], (view).extent[2]
-
-const char *scalar_name(yoke_scalar_t scalar) {
-    static const char *const names[] = {"a struct", "int8_t",  "uint8_t",  "int16_t",
-                                        "uint16_t", "int32_t", "uint32_t", "int64_t",
-                                        "uint64_t", "float",   "double"};
-    return names[(unsigned)scalar <= YOKE_DOUBLE ? scalar : YOKE_NOT_SCALAR];
-}
 
 yoke_status_t view_lay_out(yoke_view_t *view, yoke_type_t type, yoke_sizes_t extents,
                            size_t *size) {

@@ -7,7 +7,4 @@
 // Lays out contiguous elements, and leaves the data null. Fails when their size overflows.
 yoke_status_t view_lay_out(yoke_view_t *view, yoke_type_t type, yoke_sizes_t extents, size_t *size);
 
-// As kernels spell a scalar, and else "a struct".
-const char *scalar_name(yoke_scalar_t scalar);
-
 #endif

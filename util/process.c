@@ -37,6 +37,14 @@ void command_line_add(struct command_line *line, const char *const *words) {
     line->count -= !line->failed;
 }
 
+void command_line_add_words(struct command_line *line, const struct text *words) {
+    line->failed |= words->failed;
+    for (size_t at = 0; at < words->size; at += strlen(words->data + at) + 1) {
+        ARRAY_PUSH(line, words->data + at);
+    }
+    command_line_add(line, (const char *[]){NULL});
+}
+
 int process_find(const char *name, struct text *path) {
     if (strchr(name, '/')) {
         if (!is_program(name)) {

@@ -11,6 +11,9 @@ struct command_line ARRAY_OF(const char *);
 // Adds the strings up to the first null. The items then end with a null, which is not counted.
 void command_line_add(struct command_line *line, const char *const *words);
 
+// The same for the words of a text that has a zero byte after each.
+void command_line_add_words(struct command_line *line, const struct text *words);
+
 // Appends the file that running `name` would start to `path`. Returns 0, or an errno.
 // An empty item of PATH is not the current folder.
 int process_find(const char *name, struct text *path);

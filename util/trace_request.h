@@ -4,7 +4,7 @@
 
 #include "util/span.h"
 
-#define TRACE_REQUEST_FORMS "calls, summary or timeline, with :FILE after it to name a file"
+#define TRACE_REQUEST_FORMS "one of calls, summary or timeline, with :FILE after it to name a file"
 
 enum trace_mode {
     TRACE_OFF,
@@ -18,7 +18,8 @@ struct trace_request {
     struct span file; // Points into the parsed text. Empty when none was named.
 };
 
-// Case does not matter, and a plain "on" or "1" is the summary. False for an unknown mode.
+// Case does not matter, and a plain "on" or "1" is the summary. False for an unknown mode, or
+// several.
 bool trace_request_parse(const char *text, struct trace_request *request);
 
 #endif

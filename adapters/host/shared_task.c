@@ -10,6 +10,8 @@
 enum {
     // Enough to even out a slow thread, and few enough to keep each loop long.
     CHUNKS_OF_A_SHARE = 8,
+    // A program that launches groups of one item has cut its work into pieces itself.
+    CHUNKS_OF_SINGLE_ITEMS = 64,
     // The thread that has the data in its cache ends these sooner than another could.
     CHUNKS_LEFT_ALONE = 2,
     // How long a thread of a grid leaves the others to start their own groups.
@@ -44,6 +46,11 @@ static void begin_grid(struct shared_task *shared) {
     atomic_init(&shared->result, UR_RESULT_SUCCESS);
 }
 
+static bool has_single_items(const struct task *task) {
+    const size_t *size = task->launch.group_size;
+    return task->kind == COMMAND_LAUNCH && size[0] * size[1] * size[2] == 1;
+}
+
 void shared_task_begin(struct shared_task *shared, const struct task *task, size_t threads) {
     shared->task = task;
     shared->share_count = threads;
@@ -53,7 +60,8 @@ void shared_task_begin(struct shared_task *shared, const struct task *task, size
     }
     size_t each = task->units / threads;
     size_t longer = task->units % threads;
-    shared->units_at_once = divide_up(each, CHUNKS_OF_A_SHARE);
+    shared->units_at_once =
+        divide_up(each, has_single_items(task) ? CHUNKS_OF_SINGLE_ITEMS : CHUNKS_OF_A_SHARE);
     size_t start = 0;
     for (size_t i = 0; i < threads; i++) {
         atomic_init(&shared->shares[i].next, start);

@@ -1,6 +1,7 @@
 // Portable source becomes SPIR-V by way of two programs: clang, then llvm-spirv.
 #include "adapters/level_zero/device.h"
 #include "adapters/prelude/prelude.h"
+#include "adapters/prelude/rewrite.h"
 #include "util/process.h"
 #include "util/spirv_tools.h"
 
@@ -82,12 +83,21 @@ static ur_result_t run_clang(const struct backend_device *device, const char *cl
     SCOPED_ARRAY struct command_line arguments = {0};
     ARRAY_PUSH(&arguments, clang);
     command_line_add(&arguments, clang_options);
-    command_line_add(&arguments, options);
+    SCOPED_TEXT(words);
+    for (; *options; options++) {
+        if (strncmp(*options, "-D", 2) == 0) {
+            rewrite_for_opencl_c(*options, &words);
+        } else {
+            text_add(&words, *options);
+        }
+        text_append(&words, "", 1);
+    }
+    command_line_add_words(&arguments, &words);
     command_line_add(&arguments, (const char *[]){"-Xclang", extension_option(device), "-", NULL});
 
     SCOPED_TEXT(input);
     text_add(&input, prelude_spirv());
-    text_add(&input, source);
+    rewrite_for_opencl_c(source, &input);
     return arguments.failed ? fail_out_of_memory() : run(arguments.items, &input, bitcode, log);
 }
 

@@ -4,6 +4,7 @@
 #include "adapters/opencl/module.h"
 #include "adapters/opencl/source_log.h"
 #include "adapters/prelude/prelude.h"
+#include "adapters/prelude/rewrite.h"
 #include "util/kernel_cache.h"
 #include "util/numbers.h"
 #include "util/process.h"
@@ -105,15 +106,17 @@ static ur_result_t add_option(const char *option, struct text *source, struct te
 ur_result_t backend_compile(struct backend_context *context, struct backend_device *device,
                             const char *source, const char *const *options, struct text *binary,
                             struct text *log) {
+    SCOPED_TEXT(macros);
     SCOPED_TEXT(whole);
     SCOPED_TEXT(flags);
     text_add(&flags, base_options(device));
     for (; *options; options++) {
-        TRY(add_option(*options, &whole, &flags));
+        TRY(add_option(*options, &macros, &flags));
     }
+    rewrite_for_opencl_c(text_string(&macros), &whole);
     text_add(&whole, prelude_opencl());
-    text_add(&whole, source);
-    return whole.failed || flags.failed
+    rewrite_for_opencl_c(source, &whole);
+    return whole.failed || macros.failed || flags.failed
                ? fail_out_of_memory()
                : compile(context, device, whole.data, flags.data, binary, log);
 }

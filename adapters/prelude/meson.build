@@ -1,7 +1,7 @@
 stream_prelude = files(
   'text/types.h',
   'text/stream.h',
-  'text/mixed_math.h',
+  'text/generic_math.h',
   'text/library.h',
   'text/stream_atomics.h',
   'text/grid_barrier.h',
@@ -9,7 +9,7 @@ stream_prelude = files(
 opencl_prelude = files(
   'text/opencl.h',
   'text/types.h',
-  'text/mixed_math.h',
+  'text/generic_math.h',
   'text/opencl_math.h',
   'text/library.h',
   'text/opencl_atomics.h',
@@ -34,9 +34,10 @@ endforeach
 prelude_dep = declare_dependency(
   link_with: static_library(
     'prelude',
+    'rewrite.c',
     prelude_sources,
-    include_directories: root_include,
+    dependencies: util_dep,
     gnu_symbol_visibility: 'hidden',
   ),
-  include_directories: root_include,
+  dependencies: util_dep,
 )

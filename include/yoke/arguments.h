@@ -27,7 +27,7 @@
 #define YOKE_LOCAL_BYTES(size)                                                                     \
     ((yoke_argument_t){YOKE_ROLE_LOCAL_, YOKE_NOT_SCALAR, size, NULL, "local memory", NULL})
 
-// Portable kernel C, and where it starts. Text that has been used stays at its address, unchanged.
+// Portable kernel C, and where it starts. The text is read during each call that is given it.
 typedef struct yoke_source_t {
     const char *text;
     const char *file;

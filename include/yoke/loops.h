@@ -4,6 +4,7 @@
 #define YOKE_LOOPS_H
 
 #include <yoke/arguments.h>
+#include <yoke/common_math.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -13,6 +14,7 @@ extern "C" {
 //
 // Runs the body once for each int64_t index of a range, which is (name, end) or (name, first, end).
 // The first range is the fastest. The list holds what the body uses; see <yoke/arguments.h>.
+// `continue` and `return` end a turn, and a `break` that would leave the body is an error.
 // A loop returns its status once it is submitted, or with a reduction, once it has ended.
 #define yoke_for_each(x, list, ...) YOKE_LOOP_(#__VA_ARGS__, list, 1, YOKE_RANGE_ x)
 #define yoke_for_each_2d(x, y, list, ...)                                                          \
@@ -22,9 +24,8 @@ extern "C" {
 
 // Defines a yoke_source_t with kernels, helpers and types for devices.
 #define YOKE_SOURCE(name, ...) static const yoke_source_t name = {#__VA_ARGS__, __FILE__, __LINE__}
-// The same, for types and helpers that the program itself uses too.
-#define YOKE_COMMON(name, ...)                                                                     \
-    __VA_ARGS__ static const yoke_source_t name = {#__VA_ARGS__, __FILE__, __LINE__}
+// YOKE_COMMON(name, code) is the same, for types and helpers that the program itself uses too.
+#define YOKE_COMMON(...) YOKE_COMMON_(YOKE_FIRST_(__VA_ARGS__, ~), , yoke_##__VA_ARGS__)
 #define YOKE_GLOBAL
 #define YOKE_FUNCTION static inline __attribute__((unused))
 #define YOKE_CONSTANT static const __attribute__((unused))
@@ -32,7 +33,7 @@ extern "C" {
 // yoke_launch(source, saxpy, (n), (0), (a, x, y))
 //
 // Submits a kernel of the source over a global size, in groups of the given size; (0) lets the
-// runtime choose. Each argument has exactly the type of its parameter.
+// runtime choose. A number is converted to its parameter's type, as in a call.
 #define yoke_launch(source, kernel, size, group_size, list)                                        \
     YOKE_AT_SITE_(#kernel, list,                                                                   \
                   yoke_launch_(YOKE_SITE_, source, YOKE_SIZES_ size, YOKE_SIZES_ group_size))
@@ -73,6 +74,12 @@ yoke_status_t yoke_launch_(const yoke_call_t_ *call, yoke_source_t source, yoke_
                            yoke_sizes_t group_size);
 yoke_status_t yoke_launch_cooperative_(const yoke_call_t_ *call, yoke_source_t source, size_t items,
                                        size_t group_size);
+
+// Pasting keeps the program's macros out of the code.
+#define YOKE_COMMON_(name, nothing, pasted, ...)                                                   \
+    YOKE_WITHIN_COMMON_(, nothing##__VA_ARGS__)                                                    \
+    static const yoke_source_t name = {#__VA_ARGS__, __FILE__, __LINE__}
+#define YOKE_FIRST_(first, ...) first
 
 #define YOKE_RANGE_(...) YOKE_FOURTH_(__VA_ARGS__, YOKE_FROM_, YOKE_FROM_ZERO_, ~)(__VA_ARGS__)
 #define YOKE_FOURTH_(first, second, third, fourth, ...) fourth

@@ -5,6 +5,7 @@
 #include "util/hash_table.h"
 #include "util/settings.h"
 
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,7 @@ static struct {
     bool keeps_stacks;
     struct segment loader;
     struct segment gateway;
+    struct segment libyoke;
     struct segment sycl;
 } client;
 
@@ -51,6 +53,7 @@ void sites_start(const struct layer_request *request) {
     client.keeps_stacks = setting_boolean(SETTING_YOKE_VALIDATE_STACKS);
     client.loader = segment_around((uintptr_t)sites_start);
     client.gateway = segment_around((uintptr_t)request->gateway);
+    client.libyoke = segment_around((uintptr_t)dlsym(RTLD_DEFAULT, "yoke_alloc"));
     // Frames of a libsycl that is linked into the program cannot be told from the program's.
     uintptr_t address =
         client.locate ? (uintptr_t)client.locate : (uintptr_t)request->oneapi_loader;
@@ -63,6 +66,11 @@ void sites_start(const struct layer_request *request) {
 
 static bool is_yokes(const void *code) {
     return segment_contains(&client.loader, code) || segment_contains(&client.gateway, code);
+}
+
+// The libraries that call for a program, whose own call says more.
+static bool is_in_runtime(const void *code) {
+    return segment_contains(&client.sycl, code) || segment_contains(&client.libyoke, code);
 }
 
 static bool is_same(const struct site *a, const struct site *b) {
@@ -124,7 +132,7 @@ static void walk_stack(const struct call *call, void **frames, struct site *site
         first++;
     }
     size_t outside = first;
-    while (outside < count && segment_contains(&client.sycl, frames[outside])) {
+    while (outside < count && is_in_runtime(frames[outside])) {
         outside++;
     }
     first = outside < count ? outside : first;
@@ -148,8 +156,7 @@ const struct site *site_of(const struct call *call, enum site_effort effort) {
     }
     site.frame_count = site.file[0] == '\0';
     // The caller is the loader when another layer is in front, or the entry point did not jump.
-    bool is_hidden =
-        is_yokes(caller) || (effort == SITE_THOROUGH && segment_contains(&client.sycl, caller));
+    bool is_hidden = is_yokes(caller) || (effort == SITE_THOROUGH && is_in_runtime(caller));
     if (client.keeps_stacks || (site.frame_count > 0 && is_hidden)) {
         walk_stack(call, frames, &site);
     }

@@ -35,7 +35,7 @@ RULES = {
     "loader/": ("util/", *PUBLIC, *GENERATED),
     "layers/tracing/": LAYER,
     "layers/validation/": LAYER,
-    "adapters/prelude/": (),
+    "adapters/prelude/": ("util/",),
     "adapters/backend/": BACKEND,
     **{f"adapters/core/{level}/": core_below(level) for level in CORE_LEVELS},
     "adapters/core/interop/": core_below("graph"),

@@ -6,6 +6,11 @@ fuzz_targets = {
     '../../adapters/core/code/source.c',
     '../../adapters/core/code/source_inputs.c',
     '../../adapters/opencl/source_log.c',
+    '../../adapters/prelude/rewrite.c',
+    '../../spaces/body.c',
+    '../../spaces/names.c',
+    '../../spaces/parameters.c',
+    '../../spaces/scalar.c',
   ),
   'gpu_images': files(
     '../../adapters/cuda/binary.c',

@@ -2,6 +2,10 @@
 #include "adapters/core/code/metadata.h"
 #include "adapters/core/code/source.h"
 #include "adapters/opencl/source_log.h"
+#include "adapters/prelude/rewrite.h"
+#include "spaces/body.h"
+#include "spaces/names.h"
+#include "spaces/parameters.h"
 #include "test/fuzz/target.h"
 #include "util/error.h"
 #include "util/numbers.h"
@@ -53,6 +57,43 @@ static void check_source(const char *text, size_t size) {
     free(line);
 }
 
+static size_t count_lines(const char *text) {
+    size_t count = 0;
+    for (; *text; text++) {
+        count += *text == '\n';
+    }
+    return count;
+}
+
+// Messages name the right line only if no rewriting adds or drops one.
+static void check_rewriting(const char *text) {
+    SCOPED_TEXT(for_opencl);
+    SCOPED_TEXT(for_host);
+    rewrite_for_opencl_c(text, &for_opencl);
+    rewrite_for_host(text, &for_host);
+    MUST(count_lines(text_string(&for_opencl)) == count_lines(text));
+    MUST(count_lines(text_string(&for_host)) == count_lines(text));
+
+    struct names names = {0};
+    char *renamed = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&renamed, &size);
+    names_read(&names, text);
+    names_write(&names, text, out);
+    fclose(out);
+    names_restore(renamed);
+    MUST(strstr(text, "yoke_own_") || strcmp(renamed, text) == 0);
+    free(renamed);
+    names_deinit(&names);
+
+    struct parameter parameters[MAX_PARAMETERS] = {0};
+    parameters_read((const char *[]){text, NULL}, "k", parameters);
+    for (size_t i = 0; i < MAX_PARAMETERS; i++) {
+        MUST(parameters[i].scalar <= YOKE_DOUBLE);
+    }
+    MUST(!body_breaks_out(text) || strstr(text, "break"));
+}
+
 // An entry is a name, a zero byte, a byte each for the type and the size, and then the value.
 static uint32_t split_entries(const char *next, const char *end, ur_program_metadata_t *entries) {
     uint32_t count = 0;
@@ -99,6 +140,7 @@ static void check_metadata(const char *text, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = terminated_copy(data, size);
     check_source(text, size);
+    check_rewriting(text);
     check_metadata(text, size);
     free(text);
     return 0;

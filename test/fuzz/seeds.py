@@ -122,6 +122,9 @@ def program() -> dict[str, bytes]:
     return {
         "metadata": b"".join(n + bytes([0, kind, len(v)]) + v for n, kind, v in entries),
         "options": b"-D A='x y' -I\"a b\" -UB\\ C\n# include <x>\n",
+        "kernel": b"#define W long long\ntypedef unsigned char *p; enum { a = (1), b };\n"
+        b"YOKE_KERNEL(k, (p, half), (YOKE_LOCAL_ARGUMENT(int), c)) { typedef int yoke_array_d;"
+        b" do if (sizeof(d)) break; else x: { 1ULL; } while ('}'); /* \\\n */ }",
         "log": b'<kernel>:4:1: error\n#line 7 "a.c"\nx\ny\n',
         "marked": b"\xef\xbb\xbfint x;\0",
     }

@@ -17,6 +17,8 @@ rig_tests = {}
 foreach name : ['demo', 'conformance', 'clients']
   rig_tests += {name: [files('test_@0@.py'.format(name)), intel_models + amd_models]}
 endforeach
+rig_tests += {'loops': [files('test_loops.py'), ['bmg'] + amd_models]}
+rig_targets += spaces_builds
 subdir('intel')
 subdir('amd')
 

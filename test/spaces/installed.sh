@@ -22,6 +22,18 @@ grep "compiling" cold
 grep "= 1999999" warm
 if grep "compiling" warm; then exit 1; fi
 
+echo "lines above a loop do not make it compile again"
+{ echo; cat "$2/examples/saxpy.c"; } >moved.c
+# shellcheck disable=SC2046
+cc -g moved.c $(pkg-config --cflags --libs yoke)
+UR_LOG_NATIVE_CPU=level:info ./a.out >moved.log 2>&1
+grep "= 1999999" moved.log
+if grep "compiling" moved.log; then exit 1; fi
+
+echo "the compiler's setting may have arguments"
+YOKE_HOST_CC=' env  cc -O3' ./a.out | grep "= 1999999"
+if YOKE_HOST_CC='cc --no-such-option' ./a.out; then exit 1; fi
+
 echo "the library exports its list and no more"
 nm -D --defined-only "$(find "$work" -name libyoke.so.0)" | sed -n 's/.* T \([^@]*\).*/\1/p' | sort >found
 sed -n 's/^ *\(yoke_.*\);/\1/p' "$2/spaces/yoke.map" | sort | cmp - found

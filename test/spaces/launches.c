@@ -19,6 +19,13 @@ YOKE_SOURCE(kernels,
 );
 YOKE_SOURCE(gives_one, YOKE_KERNEL(give, (YOKE_GLOBAL int32_t *, out)) { *out = 1; });
 YOKE_SOURCE(gives_two, YOKE_KERNEL(give, (YOKE_GLOBAL int32_t *, out)) { *out = 2; });
+YOKE_SOURCE(typed,
+    typedef float real;
+    typedef YOKE_GLOBAL real *reals;
+    YOKE_KERNEL(dot, (real, a), (unsigned char, b), (long, c), (double, d), (reals, out)) {
+        out[0] = a, out[1] = b, out[2] = (float)c, out[3] = (float)d;
+    }
+);
 // clang-format on
 
 TEST(a_launch_takes_views_values_and_local_memory) {
@@ -50,6 +57,37 @@ TEST(one_site_runs_whichever_source_it_is_given) {
     assert_ok(yoke_free(out));
 }
 
+TEST(numbers_are_converted_as_in_a_call) {
+    float *out = must(yoke_alloc(YOKE_DEVICE, 4 * sizeof *out));
+    float found[4];
+    assert_ok(yoke_launch(typed, dot, (1), (0), (2, -1, -7.9, UINT64_MAX, out)));
+    assert_ok(yoke_copy(found, out, sizeof found));
+    assert_memory_equal(found, ((float[]){2, 255, -7, 0x1p64F}), sizeof found);
+    assert_ok(yoke_launch(typed, dot, (1), (0), (0.5, 3.5F, (short)-3, 1.5F, (void *)out)));
+    assert_ok(yoke_copy(found, out, sizeof found));
+    assert_memory_equal(found, ((float[]){0.5F, 3, -3, 1.5F}), sizeof found);
+    assert_ok(yoke_free(out));
+}
+
+TEST(what_a_call_would_not_convert_is_refused) {
+    float *out = NULL;
+    double *wide = NULL;
+    int32_t *whole = NULL;
+    size_t n = 1;
+    assert_refused("wide points to double, and the parameter out to float",
+                   yoke_launch(typed, dot, (1), (0), (1, 1, 1, 1, wide)));
+    assert_refused("whole points to int32_t",
+                   yoke_launch(typed, dot, (1), (0), (1, 1, 1, 1, whole)));
+    assert_refused("n is a number, and the parameter out takes a pointer",
+                   yoke_launch(typed, dot, (1), (0), (1, 1, 1, 1, n)));
+    assert_refused("out is a pointer, and the parameter c takes a number",
+                   yoke_launch(typed, dot, (1), (0), (1, 1, out, 1, out)));
+    assert_refused("the uint8_t b cannot hold",
+                   yoke_launch(typed, dot, (1), (0), (1, 256.0, 1, 1, out)));
+    assert_refused("the parameter a takes a number",
+                   yoke_launch(typed, dot, (1), (0), (YOKE_LOCAL_BYTES(4), 1, 1, 1, out)));
+}
+
 static uint32_t count_items(size_t items, size_t group_size) {
     uint32_t *counts = must(yoke_calloc(YOKE_DEVICE, 2, sizeof *counts));
     uint32_t found[2];
@@ -74,6 +112,8 @@ int run_launch_tests(void) {
     const struct CMUnitTest launches[] = {
         cmocka_unit_test(a_launch_takes_views_values_and_local_memory),
         cmocka_unit_test(one_site_runs_whichever_source_it_is_given),
+        cmocka_unit_test(numbers_are_converted_as_in_a_call),
+        cmocka_unit_test(what_a_call_would_not_convert_is_refused),
         cmocka_unit_test(a_cooperative_launch_sizes_its_grid),
     };
     return cmocka_run_group_tests(launches, enter_best, leave_best);

@@ -136,6 +136,31 @@ TEST(bad_loops_are_errors) {
     assert_refused("does not compile", yoke_for_each((i, 1), (n), n += 1));
 }
 
+static yoke_status_t clear(int32_t *cell) {
+    return yoke_for_each((i, 1), (cell), cell[i] = 0);
+}
+
+TEST(freed_memory_and_the_hosts_are_refused_where_they_cannot_be_touched) {
+    int32_t on_stack = 0;
+    if (yoke_can_touch(yoke_here(), &on_stack)) {
+        skip();
+    }
+    assert_refused("is in no allocation that", clear(&on_stack));
+    int32_t *cell = must(yoke_alloc(YOKE_DEVICE, sizeof *cell));
+    assert_ok(clear(cell));
+    assert_ok(yoke_free(cell));
+    assert_refused("it has been freed", clear(cell));
+}
+
+TEST(the_host_runs_loops_whichever_device_is_selected) {
+    int32_t cell = 1;
+    assert_ok(yoke_enter(yoke_host()));
+    assert_ok(clear(&cell));
+    assert_ok(yoke_wait());
+    assert_ok(yoke_leave());
+    assert_int_equal(cell, 0);
+}
+
 struct worker {
     pthread_t thread;
     yoke_place_t *place;
@@ -191,6 +216,8 @@ int run_loop_tests(void) {
         cmocka_unit_test(a_compile_error_names_the_line),
         cmocka_unit_test(a_sum_ignores_the_callers_rounding),
         cmocka_unit_test(bad_loops_are_errors),
+        cmocka_unit_test(freed_memory_and_the_hosts_are_refused_where_they_cannot_be_touched),
+        cmocka_unit_test(the_host_runs_loops_whichever_device_is_selected),
         cmocka_unit_test(threads_share_a_call_site),
     };
     return cmocka_run_group_tests(loops, enter_best, leave_best);

@@ -1,11 +1,22 @@
+# Its names hide one another and the compiler's built-ins on purpose.
+bodies = static_library(
+  'bodies',
+  custom_target(input: 'bodies.py', output: 'bodies.c', command: [python, '@INPUT@', '@OUTPUT@']),
+  c_args: '-w',
+  dependencies: yoke_dep,
+  include_directories: root_include,
+)
+
 spaces_test = executable(
   'spaces_test',
   'blocks.c',
+  'language.c',
   'launches.c',
   'loops.c',
   'main.c',
   'memory.c',
   'places.c',
+  link_with: bodies,
   dependencies: [yoke_dep, cmocka_dep, system_deps],
   link_args: own_loader_link_args,
 )
@@ -93,6 +104,26 @@ test(
   },
   depends: [adapter_libraries, stand_in_targets],
   suite: 'spaces',
+  timeout: 120,
+)
+
+spaces_builds = executable(
+  'builds',
+  'builds.c',
+  link_with: bodies,
+  dependencies: [yoke_dep, cmocka_dep, system_deps],
+  link_args: own_loader_link_args,
+)
+test(
+  'builds_with_nvrtc',
+  python,
+  args: [files('with_nvrtc.py'), spaces_builds],
+  env: stand_in_env['cuda'] + {
+    'LD_LIBRARY_PATH': stand_in_dirs['cuda'],
+    'PYTHONPATH': tool_test_env['PYTHONPATH'],
+  },
+  depends: [adapter_libraries, stand_in_targets],
+  suite: 'slow',
   timeout: 120,
 )
 

@@ -57,8 +57,9 @@ TEST(each_mode_allocates_advises_and_frees_in_its_own_way) {
     static const struct {
         const char *setting;
         uint64_t device, managed, advice;
-    } modes[] = {{"off", 1, 0, 0}, {" Emulate ", 0, 1, 1}, {"auto", 0, 0, 1}};
-    for (size_t i = 0; i < 3; i++) {
+    } modes[] = {
+        {"off", 1, 0, 0}, {" Emulate ", 0, 1, 1}, {"emulated", 0, 1, 1}, {"auto", 0, 0, 1}};
+    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
         yoke_place_t *place = enter_in_mode("cuda:0", modes[i].setting);
         uint64_t advice = simulator->calls("cuMemAdvise");
         assert_ok(yoke_free(must(yoke_alloc(YOKE_DEVICE, 0))));
@@ -155,6 +156,24 @@ TEST(a_site_remembers_its_kernel_in_each_place) {
     leave_and_close(places[0]);
 }
 
+TEST(a_pointer_that_the_place_cannot_follow_is_refused) {
+    yoke_place_t *first = enter_in_mode("cuda:0", "off");
+    int32_t *cells = must(yoke_alloc(YOKE_DEVICE, 100 * sizeof *cells));
+    assert_ok(count_up(cells, 100));
+    int32_t *end = cells + 100;
+    assert_ok(yoke_for_each((i, 100), (end), end[-1 - i] = 0));
+
+    assert_ok(yoke_enter(yoke_host()));
+    assert_refused("memory of cuda:0, which code that runs on the host cannot", count_up(cells, 1));
+    assert_non_null(strstr(yoke_error(), ": cells (0x"));
+    assert_ok(yoke_leave());
+    yoke_place_t *second = enter_in_mode("cuda:1", "off");
+    assert_refused("memory of cuda:0, which code that runs on cuda:1 cannot", count_up(cells, 1));
+    leave_and_close(second);
+    assert_ok(yoke_free(cells));
+    leave_and_close(first);
+}
+
 int main(void) {
     simulator = dlsym(must(dlopen("libcuda.so.1", RTLD_NOW)), SIMULATOR_CONTROL_SYMBOL);
     const struct CMUnitTest simulated[] = {
@@ -162,6 +181,7 @@ int main(void) {
         cmocka_unit_test(each_mode_allocates_advises_and_frees_in_its_own_way),
         cmocka_unit_test(a_full_device_leaves_the_old_memory),
         cmocka_unit_test(copies_cross_devices_and_memory_keeps_its_place_open),
+        cmocka_unit_test(a_pointer_that_the_place_cannot_follow_is_refused),
         cmocka_unit_test(a_site_remembers_its_kernel_in_each_place),
     };
     return simulator ? cmocka_run_group_tests(simulated, NULL, NULL) : 1;

@@ -2,9 +2,11 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import unittest
+from pathlib import Path
 
 from support import LOADER, SOURCE, YOKE, CommandTest, environment, run
 
@@ -68,9 +70,53 @@ class Transparency(CommandTest):
         self.expect(maps, 0, "libresolv")
         self.assertNotIn("libur_adapter", maps.stdout)
 
+    def test_a_list_of_trace_modes_is_no_file_name(self) -> None:
+        self.expect(run(YOKE, "run", "--trace=summary,timeline", "true"), 2, "one of calls")
+
     def test_a_program_that_cannot_start(self) -> None:
         self.expect(run(YOKE, "run", "no-such-program"), 127, "cannot run no-such-program")
         self.expect(run(YOKE, "run", self.scratch), 126, "Permission denied")
+
+
+class EarlierChecks(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.driver = self.scratch / "drivers" / "libcuda.so.1"
+        self.driver.parent.mkdir()
+        simulated = Path(os.environ["SIMULATED_CUDA"].split(":")[0]) / self.driver.name
+        shutil.copy(simulated, self.driver)
+
+    def start(self, *options: str, **variables: str) -> tuple[int, bool]:
+        """The status, and whether the driver was loaded."""
+        result = run(
+            YOKE,
+            "run",
+            *options,
+            "true",
+            LD_LIBRARY_PATH=self.driver.parent,
+            LD_DEBUG="files",
+            YOKE_KERNEL_CACHE_DIR=self.scratch / "cache",
+            **variables,
+        )
+        return result.returncode, self.driver.name in result.stderr
+
+    def test_only_the_first_run_starts_the_driver(self) -> None:
+        self.assertEqual(self.start("--device=cuda:0"), (0, True))
+        self.assertEqual(self.start("--device=cuda:0", SLURM_JOB_ID="7"), (0, False))
+        for _ in range(2):
+            self.assertEqual(self.start("--device=cuda:0", "--by-rank"), (0, True))
+            self.assertEqual(self.start("--device=cuda:9"), (125, True))
+
+    def test_a_device_that_has_gone_is_noticed(self) -> None:
+        self.assertEqual(self.start("--device=cuda:1", YOKE_SIM_DEVICES="2")[0], 0)
+        self.assertEqual(self.start("--device=cuda:1", YOKE_SIM_DEVICES="1")[0], 125)
+        self.driver.unlink()
+        self.assertEqual(self.start("--device=cuda:1", YOKE_SIM_DEVICES="2")[0], 125)
+
+    def test_a_program_that_is_rebuilt_is_checked_again(self) -> None:
+        cache = {"YOKE_KERNEL_CACHE_DIR": self.scratch / "cache"}
+        self.expect(run(YOKE, "run", self.client(), **cache), 0, ON_YOKE)
+        self.expect(run(YOKE, "run", self.client("-DOTHER_RELEASE"), **cache), 125)
 
 
 class Device(CommandTest):

@@ -1,12 +1,12 @@
 #include "adapters/core/code/source.h"
 
 #include "adapters/core/code/source_inputs.h"
-#include "util/array.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/float_mode.h"
 #include "util/kernel_cache.h"
 #include "util/log.h"
+#include "util/process.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -102,12 +102,8 @@ static ur_result_t split_options(const char *options, struct text *words) {
 static ur_result_t compile(struct backend_context *context, struct backend_device *device,
                            const char *source, const struct text *words, struct text *binary,
                            struct text *log) {
-    SCOPED_ARRAY struct ARRAY_OF(const char *) options = {0};
-    const char *word = text_string(words);
-    for (const char *end = word + words->size; word < end; word += strlen(word) + 1) {
-        ARRAY_PUSH(&options, word);
-    }
-    ARRAY_PUSH(&options, NULL);
+    SCOPED_ARRAY struct command_line options = {0};
+    command_line_add_words(&options, words);
     log_info("compiling %zu bytes of portable source", strlen(source));
     // A compiler in this process folds constants with the thread's arithmetic.
     femode_t own_mode = float_mode_reset();

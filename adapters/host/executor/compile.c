@@ -3,10 +3,12 @@
 #include "adapters/host/executor/cpu_info.h"
 #include "adapters/host/executor/executor.h"
 #include "adapters/prelude/prelude.h"
+#include "adapters/prelude/rewrite.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/process.h"
 #include "util/settings.h"
+#include "util/span.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -44,25 +46,40 @@ static const char *const flags[] = {
 };
 
 // The search is done here, and not left to exec, because the file is the compiler's identity.
-static ur_result_t find_compiler(struct text *path) {
-    const char *name = setting_text(SETTING_YOKE_HOST_CC);
-    int cause = process_find(name, path);
-    if (cause == ENOMEM) {
-        return fail_out_of_memory();
+// Appends its path, and any words that follow it in the setting, each with a zero byte after it.
+static ur_result_t find_compiler(struct text *words) {
+    const char *setting = setting_text(SETTING_YOKE_HOST_CC);
+    struct span rest = {setting, 0};
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s", setting);
+    int cause = process_find(name, words);
+    // A path may have spaces, so the whole is tried first.
+    if (cause != 0 && cause != ENOMEM) {
+        rest = span_of(setting);
+        struct span first = span_take(&rest, " \t");
+        snprintf(name, sizeof name, "%.*s", SPAN_FORMAT(first));
+        cause = process_find(name, words);
     }
-    if (cause != 0) {
+    if (cause != 0 && cause != ENOMEM) {
         return fail(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE,
                     "the C compiler '%s' was not found; install the packages gcc and libc6-dev, or "
                     "name gcc or clang in YOKE_HOST_CC",
-                    name);
+                    setting);
     }
-    return UR_RESULT_SUCCESS;
+    text_append(words, "", 1);
+    while (rest.length > 0) {
+        struct span word = span_take(&rest, " \t");
+        text_append(words, word.start, word.length);
+        text_append(words, "", 1);
+    }
+    return words->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
 ur_result_t executor_compiler_identity(struct text *identity) {
     SCOPED_TEXT(compiler);
     TRY(find_compiler(&compiler));
     process_add_identity(identity, compiler.data);
+    text_format(identity, "%s\n", setting_text(SETTING_YOKE_HOST_CC));
     // A wrapper such as ccache finds the real compiler on PATH.
     process_add_variables(
         identity,
@@ -76,21 +93,19 @@ ur_result_t executor_compiler_identity(struct text *identity) {
     return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
 
-static ur_result_t run_compiler(const char *compiler, const char *source,
-                                const char *const *options, const char *output, struct text *log) {
-    SCOPED_TEXT(input);
-    text_add(&input, prelude_host());
-    text_add(&input, source);
-
+// `step` is the arguments that say what to make of the input. `printed` may be `log`.
+static ur_result_t run_compiler(const struct text *words, const char *const *options,
+                                const char *const *step, const struct text *input,
+                                struct text *printed, struct text *log) {
     SCOPED_ARRAY struct command_line arguments = {0};
-    ARRAY_PUSH(&arguments, compiler);
+    const char *compiler = words->data;
+    command_line_add_words(&arguments, words);
     command_line_add(&arguments, flags);
     command_line_add(&arguments, options);
-    command_line_add(&arguments, (const char *[]){"-o", output, "-x", "c", "-", "-lm", NULL});
-
-    int status =
-        input.failed || arguments.failed ? -ENOMEM : process_run(arguments.items, &input, log, log);
-
+    command_line_add(&arguments, step);
+    int status = input->failed || arguments.failed
+                     ? -ENOMEM
+                     : process_run(arguments.items, input, printed, log);
     if (status == -ENOMEM) {
         return fail_out_of_memory();
     }
@@ -103,6 +118,33 @@ static ur_result_t run_compiler(const char *compiler, const char *source,
                     status, text_string(log));
     }
     return UR_RESULT_SUCCESS;
+}
+
+// Most sources need no second run of the compiler.
+static bool may_measure_arrays(const char *source, const char *const *options) {
+    return strstr(source, "include") ||
+           (strstr(source, "YOKE_LOCAL_ARRAY") && (*options || strstr(source, "sizeof")));
+}
+
+static ur_result_t compile_to(const char *output, const struct text *compiler, const char *source,
+                              const char *const *options, struct text *log) {
+    SCOPED_TEXT(input);
+    text_add(&input, prelude_host());
+    text_add(&input, source);
+    static const char *const no_options[] = {NULL};
+    const char *language = "c";
+    if (may_measure_arrays(source, options)) {
+        SCOPED_TEXT(expanded);
+        const char *const step[] = {"-E", "-w", "-x", "c", "-", NULL};
+        TRY(run_compiler(compiler, options, step, &input, &expanded, log));
+        text_deinit(&input);
+        rewrite_for_host(text_string(&expanded), &input);
+        input.failed |= expanded.failed;
+        language = "cpp-output";
+        options = no_options;
+    }
+    const char *const step[] = {"-o", output, "-x", language, "-", "-lm", NULL};
+    return run_compiler(compiler, options, step, &input, log, log);
 }
 
 static ur_result_t read_binary(const char *path, const struct text *log, struct text *binary) {
@@ -135,7 +177,7 @@ ur_result_t executor_compile(const char *source, const char *const *options, str
     char output[PATH_MAX + sizeof("/kernels.so")];
     snprintf(output, sizeof(output), "%s/kernels.so", folder);
 
-    ur_result_t result = run_compiler(compiler.data, source, options, output, log);
+    ur_result_t result = compile_to(output, &compiler, source, options, log);
     if (result == UR_RESULT_SUCCESS) {
         result = read_binary(output, log, binary);
     }

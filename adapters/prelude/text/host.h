@@ -44,7 +44,12 @@ __attribute__((visibility("default"))) const struct yoke_host_binary yoke_host_i
 #define yoke_global_size(d) (+yoke_group->global_size[d])
 
 #define YOKE_BODY_KIND sizeof(*yoke_kind)
+// C has no array at a given address. The typedef is for rewrite_for_host.
 #define YOKE_TARGET_LOCAL_ARRAY(type, name, count)                                                 \
+    typedef struct {                                                                               \
+        type *const *address;                                                                      \
+        type (*whole)[count];                                                                      \
+    } yoke_array_##name;                                                                           \
     type *const name = (type *)(yoke_group->fixed_local +                                          \
                                 YOKE_NOTE(sizeof(type) * (count), _Alignof(type))->offset)
 #define YOKE_TARGET_GROUP_BARRIER() yoke_group->group_barrier(yoke_item)

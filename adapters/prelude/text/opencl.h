@@ -9,6 +9,8 @@
 #define YOKE_CONSTANT __constant
 #define YOKE_GLOBAL __global
 #define YOKE_LOCAL __local
+#define YOKE_IN_EACH_SPACE(define, type)                                                           \
+    define(__private, type) define(__global, type) define(__local, type)
 
 // PoCL 7.1 cannot link a kernel that asks for its group's id in a dimension that is not constant.
 YOKE_FUNCTION size_t yoke_pick_dimension(uint d, size_t x, size_t y, size_t z) {

@@ -9,6 +9,7 @@
 #define YOKE_CONSTANT static __device__ const
 #define YOKE_GLOBAL
 #define YOKE_LOCAL
+#define YOKE_IN_EACH_SPACE(define, type) define(, type)
 
 #define YOKE_AXIS(vector, d) ((size_t)((d) == 0 ? vector.x : (d) == 1 ? vector.y : vector.z))
 #define yoke_local_id(d) YOKE_AXIS(threadIdx, d)

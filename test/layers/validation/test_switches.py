@@ -134,7 +134,7 @@ class Switches(CommandTest):
         result = run(program, timeout=120, **variables)
         self.assertEqual((result.returncode, result.stderr), (0, ""))
         result = run(program, "leak", timeout=120, **variables)
-        self.expect(result, 0, "1 leak at exit", "1 x device USM, 100 bytes")
+        self.expect(result, 0, "1 leak at exit", "1 x device USM, 100 bytes", " in main (")
 
     def test_handle_of_another_adapter(self) -> None:
         result = client(

@@ -1,0 +1,14 @@
+// The preprocessor makes one line of a macro's text. This finds it again in the program's source
+// file, for a compiler's messages. Keeps no state.
+#ifndef YOKE_SPACES_ORIGINAL_LINES_H
+#define YOKE_SPACES_ORIGINAL_LINES_H
+
+#include "util/text.h"
+
+#include <yoke/arguments.h>
+
+// Fills an empty text with the same tokens as the file has them, and gives their first line. Gives
+// 0 when the file is not at hand, or has changed.
+int original_lines(const yoke_source_t *source, struct text *lines);
+
+#endif
