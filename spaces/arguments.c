@@ -110,7 +110,7 @@ static yoke_status_t set_value(const struct slot *slot) {
     const yoke_argument_t *argument = slot->argument;
     const struct parameter *parameter = parameter_of(slot);
     if (argument->scalar == YOKE_NOT_SCALAR) {
-        TRY(check_kind(slot, PARAMETER_UNKNOWN, "of a type that cannot be converted"));
+        return set_bytes(slot, argument->value, argument->size);
     }
     TRY(check_kind(slot, PARAMETER_NUMBER, "a number"));
     if (parameter->kind == PARAMETER_NUMBER && parameter->scalar != argument->scalar) {

@@ -81,3 +81,13 @@ bool code_has_loop(const char *code) {
     } while (token.kind != TOKEN_END && !token_is_among(token, "for while goto"));
     return token.kind != TOKEN_END;
 }
+
+bool code_may_differ_from_its_text(const char *code) {
+    struct tokens tokens = {.next = code};
+    for (struct token token; (token = tokens_take(&tokens)).kind != TOKEN_END;) {
+        if (token.directive == 2 && token_is_among(token, "include import if ifdef ifndef")) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,4 +1,4 @@
-// What a loop's body does, as far as its text tells. Keeps no state.
+// What a loop's body or a source does, as far as its text tells. Keeps no state.
 #ifndef YOKE_SPACES_BODY_H
 #define YOKE_SPACES_BODY_H
 
@@ -11,5 +11,8 @@ bool body_breaks_out(const char *body);
 // Whether the code, a body or a source, has a loop, so that some turns may take far longer than
 // others.
 bool code_has_loop(const char *code);
+
+// Whether it includes a file, or has parts that the preprocessor may leave out.
+bool code_may_differ_from_its_text(const char *code);
 
 #endif

@@ -1,5 +1,6 @@
 #include "spaces/names.h"
 
+#include "spaces/body.h"
 #include "spaces/parameters.h"
 #include "util/tokens.h"
 
@@ -22,7 +23,8 @@ static bool may_be_declared(struct token token) {
     return token.kind == TOKEN_NAME && *token.text.start != '_' &&
            strncasecmp(token.text.start, "yoke_", strlen("yoke_")) != 0 &&
            !token_is_among(token,
-                           "struct union enum void char short int long float double signed "
+                           "typedef static inline extern restrict struct union enum void char "
+                           "short int long float double signed "
                            "unsigned bool const volatile aligned packed unused extent stride");
 }
 
@@ -43,25 +45,28 @@ static void read_enumerators(struct names *names, struct tokens tokens) {
 // `tokens` is after a name. In `size_t (*rows)[3]`, that is the type's.
 static bool is_declarator(struct tokens tokens) {
     struct token next = tokens_take_code(&tokens);
-    return token_is_among(next, "[ { = , ; __attribute__") ||
+    while (token_is(next, "__attribute__")) {
+        tokens_take_code(&tokens);
+        tokens_skip_group(&tokens);
+        next = tokens_take_code(&tokens);
+    }
+    return token_is_among(next, "[ { = , ;") ||
            (token_is(next, "(") && !token_is(tokens_take_code(&tokens), "*"));
 }
 
 // A macro that defines a kernel is given its name, which must stay as it is.
-static bool has_unseen_uses(const char *source) {
-    struct tokens tokens = {.next = source};
+void names_read_body(struct names *names, const char *code) {
+    names->has_unseen_uses |= code_may_differ_from_its_text(code);
+    struct tokens tokens = {.next = code};
     for (struct token token; (token = tokens_take(&tokens)).kind != TOKEN_END;) {
-        if (strncmp(token.text.start, "##", 2) == 0 ||
-            (token.directive == 2 && token_is_among(token, "include import")) ||
-            (token.directive > 2 && starts_a_kernel(token))) {
-            return true;
-        }
+        names->has_unseen_uses |= strncmp(token.text.start, "##", 2) == 0 ||
+                                  (token.directive > 2 && starts_a_kernel(token));
+        names->has_pragma |= token_is(token, token.directive == 2 ? "pragma" : "_Pragma");
     }
-    return false;
 }
 
 void names_read(struct names *names, const char *source) {
-    names->has_unseen_uses |= has_unseen_uses(source);
+    names_read_body(names, source);
     struct tokens tokens = {.next = source};
     bool is_in_value = false;
     for (struct token token; (token = tokens_take_code(&tokens)).kind != TOKEN_END;) {
@@ -81,7 +86,7 @@ void names_deinit(struct names *names) {
 }
 
 static bool could_clash(const struct names *names, struct token token) {
-    for (size_t i = 0; !names->has_unseen_uses && i < names->declared.count; i++) {
+    for (size_t i = 0; !names->has_pragma && i < names->declared.count; i++) {
         if (token_equals(token, names->declared.items[i])) {
             return true;
         }
@@ -93,22 +98,25 @@ static bool could_clash(const struct names *names, struct token token) {
         token.text.length -= suffix;
         return could_clash(names, token);
     }
-    return token_is_among(token, keywords) ||
-           (!names->has_unseen_uses && token_is_among(token, used_by_preludes));
+    return token_is_among(token, keywords) || token_is_among(token, used_by_preludes);
 }
 
 void names_write(const struct names *names, const char *code, FILE *out) {
+    if (names->has_unseen_uses) {
+        fputs(code, out);
+        return;
+    }
     struct tokens tokens = {.next = code};
     const char *kernel = NULL;
-    bool is_compilers_line = false;
+    bool is_pragma = false;
     struct token token;
     do {
         token = tokens_take(&tokens);
         if (token.directive <= 2) {
-            is_compilers_line = token.directive == 2 && token_is_among(token, "pragma include");
+            is_pragma = token.directive == 2 && token_is(token, "pragma");
         }
         bool is_renamed = token.kind == TOKEN_NAME && token.text.start != kernel &&
-                          token.directive != 2 && !is_compilers_line && could_clash(names, token);
+                          token.directive != 2 && !is_pragma && could_clash(names, token);
         fprintf(out, "%.*s%s%.*s", SPAN_FORMAT(token.gap), is_renamed ? PREFIX : "",
                 SPAN_FORMAT(token.text));
         if (token.directive == 0 && starts_a_kernel(token)) {

@@ -11,11 +11,13 @@
 // Starts as {0}, and points into the texts that it has read.
 struct names {
     struct ARRAY_OF(struct span) declared; // At file scope.
-    bool has_unseen_uses; // Through a file or a macro. Then those stay as they are.
+    bool has_unseen_uses; // Through a file, a macro or a target's own code. Then no name changes.
+    bool has_pragma;      // Which may use a declared name. Then those do not.
 };
 
-// Every source of a kernel is read before any is written.
+// Every source of a kernel, and a loop's body, is read before any is written.
 void names_read(struct names *names, const char *source);
+void names_read_body(struct names *names, const char *code);
 void names_deinit(struct names *names);
 
 // Writes code with a prefix on each name that could clash. A kernel's name stays.

@@ -1,5 +1,6 @@
 #include "spaces/parameters.h"
 
+#include "spaces/body.h"
 #include "spaces/scalar.h"
 
 #include <stdio.h>
@@ -16,27 +17,35 @@ struct type {
 static struct type read_type(const char *const *texts, struct tokens tokens, const char *end,
                              unsigned depth);
 
-// What the only `typedef ... name;` among the texts says, unless there is a macro of that name.
+static bool is_macro(const char *const *texts, struct token name) {
+    for (; *texts; texts++) {
+        struct tokens tokens = {.next = *texts};
+        for (struct token token; (token = tokens_take(&tokens)).kind != TOKEN_END;) {
+            if (token.directive == 3 && token_equals(token, name.text)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// What `typedef ... name;` says among the texts.
 static struct type follow_name(const char *const *texts, struct token name, unsigned depth) {
-    struct type type = {0};
-    unsigned definitions = 0;
     for (const char *const *text = texts; *text && depth < MOST_TYPEDEFS; text++) {
         struct tokens tokens = {.next = *text};
         struct tokens definition = {0};
-        for (struct token token; (token = tokens_take(&tokens)).kind != TOKEN_END;) {
-            if (token.directive > 0) {
-                definitions += token.directive == 3 && token_equals(token, name.text) ? 2 : 0;
-            } else if (token_nesting(token) > 0) {
+        for (struct token token; (token = tokens_take_code(&tokens)).kind != TOKEN_END;) {
+            if (token_nesting(token) > 0) {
                 tokens_skip_group(&tokens);
             } else if (token_is_among(token, "typedef ;")) {
                 definition = token_is(token, ";") ? (struct tokens){0} : tokens;
             } else if (definition.next && token_equals(token, name.text) &&
-                       token_is(tokens_peek_code(tokens), ";") && ++definitions == 1) {
-                type = read_type(texts, definition, token.text.start, depth + 1);
+                       token_is(tokens_peek_code(tokens), ";")) {
+                return read_type(texts, definition, token.text.start, depth + 1);
             }
         }
     }
-    return definitions == 1 ? type : (struct type){0};
+    return (struct type){0};
 }
 
 static yoke_scalar_t scalar_named(struct token token) {
@@ -57,13 +66,14 @@ static struct type read_type(const char *const *texts, struct tokens tokens, con
                              unsigned depth) {
     struct type type = {.is_known = true, .scalar = YOKE_INT32};
     bool is_unsigned = false;
+    bool is_named = false;
     unsigned pointers = 0;
     for (struct token token; (token = tokens_take_code(&tokens)).text.start < end;) {
         yoke_scalar_t scalar = scalar_named(token);
         is_unsigned |= token_is(token, "unsigned");
         if (token_is(token, "*")) {
             pointers++;
-        } else if (token.kind != TOKEN_NAME) {
+        } else if (token.kind != TOKEN_NAME || is_macro(texts, token)) {
             return (struct type){0};
         } else if (token_is_among(token, "struct union enum")) {
             tokens_take_code(&tokens);
@@ -72,7 +82,9 @@ static struct type read_type(const char *const *texts, struct tokens tokens, con
             type.scalar = scalar;
         } else if (!token_is_among(token, "int signed unsigned const volatile restrict "
                                           "YOKE_GLOBAL")) {
-            type = follow_name(texts, token, depth);
+            // A type has one name, and following several could take very long.
+            type = is_named ? (struct type){0} : follow_name(texts, token, depth);
+            is_named = true;
         }
     }
     // Each signed integer has its unsigned one after it.
@@ -104,10 +116,9 @@ static struct parameter read_parameter(const char *const *texts, struct tokens *
     return parameter;
 }
 
-// A directive or a macro in the list may add or remove parameters.
+// False when a macro in the list may stand for several parameters.
 static bool read_list(const char *const *texts, struct tokens tokens,
                       struct parameter *parameters) {
-    const char *start = tokens.next;
     struct token token = tokens_take_code(&tokens);
     for (size_t i = 0;
          i < MAX_PARAMETERS && token_is(token, ",") && token_is(tokens_take_code(&tokens), "(");
@@ -115,23 +126,24 @@ static bool read_list(const char *const *texts, struct tokens tokens,
         parameters[i] = read_parameter(texts, &tokens);
         token = tokens_take_code(&tokens);
     }
-    return token_is(token, ")") && !memchr(start, '#', (size_t)(tokens.next - start));
+    return token_is(token, ")");
 }
 
 void parameters_read(const char *const *texts, const char *kernel,
                      struct parameter parameters[MAX_PARAMETERS]) {
-    unsigned definitions = 0;
     bool is_read = false;
+    bool is_sure = true;
     for (const char *const *text = texts; *text; text++) {
+        is_sure &= !code_may_differ_from_its_text(*text);
         struct tokens tokens = {.next = *text};
-        for (struct token token; (token = tokens_take_code(&tokens)).kind != TOKEN_END;) {
-            if (starts_a_kernel(token) && token_is(tokens_take_code(&tokens), "(") &&
-                token_is(tokens_take_code(&tokens), kernel) && ++definitions == 1) {
-                is_read = read_list(texts, tokens, parameters);
-            }
+        for (struct token token;
+             !is_read && (token = tokens_take_code(&tokens)).kind != TOKEN_END;) {
+            is_read = starts_a_kernel(token) && token_is(tokens_take_code(&tokens), "(") &&
+                      token_is(tokens_take_code(&tokens), kernel) &&
+                      read_list(texts, tokens, parameters);
         }
     }
-    if (definitions != 1 || !is_read) {
+    if (!is_read || !is_sure) {
         memset(parameters, 0, MAX_PARAMETERS * sizeof *parameters);
     }
 }

@@ -27,7 +27,7 @@ static inline bool starts_a_kernel(struct token token) {
 }
 
 // `texts` ends with null, and `parameters` starts as zeros. They stay unknown when a macro defines
-// the kernel, or the preprocessor chooses among several definitions.
+// the kernel, or a text has #include or #if.
 void parameters_read(const char *const *texts, const char *kernel,
                      struct parameter parameters[MAX_PARAMETERS]);
 

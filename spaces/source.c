@@ -339,6 +339,7 @@ yoke_status_t source_write(const struct recipe *recipe, bool for_cpu, bool with_
         return fail_out_of_memory();
     }
     struct writer writer = {.out = out, .recipe = recipe, .with_positions = with_positions};
+    names_read_body(&writer.names, recipe->call->site->source.text);
     for (const char **text = texts; *text; text++) {
         names_read(&writer.names, *text);
     }

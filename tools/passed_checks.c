@@ -69,6 +69,12 @@ void passed_checks_store(const struct text *key, const struct text *files) {
     const char *vendors = getenv("OCL_ICD_VENDORS");
     text_format(&paths, "/proc/self/exe\n/etc/ld.so.cache\n%s\n%s",
                 vendors && *vendors ? vendors : "/etc/OpenCL/vendors", text_string(files));
+    // A library that appears in one of these folders may take another's place.
+    const char *folders = getenv("LD_LIBRARY_PATH");
+    for (struct span rest = span_of(folders ? folders : ""); rest.length > 0;) {
+        struct span folder = span_take(&rest, ":");
+        text_format(&paths, "%.*s\n", SPAN_FORMAT(folder));
+    }
     text_append(&entry, text_string(&paths), paths.size + 1);
     add_states(span_of(text_string(&paths)), &entry);
     if (!files->failed && !paths.failed) {

@@ -92,7 +92,8 @@ void rewrite_for_host(const char *source, struct text *rewritten) {
         if (name) {
             // An inner block may have another variable of that name.
             text_format(rewritten,
-                        "_Generic(&%.*s, __typeof__(((" ARRAY_PREFIX "%.*s *)0)->address): "
+                        "_Generic((__typeof__(%.*s) *)0, __typeof__(((" ARRAY_PREFIX
+                        "%.*s *)0)->address): "
                         "sizeof *((" ARRAY_PREFIX "%.*s *)0)->whole, default: ",
                         SPAN_FORMAT(*name), SPAN_FORMAT(*name), SPAN_FORMAT(*name));
         }

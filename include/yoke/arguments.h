@@ -78,10 +78,10 @@ static inline yoke_argument_t yoke_named_(const char *name, yoke_argument_t item
             : YOKE_ROLE_POINTER_)
 // clang-format on
 
-// At most one of the three is a scalar.
+// At most one of the four is a scalar.
 #define YOKE_SCALAR_OF_(pointer)                                                                   \
-    (yoke_scalar_t)(YOKE_SCALAR_AT_(, pointer) + YOKE_SCALAR_AT_(, *(pointer)) +                   \
-                    YOKE_SCALAR_AT_(const, *(pointer)))
+    (yoke_scalar_t)(YOKE_SCALAR_AT_(, pointer) + YOKE_SCALAR_AT_(const, pointer) +                 \
+                    YOKE_SCALAR_AT_(, *(pointer)) + YOKE_SCALAR_AT_(const, *(pointer)))
 // NOLINTBEGIN(bugprone-macro-parentheses)
 // An array of one is initialised alike from a number and from a struct.
 #define YOKE_VALUE_(type, spelling, name, value)                                                   \

@@ -1,6 +1,6 @@
 // Gives the code of YOKE_COMMON a kernel's maths on the program's side too: a function of <math.h>
-// works in float when its arguments are floats, and abs takes any number. Anywhere else each macro
-// below leaves its call as it is, so the rest of the program keeps its meaning.
+// works in float when its arguments are floats. Anywhere else each macro below leaves its call as
+// it is, so the rest of the program keeps its meaning.
 #ifndef YOKE_COMMON_MATH_H
 #define YOKE_COMMON_MATH_H
 
@@ -21,20 +21,11 @@
 #define YOKE_MATH_ YOKE_IF_COMMON_(YOKE_GENERIC_, YOKE_AS_WRITTEN_)
 #define YOKE_AS_WRITTEN_(name, reals, ...) name(__VA_ARGS__)
 #define YOKE_GENERIC_(name, reals, ...)                                                            \
-    __builtin_choose_expr(YOKE_FLOATS_##reals##_(__VA_ARGS__, ~),                                  \
-                          __builtin_##name##f(__VA_ARGS__), __builtin_##name(__VA_ARGS__))
+    __builtin_choose_expr(YOKE_FLOATS_##reals##_(__VA_ARGS__, ~), name##f, name)(__VA_ARGS__)
 #define YOKE_FLOATS_1_(a, ...) _Generic((a), float : 1, default : 0)
 #define YOKE_FLOATS_2_(a, ...) (YOKE_FLOATS_1_(a, ~) && YOKE_FLOATS_1_(__VA_ARGS__))
 #define YOKE_FLOATS_3_(a, ...) (YOKE_FLOATS_1_(a, ~) && YOKE_FLOATS_2_(__VA_ARGS__))
-#define YOKE_ABS_(name, reals, a)                                                                  \
-    __extension__({                                                                                \
-        __typeof__((a) + 0) yoke_value_ = (a);                                                     \
-        yoke_value_ > 0 ? yoke_value_ : 0 - yoke_value_;                                           \
-    })
 
-#ifndef abs
-#define abs(...) YOKE_IF_COMMON_(YOKE_ABS_, YOKE_AS_WRITTEN_)(abs, 1, __VA_ARGS__)
-#endif
 #ifndef acos
 #define acos(...) YOKE_MATH_(acos, 1, __VA_ARGS__)
 #endif

@@ -75,10 +75,15 @@ yoke_status_t yoke_launch_(const yoke_call_t_ *call, yoke_source_t source, yoke_
 yoke_status_t yoke_launch_cooperative_(const yoke_call_t_ *call, yoke_source_t source, size_t items,
                                        size_t group_size);
 
-// Pasting keeps the program's macros out of the code.
+// Pasting keeps the program's macros out of the code. The program's abs would cut a real or a long
+// down to an int, and a kernel's does not.
+// clang-format off
 #define YOKE_COMMON_(name, nothing, pasted, ...)                                                   \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wabsolute-value\"")            \
     YOKE_WITHIN_COMMON_(, nothing##__VA_ARGS__)                                                    \
+    _Pragma("GCC diagnostic pop")                                                                  \
     static const yoke_source_t name = {#__VA_ARGS__, __FILE__, __LINE__}
+// clang-format on
 #define YOKE_FIRST_(first, ...) first
 
 #define YOKE_RANGE_(...) YOKE_FOURTH_(__VA_ARGS__, YOKE_FROM_, YOKE_FROM_ZERO_, ~)(__VA_ARGS__)

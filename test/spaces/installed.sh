@@ -34,6 +34,17 @@ echo "the compiler's setting may have arguments"
 YOKE_HOST_CC=' env  cc -O3' ./a.out | grep "= 1999999"
 if YOKE_HOST_CC='cc --no-such-option' ./a.out; then exit 1; fi
 
+echo "common code builds cleanly, unless its abs would differ from a kernel's"
+common() {
+    printf '#include <stdlib.h>\n#include <yoke/yoke.h>\n%s\n' \
+        "YOKE_COMMON(c, YOKE_FUNCTION double f(double x) { return $1(x); });
+        double g(void) { return f(1) + c.line; }" >common.c
+    # shellcheck disable=SC2046,SC2086
+    cc -std=c11 $2 -c common.c $(pkg-config --cflags yoke)
+}
+common fabs '-Wall -Wextra -Wpedantic -Wfloat-conversion -Werror'
+common abs '' 2>&1 | grep "error: .*absolute"
+
 echo "the library exports its list and no more"
 nm -D --defined-only "$(find "$work" -name libyoke.so.0)" | sed -n 's/.* T \([^@]*\).*/\1/p' | sort >found
 sed -n 's/^ *\(yoke_.*\);/\1/p' "$2/spaces/yoke.map" | sort | cmp - found

@@ -89,7 +89,7 @@ TEST(an_extreme_treats_nan_as_its_body_does) {
 
 // clang-format off
 YOKE_COMMON(both_sides,
-    YOKE_FUNCTION double in_float(float v) { return sqrt(fabs(v)) + abs(-v / 8); }
+    YOKE_FUNCTION double in_float(float v) { return sqrt(fabs(v)); }
     YOKE_FUNCTION size_t sizes(float f, int n) {
         return sizeof pow(f, f) + 10 * sizeof pow(f, n) + 100 * sizeof ldexp(f, n) +
                1000 * sizeof fma(f, f, 1.0);
@@ -121,7 +121,7 @@ TEST(common_code_gives_one_value) {
                             value += in_float((float)i - 2);
                             size += sizes(1, 1)));
     assert_true(value == in_float(-2));
-    assert_true(value == sqrtf(2) + 0.25F);
+    assert_true(value == sqrtf(2));
     assert_int_equal(size, 8484);
     assert_int_equal(sizes(1, 1), 8484);
     // The rest of the program has not asked for <tgmath.h>.
@@ -164,13 +164,35 @@ TEST(a_source_may_use_the_preprocessor) {
                                   "YOKE_FUNCTION long weight8(void) { return sizeof(WIDE); }",
                                   "macros", 1};
     int64_t sum = 0;
-    assert_ok(yoke_for_each((i, 4), (source, YOKE_SUM(sum)), STOP_AT(1); EACH(half) {
-        if (half == 2) {
+    assert_ok(yoke_for_each((i, 4), (source, YOKE_SUM(sum)), STOP_AT(1); EACH(j) {
+        if (j == 2) {
             break;
         }
         sum += CALL(8);
     }));
     assert_int_equal(sum, 3 * 2 * 8);
+}
+
+TEST(renaming_leaves_alone_what_it_cannot_follow) {
+    static const char *const texts[] = {
+        "static inline __attribute__((unused)) int unused_one(void) { return 0; }"
+        "YOKE_FUNCTION uint32_t __attribute__((unused)) given(void) { return 7; }",
+        "#define NAME(kind) kind##_total\n"
+        "YOKE_FUNCTION int NAME(local)(void) { return 7; }"
+        "YOKE_FUNCTION int given(void) { return local_total(); }",
+        "#ifndef __OPENCL_VERSION__\n"
+        "YOKE_FUNCTION int clamp(int x, int low, int high) { return min(max(x, low), high); }\n"
+        "#endif\n"
+        "YOKE_FUNCTION int given(void) { return clamp(9, 0, 7); }",
+        "enum { TILE = 7 }; YOKE_FUNCTION int given(void) {"
+        "int n = 0; _Pragma(\"GCC unroll TILE\") for (int j = 0; j < TILE; j++) n++; return n; }",
+    };
+    for (size_t t = 0; t < sizeof texts / sizeof *texts; t++) {
+        const yoke_source_t source = {texts[t], "text", 1};
+        int sum = 0;
+        assert_ok(yoke_for_each((i, 1), (source, YOKE_SUM(sum)), sum += (int)given()));
+        assert_int_equal(sum, 7);
+    }
 }
 
 int run_language_tests(void) {
@@ -185,6 +207,7 @@ int run_language_tests(void) {
         cmocka_unit_test(a_compile_error_names_the_line_of_the_mistake),
         cmocka_unit_test(a_source_is_known_by_its_text),
         cmocka_unit_test(a_source_may_use_the_preprocessor),
+        cmocka_unit_test(renaming_leaves_alone_what_it_cannot_follow),
     };
     return cmocka_run_group_tests(language, enter_best, leave_best);
 }

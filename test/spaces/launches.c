@@ -69,6 +69,26 @@ TEST(numbers_are_converted_as_in_a_call) {
     assert_ok(yoke_free(out));
 }
 
+TEST(a_type_that_the_preprocessor_decides_is_not_guessed) {
+    static const char *const texts[] = {
+        "#if 0\ntypedef int number;\n#else\n#define NUMBER(a) typedef float "
+        "a;\nNUMBER(number)\n#endif",
+        "#define int float\ntypedef int number;\n#undef int",
+    };
+    static const yoke_source_t kernel = {
+        "YOKE_KERNEL(put, (number, a), (YOKE_GLOBAL float *, out)) { *out = a; }", "kernel", 1};
+    float *out = must(yoke_alloc(YOKE_DEVICE, sizeof *out));
+    const float given = 3.5F;
+    for (size_t t = 0; t < sizeof texts / sizeof *texts; t++) {
+        const yoke_source_t types = {texts[t], "types", 1};
+        float found = 0;
+        assert_ok(yoke_launch(kernel, put, (1), (0), (types, YOKE_TYPED(const float, given), out)));
+        assert_ok(yoke_copy(&found, out, sizeof found));
+        assert_true(found == given);
+    }
+    assert_ok(yoke_free(out));
+}
+
 TEST(what_a_call_would_not_convert_is_refused) {
     float *out = NULL;
     double *wide = NULL;
@@ -113,6 +133,7 @@ int run_launch_tests(void) {
         cmocka_unit_test(a_launch_takes_views_values_and_local_memory),
         cmocka_unit_test(one_site_runs_whichever_source_it_is_given),
         cmocka_unit_test(numbers_are_converted_as_in_a_call),
+        cmocka_unit_test(a_type_that_the_preprocessor_decides_is_not_guessed),
         cmocka_unit_test(what_a_call_would_not_convert_is_refused),
         cmocka_unit_test(a_cooperative_launch_sizes_its_grid),
     };

@@ -113,6 +113,11 @@ class EarlierChecks(CommandTest):
         self.driver.unlink()
         self.assertEqual(self.start("--device=cuda:1", YOKE_SIM_DEVICES="2")[0], 125)
 
+    def test_a_new_library_on_the_path_is_noticed(self) -> None:
+        self.assertEqual(self.start("--device=cuda:0"), (0, True))
+        self.driver.with_name("libother.so").touch()
+        self.assertEqual(self.start("--device=cuda:0"), (0, True))
+
     def test_a_program_that_is_rebuilt_is_checked_again(self) -> None:
         cache = {"YOKE_KERNEL_CACHE_DIR": self.scratch / "cache"}
         self.expect(run(YOKE, "run", self.client(), **cache), 0, ON_YOKE)
