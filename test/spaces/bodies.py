@@ -57,10 +57,10 @@ WRITTEN = [
 def math(chance: random.Random) -> Iterator[str]:
     calls = [(name, 1) for name in UNARY.split()] + [(name, 2) for name in BINARY.split()]
     for name, count in [*calls, *calls, *calls[-10:], *[("fma", 3)] * 8]:
-        types = [chance.choice(["int", "int64_t", "uint8_t", "float", "double"]) for _ in "abc"]
-        values = ["k + 0.25", "2.5", "k * 3"]
         names = "abc"[:count]
-        setup = "".join(f"{t} {n} = ({t})({v}); " for t, n, v in zip(types, names, values))
+        values = {"a": "k + 0.25", "b": "2.5", "c": "k * 3"}
+        types = {n: chance.choice(["int", "int64_t", "uint8_t", "float", "double"]) for n in names}
+        setup = "".join(f"{t} {n} = ({t})({values[n]}); " for n, t in types.items())
         call = f"{name}({', '.join(names)})"
         yield f"{setup}*out = (double){call}; *size = sizeof {call};"
 

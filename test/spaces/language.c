@@ -125,6 +125,7 @@ TEST(common_code_gives_one_value) {
     assert_int_equal(size, 8484);
     assert_int_equal(sizes(1, 1), 8484);
     // The rest of the program has not asked for <tgmath.h>.
+    // NOLINTNEXTLINE(performance-type-promotion-in-math-fn)
     assert_int_equal(sizeof sqrt(2.0F), sizeof(double));
 }
 
