@@ -49,5 +49,10 @@ const struct known_fault known_faults[] = {
      .tests = "threads/share_an_out_of_order_queue",
      .reason = "one thread's wait may free what the driver holds for another's pageable copy",
      .is_intermittent = true},
+    // Later releases, which call the device "cpu", have the same fault until 7.0.
+    {.device = "opencl | Portable Computing Language | pthread-*",
+     .tests = "graphs/",
+     .reason = "PoCL sometimes aborts when one kernel runs over different ranges at once",
+     .is_intermittent = true},
     {.reason = NULL},
 };

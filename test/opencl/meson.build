@@ -83,6 +83,7 @@ foreach run : [
   ['pocl_two_devices', 'pocl', {'POCL_DEVICES': 'pthread pthread'}, 'slow'],
   ['pocl_coarse_grain', 'pocl', {'YOKE_OPENCL_FINE_GRAIN': 'off'}, 'slow'],
   ['pocl_7', 'pocl7', {}, 'slow'],
+  ['pocl_7_coarse_grain', 'pocl7', {'YOKE_OPENCL_FINE_GRAIN': 'off'}, 'slow'],
   ['intel_runtime', 'intel', {}, 'slow'],
   ['intel_runtime_svm', 'intel', {'YOKE_OPENCL_USM': 'off'}, 'slow'],
 ]

@@ -97,7 +97,9 @@ class Choice(CommandTest):
         code = f"from ctypes import CDLL; CDLL('{LIBYOKE}').yoke_open(None)"
         command = ["--show-adapters", sys.executable, "-c", code]
         result = self.yoke_run(*command, LD_LIBRARY_PATH=self.oneapi)
-        self.assertEqual(result.stderr, f"yoke: {LIBYOKE.name} gets level_zero from {OWN}\n")
+        files = {"level_zero": OWN, "native_cpu": BUILD / "libur_adapter_native_cpu.so.0"}
+        lines = [f"yoke: {LIBYOKE.name} gets {name} from {file}" for name, file in files.items()]
+        self.assertEqual(result.stderr.splitlines(), lines)
 
     def test_device_is_looked_for_on_the_programs_adapter(self) -> None:
         # Only the fake has a third device.

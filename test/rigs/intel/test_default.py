@@ -92,7 +92,8 @@ class Default(RigTest):
         for steps in ([use_sycl, USE_LIBYOKE], [USE_LIBYOKE, use_sycl]):
             code = "\n".join(["from ctypes import CDLL, c_void_p", *steps])
             command = ["--show-adapters", sys.executable, "-c", code]
-            result = self.yoke_run({ADAPTER, INTELS}, *command, YOKE_RIG_DEVICES="2")
+            files = {ADAPTER, INTELS, BUILD / "libur_adapter_native_cpu.so.0"}
+            result = self.yoke_run(files, *command, YOKE_RIG_DEVICES="2")
             platforms = re.findall(r"SYCL: (.*) over", result.stdout)
             self.assertEqual(platforms, ["Intel(R) oneAPI Unified Runtime"] * devices)
             libyokes = f"libyoke.so.0 gets level_zero from {ADAPTER}"
