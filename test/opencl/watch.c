@@ -181,14 +181,23 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t s
     return REAL(clGetEventProfilingInfo)(event, query, size, value, size_out);
 }
 
+// It may have been released since, and a whole buffer may have its address.
+static bool is_latest_sub_buffer(const void *value) {
+    cl_mem whole = NULL;
+    if (latest_sub_buffer && memcmp(value, (const void *)&latest_sub_buffer, sizeof(cl_mem)) == 0) {
+        clGetMemObjectInfo(latest_sub_buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(whole), &whole,
+                           NULL);
+    }
+    return whole != NULL;
+}
+
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
     watch.arguments_set++;
     if (watch.is_nvidia && !value &&
         REAL(clSetKernelArg)(kernel, index, sizeof(cl_mem), NULL) == CL_SUCCESS) {
         return CL_SUCCESS;
     }
-    if (watch.is_nvidia && value && latest_sub_buffer && size == sizeof(cl_mem) &&
-        memcmp(value, (const void *)&latest_sub_buffer, size) == 0) {
+    if (watch.is_nvidia && value && size == sizeof(cl_mem) && is_latest_sub_buffer(value)) {
         abort();
     }
     return REAL(clSetKernelArg)(kernel, index, size, value);
