@@ -191,6 +191,16 @@ static bool is_latest_sub_buffer(const void *value) {
     return whole != NULL;
 }
 
+// A new kernel may have the address of a released one, and has none of its arguments.
+cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status) {
+    cl_kernel kernel = REAL(clCreateKernel)(program, name, status);
+    pthread_mutex_lock(&lock);
+    foreign_kernel = kernel == foreign_kernel ? NULL : foreign_kernel;
+    listed_kernel = kernel == listed_kernel ? NULL : listed_kernel;
+    pthread_mutex_unlock(&lock);
+    return kernel;
+}
+
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
     watch.arguments_set++;
     if (watch.is_nvidia && !value &&
