@@ -1,5 +1,6 @@
 """SYCL programs under `yoke run --validate`, on Intel's OpenCL adapter and on Yoke's."""
 
+import re
 import shutil
 import unittest
 from collections.abc import Iterator
@@ -55,11 +56,15 @@ class Sycl(CommandTest):
             self.assertNotIn("[ERROR]", result.stderr)
 
     def test_a_barrier_across_contexts_is_only_warned_of(self) -> None:
-        on_intel, on_yoke = on_each_adapter("--validate", MISTAKES, "mix_contexts")
+        # libsycl can crash as it cleans up a command that joins contexts. Without that, it leaks.
+        on_intel, on_yoke = on_each_adapter(
+            "--validate", MISTAKES, "mix_contexts", SYCL_DISABLE_EXECUTION_GRAPH_CLEANUP="1"
+        )
         self.expect(on_yoke, 0, "done")
         # Intel's OpenCL adapter fails the barrier itself.
         for result in (on_intel, on_yoke):
-            self.assertEqual(result.stderr.count("<VALIDATION>"), 1, result.stderr)
+            reports = re.findall(r"<VALIDATION>(?!.* leaks at urLoaderTearDown)", result.stderr)
+            self.assertEqual(len(reports), 1, result.stderr)
             self.assertRegex(result.stderr, r"(?s)WARNING\]: \w+Barrier.*this may be harmless")
 
     def test_reports_give_source_lines(self) -> None:
