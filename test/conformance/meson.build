@@ -113,6 +113,13 @@ conformance_runs = {
     'depends': stand_in_targets,
     'suite': 'slow',
   },
+  'simulated_cuda_with_system_usm': {
+    'adapter': 'cuda',
+    'device': 'cuda:0',
+    'env': stand_in_env['cuda'] + {'YOKE_SIM_PAGEABLE_ACCESS': '1'},
+    'depends': stand_in_targets,
+    'filter': 'command_buffer/*,transfer/*,usm/system_*',
+  },
   'hip6_front': {
     'adapter': 'hip',
     'device': 'hip:0',

@@ -1,7 +1,9 @@
 // A run of a command buffer. It is one submission, unless commands have events of their own: then
-// it is cut after each of those, and before each command that waits for events.
+// it is cut after each of those, and before each command that waits for events. It is also cut
+// before a copy whose source a driver could read too early.
 #include "adapters/core/graph/command_buffer.h"
 #include "adapters/core/memory/virtual_memory.h"
+#include "adapters/core/schedule/pending_tasks.h"
 
 // Nodes that are submitted together.
 struct section {
@@ -60,12 +62,21 @@ static ur_result_t submit_section(ur_exp_command_buffer_handle_t buffer, ur_queu
     return UR_RESULT_SUCCESS;
 }
 
+// For the node that comes after the section.
+static bool starts_a_section(const struct section *section) {
+    node_t node = *section->end;
+    return section->end[-1]->event || node->waits.count > 0 ||
+           pending_tasks_may_write_source(node->owner->context,
+                                          section->commands + section->command_count,
+                                          node->run_command_count);
+}
+
 static struct section next_section(struct section earlier, const node_t *end) {
     struct section section = {earlier.end, earlier.end, earlier.commands + earlier.command_count,
                               0};
     do {
         section.command_count += (*section.end++)->run_command_count;
-    } while (section.end != end && !section.end[-1]->event && (*section.end)->waits.count == 0);
+    } while (section.end != end && !starts_a_section(&section));
     return section;
 }
 
@@ -115,13 +126,14 @@ static ur_result_t check_run(ur_exp_command_buffer_handle_t buffer) {
                : UR_RESULT_SUCCESS;
 }
 
-static ur_result_t submit_run(ur_exp_command_buffer_handle_t buffer, struct claim *claim) {
+static ur_result_t submit_run(ur_exp_command_buffer_handle_t buffer, struct claim *claim,
+                              bool is_cut) {
     TRY(claim_begin(claim));
     ur_queue_handle_t queue = claim->queue;
     const node_t *nodes = buffer->nodes.items;
     struct section all = {nodes, nodes ? nodes + buffer->nodes.count : NULL,
                           buffer->run_commands.items, buffer->run_commands.count};
-    if (buffer->has_events) {
+    if (is_cut) {
         return claim->order.event && (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE)
                    ? submit_timed_sections(buffer, queue, &all, claim->order)
                    : submit_sections(buffer, queue, &all, claim->order);
@@ -143,11 +155,13 @@ ur_result_t core_enqueue_command_buffer_exp(struct target *target,
                           .given = &target->order};
     mutex_lock(&buffer->lock);
     ur_result_t result = check_run(buffer);
+    bool is_cut = buffer->has_events;
     if (result == UR_RESULT_SUCCESS) {
-        result = claim_end(&claim, submit_run(buffer, &claim));
+        is_cut |= pending_tasks_may_write_source(buffer->context, buffer->run_commands.items,
+                                                 buffer->run_commands.count);
+        result = claim_end(&claim, submit_run(buffer, &claim, is_cut));
     }
-    ur_event_handle_t begun =
-        result != UR_RESULT_SUCCESS && buffer->has_events ? buffer->last_run : NULL;
+    ur_event_handle_t begun = result != UR_RESULT_SUCCESS && is_cut ? buffer->last_run : NULL;
     if (begun) {
         object_hold(&begun->object);
     }

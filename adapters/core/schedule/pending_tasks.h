@@ -1,9 +1,10 @@
 // The host tasks that have yet to end, on any queue, and the graphs that write pageable memory. A
-// driver may read a copy's pageable source during the call, before those have written it.
-// Thread-safe.
+// driver may read a copy's pageable source during the call, before those have written it, or a
+// kernel has on a GPU with system USM. Thread-safe.
 #ifndef YOKE_CORE_SCHEDULE_PENDING_TASKS_H
 #define YOKE_CORE_SCHEDULE_PENDING_TASKS_H
 
+#include "adapters/core/base/context.h"
 #include "adapters/core/schedule/lane.h"
 
 // Puts in the task's place one that runs it, and is pending until then.
@@ -17,7 +18,7 @@ void pending_tasks_remove_graph(void);
 bool is_pageable(struct backend_context *context, const struct operand *operand);
 
 // Whether the commands must be kept from the driver until all that they follow has ended.
-bool pending_tasks_may_write_source(struct backend_context *context, const struct command *commands,
+bool pending_tasks_may_write_source(ur_context_handle_t context, const struct command *commands,
                                     size_t count);
 
 #endif

@@ -182,7 +182,7 @@ ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
         TRY(pending_tasks_add(queue->lane, &counted.host_task));
         return submit_unfolded(queue, order, &counted, 1);
     }
-    if (pending_tasks_may_write_source(queue->context->backend, commands, command_count)) {
+    if (pending_tasks_may_write_source(queue->context, commands, command_count)) {
         TRY(wait_for_turn(queue, order));
     }
     return submit_unfolded(queue, order, commands, command_count);
@@ -215,7 +215,7 @@ ur_result_t context_run_now(ur_context_handle_t context, uint32_t member, const 
                             const struct command *commands, size_t command_count) {
     static const struct order unordered;
     order = order ? order : &unordered;
-    bool waits_first = pending_tasks_may_write_source(context->backend, commands, command_count);
+    bool waits_first = pending_tasks_may_write_source(context, commands, command_count);
     for (uint32_t i = 0; i < order->wait_count; i++) {
         if (waits_first) {
             (void)event_wait(order->waits[i]);

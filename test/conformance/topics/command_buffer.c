@@ -430,6 +430,31 @@ YOKE_TEST(an_upload_sees_what_a_run_wrote_to_pageable_memory) {
     }
 }
 
+YOKE_TEST(a_copy_sees_what_a_kernel_wrote_to_pageable_memory) {
+    if (!DEVICE_INFO(uint32_t, USM_SYSTEM_SHARED_SUPPORT)) {
+        unsupported("kernels cannot reach memory from malloc");
+    }
+    for (int variant = 0; variant < 4; variant++) {
+        bool is_recorded = variant / 2;
+        describe_case("to %s USM, %s", variant % 2 ? "shared" : "device",
+                      is_recorded ? "in a run" : "on the queue");
+        uint32_t *word = new_usm(variant % 2 ? UR_USM_TYPE_SHARED : UR_USM_TYPE_DEVICE, NULL, WORD);
+        uint32_t *pageable = scratch(WORD);
+        ur_kernel_handle_t store =
+            KERNEL("store_slowly", POINTER(pageable), U32(7), U32(SLOW_ROUNDS));
+        if (is_recorded) {
+            commands_t commands = new_commands(LINEAR);
+            APPEND(commands, store, .global = 1);
+            OK(urCommandBufferAppendUSMMemcpyExp(commands, word, pageable, WORD, ALONE));
+            finalize_and_enqueue(commands);
+        } else {
+            OK(LAUNCH(fixture.queue, store, .global = {1}));
+            OK(urEnqueueUSMMemcpy(fixture.queue, false, word, pageable, WORD, NO_EVENTS));
+        }
+        DATA_IS(download_word(word), 7);
+    }
+}
+
 struct native_call {
     commands_t child;
     ur_native_handle_t graph;
