@@ -163,7 +163,7 @@ yoke_status_t allocation_settle(const struct allocation *allocation, const yoke_
     for (yoke_place_t *place = yoke_host(); place; place = place->next) {
         if (place != except && place_hold(place)) {
             yoke_status_t waited =
-                allocation_is_reachable(allocation, place) ? place_wait(place) : YOKE_OK;
+                allocation_is_reachable(allocation, place) ? stream_wait_for_all(place) : YOKE_OK;
             status = waited != YOKE_OK ? waited : status;
             place_drop(place);
         }

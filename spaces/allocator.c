@@ -111,20 +111,23 @@ static yoke_status_t prepare(const struct allocation *allocation, bool zeroed) {
         }
         return YOKE_OK;
     }
+    yoke_stream_t *stream = place == yoke_here() ? yoke_stream_here() : &place->stream;
     if (allocation->space == YOKE_DEVICE && allocation->origin != ORIGIN_DEVICE_USM) {
         TRY(place_status(place,
-                         urEnqueueUSMAdvise(place->info.queue, allocation->start, allocation->size,
+                         urEnqueueUSMAdvise(stream->queue, allocation->start, allocation->size,
                                             UR_USM_ADVICE_FLAG_SET_PREFERRED_LOCATION, NULL),
                          "advising memory to stay on the device"));
     }
     if (!zeroed || allocation->origin == ORIGIN_MAPPING) {
         return YOKE_OK;
     }
-    TRY(place_status(place,
-                     urEnqueueUSMFill(place->info.queue, allocation->start, 1, "", allocation->size,
-                                      0, NULL, NULL),
-                     "zeroing memory"));
-    return allocation_is_reachable(allocation, yoke_host()) ? place_wait(place) : YOKE_OK;
+    TRY(place_status(
+        place,
+        urEnqueueUSMFill(stream->queue, allocation->start, 1, "", allocation->size, 0, NULL, NULL),
+        "zeroing memory"));
+    bool others_can_look =
+        allocation_is_reachable(allocation, yoke_host()) || place->other_streams > 0;
+    return others_can_look ? stream_wait(stream) : YOKE_OK;
 }
 
 static yoke_status_t complete_request(struct allocation *wanted) {

@@ -14,19 +14,6 @@ struct slot {
     uint32_t index;
 };
 
-union number {
-    int8_t int8;
-    uint8_t uint8;
-    int16_t int16;
-    uint16_t uint16;
-    int32_t int32;
-    uint32_t uint32;
-    int64_t int64;
-    uint64_t uint64;
-    float single;
-    double real;
-};
-
 static const struct parameter *parameter_of(const struct slot *slot) {
     return &slot->kernel->parameters[slot->index];
 }
@@ -106,7 +93,6 @@ static yoke_status_t set_bytes(const struct slot *slot, const void *bytes, size_
 }
 
 static yoke_status_t set_value(const struct slot *slot) {
-    static const uint64_t zero;
     const yoke_argument_t *argument = slot->argument;
     const struct parameter *parameter = parameter_of(slot);
     if (argument->scalar == YOKE_NOT_SCALAR) {
@@ -118,8 +104,11 @@ static yoke_status_t set_value(const struct slot *slot) {
         TRY(convert(slot, &converted));
         return set_bytes(slot, &converted, scalar_size(parameter->scalar));
     }
-    return set_bytes(slot, argument->role == YOKE_ROLE_SUM_ ? &zero : argument->value,
-                     argument->size);
+    if (argument->role == YOKE_ROLE_SUM_ || is_left_in_place(argument)) {
+        union number identity = reduction_identity(argument);
+        return set_bytes(slot, &identity, argument->size);
+    }
+    return set_bytes(slot, argument->value, argument->size);
 }
 
 // As in C, bytes may be read from anything, and an integer with the other sign.

@@ -77,23 +77,27 @@ static void join_rows(struct copy *copy) {
     }
 }
 
-static yoke_status_t copy_in(yoke_place_t *place, const struct copy *copy) {
-    if (place == yoke_host()) {
-        for (size_t row = 0; row < copy->rows * copy->layers; row++) {
-            memcpy(row_at(copy, &copy->to, row), row_at(copy, &copy->from, row), copy->width);
-        }
-        return YOKE_OK;
-    }
-    ur_queue_handle_t queue = place->info.queue;
+static yoke_status_t enqueue(const yoke_stream_t *stream, const struct copy *copy, bool waits) {
     for (size_t layer = 0; layer < copy->layers; layer++) {
         char *to = row_at(copy, &copy->to, layer * copy->rows);
         const char *from = row_at(copy, &copy->from, layer * copy->rows);
         ur_result_t result =
-            copy->rows == 1 ? urEnqueueUSMMemcpy(queue, true, to, from, copy->width, 0, NULL, NULL)
-                            : urEnqueueUSMMemcpy2D(queue, true, to, copy->to.row_pitch, from,
-                                                   copy->from.row_pitch, copy->width, copy->rows, 0,
-                                                   NULL, NULL);
-        TRY(place_status(place, result, "copying"));
+            copy->rows == 1
+                ? urEnqueueUSMMemcpy(stream->queue, waits, to, from, copy->width, 0, NULL, NULL)
+                : urEnqueueUSMMemcpy2D(stream->queue, waits, to, copy->to.row_pitch, from,
+                                       copy->from.row_pitch, copy->width, copy->rows, 0, NULL,
+                                       NULL);
+        TRY(place_status(stream->place, result, "copying"));
+    }
+    return YOKE_OK;
+}
+
+static yoke_status_t copy_in(yoke_place_t *place, const struct copy *copy) {
+    if (place != yoke_host()) {
+        return enqueue(&place->stream, copy, true);
+    }
+    for (size_t row = 0; row < copy->rows * copy->layers; row++) {
+        memcpy(row_at(copy, &copy->to, row), row_at(copy, &copy->from, row), copy->width);
     }
     return YOKE_OK;
 }
@@ -137,7 +141,7 @@ static yoke_status_t route(const struct copy *copy, const struct allocation *to,
     return status;
 }
 
-yoke_status_t copy_box(struct copy copy) {
+yoke_status_t copy_box(struct copy copy, bool is_async) {
     struct allocation to = allocation_around(copy.to.start);
     struct allocation from = allocation_around(copy.from.start);
     bool moves_bytes = copy.width > 0 && copy.rows > 0 && copy.layers > 0;
@@ -151,11 +155,21 @@ yoke_status_t copy_box(struct copy copy) {
         return fail_invalid("the destination at %p overlaps the source at %p",
                             (void *)copy.to.start, (void *)copy.from.start);
     }
+    // A free waits only for the places that can touch the memory.
+    const yoke_stream_t *stream = yoke_stream_here();
+    if (is_async && stream->place->is_started && allocation_is_reachable(&to, stream->place) &&
+        allocation_is_reachable(&from, stream->place)) {
+        return moves_bytes ? enqueue(stream, &copy, false) : YOKE_OK;
+    }
     TRY(allocation_settle(&to, NULL));
     TRY(allocation_settle(&from, to.place));
     return moves_bytes ? route(&copy, &to, &from) : YOKE_OK;
 }
 
 yoke_status_t yoke_copy(void *to, const void *from, size_t size) {
-    return copy_box((struct copy){{to, size, size}, {(char *)from, size, size}, size, 1, 1});
+    return copy_box((struct copy){{to, size, size}, {(char *)from, size, size}, size, 1, 1}, false);
+}
+
+yoke_status_t yoke_copy_async(void *to, const void *from, size_t size) {
+    return copy_box((struct copy){{to, size, size}, {(char *)from, size, size}, size, 1, 1}, true);
 }

@@ -19,7 +19,7 @@ struct copy {
     size_t layers;
 };
 
-// Waits as yoke_copy does.
-yoke_status_t copy_box(struct copy copy);
+// Is ordered as yoke_copy is, or yoke_copy_async.
+yoke_status_t copy_box(struct copy copy, bool is_async);
 
 #endif

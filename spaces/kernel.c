@@ -190,22 +190,28 @@ yoke_status_t kernel_release(yoke_place_t *place, const struct recipe *recipe,
     return source_blame(recipe->call, status);
 }
 
-yoke_status_t kernel_submit(const yoke_place_t *place, const struct kernel *kernel,
-                            unsigned dimensions, const size_t *size, const size_t *group_size,
-                            bool cooperative) {
+yoke_status_t kernel_enqueue(const yoke_place_t *place, const struct kernel *kernel,
+                             unsigned dimensions, const size_t *size, const size_t *group_size,
+                             bool cooperative) {
     ASSERT_LOCKED(&place->launch_lock);
     static const ur_kernel_launch_property_t together = {
         .id = UR_KERNEL_LAUNCH_PROPERTY_ID_COOPERATIVE, .value.cooperative = 1};
+    return place_status(place,
+                        urEnqueueKernelLaunch(yoke_stream_here()->queue, kernel->handle, dimensions,
+                                              NULL, size, group_size, cooperative,
+                                              cooperative ? &together : NULL, 0, NULL, NULL),
+                        "launching");
+}
+
+yoke_status_t kernel_submit(const yoke_place_t *place, const struct kernel *kernel,
+                            unsigned dimensions, const size_t *size, const size_t *group_size,
+                            bool cooperative) {
     size_t items = group_size != NULL;
     for (unsigned d = 0; group_size && d < dimensions; d++) {
         items *= group_size[d];
     }
     last_group_size = items;
-    return place_status(place,
-                        urEnqueueKernelLaunch(place->info.queue, kernel->handle, dimensions, NULL,
-                                              size, group_size, cooperative,
-                                              cooperative ? &together : NULL, 0, NULL, NULL),
-                        "launching");
+    return kernel_enqueue(place, kernel, dimensions, size, group_size, cooperative);
 }
 
 size_t kernel_loop_group_size(const yoke_place_t *place, const struct kernel *kernel) {

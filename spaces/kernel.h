@@ -31,7 +31,11 @@ yoke_status_t kernel_acquire(yoke_place_t *place, const struct recipe *recipe,
 yoke_status_t kernel_release(yoke_place_t *place, const struct recipe *recipe,
                              yoke_status_t status);
 
-// `group_size` may be null.
+// Launches in the thread's stream, which is one of the place. `group_size` may be null.
+yoke_status_t kernel_enqueue(const yoke_place_t *place, const struct kernel *kernel,
+                             unsigned dimensions, const size_t *size, const size_t *group_size,
+                             bool cooperative);
+// The same for a launch of the program's own, which yoke_last_group_size then describes.
 yoke_status_t kernel_submit(const yoke_place_t *place, const struct kernel *kernel,
                             unsigned dimensions, const size_t *size, const size_t *group_size,
                             bool cooperative);

@@ -27,27 +27,38 @@ static size_t local_bytes(const yoke_call_t_ *call) {
     return bytes;
 }
 
-static yoke_status_t submit_cooperative(const yoke_place_t *place, struct kernel *kernel,
-                                        const yoke_call_t_ *call, size_t items, size_t group_size) {
+static yoke_status_t ask_occupancy(const yoke_place_t *place, const struct kernel *kernel,
+                                   const yoke_call_t_ *call, size_t group_size,
+                                   yoke_occupancy_t *occupancy) {
     // On the host, a group is a thread, and more items in it only take turns.
     if (group_size == 0) {
         group_size =
             place == yoke_host() ? 1 : size_min(DEFAULT_GROUP_SIZE, kernel->max_group_size);
     }
-    uint32_t count;
-    TRY(arguments_set(place, kernel, call, &count));
     uint32_t resident = 0;
     TRY(place_status(place,
                      urKernelSuggestMaxCooperativeGroupCount(kernel->handle, place->info.device, 1,
                                                              &group_size, local_bytes(call),
                                                              &resident),
                      "sizing the grid"));
-    if (resident == 0) {
+    *occupancy = (yoke_occupancy_t){resident, group_size, kernel->max_group_size};
+    return YOKE_OK;
+}
+
+static yoke_status_t submit_cooperative(const yoke_place_t *place, struct kernel *kernel,
+                                        const yoke_call_t_ *call, size_t items,
+                                        size_t wished_size) {
+    uint32_t count;
+    yoke_occupancy_t occupancy;
+    TRY(arguments_set(place, kernel, call, &count));
+    TRY(ask_occupancy(place, kernel, call, wished_size, &occupancy));
+    size_t group_size = occupancy.group_size;
+    if (occupancy.groups == 0) {
         return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES,
                     "%s cannot run a group of %zu items with %zu bytes of local arguments",
                     place->info.selector, group_size, local_bytes(call));
     }
-    size_t size = size_min(divide_up(items, group_size), resident) * group_size;
+    size_t size = size_min(divide_up(items, group_size), occupancy.groups) * group_size;
     return kernel_submit(place, kernel, 1, &size, &group_size, true);
 }
 
@@ -70,4 +81,15 @@ yoke_status_t yoke_launch_cooperative_(const yoke_call_t_ *call, yoke_source_t s
     TRY(kernel_acquire(place, &recipe, &kernel));
     return kernel_release(place, &recipe,
                           submit_cooperative(place, kernel, call, items, group_size));
+}
+
+yoke_status_t yoke_occupancy_(const yoke_call_t_ *call, yoke_source_t source, size_t group_size,
+                              yoke_occupancy_t *occupancy) {
+    yoke_place_t *place = yoke_here();
+    const struct recipe recipe = {.call = call, .kernels = &source};
+    struct kernel *kernel;
+    TRY(source_blame(call, occupancy ? place_start(place) : fail_null("the occupancy")));
+    TRY(kernel_acquire(place, &recipe, &kernel));
+    return kernel_release(place, &recipe,
+                          ask_occupancy(place, kernel, call, group_size, occupancy));
 }

@@ -1,5 +1,6 @@
 // yoke_for_each: checks a loop, and cuts it into launches that the device takes.
 #include "spaces/arguments.h"
+#include "spaces/device_results.h"
 #include "spaces/reduction.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@
 // The items of a GPU's group that lie along the first dimension, when there are others.
 #define ROW_OF_GROUP 32
 
-static yoke_status_t check_reductions(struct recipe *recipe) {
+static yoke_status_t check_reductions(const yoke_place_t *place, struct recipe *recipe) {
     for (size_t i = 0; i < recipe->call->argument_count; i++) {
         const yoke_argument_t *argument = &recipe->call->arguments[i];
         if (is_reduction(argument) && argument->scalar < YOKE_INT32) {
@@ -22,7 +23,9 @@ static yoke_status_t check_reductions(struct recipe *recipe) {
                                 argument->name);
         }
         if (is_reduction(argument)) {
+            TRY(is_left_in_place(argument) ? device_result_check(place, argument) : YOKE_OK);
             recipe->reductions++;
+            recipe->reductions_to_host += !is_left_in_place(argument);
             recipe->cell_size =
                 argument->size > recipe->cell_size ? argument->size : recipe->cell_size;
         }
@@ -135,15 +138,15 @@ yoke_status_t yoke_for_each_(const yoke_call_t_ *call, const yoke_range_t_ *rang
     struct recipe recipe = {.call = call, .ranges = ranges, .dimensions = dimensions};
     struct bounds bounds;
     size_t items;
-    TRY(source_blame(call, check_reductions(&recipe)));
+    TRY(source_blame(call, check_reductions(place, &recipe)));
     TRY(source_blame(call, measure(&recipe, &bounds, &items)));
     TRY(source_blame(call, place_start(place)));
-    if (items == 0) {
-        return recipe.reductions > 0 ? place_wait(place) : YOKE_OK;
-    }
     recipe.starts_at_zero = starts_at_zero(place, &bounds);
     if (recipe.reductions > 0) {
-        return reduction_run(place, &recipe, &bounds, items);
+        return reduction_run(&recipe, &bounds, items);
+    }
+    if (items == 0) {
+        return YOKE_OK;
     }
     struct kernel *kernel;
     TRY(kernel_acquire(place, &recipe, &kernel));

@@ -7,6 +7,8 @@ yoke_library = shared_library(
   'body.c',
   'choice.c',
   'copy.c',
+  'device_results.c',
+  'entering.c',
   'error.c',
   'kernel.c',
   'launch.c',
@@ -18,6 +20,7 @@ yoke_library = shared_library(
   'reduction.c',
   'scalar.c',
   'source.c',
+  'stream.c',
   'unified.c',
   'view.c',
   # Built again, with room for the first few of a compiler's complaints.

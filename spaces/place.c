@@ -1,22 +1,12 @@
-// Opening and closing places, and each thread's stack of them.
+// Opening and closing places.
 #include "spaces/place.h"
 
 #include "spaces/kernel.h"
-#include "spaces/reduction.h"
 
 #include <stdlib.h>
 
-enum {
-    MAX_DEPTH = 64
-};
-
 static struct mutex lock;
-static yoke_place_t host;
-
-static _Thread_local struct {
-    size_t depth;
-    yoke_place_t *places[MAX_DEPTH];
-} entered;
+static yoke_place_t host = {.stream.place = &host};
 
 static yoke_status_t ask(const yoke_place_t *place, ur_device_info_t query, void *answer,
                          size_t size) {
@@ -41,6 +31,13 @@ static yoke_status_t describe(yoke_place_t *place) {
     return yoke_unified_memory(info->device, &info->unified_memory);
 }
 
+yoke_status_t place_create_queue(const yoke_place_t *place, ur_queue_handle_t *queue) {
+    TRY(place_status(place, urQueueCreate(place->info.context, place->info.device, NULL, queue),
+                     "creating a queue"));
+    keep_until_exit(*queue);
+    return YOKE_OK;
+}
+
 static yoke_status_t start(yoke_place_t *place) {
     ASSERT_LOCKED(&lock);
     yoke_place_info_t *info = &place->info;
@@ -53,14 +50,13 @@ static yoke_status_t start(yoke_place_t *place) {
     TRY(describe(place));
     TRY(place_status(place, urContextCreate(1, &info->device, NULL, &info->context),
                      "creating a context"));
-    yoke_status_t status = place_status(
-        place, urQueueCreate(info->context, info->device, NULL, &info->queue), "creating a queue");
+    yoke_status_t status = place_create_queue(place, &info->queue);
     if (status != YOKE_OK) {
         urContextRelease(info->context);
     } else {
         keep_until_exit(info->context);
-        keep_until_exit(info->queue);
     }
+    place->stream.queue = info->queue;
     place->loop_group_size = 0;
     place->is_started = status == YOKE_OK;
     return status;
@@ -69,10 +65,8 @@ static yoke_status_t start(yoke_place_t *place) {
 static void stop(yoke_place_t *place) {
     ASSERT_LOCKED(&lock);
     place->is_started = false;
-    urQueueFinish(place->info.queue);
-    reduction_free_partials(place);
+    stream_deinit(&place->stream);
     kernel_release_all(place);
-    urQueueRelease(place->info.queue);
     urContextRelease(place->info.context);
 }
 
@@ -89,6 +83,7 @@ static yoke_place_t *find_or_add(const struct listed_device *device) {
     yoke_place_t *place = calloc(1, sizeof *place);
     if (place) {
         place->device = device;
+        place->stream.place = place;
         place->next = host.next;
         host.next = place;
     }
@@ -114,7 +109,7 @@ yoke_place_t *yoke_open(const char *selector) {
     return status == YOKE_OK ? place : NULL;
 }
 
-static yoke_status_t fail_closed(const yoke_place_t *place) {
+yoke_status_t place_fail_closed(const yoke_place_t *place) {
     return fail(UR_RESULT_ERROR_INVALID_DEVICE, "%s has been closed", place->device->selector);
 }
 
@@ -127,9 +122,9 @@ yoke_status_t yoke_close(yoke_place_t *place) {
     place->opens -= is_open;
     mutex_unlock(&lock);
     if (!is_open) {
-        return fail_closed(place);
+        return place_fail_closed(place);
     }
-    yoke_status_t status = place_wait(place);
+    yoke_status_t status = stream_wait_for_all(place);
     place_drop(place);
     return status;
 }
@@ -139,7 +134,7 @@ yoke_status_t place_start(yoke_place_t *place) {
         return YOKE_OK;
     }
     if (place != &host) {
-        return fail_closed(place);
+        return place_fail_closed(place);
     }
     return yoke_open("host") ? YOKE_OK
                              : fail(yoke_error_status(),
@@ -166,45 +161,8 @@ void place_drop(yoke_place_t *place) {
     }
 }
 
-yoke_status_t place_wait(yoke_place_t *place) {
-    return place->is_started
-               ? place_status(place, urQueueFinish(place->info.queue), "waiting for the device")
-               : YOKE_OK;
-}
-
 yoke_place_t *yoke_host(void) {
     return &host;
-}
-
-yoke_place_t *yoke_here(void) {
-    return entered.depth > 0 ? entered.places[entered.depth - 1] : &host;
-}
-
-yoke_status_t yoke_enter(yoke_place_t *place) {
-    if (!place) {
-        return yoke_error_status() != YOKE_OK ? yoke_error_status() : fail_null("the place");
-    }
-    if (entered.depth == MAX_DEPTH) {
-        return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES,
-                    "the thread has entered %d places and left none of them", MAX_DEPTH);
-    }
-    if (!place_hold(place)) {
-        return fail_closed(place);
-    }
-    entered.places[entered.depth++] = place;
-    return YOKE_OK;
-}
-
-yoke_status_t yoke_leave(void) {
-    if (entered.depth == 0) {
-        return fail(UR_RESULT_ERROR_INVALID_OPERATION, "the thread has entered no place to leave");
-    }
-    place_drop(entered.places[--entered.depth]);
-    return YOKE_OK;
-}
-
-yoke_status_t yoke_wait(void) {
-    return place_wait(yoke_here());
 }
 
 const yoke_place_info_t *yoke_place_info(yoke_place_t *place) {

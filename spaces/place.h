@@ -5,6 +5,7 @@
 
 #include "spaces/choice.h"
 #include "spaces/error.h"
+#include "spaces/stream.h"
 #include "util/array.h"
 #include "util/mutex.h"
 
@@ -22,7 +23,7 @@ struct device_limits {
 struct yoke_place {
     yoke_place_t *_Atomic next; // All places are on a list that starts at the host.
     size_t opens;               // These two are guarded by the lock in place.c.
-    size_t holds;               // Opens, entries and allocations.
+    size_t holds;               // Opens, entries, streams and allocations.
 
     // Fixed while is_started is set.
     atomic_bool is_started;
@@ -37,10 +38,8 @@ struct yoke_place {
     struct mutex launch_lock; // Guards the table, and a kernel's arguments until its launch.
     struct ARRAY_OF(struct kernel *) kernels; // By a site's slot.
 
-    struct mutex reduction_lock; // Guards the partial results, from a launch to their reading.
-    void *partials;              // Pinned memory where there is any, and else device memory.
-    void *partials_on_host;
-    size_t partials_size;
+    yoke_stream_t stream;
+    atomic_size_t other_streams;
 };
 
 // Makes the handles usable. Only the host can be without them while it is held.
@@ -50,8 +49,10 @@ yoke_status_t place_start(yoke_place_t *place);
 bool place_hold(yoke_place_t *place);
 void place_drop(yoke_place_t *place);
 
-// For a place that the caller holds.
-yoke_status_t place_wait(yoke_place_t *place);
+yoke_status_t place_fail_closed(const yoke_place_t *place);
+
+// An in-order queue, which the caller releases.
+yoke_status_t place_create_queue(const yoke_place_t *place, ur_queue_handle_t *queue);
 
 static inline yoke_status_t place_status(const yoke_place_t *place, ur_result_t result,
                                          const char *action) {

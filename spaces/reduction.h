@@ -1,13 +1,12 @@
-// Loops with reductions: a launch leaves partial results, and the host combines them in order.
+// Loops with reductions: a launch leaves partial results, which are then combined in a fixed order.
 #ifndef YOKE_SPACES_REDUCTION_H
 #define YOKE_SPACES_REDUCTION_H
 
 #include "spaces/kernel.h"
 
-// Runs a loop of `items` turns, at least one, and updates the program's variables.
-yoke_status_t reduction_run(yoke_place_t *place, const struct recipe *recipe,
-                            const struct bounds *bounds, size_t items);
+// Runs a loop of `items` turns in the thread's stream, and gives each reduction its result.
+yoke_status_t reduction_run(const struct recipe *recipe, const struct bounds *bounds, size_t items);
 
-void reduction_free_partials(yoke_place_t *place);
+void reduction_free_partials(yoke_stream_t *stream);
 
 #endif

@@ -187,10 +187,8 @@ static void write_for_reductions(const struct writer *writer, const char *format
             } else if (*next == 'W') {
                 fprintf(out, "%zu", record_words(recipe));
             } else if (*next == 'F') {
-                fputs(argument->role == YOKE_ROLE_SUM_   ? "YOKE_ADD"
-                      : argument->role == YOKE_ROLE_MIN_ ? "YOKE_LEAST"
-                                                         : "YOKE_MOST",
-                      out);
+                static const char *const folds[] = {"YOKE_ADD", "YOKE_LEAST", "YOKE_MOST"};
+                fputs(folds[reduction_operation(argument) - YOKE_ROLE_SUM_], out);
             } else {
                 names_write(&writer->names,
                             *next == 'T' ? scalar_name(argument->scalar) : argument->name, out);

@@ -3,6 +3,7 @@
 #define YOKE_SPACES_SOURCE_H
 
 #include "spaces/error.h"
+#include "spaces/scalar.h"
 
 #include <yoke/loops.h>
 
@@ -15,6 +16,7 @@ struct recipe {
     const yoke_range_t_ *ranges;
     unsigned dimensions;
     size_t reductions;
+    size_t reductions_to_host;
     size_t cell_size;    // Of the widest reduction.
     bool starts_at_zero; // A GPU's short kernels feel every addition, so this has its own.
 };
@@ -47,6 +49,23 @@ yoke_status_t source_write(const struct recipe *recipe, bool for_cpu, bool with_
 
 static inline bool is_reduction(const yoke_argument_t *argument) {
     return argument->role >= YOKE_ROLE_SUM_;
+}
+
+static inline bool is_left_in_place(const yoke_argument_t *argument) {
+    return argument->role >= YOKE_ROLE_SUM_INTO_;
+}
+
+// YOKE_ROLE_SUM_, YOKE_ROLE_MIN_ or YOKE_ROLE_MAX_, wherever the result goes.
+static inline yoke_role_t_ reduction_operation(const yoke_argument_t *reduction) {
+    return is_left_in_place(reduction) ? reduction->role - (YOKE_ROLE_SUM_INTO_ - YOKE_ROLE_SUM_)
+                                       : reduction->role;
+}
+
+static inline union number reduction_identity(const yoke_argument_t *reduction) {
+    yoke_role_t_ operation = reduction_operation(reduction);
+    return operation == YOKE_ROLE_MIN_   ? scalar_highest(reduction->scalar)
+           : operation == YOKE_ROLE_MAX_ ? scalar_lowest(reduction->scalar)
+                                         : (union number){.uint64 = 0};
 }
 
 // Returns `status`, and puts the call's file and line before the message of a failure.

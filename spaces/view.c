@@ -78,7 +78,7 @@ static struct copy_side side_of(const yoke_view_t *view) {
     return (struct copy_side){view->data, view->stride[1] * size, view->stride[2] * size};
 }
 
-yoke_status_t yoke_deep_copy(yoke_view_t to, yoke_view_t from) {
+static yoke_status_t copy_view(yoke_view_t to, yoke_view_t from, bool is_async) {
     if (to.type.scalar != from.type.scalar || to.type.size != from.type.size) {
         return fail_invalid("the destination holds %s (%zu bytes), and the source %s (%zu bytes)",
                             scalar_name(to.type.scalar), to.type.size,
@@ -90,5 +90,14 @@ yoke_status_t yoke_deep_copy(yoke_view_t to, yoke_view_t from) {
                     EXTENTS_OF(to), EXTENTS_OF(from));
     }
     return copy_box((struct copy){side_of(&to), side_of(&from), to.extent[0] * to.type.size,
-                                  to.extent[1], to.extent[2]});
+                                  to.extent[1], to.extent[2]},
+                    is_async);
+}
+
+yoke_status_t yoke_deep_copy(yoke_view_t to, yoke_view_t from) {
+    return copy_view(to, from, false);
+}
+
+yoke_status_t yoke_deep_copy_async(yoke_view_t to, yoke_view_t from) {
+    return copy_view(to, from, true);
 }

@@ -23,6 +23,13 @@
 #define YOKE_MIN(name) YOKE_REDUCTION_(YOKE_ROLE_MIN_, #name, &(name))
 #define YOKE_MAX(name) YOKE_REDUCTION_(YOKE_ROLE_MAX_, #name, &(name))
 
+// Reductions whose result replaces the number that `pointer` points to, in memory that the place
+// can touch. The loop does not wait. The body's `name` starts as 0, or as the type's highest or
+// lowest value, which is also the result of an empty range.
+#define YOKE_SUM_INTO(name, pointer) YOKE_REDUCTION_(YOKE_ROLE_SUM_INTO_, #name, (pointer))
+#define YOKE_MIN_INTO(name, pointer) YOKE_REDUCTION_(YOKE_ROLE_MIN_INTO_, #name, (pointer))
+#define YOKE_MAX_INTO(name, pointer) YOKE_REDUCTION_(YOKE_ROLE_MAX_INTO_, #name, (pointer))
+
 // For a launch: the bytes of a kernel's YOKE_LOCAL_ARGUMENT.
 #define YOKE_LOCAL_BYTES(size)                                                                     \
     ((yoke_argument_t){YOKE_ROLE_LOCAL_, YOKE_NOT_SCALAR, size, NULL, "local memory", NULL})
@@ -44,6 +51,9 @@ typedef enum yoke_role_t_ {
     YOKE_ROLE_SUM_,
     YOKE_ROLE_MIN_,
     YOKE_ROLE_MAX_,
+    YOKE_ROLE_SUM_INTO_,
+    YOKE_ROLE_MIN_INTO_,
+    YOKE_ROLE_MAX_INTO_,
 } yoke_role_t_;
 
 // What the macros make of an item.

@@ -45,6 +45,8 @@ yoke_status_t yoke_view_slice(yoke_view_t *slice, yoke_view_t view, unsigned dim
                               size_t first, size_t end);
 // yoke_copy for views, whose types and extents must be equal. It waits even when they are one.
 yoke_status_t yoke_deep_copy(yoke_view_t to, yoke_view_t from);
+// yoke_copy_async for views.
+yoke_status_t yoke_deep_copy_async(yoke_view_t to, yoke_view_t from);
 
 // yoke_element(type, view, indices...): an element of a view that the host can touch. Unchecked.
 #define yoke_element(type, view, ...) (*(type *)YOKE_ELEMENT_(view, __VA_ARGS__, 0, 0, ~))

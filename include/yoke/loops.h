@@ -15,7 +15,8 @@ extern "C" {
 // Runs the body once for each int64_t index of a range, which is (name, end) or (name, first, end).
 // The first range is the fastest. The list holds what the body uses; see <yoke/arguments.h>.
 // `continue` and `return` end a turn, and a `break` that would leave the body is an error.
-// A loop returns its status once it is submitted, or with a reduction, once it has ended.
+// A loop returns its status once it is submitted, or with a reduction into a variable, once it has
+// ended.
 #define yoke_for_each(x, list, ...) YOKE_LOOP_(#__VA_ARGS__, list, 1, YOKE_RANGE_ x)
 #define yoke_for_each_2d(x, y, list, ...)                                                          \
     YOKE_LOOP_(#__VA_ARGS__, list, 2, YOKE_RANGE_ x, YOKE_RANGE_ y)
@@ -42,6 +43,19 @@ extern "C" {
 // 256.
 #define yoke_launch_cooperative(source, kernel, items, group_size, list)                           \
     YOKE_AT_SITE_(#kernel, list, yoke_launch_cooperative_(YOKE_SITE_, source, items, group_size))
+
+typedef struct yoke_occupancy_t {
+    size_t groups;     // That run together in the whole place. 0 when not even one fits.
+    size_t group_size; // That `groups` is for.
+    size_t max_group_size;
+} yoke_occupancy_t;
+
+// yoke_occupancy(&occupancy, source, kernel, 128, (YOKE_LOCAL_BYTES(4096)))
+//
+// Asks how many groups of a kernel run together, with a group size as for yoke_launch_cooperative.
+// Of the list, only further sources and local bytes count, so it may be a launch's, or (0).
+#define yoke_occupancy(occupancy, source, kernel, group_size, list)                                \
+    YOKE_AT_SITE_(#kernel, list, yoke_occupancy_(YOKE_SITE_, source, group_size, occupancy))
 
 // Sets the items in a group for later loops on a GPU; 0 is the default, 256. A loop that cannot run
 // with so many uses fewer. A CPU's loops have no groups to set.
@@ -74,6 +88,8 @@ yoke_status_t yoke_launch_(const yoke_call_t_ *call, yoke_source_t source, yoke_
                            yoke_sizes_t group_size);
 yoke_status_t yoke_launch_cooperative_(const yoke_call_t_ *call, yoke_source_t source, size_t items,
                                        size_t group_size);
+yoke_status_t yoke_occupancy_(const yoke_call_t_ *call, yoke_source_t source, size_t group_size,
+                              yoke_occupancy_t *occupancy);
 
 // Pasting keeps the program's macros out of the code. The program's abs would cut a real or a long
 // down to an int, and a kernel's does not.

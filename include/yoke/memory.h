@@ -35,6 +35,9 @@ yoke_status_t yoke_free(void *pointer);
 // Copies between any two spaces and places. It starts after the work of every place that can touch
 // either side, and has ended on return. `to` may equal `from`, but they may not overlap otherwise.
 yoke_status_t yoke_copy(void *to, const void *from, size_t size);
+// Submits the copy to the thread's stream, in order with that stream's work alone. Where the
+// thread's place cannot touch both sides, it is yoke_copy.
+yoke_status_t yoke_copy_async(void *to, const void *from, size_t size);
 
 typedef struct yoke_pointer_info_t {
     yoke_space_t space;

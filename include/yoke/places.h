@@ -1,4 +1,5 @@
-// Places: the host and the devices. A place runs its work in the order of submission.
+// Places: the host and the devices. Each stream of a place runs its work in the order of
+// submission.
 #ifndef YOKE_PLACES_H
 #define YOKE_PLACES_H
 
@@ -27,7 +28,7 @@ yoke_place_t *yoke_here(void);
 yoke_status_t yoke_enter(yoke_place_t *place);
 yoke_status_t yoke_leave(void);
 
-// Waits for all work in the calling thread's place.
+// Waits for the work of the calling thread's stream: the place's own, unless it entered another.
 yoke_status_t yoke_wait(void);
 
 // What YOKE_DEVICE memory is made of.
@@ -46,7 +47,7 @@ typedef struct yoke_place_info_t {
     const char *selector; // As `yoke info` prints it.
     uint32_t compute_units;
     yoke_unified_memory_t unified_memory;
-    // The place owns these. The queue is in-order, and all of the place's work goes through it.
+    // The place owns these. The queue is in-order, and is that of the place's own stream.
     ur_adapter_handle_t adapter;
     ur_device_handle_t device;
     ur_context_handle_t context;

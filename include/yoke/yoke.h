@@ -10,5 +10,6 @@
 #include <yoke/memory.h>
 #include <yoke/places.h>
 #include <yoke/status.h>
+#include <yoke/streams.h>
 
 #endif

@@ -77,6 +77,8 @@ int run_memory_tests(void);
 int run_block_tests(void);
 int run_loop_tests(void);
 int run_launch_tests(void);
+int run_device_result_tests(void);
+int run_stream_tests(void);
 int run_language_tests(void);
 
 #endif

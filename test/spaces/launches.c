@@ -128,6 +128,24 @@ TEST(a_cooperative_launch_sizes_its_grid) {
                    yoke_launch_cooperative(kernels, count_items, 1, 1 << 20, (none)));
 }
 
+TEST(the_occupancy_is_what_a_cooperative_launch_gets) {
+    yoke_occupancy_t found;
+    for (size_t group_size = 0; group_size <= 4; group_size += 4) {
+        assert_ok(yoke_occupancy(&found, kernels, count_items, group_size, (0)));
+        assert_int_equal(found.groups * found.group_size, count_items(SIZE_MAX, group_size));
+        assert_int_equal(found.group_size, yoke_last_group_size());
+    }
+    assert_ok(yoke_occupancy(&found, kernels, count_items, found.max_group_size, (0)));
+    assert_true(found.groups > 0);
+    assert_ok(yoke_occupancy(&found, kernels, count_items, found.max_group_size + 1, (0)));
+    assert_int_equal(found.groups, 0);
+    assert_ok(yoke_occupancy(&found, kernels, reverse_groups, 8, (YOKE_LOCAL_BYTES(32))));
+    assert_true(found.groups > 0);
+    assert_ok(yoke_occupancy(&found, kernels, reverse_groups, 8, (YOKE_LOCAL_BYTES(1 << 30))));
+    assert_int_equal(found.groups, 0);
+    assert_refused("is null", yoke_occupancy(NULL, kernels, count_items, 0, (0)));
+}
+
 int run_launch_tests(void) {
     const struct CMUnitTest launches[] = {
         cmocka_unit_test(a_launch_takes_views_values_and_local_memory),
@@ -136,6 +154,7 @@ int run_launch_tests(void) {
         cmocka_unit_test(a_type_that_the_preprocessor_decides_is_not_guessed),
         cmocka_unit_test(what_a_call_would_not_convert_is_refused),
         cmocka_unit_test(a_cooperative_launch_sizes_its_grid),
+        cmocka_unit_test(the_occupancy_is_what_a_cooperative_launch_gets),
     };
     return cmocka_run_group_tests(launches, enter_best, leave_best);
 }

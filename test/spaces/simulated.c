@@ -174,6 +174,61 @@ TEST(a_pointer_that_the_place_cannot_follow_is_refused) {
     leave_and_close(first);
 }
 
+// Nothing ends while the driver is paused, so a call that waited would never return.
+TEST(results_copies_and_the_order_of_streams_need_no_wait) {
+    yoke_place_t *place = enter_in_mode("cuda:0", "off");
+    int64_t *total = must(yoke_alloc(YOKE_DEVICE, sizeof *total));
+    int64_t *seen = must(yoke_alloc(YOKE_PINNED, sizeof *seen));
+    yoke_stream_t *own = yoke_stream_here();
+    yoke_stream_t *other = must(yoke_stream_create());
+    // The first round builds the kernels.
+    for (int64_t n = 1000; n <= 2000; n += 1000) {
+        *seen = 0;
+        simulator->pause(n == 2000);
+        assert_ok(yoke_for_each((i, n), (YOKE_SUM_INTO(sum, total)), sum++));
+        assert_ok(yoke_stream_enter(other));
+        assert_ok(yoke_stream_follow(own));
+        assert_ok(yoke_copy_async(seen, total, sizeof *total));
+        assert_true(n == 1000 || *seen == 0);
+        simulator->pause(false);
+        assert_ok(yoke_wait());
+        assert_ok(yoke_leave());
+        assert_int_equal(*seen, n);
+    }
+    assert_ok(yoke_free(seen));
+    assert_ok(yoke_free(total));
+    leave_and_close(place);
+    assert_ok(yoke_stream_enter(other));
+    assert_ok(yoke_leave());
+    assert_ok(yoke_stream_destroy(other));
+    assert_refused("cuda:0 has been closed", yoke_stream_enter(own));
+}
+
+TEST(two_streams_run_at_once) {
+    yoke_place_t *place = enter_in_mode("cuda:0", "off");
+    uint32_t *flags = must(yoke_calloc(YOKE_DEVICE, 2, sizeof *flags));
+    yoke_stream_t *streams[] = {yoke_stream_here(), must(yoke_stream_create())};
+    for (int me = 0; me < 2; me++) {
+        assert_ok(yoke_stream_enter(streams[me]));
+        assert_ok(yoke_for_each((i, 1), (flags, me), {
+            yoke_atomic_add_u32(&flags[0], 1);
+            for (int64_t turn = 0; turn < 20000000000; turn++) {
+                if (yoke_atomic_load_u32(&flags[0]) == 2) {
+                    yoke_atomic_add_u32(&flags[1], 1 << me);
+                    return;
+                }
+            }
+        }));
+        assert_ok(yoke_leave());
+    }
+    uint32_t met = 0;
+    assert_ok(yoke_copy(&met, flags + 1, sizeof met));
+    assert_int_equal(met, 3);
+    assert_ok(yoke_stream_destroy(streams[1]));
+    assert_ok(yoke_free(flags));
+    leave_and_close(place);
+}
+
 int main(void) {
     simulator = dlsym(must(dlopen("libcuda.so.1", RTLD_NOW)), SIMULATOR_CONTROL_SYMBOL);
     const struct CMUnitTest simulated[] = {
@@ -183,6 +238,8 @@ int main(void) {
         cmocka_unit_test(copies_cross_devices_and_memory_keeps_its_place_open),
         cmocka_unit_test(a_pointer_that_the_place_cannot_follow_is_refused),
         cmocka_unit_test(a_site_remembers_its_kernel_in_each_place),
+        cmocka_unit_test(results_copies_and_the_order_of_streams_need_no_wait),
+        cmocka_unit_test(two_streams_run_at_once),
     };
     return simulator ? cmocka_run_group_tests(simulated, NULL, NULL) : 1;
 }
