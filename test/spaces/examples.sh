@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the examples and checks what they print: examples.sh SAXPY HEAT CONJUGATE_GRADIENT KERNELS
+# Runs the examples and checks what they print: examples.sh SAXPY HEAT CONJUGATE_GRADIENT KERNELS RING
 set -eu
 
 expect() {
@@ -23,3 +23,4 @@ expect "$1" "y[999999] = 1999999"
 expect "$2" "heat 25599.045, hottest 62.836622, beside the square 36.795935" "$mirror"
 expect "$3" "20000 unknowns in"
 expect "$4" "shares from 1/4096 to 1/4096"
+expect "$5" "cells 5 and 6 hold 0.600 and 0.800"

@@ -74,6 +74,7 @@ foreach name, run : spaces_runs
       spaces_examples['heat'],
       spaces_examples['conjugate_gradient'],
       spaces_examples['kernels'],
+      spaces_examples['ring'],
     ],
   }
     test(
