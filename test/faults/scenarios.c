@@ -4,6 +4,8 @@
 
 #include <stdatomic.h>
 
+#include <sched.h>
+
 #define COUNT 64
 #define BYTES (COUNT * WORD)
 #define GROUP 4
@@ -384,7 +386,16 @@ SCENARIO(given_arguments, 1, build_program) {
     expect(queue, out, COUNT, 30, 1);
 }
 
+// On the host, each core gets its workspace when it first helps, which may be in any turn.
+static void keep_to_one_core(void) {
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET(sched_getcpu(), &cores);
+    assert_int_equal(sched_setaffinity(0, sizeof cores, &cores), 0);
+}
+
 TEST(heap_is_not_needed_by_a_launch_with_all_its_arguments) {
+    keep_to_one_core();
     start();
     heap_interpose();
     ur_kernel_handle_t kernel = new_kernel(built_program(source, NULL), "count");
