@@ -18,4 +18,9 @@ static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
     return hash;
 }
 
+// Adds a word to a hash, whose high bits are the good ones. It is far quicker than hash_bytes.
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
+    return ((hash ^ hash >> 32) + word) * POINTER_HASH_FACTOR;
+}
+
 #endif

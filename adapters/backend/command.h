@@ -18,6 +18,10 @@ struct argument {
     uint32_t size; // Of the value; for ARGUMENT_LOCAL, of the memory.
 };
 
+static inline size_t argument_value_size(struct argument argument) {
+    return argument.kind == ARGUMENT_LOCAL ? sizeof(uint32_t) : argument.size;
+}
+
 // Unused dimensions have size 1 and offset 0.
 struct launch {
     struct backend_function *function;

@@ -80,6 +80,9 @@ const struct binding_traits binding = {
     .links_binaries = true,
     .prints_at_waits = true,
     .prelude = prelude_cuda,
+    .changes_nodes = true,
+    .runs_branches_apart = true,
+    .shortest_graph = 1,
     .allocation_granule = 512,
     .fill_binary = FILL_PTX,
 };

@@ -8,6 +8,7 @@ cuda_binding = static_library(
   'compiler.c',
   'driver.c',
   'graph_capture.c',
+  'graph_nodes.c',
   'module.c',
   'parameters.c',
   'ptx.c',
@@ -19,7 +20,7 @@ cuda_binding = static_library(
 )
 
 cuda_backend_dep = declare_dependency(
-  link_with: [stream_library, cuda_binding],
+  link_with: [stream_library, cuda_binding, batching_library],
   dependencies: [util_dep, prelude_dep],
 )
 

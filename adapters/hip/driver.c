@@ -77,6 +77,7 @@ const struct binding_traits binding = {
     .cache_line_size = 64,
     .has_word_0 = true,
     .prelude = prelude_hip,
+    .shortest_graph = 4,
     .allocation_granule = 4096,
 };
 

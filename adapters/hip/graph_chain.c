@@ -32,7 +32,7 @@ bool binding_graph_takes(struct backend_device *device, const struct command *co
     }
     if (command->kind == COMMAND_FILL) {
         return is_own_memory(device, &command->fill.to) &&
-               transfer_plan_set(device, &command->fill, &(struct set){0});
+               transfer_plan_set(device, &command->fill, &(struct driver_set){0});
     }
     const struct copy copy = transfer_flatten(command->copy);
     return (copy.height == 1 && copy.depth == 1) ||
@@ -40,22 +40,19 @@ bool binding_graph_takes(struct backend_device *device, const struct command *co
             transfer_plan_volume(device, &copy, &(struct volume_copy){0}));
 }
 
+static ur_result_t add_work(const struct chain *chain, const struct node_work *work,
+                            struct driver_node **node) {
+    return driver_result(chain->device,
+                         binding_add_node(chain->device, chain->graph, chain->last, work, node),
+                         action);
+}
+
 static ur_result_t add_launch(const struct chain *chain, const struct launch *launch,
                               struct driver_node **node) {
     uint32_t offset[3];
-    struct driver_kernel kernel;
-    TRY(launch_describe_with_offset(launch, offset, &kernel));
-    const hipKernelNodeParams request = {
-        .func = kernel.function,
-        .gridDim = {kernel.count[0], kernel.count[1], kernel.count[2]},
-        .blockDim = {kernel.size[0], kernel.size[1], kernel.size[2]},
-        .sharedMemBytes = kernel.shared_bytes,
-        .kernelParams = kernel.values,
-    };
-    return driver_result(
-        chain->device,
-        hip.hipGraphAddKernelNode(node, chain->graph, &chain->last, chain->last != NULL, &request),
-        action);
+    struct node_work work = {.kind = NODE_KERNEL};
+    TRY(launch_describe_with_offset(launch, offset, &work.kernel));
+    return add_work(chain, &work, node);
 }
 
 // With a width of 0, HIP leaves out a check that takes every pointer for its allocation's start.
@@ -66,42 +63,29 @@ static hipPitchedPtr pitched(const struct volume_end *end) {
 static ur_result_t add_copy(const struct chain *chain, const struct copy *given,
                             struct driver_node **node) {
     const struct copy copy = transfer_flatten(*given);
-    struct volume_copy volume;
-    int status;
     if (copy.height == 1 && copy.depth == 1) {
-        status = hip.hipGraphAddMemcpyNode1D(node, chain->graph, &chain->last, chain->last != NULL,
-                                             copy.to.pointer, copy.from.pointer, copy.width,
-                                             hipMemcpyDefault);
-    } else {
-        transfer_plan_volume(chain->device, &copy, &volume);
-        const hipMemcpy3DParms request = {
-            .srcPtr = pitched(&volume.from),
-            .dstPtr = pitched(&volume.to),
-            .extent = {volume.width, volume.height, volume.depth},
-            .kind = hipMemcpyDeviceToDevice,
-        };
-        status = hip.hipGraphAddMemcpyNode(node, chain->graph, &chain->last, chain->last != NULL,
-                                           &request);
+        const struct driver_copy bytes = {copy.to.pointer, copy.from.pointer, copy.width};
+        return add_work(chain, &(struct node_work){NODE_COPY, .copy = bytes}, node);
     }
-    return driver_result(chain->device, status, action);
+    struct volume_copy volume;
+    transfer_plan_volume(chain->device, &copy, &volume);
+    const hipMemcpy3DParms request = {
+        .srcPtr = pitched(&volume.from),
+        .dstPtr = pitched(&volume.to),
+        .extent = {volume.width, volume.height, volume.depth},
+        .kind = hipMemcpyDeviceToDevice,
+    };
+    return driver_result(
+        chain->device,
+        hip.hipGraphAddMemcpyNode(node, chain->graph, &chain->last, chain->last != NULL, &request),
+        action);
 }
 
 static ur_result_t add_fill(const struct chain *chain, const struct fill *fill,
                             struct driver_node **node) {
-    struct set set;
-    transfer_plan_set(chain->device, fill, &set);
-    const hipMemsetParams request = {
-        .dst = fill->to.pointer,
-        .elementSize = (unsigned)set.element_size,
-        .value = set.value,
-        .width = set.width,
-        .height = set.height,
-        .pitch = set.height > 1 ? fill->to.row_pitch : 0,
-    };
-    return driver_result(
-        chain->device,
-        hip.hipGraphAddMemsetNode(node, chain->graph, &chain->last, chain->last != NULL, &request),
-        action);
+    struct node_work work = {.kind = NODE_SET};
+    transfer_plan_set(chain->device, fill, &work.set);
+    return add_work(chain, &work, node);
 }
 
 static ur_result_t begin_part(struct chain *chain, struct graph_parts *parts) {

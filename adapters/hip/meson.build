@@ -6,6 +6,7 @@ hip_binding = static_library(
   'compiler.c',
   'driver.c',
   'graph_chain.c',
+  'graph_nodes.c',
   'guarded_calls.c',
   'module.c',
   'surface.c',
@@ -16,7 +17,7 @@ hip_binding = static_library(
 )
 
 hip_backend_dep = declare_dependency(
-  link_with: [stream_library, hip_binding],
+  link_with: [stream_library, hip_binding, batching_library],
   dependencies: [util_dep, prelude_dep],
 )
 

@@ -1,5 +1,5 @@
-// Holds the launches of a known loop back for a moment, so that they can run as one graph. A batch
-// is a chain on one stream, and takes a position for each launch.
+// Holds the commands of a known loop back for a moment, so that they can run as one graph: a chain,
+// or branches that are independent.
 #ifndef YOKE_STREAM_BATCH_H
 #define YOKE_STREAM_BATCH_H
 
@@ -17,11 +17,13 @@ void batch_destroy(struct batch *batch);
 ur_result_t batch_offer(struct batch *batch, const struct submission *submission,
                         struct backend_event **wanted, bool *is_taken);
 
-// The caller has put such a submission on the queue's last stream.
-void batch_note_passed(struct batch *batch, const struct submission *submission, uint64_t position);
+// The caller has put such a submission on a stream.
+void batch_note_passed(struct batch *batch, const struct submission *submission,
+                       struct queue_stream *stream, uint64_t position);
 
 // The rest are thread-safe, and may change the current device.
 
+bool batch_is_holding(const struct batch *batch);
 // Starts what it holds.
 void batch_flush(struct batch *batch);
 // Fails, once, if the driver has refused a batch. Until then the queue takes no more commands.

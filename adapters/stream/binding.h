@@ -28,8 +28,11 @@ struct binding_traits {
     uint32_t cache_line_size;
     int peer_atomics_attribute;
     bool links_binaries;
-    bool prints_at_waits; // What kernels have printed comes out at a wait, and not at a query.
-    bool has_word_0;      // The word 0 names a device; see binding_prepare.
+    bool prints_at_waits;     // What kernels have printed comes out at a wait, and not at a query.
+    bool has_word_0;          // The word 0 names a device; see binding_prepare.
+    bool changes_nodes;       // binding_change_node works, and leaves earlier launches alone.
+    bool runs_branches_apart; // No branch of a graph waits for another.
+    uint32_t shortest_graph;  // The fewest nodes that start sooner as a graph than one by one.
     size_t allocation_granule;
     const char *(*prelude)(void);
     const char *fill_binary; // Text that holds the kernel of fill_request.h, or null.
@@ -131,6 +134,16 @@ bool binding_graph_takes(struct backend_device *device, const struct command *co
 // change.
 ur_result_t binding_describe_plan(struct backend_device *device, const struct graph_plan *plan,
                                   struct graph_parts *parts, struct driver_node **launches);
+
+// Whether the driver has the calls below, and has not been told to wait for each launch.
+bool binding_can_batch(void);
+// `after` is null for a node that follows none. The device is current.
+int binding_add_node(struct backend_device *device, struct driver_graph *graph,
+                     struct driver_node *after, const struct node_work *work,
+                     struct driver_node **node);
+// The work is of the node's kind, with its function or its types of memory.
+int binding_change_node(struct backend_device *device, struct driver_executable *executable,
+                        struct driver_node *node, const struct node_work *work);
 
 // Sets the sizes, for a device with has_images.
 ur_result_t binding_image_limits(struct backend_device *device, struct image_limits *limits);

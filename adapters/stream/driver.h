@@ -144,6 +144,37 @@ struct driver_kernel {
     void *unused[3];
 };
 
+// A memset, in the layout of CUDA's node.
+struct driver_set {
+    void *to;
+    size_t pitch;
+    unsigned value;
+    unsigned element_size;
+    size_t width; // In elements.
+    size_t height;
+};
+
+struct driver_copy {
+    void *to;
+    const void *from;
+    size_t size;
+};
+
+enum node_kind {
+    NODE_KERNEL,
+    NODE_SET,
+    NODE_COPY,
+};
+
+struct node_work {
+    enum node_kind kind;
+    union {
+        struct driver_kernel kernel;
+        struct driver_set set;
+        struct driver_copy copy;
+    };
+};
+
 // Each returns a DRIVER_* status. CUDA's device addresses are 64-bit integers, which are passed as
 // pointers are.
 struct driver_calls {
@@ -211,11 +242,8 @@ struct driver_calls {
                              unsigned long long flags);
     int (*executable_destroy)(struct driver_executable *executable);
     int (*executable_launch)(struct driver_executable *executable, struct driver_stream *stream);
-    // These three are null unless the vendor promises that an update leaves earlier launches alone,
+    // These two are null unless the vendor promises that an update leaves earlier launches alone,
     // as HIP does not.
-    int (*graph_add_kernel)(struct driver_node **node, struct driver_graph *graph,
-                            struct driver_node *const *predecessors, size_t predecessor_count,
-                            const struct driver_kernel *kernel);
     int (*executable_set_kernel)(struct driver_executable *executable, struct driver_node *node,
                                  const struct driver_kernel *kernel);
     int (*executable_update)(struct driver_executable *executable, struct driver_graph *graph,

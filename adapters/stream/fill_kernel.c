@@ -1,8 +1,8 @@
 #include "adapters/stream/fill_kernel.h"
 
 #include "adapters/stream/binding.h"
-#include "adapters/stream/fill_request.h"
-#include "adapters/stream/queue.h"
+#include "adapters/stream/idleness.h"
+#include "adapters/stream/launch.h"
 #include "adapters/stream/status.h"
 #include "util/log.h"
 #include "util/mutex.h"
@@ -35,7 +35,7 @@ static void load_if_idle(struct backend_device *device) {
     struct fill_kernel *kernel = &device->fill_kernel;
     SCOPED_LOCK(&loading);
     bool is_missing = kernel->function == NULL && !kernel->has_failed;
-    kernel->is_awaited = is_missing && !queues_are_idle(device);
+    kernel->is_awaited = is_missing && !idleness_is_known(device);
     if (is_missing && !kernel->is_awaited && load(device, kernel) != UR_RESULT_SUCCESS) {
         kernel->has_failed = true;
         log_warning("wide patterns are filled by copies: %s", error_last()->message);
@@ -59,24 +59,34 @@ void fill_kernel_load_if_awaited(struct backend_device *device) {
     }
 }
 
-int fill_kernel_launch(struct backend_device *device, const struct fill *fill,
-                       struct driver_stream *stream) {
-    struct fill_request request = {
+void fill_kernel_describe(struct backend_device *device, const struct fill *fill,
+                          struct fill_request *request, struct driver_kernel *kernel) {
+    *request = (struct fill_request){
         .to = (uintptr_t)fill->to.pointer,
         .pitch = fill->to.row_pitch,
         .width = fill->width,
         .height = fill->height,
         .period = (uint32_t)fill->pattern_size,
     };
-    memcpy(request.tile, fill->pattern, fill->pattern_size);
-    for (size_t done = fill->pattern_size; done < sizeof request.tile; done *= 2) {
-        memcpy(request.tile + done, request.tile, size_min(done, sizeof request.tile - done));
+    memcpy(request->tile, fill->pattern, fill->pattern_size);
+    for (size_t done = fill->pattern_size; done < sizeof request->tile; done *= 2) {
+        memcpy(request->tile + done, request->tile, size_min(done, sizeof request->tile - done));
     }
     size_t groups =
         divide_up(fill->width, (size_t)GROUP_SIZE * VECTORS_PER_ITEM * FILL_VECTOR_BYTES);
-    return driver.launch(device->fill_kernel.function, (unsigned)size_min(groups, MAX_GROUPS),
-                         (unsigned)size_min(fill->height, MAX_GROUPS), 1, GROUP_SIZE, 1, 1, 0,
-                         stream, (void *[]){&request}, NULL);
+    *kernel = (struct driver_kernel){.function = device->fill_kernel.function,
+                                     .count = {(unsigned)size_min(groups, MAX_GROUPS),
+                                               (unsigned)size_min(fill->height, MAX_GROUPS), 1},
+                                     .size = {GROUP_SIZE, 1, 1}};
+}
+
+int fill_kernel_launch(struct backend_device *device, const struct fill *fill,
+                       struct driver_stream *stream) {
+    struct fill_request request;
+    struct driver_kernel kernel;
+    fill_kernel_describe(device, fill, &request, &kernel);
+    kernel.values = (void *[]){&request};
+    return launch_described(&kernel, stream);
 }
 
 void fill_kernel_unload(struct backend_device *device) {

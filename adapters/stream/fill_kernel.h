@@ -4,6 +4,7 @@
 
 #include "adapters/backend/backend.h"
 #include "adapters/stream/driver.h"
+#include "adapters/stream/fill_request.h"
 
 #include <stdatomic.h>
 
@@ -23,6 +24,10 @@ bool fill_kernel_takes(struct backend_device *device, const struct fill *fill);
 // For the end of a wait, which must not come to wait for a neighbour's work. May change the current
 // device.
 void fill_kernel_load_if_awaited(struct backend_device *device);
+// For a fill that it has accepted. The request is the kernel's one argument, and `kernel` gets no
+// values.
+void fill_kernel_describe(struct backend_device *device, const struct fill *fill,
+                          struct fill_request *request, struct driver_kernel *kernel);
 // fill_kernel_takes has accepted the fill, and the device is current. Gives a driver's status.
 int fill_kernel_launch(struct backend_device *device, const struct fill *fill,
                        struct driver_stream *stream);

@@ -1,25 +1,25 @@
 #include "adapters/stream/graph_cache.h"
 
-#include "adapters/stream/binding.h"
+#include "adapters/stream/idleness.h"
 #include "util/hash.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-// Making a graph costs as much as a few runs. Its steps have been seen to repeat, but where they
-// are cut depends on which events the program still holds.
-#define RUNS_BEFORE_A_GRAPH 1
+// A program with more sequences than the cache has room for keeps the graphs that it has.
+#define RUNS_BEFORE_EVICTION 4096
+
+struct loaded_step {
+    struct driver_node *node;
+    struct step step; // What the executable would run now. It serves only for comparing.
+};
 
 struct sequence_graph {
     struct driver_graph *description; // Its nodes name those of the executable.
     struct driver_executable *executable;
-    struct driver_node *nodes[PIECE_MAX_LAUNCHES];
-    struct sequence loaded; // What the executable would run now.
+    uint32_t count;
+    struct loaded_step steps[]; // Their words come after them.
 };
-
-bool graph_cache_is_possible(void) {
-    return driver.graph_add_kernel != NULL && driver.executable_set_kernel != NULL &&
-           driver.graph_instantiate != NULL;
-}
 
 static void forget(struct cached_sequence *entry) {
     struct sequence_graph *graph = entry->graph;
@@ -39,70 +39,148 @@ void graph_cache_deinit(struct graph_cache *cache) {
     }
 }
 
-// A new one takes the place of the one that has not run for longest.
 static struct cached_sequence *find_entry(struct graph_cache *cache, uint64_t hash) {
-    struct cached_sequence *oldest = cache->entries;
-    for (struct cached_sequence *entry = oldest; entry < cache->entries + GRAPH_CACHE_SIZE;
-         entry++) {
-        if (entry->hash == hash) {
-            return entry;
+    for (size_t i = 0; i < GRAPH_CACHE_SIZE; i++) {
+        if (cache->entries[i].hash == hash) {
+            return &cache->entries[i];
         }
-        oldest = entry->last_run < oldest->last_run ? entry : oldest;
     }
-    forget(oldest);
-    oldest->hash = hash;
-    return oldest;
+    return NULL;
 }
 
-static bool build(struct cached_sequence *entry, struct steps steps) {
-    struct sequence_graph *graph = entry->graph = calloc(1, sizeof *graph);
-    bool is_built = graph != NULL && driver.graph_create(&graph->description, 0) == DRIVER_SUCCESS;
+static struct cached_sequence *find_vacancy(struct graph_cache *cache) {
+    struct cached_sequence *oldest = cache->entries;
+    for (size_t i = 1; i < GRAPH_CACHE_SIZE; i++) {
+        oldest = cache->entries[i].last_run < oldest->last_run ? &cache->entries[i] : oldest;
+    }
+    return oldest->hash == 0 || cache->run_count - oldest->last_run > RUNS_BEFORE_EVICTION ? oldest
+                                                                                           : NULL;
+}
+
+static void load(struct loaded_step *loaded, const struct step *step) {
+    loaded->step.work = step->work;
+    memcpy((uint64_t *)loaded->step.words, step->words, step->word_count * sizeof *step->words);
+}
+
+static struct sequence_graph *allocate_graph(struct steps steps) {
+    size_t word_count = 0;
+    for (uint32_t i = 0; i < steps.count; i++) {
+        word_count += steps.items[i].word_count;
+    }
+    struct sequence_graph *graph = calloc(1, sizeof *graph + steps.count * sizeof *graph->steps +
+                                                 word_count * sizeof(uint64_t));
+    if (graph == NULL) {
+        return NULL;
+    }
+    const uint64_t *words = (const uint64_t *)(graph->steps + steps.count);
+    for (; graph->count < steps.count; graph->count++) {
+        const struct step *step = &steps.items[graph->count];
+        struct loaded_step *loaded = &graph->steps[graph->count];
+        loaded->step = *step;
+        loaded->step.words = words;
+        load(loaded, step);
+        words += step->word_count;
+    }
+    return graph;
+}
+
+static bool describe(struct backend_device *device, struct sequence_graph *graph,
+                     struct steps steps) {
+    bool is_built = driver.graph_create(&graph->description, 0) == DRIVER_SUCCESS;
     for (uint32_t i = 0; is_built && i < steps.count; i++) {
-        is_built = driver.graph_add_kernel(&graph->nodes[i], graph->description,
-                                           i > 0 ? &graph->nodes[i - 1] : NULL, i > 0,
-                                           &steps.items[i].kernel) == DRIVER_SUCCESS;
+        struct driver_node *after =
+            i > 0 && !steps.are_independent ? graph->steps[i - 1].node : NULL;
+        is_built = binding_add_node(device, graph->description, after, &steps.items[i].work,
+                                    &graph->steps[i].node) == DRIVER_SUCCESS;
     }
-    return is_built &&
-           driver.graph_instantiate(&graph->executable, graph->description, 0) == DRIVER_SUCCESS;
+    return is_built;
 }
 
-static bool update(struct sequence_graph *graph, struct steps steps) {
-    bool is_updated = steps.count == graph->loaded.count;
-    for (uint32_t i = 0; is_updated && i < steps.count; i++) {
-        const struct step *step = &steps.items[i];
-        is_updated = steps_have_one_shape(step, &graph->loaded.steps[i]) &&
-                     (!steps_differ(step, &graph->loaded.steps[i]) ||
-                      driver.executable_set_kernel(graph->executable, graph->nodes[i],
-                                                   &step->kernel) == DRIVER_SUCCESS);
+// Now and then the driver waits for the whole device to make a graph, and lets no thread launch
+// meanwhile. A kernel that waits for the host would then never end. On an idle device the graph
+// that makes room is not running either.
+static struct cached_sequence *build(struct graph_cache *cache, struct backend_queue *queue,
+                                     struct steps steps) {
+    struct cached_sequence *entry = find_vacancy(cache);
+    if (entry == NULL || !idleness_reserve(queue)) {
+        return NULL;
     }
-    return is_updated;
+    forget(entry);
+    struct sequence_graph *graph = entry->graph = allocate_graph(steps);
+    if (graph == NULL || !describe(queue->device, graph, steps) ||
+        driver.graph_instantiate(&graph->executable, graph->description, 0) != DRIVER_SUCCESS) {
+        forget(entry);
+        entry = NULL;
+    }
+    idleness_release(queue->device);
+    return entry;
+}
+
+static bool update(struct backend_device *device, struct sequence_graph *graph,
+                   struct steps steps) {
+    if (steps.count != graph->count) {
+        return false;
+    }
+    for (uint32_t i = 0; i < steps.count; i++) {
+        const struct step *step = &steps.items[i];
+        struct loaded_step *loaded = &graph->steps[i];
+        if (step->identity != loaded->step.identity || step->work.kind != loaded->step.work.kind ||
+            step->word_count != loaded->step.word_count) {
+            return false;
+        }
+        if (steps_differ(step, &loaded->step)) {
+            if (binding_change_node(device, graph->executable, loaded->node, &step->work) !=
+                DRIVER_SUCCESS) {
+                return false;
+            }
+            load(loaded, step);
+        }
+    }
+    return true;
 }
 
 // Each stream has graphs of its own, because the driver never overlaps two launches of one.
-static uint64_t hash_of(struct steps steps, const struct driver_stream *stream) {
-    uint64_t hash = (uintptr_t)stream;
+static uint64_t hash_of(struct steps steps, const struct queue_stream *stream) {
+    uint64_t hash = (uintptr_t)stream + (steps.are_independent && steps.count > 1);
     for (uint32_t i = 0; i < steps.count; i++) {
-        hash = (hash + steps.items[i].identity) * POINTER_HASH_FACTOR;
+        hash = hash_mix(hash, steps.items[i].identity);
     }
-    return hash;
+    return hash | 1;
 }
 
-int graph_cache_run(struct graph_cache *cache, struct steps steps, struct driver_stream *stream) {
-    if (steps.count < GRAPH_MIN_LAUNCHES) {
-        return steps_launch(steps, stream);
+// The steps have been seen to repeat, but where they are cut depends on which events the program
+// still holds. So a sequence gets its graph the second time.
+static bool was_seen(struct graph_cache *cache, uint64_t hash) {
+    for (size_t i = 0; i < GRAPH_CACHE_SIZE; i++) {
+        if (cache->seen[i] == hash) {
+            return true;
+        }
     }
-    struct cached_sequence *entry = find_entry(cache, hash_of(steps, stream));
-    entry->last_run = ++cache->run_count;
-    if (entry->run_count < RUNS_BEFORE_A_GRAPH) {
-        entry->run_count++;
-        return steps_launch(steps, stream);
+    cache->seen[cache->seen_count++ % GRAPH_CACHE_SIZE] = hash;
+    return false;
+}
+
+enum hold_outcome graph_cache_run(struct graph_cache *cache, struct backend_queue *queue,
+                                  struct queue_stream *stream, struct steps steps) {
+    if (steps.count < binding.shortest_graph) {
+        return HOLD_WAS_USELESS;
     }
-    bool is_ready = entry->graph != NULL ? update(entry->graph, steps) : build(entry, steps);
-    if (is_ready && driver.executable_launch(entry->graph->executable, stream) == DRIVER_SUCCESS) {
-        sequence_assign(&entry->graph->loaded, steps);
-        return DRIVER_SUCCESS;
+    cache->run_count++;
+    uint64_t hash = hash_of(steps, stream);
+    struct cached_sequence *entry = find_entry(cache, hash);
+    bool is_new = entry == NULL;
+    if (is_new && !was_seen(cache, hash)) {
+        return HOLD_IS_UNJUDGED;
+    }
+    entry = is_new ? build(cache, queue, steps) : entry;
+    if (entry == NULL) {
+        return HOLD_WAS_USELESS;
     }
     // A graph is only a quicker way, so its failure is nobody's concern.
-    forget(entry);
-    return steps_launch(steps, stream);
+    bool has_run =
+        (is_new || update(queue->device, entry->graph, steps)) &&
+        driver.executable_launch(entry->graph->executable, stream->handle) == DRIVER_SUCCESS;
+    entry->hash = has_run ? hash : 0;
+    entry->last_run = has_run ? cache->run_count : 0;
+    return !has_run ? HOLD_WAS_USELESS : is_new ? HOLD_HAS_BUILT : HOLD_HAS_PAID;
 }

@@ -3,29 +3,37 @@
 #ifndef YOKE_STREAM_GRAPH_CACHE_H
 #define YOKE_STREAM_GRAPH_CACHE_H
 
-#include "adapters/stream/sequence.h"
+#include "adapters/batching/policy.h"
+#include "adapters/stream/queue.h"
+#include "adapters/stream/step.h"
 
-#define GRAPH_CACHE_SIZE 16
-// A graph's launch costs about as much as two kernels'.
-#define GRAPH_MIN_LAUNCHES 4
+#define GRAPH_CACHE_SIZE 64
 
 struct cached_sequence {
-    uint64_t hash;
+    uint64_t hash; // 0 when there is no graph, or one that has failed.
     uint64_t last_run;
-    uint32_t run_count;
-    struct sequence_graph *graph; // Null until it has earned a graph.
+    struct sequence_graph *graph;
 };
 
 // Starts as {0}.
 struct graph_cache {
     uint64_t run_count;
     struct cached_sequence entries[GRAPH_CACHE_SIZE];
+    uint64_t seen[GRAPH_CACHE_SIZE]; // The hashes of the latest sequences that had no graph.
+    uint32_t seen_count;
 };
 
-// Whether the driver has the calls for it.
-bool graph_cache_is_possible(void);
-// Starts the steps, as a graph or launch by launch. Gives a DRIVER_* status.
-int graph_cache_run(struct graph_cache *cache, struct steps steps, struct driver_stream *stream);
+struct steps {
+    const struct step *items;
+    uint32_t count;
+    bool are_independent; // Else each follows the one before.
+};
+
+// Starts the steps as a graph. Anything but HOLD_HAS_PAID and HOLD_HAS_BUILT leaves them to the
+// caller.
+enum hold_outcome graph_cache_run(struct graph_cache *cache, struct backend_queue *queue,
+                                  struct queue_stream *stream, struct steps steps);
+// The queue's work has ended.
 void graph_cache_deinit(struct graph_cache *cache);
 
 #endif

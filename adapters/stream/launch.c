@@ -95,6 +95,12 @@ ur_result_t launch_describe_with_offset(const struct launch *launch, uint32_t of
     return UR_RESULT_SUCCESS;
 }
 
+int launch_described(const struct driver_kernel *kernel, struct driver_stream *stream) {
+    return driver.launch(kernel->function, kernel->count[0], kernel->count[1], kernel->count[2],
+                         kernel->size[0], kernel->size[1], kernel->size[2], kernel->shared_bytes,
+                         stream, kernel->values, NULL);
+}
+
 FOLDED ur_result_t launch_on_stream(const struct launch *launch, struct queue_stream *stream) {
     struct backend_function *function = launch->function;
     struct entry_point *entry;

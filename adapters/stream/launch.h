@@ -16,4 +16,7 @@ bool launch_describe(const struct launch *launch, struct driver_kernel *kernel, 
 ur_result_t launch_describe_with_offset(const struct launch *launch, uint32_t offset[3],
                                         struct driver_kernel *kernel);
 
+// Gives a DRIVER_* status.
+int launch_described(const struct driver_kernel *kernel, struct driver_stream *stream);
+
 #endif

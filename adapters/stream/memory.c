@@ -1,6 +1,7 @@
 // Device, managed and pinned memory.
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
+#include "adapters/stream/step.h"
 
 #include <stdio.h>
 
@@ -38,6 +39,7 @@ ur_result_t backend_allocate(struct backend_context *context, struct memory_bloc
 void backend_free(struct backend_context *context, const struct memory_block *block) {
     (void)context;
     device_activate(block->device);
+    steps_forget_memory();
     if (block->type == UR_USM_TYPE_HOST) {
         driver.free_host(block->pointer);
     } else {

@@ -3,6 +3,7 @@
 
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
+#include "adapters/stream/step.h"
 
 static int check_unregistered(const char *address) {
     struct memory_block known;
@@ -63,5 +64,6 @@ ur_result_t backend_pin(struct backend_context *context, const struct memory_blo
 void backend_unpin(struct backend_context *context, const struct memory_block *block) {
     (void)context;
     device_activate(block->device);
+    steps_forget_memory();
     driver.unregister_host(block->pointer);
 }

@@ -2,26 +2,10 @@
 
 #include "adapters/stream/batch.h"
 #include "adapters/stream/binding.h"
+#include "adapters/stream/idleness.h"
 #include "adapters/stream/status.h"
-#include "util/mutex.h"
 
 #include <stdlib.h>
-
-static struct mutex listing;
-static struct list all_queues = LIST_INITIALIZER(all_queues);
-
-bool queues_are_idle(const struct backend_device *device) {
-    SCOPED_LOCK(&listing);
-    LIST_FOR_EACH(link, &all_queues) {
-        const struct backend_queue *queue = CONTAINER_OF(link, struct backend_queue, link);
-        for (uint32_t i = 0; queue->device == device && i < queue->stream_count; i++) {
-            if (!stream_has_finished(&queue->streams[i], stream_tail(&queue->streams[i]))) {
-                return false;
-            }
-        }
-    }
-    return true;
-}
 
 ur_result_t queue_add_stream(struct backend_queue *queue) {
     struct driver_stream *stream = NULL;
@@ -67,10 +51,8 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
         flags & UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM ? 0 : DRIVER_STREAM_NON_BLOCKING;
     queue->stream_limit = limit;
     queue->last_stream = queue->streams;
-    mutex_lock(&listing);
-    list_append(&all_queues, &queue->link);
-    mutex_unlock(&listing);
     ur_result_t result = batch_create(queue, flags);
+    idleness_watch(queue);
     if (is_default) {
         queue->streams[0] = (struct queue_stream){.device = device, .may_follow_default = true};
         queue->stream_count = 1;
@@ -86,9 +68,7 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
 }
 
 void backend_queue_destroy(struct backend_queue *queue) {
-    mutex_lock(&listing);
-    list_remove(&queue->link);
-    mutex_unlock(&listing);
+    idleness_forget(queue);
     device_activate(queue->device);
     if (queue->batch != NULL) {
         batch_destroy(queue->batch);

@@ -11,7 +11,9 @@ struct backend_queue {
     unsigned stream_flags;
     int priority;
     struct batch *batch; // Null unless the queue is batched.
-    struct list link;    // Among all queues.
+    // These two are idleness.h's.
+    struct list link;
+    atomic_bool is_giving;
 
     // The stream that a client is using, which meanwhile takes all the work; or null.
     _Atomic(struct queue_stream *) exposed;
@@ -45,9 +47,6 @@ static inline bool queue_owns(const struct backend_queue *queue,
 
 // Opens the next stream. The device is current.
 ur_result_t queue_add_stream(struct backend_queue *queue);
-
-// Whether all work of the device's queues is known to have ended. Thread-safe, and calls no driver.
-bool queues_are_idle(const struct backend_device *device);
 
 // The stream's device is current, and the caller is the stream's submitting thread.
 ur_result_t queue_run_command(struct queue_stream *stream, const struct command *command);

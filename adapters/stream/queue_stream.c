@@ -36,6 +36,12 @@ bool stream_runs_work(struct driver_stream *stream) {
            capture == DRIVER_NOT_CAPTURING;
 }
 
+bool stream_is_idle(const struct queue_stream *stream) {
+    return stream_is_known_idle(stream) ||
+           (stream->blocked_calls == 0 && stream_runs_work(stream->handle) &&
+            driver.stream_query(stream->handle) == DRIVER_SUCCESS);
+}
+
 ur_result_t stream_make_grid_barrier(struct queue_stream *stream) {
     const char *action = "making a grid barrier";
     void *barrier = NULL;

@@ -15,15 +15,16 @@ struct queue_stream {
     bool is_borrowed;        // The stream is a client's.
     bool may_follow_default; // It may be the default stream, or be ordered with that.
     atomic_bool is_seen;     // A client has had the handle, and may add work that is not counted.
-    // Any thread reads these two, and raises the second.
+    // Any thread reads these three, and raises the second.
     atomic_uint_fast64_t submitted;
     atomic_uint_fast64_t finished;
+    atomic_uint
+        blocked_calls; // Of submitters that have let others in, and are in the driver with it.
 
     // The rest is the submitting thread's.
     uint64_t follows[MAX_STREAMS]; // The position on each sibling that this stream has waited for.
     uint64_t busy_since;           // Which of the queue's choices last found it idle.
     bool was_busy;                 // When the driver was last asked.
-    uint32_t blocked_calls;        // Of other threads, which are in the driver with it.
     struct driver_event *fence;    // Marks the stream's tail for a sibling; made on first use.
     void *grid_barrier;            // Device memory for portable kernels; made on first use.
 };
@@ -43,6 +44,14 @@ static inline uint64_t stream_advance(struct queue_stream *stream, uint64_t coun
 static inline bool stream_has_finished(const struct queue_stream *stream, uint64_t position) {
     return atomic_load_explicit(&stream->finished, memory_order_acquire) >= position;
 }
+
+static inline bool stream_is_known_idle(const struct queue_stream *stream) {
+    return stream_has_finished(stream, stream_tail(stream)) && stream->blocked_calls == 0;
+}
+
+// Asks the driver, if need be. The answer does not count as the work's end, since only a wait
+// brings out what kernels printed. The device is current.
+bool stream_is_idle(const struct queue_stream *stream);
 
 // Takes the driver's answer to a wait for `position`, or to a query that found it no longer
 // pending.

@@ -1,6 +1,6 @@
 #include "adapters/stream/stream_choice.h"
 
-#include "adapters/stream/binding.h"
+#include "util/numbers.h"
 
 // A question to the driver costs a third of a launch. So a few streams are opened without one, and
 // a choice asks only so often.
@@ -9,6 +9,8 @@
 // In a longer run of independent work with no wait, only every so many rounds of the streams ask.
 #define CHOICES_THAT_ALL_ASK 64
 #define ROUNDS_PER_QUESTION 8
+// Each stream needs graphs of its own, so batches keep to the first few.
+#define STREAMS_FOR_GRAPHS 4U
 
 // A stream that ends in something that the submission must follow anyway delays it by nothing, and
 // saves a stream wait.
@@ -33,7 +35,7 @@ static struct queue_stream *stream_to_continue(const struct backend_queue *queue
 static struct queue_stream *find_known_idle(struct backend_queue *queue) {
     for (struct queue_stream *stream = queue->streams, *end = stream + queue->stream_count;
          stream < end; stream++) {
-        if (stream_has_finished(stream, stream_tail(stream)) && stream->blocked_calls == 0) {
+        if (stream_is_known_idle(stream)) {
             queue->last_easy_choice = queue->choice_count;
             return stream;
         }
@@ -45,19 +47,13 @@ static struct queue_stream *next_in_turn(struct backend_queue *queue) {
     return &queue->streams[queue->turn++ % queue->stream_count];
 }
 
-// The answer does not count as the work's end, since only a wait brings out what kernels printed.
-static bool is_busy(const struct queue_stream *stream) {
-    return !stream_runs_work(stream->handle) ||
-           driver.stream_query(stream->handle) != DRIVER_SUCCESS;
-}
-
 static struct queue_stream *ask_for_idle(struct backend_queue *queue) {
     bool asks = queue->choice_count - queue->last_easy_choice <= CHOICES_THAT_ALL_ASK ||
                 queue->turn / queue->stream_count % ROUNDS_PER_QUESTION == 0;
     for (int i = 0; i < QUESTIONS_PER_CHOICE; i++) {
         struct queue_stream *stream = next_in_turn(queue);
         if (asks || stream->was_busy || stream->blocked_calls > 0) {
-            stream->was_busy = stream->blocked_calls > 0 || is_busy(stream);
+            stream->was_busy = !stream_is_idle(stream);
         }
         if (!stream->was_busy) {
             return stream;
@@ -105,5 +101,31 @@ ur_result_t stream_choose(struct backend_queue *queue, const struct submission *
         TRY(choose_for_independent_work(queue, stream));
     }
     queue->last_stream = *stream;
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t find_idle_for_graph(struct backend_queue *queue, struct queue_stream **found) {
+    struct queue_stream *end = queue->streams + size_min(queue->stream_count, STREAMS_FOR_GRAPHS);
+    for (int may_ask = 0; may_ask <= 1; may_ask++) {
+        for (*found = queue->streams; *found < end; ++*found) {
+            if (may_ask ? stream_is_idle(*found) : stream_is_known_idle(*found)) {
+                return UR_RESULT_SUCCESS;
+            }
+        }
+    }
+    *found = queue->stream_count < STREAMS_FOR_GRAPHS ? end : NULL;
+    return *found != NULL ? queue_add_stream(queue) : UR_RESULT_SUCCESS;
+}
+
+ur_result_t stream_choose_for_graph(struct backend_queue *queue, struct queue_stream **stream) {
+    *stream = stream_to_continue(queue, &(struct submission){0});
+    if (*stream == NULL) {
+        TRY(find_idle_for_graph(queue, stream));
+    }
+    if (*stream != NULL) {
+        (*stream)->busy_since = ++queue->choice_count;
+        (*stream)->was_busy = true;
+        queue->last_stream = *stream;
+    }
     return UR_RESULT_SUCCESS;
 }

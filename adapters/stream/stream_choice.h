@@ -9,4 +9,8 @@
 ur_result_t stream_choose(struct backend_queue *queue, const struct submission *submission,
                           struct queue_stream **stream);
 
+// The same for work that follows nothing but the queue's barrier, and may become a graph. Gives
+// null rather than a stream that would delay it.
+ur_result_t stream_choose_for_graph(struct backend_queue *queue, struct queue_stream **stream);
+
 #endif

@@ -3,6 +3,7 @@
 #include "adapters/stream/binding.h"
 #include "adapters/stream/blocking_copy.h"
 #include "adapters/stream/graph.h"
+#include "adapters/stream/idleness.h"
 #include "adapters/stream/launch.h"
 #include "adapters/stream/order.h"
 #include "adapters/stream/status.h"
@@ -77,16 +78,11 @@ static FOLDED ur_result_t fill_stream(struct backend_queue *queue, struct queue_
 
 static FOLDED ur_result_t submit(struct backend_queue *queue, const struct submission *submission,
                                  struct backend_event **wanted, bool *has_given) {
-    for (uint32_t i = 0; i < submission->wait_count; i++) {
-        if (submission->waits[i]->batch != queue->batch) {
-            TRY(event_start(submission->waits[i]));
-        }
-    }
     TRY(device_enter(queue->device));
     if (!submission->only_observes) {
         blocking_copy_note_submitter(queue->device);
     }
-    if (__builtin_expect(queue->batch != NULL, 0)) {
+    if (queue->batch != NULL) {
         bool is_taken;
         TRY(batch_offer(queue->batch, submission, wanted, &is_taken));
         if (is_taken) {
@@ -107,8 +103,8 @@ static FOLDED ur_result_t submit(struct backend_queue *queue, const struct submi
     // Counted once the driver has the work, so that a finish that sees the count waits for it; and
     // after a failure too, when the driver may have a part.
     uint64_t position = stream_advance(stream, 1);
-    if (__builtin_expect(queue->batch != NULL, 0)) {
-        batch_note_passed(queue->batch, submission, position);
+    if (queue->batch != NULL) {
+        batch_note_passed(queue->batch, submission, stream, position);
     }
     if (event != NULL && result == UR_RESULT_SUCCESS) {
         event->stream = stream;
@@ -120,10 +116,25 @@ static FOLDED ur_result_t submit(struct backend_queue *queue, const struct submi
     return result;
 }
 
+static FOLDED ur_result_t start_other_batches(const struct backend_queue *queue,
+                                              const struct submission *submission) {
+    for (uint32_t i = 0; i < submission->wait_count; i++) {
+        if (submission->waits[i]->batch != queue->batch) {
+            TRY(event_start(submission->waits[i]));
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
+
 FOLDED ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
                                   struct backend_event **wanted) {
     bool has_given = false;
-    ur_result_t result = submit(queue, submission, wanted, &has_given);
+    ur_result_t result = start_other_batches(queue, submission);
+    if (result == UR_RESULT_SUCCESS) {
+        idleness_begin_giving(queue);
+        result = submit(queue, submission, wanted, &has_given);
+        idleness_end_giving(queue);
+    }
     if (result != UR_RESULT_SUCCESS && submission->may_have_run != NULL) {
         *submission->may_have_run = has_given;
     }

@@ -154,18 +154,22 @@ static size_t period_of(const unsigned char *pattern, size_t size) {
 }
 
 bool transfer_plan_set(const struct backend_device *device, const struct fill *fill,
-                       struct set *set) {
+                       struct driver_set *set) {
     size_t size = period_of(fill->pattern, fill->pattern_size);
     if (size == 0 || (uintptr_t)fill->to.pointer % size != 0) {
         return false;
     }
-    *set = (struct set){.element_size = size, .width = fill->width / size, .height = fill->height};
+    *set = (struct driver_set){.to = fill->to.pointer,
+                               .element_size = (unsigned)size,
+                               .width = fill->width / size,
+                               .height = fill->height};
     memcpy(&set->value, fill->pattern, size);
     if (fill->height == 1 || fill->to.row_pitch == fill->width) {
         set->width *= fill->height;
         set->height = 1;
         return true;
     }
+    set->pitch = fill->to.row_pitch;
     return (fill->to.type == UR_USM_TYPE_DEVICE || !binding.sets_rows_on_device_only) &&
            size <= binding.widest_2d_set && fill->to.row_pitch % size == 0 &&
            takes_pitch(device, fill->to.row_pitch, fill->width);
@@ -175,29 +179,34 @@ bool backend_can_fill(struct backend_device *device, const struct fill *fill) {
     // A fill runs on the device, which reaches neither pageable memory nor a peer's.
     bool is_reachable = fill->to.type == UR_USM_TYPE_DEVICE ? fill->to.device == device
                                                             : fill->to.type != UR_USM_TYPE_UNKNOWN;
-    struct set set;
+    struct driver_set set;
     return is_reachable &&
            (transfer_plan_set(device, fill, &set) || fill_kernel_takes(device, fill));
 }
 
+int transfer_set(const struct driver_set *set, struct driver_stream *stream) {
+    if (set->height > 1) {
+        return binding_set_2d(set->to, set->pitch, set->value, set->element_size, set->width,
+                              set->height, stream);
+    }
+    switch (set->element_size) {
+    case 1:
+        return driver.set_8(set->to, (unsigned char)set->value, set->width, stream);
+    case 2:
+        return driver.set_16(set->to, (unsigned short)set->value, set->width, stream);
+    default:
+        return driver.set_32(set->to, set->value, set->width, stream);
+    }
+}
+
 ur_result_t transfer_fill(struct backend_device *device, const struct fill *fill,
                           struct driver_stream *stream) {
-    struct set set = {0};
-    void *to = fill->to.pointer;
-    int status;
-    if (!transfer_plan_set(device, fill, &set)) {
-        status = fill_kernel_launch(device, fill, stream);
-    } else if (set.height > 1) {
-        status = binding_set_2d(to, fill->to.row_pitch, set.value, set.element_size, set.width,
-                                set.height, stream);
-    } else if (set.element_size == 1) {
-        status = driver.set_8(to, (unsigned char)set.value, set.width, stream);
-    } else if (set.element_size == 2) {
-        status = driver.set_16(to, (unsigned short)set.value, set.width, stream);
-    } else {
-        status = driver.set_32(to, set.value, set.width, stream);
-    }
-    return driver_result(device, status, "filling memory");
+    struct driver_set set;
+    return driver_result(device,
+                         transfer_plan_set(device, fill, &set)
+                             ? transfer_set(&set, stream)
+                             : fill_kernel_launch(device, fill, stream),
+                         "filling memory");
 }
 
 static bool can_move(const struct backend_device *device, const struct operand *memory) {

@@ -11,6 +11,8 @@ ur_result_t transfer_image(struct backend_device *device, const struct image_cop
 // backend_can_fill has accepted the fill.
 ur_result_t transfer_fill(struct backend_device *device, const struct fill *fill,
                           struct driver_stream *stream);
+// Gives a DRIVER_* status.
+int transfer_set(const struct driver_set *set, struct driver_stream *stream);
 ur_result_t transfer_prefetch(struct backend_device *device, const struct hint *hint,
                               struct driver_stream *stream);
 // Advice changes no data, so it need not wait for the stream.
@@ -28,16 +30,8 @@ bool transfer_takes_rows(const struct backend_device *device, const struct copy 
 bool transfer_plan_volume(const struct backend_device *device, const struct copy *copy,
                           struct volume_copy *volume);
 
-// A fill as the driver's memsets take it.
-struct set {
-    uint32_t value;
-    size_t element_size;
-    size_t width; // In elements.
-    size_t height;
-};
-
 // False when no memset does the fill.
 bool transfer_plan_set(const struct backend_device *device, const struct fill *fill,
-                       struct set *set);
+                       struct driver_set *set);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "adapters/stream/binding.h"
 #include "adapters/stream/status.h"
+#include "adapters/stream/step.h"
 
 static struct driver_physical_properties properties_on(const struct backend_device *device) {
     return (struct driver_physical_properties){.type = DRIVER_PHYSICAL_PINNED,
@@ -85,6 +86,7 @@ ur_result_t backend_virtual_unmap(struct backend_context *context, struct backen
                                   struct range range) {
     (void)context;
     device_activate(device);
+    steps_forget_memory();
     int status = driver.unmap((void *)range.start, range.size);
     ur_result_t result = driver_result(device, status, "unmapping");
     return device->fault != DRIVER_SUCCESS || status == DRIVER_SHUT_DOWN ? UR_RESULT_SUCCESS

@@ -67,6 +67,97 @@ double launch_many(sycl::queue &queue, bool repeats) {
     return time / count;
 }
 
+// Gives the time of one call of `turn`, which gets `width` words of zero and its own number. Those
+// must leave `expected(turns, i)` in word i.
+template <typename Turn, typename Expected>
+double repeat(sycl::queue &queue, const char *what, Turn turn, Expected expected) {
+    const unsigned turns = 2000 / divisor;
+    unsigned *data = sycl::malloc_device<unsigned>(2 * width, queue);
+    queue.fill(data, 0u, 2 * width).wait();
+    double time = microseconds_of([&] {
+        for (unsigned i = 0; i < turns; i++) {
+            turn(data, i);
+        }
+        queue.wait();
+    });
+    std::vector<unsigned> found(width);
+    queue.copy(data, found.data(), width).wait();
+    sycl::free(data, queue);
+    for (unsigned i = 0; i < width; i++) {
+        require(found[i] == expected(turns, i), what);
+    }
+    return time / turns;
+}
+
+void add(sycl::queue &queue, unsigned *data, size_t count, unsigned amount) {
+    queue.parallel_for(sycl::nd_range<1>(count, 16),
+                       [=](sycl::nd_item<1> item) { data[item.get_global_id(0)] += amount; });
+}
+
+unsigned sum_below(unsigned count) {
+    return count * (count - 1) / 2;
+}
+
+double wait_once_a_turn(sycl::queue &queue, unsigned launches) {
+    auto turn = [&](unsigned *data, unsigned i) {
+        for (unsigned launch = 0; launch < launches; launch++) {
+            add(queue, data, width, i);
+        }
+        queue.wait();
+    };
+    return repeat(queue, "the turns", turn,
+                  [&](unsigned turns, unsigned) { return launches * sum_below(turns); });
+}
+
+double launch_independently(sycl::queue &queue) {
+    auto turn = [&](unsigned *data, unsigned i) {
+        for (size_t first = 0; first < width; first += 16) {
+            add(queue, data + first, 16, i);
+        }
+        queue.wait();
+    };
+    return repeat(queue, "the independent launches", turn,
+                  [](unsigned turns, unsigned) { return sum_below(turns); });
+}
+
+double fill_and_copy(sycl::queue &queue) {
+    auto turn = [&](unsigned *data, unsigned i) {
+        queue.fill(data + width, i, width);
+        add(queue, data + width, width, 1);
+        queue.copy(data + width, data, width);
+        add(queue, data, width, 2);
+    };
+    return repeat(queue, "the fills and copies", turn,
+                  [](unsigned turns, unsigned) { return turns + 2; });
+}
+
+double reduce(sycl::queue &queue) {
+    auto turn = [&](unsigned *data, unsigned) {
+        add(queue, data + width, width, 1);
+        queue.parallel_for(
+            sycl::nd_range<1>(width, 64),
+            sycl::reduction(data, sycl::plus<>(),
+                            sycl::property::reduction::initialize_to_identity()),
+            [=](sycl::nd_item<1> item, auto &sum) { sum += data[width + item.get_global_id(0)]; });
+    };
+    return repeat(queue, "the reductions", turn,
+                  [](unsigned turns, unsigned i) { return i == 0 ? turns * width : 0; });
+}
+
+double use_buffer(sycl::queue &queue) {
+    sycl::buffer<unsigned> buffer(width);
+    auto turn = [&](unsigned *data, unsigned i) {
+        queue.submit([&](sycl::handler &group) {
+            sycl::accessor words(buffer, group, sycl::read_write);
+            group.parallel_for(width, [=](sycl::id<1> at) {
+                data[at] = words[at] = (i == 0 ? 0 : words[at]) + i;
+            });
+        });
+    };
+    return repeat(queue, "the buffer", turn,
+                  [](unsigned turns, unsigned) { return sum_below(turns); });
+}
+
 // Gives the time to allocate 32 MiB, send it, change it, bring it back and free it.
 double allocate_and_copy(sycl::queue &queue) {
     const size_t count = (8 << 20) / divisor;
@@ -130,6 +221,12 @@ int main(int count, char **arguments) {
         {"loop", [&] { return launch_many(ordered, true); }},
         {"chained-loop", [&] { return launch_many(unordered, true); }},
         {"no-loop", [&] { return launch_many(ordered, false); }},
+        {"launch-and-wait", [&] { return wait_once_a_turn(ordered, 1); }},
+        {"five-and-wait", [&] { return wait_once_a_turn(ordered, 5); }},
+        {"independent", [&] { return launch_independently(unordered); }},
+        {"fills-and-copies", [&] { return fill_and_copy(ordered); }},
+        {"reductions", [&] { return reduce(ordered); }},
+        {"buffer", [&] { return use_buffer(unordered); }},
         {"allocate-and-copy", [&] { return allocate_and_copy(ordered); }},
         {"two-kernels-in-order", [&] { return run_pair(ordered, false); }},
         {"two-kernels", [&] { return run_pair(unordered, false); }},

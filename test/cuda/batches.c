@@ -7,7 +7,7 @@
 #define WORDS 8
 #define TURN 7
 // After which a loop is known, and has its graph.
-#define LEARNING_TURNS 5
+#define LEARNING_TURNS 7
 
 // Two kernels that do not commute, beside what they should have left.
 struct loop {
@@ -18,6 +18,11 @@ struct loop {
     uint32_t model[WORDS];
     ur_event_handle_t *last; // Each launch waits for it, and then releases it.
 };
+
+// Of single launches and of graphs.
+static uint64_t count_starts(void) {
+    return control->calls("cuLaunch") + control->calls("cuGraphLaunch");
+}
 
 static struct loop new_loop(ur_queue_flags_t flags) {
     return (struct loop){.queue = new_queue(flags),
@@ -59,11 +64,11 @@ static void run_turns(struct loop *loop, uint32_t count) {
     }
 }
 
-// Gives how many launches reached the driver one by one.
+// Gives how many launches and graphs the driver got.
 static uint64_t launches_of_step(struct loop *loop, bool stirs) {
-    uint64_t before = control->calls("cuLaunch");
+    uint64_t before = count_starts();
     step(loop, stirs, 5, WORDS);
-    return control->calls("cuLaunch") - before;
+    return count_starts() - before;
 }
 
 static struct loop loop_that_holds_a_launch(void) {
@@ -87,55 +92,58 @@ TEST(a_loop_becomes_a_graph_with_new_arguments_and_sizes) {
         uint64_t graphs = control->calls("cuGraphLaunch");
         uint64_t launches = control->calls("cuLaunch");
         run_turns(&loop, 10);
-        assert_int_equal(control->calls("cuGraphLaunch") - graphs, 10);
         // A turn's last launch comes while the program still has the event before it.
-        assert_int_equal(control->calls("cuLaunch") - launches, 10);
+        assert_int_equal(control->calls("cuGraphLaunch") - graphs, 2 * 10);
+        assert_int_equal(control->calls("cuLaunch"), launches);
     }
 }
 
-// Gives how many of the launches reached the driver one by one.
-static uint64_t run_without_waiting(struct loop *loop, uint32_t count, uint64_t nanoseconds_each) {
+// The device keeps up, unknown to Yoke. Gives how many of the launches reached the driver one by
+// one.
+static uint64_t run_without_waiting(struct loop *loop, uint32_t count) {
     uint64_t before = control->calls("cuLaunch");
     for (uint32_t i = 0; i < count; i++) {
         step(loop, i % TURN == 1, i, WORDS);
-        if (nanoseconds_each > 0) {
-            advance_clock(nanoseconds_each);
-            usleep(100); // For the timer to see that.
-        }
+        control->wait_for_devices();
     }
-    check_loop(loop);
     return control->calls("cuLaunch") - before;
 }
 
 TEST(a_loop_with_no_wait_becomes_a_graph) {
-    assert_int_equal(setenv("YOKE_BATCH", "on", 1), 0);
     start_with_stopped_clock();
     struct loop loop = new_loop(IN_ORDER);
-    assert_in_range(run_without_waiting(&loop, 2000, 0), 1, 300);
-    assert_int_equal(control->calls("cuGraphInstantiate"), 1);
+    assert_in_range(run_without_waiting(&loop, 2000), 1, 150);
+    assert_in_range(control->calls("cuGraphInstantiate"), 1, 2);
+    check_loop(&loop);
 }
 
 TEST(the_end_of_a_long_turn_is_foreseen) {
     start_with_stopped_clock();
     struct loop loop = new_loop(BATCHED);
-    for (int turn = 0; turn < 2 * LEARNING_TURNS; turn++) {
-        run_without_waiting(&loop, 117, 0);
+    for (int turn = 0; turn < 4 * LEARNING_TURNS; turn++) {
+        run_without_waiting(&loop, 117);
+        check_loop(&loop);
     }
-    for (uint32_t i = 0; i < 117; i++) {
-        step(&loop, i % TURN == 1, i, WORDS);
-    }
-    uint64_t launches = control->calls("cuLaunch");
+    assert_in_range(run_without_waiting(&loop, 117), 0, TURN);
+    uint64_t starts = count_starts();
     OK(urQueueFlush(loop.queue));
-    assert_int_equal(control->calls("cuLaunch"), launches);
+    assert_int_equal(count_starts(), starts);
     check_loop(&loop);
-    assert_int_equal(run_without_waiting(&loop, 117, 0), 4);
 }
 
-TEST(a_slow_loop_gets_shorter_graphs) {
+TEST(a_loop_that_is_too_slow_for_the_timer_is_seldom_held) {
     start_with_stopped_clock();
     struct loop loop = new_loop(BATCHED);
-    run_without_waiting(&loop, 3000, 17000);
-    assert_true(control->calls("cuGraphLaunch") > 20);
+    unsigned held = 0;
+    for (int i = 0; i < 800; i++) {
+        uint64_t starts = count_starts();
+        step(&loop, false, 1, 1);
+        held += count_starts() == starts;
+        advance_clock(450000);
+        assert_true(EVENTUALLY(count_starts() == starts + 1));
+    }
+    assert_in_range(held, 1, 20);
+    check_loop(&loop);
 }
 
 TEST(a_launch_outside_a_known_loop_starts_at_once) {
@@ -153,30 +161,38 @@ TEST(a_launch_outside_a_known_loop_starts_at_once) {
     check_loop(&loop);
 }
 
-TEST(a_loop_whose_events_are_all_kept_is_seldom_held) {
+TEST(each_event_that_is_kept_cuts_the_graph) {
     start_with_stopped_clock();
     struct loop loop = new_loop(BATCHED);
-    unsigned held_turns = 0;
-    for (int turn = 0; turn < 50; turn++) {
+    for (int turn = 0; turn < 20; turn++) {
+        uint64_t starts = count_starts();
         for (int i = 0; i < TURN; i++) {
-            bool is_held = launches_of_step(&loop, false) == 0;
-            held_turns += is_held && i == 0;
+            step(&loop, false, 1, WORDS);
             OK(urEventRetain(keep(KIND_EVENT, *loop.last)));
         }
+        assert_int_equal(count_starts() - starts, TURN);
         check_loop(&loop);
     }
-    assert_in_range(held_turns, 1, 10);
 }
 
-TEST(other_queues_hold_nothing_back) {
-    start_with_stopped_clock();
-    struct loop plain = new_loop(IN_ORDER);
+TEST(some_queues_hold_nothing_back) {
+    static const ur_queue_flags_t flags[] = {UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE,
+                                             UR_QUEUE_FLAG_USE_DEFAULT_STREAM,
+                                             UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM, PROFILING};
     assert_int_equal(setenv("YOKE_BATCH", "on", 1), 0);
-    struct loop immediate = new_loop(UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE);
-    run_turns(&plain, LEARNING_TURNS);
-    run_turns(&immediate, LEARNING_TURNS);
-    assert_int_equal(launches_of_step(&plain, false), 1);
-    assert_int_equal(launches_of_step(&immediate, false), 1);
+    start_with_stopped_clock();
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        struct loop loop = new_loop(flags[i]);
+        run_turns(&loop, LEARNING_TURNS);
+        assert_int_equal(launches_of_step(&loop, false), 1);
+    }
+}
+
+TEST(the_flag_outweighs_the_setting) {
+    assert_int_equal(setenv("YOKE_BATCH", "off", 1), 0);
+    start_with_stopped_clock();
+    struct loop loop = loop_that_holds_a_launch();
+    check_loop(&loop);
 }
 
 TEST(random_sequences_and_waits_give_the_same_results) {
@@ -216,9 +232,9 @@ TEST(nothing_is_held_past_a_flush_query_dependency_other_command_or_wait) {
     for (int way = 0; way < 5; way++) {
         describe_case("way %d", way);
         struct loop loop = loop_that_holds_a_launch();
-        uint64_t launches = control->calls("cuLaunch");
+        uint64_t launches = count_starts();
         start_held_work(way, &loop);
-        assert_int_equal(control->calls("cuLaunch"), launches + 1);
+        assert_int_equal(count_starts(), launches + 1);
         check_loop(&loop);
     }
 }
@@ -226,11 +242,11 @@ TEST(nothing_is_held_past_a_flush_query_dependency_other_command_or_wait) {
 TEST(nothing_is_held_past_a_native_handle_or_after_it) {
     start_with_stopped_clock();
     struct loop loops[] = {loop_that_holds_a_launch(), loop_that_holds_a_launch()};
-    uint64_t launches = control->calls("cuLaunch");
+    uint64_t launches = count_starts();
     OK(urEventGetNativeHandle(*loops[0].last, &(ur_native_handle_t){0}));
-    assert_int_equal(control->calls("cuLaunch"), launches + 1);
+    assert_int_equal(count_starts(), launches + 1);
     OK(urQueueGetNativeHandle(loops[1].queue, NULL, &(ur_native_handle_t){0}));
-    assert_int_equal(control->calls("cuLaunch"), launches + 2);
+    assert_int_equal(count_starts(), launches + 2);
     assert_int_equal(launches_of_step(&loops[0], true), 1);
 }
 
@@ -243,9 +259,9 @@ TEST(one_thread_starts_the_launches_of_all_queues_in_half_a_millisecond) {
         loops[i] = loop_that_holds_a_launch();
     }
     assert_true(EVENTUALLY(count_sleeping_threads("yoke-batch") == 1));
-    uint64_t launches = control->calls("cuLaunch");
+    uint64_t launches = count_starts();
     advance_clock(450000);
-    assert_true(EVENTUALLY(control->calls("cuLaunch") == launches + COUNT_OF(loops)));
+    assert_true(EVENTUALLY(count_starts() == launches + COUNT_OF(loops)));
     for (size_t i = 0; i < COUNT_OF(loops); i++) {
         check_loop(&loops[i]);
     }
@@ -262,14 +278,14 @@ TEST(a_stream_that_takes_no_work_keeps_no_other_queue_from_the_timer) {
     uint32_t *word = new_words(1);
     control->pause(true);
     for (int i = 0; i < SIMULATOR_QUEUE_DEPTH; i++) {
-        OK(urEnqueueUSMFill(full.queue, word, 1, "a", WORD, NO_EVENTS));
+        OK(urEnqueueUSMFill2D(full.queue, word, 2, 1, "a", 1, 2, NO_EVENTS));
     }
-    uint64_t launches = control->calls("cuLaunch");
+    uint64_t launches = count_starts();
     step(&full, false, 1, 1);
     step(&other, false, 1, 1);
-    bool were_held = control->calls("cuLaunch") == launches;
+    bool were_held = count_starts() == launches;
     advance_clock(450000);
-    bool have_started = EVENTUALLY(control->calls("cuLaunch") == launches + 2);
+    bool have_started = EVENTUALLY(count_starts() == launches + 2);
     control->pause(false);
     assert_true(were_held && have_started);
     check_loop(&full);
@@ -285,20 +301,22 @@ TEST(a_graph_that_fails_costs_no_launch) {
         struct loop loop = new_loop(BATCHED);
         control->plan_failure(
             &(struct simulator_failure){calls[i], 0, CUDA_ERROR_OUT_OF_MEMORY, false});
-        run_turns(&loop, 2 * LEARNING_TURNS);
+        run_turns(&loop, 5 * LEARNING_TURNS);
         assert_int_equal(control->failures(), 1);
-        uint64_t graphs = control->calls("cuGraphLaunch");
+        uint64_t launches = control->calls("cuLaunch");
         run_turns(&loop, 1);
-        assert_int_equal(control->calls("cuGraphLaunch"), graphs + 1);
+        assert_int_equal(control->calls("cuLaunch"), launches);
     }
 }
 
 TEST(a_refused_batch_fails_its_events_and_the_next_finish) {
     start_with_stopped_clock();
     struct loop loop = loop_that_holds_a_launch();
+    step(&loop, true, 1, WORDS);
     control->plan_failure(
         &(struct simulator_failure){"cuLaunch", 0, CUDA_ERROR_OUT_OF_MEMORY, false});
     REFUSED(OUT_OF_DEVICE_MEMORY, urEventWait(1, loop.last));
+    REFUSED(OUT_OF_DEVICE_MEMORY, urEnqueueEventsWaitWithBarrier(loop.queue, NO_EVENTS));
     REFUSED(OUT_OF_DEVICE_MEMORY, LAUNCH(loop.queue, loop.add, .global = {1}));
     REFUSED(OUT_OF_DEVICE_MEMORY, urQueueFinish(loop.queue));
     loop.last = new_event();

@@ -1,6 +1,8 @@
 simulated_tests = executable(
   'simulated_tests',
   'absence.c',
+  'batch_contents.c',
+  'batch_trials.c',
   'batches.c',
   'command_buffers.c',
   'cache.c',
@@ -52,7 +54,8 @@ simulated_runs = {
   'simulator': ['cuda', 'simulator/*'],
   'cuda': ['cuda', shared_topics + ',faults/*'],
   'translation': ['cuda', 'translation/*'],
-  'batches': ['cuda', 'batches/*'],
+  'batches': ['cuda', 'batches/*,batch_contents/*,batch_trials/*'],
+  'hip_batches': ['hip7', 'batch_contents/*,batch_trials/*'],
   'memory_cache': ['cuda', 'cache/*'],
   'cuda_without_optional': ['cuda', 'without_optional', 'cuda_without_optional'],
   'cuda_without_required': ['cuda', 'without_required', 'cuda_without_required'],

@@ -8,10 +8,6 @@
 #define ARGUMENT_BYTES_LIMIT 4096
 #define ARGUMENT_ALIGNMENT 16
 
-static inline size_t argument_value_size(struct argument argument) {
-    return argument.kind == ARGUMENT_LOCAL ? sizeof(uint32_t) : argument.size;
-}
-
 // As far as is known. A portable kernel's frame is left out. It never changes.
 struct signature {
     const char *name;

@@ -261,6 +261,15 @@ typedef struct {
     CUcontext context;
 } CUDA_KERNEL_NODE_PARAMS;
 
+typedef struct {
+    CUdeviceptr to;
+    size_t pitch;
+    unsigned value;
+    unsigned element_size;
+    size_t width;
+    size_t height;
+} CUDA_MEMSET_NODE_PARAMS;
+
 #define CUDA_FUNCTION(name, ...) __attribute__((visibility("default"))) CUresult name(__VA_ARGS__);
 #include "test/drivers/cuda/functions.def"
 #undef CUDA_FUNCTION

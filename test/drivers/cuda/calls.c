@@ -164,6 +164,7 @@ static CUresult configure(struct configuration *to) {
         {"YOKE_SIM_SHARED_OPTIN_BYTES", &to->shared_optin_bytes, 227 << 10, 1024, 1 << 20},
         {"YOKE_SIM_PAGEABLE_ACCESS", &to->pageable_access, 0, 0, 2},
         {"YOKE_SIM_COOPERATIVE", &to->cooperative, 1, 0, 1},
+        {"YOKE_SIM_GRAPHS_WAIT", &to->graphs_wait, 0, 0, 1},
         {"YOKE_SIM_PEER_ACCESS", &to->peer_access, 1, 0, 1},
         {"YOKE_SIM_SEED", &to->seed, 1, 0, INT32_MAX},
         {"YOKE_SIM_DELAY_MICROSECONDS", &to->delay_microseconds, 200, 0, 999999},

@@ -193,25 +193,35 @@ CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *copy, CUstream stream) {
     return copy_volume(copy, stream);
 }
 
-static CUresult set(CUdeviceptr address, size_t pitch, uint32_t value, size_t element_size,
-                    size_t count, size_t height, CUstream stream) {
-    TRY(stream_resolve(&stream));
-    REQUIRE(count <= SIZE_MAX / element_size, CUDA_ERROR_INVALID_VALUE);
-    struct box box = {count * element_size, height, 1};
-    if (is_empty(box)) {
-        return CUDA_SUCCESS;
-    }
-    REQUIRE(address % element_size == 0 &&
-                (height == 1 || (pitch % element_size == 0 && pitch >= box.width)),
+static CUresult make_fill(const CUDA_MEMSET_NODE_PARAMS *set, struct operation **made) {
+    size_t size = set->element_size;
+    REQUIRE((size == 1 || size == 2 || size == 4) && set->width <= SIZE_MAX / size,
             CUDA_ERROR_INVALID_VALUE);
-    struct side to = {.row_pitch = pitch};
-    TRY(resolve_side(address, box, &to));
+    struct box box = {set->width * size, set->height, 1};
+    REQUIRE(!is_empty(box) && set->to % size == 0 &&
+                (box.height == 1 || (set->pitch % size == 0 && set->pitch >= box.width)),
+            CUDA_ERROR_INVALID_VALUE);
+    struct side to = {.row_pitch = set->pitch};
+    TRY(resolve_side(set->to, box, &to));
     REQUIRE(to.span.kind != MEMORY_PAGEABLE || simulator.configuration.pageable_access,
             CUDA_ERROR_INVALID_VALUE);
     struct fill *fill = malloc(sizeof *fill);
     REQUIRE(fill != NULL, CUDA_ERROR_OUT_OF_MEMORY);
-    *fill = (struct fill){{.run = run_fill}, to, box, value, element_size};
-    return stream_submit(stream, &fill->operation);
+    *fill = (struct fill){{.run = run_fill}, to, box, set->value, size};
+    *made = &fill->operation;
+    return CUDA_SUCCESS;
+}
+
+static CUresult set(CUdeviceptr address, size_t pitch, uint32_t value, unsigned element_size,
+                    size_t count, size_t height, CUstream stream) {
+    TRY(stream_resolve(&stream));
+    if (count == 0 || height == 0) {
+        return CUDA_SUCCESS;
+    }
+    struct operation *fill;
+    TRY(make_fill(&(CUDA_MEMSET_NODE_PARAMS){address, pitch, value, element_size, count, height},
+                  &fill));
+    return stream_submit(stream, fill);
 }
 
 #define DEFINE_MEMSETS(bits, type)                                                                 \
@@ -228,3 +238,53 @@ static CUresult set(CUdeviceptr address, size_t pitch, uint32_t value, size_t el
 DEFINE_MEMSETS(8, unsigned char)
 DEFINE_MEMSETS(16, unsigned short)
 DEFINE_MEMSETS(32, unsigned)
+
+CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *predecessors,
+                              size_t count, const CUDA_MEMSET_NODE_PARAMS *set, CUcontext context) {
+    ENTER(cuGraphAddMemsetNode, NEEDS_CONTEXT);
+    REQUIRE(set != NULL && context == current_context, CUDA_ERROR_INVALID_VALUE);
+    struct operation *fill;
+    TRY(make_fill(set, &fill));
+    return graph_extend(graph, predecessors, count, fill, node);
+}
+
+CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                        const CUDA_MEMSET_NODE_PARAMS *set, CUcontext context) {
+    ENTER(cuGraphExecMemsetNodeSetParams, NEEDS_CONTEXT);
+    REQUIRE(set != NULL && set->height == 1 && context == current_context,
+            CUDA_ERROR_INVALID_VALUE);
+    struct operation *fill;
+    TRY(make_fill(set, &fill));
+    return graph_replace(executable, node, fill);
+}
+
+// A node reads its source in each launch.
+static CUresult make_copy_node(const CUDA_MEMCPY3D *request, CUcontext context,
+                               struct operation **made) {
+    REQUIRE(request != NULL && context == current_context, CUDA_ERROR_INVALID_VALUE);
+    struct copy copy = {.operation.run = run_copy,
+                        .box = {request->width, request->height, request->depth}};
+    REQUIRE(!is_empty(copy.box), CUDA_ERROR_INVALID_VALUE);
+    TRY(resolve_volume(&request->to, copy.box, &copy.to));
+    TRY(resolve_volume(&request->from, copy.box, &copy.from));
+    *made = malloc(sizeof copy);
+    REQUIRE(*made != NULL, CUDA_ERROR_OUT_OF_MEMORY);
+    memcpy(*made, &copy, sizeof copy);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *predecessors,
+                              size_t count, const CUDA_MEMCPY3D *request, CUcontext context) {
+    ENTER(cuGraphAddMemcpyNode, NEEDS_CONTEXT);
+    struct operation *copy;
+    TRY(make_copy_node(request, context, &copy));
+    return graph_extend(graph, predecessors, count, copy, node);
+}
+
+CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                        const CUDA_MEMCPY3D *request, CUcontext context) {
+    ENTER(cuGraphExecMemcpyNodeSetParams, NEEDS_CONTEXT);
+    struct operation *copy;
+    TRY(make_copy_node(request, context, &copy));
+    return graph_replace(executable, node, copy);
+}

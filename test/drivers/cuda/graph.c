@@ -1,7 +1,8 @@
 // Graphs. A launch runs the steps one at a time, later branches first, so that a missing dependency
-// changes the result.
+// changes the result. Nodes that were added with no edges run all at once.
 #include "test/drivers/cuda/graph.h"
 
+#include "adapters/host/executor/executor.h"
 #include "test/drivers/cuda/stream.h"
 #include "util/array.h"
 
@@ -21,6 +22,7 @@ struct recipe {
     struct ARRAY_OF(struct operation *) schedule; // Of the steps' operations.
     size_t operation_count;
     unsigned exposed_devices;
+    bool has_no_edges;
 };
 
 // An executable too.
@@ -196,6 +198,10 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
     ENTER(cuGraphInstantiateWithFlags, NEEDS_CONTEXT);
     TRY(object_check(graph, OBJECT_GRAPH));
     REQUIRE(flags == 0, CUDA_ERROR_INVALID_VALUE);
+    // An H200 does for about one graph in 40, and for the first with branches.
+    if (simulator.configuration.graphs_wait) {
+        context_wait(current_context);
+    }
     return create_graph(executable, OBJECT_EXECUTABLE, graph->recipe);
 }
 
@@ -243,6 +249,7 @@ static CUresult revise(CUgraph graph, size_t number, struct operation *operation
     const struct steps *steps = &graph->recipe->steps;
     struct recipe *recipe = calloc(1, sizeof *recipe);
     REQUIRE(recipe != NULL, CUDA_ERROR_OUT_OF_MEMORY);
+    recipe->has_no_edges = graph->recipe->has_no_edges;
     for (size_t i = 0; i < size_max(steps->count, number); i++) {
         struct step step = i < steps->count ? steps->items[i] : (struct step){.earlier = {0, i}};
         step.operation = i + 1 == number ? operation : step.operation;
@@ -259,28 +266,83 @@ static CUresult revise(CUgraph graph, size_t number, struct operation *operation
     return CUDA_SUCCESS;
 }
 
-CUresult graph_extend(CUgraph graph, CUgraphNode predecessor, struct operation *operation,
-                      CUgraphNode *node) {
+static CUresult extend(CUgraph graph, const CUgraphNode *predecessors, size_t count,
+                       struct operation *operation, CUgraphNode *node) {
     TRY(object_check(graph, OBJECT_GRAPH));
-    REQUIRE(predecessor == graph->recipe->steps.count, CUDA_ERROR_NOT_SUPPORTED);
-    *node = predecessor + 1;
-    return revise(graph, *node, operation);
+    REQUIRE(node != NULL, CUDA_ERROR_INVALID_VALUE);
+    size_t length = graph->recipe->steps.count;
+    bool has_no_edges = length > 0 && count == 0;
+    REQUIRE((count == 0 || (count == 1 && *predecessors == length)) &&
+                (length < 2 || has_no_edges == graph->recipe->has_no_edges),
+            CUDA_ERROR_NOT_SUPPORTED);
+    *node = length + 1;
+    TRY(revise(graph, *node, operation));
+    graph->recipe->has_no_edges = has_no_edges;
+    return CUDA_SUCCESS;
 }
 
-CUresult graph_replace(CUgraphExec executable, CUgraphNode node, struct operation *operation) {
+static CUresult replace(CUgraphExec executable, CUgraphNode node, struct operation *operation) {
     TRY(object_check(executable, OBJECT_EXECUTABLE));
-    REQUIRE(node > 0 && node <= executable->recipe->steps.count &&
-                executable->recipe->steps.items[node - 1].operation != NULL,
+    const struct steps *steps = &executable->recipe->steps;
+    REQUIRE(node > 0 && node <= steps->count && steps->items[node - 1].operation != NULL &&
+                steps->items[node - 1].operation->run == operation->run,
             CUDA_ERROR_INVALID_VALUE);
     return revise(executable, node, operation);
 }
 
+static CUresult free_if_refused(CUresult result, struct operation *operation) {
+    if (result != CUDA_SUCCESS) {
+        free(operation);
+    }
+    return result;
+}
+
+CUresult graph_extend(CUgraph graph, const CUgraphNode *predecessors, size_t count,
+                      struct operation *operation, CUgraphNode *node) {
+    return free_if_refused(extend(graph, predecessors, count, operation, node), operation);
+}
+
+CUresult graph_replace(CUgraphExec executable, CUgraphNode node, struct operation *operation) {
+    return free_if_refused(replace(executable, node, operation), operation);
+}
+
+static CUresult run_step(struct operation *step, CUstream stream) {
+    step->stream = stream;
+    return step->run != NULL ? step->run(step) : CUDA_SUCCESS;
+}
+
+// A step with a stream of its own, for the workspace.
+struct branch {
+    struct operation *step;
+    struct CUstream_st stream;
+    CUresult result;
+};
+
+static void *run_branch(void *data) {
+    struct branch *branch = data;
+    branch->result = run_step(branch->step, &branch->stream);
+    if (branch->stream.workspace != NULL) {
+        executor_workspace_destroy(branch->stream.workspace);
+    }
+    return NULL;
+}
+
+static CUresult run_at_once(struct operation **steps, size_t count) {
+    struct branch branch = {.step = *steps};
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, run_branch, &branch) == 0, CUDA_ERROR_OUT_OF_MEMORY);
+    CUresult others = count > 1 ? run_at_once(steps + 1, count - 1) : CUDA_SUCCESS;
+    pthread_join(thread, NULL);
+    return others != CUDA_SUCCESS ? others : branch.result;
+}
+
 static CUresult run_graph(struct operation *operation) {
-    ARRAY_FOR_EACH(step, &((struct graph_launch *)operation)->recipe->schedule) {
-        (*step)->stream = operation->stream;
-        if ((*step)->run != NULL) {
-            TRY((*step)->run(*step));
-        }
+    const struct recipe *recipe = ((struct graph_launch *)operation)->recipe;
+    if (recipe->has_no_edges) {
+        return run_at_once(recipe->schedule.items, recipe->schedule.count);
+    }
+    ARRAY_FOR_EACH(step, &recipe->schedule) {
+        TRY(run_step(*step, operation->stream));
     }
     return CUDA_SUCCESS;
 }

@@ -25,9 +25,9 @@ CUresult capture_add(CUstream stream, struct operation *operation);
 // Makes the stream follow an active point, and so join its capture.
 CUresult capture_follow(CUstream stream, const struct capture_point *point);
 
-// Each takes the operation over when it succeeds. Only a chain can be made this way.
-CUresult graph_extend(CUgraph graph, CUgraphNode predecessor, struct operation *operation,
-                      CUgraphNode *node);
+// Each takes the operation over. Only a chain can be made this way, or nodes that follow none.
+CUresult graph_extend(CUgraph graph, const CUgraphNode *predecessors, size_t count,
+                      struct operation *operation, CUgraphNode *node);
 CUresult graph_replace(CUgraphExec executable, CUgraphNode node, struct operation *operation);
 
 #endif

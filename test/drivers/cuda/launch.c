@@ -222,14 +222,9 @@ static CUresult make_node(const CUDA_KERNEL_NODE_PARAMS *node, struct operation 
 CUresult cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *predecessors,
                                  size_t count, const CUDA_KERNEL_NODE_PARAMS *parameters) {
     ENTER(cuGraphAddKernelNode_v2, NEEDS_CONTEXT);
-    REQUIRE(node != NULL && count <= 1, CUDA_ERROR_INVALID_VALUE);
     struct operation *operation;
     TRY(make_node(parameters, &operation));
-    CUresult result = graph_extend(graph, count > 0 ? predecessors[0] : 0, operation, node);
-    if (result != CUDA_SUCCESS) {
-        free(operation);
-    }
-    return result;
+    return graph_extend(graph, predecessors, count, operation, node);
 }
 
 CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec executable, CUgraphNode node,
@@ -237,11 +232,7 @@ CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec executable, CUgraphNode n
     ENTER(cuGraphExecKernelNodeSetParams_v2, NEEDS_CONTEXT);
     struct operation *operation;
     TRY(make_node(parameters, &operation));
-    CUresult result = graph_replace(executable, node, operation);
-    if (result != CUDA_SUCCESS) {
-        free(operation);
-    }
-    return result;
+    return graph_replace(executable, node, operation);
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

@@ -29,6 +29,7 @@ struct configuration {
     long pageable_access;
     long cooperative;
     long peer_access;
+    long graphs_wait;
     long seed;
     long delay_microseconds;
     long init_result;

@@ -1,7 +1,7 @@
 // Starts batches that have been held for too long. One thread serves all queues, and exists only
 // while some hold launches. Thread-safe.
-#ifndef YOKE_STREAM_BATCH_TIMER_H
-#define YOKE_STREAM_BATCH_TIMER_H
+#ifndef YOKE_BATCHING_ALARM_H
+#define YOKE_BATCHING_ALARM_H
 
 #include "util/list.h"
 #include "util/mutex.h"

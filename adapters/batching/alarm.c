@@ -1,4 +1,4 @@
-#include "adapters/stream/batch_timer.h"
+#include "adapters/batching/alarm.h"
 
 #include "util/clock.h"
 #include "util/numbers.h"

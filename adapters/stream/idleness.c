@@ -1,0 +1,71 @@
+#include "adapters/stream/idleness.h"
+
+#include "adapters/stream/batch.h"
+#include "util/mutex.h"
+
+// Guards the list, and is held for as long as any device is reserved.
+static struct mutex lock;
+static struct list all_queues = LIST_INITIALIZER(all_queues);
+
+void idleness_watch(struct backend_queue *queue) {
+    SCOPED_LOCK(&lock);
+    list_append(&all_queues, &queue->link);
+}
+
+void idleness_forget(struct backend_queue *queue) {
+    SCOPED_LOCK(&lock);
+    list_remove(&queue->link);
+}
+
+static bool holds_for_streams(const struct backend_device *device,
+                              bool (*holds)(const struct queue_stream *stream)) {
+    ASSERT_LOCKED(&lock);
+    LIST_FOR_EACH(link, &all_queues) {
+        const struct backend_queue *queue = CONTAINER_OF(link, struct backend_queue, link);
+        for (uint32_t i = 0; queue->device == device && i < queue->stream_count; i++) {
+            if (!holds(&queue->streams[i])) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool idleness_is_known(const struct backend_device *device) {
+    SCOPED_LOCK(&lock);
+    return holds_for_streams(device, stream_is_known_idle);
+}
+
+// A queue begins to hold work while it is giving, and holds it until the driver has it.
+static bool has_other_giver(const struct backend_queue *own) {
+    ASSERT_LOCKED(&lock);
+    LIST_FOR_EACH(link, &all_queues) {
+        const struct backend_queue *queue = CONTAINER_OF(link, struct backend_queue, link);
+        if (queue != own && queue->device == own->device &&
+            (queue->is_giving || (queue->batch != NULL && batch_is_holding(queue->batch)))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool idleness_reserve(const struct backend_queue *queue) {
+    mutex_lock(&lock);
+    queue->device->is_reserved = true;
+    bool is_idle = !has_other_giver(queue) && holds_for_streams(queue->device, stream_is_idle);
+    if (!is_idle) {
+        idleness_release(queue->device);
+    }
+    return is_idle;
+}
+
+void idleness_release(struct backend_device *device) {
+    device->is_reserved = false;
+    mutex_unlock(&lock);
+}
+
+void idleness_await_release(struct backend_queue *queue) {
+    idleness_end_giving(queue);
+    SCOPED_LOCK(&lock);
+    queue->is_giving = true;
+}
