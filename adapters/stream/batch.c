@@ -272,10 +272,6 @@ void batch_note_passed(struct batch *batch, const struct submission *submission,
     }
 }
 
-bool batch_is_holding(const struct batch *batch) {
-    return batch->is_holding;
-}
-
 void batch_flush(struct batch *batch) {
     if (batch->is_holding) {
         SCOPED_LOCK(&batch->lock);

@@ -23,7 +23,6 @@ void batch_note_passed(struct batch *batch, const struct submission *submission,
 
 // The rest are thread-safe, and may change the current device.
 
-bool batch_is_holding(const struct batch *batch);
 // Starts what it holds.
 void batch_flush(struct batch *batch);
 // Fails, once, if the driver has refused a batch. Until then the queue takes no more commands.

@@ -1,5 +1,6 @@
 #include "adapters/stream/held_steps.h"
 
+#include "adapters/stream/idleness.h"
 #include "adapters/stream/order.h"
 #include "adapters/stream/stream_choice.h"
 
@@ -107,11 +108,13 @@ static enum hold_outcome sum_up(unsigned outcomes) {
 int held_steps_start(struct held_steps *held, struct backend_queue *queue,
                      enum hold_outcome *outcome) {
     struct start start = {held, queue, device_activate(queue->device), 0};
+    idleness_begin_giving(queue->device, &queue->is_starting_batch);
     if (held->are_independent && held->sequence.count > 1) {
         start_independent(&start);
     } else {
         start_chain(&start);
     }
+    idleness_end_giving(&queue->is_starting_batch);
     // As in stream_settle, waits at exit must get past a driver that has shut down.
     int status = start.status == DRIVER_SHUT_DOWN ? DRIVER_SUCCESS : start.status;
     for (uint32_t i = 0; i < held->sequence.count; i++) {

@@ -1,6 +1,5 @@
 #include "adapters/stream/idleness.h"
 
-#include "adapters/stream/batch.h"
 #include "util/mutex.h"
 
 // Guards the list, and is held for as long as any device is reserved.
@@ -36,13 +35,12 @@ bool idleness_is_known(const struct backend_device *device) {
     return holds_for_streams(device, stream_is_known_idle);
 }
 
-// A queue begins to hold work while it is giving, and holds it until the driver has it.
 static bool has_other_giver(const struct backend_queue *own) {
     ASSERT_LOCKED(&lock);
     LIST_FOR_EACH(link, &all_queues) {
         const struct backend_queue *queue = CONTAINER_OF(link, struct backend_queue, link);
         if (queue != own && queue->device == own->device &&
-            (queue->is_giving || (queue->batch != NULL && batch_is_holding(queue->batch)))) {
+            (queue->is_submitting || queue->is_starting_batch)) {
             return true;
         }
     }
@@ -64,8 +62,8 @@ void idleness_release(struct backend_device *device) {
     mutex_unlock(&lock);
 }
 
-void idleness_await_release(struct backend_queue *queue) {
-    idleness_end_giving(queue);
+void idleness_await_release(atomic_bool *is_giving) {
+    idleness_end_giving(is_giving);
     SCOPED_LOCK(&lock);
-    queue->is_giving = true;
+    *is_giving = true;
 }

@@ -17,18 +17,20 @@ bool idleness_is_known(const struct backend_device *device);
 bool idleness_reserve(const struct backend_queue *queue);
 void idleness_release(struct backend_device *device);
 
-void idleness_await_release(struct backend_queue *queue);
+void idleness_await_release(atomic_bool *is_giving);
 
-// A queue's submitting thread gives the device work only between these two.
-static inline void idleness_begin_giving(struct backend_queue *queue) {
-    queue->is_giving = true;
-    if (queue->device->is_reserved) {
-        idleness_await_release(queue);
+// Work goes to the device only between these two. `is_giving` is the queue's flag for the caller's
+// role.
+static inline void idleness_begin_giving(const struct backend_device *device,
+                                         atomic_bool *is_giving) {
+    *is_giving = true;
+    if (device->is_reserved) {
+        idleness_await_release(is_giving);
     }
 }
 
-static inline void idleness_end_giving(struct backend_queue *queue) {
-    atomic_store_explicit(&queue->is_giving, false, memory_order_release);
+static inline void idleness_end_giving(atomic_bool *is_giving) {
+    atomic_store_explicit(is_giving, false, memory_order_release);
 }
 
 #endif

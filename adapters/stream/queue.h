@@ -11,9 +11,10 @@ struct backend_queue {
     unsigned stream_flags;
     int priority;
     struct batch *batch; // Null unless the queue is batched.
-    // These two are idleness.h's.
+    // These three are idleness.h's.
     struct list link;
-    atomic_bool is_giving;
+    atomic_bool is_submitting;
+    atomic_bool is_starting_batch;
 
     // The stream that a client is using, which meanwhile takes all the work; or null.
     _Atomic(struct queue_stream *) exposed;

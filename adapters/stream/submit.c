@@ -131,9 +131,9 @@ FOLDED ur_result_t backend_submit(struct backend_queue *queue, const struct subm
     bool has_given = false;
     ur_result_t result = start_other_batches(queue, submission);
     if (result == UR_RESULT_SUCCESS) {
-        idleness_begin_giving(queue);
+        idleness_begin_giving(queue->device, &queue->is_submitting);
         result = submit(queue, submission, wanted, &has_given);
-        idleness_end_giving(queue);
+        idleness_end_giving(&queue->is_submitting);
     }
     if (result != UR_RESULT_SUCCESS && submission->may_have_run != NULL) {
         *submission->may_have_run = has_given;
