@@ -82,6 +82,7 @@ const struct binding_traits binding = {
     .prelude = prelude_cuda,
     .changes_nodes = true,
     .runs_branches_apart = true,
+    .has_slow_first_graph = true,
     .shortest_graph = 1,
     .allocation_granule = 512,
     .fill_binary = FILL_PTX,

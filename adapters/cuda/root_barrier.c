@@ -298,6 +298,26 @@ static bool is_barrier_function(const struct ptx_function *function) {
            ptx_contains(name, "3ext6oneapi12experimental10root_groupI");
 }
 
+// Reading all of a body is slow, and most have no use for it.
+static bool may_test_for_one(struct span body) {
+    static const char opcode[] = "setp.";
+    const char *end = body.start + body.length;
+    for (const char *text = body.start;
+         text < end && (text = memmem(text, (size_t)(end - text), opcode, strlen(opcode)));) {
+        const char *ahead = text;
+        struct span token = ptx_take_token(&ahead);
+        bool is_equality = ptx_starts_with(token, "setp.eq.") || ptx_starts_with(token, "setp.ne.");
+        while (is_equality && token.start < end && !ptx_is(token, ";")) {
+            token = ptx_take_token(&ahead);
+            if (ptx_is(token, "1")) {
+                return true;
+            }
+        }
+        text += strlen(opcode);
+    }
+    return false;
+}
+
 static ur_result_t repair_function(const struct ptx_function *function, struct rewriting *rewriting,
                                    bool *is_faulty) {
     bool is_replaced = is_barrier_function(function);
@@ -307,7 +327,8 @@ static ur_result_t repair_function(const struct ptx_function *function, struct r
         text_add(rewriting->repaired, "\n" MEET_OTHER_GROUPS("membar.sys") "barrier.sync 0;\nret;");
     }
     if (!ptx_contains(function->body, "%envreg1") &&
-        !(ptx_contains(function->body, "%nctaid") && ptx_contains(function->body, ".sync"))) {
+        !(ptx_contains(function->body, "%nctaid") && ptx_contains(function->body, ".sync") &&
+          may_test_for_one(function->body))) {
         return UR_RESULT_SUCCESS;
     }
     SCOPED_ARRAY struct ptx_statements statements = {0};

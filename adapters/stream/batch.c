@@ -73,6 +73,7 @@ ur_result_t batch_create(struct backend_queue *queue, ur_queue_flags_t flags) {
     if (batch == NULL) {
         return fail_out_of_memory();
     }
+    queue->device->has_batched_queue = true;
     batch->queue = queue;
     batch->last_stream = queue->streams;
     batch->policy.batching = batching;

@@ -32,7 +32,8 @@ struct binding_traits {
     bool has_word_0;          // The word 0 names a device; see binding_prepare.
     bool changes_nodes;       // binding_change_node works, and leaves earlier launches alone.
     bool runs_branches_apart; // No branch of a graph waits for another.
-    uint32_t shortest_graph;  // The fewest nodes that start sooner as a graph than one by one.
+    bool has_slow_first_graph;
+    uint32_t shortest_graph; // The fewest nodes that start sooner as a graph than one by one.
     size_t allocation_granule;
     const char *(*prelude)(void);
     const char *fill_binary; // Text that holds the kernel of fill_request.h, or null.

@@ -58,6 +58,8 @@ struct backend_device {
     atomic_bool was_reset;
     _Atomic(pthread_t) submitter; // The first thread that gave it a client's work, or the second.
     atomic_bool has_several_submitters;
+    atomic_bool has_batched_queue;
+    atomic_bool has_warm_graphs;
     atomic_bool is_reserved; // See idleness.h.
 
     const struct device_facts *facts;

@@ -2,9 +2,9 @@
 
 #include "adapters/stream/idleness.h"
 #include "util/hash.h"
+#include "util/neighbours.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 // A program with more sequences than the cache has room for keeps the graphs that it has.
 #define RUNS_BEFORE_EVICTION 4096
@@ -59,7 +59,9 @@ static struct cached_sequence *find_vacancy(struct graph_cache *cache) {
 
 static void load(struct loaded_step *loaded, const struct step *step) {
     loaded->step.work = step->work;
-    memcpy((uint64_t *)loaded->step.words, step->words, step->word_count * sizeof *step->words);
+    for (uint32_t i = 0; i < step->word_count; i++) {
+        ((uint64_t *)loaded->step.words)[i] = step->words[i];
+    }
 }
 
 static struct sequence_graph *allocate_graph(struct steps steps) {
@@ -84,8 +86,8 @@ static struct sequence_graph *allocate_graph(struct steps steps) {
     return graph;
 }
 
-static bool describe(struct backend_device *device, struct sequence_graph *graph,
-                     struct steps steps) {
+static bool instantiate(struct backend_device *device, struct sequence_graph *graph,
+                        struct steps steps) {
     bool is_built = driver.graph_create(&graph->description, 0) == DRIVER_SUCCESS;
     for (uint32_t i = 0; is_built && i < steps.count; i++) {
         struct driver_node *after =
@@ -93,7 +95,8 @@ static bool describe(struct backend_device *device, struct sequence_graph *graph
         is_built = binding_add_node(device, graph->description, after, &steps.items[i].work,
                                     &graph->steps[i].node) == DRIVER_SUCCESS;
     }
-    return is_built;
+    return is_built &&
+           driver.graph_instantiate(&graph->executable, graph->description, 0) == DRIVER_SUCCESS;
 }
 
 // Now and then the driver waits for the whole device to make a graph, and lets no thread launch
@@ -102,18 +105,30 @@ static bool describe(struct backend_device *device, struct sequence_graph *graph
 static struct cached_sequence *build(struct graph_cache *cache, struct backend_queue *queue,
                                      struct steps steps) {
     struct cached_sequence *entry = find_vacancy(cache);
-    if (entry == NULL || !idleness_reserve(queue)) {
+    if (entry == NULL || !idleness_reserve(queue->device, queue)) {
         return NULL;
     }
     forget(entry);
     struct sequence_graph *graph = entry->graph = allocate_graph(steps);
-    if (graph == NULL || !describe(queue->device, graph, steps) ||
-        driver.graph_instantiate(&graph->executable, graph->description, 0) != DRIVER_SUCCESS) {
+    if (graph == NULL || !instantiate(queue->device, graph, steps)) {
         forget(entry);
         entry = NULL;
     }
     idleness_release(queue->device);
     return entry;
+}
+
+void graph_cache_warm_driver(struct backend_device *device, void *memory) {
+    const struct step step = {.work = {NODE_SET, .set = {memory, 0, 0, 1, 1, 1}}};
+    const struct steps steps = {&step, 1, false};
+    if (!neighbours_are_present() && idleness_reserve(device, NULL)) {
+        struct cached_sequence entry = {.graph = allocate_graph(steps)};
+        if (entry.graph != NULL) {
+            instantiate(device, entry.graph, steps);
+        }
+        forget(&entry);
+        idleness_release(device);
+    }
 }
 
 static bool update(struct backend_device *device, struct sequence_graph *graph,

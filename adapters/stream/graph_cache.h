@@ -33,6 +33,9 @@ struct steps {
 // caller.
 enum hold_outcome graph_cache_run(struct graph_cache *cache, struct backend_queue *queue,
                                   struct queue_stream *stream, struct steps steps);
+// CUDA's first graph takes five times as long as later ones, which a short loop would never win
+// back. This makes one that never runs, with a node for `memory`, of the device's. Thread-safe.
+void graph_cache_warm_driver(struct backend_device *device, void *memory);
 // The queue's work has ended.
 void graph_cache_deinit(struct graph_cache *cache);
 

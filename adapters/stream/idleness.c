@@ -35,11 +35,11 @@ bool idleness_is_known(const struct backend_device *device) {
     return holds_for_streams(device, stream_is_known_idle);
 }
 
-static bool has_other_giver(const struct backend_queue *own) {
+static bool has_other_giver(const struct backend_device *device, const struct backend_queue *own) {
     ASSERT_LOCKED(&lock);
     LIST_FOR_EACH(link, &all_queues) {
         const struct backend_queue *queue = CONTAINER_OF(link, struct backend_queue, link);
-        if (queue != own && queue->device == own->device &&
+        if (queue != own && queue->device == device &&
             (queue->is_submitting || queue->is_starting_batch)) {
             return true;
         }
@@ -47,12 +47,12 @@ static bool has_other_giver(const struct backend_queue *own) {
     return false;
 }
 
-bool idleness_reserve(const struct backend_queue *queue) {
+bool idleness_reserve(struct backend_device *device, const struct backend_queue *own) {
     mutex_lock(&lock);
-    queue->device->is_reserved = true;
-    bool is_idle = !has_other_giver(queue) && holds_for_streams(queue->device, stream_is_idle);
+    device->is_reserved = true;
+    bool is_idle = !has_other_giver(device, own) && holds_for_streams(device, stream_is_idle);
     if (!is_idle) {
-        idleness_release(queue->device);
+        idleness_release(device);
     }
     return is_idle;
 }

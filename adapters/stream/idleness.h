@@ -13,8 +13,8 @@ void idleness_forget(struct backend_queue *queue);
 bool idleness_is_known(const struct backend_device *device);
 
 // Succeeds only if the device has no work, and then keeps other queues from giving it any until the
-// release. The caller is starting the queue's batch, and the device is current.
-bool idleness_reserve(const struct backend_queue *queue);
+// release. `own` is the queue whose batch the caller is starting, or null. The device is current.
+bool idleness_reserve(struct backend_device *device, const struct backend_queue *own);
 void idleness_release(struct backend_device *device);
 
 void idleness_await_release(atomic_bool *is_giving);

@@ -1,5 +1,6 @@
 // Device, managed and pinned memory.
 #include "adapters/stream/binding.h"
+#include "adapters/stream/graph_cache.h"
 #include "adapters/stream/status.h"
 #include "adapters/stream/step.h"
 
@@ -17,11 +18,20 @@ static int allocate(struct memory_block *block) {
     }
 }
 
+static void warm_graphs_once(const struct memory_block *block) {
+    struct backend_device *device = block->device;
+    if (binding.has_slow_first_graph && block->type == UR_USM_TYPE_DEVICE &&
+        device->has_batched_queue && !atomic_exchange(&device->has_warm_graphs, true)) {
+        graph_cache_warm_driver(device, block->pointer);
+    }
+}
+
 ur_result_t backend_allocate(struct backend_context *context, struct memory_block *block) {
     (void)context;
     TRY(device_enter(block->device));
     int status = allocate(block);
     if (status == DRIVER_SUCCESS) {
+        warm_graphs_once(block);
         return UR_RESULT_SUCCESS;
     }
     char action[64];

@@ -6,7 +6,11 @@ from client_test import ClientTest
 from oneapi import client
 
 PROGRAM = client("workloads")
-NAMES = ["loop", "chained-loop", "no-loop", "allocate-and-copy", "two-kernels", "kernel-and-copy"]
+NAMES = [
+    *("loop", "chained-loop", "no-loop", "launch-and-wait", "five-and-wait", "independent"),
+    *("fills-and-copies", "reductions", "buffer"),
+    *("allocate-and-copy", "two-kernels", "kernel-and-copy"),
+]
 
 
 class Workloads(ClientTest):

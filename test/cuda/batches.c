@@ -112,8 +112,9 @@ static uint64_t run_without_waiting(struct loop *loop, uint32_t count) {
 TEST(a_loop_with_no_wait_becomes_a_graph) {
     start_with_stopped_clock();
     struct loop loop = new_loop(IN_ORDER);
+    assert_int_equal(control->calls("cuGraphInstantiate"), 1); // To warm the driver.
     assert_in_range(run_without_waiting(&loop, 2000), 1, 150);
-    assert_in_range(control->calls("cuGraphInstantiate"), 1, 2);
+    assert_in_range(control->calls("cuGraphInstantiate"), 2, 3);
     check_loop(&loop);
 }
 

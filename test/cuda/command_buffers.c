@@ -66,6 +66,7 @@ static void update_last(ur_exp_command_buffer_handle_t commands, uint32_t amount
 TEST(cuda_updates_just_the_launch_and_hip_makes_another_graph) {
     start();
     uint32_t *words = new_words(2);
+    uint64_t graphs = control->calls("cuGraphInstantiate");
     ur_exp_command_buffer_handle_t commands = record_additions(words);
     OK(urCommandBufferFinalizeExp(commands));
     uint64_t launches = control->calls("cuLaunch");
@@ -73,7 +74,7 @@ TEST(cuda_updates_just_the_launch_and_hip_makes_another_graph) {
     update_last(commands, 3);
     OK(urEnqueueCommandBufferExp(fixture.queue, commands, NO_EVENTS));
     WORDS_ARE(download(words, 2 * WORD), 2, LAUNCHES / 2, 2);
-    assert_int_equal(control->calls("cuGraphInstantiate"), is_hip() ? 2 : 1);
+    assert_int_equal(control->calls("cuGraphInstantiate") - graphs, is_hip() ? 2 : 1);
     if (!is_hip()) {
         assert_int_equal(control->calls("cuGraphExecKernelNodeSetParams"), 1);
         assert_int_equal(control->calls("cuLaunch"), launches);

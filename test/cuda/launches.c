@@ -126,7 +126,8 @@ static size_t heap_in_use(void) {
     return heap.uordblks + heap.hblkhd;
 }
 
-TEST(a_launch_without_an_event_is_one_driver_call) {
+TEST(an_unbatched_launch_without_an_event_is_one_driver_call) {
+    assert_int_equal(setenv("YOKE_BATCH", "off", 1), 0);
     start();
     uint32_t *count = new_words(1);
     ur_kernel_handle_t kernel = KERNEL("add", POINTER(count), U32(1));

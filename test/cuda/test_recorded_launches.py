@@ -60,18 +60,19 @@ class Batches(CommandTest):
     def test_a_loop_is_replayed(self) -> None:
         """The driver records a graph's launch once, however often it is run unchanged."""
         counts = []
-        for options in ([], ["--batch"]):
-            record = self.scratch / f"launches{len(options)}"
+        for number, (options, setting) in enumerate([([], "off"), ([], ""), (["--batch"], "off")]):
+            record = self.scratch / f"launches{number}"
             result = run(
                 *(YOKE, "run", "--device", "cuda:0", *options, PROGRAM, "20000"),
                 LD_LIBRARY_PATH=os.environ["SIMULATED_CUDA"],
+                YOKE_BATCH=setting,
                 YOKE_SIM_DELAY_MICROSECONDS="0",
                 YOKE_SIM_LAUNCH_FILE=record,
             )
             self.expect(result, 0)
             counts.append(len(record.read_text().splitlines()))
         self.assertEqual(counts[0], 20000)
-        self.assertLess(counts[1], 20000)
+        self.assertLess(max(counts[1:]), 20000)
 
 
 class UnderIntelsLoader(CommandTest):
