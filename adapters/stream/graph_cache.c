@@ -2,6 +2,7 @@
 
 #include "adapters/stream/idleness.h"
 #include "util/hash.h"
+#include "util/log.h"
 #include "util/neighbours.h"
 
 #include <stdlib.h>
@@ -115,6 +116,10 @@ static struct cached_sequence *build(struct graph_cache *cache, struct backend_q
         entry = NULL;
     }
     idleness_release(queue->device);
+    if (entry != NULL) {
+        log_info("a loop's %u %s commands are replayed as a graph from now on", steps.count,
+                 steps.are_independent ? "independent" : "consecutive");
+    }
     return entry;
 }
 

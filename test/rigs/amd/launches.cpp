@@ -9,6 +9,7 @@ namespace graphs = sycl::ext::oneapi::experimental;
 
 class with_locals;
 class numbered;
+class repeated;
 
 static constexpr int layer_size = 8;
 
@@ -40,6 +41,24 @@ static void add_layers(graphs::command_graph<> &graph, long *numbers) {
     }
 }
 
+// Each turn fills a word, copies it and launches five kernels. Gives whether the last copy is
+// right.
+static bool run_loop(const sycl::device &device, long *numbers) {
+    sycl::queue queue(device, sycl::property::queue::in_order());
+    for (int turn = 0; turn < 100; turn++) {
+        queue.memset(numbers + 2, 0, sizeof *numbers).wait();
+        queue.memset(numbers + 1, 1, sizeof *numbers);
+        queue.copy(numbers + 1, numbers + 2, 1);
+        for (long i = 0; i < 5; i++) {
+            queue.single_task<repeated>([=] { *numbers = i; });
+        }
+        queue.wait();
+    }
+    long copied = 0;
+    queue.copy(numbers + 2, &copied, 1).wait();
+    return copied == 0x0101010101010101;
+}
+
 int main(int count, char **arguments) {
     const std::string name = count > 1 ? arguments[1] : "";
     sycl::queue queue;
@@ -47,6 +66,9 @@ int main(int count, char **arguments) {
     std::printf("%p\n", static_cast<void *>(numbers));
     const auto with_locals = [&](sycl::handler &handler) { launch_with_locals(handler, numbers); };
 
+    if (name == "loop") {
+        return run_loop(queue.get_device(), numbers) ? 0 : 1;
+    }
     graphs::command_graph graph(queue);
     if (name == "plain") {
         queue.submit(with_locals);

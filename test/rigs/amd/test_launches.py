@@ -14,11 +14,11 @@ LAYER_SIZE = 8
 
 
 class Launches(RigTest):
-    def record(self, case: str) -> tuple[int, list[dict]]:
+    def record(self, case: str, *expected: str, **variables: str) -> tuple[int, list[dict]]:
         """The address of the program's memory, and its launches in the order that they ran."""
         file = self.scratch / "launches"
-        result = self.run_on_yoke(PROGRAM, case, YOKE_RIG_LAUNCH_FILE=file)
-        self.expect(result, 0)
+        result = self.run_on_yoke(PROGRAM, case, YOKE_RIG_LAUNCH_FILE=file, **variables)
+        self.expect(result, 0, *expected)
         return int(result.stdout, 16), [json.loads(line) for line in file.read_text().splitlines()]
 
     def check_locals_and_offset(self, case: str, count: int) -> None:
@@ -52,6 +52,13 @@ class Launches(RigTest):
         ]
         run = [list(range(LAYER_SIZE)), list(range(LAYER_SIZE, 2 * LAYER_SIZE))]
         self.assertEqual(layers, 2 * run)
+
+    def test_a_batched_loop_dispatches_what_a_plain_one_does(self) -> None:
+        address, launches = self.record(
+            "loop", "7 consecutive commands are replayed", YOKE_BATCH="on", UR_LOG_HIP="info"
+        )
+        arguments = [struct.unpack_from("<Qq", bytes.fromhex(one["arguments"])) for one in launches]
+        self.assertEqual(arguments, 100 * [(address, number) for number in range(5)])
 
 
 build(
