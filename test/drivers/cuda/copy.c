@@ -267,9 +267,10 @@ static CUresult make_copy_node(const CUDA_MEMCPY3D *request, CUcontext context,
     REQUIRE(!is_empty(copy.box), CUDA_ERROR_INVALID_VALUE);
     TRY(resolve_volume(&request->to, copy.box, &copy.to));
     TRY(resolve_volume(&request->from, copy.box, &copy.from));
-    *made = malloc(sizeof copy);
-    REQUIRE(*made != NULL, CUDA_ERROR_OUT_OF_MEMORY);
-    memcpy(*made, &copy, sizeof copy);
+    struct copy *node = malloc(sizeof *node);
+    REQUIRE(node != NULL, CUDA_ERROR_OUT_OF_MEMORY);
+    *node = copy;
+    *made = &node->operation;
     return CUDA_SUCCESS;
 }
 
