@@ -47,6 +47,7 @@ enum {
     ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES = 0xa,
     ZE_STRUCTURE_TYPE_CONTEXT_DESC = 0xd,
     ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC = 0xe,
+    ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC = 0xf,
     ZE_STRUCTURE_TYPE_EVENT_POOL_DESC = 0x10,
     ZE_STRUCTURE_TYPE_EVENT_DESC = 0x11,
     ZE_STRUCTURE_TYPE_DEVICE_P2P_PROPERTIES = 0xb,
@@ -324,6 +325,13 @@ typedef struct {
 } ze_command_queue_desc_t;
 
 typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t commandQueueGroupOrdinal;
+    uint32_t flags;
+} ze_command_list_desc_t;
+
+typedef struct {
     uint32_t originX;
     uint32_t originY;
     uint32_t originZ;
@@ -519,10 +527,12 @@ typedef struct {
 
 enum {
     ZE_API_VERSION_1_7 = 0x10007,
+    ZE_API_VERSION_1_9 = 0x10009,
     ZE_API_VERSION_1_13 = 0x1000d,
     ZE_IMAGE_FORMAT_LAYOUT_8_8_8 = 43,
     ZE_IMAGE_FORMAT_LAYOUT_16_16_16 = 44,
     ZE_IMAGE_FORMAT_LAYOUT_32_32_32 = 45,
+    ZE_COMMAND_LIST_FLAG_IN_ORDER = 1 << 3,
     ZE_COMMAND_QUEUE_FLAG_IN_ORDER = 1 << 1,
     ZE_INIT_DRIVER_TYPE_FLAG_GPU = 1 << 0,
     ZE_MEMORY_ADVICE_SET_SYSTEM_MEMORY_PREFERRED_LOCATION = 8,
@@ -538,6 +548,7 @@ enum {
 #define ZE_CACHELINE_SIZE_EXT_NAME "ZE_extension_device_cache_line_size"
 #define ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME "ZE_extension_device_usablemem_size_properties"
 #define ZE_DEVICE_IP_VERSION_EXT_NAME "ZE_extension_device_ip_version"
+#define ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME "ZE_experimental_immediate_command_list_append"
 #define ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME "ZE_extension_kernel_max_group_size_properties"
 
 typedef struct {

@@ -90,6 +90,12 @@ static ze_result_t append_launch(ze_command_list_handle_t list, ze_kernel_handle
                                  ze_event_handle_t *waits) {
     RULE(list->group >= (cooperative ? GROUP_COOPERATIVE : GROUP_COMPUTE),
          INVALID_COMMAND_LIST_TYPE);
+    if (list->recording == NULL) {
+        if (level_zero_counters.refuses_launches) {
+            return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+        }
+        level_zero_counters.launches++;
+    }
     struct operation launch = {.kind = OPERATION_LAUNCH};
     ze_result_t result =
         dispatch_prepare(kernel, list->device, groups, cooperative, &launch.dispatch);

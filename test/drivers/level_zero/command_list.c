@@ -24,8 +24,10 @@ static struct operation *choose(ze_command_list_handle_t list, bool newest) {
     // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): complete() unlinks an operation before its free.
     LIST_FOR_EACH(link, &list->operations) {
         struct operation *operation = CONTAINER_OF(link, struct operation, link);
-        bool is_barrier = operation->kind == OPERATION_BARRIER;
-        bool awaits_earlier = is_barrier && operation->wait_count == 0 && position > 0;
+        bool is_replay = operation->kind == OPERATION_REPLAY;
+        bool is_barrier = is_replay || operation->kind == OPERATION_BARRIER;
+        bool awaits_earlier =
+            (is_replay || (is_barrier && operation->wait_count == 0)) && position > 0;
         if (!operation->started && !awaits_earlier && waits_are_over(operation) &&
             (newest || chosen == NULL)) {
             chosen = operation;
@@ -37,11 +39,15 @@ static struct operation *choose(ze_command_list_handle_t list, bool newest) {
     return chosen;
 }
 
-static ze_result_t execute(struct worker *worker, struct operation *operation) {
+ze_result_t operation_run(const struct operation *operation, const struct worker *worker) {
     if (operation->kind == OPERATION_LAUNCH) {
-        ze_result_t result = dispatch_run(&operation->dispatch, worker->queue);
-        dispatch_deinit(&operation->dispatch);
-        return result;
+        const struct dispatch *dispatch = &operation->dispatch;
+        bool is_one_group =
+            memcmp(dispatch->global_size, dispatch->group_size, sizeof dispatch->group_size) == 0;
+        return dispatch_run(dispatch, is_one_group ? worker->local_queue : worker->queue);
+    }
+    if (operation->kind == OPERATION_REPLAY) {
+        return regular_list_run(operation->replayed, worker);
     }
     if (operation->kind == OPERATION_IMAGE_COPY) {
         return image_copy_run(operation, worker->queue);
@@ -98,7 +104,10 @@ static void *work(void *argument) {
         operation->started = true;
         pthread_mutex_unlock(&driver.lock);
         ze_kernel_timestamp_data_t times = {.kernelStart = device_ticks(driver.clock_bits)};
-        ze_result_t outcome = execute(worker, operation);
+        ze_result_t outcome = operation_run(operation, worker);
+        if (operation->kind == OPERATION_LAUNCH) {
+            dispatch_deinit(&operation->dispatch);
+        }
         times.kernelEnd = device_ticks(driver.clock_bits);
         pthread_mutex_lock(&driver.lock);
         list->outcome = list->outcome != ZE_RESULT_SUCCESS ? list->outcome : outcome;
@@ -127,12 +136,17 @@ ze_result_t driver_CommandListCreateImmediate(ze_context_handle_t context,
     list->group = description->ordinal;
     list->in_order = in_order;
     list_init(&list->operations);
+    const cl_queue_properties locally[] = {CL_QUEUE_PROPERTIES,
+                                           CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL, 0};
     for (size_t i = 0; i < worker_count(list); i++) {
         struct worker *worker = &list->workers[i];
         worker->list = list;
         worker->queue =
             clCreateCommandQueueWithProperties(driver.context, driver.device, NULL, NULL);
-        if (worker->queue == NULL || pthread_create(&worker->thread, NULL, work, worker) != 0) {
+        worker->local_queue =
+            clCreateCommandQueueWithProperties(driver.context, driver.device, locally, NULL);
+        if (worker->queue == NULL || worker->local_queue == NULL ||
+            pthread_create(&worker->thread, NULL, work, worker) != 0) {
             abort();
         }
     }
@@ -149,11 +163,17 @@ static bool is_idle(ze_command_list_handle_t list) {
 }
 
 ze_result_t driver_CommandListReset(ze_command_list_handle_t list) {
+    if (list->recording != NULL) {
+        return regular_list_reset(list);
+    }
     RULE(is_idle(list), HANDLE_OBJECT_IN_USE);
     return ZE_RESULT_SUCCESS;
 }
 
 ze_result_t driver_CommandListDestroy(ze_command_list_handle_t list) {
+    if (list->recording != NULL) {
+        return regular_list_destroy(list);
+    }
     RULE(is_idle(list), HANDLE_OBJECT_IN_USE);
     pthread_mutex_lock(&driver.lock);
     list->closing = true;
@@ -163,6 +183,7 @@ ze_result_t driver_CommandListDestroy(ze_command_list_handle_t list) {
     for (size_t i = 0; i < worker_count(list); i++) {
         pthread_join(list->workers[i].thread, NULL);
         clReleaseCommandQueue(list->workers[i].queue);
+        clReleaseCommandQueue(list->workers[i].local_queue);
     }
     list->context->children--;
     free(list);
@@ -170,6 +191,7 @@ ze_result_t driver_CommandListDestroy(ze_command_list_handle_t list) {
 }
 
 ze_result_t driver_CommandListHostSynchronize(ze_command_list_handle_t list, uint64_t timeout) {
+    RULE(list->recording == NULL, INVALID_ARGUMENT);
     uint64_t deadline = deadline_after(timeout);
     pthread_mutex_lock(&driver.lock);
     while (!list_is_empty(&list->operations) && await_change(deadline)) {
@@ -222,6 +244,11 @@ static ze_result_t queue_operation(ze_command_list_handle_t list, const struct o
                                    ze_event_handle_t *waits) {
     RULE(is_reachable(list, given, &given->to) && is_reachable(list, given, &given->from),
          INVALID_ARGUMENT);
+    if (list->recording != NULL) {
+        // Events in a regular list are not modelled.
+        RULE(signal == NULL && wait_count == 0, UNSUPPORTED_FEATURE);
+        return regular_list_add(list, given);
+    }
     RULE(signal == NULL || signal->context == list->context, INVALID_SYNCHRONIZATION_OBJECT);
     RULE(signal == NULL || signal->state == EVENT_CLEAR, INVALID_SYNCHRONIZATION_OBJECT);
     for (uint32_t i = 0; i < wait_count; i++) {

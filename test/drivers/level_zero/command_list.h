@@ -1,4 +1,4 @@
-// Immediate command lists, and the threads that execute them.
+// Command lists, and the threads that execute the immediate ones.
 #ifndef YOKE_TEST_LEVEL_ZERO_COMMAND_LIST_H
 #define YOKE_TEST_LEVEL_ZERO_COMMAND_LIST_H
 
@@ -20,7 +20,8 @@ struct operation {
         OPERATION_FILL,
         OPERATION_HINT,
         OPERATION_IMAGE_COPY,
-        OPERATION_LAUNCH
+        OPERATION_LAUNCH,
+        OPERATION_REPLAY
     } kind;
     bool started;
     ze_event_handle_t signal;
@@ -36,12 +37,16 @@ struct operation {
     const void *pattern; // Read as late as the specification allows.
     size_t pattern_size;
     struct dispatch dispatch;
+    ze_command_list_handle_t replayed;
 };
 
 struct worker {
     ze_command_list_handle_t list;
     pthread_t thread;
     cl_command_queue queue;
+    // Runs a kernel on this thread. While it waits for the other queue, the OpenCL runtime may give
+    // it any list's kernel, even one that waits for the host.
+    cl_command_queue local_queue;
 };
 
 struct _ze_command_list_handle_t {
@@ -51,6 +56,7 @@ struct _ze_command_list_handle_t {
     enum queue_group group;
     bool in_order;
     atomic_bool in_call;
+    struct recording *recording; // A regular list has this, and none of the rest.
     bool closing;
     ze_result_t outcome;    // Of the first operation that failed.
     struct list operations; // The unfinished ones, oldest first.
@@ -64,7 +70,14 @@ ze_result_t command_list_append(ze_command_list_handle_t list, const struct oper
                                 ze_event_handle_t signal, uint32_t wait_count,
                                 ze_event_handle_t *waits);
 
-// Returns once the copy has ended.
+// These return once the work has ended.
+ze_result_t operation_run(const struct operation *operation, const struct worker *worker);
 ze_result_t image_copy_run(const struct operation *copy, cl_command_queue queue);
+ze_result_t regular_list_run(ze_command_list_handle_t list, const struct worker *worker);
+
+// With the lock. The list takes over the operation's dispatch.
+ze_result_t regular_list_add(ze_command_list_handle_t list, const struct operation *operation);
+ze_result_t regular_list_reset(ze_command_list_handle_t list);
+ze_result_t regular_list_destroy(ze_command_list_handle_t list);
 
 #endif

@@ -137,6 +137,7 @@ ze_result_t driver_DriverGetExtensionProperties(ze_driver_handle_t handle, uint3
         {ZE_PCI_PROPERTIES_EXT_NAME, 0x10000},
         {ZE_DEVICE_IP_VERSION_EXT_NAME, 0x10000},
         {ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME, 0x10000},
+        {ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME, 0x10000},
         {ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME, 0x10000},
     };
     for (uint32_t i = settle_count(count, extensions, driver.is_old ? 0 : COUNT_OF(all));
@@ -192,6 +193,7 @@ TABLE(Driver)
 TABLE(Device)
 TABLE(Context)
 TABLE(CommandList)
+TABLE(CommandListExp)
 TABLE(Event)
 TABLE(EventPool)
 TABLE(Image)

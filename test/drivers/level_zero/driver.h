@@ -148,6 +148,9 @@ bool memory_can_follow(ze_device_handle_t device, const void *place);
 bool memory_is_large(const void *address);
 // With the lock: whether an unfinished copy or fill starts in the range.
 bool lists_use_memory(const void *start, size_t size);
+// With the lock: regular lists that name this memory or kernel can be replayed no more. False when
+// one of them is running.
+bool regular_lists_lose(const void *start, size_t size);
 
 // The OpenCL image or sampler behind the handle that is stored at `value`, or null when it is none.
 void *opencl_object_at(const void *value);
@@ -159,6 +162,7 @@ struct dispatch {
     ze_device_handle_t device;
     const void *first_argument; // If it has the size of a pointer.
     bool cooperative;
+    bool is_detached;
     size_t offset[3];
     size_t global_size[3];
     size_t group_size[3];
@@ -169,6 +173,8 @@ ze_result_t dispatch_prepare(ze_kernel_handle_t kernel, ze_device_handle_t devic
                              struct dispatch *dispatch);
 // Returns once the kernel has ended.
 ze_result_t dispatch_run(const struct dispatch *dispatch, cl_command_queue queue);
+// From now on the kernel may be destroyed first.
+void dispatch_detach(struct dispatch *dispatch);
 void dispatch_deinit(struct dispatch *dispatch);
 
 struct _ze_module_handle_t {

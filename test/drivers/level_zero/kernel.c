@@ -57,6 +57,10 @@ ze_result_t driver_KernelCreate(ze_module_handle_t module, const ze_kernel_desc_
 
 ze_result_t driver_KernelDestroy(ze_kernel_handle_t kernel) {
     RULE(kernel->launches == 0, HANDLE_OBJECT_IN_USE);
+    pthread_mutex_lock(&driver.lock);
+    bool no_running_list_to_name_it = regular_lists_lose(kernel, 1);
+    pthread_mutex_unlock(&driver.lock);
+    RULE(no_running_list_to_name_it, HANDLE_OBJECT_IN_USE);
     clReleaseKernel(kernel->kernel);
     kernel->module->kernels--;
     free(kernel);
@@ -271,7 +275,14 @@ ze_result_t dispatch_run(const struct dispatch *dispatch, cl_command_queue queue
     return ZE_RESULT_SUCCESS;
 }
 
+void dispatch_detach(struct dispatch *dispatch) {
+    if (!dispatch->is_detached) {
+        dispatch->is_detached = true;
+        dispatch->kernel->launches--;
+    }
+}
+
 void dispatch_deinit(struct dispatch *dispatch) {
     clReleaseKernel(dispatch->copy);
-    dispatch->kernel->launches--;
+    dispatch_detach(dispatch);
 }

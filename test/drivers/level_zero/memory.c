@@ -160,6 +160,7 @@ static ze_result_t forget_allocation(ze_context_handle_t context, void *pointer)
     RULE(allocation != NULL && allocation->range.start == (uintptr_t)pointer, INVALID_ARGUMENT);
     RULE(allocation->context == context, INVALID_ARGUMENT);
     RULE(!lists_use_memory(pointer, allocation->range.size), HANDLE_OBJECT_IN_USE);
+    RULE(regular_lists_lose(pointer, allocation->range.size), HANDLE_OBJECT_IN_USE);
     if (allocation->is_resident) {
         allocation->owner->used_bytes -= allocation->range.size;
     }

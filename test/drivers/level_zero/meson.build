@@ -9,6 +9,7 @@ level_zero_test_driver = shared_module(
   'kernel.c',
   'memory.c',
   'module.c',
+  'regular_list.c',
   'virtual_memory.c',
   dependencies: [util_dep, dependency('OpenCL')],
   # Its threads and the OpenCL runtime's outlive the loader's dlclose.

@@ -122,6 +122,7 @@ static ze_result_t unmap(const void *start, size_t size) {
     RULE(mapping != NULL && mapping->range.start == (uintptr_t)start && mapping->range.size == size,
          INVALID_ARGUMENT);
     RULE(!lists_use_memory(start, size), HANDLE_OBJECT_IN_USE);
+    RULE(regular_lists_lose(start, size), HANDLE_OBJECT_IN_USE);
     RULE(mmap(host_address(start), size, PROT_NONE, RESERVED | MAP_FIXED, -1, 0) != MAP_FAILED,
          INVALID_ARGUMENT);
     range_map_remove(&mappings, &mapping->range);
