@@ -3,6 +3,8 @@
 
 // How many appends an out-of-order queue may look past, on average, for each event that it makes.
 #define SCAN_CREDIT_PER_EVENT 4
+// How far back a chain of unfinished appends is traced.
+#define LONGEST_TRACE 64
 
 // The append has ended, or never began.
 static void let_go(struct backend_queue *queue, struct backend_event *event) {
@@ -34,7 +36,8 @@ uint32_t queue_retire_ended(struct backend_queue *queue, uint32_t patience) {
     return passed;
 }
 
-static ur_result_t take_event(struct backend_queue *queue, struct backend_event **event) {
+ur_result_t queue_take_event(struct backend_queue *queue, struct backend_event **event) {
+    ASSERT_LOCKED(&queue->lock);
     enum event_use use = queue->timing ? EVENT_FOR_TIMING : EVENT_FOR_ORDER;
     if (!event_store_has_spare(queue->store, use)) {
         // Out of order, one long append must not keep the events behind it from reuse, nor must a
@@ -56,6 +59,37 @@ ur_result_t queue_wait_for(struct backend_queue *queue, struct backend_event *ev
     return wait_list_add(&queue->waits, event);
 }
 
+static bool is_among(const struct backend_event *event, const struct wait_list *waits) {
+    ARRAY_FOR_EACH(wait, &waits->events) {
+        if (*wait == event) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool queue_next_follows_all(struct backend_queue *queue) {
+    if (queue->in_order) {
+        return true;
+    }
+    queue_retire_ended(queue, 0);
+    const struct wait_list *waits = &queue->waits;
+    uint32_t traced = 0;
+    for (struct list *link = queue->unfinished.previous; link != &queue->unfinished;
+         link = link->previous) {
+        struct backend_event *event = CONTAINER_OF(link, struct backend_event, link);
+        if (++traced > LONGEST_TRACE) {
+            return false;
+        }
+        if (is_among(event, waits) || (queue->follows_latest && event == queue->latest)) {
+            waits = &event->waits;
+        } else if (!event_has_ended(event)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 ur_result_t queue_begin_append(struct backend_queue *queue, bool needs_event,
                                struct append *append) {
     ASSERT_LOCKED(&queue->lock);
@@ -68,8 +102,11 @@ ur_result_t queue_begin_append(struct backend_queue *queue, bool needs_event,
     if (queue->follows_latest && queue->latest != NULL && !atomic_load(&queue->latest->ended)) {
         TRY(wait_list_add(&queue->waits, queue->latest));
     }
-    struct backend_event *event = NULL;
-    TRY(take_event(queue, &event));
+    struct backend_event *event = queue->promised;
+    queue->promised = NULL;
+    if (event == NULL) {
+        TRY(queue_take_event(queue, &event));
+    }
     struct wait_list empty = event->waits;
     event->waits = queue->waits;
     queue->waits = empty;

@@ -74,7 +74,7 @@ static ur_result_t find_copier(struct backend_queue *queue, struct backend_devic
         link = &(*link)->next_copier;
     }
     if (*link == NULL) {
-        TRY(backend_queue_create(queue->context, device, 0, link));
+        TRY(backend_queue_create(queue->context, device, UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE, link));
     }
     *copier = *link;
     return UR_RESULT_SUCCESS;

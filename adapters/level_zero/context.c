@@ -2,6 +2,7 @@
 #include "adapters/level_zero/context.h"
 
 #include "adapters/level_zero/event.h"
+#include "adapters/level_zero/hold_bans.h"
 #include "adapters/level_zero/sampler.h"
 
 #include <stdlib.h>
@@ -79,8 +80,10 @@ ur_result_t backend_allocate(struct backend_context *context, struct memory_bloc
     }
     ze_device_handle_t device = block->device->handle;
     if (block->type == UR_USM_TYPE_SHARED) {
-        return ZE(MemAllocShared, context->handle, &on_device, &on_host, block->size,
-                  ALLOCATION_ALIGNMENT, device, &block->pointer);
+        TRY(ZE(MemAllocShared, context->handle, &on_device, &on_host, block->size,
+               ALLOCATION_ALIGNMENT, device, &block->pointer));
+        hold_bans_add();
+        return UR_RESULT_SUCCESS;
     }
     TRY(ZE(MemAllocDevice, context->handle, &on_device, block->size, ALLOCATION_ALIGNMENT, device,
            &block->pointer));
@@ -96,4 +99,7 @@ void backend_free(struct backend_context *context, const struct memory_block *bl
     residency_remove_block(&context->residency, block->pointer);
     atomic_fetch_add(&context->frees, 1);
     ze.MemFree(context->handle, block->pointer);
+    if (block->type == UR_USM_TYPE_SHARED) {
+        hold_bans_remove();
+    }
 }

@@ -23,6 +23,7 @@ struct driver {
     bool has_static_linking;
     bool has_kernel_group_limit;
     bool has_image_copies; // With pitches.
+    bool replays_lists;    // An immediate list can run a regular one.
     bool relaxes_limits;   // One allocation may take all of a device's memory.
 };
 

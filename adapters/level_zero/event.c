@@ -76,6 +76,7 @@ bool event_has_ended(struct backend_event *event) {
 }
 
 ur_result_t backend_event_wait(struct backend_event *event) {
+    TRY(event_start(event));
     // A long wait for timed work is taken in parts, to keep count of the device counter's turns.
     uint64_t timeout = event->timed ? device_clock_horizon(&event->device->clock) : UINT64_MAX;
     ze_result_t result = ZE_RESULT_NOT_READY;
@@ -86,6 +87,7 @@ ur_result_t backend_event_wait(struct backend_event *event) {
 }
 
 ur_result_t backend_event_status(struct backend_event *event, ur_event_status_t *status) {
+    TRY(event_start(event));
     ze_result_t result = look(event, 0);
     if (result != ZE_RESULT_NOT_READY) {
         TRY(library_check("zeEventQueryStatus", result));

@@ -56,6 +56,10 @@ struct backend_event {
     struct observations *observations;
     uint64_t observation;
 
+    // Of a step that a batch has held back.
+    _Atomic(struct backend_queue *) held_by; // Null once it has gone to the driver,
+    ur_result_t refusal;                     // which may have refused it.
+
     // The rest describes the append that signals it, and is set by the queue.
     struct backend_device *device;
     struct list link; // Among the queue's unfinished appends.
@@ -97,6 +101,19 @@ ur_result_t event_observe_list(ze_command_list_handle_t list, struct observation
 static inline struct backend_event *event_hold(struct backend_event *event) {
     atomic_fetch_add_explicit(&event->holders, 1, memory_order_relaxed);
     return event;
+}
+
+// Comes before the driver is given an event of core's, or is asked about it. Starts its step if
+// that is still held, and fails if it was refused. The caller has no queue's lock.
+static inline ur_result_t event_start(struct backend_event *event) {
+    struct backend_queue *queue = atomic_load_explicit(&event->held_by, memory_order_acquire);
+    if (queue != NULL) {
+        backend_queue_flush(queue);
+    }
+    ur_result_t refusal = event->refusal;
+    return refusal == UR_RESULT_SUCCESS
+               ? refusal
+               : fail(refusal, "the driver has refused the batch that had this command");
 }
 
 // Asks the driver unless it is known. An event whose device was lost never ends.

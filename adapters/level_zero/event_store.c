@@ -131,6 +131,7 @@ ur_result_t event_store_take(struct event_store *store, enum event_use use,
     }
     spares_take(&store->supplies[use].spares);
     spare->needs_reset = true;
+    spare->refusal = UR_RESULT_SUCCESS;
     atomic_store_explicit(&spare->holders, 1, memory_order_relaxed);
     atomic_store_explicit(&spare->ended, false, memory_order_relaxed);
     atomic_store_explicit(&spare->ended_time, UINT64_MAX, memory_order_relaxed);

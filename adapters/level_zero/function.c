@@ -122,7 +122,9 @@ ur_result_t backend_function_create(struct backend_module *module, const char *s
     if (made == NULL) {
         return fail_out_of_memory();
     }
+    static _Atomic uint64_t functions_made;
     made->module = module;
+    made->serial = ++functions_made;
     memcpy(made->symbol, symbol, symbol_size);
     ur_result_t result = start_function(made, facts);
     if (result != UR_RESULT_SUCCESS) {

@@ -39,6 +39,7 @@ struct kernel_instance {
 
 struct backend_function {
     struct backend_module *module;
+    uint64_t serial; // Tells it from an earlier function at the same address.
     ze_kernel_properties_t properties;
     struct kernel_instance *_Atomic launchers;
     // These never get arguments, so no earlier launch's local memory colours the driver's count.

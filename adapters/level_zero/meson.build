@@ -1,6 +1,5 @@
 level_zero_library = static_library(
   'level_zero_backend',
-  absent['flush'],
   absent['graph'],
   absent['lending'],
   absent['native_objects'],
@@ -8,6 +7,7 @@ level_zero_library = static_library(
   absent['queue_state'],
   absent['thread'],
   'append.c',
+  'batch.c',
   'commands.c',
   'compiler.c',
   'context.c',
@@ -17,11 +17,14 @@ level_zero_library = static_library(
   'event.c',
   'event_store.c',
   'function.c',
+  'held_steps.c',
+  'hold_bans.c',
   'host_task.c',
   'image.c',
   'image_format.c',
   'launch.c',
   'library.c',
+  'list_cache.c',
   'module.c',
   'native.c',
   'occupancy.c',
@@ -31,6 +34,7 @@ level_zero_library = static_library(
   'queue.c',
   'residency.c',
   'sampler.c',
+  'step.c',
   'submit.c',
   'timestamps.c',
   'timestamps_watch.c',
@@ -40,7 +44,7 @@ level_zero_library = static_library(
 )
 
 level_zero_dep = declare_dependency(
-  link_with: level_zero_library,
+  link_with: [level_zero_library, batching_library],
   dependencies: [util_dep, prelude_dep],
 )
 adapters += {'level_zero': level_zero_dep}

@@ -57,6 +57,7 @@ ur_result_t backend_queue_import(struct backend_queue *queue, ur_native_handle_t
 }
 
 ur_result_t backend_event_export(struct backend_event *event, ur_native_handle_t *native) {
+    TRY(event_start(event));
     *native = (ur_native_handle_t)event->handle;
     return UR_RESULT_SUCCESS;
 }

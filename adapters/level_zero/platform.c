@@ -84,6 +84,11 @@ static ur_result_t describe_driver(struct driver *driver) {
         driver_has_extension(driver, ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME);
     driver->has_image_copies = driver_has_extension(driver, ZE_IMAGE_COPY_EXT_NAME) &&
                                ze.CommandListAppendImageCopyToMemoryExt != NULL;
+    // Intel's driver named the extension long before it worked, but gave API 1.6 all that time.
+    driver->replays_lists =
+        driver->has_api_1_7 && driver->api_version >= ZE_API_VERSION_1_9 &&
+        driver_has_extension(driver, ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME) &&
+        ze.CommandListImmediateAppendCommandListsExp != NULL;
     driver->relaxes_limits = setting_boolean(SETTING_UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS) &&
                              driver_has_extension(driver, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME);
     return UR_RESULT_SUCCESS;

@@ -1,5 +1,6 @@
 #include "adapters/level_zero/queue.h"
 
+#include "adapters/level_zero/batch.h"
 #include "adapters/level_zero/timestamps_watch.h"
 
 #include <stdlib.h>
@@ -50,6 +51,9 @@ ur_result_t backend_queue_create(struct backend_context *context, struct backend
     if (result == UR_RESULT_SUCCESS) {
         result = open_list(made, flags);
     }
+    if (result == UR_RESULT_SUCCESS) {
+        result = batch_create(made, flags);
+    }
     if (result != UR_RESULT_SUCCESS) {
         backend_queue_destroy(made);
         return result;
@@ -62,6 +66,9 @@ void backend_queue_destroy(struct backend_queue *queue) {
     timestamps_forget_queue(queue);
     // The work has ended, but markers that core never saw may trail behind it.
     queue_drain(queue);
+    if (queue->batch != NULL) {
+        batch_destroy(queue->batch);
+    }
     work_thread_destroy(queue->host_tasks);
     if (queue->next_copier != NULL) {
         backend_queue_destroy(queue->next_copier);

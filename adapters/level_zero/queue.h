@@ -25,6 +25,8 @@ struct backend_queue {
         uint64_t due;
     } watch;
 
+    struct batch *batch; // Null unless it is batched.
+
     // Guards the list and all below. Core submits one call at a time, but may finish meanwhile.
     struct mutex lock;
     struct event_store *store;
@@ -38,6 +40,7 @@ struct backend_queue {
     // Each of these is held, or null.
     struct backend_event *latest;      // Of the last append.
     bool latest_covers_all;            // It ends after all other appends.
+    struct backend_event *promised;    // For the next append to signal.
     struct backend_event *first_timed; // Of the first append of a timed submission under way.
     struct backend_event *cooperative; // Of the last cooperative launch, when out of order.
 
@@ -61,8 +64,16 @@ ur_result_t queue_begin_append(struct backend_queue *queue, bool needs_event,
 ur_result_t queue_end_append(struct backend_queue *queue, const struct append *append,
                              ur_result_t result);
 
+// An unsignalled event with one holder. The caller has the lock.
+ur_result_t queue_take_event(struct backend_queue *queue, struct backend_event **event);
+// Leaves the queue as the next submission expects it, also after a failure.
+void queue_end_submission(struct backend_queue *queue);
+
 // Makes the next append wait for the event, unless it would anyway.
 ur_result_t queue_wait_for(struct backend_queue *queue, struct backend_event *event);
+
+// Whether the next append would anyway wait for all unfinished ones. In doubt, it would not.
+bool queue_next_follows_all(struct backend_queue *queue);
 
 // An append that does nothing. All later appends wait for it.
 ur_result_t queue_append_marker(struct backend_queue *queue, bool needs_event);

@@ -1,4 +1,5 @@
 // Turns a submission into appends, and waits for them.
+#include "adapters/level_zero/batch.h"
 #include "adapters/level_zero/queue.h"
 #include "adapters/level_zero/timestamps_watch.h"
 #include "util/clock.h"
@@ -13,8 +14,7 @@ static bool keeps_order_by_events(const struct backend_queue *queue) {
     return queue->in_order && !queue->driver_keeps_order;
 }
 
-// Leaves the queue as the next submission expects it, also after a failure.
-static void end_submission(struct backend_queue *queue) {
+void queue_end_submission(struct backend_queue *queue) {
     ASSERT_LOCKED(&queue->lock);
     wait_list_clear(&queue->waits);
     event_replace(&queue->first_timed, NULL);
@@ -43,17 +43,37 @@ static ur_result_t append_submission(struct backend_queue *queue,
     return ends_in_marker ? queue_append_marker(queue, wants_event) : UR_RESULT_SUCCESS;
 }
 
+// A held step's event must reach the driver before another queue waits for it. This queue's own are
+// left to its batch.
+static ur_result_t start_waits(const struct backend_queue *queue,
+                               const struct submission *submission) {
+    for (uint32_t i = 0; i < submission->wait_count; i++) {
+        if (submission->waits[i]->held_by != queue) {
+            TRY(event_start(submission->waits[i]));
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
+
 ur_result_t backend_submit(struct backend_queue *queue, const struct submission *submission,
                            struct backend_event **event) {
     if (submission->only_observes && queue->is_exposed && queue->device->driver->has_api_1_7) {
         return event_observe_list(queue->list, &queue->observations, event);
     }
+    TRY(start_waits(queue, submission));
     bool timed = event != NULL && (submission->timed || queue->profiling);
     if (timed) {
         TRY(timestamps_watch_queue(queue));
     }
     uint64_t submit_time = timed ? clock_now() : 0;
-    mutex_lock(&queue->lock);
+    SCOPED_LOCK(&queue->lock);
+    if (queue->batch != NULL) {
+        bool is_taken = false;
+        ur_result_t offered = batch_offer(queue->batch, submission, event, &is_taken);
+        if (is_taken || offered != UR_RESULT_SUCCESS) {
+            return offered;
+        }
+    }
     ur_result_t result = append_submission(queue, submission, event != NULL, timed);
     if (result == UR_RESULT_SUCCESS && event != NULL) {
         struct backend_event *last = event_hold(queue->latest);
@@ -64,18 +84,21 @@ ur_result_t backend_submit(struct backend_queue *queue, const struct submission 
         }
         *event = last;
     }
-    end_submission(queue);
-    mutex_unlock(&queue->lock);
+    if (queue->batch != NULL && !submission->only_observes) {
+        batch_note_passed(queue->batch, queue->latest);
+    }
+    queue_end_submission(queue);
     return result;
 }
 
 // zeCommandListHostSynchronize would also wait for what other threads append meanwhile.
-ur_result_t backend_queue_finish(struct backend_queue *queue) {
+static ur_result_t wait_for_appends(struct backend_queue *queue) {
     ur_result_t result = UR_RESULT_SUCCESS;
     mutex_lock(&queue->lock);
+    batch_flush(queue->batch);
     if (queue->is_exposed || (queue->ever_used && !queue->latest_covers_all)) {
         result = append_full_barrier(queue);
-        end_submission(queue);
+        queue_end_submission(queue);
     }
     struct backend_event *last = NULL;
     event_replace(&last, result == UR_RESULT_SUCCESS ? queue->latest : NULL);
@@ -102,12 +125,18 @@ ur_result_t backend_queue_finish(struct backend_queue *queue) {
     return result;
 }
 
+ur_result_t backend_queue_finish(struct backend_queue *queue) {
+    TRY(wait_for_appends(queue));
+    return queue->batch != NULL ? batch_report(queue->batch) : UR_RESULT_SUCCESS;
+}
+
 ur_result_t queue_expose(struct backend_queue *queue) {
     SCOPED_LOCK(&queue->lock);
+    batch_flush(queue->batch);
     ur_result_t result = queue->ever_used && keeps_order_by_events(queue)
                              ? append_full_barrier(queue)
                              : UR_RESULT_SUCCESS;
-    end_submission(queue);
+    queue_end_submission(queue);
     queue->is_exposed = true;
     return result;
 }

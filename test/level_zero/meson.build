@@ -6,12 +6,19 @@ test(
   suite: 'level_zero',
 )
 
-level_zero_programs = {}
-foreach name : ['arithmetic', 'backend', 'misuse']
-  level_zero_programs += {
-    name: executable(name, name + '.c', dependencies: [level_zero_dep, cmocka_dep]),
-  }
-endforeach
+level_zero_test_deps = [level_zero_dep, cmocka_dep]
+level_zero_programs = {
+  'arithmetic': executable('arithmetic', 'arithmetic.c', dependencies: level_zero_test_deps),
+  'backend': executable('backend', 'backend.c', 'fixture.c', dependencies: level_zero_test_deps),
+  'batch': executable(
+    'batch',
+    'batch.c',
+    'fixture.c',
+    dependencies: level_zero_test_deps,
+    link_args: '-Wl,--wrap=clock_gettime',
+  ),
+  'misuse': executable('misuse', 'misuse.c', dependencies: level_zero_test_deps),
+}
 test('arithmetic', level_zero_programs['arithmetic'], suite: 'level_zero')
 
 level_zero_checked = find_program('checked.py')
@@ -22,11 +29,22 @@ test(
     '--expect=is using the same ze_event_handle_t for signal',
     '--expect=LEAK = 1',
     '--expect=EVENT_CLEAR',
+    '--expect=is_running',
+    '--expect=names_what_has_gone',
     level_zero_test_driver,
     level_zero_programs['misuse'],
   ],
   env: python_test_env,
   suite: 'level_zero',
+)
+
+test(
+  'batch',
+  level_zero_checked,
+  args: ['--threads', level_zero_test_driver, level_zero_programs['batch']],
+  env: python_test_env,
+  suite: 'level_zero',
+  timeout: 120,
 )
 
 level_zero_env = python_test_env + {
@@ -88,7 +106,7 @@ test(
   without_skips,
   args: [
     [level_zero_checked.full_path(), level_zero_conformance],
-    ['--filter', beyond_portable_source],
+    ['--filter', beyond_portable_source + ',loops/'],
   ],
   env: level_zero_env,
   depends: adapter_libraries,

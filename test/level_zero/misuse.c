@@ -44,6 +44,36 @@ UNIT_TEST(the_driver_refuses_a_pattern_of_three_bytes) {
                      ZE_RESULT_ERROR_INVALID_SIZE);
 }
 
+static ze_command_list_handle_t record_fill(void *to) {
+    const ze_command_list_desc_t description = {.stype = ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
+                                                .commandQueueGroupOrdinal =
+                                                    queue->device->queue_group_ordinal};
+    ze_command_list_handle_t list = NULL;
+    assert_false(ze.CommandListCreate(context->handle, queue->device->handle, &description, &list));
+    assert_false(ze.CommandListAppendMemoryFill(list, to, "a", 1, 1, NULL, 0, NULL));
+    assert_false(ze.CommandListClose(list));
+    return list;
+}
+
+static ze_result_t replay(ze_command_list_handle_t list) {
+    return ze.CommandListImmediateAppendCommandListsExp(queue->list, 1, &list, NULL, 0, NULL);
+}
+
+UNIT_TEST(the_driver_refuses_a_list_that_is_running_or_whose_memory_has_gone) {
+    struct memory_block block = {.type = UR_USM_TYPE_DEVICE, .device = queue->device, .size = 1};
+    assert_false(backend_allocate(context, &block));
+    ze_command_list_handle_t list = record_fill(block.pointer);
+    struct backend_event *gate = NULL;
+    assert_false(event_store_take(queue->store, EVENT_FOR_HOST, &gate));
+    assert_false(ze.CommandListAppendBarrier(queue->list, NULL, 1, &gate->handle));
+    assert_false(replay(list));
+    assert_int_equal(replay(list), ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
+    assert_false(ze.EventHostSignal(gate->handle));
+    assert_false(ze.CommandListHostSynchronize(queue->list, UINT64_MAX));
+    backend_free(context, &block);
+    assert_int_equal(replay(list), ZE_RESULT_ERROR_INVALID_ARGUMENT);
+}
+
 // Nothing is destroyed, for the leak checker to find.
 int main(void) {
     const struct CMUnitTest tests[] = {
@@ -51,6 +81,7 @@ int main(void) {
         cmocka_unit_test(the_lifetime_checker_refuses_a_destroyed_context),
         cmocka_unit_test(the_driver_refuses_an_event_that_was_not_reset),
         cmocka_unit_test(the_driver_refuses_a_pattern_of_three_bytes),
+        cmocka_unit_test(the_driver_refuses_a_list_that_is_running_or_whose_memory_has_gone),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }
