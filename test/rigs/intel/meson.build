@@ -16,6 +16,15 @@ if 'intel' in rig_packages
   )
 endif
 
-foreach name : ['memory', 'kernels', 'libraries', 'default', 'queries', 'opencl', 'persistent_cache']
+foreach name : [
+  'batching',
+  'default',
+  'kernels',
+  'libraries',
+  'memory',
+  'opencl',
+  'persistent_cache',
+  'queries',
+]
   rig_tests += {name: [files('test_@0@.py'.format(name)), intel_models]}
 endforeach
