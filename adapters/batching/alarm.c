@@ -4,24 +4,47 @@
 #include "util/numbers.h"
 #include "util/thread.h"
 
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 // In nanoseconds. The delay leaves room for a sleep's slack.
 #define DELAY 400000
 #define RETRY 20000
 // An alarm stays listed for this long, so that a loop sets it without waking anybody.
 #define LINGERING 20000000
+// The exit does not wait for good, since its own thread may have an alarm's lock.
+#define EXIT_RETRIES 20000
 
 static struct mutex lock; // Guards the next two. Its holder only tries the alarms' locks.
 static struct list alarms = LIST_INITIALIZER(alarms);
 static bool has_thread;
 
+static pid_t owner; // The process that has had a thread.
+static atomic_uint thread_count;
+static atomic_bool is_exiting;
+
 static void *keep_time(void *unused);
+
+// Comes before the driver's exit handlers, which were registered earlier, and which no call of
+// another thread may overlap.
+static void ring_all_at_exit(void) {
+    is_exiting = true;
+    for (int i = 0; thread_count > 0 && getpid() == owner && i < EXIT_RETRIES; i++) {
+        nanosleep(&(struct timespec){.tv_nsec = RETRY}, NULL);
+    }
+}
 
 static bool provide_thread(void) {
     ASSERT_LOCKED(&lock);
+    if (owner == 0 && atexit(ring_all_at_exit) == 0) {
+        owner = getpid();
+    }
     pthread_t thread;
-    if (!has_thread && thread_start(&thread, keep_time, NULL, "yoke-batch") == 0) {
+    if (!has_thread && owner != 0 && thread_start(&thread, keep_time, NULL, "yoke-batch") == 0) {
         pthread_detach(thread);
         has_thread = true;
+        thread_count++;
     }
     return has_thread;
 }
@@ -37,7 +60,7 @@ static struct alarm *take_due(uint64_t *next) {
             *next = size_min(*next, now + RETRY);
             continue;
         }
-        if (now >= alarm->due + (alarm->is_set ? 0 : LINGERING)) {
+        if (is_exiting || now >= alarm->due + (alarm->is_set ? 0 : LINGERING)) {
             alarm->is_listed = false;
             list_remove(link);
             if (alarm->is_set) {
@@ -78,15 +101,20 @@ static void *keep_time(void *unused) {
             nanosleep(&(struct timespec){.tv_nsec = (long)(next - size_min(now, next))}, NULL);
             mutex_lock(&lock);
         } else if (!ring(due)) {
+            thread_count--;
             return unused;
         }
     }
     has_thread = false;
+    thread_count--;
     return unused;
 }
 
 bool alarm_set(struct alarm *alarm) {
     ASSERT_LOCKED(alarm->lock);
+    if (is_exiting) {
+        return false;
+    }
     alarm->due = clock_now() + DELAY;
     if (!alarm->is_listed) {
         SCOPED_LOCK(&lock);

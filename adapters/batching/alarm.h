@@ -18,8 +18,8 @@ struct alarm {
     struct list link;
 };
 
-// The caller has the alarm's lock. It rings within half a millisecond. False when there is no
-// thread to be had.
+// The caller has the alarm's lock. It rings within half a millisecond, and before the process
+// exits. False when there is no thread to be had, as during the exit.
 bool alarm_set(struct alarm *alarm);
 // The caller does not have the lock.
 void alarm_deinit(struct alarm *alarm);

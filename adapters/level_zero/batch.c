@@ -53,10 +53,7 @@ ur_result_t batch_create(struct backend_queue *queue, ur_queue_flags_t flags) {
     batch->alarm = (struct alarm){.lock = &queue->lock, .ring = start_late};
     batch->policy.batching = BATCHING_ALWAYS;
     batch->policy.finder.shortest_piece = SHORTEST_LIST;
-    if (!hold_bans_join(&batch->holder)) {
-        free(batch);
-        return fail_out_of_memory();
-    }
+    hold_bans_join(&batch->holder);
     queue->batch = batch;
     return UR_RESULT_SUCCESS;
 }

@@ -1,9 +1,6 @@
-// The times when no queue may hold commands back, because the alarm's thread must not start them:
-// - While the process has shared memory. At a launch Intel's driver may copy any shared block to
-// the
-//   device, and only then protects it, so what the program writes to it meanwhile would be lost.
-// - From the start of the process's exit, when the driver goes.
-// Thread-safe.
+// No queue may hold commands back while the process has shared memory, because the alarm's thread
+// must not start them then. At a launch Intel's driver may copy any shared block to the device, and
+// only then protects it, so what the program writes to it meanwhile would be lost. Thread-safe.
 #ifndef YOKE_LEVEL_ZERO_HOLD_BANS_H
 #define YOKE_LEVEL_ZERO_HOLD_BANS_H
 
@@ -19,8 +16,8 @@ struct holder {
     struct list link;
 };
 
-// The caller of these four has no queue's lock. False when memory has run out.
-bool hold_bans_join(struct holder *holder);
+// The caller of these four has no queue's lock.
+void hold_bans_join(struct holder *holder);
 void hold_bans_leave(struct holder *holder);
 // Nothing is held when it returns, nor until it has been removed.
 void hold_bans_add(void);

@@ -325,3 +325,17 @@ TEST(a_refused_batch_fails_its_events_and_the_next_finish) {
     step(&loop, false, 3, WORDS);
     check_loop(&loop);
 }
+
+static uint64_t starts_before_exit;
+
+static void check_launch_has_started(void) {
+    _exit(count_starts() == starts_before_exit + 1 ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+TEST(a_held_launch_starts_before_the_earlier_exit_handlers) {
+    start_with_stopped_clock();
+    skip_cleanup();
+    assert_int_equal(atexit(check_launch_has_started), 0);
+    loop_that_holds_a_launch();
+    starts_before_exit = count_starts();
+}
