@@ -104,10 +104,6 @@ static yoke_status_t set_value(const struct slot *slot) {
         TRY(convert(slot, &converted));
         return set_bytes(slot, &converted, scalar_size(parameter->scalar));
     }
-    if (argument->role == YOKE_ROLE_SUM_ || is_left_in_place(argument)) {
-        union number identity = reduction_identity(argument);
-        return set_bytes(slot, &identity, argument->size);
-    }
     return set_bytes(slot, argument->value, argument->size);
 }
 

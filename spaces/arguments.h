@@ -6,8 +6,7 @@
 
 // These need the place's launch lock.
 
-// Sets the call's arguments from index 0, and gives the index after them. A sum starts from 0, and
-// a reduction without a variable from its identity.
+// Sets the call's arguments from index 0, and gives the index after them.
 yoke_status_t arguments_set(const yoke_place_t *place, struct kernel *kernel,
                             const yoke_call_t_ *call, uint32_t *next);
 

@@ -1,37 +1,18 @@
 // yoke_for_each: checks a loop, and cuts it into launches that the device takes.
+#include "spaces/loop.h"
+
 #include "spaces/arguments.h"
-#include "spaces/device_results.h"
+#include "spaces/grid.h"
 #include "spaces/reduction.h"
 
 #include <inttypes.h>
 
-// Some drivers count a dimension's items in 32 bits.
-#define MOST_ITEMS_ALONG ((size_t)1 << 31)
 // A CPU's thread keeps its whole share of a short loop, and so its data in its cache. A long loop's
 // shares are cut into chunks, which an idle thread can take over.
 #define TURNS_OF_A_CHUNK ((size_t)1 << 17)
 #define MOST_CHUNKS 8
 // The items of a GPU's group that lie along the first dimension, when there are others.
 #define ROW_OF_GROUP 32
-
-static yoke_status_t check_reductions(const yoke_place_t *place, struct recipe *recipe) {
-    for (size_t i = 0; i < recipe->call->argument_count; i++) {
-        const yoke_argument_t *argument = &recipe->call->arguments[i];
-        if (is_reduction(argument) && argument->scalar < YOKE_INT32) {
-            return fail_invalid("%s cannot hold a reduction: that takes a float, a double or an "
-                                "integer of 32 or 64 bits, which is not const",
-                                argument->name);
-        }
-        if (is_reduction(argument)) {
-            TRY(is_left_in_place(argument) ? device_result_check(place, argument) : YOKE_OK);
-            recipe->reductions++;
-            recipe->reductions_to_host += !is_left_in_place(argument);
-            recipe->cell_size =
-                argument->size > recipe->cell_size ? argument->size : recipe->cell_size;
-        }
-    }
-    return YOKE_OK;
-}
 
 static yoke_status_t measure(const struct recipe *recipe, struct bounds *bounds, size_t *items) {
     *bounds = (struct bounds){{{0, 1}, {0, 1}, {0, 1}}};
@@ -132,23 +113,34 @@ static bool starts_at_zero(const yoke_place_t *place, const struct bounds *bound
     return does;
 }
 
+yoke_status_t loop_prepare(struct loop *loop, const yoke_call_t_ *call, const yoke_range_t_ *ranges,
+                           unsigned dimensions, enum sharing sharing) {
+    yoke_place_t *place = loop->place = yoke_here();
+    loop->recipe = (struct recipe){.call = call,
+                                   .ranges = ranges,
+                                   .dimensions = dimensions,
+                                   .sharing = sharing,
+                                   .results = &loop->results};
+    loop->members = 0;
+    TRY(source_blame(call, results_read(place, call, &loop->results)));
+    TRY(source_blame(call, measure(&loop->recipe, &loop->bounds, &loop->turns)));
+    TRY(source_blame(call, place_start(place)));
+    loop->recipe.starts_at_zero = starts_at_zero(place, &loop->bounds);
+    return YOKE_OK;
+}
+
 yoke_status_t yoke_for_each_(const yoke_call_t_ *call, const yoke_range_t_ *ranges,
                              unsigned dimensions) {
-    yoke_place_t *place = yoke_here();
-    struct recipe recipe = {.call = call, .ranges = ranges, .dimensions = dimensions};
-    struct bounds bounds;
-    size_t items;
-    TRY(source_blame(call, check_reductions(place, &recipe)));
-    TRY(source_blame(call, measure(&recipe, &bounds, &items)));
-    TRY(source_blame(call, place_start(place)));
-    recipe.starts_at_zero = starts_at_zero(place, &bounds);
-    if (recipe.reductions > 0) {
-        return reduction_run(&recipe, &bounds, items);
+    struct loop loop;
+    TRY(loop_prepare(&loop, call, ranges, dimensions, SHARING_BY_ITEM));
+    if (loop.results.count > 0) {
+        return reduction_run(&loop);
     }
-    if (items == 0) {
+    if (loop.turns == 0) {
         return YOKE_OK;
     }
     struct kernel *kernel;
-    TRY(kernel_acquire(place, &recipe, &kernel));
-    return kernel_release(place, &recipe, submit(place, kernel, &recipe, &bounds, items));
+    TRY(kernel_acquire(loop.place, &loop.recipe, &kernel));
+    return kernel_release(loop.place, &loop.recipe,
+                          submit(loop.place, kernel, &loop.recipe, &loop.bounds, loop.turns));
 }

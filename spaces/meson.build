@@ -1,3 +1,26 @@
+own_kernels = []
+foreach name, parts : {
+  'count_digits': ['kernels/digits.kernels'],
+  'list_marked': [],
+  'move_by_digit': ['kernels/digits.kernels'],
+  'scan_chunks': [],
+  'scan_counts': [],
+  'sum_chunks': [],
+}
+  own_kernels += custom_target(
+    input: ['kernels/group.kernels', parts, 'kernels' / name + '.kernels'],
+    output: name + '.c',
+    command: [
+      python,
+      files('../adapters/prelude/embed.py'),
+      'spaces/chunks.h',
+      name + '_text',
+      '@OUTPUT@',
+      '@INPUT@',
+    ],
+  )
+endforeach
+
 yoke_library = shared_library(
   'yoke',
   'allocation.c',
@@ -6,23 +29,34 @@ yoke_library = shared_library(
   'block.c',
   'body.c',
   'choice.c',
+  'chunks.c',
+  'compaction.c',
   'copy.c',
-  'device_results.c',
   'entering.c',
   'error.c',
+  'grid.c',
   'kernel.c',
   'launch.c',
   'loop.c',
+  'loop_text.c',
   'names.c',
   'original_lines.c',
   'parameters.c',
   'place.c',
   'reduction.c',
+  'results.c',
+  'room.c',
   'scalar.c',
+  'scan.c',
+  'scratch.c',
+  'sort.c',
   'source.c',
   'stream.c',
+  'team.c',
+  'team_text.c',
   'unified.c',
   'view.c',
+  own_kernels,
   # Built again, with room for the first few of a compiler's complaints.
   '../util/error.c',
   c_args: ['-fno-semantic-interposition', '-DERROR_MESSAGE_SIZE=4096'],

@@ -1,109 +1,77 @@
 #include "spaces/reduction.h"
 
-#include "spaces/arguments.h"
-#include "spaces/device_results.h"
+#include "spaces/grid.h"
 
 #include <fenv.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-// Enough items on each of a GPU's compute units to hide the latency of its memory.
-#define ITEMS_FOR_COMPUTE_UNIT 2048
-
-static void free_partials(yoke_stream_t *stream, struct partials *partials) {
-    if (partials == &stream->for_host) {
-        free(stream->for_host_copy);
-        stream->for_host_copy = NULL;
-    }
-    if (partials->cells) {
-        urUSMFree(stream->place->info.context, partials->cells);
-    }
-    *partials = (struct partials){0};
-}
-
-void reduction_free_partials(yoke_stream_t *stream) {
-    free_partials(stream, &stream->for_host);
-    free_partials(stream, &stream->for_device);
-}
-
-static struct partials *partials_of(yoke_stream_t *stream, const struct recipe *recipe) {
-    ASSERT_LOCKED(&stream->reduction_lock);
-    return recipe->reductions_to_host > 0 ? &stream->for_host : &stream->for_device;
-}
-
-static yoke_status_t reserve_partials(yoke_stream_t *stream, struct partials *partials,
-                                      size_t size) {
-    if (size <= partials->size) {
+static yoke_status_t submit(yoke_stream_t *stream, const struct loop *loop, struct kernel *kernel,
+                            size_t *groups) {
+    const struct results *results = &loop->results;
+    const struct grid grid = grid_choose(loop, kernel);
+    struct scratch *records = results->is_folded_in_place ? &stream->for_device : &stream->for_host;
+    *groups = grid.groups;
+    TRY(scratch_reserve(stream, records, grid.most_groups * results->record_size));
+    struct relay relay = {.records = (uintptr_t)records->data, .earlier_count = -1};
+    TRY(grid_submit(loop, kernel, grid, &relay));
+    if (!results->is_folded_in_place) {
         return YOKE_OK;
     }
-    free_partials(stream, partials);
-    const yoke_place_info_t *info = &stream->place->info;
-    bool is_for_host = partials == &stream->for_host;
-    bool is_pinned = is_for_host && stream->place->limits.has_pinned_memory;
-    ur_result_t result =
-        is_pinned
-            ? urUSMHostAlloc(info->context, NULL, NULL, size, &partials->cells)
-            : urUSMDeviceAlloc(info->context, info->device, NULL, NULL, size, &partials->cells);
-    TRY(place_status(stream->place, result, "allocating a reduction's partial results"));
-    keep_until_exit(partials->cells);
-    if (is_for_host && !is_pinned && !(stream->for_host_copy = malloc(size))) {
-        return fail_out_of_memory();
-    }
-    partials->size = size;
-    return YOKE_OK;
-}
 
-static yoke_status_t submit(yoke_stream_t *stream, struct kernel *kernel,
-                            const struct recipe *recipe, const struct bounds *bounds, size_t items,
-                            size_t *groups) {
-    const yoke_place_t *place = stream->place;
-    struct partials *partials = partials_of(stream, recipe);
-    size_t cells_size = recipe->reductions * CELL_SIZE;
-    size_t group_size = 1;
-    size_t most_groups = place->info.compute_units;
-    if (place_is_cpu(place)) {
-        most_groups *= kernel_shares_of_a_thread(kernel);
-    } else {
-        // Drivers keep some local memory for themselves.
-        group_size = size_min(kernel_loop_group_size(place, kernel),
-                              place->limits.local_bytes / 2 / cells_size);
-        most_groups *= divide_up(ITEMS_FOR_COMPUTE_UNIT, group_size);
+    relay.earlier = relay.records;
+    relay.earlier_count = (int64_t)grid.groups;
+    relay.records = 0;
+    if (results->for_host > 0) {
+        TRY(scratch_reserve(stream, &stream->for_host, results->record_size));
+        relay.records = (uintptr_t)stream->for_host.data;
     }
-    *groups = size_min(divide_up(items, group_size), most_groups);
-    TRY(reserve_partials(stream, partials, most_groups * cells_size));
-
-    uint32_t index;
-    TRY(arguments_set(place, kernel, recipe->call, &index));
-    ur_kernel_handle_t handle = kernel->handle;
-    const char *action = "passing the reduction";
-    TRY(arguments_set_bounds(place, kernel, index, bounds, recipe));
-    TRY(place_status(place, urKernelSetArgPointer(handle, index + 1, NULL, partials->cells),
-                     action));
-    if (!place_is_cpu(place)) {
-        TRY(place_status(
-            place, urKernelSetArgLocal(handle, index + 2, group_size * cells_size, NULL), action));
+    for (size_t i = 0; i < results->count; i++) {
+        const struct result *result = &results->of[i];
+        relay.destinations[i] = result->is_left_in_place ? (uintptr_t)result->item->value : 0;
     }
-    return kernel_submit(place, kernel, 1, &(size_t){*groups * group_size}, &group_size, false);
+    return grid_submit_fold(loop, kernel, grid, &relay);
 }
 
 // Signed sums wrap, as they do on a device. source.c gives the rule for a NaN.
-#define DEFINE_FOLD(name, type, sum_type)                                                          \
-    static void name(const yoke_argument_t *argument, const char *cells, size_t size,              \
-                     size_t step) {                                                                \
-        type result;                                                                               \
-        memcpy(&result, argument->value, sizeof result);                                           \
-        bool keeps_nan = !isnan((double)result);                                                   \
-        for (size_t i = 0; i < size; i += step) {                                                  \
-            type cell = *(const type *)(cells + i);                                                \
-            if (argument->role == YOKE_ROLE_SUM_) {                                                \
-                result = (type)((sum_type)result + (sum_type)cell);                                \
-            } else if ((argument->role == YOKE_ROLE_MIN_ ? cell < result : cell > result) ||       \
-                       isnan((double)(keeps_nan ? cell : result))) {                               \
-                result = cell;                                                                     \
+#define ADD(type, sum_type, a, b) (type)((sum_type)(a) + (sum_type)(b))
+#define TAKES_NAN(a, b) isnan((double)(keeps_nan ? (b) : (a)))
+#define LEAST(type, sum_type, a, b) ((b) < (a) || TAKES_NAN(a, b) ? (b) : (a))
+#define MOST(type, sum_type, a, b) ((b) > (a) || TAKES_NAN(a, b) ? (b) : (a))
+
+// The thread has waited for this, and one chain of a thousand steps would show. So four quarters
+// of the records are folded side by side, and then come in order.
+#define FOLD(type, sum_type, combine, start)                                                       \
+    do {                                                                                           \
+        type parts[4] = {start, start, start, start};                                              \
+        size_t quarter = count / 4 * step;                                                         \
+        for (size_t at = 0; at < quarter; at += step) {                                            \
+            _Pragma("GCC unroll 4") for (size_t i = 0; i < 4; i++) {                               \
+                type cell = *(const type *)(cells + i * quarter + at);                             \
+                parts[i] = combine(type, sum_type, parts[i], cell);                                \
             }                                                                                      \
         }                                                                                          \
-        memcpy((void *)argument->value, &result, sizeof result);                                   \
+        for (size_t i = 0; quarter > 0 && i < 4; i++) {                                            \
+            total = combine(type, sum_type, total, parts[i]);                                      \
+        }                                                                                          \
+        for (size_t at = 4 * quarter; at < count * step; at += step) {                             \
+            total = combine(type, sum_type, total, *(const type *)(cells + at));                   \
+        }                                                                                          \
+    } while (0)
+
+#define DEFINE_FOLD(name, type, sum_type)                                                          \
+    static void name(const struct result *result, const char *cells, size_t count, size_t step) {  \
+        type total;                                                                                \
+        memcpy(&total, result->item->value, sizeof total);                                         \
+        bool keeps_nan = !isnan((double)total);                                                    \
+        if (result->operation == OPERATION_SUM) {                                                  \
+            FOLD(type, sum_type, ADD, 0);                                                          \
+        } else if (result->operation == OPERATION_MIN) {                                           \
+            FOLD(type, sum_type, LEAST, total);                                                    \
+        } else {                                                                                   \
+            FOLD(type, sum_type, MOST, total);                                                     \
+        }                                                                                          \
+        memcpy((void *)result->item->value, &total, sizeof total);                                 \
     }
 DEFINE_FOLD(fold_int32, int32_t, uint32_t)
 DEFINE_FOLD(fold_uint32, uint32_t, uint32_t)
@@ -112,69 +80,56 @@ DEFINE_FOLD(fold_uint64, uint64_t, uint64_t)
 DEFINE_FOLD(fold_float, float, float)
 DEFINE_FOLD(fold_double, double, double)
 
-static void (*const folds[])(const yoke_argument_t *, const char *, size_t, size_t) = {
+static void (*const folds[])(const struct result *, const char *, size_t, size_t) = {
     [YOKE_INT32] = fold_int32,   [YOKE_UINT32] = fold_uint32, [YOKE_INT64] = fold_int64,
     [YOKE_UINT64] = fold_uint64, [YOKE_FLOAT] = fold_float,   [YOKE_DOUBLE] = fold_double,
 };
 
-static yoke_status_t collect(yoke_stream_t *stream, const struct recipe *recipe, size_t groups) {
-    size_t record_size = recipe->reductions * recipe->cell_size;
-    if (groups == 0) {
-        return stream_wait(stream);
-    }
-    if (!stream->for_host_copy) {
-        TRY(stream_wait(stream));
-    } else {
-        TRY(place_status(stream->place,
-                         urEnqueueUSMMemcpy(stream->queue, true, stream->for_host_copy,
-                                            stream->for_host.cells, groups * record_size, 0, NULL,
-                                            NULL),
-                         "reading a reduction's partial results"));
-    }
+static yoke_status_t fold_on_host(yoke_stream_t *stream, const struct results *results,
+                                  size_t groups) {
+    const void *records;
+    TRY(scratch_read(stream, groups * results->record_size, &records));
     // The last step of a loop rounds as the others do, whatever mode the thread has chosen.
     femode_t own_mode;
     fegetmode(&own_mode);
     fesetmode(FE_DFL_MODE);
-    const char *cell = stream->for_host_copy ? stream->for_host_copy : stream->for_host.cells;
-    for (size_t i = 0; i < recipe->call->argument_count; i++) {
-        const yoke_argument_t *argument = &recipe->call->arguments[i];
-        if (is_reduction(argument) && !is_left_in_place(argument)) {
-            folds[argument->scalar](argument, cell, groups * record_size, record_size);
-        }
-        cell += is_reduction(argument) ? recipe->cell_size : 0;
+    for (size_t i = 0; i < results->count; i++) {
+        const struct result *result = &results->of[i];
+        folds[result->item->scalar](result, (const char *)records + result->offset, groups,
+                                    results->record_size);
     }
     fesetmode(&own_mode);
     return YOKE_OK;
 }
 
-static yoke_status_t leave_in_place(yoke_stream_t *stream, const struct recipe *recipe,
-                                    size_t groups) {
-    const char *cells = partials_of(stream, recipe)->cells;
-    size_t offset = 0;
-    for (size_t i = 0; i < recipe->call->argument_count; i++) {
-        const yoke_argument_t *argument = &recipe->call->arguments[i];
-        if (is_left_in_place(argument)) {
-            TRY(device_result_submit(argument, groups > 0 ? cells + offset : NULL, groups,
-                                     recipe->reductions * recipe->cell_size));
+static yoke_status_t copy_to_variables(yoke_stream_t *stream, const struct results *results) {
+    const void *record;
+    TRY(scratch_read(stream, results->record_size, &record));
+    for (size_t i = 0; i < results->count; i++) {
+        const struct result *result = &results->of[i];
+        if (!result->is_left_in_place) {
+            memcpy((void *)result->item->value, (const char *)record + result->offset,
+                   result->item->size);
         }
-        offset += is_reduction(argument) ? recipe->cell_size : 0;
     }
     return YOKE_OK;
 }
 
-yoke_status_t reduction_run(const struct recipe *recipe, const struct bounds *bounds,
-                            size_t items) {
+yoke_status_t reduction_run(const struct loop *loop) {
+    const struct results *results = &loop->results;
+    const yoke_call_t_ *call = loop->recipe.call;
     yoke_stream_t *stream = yoke_stream_here();
-    SCOPED_LOCK(&stream->reduction_lock);
-    size_t groups = 0;
-    if (items > 0) {
-        struct kernel *kernel;
-        TRY(kernel_acquire(stream->place, recipe, &kernel));
-        TRY(kernel_release(stream->place, recipe,
-                           submit(stream, kernel, recipe, bounds, items, &groups)));
+    if (loop->turns == 0 && results->for_host == results->count) {
+        return source_blame(call, stream_wait(stream));
     }
-    TRY(source_blame(recipe->call, leave_in_place(stream, recipe, groups)));
-    return recipe->reductions_to_host > 0
-               ? source_blame(recipe->call, collect(stream, recipe, groups))
-               : YOKE_OK;
+    SCOPED_LOCK(&stream->scratch_lock);
+    struct kernel *kernel;
+    size_t groups;
+    TRY(kernel_acquire(loop->place, &loop->recipe, &kernel));
+    TRY(kernel_release(loop->place, &loop->recipe, submit(stream, loop, kernel, &groups)));
+    if (results->for_host == 0) {
+        return YOKE_OK;
+    }
+    return source_blame(call, results->is_folded_in_place ? copy_to_variables(stream, results)
+                                                          : fold_on_host(stream, results, groups));
 }

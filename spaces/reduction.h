@@ -1,12 +1,11 @@
-// Loops with reductions: a launch leaves partial results, which are then combined in a fixed order.
+// Loops with results: a launch leaves a record for each group, and those are then combined in a
+// fixed order, by the host or by a second launch. Thread-safe.
 #ifndef YOKE_SPACES_REDUCTION_H
 #define YOKE_SPACES_REDUCTION_H
 
-#include "spaces/kernel.h"
+#include "spaces/loop.h"
 
-// Runs a loop of `items` turns in the thread's stream, and gives each reduction its result.
-yoke_status_t reduction_run(const struct recipe *recipe, const struct bounds *bounds, size_t items);
-
-void reduction_free_partials(yoke_stream_t *stream);
+// Runs the loop in the thread's stream, and gives each result its value.
+yoke_status_t reduction_run(const struct loop *loop);
 
 #endif

@@ -23,8 +23,14 @@ const char *scalar_name(yoke_scalar_t scalar);
 // 0 for YOKE_NOT_SCALAR.
 size_t scalar_size(yoke_scalar_t scalar);
 
-// For a scalar of 32 or 64 bits. A real's are infinite.
-union number scalar_lowest(yoke_scalar_t scalar);
-union number scalar_highest(yoke_scalar_t scalar);
+// Whether it is an integer of 32 or 64 bits.
+static inline bool scalar_is_index(yoke_scalar_t scalar) {
+    return scalar >= YOKE_INT32 && scalar <= YOKE_UINT64;
+}
+
+// The unsigned form of an integer, in which sums wrap. Any other is its own.
+static inline yoke_scalar_t scalar_unsigned(yoke_scalar_t scalar) {
+    return scalar < YOKE_FLOAT && scalar % 2 == YOKE_INT8 % 2 ? scalar + 1 : scalar;
+}
 
 #endif

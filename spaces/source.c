@@ -1,6 +1,7 @@
 #include "spaces/source.h"
 
 #include "spaces/body.h"
+#include "spaces/loop_text.h"
 #include "spaces/names.h"
 #include "spaces/original_lines.h"
 #include "spaces/parameters.h"
@@ -78,8 +79,9 @@ static void write_source(const struct writer *writer, const yoke_source_t *sourc
 
 static yoke_status_t write_parameter(const struct writer *writer, const yoke_argument_t *argument) {
     const char *name = argument->name;
-    if (argument->role == YOKE_ROLE_LOCAL_) {
-        return fail_invalid("a loop has no local memory; launch a YOKE_GROUP_KERNEL");
+    if (argument->role == YOKE_ROLE_LOCAL_ &&
+        (writer->recipe->sharing != SHARING_BY_TEAM || !argument->type)) {
+        return fail_invalid("a loop has no local memory; one over teams takes YOKE_TEAM_ARRAY");
     }
     if (name[strspn(name, NAME_CHARACTERS)] != '\0' || (*name >= '0' && *name <= '9')) {
         return fail_invalid("%s is not a name for the body to use; write YOKE_NAMED(name, ...)",
@@ -94,6 +96,8 @@ static yoke_status_t write_parameter(const struct writer *writer, const yoke_arg
     const char *format = ", (YOKE_GLOBAL $ *const, $)";
     if (is_reduction(argument)) {
         format = ", ($, $)";
+    } else if (argument->role == YOKE_ROLE_LOCAL_) {
+        format = ", (YOKE_LOCAL_ARGUMENT($), $)";
     } else if (argument->role == YOKE_ROLE_VIEW_) {
         format = ", (YOKE_GLOBAL $ *const, $), (yoke_shape_t, $_shape)";
     } else if (argument->role == YOKE_ROLE_VALUE_) {
@@ -107,17 +111,9 @@ static yoke_status_t write_parameter(const struct writer *writer, const yoke_arg
     return YOKE_OK;
 }
 
-static yoke_status_t write_signature(const struct writer *writer, bool for_cpu,
-                                     const char *kernel) {
-    FILE *out = writer->out;
-    const struct recipe *recipe = writer->recipe;
-    const yoke_call_t_ *call = recipe->call;
-    size_t parameters = recipe->reductions > 0 ? 3 : 1;
-    bool has_barriers = recipe->reductions > 0 && !for_cpu;
-    fprintf(out, "typedef struct { struct { int64_t %scount; } of[%u]; } yoke_bounds_t; ",
-            recipe->starts_at_zero ? "" : "first, ", recipe->dimensions);
-    // A GPU's loop checks its own bounds, and a plain kernel would check the first again.
-    fprintf(out, "%s(%s", for_cpu ? "YOKE_KERNEL" : "YOKE_GROUP_KERNEL", kernel);
+static yoke_status_t write_parameters(const struct writer *writer) {
+    const yoke_call_t_ *call = writer->recipe->call;
+    size_t parameters = loop_text_parameters(writer->recipe);
     for (size_t i = 0; i < call->argument_count; i++) {
         if (call->arguments[i].role != YOKE_ROLE_SOURCE_) {
             TRY(write_parameter(writer, &call->arguments[i]));
@@ -129,9 +125,6 @@ static yoke_status_t write_signature(const struct writer *writer, bool for_cpu,
             "the loop needs %zu parameters, with two for each view; the limit is %d", parameters,
             MAX_PARAMETERS);
     }
-    fprintf(out, ", (yoke_bounds_t, yoke_bounds)%s%s) { ",
-            recipe->reductions > 0 ? ", (YOKE_GLOBAL uint32_t *, yoke_partials)" : "",
-            has_barriers ? ", (YOKE_LOCAL_ARGUMENT(uint64_t), yoke_cells)" : "");
     return YOKE_OK;
 }
 
@@ -150,123 +143,6 @@ static void write_turn(const struct writer *writer, const char *const indices[3]
     fputs("\n#undef return", out);
     write_site_position(writer);
     fputs("; goto yoke_end_of_turn; } while (0); yoke_end_of_turn:; ", out);
-}
-
-static void write_gpu_loop(const struct writer *writer) {
-    static const char *const indices[] = {"YOKE_ITEM(0)", "YOKE_ITEM(1)", "YOKE_ITEM(2)"};
-    FILE *out = writer->out;
-    const struct recipe *recipe = writer->recipe;
-    fputs("if (true", out);
-    for (unsigned d = 0; d < 3 && d < recipe->dimensions; d++) {
-        fprintf(out, " && %s < YOKE_LENGTH(%u)", indices[d], d);
-    }
-    fputs(") { ", out);
-    write_turn(writer, indices);
-    fputs("} ", out);
-}
-
-static size_t record_words(const struct recipe *recipe) {
-    return recipe->reductions * recipe->cell_size / sizeof(uint32_t);
-}
-
-// Writes `format` for each reduction, with @T for its type, @N for its name, @I for its number, @F
-// for the function that combines two results, and @O for its offset in a record of @W words.
-static void write_for_reductions(const struct writer *writer, const char *format) {
-    FILE *out = writer->out;
-    const struct recipe *recipe = writer->recipe;
-    size_t number = 0;
-    for (size_t i = 0; i < recipe->call->argument_count; i++) {
-        const yoke_argument_t *argument = &recipe->call->arguments[i];
-        for (const char *next = format; is_reduction(argument) && *next; next++) {
-            if (*next != '@') {
-                fputc(*next, out);
-            } else if (*++next == 'I') {
-                fprintf(out, "%zu", number);
-            } else if (*next == 'O') {
-                fprintf(out, "%zu", number * recipe->cell_size / sizeof(uint32_t));
-            } else if (*next == 'W') {
-                fprintf(out, "%zu", record_words(recipe));
-            } else if (*next == 'F') {
-                static const char *const folds[] = {"YOKE_ADD", "YOKE_LEAST", "YOKE_MOST"};
-                fputs(folds[reduction_operation(argument) - YOKE_ROLE_SUM_], out);
-            } else {
-                names_write(&writer->names,
-                            *next == 'T' ? scalar_name(argument->scalar) : argument->name, out);
-            }
-        }
-        number += is_reduction(argument);
-    }
-}
-
-static void write_totals(FILE *out, const struct recipe *recipe) {
-    fprintf(out,
-            "const int64_t yoke_nx = YOKE_LENGTH(0), yoke_ny = %s, "
-            "yoke_all = yoke_nx * yoke_ny * %s; ",
-            recipe->dimensions > 1 ? "YOKE_LENGTH(1)" : "1",
-            recipe->dimensions > 2 ? "YOKE_LENGTH(2)" : "1");
-}
-
-// The inner loop counts in a signed variable, or gcc cannot follow the body's addresses well enough
-// to vectorise it. Long shares start on whole lines of the cache.
-static void write_cpu_loop(const struct writer *writer) {
-    static const char *const indices[] = {"yoke_x", "yoke_y", "yoke_z"};
-    FILE *out = writer->out;
-    const struct recipe *recipe = writer->recipe;
-    write_totals(out, recipe);
-    fputs("const int64_t yoke_me = (int64_t)yoke_global_id(0), "
-          "yoke_shares = (int64_t)yoke_global_size(0); "
-          "int64_t yoke_each = (yoke_all - 1) / yoke_shares + 1; "
-          "yoke_each += yoke_each > 1024 ? -yoke_each & 15 : 0; "
-          "int64_t yoke_left = min(yoke_each, yoke_all - yoke_me * yoke_each), "
-          "yoke_x = yoke_me * yoke_each % yoke_nx, "
-          "yoke_y = yoke_me * yoke_each / yoke_nx % yoke_ny, "
-          "yoke_z = yoke_me * yoke_each / yoke_nx / yoke_ny; "
-          "while (yoke_left > 0) { "
-          "const int64_t yoke_stop = min(yoke_nx, yoke_x + yoke_left); "
-          "yoke_left -= yoke_stop - yoke_x; "
-          "for (; yoke_x < yoke_stop; yoke_x++) { ",
-          out);
-    write_turn(writer, indices);
-    fputs("} yoke_x = 0; if (++yoke_y == yoke_ny) { yoke_y = 0; yoke_z++; } } ", out);
-    write_for_reductions(writer, "*(YOKE_GLOBAL @T *)(yoke_partials + yoke_me * @W + @O) = @N; ");
-}
-
-// The grid strides over the range, and then each group folds its items' results in halves.
-static void write_gpu_reduction(const struct writer *writer) {
-    static const char *const flat[] = {"yoke_next", NULL, NULL};
-    static const char *const indices[] = {"yoke_next % yoke_nx", "yoke_next / yoke_nx % yoke_ny",
-                                          "yoke_next / yoke_nx / yoke_ny"};
-    FILE *out = writer->out;
-    const struct recipe *recipe = writer->recipe;
-    write_totals(out, recipe);
-    write_for_reductions(writer, "const @T yoke_first_@I = @N; (void)yoke_first_@I; ");
-    fputs("for (int64_t yoke_next = YOKE_ITEM(0); yoke_next < yoke_all; "
-          "yoke_next += (int64_t)(yoke_group_count(0) * yoke_local_size(0))) { ",
-          out);
-    write_turn(writer, recipe->dimensions == 1 ? flat : indices);
-    fputs("} const uint32_t yoke_me = (uint32_t)yoke_local_id(0); "
-          "uint32_t yoke_left = (uint32_t)yoke_local_size(0); ",
-          out);
-    write_for_reductions(writer, "YOKE_LOCAL @T *yoke_of_@I = (YOKE_LOCAL @T *)(yoke_cells + @I * "
-                                 "yoke_left); yoke_of_@I[yoke_me] = @N; ");
-    fputs("while (yoke_left > 1) { const uint32_t yoke_kept = (yoke_left + 1) / 2; "
-          "yoke_group_barrier(); if (yoke_me + yoke_kept < yoke_left) { ",
-          out);
-    write_for_reductions(writer,
-                         "const @T yoke_other_@I = yoke_of_@I[yoke_me + yoke_kept]; "
-                         "yoke_of_@I[yoke_me] = @N = @F(@N, yoke_other_@I, yoke_first_@I); ");
-    // Neighbours store the record together, so that it crosses the bus to the host in one piece.
-    fputs("} yoke_left = yoke_kept; } yoke_group_barrier(); "
-          "YOKE_LOCAL uint32_t *yoke_record = (YOKE_LOCAL uint32_t *)yoke_cells; "
-          "if (yoke_me == 0) { ",
-          out);
-    write_for_reductions(writer, "*(YOKE_LOCAL @T *)(yoke_record + @O) = @N; ");
-    fprintf(out,
-            "} yoke_group_barrier(); const uint32_t yoke_words = %zu; "
-            "for (uint32_t yoke_at = yoke_me; yoke_at < yoke_words; "
-            "yoke_at += (uint32_t)yoke_local_size(0)) "
-            "yoke_partials[yoke_group_id(0) * yoke_words + yoke_at] = yoke_record[yoke_at]; ",
-            record_words(recipe));
 }
 
 static yoke_status_t write_all(const struct writer *writer, bool for_cpu,
@@ -295,16 +171,13 @@ static yoke_status_t write_all(const struct writer *writer, bool for_cpu,
     snprintf(source->kernel, sizeof source->kernel, "%.*s_loop_%u",
              (int)size_min(strspn(call->site->function, NAME_CHARACTERS), 128),
              call->site->function, (unsigned)(hash_bytes(HASH_START, own, strlen(own)) % 100000));
+    const struct loop_text text = {writer->out, recipe, &writer->names, for_cpu};
+    loop_text_define(&text);
     write_site_position(writer);
-    TRY(write_signature(writer, for_cpu, source->kernel));
-    if (for_cpu) {
-        write_cpu_loop(writer);
-    } else if (recipe->reductions == 0) {
-        write_gpu_loop(writer);
-    } else {
-        write_gpu_reduction(writer);
-    }
-    fputs("}\n", writer->out);
+    loop_text_declare(&text, source->kernel);
+    TRY(write_parameters(writer));
+    write_turn(writer, loop_text_open(&text));
+    loop_text_close(&text);
     return YOKE_OK;
 }
 

@@ -2,7 +2,6 @@
 #include "spaces/stream.h"
 
 #include "spaces/place.h"
-#include "spaces/reduction.h"
 
 #include <stdlib.h>
 
@@ -32,7 +31,7 @@ yoke_status_t stream_hold(yoke_stream_t *stream) {
 
 void stream_deinit(yoke_stream_t *stream) {
     urQueueFinish(stream->queue);
-    reduction_free_partials(stream);
+    scratch_free_all(stream);
     urQueueRelease(stream->queue);
 }
 

@@ -3,16 +3,11 @@
 #ifndef YOKE_SPACES_STREAM_H
 #define YOKE_SPACES_STREAM_H
 
+#include "spaces/scratch.h"
 #include "util/mutex.h"
 
 #include <stdatomic.h>
 #include <yoke/streams.h>
-
-// Memory for a reduction's partial results.
-struct partials {
-    void *cells;
-    size_t size;
-};
 
 struct yoke_stream {
     yoke_stream_t *_Atomic next; // A place's streams are on a list that starts at its own.
@@ -24,10 +19,9 @@ struct yoke_stream {
     bool is_open;
     size_t holds; // Being open, entries, and calls that use it.
 
-    struct mutex reduction_lock; // Guards the partial results, from a launch to their reading.
-    struct partials for_host;    // Pinned memory where there is any, and else device memory.
-    void *for_host_copy;         // Where the host reads them.
-    struct partials for_device;
+    struct mutex scratch_lock; // Guards these two, from a call's first launch to its last use.
+    struct scratch for_host;   // Pinned memory where there is any, and else device memory.
+    struct scratch for_device;
 };
 
 // Fails when the stream has been destroyed, or its place closed.

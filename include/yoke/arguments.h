@@ -54,6 +54,10 @@ typedef enum yoke_role_t_ {
     YOKE_ROLE_SUM_INTO_,
     YOKE_ROLE_MIN_INTO_,
     YOKE_ROLE_MAX_INTO_,
+    YOKE_ROLE_LOCATION_,
+    YOKE_ROLE_LOCATION_INTO_,
+    YOKE_ROLE_OWN_,
+    YOKE_ROLE_OWN_INTO_,
 } yoke_role_t_;
 
 // What the macros make of an item.

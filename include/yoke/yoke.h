@@ -5,6 +5,7 @@
 #ifndef YOKE_YOKE_H
 #define YOKE_YOKE_H
 
+#include <yoke/algorithms.h>
 #include <yoke/blocks.h>
 #include <yoke/loops.h>
 #include <yoke/memory.h>

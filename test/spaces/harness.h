@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yoke/yoke.h>
@@ -71,6 +72,68 @@ static inline int leave_best(void **state) {
     return 0;
 }
 
+// A copy in the place, for yoke_free.
+static inline void *upload(const void *bytes, size_t size) {
+    void *copy = must(yoke_alloc(YOKE_DEVICE, size));
+    assert_ok(yoke_copy(copy, bytes, size));
+    return copy;
+}
+
+// A copy on the heap, for free.
+static inline void *download(const void *bytes, size_t size) {
+    void *copy = must(malloc(size + 1));
+    assert_ok(yoke_copy(copy, bytes, size));
+    return copy;
+}
+
+// Bits that look random, and are the same in every run.
+static inline uint64_t scramble(uint64_t i) {
+    i = (i + 1) * 0x9E3779B97F4A7C15U;
+    i = (i ^ i >> 31) * 0xD6E8FEB86659FD93U;
+    return i ^ i >> 32;
+}
+
+// An odd count at which every thread of a CPU has a part of an algorithm's work, and every group of
+// a GPU more than one tile.
+static inline size_t many(void) {
+    ur_device_type_t type = UR_DEVICE_TYPE_GPU;
+    urDeviceGetInfo(here()->device, UR_DEVICE_INFO_TYPE, sizeof type, &type, NULL);
+    return (size_t)here()->compute_units * (type == UR_DEVICE_TYPE_CPU ? 10000 : 130000) + 1;
+}
+
+struct worker {
+    pthread_t thread;
+    yoke_place_t *place;
+    int64_t (*work)(int32_t amount);
+    int32_t amount;
+    int64_t total;
+};
+
+static inline void *run_worker(void *argument) {
+    struct worker *worker = argument;
+    if (yoke_enter(worker->place) == YOKE_OK) {
+        int64_t total = worker->work(worker->amount);
+        worker->total = yoke_leave() == YOKE_OK ? total : -1;
+    }
+    return NULL;
+}
+
+// Four threads do the work side by side in the caller's place, with the amounts 1 to 4. Each must
+// give its amount times `factor`. Only the caller's thread may use cmocka.
+static inline void assert_four_workers(int64_t (*work)(int32_t amount), int64_t factor) {
+    struct worker workers[4];
+    for (int i = 0; i < 4; i++) {
+        workers[i] = (struct worker){.place = yoke_here(), .work = work, .amount = i + 1};
+        assert_int_equal(pthread_create(&workers[i].thread, NULL, run_worker, &workers[i]), 0);
+    }
+    for (int i = 0; i < 4; i++) {
+        pthread_join(workers[i].thread, NULL);
+    }
+    for (int i = 0; i < 4; i++) {
+        assert_int_equal(workers[i].total, factor * (i + 1));
+    }
+}
+
 // Each gives how many of its tests failed.
 int run_place_tests(void);
 int run_memory_tests(void);
@@ -78,6 +141,11 @@ int run_block_tests(void);
 int run_loop_tests(void);
 int run_launch_tests(void);
 int run_device_result_tests(void);
+int run_scan_tests(void);
+int run_compaction_tests(void);
+int run_sort_tests(void);
+int run_reduction_tests(void);
+int run_team_tests(void);
 int run_stream_tests(void);
 int run_language_tests(void);
 

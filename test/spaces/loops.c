@@ -1,7 +1,6 @@
 #include "test/spaces/harness.h"
 
 #include <fenv.h>
-#include <pthread.h>
 #include <stdio.h>
 
 // Starts past 2^32, and below 0.
@@ -161,39 +160,19 @@ TEST(the_host_runs_loops_whichever_device_is_selected) {
     assert_int_equal(cell, 0);
 }
 
-struct worker {
-    pthread_t thread;
-    yoke_place_t *place;
-    int32_t amount;
-    int64_t total;
-};
-
-static void *work(void *argument) {
-    struct worker *worker = argument;
-    int32_t amount = worker->amount;
-    int32_t *cells = NULL;
+static int64_t add_and_sum(int32_t amount) {
+    int32_t *cells = yoke_calloc(YOKE_HERE, 64, sizeof *cells);
     int64_t total = 0;
-    bool failed = yoke_enter(worker->place) || !(cells = yoke_calloc(YOKE_HERE, 64, sizeof *cells));
+    bool failed = !cells;
     for (int round = 0; round < 20 && !failed; round++) {
         failed = yoke_for_each((i, 64), (cells, amount), cells[i] += amount) ||
                  yoke_for_each((i, 64), (cells, YOKE_SUM(total)), total += cells[i]);
     }
-    worker->total = failed || yoke_free(cells) || yoke_leave() ? -1 : total;
-    return NULL;
+    return failed || yoke_free(cells) ? -1 : total;
 }
 
 TEST(threads_share_a_call_site) {
-    struct worker workers[4];
-    for (int i = 0; i < 4; i++) {
-        workers[i] = (struct worker){.place = yoke_here(), .amount = i + 1};
-        assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
-    }
-    for (int i = 0; i < 4; i++) {
-        pthread_join(workers[i].thread, NULL);
-    }
-    for (int i = 0; i < 4; i++) {
-        assert_int_equal(workers[i].total, 64 * 210 * (i + 1));
-    }
+    assert_four_workers(add_and_sum, (int64_t)64 * 210);
 }
 
 TEST(a_sum_ignores_the_callers_rounding) {

@@ -23,6 +23,18 @@ spaces_test = executable(
   link_args: own_loader_link_args,
 )
 
+algorithms_test = executable(
+  'algorithms_test',
+  'algorithms.c',
+  'compaction.c',
+  'reductions.c',
+  'scans.c',
+  'sorts.c',
+  'teams.c',
+  dependencies: [yoke_dep, cmocka_dep, system_deps],
+  link_args: own_loader_link_args,
+)
+
 spaces_cache = {'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_cache'}
 on_pocl = [files('../opencl/with-driver'), 'pocl']
 pocl_env = {'ONEAPI_DEVICE_SELECTOR': 'opencl:*'}
@@ -35,12 +47,14 @@ spaces_runs = {
     'mode': 'coherent',
     'env': {'ONEAPI_DEVICE_SELECTOR': 'native_cpu:*'},
     'examples_env': validated,
+    'algorithms_suite': 'spaces',
   },
   # A GPU that reaches pageable memory by faults, as an H100 on x86 does, is not coherent.
   'cuda_auto': {
     'mode': 'off',
     'env': stand_in_env['cuda'] + {'YOKE_SIM_PAGEABLE_ACCESS': '1'},
     'examples_env': validated,
+    'algorithms_suite': 'spaces',
   },
   'cuda_coherent': {'mode': 'coherent', 'env': stand_in_env['cuda'] + coherent},
   'cuda_off': {'mode': 'off', 'env': stand_in_env['cuda'] + coherent + {'YOKE_UNIFIED_MEMORY': 'off'}},
@@ -66,8 +80,10 @@ spaces_runs = {
 
 foreach name, run : spaces_runs
   suite = run.get('suite', 'spaces')
+  run += {'algorithms_suite': run.get('algorithms_suite', 'slow')}
   foreach what, command : {
     'library': [spaces_test],
+    'algorithms': [algorithms_test],
     'examples': [
       files('examples.sh'),
       spaces_examples['saxpy'],
@@ -75,6 +91,7 @@ foreach name, run : spaces_runs
       spaces_examples['conjugate_gradient'],
       spaces_examples['kernels'],
       spaces_examples['ring'],
+      spaces_examples['molecules'],
     ],
   }
     test(
@@ -90,6 +107,23 @@ foreach name, run : spaces_runs
     )
   endforeach
 endforeach
+
+# It takes up to 9 GiB.
+huge_counts = executable(
+  'huge_counts',
+  'huge_counts.c',
+  dependencies: [yoke_dep, cmocka_dep, system_deps],
+  link_args: own_loader_link_args,
+)
+test(
+  'huge_counts',
+  huge_counts,
+  env: spaces_cache + spaces_runs['host']['env'],
+  depends: adapter_libraries,
+  suite: ['slow', 'full_only'],
+  is_parallel: false,
+  timeout: 600,
+)
 
 test(
   'simulated',
@@ -139,6 +173,20 @@ test(
   suite: 'spaces',
   timeout: 120,
 )
+
+nvcc = find_program('nvcc', required: false)
+if nvcc.found()
+  test(
+    'bench_cub_builds',
+    nvcc,
+    args: [
+      ['-I', meson.project_source_root(), '-shared', '-Xcompiler', '-fPIC'],
+      ['-o', meson.current_build_dir() / 'cub.so', files('../../tools/bench/kernels_cub.cu')],
+    ],
+    suite: ['slow', 'full_only'],
+    timeout: 600,
+  )
+endif
 
 # A plain `cc` cannot link to libraries that need a sanitizer.
 if get_option('b_sanitize') == 'none'

@@ -1,7 +1,5 @@
 #include "test/spaces/harness.h"
 
-#include <pthread.h>
-
 // Takes some milliseconds, so that work which is not ordered after it finds the old value.
 static void store_late(uint32_t *cell, uint32_t value) {
     assert_ok(yoke_for_each((i, 1), (cell, value), {
@@ -146,13 +144,6 @@ TEST(a_destroyed_stream_serves_those_in_it_and_no_others) {
     assert_ok(yoke_free(cell));
 }
 
-struct worker {
-    pthread_t thread;
-    yoke_place_t *place;
-    int64_t amount;
-    int64_t total;
-};
-
 static bool sum_in_a_new_stream(int64_t *total, int64_t amount) {
     yoke_stream_t *stream = yoke_stream_create();
     return !(yoke_stream_enter(stream) ||
@@ -161,31 +152,20 @@ static bool sum_in_a_new_stream(int64_t *total, int64_t amount) {
              yoke_stream_destroy(stream));
 }
 
-static void *work(void *argument) {
-    struct worker *worker = argument;
-    int64_t *total = yoke_enter(worker->place) ? NULL : yoke_calloc(YOKE_HERE, 2, sizeof *total);
+static int64_t sum_in_new_streams(int32_t amount) {
+    int64_t *total = yoke_calloc(YOKE_HERE, 2, sizeof *total);
+    int64_t found = -1;
     for (int round = 0; total && round < 10; round++) {
-        if (sum_in_a_new_stream(total, worker->amount)) {
-            yoke_copy(&worker->total, total, sizeof *total);
+        if (sum_in_a_new_stream(total, amount)) {
+            yoke_copy(&found, total, sizeof *total);
         }
     }
     yoke_free(total);
-    yoke_leave();
-    return NULL;
+    return found;
 }
 
 TEST(threads_make_and_end_streams_side_by_side) {
-    struct worker workers[4];
-    for (int i = 0; i < 4; i++) {
-        workers[i] = (struct worker){.place = yoke_here(), .amount = i + 1};
-        assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
-    }
-    for (int i = 0; i < 4; i++) {
-        pthread_join(workers[i].thread, NULL);
-    }
-    for (int i = 0; i < 4; i++) {
-        assert_int_equal(workers[i].total, 3000 * (i + 1));
-    }
+    assert_four_workers(sum_in_new_streams, 3000);
 }
 
 int run_stream_tests(void) {
