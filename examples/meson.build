@@ -16,7 +16,7 @@ demo = executable(
 )
 
 spaces_examples = {}
-foreach name : ['saxpy', 'kernels', 'heat', 'conjugate_gradient', 'ring']
+foreach name : ['saxpy', 'kernels', 'heat', 'conjugate_gradient', 'ring', 'molecules']
   spaces_examples += {
     name: executable(name, name + '.c', dependencies: yoke_dep, link_args: own_loader_link_args),
   }
