@@ -4,8 +4,8 @@ set -eu
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 "$1" bench kernels --device host --size 5003 --reps 1 --rounds 1 --csv "$work/all.csv"
-test "$(grep -c '"Yoke".*"ok"' "$work/all.csv")" -eq 11
-test "$(grep -c '"OpenMP".*"ok"' "$work/all.csv")" -eq 11
+test "$(grep -c '"Yoke".*"ok"' "$work/all.csv")" -eq 17
+test "$(grep -c '"OpenMP".*"ok"' "$work/all.csv")" -eq 17
 
 # A compiler that gets DAXPY wrong must fail the run.
 printf '#!/bin/sh\nsed "s/+= 0.5 /+= 0.6 /" | cc "$@"\n' >"$work/cc"

@@ -50,7 +50,7 @@ class RawDriver(CommandTest):
         result = run(YOKE, "bench", "kernels", "--device", "cuda:1", *quick, **SIMULATED)
         self.expect(result, 1, "TRAP_INT by CUDA on cuda:1 has the checksum")
         rows = [row for row in json.loads(result.stdout)["results"] if row["variant"] == "CUDA"]
-        self.assertEqual([(row["block"], row["check"]) for row in rows], [(64, "MISMATCH")] * 11)
+        self.assertEqual([(row["block"], row["check"]) for row in rows], [(64, "MISMATCH")] * 12)
 
 
 class Peer(CommandTest):

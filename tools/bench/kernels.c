@@ -1,6 +1,6 @@
 // `yoke bench kernels`.
 #include "tools/bench/bench.h"
-#include "tools/bench/kernels_suite.h"
+#include "tools/bench/kernels_other_process.h"
 #include "tools/bench/rounds.h"
 #include "tools/inventory.h"
 #include "tools/selection.h"
@@ -28,6 +28,7 @@ struct plan {
     size_t size;
     size_t repetitions; // 0 for as many as fill a turn.
     size_t block;
+    const char *cub;
 };
 
 // Variants that take turns on the same arrays. Where there are two, the first is the baseline.
@@ -42,6 +43,7 @@ struct trial {
     struct variant *variant;
     struct problem *problem;
     size_t repetitions;
+    bool has_rival;
     bool pauses;
     double checksum;
 };
@@ -51,16 +53,16 @@ static const char *const columns[] = {"kernel", "device",        "variant",     
                                       "ratio",  "gb_per_second", "checksum",     "check"};
 
 static ur_result_t time_runs(const struct trial *trial, size_t repetitions, double *seconds) {
-    uint64_t start = clock_now();
-    TRY(trial->variant->run(trial->variant, trial->problem, repetitions));
-    *seconds = (double)(clock_now() - start) * 1e-9 / (double)repetitions;
-    return UR_RESULT_SUCCESS;
+    return variant_time(trial->variant, trial->problem, repetitions, seconds);
 }
 
+// The first runs wake a CPU's threads, or take a GPU over from the other process.
 static ur_result_t take_turn(void *state, double *seconds) {
     const struct trial *trial = state;
     if (trial->pauses) {
         usleep(PAUSE_MICROSECONDS);
+    }
+    if (trial->has_rival) {
         TRY(time_runs(trial, divide_up(trial->repetitions, 2), seconds));
     }
     return time_runs(trial, trial->repetitions, seconds);
@@ -79,23 +81,22 @@ static ur_result_t count_repetitions(const struct trial *trial, size_t *repetiti
 }
 
 static ur_result_t measure(const struct plan *plan, const struct bench_device *target,
-                           struct trial *trials, struct timed_case *cases) {
-    for (size_t i = 0; i < target->count; i++) {
-        TRY(problem_reset(trials[i].problem, !target->place));
-        TRY(trials[i].variant->run(trials[i].variant, trials[i].problem, 1));
-        TRY(problem_checksum(trials[i].problem, !target->place, &trials[i].checksum));
+                           struct trial *trials, struct timed_case *cases, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        TRY(variant_check(trials[i].variant, trials[i].problem, &trials[i].checksum));
     }
     size_t repetitions = plan->repetitions;
     if (repetitions == 0) {
         TRY(count_repetitions(&trials[0], &repetitions));
     }
-    for (size_t i = 0; i < target->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         trials[i].repetitions = repetitions;
-        trials[i].pauses = target->place == yoke_host() && target->count > 1;
+        trials[i].has_rival = count > 1;
+        trials[i].pauses = target->place == yoke_host() && count > 1;
         cases[i] = (struct timed_case){.take_turn = take_turn, .state = &trials[i]};
     }
     // The sequential variant is slow, and nobody's baseline.
-    return rounds_run(cases, target->count, target->place ? plan->common.rounds : 1);
+    return rounds_run(cases, count, target->place ? plan->common.rounds : 1);
 }
 
 static bool add_row(struct table *table, const struct bench_device *target,
@@ -114,7 +115,7 @@ static bool add_row(struct table *table, const struct bench_device *target,
     table_add_number(table, trial->variant->block > 0 ? (double)trial->variant->block : NAN, 0);
     table_add_number(table, timed->median * 1e6, 3);
     table_add_number(table, target->place ? timed->spread * 100 : NAN, 1);
-    table_add_number(table, target->count > 1 ? timed->ratio : NAN, 3);
+    table_add_number(table, trial->has_rival ? timed->ratio : NAN, 3);
     table_add_number(table, bytes > 0 ? bytes / timed->median * 1e-9 : NAN, 1);
     table_add_text(table, checksum);
     table_add_text(table, matches ? "ok" : "MISMATCH");
@@ -129,12 +130,14 @@ static bool add_row(struct table *table, const struct bench_device *target,
 static bool time_kernel(const struct plan *plan, struct bench_device *target, enum kernel kernel,
                         double *expected, struct table *table) {
     struct problem problem;
-    struct trial trials[] = {{.variant = &target->variants[0], .problem = &problem},
+    bool lacks_baseline = kernel_facts[kernel].is_algorithm && target->variants[0].lacks_algorithms;
+    size_t count = target->count - lacks_baseline;
+    struct trial trials[] = {{.variant = &target->variants[lacks_baseline], .problem = &problem},
                              {.variant = &target->variants[1], .problem = &problem}};
     struct timed_case cases[COUNT_OF(trials)];
     yoke_enter(target->place ? target->place : yoke_host());
     bool is_measured = problem_init(&problem, kernel, plan->size) == UR_RESULT_SUCCESS &&
-                       measure(plan, target, trials, cases) == UR_RESULT_SUCCESS;
+                       measure(plan, target, trials, cases, count) == UR_RESULT_SUCCESS;
     if (!is_measured) {
         command_complain(&kernels_command, "%s on %s: %s", kernel_facts[kernel].name,
                          target->device, error_last()->message);
@@ -142,18 +145,12 @@ static bool time_kernel(const struct plan *plan, struct bench_device *target, en
         *expected = trials[0].checksum;
     }
     bool succeeded = is_measured;
-    for (size_t i = 0; is_measured && i < target->count; i++) {
+    for (size_t i = 0; is_measured && i < count; i++) {
         succeeded &= add_row(table, target, &trials[i], &cases[i], *expected);
     }
     problem_deinit(&problem);
     yoke_leave();
     return succeeded;
-}
-
-static void close_variant(struct variant *variant) {
-    if (variant->close) {
-        variant->close(variant);
-    }
 }
 
 static ur_result_t open_variants(const struct plan *plan, const char *device,
@@ -162,25 +159,17 @@ static ur_result_t open_variants(const struct plan *plan, const char *device,
     TRY(library_status(yoke_enter(target->place)));
     bool is_cuda = strncmp(device, "cuda:", strlen("cuda:")) == 0;
     if (is_cuda || target->place == yoke_host()) {
-        if ((is_cuda ? variant_open_cuda(target->variants, plan->block)
+        if ((is_cuda ? baseline_process_open(target->variants, device)
                      : variant_open_openmp(target->variants)) == UR_RESULT_SUCCESS) {
             target->count++;
         } else {
             command_complain(&kernels_command, "%s has no baseline: %s", device,
                              error_last()->message);
-            close_variant(target->variants);
         }
     }
     ur_result_t result = variant_open_yoke(&target->variants[target->count++], plan->block);
     yoke_leave();
     return result;
-}
-
-static void close_variants(struct bench_device *target) {
-    for (size_t i = 0; i < target->count; i++) {
-        close_variant(&target->variants[i]);
-    }
-    yoke_close(target->place);
 }
 
 struct bench_devices ARRAY_OF(struct bench_device);
@@ -198,7 +187,7 @@ static bool open_devices(const struct plan *plan, const struct inventory *invent
             if (open_variants(plan, device->selector, &target) != UR_RESULT_SUCCESS) {
                 command_complain(&kernels_command, "%s: %s", device->selector,
                                  error_last()->message);
-                close_variants(&target);
+                yoke_close(target.place);
                 succeeded = false;
                 continue;
             }
@@ -238,7 +227,7 @@ static bool time_all(const struct plan *plan, const struct inventory *inventory)
     fputs(isatty(STDERR_FILENO) ? "\033[K" : "", stderr);
     succeeded &= bench_report(&kernels_command, &plan->common, UR_RESULT_SUCCESS, &table);
     ARRAY_FOR_EACH(target, &opened) {
-        close_variants(target);
+        yoke_close(target->place);
     }
     table_deinit(&table);
     return succeeded;
@@ -269,6 +258,7 @@ static int run_kernels(int count, char **arguments) {
         {"size", .count = &plan.size, .most = MAX_SIZE},
         {"reps", .count = &plan.repetitions, .most = MAX_REPETITIONS},
         {"block", .count = &plan.block, .most = MAX_BLOCK},
+        {"cub", .text = &plan.cub},
         {0},
     };
     bench_read_options(&kernels_command, count, arguments, options, &plan.common);
@@ -278,6 +268,10 @@ static int run_kernels(int count, char **arguments) {
     if (plan.common.selector && !selection_apply(&kernels_command, plan.common.selector)) {
         return EXIT_FAILURE;
     }
+    if (baseline_process_start(plan.block, plan.cub) != UR_RESULT_SUCCESS) {
+        command_complain(&kernels_command, "%s", error_last()->message);
+        return EXIT_FAILURE;
+    }
     struct inventory inventory;
     bool has_device =
         inventory_init(&inventory) == UR_RESULT_SUCCESS && inventory.selected_count > 0;
@@ -285,6 +279,7 @@ static int run_kernels(int count, char **arguments) {
         command_complain(&kernels_command, "there is no device; 'yoke info' says why");
     }
     bool succeeded = has_device && time_all(&plan, &inventory);
+    baseline_process_stop();
     inventory_deinit(&inventory);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -294,22 +289,26 @@ const struct command kernels_command = {
     .help =
         "Usage: yoke bench kernels [OPTIONS...]\n"
         "\n"
-        "Times the Basic kernels of the RAJA Performance Suite in sequential C, and as libyoke's\n"
-        "loops on each device, in turns with OpenMP on the host and hand-written CUDA on NVIDIA's\n"
-        "GPUs. A ratio is to that baseline. The block is the threads in a block, where a variant\n"
-        "has blocks. Every checksum must match the sequential one.\n"
+        "Times kernels of the RAJA Performance Suite in sequential C, and with libyoke on each\n"
+        "device, in turns with OpenMP on the host and hand-written CUDA on NVIDIA's GPUs. A ratio\n"
+        "is to that baseline. The block is the threads in a block, where a variant has blocks.\n"
+        "Every checksum must match the sequential one.\n"
         "\n"
         "Kernels: DAXPY, DAXPY_ATOMIC, IF_QUAD, INIT3, INIT_VIEW1D, INIT_VIEW1D_OFFSET, "
         "MULADDSUB,\n"
-        "NESTED_INIT, PI_ATOMIC, REDUCE3_INT, TRAP_INT.\n"
+        "NESTED_INIT, PI_ATOMIC, REDUCE3_INT, TRAP_INT, INDEXLIST, SCAN, SORTPAIRS. Beyond that\n"
+        "suite: SCAN_32 and SORTPAIRS_32, on 32-bit integers, and CG, 50 steps of conjugate\n"
+        "gradients on a cube.\n"
         "\n"
         "Options:\n"
         "  --device SELECTOR   The devices, as for 'yoke run'. The default is all.\n"
         "  --kernel NAMES      Only these kernels, separated by commas.\n"
-        "  --size NUMBER       The elements (default 1e6). Up to 40 bytes each are allocated.\n"
+        "  --size NUMBER       The elements (default 1e6). Up to 48 bytes each are allocated.\n"
         "  --reps NUMBER       The runs in a turn. The default is as many as take 20 ms.\n"
         "  --rounds NUMBER     How many turns each variant gets (default 11).\n"
         "  --block NUMBER      The threads in a block on a GPU (default 256).\n"
+        "  --cub LIBRARY       CUB, as the baseline of INDEXLIST, the scans and the sorts. It is\n"
+        "                      built by nvcc from Yoke's tools/bench/kernels_cub.cu.\n"
         "  --csv FILE          Also write the table to FILE.\n"
         "  --json              Print JSON.\n"
         "  -h, --help          Print this help.\n"

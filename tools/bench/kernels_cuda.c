@@ -1,9 +1,12 @@
 // The baseline on NVIDIA GPUs: the kernels in CUDA, launched through the driver. The grids and the
-// reductions are those that libyoke chooses.
+// reductions of RAJAPerf's kernels are those that libyoke chooses. The algorithms are CUB's.
 #include "tools/bench/cuda_driver.h"
+#include "tools/bench/kernels_cub.h"
 #include "tools/bench/kernels_suite.h"
 #include "util/numbers.h"
 
+#include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define THREADS_FOR_MULTIPROCESSOR 2048
@@ -65,13 +68,59 @@ static const char source[] =
     "    parts[threadIdx.x] = sum;\n"
     "    FOLD parts[t] = sum += parts[t + kept];\n"
     "    if (threadIdx.x == 0) partials[blockIdx.x] = sum;\n"
-    "}\n";
+    "}\n"
+    // CG's sums are atomic, into cells that start as 0. That takes the fewest launches, and no
+    // fixed order.
+    "__device__ void add_to(double *total, double sum) {\n"
+    "    __shared__ double warps[32];\n"
+    "    for (int d = 16; d > 0; d /= 2) sum += __shfl_down_sync(~0U, sum, d);\n"
+    "    if (threadIdx.x % 32 == 0) warps[threadIdx.x / 32] = sum;\n"
+    "    __syncthreads();\n"
+    "    if (threadIdx.x >= 32) return;\n"
+    "    sum = threadIdx.x < blockDim.x / 32 ? warps[threadIdx.x] : 0;\n"
+    "    for (int d = 16; d > 0; d /= 2) sum += __shfl_down_sync(~0U, sum, d);\n"
+    "    if (threadIdx.x == 0) atomicAdd(total, sum);\n"
+    "}\n"
+    "__device__ double ratio(double a, double b) { return b > 0 ? a / b : 0; }\n"
+    "#define STEP(name) KERNEL(name, double *u, double *r, double *p, double *q, \\\n"
+    "                          const double *b, double *sums, unsigned side)\n"
+    "STEP(CG) {\n"
+    "    double sum = 0;\n"
+    "    STRIDE { u[i] = 0; r[i] = p[i] = b[i]; sum += b[i] * b[i]; }\n"
+    "    add_to(&sums[0], sum);\n"
+    "}\n"
+    "STEP(multiply) {\n"
+    "    double sum = 0;\n"
+    "    STRIDE {\n"
+    "        unsigned at = i, x = at % side, y = at / side % side, z = at / side / side;\n"
+    "        unsigned layer = side * side;\n"
+    "        double product = 6 * p[i] - (x > 0 ? p[i - 1] : 0) - (x + 1 < side ? p[i + 1] : 0)\n"
+    "            - (y > 0 ? p[i - side] : 0) - (y + 1 < side ? p[i + side] : 0)\n"
+    "            - (z > 0 ? p[i - layer] : 0) - (z + 1 < side ? p[i + layer] : 0);\n"
+    "        sum += p[i] * product;\n"
+    "        q[i] = product;\n"
+    "    }\n"
+    "    add_to(&sums[1], sum);\n"
+    "}\n"
+    "STEP(advance) {\n"
+    "    double sum = 0, alpha = ratio(sums[0], sums[1]);\n"
+    "    STRIDE {\n"
+    "        double rest = r[i] - alpha * q[i];\n"
+    "        u[i] += alpha * p[i]; r[i] = rest; sum += rest * rest;\n"
+    "    }\n"
+    "    add_to(&sums[2], sum);\n"
+    "}\n"
+    "STEP(turn) { EACH p[i] = r[i] + ratio(sums[2], sums[0]) * p[i]; }\n";
 
 struct baseline {
     struct cuda_driver cuda;
     void *module;
     void *stream;
     void *functions[KERNEL_COUNT];
+    void *steps[3]; // Of CG.
+    cub_function *algorithms[KERNEL_COUNT];
+    void *scratch;
+    size_t scratch_size;
     void *partials; // Pinned.
     unsigned block;
     unsigned reduction_blocks;
@@ -120,7 +169,67 @@ static void combine(const struct baseline *baseline, struct problem *problem, un
     problem->result[2] = most;
 }
 
-static ur_result_t run(struct variant *variant, struct problem *problem, size_t repetitions) {
+static ur_result_t solve(struct variant *variant, struct problem *problem) {
+    const struct baseline *baseline = variant->state;
+    const struct cuda_driver *cuda = &baseline->cuda;
+    double **array = problem->array;
+    double *sums = problem->sums;
+    unsigned side = (unsigned)problem->side;
+    void *arguments[] = {&problem->n, &array[0], &array[1], &array[2],
+                         &array[3],   &array[4], &sums,     &side};
+    unsigned block = (unsigned)align_up(baseline->block, WARP);
+    unsigned blocks = (unsigned)divide_up((size_t)problem->n, block);
+    unsigned summing_blocks = (unsigned)size_min(blocks, baseline->reduction_blocks);
+    variant->block = block;
+    TRY(cuda_check(cuda->cuMemsetD32Async(sums, 0, CG_SUMS * sizeof *sums / 4, baseline->stream)));
+    TRY(cuda_check(cuda->cuLaunchKernel(baseline->functions[CG], summing_blocks, 1, 1, block, 1, 1,
+                                        0, baseline->stream, arguments, NULL)));
+    for (int step = 0; step < CG_STEPS; step++, sums += 2) {
+        for (int i = 0; i < 3; i++) {
+            TRY(cuda_check(cuda->cuLaunchKernel(baseline->steps[i], i < 2 ? summing_blocks : blocks,
+                                                1, 1, block, 1, 1, 0, baseline->stream, arguments,
+                                                NULL)));
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t call_cub(cub_function *function, struct cub_call *call) {
+    int status = function(call);
+    return status == 0 ? UR_RESULT_SUCCESS
+                       : fail(UR_RESULT_ERROR_UNKNOWN, "CUB gave error %d", status);
+}
+
+static ur_result_t run_algorithm(struct baseline *baseline, struct problem *problem,
+                                 size_t repetitions) {
+    const struct cuda_driver *cuda = &baseline->cuda;
+    cub_function *function = baseline->algorithms[problem->kernel];
+    struct cub_call call = {
+        .stream = baseline->stream, .n = (uint32_t)problem->n, .count = baseline->partials};
+    TRY(call_cub(function, &call));
+    if (call.size > baseline->scratch_size) {
+        TRY(baseline->scratch ? cuda_check(cuda->cuMemFree(baseline->scratch)) : UR_RESULT_SUCCESS);
+        baseline->scratch = NULL;
+        baseline->scratch_size = 0;
+        TRY(cuda_check(cuda->cuMemAlloc(&baseline->scratch, call.size)));
+        baseline->scratch_size = call.size;
+    }
+    call.scratch = baseline->scratch;
+    bool sorts = problem->kernel == SORTPAIRS || problem->kernel == SORTPAIRS_32;
+    for (size_t i = 0; i < repetitions; i++, problem->sorts += sorts) {
+        for (int a = 0; a < 4; a++) {
+            call.array[a] = problem->array[a ^ problem->sorts % 2];
+        }
+        TRY(call_cub(function, &call));
+        if (problem->kernel == INDEXLIST) {
+            TRY(cuda_check(cuda->cuStreamSynchronize(baseline->stream)));
+            problem->result[0] = (double)*call.count;
+        }
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t run_loop(struct variant *variant, struct problem *problem, size_t repetitions) {
     struct baseline *baseline = variant->state;
     const struct cuda_driver *cuda = &baseline->cuda;
     enum kernel kernel = problem->kernel;
@@ -145,7 +254,6 @@ static ur_result_t run(struct variant *variant, struct problem *problem, size_t 
     }
     variant->block = (size_t)shape.block[0] * shape.block[1] * shape.block[2];
 
-    TRY(cuda_check(cuda->cuCtxSetCurrent(cuda->context)));
     for (size_t i = 0; i < repetitions; i++) {
         TRY(cuda_check(cuda->cuLaunchKernel(baseline->functions[kernel], shape.grid[0],
                                             shape.grid[1], shape.grid[2], shape.block[0],
@@ -156,26 +264,44 @@ static ur_result_t run(struct variant *variant, struct problem *problem, size_t 
             combine(baseline, problem, shape.grid[0]);
         }
     }
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t run(struct variant *variant, struct problem *problem, size_t repetitions) {
+    struct baseline *baseline = variant->state;
+    const struct cuda_driver *cuda = &baseline->cuda;
+    bool is_algorithm = kernel_facts[problem->kernel].is_algorithm;
+    variant->name = is_algorithm ? "CUB" : "CUDA";
+    variant->block = 0;
+    TRY(cuda_check(cuda->cuCtxSetCurrent(cuda->context)));
+    if (problem->kernel == CG) {
+        for (size_t i = 0; i < repetitions; i++) {
+            TRY(solve(variant, problem));
+        }
+    } else {
+        TRY(is_algorithm ? run_algorithm(baseline, problem, repetitions)
+                         : run_loop(variant, problem, repetitions));
+    }
     return cuda_check(cuda->cuStreamSynchronize(baseline->stream));
 }
 
-static void close_baseline(struct variant *variant) {
-    struct baseline *baseline = variant->state;
-    if (baseline->partials) {
-        baseline->cuda.cuMemFreeHost(baseline->partials);
+static ur_result_t load_cub(struct baseline *baseline, const char *path) {
+    void *library = dlopen(path, RTLD_NOW);
+    for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        char name[64];
+        snprintf(name, sizeof name, "cub_%s", kernel_facts[kernel].name);
+        if (kernel_facts[kernel].is_algorithm &&
+            !(library && (baseline->algorithms[kernel] = dlsym(library, name)))) {
+            return fail(UR_RESULT_ERROR_INVALID_VALUE, "%s", dlerror());
+        }
     }
-    if (baseline->stream) {
-        baseline->cuda.cuStreamDestroy(baseline->stream);
-    }
-    if (baseline->module) {
-        baseline->cuda.cuModuleUnload(baseline->module);
-    }
-    free(baseline);
+    return UR_RESULT_SUCCESS;
 }
 
-ur_result_t variant_open_cuda(struct variant *variant, size_t block) {
+ur_result_t variant_open_cuda(struct variant *variant, size_t block, const char *cub) {
     struct baseline *baseline = calloc(1, sizeof *baseline);
-    *variant = (struct variant){"CUDA", run, baseline ? close_baseline : NULL, baseline, 0};
+    *variant =
+        (struct variant){.name = "CUDA", .run = run, .state = baseline, .lacks_algorithms = !cub};
     if (!baseline) {
         return fail_out_of_memory();
     }
@@ -190,9 +316,16 @@ ur_result_t variant_open_cuda(struct variant *variant, size_t block) {
     TRY(cuda_driver_compile(cuda, source, &cubin));
     TRY(cuda_check(cuda->cuModuleLoadData(&baseline->module, cubin.data)));
     for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
-        TRY(cuda_check(cuda->cuModuleGetFunction(&baseline->functions[kernel], baseline->module,
-                                                 kernel_facts[kernel].name)));
+        if (!kernel_facts[kernel].is_algorithm) {
+            TRY(cuda_check(cuda->cuModuleGetFunction(&baseline->functions[kernel], baseline->module,
+                                                     kernel_facts[kernel].name)));
+        }
     }
+    static const char *const steps[] = {"multiply", "advance", "turn"};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        TRY(cuda_check(cuda->cuModuleGetFunction(&baseline->steps[i], baseline->module, steps[i])));
+    }
+    TRY(cub ? load_cub(baseline, cub) : UR_RESULT_SUCCESS);
     TRY(cuda_check(cuda->cuStreamCreate(&baseline->stream, CUDA_STREAM_NON_BLOCKING)));
     return cuda_check(
         cuda->cuMemAllocHost(&baseline->partials, baseline->reduction_blocks * sizeof(int32_t[3])));

@@ -15,9 +15,14 @@ static const char source[] =
     "#include <stdint.h>\n"
     "#define PRAGMA(...) _Pragma(#__VA_ARGS__)\n"
     "#define OMP(...) PRAGMA(omp __VA_ARGS__)\n"
+    "#define THREAD omp_get_thread_num()\n"
+    "#define THREADS omp_get_num_threads()\n"
+    "#define MOST_THREADS omp_get_max_threads()\n"
+    "#define CG_STEPS " EXPANDED(CG_STEPS) "\n"
     "enum {" EXPANDED(KERNEL_NAMES) "};\n"
     "struct problem {" EXPANDED(PROBLEM_MEMBERS) "};\n"
     "void use_threads(int count) { omp_set_num_threads(count); }\n"
+    FUNCTIONS_ON_CPU(AS_TEXT)
     "void run_once(struct problem *problem, int kernel) {" KERNELS_ON_CPU(AS_TEXT) "}\n";
 // clang-format on
 

@@ -5,7 +5,12 @@
 #include <math.h>
 
 #define OMP(...)
+#define THREAD 0
+#define THREADS 1
+#define MOST_THREADS 1
 #define AS_CODE(...) __VA_ARGS__
+
+FUNCTIONS_ON_CPU(AS_CODE)
 
 // Out of line, so that no repetition is optimised away.
 __attribute__((noinline)) static void run_once(struct problem *problem, enum kernel kernel) {
@@ -21,5 +26,5 @@ static ur_result_t run(struct variant *variant, struct problem *problem, size_t 
 }
 
 void variant_open_sequential(struct variant *variant) {
-    *variant = (struct variant){.name = "sequential", .run = run};
+    *variant = (struct variant){.name = "sequential", .run = run, .is_sequential = true};
 }

@@ -9,12 +9,13 @@
 // The OpenMP source sees these two as text.
 #define KERNEL_NAMES                                                                               \
     DAXPY, DAXPY_ATOMIC, IF_QUAD, INIT3, INIT_VIEW1D, INIT_VIEW1D_OFFSET, MULADDSUB, NESTED_INIT,  \
-        PI_ATOMIC, REDUCE3_INT, TRAP_INT
+        PI_ATOMIC, REDUCE3_INT, TRAP_INT, INDEXLIST, SCAN, SORTPAIRS, SCAN_32, SORTPAIRS_32, CG
 #define PROBLEM_MEMBERS                                                                            \
     int64_t n;                                                                                     \
-    int64_t side; /* Of NESTED_INIT's cube. */                                                     \
+    int64_t side; /* Of a cube. */                                                                 \
     double *array[MAX_ARRAYS];                                                                     \
-    double result[3]; /* Of a reduction. */
+    double result[3]; /* Of a reduction. */                                                        \
+    int64_t sorts;    /* So far. Keys and values swap roles, so no sort finds its keys in order. */
 
 enum kernel {
     KERNEL_NAMES,
@@ -22,12 +23,17 @@ enum kernel {
 };
 
 #define MAX_ARRAYS 5
+// CG takes so many steps from a guess of 0, for the seven-point Laplacian on a cube.
+#define CG_STEPS 50
+#define CG_SUMS (2 * CG_STEPS + 1)
 
 struct kernel_facts {
     const char *name;
-    unsigned arrays;  // The outputs come first. REDUCE3_INT's holds ints.
-    unsigned outputs; // PI_ATOMIC's is one element.
-    unsigned bytes;   // Read and written for each element.
+    unsigned arrays;   // The outputs come first.
+    unsigned outputs;  // PI_ATOMIC's is one element.
+    unsigned bytes;    // Read and written for each element, or 0.
+    unsigned narrow;   // A bit for each array that holds 32-bit integers, and not doubles.
+    bool is_algorithm; // Its data is random, and on NVIDIA's GPUs its baseline is CUB's.
 };
 
 extern const struct kernel_facts kernel_facts[KERNEL_COUNT];
@@ -35,15 +41,12 @@ extern const struct kernel_facts kernel_facts[KERNEL_COUNT];
 struct problem {
     PROBLEM_MEMBERS
     enum kernel kernel;
+    double *sums; // CG_SUMS of them, for CG.
 };
 
 // Allocates in the thread's place. The problem needs its deinit even after a failure.
 ur_result_t problem_init(struct problem *problem, enum kernel kernel, size_t size);
 void problem_deinit(struct problem *problem);
-
-// Each works in the thread's place, or when `sequentially` is set, in plain C.
-ur_result_t problem_reset(struct problem *problem, bool sequentially);
-ur_result_t problem_checksum(const struct problem *problem, bool sequentially, double *checksum);
 
 // Passes on libyoke's status, with its message as the tool's last error.
 static inline ur_result_t library_status(yoke_status_t status) {
@@ -54,15 +57,26 @@ struct variant {
     const char *name;
     // Runs the kernel so many times, and waits for it.
     ur_result_t (*run)(struct variant *variant, struct problem *problem, size_t repetitions);
-    void (*close)(struct variant *variant); // May be null.
+    // Or, in another process: variant_time, and with no repetitions, variant_check.
+    ur_result_t (*ask_elsewhere)(struct variant *variant, const struct problem *problem,
+                                 size_t repetitions, double *number);
     void *state;
     size_t block; // The threads in a block of the last run, or 0 where there are none.
+    bool is_sequential;
+    bool lacks_algorithms;
 };
 
-// Each is for the thread's place, and is to be closed even after a failure.
+// Runs the kernel once, on fresh data.
+ur_result_t variant_check(struct variant *variant, struct problem *problem, double *checksum);
+// Gives the time of one of so many runs.
+ur_result_t variant_time(struct variant *variant, struct problem *problem, size_t repetitions,
+                         double *seconds);
+
+// Each is for the thread's place, and lasts as long as the process.
 void variant_open_sequential(struct variant *variant);
 ur_result_t variant_open_openmp(struct variant *variant);
-ur_result_t variant_open_cuda(struct variant *variant, size_t block);
+// `cub` is the path of the library that kernels_cub.cu gives, or null.
+ur_result_t variant_open_cuda(struct variant *variant, size_t block, const char *cub);
 ur_result_t variant_open_yoke(struct variant *variant, size_t block);
 
 #endif

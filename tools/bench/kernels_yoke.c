@@ -28,6 +28,71 @@ static yoke_status_t integrate(struct problem *problem, double dx) {
     return status;
 }
 
+static yoke_status_t list_negatives(struct problem *problem) {
+    int32_t *list = (void *)problem->array[0];
+    const double *x = problem->array[1];
+    int64_t length = 0;
+    yoke_status_t status = yoke_compact(list, &length, (i, problem->n), (x), x[i] < 0);
+    problem->result[0] = (double)length;
+    return status;
+}
+
+static yoke_status_t sort_pairs(struct problem *problem) {
+    double *keys = problem->array[problem->sorts % 2];
+    double *values = problem->array[++problem->sorts % 2];
+    const size_t n = (size_t)problem->n;
+    return problem->kernel == SORTPAIRS ? yoke_sort_by_key(keys, values, n)
+                                        : yoke_sort_by_key((uint32_t *)keys, (uint32_t *)values, n);
+}
+
+// clang-format off
+YOKE_SOURCE(laplacian,
+    YOKE_FUNCTION double row_times(YOKE_GLOBAL const double *p, int64_t i, uint32_t side) {
+        const uint32_t x = (uint32_t)i % side, y = (uint32_t)i / side % side;
+        const uint32_t z = (uint32_t)i / side / side, layer = side * side;
+        return 6 * p[i] - (x > 0 ? p[i - 1] : 0) - (x + 1 < side ? p[i + 1] : 0) -
+               (y > 0 ? p[i - side] : 0) - (y + 1 < side ? p[i + side] : 0) -
+               (z > 0 ? p[i - layer] : 0) - (z + 1 < side ? p[i + layer] : 0);
+    }
+    YOKE_FUNCTION double ratio(double a, double b) { return b > 0 ? a / b : 0; }
+);
+// clang-format on
+
+static yoke_status_t solve(const struct problem *problem) {
+    const int64_t n = problem->n;
+    const uint32_t side = (uint32_t)problem->side;
+    double *x = problem->array[0];
+    double *r = problem->array[1];
+    double *p = problem->array[2];
+    double *q = problem->array[3];
+    const double *b = problem->array[4];
+    double *pq = &problem->sums[2];
+    TRY(yoke_for_each((i, n), (x, r, p, b, YOKE_SUM_INTO(sum, problem->sums)), {
+        x[i] = 0;
+        r[i] = p[i] = b[i];
+        sum += b[i] * b[i];
+    }));
+    for (int step = 0; step < CG_STEPS; step++) {
+        const double *rr = &problem->sums[step % 2];
+        double *next_rr = &problem->sums[1 - step % 2];
+        TRY(yoke_for_each((i, n), (laplacian, side, p, q, YOKE_SUM_INTO(sum, pq)), {
+            const double product = row_times(p, i, side);
+            sum += p[i] * product;
+            q[i] = product;
+        }));
+        TRY(yoke_for_each((i, n), (laplacian, x, r, p, q, rr, pq, YOKE_SUM_INTO(sum, next_rr)), {
+            const double alpha = ratio(*rr, *pq);
+            const double rest = r[i] - alpha * q[i];
+            x[i] += alpha * p[i];
+            r[i] = rest;
+            sum += rest * rest;
+        }));
+        TRY(yoke_for_each((i, n), (laplacian, r, p, rr, next_rr),
+                          p[i] = r[i] + ratio(*next_rr, *rr) * p[i]));
+    }
+    return YOKE_OK;
+}
+
 static yoke_status_t run_once(struct problem *problem, const yoke_view_t *view) {
     const int64_t n = problem->n;
     const int64_t side = problem->side;
@@ -79,8 +144,18 @@ static yoke_status_t run_once(struct problem *problem, const yoke_view_t *view) 
         });
     case REDUCE3_INT:
         return reduce_three(problem);
-    default:
+    case TRAP_INT:
         return integrate(problem, dx);
+    case INDEXLIST:
+        return list_negatives(problem);
+    case SCAN:
+        return yoke_exclusive_scan(u, v, (size_t)n);
+    case SCAN_32:
+        return yoke_exclusive_scan((uint32_t *)u, (const uint32_t *)v, (size_t)n);
+    case CG:
+        return solve(problem);
+    default:
+        return sort_pairs(problem);
     }
 }
 
@@ -92,7 +167,7 @@ static ur_result_t run(struct variant *variant, struct problem *problem, size_t 
     for (size_t i = 0; i < repetitions; i++) {
         TRY(library_status(run_once(problem, &view)));
     }
-    variant->block = yoke_last_group_size();
+    variant->block = kernel_facts[problem->kernel].is_algorithm ? 0 : yoke_last_group_size();
     return library_status(yoke_wait());
 }
 

@@ -10,6 +10,7 @@ bench_program = executable(
   'kernels.c',
   'kernels_cuda.c',
   'kernels_openmp.c',
+  'kernels_other_process.c',
   'kernels_sequential.c',
   'kernels_suite.c',
   'kernels_yoke.c',
