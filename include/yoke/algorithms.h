@@ -37,8 +37,7 @@ extern "C" {
 // type, with its key. Equal keys keep their order. -0 equals 0, and all NaNs are equal and come
 // last. The two arrays may not overlap.
 #define yoke_sort_by_key(keys, values, count)                                                      \
-    YOKE_AT_SITE_("", (keys, values),                                                              \
-                  yoke_sort_(YOKE_SITE_, count, sizeof(__typeof__(*(values))[1])))
+    YOKE_AT_SITE_("", (keys, values), yoke_sort_(YOKE_SITE_, count, YOKE_SIZE_AT_(values)))
 // As yoke_sort_by_key, for keys without values.
 #define yoke_sort(keys, count) YOKE_AT_SITE_("", (keys), yoke_sort_(YOKE_SITE_, count, 0))
 
@@ -102,6 +101,12 @@ static inline size_t yoke_array_size_(size_t count, size_t size) {
 
 // The compiler complains of a pointer to another type.
 #define YOKE_POINTER_TO_(type, pointer) (1 ? (pointer) : (__typeof__(type) *)0)
+// The compiler refuses an array of void, whose own size it would give as 1.
+#define YOKE_SIZE_AT_(pointer)                                                                     \
+    __extension__({                                                                                \
+        typedef __typeof__(*(pointer)) yoke_element_[1];                                           \
+        sizeof(yoke_element_);                                                                     \
+    })
 #define YOKE_COMPACT_(condition, indices, count, x, list, is_left_in_place)                        \
     YOKE_AT_SITE_("yoke_holds = (" condition ")", list,                                            \
                   yoke_compact_(YOKE_SITE_, YOKE_RANGE_ x, YOKE_ARGUMENT_(indices), count,         \
