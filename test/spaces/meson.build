@@ -48,6 +48,8 @@ spaces_runs = {
     'env': {'ONEAPI_DEVICE_SELECTOR': 'native_cpu:*'},
     'examples_env': validated,
     'algorithms_suite': 'spaces',
+    'molecules_suite': 'spaces',
+    'molecules_env': validated,
   },
   # A GPU that reaches pageable memory by faults, as an H100 on x86 does, is not coherent.
   'cuda_auto': {
@@ -55,6 +57,8 @@ spaces_runs = {
     'env': stand_in_env['cuda'] + {'YOKE_SIM_PAGEABLE_ACCESS': '1'},
     'examples_env': validated,
     'algorithms_suite': 'spaces',
+    'molecules_suite': 'spaces',
+    'molecules_env': validated,
   },
   'cuda_coherent': {'mode': 'coherent', 'env': stand_in_env['cuda'] + coherent},
   'cuda_off': {'mode': 'off', 'env': stand_in_env['cuda'] + coherent + {'YOKE_UNIFIED_MEMORY': 'off'}},
@@ -80,10 +84,12 @@ spaces_runs = {
 
 foreach name, run : spaces_runs
   suite = run.get('suite', 'spaces')
-  run += {'algorithms_suite': run.get('algorithms_suite', 'slow')}
+  # These build many kernels, so most devices have them in the slow suite.
+  run = {'algorithms_suite': 'slow', 'molecules_suite': 'slow'} + run
   foreach what, command : {
     'library': [spaces_test],
     'algorithms': [algorithms_test],
+    'molecules': [files('molecules.sh'), spaces_examples['molecules']],
     'examples': [
       files('examples.sh'),
       spaces_examples['saxpy'],
@@ -91,7 +97,6 @@ foreach name, run : spaces_runs
       spaces_examples['conjugate_gradient'],
       spaces_examples['kernels'],
       spaces_examples['ring'],
-      spaces_examples['molecules'],
     ],
   }
     test(
