@@ -97,6 +97,16 @@ void tokens_skip_group(struct tokens *tokens) {
     }
 }
 
+bool tokens_take_same(struct tokens *tokens, const char *code) {
+    struct tokens wanted = {.next = code};
+    for (struct token token; (token = tokens_take(&wanted)).kind != TOKEN_END;) {
+        if (!token_equals(tokens_take(tokens), token.text)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool token_is_among(struct token token, const char *words) {
     while (*words) {
         size_t length = strcspn(words, " ");

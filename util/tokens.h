@@ -22,6 +22,9 @@ struct token {
     unsigned directive; // 1 for the # that starts a directive, 2 for its name, and so on; else 0.
 };
 
+// For a variable that has not been given one yet.
+#define NO_TOKEN ((struct token){.text = {"", 0}})
+
 // Starts as {text}. A copy reads on from the same place.
 struct tokens {
     const char *next;
@@ -34,6 +37,8 @@ struct token tokens_take(struct tokens *tokens);
 struct token tokens_take_code(struct tokens *tokens);
 // Takes code up to and including the bracket that closes one which has just been taken.
 void tokens_skip_group(struct tokens *tokens);
+// Whether the next tokens are those of `code`. Takes them, up to the first that differs.
+bool tokens_take_same(struct tokens *tokens, const char *code);
 
 static inline struct token tokens_peek_code(struct tokens tokens) {
     return tokens_take_code(&tokens);

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 // Changes whenever a struct below does, so that a saved binary is refused and not misread.
-#define YOKE_HOST_BINARY_VERSION 1
+#define YOKE_HOST_BINARY_VERSION 2
 
 struct yoke_host_item {
     size_t id[3]; // Within its group.
@@ -26,6 +26,7 @@ struct yoke_host_group {
     size_t global_size[3];
     char *fixed_local;
     char *dynamic_local;
+    char *kept; // For a kernel in phases: what its items' variables hold at a barrier.
     void (*group_barrier)(struct yoke_host_item *item);
     void (*grid_barrier)(struct yoke_host_item *item);
 };
@@ -33,7 +34,7 @@ struct yoke_host_group {
 struct yoke_host_kernel {
     const char *symbol;
     const char *body; // The name of the function that its notes come from.
-    // Runs the item, or for a plain kernel, which gets none, the group's whole extent.
+    // Runs the item. A plain kernel gets none, and runs the whole extent; one in phases, the group.
     void (*entry)(const struct yoke_host_group *group, struct yoke_host_item *item);
     const uint32_t *parameter_sizes;
     uint32_t parameter_count; // Counts the frame.
@@ -41,6 +42,7 @@ struct yoke_host_kernel {
 };
 
 // Left by a kernel's body: a local array, or with no size, a question about its place in a group.
+// With no alignment, it says that the kernel is in phases, and the size is that of `kept`.
 struct yoke_host_note {
     const char *body;
     size_t size;

@@ -34,6 +34,8 @@ endforeach
 prelude_dep = declare_dependency(
   link_with: static_library(
     'prelude',
+    'includes.c',
+    'phases.c',
     'rewrite.c',
     prelude_sources,
     dependencies: util_dep,

@@ -1,5 +1,6 @@
 #include "adapters/prelude/rewrite.h"
 
+#include "adapters/prelude/includes.h"
 #include "util/array.h"
 #include "util/tokens.h"
 
@@ -36,6 +37,14 @@ void rewrite_for_opencl_c(const char *source, struct text *rewritten) {
         has_long =
             is_long || (has_long && token_is_among(token, "int signed unsigned const volatile"));
     } while (token.kind != TOKEN_END);
+}
+
+void rewrite_all_for_opencl_c(const char *source, const char *const *options,
+                              struct text *rewritten) {
+    SCOPED_TEXT(whole);
+    includes_insert(source, options, &whole);
+    rewrite_for_opencl_c(text_string(&whole), rewritten);
+    rewritten->failed |= whole.failed;
 }
 
 #define ARRAY_PREFIX "yoke_array_"

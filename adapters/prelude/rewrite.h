@@ -6,8 +6,10 @@
 #include "util/text.h"
 
 // In OpenCL C, `long long` and its literals have 128 bits. They become `long`, which has C's 64.
-// Included files are not reached.
 void rewrite_for_opencl_c(const char *source, struct text *rewritten);
+// The same for a source and the files that it includes. `options` are the build's, up to a null.
+void rewrite_all_for_opencl_c(const char *source, const char *const *options,
+                              struct text *rewritten);
 
 // On the host, a YOKE_LOCAL_ARRAY is a pointer. Its `sizeof` becomes that of the array. The source
 // has been preprocessed, behind the prelude.

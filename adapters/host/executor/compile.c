@@ -2,10 +2,13 @@
 #include "adapters/host/executor/binary.h"
 #include "adapters/host/executor/cpu_info.h"
 #include "adapters/host/executor/executor.h"
+#include "adapters/prelude/phases.h"
 #include "adapters/prelude/prelude.h"
 #include "adapters/prelude/rewrite.h"
+#include "util/address_sanitizer.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/log.h"
 #include "util/process.h"
 #include "util/settings.h"
 #include "util/span.h"
@@ -44,6 +47,16 @@ static const char *const flags[] = {
     "-pipe",
     NULL,
 };
+
+// These follow the others, and so overrule them. The sanitizer's library is the program's,
+// whichever compiler that came from, so the compiler must not add its own.
+static const char *const *debugging_flags(void) {
+    static const char *const all[] = {
+        "-fsanitize=address", "-nodefaultlibs", "-Wl,-z,undefs", "-O0", "-g", NULL};
+    return !setting_boolean(SETTING_YOKE_DEBUG) ? &all[5]
+           : __asan_poison_memory_region        ? &all[0]
+                                                : &all[3];
+}
 
 // The search is done here, and not left to exec, because the file is the compiler's identity.
 // Appends its path, and any words that follow it in the setting, each with a zero byte after it.
@@ -89,6 +102,9 @@ ur_result_t executor_compiler_identity(struct text *identity) {
     for (size_t i = 0; flags[i]; i++) {
         text_format(identity, "%s\n", flags[i]);
     }
+    for (const char *const *flag = debugging_flags(); *flag; flag++) {
+        text_format(identity, "%s\n", *flag);
+    }
     text_add(identity, prelude_host());
     return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
@@ -101,6 +117,7 @@ static ur_result_t run_compiler(const struct text *words, const char *const *opt
     const char *compiler = words->data;
     command_line_add_words(&arguments, words);
     command_line_add(&arguments, flags);
+    command_line_add(&arguments, debugging_flags());
     command_line_add(&arguments, options);
     command_line_add(&arguments, step);
     int status = input->failed || arguments.failed
@@ -126,25 +143,44 @@ static bool may_measure_arrays(const char *source, const char *const *options) {
            (strstr(source, "YOKE_LOCAL_ARRAY") && (*options || strstr(source, "sizeof")));
 }
 
+static ur_result_t link_to(const char *output, const struct text *compiler, const char *language,
+                           const struct text *input, const char *const *options, struct text *log) {
+    const char *const step[] = {"-o", output, "-x", language, "-", "-lm", "-lc", "-lgcc", NULL};
+    return run_compiler(compiler, options, step, input, log, log);
+}
+
 static ur_result_t compile_to(const char *output, const struct text *compiler, const char *source,
                               const char *const *options, struct text *log) {
     SCOPED_TEXT(input);
     text_add(&input, prelude_host());
     text_add(&input, source);
-    static const char *const no_options[] = {NULL};
-    const char *language = "c";
-    if (may_measure_arrays(source, options)) {
-        SCOPED_TEXT(expanded);
-        const char *const step[] = {"-E", "-w", "-x", "c", "-", NULL};
-        TRY(run_compiler(compiler, options, step, &input, &expanded, log));
-        text_deinit(&input);
-        rewrite_for_host(text_string(&expanded), &input);
-        input.failed |= expanded.failed;
-        language = "cpp-output";
-        options = no_options;
+    // A debugger should see the kernel as it is written.
+    bool may_have_phases =
+        !*debugging_flags() && (strstr(source, "yoke_group_barrier") || strstr(source, "include"));
+    if (!may_have_phases && !may_measure_arrays(source, options)) {
+        return link_to(output, compiler, "c", &input, options, log);
     }
-    const char *const step[] = {"-o", output, "-x", language, "-", "-lm", NULL};
-    return run_compiler(compiler, options, step, &input, log, log);
+    SCOPED_TEXT(expanded);
+    const char *const step[] = {"-E", "-w", "-x", "c", "-", NULL};
+    TRY(run_compiler(compiler, options, step, &input, &expanded, log));
+    text_deinit(&input);
+    rewrite_for_host(text_string(&expanded), &input);
+    input.failed |= expanded.failed;
+
+    static const char *const no_options[] = {NULL};
+    SCOPED_TEXT(phases);
+    if (may_have_phases && !input.failed && rewrite_into_phases(text_string(&input), &phases)) {
+        SCOPED_TEXT(own_log);
+        const struct error earlier = *error_last();
+        if (link_to(output, compiler, "cpp-output", &phases, no_options, &own_log) ==
+            UR_RESULT_SUCCESS) {
+            text_add(log, text_string(&own_log));
+            return UR_RESULT_SUCCESS;
+        }
+        log_info("the kernels cannot run in phases, and get fibres: %s", error_last()->message);
+        *error_last() = earlier;
+    }
+    return link_to(output, compiler, "cpp-output", &input, no_options, log);
 }
 
 static ur_result_t read_binary(const char *path, const struct text *log, struct text *binary) {

@@ -51,6 +51,8 @@ struct executor_kernel {
     // The executor's own.
     const struct yoke_host_kernel *code;
     bool knows_its_group;
+    bool is_in_phases;
+    size_t kept_bytes;
 };
 
 struct executor_module;

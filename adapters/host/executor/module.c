@@ -6,6 +6,7 @@
 #include "util/error.h"
 #include "util/file.h"
 #include "util/numbers.h"
+#include "util/settings.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -18,6 +19,7 @@
 
 struct executor_module {
     void *library;
+    int descriptors[2]; // Those of its path, or -1 once they are closed.
     struct executor_kernel *kernels;
     size_t kernel_count;
 };
@@ -54,20 +56,23 @@ static ur_result_t open_library(struct executor_module *module, const char *obje
         return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES, "cannot make a memory file for kernels: %s",
                     strerror(errno));
     }
-    ur_result_t result;
-    if (file_write_all(file, object, size)) {
-        int descriptors = open("/proc/self/fd", O_PATH | O_DIRECTORY | O_CLOEXEC);
-        result = open_through(module, descriptors, file);
-        if (descriptors >= 0) {
-            close(descriptors);
-        }
-    } else {
-        result =
-            fail(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
-                 "cannot write %zu bytes of kernels to a memory file: %s", size, strerror(errno));
+    module->descriptors[0] = file;
+    if (!file_write_all(file, object, size)) {
+        return fail(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+                    "cannot write %zu bytes of kernels to a memory file: %s", size,
+                    strerror(errno));
     }
-    close(file);
-    return result;
+    module->descriptors[1] = open("/proc/self/fd", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    return open_through(module, module->descriptors[1], file);
+}
+
+static void close_path(struct executor_module *module) {
+    for (size_t i = 0; i < COUNT_OF(module->descriptors); i++) {
+        if (module->descriptors[i] >= 0) {
+            close(module->descriptors[i]);
+        }
+        module->descriptors[i] = -1;
+    }
 }
 
 static ur_result_t describe_kernel(const struct yoke_host_binary *binary,
@@ -92,6 +97,11 @@ static ur_result_t describe_kernel(const struct yoke_host_binary *binary,
                         note->alignment, LOCAL_ALIGNMENT);
         }
         kernel->knows_its_group = true;
+        if (note->alignment == 0) {
+            kernel->is_in_phases = true;
+            kernel->kept_bytes = note->size;
+            continue;
+        }
         note->offset = align_up(kernel->fixed_local_bytes, note->alignment);
         kernel->fixed_local_bytes = note->offset + note->size;
     }
@@ -120,9 +130,14 @@ ur_result_t executor_module_load(const void *bytes, size_t size, struct executor
     if (!loaded) {
         return fail_out_of_memory();
     }
+    loaded->descriptors[0] = loaded->descriptors[1] = -1;
     ur_result_t result =
         open_library(loaded, (const char *)bytes + sizeof(struct executor_binary_header),
                      executor_binary_size(bytes) - sizeof(struct executor_binary_header));
+    // A sanitizer's report, and a debugger that attaches, read the lines from the path.
+    if (!setting_boolean(SETTING_YOKE_DEBUG)) {
+        close_path(loaded);
+    }
     if (result == UR_RESULT_SUCCESS) {
         result = list_kernels(loaded);
     }
@@ -138,6 +153,7 @@ void executor_module_unload(struct executor_module *module) {
     if (module->library) {
         dlclose(module->library);
     }
+    close_path(module);
     free(module->kernels);
     free(module);
 }

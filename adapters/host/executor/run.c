@@ -1,6 +1,7 @@
-// Runs groups: a plain kernel as loops, and one with barriers as a ring of fibres.
+// Runs groups: a plain kernel and one in phases as loops, and the others as a ring of fibres.
 #include "adapters/host/executor/fibre.h"
 #include "adapters/host/executor/workspace.h"
+#include "util/address_sanitizer.h"
 #include "util/error.h"
 #include "util/float_mode.h"
 #include "util/numbers.h"
@@ -43,7 +44,16 @@ static size_t cover_groups(struct yoke_host_group *place, size_t limit) {
     return covered;
 }
 
+static size_t fixed_local_span(const struct executor_launch *launch) {
+    return align_up(launch->kernel->fixed_local_bytes, LOCAL_ALIGNMENT);
+}
+
+static bool runs_as_loops(const struct executor_launch *launch) {
+    return launch->kernel->kind == EXECUTOR_PLAIN_KERNEL || launch->kernel->is_in_phases;
+}
+
 struct plain_groups {
+    const struct executor_workspace *workspace;
     const struct executor_launch *launch;
     size_t first;
     size_t count;
@@ -54,6 +64,11 @@ static void loop_over_groups(struct plain_groups groups) {
     const struct executor_kernel *kernel = groups.launch->kernel;
     struct yoke_host_group place;
     describe_launch(groups.launch, &place);
+    if (kernel->is_in_phases) {
+        place.fixed_local = groups.workspace->local_memory.bytes;
+        place.dynamic_local = place.fixed_local + fixed_local_span(groups.launch);
+        place.kept = groups.workspace->frames;
+    }
     while (groups.count > 0) {
         move_to_group(&place, groups.first);
         size_t covered = cover_groups(&place, kernel->knows_its_group ? 1 : groups.count);
@@ -80,7 +95,7 @@ static void enter_stack(struct executor_workspace *workspace, void **from, void 
 
 static void run_plain(struct executor_workspace *workspace, const struct executor_launch *launch,
                       size_t first, size_t count) {
-    struct plain_groups groups = {launch, first, count, NULL};
+    struct plain_groups groups = {workspace, launch, first, count, NULL};
     if (workspace) {
         enter_stack(workspace, &groups.thread,
                     fibre_prepare(stack_top(workspace), loop_and_leave, &groups));
@@ -131,6 +146,10 @@ ON_FIBRE static void *suspend_item(void *argument, void *stack_pointer) {
     if (size > group->frames_stride) {
         widen_frames(group, size);
     }
+    // The guards around a debugged kernel's arrays do not move with its frames.
+    if (__asan_unpoison_memory_region) {
+        __asan_unpoison_memory_region(group->stack_top - size, size);
+    }
     memcpy(group->frames + item->index * group->frames_stride, group->stack_top - size, size);
     return bring_in(item->next);
 }
@@ -163,12 +182,22 @@ static size_t group_items(const struct executor_launch *launch) {
     return launch->group_size[0] * launch->group_size[1] * launch->group_size[2];
 }
 
-static size_t fixed_local_span(const struct executor_launch *launch) {
-    return align_up(launch->kernel->fixed_local_bytes, LOCAL_ALIGNMENT);
-}
-
 static size_t local_span(const struct executor_launch *launch) {
     return fixed_local_span(launch) + align_up(launch->dynamic_local_bytes, LOCAL_ALIGNMENT);
+}
+
+// A kernel in phases runs one group at a time, and keeps its variables where the others have
+// frames.
+static ur_result_t reserve(struct executor_workspace *workspace,
+                           const struct executor_launch *launch, size_t groups) {
+    const struct executor_kernel *kernel = launch->kernel;
+    if (kernel->is_in_phases) {
+        return workspace_reserve(workspace, 1, divide_up(kernel->kept_bytes, workspace->item_limit),
+                                 local_span(launch));
+    }
+    return kernel->kind == EXECUTOR_PLAIN_KERNEL
+               ? UR_RESULT_SUCCESS
+               : workspace_reserve(workspace, groups, group_items(launch), local_span(launch));
 }
 
 // Readies group `number` of the launch in the workspace's place `slot`.
@@ -234,11 +263,11 @@ static ur_result_t advance_group(struct group *group) {
 
 static ur_result_t run_groups(struct executor_workspace *workspace,
                               const struct executor_launch *launch, size_t first, size_t count) {
-    if (launch->kernel->kind == EXECUTOR_PLAIN_KERNEL) {
+    TRY(reserve(workspace, launch, 1));
+    if (runs_as_loops(launch)) {
         run_plain(workspace, launch, first, count);
         return UR_RESULT_SUCCESS;
     }
-    TRY(workspace_reserve(workspace, 1, group_items(launch), local_span(launch)));
     for (size_t i = 0; i < count; i++) {
         struct group *group = start_group(workspace, launch, 0, first + i);
         do {
@@ -259,8 +288,8 @@ ur_result_t executor_run(struct executor_workspace *workspace, const struct exec
 ur_result_t executor_make_resident(struct executor_workspace *workspace,
                                    const struct executor_launch *launch, size_t first,
                                    size_t count) {
-    if (launch->kernel->kind != EXECUTOR_PLAIN_KERNEL) {
-        TRY(workspace_reserve(workspace, count, group_items(launch), local_span(launch)));
+    TRY(reserve(workspace, launch, count));
+    if (!runs_as_loops(launch)) {
         for (size_t slot = 0; slot < count; slot++) {
             start_group(workspace, launch, slot, first + slot);
         }
@@ -274,7 +303,7 @@ ur_result_t executor_make_resident(struct executor_workspace *workspace,
 
 static ur_result_t advance_residents(struct executor_workspace *workspace, bool *any_waits) {
     const struct executor_launch *launch = workspace->resident_launch;
-    if (launch->kernel->kind == EXECUTOR_PLAIN_KERNEL) {
+    if (runs_as_loops(launch)) {
         run_plain(workspace, launch, workspace->first_resident, workspace->resident_count);
         return UR_RESULT_SUCCESS;
     }

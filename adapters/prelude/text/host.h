@@ -1,5 +1,6 @@
 // The portable language for the system's C compiler.
 
+#include <assert.h>
 #include <float.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -9,10 +10,14 @@
 #undef I
 #undef complex
 
+// <stdio.h> would take names that are free on the other targets.
+int printf(const char *restrict format, ...);
+
 #define YOKE_FUNCTION static inline
 #define YOKE_CONSTANT static const
 #define YOKE_GLOBAL
 #define YOKE_LOCAL
+#define YOKE_LITERAL const char *
 
 // The linker gathers the kernels and the notes, each in a section, and marks its ends.
 #define YOKE_LISTED_IN(name) __attribute__((used, section(name)))

@@ -7,11 +7,15 @@
 
 // The name is pasted before it can be expanded, since some drivers make macros of words such as
 // `dot` and `step`. The list starts with a filler, so that it is never empty.
-#define YOKE_KERNEL(name, ...) YOKE_CHECKED_PLAIN(name##__yoke_plain, (~, ##__VA_ARGS__))
+#define YOKE_KERNEL(name, ...)                                                                     \
+    YOKE_CHECKED_PLAIN(name##__yoke_plain, (~, ##__VA_ARGS__ YOKE_LAST_PARAMETERS))
 #define YOKE_GROUP_KERNEL(name, ...)                                                               \
-    YOKE_DEFINE_WITH_BARRIERS(GROUP, name##__yoke_group, (~, ##__VA_ARGS__))
+    YOKE_DEFINE_WITH_BARRIERS(GROUP, name##__yoke_group, (~, ##__VA_ARGS__ YOKE_LAST_PARAMETERS))
 #define YOKE_GRID_KERNEL(name, ...)                                                                \
-    YOKE_DEFINE_WITH_BARRIERS(GRID, name##__yoke_grid, (~, ##__VA_ARGS__))
+    YOKE_DEFINE_WITH_BARRIERS(GRID, name##__yoke_grid, (~, ##__VA_ARGS__ YOKE_LAST_PARAMETERS))
+
+// libyoke gives its kernels one more here, which is why YOKE_COUNT goes to 33.
+#define YOKE_LAST_PARAMETERS
 
 #define YOKE_CHECKED_PLAIN(symbol, list)                                                           \
     _Static_assert(0 YOKE_EACH(YOKE_TALLY, list) == 0,                                             \
@@ -62,11 +66,11 @@
 #define YOKE_PASTE_NOW(left, right) left##right
 
 #define YOKE_COUNT(...)                                                                            \
-    YOKE_COUNT_AT(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, \
-                  15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, ~)
+    YOKE_COUNT_AT(__VA_ARGS__, 33, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, \
+                  16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, ~)
 #define YOKE_COUNT_AT(_0, _1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, _12, _13, _14, _15, _16,   \
                       _17, _18, _19, _20, _21, _22, _23, _24, _25, _26, _27, _28, _29, _30, _31,   \
-                      _32, count, ...)                                                             \
+                      _32, _33, count, ...)                                                        \
     count
 
 #define YOKE_EACH_0(f, filler)
@@ -102,3 +106,4 @@
 #define YOKE_EACH_30(f, filler, p, ...) YOKE_APPLY(f, p) YOKE_EACH_29(f, ~, __VA_ARGS__)
 #define YOKE_EACH_31(f, filler, p, ...) YOKE_APPLY(f, p) YOKE_EACH_30(f, ~, __VA_ARGS__)
 #define YOKE_EACH_32(f, filler, p, ...) YOKE_APPLY(f, p) YOKE_EACH_31(f, ~, __VA_ARGS__)
+#define YOKE_EACH_33(f, filler, p, ...) YOKE_APPLY(f, p) YOKE_EACH_32(f, ~, __VA_ARGS__)

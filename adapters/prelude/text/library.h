@@ -7,6 +7,24 @@
 #define M_E 2.71828182845904523536
 #endif
 
+#ifndef PRId64
+#define PRId32 "d"
+#define PRIu32 "u"
+#define PRIx32 "x"
+#define PRId64 "ld"
+#define PRIu64 "lu"
+#define PRIx64 "lx"
+#endif
+
+#ifdef __cplusplus
+#define YOKE_TYPE_OF_VALUE(value) decltype(value)
+#define YOKE_ZERO(type)                                                                            \
+    {}
+#else
+#define YOKE_TYPE_OF_VALUE(value) __typeof__(value)
+#define YOKE_ZERO(type) ((type){0})
+#endif
+
 // Vendors have these three too, but disagree about mixed arguments and the type of the result.
 #undef min
 #undef max

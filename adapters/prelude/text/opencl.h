@@ -9,8 +9,17 @@
 #define YOKE_CONSTANT __constant
 #define YOKE_GLOBAL __global
 #define YOKE_LOCAL __local
+#define YOKE_LITERAL __constant const char *
 #define YOKE_IN_EACH_SPACE(define, type)                                                           \
     define(__private, type) define(__global, type) define(__local, type)
+
+// OpenCL C has no way to stop a kernel.
+#ifdef NDEBUG
+#define assert(test) ((void)0)
+#else
+#define assert(test)                                                                               \
+    ((test) ? (void)0 : (void)printf("%s:%d: assert(%s) failed\n", __FILE__, __LINE__, #test))
+#endif
 
 // PoCL 7.1 cannot link a kernel that asks for its group's id in a dimension that is not constant.
 YOKE_FUNCTION size_t yoke_pick_dimension(uint d, size_t x, size_t y, size_t z) {

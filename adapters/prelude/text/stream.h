@@ -9,7 +9,17 @@
 #define YOKE_CONSTANT static __device__ const
 #define YOKE_GLOBAL
 #define YOKE_LOCAL
+#define YOKE_LITERAL const char *
 #define YOKE_IN_EACH_SPACE(define, type) define(, type)
+
+// NVRTC has one, and hiprtc none.
+#if !defined(assert) && defined(NDEBUG)
+#define assert(test) ((void)0)
+#elif !defined(assert)
+#define assert(test)                                                                               \
+    ((test) ? (void)0                                                                              \
+            : (printf("%s:%d: assert(%s) failed\n", __FILE__, __LINE__, #test), __builtin_trap()))
+#endif
 
 #define YOKE_AXIS(vector, d) ((size_t)((d) == 0 ? vector.x : (d) == 1 ? vector.y : vector.z))
 #define yoke_local_id(d) YOKE_AXIS(threadIdx, d)
