@@ -1,5 +1,6 @@
 #include "spaces/allocation.h"
 
+#include "spaces/freed.h"
 #include "util/list.h"
 #include "util/numbers.h"
 #include "util/range_map.h"
@@ -134,7 +135,8 @@ bool allocation_is_reachable(const struct allocation *allocation, const yoke_pla
 yoke_status_t allocation_check_reach(const void *pointer, const yoke_place_t *from,
                                      const char *name) {
     struct allocation found = allocation_around(pointer);
-    if (allocation_is_reachable(&found, from)) {
+    bool is_stale = !found.start && freed_has(pointer);
+    if (!is_stale && allocation_is_reachable(&found, from)) {
         return YOKE_OK;
     }
     struct allocation before = allocation_around((const char *)pointer - 1);
@@ -143,6 +145,9 @@ yoke_status_t allocation_check_reach(const void *pointer, const yoke_place_t *fr
     }
     const yoke_status_t invalid = UR_RESULT_ERROR_INVALID_MEM_OBJECT;
     const char *place = from == yoke_host() ? "the host" : from->info.selector;
+    if (is_stale) {
+        return fail(invalid, "%s (%p) was the host's memory, and it has been freed", name, pointer);
+    }
     if (!found.start) {
         return fail(invalid,
                     "%s (%p) is in no allocation that %s can touch: it has been freed, or is the "

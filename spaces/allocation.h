@@ -23,6 +23,7 @@ struct allocation {
     yoke_place_t *place; // Held.
     enum origin origin;
     size_t blocks; // How many share it; 0 when it is an allocator's.
+    struct leak *leak;
 };
 
 yoke_status_t allocation_record(const struct allocation *allocation);

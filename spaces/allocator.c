@@ -1,11 +1,19 @@
 #include "spaces/allocator.h"
 
+#include "spaces/freed.h"
+#include "spaces/leaks.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+// The public macros add the caller's line to these.
+#undef yoke_aligned_alloc
+#undef yoke_alloc
+#undef yoke_calloc
+#undef yoke_realloc
 
 #define LEAST_ALIGNMENT 64
 #define HUGE_PAGE ((size_t)2 << 20)
@@ -50,16 +58,22 @@ static char *map_pages(size_t size, size_t alignment) {
     return pages + before;
 }
 
+static void *take_from_heap(size_t size, size_t alignment) {
+    void *start = freed_take(size, alignment);
+    while (!start && posix_memalign(&start, alignment, size) != 0) {
+        if (!freed_release()) {
+            return NULL;
+        }
+    }
+    return start;
+}
+
 static yoke_status_t take_system_memory(struct allocation *allocation) {
     size_t size = real_size(allocation);
     bool is_large = size >= 2 * HUGE_PAGE;
     size_t alignment = is_large ? HUGE_PAGE : allocation->alignment;
-    void *start = NULL;
-    if (allocation->origin == ORIGIN_MAPPING) {
-        start = map_pages(size, alignment);
-    } else if (posix_memalign(&start, alignment, size) != 0) {
-        start = NULL;
-    }
+    void *start = allocation->origin == ORIGIN_MAPPING ? map_pages(size, alignment)
+                                                       : take_from_heap(size, alignment);
     if (!start) {
         return fail(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY, "the host has no room for %zu bytes", size);
     }
@@ -87,6 +101,7 @@ static yoke_status_t take_usm(struct allocation *allocation) {
 }
 
 static yoke_status_t give_back(const struct allocation *allocation) {
+    leaks_forget(allocation->leak);
     const yoke_place_t *place = allocation->place;
     if (allocation_is_usm(allocation)) {
         return place_status(place, urUSMFree(place->info.context, allocation->start),
@@ -95,7 +110,7 @@ static yoke_status_t give_back(const struct allocation *allocation) {
     if (allocation->origin == ORIGIN_MAPPING) {
         munmap(allocation->start, real_size(allocation));
     } else {
-        free(allocation->start);
+        freed_keep(allocation->start, real_size(allocation));
     }
     return YOKE_OK;
 }
@@ -156,6 +171,7 @@ static yoke_status_t complete_request(struct allocation *wanted) {
 yoke_status_t allocate(struct allocation *wanted, bool zeroed) {
     TRY(complete_request(wanted));
     TRY(allocation_is_usm(wanted) ? take_usm(wanted) : take_system_memory(wanted));
+    wanted->leak = leaks_note(wanted);
     yoke_status_t status = prepare(wanted, zeroed);
     if (status == YOKE_OK) {
         status = allocation_record(wanted);

@@ -155,6 +155,12 @@ static yoke_status_t set_argument(struct slot *slot) {
         return fail_invalid("%s is one too many: a kernel has at most %d parameters",
                             argument->name, MAX_PARAMETERS);
     }
+    if (slot->kernel->has_checks &&
+        slot->index + (argument->role == YOKE_ROLE_VIEW_) >= slot->kernel->record_index) {
+        return fail(UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
+                    "%s is one too many: the kernel has %u parameters", argument->name,
+                    slot->kernel->record_index);
+    }
     switch (argument->role) {
     case YOKE_ROLE_VIEW_:
         return set_view(slot);

@@ -1,7 +1,13 @@
 #include "spaces/kernel.h"
 
+#include "spaces/address_spaces.h"
 #include "spaces/body.h"
+#include "spaces/check_record.h"
+#include "spaces/checks.h"
+#include "spaces/debugging.h"
+#include "spaces/formats.h"
 #include "spaces/names.h"
+#include "spaces/program_macros.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,6 +93,14 @@ static yoke_status_t configure(const yoke_place_t *place, struct kernel *kernel)
                      urKernelSetExecInfo(kernel->handle, UR_KERNEL_EXEC_INFO_USM_INDIRECT_ACCESS,
                                          sizeof follows_pointers, NULL, &follows_pointers),
                      "letting the kernel follow pointers"));
+    if (kernel->has_checks) {
+        uint32_t count;
+        TRY(place_status(
+            place,
+            urKernelGetInfo(kernel->handle, UR_KERNEL_INFO_NUM_ARGS, sizeof count, &count, NULL),
+            "counting the kernel's parameters"));
+        kernel->record_index = count - 1;
+    }
     return place_status(place,
                         urKernelGetGroupInfo(kernel->handle, place->info.device,
                                              UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE, sizeof(size_t),
@@ -114,27 +128,88 @@ static void destroy(struct kernel *kernel) {
     free(kernel);
 }
 
+// Positions are in the cache's key, so with them an edit anywhere above would compile all again.
+// Only code that tells its position gets them unasked.
 static yoke_status_t write_and_compile(const yoke_place_t *place, const struct recipe *recipe,
-                                       bool with_positions, ur_kernel_handle_t *handle) {
+                                       struct spelling spelling, struct kernel *kernel) {
     struct written_source source;
-    TRY(source_write(recipe, place_is_cpu(place), with_positions, &source));
-    yoke_status_t status = compile(place, source.text, source.kernel, handle);
+    TRY(source_write(recipe, place_is_cpu(place), spelling, &source));
+    kernel->has_checks = checks_are_in(source.text);
+    if (!spelling.with_positions && (kernel->has_checks || strstr(source.text, "__LINE__") ||
+                                     strstr(source.text, "__FILE__"))) {
+        free(source.text);
+        spelling.with_positions = true;
+        return write_and_compile(place, recipe, spelling, kernel);
+    }
+    SCOPED_TEXT(inferred);
+    SCOPED_TEXT(text);
+    formats_make_portable(source.text);
+    if (spelling.infers_spaces) {
+        address_spaces_infer(source.text, &inferred);
+    }
+    checks_add(spelling.infers_spaces ? text_string(&inferred) : source.text, &text);
     free(source.text);
+    return text.failed || inferred.failed
+               ? fail_out_of_memory()
+               : compile(place, text.data, source.kernel, &kernel->handle);
+}
+
+static bool has_macros(const char *const *texts) {
+    bool has = false;
+    for (; *texts && !has; texts++) {
+        has = text_has_macros(*texts);
+    }
+    return has;
+}
+
+static bool is_mistake(yoke_status_t status) {
+    return status == UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE;
+}
+
+static yoke_status_t try_spellings(const yoke_place_t *place, const struct recipe *recipe,
+                                   bool expands_macros, struct kernel *kernel) {
+    struct spelling spelling = {.with_positions = is_debugging(), .expands_macros = expands_macros};
+    yoke_status_t status = write_and_compile(place, recipe, spelling, kernel);
+    if (is_mistake(status) && (place->device->backend == UR_BACKEND_OPENCL ||
+                               place->device->backend == UR_BACKEND_LEVEL_ZERO)) {
+        spelling.infers_spaces = true;
+        status = write_and_compile(place, recipe, spelling, kernel);
+    }
     return status;
 }
 
-// Positions are in the cache's key, so with them an edit anywhere above would compile all again.
-static yoke_status_t make_handle(const yoke_place_t *place, const struct recipe *recipe,
-                                 const char *const *texts, ur_kernel_handle_t *handle) {
-    const char *own = recipe->call->site->source.text;
-    bool asks_position = strstr(own, "__LINE__") || strstr(own, "__FILE__");
-    for (; *texts; texts++) {
-        asks_position |= strstr(*texts, "__LINE__") || strstr(*texts, "__FILE__");
+// Either form of the code may be the one that was meant.
+static yoke_status_t explain_mistake(const yoke_place_t *place, const struct recipe *recipe,
+                                     bool expands_macros, struct kernel *kernel) {
+    struct spelling spelling = {.with_positions = true, .expands_macros = expands_macros};
+    yoke_status_t status = write_and_compile(place, recipe, spelling, kernel);
+    if (!expands_macros || !is_mistake(status)) {
+        return status;
     }
-    yoke_status_t status = write_and_compile(place, recipe, asks_position, handle);
-    return status == UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE && !asks_position
-               ? write_and_compile(place, recipe, true, handle)
-               : status;
+    const struct error expanded = *error_last();
+    spelling.expands_macros = false;
+    status = write_and_compile(place, recipe, spelling, kernel);
+    return is_mistake(status) ? fail(status, "%.2000s\nWith the program's macros expanded, %s",
+                                     yoke_error(), expanded.message)
+                              : status;
+}
+
+// The code as it is written comes before its expansion, since a macro of the program may have the
+// name of one of its variables.
+static yoke_status_t make_handle(const yoke_place_t *place, const struct recipe *recipe,
+                                 const char *const *texts, struct kernel *kernel) {
+    const struct error earlier = *error_last();
+    const struct spelling for_debugger = {.with_positions = true, .keeps_names = true};
+    yoke_status_t status = is_debugging() && place == yoke_host()
+                               ? write_and_compile(place, recipe, for_debugger, kernel)
+                               : UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE;
+    status = is_mistake(status) ? try_spellings(place, recipe, false, kernel) : status;
+    bool expands = is_mistake(status) && has_macros(texts);
+    status = expands ? try_spellings(place, recipe, true, kernel) : status;
+    if (status == YOKE_OK) {
+        *error_last() = earlier;
+    }
+    return is_mistake(status) ? explain_mistake(place, recipe, expands, kernel) : status;
 }
 
 static yoke_status_t build(yoke_place_t *place, const struct recipe *recipe,
@@ -153,9 +228,8 @@ static yoke_status_t build(yoke_place_t *place, const struct recipe *recipe,
     if (recipe->kernels) {
         parameters_read(texts, own, kernel->parameters);
     }
-    yoke_status_t status = kernel->sources.failed
-                               ? fail_out_of_memory()
-                               : make_handle(place, recipe, texts, &kernel->handle);
+    yoke_status_t status =
+        kernel->sources.failed ? fail_out_of_memory() : make_handle(place, recipe, texts, kernel);
     status = status == YOKE_OK ? configure(place, kernel) : status;
     status = status == YOKE_OK ? remember(place, slot_of(recipe->call->site), kernel) : status;
     if (status != YOKE_OK) {
@@ -187,7 +261,8 @@ yoke_status_t kernel_acquire(yoke_place_t *place, const struct recipe *recipe,
 yoke_status_t kernel_release(yoke_place_t *place, const struct recipe *recipe,
                              yoke_status_t status) {
     mutex_unlock(&place->launch_lock);
-    return source_blame(recipe->call, status);
+    yoke_status_t checked = check_record_collect(place);
+    return checked != YOKE_OK ? checked : source_blame(recipe->call, status);
 }
 
 yoke_status_t kernel_enqueue(const yoke_place_t *place, const struct kernel *kernel,
@@ -196,6 +271,8 @@ yoke_status_t kernel_enqueue(const yoke_place_t *place, const struct kernel *ker
     ASSERT_LOCKED(&place->launch_lock);
     static const ur_kernel_launch_property_t together = {
         .id = UR_KERNEL_LAUNCH_PROPERTY_ID_COOPERATIVE, .value.cooperative = 1};
+    TRY(kernel->has_checks ? check_record_pass(place, kernel->handle, kernel->record_index)
+                           : YOKE_OK);
     return place_status(place,
                         urEnqueueKernelLaunch(yoke_stream_here()->queue, kernel->handle, dimensions,
                                               NULL, size, group_size, cooperative,

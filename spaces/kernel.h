@@ -14,7 +14,9 @@ struct kernel {
     size_t max_group_size;
     struct kernel *next; // Of the same site, built with other sources or for other ranges.
     bool starts_at_zero;
-    bool is_uneven;                              // A loop whose turns may differ much in length.
+    bool is_uneven; // A loop whose turns may differ much in length.
+    bool has_checks;
+    uint32_t record_index;                       // The last parameter, of one that has.
     struct parameter parameters[MAX_PARAMETERS]; // A loop's are unknown: they are made to fit.
 
     // Guarded by the launch lock: the pointers that passed their check, and when.
@@ -27,7 +29,8 @@ struct kernel {
 // On success the place's launch lock is taken, until kernel_release.
 yoke_status_t kernel_acquire(yoke_place_t *place, const struct recipe *recipe,
                              struct kernel **kernel);
-// Returns `status`, and adds the call site to the message of a failure.
+// Returns `status`, and adds the call site to the message of a failure. A kernel with checks is
+// waited for, and fails if one of them did.
 yoke_status_t kernel_release(yoke_place_t *place, const struct recipe *recipe,
                              yoke_status_t status);
 

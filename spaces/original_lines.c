@@ -1,21 +1,13 @@
 #include "spaces/original_lines.h"
 
+#include "spaces/program_macros.h"
 #include "util/file.h"
 #include "util/tokens.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-
-// The end of the code, if the file goes on with its tokens; else null.
-static const char *match(struct tokens file, const char *code) {
-    struct tokens wanted = {.next = code};
-    for (struct token token; (token = tokens_take(&wanted)).kind != TOKEN_END;) {
-        if (!token_equals(tokens_take(&file), token.text)) {
-            return NULL;
-        }
-    }
-    return file.next;
-}
+#include <unistd.h>
 
 static int count_lines(const char *start, const char *end) {
     int count = 0;
@@ -26,18 +18,18 @@ static int count_lines(const char *start, const char *end) {
 }
 
 // Of several copies, the one nearest to the line that the compiler gave.
-int original_lines(const yoke_source_t *source, struct text *lines) {
+static int find_in(const char *path, const yoke_source_t *source, struct text *lines) {
     SCOPED_TEXT(contents);
     struct stat status;
-    if (!source->file || strchr(source->text, '\n') || stat(source->file, &status) != 0 ||
-        !S_ISREG(status.st_mode) || !file_read_path(source->file, &contents)) {
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !file_read_path(path, &contents)) {
         return 0;
     }
     struct tokens file = {.next = text_string(&contents)};
     struct span best = {0};
     int best_line = 0;
     for (int line = 1; *file.next;) {
-        const char *end = match(file, source->text);
+        struct tokens ahead = file;
+        const char *end = tokens_take_same(&ahead, source->text) ? ahead.next : NULL;
         struct token first = tokens_take(&file);
         line += count_lines(first.gap.start, first.text.start);
         if (end && end > first.text.start &&
@@ -52,6 +44,30 @@ int original_lines(const yoke_source_t *source, struct text *lines) {
            best.start[-column - 1] != '\n') {
         column++;
     }
-    text_format(lines, "%*s%.*s", column, "", (int)best.length, best_line > 0 ? best.start : "");
+    if (best_line > 0) {
+        text_format(lines, "%*s%.*s", column, "", SPAN_FORMAT(best));
+    }
     return lines->failed ? 0 : best_line;
+}
+
+// A relative name starts where the compiler ran, which for most builds is a folder above the
+// program.
+int original_lines(const yoke_source_t *source, struct text *lines, struct text *path) {
+    struct span code = text_as_written(source->text);
+    if (!source->file || memchr(code.start, '\n', code.length)) {
+        return 0;
+    }
+    text_add(path, source->file);
+    int line = find_in(text_string(path), source, lines);
+    char folder[PATH_MAX] = "";
+    if (*source->file == '/' || readlink("/proc/self/exe", folder, sizeof folder - 1) < 0) {
+        return line;
+    }
+    for (char *end; line == 0 && (end = strrchr(folder, '/'));) {
+        *end = '\0';
+        text_deinit(path);
+        text_format(path, "%s/%s", folder, source->file);
+        line = find_in(text_string(path), source, lines);
+    }
+    return line;
 }

@@ -5,6 +5,7 @@
 #include "spaces/names.h"
 #include "spaces/original_lines.h"
 #include "spaces/parameters.h"
+#include "spaces/program_macros.h"
 #include "spaces/scalar.h"
 #include "util/hash.h"
 #include "util/numbers.h"
@@ -36,14 +37,14 @@ struct writer {
     FILE *out;
     const struct recipe *recipe;
     struct names names;
-    bool with_positions;
+    struct spelling spelling;
 };
 
 // Starts a line, which the compiler's messages call by the program's own file and that number.
 static void write_position(const struct writer *writer, const char *file, int line) {
     FILE *out = writer->out;
     fputs("\n", out);
-    if (!writer->with_positions) {
+    if (!writer->spelling.with_positions) {
         return;
     }
     fprintf(out, "#line %d \"", line > 0 ? line : 1);
@@ -71,10 +72,33 @@ static void write_with(const struct writer *writer, const char *format, const ch
 }
 
 static void write_source(const struct writer *writer, const yoke_source_t *source) {
-    SCOPED_TEXT(lines);
-    int line = writer->with_positions ? original_lines(source, &lines) : 0;
-    write_position(writer, source->file, line > 0 ? line : source->line);
-    names_write(&writer->names, line > 0 ? lines.data : source->text, writer->out);
+    SCOPED_TEXT(code);
+    SCOPED_TEXT(path);
+    const char *expanded = source->line == YOKE_DEFINITION_LINE_ ? source->text
+                           : writer->spelling.expands_macros     ? text_as_expanded(source->text)
+                                                                 : NULL;
+    int line =
+        writer->spelling.with_positions && !expanded ? original_lines(source, &code, &path) : 0;
+    if (expanded) {
+        restore_library_names(expanded, &code);
+    } else if (line == 0) {
+        text_append(&code, source->text, text_as_written(source->text).length);
+    }
+    write_position(writer, line > 0 ? path.data : source->file, line > 0 ? line : source->line);
+    names_write(&writer->names, code.failed ? "#error out of memory" : text_string(&code),
+                writer->out);
+}
+
+// The definitions of YOKE_MACRO and YOKE_FIXED, or the others.
+static void write_sources(const struct writer *writer, bool are_definitions) {
+    const yoke_call_t_ *call = writer->recipe->call;
+    for (size_t i = 0; i < call->argument_count; i++) {
+        const yoke_source_t *source = call->arguments[i].value;
+        if (call->arguments[i].role == YOKE_ROLE_SOURCE_ &&
+            (source->line == YOKE_DEFINITION_LINE_) == are_definitions) {
+            write_source(writer, source);
+        }
+    }
 }
 
 static yoke_status_t write_parameter(const struct writer *writer, const yoke_argument_t *argument) {
@@ -151,10 +175,10 @@ static yoke_status_t write_all(const struct writer *writer, bool for_cpu,
     const yoke_call_t_ *call = recipe->call;
     const char *own = call->site->source.text;
     fputs(preamble, writer->out);
+    write_sources(writer, true);
+    write_sources(writer, false);
     for (size_t i = 0; i < call->argument_count; i++) {
-        if (call->arguments[i].role == YOKE_ROLE_SOURCE_) {
-            write_source(writer, call->arguments[i].value);
-        } else if (recipe->kernels && is_reduction(&call->arguments[i])) {
+        if (recipe->kernels && is_reduction(&call->arguments[i])) {
             return fail_invalid("%s is a reduction, which only a loop has",
                                 call->arguments[i].name);
         }
@@ -199,7 +223,7 @@ yoke_status_t source_list_texts(const struct recipe *recipe, const char *texts[M
     return lacks_one ? fail_null("the text of a source") : YOKE_OK;
 }
 
-yoke_status_t source_write(const struct recipe *recipe, bool for_cpu, bool with_positions,
+yoke_status_t source_write(const struct recipe *recipe, bool for_cpu, struct spelling spelling,
                            struct written_source *source) {
     const char *texts[MAX_TEXTS];
     TRY(source_list_texts(recipe, texts));
@@ -209,10 +233,12 @@ yoke_status_t source_write(const struct recipe *recipe, bool for_cpu, bool with_
     if (!out) {
         return fail_out_of_memory();
     }
-    struct writer writer = {.out = out, .recipe = recipe, .with_positions = with_positions};
+    struct writer writer = {.out = out, .recipe = recipe, .spelling = spelling};
+    writer.names.has_unseen_uses = spelling.keeps_names;
     names_read_body(&writer.names, recipe->call->site->source.text);
     for (const char **text = texts; *text; text++) {
-        names_read(&writer.names, *text);
+        const char *expanded = spelling.expands_macros ? text_as_expanded(*text) : NULL;
+        names_read(&writer.names, expanded ? expanded : *text);
     }
     yoke_status_t status =
         writer.names.declared.failed ? fail_out_of_memory() : write_all(&writer, for_cpu, source);

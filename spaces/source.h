@@ -7,7 +7,7 @@
 
 #include <yoke/loops.h>
 
-#define MAX_ARGUMENTS 24 // As many as the public macros take.
+#define MAX_ARGUMENTS 25 // As many as the public macros take, and NDEBUG.
 #define MAX_TEXTS (MAX_ARGUMENTS + 2)
 
 // What runs one turn of a loop.
@@ -35,6 +35,14 @@ struct bounds {
     } of[3];
 };
 
+// How the program's own code is written.
+struct spelling {
+    bool with_positions; // A compiler's messages name the program's own files and lines.
+    bool keeps_names;    // Even those that may clash with a device's.
+    bool expands_macros; // The program's, in the sources that have such a form.
+    bool infers_spaces;  // Of pointers, for OpenCL C.
+};
+
 struct written_source {
     char *text; // The caller's to free.
     char kernel[256];
@@ -43,8 +51,7 @@ struct written_source {
 // The texts that a call builds from, besides its site's, and then a null.
 yoke_status_t source_list_texts(const struct recipe *recipe, const char *texts[MAX_TEXTS]);
 
-// With positions, a compiler's messages name the program's own files and lines.
-yoke_status_t source_write(const struct recipe *recipe, bool for_cpu, bool with_positions,
+yoke_status_t source_write(const struct recipe *recipe, bool for_cpu, struct spelling spelling,
                            struct written_source *source);
 
 static inline bool is_reduction(const yoke_argument_t *argument) {

@@ -5,6 +5,7 @@
 #define YOKE_ARGUMENTS_H
 
 #include <yoke/blocks.h>
+#include <yoke/sources.h>
 
 // A value of any other type that the code knows, such as YOKE_TYPED(const struct mesh *, mesh).
 #define YOKE_TYPED(type, name) YOKE_VALUE_(type, #type, #name, name)
@@ -14,8 +15,8 @@
 // A view or a block, as a pointer `name` and a yoke_shape_t `name_shape`, for yoke_at(name, i, j)
 // and yoke_extent(name, dimension). Its elements must be of the type, which may be const.
 #define YOKE_VIEW(type, name)                                                                      \
-    ((yoke_argument_t){YOKE_ROLE_VIEW_, YOKE_TYPE(type).scalar, sizeof(type), #type, #name,        \
-                       YOKE_VIEW_AT_(&(name))})
+    (YOKE_LITERAL_(yoke_argument_t){YOKE_ROLE_VIEW_, YOKE_TYPE(type).scalar, sizeof(type), #type,  \
+                                    #name, YOKE_VIEW_AT_(&(name))})
 
 // Reductions into a variable: a float, a double or an integer of 32 or 64 bits. The body updates a
 // partial result of that name, and the variable's own value takes part once.
@@ -32,14 +33,8 @@
 
 // For a launch: the bytes of a kernel's YOKE_LOCAL_ARGUMENT.
 #define YOKE_LOCAL_BYTES(size)                                                                     \
-    ((yoke_argument_t){YOKE_ROLE_LOCAL_, YOKE_NOT_SCALAR, size, NULL, "local memory", NULL})
-
-// Portable kernel C, and where it starts. The text is read during each call that is given it.
-typedef struct yoke_source_t {
-    const char *text;
-    const char *file;
-    int line;
-} yoke_source_t;
+    (YOKE_LITERAL_(yoke_argument_t){YOKE_ROLE_LOCAL_, YOKE_NOT_SCALAR, (size_t)(size), NULL,       \
+                                    "local memory", NULL})
 
 typedef enum yoke_role_t_ {
     YOKE_ROLE_VALUE_,
@@ -75,6 +70,7 @@ static inline yoke_argument_t yoke_named_(const char *name, yoke_argument_t item
     return item;
 }
 
+#ifndef __cplusplus
 // clang-format off
 #define YOKE_ARGUMENT_(item)                                                                       \
     _Generic((item),                                                                               \
@@ -102,8 +98,102 @@ static inline yoke_argument_t yoke_named_(const char *name, yoke_argument_t item
     ((yoke_argument_t){YOKE_ROLE_OF_(*(type *)0), YOKE_SCALAR_OF_((type *)0), sizeof(type),        \
                        spelling, name, (type[1]){value}})
 // NOLINTEND(bugprone-macro-parentheses)
+#define YOKE_DECLARE_LIST_(...)                                                                    \
+    const yoke_argument_t yoke_list_[] = {YOKE_ARGUMENTS_(__VA_ARGS__) YOKE_NDEBUG_}
+#else
+extern "C++" {
+// An item with its own copy of the value, which a temporary would not outlast.
+template <class Value> struct yoke_held_ {
+    yoke_argument_t argument;
+    Value value;
+
+    operator yoke_argument_t() const {
+        yoke_argument_t complete = argument;
+        complete.value = &value;
+        return complete;
+    }
+};
+
+template <class Value>
+yoke_held_<Value> yoke_hold_(const char *type, const char *name, const Value &value) {
+    static_assert(std::is_trivially_copyable_v<Value>, "an item is copied to the device as bytes");
+    using Target = std::remove_pointer_t<Value>;
+    constexpr yoke_scalar_t scalar = yoke_scalar_of_<std::remove_const_t<Target>>();
+    constexpr yoke_role_t_ role = std::is_same_v<Value, yoke_source_t> ? YOKE_ROLE_SOURCE_
+                                  : !std::is_pointer_v<Value>          ? YOKE_ROLE_VALUE_
+                                  : std::is_const_v<Target> && scalar != YOKE_NOT_SCALAR
+                                      ? YOKE_ROLE_CONST_POINTER_
+                                      : YOKE_ROLE_POINTER_;
+    return {{role, scalar, sizeof(Value), type, name, nullptr}, value};
+}
+
+template <class Value> yoke_held_<Value> yoke_item_(const char *name, Value value) {
+    return yoke_hold_<Value>(nullptr, name, value);
+}
+
+template <class Value> yoke_held_<Value> yoke_item_(const char *, yoke_held_<Value> item) {
+    return item;
+}
+
+inline yoke_argument_t yoke_item_(const char *, yoke_argument_t item) {
+    return item;
+}
+
+// The text of YOKE_FIXED is made once the item is in its last place.
+template <class Value> struct yoke_held_<yoke_fixed_value_<Value>> {
+    yoke_argument_t argument;
+    yoke_fixed_value_<Value> fixed;
+    mutable yoke_fixed_text_t_ room = {};
+    mutable yoke_source_t source = {};
+
+    operator yoke_argument_t() const {
+        source = yoke_fixed_(&room, yoke_scalar_of_<Value>(), &fixed.value, fixed.start);
+        return {YOKE_ROLE_SOURCE_, YOKE_NOT_SCALAR, sizeof source, nullptr, "", &source};
+    }
+};
+
+template <class Value> yoke_held_<Value> yoke_named_(const char *name, yoke_held_<Value> item) {
+    item.argument.name = name;
+    return item;
+}
+
+template <class... Items>
+std::array<yoke_argument_t, sizeof...(Items)> yoke_list_of_(const std::tuple<Items...> &items) {
+    return std::apply(
+        [](const Items &...each) {
+            return std::array<yoke_argument_t, sizeof...(Items)>{{each...}};
+        },
+        items);
+}
+
+inline const yoke_view_t *yoke_view_at_(const yoke_view_t *view) {
+    return view;
+}
+
+inline const yoke_view_t *yoke_view_at_(const yoke_block_t *block) {
+    return &block->view;
+}
+}
+
+#define YOKE_ARGUMENT_(item) yoke_item_(#item, item)
+#define YOKE_VIEW_AT_(address) yoke_view_at_(address)
+#define YOKE_VALUE_(type, spelling, name, value)                                                   \
+    yoke_hold_<std::decay_t<type>>(spelling, name, value)
+#define YOKE_DECLARE_LIST_(...)                                                                    \
+    const auto yoke_items_ = std::make_tuple(YOKE_ARGUMENTS_(__VA_ARGS__) YOKE_NDEBUG_);           \
+    const auto yoke_list_ = yoke_list_of_(yoke_items_)
+#endif
+
+// The program's NDEBUG turns off the asserts of its kernels too.
+#ifdef NDEBUG
+#define YOKE_NDEBUG_                                                                               \
+    , YOKE_ARGUMENT_((YOKE_LITERAL_(yoke_source_t){"#define NDEBUG", "", YOKE_DEFINITION_LINE_}))
+#else
+#define YOKE_NDEBUG_
+#endif
 #define YOKE_REDUCTION_(role, name, address)                                                       \
-    ((yoke_argument_t){role, YOKE_SCALAR_AT_(, address), sizeof *(address), NULL, name, address})
+    (YOKE_LITERAL_(yoke_argument_t){role, YOKE_SCALAR_AT_(, address), sizeof *(address), NULL,     \
+                                    name, address})
 
 #define YOKE_ARGUMENTS_(...) YOKE_EACH_(YOKE_COUNT_(__VA_ARGS__))(__VA_ARGS__)
 #define YOKE_EACH_(count) YOKE_EACH_OF_(count)

@@ -9,6 +9,7 @@
 #define YOKE_EXTENSION_FIRST 0x594B0000
 #define YOKE_EXTENSION_LAST 0x594BFFFF
 
+// The `stype` of a yoke_program_source_t.
 #define YOKE_STRUCTURE_TYPE_PROGRAM_SOURCE ((ur_structure_type_t)(YOKE_EXTENSION_FIRST + 0))
 
 // Chained to the properties of urProgramCreateWithIL, says that the bytes are portable C source.

@@ -9,6 +9,7 @@
 extern "C" {
 #endif
 
+// The host or a device, as yoke_open gives it.
 typedef struct yoke_place yoke_place_t;
 
 // Opens the best device that `selector` names, among those that ONEAPI_DEVICE_SELECTOR allows.
@@ -19,13 +20,15 @@ yoke_place_t *yoke_open(const char *selector);
 // Undoes one yoke_open. The device is let go once no thread is in it and its memory is freed.
 yoke_status_t yoke_close(yoke_place_t *place);
 
-// Always open.
+// Gives the host's place, which is always open.
 yoke_place_t *yoke_host(void);
 
 // The calling thread's place. Every thread starts in the host.
 yoke_place_t *yoke_here(void);
-// These nest, 64 deep. Entering the null of a failed yoke_open returns that failure.
+// Makes the place and its own stream those of the calling thread. Entries nest, 64 deep. Entering
+// the null of a failed yoke_open returns that failure.
 yoke_status_t yoke_enter(yoke_place_t *place);
+// Undoes the thread's last yoke_enter or yoke_stream_enter.
 yoke_status_t yoke_leave(void);
 
 // Waits for the work of the calling thread's stream: the place's own, unless it entered another.
@@ -41,7 +44,7 @@ typedef enum yoke_unified_memory_t {
 // The mode that opening the device would put in force. It does not start the device.
 yoke_status_t yoke_unified_memory(ur_device_handle_t device, yoke_unified_memory_t *mode);
 
-// Later versions may add members at the end.
+// What yoke_place_info tells. Later versions may add members at the end.
 typedef struct yoke_place_info_t {
     const char *name;
     const char *selector; // As `yoke info` prints it.
@@ -54,7 +57,8 @@ typedef struct yoke_place_info_t {
     ur_queue_handle_t queue;
 } yoke_place_info_t;
 
-// Valid while the place is open. For the host, this starts the host adapter.
+// Describes a place. The answer is the place's, and is valid while that is open. For the host, this
+// starts the host adapter.
 const yoke_place_info_t *yoke_place_info(yoke_place_t *place);
 
 #ifdef __cplusplus

@@ -10,12 +10,14 @@
 extern "C" {
 #endif
 
+// What most calls return: YOKE_OK, or an error code of the Unified Runtime.
 typedef ur_result_t yoke_status_t;
 #define YOKE_OK UR_RESULT_SUCCESS
 
-// The thread's last failure, or YOKE_OK.
+// Gives the status of the thread's last failure, or YOKE_OK.
 yoke_status_t yoke_error_status(void);
-// Its cause, or "". The text is valid until the thread's next call to the library.
+// Gives the cause of the thread's last failure, or "". The text is the library's, and is valid
+// until the thread's next call to it.
 const char *yoke_error(void);
 
 #ifdef __cplusplus
