@@ -28,6 +28,7 @@ list_packages() {
         want libopenmpi-dev pkg-config --exists ompi-c
         want openmpi-bin has_command mpirun
         want mandoc has_command mandoc
+        want gdb has_command gdb
         ;;
     test-after-clang)
         local version

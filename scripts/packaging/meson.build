@@ -10,8 +10,13 @@ public_ur_dep = declare_dependency(
 meson.override_dependency('yoke-ur', public_ur_dep)
 meson.override_dependency(
   'yoke',
-  declare_dependency(link_with: yoke_library, dependencies: public_ur_dep),
+  declare_dependency(
+    link_with: yoke_library,
+    dependencies: public_ur_dep,
+    variables: {'embed': meson.current_source_dir() / 'embed.py'},
+  ),
 )
+install_data('embed.py', rename: 'yoke-embed', install_dir: runtime_dir, install_mode: 'rwxr-xr-x')
 
 # The files find the prefix from their own place, so that it can be moved. A libdir outside the
 # prefix is absolute, and then nothing can be.
@@ -59,3 +64,21 @@ if not meson.is_cross_build()
     install_dir: get_option('mandir') / 'man1',
   )
 endif
+
+# libyoke's reference, from its headers' comments.
+foreach output, folder : {
+  'man3': get_option('mandir'),
+  'reference.md': get_option('datadir') / 'doc' / 'yoke',
+}
+  manual_page += custom_target(
+    output: output,
+    depfile: output + '.d',
+    command: [
+      [python, '-B', files('reference.py'), meson.project_source_root() / 'include' / 'yoke'],
+      ['--output', '@OUTPUT@', '--depfile', '@DEPFILE@', '--version', meson.project_version()],
+    ],
+    depend_files: files('header_entries.py', 'manual_page.py'),
+    install: true,
+    install_dir: folder,
+  )
+endforeach

@@ -57,6 +57,29 @@ class Consumers(CommandTest):
                 self.expect(run("ninja", "-C", self.build, "install"), 0)
                 self.expect(run(into / "bin" / "saxpy", **self.host), 0, "y[999999] = 1999999")
 
+    def test_kernels_are_embedded_again_when_an_included_file_changes(self) -> None:
+        project = self.scratch / "springs"
+        modules = next(self.prefix.rglob("yoke.pc")).parent
+        for setup, builder in [
+            (["meson", "setup", self.build, project], "ninja"),
+            (["cmake", f"-DCMAKE_PREFIX_PATH={self.prefix}", "-B", self.build, project], "make"),
+        ]:
+            with self.subTest(setup[0]):
+                shutil.rmtree(self.build, ignore_errors=True)
+                shutil.copytree(EXAMPLES / "springs", project, dirs_exist_ok=True)
+                self.expect(run(*setup, PKG_CONFIG_PATH=modules), 0)
+                self.expect(run(builder, "-C", self.build), 0)
+                self.expect(run(self.build / "springs", **self.host), 0, "by 6, of which 1.5")
+                header = project / "spring.h"
+                header.write_text(header.read_text().replace("- spring.rest", "+ spring.rest"))
+                self.expect(run(builder, "-C", self.build), 0)
+                self.expect(run(self.build / "springs", **self.host), 0, "by 12, of which 4.5")
+
+    def test_the_reference_is_installed(self) -> None:
+        self.assertIn("yoke_for_each", (self.prefix / "share/doc/yoke/reference.md").read_text())
+        for name in ("libyoke", "yoke_for_each"):
+            self.expect(run("mandoc", self.prefix / "share" / "man" / "man3" / f"{name}.3"), 0)
+
     def test_an_adapter_from_outside_the_tree(self) -> None:
         """The commands of docs/writing-an-adapter.md."""
         modules = next(self.prefix.rglob("yoke-ur.pc")).parent
