@@ -141,7 +141,7 @@ static void keep(struct cutter *cutter, bool has_value) {
         SPAN_FORMAT(variable->name));
 }
 
-// `tokens` is before a statement. `a * b;` would be of no use as an expression.
+// Before a statement. `a * b;` would be of no use as an expression.
 static bool is_declaration(const struct cutter *cutter) {
     struct tokens tokens = cutter->tokens;
     struct token first = tokens_take_code(&tokens);
@@ -149,9 +149,10 @@ static bool is_declaration(const struct cutter *cutter) {
     return token_is_among(first, type_words) || token_is_among(first, qualifiers) ||
            token_is_among(first, lasting_words) || token_is_among(first, operand_words) ||
            token_is_among(first, "struct union enum") ||
-           (first.kind == TOKEN_NAME && !find(cutter, first) &&
-            !token_is_among(first, "return goto sizeof asm __asm __asm__") &&
-            (second.kind == TOKEN_NAME || token_is(second, "*")));
+           (first.kind == TOKEN_NAME &&
+            !token_is_among(first, "return goto sizeof __asm __asm__") &&
+            (second.kind == TOKEN_NAME ||
+             (token_is(second, "*") && !token_is(tokens_take_code(&tokens), "="))));
 }
 
 // After its name, within `depth` parentheses. The copy is one more declarator, since the head of a
@@ -202,16 +203,14 @@ static void take_declaration(struct cutter *cutter, bool keeps) {
 }
 
 static void take_simple_statement(struct cutter *cutter, bool keeps) {
-    struct tokens ahead = cutter->tokens;
-    struct token first = tokens_take_code(&ahead);
     if (is_declaration(cutter)) {
         take_declaration(cutter, keeps);
         return;
     }
-    // `name (*x);` is a declaration if the name is a type's, and then this does not compile.
-    if (first.kind == TOKEN_NAME && *first.text.start != '_' &&
-        !token_is_among(first, "return sizeof asm") && token_is(tokens_take_code(&ahead), "(")) {
-        text_format(cutter->out, " (void)sizeof &%.*s,", SPAN_FORMAT(first.text));
+    // A declaration that looks like an expression, as `type (name);` does, then fails to compile.
+    if (!token_is_among(peek(cutter),
+                        "; return goto break continue _Static_assert __asm __asm__")) {
+        text_add(cutter->out, " (void)0,");
     }
     take_until(cutter, ";", 0, keeps);
     take(cutter);

@@ -44,6 +44,7 @@ static const char *const in_phases[] = {
     "sizeof own",
     "enum { A = 2 } e = A; struct in { int v; } s = {ME}; row w = {1, ME}; __typeof__(s) t = s; "
     "MEET(e); MEET(t.v + w[1])",
+    "typedef int own; own k = ME; own *at = &k; k *= 2; MEET(*at); MEET(k)",
     "static const int table[] = {4, 5}; volatile int v = ME; MEET(table[1]); MEET(min(v, 5))",
 };
 
