@@ -51,6 +51,7 @@ struct written_source {
 // The texts that a call builds from, besides its site's, and then a null.
 yoke_status_t source_list_texts(const struct recipe *recipe, const char *texts[MAX_TEXTS]);
 
+// For a CPU, a loop gives each item a contiguous share of its range.
 yoke_status_t source_write(const struct recipe *recipe, bool for_cpu, struct spelling spelling,
                            struct written_source *source);
 

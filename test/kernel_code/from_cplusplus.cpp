@@ -99,11 +99,27 @@ static void launches() {
     EXPECT(!yoke_occupancy(&occupancy, kernels, set, 1, (0)) && occupancy.groups > 0);
 }
 
+static void algorithms() {
+    field<int> keys(10);
+    field<int> values(10);
+    int64_t count = 0;
+    int sum = 0;
+    keys.fill(-1);
+    EXPECT_OK(yoke_inclusive_scan(values.cells, keys.cells, 10));
+    EXPECT_OK(yoke_sort_by_key(keys.cells, values.cells, 10));
+    const int *sums = values.cells;
+    EXPECT_OK(yoke_compact(keys.cells, &count, (i, 5), (sums), sums[i] < -30));
+    EXPECT_OK(yoke_for_each_team((row, 2), 4, (sums, YOKE_SUM(sum)),
+                                 yoke_team_for(j, 0, 2) sum += sums[j]));
+    EXPECT(count == 2 && sum == 2 * (-45 - 36));
+}
+
 int main() {
     enter_best();
     items();
     views();
     launches();
+    algorithms();
     field<float> single(3);
     single.fill(2);
     EXPECT(single.total() == 6);
