@@ -36,7 +36,7 @@ yoke_status_t yoke_block_reinit_(yoke_block_t *block, yoke_sizes_t extents) {
     return deallocate(old.start, true);
 }
 
-yoke_status_t yoke_block_clone(yoke_block_t *clone, yoke_space_t space, yoke_view_t from) {
+yoke_status_t(yoke_block_clone)(yoke_block_t *clone, yoke_space_t space, yoke_view_t from) {
     if (!clone) {
         return fail_null("the clone");
     }
@@ -52,14 +52,14 @@ yoke_status_t yoke_block_clone(yoke_block_t *clone, yoke_space_t space, yoke_vie
     return status;
 }
 
-yoke_status_t yoke_block_mirror(yoke_block_t *mirror, const yoke_block_t *block) {
+yoke_status_t(yoke_block_mirror)(yoke_block_t *mirror, const yoke_block_t *block) {
     struct allocation memory;
     TRY(find_memory(block, &memory));
     if (!mirror) {
         return fail_null("the mirror");
     }
     if (!allocation_is_reachable(&memory, yoke_host())) {
-        return yoke_block_clone(mirror, YOKE_HOST, block->view);
+        return (yoke_block_clone)(mirror, YOKE_HOST, block->view);
     }
     TRY(allocation_settle(&memory, NULL));
     TRY(allocation_share(memory.start));

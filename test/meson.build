@@ -48,6 +48,7 @@ subdir('faults')
 subdir('fuzz')
 subdir('layers')
 subdir('spaces')
+subdir('kernel_code')
 subdir('soak')
 subdir('random')
 # A rig preloads its mock, and its drivers are built for x86-64.

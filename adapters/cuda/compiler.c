@@ -137,6 +137,7 @@ ur_result_t binding_compiler_target(const struct backend_device *device,
     bool is_exact = nearest == wanted;
     snprintf(target->option, sizeof target->option, "--gpu-architecture=%s_%d",
              is_exact ? "sm" : "compute", nearest);
+    target->own_option = "--device-as-default-execution-space";
     target->code_size = is_exact ? compiler.code_size : nvrtc.nvrtcGetPTXSize;
     target->code = is_exact ? compiler.code : nvrtc.nvrtcGetPTX;
     return UR_RESULT_SUCCESS;

@@ -34,7 +34,7 @@ ur_result_t binding_compiler_target(const struct backend_device *device,
                                     struct compiler_target *target) {
     snprintf(target->option, sizeof target->option, "--offload-arch=%s", device->architecture);
     // hiprtc's compiler is a library of its own, and may be newer than the runtime.
-    target->format_option = hip_needs_version_5 ? VERSION_5_OPTION : NULL;
+    target->own_option = hip_needs_version_5 ? VERSION_5_OPTION : NULL;
     target->code_size = compiler.code_size;
     target->code = compiler.code;
     return UR_RESULT_SUCCESS;

@@ -84,11 +84,11 @@ static ur_result_t run_clang(const struct backend_device *device, const char *cl
     ARRAY_PUSH(&arguments, clang);
     command_line_add(&arguments, clang_options);
     SCOPED_TEXT(words);
-    for (; *options; options++) {
-        if (strncmp(*options, "-D", 2) == 0) {
-            rewrite_for_opencl_c(*options, &words);
+    for (size_t i = 0; options[i]; i++) {
+        if (strncmp(options[i], "-D", 2) == 0) {
+            rewrite_for_opencl_c(options[i], &words);
         } else {
-            text_add(&words, *options);
+            text_add(&words, options[i]);
         }
         text_append(&words, "", 1);
     }
@@ -97,7 +97,7 @@ static ur_result_t run_clang(const struct backend_device *device, const char *cl
 
     SCOPED_TEXT(input);
     text_add(&input, prelude_spirv());
-    rewrite_for_opencl_c(source, &input);
+    rewrite_all_for_opencl_c(source, options, &input);
     return arguments.failed ? fail_out_of_memory() : run(arguments.items, &input, bitcode, log);
 }
 

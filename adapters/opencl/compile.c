@@ -110,12 +110,12 @@ ur_result_t backend_compile(struct backend_context *context, struct backend_devi
     SCOPED_TEXT(whole);
     SCOPED_TEXT(flags);
     text_add(&flags, base_options(device));
-    for (; *options; options++) {
-        TRY(add_option(*options, &macros, &flags));
+    for (size_t i = 0; options[i]; i++) {
+        TRY(add_option(options[i], &macros, &flags));
     }
     rewrite_for_opencl_c(text_string(&macros), &whole);
     text_add(&whole, prelude_opencl());
-    rewrite_for_opencl_c(source, &whole);
+    rewrite_all_for_opencl_c(source, options, &whole);
     return whole.failed || macros.failed || flags.failed
                ? fail_out_of_memory()
                : compile(context, device, whole.data, flags.data, binary, log);

@@ -6,7 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Changes whenever a struct below does, so that a saved binary is refused and not misread.
+// Rises with each addition below, so that an earlier executor refuses the binary. Saved binaries of
+// every earlier version still run, so a member goes at the end of its struct.
 #define YOKE_HOST_BINARY_VERSION 2
 
 struct yoke_host_item {
@@ -26,9 +27,9 @@ struct yoke_host_group {
     size_t global_size[3];
     char *fixed_local;
     char *dynamic_local;
-    char *kept; // For a kernel in phases: what its items' variables hold at a barrier.
     void (*group_barrier)(struct yoke_host_item *item);
     void (*grid_barrier)(struct yoke_host_item *item);
+    char *kept; // For a kernel in phases: what its items' variables hold at a barrier.
 };
 
 struct yoke_host_kernel {

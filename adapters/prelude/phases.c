@@ -158,12 +158,20 @@ static bool is_declaration(const struct cutter *cutter) {
 // After its name, within `depth` parentheses. The copy is one more declarator, since the head of a
 // `for` has no room for a statement.
 static void take_declarator(struct cutter *cutter, long depth, bool keeps) {
-    ARRAY_PUSH(&cutter->variables, (struct variable){take_as_it_is(cutter).text, -1});
+    struct span name = take_as_it_is(cutter).text;
+    ARRAY_PUSH(&cutter->variables, (struct variable){name, -1});
     take_until(cutter, "= , ; __attribute__", depth, false);
     cutter->gives_up |= keeps && token_is(peek(cutter), "__attribute__");
     bool has_value = token_is(peek(cutter), "=");
+    struct tokens value = cutter->tokens;
     take_until(cutter, ", ;", 0, keeps);
     if (keeps) {
+        // A value that points into its own variable would not follow it to the array.
+        for (struct token before = NO_TOKEN, token; value.next < cutter->tokens.next;
+             before = token) {
+            token = tokens_take_code(&value);
+            cutter->gives_up |= token_equals(token, name) && !is_before_member(before);
+        }
         text_format(cutter->out, ", *yoke_copy_%ld = ", cutter->arrays);
         keep(cutter, has_value);
     }
@@ -325,6 +333,9 @@ static bool may_change(struct tokens tokens, struct span name) {
             struct tokens ahead = tokens;
             struct token after;
             while (token_is(after = tokens_take_code(&ahead), ")")) {
+                if (token_is(before, "&")) {
+                    return true;
+                }
             }
             const char *next = after.text.start;
             bool is_followed = *next == '[' || strncmp(next, "->", 2) == 0;

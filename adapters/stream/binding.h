@@ -180,8 +180,8 @@ int binding_launch_with_attributes(struct driver_function *function, const struc
                                    struct driver_stream *stream);
 
 struct compiler_target {
-    char option[64];           // Names the architecture.
-    const char *format_option; // Names the form of the code, or is null.
+    char option[64];        // Names the architecture.
+    const char *own_option; // One more that the vendor needs, or null.
     int (*code_size)(struct compiler_program *program, size_t *size);
     int (*code)(struct compiler_program *program, char *code);
 };

@@ -75,7 +75,7 @@ ur_result_t backend_compiler_identity(struct backend_device *device, struct text
     process_add_variables(identity, (const char *[]){"HIPRTC_", "AMD_COMGR_DRIVER_OPTIONS", NULL});
     text_format(identity, "%s %s %d.%d %s %s\n%s", binding.driver_name,
                 device->profile.driver_version, major, minor, target.option,
-                target.format_option != NULL ? target.format_option : "", binding.prelude());
+                target.own_option != NULL ? target.own_option : "", binding.prelude());
     free(file);
     return identity->failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
 }
@@ -96,7 +96,7 @@ static void append_log(struct compiler_program *program, struct text *log) {
 static ur_result_t compile(struct compiler_program *program, const struct compiler_target *target,
                            const char *const *options, struct text *binary, struct text *log) {
     SCOPED_ARRAY struct command_line arguments = {0};
-    command_line_add(&arguments, (const char *[]){target->option, target->format_option, NULL});
+    command_line_add(&arguments, (const char *[]){target->option, target->own_option, NULL});
     command_line_add(&arguments, options);
     if (arguments.failed) {
         return fail_out_of_memory();

@@ -1,10 +1,9 @@
 // Loops and launches in the calling thread's place. Their code is portable kernel C, kept as text,
-// and compiled at its first use in each place. The program's own macros do not reach into it.
+// and compiled at its first use in each place. YOKE_MACRO passes a macro of the program in.
 #ifndef YOKE_LOOPS_H
 #define YOKE_LOOPS_H
 
 #include <yoke/arguments.h>
-#include <yoke/common_math.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -23,14 +22,6 @@ extern "C" {
 #define yoke_for_each_3d(x, y, z, list, ...)                                                       \
     YOKE_LOOP_(#__VA_ARGS__, list, 3, YOKE_RANGE_ x, YOKE_RANGE_ y, YOKE_RANGE_ z)
 
-// Defines a yoke_source_t with kernels, helpers and types for devices.
-#define YOKE_SOURCE(name, ...) static const yoke_source_t name = {#__VA_ARGS__, __FILE__, __LINE__}
-// YOKE_COMMON(name, code) is the same, for types and helpers that the program itself uses too.
-#define YOKE_COMMON(...) YOKE_COMMON_(YOKE_FIRST_(__VA_ARGS__, ~), , yoke_##__VA_ARGS__)
-#define YOKE_GLOBAL
-#define YOKE_FUNCTION static inline __attribute__((unused))
-#define YOKE_CONSTANT static const __attribute__((unused))
-
 // yoke_launch(source, saxpy, (n), (0), (a, x, y))
 //
 // Submits a kernel of the source over a global size, in groups of the given size; (0) lets the
@@ -44,6 +35,7 @@ extern "C" {
 #define yoke_launch_cooperative(source, kernel, items, group_size, list)                           \
     YOKE_AT_SITE_(#kernel, list, yoke_launch_cooperative_(YOKE_SITE_, source, items, group_size))
 
+// The answer of yoke_occupancy.
 typedef struct yoke_occupancy_t {
     size_t groups;     // That run together in the whole place. 0 when not even one fits.
     size_t group_size; // That `groups` is for.
@@ -91,31 +83,22 @@ yoke_status_t yoke_launch_cooperative_(const yoke_call_t_ *call, yoke_source_t s
 yoke_status_t yoke_occupancy_(const yoke_call_t_ *call, yoke_source_t source, size_t group_size,
                               yoke_occupancy_t *occupancy);
 
-// Pasting keeps the program's macros out of the code. The program's abs would cut a real or a long
-// down to an int, and a kernel's does not.
-// clang-format off
-#define YOKE_COMMON_(name, nothing, pasted, ...)                                                   \
-    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wabsolute-value\"")            \
-    YOKE_WITHIN_COMMON_(, nothing##__VA_ARGS__)                                                    \
-    _Pragma("GCC diagnostic pop")                                                                  \
-    static const yoke_source_t name = {#__VA_ARGS__, __FILE__, __LINE__}
-// clang-format on
-#define YOKE_FIRST_(first, ...) first
-
 #define YOKE_RANGE_(...) YOKE_FOURTH_(__VA_ARGS__, YOKE_FROM_, YOKE_FROM_ZERO_, ~)(__VA_ARGS__)
 #define YOKE_FOURTH_(first, second, third, fourth, ...) fourth
-#define YOKE_FROM_(name, first, end) ((yoke_range_t_){#name, (int64_t)(first), (int64_t)(end)})
+#define YOKE_FROM_(name, first, end)                                                               \
+    (YOKE_LITERAL_(yoke_range_t_){#name, (int64_t)(first), (int64_t)(end)})
 #define YOKE_FROM_ZERO_(name, end) YOKE_FROM_(name, 0, end)
 
 #define YOKE_LOOP_(body, list, dimensions, ...)                                                    \
     YOKE_AT_SITE_(body, list,                                                                      \
-                  yoke_for_each_(YOKE_SITE_, (const yoke_range_t_[]){__VA_ARGS__}, dimensions))
+                  yoke_for_each_(YOKE_SITE_, YOKE_ARRAY_(yoke_range_t_, __VA_ARGS__), dimensions))
 #define YOKE_SITE_ (&yoke_call_)
 #define YOKE_AT_SITE_(text, list, submission)                                                      \
     __extension__({                                                                                \
         static yoke_site_t_ yoke_site_ = {{text, __FILE__, __LINE__}, __func__, 0};                \
-        const yoke_argument_t yoke_list_[] = {YOKE_ARGUMENTS_ list};                               \
-        const yoke_call_t_ yoke_call_ = {&yoke_site_, yoke_list_, YOKE_COUNT_ list};               \
+        YOKE_DECLARE_LIST_ list;                                                                   \
+        const yoke_call_t_ yoke_call_ = {&yoke_site_, &yoke_list_[0],                              \
+                                         sizeof yoke_list_ / sizeof yoke_list_[0]};                \
         submission;                                                                                \
     })
 

@@ -9,6 +9,7 @@
 extern "C" {
 #endif
 
+// A sequence of work in one place.
 typedef struct yoke_stream yoke_stream_t;
 
 // Makes a stream in the calling thread's place, which it keeps open. Its work starts after what

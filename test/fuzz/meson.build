@@ -6,6 +6,7 @@ fuzz_targets = {
     '../../adapters/core/code/source.c',
     '../../adapters/core/code/source_inputs.c',
     '../../adapters/opencl/source_log.c',
+    '../../adapters/prelude/includes.c',
     '../../adapters/prelude/rewrite.c',
     '../../spaces/body.c',
     '../../spaces/names.c',

@@ -81,7 +81,7 @@ def command_compiler(name: str, options: str) -> Compiler:
     return lambda source: run(command, source.encode())
 
 
-def run_time_compiler(variable: str, prefix: str, product: str, option: bytes) -> Compiler:
+def run_time_compiler(variable: str, prefix: str, product: str, options: bytes) -> Compiler:
     """NVRTC or hiprtc, whose calls differ only in their names."""
     root = os.environ.get(variable)
     files = sorted(Path(root).glob(f"lib*/lib{prefix}.so*")) if root else []
@@ -101,7 +101,8 @@ def run_time_compiler(variable: str, prefix: str, product: str, option: bytes) -
         library[f"{prefix}CreateProgram"](
             ctypes.byref(handle), source.encode(), b"k", 0, None, None
         )
-        status = library[f"{prefix}CompileProgram"](handle, 1, (ctypes.c_char_p * 1)(option))
+        words = (ctypes.c_char_p * len(options.split()))(*options.split())
+        status = library[f"{prefix}CompileProgram"](handle, len(words), words)
         log = fetch(handle, "ProgramLog").decode().rstrip("\0")
         code = fetch(handle, product) if status == 0 else b""
         library[f"{prefix}DestroyProgram"](ctypes.byref(handle))
@@ -113,7 +114,8 @@ def run_time_compiler(variable: str, prefix: str, product: str, option: bytes) -
 def compiler_for(target: str) -> Compiler:
     opencl = "-x cl -cl-std=CL1.2 -target spir64 -c -emit-llvm"
     if target == "cuda":
-        return run_time_compiler("YOKE_TEST_CUDA", "nvrtc", "PTX", b"-arch=compute_80")
+        options = b"-arch=compute_80 --device-as-default-execution-space"
+        return run_time_compiler("YOKE_TEST_CUDA", "nvrtc", "PTX", options)
     if target == "hip":
         return run_time_compiler("YOKE_TEST_ROCM", "hiprtc", "Code", b"--offload-arch=gfx90a")
     if target in ("opencl", "spirv"):

@@ -45,10 +45,12 @@ static const char *const in_phases[] = {
     "enum { A = 2 } e = A; struct in { int v; } s = {ME}; row w = {1, ME}; __typeof__(s) t = s; "
     "MEET(e); MEET(t.v + w[1])",
     "typedef int own; own k = ME; own *at = &k; k *= 2; MEET(*at); MEET(k)",
+    "(&p)->n += ME; (&n)[0] += ME; MEET(1); MEET(p.n + n)",
     "static const int table[] = {4, 5}; volatile int v = ME; MEET(table[1]); MEET(min(v, 5))",
 };
 
 static const char *const on_fibres[] = {
+    "struct { int v, *at; } s = {ME, &s.v}; MEET(1); s.v += 5; MEET(*s.at)",
     "int large[200] = {ME}; MEET(1); MEET(large[0])",
     "int *literal = (int[]){ME, 2}; MEET(1); MEET(literal[0])",
     "pair (q) = {ME}; MEET(1); MEET(q.n)",

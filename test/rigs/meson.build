@@ -18,7 +18,7 @@ foreach name : ['demo', 'conformance', 'clients']
   rig_tests += {name: [files('test_@0@.py'.format(name)), intel_models + amd_models]}
 endforeach
 rig_tests += {'loops': [files('test_loops.py'), ['bmg'] + amd_models]}
-rig_targets += spaces_builds
+rig_targets += [spaces_builds, kernel_code_programs['checks'], kernel_code_programs['sources']]
 subdir('intel')
 subdir('amd')
 

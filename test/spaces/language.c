@@ -140,10 +140,13 @@ TEST(a_local_array_has_its_size) {
 }
 
 TEST(a_compile_error_names_the_line_of_the_mistake) {
-    char with_colon[32];
+    char as_gcc[32];
+    char as_nvrtc[32];
     float *y = NULL;
-    snprintf(with_colon, sizeof with_colon, "language.c:%d:", line_of_the_typo);
-    assert_refused(with_colon, yoke_launch(misspelt, add, (1), (0), (y)));
+    snprintf(as_gcc, sizeof as_gcc, "language.c:%d:", line_of_the_typo);
+    snprintf(as_nvrtc, sizeof as_nvrtc, "language.c(%d)", line_of_the_typo);
+    assert_refused("language.c", yoke_launch(misspelt, add, (1), (0), (y)));
+    assert_true(strstr(yoke_error(), as_gcc) != NULL || strstr(yoke_error(), as_nvrtc) != NULL);
 }
 
 TEST(a_source_is_known_by_its_text) {

@@ -12,10 +12,10 @@ PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").rglob("*.md"))]
 # Where a block of each language must come from.
 ORIGINS = {
     "llvm": ["adapters/translator/built_ins/*.ll"],
-    "c": ["examples/**/*.[ch]", "test/conformance/topics/*.c"],
+    "c": ["examples/**/*.[ch]", "examples/**/*.kernels", "test/conformance/topics/*.c"],
     "cpp": ["test/clients/*.cpp"],
-    "cmake": ["examples/CMakeLists.txt"],
-    "meson": ["examples/adapter/meson.build", "test/delivery/parent/meson.build"],
+    "cmake": ["examples/**/CMakeLists.txt"],
+    "meson": ["examples/*/meson.build", "test/delivery/parent/meson.build"],
     "ini": ["test/delivery/parent/*.wrap"],
     "yaml": ["scripts/api/*.yaml"],
 }

@@ -9,6 +9,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+_Static_assert(offsetof(struct yoke_host_group, grid_barrier) == 25 * sizeof(size_t),
+               "binaries of version 1 have this layout");
+
 #define MAGIC "YOKECPU"
 
 static uint64_t this_cpu(void) {
@@ -45,7 +48,7 @@ ur_result_t executor_check_binary(const void *bytes, size_t size) {
                     size);
     }
     memcpy(&header, bytes, sizeof(header));
-    if (header.version != YOKE_HOST_BINARY_VERSION) {
+    if (header.version == 0 || header.version > YOKE_HOST_BINARY_VERSION) {
         return fail(UR_RESULT_ERROR_INVALID_BINARY,
                     "the host binary has format %" PRIu64 ", and this Yoke reads format %d",
                     header.version, YOKE_HOST_BINARY_VERSION);

@@ -4,6 +4,10 @@
 #define _Alignof alignof
 #define restrict __restrict__
 
+// A function that is not marked is the device's too, as on the other targets. NVRTC has an option.
+#ifdef __HIP__
+#pragma clang force_cuda_host_device begin
+#endif
 #define YOKE_FUNCTION __device__ inline
 #define YOKE_OVERLOAD YOKE_FUNCTION
 #define YOKE_CONSTANT static __device__ const

@@ -164,7 +164,8 @@ static bool sift_options(nvrtcProgram program, int count, const char *const *opt
         const char *option = options[i];
         if (starts_with(option, "-D") || starts_with(option, "-U") || starts_with(option, "-I")) {
             *kept++ = option;
-        } else if (!names_architecture(option) && !starts_with(option, "-std=c++")) {
+        } else if (!names_architecture(option) && !starts_with(option, "-std=c++") &&
+                   strcmp(option, "--device-as-default-execution-space") != 0) {
             text_format(&program->log, "nvrtc: error: the stand-in has no option %s\n", option);
             return false;
         }
