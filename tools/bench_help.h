@@ -7,6 +7,8 @@ static const char bench_help[] =
     "\n"
     "Benchmarks:\n"
     "  overhead   What launches, allocations, copies and fills cost.\n"
+    "  sweep      Where Yoke is slower than another runtime, over many shapes and counts.\n"
+    "  start      The time and the memory that it takes to run a first kernel.\n"
     "  layers     What validation and tracing add to a call.\n"
     "  scale      Whether calls stay cheap, and memory flat, as a program grows.\n"
     "  kernels    The Basic kernels of the RAJA Performance Suite, as libyoke's loops.\n"

@@ -49,6 +49,40 @@ class Overhead(CommandTest):
             self.expect(run(*QUICK, *arguments), status, part)
 
 
+class Sweep(CommandTest):
+    def test_every_case_runs_at_two_counts_and_has_no_ratio_without_a_baseline(self) -> None:
+        result = run(YOKE, "bench", "sweep", "--device", "host", "--rounds", "1", "--json")
+        self.expect(result, 0, "threads that launch and wait: yoke: left out on a CPU")
+        rows = json.loads(result.stdout)["results"]
+        kinds = {row["operation"].split()[0].rstrip(",") for row in rows}
+        self.assertLessEqual({"range", "queues", "threads", "events", "allocations", "copy"}, kinds)
+        for usual, larger in zip(rows[::2], rows[1::2], strict=True):
+            self.assertEqual(larger["operation"], usual["operation"])
+            self.assertEqual(larger["count"], 10 * usual["count"])
+        for row in rows:
+            self.assertGreater(row["yoke_us"], 0, row)
+            self.assertEqual((row["ratio"], row["mark"]), (None, ""))
+
+    def test_busy_cores_and_bad_input(self) -> None:
+        sweep = (YOKE, "bench", "sweep", "--device", "host", "--rounds", "1")
+        self.expect(run(*sweep, "--filter", "word by word", "--busy"), 0, "cores: kept busy")
+        self.expect(run(*sweep, "--filter", "teleport"), 2, '"teleport"')
+        self.expect(run(*sweep, "--peer-adapter", "x"), 2, "go together")
+
+
+class Start(CommandTest):
+    def test_a_first_kernel_has_a_time_and_a_size(self) -> None:
+        result = run(YOKE, "bench", "start", "--device", "host", "--rounds", "1", "--json")
+        self.expect(result, 0)
+        (row,) = json.loads(result.stdout)["results"]
+        self.assertEqual((row["by"], row["ratio"], row["resident_ratio"]), ("yoke", None, None))
+        self.assertGreater(min(row["milliseconds"], row["resident_mib"]), 0)
+
+    def test_a_peer_that_is_missing_is_named(self) -> None:
+        peer = ["--peer", "/nowhere/loader.so", "--peer-adapter", "x"]
+        self.expect(run(YOKE, "bench", "start", "--device", "host", *peer), 1, "/nowhere/loader.so")
+
+
 class Chart(CommandTest):
     def test_bars_go_to_either_side_of_the_driver(self) -> None:
         table = self.scratch / "table.csv"

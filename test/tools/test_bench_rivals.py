@@ -45,6 +45,21 @@ class RawDriver(CommandTest):
             self.expect(result, 1, "driver: wrong result")
             self.assertEqual(rows_of(result.stdout), {})
 
+    def test_the_sweep_checks_its_kernels_and_has_the_driver_for_copies(self) -> None:
+        sweep = (YOKE, "bench", "sweep", "--device", "cuda:1", "--rounds", "1", "--json")
+        result = run(*sweep, "--filter", "events kept", **SIMULATED)
+        self.expect(result, 1, "wrong result")
+        self.assertEqual(json.loads(result.stdout)["results"], [])
+        result = run(*sweep, "--filter", "fill with 4", **SIMULATED)
+        self.expect(result, 0)
+        for row in json.loads(result.stdout)["results"]:
+            self.assertEqual(row["against"], "driver")
+            if abs(row["ratio"] - 1.2) > 0.001:
+                self.assertEqual(row["mark"], "OVER" if row["ratio"] > 1.2 else "")
+        self.expect(
+            run(YOKE, "bench", "start", "--device", "cuda:1", **SIMULATED), 1, "wrong result"
+        )
+
     def test_every_hand_written_kernel_builds_and_is_launched(self) -> None:
         quick = ["--size", "1000", "--reps", "1", "--rounds", "1", "--block", "64", "--json"]
         result = run(YOKE, "bench", "kernels", "--device", "cuda:1", *quick, **SIMULATED)
@@ -77,6 +92,24 @@ class Peer(CommandTest):
             result = self.overhead(folder / "lib/libur_adapter_opencl.so.0", name, folder)
             self.expect(result, 0)
             self.assertEqual(rows_of(result.stdout)[name, "peer"]["ratio"], 1)
+
+    def check_two_ratios(self, folder: Path, *benchmark: str) -> None:
+        options = ["--device", "opencl:0", "--rounds", "1", "--json"]
+        options += ["--peer", f"{folder}/lib/libur_loader.so.0"]
+        options += ["--peer-adapter", f"{folder}/lib/libur_adapter_opencl.so.0"]
+        vendors = ONEAPI / "etc/OpenCL/vendors"
+        result = run(YOKE, "bench", *benchmark, *options, OCL_ICD_VENDORS=vendors)
+        self.expect(result, 0)
+        ratios = [row["ratio"] for row in json.loads(result.stdout)["results"]]
+        self.assertEqual([ratio > 0 for ratio in ratios], [True, True])
+
+    def test_it_takes_its_turns_at_the_start(self) -> None:
+        self.check_two_ratios(ONEAPI, "start")
+
+    def test_it_takes_its_turns_in_the_sweep_with_either_launch(self) -> None:
+        self.check_two_ratios(ONEAPI, "sweep", "--filter", "cube of prime")
+        folder = require_folder("YOKE_TEST_ONEAPI_2026_1_2", "the runtime of oneAPI 2026.1.2")
+        self.check_two_ratios(folder, "sweep", "--filter", "cube of prime")
 
     def test_a_peer_with_no_device_is_named(self) -> None:
         self.expect(self.overhead(self.scratch / "absent.so"), 1, "absent.so", "has no device")

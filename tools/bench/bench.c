@@ -4,14 +4,17 @@
 #include "tools/bench/rounds.h"
 #include "tools/bench_help.h"
 #include "tools/selection.h"
+#include "util/file.h"
 #include "util/numbers.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command *const benchmarks[] = {&overhead_command, &kernels_command,
-                                                   &layers_command, &scale_command};
+                                                   &layers_command,   &scale_command,
+                                                   &sweep_command,    &start_command};
 
 static const struct inventory_device *pick_device(const struct inventory *inventory,
                                                   const char **adapter_path) {
@@ -65,6 +68,29 @@ void bench_read_options(const struct command *command, int count, char **argumen
         {0},
     };
     command_read_options(command, count, arguments, own, shared);
+}
+
+void bench_check_peer(const struct command *command, const struct bench_peer *peer) {
+    if (!peer->loader != !peer->adapter) {
+        command_complain(command, "--peer and --peer-adapter go together");
+        exit(command_suggest_help(command));
+    }
+}
+
+bool bench_has_backend(const struct inventory_device *device, const char *backend) {
+    size_t length = strlen(backend);
+    return strncmp(device->selector, backend, length) == 0 && device->selector[length] == ':';
+}
+
+ur_result_t bench_resident_kib(double *kibibytes) {
+    SCOPED_TEXT(sizes);
+    const char *resident =
+        file_read_path("/proc/self/statm", &sizes) ? strchr(text_string(&sizes), ' ') : NULL;
+    if (!resident) {
+        return fail(UR_RESULT_ERROR_UNKNOWN, "cannot read /proc/self/statm");
+    }
+    *kibibytes = strtod(resident, NULL) * (double)sysconf(_SC_PAGESIZE) / 1024;
+    return UR_RESULT_SUCCESS;
 }
 
 static bool write_csv(const struct table *table, const char *path) {

@@ -11,6 +11,8 @@ extern const struct command layers_command;
 extern const struct command kernels_command;
 extern const struct command overhead_command;
 extern const struct command scale_command;
+extern const struct command start_command;
+extern const struct command sweep_command;
 
 // What every benchmark takes.
 struct bench_options {
@@ -25,6 +27,18 @@ struct bench_options {
 void bench_read_options(const struct command *command, int count, char **arguments,
                         const struct command_option *own, struct bench_options *common);
 
+// Another Unified Runtime to compare with. Both are null when there is none.
+struct bench_peer {
+    const char *loader;
+    const char *adapter;
+};
+
+// Exits, after a message, when only one of the two was given.
+void bench_check_peer(const struct command *command, const struct bench_peer *peer);
+
+// Such as "cuda", as a selector names it.
+bool bench_has_backend(const struct inventory_device *device, const char *backend);
+
 // Calls `measure` with a selected GPU if there is one, or else any selected device. Gives the exit
 // status.
 int bench_on_device(const struct command *command, const struct bench_options *common,
@@ -38,6 +52,9 @@ static inline ur_result_t bench_check(const char *what, ur_result_t result) {
                ? result
                : fail(result, "%s gave %s", what, inventory_explain(NULL, result));
 }
+
+// The memory that this process has now.
+ur_result_t bench_resident_kib(double *kibibytes);
 
 void bench_note_device(struct table *table, const struct inventory_device *device);
 

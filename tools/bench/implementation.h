@@ -46,6 +46,7 @@ struct implementation {
     ur_result_t (*finish)(struct implementation *self, int stream);
     void (*destroy)(struct implementation *self);
 
+    bool is_runtime;        // It is the start of a struct runtime.
     bool carries_arguments; // It has LAUNCH_CARRYING.
     size_t widest_pattern;  // What it fills with in place of a wider one. 0 for no limit.
 };

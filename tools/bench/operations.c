@@ -1,9 +1,9 @@
 #include "tools/bench/operations.h"
 
+#include "tools/bench/together.h"
 #include "util/clock.h"
 #include "util/numbers.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,7 +24,7 @@ static double seconds_each(const struct trial *trial, uint64_t start) {
     return (double)(clock_now() - start) * 1e-9 / (double)trial->operation->repetitions;
 }
 
-static ur_result_t fail_check(const char *what) {
+ur_result_t trial_fail_check(const char *what) {
     return fail(UR_RESULT_ERROR_UNKNOWN, "wrong result: %s", what);
 }
 
@@ -54,7 +54,7 @@ static ur_result_t check_counters(struct trial *trial) {
     TRY(read_back(trial, 0, COUNTERS_SIZE));
     for (size_t i = 0; i < STREAM_COUNT; i++) {
         if (((uint32_t *)trial->host_memory)[i * COUNTER_SPACING] != trial->expected[i]) {
-            return fail_check("not every launch ran once, and in order");
+            return trial_fail_check("not every launch ran once, and in order");
         }
     }
     return UR_RESULT_SUCCESS;
@@ -97,55 +97,18 @@ static ur_result_t time_command_buffer(struct trial *trial, double *seconds) {
     return check_counters(trial);
 }
 
-struct launcher {
-    struct trial *trial;
-    int stream;
-    pthread_rwlock_t *gate;
-    pthread_t thread;
-    struct error error;
-};
-
-static void *launch_on_thread(void *argument) {
-    struct launcher *launcher = argument;
-    struct trial *trial = launcher->trial;
-    struct implementation *implementation = trial->implementation;
-    ur_result_t result = implementation->enter_thread ? implementation->enter_thread(implementation)
-                                                      : UR_RESULT_SUCCESS;
-    pthread_rwlock_rdlock(launcher->gate);
-    pthread_rwlock_unlock(launcher->gate);
-    if (result != UR_RESULT_SUCCESS ||
-        launch_many(trial, launcher->stream, LAUNCH_BARE, trial->operation->repetitions) !=
-            UR_RESULT_SUCCESS) {
-        launcher->error = *error_last();
+static ur_result_t launch_on_thread(void *data, size_t stream) {
+    struct trial *trial = data;
+    if (trial->implementation->enter_thread) {
+        TRY(trial->implementation->enter_thread(trial->implementation));
     }
-    return NULL;
+    return launch_many(trial, (int)stream, LAUNCH_BARE, trial->operation->repetitions);
 }
 
 static ur_result_t time_threads(struct trial *trial, double *seconds) {
-    struct launcher launchers[STREAM_COUNT];
-    pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
-    pthread_rwlock_wrlock(&gate);
-    int started = 0;
-    for (; started < STREAM_COUNT; started++) {
-        struct launcher *launcher = &launchers[started];
-        *launcher = (struct launcher){.trial = trial, .stream = started, .gate = &gate};
-        if (pthread_create(&launcher->thread, NULL, launch_on_thread, launcher) != 0) {
-            break;
-        }
-    }
-    uint64_t start = clock_now();
-    pthread_rwlock_unlock(&gate);
-    ur_result_t result = started == STREAM_COUNT
-                             ? UR_RESULT_SUCCESS
-                             : fail(UR_RESULT_ERROR_OUT_OF_RESOURCES, "cannot start a thread");
-    for (int i = 0; i < started; i++) {
-        pthread_join(launchers[i].thread, NULL);
-        if (launchers[i].error.code != UR_RESULT_SUCCESS) {
-            result = fail(launchers[i].error.code, "%s", launchers[i].error.message);
-        }
-    }
-    *seconds = seconds_each(trial, start) / STREAM_COUNT;
-    return result == UR_RESULT_SUCCESS ? check_counters(trial) : result;
+    TRY(together_run(STREAM_COUNT, launch_on_thread, trial, seconds));
+    *seconds /= (double)(STREAM_COUNT * trial->operation->repetitions);
+    return check_counters(trial);
 }
 
 static ur_result_t allocate_and_free(struct trial *trial, bool launches, double *seconds) {
@@ -156,7 +119,7 @@ static ur_result_t allocate_and_free(struct trial *trial, bool launches, double 
         void *memory = NULL;
         TRY(implementation->allocate(implementation, type, trial->operation->size, &memory));
         if (!memory) {
-            return fail_check("an allocation is null");
+            return trial_fail_check("an allocation is null");
         }
         if (launches) {
             TRY(launch_many(trial, 0, LAUNCH_BARE, 1));
@@ -189,8 +152,7 @@ static ur_result_t copy_repeatedly(struct trial *trial, void *to, const void *fr
     return UR_RESULT_SUCCESS;
 }
 
-// There and back, timing the way that leads to the variant's type of memory.
-static ur_result_t time_copy(struct trial *trial, double *seconds) {
+ur_result_t trial_time_copy(struct trial *trial, double *seconds) {
     bool times_upload = trial->operation->variant == UR_USM_TYPE_DEVICE;
     uint32_t *words = (uint32_t *)trial->host_memory;
     size_t count = trial->size / sizeof *words;
@@ -204,10 +166,10 @@ static ur_result_t time_copy(struct trial *trial, double *seconds) {
     for (size_t i = 0; i < count; i++) {
         difference |= words[i] ^ word_for(trial, i);
     }
-    return difference == 0 ? UR_RESULT_SUCCESS : fail_check("a copy changed the bytes");
+    return difference == 0 ? UR_RESULT_SUCCESS : trial_fail_check("a copy changed the bytes");
 }
 
-static ur_result_t time_fill(struct trial *trial, double *seconds) {
+ur_result_t trial_time_fill(struct trial *trial, double *seconds) {
     struct implementation *implementation = trial->implementation;
     size_t period =
         implementation->widest_pattern ? implementation->widest_pattern : trial->operation->variant;
@@ -227,7 +189,8 @@ static ur_result_t time_fill(struct trial *trial, double *seconds) {
     const unsigned char *bytes = trial->host_memory;
     bool is_right =
         memcmp(bytes, pattern, period) == 0 && memcmp(bytes, bytes + period, size - period) == 0;
-    return is_right ? UR_RESULT_SUCCESS : fail_check("a fill left other bytes than its pattern");
+    return is_right ? UR_RESULT_SUCCESS
+                    : trial_fail_check("a fill left other bytes than its pattern");
 }
 
 static ur_result_t run_saxpy(struct trial *trial, size_t repetitions) {
@@ -262,7 +225,7 @@ static ur_result_t time_saxpy(struct trial *trial, double *seconds) {
     for (size_t i = 0; i < count; i++) {
         is_right &= values[i] == (float)(factor * (i % 8));
     }
-    return is_right ? UR_RESULT_SUCCESS : fail_check("SAXPY");
+    return is_right ? UR_RESULT_SUCCESS : trial_fail_check("SAXPY");
 }
 
 const struct operation operations[] = {
@@ -277,16 +240,16 @@ const struct operation operations[] = {
     {"allocate 64 MiB", time_allocation, 20, 64 * MIB, UR_USM_TYPE_DEVICE, 0},
     {"allocate 1 MiB on the host", time_allocation, 20, MIB, UR_USM_TYPE_HOST, 0},
     {"allocate 64 MiB and launch", time_allocation_with_work, 50, 64 * MIB, UR_USM_TYPE_DEVICE, 0},
-    {"copy 64 B to the device", time_copy, 200, 64, UR_USM_TYPE_DEVICE, 0},
-    {"copy 64 B to the host", time_copy, 200, 64, UR_USM_TYPE_HOST, 0},
-    {"copy 64 KiB to the device", time_copy, 100, 64 * KIB, UR_USM_TYPE_DEVICE, 1},
-    {"copy 64 KiB to the host", time_copy, 100, 64 * KIB, UR_USM_TYPE_HOST, 1},
-    {"copy bulk to the device", time_copy, 1, 0, UR_USM_TYPE_DEVICE, 1},
-    {"copy bulk to the host", time_copy, 1, 0, UR_USM_TYPE_HOST, 1},
-    {"fill with 4 B", time_fill, 4, 0, 4, 1},
-    {"fill with 8 B", time_fill, 4, 0, 8, 1},
-    {"fill with 24 B", time_fill, 4, 0, 24, 1},
-    {"fill with 128 B", time_fill, 4, 0, 128, 1},
+    {"copy 64 B to the device", trial_time_copy, 200, 64, UR_USM_TYPE_DEVICE, 0},
+    {"copy 64 B to the host", trial_time_copy, 200, 64, UR_USM_TYPE_HOST, 0},
+    {"copy 64 KiB to the device", trial_time_copy, 100, 64 * KIB, UR_USM_TYPE_DEVICE, 1},
+    {"copy 64 KiB to the host", trial_time_copy, 100, 64 * KIB, UR_USM_TYPE_HOST, 1},
+    {"copy bulk to the device", trial_time_copy, 1, 0, UR_USM_TYPE_DEVICE, 1},
+    {"copy bulk to the host", trial_time_copy, 1, 0, UR_USM_TYPE_HOST, 1},
+    {"fill with 4 B", trial_time_fill, 4, 0, 4, 1},
+    {"fill with 8 B", trial_time_fill, 4, 0, 8, 1},
+    {"fill with 24 B", trial_time_fill, 4, 0, 24, 1},
+    {"fill with 128 B", trial_time_fill, 4, 0, 128, 1},
     {"saxpy", time_saxpy, 10, 0, 0, 3},
 };
 

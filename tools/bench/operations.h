@@ -39,4 +39,12 @@ ur_result_t trial_prepare(struct trial *trial);
 ur_result_t trial_take_turn(void *trial, double *seconds);
 void trial_deinit(struct trial *trial);
 
+// Turns that the sweep takes too. The first copies pageable memory there and back, and times the
+// way that leads to the variant's type of memory. The second has the variant as its pattern's size.
+ur_result_t trial_time_copy(struct trial *trial, double *seconds);
+ur_result_t trial_time_fill(struct trial *trial, double *seconds);
+
+// Records that a result is wrong.
+ur_result_t trial_fail_check(const char *what);
+
 #endif

@@ -2,7 +2,6 @@
 #include "tools/bench/bench.h"
 #include "tools/bench/rounds.h"
 #include "util/clock.h"
-#include "util/file.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -174,14 +173,7 @@ static ur_result_t launch_and_weigh(const struct workload *workload, size_t coun
             TRY(CHECKED(urQueueFinish, workload->queue));
         }
     }
-    SCOPED_TEXT(sizes);
-    const char *resident =
-        file_read_path("/proc/self/statm", &sizes) ? strchr(text_string(&sizes), ' ') : NULL;
-    if (!resident) {
-        return fail(UR_RESULT_ERROR_UNKNOWN, "cannot read /proc/self/statm");
-    }
-    *kibibytes = strtod(resident, NULL) * (double)sysconf(_SC_PAGESIZE) / 1024;
-    return UR_RESULT_SUCCESS;
+    return bench_resident_kib(kibibytes);
 }
 
 static double busy_microseconds_of_a_sleep(void) {
