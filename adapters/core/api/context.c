@@ -59,6 +59,8 @@ static ur_result_t add_members(ur_context_handle_t context, const ur_device_hand
             device_hold(devices[i]);
             backends[context->member_count] = devices[i]->facts.device;
             context->members[context->member_count++].device = devices[i];
+            context->has_gpu_with_system_usm |=
+                devices[i]->facts.system_usm && devices[i]->facts.type != UR_DEVICE_TYPE_CPU;
         }
     }
     struct backend_context *backend;

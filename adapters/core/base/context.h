@@ -26,6 +26,9 @@ struct ur_context_handle_t_ {
     struct backend_context *backend;
     struct member *members;
     uint32_t member_count;
+    // Any of its launches may then write pageable memory. A CPU does not count, since its driver
+    // has no cause to read a copy's source early.
+    bool has_gpu_with_system_usm;
     void (*destroy)(ur_context_handle_t context); // For whoever drops the last hold.
     struct list registration;
     uint32_t visitors; // Under the registry's lock.

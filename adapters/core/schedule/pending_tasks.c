@@ -89,24 +89,14 @@ bool is_pageable(struct backend_context *context, const struct operand *operand)
            !backend_find_allocation(context, operand->pointer, &(struct memory_block){0});
 }
 
-// No launch tells what it writes. A CPU's driver has no cause to read a source early.
-static bool has_gpu_with_system_usm(ur_context_handle_t context) {
-    for (uint32_t i = 0; i < context->member_count; i++) {
-        const struct device_facts *facts = &context->members[i].device->facts;
-        if (facts->system_usm && facts->type != UR_DEVICE_TYPE_CPU) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool pending_tasks_may_write_source(ur_context_handle_t context, const struct command *commands,
                                     size_t count) {
+    if (pending_count == 0 && !context->has_gpu_with_system_usm) {
+        return false;
+    }
     for (size_t i = 0; i < count; i++) {
         const struct operand *source = source_of(&commands[i]);
-        if (source && source->type == UR_USM_TYPE_UNKNOWN &&
-            (pending_count > 0 || has_gpu_with_system_usm(context)) &&
-            is_pageable(context->backend, source)) {
+        if (source && is_pageable(context->backend, source)) {
             return true;
         }
     }
