@@ -31,6 +31,7 @@ util_library = static_library(
   'spirv_tools.c',
   'text.c',
   'thread.c',
+  'time_order.c',
   'tokens.c',
   'trace_request.c',
   'translation.c',

@@ -184,8 +184,7 @@ static ur_result_t take_sample(struct backend_device *device) {
         uint64_t taken = clock_now() - before;
         if (taken < quickest) {
             quickest = taken;
-            device->clock.sample_time = before + taken / 2;
-            device->clock.sample_ticks = ticks;
+            device_clock_resample(&device->clock, before + taken / 2, ticks);
         }
     }
     return UR_RESULT_SUCCESS;

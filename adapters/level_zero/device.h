@@ -6,6 +6,7 @@
 #include "adapters/level_zero/library.h"
 #include "adapters/level_zero/timestamps.h"
 #include "util/mutex.h"
+#include "util/time_order.h"
 
 #include <stdatomic.h>
 
@@ -53,8 +54,9 @@ struct backend_device {
     ze_command_queue_group_properties_t queue_group;
     atomic_uint lists_made; // Deals the group's engines out in turn, so that queues overlap.
 
-    struct mutex clock_lock; // Guards the clock's sample.
+    struct mutex clock_lock; // Guards the clock's sample, and the order.
     struct device_clock clock;
+    struct time_order time_order;
 };
 
 // Fills `device` and `facts`, whose strings point into `device`.

@@ -123,7 +123,14 @@ ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, ui
                     4e-9 * (double)device_clock_horizon(&clock));
     }
     // Drift between the clocks must not put the work in the future, or before its submission.
-    *end = size_max(size_min(ended, latest_end), event->submit_time + span);
-    *start = *end - span;
+    struct period estimate = {ended - span, ended};
+    uint64_t last_tick = device_clock_count(&clock, ended);
+    uint64_t ticks = device_clock_ticks(&clock, first.global.kernelStart, last.global.kernelEnd);
+    SCOPED_LOCK(&event->device->clock_lock);
+    struct period placed =
+        time_order_place(&event->device->time_order, (struct period){last_tick - ticks, last_tick},
+                         estimate, (struct period){event->submit_time, latest_end});
+    *start = placed.start;
+    *end = placed.end;
     return UR_RESULT_SUCCESS;
 }

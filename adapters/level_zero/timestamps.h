@@ -11,9 +11,18 @@ struct device_clock {
     // One moment on both clocks.
     uint64_t sample_time;
     uint64_t sample_ticks;
+    uint64_t sample_count; // The ticks until then, by a counter that never wraps.
 };
 
-// The nanoseconds from one reading to a later one, less than a full turn of the counter away.
+void device_clock_resample(struct device_clock *clock, uint64_t time, uint64_t ticks);
+
+// The inverse of device_clock_time(), by the counter that never wraps. One tick has one count under
+// all samples.
+uint64_t device_clock_count(const struct device_clock *clock, uint64_t time);
+
+// The ticks, and the nanoseconds, from one reading to a later one that is less than a full turn of
+// the counter away.
+uint64_t device_clock_ticks(const struct device_clock *clock, uint64_t from, uint64_t to);
 uint64_t device_clock_span(const struct device_clock *clock, uint64_t from, uint64_t to);
 
 // When the counter first showed `ticks` after the time `not_before`, however many turns lie between

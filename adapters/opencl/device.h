@@ -6,6 +6,7 @@
 #include "adapters/backend/backend.h"
 #include "adapters/opencl/driver.h"
 #include "util/mutex.h"
+#include "util/time_order.h"
 
 #include <pthread.h>
 
@@ -44,15 +45,14 @@ struct backend_device {
     bool markers_follow_all;
     // clWaitForEvents puts its caller to work on the queue, and returns only when that is empty.
     bool employs_waiters;
+    size_t native_cores;             // Of such a device, if it has native kernels; else 0.
     _Atomic(pthread_t) first_thread; // To submit or wait; 0 until then.
     atomic_bool has_several_threads;
 
     struct mutex clock_lock;
     bool clock_is_set;
     int64_t clock_offset; // From the device's timer to clock_now().
-    // The latest start of any timed event so far: by the device's timer, and as it was given out.
-    uint64_t latest_began;
-    uint64_t latest_start;
+    struct time_order time_order;
 };
 
 // Returns whether no other thread has used the device. Only then may a driver employ a waiter: it

@@ -1,7 +1,6 @@
 // The state and the times of a submission.
 #include "adapters/opencl/queue.h"
 #include "util/clock.h"
-#include "util/numbers.h"
 
 #include <semaphore.h>
 #include <stdlib.h>
@@ -147,21 +146,6 @@ static struct bounds measure_offset(const struct backend_event *event, cl_ulong 
     return (struct bounds){INT64_MIN, INT64_MAX};
 }
 
-// An event may be asked about after a later one, whose offset came
-// from a worse measurement. The times that the later one has given stand, so this one makes room.
-static void keep_order(struct backend_device *device, struct backend_event *event, cl_ulong began,
-                       cl_ulong ended) {
-    ASSERT_LOCKED(&device->clock_lock);
-    if (began >= device->latest_began) {
-        device->latest_began = began;
-        device->latest_start = event->start;
-    } else if (ended <= device->latest_began && event->end > device->latest_start) {
-        uint64_t excess = event->end - device->latest_start;
-        event->start -= size_min(excess, event->start - event->before);
-        event->end = size_max(device->latest_start, event->start);
-    }
-}
-
 // The device has one offset, which moves only as far as a measurement forces it to. So the times of
 // different events keep their order and distance, while drift between the clocks is followed.
 // It starts low, so that a better measurement moves later events later.
@@ -182,9 +166,12 @@ ur_result_t backend_event_times(struct backend_event *event, uint64_t *start, ui
         int64_t offset = device->clock_is_set ? device->clock_offset : measured.low;
         device->clock_offset = clamp(clamp(offset, measured), causal);
         device->clock_is_set = true;
-        event->start = began + (uint64_t)device->clock_offset;
-        event->end = ended + (uint64_t)device->clock_offset;
-        keep_order(device, event, began, ended);
+        uint64_t shift = (uint64_t)device->clock_offset;
+        struct period placed = time_order_place(&device->time_order, (struct period){began, ended},
+                                                (struct period){began + shift, ended + shift},
+                                                (struct period){event->before, UINT64_MAX});
+        event->start = placed.start;
+        event->end = placed.end;
     }
     *start = event->start;
     *end = event->end;

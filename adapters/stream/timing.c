@@ -20,6 +20,7 @@ struct anchor {
     struct device_clock *clock;
     struct driver_event *event;
     uint64_t time;
+    uint64_t correction; // The part of that which is for drift, modulo 2^64.
     atomic_uint references;
     struct anchor *next_spare;
 };
@@ -139,6 +140,7 @@ static ur_result_t renew(struct backend_device *device) {
     // Carrying the old anchor's time forward keeps events of both in order. The window corrects it
     // only by as much as the two clocks have drifted apart.
     anchor->time = window.latest;
+    anchor->correction = 0;
     if (clock->latest != NULL) {
         int64_t since = 0;
         TRY(driver_result(device, elapsed(clock->latest->event, anchor->event, &since), action));
@@ -146,6 +148,7 @@ static ur_result_t renew(struct backend_device *device) {
         if (chained < window.latest) {
             anchor->time = chained > window.earliest ? chained : window.earliest;
         }
+        anchor->correction = clock->latest->correction + anchor->time - chained;
     }
     clock->spares = anchor->next_spare;
     if (drop_reference(clock->latest)) {
@@ -190,7 +193,7 @@ void anchor_release(struct anchor *anchor) {
 
 // For an event that was submitted while the device had no anchor: waits for one, and counts back.
 static ur_result_t measure_backwards(struct backend_device *device, struct driver_event *event,
-                                     uint64_t *time) {
+                                     uint64_t *time, uint64_t *correction) {
     struct anchor_cache cache = {0};
     struct anchor *anchor = NULL;
     ur_result_t result = anchor_acquire(device, &cache, &anchor);
@@ -202,6 +205,7 @@ static ur_result_t measure_backwards(struct backend_device *device, struct drive
         int64_t until = 0;
         result = driver_result(device, elapsed(event, anchor->event, &until), action);
         *time = anchor->time - (uint64_t)until;
+        *correction = anchor->correction;
     }
     anchor_release(anchor);
     anchor_release(cache.anchor);
@@ -213,16 +217,24 @@ ur_result_t anchor_measure(struct backend_device *device, const struct anchor *a
                            uint64_t *end) {
     TRY(device_enter(device));
     int64_t span = 0;
+    uint64_t correction = 0;
     if (anchor != NULL) {
         TRY(driver_result(device, elapsed(anchor->event, first, &span), action));
         *start = anchor->time + (uint64_t)span;
+        correction = anchor->correction;
     } else {
-        TRY(measure_backwards(device, first, start));
+        TRY(measure_backwards(device, first, start, &correction));
     }
     span = 0;
     if (last != first) {
         TRY(driver_result(device, elapsed(first, last, &span), action));
     }
     *end = *start + (uint64_t)(span > 0 ? span : 0);
+    SCOPED_LOCK(&device->clock.order_lock);
+    struct period placed = time_order_place(
+        &device->clock.order, (struct period){*start - correction, *end - correction},
+        (struct period){*start, *end}, (struct period){0, UINT64_MAX});
+    *start = placed.start;
+    *end = placed.end;
     return UR_RESULT_SUCCESS;
 }

@@ -8,6 +8,7 @@
 
 #include "adapters/stream/driver.h"
 #include "util/mutex.h"
+#include "util/time_order.h"
 
 #include <stdint.h>
 #include <ur_api.h>
@@ -21,6 +22,9 @@ struct device_clock {
     struct anchor *latest;
     struct anchor *spares;
     uint64_t next_renewal;
+
+    struct mutex order_lock; // Apart, since a renewal waits for the device.
+    struct time_order order;
 };
 
 void device_clock_init(struct device_clock *clock);

@@ -39,8 +39,19 @@ UNIT_TEST(drift_does_not_cost_a_turn) {
     assert_int_equal(device_clock_time(&gpu_clock, ticks_at(time), time + SECOND), time);
 }
 
+UNIT_TEST(a_tick_keeps_its_count_under_a_new_sample_that_is_off) {
+    struct device_clock clock = gpu_clock;
+    uint64_t time = clock.sample_time + 400 * SECOND;
+    device_clock_resample(&clock, clock.sample_time, clock.sample_ticks);
+    uint64_t count = device_clock_count(&clock, device_clock_time(&clock, ticks_at(time), time));
+    device_clock_resample(&clock, time + SECOND + 21013, ticks_at(time + SECOND));
+    uint64_t moved = device_clock_time(&clock, ticks_at(time), time);
+    assert_int_equal(moved, time + 21013);
+    assert_int_equal(device_clock_count(&clock, moved), count);
+}
+
 UNIT_TEST(a_full_width_counter_with_a_fractional_tick) {
-    const struct device_clock clock = {1e9 / 19200000, 64, 50 * SECOND, UINT64_MAX - 9599999};
+    const struct device_clock clock = {1e9 / 19200000, 64, 50 * SECOND, UINT64_MAX - 9599999, 0};
     assert_int_equal(device_clock_time(&clock, 9600000, 50 * SECOND), 51 * SECOND);
     assert_int_equal(device_clock_span(&clock, UINT64_MAX, 191), 10000);
     assert_true(device_clock_horizon(&clock) > 86400 * SECOND);
@@ -137,6 +148,7 @@ int main(void) {
         cmocka_unit_test(a_span_crosses_the_wrap),
         cmocka_unit_test(a_reading_is_placed_in_its_own_turn),
         cmocka_unit_test(drift_does_not_cost_a_turn),
+        cmocka_unit_test(a_tick_keeps_its_count_under_a_new_sample_that_is_off),
         cmocka_unit_test(a_full_width_counter_with_a_fractional_tick),
         cmocka_unit_test(the_count_falls_once_local_memory_is_the_limit),
         cmocka_unit_test(fixed_local_memory_is_counted_once),

@@ -88,17 +88,54 @@ UNIT_TEST(times_stay_right_while_the_counter_turns) {
     end_queue(queue);
 }
 
+// Runs until words[0] is set. The caller destroys its function.
+static struct command awaiting_launch(void) {
+    static struct argument arguments[] = {{ARGUMENT_POINTER, sizeof words}};
+    static void *values[] = {&words};
+    return (struct command){.kind = COMMAND_LAUNCH,
+                            .launch = {.function = function_of(module, "await"),
+                                       .group_size = {1, 1, 1},
+                                       .group_count = {1, 1, 1},
+                                       .argument_count = 1,
+                                       .arguments = arguments,
+                                       .values = values}};
+}
+
+// The first command then seems to start before its submission, and the second does not.
+UNIT_TEST(times_keep_their_order_under_a_poor_sample_of_the_clock) {
+    struct backend_queue *queue = new_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
+    const struct command launch = awaiting_launch();
+    const uint32_t pattern = 1;
+    const struct command fill = fill_of(words + 16, &pattern, 64);
+    const uint64_t error = device_clock_horizon(&devices[0]->clock) / 8;
+    struct backend_event *events[2];
+    words[0] = words[1] = 0;
+    OK(submit(queue, &launch, NULL, &events[0]));
+    OK(submit(queue, &fill, NULL, &events[1]));
+    usleep((useconds_t)(2 * error / 1000));
+    __atomic_store_n(words, 1, __ATOMIC_RELEASE);
+    OK(backend_event_wait(events[1]));
+    OK(backend_event_wait(events[0]));
+
+    struct device_clock clock;
+    OK(device_read_clock(devices[0], &clock));
+    devices[0]->clock.sample_time -= error;
+    uint64_t times[4];
+    OK(backend_event_times(events[0], &times[0], &times[1]));
+    OK(backend_event_times(events[1], &times[2], &times[3]));
+    devices[0]->clock = clock;
+    devices[0]->time_order = (struct time_order){0};
+    assert_in_range(times[0], events[0]->submit_time, times[1]);
+    assert_in_range(times[2], times[1], times[3]);
+    backend_event_release(events[0]);
+    backend_event_release(events[1]);
+    backend_function_destroy(launch.launch.function);
+    end_queue(queue);
+}
+
 UNIT_TEST(times_are_right_or_refused_after_turns_that_nobody_waited_through) {
     struct backend_queue *queue = new_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
-    struct backend_function *await = function_of(module, "await");
-    const struct command launch = {
-        .kind = COMMAND_LAUNCH,
-        .launch = {.function = await,
-                   .group_size = {1, 1, 1},
-                   .group_count = {1, 1, 1},
-                   .argument_count = 1,
-                   .arguments = (struct argument[]){{ARGUMENT_POINTER, sizeof words}},
-                   .values = (void *[]){&words}}};
+    const struct command launch = awaiting_launch();
     const uint32_t pattern = 1;
     const struct command fill = fill_of(words + 16, &pattern, 64);
     uint64_t quarter_turn = device_clock_horizon(&devices[0]->clock);
@@ -132,7 +169,7 @@ UNIT_TEST(times_are_right_or_refused_after_turns_that_nobody_waited_through) {
     backend_event_release(long_one);
     backend_event_release(behind_it);
     end_queue(queue);
-    backend_function_destroy(await);
+    backend_function_destroy(launch.launch.function);
 }
 
 // The old driver's devices do not reach each other's memory.
@@ -377,6 +414,7 @@ int main(void) {
         TEST(an_offset_is_set_and_taken_back),
         TEST(events_are_reused_but_never_early),
         TEST(times_stay_right_while_the_counter_turns),
+        TEST(times_keep_their_order_under_a_poor_sample_of_the_clock),
         TEST(times_are_right_or_refused_after_turns_that_nobody_waited_through),
         TEST(copies_cross_devices_in_both_directions),
         TEST(relaxed_limits_give_a_larger_block_and_kernels_that_reach_it),

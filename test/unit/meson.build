@@ -8,6 +8,7 @@ foreach name : [
   'range_map',
   'settings',
   'text',
+  'time_order',
 ]
   test(
     'util_' + name,

@@ -1,8 +1,11 @@
 // When an event's command was submitted, began and ended.
 #include "adapters/core/schedule/event.h"
+#include "util/numbers.h"
+#include "util/time_order.h"
 
-// Guards the start and end times of all events.
+// Guards the next, and the start and end times of all events.
 static struct mutex times_lock;
+static struct time_order order;
 
 void event_start_at(ur_event_handle_t event, ur_event_handle_t marker) {
     INVARIANT(event->kind == EVENT_SUBMITTED && !event->start_marker);
@@ -25,13 +28,14 @@ static ur_result_t read_times(ur_event_handle_t event, uint64_t *start, uint64_t
         uint64_t unused;
         TRY(backend_event_times(event->start_marker->backend, &unused, start));
     }
-    // A device's clock is matched to the host's only to within microseconds.
-    uint64_t lag = *start < event->submit_time ? event->submit_time - *start : 0;
 
     mutex_lock(&times_lock);
     if (event->start_time == 0) {
-        event->start_time = *start + lag;
-        event->end_time = *end + lag;
+        struct period given = {*start, size_max(*start, *end)};
+        struct period placed =
+            time_order_place(&order, given, given, (struct period){event->submit_time, UINT64_MAX});
+        event->start_time = placed.start;
+        event->end_time = placed.end;
     }
     *start = event->start_time;
     *end = event->end_time;
