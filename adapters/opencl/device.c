@@ -215,9 +215,13 @@ ur_result_t opencl_device_describe(struct backend_device *device) {
     }
     device->employs_waiters =
         facts->type == UR_DEVICE_TYPE_CPU && strstr(device->platform->vendor, "Intel");
+    bool has_native_kernels =
+        opencl_device_number(device, CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL;
+    device->native_cores = device->employs_waiters && has_native_kernels
+                               ? opencl_device_number(device, CL_DEVICE_MAX_COMPUTE_UNITS)
+                               : 0;
     device->markers_follow_all =
-        device->platform->binary_format == BINARY_POCL &&
-        (opencl_device_number(device, CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL);
+        device->platform->binary_format == BINARY_POCL && has_native_kernels;
     TRY(describe_memory(device));
     TRY(describe_launches(device));
     return describe_programs(device);

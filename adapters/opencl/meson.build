@@ -38,6 +38,7 @@ opencl_library = static_library(
   'event.c',
   'extents.c',
   'function.c',
+  'host_copy.c',
   'host_task.c',
   'image.c',
   'launch.c',

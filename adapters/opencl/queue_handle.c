@@ -44,11 +44,11 @@ ur_result_t opencl_queue_handle_take(const struct backend_queue *queue, bool kee
 
 // In Intel's CPU runtime, a thread may still hold a command of an out-of-order queue after
 // clFinish. Were that the last reference, it would destroy the queue from inside it, and never
-// return.
+// return. Making a queue there also takes longer than a launch.
 void opencl_queue_handle_give(const struct backend_queue *queue, bool keeps_times,
                               cl_command_queue handle) {
-    bool is_kept = clFinish(handle) == CL_SUCCESS && queue->device->employs_waiters &&
-                   !queue->is_in_order && !queue->is_exposed;
+    bool is_kept =
+        clFinish(handle) == CL_SUCCESS && queue->device->employs_waiters && !queue->is_exposed;
     if (is_kept) {
         struct idle_handle idle = describe(queue, keeps_times);
         idle.handle = handle;

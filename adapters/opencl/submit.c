@@ -1,5 +1,5 @@
 // Turns a submission into a chain of driver calls. One command is one call, and a flush.
-#include "adapters/opencl/call_chain.h"
+#include "adapters/opencl/host_copy.h"
 #include "adapters/opencl/wait_at_exit.h"
 #include "util/clock.h"
 
@@ -264,11 +264,6 @@ static ur_result_t give_to_driver(struct backend_queue *queue, const struct subm
     return result;
 }
 
-static bool is_in_host_memory(const struct device_facts *facts, const struct operand *operand) {
-    return operand->type != UR_USM_TYPE_DEVICE ||
-           (operand->device == facts->device && facts->device_memory_is_host_memory);
-}
-
 // On a CPU, a small copy that has nothing to wait for needs no driver.
 static bool copy_on_the_spot(const struct backend_queue *queue,
                              const struct submission *submission) {
@@ -276,11 +271,9 @@ static bool copy_on_the_spot(const struct backend_queue *queue,
         submission->wait_count || submission->timed) {
         return false;
     }
-    const struct device_facts *facts = &queue->device->facts;
     const struct copy *copy = &submission->commands->copy;
-    if (facts->type != UR_DEVICE_TYPE_CPU || copy->width > SMALL_COPY_BYTES ||
-        copy->height * copy->depth != 1 || !opencl_queue_is_idle(queue) ||
-        !is_in_host_memory(facts, &copy->to) || !is_in_host_memory(facts, &copy->from)) {
+    if (copy->width > SMALL_COPY_BYTES || !opencl_host_can_copy(queue->device, copy) ||
+        !opencl_queue_is_idle(queue)) {
         return false;
     }
     memmove(copy->to.pointer, copy->from.pointer, copy->width);

@@ -1,5 +1,6 @@
 // Copies, fills and prefetches.
 #include "adapters/opencl/client_buffer.h"
+#include "adapters/opencl/host_copy.h"
 #include "adapters/opencl/rectangle.h"
 #include "util/numbers.h"
 
@@ -50,6 +51,9 @@ ur_result_t opencl_copy(struct call_chain *chain, const struct copy *copy) {
     int buffers = opencl_is_client_buffer(&copy->to) + opencl_is_client_buffer(&copy->from);
     if (buffers == 1 && copy->to.type == copy->from.type) {
         return copy_by_kernel(chain, copy);
+    }
+    if (buffers == 0 && opencl_host_copy_suits(chain->queue->device, copy)) {
+        return opencl_host_copy(chain, copy);
     }
     for (size_t z = 0; z < copy->depth; z++) {
         for (size_t y = 0; y < copy->height; y++) {

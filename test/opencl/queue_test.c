@@ -42,6 +42,29 @@ static void launch_and_wait_repeats_nothing(void **state) {
     assert_int_equal(read_word(words), 56);
 }
 
+// On Intel's runtime with few cores, Yoke's own threads make it.
+static void a_large_copy_keeps_its_place_and_every_byte(void **state) {
+    (void)state;
+    const size_t size = ((size_t)33 << 20) + 5;
+    unsigned char *source = allocate(size);
+    unsigned char *found = malloc(size + 1);
+    assert_non_null(found);
+    memset(found, 0xEE, size + 1);
+    ur_kernel_handle_t writer = make_adder((uint32_t *)source, 0x01010101);
+    assert_success(urEnqueueUSMFill(fixture.queue, source, 1, "a", size, 0, NULL, NULL));
+    void *gate = watch_close_gate();
+    assert_success(launch_one(fixture.queue, writer, NULL));
+    assert_success(urEnqueueUSMMemcpy(fixture.queue, false, found, source, size, 0, NULL, NULL));
+    watch_open_gate(gate);
+    assert_success(urQueueFinish(fixture.queue));
+    assert_memory_equal(found, "bbbba", 5);
+    assert_true(memcmp(found + 4, found + 5, size - 5) == 0);
+    assert_int_equal(found[size], 0xEE);
+    free(found);
+    assert_success(urKernelRelease(writer));
+    assert_success(urUSMFree(fixture.context, source));
+}
+
 static void store_late(void *word) {
     usleep(50000);
     *(uint32_t *)word = 7;
@@ -263,7 +286,7 @@ static void threads_share_a_queue_and_a_kernel(void **state) {
 }
 
 // The driver can hang if it is released too soon after its last kernel.
-static void intels_out_of_order_queue_is_kept_for_the_next(void **state) {
+static void intels_queue_is_kept_for_the_next(void **state) {
     (void)state;
     ur_platform_handle_t platform = NULL;
     char vendor[256];
@@ -287,7 +310,7 @@ static void intels_out_of_order_queue_is_kept_for_the_next(void **state) {
         assert_success(urQueueRelease(queue));
     }
     assert_int_equal(read_word(words), 6);
-    assert_int_equal(watch.queues, strstr(vendor, "Intel") && !watch.in_order_only ? 0 : 4);
+    assert_int_equal(watch.queues, strstr(vendor, "Intel") ? 0 : 4);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -297,12 +320,13 @@ int run_queue_tests(void) {
         TEST(launch_and_wait_repeats_nothing),
         TEST(a_wrong_argument_is_named),
         TEST(a_small_copy_keeps_its_place_behind_a_kernel),
+        TEST(a_large_copy_keeps_its_place_and_every_byte),
         TEST(a_copy_sees_what_a_host_task_wrote_to_pageable_memory),
         TEST(a_marker_whose_events_have_ended_waits_for_nothing_else),
         TEST(times_keep_their_order_after_a_slow_enqueue),
         TEST(times_keep_the_order_of_the_work),
         TEST(a_queue_without_profiling_records_a_time_in_its_place),
-        TEST(intels_out_of_order_queue_is_kept_for_the_next),
+        TEST(intels_queue_is_kept_for_the_next),
         TEST(threads_share_a_queue_and_a_kernel),
     };
     return cmocka_run_group_tests(queues, NULL, NULL);
