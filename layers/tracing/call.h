@@ -2,6 +2,7 @@
 #ifndef YOKE_LAYERS_TRACING_CALL_H
 #define YOKE_LAYERS_TRACING_CALL_H
 
+#include "layers/tracing/sampling.h"
 #include "layers/tracing/state.h"
 
 struct call {
@@ -21,6 +22,7 @@ struct call {
     struct timed_queue *queue;
     ur_event_handle_t **event_argument;
     ur_event_handle_t own_event;
+    enum sampling sampling;
 
     // What one function's handlers keep from before the call to after it.
     union {
@@ -29,6 +31,10 @@ struct call {
             ur_queue_properties_t given;
         } queue_properties;
         struct allocation *freed;
+        struct {
+            bool is_untimed; // The layer's property is in the place of these.
+            const void *properties;
+        } launch;
     };
 };
 

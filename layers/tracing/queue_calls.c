@@ -1,6 +1,8 @@
 #include "layers/tracing/queue_calls.h"
 
+#include "layers/tracing/summary.h"
 #include "layers/tracing/thread.h"
+#include "layers/tracing/untimed_property.h"
 
 #include <stdlib.h>
 
@@ -30,11 +32,14 @@ static void add_queue(ur_queue_handle_t handle, ur_context_handle_t context,
         return;
     }
     timed_queue_release_events(queue);
+    bool takes_untimed_launches =
+        tracing.mode == TRACE_SUMMARY && untimed_property_is_taken(device);
     pthread_mutex_lock(&queue->lock);
     queue->number = ++queue_count;
     queue->context = context;
     queue->device = device;
     queue->is_timed = flags & UR_QUEUE_FLAG_PROFILING_ENABLE;
+    queue->takes_untimed_launches = takes_untimed_launches;
     queue->flipped_flags = flags ^ asked_flags;
     queue->references = 1;
     queue->last_event_is_own = false;
@@ -131,6 +136,16 @@ void queue_calls_before(struct call *call) {
     }
 }
 
+// A program that has asked for profiling pays for it anyway, and gets the same times as the
+// summary.
+static enum sampling choose_sampling(const struct call *call, const struct timed_queue *queue) {
+    if (call->mode != TRACE_SUMMARY || !(queue->flipped_flags & UR_QUEUE_FLAG_PROFILING_ENABLE)) {
+        return SAMPLING_OFF;
+    }
+    struct work launch = work_of_launch(call);
+    return launch.kernel ? sampling_choose(&launch) : SAMPLING_OFF;
+}
+
 void queue_calls_before_command(struct call *call, ur_queue_handle_t handle,
                                 ur_event_handle_t **event_argument) {
     struct timed_queue *queue = timed_queue_find(handle);
@@ -142,6 +157,12 @@ void queue_calls_before_command(struct call *call, ur_queue_handle_t handle,
         return;
     }
     call->queue = queue;
+    call->sampling = choose_sampling(call, queue);
+    if (call->sampling == SAMPLING_PASSED_OVER) {
+        call->launch.is_untimed =
+            *event_argument && queue->takes_untimed_launches && untimed_property_add(call);
+        return;
+    }
     call->event_argument = event_argument;
     call->own_event = NULL;
     if (!*event_argument) {
@@ -159,6 +180,16 @@ static bool note_signal(const struct call *call, ur_event_handle_t event) {
     }
     shared->signaller = call->queue;
     return true;
+}
+
+static void after_passing_over(struct call *call) {
+    if (call->launch.is_untimed) {
+        untimed_property_remove(call);
+    }
+    if (call->result == UR_RESULT_SUCCESS) {
+        struct work launch = work_of(call);
+        summary_add_work(&launch, SAMPLING_PASSED_OVER, 0);
+    }
 }
 
 static void after_command(struct call *call) {
@@ -183,6 +214,7 @@ static void after_command(struct call *call) {
         .thread = thread ? thread->id : 0,
         .submitted = call->begin,
         .work = work_of(call),
+        .sampling = call->sampling,
     };
     timed_queue_add(call->queue, &command);
 }
@@ -198,7 +230,9 @@ static void after_device_wait(ur_device_handle_t device) {
 
 void queue_calls_after(struct call *call) {
     struct timed_queue *queue = NULL;
-    if (call->queue) {
+    if (call->queue && call->sampling == SAMPLING_PASSED_OVER) {
+        after_passing_over(call);
+    } else if (call->queue) {
         after_command(call);
     } else if (call->function == UR_FUNCTION_QUEUE_CREATE) {
         after_create(call);

@@ -29,6 +29,11 @@ struct row {
     uint64_t failures;
     uint64_t time;
     uint64_t longest;
+    // Of the count, the launches that have no part in the time, and the sample that stands for
+    // them.
+    uint64_t passed_over;
+    uint64_t sample_count;
+    uint64_t sample_time;
 };
 
 struct rows ARRAY_OF(struct row);
@@ -95,6 +100,9 @@ static bool merge(void **tree, const struct row *row) {
         (*found)->failures += row->failures;
         (*found)->time += row->time;
         (*found)->longest = size_max((*found)->longest, row->longest);
+        (*found)->passed_over += row->passed_over;
+        (*found)->sample_count += row->sample_count;
+        (*found)->sample_time += row->sample_time;
         (*found)->work.bytes += row->work.bytes;
         return false;
     }
@@ -109,12 +117,15 @@ static bool merge(void **tree, const struct row *row) {
     return false;
 }
 
-void summary_add_work(const struct work *work, uint64_t duration) {
+void summary_add_work(const struct work *work, enum sampling sampling, uint64_t duration) {
     struct thread *thread = thread_current();
     if (!thread) {
         return;
     }
     struct row row = {.work = *work, .count = 1, .time = duration, .longest = duration};
+    row.passed_over = sampling == SAMPLING_PASSED_OVER;
+    row.sample_count = sampling == SAMPLING_CHOSEN;
+    row.sample_time = row.sample_count * duration;
     row.table = work->kernel                       ? TABLE_KERNELS
                 : work->destination != MEMORY_NONE ? TABLE_COPIES
                                                    : TABLE_COMMANDS;
@@ -252,13 +263,25 @@ static void add_tables(struct text *text, struct rows *rows) {
     }
 }
 
+// With no sample yet, the launches that were timed before stand in.
+static void add_estimate(struct row *row) {
+    uint64_t count = row->sample_count > 0 ? row->sample_count : row->count - row->passed_over;
+    uint64_t time = row->sample_count > 0 ? row->sample_time : row->time;
+    if (count > 0) {
+        row->time += (uint64_t)((double)time * (double)row->passed_over / (double)count);
+    }
+}
+
 void summary_end(uint64_t untimed) {
     void *tree = NULL;
     for (struct thread *thread = thread_list(); thread; thread = thread->next) {
         take_totals(thread, &tree);
     }
     struct rows rows = {0};
+    uint64_t passed_over = 0;
     for (struct row *row; (row = take_row(&tree)); free(row)) {
+        add_estimate(row);
+        passed_over += row->passed_over;
         ARRAY_PUSH(&rows, *row);
     }
     struct text text = {0};
@@ -267,6 +290,12 @@ void summary_end(uint64_t untimed) {
     }
     add_tables(&text, &rows);
     add_usage(&text);
+    if (passed_over > 0) {
+        text_format(&text,
+                    "\nLaunches of short kernels whose times are estimated from a sample: %" PRIu64
+                    "\n",
+                    passed_over);
+    }
     if (untimed > 0) {
         text_format(&text, "\nCommands left out because they have no device times: %" PRIu64 "\n",
                     untimed);

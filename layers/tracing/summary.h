@@ -7,7 +7,7 @@
 // A file gets its heading at once, which marks it as this run's.
 void summary_start(bool has_file);
 void summary_add_call(const struct call *call);
-void summary_add_work(const struct work *work, uint64_t duration);
+void summary_add_work(const struct work *work, enum sampling sampling, uint64_t duration);
 // Writes the tables, and starts the totals afresh.
 void summary_end(uint64_t untimed);
 

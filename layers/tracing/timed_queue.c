@@ -102,7 +102,10 @@ static bool record(struct timed_queue *queue, const struct command *command) {
     }
     uint64_t duration = end > start ? end - start : 0;
     if (tracing.mode == TRACE_SUMMARY) {
-        summary_add_work(&command->work, duration);
+        summary_add_work(&command->work, command->sampling, duration);
+        if (command->work.kernel) {
+            sampling_note_duration(&command->work, duration);
+        }
     } else if (tracing.mode == TRACE_TIMELINE) {
         if (!move_to_host_clock(queue, command, &start)) {
             return false;

@@ -15,6 +15,7 @@ struct command {
     pid_t thread;
     uint64_t submitted;
     struct work work;
+    enum sampling sampling;
 };
 
 // Slices on one track of a timeline must not overlap, so a queue that runs commands side by side
@@ -34,6 +35,7 @@ struct timed_queue {
     ur_context_handle_t context;
     ur_device_handle_t device;
     bool is_timed;
+    bool takes_untimed_launches;
     ur_queue_flags_t flipped_flags; // Where the adapter's queue differs from the one asked for.
     _Atomic uint32_t references;    // The client's.
     atomic_bool last_event_is_own;

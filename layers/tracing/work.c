@@ -13,7 +13,8 @@ static struct work launch_of(ur_kernel_handle_t kernel, uint32_t dimensions,
                              const size_t *global_size, const size_t *group_size) {
     const char *name = kernels_name(kernel);
     struct work work = {.kernel = name ? name : "\"(unknown kernel)\""};
-    for (; work.dimensions < dimensions && work.dimensions < 3; work.dimensions++) {
+    // Sizes that the adapter will refuse are not read.
+    for (; global_size && dimensions <= 3 && work.dimensions < dimensions; work.dimensions++) {
         uint32_t i = work.dimensions;
         work.global_size[i] = global_size[i];
         work.group_size[i] = group_size ? group_size[i] : 0;
@@ -44,7 +45,7 @@ static uint64_t image_bytes(ur_mem_handle_t image, ur_rect_region_t region) {
     return element_size * volume(region);
 }
 
-static struct work describe(const struct call *call) {
+struct work work_of_launch(const struct call *call) {
     switch ((unsigned)call->function) {
     case UR_FUNCTION_ENQUEUE_KERNEL_LAUNCH:
         return launch_of(LAUNCH_ARGUMENTS(call, enqueue_kernel_launch));
@@ -52,6 +53,13 @@ static struct work describe(const struct call *call) {
         return launch_of(LAUNCH_ARGUMENTS(call, enqueue_kernel_launch_2026));
     case UR_FUNCTION_ENQUEUE_KERNEL_LAUNCH_WITH_ARGS_EXP:
         return launch_of(LAUNCH_ARGUMENTS(call, enqueue_kernel_launch_with_args_exp));
+    default:
+        return (struct work){0};
+    }
+}
+
+static struct work describe(const struct call *call) {
+    switch ((unsigned)call->function) {
     case UR_FUNCTION_ENQUEUE_USM_MEMCPY:
         return transfer(allocations_kind_of(ARGUMENT(call, enqueue_usm_memcpy, pSrc)),
                         allocations_kind_of(ARGUMENT(call, enqueue_usm_memcpy, pDst)),
@@ -107,7 +115,7 @@ static struct work describe(const struct call *call) {
         return writing(ARGUMENT(call, enqueue_device_global_variable_write, pSrc),
                        ARGUMENT(call, enqueue_device_global_variable_write, count));
     default:
-        return (struct work){0};
+        return work_of_launch(call);
     }
 }
 

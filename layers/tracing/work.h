@@ -16,6 +16,8 @@ struct work {
     size_t group_size[3]; // Zeros when the adapter chooses.
 };
 
+// Also for a call that has yet to be checked. Has no function, and no kernel unless it is a launch.
+struct work work_of_launch(const struct call *call);
 // `call` has succeeded.
 struct work work_of(const struct call *call);
 

@@ -11,6 +11,7 @@
 #include "adapters/core/memory/pinning.h"
 #include "adapters/core/storage/image.h"
 #include "util/numbers.h"
+#include "util/untimed_launch.h"
 
 #include <yoke/extensions.h>
 
@@ -154,6 +155,8 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
         return reply_number(reply, facts->has_global_variables);
     case UR_DEVICE_INFO_DYNAMIC_LINK_SUPPORT_EXP:
         return reply_number(reply, backend_has_dynamic_linking);
+    case DEVICE_INFO_TAKES_UNTIMED_LAUNCHES:
+        return reply_bytes(reply, &(ur_bool_t){true}, sizeof(ur_bool_t));
     case YOKE_DEVICE_INFO_PORTABLE_SOURCE_SUPPORT:
         return reply_source_support(device, reply);
 

@@ -2,6 +2,7 @@
 // launch carries a copy.
 #include "adapters/core/code/given_arguments.h"
 #include "adapters/core/commands/launch.h"
+#include "util/untimed_launch.h"
 
 #include <string.h>
 
@@ -81,6 +82,7 @@ FOLDED ur_result_t core_enqueue_kernel_launch_2026(
 }
 
 struct property_chain {
+    ur_base_properties_t untimed;
     ur_kernel_launch_ext_properties_t first;
     ur_kernel_launch_workgroup_property_t scratch;
     ur_kernel_launch_cluster_property_t cluster;
@@ -97,7 +99,7 @@ static ur_result_t chain_properties(uint32_t count, const ur_kernel_launch_prope
     };
     for (uint32_t i = 0; i < count; i++) {
         const ur_kernel_launch_property_value_t *value = &properties[i].value;
-        switch (properties[i].id) {
+        switch ((unsigned)properties[i].id) {
         case UR_KERNEL_LAUNCH_PROPERTY_ID_IGNORE:
         case UR_KERNEL_LAUNCH_PROPERTY_ID_OPPORTUNISTIC_QUEUE_SERIALIZE:
             break;
@@ -110,6 +112,10 @@ static ur_result_t chain_properties(uint32_t count, const ur_kernel_launch_prope
             break;
         case UR_KERNEL_LAUNCH_PROPERTY_ID_WORK_GROUP_MEMORY:
             chain->scratch.workgroup_mem_size = value->workgroup_mem_size;
+            break;
+        case LAUNCH_PROPERTY_ID_UNTIMED:
+            chain->untimed = (ur_base_properties_t){STRUCTURE_TYPE_UNTIMED_LAUNCH, &chain->scratch};
+            chain->first.pNext = &chain->untimed;
             break;
         default:
             return fail(UR_RESULT_ERROR_INVALID_ENUMERATION, "%d is not a launch property",

@@ -3,6 +3,7 @@
 #include "adapters/core/code/sycl_constants.h"
 #include "adapters/core/commands/occupancy.h"
 #include "adapters/core/storage/image.h"
+#include "util/untimed_launch.h"
 
 #include <string.h>
 
@@ -45,7 +46,7 @@ static ur_result_t set_flags(const struct device_facts *device, ur_kernel_launch
 
 __attribute__((noinline)) static ur_result_t
 apply_properties(const struct device_facts *device, const ur_kernel_launch_ext_properties_t *first,
-                 struct launch *launch) {
+                 struct launch *launch, struct order *order) {
     TRY(set_flags(device, first->flags, launch));
     for (const void *next = first->pNext; next;
          next = ((const ur_base_properties_t *)next)->pNext) {
@@ -59,6 +60,8 @@ apply_properties(const struct device_facts *device, const ur_kernel_launch_ext_p
         } else if (type == UR_STRUCTURE_TYPE_KERNEL_LAUNCH_EXT_PROPERTIES) {
             const ur_kernel_launch_ext_properties_t *more = next;
             TRY(set_flags(device, more->flags, launch));
+        } else if (type == STRUCTURE_TYPE_UNTIMED_LAUNCH) {
+            order->untimed = true;
         } else {
             return fail(UR_RESULT_ERROR_INVALID_ENUMERATION,
                         "a structure of type %d is not a launch property", type);
@@ -135,8 +138,8 @@ __attribute__((noinline)) static ur_result_t set_offset(const size_t *offset,
 }
 
 static FOLDED ur_result_t read_request(const struct grid_rules *rules,
-                                       const struct launch_request *request,
-                                       struct launch *launch) {
+                                       const struct launch_request *request, struct launch *launch,
+                                       struct order *order) {
     launch->function = rules->function->backend;
     launch->dimensions = request->dimensions;
     launch->cooperative = false;
@@ -144,7 +147,7 @@ static FOLDED ur_result_t read_request(const struct grid_rules *rules,
     memset(launch->offset, 0, sizeof launch->offset);
     memset(launch->cluster_size, 0, sizeof launch->cluster_size);
     if (UNLIKELY(request->properties)) {
-        TRY(apply_properties(rules->device, request->properties, launch));
+        TRY(apply_properties(rules->device, request->properties, launch, order));
     }
     return grid_shape(rules, request->global_size, request->group_size, launch);
 }
@@ -170,7 +173,7 @@ FOLDED ur_result_t launch_submit(struct target *target, const struct launch_requ
     struct command command;
     command.kind = COMMAND_LAUNCH;
     struct launch *launch = &command.launch;
-    TRY(read_request(&rules, request, launch));
+    TRY(read_request(&rules, request, launch, &target->order));
     if (UNLIKELY(launch->group_count[0] == 0)) {
         return target_submit(target, NULL, 0);
     }

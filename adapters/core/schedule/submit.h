@@ -14,6 +14,7 @@ struct order {
     bool after_all;  // Wait for all earlier work, on an out-of-order queue too.
     bool before_all; // And make all later work wait.
     bool timed;      // Keep times, on a queue without profiling too.
+    bool untimed;    // Keep none, on a queue with profiling too.
     // Null, or set by a failure for which the driver was given no command.
     bool *is_untouched;
 };

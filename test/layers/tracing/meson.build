@@ -8,6 +8,12 @@ tracing_programs = [
   executable('client', 'client.c', dependencies: [any_loader_dep, system_deps]),
   executable('odd_adapter', 'odd_adapter.c', link_with: tracing_library, dependencies: util_dep),
   executable(
+    'short_kernels',
+    'short_kernels.c',
+    link_with: tracing_library,
+    dependencies: util_dep,
+  ),
+  executable(
     'print_all',
     custom_target(
       'print_all_source',

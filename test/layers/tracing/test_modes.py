@@ -40,6 +40,38 @@ class Lines(TraceTest):
         self.assertRegex(lines, r"urEnqueueUSMFill\(.* .phEvent = nullptr")
 
 
+class Sampling(TraceTest):
+    """30,000 launches of 5 us each, unless the scenario makes some take 1 ms."""
+
+    def timed_and_row(self, scenario: str) -> tuple[int, list[str]]:
+        result = run(PROGRAMS / "short_kernels", scenario, YOKE_TRACE="summary")
+        self.expect(result, 0)
+        self.assertNotIn("no device times", result.stderr)
+        self.assertEqual("from a sample" in result.stderr, scenario != "profiled")
+        return int(result.stdout), summary_row(result.stderr, "step")[:4]
+
+    def test_few_launches_of_a_short_kernel_are_timed_and_all_are_counted(self) -> None:
+        for scenario in ("steady", "no-events"):
+            timed, row = self.timed_and_row(scenario)
+            self.assertIn(timed, range(300, 1000), scenario)
+            self.assertEqual(row, ["30000", "150.000", "5.000", "5.000"])
+
+    def test_profiling_and_other_adapters_time_every_event(self) -> None:
+        for scenario in ("profiled", "foreign"):
+            expected = (30000, ["30000", "150.000", "5.000", "5.000"])
+            self.assertEqual(self.timed_and_row(scenario), expected)
+
+    def test_a_larger_range_is_timed(self) -> None:
+        self.assertEqual(
+            self.timed_and_row("growing")[1], ["30000", "150.995", "5.033", "1000.000"]
+        )
+
+    def test_a_kernel_that_turns_long_is_timed_in_full_again(self) -> None:
+        timed, row = self.timed_and_row("slowing")
+        self.assertGreater(timed, 12000)
+        self.assertAlmostEqual(float(row[1]), 15075, delta=750)
+
+
 class Modes(TraceTest):
     def odd(self, mode: str, name: bytes, *arguments: str) -> str:
         program = PROGRAMS / "odd_adapter"
