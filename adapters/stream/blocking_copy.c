@@ -44,12 +44,24 @@ static bool is_staged(const struct queue_stream *stream, const struct command *c
     return staging_takes(stream->device, &flat, stream->handle);
 }
 
+// The stream has been given the submission's waits, which its position does not show yet.
+static bool may_have_to_wait(const struct backend_queue *queue, const struct queue_stream *stream,
+                             const struct submission *submission) {
+    return submission->wait_count > 0 || stream->is_seen || stream->may_follow_default ||
+           !stream_has_finished(stream, stream_tail(stream)) ||
+           (queue->barrier_stream != NULL &&
+            !stream_has_finished(queue->barrier_stream, queue->barrier_position));
+}
+
 // While the driver keeps such a copy's caller, no other thread gets work into that stream, or a new
 // stream. A wait keeps nobody, but adds its latency, so it is only for a device with several users.
-static bool would_keep_others(const struct queue_stream *stream, const struct command *command) {
-    if (!stream->device->has_several_submitters) {
+static bool would_keep_others(const struct backend_queue *queue, const struct queue_stream *stream,
+                              const struct submission *submission) {
+    // With nothing to wait for, the driver keeps the caller only for the copy's own time.
+    if (!stream->device->has_several_submitters || !may_have_to_wait(queue, stream, submission)) {
         return false;
     }
+    const struct command *command = submission->commands;
     const struct operand *to = command->kind == COMMAND_COPY ? &command->copy.to
                                : command->image_copy->to.image == NULL
                                    ? &command->image_copy->to.memory
@@ -64,7 +76,7 @@ ur_result_t blocking_copy_run(struct backend_queue *queue, struct queue_stream *
     const struct command *command = submission->commands;
     bool is_in_order = queue->stream_limit == 1 || queue->exposed != NULL;
     bool is_staged_in_order = is_in_order && is_staged(stream, command);
-    if (is_staged_in_order || would_keep_others(stream, command)) {
+    if (is_staged_in_order || would_keep_others(queue, stream, submission)) {
         let_others_in(stream, submission->lock);
         int status = driver.stream_synchronize(stream->handle);
         take_turn_again(queue, stream, submission->lock);

@@ -11,15 +11,21 @@
 
 // A device's.
 struct staging {
-    size_t pipeline_count; // 0 when staging is off.
+    size_t thread_count; // 0 when staging is off.
+    bool is_forced; // The user has chosen the threads, so it is used even where it may not pay.
+    // The driver gets the copies that staging suits until their bytes reach the second count.
+    _Atomic uint64_t bytes_seen;
+    _Atomic uint64_t bytes_awaited;
     atomic_bool is_busy;
-    struct staging_buffers *buffers; // Made on first use, and owned by whoever set is_busy.
+    struct staging_slots *slots; // Made on first use, and owned by whoever set is_busy.
 };
 
 void staging_init(struct staging *staging);
-// The next two take a flattened copy.
+// The next three take a flattened copy.
 
-// Whether staging_copy would wait for the stream, and try. The device is current.
+// Whether it is of the kind that is staged.
+bool staging_suits(const struct backend_device *device, const struct copy *copy);
+// Whether staging_copy may wait for the stream, and try. The device is current.
 bool staging_takes(const struct backend_device *device, const struct copy *copy,
                    struct driver_stream *stream);
 // When this sets `is_done`, the stream's earlier work and the copy have ended. When it succeeds

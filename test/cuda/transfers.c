@@ -3,6 +3,7 @@
 #include "test/cuda/harness.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 #define LARGE (4 * MIB)
 
@@ -28,7 +29,7 @@ static bool is_staged(size_t size) {
     return control->calls("cuMemcpy") - before > 2;
 }
 
-TEST(staging_starts_with_the_first_large_copy_and_is_bounded) {
+TEST(chosen_threads_stage_the_first_large_copy_and_are_bounded) {
     start_with_threads("2");
     assert_false(is_staged(LARGE - 1));
     assert_int_equal(control->calls("cuMemHostAlloc"), 0);
@@ -38,6 +39,48 @@ TEST(staging_starts_with_the_first_large_copy_and_is_bounded) {
         assert_int_equal(control->calls("cuMemHostAlloc"), 1);
         assert_true(EVENTUALLY(count_sleeping_threads("yoke-copy") == 1));
     }
+}
+
+TEST(staging_uses_no_stream_but_the_queues) {
+    start_with_threads("4");
+    uint64_t streams = control->calls("cuStreamCreate");
+    assert_true(is_staged(LARGE));
+    assert_int_equal(control->calls("cuStreamCreate"), streams);
+}
+
+TEST(left_to_itself_staging_starts_once_it_would_have_paid) {
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < 2) {
+        unsupported("staging needs two cores");
+    }
+    start_with_threads("0");
+    uint8_t *source = random_bytes(LARGE);
+    size_t copies = 0;
+    for (; control->calls("cuMemHostAlloc") == 0; copies++) {
+        assert_in_range(copies, 0, 24);
+        OK(copy(memory, source, LARGE));
+    }
+    assert_in_range(copies, 9, 24);
+    SAME_BYTES(download(memory, LARGE), source, LARGE);
+}
+
+static void *submit_a_marker(void *unused) {
+    urEnqueueEventsWait(fixture.queue, NO_EVENTS);
+    return unused;
+}
+
+TEST(a_read_back_from_an_idle_queue_waits_once) {
+    start_with_threads("0");
+    OK(copy(memory, &(uint32_t){7}, WORD));
+    pthread_t other;
+    assert_int_equal(pthread_create(&other, NULL, submit_a_marker, NULL), 0);
+    pthread_join(other, NULL);
+    OK(urQueueFinish(fixture.queue));
+    uint64_t waits = control->calls("cuStreamSynchronize");
+    uint32_t word = 0;
+    OK(copy(&word, memory, WORD));
+    assert_int_equal(word, 7);
+    assert_int_equal(control->calls("cuStreamSynchronize") - waits, 1);
 }
 
 TEST(rows_with_gaps_are_staged) {
@@ -100,13 +143,13 @@ TEST(a_captured_copy_is_made_at_each_launch) {
 }
 
 TEST(the_driver_copies_when_staging_lacks_a_resource) {
-    static const char *const calls[] = {"cuMemHostAlloc", "cuStreamCreate", "cuEventCreate"};
+    static const char *const calls[] = {"cuMemHostAlloc", "cuEventCreate"};
     start_with_threads("4");
     struct simulator_census before = census();
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         describe_case("%s fails", calls[i]);
         control->plan_failure(
-            &(struct simulator_failure){calls[i], i, CUDA_ERROR_OUT_OF_MEMORY, true});
+            &(struct simulator_failure){calls[i], 2 * i, CUDA_ERROR_OUT_OF_MEMORY, true});
         assert_false(is_staged(LARGE));
         assert_int_equal(census().allocations, before.allocations);
         assert_int_equal(census().streams, before.streams);
@@ -117,7 +160,7 @@ TEST(the_driver_copies_when_staging_lacks_a_resource) {
 }
 
 TEST(a_failure_midway_is_reported_and_passes) {
-    static const char *const calls[] = {"cuMemcpy", "cuEventRecord", "cuEventSynchronize"};
+    static const char *const calls[] = {"cuMemcpy", "cuEventRecord", "cuEventQuery"};
     start_with_threads("4");
     uint8_t *pageable = scratch(LARGE);
     for (size_t i = 0; i < 2 * COUNT_OF(calls); i++) {

@@ -31,6 +31,7 @@ test(
 # Files of other folders that stand on the utilities alone.
 foreach name, sources : {
   'bench_results': files('../../tools/bench/rounds.c', '../../tools/bench/table.c'),
+  'crowding': files('../../adapters/stream/crowding.c'),
   'hook': hook_sources,
   'opencl_source_log': files('../../adapters/opencl/source_log.c'),
   'source_inputs': files('../../adapters/core/code/source_inputs.c'),

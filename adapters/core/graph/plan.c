@@ -103,16 +103,31 @@ static bool fits_a_graph(node_t node) {
     return true;
 }
 
+// Outside a graph, a GPU's driver keeps the caller of such a copy until earlier work has ended.
+static bool may_block(node_t node) {
+    struct backend_context *context = node->owner->context->backend;
+    ARRAY_FOR_EACH(command, &node->recording.commands) {
+        if (command->kind == COMMAND_COPY && (is_pageable(context, &command->copy.to) ||
+                                              is_pageable(context, &command->copy.from))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // No graph has an event inside it.
 static ur_result_t find_ranges(ur_exp_command_buffer_handle_t buffer,
                                bool may_write_pageable_memory) {
     command_buffer_forget_ranges(buffer);
     bool may_go_on = false;
+    buffer->has_blocking_nodes = false;
     for (uint32_t i = 0; i < buffer->nodes.count && !buffer->ranges.failed; i++) {
         node_t node = buffer->nodes.items[i];
         bool fits = backend_has_graphs() && fits_a_graph(node) &&
                     (may_write_pageable_memory || !writes_pageable_memory(node));
         node->is_prepared = false;
+        node->may_block = backend_has_graphs() && !fits && may_block(node);
+        buffer->has_blocking_nodes |= node->may_block;
         if (may_go_on && fits && !(buffer->has_events && node->waits.count > 0)) {
             buffer->ranges.items[buffer->ranges.count - 1].end++;
         } else {
