@@ -11,6 +11,9 @@
 
 static const char action[] = "starting a batch of commands";
 
+// With no launches between them, fills and copies are quicker one by one.
+#define MOST_TRANSFERS_IN_A_ROW 8
+
 // Of a step to the queue's previous one.
 enum relation {
     FOLLOWS_PREVIOUS, // And nothing that the previous one does not follow.
@@ -34,6 +37,7 @@ struct batch {
 
     // The submitting thread's.
     enum run run;
+    uint32_t transfers_in_a_row;
     bool has_whole_piece;             // It holds one, and waits only for the next call.
     bool has_read_back;               // The previous submission has kept its caller until its end.
     struct queue_stream *last_stream; // Of the previous submission.
@@ -237,14 +241,27 @@ static void report_outcome(struct batch *batch) {
     }
 }
 
+static bool may_be_step(struct batch *batch, const struct submission *submission) {
+    if (submission->command_count != 1 || submission->timed || submission->after_all ||
+        submission->before_all) {
+        return false;
+    }
+    if (submission->commands->kind == COMMAND_LAUNCH) {
+        batch->transfers_in_a_row = 0;
+    } else if (batch->transfers_in_a_row <= MOST_TRANSFERS_IN_A_ROW) {
+        batch->transfers_in_a_row++;
+    }
+    return batch->transfers_in_a_row <= MOST_TRANSFERS_IN_A_ROW;
+}
+
 __attribute__((noinline)) ur_result_t batch_offer(struct batch *batch,
                                                   const struct submission *submission,
                                                   struct backend_event **wanted, bool *is_taken) {
     *is_taken = false;
     report_outcome(batch);
     struct step_draft draft;
-    if (submission->command_count == 1 && !submission->timed && !submission->after_all &&
-        !submission->before_all && step_begin(batch->queue->device, submission->commands, &draft)) {
+    if (may_be_step(batch, submission) &&
+        step_begin(batch->queue->device, submission->commands, &draft)) {
         ur_result_t result = offer_step(batch, submission, &draft, wanted, is_taken);
         if (*is_taken) {
             return result;

@@ -3,6 +3,7 @@
 #include "adapters/stream/binding.h"
 #include "adapters/stream/launch.h"
 #include "adapters/stream/status.h"
+#include "adapters/stream/transfer.h"
 
 #include <stdlib.h>
 
@@ -30,8 +31,18 @@ static bool fits_a_graph(const struct command *command) {
     return command->kind == COMMAND_LAUNCH || command->kind == COMMAND_FILL;
 }
 
+// A graph's node would move the bytes at the driver's pace.
+static bool is_staged(struct backend_device *device, const struct command *command) {
+    if (command->kind != COMMAND_COPY) {
+        return false;
+    }
+    struct copy flat = transfer_flatten(command->copy);
+    return staging_suits(device, &flat);
+}
+
 bool backend_graph_takes(struct backend_device *device, const struct command *command) {
-    return fits_a_graph(command) && binding_graph_takes(device, command);
+    return fits_a_graph(command) && !is_staged(device, command) &&
+           binding_graph_takes(device, command);
 }
 
 static void destroy_descriptions(struct graph_parts *parts) {

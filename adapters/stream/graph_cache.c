@@ -180,27 +180,38 @@ static bool was_seen(struct graph_cache *cache, uint64_t hash) {
     return false;
 }
 
-enum hold_outcome graph_cache_run(struct graph_cache *cache, struct backend_queue *queue,
-                                  struct queue_stream *stream, struct steps steps) {
+struct cached_sequence *graph_cache_provide(struct graph_cache *cache, struct backend_queue *queue,
+                                            const struct queue_stream *stream, struct steps steps,
+                                            enum hold_outcome *outcome) {
+    *outcome = HOLD_WAS_USELESS;
     if (steps.count < binding.shortest_graph) {
-        return HOLD_WAS_USELESS;
+        return NULL;
     }
     cache->run_count++;
     uint64_t hash = hash_of(steps, stream);
     struct cached_sequence *entry = find_entry(cache, hash);
     bool is_new = entry == NULL;
     if (is_new && !was_seen(cache, hash)) {
-        return HOLD_IS_UNJUDGED;
+        *outcome = HOLD_IS_UNJUDGED;
+        return NULL;
     }
     entry = is_new ? build(cache, queue, steps) : entry;
-    if (entry == NULL) {
-        return HOLD_WAS_USELESS;
+    if (entry != NULL) {
+        entry->hash = hash;
+        entry->last_run = cache->run_count;
+        *outcome = is_new ? HOLD_HAS_BUILT : HOLD_HAS_PAID;
     }
-    // A graph is only a quicker way, so its failure is nobody's concern.
-    bool has_run =
-        (is_new || update(queue->device, entry->graph, steps)) &&
-        driver.executable_launch(entry->graph->executable, stream->handle) == DRIVER_SUCCESS;
-    entry->hash = has_run ? hash : 0;
-    entry->last_run = has_run ? cache->run_count : 0;
-    return !has_run ? HOLD_WAS_USELESS : is_new ? HOLD_HAS_BUILT : HOLD_HAS_PAID;
+    return entry;
+}
+
+bool graph_cache_run(struct cached_sequence *entry, const struct queue_stream *stream,
+                     struct steps steps) {
+    if (entry == NULL || entry->hash == 0) {
+        return false;
+    }
+    if (!update(stream->device, entry->graph, steps) ||
+        driver.executable_launch(entry->graph->executable, stream->handle) != DRIVER_SUCCESS) {
+        entry->hash = entry->last_run = 0;
+    }
+    return entry->hash != 0;
 }

@@ -29,10 +29,15 @@ struct steps {
     bool are_independent; // Else each follows the one before.
 };
 
-// Starts the steps as a graph. Anything but HOLD_HAS_PAID and HOLD_HAS_BUILT leaves them to the
-// caller.
-enum hold_outcome graph_cache_run(struct graph_cache *cache, struct backend_queue *queue,
-                                  struct queue_stream *stream, struct steps steps);
+// Finds the steps' graph for that stream, or makes it if they have earned one and the device is
+// idle. It may give null. Entries stay until the next batch.
+struct cached_sequence *graph_cache_provide(struct graph_cache *cache, struct backend_queue *queue,
+                                            const struct queue_stream *stream, struct steps steps,
+                                            enum hold_outcome *outcome);
+// False leaves the steps to the caller: a graph is only a quicker way, so its failure is nobody's
+// concern.
+bool graph_cache_run(struct cached_sequence *entry, const struct queue_stream *stream,
+                     struct steps steps);
 // CUDA's first graph takes five times as long as later ones, which a short loop would never win
 // back. This makes one that never runs, with a node for `memory`, of the device's. Thread-safe.
 void graph_cache_warm_driver(struct backend_device *device, void *memory);

@@ -16,11 +16,15 @@ static bool is_wanted(const struct held_steps *held, uint32_t index) {
     return held->events[index] != NULL && held->events[index]->owners > 1;
 }
 
-static bool run_as_graph(struct start *start, struct steps steps) {
-    enum hold_outcome outcome =
-        graph_cache_run(&start->held->graphs, start->queue, start->held->stream, steps);
+static struct cached_sequence *provide_graph(struct start *start, struct steps steps) {
+    if (start->status != DRIVER_SUCCESS) {
+        return NULL;
+    }
+    enum hold_outcome outcome;
+    struct cached_sequence *graph = graph_cache_provide(&start->held->graphs, start->queue,
+                                                        start->held->stream, steps, &outcome);
     start->outcomes |= 1U << outcome;
-    return outcome == HOLD_HAS_PAID || outcome == HOLD_HAS_BUILT;
+    return graph;
 }
 
 static void run(struct start *start, const struct step *step, struct queue_stream *stream) {
@@ -35,25 +39,37 @@ static void record(struct start *start, struct backend_event *event) {
     }
 }
 
+struct cut {
+    struct steps steps;
+    struct backend_event *event; // Of its last step, or null.
+    struct cached_sequence *graph;
+};
+
 // The chain is cut after each step whose event is wanted, so that no event waits for a later step.
+// All cuts get their graphs first, while the device may still be idle.
 static void start_chain(struct start *start) {
     struct held_steps *held = start->held;
+    struct cut cuts[PIECE_MAX_STEPS];
+    struct cut *end = cuts;
     for (uint32_t first = 0, last = 0; last < held->sequence.count; last++) {
-        bool has_event = is_wanted(held, last);
-        if (!has_event && last + 1 < held->sequence.count) {
-            continue;
+        struct backend_event *event = is_wanted(held, last) ? held->events[last] : NULL;
+        if (event != NULL || last + 1 == held->sequence.count) {
+            struct steps steps = {held->sequence.steps + first, last + 1 - first, false};
+            *end++ = (struct cut){steps, event, provide_graph(start, steps)};
+            first = last + 1;
         }
-        struct steps cut = {held->sequence.steps + first, last + 1 - first, false};
-        if (start->status == DRIVER_SUCCESS && !run_as_graph(start, cut)) {
-            for (uint32_t i = 0; i < cut.count; i++) {
-                run(start, &cut.items[i], held->stream);
+    }
+    for (const struct cut *cut = cuts; cut < end; cut++) {
+        if (start->status == DRIVER_SUCCESS &&
+            !graph_cache_run(cut->graph, held->stream, cut->steps)) {
+            for (uint32_t i = 0; i < cut->steps.count; i++) {
+                run(start, &cut->steps.items[i], held->stream);
             }
         }
-        if (has_event) {
-            record(start, held->events[last]);
+        if (cut->event != NULL) {
+            record(start, cut->event);
         }
-        stream_advance(held->stream, cut.count);
-        first = last + 1;
+        stream_advance(held->stream, cut->steps.count);
     }
 }
 
@@ -88,7 +104,7 @@ static void start_independent(struct start *start) {
             eventless[branches.count++] = held->sequence.steps[i];
         }
     }
-    bool is_graph = start->status == DRIVER_SUCCESS && run_as_graph(start, branches);
+    bool is_graph = graph_cache_run(provide_graph(start, branches), held->stream, branches);
     stream_advance(held->stream, count);
     for (uint32_t i = 0; i < count; i++) {
         if (has_event[i] || !is_graph) {

@@ -67,6 +67,17 @@ TEST(fills_and_small_copies_join_the_launches) {
     assert_memory_equal(download(turn.words, sizeof expected), expected, sizeof expected);
 }
 
+static void upload_words(const struct turn *turn) {
+    for (size_t i = 0; i < 4; i++) {
+        OK(urEnqueueUSMMemcpy(turn->queue, false, turn->words + i, &turn->value, WORD, NO_EVENTS));
+    }
+}
+
+TEST(copies_with_no_launch_between_them_get_no_graph) {
+    struct turn turn = start_with_queue(IN_ORDER);
+    assert_int_equal(repeat(upload_words, &turn, false).graphs, 0);
+}
+
 TEST(no_node_is_used_after_the_driver_has_freed_memory) {
     assert_int_equal(setenv("YOKE_MEMORY_CACHE", "0", 1), 0);
     struct turn turn = start_with_queue(IN_ORDER);

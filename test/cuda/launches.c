@@ -1,5 +1,6 @@
 // Residency, local memory, time, and what a launch costs in driver calls.
 #include "test/cuda/harness.h"
+#include "util/untimed_launch.h"
 
 #include <malloc.h>
 
@@ -155,4 +156,34 @@ TEST(no_event_is_created_after_warm_up) {
     assert_int_equal(control->calls("cuEventCreate"), created);
     assert_int_equal(control->calls("cuEventDestroy"), 0);
     assert_in_range(created, 1, LAUNCHES / 10);
+}
+
+TEST(a_launch_that_the_tracing_layer_passes_over_is_not_timed) {
+    start();
+    ur_queue_handle_t queue = new_queue(PROFILING);
+    ur_kernel_handle_t kernel = KERNEL("add", POINTER(new_words(1)), U32(1));
+    assert_true(
+        QUERY(ur_bool_t, urDeviceGetInfo, fixture.device, DEVICE_INFO_TAKES_UNTIMED_LAUNCHES));
+    ur_event_handle_t *event = new_event();
+    uint64_t records = control->calls("cuEventRecord");
+    OK(urEnqueueKernelLaunch(queue, kernel, 1, NULL, &(size_t){1}, NULL, 1,
+                             &(ur_kernel_launch_property_t){.id = LAUNCH_PROPERTY_ID_UNTIMED}, 0,
+                             NULL, event));
+    OK(urEventWait(1, event));
+    assert_int_equal(control->calls("cuEventRecord") - records, 1);
+}
+
+TEST(a_wait_for_the_events_of_one_stream_is_one_driver_call) {
+    assert_int_equal(setenv("YOKE_BATCH", "off", 1), 0);
+    start();
+    ur_kernel_handle_t kernel = KERNEL("add", POINTER(new_words(1)), U32(1));
+    ur_event_handle_t events[20];
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        ur_event_handle_t *event = new_event();
+        OK(LAUNCH(fixture.queue, kernel, .global = {1}, .event = event));
+        events[i] = *event;
+    }
+    uint64_t waits = control->calls("cuEventSynchronize");
+    OK(urEventWait(COUNT_OF(events), events));
+    assert_int_equal(control->calls("cuEventSynchronize") - waits, 1);
 }

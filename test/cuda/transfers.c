@@ -119,26 +119,72 @@ TEST(memory_of_other_libraries_is_not_staged) {
     cuda.cuMemFree_v2(managed);
 }
 
-TEST(a_captured_copy_is_made_at_each_launch) {
-    start_with_threads("4");
-    uint8_t *source = scratch(LARGE);
-    ur_exp_command_buffer_desc_t description = {.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC};
+static ur_exp_command_buffer_handle_t new_ordered_command_buffer(void) {
+    ur_exp_command_buffer_desc_t description = {.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC,
+                                                .isInOrder = true};
     ur_exp_command_buffer_handle_t buffer = NULL;
     OK(urCommandBufferCreateExp(fixture.context, fixture.device, &description, &buffer));
-    OK(urCommandBufferAppendUSMMemcpyExp(buffer, memory, source, LARGE, 0, NULL, 0, NULL, NULL,
-                                         NULL, NULL));
-    // One command alone is not made into a graph.
-    OK(urCommandBufferAppendUSMFillExp(buffer, new_words(1), "a", 1, WORD, 0, NULL, 0, NULL, NULL,
-                                       NULL, NULL));
+    return buffer;
+}
+
+static void append_copy(ur_exp_command_buffer_handle_t buffer, void *to, const void *from,
+                        size_t size) {
+    OK(urCommandBufferAppendUSMMemcpyExp(buffer, to, from, size, 0, NULL, 0, NULL, NULL, NULL,
+                                         NULL));
+}
+
+TEST(a_command_buffers_large_copies_are_staged_at_each_run) {
+    start_with_threads("4");
+    uint8_t *source = scratch(LARGE);
+    uint8_t *result = scratch(LARGE);
+    uint8_t *between = new_usm(UR_USM_TYPE_DEVICE, NULL, LARGE);
+    ur_exp_command_buffer_handle_t buffer = new_ordered_command_buffer();
+    append_copy(buffer, memory, source, LARGE);
+    // These two stay a graph.
+    append_copy(buffer, between, memory, LARGE / 2);
+    append_copy(buffer, between + LARGE / 2, memory + LARGE / 2, LARGE / 2);
+    append_copy(buffer, result, between, LARGE);
     OK(urCommandBufferFinalizeExp(buffer));
-    // On HIP the copy is a node from the start, and never nears a stream.
-    assert_int_equal(control->calls("cuStreamIsCapturing"), is_hip() ? 0 : 1);
-    assert_int_equal(control->calls("cuMemHostAlloc"), 0);
     for (int value = 1; value <= 2; value++) {
         memset(source, value, LARGE);
+        uint64_t before = control->calls("cuMemcpy");
         OK(urEnqueueCommandBufferExp(fixture.queue, buffer, NO_EVENTS));
-        SAME_BYTES(download(memory, LARGE), source, LARGE);
+        OK(urQueueFinish(fixture.queue));
+        SAME_BYTES(result, source, LARGE);
+        assert_true(control->calls("cuMemcpy") - before > 4);
+        assert_int_equal(control->calls("cuGraphLaunch"), value);
     }
+    OK(urCommandBufferReleaseExp(buffer));
+}
+
+static uint64_t waits_so_far;
+
+static void *submit_and_raise_flag(void *gate) {
+    if (EVENTUALLY(control->calls("cuStreamSynchronize") > waits_so_far)) {
+        urEnqueueEventsWait(fixture.queue, NO_EVENTS);
+    }
+    raise_flag(*(struct gate *)gate);
+    return NULL;
+}
+
+TEST(a_command_buffers_staged_copy_keeps_no_other_submitter) {
+    start_with_threads("4");
+    uint8_t *source = random_bytes(LARGE);
+    ur_exp_command_buffer_handle_t buffer = new_ordered_command_buffer();
+    append_copy(buffer, new_words(1), memory, WORD);
+    append_copy(buffer, memory, source, LARGE);
+    OK(urCommandBufferFinalizeExp(buffer));
+    struct gate gate = new_gate();
+    OK(LAUNCH(fixture.queue, gate.kernel, .global = {1}));
+    waits_so_far = control->calls("cuStreamSynchronize");
+    pthread_t submitter;
+    assert_int_equal(pthread_create(&submitter, NULL, submit_and_raise_flag, &gate), 0);
+    ur_result_t result = urEnqueueCommandBufferExp(fixture.queue, buffer, NO_EVENTS);
+    pthread_join(submitter, NULL);
+    OK(result);
+    assert_true(control->calls("cuStreamSynchronize") > waits_so_far);
+    open_gate(gate, fixture.queue);
+    SAME_BYTES(download(memory, LARGE), source, LARGE);
     OK(urCommandBufferReleaseExp(buffer));
 }
 

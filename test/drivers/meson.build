@@ -35,6 +35,8 @@ foreach name, path : stand_in_paths
       'ONEAPI_DEVICE_SELECTOR': name == 'cuda' ? 'cuda:*' : 'hip:*',
       # The simulated driver runs no translated kernel, so only a test that asks gets SPIR-V.
       'YOKE_LLVM_PREFIX': meson.project_build_root() / 'no_llvm',
+      # Else staging would depend on the cores, their load, and how much has been copied.
+      'YOKE_STAGING_THREADS': '3',
       'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_cache',
     },
   }

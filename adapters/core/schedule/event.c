@@ -181,7 +181,12 @@ ur_event_status_t event_status(ur_event_handle_t event) {
     return status;
 }
 
+// The last is mostly the latest, and the end of that tells a backend of the others'. If it fails,
+// it does so again in its turn.
 ur_result_t core_event_wait(uint32_t count, const ur_event_handle_t *events) {
+    if (count > 1) {
+        (void)event_wait(events[count - 1]);
+    }
     for (uint32_t i = 0; i < count; i++) {
         TRY(event_wait(events[i]));
     }

@@ -45,7 +45,8 @@ static FOLDED ur_result_t submit_to_lane(ur_queue_handle_t queue, const struct o
             return fail_out_of_memory();
         }
         (*event)->follows_all = lane->in_order || order->after_all;
-        if (order->event && (order->timed || (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE))) {
+        if (order->event && (order->timed || (queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE)) &&
+            !order->untimed) {
             submission->timed = true;
             (*event)->submit_time = clock_now();
         }
