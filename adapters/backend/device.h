@@ -63,6 +63,8 @@ struct device_facts {
     bool releases_wait;
     // A copy reads a pageable source in its turn. Most drivers may read it during the call.
     bool reads_sources_in_turn;
+    // A copy to pageable memory returns before its end, and that early read does not wait for it.
+    bool writes_pageable_late;
     size_t allocation_alignment;       // A power of two that all of backend_allocate's blocks have.
     bool device_memory_is_host_memory; // Any host pointer serves as a device allocation.
     ur_device_usm_access_capability_flags_t host_usm;

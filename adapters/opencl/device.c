@@ -145,6 +145,7 @@ static ur_result_t describe_memory(struct backend_device *device) {
         facts->allocation_granule = (size_t)64 << 10;
         facts->allocation_chunk = (size_t)2 << 20;
     }
+    facts->writes_pageable_late = facts->type != UR_DEVICE_TYPE_CPU;
     facts->device_memory_is_host_memory = facts->type == UR_DEVICE_TYPE_CPU && facts->system_usm;
     return UR_RESULT_SUCCESS;
 }

@@ -73,6 +73,33 @@ static void the_copy_kernel_fits_a_device_with_flat_groups(void **state) {
     fill_rows();
 }
 
+static void *open_gate_soon(void *gate) {
+    usleep(50000);
+    watch_open_gate(gate);
+    return NULL;
+}
+
+static void an_upload_sees_what_a_pending_copy_writes_to_pageable_memory(void **state) {
+    (void)state;
+    add_small_gpu();
+    uint32_t *words = allocate(1024);
+    uint32_t pageable = 0;
+    const uint32_t seven = 7;
+    pthread_t opener;
+    // A fill of rows is a launch, which the gate holds back. The first builds its kernel.
+    fill_rows();
+    void *gate = watch_close_gate();
+    assert_success(urEnqueueUSMFill2D(fixture.queue, words, 16, 4, &seven, 4, 64, 0, NULL, NULL));
+    assert_int_equal(pthread_create(&opener, NULL, open_gate_soon, gate), 0);
+    watch.reads_pageable_early = true;
+    assert_success(urEnqueueUSMMemcpy(fixture.queue, false, &pageable, words, 4, 0, NULL, NULL));
+    assert_success(urEnqueueUSMMemcpy(fixture.queue, true, words + 1, &pageable, 4, 0, NULL, NULL));
+    watch.reads_pageable_early = false;
+    pthread_join(opener, NULL);
+    assert_int_equal(read_word(words + 1), seven);
+    assert_success(urUSMFree(fixture.context, words));
+}
+
 static void the_copy_kernel_fits_its_own_limit(void **state) {
     (void)state;
     watch.kernel_group_limit = 32;
@@ -291,6 +318,7 @@ static void nvidia_times_work_that_a_user_event_held_back(void **state) {
 int run_limit_tests(void) {
     const struct CMUnitTest limits[] = {
         TEST(the_copy_kernel_fits_a_device_with_flat_groups),
+        TEST(an_upload_sees_what_a_pending_copy_writes_to_pageable_memory),
         TEST(the_copy_kernel_fits_its_own_limit),
         TEST(svm_is_limited_by_the_smallest_device_of_the_context),
         TEST(a_queue_that_comes_in_without_profiling_records_a_time),

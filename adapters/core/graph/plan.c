@@ -32,13 +32,8 @@ ur_result_t graph_adopt(struct backend_graph *backend, struct graph **graph) {
 }
 
 static bool writes_pageable_memory(node_t node) {
-    ARRAY_FOR_EACH(command, &node->recording.commands) {
-        if (command->kind == COMMAND_COPY &&
-            is_pageable(node->owner->context->backend, &command->copy.to)) {
-            return true;
-        }
-    }
-    return false;
+    return writes_pageable(node->owner->context->backend, node->recording.commands.items,
+                           node->recording.commands.count);
 }
 
 static ur_result_t realize(ur_exp_command_buffer_handle_t buffer, struct node_range *range,
@@ -126,7 +121,8 @@ static ur_result_t find_ranges(ur_exp_command_buffer_handle_t buffer,
         bool fits = backend_has_graphs() && fits_a_graph(node) &&
                     (may_write_pageable_memory || !writes_pageable_memory(node));
         node->is_prepared = false;
-        node->may_block = backend_has_graphs() && !fits && may_block(node);
+        node->may_block = (backend_has_graphs() || buffer->device->facts.writes_pageable_late) &&
+                          !fits && may_block(node);
         buffer->has_blocking_nodes |= node->may_block;
         if (may_go_on && fits && !(buffer->has_events && node->waits.count > 0)) {
             buffer->ranges.items[buffer->ranges.count - 1].end++;

@@ -83,10 +83,38 @@ void pending_tasks_remove_graph(void) {
     pending_count--;
 }
 
+static void end_copy(ur_context_handle_t context, struct retired_item *copy) {
+    (void)context;
+    pending_count--;
+    free(copy);
+}
+
+struct retired_item *pending_tasks_add_copy(void) {
+    struct retired_item *copy = malloc(sizeof *copy);
+    if (copy) {
+        copy->end = end_copy;
+        pending_count++;
+    }
+    return copy;
+}
+
 // Memory that core does not know may be another library's.
 bool is_pageable(struct backend_context *context, const struct operand *operand) {
     return operand->type == UR_USM_TYPE_UNKNOWN &&
            !backend_find_allocation(context, operand->pointer, &(struct memory_block){0});
+}
+
+bool writes_pageable(struct backend_context *context, const struct command *commands,
+                     size_t count) {
+    for (const struct command *command = commands; command < commands + count; command++) {
+        if (command->kind == COMMAND_COPY
+                ? is_pageable(context, &command->copy.to)
+                : command->kind == COMMAND_IMAGE_COPY && !command->image_copy->to.image &&
+                      is_pageable(context, &command->image_copy->to.memory)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool pending_tasks_may_write_source(ur_context_handle_t context, const struct command *commands,

@@ -183,10 +183,25 @@ ur_result_t queue_submit(ur_queue_handle_t queue, const struct order *order,
         TRY(pending_tasks_add(queue->lane, &counted.host_task));
         return submit_unfolded(queue, order, &counted, 1);
     }
-    if (pending_tasks_may_write_source(queue->context, commands, command_count)) {
+    ur_context_handle_t context = queue->context;
+    bool writes_late = queue->device->facts.writes_pageable_late;
+    if (writes_late) {
+        retire_collect(context, RETIRE_KNOWN);
+    }
+    if (pending_tasks_may_write_source(context, commands, command_count)) {
         TRY(wait_for_turn(queue, order));
     }
-    return submit_unfolded(queue, order, commands, command_count);
+    if (!writes_late || order->blocking ||
+        !writes_pageable(context->backend, commands, command_count)) {
+        return submit_unfolded(queue, order, commands, command_count);
+    }
+    struct retired_item *copy = pending_tasks_add_copy();
+    if (!copy) {
+        return fail_out_of_memory();
+    }
+    ur_result_t result = submit_unfolded(queue, order, commands, command_count);
+    retire(context, copy);
+    return result;
 }
 
 static ur_result_t run_on_lane(struct lane *lane, const struct order *order,
