@@ -17,8 +17,13 @@ static void let_go(struct backend_queue *queue, struct backend_event *event) {
     backend_event_release(event);
 }
 
+// Intel's in-order list may itself wait for an append's event before it goes on, and would wait for
+// good if that were reset first. The end of a later append shows that it has gone on.
 static void retire(struct backend_queue *queue, struct backend_event *event) {
     list_remove(&event->link);
+    if (queue->driver_keeps_order) {
+        event_replace(&queue->last_retired, event);
+    }
     let_go(queue, event);
 }
 

@@ -73,6 +73,10 @@ void backend_queue_destroy(struct backend_queue *queue) {
     if (queue->next_copier != NULL) {
         backend_queue_destroy(queue->next_copier);
     }
+    if (queue->last_retired != NULL) {
+        ze.CommandListHostSynchronize(queue->list, queue->is_exposed ? 0 : UINT64_MAX);
+        event_replace(&queue->last_retired, NULL);
+    }
     if (queue->list != NULL && !queue->is_borrowed) {
         ze.CommandListDestroy(queue->list);
     }

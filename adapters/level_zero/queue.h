@@ -38,11 +38,12 @@ struct backend_queue {
     bool is_exposed; // The client has the list, and may append to it.
 
     // Each of these is held, or null.
-    struct backend_event *latest;      // Of the last append.
-    bool latest_covers_all;            // It ends after all other appends.
-    struct backend_event *promised;    // For the next append to signal.
-    struct backend_event *first_timed; // Of the first append of a timed submission under way.
-    struct backend_event *cooperative; // Of the last cooperative launch, when out of order.
+    struct backend_event *latest;       // Of the last append.
+    bool latest_covers_all;             // It ends after all other appends.
+    struct backend_event *promised;     // For the next append to signal.
+    struct backend_event *first_timed;  // Of the first append of a timed submission under way.
+    struct backend_event *last_retired; // Kept from reuse, where the driver keeps the order.
+    struct backend_event *cooperative;  // Of the last cooperative launch, when out of order.
 
     struct work_thread *host_tasks; // Null until the first.
 

@@ -84,11 +84,22 @@ static void complete(ze_command_list_handle_t list, struct operation *operation,
         operation->signal->outcome = list->outcome;
         operation->signal->times = times;
     }
+    list->last_signal = list->in_order ? operation->signal : NULL;
     list_remove(&operation->link);
     free(operation->waits);
     free(operation->early_bytes);
     free(operation);
     pthread_cond_broadcast(&driver.changed);
+}
+
+bool command_lists_linger_on(ze_event_handle_t event) {
+    bool lingers = false;
+    pthread_mutex_lock(&driver.lock);
+    LIST_FOR_EACH(link, &all_lists) {
+        lingers |= CONTAINER_OF(link, struct _ze_command_list_handle_t, link)->last_signal == event;
+    }
+    pthread_mutex_unlock(&driver.lock);
+    return lingers;
 }
 
 static void *work(void *argument) {
@@ -197,6 +208,7 @@ ze_result_t driver_CommandListHostSynchronize(ze_command_list_handle_t list, uin
     while (!list_is_empty(&list->operations) && await_change(deadline)) {
     }
     ze_result_t result = list_is_empty(&list->operations) ? list->outcome : ZE_RESULT_NOT_READY;
+    list->last_signal = result == ZE_RESULT_NOT_READY ? list->last_signal : NULL;
     pthread_mutex_unlock(&driver.lock);
     return result;
 }

@@ -60,6 +60,8 @@ struct _ze_command_list_handle_t {
     bool closing;
     ze_result_t outcome;    // Of the first operation that failed.
     struct list operations; // The unfinished ones, oldest first.
+    // In order: the event of the latest operation that has ended, until a wait for the list.
+    ze_event_handle_t last_signal;
     // The first takes the oldest operation that may run. The second, where the list is not in
     // order, takes the newest, so that a missing dependency shows.
     struct worker workers[2];
@@ -69,6 +71,10 @@ struct _ze_command_list_handle_t {
 ze_result_t command_list_append(ze_command_list_handle_t list, const struct operation *operation,
                                 ze_event_handle_t signal, uint32_t wait_count,
                                 ze_event_handle_t *waits);
+
+// Whether a list may still wait for the event that it has just signalled, as Intel's in-order ones
+// do.
+bool command_lists_linger_on(ze_event_handle_t event);
 
 // These return once the work has ended.
 ze_result_t operation_run(const struct operation *operation, const struct worker *worker);

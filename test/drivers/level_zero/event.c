@@ -1,5 +1,5 @@
 // Event pools and events.
-#include "test/drivers/level_zero/driver.h"
+#include "test/drivers/level_zero/command_list.h"
 
 #include <stdlib.h>
 
@@ -55,7 +55,7 @@ static bool reset_if_unused(ze_event_handle_t event) {
 }
 
 ze_result_t driver_EventHostReset(ze_event_handle_t event) {
-    bool no_append_signals_or_awaits_it = reset_if_unused(event);
+    bool no_append_signals_or_awaits_it = !command_lists_linger_on(event) && reset_if_unused(event);
     RULE(no_append_signals_or_awaits_it, HANDLE_OBJECT_IN_USE);
     return ZE_RESULT_SUCCESS;
 }
