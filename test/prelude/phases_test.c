@@ -33,17 +33,17 @@ static const char *const in_phases[] = {
     "int *from = &n; MEET(1); *from = ME; MEET(n)",
     "out += ME; MEET(2); out -= ME",
     "fixed k = ME; const double half = k / 2.0; MEET(k); MEET((int)(4 * half))",
-    "int cells = ME, k = 3; pair q = {.cells = {cells}}, *s = &q; while (k-->cells / 12) "
-    "MEET(s->cells[0] + cells)",
+    ("int cells = ME, k = 3; pair q = {.cells = {cells}}, *s = &q; while (k-->cells / 12) "
+     "MEET(s->cells[0] + cells)"),
     "int k = 0; again: MEET(k); int m = k + ME; if (++k < 3) { r += m; goto again; }",
     "switch (n) { case 2: MEET(1); case 3: { int k = ME; MEET(2); r += k; } default: MEET(3); }",
     "int k = 0; do { MEET(k); if (k == 1) break; } while (++k < 5); r += k",
-    "if (ME % 4 == 3) return; int k = ME; yoke_group_barrier(); if (k == 4) return; r += k; "
-    "yoke_group_barrier(); r++",
-    "YOKE_LOCAL_ARRAY(int, own, 12); own[ME] = ME; yoke_group_barrier(); r += own[11 - ME] + "
-    "sizeof own",
-    "enum { A = 2 } e = A; struct in { int v; } s = {ME}; row w = {1, ME}; __typeof__(s) t = s; "
-    "MEET(e); MEET(t.v + w[1])",
+    ("if (ME % 4 == 3) return; int k = ME; yoke_group_barrier(); if (k == 4) return; r += k; "
+     "yoke_group_barrier(); r++"),
+    ("YOKE_LOCAL_ARRAY(int, own, 12); own[ME] = ME; yoke_group_barrier(); r += own[11 - ME] + "
+     "sizeof own"),
+    ("enum { A = 2 } e = A; struct in { int v; } s = {ME}; row w = {1, ME}; __typeof__(s) t = s; "
+     "MEET(e); MEET(t.v + w[1])"),
     "typedef int own; own k = ME; own *at = &k; k *= 2; MEET(*at); MEET(k)",
     "(&p)->n += ME; (&n)[0] += ME; MEET(1); MEET(p.n + n)",
     "static const int table[] = {4, 5}; volatile int v = ME; MEET(table[1]); MEET(min(v, 5))",
