@@ -72,6 +72,7 @@ UNIT_TEST(the_driver_refuses_a_list_that_is_running_or_whose_memory_has_gone) {
     assert_false(ze.CommandListHostSynchronize(queue->list, UINT64_MAX));
     backend_free(context, &block);
     assert_int_equal(replay(list), ZE_RESULT_ERROR_INVALID_ARGUMENT);
+    assert_false(ze.CommandListDestroy(list));
 }
 
 // Nothing is destroyed, for the leak checker to find.
