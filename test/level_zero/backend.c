@@ -123,7 +123,10 @@ UNIT_TEST(times_keep_their_order_under_a_poor_sample_of_the_clock) {
     uint64_t times[4];
     OK(backend_event_times(events[0], &times[0], &times[1]));
     OK(backend_event_times(events[1], &times[2], &times[3]));
-    devices[0]->clock = clock;
+    // Another thread reads the rest of the clock.
+    devices[0]->clock.sample_time = clock.sample_time;
+    devices[0]->clock.sample_ticks = clock.sample_ticks;
+    devices[0]->clock.sample_count = clock.sample_count;
     devices[0]->time_order = (struct time_order){0};
     assert_in_range(times[0], events[0]->submit_time, times[1]);
     assert_in_range(times[2], times[1], times[3]);
