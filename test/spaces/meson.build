@@ -56,8 +56,6 @@ spaces_runs = {
     'mode': 'off',
     'env': stand_in_env['cuda'] + {'YOKE_SIM_PAGEABLE_ACCESS': '1'},
     'examples_env': validated,
-    'algorithms_suite': 'spaces',
-    'molecules_suite': 'spaces',
     'molecules_env': validated,
   },
   'cuda_coherent': {'mode': 'coherent', 'env': stand_in_env['cuda'] + coherent},
@@ -66,7 +64,7 @@ spaces_runs = {
     'mode': 'emulated',
     'env': stand_in_env['cuda'] + {'YOKE_UNIFIED_MEMORY': 'emulate'},
   },
-  'hip_coherent': {'mode': 'coherent', 'env': stand_in_env['hip7'] + coherent},
+  'hip_coherent': {'mode': 'coherent', 'env': stand_in_env['hip7'] + coherent, 'library_suite': 'slow'},
   'opencl': {'mode': 'off', 'env': pocl_env, 'under': on_pocl, 'library_suite': 'slow'},
   'opencl_coarse_grain': {
     'mode': 'off',
