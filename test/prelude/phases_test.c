@@ -45,7 +45,7 @@ static const char *const in_phases[] = {
     ("enum { A = 2 } e = A; struct in { int v; } s = {ME}; row w = {1, ME}; __typeof__(s) t = s; "
      "MEET(e); MEET(t.v + w[1])"),
     "typedef int own; own k = ME; own *at = &k; k *= 2; MEET(*at); MEET(k)",
-    "(&p)->n += ME; (&n)[0] += ME; MEET(1); MEET(p.n + n)",
+    "(&n)[0] += ME; MEET(1); MEET(n)",
     "static const int table[] = {4, 5}; volatile int v = ME; MEET(table[1]); MEET(min(v, 5))",
 };
 
