@@ -129,18 +129,25 @@ yoke_status_t loop_prepare(struct loop *loop, const yoke_call_t_ *call, const yo
     return YOKE_OK;
 }
 
+yoke_status_t loop_run(struct loop *loop, loop_submitter *submit_kernel) {
+    if (loop->results.count > 0) {
+        return reduction_run(loop);
+    }
+    if (loop->turns == 0) {
+        return YOKE_OK;
+    }
+    struct kernel *kernel;
+    TRY(kernel_acquire(loop->place, &loop->recipe, &kernel));
+    return kernel_release(loop->place, &loop->recipe, submit_kernel(loop, kernel));
+}
+
+static yoke_status_t submit_items(const struct loop *loop, struct kernel *kernel) {
+    return submit(loop->place, kernel, &loop->recipe, &loop->bounds, loop->turns);
+}
+
 yoke_status_t yoke_for_each_(const yoke_call_t_ *call, const yoke_range_t_ *ranges,
                              unsigned dimensions) {
     struct loop loop;
     TRY(loop_prepare(&loop, call, ranges, dimensions, SHARING_BY_ITEM));
-    if (loop.results.count > 0) {
-        return reduction_run(&loop);
-    }
-    if (loop.turns == 0) {
-        return YOKE_OK;
-    }
-    struct kernel *kernel;
-    TRY(kernel_acquire(loop.place, &loop.recipe, &kernel));
-    return kernel_release(loop.place, &loop.recipe,
-                          submit(loop.place, kernel, &loop.recipe, &loop.bounds, loop.turns));
+    return loop_run(&loop, submit_items);
 }

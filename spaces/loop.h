@@ -19,4 +19,10 @@ struct loop {
 yoke_status_t loop_prepare(struct loop *loop, const yoke_call_t_ *call, const yoke_range_t_ *ranges,
                            unsigned dimensions, enum sharing sharing);
 
+struct kernel;
+typedef yoke_status_t loop_submitter(const struct loop *loop, struct kernel *kernel);
+
+// Runs a prepared loop. `submit_kernel` serves only one that has turns and no reduction.
+yoke_status_t loop_run(struct loop *loop, loop_submitter *submit_kernel);
+
 #endif

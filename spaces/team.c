@@ -1,7 +1,6 @@
 // yoke_for_each_team.
 #include "spaces/body.h"
 #include "spaces/grid.h"
-#include "spaces/reduction.h"
 #include "util/tokens.h"
 
 #include <inttypes.h>
@@ -54,20 +53,15 @@ static yoke_status_t check_arrays(const yoke_place_t *place, const yoke_call_t_ 
     return YOKE_OK;
 }
 
+static yoke_status_t submit_teams(const struct loop *loop, struct kernel *kernel) {
+    return grid_submit(loop, kernel, grid_choose(loop, kernel), NULL);
+}
+
 yoke_status_t yoke_for_each_team_(const yoke_call_t_ *call, yoke_range_t_ range, size_t members) {
     struct loop loop;
     TRY(loop_prepare(&loop, call, &range, 1, SHARING_BY_TEAM));
     TRY(source_blame(call, check_arrays(loop.place, call)));
     TRY(source_blame(call, refuse_breaks(call->site->source.text)));
     loop.members = members;
-    if (loop.results.count > 0) {
-        return reduction_run(&loop);
-    }
-    if (loop.turns == 0) {
-        return YOKE_OK;
-    }
-    struct kernel *kernel;
-    TRY(kernel_acquire(loop.place, &loop.recipe, &kernel));
-    return kernel_release(loop.place, &loop.recipe,
-                          grid_submit(&loop, kernel, grid_choose(&loop, kernel), NULL));
+    return loop_run(&loop, submit_teams);
 }
