@@ -23,13 +23,18 @@ struct image_limits {
 // `limits` is zeroed on entry.
 ur_result_t backend_image_limits(struct backend_device *device, struct image_limits *limits);
 
+#define CUBE_FACES 6
+
 struct image_shape {
     ur_mem_type_t type;
     ur_image_format_t format;
     ur_mem_flags_t access;
     size_t pixel_size;
     // Unused dimensions are 1. An array's layers are the dimension after its images' last.
+    // A cube map's faces are its layers.
     size_t extent[3];
+    uint32_t levels;  // Over 1 for a mipmap, whose first level has the extent.
+    bool is_bindless; // Kernels get it through backend/bindless.h, and never as an argument.
 };
 
 // UNSUPPORTED_IMAGE_FORMAT for a format that the device lacks. The shape outlives the image.

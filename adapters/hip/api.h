@@ -21,7 +21,12 @@ enum {
 
 typedef struct {
     char name[256];
-    size_t unused_before[32];
+    size_t unused_before[14];
+    size_t textureAlignment;
+    size_t texturePitchAlignment;
+    int unused_switches[8];
+    int maxTexture1DLinear;
+    int unused_textures[23];
     int maxSurface1D;
     int maxSurface2D[2];
     int maxSurface3D[3];

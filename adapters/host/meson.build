@@ -1,5 +1,6 @@
 host_backend = static_library(
   'host_backend',
+  absent['bindless'],
   absent['dynamic_link'],
   absent['flush'],
   absent['graph'],

@@ -1,5 +1,6 @@
 level_zero_library = static_library(
   'level_zero_backend',
+  absent['bindless'],
   absent['graph'],
   absent['lending'],
   absent['native_objects'],

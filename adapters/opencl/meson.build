@@ -18,6 +18,7 @@ endif
 
 opencl_library = static_library(
   'yoke_opencl',
+  absent['bindless'],
   absent['dynamic_link'],
   absent['flush'],
   absent['graph'],

@@ -4,8 +4,8 @@
 #ifndef YOKE_STREAM_BINDING_H
 #define YOKE_STREAM_BINDING_H
 
+#include "adapters/backend/bindless.h"
 #include "adapters/backend/graph.h"
-#include "adapters/backend/images.h"
 #include "adapters/stream/device.h"
 #include "adapters/stream/module.h"
 #include "adapters/stream/parameter_sizes.h"
@@ -25,6 +25,7 @@ struct binding_traits {
     bool sets_rows_on_device_only;   // binding_set_2d takes no host or shared memory.
     bool counts_layers_as_rows;      // A copy finds a layer of rows by y, and not by z.
     bool copies_packed_pixels;       // A copy of an array ignores the memory's pitches.
+    unsigned seamless_texture_flag;
     uint32_t cache_line_size;
     int peer_atomics_attribute;
     bool links_binaries;
@@ -148,6 +149,7 @@ int binding_change_node(struct backend_device *device, struct driver_executable 
 
 // Sets the sizes, for a device with has_images.
 ur_result_t binding_image_limits(struct backend_device *device, struct image_limits *limits);
+ur_result_t binding_bindless_limits(struct backend_device *device, struct bindless_limits *limits);
 int binding_surface_create(uint64_t *surface, struct driver_array *array);
 // UNSUPPORTED_IMAGE_FORMAT where a kernel would get other values than the format promises.
 ur_result_t binding_check_kernel_image(const struct image_shape *shape);

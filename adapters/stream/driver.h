@@ -11,6 +11,7 @@ struct driver_event;
 struct driver_module;
 struct driver_function;
 struct driver_array;
+struct driver_mipmap;
 struct driver_graph;
 struct driver_node;
 struct driver_executable;
@@ -80,7 +81,21 @@ enum {
     DRIVER_FORMAT_FLOAT = 32,
     DRIVER_ARRAY_LAYERED = 1,
     DRIVER_ARRAY_FOR_SURFACES = 2,
+    DRIVER_ARRAY_CUBE = 4,
+    DRIVER_ARRAY_FOR_GATHERING = 8,
     DRIVER_RESOURCE_ARRAY = 0,
+    DRIVER_RESOURCE_MIPMAP = 1,
+    DRIVER_RESOURCE_LINEAR = 2,
+    DRIVER_RESOURCE_PITCHED = 3,
+    DRIVER_ADDRESS_WRAP = 0,
+    DRIVER_ADDRESS_CLAMP = 1,
+    DRIVER_ADDRESS_MIRROR = 2,
+    DRIVER_ADDRESS_BORDER = 3,
+    DRIVER_FILTER_POINT = 0,
+    DRIVER_FILTER_LINEAR = 1,
+    DRIVER_TEXTURE_READS_INTEGERS = 1,
+    DRIVER_TEXTURE_NORMALIZED_COORDINATES = 2,
+    DRIVER_TEXTURE_SRGB = 16,
 
     DRIVER_SET_READ_MOSTLY = 1,
     DRIVER_UNSET_READ_MOSTLY = 2,
@@ -132,6 +147,35 @@ struct driver_array_shape {
     int format;
     unsigned channels;
     unsigned flags;
+};
+
+// What a texture reads. After the type this is a union, whose forms all start alike.
+struct driver_resource {
+    int type;
+    void *pixels; // An array or a mipmap, for which the rest is 0, or else memory.
+    int format;
+    unsigned channels;
+    size_t width; // In bytes for linear memory.
+    size_t height;
+    size_t pitch;
+    size_t unused[12];
+};
+
+struct driver_texture {
+    int address_modes[3];
+    int filter;
+    unsigned flags;
+    unsigned max_anisotropy;
+    int level_filter;
+    float level_bias;
+    float min_level;
+    float max_level;
+    int unused[16];
+};
+
+// Another format for a texture's array, which Yoke never gives.
+struct driver_resource_view {
+    size_t unused[14];
 };
 
 // A launch, as a graph's node takes it.
@@ -205,6 +249,15 @@ struct driver_calls {
     int (*array_describe)(struct driver_array_shape *shape, struct driver_array *array);
     int (*array_destroy)(struct driver_array *array);
     int (*surface_destroy)(uint64_t surface);
+    int (*texture_create)(uint64_t *texture, const struct driver_resource *resource,
+                          const struct driver_texture *sampler,
+                          const struct driver_resource_view *view);
+    int (*texture_destroy)(uint64_t texture);
+    // These three are null where the limits have no mipmaps.
+    int (*mipmap_create)(struct driver_mipmap **mipmap, const struct driver_array_shape *shape,
+                         unsigned levels);
+    int (*mipmap_level)(struct driver_array **array, struct driver_mipmap *mipmap, unsigned level);
+    int (*mipmap_destroy)(struct driver_mipmap *mipmap);
 
     int (*can_access_peer)(int *answer, int device, int peer);
     int (*peer_attribute)(int *value, int attribute, int device, int peer);

@@ -2,12 +2,18 @@
 
 #include "layers/tracing/kernels.h"
 #include "layers/tracing/print_tables.h"
+#include "util/image_format.h"
+#include "util/numbers.h"
 
 #include <string.h>
 
 #define LAUNCH_ARGUMENTS(call, function)                                                           \
     ARGUMENT(call, function, hKernel), ARGUMENT(call, function, workDim),                          \
         ARGUMENT(call, function, pGlobalWorkSize), ARGUMENT(call, function, pLocalWorkSize)
+
+#define BINDLESS_ARGUMENTS(call, function)                                                         \
+    ARGUMENT(call, function, pSrc), ARGUMENT(call, function, pDst),                                \
+        ARGUMENT(call, function, imageCopyFlags), ARGUMENT(call, function, pCopyRegion)
 
 static struct work launch_of(ur_kernel_handle_t kernel, uint32_t dimensions,
                              const size_t *global_size, const size_t *group_size) {
@@ -43,6 +49,20 @@ static uint64_t image_bytes(ur_mem_handle_t image, ur_rect_region_t region) {
     tracing.next->Mem.pfnImageGetInfo(image, UR_IMAGE_INFO_ELEMENT_SIZE, sizeof element_size,
                                       &element_size, NULL);
     return element_size * volume(region);
+}
+
+// `unit` is what the region counts in x.
+static struct work bindless_copy_of(const void *from, const void *to,
+                                    ur_exp_image_copy_flags_t direction,
+                                    const ur_exp_image_copy_region_t *region, size_t unit) {
+    ur_exp_image_copy_flags_t within = UR_EXP_IMAGE_COPY_FLAG_DEVICE_TO_DEVICE;
+    ur_rect_region_t size = region ? region->copyExtent : (ur_rect_region_t){0};
+    return transfer(
+        direction & (within | UR_EXP_IMAGE_COPY_FLAG_DEVICE_TO_HOST) ? MEMORY_DEVICE
+                                                                     : allocations_kind_of(from),
+        direction & (within | UR_EXP_IMAGE_COPY_FLAG_HOST_TO_DEVICE) ? MEMORY_DEVICE
+                                                                     : allocations_kind_of(to),
+        unit * size.width * size_max(size.height, 1) * size_max(size.depth, 1));
 }
 
 struct work work_of_launch(const struct call *call) {
@@ -108,6 +128,14 @@ static struct work describe(const struct call *call) {
         return transfer(MEMORY_DEVICE, MEMORY_DEVICE,
                         image_bytes(ARGUMENT(call, enqueue_mem_image_copy, hImageSrc),
                                     ARGUMENT(call, enqueue_mem_image_copy, region)));
+    case UR_FUNCTION_BINDLESS_IMAGES_IMAGE_COPY_EXP: {
+        const ur_image_format_t *format =
+            ARGUMENT(call, bindless_images_image_copy_exp, pSrcImageFormat);
+        return bindless_copy_of(BINDLESS_ARGUMENTS(call, bindless_images_image_copy_exp),
+                                format ? image_pixel_size(format) : 0);
+    }
+    case UR_FUNCTION_BINDLESS_IMAGES_IMAGE_COPY_EXP_2026:
+        return bindless_copy_of(BINDLESS_ARGUMENTS(call, bindless_images_image_copy_exp_2026), 1);
     case UR_FUNCTION_ENQUEUE_DEVICE_GLOBAL_VARIABLE_READ:
         return reading(ARGUMENT(call, enqueue_device_global_variable_read, pDst),
                        ARGUMENT(call, enqueue_device_global_variable_read, count));

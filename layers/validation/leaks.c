@@ -1,6 +1,7 @@
 #include "layers/validation/leaks.h"
 
 #include "layers/validation/allocations.h"
+#include "layers/validation/bindless.h"
 #include "layers/validation/report.h"
 #include "layers/validation/usm.h"
 
@@ -51,6 +52,10 @@ static void add_allocation(const struct allocation *allocation, void *leaks) {
     }
 }
 
+static void add_bindless(const char *type, const struct site *made, void *leaks) {
+    add(leaks, type, made, 0);
+}
+
 static int compare_largest_first(const void *first, const void *second) {
     const struct leak *a = first;
     const struct leak *b = second;
@@ -67,6 +72,7 @@ void leaks_report(bool is_exit) {
     struct leaks leaks = {0};
     objects_visit(add_object, &leaks);
     allocations_visit_leaks(add_allocation, &leaks);
+    bindless_visit_leaks(add_bindless, &leaks);
     if (leaks.count == 0) {
         return;
     }

@@ -15,6 +15,7 @@ layer_libraries += static_library(
   'memory.c',
   'objects.c',
   'report.c',
+  'bindless.c',
   'call_site.c',
   'sycl_location.c',
   'symbols.c',

@@ -1,6 +1,7 @@
 #include "layers/validation/validation.h"
 
 #include "layers/validation/allocations.h"
+#include "layers/validation/bindless.h"
 #include "layers/validation/leaks.h"
 #include "layers/validation/objects.h"
 #include "layers/validation/report.h"
@@ -85,6 +86,7 @@ static void stop(void) {
     list_leaks(false);
     allocations_clear();
     objects_clear();
+    bindless_clear();
 }
 
 // Drivers may be gone by now, so it calls no adapter.

@@ -123,7 +123,7 @@ functions:
       - const ur_image_desc_t *pImageDesc
       - ur_exp_image_mem_native_handle_t *phImageMem | out alloc
     refuses:
-      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_GATHER_EXP
 
   urBindlessImagesImageFreeExp:
     about: Frees an image's opaque memory.
@@ -145,7 +145,7 @@ functions:
       - const ur_image_desc_t *pImageDesc
       - ur_exp_image_native_handle_t *phImage | out alloc
     refuses:
-      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_GATHER_EXP
 
   urBindlessImagesSampledImageCreateExp:
     about: Makes a handle through which kernels sample an image.
@@ -159,7 +159,7 @@ functions:
       - const ur_sampler_desc_t *pSamplerDesc
       - ur_exp_image_native_handle_t *phImage | out alloc
     refuses:
-      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_GATHER_EXP
 
   urBindlessImagesImageCopyExp:
     about: Enqueues a copy to, from or between images.
@@ -178,8 +178,8 @@ functions:
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
       - ur_event_handle_t *phEvent | out optional alloc
     refuses:
-      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pSrcImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
-      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pDstImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pSrcImageDesc->type > UR_MEM_TYPE_IMAGE_GATHER_EXP
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pDstImageDesc->type > UR_MEM_TYPE_IMAGE_GATHER_EXP
 
   urBindlessImagesImageGetInfoExp:
     about: Answers a query about an image's memory.
@@ -267,7 +267,7 @@ functions:
       - ur_exp_external_mem_handle_t hExternalMem
       - ur_exp_image_mem_native_handle_t *phImageMem | out
     refuses:
-      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_GATHER_EXP
 
   urBindlessImagesMapExternalLinearMemoryExp:
     about: Views part of imported memory through a device pointer.
@@ -366,5 +366,5 @@ functions:
       - const ur_event_handle_t *phEventWaitList | optional count(numEventsInWaitList)
       - ur_event_handle_t *phEvent | out optional alloc
     refuses:
-      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pSrcImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
-      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pDstImageDesc->type > UR_MEM_TYPE_IMAGE_CUBEMAP_EXP
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pSrcImageDesc->type > UR_MEM_TYPE_IMAGE_GATHER_EXP
+      - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pDstImageDesc->type > UR_MEM_TYPE_IMAGE_GATHER_EXP

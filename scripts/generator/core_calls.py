@@ -20,6 +20,10 @@ APPEND_MEMBERS = WAITS | {
 }
 # The functions whose command is not named after them.
 COMMAND_NAMES = {
+    "image_copy": "mem_image_copy",
+    "image_copy_exp_2026": "mem_image_copy",
+    "signal_external_semaphore": "external_semaphore_signal_exp",
+    "wait_external_semaphore": "external_semaphore_wait_exp",
     "events_wait_with_barrier_ext": "events_wait_with_barrier",
     "kernel_launch_2026": "kernel_launch",
     "kernel_launch_with_args": "kernel_launch",
@@ -46,6 +50,9 @@ def command_type(api: Api, action: str) -> str:
 def core_call(api: Api, function: Function) -> CoreCall:
     if function.name.startswith("urEnqueue"):
         struct, prefix, gathered, params = "target", "enqueue_", ORDER_MEMBERS, function.params[1:]
+    elif function.name.startswith("urBindlessImages") and function.params[0].name == "hQueue":
+        struct, prefix, gathered = "target", "bindless_images_", ORDER_MEMBERS
+        params = function.params[1:]
     elif function.name.startswith("urCommandBufferAppend"):
         struct, prefix, gathered = "append", "command_buffer_append_", APPEND_MEMBERS
         params = function.params

@@ -119,6 +119,26 @@ def plan_outputs(api: Api, function: Function, plan: Plan) -> None:
         plan.before.append(f"TRY(handles_reserve(&call, {' + '.join(counts)}));")
 
 
+def plan_bindless(function: Function, plan: Plan) -> None:
+    for param in function.params:
+        if param.base_type == "ur_exp_image_mem_native_handle_t":
+            kind = "MEMORY"
+        elif param.base_type == "ur_exp_image_native_handle_t":
+            kind = "UNSAMPLED_IMAGE" if "Unsampled" in function.name else "SAMPLED_IMAGE"
+        else:
+            continue
+        value = param.name if param.is_input else f"*{param.name}"
+        key = f"(struct bindless_key){{BINDLESS_{kind}, hContext, hDevice, {value}}}"
+        if "release" in param.tags:
+            plan.before.append(f'TRY(bindless_release(&call, "{param.name}", {key}));')
+            plan.on_failure.append(f"bindless_undo_release({key});")
+        elif "alloc" in param.tags:
+            plan.takes_memory = True
+            plan.on_success.append(f"bindless_made(&call, {key});")
+        elif not param.is_input:
+            plan.on_success.append(f"bindless_lent({key});")
+
+
 def plan_answers(api: Api, function: Function, plan: Plan) -> None:
     if not function.query:
         return
@@ -144,5 +164,6 @@ def validation_plan(api: Api, function: Function) -> Plan:
     plan_inputs(api, function, plan)
     plan_memory(function, plan)
     plan_outputs(api, function, plan)
+    plan_bindless(function, plan)
     plan_answers(api, function, plan)
     return plan

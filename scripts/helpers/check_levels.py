@@ -38,6 +38,7 @@ RULES = {
     "adapters/prelude/": ("util/",),
     "adapters/backend/": BACKEND,
     **{f"adapters/core/{level}/": core_below(level) for level in CORE_LEVELS},
+    "adapters/core/bindless/": core_below("graph"),
     "adapters/core/interop/": core_below("graph"),
     "adapters/core/api/": ("adapters/core/", *BACKEND, *GENERATED),
     "adapters/batching/": ("util/", *PUBLIC),

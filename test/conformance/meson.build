@@ -9,6 +9,7 @@ configure_file(
 conformance_fixture_dep = declare_dependency(
   link_whole: static_library(
     'conformance_fixture',
+    'fixture/bindless.c',
     'fixture/checks.c',
     'fixture/gate.c',
     'fixture/memory.c',
@@ -53,6 +54,7 @@ conformance_program = executable(
   'topics/bulk.c',
   'topics/buffer.c',
   'topics/image.c',
+  'topics/bindless.c',
   'topics/samplers.c',
   'topics/moves.c',
   'topics/kernel.c',
@@ -140,7 +142,7 @@ conformance_runs = {
     'device': 'hip:0',
     'env': stand_in_env['hip7'] + {'YOKE_SIM_HIP_IMAGES': '0'},
     'depends': stand_in_targets,
-    'filter': 'image/*,device/*',
+    'filter': 'image/*,bindless/*,device/*',
   },
   'hip7_front': {
     'adapter': 'hip',

@@ -4,6 +4,7 @@ simulated_tests = executable(
   'batch_contents.c',
   'batch_trials.c',
   'batches.c',
+  'bindless.c',
   'command_buffers.c',
   'cache.c',
   'current_device.c',
@@ -43,7 +44,7 @@ linked_neighbour_stamp = custom_target(
   depends: linked_neighbour,
 )
 
-shared_topics = 'neighbours/*,current_device/*,failed_waits/*,'
+shared_topics = 'bindless/*,neighbours/*,current_device/*,failed_waits/*,'
 shared_topics += 'absence/driver_*,command_buffers/*,devices/*,interop/*,kernel_abi/*,launches/*,process/*,transfers/*'
 
 # The environment to start from, the tests to run, and optionally a stand-in to use in its place.

@@ -1,4 +1,5 @@
 // What the sweeps run. Every command gives the same data when it runs twice.
+#include "test/conformance/fixture/bindless.h"
 #include "test/faults/heap.h"
 #include "test/faults/sweep.h"
 
@@ -185,6 +186,39 @@ SCENARIO(images, 2, NULL) {
     STEP(urEnqueueMemImageRead(queue, *image, true, (ur_rect_offset_t){0},
                                (ur_rect_region_t){COUNT / 2, 2, 1}, 0, 0, output, NO_EVENTS));
     WORDS_ARE(output, COUNT, 30, 1);
+}
+
+SCENARIO(bindless_images, 1, NULL) {
+    ur_bool_t has_images = false;
+    ur_bool_t has_mipmaps = false;
+    STEP(urDeviceGetInfo(fixture.device, UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP,
+                         sizeof has_images, &has_images, NULL));
+    STEP(urDeviceGetInfo(fixture.device, UR_DEVICE_INFO_MIPMAP_SUPPORT_EXP, sizeof has_mipmaps,
+                         &has_mipmaps, NULL));
+    if (!has_images) {
+        return;
+    }
+    fixture.queue = sweep_queue(0, IN_ORDER);
+    struct pixels whole = {
+        NULL, IMAGE(IMAGE2D, COUNT / 2, .height = 2, .numMipLevel = 1 + has_mipmaps), true};
+    uintptr_t *memory = kept_slot(KIND_IMAGE_MEMORY);
+    STEP(urBindlessImagesImageAllocateExp(fixture.context, fixture.device, &word_pixels,
+                                          &whole.description, memory));
+    whole.pointer = (void *)*memory;
+    struct pixels level = {NULL, IMAGE(IMAGE2D, COUNT / 2, .height = 2), true};
+    STEP(urBindlessImagesMipmapGetLevelExp(fixture.context, fixture.device, *memory, 0,
+                                           (uintptr_t *)&level.pointer));
+    uintptr_t *sampled = kept_slot(KIND_SAMPLED_IMAGE);
+    uintptr_t *unsampled = kept_slot(KIND_UNSAMPLED_IMAGE);
+    STEP(make_sampled(whole, &plain_sampler, sampled));
+    STEP(make_unsampled(level, unsampled));
+    const ur_rect_offset_t corner = {0};
+    const ur_image_desc_t *image = &level.description;
+    memset(output, 0, BYTES);
+    STEP(copy_pixels(level, corner, on_host(image, counting_from(40)), corner, all_of(image)));
+    STEP(copy_pixels(on_host(image, output), corner, level, corner, all_of(image)));
+    STEP(urQueueFinish(fixture.queue));
+    WORDS_ARE(output, COUNT, 40, 1);
 }
 
 static void count_and_check(uint32_t first) {

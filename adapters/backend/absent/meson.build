@@ -3,6 +3,7 @@ absent = {'thread': files('thread.c')}
 by_hand = {'native_objects': files('native_objects.c'), 'partition': files('partition.c')}
 
 foreach header, features : {
+  'bindless.h': ['bindless'],
   'dynamic_link.h': ['dynamic_link'],
   'graph.h': ['graph'],
   'images.h': ['images'],

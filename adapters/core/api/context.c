@@ -1,5 +1,6 @@
 // Making and ending a context, which sets up and takes down its state at every level.
 #include "adapters/core/base/sub_device.h"
+#include "adapters/core/bindless/handles.h"
 #include "adapters/core/interop/native.h"
 #include "adapters/core/memory/memory.h"
 #include "adapters/core/schedule/lane.h"
@@ -31,6 +32,7 @@ static void destroy(ur_context_handle_t context) {
             lane_destroy(context->members[i].own_lane);
         }
     }
+    bindless_handles_destroy(context);
     if (context->memory) {
         memory_destroy(context);
     }

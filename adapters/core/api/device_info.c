@@ -6,10 +6,10 @@
 #include "adapters/backend/peer.h"
 #include "adapters/backend/virtual_memory.h"
 #include "adapters/core/base/platform.h"
+#include "adapters/core/bindless/shape.h"
 #include "adapters/core/code/grid.h"
 #include "adapters/core/memory/memory.h"
 #include "adapters/core/memory/pinning.h"
-#include "adapters/core/storage/image.h"
 #include "util/numbers.h"
 #include "util/untimed_launch.h"
 
@@ -23,32 +23,8 @@ static bool is_absent_feature(ur_device_info_t query) {
     case UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS:
     case UR_DEVICE_INFO_MEM_CHANNEL_SUPPORT:
     case UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT:
-    case UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP:
-    case UR_DEVICE_INFO_BINDLESS_IMAGES_SHARED_USM_SUPPORT_EXP:
-    case UR_DEVICE_INFO_BINDLESS_IMAGES_1D_USM_SUPPORT_EXP:
-    case UR_DEVICE_INFO_BINDLESS_IMAGES_2D_USM_SUPPORT_EXP:
-    case UR_DEVICE_INFO_IMAGE_PITCH_ALIGN_EXP:
-    case UR_DEVICE_INFO_MAX_IMAGE_LINEAR_WIDTH_EXP:
-    case UR_DEVICE_INFO_MAX_IMAGE_LINEAR_HEIGHT_EXP:
-    case UR_DEVICE_INFO_MAX_IMAGE_LINEAR_PITCH_EXP:
-    case UR_DEVICE_INFO_MIPMAP_SUPPORT_EXP:
-    case UR_DEVICE_INFO_MIPMAP_ANISOTROPY_SUPPORT_EXP:
-    case UR_DEVICE_INFO_MIPMAP_MAX_ANISOTROPY_EXP:
-    case UR_DEVICE_INFO_MIPMAP_LEVEL_REFERENCE_SUPPORT_EXP:
     case UR_DEVICE_INFO_EXTERNAL_MEMORY_IMPORT_SUPPORT_EXP:
     case UR_DEVICE_INFO_EXTERNAL_SEMAPHORE_IMPORT_SUPPORT_EXP:
-    case UR_DEVICE_INFO_CUBEMAP_SUPPORT_EXP:
-    case UR_DEVICE_INFO_CUBEMAP_SEAMLESS_FILTERING_SUPPORT_EXP:
-    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_1D_USM_SUPPORT_EXP:
-    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_1D_SUPPORT_EXP:
-    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_2D_USM_SUPPORT_EXP:
-    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_2D_SUPPORT_EXP:
-    case UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_3D_SUPPORT_EXP:
-    case UR_DEVICE_INFO_IMAGE_ARRAY_SUPPORT_EXP:
-    case UR_DEVICE_INFO_BINDLESS_UNIQUE_ADDRESSING_PER_DIM_SUPPORT_EXP:
-    case UR_DEVICE_INFO_BINDLESS_SAMPLE_1D_USM_SUPPORT_EXP:
-    case UR_DEVICE_INFO_BINDLESS_SAMPLE_2D_USM_SUPPORT_EXP:
-    case UR_DEVICE_INFO_BINDLESS_IMAGES_GATHER_SUPPORT_EXP:
     case UR_DEVICE_INFO_LOW_POWER_EVENTS_SUPPORT_EXP:
     case UR_DEVICE_INFO_MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP:
     case UR_DEVICE_INFO_IPC_MEMORY_SUPPORT_EXP:
@@ -215,6 +191,6 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
     case UR_DEVICE_INFO_ASYNC_USM_ALLOCATIONS_SUPPORT_EXP:
         return reply_number(reply, true);
     default:
-        return image_device_query(device, query, reply);
+        return bindless_device_query(device, query, reply);
     }
 }

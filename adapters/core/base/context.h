@@ -5,6 +5,7 @@
 #include "adapters/core/base/platform.h"
 #include "util/quick_lock.h"
 
+struct hash_table;
 struct lane;
 struct memory;
 struct retirement;
@@ -37,6 +38,7 @@ struct ur_context_handle_t_ {
         lock; // Guards all that follows, and what it points to. Taken before a lane's.
     struct retirement *retirement;
     struct memory *memory;
+    struct hash_table *bindless_handles; // Null until there is one.
     struct list deleters;
     struct device_handles sub_devices; // Of members: those that were named in calls, each held.
 };

@@ -1,7 +1,6 @@
 // Reading, writing and copying images.
 #include "adapters/core/commands/target.h"
 #include "adapters/core/storage/image.h"
-#include "util/numbers.h"
 
 #include <string.h>
 
@@ -15,15 +14,7 @@ static ur_result_t set_window(ur_mem_handle_t image, ur_rect_offset_t origin,
     memcpy(copy->region, (size_t[]){region.width, region.height, region.depth},
            sizeof copy->region);
     memcpy(operand->origin, (size_t[]){origin.x, origin.y, origin.z}, sizeof operand->origin);
-    for (int i = 0; i < 3; i++) {
-        if (copy->region[i] == 0 ||
-            !range_fits(operand->origin[i], copy->region[i], shape->extent[i])) {
-            return fail(UR_RESULT_ERROR_INVALID_SIZE,
-                        "in dimension %d, %zu pixels from %zu are not a part of the image's %zu", i,
-                        copy->region[i], operand->origin[i], shape->extent[i]);
-        }
-    }
-    return UR_RESULT_SUCCESS;
+    return image_check_window(origin, region, shape->extent);
 }
 
 // An image is null where that side of the copy is memory.

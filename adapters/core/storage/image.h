@@ -6,6 +6,7 @@
 #include "adapters/backend/images.h"
 #include "adapters/core/schedule/retire.h"
 #include "adapters/core/storage/buffer.h"
+#include "util/image_format.h"
 
 struct image_store {
     struct image_shape shape;
@@ -20,7 +21,18 @@ struct image_store {
 // For the client's last release.
 void image_retire(ur_mem_handle_t image);
 
-// Checks a client's description against the device's limits.
+// Refuses a format that does not exist.
+ur_result_t image_check_format(const ur_image_format_t *format);
+// Reads a client's description as one level, whose extent may be up to `max`.
+ur_result_t image_shape_init(struct image_shape *shape, const ur_image_format_t *format,
+                             const ur_image_desc_t *description, const size_t max[3]);
+ur_result_t image_shape_query(const struct image_shape *shape, ur_image_info_t query,
+                              const struct reply *reply);
+// INVALID_SIZE for a region that is empty, or not within the extent.
+ur_result_t image_check_window(ur_rect_offset_t origin, ur_rect_region_t region,
+                               const size_t extent[3]);
+
+// The same as image_shape_init, with the device's limits on images that are not bindless.
 ur_result_t image_shape_read(ur_device_handle_t device, const ur_image_format_t *format,
                              const ur_image_desc_t *description, struct image_shape *shape,
                              struct image_limits *limits);
@@ -40,6 +52,15 @@ ur_result_t image_locate(struct image_store *store, uint32_t member, struct back
 struct replica_use image_use(struct image_store *store, bool writes);
 // For a client that uses the driver's object itself. Returns once the pixels are there.
 ur_result_t image_export(ur_mem_handle_t image, uint32_t member, ur_native_handle_t *native);
+
+struct query_answer {
+    ur_device_info_t query;
+    size_t value;
+};
+
+// False when none is the query's.
+bool query_answer_pick(const struct query_answer *answers, size_t count, ur_device_info_t query,
+                       size_t *value);
 
 // Answers the device queries about images, and passes any other to the backend.
 ur_result_t image_device_query(ur_device_handle_t device, ur_device_info_t query,

@@ -4,17 +4,6 @@
 
 #include <stdlib.h>
 
-struct CUarray_st {
-    struct object object;
-    CUDA_ARRAY3D_DESCRIPTOR description;
-    size_t pixel_size;
-    struct allocation *storage;
-};
-
-struct surface {
-    struct object object;
-};
-
 static void destroy(struct object *object) {
     object_remove(object);
     free(object);
@@ -38,12 +27,20 @@ static size_t channel_size(int format) {
     }
 }
 
-CUresult cuArray3DCreate_v2(CUarray *created, const CUDA_ARRAY3D_DESCRIPTOR *shape) {
-    ENTER(cuArray3DCreate_v2, NEEDS_CONTEXT);
-    REQUIRE(created != NULL && shape != NULL, CUDA_ERROR_INVALID_VALUE);
+size_t array_pixel_size(int format, unsigned channels) {
+    return is_power_of_two(channels) && channels <= 4 ? channel_size(format) * channels : 0;
+}
+
+static CUresult create_array(CUarray *created, const CUDA_ARRAY3D_DESCRIPTOR *shape) {
+    REQUIRE(!(shape->flags & CUDA_ARRAY3D_CUBEMAP) ||
+                (shape->width == shape->height && shape->depth == 6),
+            CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(!(shape->flags & CUDA_ARRAY3D_TEXTURE_GATHER) ||
+                (shape->height > 0 && shape->depth == 0),
+            CUDA_ERROR_INVALID_VALUE);
     bool is_layered = shape->flags & CUDA_ARRAY3D_LAYERED;
-    size_t pixel_size = channel_size(shape->format) * shape->channels;
-    REQUIRE(is_power_of_two(pixel_size) && shape->channels <= 4 && shape->width > 0 &&
+    size_t pixel_size = array_pixel_size(shape->format, shape->channels);
+    REQUIRE(pixel_size != 0 && shape->width > 0 &&
                 size_max(shape->width, shape->height) <= MAX_SURFACE_SIZE &&
                 shape->depth <= (is_layered ? MAX_SURFACE_LAYERS : MAX_SURFACE_SIZE) &&
                 (is_layered ? shape->depth > 0 : shape->height > 0 || shape->depth == 0),
@@ -67,6 +64,12 @@ CUresult cuArray3DCreate_v2(CUarray *created, const CUDA_ARRAY3D_DESCRIPTOR *sha
     return CUDA_SUCCESS;
 }
 
+CUresult cuArray3DCreate_v2(CUarray *created, const CUDA_ARRAY3D_DESCRIPTOR *shape) {
+    ENTER(cuArray3DCreate_v2, NEEDS_CONTEXT);
+    REQUIRE(created != NULL && shape != NULL, CUDA_ERROR_INVALID_VALUE);
+    return create_array(created, shape);
+}
+
 CUresult cuArray3DGetDescriptor_v2(CUDA_ARRAY3D_DESCRIPTOR *shape, CUarray array) {
     ENTER(cuArray3DGetDescriptor_v2, NEEDS_CONTEXT);
     TRY(object_check(array, OBJECT_ARRAY));
@@ -74,35 +77,65 @@ CUresult cuArray3DGetDescriptor_v2(CUDA_ARRAY3D_DESCRIPTOR *shape, CUarray array
     return CUDA_SUCCESS;
 }
 
+static void release_array(CUarray array) {
+    array->storage->object.destroy(&array->storage->object);
+    destroy(&array->object);
+}
+
 CUresult cuArrayDestroy(CUarray array) {
     ENTER(cuArrayDestroy, NEEDS_CONTEXT);
     TRY(object_check(array, OBJECT_ARRAY));
+    REQUIRE(!array->is_level, CUDA_ERROR_INVALID_VALUE);
     context_wait(array->object.context);
-    array->storage->object.destroy(&array->storage->object);
-    destroy(&array->object);
+    release_array(array);
     return CUDA_SUCCESS;
 }
 
-CUresult cuSurfObjectCreate(uint64_t *created, const CUDA_RESOURCE_DESC *resource) {
-    ENTER(cuSurfObjectCreate, NEEDS_CONTEXT);
-    REQUIRE(created != NULL && resource != NULL && resource->type == 0, CUDA_ERROR_INVALID_VALUE);
-    TRY(object_check(resource->array, OBJECT_ARRAY));
-    REQUIRE(resource->array->description.flags & CUDA_ARRAY3D_SURFACE_LDST,
+static void release_mipmap(CUmipmappedArray mipmap) {
+    for (unsigned i = 0; i < mipmap->level_count; i++) {
+        release_array(mipmap->levels[i]);
+    }
+    destroy(&mipmap->object);
+}
+
+CUresult cuMipmappedArrayCreate(CUmipmappedArray *created, const CUDA_ARRAY3D_DESCRIPTOR *shape,
+                                unsigned levels) {
+    ENTER(cuMipmappedArrayCreate, NEEDS_CONTEXT);
+    REQUIRE(created != NULL && shape != NULL && levels > 0 && levels <= MAX_MIPMAP_LEVELS,
             CUDA_ERROR_INVALID_VALUE);
-    struct surface *surface = calloc(1, sizeof *surface);
-    if (surface == NULL ||
-        !object_add(&surface->object, OBJECT_SURFACE, current_context, destroy)) {
-        free(surface);
+    CUmipmappedArray mipmap = calloc(1, sizeof *mipmap);
+    if (mipmap == NULL || !object_add(&mipmap->object, OBJECT_MIPMAP, current_context, destroy)) {
+        free(mipmap);
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
-    *created = (uintptr_t)surface;
+    for (CUDA_ARRAY3D_DESCRIPTOR level = *shape; mipmap->level_count < levels;) {
+        CUresult result = create_array(&mipmap->levels[mipmap->level_count], &level);
+        if (result != CUDA_SUCCESS) {
+            release_mipmap(mipmap);
+            return result;
+        }
+        mipmap->levels[mipmap->level_count++]->is_level = true;
+        level.width -= level.width > 1 ? (level.width + 1) / 2 : 0;
+        level.height -= level.height > 1 ? (level.height + 1) / 2 : 0;
+        level.depth -= level.depth > 1 ? (level.depth + 1) / 2 : 0;
+    }
+    *created = mipmap;
     return CUDA_SUCCESS;
 }
 
-CUresult cuSurfObjectDestroy(uint64_t surface) {
-    ENTER(cuSurfObjectDestroy, NEEDS_CONTEXT);
-    TRY(object_check((void *)surface, OBJECT_SURFACE));
-    destroy((struct object *)surface);
+CUresult cuMipmappedArrayGetLevel(CUarray *array, CUmipmappedArray mipmap, unsigned level) {
+    ENTER(cuMipmappedArrayGetLevel, NEEDS_CONTEXT);
+    TRY(object_check(mipmap, OBJECT_MIPMAP));
+    REQUIRE(array != NULL && level < mipmap->level_count, CUDA_ERROR_INVALID_VALUE);
+    *array = mipmap->levels[level];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMipmappedArrayDestroy(CUmipmappedArray mipmap) {
+    ENTER(cuMipmappedArrayDestroy, NEEDS_CONTEXT);
+    TRY(object_check(mipmap, OBJECT_MIPMAP));
+    context_wait(mipmap->object.context);
+    release_mipmap(mipmap);
     return CUDA_SUCCESS;
 }
 

@@ -6,6 +6,26 @@
 
 #define MAX_SURFACE_SIZE 16384
 #define MAX_SURFACE_LAYERS 2048
+#define MAX_MIPMAP_LEVELS 15
+#define TEXTURE_ALIGNMENT 512
+#define TEXTURE_PITCH_ALIGNMENT 32
+
+struct CUarray_st {
+    struct object object;
+    CUDA_ARRAY3D_DESCRIPTOR description;
+    size_t pixel_size;
+    struct allocation *storage;
+    bool is_level;
+};
+
+struct CUmipmappedArray_st {
+    struct object object;
+    unsigned level_count;
+    CUarray levels[MAX_MIPMAP_LEVELS];
+};
+
+// 0 for a format that arrays lack.
+size_t array_pixel_size(int format, unsigned channels);
 
 // Turns an end of a copy that names an array into the same place in device memory.
 CUresult array_locate(struct cuda_volume *volume, size_t width, size_t height, size_t depth);

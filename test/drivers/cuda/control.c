@@ -3,6 +3,7 @@
 #include "test/drivers/cuda/record.h"
 #include "test/drivers/cuda/simulator.h"
 #include "test/drivers/cuda/stream.h"
+#include "test/drivers/cuda/texture.h"
 
 static void take_census(struct simulator_census *census) {
     pthread_mutex_lock(&simulator.lock);
@@ -11,7 +12,8 @@ static void take_census(struct simulator_census *census) {
         .events = simulator.live[OBJECT_EVENT],
         .modules = simulator.live[OBJECT_MODULE] + simulator.live[OBJECT_LINK],
         .graphs = simulator.live[OBJECT_GRAPH] + simulator.live[OBJECT_EXECUTABLE],
-        .allocations = simulator.live[OBJECT_ALLOCATION] + simulator.live[OBJECT_SURFACE],
+        .allocations = simulator.live[OBJECT_ALLOCATION] + simulator.live[OBJECT_SURFACE] +
+                       simulator.live[OBJECT_TEXTURE] + simulator.live[OBJECT_MIPMAP],
         .abandoned = simulator.abandoned,
     };
     for (int device = 0; is_device(device); device++) {
@@ -86,4 +88,5 @@ __attribute__((visibility("default"))) const struct simulator_control yoke_simul
     .shut_down = calls_shut_down,
     .last_launch = last_launch,
     .has_prefetched_to_host = has_prefetched_to_host,
+    .find_view = texture_find_view,
 };

@@ -43,6 +43,8 @@ struct simulator_launch {
     unsigned char arguments[SIMULATOR_MAX_PARAMETER_BYTES]; // Laid out as the kernel sees them.
 };
 
+struct simulator_view;
+
 struct simulator_failure {
     // Of the functions that count, such as "cuMemAlloc". "cu" is all, and null is all but those
     // that free or destroy.
@@ -79,6 +81,8 @@ struct simulator_control {
     bool (*last_launch)(struct simulator_launch *launch);
     // Whether the latest prefetch that the driver accepted was to the host.
     bool (*has_prefetched_to_host)(void);
+    // False when the device has no such object.
+    bool (*find_view)(int device, bool is_texture, uint64_t number, struct simulator_view *view);
 };
 
 #endif

@@ -19,6 +19,7 @@ simulator_objects = static_library(
   'output.c',
   'record.c',
   'stream.c',
+  'texture.c',
   'virtual.c',
   dependencies: [driver_images_dep, host_executor_dep],
   gnu_symbol_visibility: 'hidden',

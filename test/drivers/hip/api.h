@@ -32,7 +32,12 @@ enum {
 
 typedef struct {
     char name[256];
-    char unset[256];
+    char unset[112];
+    size_t texture_alignment;
+    size_t texture_pitch_alignment;
+    int unset_switches[8];
+    int texture_1d_linear;
+    int unset_textures[23];
     int surface_1d;
     int surface_2d[2];
     int surface_3d[3];
@@ -187,6 +192,9 @@ hipError_t hipArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR *shape, CUarray array
 hipError_t hipArrayDestroy(CUarray array);
 hipError_t hipCreateSurfaceObject(uint64_t *surface, const hipResourceDesc *resource);
 hipError_t hipDestroySurfaceObject(uint64_t surface);
+hipError_t hipTexObjectCreate(uint64_t *texture, const CUDA_RESOURCE_DESC *resource,
+                              const CUDA_TEXTURE_DESC *sampler, const void *other_format);
+hipError_t hipTexObjectDestroy(uint64_t texture);
 
 hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest);
 hipError_t hipStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority);

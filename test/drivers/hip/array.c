@@ -33,6 +33,16 @@ hipError_t hipDestroySurfaceObject(uint64_t surface) {
     FORWARD_RELEASE(cuSurfObjectDestroy(surface));
 }
 
+hipError_t hipTexObjectCreate(uint64_t *texture, const CUDA_RESOURCE_DESC *resource,
+                              const CUDA_TEXTURE_DESC *sampler, const void *other_format) {
+    REQUIRE(front_has_images(), hipErrorNotSupported);
+    FORWARD_ON_DEVICE(cuTexObjectCreate(texture, resource, sampler, other_format));
+}
+
+hipError_t hipTexObjectDestroy(uint64_t texture) {
+    FORWARD_RELEASE(cuTexObjectDestroy(texture));
+}
+
 static size_t pixel_size_of(const CUDA_ARRAY3D_DESCRIPTOR *shape) {
     switch (shape->format) {
     case CU_AD_FORMAT_UNSIGNED_INT8:

@@ -286,7 +286,10 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int dev
         {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT, &properties->surface_3d[1]},
         {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH, &properties->surface_3d[2]},
         {CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS, &properties->surface_1d_layered[1]},
+        {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH, &properties->texture_1d_linear},
     };
+    // A multiple of what AMD's runtime and the driver below ask for.
+    properties->texture_alignment = properties->texture_pitch_alignment = 512;
     for (size_t i = 0; i < COUNT_OF(sizes) && front_has_images(); i++) {
         TRY(front_translate(cuda.cuDeviceGetAttribute(sizes[i].limit, sizes[i].attribute, device)));
     }

@@ -1,6 +1,6 @@
 // Plants each mistake under full validation, and reads the report. The conformance suite's runner
 // takes these to any adapter.
-#include "test/conformance/fixture/fixture.h"
+#include "test/conformance/fixture/bindless.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -604,4 +604,22 @@ YOKE_TEST(registered_memory_is_an_allocation) {
     NOTHING_REPORTED();
     assert_true(urUSMHostAllocUnregisterExp(fixture.context, pages) != UR_RESULT_SUCCESS);
     REPORTED("[ERROR]: urUSMHostAllocUnregisterExp: ", "where no registration of hContext starts");
+}
+
+TEST(bindless_handle_ends_twice) {
+    REQUIRE(BINDLESS_IMAGES_SUPPORT_EXP);
+    struct pixels memory = new_image_memory(&(ur_image_desc_t)IMAGE(IMAGE1D, 4), NULL);
+    uintptr_t pixels = (uintptr_t)disown(memory.pointer);
+    uintptr_t handle;
+    // CUDA gives both kinds the same number.
+    OK(make_unsampled(memory, kept_slot(KIND_UNSAMPLED_IMAGE)));
+    OK(make_sampled(memory, &plain_sampler, &handle));
+    OK(urBindlessImagesSampledImageHandleDestroyExp(fixture.context, fixture.device, handle));
+    CAUGHT(INVALID_VALUE,
+           urBindlessImagesSampledImageHandleDestroyExp(fixture.context, fixture.device, handle),
+           "hImage, the sampled image", "was made by urBindlessImagesSampledImageCreateExp");
+    OK(urBindlessImagesImageFreeExp(fixture.context, fixture.device, pixels));
+    CAUGHT(INVALID_MEM_OBJECT,
+           urBindlessImagesImageFreeExp(fixture.context, fixture.device, pixels),
+           "hImageMem, the image memory", "was made by urBindlessImagesImageAllocateExp");
 }
