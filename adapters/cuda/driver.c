@@ -76,6 +76,7 @@ const struct binding_traits binding = {
         },
     .widest_2d_set = 4,
     .peer_atomics_attribute = CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED,
+    .samples_srgb = true,
     .seamless_texture_flag = CU_TRSF_SEAMLESS_CUBEMAP,
     .cache_line_size = 128,
     .links_binaries = true,

@@ -23,8 +23,8 @@ ur_result_t binding_image_limits(struct backend_device *device, struct image_lim
     return read_limits(device, &(hipDeviceProp_tR0600){0}, limits);
 }
 
-// AMD's runtime on Linux has no mipmaps, cube maps or arrays for gathering, and its samplers take
-// one addressing mode. A view of USM is an image like any other, with the same limits.
+// AMD's runtime on Linux has no mipmaps, cube maps or arrays for gathering, and before ROCm 7 its
+// samplers take one addressing mode. A view of USM must stay below the limits of an image.
 ur_result_t binding_bindless_limits(struct backend_device *device, struct bindless_limits *limits) {
     hipDeviceProp_tR0600 properties = {0};
     struct image_limits sizes = {0};
@@ -38,7 +38,7 @@ ur_result_t binding_bindless_limits(struct backend_device *device, struct bindle
                 [BINDLESS_1D_ARRAY] = {sizes.max_2d[0], sizes.max_layers},
                 [BINDLESS_2D_ARRAY] = {sizes.max_2d[0], sizes.max_2d[1], sizes.max_layers},
                 [BINDLESS_1D_USM] = {(size_t)properties.maxTexture1DLinear / LARGEST_PIXEL},
-                [BINDLESS_2D_USM] = {sizes.max_2d[0], sizes.max_2d[1]},
+                [BINDLESS_2D_USM] = {sizes.max_2d[0] - 1, sizes.max_2d[1] - 1},
             },
         .fetches[BINDLESS_1D_USM] = true,
         .address_alignment = properties.textureAlignment,

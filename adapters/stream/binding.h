@@ -25,6 +25,7 @@ struct binding_traits {
     bool sets_rows_on_device_only;   // binding_set_2d takes no host or shared memory.
     bool counts_layers_as_rows;      // A copy finds a layer of rows by y, and not by z.
     bool copies_packed_pixels;       // A copy of an array ignores the memory's pitches.
+    bool samples_srgb;
     unsigned seamless_texture_flag;
     uint32_t cache_line_size;
     int peer_atomics_attribute;

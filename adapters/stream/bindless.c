@@ -17,12 +17,13 @@ ur_result_t backend_bindless_check(struct backend_device *device, const struct i
     ur_image_channel_order_t order = shape->format.channelOrder;
     if (use == BINDLESS_AS_MEMORY || order == UR_IMAGE_CHANNEL_ORDER_R ||
         order == UR_IMAGE_CHANNEL_ORDER_RG || order == UR_IMAGE_CHANNEL_ORDER_RGBA ||
-        (order == UR_IMAGE_CHANNEL_ORDER_SRGBA && use == BINDLESS_SAMPLED)) {
+        (order == UR_IMAGE_CHANNEL_ORDER_SRGBA && use == BINDLESS_SAMPLED &&
+         binding.samples_srgb)) {
         return UR_RESULT_SUCCESS;
     }
     return fail(UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT,
-                "on %s, kernels take the channel orders R, RG and RGBA, and sample SRGBA too",
-                binding.driver_name);
+                "on %s, kernels take the channel orders R, RG and RGBA%s", binding.driver_name,
+                binding.samples_srgb ? ", and sample SRGBA too" : "");
 }
 
 static bool is_normalized(ur_image_channel_type_t type) {

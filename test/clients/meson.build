@@ -8,6 +8,7 @@ beside_libyoke = executable(
 client_names = [
   'additions',
   'basics',
+  'bindless_copies',
   'cached',
   'graphs',
   'images',

@@ -145,7 +145,7 @@ def build_client(name: str, output: Path, release: Release = RELEASE) -> None:
     """Builds a program of this folder, in the one way that all its tests share."""
     # oneAPI lacks the image functions for AMD.
     targets = {"images": (NVIDIA, SPIRV)} | dict.fromkeys(
-        ("sanitized", "cached", "plugin"), (SPIRV,)
+        ("sanitized", "bindless_copies", "cached", "plugin"), (SPIRV,)
     )
     options = {
         "opencl_interop": ["-lOpenCL"],

@@ -66,7 +66,7 @@ TEST(the_format_decides_what_a_sample_is) {
     assert_int_equal(sample(memory, word_pixels, &plain_sampler).sampler.flags, READS_INTEGERS);
     assert_int_equal(sample(memory, format, &plain_sampler).sampler.flags, 0);
     format.channelOrder = UR_IMAGE_CHANNEL_ORDER_SRGBA;
-    assert_int_equal(sample(memory, format, &plain_sampler).sampler.flags, SRGB);
+    assert_true(is_hip() || sample(memory, format, &plain_sampler).sampler.flags == SRGB);
     format = (ur_image_format_t){UR_IMAGE_CHANNEL_ORDER_R, UR_IMAGE_CHANNEL_TYPE_FLOAT};
     REFUSED(UNSUPPORTED_IMAGE_FORMAT,
             urBindlessImagesSampledImageCreateExp(fixture.context, fixture.device,

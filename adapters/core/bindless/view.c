@@ -76,6 +76,9 @@ static ur_result_t read_sampler(const ur_sampler_desc_t *description,
         return fail(UR_RESULT_ERROR_INVALID_ENUMERATION, "%d is no filter for levels",
                     sampler->level_filter);
     }
+    if (shape->levels == 1) {
+        sampler->min_level = sampler->max_level = 0;
+    }
     sampler->is_seamless &= shape->type == UR_MEM_TYPE_IMAGE_CUBEMAP_EXP;
     if (sampler->is_seamless && !limits->has_seamless_cubes) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,

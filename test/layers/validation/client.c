@@ -77,6 +77,18 @@ STEP leak_in_later_ways(void) {
     OK(urDeviceWaitExp(device));
 }
 
+STEP leak_images(void) {
+    const ur_image_format_t format = {UR_IMAGE_CHANNEL_ORDER_R, UR_IMAGE_CHANNEL_TYPE_FLOAT};
+    const ur_image_desc_t row = {.type = UR_MEM_TYPE_IMAGE1D, .width = 4};
+    uintptr_t memory;
+    uintptr_t handle;
+    OK(urBindlessImagesImageAllocateExp(context, device, &format, &row, &memory));
+    OK(urBindlessImagesSampledImageCreateExp(context, device, memory, &format, &row,
+                                             &(ur_sampler_desc_t){0}, &handle));
+    OK(urBindlessImagesUnsampledImageCreateExp(context, device, memory, &format, &row, &handle));
+    OK(urBindlessImagesUnsampledImageHandleDestroyExp(context, device, handle));
+}
+
 STEP overrun(void) {
     ur_mem_handle_t buffer;
     char bytes[16];
@@ -147,16 +159,10 @@ STEP exit_early(void) {
 static const struct {
     const char *name;
     void (*run)(void);
-} steps[] = {ENTRY(leak),
-             ENTRY(leak_in_later_ways),
-             ENTRY(overrun),
-             ENTRY(release_twice),
-             ENTRY(prefetch_nothing),
-             ENTRY(mix_adapters),
-             ENTRY(restart),
-             ENTRY(exit_in_child),
-             ENTRY(exit_early),
-             ENTRY(init_with_callback)};
+} steps[] = {
+    ENTRY(leak),          ENTRY(leak_in_later_ways), ENTRY(leak_images),       ENTRY(overrun),
+    ENTRY(release_twice), ENTRY(prefetch_nothing),   ENTRY(mix_adapters),      ENTRY(restart),
+    ENTRY(exit_in_child), ENTRY(exit_early),         ENTRY(init_with_callback)};
 
 int main(int count, char **arguments) {
     ur_loader_config_handle_t config;

@@ -16,6 +16,17 @@ test(
   timeout: 120,
 )
 
+# For what the host adapter lacks.
+test(
+  'validation_simulated_cuda',
+  validation_mistakes,
+  args: ['--adapter', meson.project_build_root() / 'libur_adapter_cuda.so.0', '--device', 'cuda:0'],
+  env: stand_in_env['cuda'] + kernel_cache_env,
+  depends: [adapter_libraries, stand_in_targets],
+  suite: 'validation',
+  timeout: 120,
+)
+
 test(
   'validation_intel_opencl',
   find_program('../../conformance/on_intel_adapter.sh'),

@@ -162,6 +162,20 @@ class Switches(CommandTest):
             "1 x event, made by urEventCreateExp in leak_in_later_ways",
         )
 
+    def test_leaks_of_bindless_images(self) -> None:
+        self.expect(
+            client(
+                "leak_images",
+                YOKE_VALIDATE="1",
+                UR_ADAPTERS_FORCE_LOAD=HOST.with_name("libur_adapter_cuda.so.0"),
+                LD_LIBRARY_PATH=os.environ["SIMULATED_CUDA"],
+            ),
+            0,
+            "2 leaks at urLoaderTearDown",
+            "1 x image memory, made by urBindlessImagesImageAllocateExp in leak_images",
+            "1 x sampled image, made by urBindlessImagesSampledImageCreateExp in leak_images",
+        )
+
 
 class CorrectPrograms(CommandTest):
     def expect_silence(self, *command: str | Path, **variables: str) -> None:

@@ -19,6 +19,7 @@ if hsa_headers != ''
     'hsa/other_calls.c',
     'hsa/queue.c',
     'hsa/runtime_kernels.c',
+    'hsa/sampler.c',
     'hsa/signals.c',
     'hsa/virtual_memory.c',
     hip_binary_readers,

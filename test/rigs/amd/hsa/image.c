@@ -12,9 +12,13 @@ _Static_assert(sizeof(struct image) == DESCRIPTOR_BYTES, "a surface holds all of
 
 static size_t channel_size(hsa_ext_image_channel_type32_t type) {
     switch (type) {
+    case HSA_EXT_IMAGE_CHANNEL_TYPE_SNORM_INT8:
+    case HSA_EXT_IMAGE_CHANNEL_TYPE_UNORM_INT8:
     case HSA_EXT_IMAGE_CHANNEL_TYPE_SIGNED_INT8:
     case HSA_EXT_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8:
         return sizeof(uint8_t);
+    case HSA_EXT_IMAGE_CHANNEL_TYPE_SNORM_INT16:
+    case HSA_EXT_IMAGE_CHANNEL_TYPE_UNORM_INT16:
     case HSA_EXT_IMAGE_CHANNEL_TYPE_SIGNED_INT16:
     case HSA_EXT_IMAGE_CHANNEL_TYPE_UNSIGNED_INT16:
     case HSA_EXT_IMAGE_CHANNEL_TYPE_HALF_FLOAT:
@@ -41,7 +45,7 @@ static size_t channel_count(hsa_ext_image_channel_order32_t order) {
     }
 }
 
-// Only the formats of HIP's arrays are known.
+// Only the formats of HIP's arrays and textures are known.
 static hsa_status_t describe(const hsa_ext_image_descriptor_t *description, struct image *image) {
     bool has_layers_of_rows = description->geometry == HSA_EXT_IMAGE_GEOMETRY_1DA;
     bool has_layers = description->geometry == HSA_EXT_IMAGE_GEOMETRY_2DA;
@@ -81,6 +85,16 @@ hsa_status_t hsa_ext_image_create(hsa_agent_t agent, const hsa_ext_image_descrip
         created->handle = (uintptr_t)memcpy(allocate_record(sizeof image), &image, sizeof image);
     }
     return status;
+}
+
+// Only a user's kernel would read such an image, so the pitch is not kept.
+hsa_status_t hsa_ext_image_create_with_layout(hsa_agent_t agent,
+                                              const hsa_ext_image_descriptor_t *description,
+                                              const void *pixels, hsa_access_permission_t access,
+                                              hsa_ext_image_data_layout_t layout, size_t row_pitch,
+                                              size_t slice_pitch, hsa_ext_image_t *created) {
+    (void)layout, (void)row_pitch, (void)slice_pitch;
+    return hsa_ext_image_create(agent, description, pixels, access, created);
 }
 
 hsa_status_t hsa_ext_image_destroy(hsa_agent_t agent, hsa_ext_image_t image) {
