@@ -1,21 +1,16 @@
 // Images, and copies of their pixels.
-#include "adapters/backend/images.h"
+#include "adapters/level_zero/image.h"
+
 #include "adapters/level_zero/image_format.h"
 #include "adapters/level_zero/queue.h"
 
 #include <stdlib.h>
 
-struct backend_image {
-    struct backend_context *context;
-    ze_image_handle_t handle;
-    bool is_row_array;
-    bool is_borrowed;
-};
-
 ur_result_t backend_image_limits(struct backend_device *device, struct image_limits *limits) {
     const ze_device_image_properties_t *images = &device->images;
     *limits = (struct image_limits){
         .has_images = images->maxImageDims2D > 0,
+        .has_srgb = image_format_has_srgb(device),
         .max_2d = {images->maxImageDims2D, images->maxImageDims2D},
         .max_3d = {images->maxImageDims3D, images->maxImageDims3D, images->maxImageDims3D},
         .max_layers = images->maxImageArraySlices,
@@ -43,7 +38,7 @@ ur_result_t backend_image_import(struct backend_context *context, struct backend
     return UR_RESULT_SUCCESS;
 }
 
-static ze_image_desc_t describe(const struct image_shape *shape) {
+static ze_image_desc_t describe_extent(const struct image_shape *shape) {
     ze_image_desc_t description = {
         .stype = ZE_STRUCTURE_TYPE_IMAGE_DESC,
         .flags = shape->access == UR_MEM_FLAG_READ_ONLY ? 0 : ZE_IMAGE_FLAG_KERNEL_WRITE,
@@ -74,30 +69,58 @@ static ze_image_desc_t describe(const struct image_shape *shape) {
     return description;
 }
 
-ur_result_t backend_image_create(struct backend_context *context, struct backend_device *device,
-                                 const struct image_shape *shape, struct backend_image **image) {
+ur_result_t image_describe(const struct backend_device *device, const struct image_shape *shape,
+                           const void *next, struct image_description *description) {
+    *description = (struct image_description){.image = describe_extent(shape)};
+    if (shape->format.channelOrder == UR_IMAGE_CHANNEL_ORDER_SRGBA) {
+        description->srgb = (ze_srgb_ext_desc_t){ZE_STRUCTURE_TYPE_SRGB_EXT_DESC, next, true};
+        next = &description->srgb;
+    }
+    if (shape->is_bindless) {
+        description->bindless = (ze_image_bindless_exp_desc_t){
+            ZE_STRUCTURE_TYPE_BINDLESS_IMAGE_EXP_DESC, next, ZE_IMAGE_BINDLESS_EXP_FLAG_BINDLESS};
+        next = &description->bindless;
+    }
+    description->image.pNext = next;
+    return image_format_translate(device, &shape->format, &description->image.format);
+}
+
+ur_result_t image_create_in(struct backend_context *context, struct backend_device *device,
+                            const struct image_shape *shape, const void *import,
+                            struct backend_image **image) {
     // Core has checked the shape against one device of the context, which may be another.
     if (device->images.maxImageDims2D == 0) {
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "%s has no images",
                     device->properties.name);
     }
-    ze_image_desc_t description = describe(shape);
-    ze_image_handle_t handle = NULL;
-    TRY(image_format_translate(&shape->format, &description.format));
-    // An older driver would read past its table of layouts.
-    if (description.format.layout >= ZE_IMAGE_FORMAT_LAYOUT_8_8_8 &&
-        device->driver->api_version < ZE_API_VERSION_1_13) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT,
-                    "three channels need a driver of API 1.13");
+    struct image_description description;
+    TRY(image_describe(device, shape, import, &description));
+    if (import != NULL) {
+        TRY(image_format_check_unpadded(&description.image.format));
     }
+    if (!shape->is_bindless && shape->access != UR_MEM_FLAG_READ_ONLY) {
+        TRY(image_format_check_writable(&shape->format));
+    }
+    ze_image_handle_t handle = NULL;
     TRY(context_open(context));
-    TRY(ZE(ImageCreate, context->handle, device->handle, &description, &handle));
-    ur_result_t result =
-        backend_image_import(context, device, shape, (ur_native_handle_t)handle, true, image);
+    TRY(ZE(ImageCreate, context->handle, device->handle, &description.image, &handle));
+    // No launch names a bindless image, so the driver would not bring it in for one.
+    ur_result_t result = shape->is_bindless
+                             ? ZE(ContextMakeImageResident, context->handle, device->handle, handle)
+                             : UR_RESULT_SUCCESS;
+    if (result == UR_RESULT_SUCCESS) {
+        result =
+            backend_image_import(context, device, shape, (ur_native_handle_t)handle, true, image);
+    }
     if (result != UR_RESULT_SUCCESS) {
         ze.ImageDestroy(handle);
     }
     return result;
+}
+
+ur_result_t backend_image_create(struct backend_context *context, struct backend_device *device,
+                                 const struct image_shape *shape, struct backend_image **image) {
+    return image_create_in(context, device, shape, NULL, image);
 }
 
 void backend_image_destroy(struct backend_image *image) {

@@ -26,6 +26,7 @@ static const struct {
     [UR_IMAGE_CHANNEL_ORDER_ARGB] = {4, "bcda"},
     [UR_IMAGE_CHANNEL_ORDER_ABGR] = {4, "dcba"},
     [UR_IMAGE_CHANNEL_ORDER_RGBX] = {4, "abc1"},
+    [UR_IMAGE_CHANNEL_ORDER_SRGBA] = {4, "abcd"},
 };
 
 #define NO_LAYOUT UINT32_MAX
@@ -69,7 +70,40 @@ static uint32_t swizzle_of(char source) {
     return (uint32_t)(strchr(sources, source) - sources);
 }
 
-ur_result_t image_format_translate(const ur_image_format_t *format, ze_image_format_t *translated) {
+// Intel's driver has the extension, but does not name it.
+bool image_format_has_srgb(const struct backend_device *device) {
+    return device->images.maxImageDims2D > 0 &&
+           (driver_has_extension(device->driver, ZE_SRGB_EXT_NAME) ||
+            (device_is_intel(device) && device->driver->api_version >= ZE_API_VERSION_1_17));
+}
+
+static bool has_three_channels(uint32_t layout) {
+    return layout >= ZE_IMAGE_FORMAT_LAYOUT_8_8_8 && layout <= ZE_IMAGE_FORMAT_LAYOUT_32_32_32;
+}
+
+static ur_result_t check_driver(const struct backend_device *device,
+                                const ur_image_format_t *format, uint32_t layout) {
+    const ur_result_t code = UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT;
+    // An older driver would read past its table of layouts.
+    if (has_three_channels(layout) && device->driver->api_version < ZE_API_VERSION_1_13) {
+        return fail(code, "three channels need a driver of API 1.13");
+    }
+    if (layout == ZE_IMAGE_FORMAT_LAYOUT_32_32_32 && device_is_intel(device)) {
+        return fail(code, "Intel's driver has no three channels of 32 bits");
+    }
+    if (format->channelOrder != UR_IMAGE_CHANNEL_ORDER_SRGBA) {
+        return UR_RESULT_SUCCESS;
+    }
+    if (!image_format_has_srgb(device)) {
+        return fail(code, "the driver of %s has no sRGB", device->properties.name);
+    }
+    return format->channelType == UR_IMAGE_CHANNEL_TYPE_UNORM_INT8
+               ? UR_RESULT_SUCCESS
+               : fail(code, "sRGB needs the channel type UNORM_INT8");
+}
+
+ur_result_t image_format_translate(const struct backend_device *device,
+                                   const ur_image_format_t *format, ze_image_format_t *translated) {
     size_t order = format->channelOrder;
     size_t type = format->channelType;
     const char *swizzle =
@@ -88,5 +122,19 @@ ur_result_t image_format_translate(const ur_image_format_t *format, ze_image_for
                                       swizzle_of(swizzle[1]),
                                       swizzle_of(swizzle[2]),
                                       swizzle_of(swizzle[3])};
-    return UR_RESULT_SUCCESS;
+    return check_driver(device, format, translated->layout);
+}
+
+ur_result_t image_format_check_writable(const ur_image_format_t *format) {
+    return format->channelOrder == UR_IMAGE_CHANNEL_ORDER_SRGBA
+               ? fail(UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT,
+                      "kernels cannot write sRGB: such an image is read-only, or sampled")
+               : UR_RESULT_SUCCESS;
+}
+
+ur_result_t image_format_check_unpadded(const ze_image_format_t *format) {
+    return has_three_channels(format->layout)
+               ? fail(UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT,
+                      "the driver stores three channels as four, so they need memory of its own")
+               : UR_RESULT_SUCCESS;
 }

@@ -3,10 +3,13 @@
 #ifndef YOKE_LEVEL_ZERO_SAMPLER_H
 #define YOKE_LEVEL_ZERO_SAMPLER_H
 
+#include "adapters/backend/images.h"
 #include "adapters/level_zero/context.h"
 
 // The size of that argument, which tells it from an image.
 #define SAMPLER_ARGUMENT_BYTES sizeof(uint32_t)
+
+ze_sampler_desc_t sampler_describe(const struct sampler_state *state);
 
 // `device` is one of the context's. The sampler lives until samplers_destroy().
 ur_result_t sampler_on_device(struct backend_context *context, const struct backend_device *device,
