@@ -98,7 +98,7 @@ ur_result_t image_create_in(struct backend_context *context, struct backend_devi
     if (import != NULL) {
         TRY(image_format_check_unpadded(&description.image.format));
     }
-    if (!shape->is_bindless && shape->access != UR_MEM_FLAG_READ_ONLY) {
+    if (shape->access == UR_MEM_FLAG_WRITE_ONLY) {
         TRY(image_format_check_writable(&shape->format));
     }
     ze_image_handle_t handle = NULL;

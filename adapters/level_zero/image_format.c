@@ -128,7 +128,8 @@ ur_result_t image_format_translate(const struct backend_device *device,
 ur_result_t image_format_check_writable(const ur_image_format_t *format) {
     return format->channelOrder == UR_IMAGE_CHANNEL_ORDER_SRGBA
                ? fail(UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT,
-                      "kernels cannot write sRGB: such an image is read-only, or sampled")
+                      "kernels cannot write sRGB, so a bindless image of it needs a sampler, and "
+                      "another cannot be write-only")
                : UR_RESULT_SUCCESS;
 }
 
