@@ -2,7 +2,10 @@
 
 #include "util/numbers.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#define FIRST_BUILD_WITH_SRGB 38308 // Of Intel's driver, in release 26.18.
 
 // What a kernel sees as red, green, blue and alpha: the number of a stored channel, from a, or a
 // constant. Their positions in this text are Level Zero's swizzles.
@@ -70,11 +73,17 @@ static uint32_t swizzle_of(char source) {
     return (uint32_t)(strchr(sources, source) - sources);
 }
 
+// The last of the three numbers in its version.
+static unsigned long build_of(const struct driver *driver) {
+    const char *dot = strrchr(driver->version_text, '.');
+    return dot != NULL ? strtoul(dot + 1, NULL, 10) : 0;
+}
+
 // Intel's driver has the extension, but does not name it.
 bool image_format_has_srgb(const struct backend_device *device) {
     return device->images.maxImageDims2D > 0 &&
            (driver_has_extension(device->driver, ZE_SRGB_EXT_NAME) ||
-            (device_is_intel(device) && device->driver->api_version >= ZE_API_VERSION_1_17));
+            (device_is_intel(device) && build_of(device->driver) >= FIRST_BUILD_WITH_SRGB));
 }
 
 static bool has_three_channels(uint32_t layout) {

@@ -1,24 +1,10 @@
-// Images and samplers, which are the OpenCL runtime's.
+// Images and samplers, which are the OpenCL runtime's unless they are bindless.
+#include "test/drivers/level_zero/image.h"
+
 #include "test/drivers/level_zero/command_list.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-// What an image or a sampler starts with. A kernel's argument does not say that it is one.
-struct object {
-    struct list link;
-    ze_context_handle_t context;
-    ze_device_handle_t device;
-    void *opencl;
-};
-
-struct _ze_image_handle_t {
-    struct object object;
-    uint32_t type;
-    size_t pixel_size;
-    size_t extent[3];
-    atomic_int copies;
-};
 
 struct _ze_sampler_handle_t {
     struct object object;
@@ -26,7 +12,7 @@ struct _ze_sampler_handle_t {
 
 static struct list objects = LIST_INITIALIZER(objects);
 
-static void add_object(struct object *object, ze_context_handle_t context,
+void object_add(struct object *object, ze_context_handle_t context,
                        ze_device_handle_t device, void *opencl) {
     *object = (struct object){.context = context, .device = device, .opencl = opencl};
     context->children++;
@@ -59,6 +45,7 @@ ze_result_t driver_DeviceGetImageProperties(ze_device_handle_t device,
     (void)device;
     TYPED(properties, DEVICE_IMAGE_PROPERTIES);
     *properties = (ze_device_image_properties_t){.stype = properties->stype,
+.pNext = properties->pNext,
                                                  .maxImageDims1D = 16384,
                                                  .maxImageDims2D = 16384,
                                                  .maxImageDims3D = 2048,
@@ -67,6 +54,18 @@ ze_result_t driver_DeviceGetImageProperties(ze_device_handle_t device,
                                                  .maxSamplers = 16,
                                                  .maxReadImageArgs = 128,
                                                  .maxWriteImageArgs = 128};
+    for (ze_device_pitched_alloc_exp_properties_t *next = properties->pNext; next != NULL;
+         next = next->pNext) {
+        if (next->stype == ZE_STRUCTURE_TYPE_PITCHED_ALLOC_DEVICE_EXP_PROPERTIES) {
+            next->maxImageLinearWidth = properties->maxImageDims2D;
+            next->maxImageLinearHeight = properties->maxImageDims2D;
+        } else if (!level_zero_counters.lacks_pitch_limits) {
+            TYPED(next, PITCHED_ALLOC_2DIMAGE_LINEAR_PITCH_EXP_INFO);
+            ze_pitched_alloc_2dimage_linear_pitch_exp_info_t *pitches = (void *)next;
+            pitches->pitchAlign = PITCH_ALIGNMENT;
+            pitches->maxSupportedPitch = LARGEST_PITCH;
+        }
+    }
     return ZE_RESULT_SUCCESS;
 }
 
@@ -87,6 +86,17 @@ static cl_image_format opencl_format(const ze_image_format_t *format) {
                              is_known ? types[format->layout][format->type] : 0};
 }
 
+ze_image_handle_t image_allocate(const ze_image_desc_t *description) {
+    ze_image_handle_t image = allocate(sizeof *image);
+    image->type = description->type;
+    image->extent[0] = description->width;
+    image->extent[1] =
+        image->type == ZE_IMAGE_TYPE_1DARRAY ? description->arraylevels : description->height;
+    image->extent[2] =
+        image->type == ZE_IMAGE_TYPE_2DARRAY ? description->arraylevels : description->depth;
+    return image;
+}
+
 ze_result_t driver_ImageCreate(ze_context_handle_t context, ze_device_handle_t device,
                                const ze_image_desc_t *description, ze_image_handle_t *made) {
     static const cl_mem_object_type types[] = {
@@ -97,6 +107,9 @@ ze_result_t driver_ImageCreate(ze_context_handle_t context, ze_device_handle_t d
         [ZE_IMAGE_TYPE_3D] = CL_MEM_OBJECT_IMAGE3D};
     TYPED(description, IMAGE_DESC);
     RULE(description->type < COUNT_OF(types), INVALID_ENUMERATION);
+    if (description->pNext != NULL) {
+        return bindless_create(context, device, description, NULL, made);
+    }
     const cl_image_format format = opencl_format(&description->format);
     const cl_image_desc shape = {.image_type = types[description->type],
                                  .image_width = description->width,
@@ -109,23 +122,20 @@ ze_result_t driver_ImageCreate(ze_context_handle_t context, ze_device_handle_t d
     if (opencl == NULL) {
         return ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT;
     }
-    ze_image_handle_t image = allocate(sizeof *image);
-    image->type = description->type;
-    image->extent[0] = description->width;
-    image->extent[1] =
-        image->type == ZE_IMAGE_TYPE_1DARRAY ? description->arraylevels : description->height;
-    image->extent[2] =
-        image->type == ZE_IMAGE_TYPE_2DARRAY ? description->arraylevels : description->depth;
+    ze_image_handle_t image = image_allocate(description);
     clGetImageInfo(opencl, CL_IMAGE_ELEMENT_SIZE, sizeof image->pixel_size, &image->pixel_size,
                    NULL);
-    add_object(&image->object, context, device, opencl);
+    object_add(&image->object, context, device, opencl);
     *made = image;
     return ZE_RESULT_SUCCESS;
 }
 
 ze_result_t driver_ImageDestroy(ze_image_handle_t image) {
-    RULE(image->copies == 0, HANDLE_OBJECT_IN_USE);
-    clReleaseMemObject(image->object.opencl);
+    RULE(image->copies == 0 && image->bindless.views == 0, HANDLE_OBJECT_IN_USE);
+    if (image->object.opencl != NULL) {
+        clReleaseMemObject(image->object.opencl);
+    }
+    bindless_deinit(&image->bindless);
     destroy_object(&image->object);
     return ZE_RESULT_SUCCESS;
 }
@@ -154,7 +164,7 @@ ze_result_t driver_SamplerCreate(ze_context_handle_t context, ze_device_handle_t
         return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
     }
     *made = allocate(sizeof **made);
-    add_object(&(*made)->object, context, device, opencl);
+    object_add(&(*made)->object, context, device, opencl);
     return ZE_RESULT_SUCCESS;
 }
 
@@ -245,6 +255,19 @@ ze_result_t driver_CommandListAppendImageCopyRegion(ze_command_list_handle_t lis
                                        : result;
 }
 
+// Null for an image of OpenCL's.
+static char *bytes_of_row(const struct region *side, size_t y, size_t z) {
+    const struct _ze_image_handle_t *image = side->image;
+    if (image == NULL) {
+        return (char *)host_address(side->start) + z * side->slice_pitch + y * side->row_pitch;
+    }
+    size_t row = (side->origin[2] + z) * image->extent[1] + side->origin[1] + y;
+    return image->bindless.pixels == NULL
+               ? NULL
+               : image->bindless.pixels + row * image->bindless.row_pitch +
+                     side->origin[0] * image->pixel_size;
+}
+
 // A row at a time, because OpenCL has rules of its own for pitches.
 static cl_int copy_row(const struct operation *copy, size_t y, size_t z, cl_command_queue queue) {
     const struct region *to = &copy->to;
@@ -252,17 +275,21 @@ static cl_int copy_row(const struct operation *copy, size_t y, size_t z, cl_comm
     const size_t to_origin[] = {to->origin[0], to->origin[1] + y, to->origin[2] + z};
     const size_t from_origin[] = {from->origin[0], from->origin[1] + y, from->origin[2] + z};
     const size_t row[] = {copy->width / (to->image != NULL ? to : from)->image->pixel_size, 1, 1};
-    if (to->image != NULL && from->image != NULL) {
-        return clEnqueueCopyImage(queue, from->image->object.opencl, to->image->object.opencl,
-                                  from_origin, to_origin, row, 0, NULL, NULL);
+    char *to_bytes = bytes_of_row(to, y, z);
+    const char *from_bytes = bytes_of_row(from, y, z);
+    if (to_bytes != NULL && from_bytes != NULL) {
+        memmove(to_bytes, from_bytes, copy->width);
+        return CL_SUCCESS;
     }
-    const struct region *memory = to->image == NULL ? to : from;
-    char *bytes =
-        (char *)host_address(memory->start) + z * memory->slice_pitch + y * memory->row_pitch;
-    return to->image != NULL ? clEnqueueWriteImage(queue, to->image->object.opencl, CL_FALSE,
-                                                   to_origin, row, 0, 0, bytes, 0, NULL, NULL)
-                             : clEnqueueReadImage(queue, from->image->object.opencl, CL_FALSE,
-                                                  from_origin, row, 0, 0, bytes, 0, NULL, NULL);
+    if (to_bytes != NULL) {
+        return clEnqueueReadImage(queue, from->image->object.opencl, CL_FALSE, from_origin, row, 0,
+                                  0, to_bytes, 0, NULL, NULL);
+    }
+    return from_bytes != NULL
+               ? clEnqueueWriteImage(queue, to->image->object.opencl, CL_FALSE, to_origin, row, 0,
+                                     0, from_bytes, 0, NULL, NULL)
+               : clEnqueueCopyImage(queue, from->image->object.opencl, to->image->object.opencl,
+                                    from_origin, to_origin, row, 0, NULL, NULL);
 }
 
 ze_result_t image_copy_run(const struct operation *copy, cl_command_queue queue) {
