@@ -40,12 +40,18 @@ static ze_result_t read_extensions(const ze_image_desc_t *description, struct ex
 // 0 for a layout that the driver lacks.
 static size_t pixel_size_of(uint32_t layout) {
     static const size_t sizes[] = {
-        [ZE_IMAGE_FORMAT_LAYOUT_8] = 1,           [ZE_IMAGE_FORMAT_LAYOUT_8_8] = 2,
-        [ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8] = 4,     [ZE_IMAGE_FORMAT_LAYOUT_16] = 2,
-        [ZE_IMAGE_FORMAT_LAYOUT_16_16] = 4,       [ZE_IMAGE_FORMAT_LAYOUT_16_16_16_16] = 8,
-        [ZE_IMAGE_FORMAT_LAYOUT_32] = 4,          [ZE_IMAGE_FORMAT_LAYOUT_32_32] = 8,
-        [ZE_IMAGE_FORMAT_LAYOUT_32_32_32_32] = 16, [ZE_IMAGE_FORMAT_LAYOUT_10_10_10_2] = 4,
-        [ZE_IMAGE_FORMAT_LAYOUT_5_6_5] = 2,       [ZE_IMAGE_FORMAT_LAYOUT_5_5_5_1] = 2,
+        [ZE_IMAGE_FORMAT_LAYOUT_8] = 1,
+        [ZE_IMAGE_FORMAT_LAYOUT_8_8] = 2,
+        [ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8] = 4,
+        [ZE_IMAGE_FORMAT_LAYOUT_16] = 2,
+        [ZE_IMAGE_FORMAT_LAYOUT_16_16] = 4,
+        [ZE_IMAGE_FORMAT_LAYOUT_16_16_16_16] = 8,
+        [ZE_IMAGE_FORMAT_LAYOUT_32] = 4,
+        [ZE_IMAGE_FORMAT_LAYOUT_32_32] = 8,
+        [ZE_IMAGE_FORMAT_LAYOUT_32_32_32_32] = 16,
+        [ZE_IMAGE_FORMAT_LAYOUT_10_10_10_2] = 4,
+        [ZE_IMAGE_FORMAT_LAYOUT_5_6_5] = 2,
+        [ZE_IMAGE_FORMAT_LAYOUT_5_5_5_1] = 2,
     };
     return layout < COUNT_OF(sizes) ? sizes[layout] : 0;
 }

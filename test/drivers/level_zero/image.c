@@ -12,8 +12,8 @@ struct _ze_sampler_handle_t {
 
 static struct list objects = LIST_INITIALIZER(objects);
 
-void object_add(struct object *object, ze_context_handle_t context,
-                       ze_device_handle_t device, void *opencl) {
+void object_add(struct object *object, ze_context_handle_t context, ze_device_handle_t device,
+                void *opencl) {
     *object = (struct object){.context = context, .device = device, .opencl = opencl};
     context->children++;
     pthread_mutex_lock(&driver.lock);
@@ -45,7 +45,7 @@ ze_result_t driver_DeviceGetImageProperties(ze_device_handle_t device,
     (void)device;
     TYPED(properties, DEVICE_IMAGE_PROPERTIES);
     *properties = (ze_device_image_properties_t){.stype = properties->stype,
-.pNext = properties->pNext,
+                                                 .pNext = properties->pNext,
                                                  .maxImageDims1D = 16384,
                                                  .maxImageDims2D = 16384,
                                                  .maxImageDims3D = 2048,
@@ -255,6 +255,10 @@ ze_result_t driver_CommandListAppendImageCopyRegion(ze_command_list_handle_t lis
                                        : result;
 }
 
+static cl_mem opencl_image(const struct region *side) {
+    return side->image != NULL ? side->image->object.opencl : NULL;
+}
+
 // Null for an image of OpenCL's.
 static char *bytes_of_row(const struct region *side, size_t y, size_t z) {
     const struct _ze_image_handle_t *image = side->image;
@@ -282,14 +286,13 @@ static cl_int copy_row(const struct operation *copy, size_t y, size_t z, cl_comm
         return CL_SUCCESS;
     }
     if (to_bytes != NULL) {
-        return clEnqueueReadImage(queue, from->image->object.opencl, CL_FALSE, from_origin, row, 0,
-                                  0, to_bytes, 0, NULL, NULL);
+        return clEnqueueReadImage(queue, opencl_image(from), CL_FALSE, from_origin, row, 0, 0,
+                                  to_bytes, 0, NULL, NULL);
     }
-    return from_bytes != NULL
-               ? clEnqueueWriteImage(queue, to->image->object.opencl, CL_FALSE, to_origin, row, 0,
-                                     0, from_bytes, 0, NULL, NULL)
-               : clEnqueueCopyImage(queue, from->image->object.opencl, to->image->object.opencl,
-                                    from_origin, to_origin, row, 0, NULL, NULL);
+    return from_bytes != NULL ? clEnqueueWriteImage(queue, opencl_image(to), CL_FALSE, to_origin,
+                                                    row, 0, 0, from_bytes, 0, NULL, NULL)
+                              : clEnqueueCopyImage(queue, opencl_image(from), opencl_image(to),
+                                                   from_origin, to_origin, row, 0, NULL, NULL);
 }
 
 ze_result_t image_copy_run(const struct operation *copy, cl_command_queue queue) {

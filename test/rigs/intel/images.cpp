@@ -102,7 +102,8 @@ void use_own_pitch(sycl::queue &queue) {
 void read_plain_and_srgb(sycl::queue &queue) {
     require(queue.get_device().has(sycl::aspect::ext_oneapi_srgb), "the device has no sRGB");
     float *seen = sycl::malloc_host<float>(1, queue);
-    for (auto order : {sycl::image_channel_order::rgba, sycl::image_channel_order::ext_oneapi_srgba}) {
+    for (auto order :
+         {sycl::image_channel_order::rgba, sycl::image_channel_order::ext_oneapi_srgba}) {
         std::vector<uint32_t> pixels(4 * 4);
         sycl::image<2> image(pixels.data(), order, channel::unorm_int8, {4, 4});
         queue.submit([&](sycl::handler &handler) {
@@ -122,5 +123,5 @@ int main(int count, char **arguments) {
                      {"three-channels", use_three_channels},
                      {"pitched", use_pitched_usm},
                      {"own-pitch", use_own_pitch},
-{"srgb", read_plain_and_srgb}});
+                     {"srgb", read_plain_and_srgb}});
 }
