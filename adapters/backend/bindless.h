@@ -81,6 +81,12 @@ ur_result_t backend_bindless_limits(struct backend_device *device, struct bindle
 ur_result_t backend_bindless_check(struct backend_device *device, const struct image_shape *shape,
                                    enum bindless_use use);
 
+// The pitch that the driver wants for an image in USM. `*pitch` stays as it is where the driver
+// wants none of its own, or no image can have such rows.
+ur_result_t backend_bindless_pitch(struct backend_context *context, struct backend_device *device,
+                                   size_t row_bytes, size_t height, size_t pixel_size,
+                                   size_t *pitch);
+
 // One level of a mipmap, as an image with `shape`, which outlives it. It is destroyed before the
 // mipmap, and exports another value than the mipmap does.
 ur_result_t backend_image_level(struct backend_image *mipmap, uint32_t level,

@@ -35,6 +35,7 @@ struct image_shape {
     size_t extent[3];
     uint32_t levels;  // Over 1 for a mipmap, whose first level has the extent.
     bool is_bindless; // Kernels get it through backend/bindless.h, and never as an argument.
+    bool is_in_usm;   // It is a bindless view's, whose pixels lie in the client's USM.
 };
 
 // UNSUPPORTED_IMAGE_FORMAT for a format that the device lacks. The shape outlives the image.

@@ -569,6 +569,59 @@ typedef struct {
     uint64_t currUsableMemSize;
 } ze_device_usablemem_size_ext_properties_t;
 
+enum {
+    ZE_IMAGE_BINDLESS_EXP_FLAG_BINDLESS = 1 << 0,
+    ZE_IMAGE_BINDLESS_EXP_FLAG_SAMPLED_IMAGE = 1 << 1,
+    ZE_STRUCTURE_TYPE_SRGB_EXT_DESC = 0x10006,
+    ZE_STRUCTURE_TYPE_PITCHED_ALLOC_DEVICE_EXP_PROPERTIES = 0x2001d,
+    ZE_STRUCTURE_TYPE_BINDLESS_IMAGE_EXP_DESC = 0x2001e,
+    ZE_STRUCTURE_TYPE_PITCHED_IMAGE_EXP_DESC = 0x2001f,
+    ZE_STRUCTURE_TYPE_PITCHED_ALLOC_2DIMAGE_LINEAR_PITCH_EXP_INFO = 0x20038,
+    ZE_STRUCTURE_TYPE_CUSTOM_PITCH_EXP_DESC = 0x20042,
+};
+
+#define ZE_BINDLESS_IMAGE_EXP_NAME "ZE_experimental_bindless_image"
+#define ZE_SRGB_EXT_NAME "ZE_extension_srgb"
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    ze_bool_t sRGB;
+} ze_srgb_ext_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+} ze_image_bindless_exp_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    void *ptr;
+} ze_image_pitched_exp_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    size_t rowPitch;
+    size_t slicePitch;
+} ze_custom_pitch_exp_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    size_t maxImageLinearWidth;
+    size_t maxImageLinearHeight;
+} ze_device_pitched_alloc_exp_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    size_t pitchAlign;
+    size_t maxSupportedPitch;
+} ze_pitched_alloc_2dimage_linear_pitch_exp_info_t;
+
 typedef struct {
     uint32_t stype;
     void *pNext;

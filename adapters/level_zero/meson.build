@@ -1,6 +1,5 @@
 level_zero_library = static_library(
   'level_zero_backend',
-  absent['bindless'],
   absent['graph'],
   absent['lending'],
   absent['native_objects'],
@@ -9,6 +8,7 @@ level_zero_library = static_library(
   absent['thread'],
   'append.c',
   'batch.c',
+  'bindless.c',
   'commands.c',
   'compiler.c',
   'context.c',

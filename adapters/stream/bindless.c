@@ -8,6 +8,14 @@ ur_result_t backend_bindless_limits(struct backend_device *device, struct bindle
     return device->has_images ? binding_bindless_limits(device, limits) : UR_RESULT_SUCCESS;
 }
 
+// A texture takes any aligned pitch.
+ur_result_t backend_bindless_pitch(struct backend_context *context, struct backend_device *device,
+                                   size_t row_bytes, size_t height, size_t pixel_size,
+                                   size_t *pitch) { // NOLINT(readability-non-const-parameter)
+    (void)context, (void)device, (void)row_bytes, (void)height, (void)pixel_size, (void)pitch;
+    return UR_RESULT_SUCCESS;
+}
+
 // An array holds channels in any order, but a kernel gets them as they lie.
 ur_result_t backend_bindless_check(struct backend_device *device, const struct image_shape *shape,
                                    enum bindless_use use) {

@@ -17,6 +17,7 @@ level_zero_programs = {
     dependencies: level_zero_test_deps,
     link_args: '-Wl,--wrap=clock_gettime',
   ),
+  'bindless': executable('bindless', 'bindless.c', 'fixture.c', dependencies: level_zero_test_deps),
   'misuse': executable('misuse', 'misuse.c', dependencies: level_zero_test_deps),
 }
 test('arithmetic', level_zero_programs['arithmetic'], suite: 'level_zero')
@@ -47,6 +48,14 @@ test(
   timeout: 120,
 )
 
+test(
+  'bindless_level_zero',
+  level_zero_checked,
+  args: [level_zero_test_driver, level_zero_programs['bindless']],
+  env: python_test_env,
+  suite: 'slow',
+)
+
 level_zero_env = python_test_env + {
   'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_cache',
 }
@@ -58,7 +67,7 @@ level_zero_conformance = [
 ]
 # These tests use one thread and release all that they make, so every checker can be on. The
 # events checker remembers every append, which rules out the test of a flat heap.
-level_zero_sample = 'usm/,transfer/,buffer/,kernel/,launch/,group/,cooperative/,graphs/,event/[!c]*,native/,peer/,sub_device/,image/,moves/'
+level_zero_sample = 'usm/,transfer/,buffer/,kernel/,launch/,group/,cooperative/,graphs/,event/[!c]*,native/,peer/,sub_device/,image/,bindless/,moves/'
 level_zero_rest = 'adapter/,command_buffer/,device/,program/,queue/,handles/,mistakes/,lifetime/[klw]*'
 
 level_zero_runs = {
@@ -133,7 +142,7 @@ test(
   suite: 'level_zero',
 )
 
-foreach client : ['basics', 'images']
+foreach client : ['basics', 'bindless_copies', 'images']
   test(
     'sycl_level_zero_' + client,
     find_program('sycl_client.sh'),

@@ -53,6 +53,10 @@ class Clients(RigTest):
     def test_images(self) -> None:
         self.expect(self.run_client("images"), 0, "all checks passed")
 
+    @unittest.skipIf(IS_AMD, "the program is built for SPIR-V alone")
+    def test_bindless_copies(self) -> None:
+        self.expect(self.run_client("bindless_copies"), 0, "all checks passed")
+
 
 class NewestClients(Clients):
     release = NEWEST

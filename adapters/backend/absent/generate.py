@@ -13,6 +13,7 @@ from pathlib import Path
 # These succeed, and leave their outputs empty.
 SUCCEEDING = {
     "backend_bindless_limits",
+    "backend_bindless_pitch",
     "backend_image_limits",
     "backend_queue_inspect",
     "backend_event_inspect",

@@ -81,6 +81,7 @@ ur_result_t bindless_shape_read(ur_device_handle_t device, const struct bindless
     TRY(check_kind(device, kind, limits));
     TRY(image_shape_init(shape, request->format, request->description, limits->max_extent[kind]));
     shape->is_bindless = true;
+    shape->is_in_usm = request->is_in_usm;
     TRY(read_levels(request->description, shape));
     if (kind == BINDLESS_2D_USM) {
         TRY(check_pitch(request->description->rowPitch, shape, limits));

@@ -1,13 +1,14 @@
 // Allocating, freeing and asking about USM.
 #include "adapters/core/memory/usm.h"
 
+#include "adapters/backend/bindless.h"
 #include "adapters/core/memory/copy.h"
 #include "adapters/core/memory/usm_pool.h"
 #include "util/numbers.h"
 
 #include <inttypes.h>
 
-// Rows then start where textures and coalesced loads want them, on every GPU.
+// Rows then start where textures and coalesced loads want them, unless a driver has its own pitch.
 enum {
     PITCH_ALIGNMENT = 512
 };
@@ -85,13 +86,21 @@ ur_result_t core_usm_shared_alloc(ur_context_handle_t context, ur_device_handle_
                     pointer);
 }
 
+static size_t round_pitch(size_t bytes, size_t alignment) {
+    return saturating_multiply_add(divide_up(bytes, alignment), alignment, 0);
+}
+
 ur_result_t core_usm_pitched_alloc_exp(ur_context_handle_t context, ur_device_handle_t device,
                                        const ur_usm_desc_t *description, ur_usm_pool_handle_t pool,
                                        size_t width, size_t height, size_t element_size,
                                        void **pointer, size_t *pitch) {
-    (void)element_size;
+    uint32_t member;
+    size_t row = round_pitch(width, PITCH_ALIGNMENT);
+    TRY(context_find_member(context, device, &member));
+    TRY(backend_bindless_pitch(context->backend, device->facts.device, width, height, element_size,
+                               &row));
+    row = round_pitch(row, size_max(alignment_of(description), 1));
     size_t alignment = size_max(alignment_of(description), PITCH_ALIGNMENT);
-    size_t row = saturating_multiply_add(divide_up(width, alignment), alignment, 0);
     TRY(allocate(context, device, UR_USM_TYPE_DEVICE, alignment, pool,
                  saturating_multiply_add(row, height, 0), pointer));
     *pitch = row;

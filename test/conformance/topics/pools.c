@@ -124,7 +124,9 @@ YOKE_TEST(pitched_rows_are_aligned_and_hold_data) {
                                                    SIZE_MAX - 1, 2, 1, memory, &pitch));
     OK(urUSMPitchedAllocExp(fixture.context, fixture.device, NULL, NULL, width, height, WORD,
                             memory, &pitch));
-    assert_true(pitch >= width && (pitch | (uintptr_t)*memory) % 512 == 0);
+    size_t alignment = DEVICE_INFO(uint32_t, IMAGE_PITCH_ALIGN_EXP);
+    assert_true(pitch >= width && pitch % (alignment ? alignment : 512) == 0);
+    assert_int_equal((uintptr_t)*memory % 512, 0);
     uint8_t *rows = random_bytes(width * height);
     OK(urEnqueueUSMMemcpy2D(fixture.queue, true, *memory, pitch, rows, width, width, height,
                             NO_EVENTS));

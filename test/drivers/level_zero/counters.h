@@ -17,6 +17,11 @@ struct level_zero_counters {
     atomic_bool refuses_launches; // On immediate lists.
     atomic_bool refuses_recording;
     atomic_bool refuses_replays;
+    atomic_bool refuses_resident_images;
+
+    // As Intel's driver does before 25.48, and before 26.22.
+    atomic_bool lacks_pitch_limits;
+    atomic_bool lacks_custom_pitches;
 };
 
 extern struct level_zero_counters level_zero_counters;

@@ -133,6 +133,7 @@ ze_result_t driver_DriverGetExtensionProperties(ze_driver_handle_t handle, uint3
         {ZE_GLOBAL_OFFSET_EXP_NAME, 0x10000},
         {ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, 0x10000},
         {ZE_IMAGE_COPY_EXT_NAME, 0x10000},
+        {ZE_BINDLESS_IMAGE_EXP_NAME, 0x10000},
         {ZE_EU_COUNT_EXT_NAME, 0x10000},
         {ZE_PCI_PROPERTIES_EXT_NAME, 0x10000},
         {ZE_DEVICE_IP_VERSION_EXT_NAME, 0x10000},
@@ -197,6 +198,7 @@ TABLE(CommandListExp)
 TABLE(Event)
 TABLE(EventPool)
 TABLE(Image)
+TABLE(ImageExp)
 TABLE(Sampler)
 TABLE(Kernel)
 TABLE(KernelExp)

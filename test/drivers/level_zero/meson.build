@@ -1,6 +1,7 @@
 level_zero_test_driver = shared_module(
   'level_zero_test_driver',
   'append.c',
+  'bindless.c',
   'command_list.c',
   'device.c',
   'driver.c',

@@ -19,6 +19,7 @@ endif
 foreach name : [
   'batching',
   'default',
+  'images',
   'kernels',
   'libraries',
   'memory',

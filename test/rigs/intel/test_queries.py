@@ -45,11 +45,17 @@ def is_usable_part(yoke: int, intel: int | None) -> bool:
 # The queries that may differ, and what must still hold between the answers. None is a refusal.
 DIFFERENCES: dict[str, Callable[[Any, Any], bool]] = {
     # Features that Yoke does not have.
-    r"device (BINDLESS|EXTERNAL|MEMORY_EXPORT|MIPMAP|MAX_IMAGE_LINEAR)_\w+": is_zero,
-    "device (IMAGE_ARRAY_SUPPORT|IMAGE_PITCH_ALIGN|LOW_POWER_EVENTS_SUPPORT)_EXP": is_zero,
+    r"device (EXTERNAL|MEMORY_EXPORT|MIPMAP)_\w+": is_zero,
+    "device LOW_POWER_EVENTS_SUPPORT_EXP": is_zero,
     "device CURRENT_CLOCK_THROTTLE_REASONS": lambda yoke, _: yoke is None,
     # Features that Intel's adapter does not claim.
     r"device (QUEUE(_ON_HOST)?_PROPERTIES|COMMAND_BUFFER_\w+|ENQUEUE_NATIVE_\w+)": has_more_flags,
+    r"device (IMAGE_SRGB|BINDLESS_SAMPLE_[12]D_USM_SUPPORT_EXP)": lambda yoke, _: yoke == 1,
+    "device (IMAGE_PITCH_ALIGN|MAX_IMAGE_LINEAR_PITCH)_EXP": lambda _, intel: intel is None,
+    # Intel's adapter claims these also for a GPU without images.
+    r"device (IMAGE_ARRAY|BINDLESS_SAMPLED_IMAGE_FETCH_\w+)_SUPPORT_EXP": lambda yoke, _: (
+        MODEL.startswith("pvc") and yoke == 0
+    ),
     # The same thing in other words.
     "platform NAME": lambda yoke, _: "Intel" in yoke and "Level-Zero" in yoke,
     "platform EXTENSIONS": lambda yoke, _: all(name.startswith("ZE") for name in words(yoke)),
