@@ -29,8 +29,12 @@ const char *imports_built_in_name(const char *symbol) {
     name += strlen(starts_with(name, "__spirv_ocl_") ? "__spirv_ocl_" : "__spirv_");
     // The signature has the result's type already.
     const char *result = strstr(name, "_R");
-    return result ? string_of("%.*s%s", (int)(result - name), name, strchrnul(result + 1, '_'))
-                  : name;
+    if (!result) {
+        return name;
+    }
+    // An image's type is spelt as a pointer, with underscores in it, and nothing follows it.
+    const char *rest = starts_with(result, "_RP") ? "" : strchrnul(result + 1, '_');
+    return string_of("%.*s%s", (int)(result - name), name, rest);
 }
 
 // Pointers have no element type, so only the symbol tells what is copied and where to.

@@ -50,7 +50,8 @@ static bool add_parameter(llvm_module module, llvm_value function, unsigned inde
                           struct entry *entry) {
     llvm_type source = llvm.TypeOf(llvm.GetParam(function, index));
     struct type type;
-    if (!type_read(source, &type)) {
+    // Only a handle can stand for an array of images.
+    if (!type_read(source, &type) || strcmp(type.name, IMAGE_ARRAY_TYPE) == 0) {
         return false;
     }
     text_add(&entry->parameters, index > 0 ? ", " : "");

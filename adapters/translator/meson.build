@@ -27,7 +27,7 @@ translator_sources = files(
   'type.c',
 )
 foreach vendor, own : {
-  'nvidia': files('built_ins/nvidia.ll', 'built_ins/nvidia_images.ll'),
+  'nvidia': files('built_ins/nvidia.ll', 'built_ins/nvidia_bindless.ll', 'built_ins/nvidia_images.ll'),
   'amd': files('built_ins/amd.ll'),
 }
   translator_sources += custom_target(

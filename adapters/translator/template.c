@@ -66,6 +66,10 @@ static const char *property_of(struct type type, char letter) {
         return string_of("i%u", type.bits);
     case 'w':
         return string_of("i%u", 2 * type.bits);
+    case 't':
+        return string_of("i%u", type.count * type.bits);
+    case 'x':
+        return string_of("%c%u", type_matches(type, "int|[int]") ? 's' : 'f', type.bits);
     case 'c':
         return string_of("%u", type.count);
     case 'p':

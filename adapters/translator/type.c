@@ -44,8 +44,11 @@ const char *type_for_opaque(const char *text) {
     }
     bool is_sampled = starts_with(text, "target(\"spirv.SampledImage\", void, ");
     if (is_sampled || starts_with(text, "target(\"spirv.Image\", void, ")) {
-        // One to three dimensions, with no depth, layers or samples.
+        // One to three dimensions, or layers of one or two, with no depth or samples.
         const char *shape = strstr(text, "void, ") + strlen("void, ");
+        if (shape[0] >= '0' && shape[0] <= '1' && starts_with(shape + 1, ", 0, 1, 0,")) {
+            return IMAGE_ARRAY_TYPE;
+        }
         bool is_plain = shape[0] >= '0' && shape[0] <= '2' && starts_with(shape + 1, ", 0, 0, 0,");
         return !is_plain ? NULL : is_sampled ? "<2 x i64>" : "i64";
     }
@@ -75,6 +78,9 @@ static bool element_matches(struct type type, struct span pattern) {
 bool type_matches(struct type type, const char *pattern) {
     for (struct span rest = span_of(pattern); rest.length > 0;) {
         struct span choice = span_take(&rest, "|");
+        if (span_is(choice, type.name)) {
+            return true;
+        }
         bool is_vector = choice.start[0] == '[';
         if (is_vector) {
             choice = (struct span){choice.start + 1, choice.length - 2};

@@ -6,6 +6,8 @@
 #include "adapters/translator/llvm.h"
 
 #define SAMPLER_TYPE "target(\"spirv.Sampler\")"
+// Stands for an array of images, sampled or not. SPIR-V has no vector of one element.
+#define IMAGE_ARRAY_TYPE "<1 x i64>"
 
 struct type {
     const char *name;    // "<4 x float>"
@@ -23,7 +25,7 @@ const char *type_for_opaque(const char *text);
 bool type_read(llvm_type source, struct type *type);
 
 bool type_is_pointer(struct type type);
-// `pattern` is one or more of these, with bars between: a scalar's name; int; real, for float or
+// `pattern` is one or more of these, with bars between: a type's name; int; real, for float or
 // double; fp, for those or half; * for any number; or one of them in brackets, for a vector.
 bool type_matches(struct type type, const char *pattern);
 

@@ -35,7 +35,7 @@ class Language(CommandTest):
             self.expect(run(PTXAS, "-arch=sm_90", "-O0", module, "-o", self.scratch / "out"), 0)
 
     def test_every_kernel_assembles(self) -> None:
-        for subject in (*LANGUAGE_SUBJECTS, "images"):
+        for subject in (*LANGUAGE_SUBJECTS, "images", "bindless"):
             with self.subTest(subject):
                 self.check(subject)
 

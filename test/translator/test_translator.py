@@ -56,6 +56,29 @@ def assemble(**parts: str) -> bytes:
     return pipe(text.encode(), LLVM / "bin" / "spirv-as", "--target-env", "spv1.4", "-o", "-", "-")
 
 
+def with_handle(shape: str, is_sampled: bool, pixel: str, operation: str) -> bytes:
+    """Stores what `operation` makes of %image. `shape` is its dimensions, depth and layers."""
+    # The assembler lacks SPV_INTEL_bindless_images, whose capability and instructions are numbers.
+    conversion = "!0x41983 %sampled" if is_sampled else "!0x41981 %plain"
+    return assemble(
+        capabilities="OpCapability Int64 OpCapability Int8 OpCapability Float16 OpCapability !6528 "
+        'OpExtension "SPV_INTEL_bindless_images"',
+        globals="%byte = OpTypeInt 8 0 %int = OpTypeInt 32 0 %long = OpTypeInt 64 0 "
+        "%half = OpTypeFloat 16 %int2 = OpTypeVector %int 2 %int3 = OpTypeVector %int 3 "
+        f"%float2 = OpTypeVector %float 2 %pixel = OpTypeVector {pixel} "
+        "%to_pixel = OpTypePointer CrossWorkgroup %pixel "
+        f"%plain = OpTypeImage %void {shape} 0 0 Unknown ReadOnly "
+        "%sampled = OpTypeSampledImage %plain %handle = OpConstant %long 77 "
+        "%five = OpConstant %int 5 %six = OpConstant %int 6 %nine = OpConstant %int 9 "
+        "%zero = OpConstant %float 0 %one = OpConstant %float 1 "
+        "%xy = OpConstantComposite %int2 %five %six "
+        "%xyz = OpConstantComposite %int3 %five %six %nine "
+        "%uv = OpConstantComposite %float2 %zero %one",
+        body=f"{conversion} %image %handle %value = {operation} "
+        "%target = OpBitcast %to_pixel %out OpStore %target %value",
+    )
+
+
 def run_translator(
     data: bytes, *arguments: str, prefix: Path = LLVM
 ) -> subprocess.CompletedProcess[bytes]:
@@ -140,6 +163,34 @@ class Translator(CommandTest):
         self.expect_refusal(future, "SPV_of_tomorrow")
         self.expect_refusal(assemble(name="two words"), "its name is no identifier")
         self.expect_refusal(assemble(bits="32"), "addresses of 64 bits")
+
+    def test_a_handle_is_a_surface_or_a_texture(self) -> None:
+        read, sample = "OpImageRead %pixel %image", "OpImageSampleExplicitLod %pixel %image"
+        for shape, pixel, operation, wanted in [
+            ("2D 0 0", "%float 4", f"{read} %xy", "suld.b.2d.v4.b32.clamp 77 80 6 0 0"),
+            ("3D 0 0", "%half 2", f"{read} %xyz", "suld.b.3d.b32.clamp 77 20 6 9 9"),
+            ("1D 0 1", "%byte 2", f"{read} %xy", "suld.b.a1d.b16.clamp 77 6 10 6 6"),
+            ("2D 0 1", "%int 2", f"{read} %xyz", "suld.b.a2d.b64.clamp 77 9 40 6 6"),
+            ("2D 0 0", "%byte 4", f"{sample} %xy Lod %zero", "tex.2d.v4.s32.s32 77 5 6 0 0"),
+            ("2D 0 1", "%half 4", f"{sample} %xyz Lod %zero", "tex.a2d.v4.f32.s32 77 9 5 6 6"),
+            ("1D 0 1", "%float 4", f"{sample} %uv Lod %one", "tex.level.a1d.v4.f32.f32 77 1 0"),
+            ("2D 0 0", "%int 4", f"{sample} %uv Grad %uv %uv", "tex.grad.2d.v4.s32.f32 77"),
+        ]:
+            with self.subTest(wanted):
+                spirv = with_handle(shape, operation.startswith(sample), pixel, operation)
+                ptx = self.code_for(spirv).decode().split("_with_offset")[0]
+                values = dict(re.findall(r"mov\.\w+\s+(%\w+), (\w+);", ptx))
+                [(name, operands)] = re.findall(r"((?:suld|tex)\.\S+) [^[]*\[(.*)\]", ptx)
+                found = [name, *(values[register] for register in re.findall(r"%\w+", operands))]
+                self.assertEqual(found[: len(wanted.split())], wanted.split())
+
+    def test_what_a_handle_cannot_do_is_refused(self) -> None:
+        read = "OpImageRead %pixel %image %xy"
+        self.expect_refusal(with_handle("2D 0 0", False, "%half 3", read), "1_2_or_4_channels")
+        self.expect_refusal(with_handle("2D 1 0", False, "%float 4", read), "ConvertHandleToImage")
+        status, _, log = translate(with_handle("2D 0 0", False, "%float 4", read), AMD_64)
+        self.assertEqual(status, 1)
+        self.assertIn("it uses ConvertHandleToImageINTEL, in a form", log)
 
     def test_on_nvidia_only_sycl_may_shuffle(self) -> None:
         def shuffling(name: str) -> bytes:

@@ -9,18 +9,24 @@ enum {
 };
 
 // The translator takes a shuffle or a ballot for the work of a whole sub-group.
+#define PARTIAL_GROUPS(aspect)                                                                     \
+    "non-uniform groups (the aspect " aspect "), which are not translated from SPIR-V"
+#define GATHER "gather_image, for which SYCL's headers put only zeros in SPIR-V"
+
 static const struct {
     uint16_t version;
     uint32_t number;
-    const char *name;
-} partial_groups[] = {
-    {IMAGE_VERSION_2025, 54, "ext_oneapi_ballot_group"},
-    {IMAGE_VERSION_2025, 55, "ext_oneapi_fixed_size_group"},
-    {IMAGE_VERSION_2025, 56, "ext_oneapi_opportunistic_group"},
-    {IMAGE_VERSION_2025, 57, "ext_oneapi_tangle_group"},
-    {IMAGE_VERSION_2026, 50, "ext_oneapi_fragment"},
-    {IMAGE_VERSION_2026, 51, "ext_oneapi_chunk"},
-    {IMAGE_VERSION_2026, 52, "ext_oneapi_tangle"},
+    const char *use;
+} refused_aspects[] = {
+    {IMAGE_VERSION_2025, 54, PARTIAL_GROUPS("ext_oneapi_ballot_group")},
+    {IMAGE_VERSION_2025, 55, PARTIAL_GROUPS("ext_oneapi_fixed_size_group")},
+    {IMAGE_VERSION_2025, 56, PARTIAL_GROUPS("ext_oneapi_opportunistic_group")},
+    {IMAGE_VERSION_2025, 57, PARTIAL_GROUPS("ext_oneapi_tangle_group")},
+    {IMAGE_VERSION_2025, 83, GATHER},
+    {IMAGE_VERSION_2026, 50, PARTIAL_GROUPS("ext_oneapi_fragment")},
+    {IMAGE_VERSION_2026, 51, PARTIAL_GROUPS("ext_oneapi_chunk")},
+    {IMAGE_VERSION_2026, 52, PARTIAL_GROUPS("ext_oneapi_tangle")},
+    {IMAGE_VERSION_2026, 76, GATHER},
 };
 
 // bfloat16's library comes twice, and the other one takes instructions of Intel's.
@@ -33,14 +39,14 @@ bool image_is_exporter(const struct image_head *image) {
     return !variant || (uint32_t)variant->size == BFLOAT16_IN_SOFTWARE;
 }
 
-static const char *find_partial_group(const struct image_head *image) {
+static const char *find_refused_use(const struct image_head *image) {
     struct bytes aspects =
         property_bytes(set_find(image_find_set(image, SET_REQUIREMENTS), "aspects"));
     uint32_t aspect;
     for (size_t at = 0; bytes_read(aspects, at, &aspect, sizeof aspect); at += sizeof aspect) {
-        for (size_t i = 0; i < COUNT_OF(partial_groups); i++) {
-            if (partial_groups[i].version == image->version && partial_groups[i].number == aspect) {
-                return partial_groups[i].name;
+        for (size_t i = 0; i < COUNT_OF(refused_aspects); i++) {
+            if (refused_aspects[i].version == image->version && refused_aspects[i].number == aspect) {
+                return refused_aspects[i].use;
             }
         }
     }
@@ -51,12 +57,9 @@ static const char *find_partial_group(const struct image_head *image) {
 static void check_image(const struct image_head *image, bool is_imported, struct text *refusal) {
     struct property_set miscellaneous = image_find_set(image, SET_MISCELLANEOUS);
     const struct property *esimd = set_find(miscellaneous, "isEsimdImage");
-    const char *partial_group = find_partial_group(image);
-    if (partial_group) {
-        text_format(refusal,
-                    "it uses non-uniform groups (the aspect %s), which are not translated from "
-                    "SPIR-V; " NATIVE_CURE,
-                    partial_group);
+    const char *refused_use = find_refused_use(image);
+    if (refused_use) {
+        text_format(refusal, "it uses %s; " NATIVE_CURE, refused_use);
     } else if (esimd && (uint32_t)esimd->size != 0) {
         text_add(refusal, "it is ESIMD code, which runs only on Intel's GPUs");
     } else if (set_find(miscellaneous, "sanUsed")) {

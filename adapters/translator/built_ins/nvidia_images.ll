@@ -1,10 +1,11 @@
-; Images on NVIDIA, as the adapter gives them: a surface of four channels, with the top bit set if
-; those are halves, and else of 32 bits. A surface converts and samples nothing, and has zeros outside.
+; Image arguments on NVIDIA, as the adapter gives them: a surface of four channels, with the top bit
+; set if those are halves, and else of 32 bits. A surface converts and samples nothing, and has zeros
+; outside. nvidia_bindless.ll has the operations that lead here, and uses the next bit.
 ; A sampler's bit 0 scales coordinates, bit 1 filters, and the rest is UR's addressing mode: 2 has a
 ; border, 3 repeats and 4 mirrors. The last two always scale.
 
 define i64 (i64) surface {
-  %r = and i64 %a, u0x7FFFFFFFFFFFFFFF
+  %r = and i64 %a, u0x3FFFFFFFFFFFFFFF
   ret i64 %r
 }
 
@@ -94,8 +95,7 @@ define * (*|[*], i32) coordinate {
   ret $R %r
 }
 
-define [i32]|[float] (i64, i32|[i32]) ImageRead
-define [i32]|[float] (i64, i32|[i32], i32) ImageRead {
+define <4 x i32>|<4 x float> (i64, i32|[i32]) ImageRead.of_an_argument {
   %surface = call i64 @surface(i64 %a)
   %dimensions = call i32 @dimensions($B %b)
   each x y z
@@ -117,8 +117,7 @@ words:
   ret $R %r
 }
 
-define void (i64, i32|[i32], [i32]|[float]) ImageWrite
-define void (i64, i32|[i32], [i32]|[float], i32) ImageWrite {
+define void (i64, i32|[i32], <4 x i32>|<4 x float>) ImageWrite.of_an_argument {
   %surface = call i64 @surface(i64 %a)
   %dimensions = call i32 @dimensions($B %b)
   each x y z
@@ -140,13 +139,20 @@ words:
   ret void
 }
 
-define void (i64, i32|[i32], [half]) ImageWrite {
+define void (i64, i32|[i32], <4 x half>) ImageWrite.of_an_argument {
   %wide = fpext $C %c to <4 x float>
-  call void @ImageWrite(i64 %a, $B %b, <4 x float> %wide)
+  call void @ImageWrite.of_an_argument(i64 %a, $B %b, <4 x float> %wide)
   ret void
 }
 
-define [i64] (i64, i64) SampledImage {
+; The sampling below would misread a handle, whose format it does not know.
+define <2 x i64> (i64, i64) SampledImage {
+  %is_handle = call i1 @is_handle(i64 %a)
+  br i1 %is_handle, label %handle, label %argument
+handle:
+  call void @llvm.trap()
+  ret $R poison
+argument:
   %image = insertelement <2 x i64> poison, i64 %a, i32 0
   %r = insertelement <2 x i64> %image, i64 %b, i32 1
   ret <2 x i64> %r
@@ -194,16 +200,16 @@ edge:
   ret i32 %r
 }
 
-define [i32]|[float] ([i64], i32|[i32], i32, float) ImageSampleExplicitLod {
+define <4 x i32>|<4 x float> (<2 x i64>, i32|[i32]) ImageSampleExplicitLod.of_an_argument {
   %all = bitcast $B %b to <$Bc x i32>
   %real = sitofp <$Bc x i32> %all to <$Bc x float>
-  %r = call $R @ImageSampleExplicitLod($A %a, <$Bc x float> %real, i32 %c, float %d)
+  %r = call $R @ImageSampleExplicitLod.of_an_argument($A %a, <$Bc x float> %real)
   ret $R %r
 }
 
 ; A filter weighs the pixels at the corners of a line, a square or a cube. Without one, the only
 ; corner has all the weight.
-define [i32]|[float] ([i64], float|[float], i32, float) ImageSampleExplicitLod {
+define <4 x i32>|<4 x float> (<2 x i64>, float|[float]) ImageSampleExplicitLod.of_an_argument {
   %image = extractelement $A %a, i32 0
   %word = extractelement $A %a, i32 1
   %sampler = trunc i64 %word to i32
@@ -238,7 +244,7 @@ corner:
   %factor.$i = select i1 %is_used.$i, float %share.$i, float 1.0
   %weight.$j = fmul float %weight.$i, %factor.$i
   end
-  %value = call $R @ImageRead(i64 %image, <$Bc x i32> %at.$Bc)
+  %value = call $R @ImageRead.of_an_argument(i64 %image, <$Bc x i32> %at.$Bc)
   br i1 %filters, label %weigh, label %nearest
 nearest:
   ret $R %value
