@@ -164,15 +164,19 @@ def client(name: str, release: Release = RELEASE) -> Path:
     return output
 
 
-def language_program(subject: str, release: Release = RELEASE) -> Path:
-    """Builds a program of the folder `language`, with SPIR-V alone, and returns its path."""
+def language_program(subject: str, release: Release = RELEASE, target: str = SPIRV) -> Path:
+    """Builds a program of the folder `language` for one target, and returns its path."""
     folder = Path(os.environ["YOKE_BUILD_DIR"]).resolve() / "test" / "clients" / "language"
     folder.mkdir(exist_ok=True)
     output = folder / (subject if release.is_compilers else f"{subject}_{release.name}")
     options = ["-std=c++20", "-ffp-model=precise", "-Wno-deprecated-declarations"]
     if subject == "groups":
         options.append("-fsycl-device-code-split=per_kernel")  # For check_logic.
-    build(HERE / "language" / f"{subject}.cpp", output, *options, targets=(SPIRV,), release=release)
+    if target != SPIRV:
+        options.append("-DIS_NATIVE")
+        output = output.with_suffix(".native")
+    source = HERE / "language" / f"{subject}.cpp"
+    build(source, output, *options, targets=(target,), release=release)
     return output
 
 

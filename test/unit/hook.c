@@ -165,6 +165,8 @@ UNIT_TEST(imports_come_from_the_same_file_first) {
 UNIT_TEST(what_would_go_wrong_is_refused) {
     struct bytes aspect_50 = SETS(SET(SET_REQUIREMENTS, WORDS("aspects", 64, 6, 50)));
     struct bytes aspect_57 = SETS(SET(SET_REQUIREMENTS, WORDS("aspects", 32, 57)));
+    struct bytes aspect_76 = SETS(SET(SET_REQUIREMENTS, WORDS("aspects", 32, 76)));
+    struct bytes aspect_83 = SETS(SET(SET_REQUIREMENTS, WORDS("aspects", 32, 83)));
     const struct {
         uint16_t version;
         struct bytes sets;
@@ -174,6 +176,10 @@ UNIT_TEST(what_would_go_wrong_is_refused) {
         {3, aspect_50, "ext_oneapi_fragment"},
         {2, aspect_57, "ext_oneapi_tangle_group"},
         {3, aspect_57, ""},
+        {2, aspect_76, ""},
+        {3, aspect_76, "gather_image"},
+        {2, aspect_83, "gather_image"},
+        {3, aspect_83, ""},
         {3, SETS(SET(SET_MISCELLANEOUS, NUMBER("isEsimdImage", 0))), ""},
         {3, SETS(SET(SET_MISCELLANEOUS, NUMBER("isEsimdImage", 1))), "ESIMD"},
         {3, SETS(SET(SET_MISCELLANEOUS, WORDS("sanUsed", 32, 0))), "sanitizer"},
