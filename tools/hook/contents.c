@@ -45,7 +45,8 @@ static const char *find_refused_use(const struct image_head *image) {
     uint32_t aspect;
     for (size_t at = 0; bytes_read(aspects, at, &aspect, sizeof aspect); at += sizeof aspect) {
         for (size_t i = 0; i < COUNT_OF(refused_aspects); i++) {
-            if (refused_aspects[i].version == image->version && refused_aspects[i].number == aspect) {
+            if (refused_aspects[i].version == image->version &&
+                refused_aspects[i].number == aspect) {
                 return refused_aspects[i].use;
             }
         }

@@ -1,5 +1,5 @@
 // Bindless images of each shape, type and number of channels. IS_NATIVE says that the program is
-// built for NVIDIA, where SYCL has two more operations than in SPIR-V.
+// built for NVIDIA. Only there does SYCL gather, and sample cube maps.
 #include "language.h"
 
 #include <array>
@@ -10,7 +10,14 @@ namespace ext = sycl::ext::oneapi::experimental;
 using channel = sycl::image_channel_type;
 using sycl::float2, sycl::float3, sycl::float4, sycl::int2, sycl::int3;
 
-enum shape { line, plane, volume, lines, planes, cube };
+enum shape {
+    line,
+    plane,
+    volume,
+    lines,
+    planes,
+    cube
+};
 const char *const shape_names[] = {"1D", "2D", "3D", "1D array", "2D array", "cube map"};
 
 // A layer or a face counts as the last axis.
@@ -95,8 +102,9 @@ template <class T> struct seeded_image {
             if (descriptor.num_levels == 1) {
                 queue.ext_oneapi_copy(values, memory.get_handle(), descriptor).wait();
             } else {
-                queue.ext_oneapi_copy(values, memory.get_mip_level_mem_handle(level),
-                                      descriptor.get_mip_level_desc(level))
+                queue
+                    .ext_oneapi_copy(values, memory.get_mip_level_mem_handle(level),
+                                     descriptor.get_mip_level_desc(level))
                     .wait();
             }
         }
@@ -242,6 +250,16 @@ void check_pixels(sycl::queue &queue, const std::string &operation, ext::sampled
 
 template <class T, int N, bool Fetches> void check_sampled(sycl::queue &queue) {
     for (shape form : {line, plane, volume, lines, planes}) {
+        if (Fetches && form == line &&
+            !queue.get_device().has(sycl::aspect::ext_oneapi_bindless_sampled_image_fetch_1d)) {
+            continue;
+        }
+#ifdef IS_NATIVE
+        // DPC++'s own code gives zeros for these, on Intel's runtime too.
+        if (!Fetches && form == volume && std::is_same_v<pack<T, N>, sycl::half4>) {
+            continue;
+        }
+#endif
         seeded_image<T> image(queue, describe(form, N, channel_of<T>()), extents[form]);
         check_pixels<T, N, Fetches>(
             queue, Fetches ? "fetching sampled" : "sampling",
@@ -285,7 +303,8 @@ template <class T, int N> void check_mipmaps(sycl::queue &queue) {
                 float3 across(0), down(0);
                 (index % 2 ? across : down)[axis] = 1.0F / int3(size.x, size.y, size.z)[axis];
                 auto sample_both = [&](auto part) {
-                    store<N>(by_level + N * index, ext::sample_mipmap<pixel>(image, part(at), level));
+                    store<N>(by_level + N * index,
+                             ext::sample_mipmap<pixel>(image, part(at), level));
                     store<N>(by_gradient + N * index,
                              ext::sample_mipmap<pixel>(image, part(at), part(across), part(down)));
                 };
@@ -335,7 +354,8 @@ template <class Stored, class Used, channel Type> void check_filter(sycl::queue 
     ext::destroy_image_handle(image, queue);
 }
 
-// One kernel has an image of each kind, and only the argument's halves are converted.
+#ifndef IS_NATIVE
+// One kernel has an image of each kind. The translator must convert only the argument's halves.
 void check_beside_an_argument(sycl::queue &queue) {
     constexpr extent size = extents[plane];
     seeded_image<float> source(queue, describe(plane, 4, channel::fp32), size);
@@ -357,6 +377,7 @@ void check_beside_an_argument(sycl::queue &queue) {
     }
     ext::destroy_image_handle(handle, queue);
 }
+#endif
 
 // Gathers the second channel around the corner that four pixels share.
 void check_gather(sycl::queue &queue) {
@@ -398,13 +419,14 @@ void check_sampled_cube(sycl::queue &queue) {
     auto image = ext::create_image(source.memory, sampler_of(true), source.descriptor, queue);
     shared<float> got(queue, 6);
     queue.parallel_for(6, [=, got = got.get()](sycl::id<1> id) {
-        const float3 rays[] = {{4, 1, -1}, {-4, 1, 1}, {1, 4, -1}, {1, -4, 1}, {1, 1, 4}, {-1, 1, -4}};
+        const float3 rays[] = {{4, 1, -1}, {-4, 1, 1}, {1, 4, -1},
+                               {1, -4, 1}, {1, 1, 4},  {-1, 1, -4}};
         got[id] = ext::sample_cubemap<float>(image, rays[id]);
     });
     queue.wait_and_throw();
     for (int face = 0; face < 6; face++) {
-        expect("sampling a cube map", got[face],
-               source.levels[0][(face * size.y + 1) * size.x + 2], face);
+        expect("sampling a cube map", got[face], source.levels[0][(face * size.y + 1) * size.x + 2],
+               face);
     }
     ext::destroy_image_handle(image, queue);
 }
@@ -434,10 +456,11 @@ int main(int argc, char **argv) {
                                 check_filter<uint8_t, float, channel::unorm_int8>,
                                 check_filter<int16_t, half, channel::snorm_int16>>},
             {"pitched", section<check_usm<float, 1, plane>, check_usm<half, 4, plane>>},
-            {"arguments", section<check_beside_an_argument>},
             {"gathers", section<check_gather>},
 #ifdef IS_NATIVE
             {"cubes", section<check_sampled_cube>},
+#else
+            {"arguments", section<check_beside_an_argument>},
 #endif
             {"fetches", section<check_sampled<float, 4, true>, check_sampled<half, 2, true>,
                                 check_sampled<uint8_t, 4, true>, check_sampled<int16_t, 1, true>,
