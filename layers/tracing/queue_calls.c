@@ -8,6 +8,7 @@
 
 static const struct hash_table devices_with_handler = FIXED_HASH_TABLE(4);
 static _Thread_local struct timed_queue *last_used;
+static atomic_bool has_seen_capture;
 
 static void collect_at_exit(void) {
     if (tracing.mode != TRACE_OFF) {
@@ -128,6 +129,10 @@ void queue_calls_before(struct call *call) {
     case UR_FUNCTION_CONTEXT_RELEASE:
         before_context_release(ARGUMENT(call, context_release, hContext));
         break;
+    case UR_FUNCTION_QUEUE_BEGIN_GRAPH_CAPTURE_EXP:
+    case UR_FUNCTION_QUEUE_BEGIN_CAPTURE_INTO_GRAPH_EXP:
+        has_seen_capture = true;
+        break;
     case UR_FUNCTION_ADAPTER_RELEASE:
         timed_queues_release_events();
         break;
@@ -146,10 +151,19 @@ static enum sampling choose_sampling(const struct call *call, const struct timed
     return launch.kernel ? sampling_choose(&launch) : SAMPLING_OFF;
 }
 
+// Its commands do not run, and have no times. The graph's runs do.
+static bool is_captured(const struct timed_queue *queue) {
+    bool is = false;
+    if (atomic_load_explicit(&has_seen_capture, memory_order_relaxed)) {
+        tracing.next->QueueExp.pfnIsGraphCaptureEnabledExp((ur_queue_handle_t)queue->entry.key, &is);
+    }
+    return is;
+}
+
 void queue_calls_before_command(struct call *call, ur_queue_handle_t handle,
                                 ur_event_handle_t **event_argument) {
     struct timed_queue *queue = timed_queue_find(handle);
-    if (!queue || !event_argument) {
+    if (!queue || !event_argument || is_captured(queue)) {
         return;
     }
     if (!queue->is_timed) {
@@ -186,7 +200,7 @@ static void after_passing_over(struct call *call) {
     if (call->launch.is_untimed) {
         untimed_property_remove(call);
     }
-    if (call->result == UR_RESULT_SUCCESS) {
+    if (call->result == UR_RESULT_SUCCESS && !is_captured(call->queue)) {
         struct work launch = work_of(call);
         summary_add_work(&launch, SAMPLING_PASSED_OVER, 0);
     }
@@ -197,6 +211,13 @@ static void after_command(struct call *call) {
     ur_event_handle_t event = call->result == UR_RESULT_SUCCESS ? **call->event_argument : NULL;
     if (is_own) {
         *call->event_argument = NULL;
+    }
+    // The command has made its queue join a capture.
+    if (event && is_captured(call->queue)) {
+        if (is_own) {
+            tracing.next->Event.pfnRelease(event);
+        }
+        return;
     }
     if (event && note_signal(call, event)) {
         timed_queues_count_untimed();

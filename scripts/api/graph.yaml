@@ -21,8 +21,9 @@ functions:
   urGraphDestroyExp:
     about: Ends a graph.
     id: 302
+    only_releases: true
     params:
-      - ur_exp_graph_handle_t hGraph
+      - ur_exp_graph_handle_t hGraph | release
 
   urQueueBeginGraphCaptureExp:
     about: Starts to capture a queue's commands in a new graph.
@@ -42,7 +43,7 @@ functions:
     id: 299
     params:
       - ur_queue_handle_t hQueue
-      - ur_exp_graph_handle_t *phGraph | out
+      - ur_exp_graph_handle_t *phGraph | out alloc
 
   urQueueIsGraphCaptureEnabledExp:
     about: Tells whether a queue is being captured.
@@ -63,7 +64,7 @@ functions:
     id: 307
     params:
       - ur_exp_graph_handle_t hGraph
-      - ur_exp_executable_graph_handle_t *phExecGraph | out
+      - ur_exp_executable_graph_handle_t *phExecGraph | out alloc
 
   urEnqueueGraphExp:
     about: Enqueues a run of a graph.
@@ -78,8 +79,9 @@ functions:
   urGraphExecutableGraphDestroyExp:
     about: Ends a graph that was made ready to run.
     id: 303
+    only_releases: true
     params:
-      - ur_exp_executable_graph_handle_t hExecutableGraph
+      - ur_exp_executable_graph_handle_t hExecutableGraph | release
 
   urGraphIsEmptyExp:
     about: Tells whether a graph has no commands.

@@ -12,6 +12,7 @@ ur_result_t core_queue_create(ur_context_handle_t context, ur_device_handle_t de
 }
 
 ur_result_t core_queue_finish(ur_queue_handle_t queue) {
+    TRY(queue_check_not_captured(queue, "be waited for"));
     TRY(queue_finish(queue));
     cache_aging_after_wait(queue->context);
     return UR_RESULT_SUCCESS;

@@ -1,6 +1,7 @@
 #include "adapters/core/commands/recording.h"
 
 #include "adapters/core/code/arguments.h"
+#include "adapters/core/code/kernel.h"
 #include "adapters/core/schedule/retire.h"
 #include "util/numbers.h"
 
@@ -16,6 +17,12 @@ void recording_deinit(struct recording *recording, ur_context_handle_t context) 
     }
     if (recording->scratch) {
         retire_scratch(context, recording->scratch);
+    }
+    if (recording->kernel) {
+        kernel_drop(recording->kernel);
+    }
+    if (recording->program) {
+        program_drop(recording->program);
     }
     ARRAY_DEINIT(&recording->commands);
     ARRAY_DEINIT(&recording->buffers);
@@ -78,15 +85,30 @@ static ur_result_t keep_pattern(struct recording *recording, struct fill *fill) 
     return UR_RESULT_SUCCESS;
 }
 
+// Makes it point to nothing of the call's.
+static ur_result_t keep_command(struct recording *recording, struct command *command) {
+    switch (command->kind) {
+    case COMMAND_LAUNCH:
+        return keep_launch(recording, &command->launch);
+    case COMMAND_FILL:
+        return keep_pattern(recording, &command->fill);
+    case COMMAND_COPY:
+    case COMMAND_PREFETCH:
+    case COMMAND_ADVISE:
+    case COMMAND_HOST_TASK:
+    case COMMAND_GRAPH:
+        return UR_RESULT_SUCCESS;
+    default:
+        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                    "neither a command buffer nor a graph can hold this kind of command");
+    }
+}
+
 ur_result_t recording_add_commands(struct recording *recording, const struct command *commands,
                                    size_t count) {
     for (size_t i = 0; i < count; i++) {
         struct command command = commands[i];
-        if (command.kind == COMMAND_LAUNCH) {
-            TRY(keep_launch(recording, &command.launch));
-        } else if (command.kind == COMMAND_FILL) {
-            TRY(keep_pattern(recording, &command.fill));
-        }
+        TRY(keep_command(recording, &command));
         ARRAY_PUSH(&recording->commands, command);
     }
     return recording->commands.failed ? fail_out_of_memory() : UR_RESULT_SUCCESS;
@@ -94,4 +116,16 @@ ur_result_t recording_add_commands(struct recording *recording, const struct com
 
 ur_result_t recording_add_buffer(struct recording *recording, ur_mem_handle_t buffer) {
     return ARRAY_PUSH(&recording->buffers, buffer) ? core_mem_retain(buffer) : fail_out_of_memory();
+}
+
+void recording_hold_kernel(struct recording *recording, ur_kernel_handle_t kernel) {
+    INVARIANT(!recording->kernel);
+    object_hold(&kernel->object);
+    recording->kernel = kernel;
+}
+
+void recording_hold_program(struct recording *recording, ur_program_handle_t program) {
+    INVARIANT(!recording->program);
+    object_hold(&program->object);
+    recording->program = program;
 }

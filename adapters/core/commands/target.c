@@ -31,7 +31,10 @@ ur_result_t target_use_buffer(struct target *target, ur_mem_handle_t buffer,
 ur_result_t target_use_image(struct target *target, ur_mem_handle_t image, bool writes,
                              struct backend_image **placed) {
     if (target->recording) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "a command buffer cannot use images");
+        return target->capture == TARGET_CAPTURED
+                   ? fail(UR_RESULT_ERROR_GRAPH_CAPTURE_UNSUPPORTED, "a graph cannot use images")
+                   : fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                          "a command buffer cannot use images");
     }
     if (image->context != target->context) {
         return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT,
@@ -51,11 +54,22 @@ submit_with_claim(struct target *target, const struct command *commands, size_t 
     return claim_submit(&claim, commands, count);
 }
 
+__attribute__((noinline)) static ur_result_t record(struct target *target,
+                                                    const struct command *commands, size_t count) {
+    struct recording *recording = target->recording;
+    if (target->capture != TARGET_CAPTURED) {
+        return recording_add_commands(recording, commands, count);
+    }
+    target->recording = NULL;
+    return capture_add_node(target->queue, &target->order, recording, commands, count);
+}
+
 static FOLDED ur_result_t submit(struct target *target, const struct command *commands,
                                  size_t count, bool is_launch) {
     if (UNLIKELY(target->recording)) {
-        return recording_add_commands(target->recording, commands, count);
+        return record(target, commands, count);
     }
+    INVARIANT(target->capture != TARGET_CAPTURED);
     target->order.is_untouched = &target->is_untouched;
     ur_result_t result = UNLIKELY(!target->queue || target->uses.count > 0)
                              ? submit_with_claim(target, commands, count)
@@ -79,6 +93,8 @@ FOLDED ur_result_t target_submit_folded(struct target *target, const struct comm
 }
 
 ur_result_t target_submit(struct target *target, const struct command *commands, size_t count) {
+    // For the commands whose entry point makes no target.
+    TRY(target_find_capture(target));
     return submit(target, commands, count, false);
 }
 

@@ -1,11 +1,17 @@
 // Where the commands of one call go, and in what order. So each enqueue function is written once,
-// for queues and for command buffers. One thread uses a target.
+// for queues, command buffers and captures. One thread uses a target.
 #ifndef YOKE_CORE_COMMANDS_TARGET_H
 #define YOKE_CORE_COMMANDS_TARGET_H
 
 #include "adapters/backend/images.h"
-#include "adapters/core/commands/recording.h"
+#include "adapters/core/commands/capture.h"
 #include "adapters/core/storage/buffer.h"
+
+enum target_capture {
+    TARGET_NOT_CAPTURED,
+    TARGET_MAY_BE_CAPTURED, // Some capture is open, and target_find_capture has yet to look.
+    TARGET_CAPTURED,        // It has a queue, and until its one submission a node's recording.
+};
 
 struct target {
     ur_context_handle_t context;
@@ -15,6 +21,7 @@ struct target {
     ur_queue_handle_t queue;
     struct recording *recording;
     struct order order;
+    enum target_capture capture;
     bool is_untouched;        // For the order to point to.
     struct replica_uses uses; // What the submission has to claim.
 };
@@ -28,13 +35,27 @@ static inline struct target target_on_queue(ur_queue_handle_t queue, struct orde
     target.queue = queue;
     target.recording = NULL;
     target.order = order;
+    target.capture = captures_are_open() ? TARGET_MAY_BE_CAPTURED : TARGET_NOT_CAPTURED;
     target.is_untouched = false;
     target.uses = (struct replica_uses){0};
     return target;
 }
 
-// For a target that may have used buffers or images. Passes `result` on.
+// Comes first in an enqueue, so that one which cannot be captured is refused before it has done
+// anything.
+static inline ur_result_t target_find_capture(struct target *target) {
+    if (UNLIKELY(target->capture == TARGET_MAY_BE_CAPTURED)) {
+        TRY(capture_start_node(target->queue, &target->order, &target->recording));
+        target->capture = target->recording ? TARGET_CAPTURED : TARGET_NOT_CAPTURED;
+    }
+    return UR_RESULT_SUCCESS;
+}
+
+// For a target that may have used buffers or images, or found a capture. Passes `result` on.
 static inline ur_result_t target_deinit(struct target *target, ur_result_t result) {
+    if (UNLIKELY(target->recording) && target->capture == TARGET_CAPTURED) {
+        capture_discard_node(target->queue, target->recording);
+    }
     if (UNLIKELY(target->uses.items)) {
         ARRAY_DEINIT(&target->uses);
     }

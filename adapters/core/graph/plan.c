@@ -98,16 +98,16 @@ static bool fits_a_graph(node_t node) {
     return true;
 }
 
-// Outside a graph, a GPU's driver keeps the caller of such a copy until earlier work has ended.
-static bool may_block(node_t node) {
-    struct backend_context *context = node->owner->context->backend;
-    ARRAY_FOR_EACH(command, &node->recording.commands) {
-        if (command->kind == COMMAND_COPY && (is_pageable(context, &command->copy.to) ||
-                                              is_pageable(context, &command->copy.from))) {
-            return true;
-        }
+// Outside a graph, a GPU's driver keeps the caller of a copy of pageable memory until earlier work
+// has ended. A backend takes a host task only by itself.
+static bool runs_alone(node_t node) {
+    const struct commands *commands = &node->recording.commands;
+    if (commands->count > 0 && commands->items->kind == COMMAND_HOST_TASK) {
+        return true;
     }
-    return false;
+    return (backend_has_graphs() || node->owner->device->facts.writes_pageable_late) &&
+           (writes_pageable_memory(node) ||
+            reads_pageable(node->owner->context->backend, commands->items, commands->count));
 }
 
 // No graph has an event inside it.
@@ -115,15 +115,14 @@ static ur_result_t find_ranges(ur_exp_command_buffer_handle_t buffer,
                                bool may_write_pageable_memory) {
     command_buffer_forget_ranges(buffer);
     bool may_go_on = false;
-    buffer->has_blocking_nodes = false;
+    buffer->has_lone_nodes = false;
     for (uint32_t i = 0; i < buffer->nodes.count && !buffer->ranges.failed; i++) {
         node_t node = buffer->nodes.items[i];
         bool fits = backend_has_graphs() && fits_a_graph(node) &&
                     (may_write_pageable_memory || !writes_pageable_memory(node));
         node->is_prepared = false;
-        node->may_block = (backend_has_graphs() || buffer->device->facts.writes_pageable_late) &&
-                          !fits && may_block(node);
-        buffer->has_blocking_nodes |= node->may_block;
+        node->runs_alone = !fits && runs_alone(node);
+        buffer->has_lone_nodes |= node->runs_alone;
         if (may_go_on && fits && !(buffer->has_events && node->waits.count > 0)) {
             buffer->ranges.items[buffer->ranges.count - 1].end++;
         } else {

@@ -1,7 +1,7 @@
 // A run of a command buffer. It is one submission, unless commands have events of their own: then
 // it is cut after each of those, and before each command that waits for events. It is also cut
-// before a copy whose source a driver could read too early, and around one that may block: the
-// backend lets go of the queue's lock only for a copy that is alone.
+// before a copy whose source a driver could read too early, around a host task, and around a copy
+// that may block: the backend lets go of the queue's lock only for a copy that is alone.
 #include "adapters/core/graph/command_buffer.h"
 #include "adapters/core/memory/virtual_memory.h"
 #include "adapters/core/schedule/pending_tasks.h"
@@ -66,8 +66,8 @@ static ur_result_t submit_section(ur_exp_command_buffer_handle_t buffer, ur_queu
 // For the node that comes after the section.
 static bool starts_a_section(const struct section *section) {
     node_t node = *section->end;
-    return section->end[-1]->event || node->waits.count > 0 || section->end[-1]->may_block ||
-           node->may_block ||
+    return section->end[-1]->event || node->waits.count > 0 || section->end[-1]->runs_alone ||
+           node->runs_alone ||
            pending_tasks_may_write_source(node->owner->context,
                                           section->commands + section->command_count,
                                           node->run_command_count);
@@ -157,7 +157,7 @@ ur_result_t core_enqueue_command_buffer_exp(struct target *target,
                           .given = &target->order};
     mutex_lock(&buffer->lock);
     ur_result_t result = check_run(buffer);
-    bool is_cut = buffer->has_events || buffer->has_blocking_nodes;
+    bool is_cut = buffer->has_events || buffer->has_lone_nodes;
     if (result == UR_RESULT_SUCCESS) {
         is_cut |= pending_tasks_may_write_source(buffer->context, buffer->run_commands.items,
                                                  buffer->run_commands.count);

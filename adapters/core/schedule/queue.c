@@ -56,6 +56,9 @@ ur_result_t core_queue_retain(ur_queue_handle_t queue) {
 
 ur_result_t core_queue_release(ur_queue_handle_t queue) {
     if (object_release(&queue->object)) {
+        if (queue->capture) {
+            queue->leave_capture(queue);
+        }
         lane_count_unseen(queue->lane, true);
         if (queue->is_borrowed && lane_drain(queue->lane) != UR_RESULT_SUCCESS) {
             retire_leave_to_driver(queue->context, queue->lane);
@@ -63,6 +66,12 @@ ur_result_t core_queue_release(ur_queue_handle_t queue) {
         queue_drop(queue);
     }
     return UR_RESULT_SUCCESS;
+}
+
+ur_result_t queue_check_not_captured(ur_queue_handle_t queue, const char *cannot) {
+    return queue->capture ? fail(UR_RESULT_ERROR_GRAPH_CAPTURE_UNSUPPORTED,
+                                 "a queue that is being captured in a graph cannot %s", cannot)
+                          : UR_RESULT_SUCCESS;
 }
 
 ur_result_t queue_finish(ur_queue_handle_t queue) {
@@ -73,13 +82,6 @@ ur_result_t queue_finish(ur_queue_handle_t queue) {
 
 ur_result_t core_queue_flush(ur_queue_handle_t queue) {
     backend_queue_flush(queue->lane->backend);
-    return UR_RESULT_SUCCESS;
-}
-
-// No call of Yoke's begins a capture.
-ur_result_t core_queue_is_graph_capture_enabled_exp(ur_queue_handle_t queue, bool *is_enabled) {
-    (void)queue;
-    *is_enabled = false;
     return UR_RESULT_SUCCESS;
 }
 

@@ -7,6 +7,7 @@
 #include "util/clock.h"
 
 static ur_result_t check_wait(ur_event_handle_t event, uint32_t index) {
+    TRY(event_check_not_in_graph(event));
     return event_known_state(event) != EVENT_FAILED
                ? UR_RESULT_SUCCESS
                : fail(UR_RESULT_ERROR_IN_EVENT_LIST_EXEC_STATUS,
