@@ -1,5 +1,6 @@
 // The device queries that core leaves to the backend.
 #include "adapters/level_zero/device.h"
+#include "adapters/level_zero/health.h"
 #include "adapters/level_zero/intel_api.h"
 #include "util/numbers.h"
 
@@ -223,6 +224,11 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
         return reply_bytes(reply, "", 0);
     case UR_DEVICE_INFO_AVAILABLE:
         return reply_number(reply, ze.DeviceGetStatus(device->handle) == ZE_RESULT_SUCCESS);
+    case UR_DEVICE_INFO_CURRENT_CLOCK_THROTTLE_REASONS:
+    case UR_DEVICE_INFO_FAN_SPEED:
+    case UR_DEVICE_INFO_MIN_POWER_LIMIT:
+    case UR_DEVICE_INFO_MAX_POWER_LIMIT:
+        return health_query(device, query, reply);
 
     case UR_DEVICE_INFO_MAX_COMPUTE_UNITS:
     case UR_DEVICE_INFO_GPU_EU_COUNT:

@@ -1,5 +1,6 @@
 // The device queries that are the driver's to answer.
 #include "adapters/stream/binding.h"
+#include "adapters/stream/health.h"
 #include "adapters/stream/pci.h"
 #include "adapters/stream/status.h"
 
@@ -77,12 +78,17 @@ ur_result_t backend_device_query(struct backend_device *device, ur_device_info_t
         return reply_bytes(reply, &uuid, sizeof uuid);
     }
     case UR_DEVICE_INFO_DEVICE_ID:
-    case UR_DEVICE_INFO_PCI_ADDRESS: {
+    case UR_DEVICE_INFO_PCI_ADDRESS:
+    case UR_DEVICE_INFO_CURRENT_CLOCK_THROTTLE_REASONS:
+    case UR_DEVICE_INFO_FAN_SPEED:
+    case UR_DEVICE_INFO_MIN_POWER_LIMIT:
+    case UR_DEVICE_INFO_MAX_POWER_LIMIT: {
         char address[32] = "";
         TRY(driver_result(
             device, driver.device_pci_address(address, sizeof address - 1, device->id), action));
-        return query == UR_DEVICE_INFO_DEVICE_ID ? reply_pci_id(device, address, reply)
-                                                 : reply_string(reply, address);
+        return query == UR_DEVICE_INFO_PCI_ADDRESS ? reply_string(reply, address)
+               : query == UR_DEVICE_INFO_DEVICE_ID ? reply_pci_id(device, address, reply)
+                                                   : binding_query_health(address, query, reply);
     }
     default:
         return NOT_ANSWERED;
