@@ -155,7 +155,8 @@ static enum sampling choose_sampling(const struct call *call, const struct timed
 static bool is_captured(const struct timed_queue *queue) {
     bool is = false;
     if (atomic_load_explicit(&has_seen_capture, memory_order_relaxed)) {
-        tracing.next->QueueExp.pfnIsGraphCaptureEnabledExp((ur_queue_handle_t)queue->entry.key, &is);
+        tracing.next->QueueExp.pfnIsGraphCaptureEnabledExp((ur_queue_handle_t)queue->entry.key,
+                                                           &is);
     }
     return is;
 }

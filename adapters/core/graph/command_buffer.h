@@ -28,7 +28,7 @@ struct ur_exp_command_buffer_command_handle_t_ {
     ur_event_handle_t event;                // A recorded one, held; or null.
     struct launch_source *launch;           // Null unless it is a launch.
     bool is_prepared;                       // What a run submits has its latest recording.
-    bool runs_alone;                         // It is a submission by itself.
+    bool runs_alone;                        // It is a submission by itself.
     size_t run_command_count; // Its share of those. A graph counts for the first of its nodes.
     struct graph *native;     // Null unless it is a native command.
 };
