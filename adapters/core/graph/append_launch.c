@@ -182,6 +182,9 @@ static ur_result_t apply(const update_t *update, struct launch_state *state) {
 static ur_result_t update_launch(const update_t *update) {
     node_t node = update->hCommand;
     ur_context_handle_t context = node->owner->context;
+    if (node->owner->is_being_submitted && !ARRAY_RESERVE(&node->owner->replaced, 1)) {
+        return fail_out_of_memory();
+    }
     struct recording earlier = node->recording;
     node->recording = (struct recording){0};
     struct launch_state state = node->launch->state;
@@ -193,7 +196,11 @@ static ur_result_t update_launch(const update_t *update) {
         return result;
     }
     argument_store_deinit(&node->launch->state.arguments);
-    recording_deinit(&earlier, context);
+    if (node->owner->is_being_submitted) {
+        ARRAY_PUSH(&node->owner->replaced, earlier);
+    } else {
+        recording_deinit(&earlier, context);
+    }
     node->launch->state = state;
     node->is_prepared = node->owner->is_prepared = false;
     return UR_RESULT_SUCCESS;

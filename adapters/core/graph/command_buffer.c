@@ -20,6 +20,7 @@ ur_result_t core_command_buffer_create_exp(ur_context_handle_t context, ur_devic
     buffer->context = context;
     buffer->device = device;
     buffer->member = member;
+    buffer->submitted = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     buffer->description = *description;
     buffer->description.stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC;
     buffer->description.pNext = NULL;
@@ -189,6 +190,7 @@ ur_result_t core_command_buffer_release_exp(ur_exp_command_buffer_handle_t buffe
     ARRAY_DEINIT(&buffer->run_commands);
     ARRAY_DEINIT(&buffer->uses);
     ARRAY_DEINIT(&buffer->run_waits);
+    pthread_cond_destroy(&buffer->submitted);
     mutex_deinit(&buffer->lock);
     object_destroy(&command_buffer_allocator, &buffer->object);
     context_drop(context);

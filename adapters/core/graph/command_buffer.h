@@ -43,6 +43,8 @@ struct node_range {
     struct graph *graph; // Null while their commands are replayed.
 };
 
+struct recordings ARRAY_OF(struct recording);
+
 struct ur_exp_command_buffer_handle_t_ {
     struct object object;
     ur_context_handle_t context;
@@ -58,7 +60,13 @@ struct ur_exp_command_buffer_handle_t_ {
     bool has_lone_nodes;
     ur_native_handle_t draft; // 0 until the client asks for it.
 
+    // One thread at a time submits a run, and lets go of the lock wherever it may wait.
+    bool is_being_submitted;
+    pthread_cond_t submitted;
+    struct recordings replaced; // By updates meanwhile. The run's commands point into them.
+
     bool is_prepared; // The next four are up to date.
+    // Once it is finalized, these are the submitting thread's, with the lock or without.
     struct ARRAY_OF(struct node_range) ranges;
     struct commands commands;     // All nodes'.
     struct commands run_commands; // What a run submits: those, with graphs in the place of ranges.

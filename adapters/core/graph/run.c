@@ -20,15 +20,34 @@ static void add_waits(struct events *waits, const ur_event_handle_t *events, siz
     }
 }
 
+// Without the lock, since a submission may wait. An update may meanwhile drop the nodes' events,
+// which come last in the wait list.
+static ur_result_t submit_unlocked(ur_exp_command_buffer_handle_t buffer, struct target *target,
+                                   const struct section *section, uint32_t first_of_nodes) {
+    const struct order order = target->order;
+    for (uint32_t i = first_of_nodes; i < order.wait_count; i++) {
+        object_hold(&order.waits[i]->object);
+    }
+    mutex_unlock(&buffer->lock);
+    ur_result_t result = target_submit(target, section->commands, section->command_count);
+    for (uint32_t i = first_of_nodes; i < order.wait_count; i++) {
+        event_drop(order.waits[i]);
+    }
+    mutex_lock(&buffer->lock);
+    return result;
+}
+
 // Adds the nodes' waits to the order's, and the latest submission, which this one must not overlap.
 static ur_result_t gather_waits(ur_exp_command_buffer_handle_t buffer,
-                                const struct section *section, struct order *order) {
+                                const struct section *section, struct order *order,
+                                uint32_t *first_of_nodes) {
     struct events *waits = &buffer->run_waits;
     waits->count = 0;
     add_waits(waits, order->waits, order->wait_count);
     if (buffer->last_run && event_known_state(buffer->last_run) == EVENT_PENDING) {
         ARRAY_PUSH(waits, buffer->last_run);
     }
+    *first_of_nodes = (uint32_t)waits->count;
     for (const node_t *node = section->first; buffer->has_waits && node != section->end; node++) {
         add_waits(waits, (*node)->waits.items, (*node)->waits.count);
     }
@@ -48,9 +67,10 @@ static ur_result_t submit_section(ur_exp_command_buffer_handle_t buffer, ur_queu
     ur_event_handle_t *wanted = order.event;
     ur_event_handle_t event;
     order.event = &event;
-    TRY(gather_waits(buffer, section, &order));
+    uint32_t first_of_nodes;
+    TRY(gather_waits(buffer, section, &order, &first_of_nodes));
     struct target target = target_on_queue(queue, order);
-    TRY(target_submit(&target, section->commands, section->command_count));
+    TRY(submit_unlocked(buffer, &target, section, first_of_nodes));
     if (buffer->last_run) {
         event_drop(buffer->last_run);
     }
@@ -128,9 +148,9 @@ static ur_result_t check_run(ur_exp_command_buffer_handle_t buffer) {
                : UR_RESULT_SUCCESS;
 }
 
-static ur_result_t submit_run(ur_exp_command_buffer_handle_t buffer, struct claim *claim,
+static ur_result_t submit_run(ur_exp_command_buffer_handle_t buffer, const struct claim *claim,
                               bool is_cut) {
-    TRY(claim_begin(claim));
+    SCOPED_LOCK(&buffer->lock);
     ur_queue_handle_t queue = claim->queue;
     const node_t *nodes = buffer->nodes.items;
     struct section all = {nodes, nodes ? nodes + buffer->nodes.count : NULL,
@@ -143,6 +163,30 @@ static ur_result_t submit_run(ur_exp_command_buffer_handle_t buffer, struct clai
     return submit_section(buffer, queue, &all, claim->order);
 }
 
+// A run follows the one before, so it needs that one's last event.
+static ur_result_t begin_submitting(ur_exp_command_buffer_handle_t buffer) {
+    SCOPED_LOCK(&buffer->lock);
+    while (buffer->is_being_submitted) {
+        mutex_wait(&buffer->lock, &buffer->submitted);
+    }
+    TRY(check_run(buffer));
+    buffer->is_being_submitted = true;
+    return UR_RESULT_SUCCESS;
+}
+
+static void end_submitting(ur_exp_command_buffer_handle_t buffer) {
+    mutex_lock(&buffer->lock);
+    struct recordings replaced = buffer->replaced;
+    buffer->replaced = (struct recordings){0};
+    buffer->is_being_submitted = false;
+    pthread_cond_broadcast(&buffer->submitted);
+    mutex_unlock(&buffer->lock);
+    ARRAY_FOR_EACH(recording, &replaced) {
+        recording_deinit(recording, buffer->context);
+    }
+    ARRAY_DEINIT(&replaced);
+}
+
 ur_result_t core_enqueue_command_buffer_exp(struct target *target,
                                             ur_exp_command_buffer_handle_t buffer) {
     if (target->context != buffer->context || target->device != buffer->device) {
@@ -150,24 +194,25 @@ ur_result_t core_enqueue_command_buffer_exp(struct target *target,
                     "the queue is not of the context and device that the command buffer was made "
                     "for");
     }
+    TRY(begin_submitting(buffer));
+    bool is_cut = buffer->has_events || buffer->has_lone_nodes ||
+                  pending_tasks_may_write_source(buffer->context, buffer->run_commands.items,
+                                                 buffer->run_commands.count);
     struct claim claim = {.context = target->context,
                           .member = target->member,
                           .queue = target->queue,
                           .uses = &buffer->uses,
                           .given = &target->order};
-    mutex_lock(&buffer->lock);
-    ur_result_t result = check_run(buffer);
-    bool is_cut = buffer->has_events || buffer->has_lone_nodes;
+    ur_result_t result = claim_begin(&claim);
     if (result == UR_RESULT_SUCCESS) {
-        is_cut |= pending_tasks_may_write_source(buffer->context, buffer->run_commands.items,
-                                                 buffer->run_commands.count);
-        result = claim_end(&claim, submit_run(buffer, &claim, is_cut));
+        result = submit_run(buffer, &claim, is_cut);
     }
+    result = claim_end(&claim, result);
     ur_event_handle_t begun = result != UR_RESULT_SUCCESS && is_cut ? buffer->last_run : NULL;
     if (begun) {
         object_hold(&begun->object);
     }
-    mutex_unlock(&buffer->lock);
+    end_submitting(buffer);
     // The client gets no event for the sections that were submitted.
     if (begun) {
         (void)event_wait(begun);
