@@ -91,7 +91,8 @@ static ur_result_t reply_throttle_reasons(struct card_part part, const struct re
             (!part.is_tile || !clock.onSubdevice || clock.subdeviceId == part.tile)) {
             TRY(HEALTH_CALL(zes, zesFrequencyGetState, clocks.items[i], &state));
             bits |= state.throttleReasons;
-            is_told = true;
+            // Intel's driver also gives no reason for a clock that it cannot read.
+            is_told |= state.throttleReasons != 0 || state.actual >= 0;
         }
     }
     return is_told

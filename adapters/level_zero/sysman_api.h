@@ -44,7 +44,8 @@ typedef struct {
 typedef struct {
     uint32_t stype;
     const void *pNext;
-    double unused_readings[5];
+    double unused_readings[4];
+    double actual; // In MHz, or negative when it is not known.
     uint32_t throttleReasons;
 } zes_freq_state_t;
 
