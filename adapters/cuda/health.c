@@ -1,7 +1,6 @@
 // A device's health, from NVML.
-#include "adapters/stream/health.h"
-
 #include "adapters/cuda/nvml_api.h"
+#include "adapters/stream/binding.h"
 #include "adapters/stream/symbols.h"
 #include "util/health_library.h"
 #include "util/numbers.h"

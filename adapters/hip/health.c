@@ -1,8 +1,7 @@
 // A device's health, from AMD SMI.
-#include "adapters/stream/health.h"
-
 #include "adapters/hip/calls.h"
 #include "adapters/hip/smi_api.h"
+#include "adapters/stream/binding.h"
 #include "adapters/stream/pci.h"
 #include "adapters/stream/symbols.h"
 #include "util/health_library.h"

@@ -1,6 +1,5 @@
 // The device queries that are the driver's to answer.
 #include "adapters/stream/binding.h"
-#include "adapters/stream/health.h"
 #include "adapters/stream/pci.h"
 #include "adapters/stream/status.h"
 

@@ -13,9 +13,9 @@ static void add_label(struct text *text, const struct captured_node *node) {
     SCOPED_TEXT(label);
     text_add(&label, command_name(node->type) + strlen("UR_COMMAND_"));
     if (node->recording.kernel) {
-        text_format(&label, "\n%s", node->recording.kernel->name);
+        text_format(&label, " %s", node->recording.kernel->name);
     }
-    // DOT reads JSON's escapes of quotes, backslashes and line ends as JSON does.
+    // DOT escapes quotes and backslashes as JSON does, so no name ends the string.
     text_add_json(text, text_string(&label));
     text->failed |= label.failed;
 }

@@ -141,8 +141,7 @@ YOKE_TEST(an_out_of_order_queue_gives_just_the_edges_of_its_events_and_barriers)
     }
     assert_int_equal(count, COUNT_OF(edges));
     CONTAINS(text, "digraph");
-    CONTAINS(text, "\"KERNEL_LAUNCH\\");
-    CONTAINS(text, "stir\"");
+    CONTAINS(text, "\"KERNEL_LAUNCH stir\"");
     REFUSED(UNKNOWN, urGraphDumpContentsExp(graph, "/dev/null/graph.dot"));
     CONTAINS(last_error(), "/dev/null/graph.dot");
     REFUSED(UNKNOWN, urGraphDumpContentsExp(graph, "/dev/full"));
