@@ -37,6 +37,7 @@ subdir('abi')
 subdir('bindings')
 subdir('opencl')
 subdir('level_zero')
+subdir('health')
 subdir('tools')
 if can_preload
   subdir('releases')

@@ -17,6 +17,7 @@ util_library = static_library(
   'file.c',
   'front.c',
   'hash_table.c',
+  'health_library.c',
   'image_format.c',
   'kernel_cache.c',
   'log.c',

@@ -9,6 +9,7 @@ cuda_binding = static_library(
   'driver.c',
   'graph_capture.c',
   'graph_nodes.c',
+  'health.c',
   'module.c',
   'parameters.c',
   'ptx.c',

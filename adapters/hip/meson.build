@@ -8,6 +8,7 @@ hip_binding = static_library(
   'graph_chain.c',
   'graph_nodes.c',
   'guarded_calls.c',
+  'health.c',
   'module.c',
   'surface.c',
   hip_binary_readers,

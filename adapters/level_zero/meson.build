@@ -18,6 +18,7 @@ level_zero_library = static_library(
   'event.c',
   'event_store.c',
   'function.c',
+  'health.c',
   'held_steps.c',
   'hold_bans.c',
   'host_task.c',

@@ -189,6 +189,11 @@ struct compiler_target {
     int (*code)(struct compiler_program *program, char *code);
 };
 
+// For the throttle reasons, the fan's speed or a power limit. The vendor's management library
+// numbers devices in its own way, so it gets the address on the PCI bus ("0000:1A:00.0").
+ur_result_t binding_query_health(const char *address, ur_device_info_t query,
+                                 const struct reply *reply);
+
 // Appends yoke-translate's name for the device.
 void binding_name_processor(const struct backend_device *device, struct text *name);
 

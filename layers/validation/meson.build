@@ -9,6 +9,7 @@ validation_calls = custom_target(
 layer_libraries += static_library(
   'yoke_validation',
   'allocations.c',
+  'graphs.c',
   'handles.c',
   'kernels.c',
   'leaks.c',

@@ -7,9 +7,6 @@ from dataclasses import dataclass, field
 from checks import handle_inputs
 from model import Api, Function, Handle, Variable
 
-# They have no count, and outlive the queue that gives them. Only others' adapters make them.
-UNTRACKED = {"ur_exp_graph_handle_t", "ur_exp_executable_graph_handle_t"}
-
 
 @dataclass
 class Plan:
@@ -30,8 +27,6 @@ def is_counted(api: Api, handle: Handle) -> bool:
 def plan_inputs(api: Api, function: Function, plan: Plan) -> None:
     releases = []
     for given in handle_inputs(api, function):
-        if given.handle.name in UNTRACKED:
-            continue
         name, count = given.param.name, given.param.count
         plan.before.append(
             f"static const struct parameter {name}_parameter = "
@@ -84,12 +79,16 @@ def plan_outputs(api: Api, function: Function, plan: Plan) -> None:
     counts = []
     for param in function.params:
         handle = api.handles.get(param.base_type)
-        if not handle or param.is_input or handle.name in UNTRACKED:
+        if not handle or param.is_input:
             continue
         if "root" in param.tags:
             note = "handle_listed"
         elif function.name == "urEnqueueEventsWaitWithBarrierExt":
             note = "event_made_or_signalled"
+        elif function.name == "urQueueEndGraphCaptureExp":
+            note = "graph_made_or_returned"
+        elif function.name == "urQueueGetGraphExp":
+            note = "graph_lent_or_returned"
         elif "alloc" in param.tags and is_counted(api, handle):
             note = "handle_made"
         else:

@@ -19,6 +19,8 @@ declare -A prefix_packages=(
             cuda-nvrtc-dev"
     [LEVEL_ZERO]="level-zero=1.33.1"
     [LLVM]="llvm-spirv-19 cuda-nvvm-tools lld rocm-device-libs=6"
+    [NVML]="cuda-nvml-dev=12.9"
+    [AMD_SMI]="libamd-smi-dev"
     [POCL_7]="pocl-cpu=7.1"
     [ROCM]="hip-runtime-amd=6.3"
     [ROCM_DEVICE_LIBS]="rocm-device-libs=6.4.3"
@@ -35,6 +37,7 @@ declare -A prefix_sources=(
     [ONEAPI_2026_1_2]=pypi
     [ONEAPI_2026_2]=pypi
     [ONEAPI_LIBRARIES]=pypi
+    [AMD_SMI]=debian
     [RIG_INTEL]=debian
     [RIG_ROCM6]=debian
     [RIG_ROCM7]=debian

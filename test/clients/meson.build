@@ -10,6 +10,7 @@ client_names = [
   'basics',
   'bindless_copies',
   'cached',
+  'capture',
   'graphs',
   'images',
   'opencl_interop',
@@ -21,6 +22,8 @@ client_names = [
 ]
 # The compiler's sanitizer needs the runtime that came with it.
 client_absences = ['additions_2025_3', 'sanitized_2026_0', 'sanitized_2026_1_2', 'sanitized_2026_2']
+# Native recording came with 2026.1.
+client_absences += ['capture_2025_3', 'capture_2026_0']
 
 foreach dotted, entry : test_releases
   release = dotted.underscorify()

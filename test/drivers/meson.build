@@ -15,6 +15,7 @@ subdir('images')
 subdir('cuda')
 subdir('nvrtc')
 subdir('hip')
+subdir('health')
 
 # Meson puts the folder of every library in a test's `depends` first on its LD_LIBRARY_PATH, in no
 # fixed order, where the variants would shadow each other. Tests depend on this stamp instead.

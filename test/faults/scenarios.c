@@ -353,6 +353,29 @@ SCENARIO(command_buffers, 1, build_program) {
     expect(queue, words, COUNT, 72, 0);
 }
 
+SCENARIO(captures, 1, build_program) {
+    ur_queue_handle_t queue = sweep_queue(0, IN_ORDER);
+    ur_queue_handle_t other = sweep_queue(0, OUT_OF_ORDER);
+    ur_mem_handle_t buffer = make_buffer(counting_from(0));
+    uint32_t *words = allocate(UR_USM_TYPE_DEVICE);
+    ur_kernel_handle_t shift = make_shift(POINTER(words), BUFFER(buffer), 1);
+
+    ur_exp_graph_handle_t *graph = kept_slot(KIND_GRAPH);
+    ur_exp_executable_graph_handle_t *executable = kept_slot(KIND_EXECUTABLE_GRAPH);
+    ur_event_handle_t *fork = new_event();
+    ur_event_handle_t *join = new_event();
+    STEP(urGraphCreateExp(fixture.context, graph));
+    STEP(urQueueBeginCaptureIntoGraphExp(queue, *graph));
+    STEP(urEnqueueUSMFill(queue, words, WORD, &(uint32_t){0}, BYTES, 0, NULL, fork));
+    STEP(urEnqueueMemBufferFill(other, buffer, &(uint32_t){70}, WORD, 0, BYTES, 1, fork, join));
+    STEP(LAUNCH(queue, shift, .global = {COUNT}, .wait_count = 1, .waits = join));
+    STEP(urQueueEndGraphCaptureExp(queue, graph));
+    STEP(urGraphDumpContentsExp(*graph, "/dev/null"));
+    STEP(urGraphInstantiateGraphExp(*graph, executable));
+    STEP(urEnqueueGraphExp(queue, *executable, NO_EVENTS));
+    expect(queue, words, COUNT, 71, 0);
+}
+
 static ur_usm_pool_handle_t pool;
 
 static void release_pool(void) {

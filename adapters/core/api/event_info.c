@@ -13,6 +13,7 @@ ur_result_t core_event_get_info(ur_event_handle_t event, ur_event_info_t query,
     case UR_EVENT_INFO_COMMAND_TYPE:
         return reply_number(reply, event->type);
     case UR_EVENT_INFO_COMMAND_EXECUTION_STATUS:
+        TRY(event_check_not_in_graph(event));
         return reply_number(reply, event_status(event));
     case UR_EVENT_INFO_REFERENCE_COUNT:
         return reply_number(reply, object_references(&event->object));

@@ -81,12 +81,14 @@ static ur_result_t fill_by_copies(struct target *target, const struct fill *fill
     }
     struct commands plan = {0};
     plan_copies(fill, tile, repeats * pattern_size, &plan);
+    bool is_recorded = target->recording != NULL;
+    if (is_recorded) {
+        target->recording->scratch = tile;
+    }
     ur_result_t result =
         plan.failed ? fail_out_of_memory() : target_submit(target, plan.items, plan.count);
     ARRAY_DEINIT(&plan);
-    if (target->recording) {
-        target->recording->scratch = tile;
-    } else {
+    if (!is_recorded) {
         retire_scratch(target->context, tile);
     }
     return result;

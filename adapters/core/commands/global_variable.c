@@ -45,6 +45,9 @@ static ur_result_t resolve(struct target *target, ur_program_handle_t program, c
                     "%zu bytes at offset %zu pass the end of %s, which has %zu", count, offset,
                     name, size);
     }
+    if (target->recording) {
+        recording_hold_program(target->recording, program);
+    }
     operand->pointer = (char *)address + offset;
     operand->type = UR_USM_TYPE_DEVICE;
     operand->device = target->device->facts.device;

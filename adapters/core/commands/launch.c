@@ -207,6 +207,9 @@ FOLDED ur_result_t launch_submit(struct target *target, const struct launch_requ
     launch->argument_count = arguments->count;
     launch->arguments = arguments->kinds;
     launch->values = arguments->values;
+    if (UNLIKELY(target->recording)) {
+        recording_hold_kernel(target->recording, request->kernel);
+    }
     return target_submit_folded(target, &command, 1);
 }
 

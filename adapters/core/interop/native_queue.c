@@ -10,6 +10,7 @@ ur_result_t core_queue_get_native_handle(ur_queue_handle_t queue,
     if (native_command_has_lent(queue, native)) {
         return UR_RESULT_SUCCESS;
     }
+    TRY(queue_check_not_captured(queue, "give its native handle, whose work would run at once"));
     struct lane *lane = queue->lane;
     quick_lock(&lane->lock);
     ur_result_t result =
@@ -67,6 +68,7 @@ ur_result_t core_event_get_native_handle(ur_event_handle_t event, ur_native_hand
         return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
                     "a recorded command or a reusable event has no driver's event of its own");
     }
+    TRY(event_check_not_in_graph(event));
     return backend_event_export(event->backend, native);
 }
 

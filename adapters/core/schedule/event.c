@@ -81,7 +81,7 @@ void events_drop(struct events *events, size_t first) {
 }
 
 void event_follow(ur_event_handle_t recorded, ur_event_handle_t run) {
-    INVARIANT(recorded->kind == EVENT_RECORDED && run->kind == EVENT_SUBMITTED);
+    INVARIANT(recorded->kind == EVENT_RECORDED && run->kind != EVENT_RECORDED);
     object_hold(&run->object);
     mutex_lock(&runs_lock);
     ur_event_handle_t earlier = recorded->latest_run;
@@ -146,6 +146,7 @@ ur_result_t event_wait(ur_event_handle_t event) {
         event_drop(run);
         return result;
     }
+    TRY(event_check_not_in_graph(event));
     ASSERT_NOT_LOCKED(&event->lane->lock);
     ASSERT_NOT_LOCKED(&event->context->lock);
     ur_result_t result = backend_event_wait(event->backend);
@@ -171,7 +172,8 @@ ur_event_status_t event_status(ur_event_handle_t event) {
         return status;
     }
     ur_event_status_t status;
-    if (backend_event_status(event->backend, &status) != UR_RESULT_SUCCESS) {
+    if (event->kind == EVENT_IN_GRAPH ||
+        backend_event_status(event->backend, &status) != UR_RESULT_SUCCESS) {
         event->state = EVENT_FAILED;
         return UR_EVENT_STATUS_ERROR;
     }

@@ -11,6 +11,9 @@ enum event_kind {
     // command, and is complete before the first. Its own state stays EVENT_PENDING. A reusable
     // event is of this kind too, and stands for the latest barrier that was given it.
     EVENT_RECORDED,
+    // Of a command that was captured in a graph; its number is the node's. It never ends, so its
+    // state is EVENT_FAILED from the start, and it has no lane.
+    EVENT_IN_GRAPH,
 };
 
 enum event_state {
@@ -37,6 +40,7 @@ struct ur_event_handle_t_ {
         ur_event_handle_t start_marker; // Submitted: held. Its end is this one's start time.
         _Atomic(ur_queue_handle_t) native_queue; // Imported: the driver's, once it is asked for.
         ur_event_handle_t latest_run;            // Recorded: held.
+        uint64_t capture;                        // In a graph: the capture's number.
     };
     uint64_t submit_time; // 0 when it is not timed.
     uint64_t start_time;  // 0 until they are first asked for; then they stay the same.
@@ -79,6 +83,10 @@ static inline enum event_state event_known_state(ur_event_handle_t event) {
 
 // Whether a query of it could spoil a client's capture of its queue.
 bool event_is_captured(ur_event_handle_t event);
+
+// GRAPH_INTERNAL_EVENT: always, and for an event that is or stands for one in a graph.
+ur_result_t event_refuse_in_graph(void);
+ur_result_t event_check_not_in_graph(ur_event_handle_t event);
 
 // Fails when the command did.
 ur_result_t event_wait(ur_event_handle_t event);

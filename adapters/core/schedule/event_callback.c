@@ -83,6 +83,7 @@ static int start_watching(void) {
 
 ur_result_t core_event_set_callback(ur_event_handle_t event, ur_execution_info_t due_status,
                                     ur_event_callback_t function, void *user_data) {
+    TRY(event_check_not_in_graph(event));
     struct callback *callback = malloc(sizeof *callback);
     if (!callback) {
         return fail_out_of_memory();

@@ -60,6 +60,7 @@ ur_result_t core_event_get_profiling_info(ur_event_handle_t event, ur_profiling_
     if (event->is_reusable) {
         return reply_latest_times(event, query, reply);
     }
+    TRY(event_check_not_in_graph(event));
     if (event->submit_time == 0) {
         return fail(UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE,
                     "the event's queue was made without UR_QUEUE_FLAG_PROFILING_ENABLE");

@@ -99,7 +99,7 @@ struct retired_item *pending_tasks_add_copy(void) {
 }
 
 // Memory that core does not know may be another library's.
-bool is_pageable(struct backend_context *context, const struct operand *operand) {
+static bool is_pageable(struct backend_context *context, const struct operand *operand) {
     return operand->type == UR_USM_TYPE_UNKNOWN &&
            !backend_find_allocation(context, operand->pointer, &(struct memory_block){0});
 }
@@ -117,16 +117,18 @@ bool writes_pageable(struct backend_context *context, const struct command *comm
     return false;
 }
 
-bool pending_tasks_may_write_source(ur_context_handle_t context, const struct command *commands,
-                                    size_t count) {
-    if (pending_count == 0 && !context->has_gpu_with_system_usm) {
-        return false;
-    }
+bool reads_pageable(struct backend_context *context, const struct command *commands, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const struct operand *source = source_of(&commands[i]);
-        if (source && is_pageable(context->backend, source)) {
+        if (source && is_pageable(context, source)) {
             return true;
         }
     }
     return false;
+}
+
+bool pending_tasks_may_write_source(ur_context_handle_t context, const struct command *commands,
+                                    size_t count) {
+    return (pending_count > 0 || context->has_gpu_with_system_usm) &&
+           reads_pageable(context->backend, commands, count);
 }

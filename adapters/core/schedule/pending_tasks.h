@@ -22,7 +22,7 @@ void pending_tasks_remove_graph(void);
 struct retired_item *pending_tasks_add_copy(void);
 
 bool writes_pageable(struct backend_context *context, const struct command *commands, size_t count);
-bool is_pageable(struct backend_context *context, const struct operand *operand);
+bool reads_pageable(struct backend_context *context, const struct command *commands, size_t count);
 
 // Whether the commands must be kept from the driver until all that they follow has ended.
 bool pending_tasks_may_write_source(ur_context_handle_t context, const struct command *commands,

@@ -239,15 +239,10 @@ YOKE_TEST(newer_answers_agree_with_older_ones) {
     assert_int_equal(count, 0);
 }
 
-YOKE_TEST(neither_claims_nor_takes_capture_and_sharing_between_processes) {
-    assert_false(DEVICE_INFO(ur_bool_t, GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP));
+YOKE_TEST(neither_claims_nor_takes_sharing_between_processes) {
     assert_false(DEVICE_INFO(ur_bool_t, IPC_MEMORY_SUPPORT_EXP));
     assert_false(DEVICE_INFO(ur_bool_t, IPC_PHYSICAL_MEMORY_SUPPORT_EXP));
     assert_false(DEVICE_INFO(ur_bool_t, IPC_EVENT_SUPPORT_EXP));
-    REFUSED(UNSUPPORTED_FEATURE, urQueueBeginGraphCaptureExp(fixture.queue));
-    bool is_captured = true;
-    OK(urQueueIsGraphCaptureEnabledExp(fixture.queue, &is_captured));
-    assert_false(is_captured);
     ur_exp_event_desc_t event = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL, UR_EXP_EVENT_FLAG_IPC_EXP};
     REFUSED(UNSUPPORTED_FEATURE,
             urEventCreateExp(fixture.context, fixture.device, &event, new_event()));

@@ -11,6 +11,7 @@ level_zero_test_driver = shared_module(
   'memory.c',
   'module.c',
   'regular_list.c',
+  'sysman.c',
   'virtual_memory.c',
   dependencies: [util_dep, dependency('OpenCL')],
   # Its threads and the OpenCL runtime's outlive the loader's dlclose.

@@ -11,8 +11,14 @@
 
 // It also runs on the loader of oneAPI 2025.3, which lacks these.
 #pragma weak urDeviceWaitExp
+#pragma weak urEnqueueGraphExp
 #pragma weak urEnqueueHostTaskExp
 #pragma weak urEventCreateExp
+#pragma weak urGraphDestroyExp
+#pragma weak urGraphExecutableGraphDestroyExp
+#pragma weak urGraphInstantiateGraphExp
+#pragma weak urQueueBeginGraphCaptureExp
+#pragma weak urQueueEndGraphCaptureExp
 #pragma weak urUSMHostAllocRegisterExp
 #pragma weak urUSMHostAllocUnregisterExp
 
@@ -195,6 +201,28 @@ static void use_later_calls(void) {
     CHECK(urQueueRelease(queue));
 }
 
+// Captures a host task and a fork's marker, and replays them twice.
+static void capture(void) {
+    ur_queue_handle_t queue = make_queue(0);
+    ur_queue_handle_t other = make_queue(0);
+    ur_event_handle_t fork = NULL;
+    ur_exp_graph_handle_t graph = NULL;
+    ur_exp_executable_graph_handle_t executable = NULL;
+    CHECK(urQueueBeginGraphCaptureExp(queue));
+    CHECK(urEnqueueHostTaskExp(queue, do_nothing, NULL, NULL, 0, NULL, &fork));
+    CHECK(urEnqueueEventsWait(other, 1, &fork, NULL));
+    CHECK(urQueueEndGraphCaptureExp(queue, &graph));
+    CHECK(urGraphInstantiateGraphExp(graph, &executable));
+    CHECK(urEnqueueGraphExp(queue, executable, NO_EVENTS));
+    CHECK(urEnqueueGraphExp(queue, executable, NO_EVENTS));
+    CHECK(urQueueFinish(queue));
+    CHECK(urGraphExecutableGraphDestroyExp(executable));
+    CHECK(urGraphDestroyExp(graph));
+    CHECK(urEventRelease(fork));
+    CHECK(urQueueRelease(other));
+    CHECK(urQueueRelease(queue));
+}
+
 static void *mark(void *unused) {
     ur_queue_handle_t queue = make_queue(0);
     for (long i = 0; i < count; i++) {
@@ -296,6 +324,8 @@ int main(int argument_count, char **arguments) {
         introspect(UR_QUEUE_FLAG_PROFILING_ENABLE);
     } else if (strcmp(scenario, "later") == 0) {
         use_later_calls();
+    } else if (strcmp(scenario, "capture") == 0) {
+        capture();
     } else if (strcmp(scenario, "threads") == 0) {
         run_threads();
     } else if (strcmp(scenario, "refuse") == 0) {

@@ -136,6 +136,11 @@ class Modes(TraceTest):
         self.assertEqual(summary_row(result.stderr, "host"), ["1", "4096", "0"])
         self.assertIn("no device times: 4\n", result.stderr)
 
+    def test_a_graphs_runs_are_timed_and_its_captured_commands_are_not(self) -> None:
+        result = self.client_run("capture", YOKE_TRACE="summary", YOKE_VALIDATE="1")
+        self.assertEqual(summary_row(result.stderr, "GraphExp")[0], "2")
+        self.assertNotRegex(result.stderr, "VALIDATION|no device times| HostTaskExp| EventsWait")
+
     def test_summary_of_kernels(self) -> None:
         summary = self.odd("summary", b"blur")
         row = ["2", "4000.000", "2000000.000", "2000000.000", "16x4"]

@@ -511,6 +511,27 @@ YOKE_TEST(arguments_carried_into_a_command_buffer) {
     NOTHING_REPORTED();
 }
 
+YOKE_TEST(graphs_are_the_programs_from_their_making_or_their_captures_end) {
+    ur_exp_graph_handle_t graph = NULL;
+    bool is_empty = false;
+    OK(urQueueBeginGraphCaptureExp(fixture.queue));
+    OK(urQueueGetGraphExp(fixture.queue, &graph));
+    OK(urGraphIsEmptyExp(graph, &is_empty));
+    CAUGHT(INVALID_GRAPH, urGraphDestroyExp(graph), "holds no reference");
+    OK(urQueueEndGraphCaptureExp(fixture.queue, &graph));
+    OK(urQueueBeginCaptureIntoGraphExp(fixture.queue, graph));
+    OK(urQueueGetGraphExp(fixture.queue, &graph));
+    OK(urEnqueueEventsWait(fixture.queue, NO_EVENTS));
+    OK(urQueueEndGraphCaptureExp(fixture.queue, &graph));
+    ur_exp_executable_graph_handle_t executable = NULL;
+    OK(urGraphInstantiateGraphExp(graph, &executable));
+    OK(urGraphDestroyExp(graph));
+    CAUGHT(INVALID_GRAPH, urGraphIsEmptyExp(graph, &is_empty), "has been released");
+    OK(urGraphExecutableGraphDestroyExp(executable));
+    CAUGHT(INVALID_GRAPH, urEnqueueGraphExp(fixture.queue, executable, NO_EVENTS),
+           "has been released");
+}
+
 YOKE_TEST(cooperative_grid_in_a_chain_of_properties) {
     ur_kernel_handle_t kernel = new_kernel(suite_program(), "pass_round");
     const size_t size = 64;

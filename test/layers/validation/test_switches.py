@@ -22,7 +22,7 @@ REPORTS = {
 MISTAKES = ("prefetch_nothing", "overrun", "release_twice", "leak")
 TOPICS = Path(__file__).resolve().parents[2] / "conformance" / "topics"
 # Conformance tests that make mistakes on purpose, beside those that expect a refusal themselves.
-WRONG_ON_PURPOSE = "mistakes/|handles/|own_last_error|from_exit_handlers"
+WRONG_ON_PURPOSE = "mistakes/|handles/|waiting_run/|own_last_error|from_exit_handlers"
 
 
 def tests_that_expect_refusals() -> set[str]:

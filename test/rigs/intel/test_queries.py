@@ -47,7 +47,6 @@ DIFFERENCES: dict[str, Callable[[Any, Any], bool]] = {
     # Features that Yoke does not have.
     r"device (EXTERNAL|MEMORY_EXPORT|MIPMAP)_\w+": is_zero,
     "device LOW_POWER_EVENTS_SUPPORT_EXP": is_zero,
-    "device CURRENT_CLOCK_THROTTLE_REASONS": lambda yoke, _: yoke is None,
     # Features that Intel's adapter does not claim.
     r"device (QUEUE(_ON_HOST)?_PROPERTIES|COMMAND_BUFFER_\w+|ENQUEUE_NATIVE_\w+)": has_more_flags,
     r"device (IMAGE_SRGB|BINDLESS_SAMPLE_[12]D_USM_SUPPORT_EXP)": lambda yoke, _: yoke == 1,
@@ -66,6 +65,7 @@ DIFFERENCES: dict[str, Callable[[Any, Any], bool]] = {
         words(yoke) == {word for word in words(intel) if "walk_order" not in word}
     ),
     # Yoke gives what the driver says, or refuses where it says nothing.
+    "device CURRENT_CLOCK_THROTTLE_REASONS": lambda yoke, _: yoke is None,
     "device (GLOBAL_MEM_SIZE|GLOBAL_MEM_FREE|MAX_MEM_ALLOC_SIZE)": is_usable_part,
     "device (MEMORY_CLOCK_RATE|MEMORY_BUS_WIDTH|MAX_MEMORY_BANDWIDTH)": lambda yoke, intel: (
         (yoke, intel) == (None, 0)
