@@ -17,6 +17,7 @@ struct memory {
     struct range_map imports;
     struct range_map reservations; // Of virtual memory.
     struct range_map mappings;
+    struct range_map foreign;
 
     struct list pools;
     ur_usm_pool_handle_t host_pool; // For host memory that names no pool. No client sees it.

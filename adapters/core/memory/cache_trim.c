@@ -1,5 +1,6 @@
 // Which freed blocks stay in the caches, and the way back to the backend for the others.
 #include "adapters/core/memory/allocation.h"
+#include "adapters/core/memory/foreign_memory.h"
 #include "adapters/core/memory/pinning.h"
 #include "adapters/core/memory/virtual_memory.h"
 #include "util/numbers.h"
@@ -186,6 +187,7 @@ size_t memory_freed_bytes(ur_device_handle_t device) {
 
 void memory_destroy(ur_context_handle_t context) {
     struct memory *memory = context->memory;
+    foreign_memory_deinit(context);
     pinning_deinit(context);
     virtual_deinit(context);
     quick_lock(&context->lock);

@@ -1,5 +1,6 @@
 // Freeing: a block goes to a cache once no work can be using it, and else to the driver.
 #include "adapters/core/memory/allocation.h"
+#include "adapters/core/memory/foreign_memory.h"
 #include "util/neighbours.h"
 
 // Beside a neighbour, one free of the driver's waits for that one's work on behalf of a few small
@@ -27,9 +28,14 @@ void allocation_end_retirement(ur_context_handle_t context, struct retired_item 
     quick_unlock(&context->lock);
 }
 
-static ur_result_t check_free(const struct allocation *allocation, const void *pointer,
-                              enum memory_owner owner) {
+static ur_result_t check_free(ur_context_handle_t context, const struct allocation *allocation,
+                              const void *pointer, enum memory_owner owner) {
     const ur_result_t code = UR_RESULT_ERROR_INVALID_MEM_OBJECT;
+    const struct foreign_memory *foreign = allocation ? NULL : foreign_memory_at(context, pointer);
+    if (foreign) {
+        return fail(code, "%p is %s, which ends with %s", pointer, foreign->kind->name,
+                    foreign->kind->ended_with);
+    }
     if (!allocation) {
         return fail(code, "%p is not an allocation of this context", pointer);
     }
@@ -49,7 +55,7 @@ static ur_result_t check_free(const struct allocation *allocation, const void *p
 ur_result_t memory_check_free(ur_context_handle_t context, const void *pointer) {
     quick_lock(&context->lock);
     ur_result_t result =
-        check_free(allocation_find(context, pointer), pointer, MEMORY_OWNER_CLIENT);
+        check_free(context, allocation_find(context, pointer), pointer, MEMORY_OWNER_CLIENT);
     quick_unlock(&context->lock);
     return result;
 }
@@ -140,7 +146,7 @@ ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_
     bool must_wait = false;
     quick_lock(&context->lock);
     struct allocation *allocation = allocation_find(context, pointer);
-    ur_result_t result = check_free(allocation, pointer, owner);
+    ur_result_t result = check_free(context, allocation, pointer, owner);
     if (result == UR_RESULT_SUCCESS) {
         mark_freed(allocation);
         if (is_prompt && is_covered_by_free(context, allocation)) {
@@ -169,7 +175,7 @@ ur_result_t memory_free_in_order(ur_context_handle_t context, void *pointer,
     }
     quick_lock(&context->lock);
     struct allocation *allocation = allocation_find(context, pointer);
-    ur_result_t result = check_free(allocation, pointer, MEMORY_OWNER_CLIENT);
+    ur_result_t result = check_free(context, allocation, pointer, MEMORY_OWNER_CLIENT);
     if (result == UR_RESULT_SUCCESS) {
         mark_freed(allocation);
         (void)retire_or_cache(context, allocation, lane);

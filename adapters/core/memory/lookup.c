@@ -1,6 +1,7 @@
 // What an address points to.
 #include "adapters/backend/native.h"
 #include "adapters/core/memory/allocation.h"
+#include "adapters/core/memory/foreign_memory.h"
 #include "adapters/core/memory/pinning.h"
 #include "adapters/core/memory/virtual_memory.h"
 #include "util/numbers.h"
@@ -9,10 +10,14 @@ struct memory_description memory_describe(ur_context_handle_t context, const voi
     struct memory_description description = {.type = UR_USM_TYPE_UNKNOWN};
     quick_lock(&context->lock);
     const struct allocation *found = allocation_find(context, address);
+    const struct foreign_memory *foreign;
     if (found && found->live && (uintptr_t)address - (uintptr_t)found->start.key < found->size) {
         description =
             (struct memory_description){found->block.type, (void *)found->start.key, found->size,
                                         found->device, usm_pool_public_handle(found->pool)};
+    } else if ((foreign = foreign_memory_at(context, address))) {
+        description = (struct memory_description){UR_USM_TYPE_DEVICE, (void *)foreign->range.start,
+                                                  foreign->range.size, foreign->device, NULL};
     } else {
         pinning_describe(context, address, &description);
         virtual_describe(context, address, &description);
@@ -21,19 +26,24 @@ struct memory_description memory_describe(ur_context_handle_t context, const voi
     return description;
 }
 
+static ur_result_t check_bounds(struct range range, const void *pointer, size_t extent,
+                                const char *role) {
+    if (!range_fits((uintptr_t)pointer - range.start, extent, range.size)) {
+        return fail(UR_RESULT_ERROR_INVALID_SIZE,
+                    "the %s, %zu bytes at %p, passes the end of the %zu bytes allocated at %p",
+                    role, extent, pointer, range.size, (void *)range.start);
+    }
+    return UR_RESULT_SUCCESS;
+}
+
 static ur_result_t check_access(const struct allocation *allocation, const void *pointer,
                                 size_t extent, const char *role) {
     if (!allocation->live) {
         return fail(UR_RESULT_ERROR_INVALID_MEM_OBJECT, "the %s, %p, has been freed", role,
                     pointer);
     }
-    if (!range_fits((uintptr_t)pointer - (uintptr_t)allocation->start.key, extent,
-                    allocation->size)) {
-        return fail(UR_RESULT_ERROR_INVALID_SIZE,
-                    "the %s, %zu bytes at %p, passes the end of the %zu bytes allocated at %p",
-                    role, extent, pointer, allocation->size, allocation->start.key);
-    }
-    return UR_RESULT_SUCCESS;
+    return check_bounds((struct range){(uintptr_t)allocation->start.key, allocation->size}, pointer,
+                        extent, role);
 }
 
 static ur_result_t resolve(ur_context_handle_t context, const void *pointer, size_t extent,
@@ -49,10 +59,15 @@ static ur_result_t resolve(ur_context_handle_t context, const void *pointer, siz
     operand->device = NULL;
     quick_lock(&context->lock);
     const struct allocation *allocation = allocation_find(context, pointer);
+    const struct foreign_memory *foreign;
     if (allocation) {
         result = check_access(allocation, pointer, extent, role);
         operand->type = allocation->block.type;
         operand->device = allocation->device ? allocation->block.device : NULL;
+    } else if ((foreign = foreign_memory_at(context, pointer))) {
+        result = check_bounds(foreign->range, pointer, extent, role);
+        operand->type = UR_USM_TYPE_DEVICE;
+        operand->device = foreign->device->facts.device;
     } else {
         pinning_resolve(context, extent, operand);
         result = virtual_resolve(context, extent, role, needed, operand);
@@ -84,7 +99,8 @@ void memory_forbid_reuse(ur_context_handle_t context, const void *address) {
 static void look_for_block(ur_context_handle_t context, void *data) {
     const void **address = data;
     quick_lock(&context->lock);
-    if (*address && range_map_find(&context->memory->blocks, *address)) {
+    if (*address && (range_map_find(&context->memory->blocks, *address) ||
+                     foreign_memory_at(context, *address))) {
         *address = NULL;
     }
     quick_unlock(&context->lock);

@@ -15,7 +15,9 @@ static struct allocation *find_allocation(CUdeviceptr address) {
 }
 
 static void release_storage(CUcontext context, struct allocation *allocation) {
-    if (allocation->kind == MEMORY_DEVICE || allocation->kind == MEMORY_GLOBAL) {
+    if (allocation->pages.size > 0) {
+        munmap((void *)allocation->pages.start, allocation->pages.size);
+    } else if (allocation->kind == MEMORY_DEVICE || allocation->kind == MEMORY_GLOBAL) {
         arena_free(context, &allocation->extent);
     } else if (allocation->kind != MEMORY_REGISTERED) {
         munmap((void *)allocation->range.start, allocation->range.size);
@@ -66,6 +68,24 @@ CUresult memory_allocate(enum memory_kind kind, size_t size, struct allocation *
         free(allocation);
         return result;
     }
+    TRY(publish(allocation));
+    *created = allocation;
+    return CUDA_SUCCESS;
+}
+
+CUresult memory_map_file(int file, struct range part, size_t granule, struct allocation **created) {
+    size_t first = part.start / granule * granule;
+    size_t size = align_up(part.start + part.size, granule) - first;
+    struct allocation *allocation = malloc(sizeof *allocation);
+    REQUIRE(allocation != NULL, CUDA_ERROR_OUT_OF_MEMORY);
+    char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)first);
+    if (pages == MAP_FAILED) {
+        free(allocation);
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    *allocation = (struct allocation){.kind = MEMORY_DEVICE,
+                                      .range = {(uintptr_t)pages + part.start - first, part.size},
+                                      .pages = {(uintptr_t)pages, size}};
     TRY(publish(allocation));
     *created = allocation;
     return CUDA_SUCCESS;

@@ -18,6 +18,7 @@ struct allocation {
     enum memory_kind kind;
     struct range range;
     struct extent extent; // Of memory on a device.
+    struct range pages;   // Or of such memory that lies in a file: all that is mapped for it.
 };
 
 // Memory that the driver may read and write at `bytes`.
@@ -28,6 +29,11 @@ struct span {
 
 // In the current context. Its object's destructor frees it.
 CUresult memory_allocate(enum memory_kind kind, size_t size, struct allocation **allocation);
+
+// Device memory of the current context that is `part` of a file, which stays the caller's. The
+// whole granules round it are mapped, and the host can touch them. cuMemFree frees it.
+CUresult memory_map_file(int file, struct range part, size_t granule,
+                         struct allocation **allocation);
 
 // INVALID_VALUE unless the range is pageable, or lies within one allocation.
 CUresult memory_resolve(CUdeviceptr address, size_t size, struct span *span);
