@@ -20,7 +20,8 @@ struct physical_block {
     struct backend_context *context;
     struct backend_device *device;
     size_t size;
-    uintptr_t handle; // The backend's.
+    bool is_shareable; // See sharing.h.
+    uintptr_t handle;  // The backend's.
 };
 
 // Core calls the others only for a device that has it.

@@ -5,7 +5,9 @@
 // memory, and skips a mapping when another of its reservation has just been given the same access.
 #include "adapters/backend/virtual_memory.h"
 
+#include "adapters/backend/sharing.h"
 #include "adapters/level_zero/context.h"
+#include "adapters/level_zero/sharing.h"
 #include "util/list.h"
 
 #include <stdlib.h>
@@ -15,6 +17,8 @@ struct physical_memory {
     ze_physical_mem_handle_t handle;
     const struct backend_device *device;
     atomic_uint holders;
+    // Under the context's lock. Intel's driver leaves it open, which would keep the memory.
+    struct drivers_file exported;
 };
 
 struct mapping {
@@ -55,13 +59,14 @@ void backend_virtual_free(struct backend_context *context, struct backend_device
     ze.VirtualMemFree(context->handle, (void *)range.start, range.size);
 }
 
-ur_result_t backend_physical_create(struct physical_block *block) {
+static ur_result_t create(struct physical_block *block, const void *extension) {
     TRY(context_open(block->context));
-    struct physical_memory *physical = malloc(sizeof *physical);
+    struct physical_memory *physical = calloc(1, sizeof *physical);
     if (physical == NULL) {
         return fail_out_of_memory();
     }
     ze_physical_mem_desc_t description = {.stype = ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC,
+                                          .pNext = extension,
                                           .size = block->size};
     ur_result_t result = ZE(PhysicalMemCreate, block->context->handle, block->device->handle,
                             &description, &physical->handle);
@@ -75,9 +80,37 @@ ur_result_t backend_physical_create(struct physical_block *block) {
     return UR_RESULT_SUCCESS;
 }
 
+ur_result_t backend_physical_create(struct physical_block *block) {
+    const ze_external_memory_export_desc_t exportable = sharing_export_request(NULL);
+    return create(block, block->is_shareable ? &exportable : NULL);
+}
+
+ur_result_t backend_physical_import(struct physical_block *block, int file) {
+    ze_external_memory_import_fd_t request;
+    struct drivers_file duplicate;
+    TRY(sharing_import_request(file, &request, &duplicate));
+    ur_result_t result = create(block, &request);
+    if (result != UR_RESULT_SUCCESS) {
+        drivers_file_close(duplicate);
+    }
+    return result;
+}
+
+ur_result_t backend_physical_export(const struct physical_block *block, int *file) {
+    struct physical_memory *physical = (struct physical_memory *)block->handle;
+    ze_external_memory_export_fd_t exported = SHARING_EXPORT_QUERY;
+    ze_physical_mem_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_PHYSICAL_MEM_PROPERTIES,
+                                               .pNext = &exported};
+    SCOPED_LOCK(&block->context->lock);
+    TRY(ZE(PhysicalMemGetProperties, block->context->handle, physical->handle, &properties));
+    physical->exported = drivers_file_note(exported.fd);
+    return sharing_take_export(&exported, block->size, file);
+}
+
 static void drop(struct backend_context *context, struct physical_memory *physical) {
     if (atomic_fetch_sub(&physical->holders, 1) == 1) {
         ze.PhysicalMemDestroy(context->handle, physical->handle);
+        drivers_file_close(physical->exported);
         free(physical);
     }
 }

@@ -46,6 +46,7 @@ void backend_virtual_free(struct backend_context *context, struct backend_device
 ur_result_t backend_physical_create(struct physical_block *block) {
     TRY(device_enter(block->device));
     struct driver_physical_properties properties = properties_on(block->device);
+    properties.exportable_as = block->is_shareable ? DRIVER_SHARED_AS_FILE : 0;
     return driver_result(block->device,
                          driver.physical_create(&block->handle, block->size, &properties, 0),
                          "creating physical memory");

@@ -188,6 +188,30 @@ void allocations_keep(const void *pointer) {
     unlock_all();
 }
 
+void allocations_share(const void *pointer) {
+    lock_all();
+    struct record *record = record_of(range_map_find(&map, pointer));
+    if (record) {
+        record->allocation.is_shared = true;
+        record->allocation.can_be_quarantined = false;
+    }
+    unlock_all();
+}
+
+bool allocations_count_entry(const void *pointer, int change, const struct site *freed) {
+    lock_all();
+    struct record *record = record_of(range_map_find(&map, pointer));
+    bool is_found =
+        record && record->allocation.foreign_kind && (change > 0 || record->allocation.entries > 0);
+    if (is_found) {
+        record->allocation.entries += (uint32_t)change;
+        record->allocation.freed = freed;
+        move(record, record->allocation.entries > 0 ? ALLOCATION_LIVE : ALLOCATION_RETURNED);
+    }
+    unlock_all();
+    return is_found;
+}
+
 static struct record *find_evicted(const struct eviction *eviction) {
     struct group *group = &groups[ALLOCATION_QUARANTINED];
     if (group->bytes > eviction->byte_limit || group->count > MAX_QUARANTINED) {

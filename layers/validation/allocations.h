@@ -19,6 +19,9 @@ struct allocation {
     enum allocation_state state;
     ur_usm_type_t type;
     bool is_registered; // The client's own memory, which it has made host USM.
+    bool is_shared;     // It has a handle, by which any context may open it at this address.
+    const char *foreign_kind; // Null, or its name if a function other than urUSMFree ends it.
+    uint32_t entries;         // Of such memory: how often that function is yet to be called.
     bool can_be_quarantined;
     bool was_warned_of;
     bool is_kept; // Until exit, on purpose.
@@ -42,6 +45,11 @@ bool allocations_move(const void *start, enum allocation_state from, enum alloca
 // True only the first time for each allocation.
 bool allocations_mark_warned(const void *pointer);
 void allocations_keep(const void *pointer);
+// Its free then reaches the adapter at once, which ends its handles.
+void allocations_share(const void *pointer);
+// Counts an entry more or less of the foreign memory that holds the address. It is returned while
+// it has none. False when there is no such memory.
+bool allocations_count_entry(const void *pointer, int change, const struct site *freed);
 
 // Which quarantined allocations to return: all that any member matches.
 struct eviction {

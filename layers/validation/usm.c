@@ -18,7 +18,8 @@ void usm_start(void) {
 }
 
 const char *usm_kind_of(const struct allocation *allocation) {
-    return allocation->is_registered                ? "registered host memory"
+    return allocation->foreign_kind ? allocation->foreign_kind
+           : allocation->is_registered ? "registered host memory"
            : allocation->type == UR_USM_TYPE_HOST   ? "host USM"
            : allocation->type == UR_USM_TYPE_SHARED ? "shared USM"
                                                     : "device USM";
@@ -71,6 +72,65 @@ ur_result_t usm_registered(const struct call *call, ur_context_handle_t context,
     }
     validation.next->USMExp.pfnHostAllocUnregisterExp(context, memory);
     return refuse_unrecorded(call, "a registration");
+}
+
+// A driver gives the same address for a block that is open already, or is this process's own.
+ur_result_t usm_opened(const struct call *call, ur_context_handle_t context, void **memory) {
+    struct allocation known;
+    if (allocations_find(*memory, &known) && known.state == ALLOCATION_LIVE && known.is_shared) {
+        allocations_count_entry(*memory, 1, NULL);
+        return UR_RESULT_SUCCESS;
+    }
+    void *start = NULL;
+    size_t size = 0;
+    validation.next->USM.pfnGetMemAllocInfo(context, *memory, UR_USM_ALLOC_INFO_BASE_PTR,
+                                            sizeof start, (void *)&start, NULL);
+    validation.next->USM.pfnGetMemAllocInfo(context, *memory, UR_USM_ALLOC_INFO_SIZE, sizeof size,
+                                            &size, NULL);
+    struct allocation kind = {.type = UR_USM_TYPE_DEVICE,
+                              .is_shared = true,
+                              .foreign_kind = "memory opened from a handle",
+                              .entries = 1};
+    if (record(call, start, size, kind)) {
+        return UR_RESULT_SUCCESS;
+    }
+    validation.next->IPCExp.pfnCloseMemHandleExp(context, *memory);
+    *memory = NULL;
+    return refuse_unrecorded(call, "opened memory");
+}
+
+ur_result_t usm_made_exportable(const struct call *call, ur_context_handle_t context,
+                                ur_device_handle_t device, void **memory, size_t size) {
+    struct allocation kind = {
+        .type = UR_USM_TYPE_DEVICE, .foreign_kind = "exportable memory", .entries = 1};
+    if (record(call, *memory, size, kind)) {
+        return UR_RESULT_SUCCESS;
+    }
+    validation.next->MemoryExportExp.pfnFreeExportableMemoryExp(context, device, *memory);
+    *memory = NULL;
+    return refuse_unrecorded(call, "an allocation");
+}
+
+// The count comes before the adapter's call, which can give the addresses to another thread.
+static ur_result_t recount_if_failed(const void *pointer, bool was_counted, ur_result_t result) {
+    if (was_counted && result != UR_RESULT_SUCCESS) {
+        allocations_count_entry(pointer, 1, NULL);
+    }
+    return result;
+}
+
+ur_result_t usm_close(const struct call *call, ur_context_handle_t context, void *pointer) {
+    bool was_counted = allocations_count_entry(pointer, -1, site_of(call, SITE_THOROUGH));
+    return recount_if_failed(pointer, was_counted,
+                             validation.next->IPCExp.pfnCloseMemHandleExp(context, pointer));
+}
+
+ur_result_t usm_free_exportable(const struct call *call, ur_context_handle_t context,
+                                ur_device_handle_t device, void *pointer) {
+    bool was_counted = allocations_count_entry(pointer, -1, site_of(call, SITE_THOROUGH));
+    return recount_if_failed(
+        pointer, was_counted,
+        validation.next->MemoryExportExp.pfnFreeExportableMemoryExp(context, device, pointer));
 }
 
 static struct history history_of(const struct allocation *allocation, const char *name) {
@@ -251,7 +311,7 @@ static ur_result_t check_access(const struct call *call, const char *name, const
         return refuse_freed(call, name, &allocation);
     }
     // To another context, host USM is ordinary memory.
-    if (validation.checks_parameters && allocation.type != UR_USM_TYPE_HOST &&
+    if (validation.checks_parameters && allocation.type != UR_USM_TYPE_HOST && !allocation.is_shared &&
         is_of_other_context(call, &allocation)) {
         return refuse_context(call, UR_RESULT_ERROR_INVALID_CONTEXT, name, &allocation);
     }
@@ -290,7 +350,8 @@ void usm_check_argument(const struct call *call, uint32_t index, const void *poi
         return;
     }
     bool is_freed = allocation.state != ALLOCATION_LIVE;
-    if (!is_freed && !(validation.checks_parameters && is_of_other_context(call, &allocation))) {
+    if (!is_freed && (!validation.checks_parameters || allocation.is_shared ||
+ !is_of_other_context(call, &allocation))) {
         return;
     }
     // The end of one allocation may be the start of the next.

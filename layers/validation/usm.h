@@ -28,6 +28,15 @@ ur_result_t usm_enqueued(const struct call *call, void **memory, size_t size, ur
 ur_result_t usm_registered(const struct call *call, ur_context_handle_t context, void *memory,
                            size_t size);
 
+// Memory that a function of its own ends. Both end it if they cannot record it.
+ur_result_t usm_opened(const struct call *call, ur_context_handle_t context, void **memory);
+ur_result_t usm_made_exportable(const struct call *call, ur_context_handle_t context,
+                                ur_device_handle_t device, void **memory, size_t size);
+// These call the adapter, which judges the pointer.
+ur_result_t usm_close(const struct call *call, ur_context_handle_t context, void *pointer);
+ur_result_t usm_free_exportable(const struct call *call, ur_context_handle_t context,
+                                ur_device_handle_t device, void *pointer);
+
 // These check the pointer and call the adapter.
 ur_result_t usm_unregister(const struct call *call, ur_context_handle_t context, void *memory);
 ur_result_t usm_free(const struct call *call, ur_context_handle_t context, void *pointer);

@@ -13,6 +13,7 @@ functions:
   urIPCPutMemHandleExp:
     about: Frees the bytes that were given for an allocation.
     id: 290
+    only_releases: true
     params:
       - ur_context_handle_t hContext
       - void *pIPCMemHandleData
@@ -30,6 +31,7 @@ functions:
   urIPCCloseMemHandleExp:
     about: Closes an allocation that was opened from another process.
     id: 292
+    only_releases: true
     params:
       - ur_context_handle_t hContext
       - void *pMem
@@ -46,6 +48,7 @@ functions:
   urIPCPutPhysMemHandleExp:
     about: Frees the bytes that were given for physical memory.
     id: 317
+    only_releases: true
     params:
       - ur_context_handle_t hContext
       - const void *pIPCPhysMemHandleData
@@ -63,6 +66,7 @@ functions:
   urIPCClosePhysMemHandleExp:
     about: Closes physical memory that was opened from another process.
     id: 319
+    only_releases: true
     params:
       - ur_context_handle_t hContext
       - ur_physical_mem_handle_t hPhysMem
@@ -78,6 +82,7 @@ functions:
   urIPCPutEventHandleExp:
     about: Frees the bytes that were given for an event.
     id: 324
+    only_releases: true
     params:
       - ur_context_handle_t hContext
       - void *pIPCEventHandleData

@@ -1,4 +1,5 @@
 // Allocating: from a pool's cache where that is possible.
+#include "adapters/backend/sharing.h"
 #include "adapters/core/memory/allocation.h"
 #include "adapters/core/memory/copy.h"
 #include "util/numbers.h"
@@ -14,6 +15,7 @@ ur_result_t memory_create(ur_context_handle_t context) {
         return fail_out_of_memory();
     }
     memory->limit = setting_number(SETTING_YOKE_MEMORY_CACHE);
+    memory->isolates_small_blocks = setting_boolean(SETTING_YOKE_MEMORY_ISOLATION);
     list_init(&memory->pools);
     list_init(&memory->put_off);
     memory->host_pool = usm_pool_create_default(context, NULL);
@@ -158,18 +160,18 @@ static size_t footprint_of(const struct device_facts *facts, size_t size) {
 }
 
 // Copies serve every kind of memory on every backend: a seed of zeros, doubled along the block.
-static ur_result_t zero_block(ur_context_handle_t context, const struct need *need,
-                              const struct memory_block *block) {
+ur_result_t block_zero(ur_context_handle_t context, const struct member *member,
+                       const struct memory_block *block, size_t offset, size_t size) {
     static char zeros[65536];
-    struct operand whole = {.pointer = block->pointer,
+    struct operand whole = {.pointer = (char *)block->pointer + offset,
                             .type = block->type,
                             .device = block->type == UR_USM_TYPE_HOST ? NULL : block->device};
-    for (size_t done = 0; done < block->size;) {
+    for (size_t done = 0; done < size;) {
         struct copy copy = {.to = whole, .height = 1, .depth = 1};
-        copy.to.pointer = (char *)block->pointer + done;
+        copy.to.pointer = (char *)whole.pointer + done;
         copy.from = done > 0 ? whole : (struct operand){.pointer = zeros};
-        copy.width = size_min(size_max(done, sizeof zeros), block->size - done);
-        TRY(copy_now(context, (uint32_t)(need->member - context->members), &copy));
+        copy.width = size_min(size_max(done, sizeof zeros), size - done);
+        TRY(copy_now(context, (uint32_t)(member - context->members), &copy));
         done += copy.width;
     }
     return UR_RESULT_SUCCESS;
@@ -220,7 +222,7 @@ static ur_result_t allocate_new(ur_context_handle_t context, const struct need *
     atomic_store_explicit(&need->member->in_use, true, memory_order_relaxed);
     TRY(MAKING_ROOM(backend_allocate(context->backend, &block)));
     ur_result_t result =
-        pool->zeroes_blocks ? zero_block(context, need, &block) : UR_RESULT_SUCCESS;
+        pool->zeroes_blocks ? block_zero(context, need->member, &block, 0, block.size) : UR_RESULT_SUCCESS;
     if (result == UR_RESULT_SUCCESS) {
         result = record_block(context, need, &block, pointer);
     }
@@ -243,6 +245,15 @@ static ur_result_t allocate_past_losses(ur_context_handle_t context, struct need
         }
     }
     return result;
+}
+
+// Any device allocation may be shared later, when it can no longer move. One that is over half a
+// granule takes whole ones, which costs little and leaves the driver no room in them for another.
+static size_t fill_granules(const struct memory *memory, const struct device_facts *facts,
+                            size_t size) {
+    size_t granule = backend_sharing_granule(facts->device);
+    bool fills = memory->isolates_small_blocks || (size > granule / 2 && memory->limit > 0);
+    return granule > 0 && fills ? align_up(size, granule) : size;
 }
 
 ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_request *request,
@@ -270,7 +281,8 @@ ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_req
     if (context->memory->limit > 0) {
         size = size_max(size, size_min(cache_round_size(size), facts->max_allocation_size));
     }
-    need.block_size = size;
+    bool may_be_shared = request->type == UR_USM_TYPE_DEVICE && request->owner == MEMORY_OWNER_CLIENT;
+    need.block_size = may_be_shared ? fill_granules(context->memory, facts, size) : size;
 
     *pointer = NULL;
     TRY(reuse(context, &need, pointer));

@@ -25,6 +25,7 @@ struct memory {
     size_t cached_cost;             // Over all pools; see struct cache_entry.
     size_t retired_cost;
     size_t limit; // On those two together, beyond the pools' thresholds.
+    bool isolates_small_blocks;
     struct cache_aging aging;
     struct list put_off; // Freed beside a neighbour, whose work may still use them.
     uint32_t put_off_count;
@@ -37,6 +38,7 @@ struct allocation {
     size_t size;
     bool live;
     bool is_single_use; // It goes back to the driver when it is freed.
+    bool is_shared;     // Another process may have it open, so it is of single use.
     enum memory_owner owner;
     ur_usm_pool_handle_t pool;
     ur_device_handle_t device; // Null for host memory.
@@ -73,6 +75,10 @@ static inline void allocation_count_as_free(struct allocation *allocation, bool 
         allocation->member->freed_bytes += is_free ? size : -size;
     }
 }
+
+// Needs no lock. Zeroes a part of the block on the member's device, and waits for that.
+ur_result_t block_zero(ur_context_handle_t context, const struct member *member,
+                       const struct memory_block *block, size_t offset, size_t size);
 
 // As a retired item's `end`, so it takes the lock itself.
 void allocation_end_retirement(ur_context_handle_t context, struct retired_item *retired);

@@ -3,6 +3,7 @@
 #include "adapters/core/memory/foreign_memory.h"
 #include "adapters/core/memory/pinning.h"
 #include "adapters/core/memory/virtual_memory.h"
+#include "adapters/core/schedule/ipc_handle.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>
@@ -187,6 +188,7 @@ size_t memory_freed_bytes(ur_device_handle_t device) {
 
 void memory_destroy(ur_context_handle_t context) {
     struct memory *memory = context->memory;
+    ipc_remove_context(context);
     foreign_memory_deinit(context);
     pinning_deinit(context);
     virtual_deinit(context);

@@ -1,6 +1,7 @@
 // Freeing: a block goes to a cache once no work can be using it, and else to the driver.
 #include "adapters/core/memory/allocation.h"
 #include "adapters/core/memory/foreign_memory.h"
+#include "adapters/core/schedule/ipc_handle.h"
 #include "util/neighbours.h"
 
 // Beside a neighbour, one free of the driver's waits for that one's work on behalf of a few small
@@ -61,6 +62,9 @@ ur_result_t memory_check_free(ur_context_handle_t context, const void *pointer) 
 }
 
 static void mark_freed(struct allocation *allocation) {
+    if (allocation->is_shared) {
+        ipc_handles_revoke(allocation);
+    }
     allocation->live = false;
     allocation->pool->used.current -= allocation->size;
     allocation_count_as_free(allocation, true);

@@ -1,6 +1,10 @@
-// Physical memory, and the granularity of it and of address ranges.
+// Physical memory, its handles for other processes, and the granularity of it and of address ranges.
+#include "adapters/core/memory/sharing.h"
 #include "adapters/core/memory/virtual_memory.h"
+#include "adapters/core/schedule/ipc_handle.h"
 #include "util/numbers.h"
+
+#include <unistd.h>
 
 static struct object_allocator physical_allocator =
     OBJECT_ALLOCATOR_OF(struct ur_physical_mem_handle_t_);
@@ -43,12 +47,39 @@ ur_result_t core_virtual_mem_granularity_get_info(ur_context_handle_t context,
     return reply_number(reply, bytes);
 }
 
+static ur_result_t check_sharing(ur_device_handle_t device) {
+    return device_check_sharing(device, SHARES_PHYSICAL_MEMORY,
+                                "physical memory with other processes");
+}
+
+// Takes the block over.
+static ur_result_t wrap(ur_context_handle_t context, ur_device_handle_t device,
+                        ur_physical_mem_flags_t flags, const struct physical_block *block,
+                        ur_physical_mem_handle_t *handle) {
+    ur_physical_mem_handle_t memory = object_create(&physical_allocator, HANDLE_PHYSICAL_MEM);
+    if (!memory) {
+        backend_physical_release(block);
+        return fail_out_of_memory();
+    }
+    object_hold(&context->object);
+    memory->context = context;
+    memory->device = device;
+    memory->flags = flags;
+    memory->block = *block;
+    *handle = memory;
+    return UR_RESULT_SUCCESS;
+}
+
 ur_result_t core_physical_mem_create(ur_context_handle_t context, ur_device_handle_t device,
                                      size_t size, const ur_physical_mem_properties_t *properties,
                                      ur_physical_mem_handle_t *handle) {
-    if (properties && (properties->flags & UR_PHYSICAL_MEM_FLAG_ENABLE_IPC)) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                    "other processes cannot share physical memory");
+    ur_physical_mem_flags_t flags = properties ? properties->flags : 0;
+    struct physical_block block = {.context = context->backend,
+                                   .device = device->facts.device,
+                                   .size = size,
+                                   .is_shareable = flags & UR_PHYSICAL_MEM_FLAG_ENABLE_IPC};
+    if (block.is_shareable) {
+        TRY(check_sharing(device));
     }
     size_t granularity;
     TRY(virtual_granularity(context, device, &granularity));
@@ -57,21 +88,8 @@ ur_result_t core_physical_mem_create(ur_context_handle_t context, ur_device_hand
                     "%zu bytes are not a positive multiple of the granularity, %zu", size,
                     granularity);
     }
-    struct physical_block block = {
-        .context = context->backend, .device = device->facts.device, .size = size};
     TRY(MAKING_ROOM(backend_physical_create(&block)));
-    ur_physical_mem_handle_t memory = object_create(&physical_allocator, HANDLE_PHYSICAL_MEM);
-    if (!memory) {
-        backend_physical_release(&block);
-        return fail_out_of_memory();
-    }
-    object_hold(&context->object);
-    memory->context = context;
-    memory->device = device;
-    memory->flags = properties ? properties->flags : 0;
-    memory->block = block;
-    *handle = memory;
-    return UR_RESULT_SUCCESS;
+    return wrap(context, device, flags, &block, handle);
 }
 
 ur_result_t core_physical_mem_retain(ur_physical_mem_handle_t memory) {
@@ -107,4 +125,60 @@ ur_result_t core_physical_mem_get_info(ur_physical_mem_handle_t memory,
     default:
         return reply_unsupported(query);
     }
+}
+
+static ur_result_t check_context(ur_context_handle_t context, ur_physical_mem_handle_t memory) {
+    TRY(check_sharing(memory->device));
+    return memory->context == context
+               ? UR_RESULT_SUCCESS
+               : fail(UR_RESULT_ERROR_INVALID_CONTEXT, "the physical memory is of another context");
+}
+
+// The handle keeps the memory until it is put.
+ur_result_t core_ipc_get_phys_mem_handle_exp(ur_context_handle_t context,
+                                             ur_physical_mem_handle_t memory, void **bytes,
+                                             size_t *size) {
+    TRY(check_context(context, memory));
+    if (!memory->block.is_shareable) {
+        return fail(UR_RESULT_ERROR_INVALID_ARGUMENT,
+                    "the physical memory was not made with UR_PHYSICAL_MEM_FLAG_ENABLE_IPC");
+    }
+    struct ipc_contents contents = {.size = memory->block.size};
+    TRY(backend_physical_export(&memory->block, &contents.ticket.file));
+    TRY(ipc_handle_create(context, IPC_PHYSICAL_MEMORY, NULL, &contents, bytes));
+    *size = IPC_HANDLE_BYTES;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t core_ipc_put_phys_mem_handle_exp(ur_context_handle_t context, const void *bytes) {
+    TRY(check_sharing(context->members[0].device));
+    return ipc_handle_put(context, IPC_PHYSICAL_MEMORY, bytes);
+}
+
+ur_result_t core_ipc_open_phys_mem_handle_exp(ur_context_handle_t context,
+                                              ur_device_handle_t device, const void *bytes,
+                                              size_t size, ur_physical_mem_handle_t *handle) {
+    uint32_t member;
+    TRY(context_find_member(context, device, &member));
+    TRY(check_sharing(device));
+    struct ipc_contents contents;
+    TRY(ipc_handle_open(IPC_PHYSICAL_MEMORY, bytes, size, &contents, NULL));
+    struct physical_block block = {
+        .context = context->backend, .device = device->facts.device, .size = contents.size};
+    ur_result_t result = backend_physical_import(&block, contents.ticket.file);
+    close(contents.ticket.file);
+    TRY(result);
+    TRY(wrap(context, device, 0, &block, handle));
+    (*handle)->was_opened = true;
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t core_ipc_close_phys_mem_handle_exp(ur_context_handle_t context,
+                                               ur_physical_mem_handle_t memory) {
+    TRY(check_context(context, memory));
+    if (!memory->was_opened) {
+        return fail(UR_RESULT_ERROR_INVALID_ARGUMENT,
+                    "the physical memory was not opened from a handle; release it instead");
+    }
+    return core_physical_mem_release(memory);
 }

@@ -205,13 +205,9 @@ static enum virtual_access access_of(ur_virtual_mem_access_flags_t flags) {
     return flags & UR_VIRTUAL_MEM_ACCESS_FLAG_READ_ONLY ? VIRTUAL_READ : VIRTUAL_NO_ACCESS;
 }
 
-// For the device that has the memory, and for its peers in the context.
-static ur_result_t protect(ur_context_handle_t context, struct region *mapping,
-                           enum virtual_access access) {
-    if (access == mapping->access) {
-        return UR_RESULT_SUCCESS;
-    }
-    struct backend_device *owner = mapping->device->facts.device;
+ur_result_t virtual_protect(ur_context_handle_t context, ur_device_handle_t owning,
+                            struct range range, enum virtual_access access) {
+    struct backend_device *owner = owning->facts.device;
     for (uint32_t i = 0; i < context->member_count; i++) {
         struct backend_device *device = context->members[i].device->facts.device;
         struct peer_link link = {.has_access = device == owner};
@@ -219,10 +215,18 @@ static ur_result_t protect(ur_context_handle_t context, struct region *mapping,
             TRY(backend_peer_link(device, owner, &link));
         }
         if (link.has_access) {
-            TRY(backend_virtual_protect(context->backend, device, mapping->range, access));
+            TRY(backend_virtual_protect(context->backend, device, range, access));
         }
     }
-    mapping->access = access;
+    return UR_RESULT_SUCCESS;
+}
+
+static ur_result_t protect(ur_context_handle_t context, struct region *mapping,
+                           enum virtual_access access) {
+    if (access != mapping->access) {
+        TRY(virtual_protect(context, mapping->device, mapping->range, access));
+        mapping->access = access;
+    }
     return UR_RESULT_SUCCESS;
 }
 

@@ -12,11 +12,16 @@ struct ur_physical_mem_handle_t_ {
     ur_device_handle_t device;
     ur_physical_mem_flags_t flags;
     struct physical_block block;
+    bool was_opened; // From a handle.
 };
 
 // The minimum for a device of the context, or with a null device for all that have virtual memory.
 ur_result_t virtual_granularity(ur_context_handle_t context, ur_device_handle_t device,
                                 size_t *bytes);
+
+// Sets the access to a mapping for the device that has its memory, and for its peers in the context.
+ur_result_t virtual_protect(ur_context_handle_t context, ur_device_handle_t owner,
+                            struct range range, enum virtual_access access);
 
 // These two need the context's lock, and leave their result alone for an address in no reservation.
 // Mapped memory counts as device USM. An operand may span mappings, but no gap.

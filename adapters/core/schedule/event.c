@@ -1,5 +1,7 @@
 #include "adapters/core/schedule/event.h"
 
+#include "adapters/core/schedule/ipc_event.h"
+
 #include <string.h>
 
 struct object_allocator event_allocator = OBJECT_ALLOCATOR_OF(struct ur_event_handle_t_);
@@ -37,6 +39,9 @@ static void destroy_without_queue(ur_event_handle_t event) {
     ur_context_handle_t context = event->context;
     if (event->is_reusable) {
         reusable_event_forget(event);
+    }
+    if (event->kind == EVENT_RECORDED && event->ipc) {
+        ipc_event_forget(event);
     }
     if (event->kind == EVENT_RECORDED && event->latest_run) {
         event_drop(event->latest_run);
@@ -138,11 +143,13 @@ ur_result_t event_wait(ur_event_handle_t event) {
         return UR_RESULT_SUCCESS;
     }
     if (event->kind == EVENT_RECORDED) {
-        ur_event_handle_t run = event_hold_submitted(event);
+        ur_result_t result = UR_RESULT_SUCCESS;
+        ur_event_handle_t run =
+            ipc_event_wait_for_other(event, &result) ? NULL : event_hold_submitted(event);
         if (!run) {
-            return UR_RESULT_SUCCESS;
+            return result;
         }
-        ur_result_t result = event_wait(run);
+        result = event_wait(run);
         event_drop(run);
         return result;
     }
@@ -163,11 +170,13 @@ ur_event_status_t event_status(ur_event_handle_t event) {
         return UR_EVENT_STATUS_COMPLETE;
     }
     if (event->kind == EVENT_RECORDED) {
-        ur_event_handle_t run = event_hold_submitted(event);
+        ur_event_status_t status = UR_EVENT_STATUS_COMPLETE;
+        ur_event_handle_t run =
+            ipc_event_status_of_other(event, &status) ? NULL : event_hold_submitted(event);
         if (!run) {
-            return UR_EVENT_STATUS_COMPLETE;
+            return status;
         }
-        ur_event_status_t status = event_status(run);
+        status = event_status(run);
         event_drop(run);
         return status;
     }

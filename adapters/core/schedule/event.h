@@ -28,7 +28,10 @@ struct ur_event_handle_t_ {
     ur_queue_handle_t queue; // Null unless it was submitted.
     struct lane *lane;       // These two are null for a recorded one.
     struct backend_event *backend;
-    uint64_t number; // Of its submission in the lane.
+    union {
+        uint64_t number;       // Of its submission in the lane.
+        struct ipc_event *ipc; // Recorded: null unless processes share it.
+    };
     ur_command_t type;
     enum event_kind kind;
     _Atomic(enum event_state) state;
@@ -67,6 +70,8 @@ void event_follow(ur_event_handle_t recorded, ur_event_handle_t run);
 // The event itself, or the one that a recorded event stands for, held; or null.
 ur_event_handle_t event_hold_submitted(ur_event_handle_t event);
 
+// Null when memory ran out.
+ur_event_handle_t reusable_event_create(ur_context_handle_t context, bool is_timed);
 // Whether `handle`, which may be any bits, is a live reusable event; and if so, whether it is
 // timed.
 bool reusable_event_find(const void *handle, bool *is_timed);

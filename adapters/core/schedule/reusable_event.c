@@ -1,6 +1,6 @@
 // Events that the client makes, and that barriers signal again and again. A barrier gets one in the
 // place where others expect a new event, and leave anything at all. So they are found by address.
-#include "adapters/core/schedule/event.h"
+#include "adapters/core/schedule/ipc_event.h"
 #include "util/hash_table.h"
 
 #include <stdlib.h>
@@ -58,23 +58,35 @@ static bool remember(ur_event_handle_t event, bool is_timed) {
     return event->is_reusable;
 }
 
+ur_event_handle_t reusable_event_create(ur_context_handle_t context, bool is_timed) {
+    ur_event_handle_t event =
+        event_create(context, EVENT_RECORDED, UR_COMMAND_EVENTS_WAIT_WITH_BARRIER);
+    if (event && !remember(event, is_timed)) {
+        core_event_release(event);
+        return NULL;
+    }
+    return event;
+}
+
 ur_result_t core_event_create_exp(ur_context_handle_t context, ur_device_handle_t device,
                                   const ur_exp_event_desc_t *description,
                                   ur_event_handle_t *handle) {
-    if (description->flags & UR_EXP_EVENT_FLAG_IPC_EXP) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, "other processes cannot share an event");
+    bool is_timed = description->flags & UR_EXP_EVENT_FLAG_ENABLE_PROFILING;
+    bool is_shared = description->flags & UR_EXP_EVENT_FLAG_IPC_EXP;
+    if (is_timed && is_shared) {
+        return fail(UR_RESULT_ERROR_INVALID_VALUE, "an event that processes share has no times");
     }
     uint32_t member;
     TRY(context_find_member(context, device, &member));
-    ur_event_handle_t event =
-        event_create(context, EVENT_RECORDED, UR_COMMAND_EVENTS_WAIT_WITH_BARRIER);
+    ur_event_handle_t event = reusable_event_create(context, is_timed);
     if (!event) {
         return fail_out_of_memory();
     }
-    if (!remember(event, description->flags & UR_EXP_EVENT_FLAG_ENABLE_PROFILING)) {
+    ur_result_t result = is_shared ? ipc_event_share(event) : UR_RESULT_SUCCESS;
+    if (result == UR_RESULT_SUCCESS) {
+        *handle = event;
+    } else {
         core_event_release(event);
-        return fail_out_of_memory();
     }
-    *handle = event;
-    return UR_RESULT_SUCCESS;
+    return result;
 }

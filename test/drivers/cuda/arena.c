@@ -6,11 +6,10 @@
 
 // All that a real driver's small allocations can be relied on to have.
 #define ALIGNMENT 512
-// A real driver takes memory in such pages, and shares one only among blocks that fit it whole.
-#define PAGE_BYTES ((size_t)2 << 20)
 #define SCRIBBLED_BYTES 4096
 
 struct arena {
+    int file;
     char *front;
     char *back;
     size_t size;
@@ -30,14 +29,15 @@ static CUresult map_arena(struct arena *arena) {
     char *front = mmap(NULL, size, PROT_NONE, MAP_SHARED, file, 0);
     char *back = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     bool mapped = ftruncate(file, (off_t)size) == 0 && front != MAP_FAILED && back != MAP_FAILED;
-    close(file);
     if (!mapped) {
+        close(file);
         munmap(front, size);
         munmap(back, size);
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
     madvise(back, size, MADV_DONTDUMP);
     madvise(front, size, MADV_DONTDUMP);
+    arena->file = file;
     arena->front = front;
     arena->back = back;
     arena->size = size;
@@ -60,9 +60,18 @@ static struct range gap_behind(const struct arena *arena, struct list *link) {
     return (struct range){start, end - start};
 }
 
+// A page is shared only among blocks that fit it whole.
 static size_t bytes_taken(size_t size) {
     size = align_up(size, ALIGNMENT);
     return size <= PAGE_BYTES ? PAGE_BYTES / (PAGE_BYTES / size) : align_up(size, PAGE_BYTES);
+}
+
+// A block of whole pages starts on one. The size is 0 when none starts in the gap.
+static struct range room_behind(const struct arena *arena, struct list *link, size_t size) {
+    struct range gap = gap_behind(arena, link);
+    size_t offset = gap.start - (uintptr_t)arena->front;
+    size_t lead = size_min(size % PAGE_BYTES == 0 ? align_up(offset, PAGE_BYTES) - offset : 0, gap.size);
+    return (struct range){gap.start + lead, gap.size - lead};
 }
 
 CUresult arena_allocate(CUcontext context, size_t size, struct extent *extent) {
@@ -75,11 +84,11 @@ CUresult arena_allocate(CUcontext context, size_t size, struct extent *extent) {
     }
     size = align_up(size, ALIGNMENT);
     struct list *link = arena->rover;
-    while (gap_behind(arena, link).size < size) {
+    while (room_behind(arena, link, size).size < size) {
         link = link->next;
         REQUIRE(link != arena->rover, CUDA_ERROR_OUT_OF_MEMORY);
     }
-    *extent = (struct extent){.start = gap_behind(arena, link).start, .size = size};
+    *extent = (struct extent){.start = room_behind(arena, link, size).start, .size = size};
     list_append(link->next, &extent->link);
     arena->rover = &extent->link;
     context->used_bytes += bytes_taken(size);
@@ -115,6 +124,12 @@ char *arena_backdoor(uintptr_t address) {
         }
     }
     return NULL;
+}
+
+int arena_locate(CUcontext context, const struct extent *extent, size_t *offset) {
+    const struct arena *arena = &arenas[context->device];
+    *offset = extent->start - (uintptr_t)arena->front;
+    return arena->file;
 }
 
 CUresult arena_expose(unsigned devices) {

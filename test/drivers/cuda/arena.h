@@ -7,6 +7,9 @@
 
 #include "test/drivers/cuda/simulator.h"
 
+// A real driver takes memory in such pages, and shares them whole with other processes.
+#define PAGE_BYTES ((size_t)2 << 20)
+
 struct extent {
     uintptr_t start;
     size_t size;
@@ -19,6 +22,9 @@ void arena_free(CUcontext context, struct extent *extent);
 
 // Where the driver reads and writes a device address, allocated or not; null for other addresses.
 char *arena_backdoor(uintptr_t address);
+
+// The device's file, and where the extent lies in it.
+int arena_locate(CUcontext context, const struct extent *extent, size_t *offset);
 
 // `devices` has a bit for each device. Every exposure is ended, even one that failed.
 CUresult arena_expose(unsigned devices);

@@ -14,6 +14,10 @@ static struct allocation *find_allocation(CUdeviceptr address) {
     return range == NULL ? NULL : CONTAINER_OF(range, struct allocation, range);
 }
 
+struct allocation *memory_find(CUdeviceptr address) {
+    return find_allocation(address);
+}
+
 static void release_storage(CUcontext context, struct allocation *allocation) {
     if (allocation->pages.size > 0) {
         munmap((void *)allocation->pages.start, allocation->pages.size);
@@ -121,7 +125,7 @@ static CUresult allocate(enum memory_kind kind, size_t size, CUdeviceptr *addres
 // `kinds` has a bit for each kind that the caller frees.
 static CUresult release(CUdeviceptr address, unsigned kinds, CUresult refusal) {
     struct allocation *allocation = find_allocation(address);
-    REQUIRE(allocation != NULL && allocation->range.start == address &&
+    REQUIRE(allocation != NULL && allocation->range.start == address && allocation->opens == 0 &&
                 (kinds >> allocation->kind & 1) != 0,
             refusal);
     CUcontext context = allocation->object.context;

@@ -19,6 +19,8 @@ struct allocation {
     struct range range;
     struct extent extent; // Of memory on a device.
     struct range pages;   // Or of such memory that lies in a file: all that is mapped for it.
+    unsigned opens;       // Of another process's memory, by this handle.
+    CUipcMemHandle handle;
 };
 
 // Memory that the driver may read and write at `bytes`.
@@ -34,6 +36,9 @@ CUresult memory_allocate(enum memory_kind kind, size_t size, struct allocation *
 // whole granules round it are mapped, and the host can touch them. cuMemFree frees it.
 CUresult memory_map_file(int file, struct range part, size_t granule,
                          struct allocation **allocation);
+
+// The allocation that holds the address, or null.
+struct allocation *memory_find(CUdeviceptr address);
 
 // INVALID_VALUE unless the range is pageable, or lies within one allocation.
 CUresult memory_resolve(CUdeviceptr address, size_t size, struct span *span);

@@ -1,7 +1,9 @@
 #include "test/drivers/cuda/virtual.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define GRANULARITY ((size_t)2 << 20)
@@ -12,6 +14,8 @@ struct physical {
     int file;
     int device;
     size_t size;
+    size_t taken; // Of the device's memory: nothing when it was imported.
+    bool is_shareable;
     unsigned users; // The handle, and each mapping.
 };
 
@@ -116,11 +120,32 @@ CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
 
 static void drop(struct physical *physical) {
     if (--physical->users == 0) {
-        simulator.contexts[physical->device].used_bytes -= physical->size;
+        simulator.contexts[physical->device].used_bytes -= physical->taken;
         simulator.live[OBJECT_ALLOCATION]--;
         close(physical->file);
         free(physical);
     }
+}
+
+// Takes the file over.
+static CUresult add_physical(struct physical made, uintptr_t *handle) {
+    struct physical *physical = made.file < 0 ? NULL : malloc(sizeof *physical);
+    if (physical == NULL) {
+        close(made.file);
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    *physical = made;
+    physical->range = (struct range){(uintptr_t)physical, 1};
+    physical->users = 1;
+    simulator.contexts[made.device].used_bytes += made.taken;
+    simulator.live[OBJECT_ALLOCATION]++;
+    if (ftruncate(made.file, (off_t)made.size) != 0 ||
+        !range_map_insert(&handles, &physical->range)) {
+        drop(physical);
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    *handle = (uintptr_t)physical;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuMemCreate(uintptr_t *handle, size_t size, const CUmemAllocationProp *properties,
@@ -130,22 +155,38 @@ CUresult cuMemCreate(uintptr_t *handle, size_t size, const CUmemAllocationProp *
     TRY(check_properties(properties));
     CUcontext context = &simulator.contexts[properties->location.id];
     REQUIRE(size <= device_memory_size() - context->used_bytes, CUDA_ERROR_OUT_OF_MEMORY);
-    struct physical *physical = malloc(sizeof *physical);
-    REQUIRE(physical != NULL, CUDA_ERROR_OUT_OF_MEMORY);
-    *physical = (struct physical){.range = {(uintptr_t)physical, 1},
-                                  .file = memfd_create("simulated physical memory", MFD_CLOEXEC),
-                                  .device = properties->location.id,
-                                  .size = size,
-                                  .users = 1};
-    context->used_bytes += size;
-    simulator.live[OBJECT_ALLOCATION]++;
-    if (ftruncate(physical->file, (off_t)size) != 0 ||
-        !range_map_insert(&handles, &physical->range)) {
-        drop(physical);
-        return CUDA_ERROR_OUT_OF_MEMORY;
-    }
-    *handle = (uintptr_t)physical;
-    return CUDA_SUCCESS;
+    return add_physical(
+        (struct physical){.file = memfd_create("simulated physical memory", MFD_CLOEXEC),
+                          .device = properties->location.id,
+                          .size = size,
+                          .taken = size,
+                          .is_shareable =
+                              properties->handle_types == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR},
+        handle);
+}
+
+CUresult cuMemExportToShareableHandle(void *file, uintptr_t handle, int kind,
+                                      unsigned long long flags) {
+    ENTER(cuMemExportToShareableHandle, NEEDS_INIT);
+    const struct physical *physical = find(&handles, handle);
+    REQUIRE(file != NULL && physical != NULL && physical->is_shareable &&
+                kind == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR && flags == 0,
+            CUDA_ERROR_INVALID_VALUE);
+    *(int *)file = dup(physical->file);
+    return *(int *)file >= 0 ? CUDA_SUCCESS : CUDA_ERROR_OPERATING_SYSTEM;
+}
+
+// The file stays the caller's. It does not tell its device, so the current one is taken.
+CUresult cuMemImportFromShareableHandle(uintptr_t *handle, void *file, int kind) {
+    ENTER(cuMemImportFromShareableHandle, NEEDS_CONTEXT);
+    struct stat status;
+    REQUIRE(handle != NULL && kind == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR &&
+                fstat((int)(intptr_t)file, &status) == 0 && is_granular((size_t)status.st_size),
+            CUDA_ERROR_INVALID_VALUE);
+    return add_physical((struct physical){.file = fcntl((int)(intptr_t)file, F_DUPFD_CLOEXEC, 0),
+                                          .device = current_context->device,
+                                          .size = (size_t)status.st_size},
+                        handle);
 }
 
 CUresult cuMemRelease(uintptr_t handle) {

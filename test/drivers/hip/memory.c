@@ -236,6 +236,29 @@ hipError_t hipMemRelease(uintptr_t handle) {
     FORWARD(cuMemRelease(handle));
 }
 
+hipError_t hipMemExportToShareableHandle(void *file, uintptr_t handle, int kind,
+                                         unsigned long long flags) {
+    FORWARD(cuMemExportToShareableHandle(file, handle, kind, flags));
+}
+
+// ROCm 6 takes the descriptor's address, and later ones its number, as CUDA does.
+hipError_t hipMemImportFromShareableHandle(uintptr_t *handle, void *file, int kind) {
+    void *number = HIP_MAJOR == 6 ? (void *)(intptr_t)(*(int *)file) : file;
+    FORWARD_ON_DEVICE(cuMemImportFromShareableHandle(handle, number, kind));
+}
+
+hipError_t hipIpcGetMemHandle(CUipcMemHandle *handle, void *pointer) {
+    FORWARD_ON_DEVICE(cuIpcGetMemHandle(handle, (CUdeviceptr)pointer));
+}
+
+hipError_t hipIpcOpenMemHandle(void **pointer, CUipcMemHandle handle, unsigned flags) {
+    FORWARD_ON_DEVICE(cuIpcOpenMemHandle_v2((CUdeviceptr *)pointer, handle, flags));
+}
+
+hipError_t hipIpcCloseMemHandle(void *pointer) {
+    FORWARD_RELEASE(cuIpcCloseMemHandle((CUdeviceptr)pointer));
+}
+
 hipError_t hipMemMap(CUdeviceptr address, size_t size, size_t offset, uintptr_t handle,
                      unsigned long long flags) {
     FORWARD(cuMemMap(address, size, offset, handle, flags));

@@ -1,16 +1,18 @@
-// Contexts and allocations. All memory is the OpenCL runtime's host USM.
-#include "test/drivers/level_zero/driver.h"
-
+// Contexts and allocations. Memory is the OpenCL runtime's host USM, unless it is a file.
+#include "test/drivers/level_zero/dma_buf.h"
 #include "util/range_map.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 struct allocation {
     struct range range;
     ze_context_handle_t context;
     ze_device_handle_t owner; // Null for host memory.
     uint32_t type;
+    int file; // Or -1.
     bool is_resident; // Counted against the owner's memory.
     bool is_resident_on_peer;
 };
@@ -35,10 +37,8 @@ ze_result_t driver_ContextDestroy(ze_context_handle_t context) {
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t add_allocation(ze_context_handle_t context, ze_device_handle_t owner,
-                                  uint32_t type,
-                                  const ze_relaxed_allocation_limits_exp_desc_t *relaxed,
-                                  size_t size, size_t alignment, void **pointer) {
+static ze_result_t check_size(const ze_relaxed_allocation_limits_exp_desc_t *relaxed, size_t size,
+                              size_t alignment) {
     if (relaxed != NULL) {
         TYPED(relaxed, RELAXED_ALLOCATION_LIMITS_EXP_DESC);
         RULE(!driver.is_old && relaxed->flags == ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE,
@@ -47,17 +47,34 @@ static ze_result_t add_allocation(ze_context_handle_t context, ze_device_handle_
     RULE(size > 0 && size <= (relaxed != NULL ? driver.memory_bytes : driver.allocation_limit),
          UNSUPPORTED_SIZE);
     RULE(alignment == 0 || is_power_of_two(alignment), UNSUPPORTED_ALIGNMENT);
-    *pointer =
-        OPENCL_EXTENSION(clHostMemAllocINTEL)(driver.context, NULL, size, (cl_uint)alignment, NULL);
-    if (*pointer == NULL) {
-        return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t add_allocation(ze_context_handle_t context, ze_device_handle_t owner,
+                                  uint32_t type, const void *chain, size_t size, size_t alignment,
+                                  void **pointer) {
+    int file;
+    ze_result_t result = dma_buf_take_request(&chain, size, &file);
+    if (result == ZE_RESULT_SUCCESS) {
+        result = check_size(chain, size, alignment);
+    }
+    if (result == ZE_RESULT_SUCCESS) {
+        *pointer = file >= 0 ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+                             : OPENCL_EXTENSION(clHostMemAllocINTEL)(driver.context, NULL, size,
+                                                                     (cl_uint)alignment, NULL);
+        bool has_failed = *pointer == NULL || *pointer == MAP_FAILED;
+        result = has_failed ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY : result;
+    }
+    if (result != ZE_RESULT_SUCCESS) {
+        close(file);
+        return result;
     }
     if (type == ZE_MEMORY_TYPE_DEVICE) {
         *pointer = (void *)((uintptr_t)*pointer | driver.high_bits);
     }
     struct allocation *allocation = allocate(sizeof *allocation);
     *allocation = (struct allocation){
-        .range = {(uintptr_t)*pointer, size}, .context = context, .owner = owner, .type = type};
+        .range = {(uintptr_t)*pointer, size}, .context = context, .owner = owner, .type = type, .file = file};
     context->children++;
     pthread_mutex_lock(&driver.lock);
     if (!range_map_insert(&allocations, &allocation->range)) {
@@ -112,7 +129,7 @@ ze_result_t driver_MemGetAllocProperties(ze_context_handle_t context, const void
     if (device != NULL) {
         *device = allocation.owner;
     }
-    return ZE_RESULT_SUCCESS;
+    return dma_buf_answer(properties->pNext, allocation.context != NULL ? allocation.file : -1);
 }
 
 ze_result_t driver_MemGetAddressRange(ze_context_handle_t context, const void *address,
@@ -171,10 +188,14 @@ static ze_result_t forget_allocation(ze_context_handle_t context, void *pointer)
 }
 
 ze_result_t driver_MemFree(ze_context_handle_t context, void *pointer) {
+    struct allocation allocation = describe(context, pointer);
     pthread_mutex_lock(&driver.lock);
     ze_result_t result = forget_allocation(context, pointer);
     pthread_mutex_unlock(&driver.lock);
-    if (result == ZE_RESULT_SUCCESS) {
+    if (result == ZE_RESULT_SUCCESS && allocation.file >= 0) {
+        munmap(host_address(pointer), allocation.range.size);
+        close(allocation.file);
+    } else if (result == ZE_RESULT_SUCCESS) {
         OPENCL_EXTENSION(clMemFreeINTEL)(driver.context, host_address(pointer));
     }
     return result;

@@ -1,6 +1,5 @@
 // Virtual memory: the process's own address space, and files in memory.
-#include "test/drivers/level_zero/driver.h"
-
+#include "test/drivers/level_zero/dma_buf.h"
 #include "util/range_map.h"
 
 #include <stdlib.h>
@@ -14,6 +13,8 @@
 
 struct _ze_physical_mem_handle_t {
     int file;
+    bool is_exportable;
+    atomic_bool was_exported; // Intel's driver then never closes the file.
     size_t size;
     atomic_int mappings;
 };
@@ -79,20 +80,34 @@ ze_result_t driver_PhysicalMemCreate(ze_context_handle_t context, ze_device_hand
     if (size > driver.memory_bytes) {
         return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
     }
-    int file = memfd_create("physical memory", MFD_CLOEXEC);
-    if (ftruncate(file, (off_t)size) != 0) {
-        abort();
+    int file;
+    ze_result_t result = dma_buf_take_request(&(const void *){description->pNext}, size, &file);
+    if (result != ZE_RESULT_SUCCESS) {
+        return result;
     }
     *physical = allocate(sizeof **physical);
-    **physical = (struct _ze_physical_mem_handle_t){.file = file, .size = size};
+    **physical = (struct _ze_physical_mem_handle_t){
+        .file = file >= 0 ? file : dma_buf_create(size), .is_exportable = file >= 0, .size = size};
     context->children++;
     return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t driver_PhysicalMemGetProperties(ze_context_handle_t context,
+                                            ze_physical_mem_handle_t physical,
+                                            ze_physical_mem_properties_t *properties) {
+    (void)context;
+    TYPED(properties, PHYSICAL_MEM_PROPERTIES);
+    properties->size = physical->size;
+    physical->was_exported |= properties->pNext != NULL;
+    return dma_buf_answer(properties->pNext, physical->is_exportable ? physical->file : -1);
 }
 
 ze_result_t driver_PhysicalMemDestroy(ze_context_handle_t context,
                                       ze_physical_mem_handle_t physical) {
     RULE(physical->mappings == 0, HANDLE_OBJECT_IN_USE);
-    close(physical->file);
+    if (!physical->was_exported) {
+        close(physical->file);
+    }
     free(physical);
     context->children--;
     return ZE_RESULT_SUCCESS;
