@@ -108,8 +108,9 @@ static void check_granule_holds_nothing_else(size_t size) {
     const uint32_t secret = 0x5EC2E7;
     void *owners = NULL;
     for (int i = 0; i < 3 && is_owner; i++) {
-        void *other = new_usm(UR_USM_TYPE_DEVICE, NULL, i == 1 ? size + 64 : 512);
-        OK(urEnqueueUSMFill(fixture.queue, other, WORD, &secret, i == 1 ? size + 64 : 512, NO_EVENTS));
+        size_t other_size = i == 1 ? size + 32 : 512;
+        void *other = new_usm(UR_USM_TYPE_DEVICE, NULL, other_size);
+        OK(urEnqueueUSMFill(fixture.queue, other, WORD, &secret, other_size, NO_EVENTS));
         OK(urQueueFinish(fixture.queue));
         if (i == 1) {
             OK(urUSMFree(fixture.context, disown(other)));
@@ -133,10 +134,10 @@ TEST(a_handle_exposes_no_other_allocation) {
     if (platform_backend() == UR_BACKEND_LEVEL_ZERO) {
         unsupported("each block is a file of its own");
     }
-    check_granule_holds_nothing_else(MIB + 4 * KIB);
-    check_granule_holds_nothing_else(3 * MIB);
+    check_granule_holds_nothing_else(MIB + 64);
+    check_granule_holds_nothing_else(3 * MIB + 64);
     if (getenv("YOKE_MEMORY_ISOLATION")) {
-        check_granule_holds_nothing_else(KIB);
+        check_granule_holds_nothing_else(KIB + 64);
     }
 }
 

@@ -187,11 +187,11 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
     *allocation = (struct allocation){
         .start.key = block->pointer,
         .range = {.start = (uintptr_t)block->pointer, .size = block->size},
-        .block = *block,
+        .block = {block->type, block->device, need->block_size, block->pointer},
         .footprint = footprint,
         .pool = need->pool,
         .device = block->type == UR_USM_TYPE_HOST ? NULL : need->device,
-        .entry = {.kind = need->kind, .size = block->size, .cost = footprint + RECORD_BYTES},
+        .entry = {.kind = need->kind, .size = need->block_size, .cost = footprint + RECORD_BYTES},
         .member = need->member,
         .retired.end = allocation_end_retirement,
     };
@@ -204,7 +204,7 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
     }
     if (result == UR_RESULT_SUCCESS) {
         hash_table_insert(&context->memory->starts, &allocation->start);
-        usage_add(&need->pool->reserved, block->size);
+        usage_add(&need->pool->reserved, need->block_size);
         *pointer = hand_out(context, allocation, need->request);
     } else {
         free(allocation);
@@ -213,12 +213,24 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
     return result;
 }
 
+// Any block of device memory may be shared later, when it can no longer move. One that is over half
+// a granule takes whole ones, which costs little: the driver then puts no other beside it, and all
+// that a handle exposes is Yoke's to clear.
+static size_t size_to_ask_for(const struct memory *memory, const struct need *need) {
+    size_t size = need->block_size;
+    size_t granule = backend_sharing_granule(need->device->facts.device);
+    bool fills = memory->isolates_small_blocks || (size > granule / 2 && memory->limit > 0);
+    return need->request->type == UR_USM_TYPE_DEVICE && granule > 0 && fills
+               ? align_up(size, granule)
+               : size;
+}
+
 static ur_result_t allocate_new(ur_context_handle_t context, const struct need *need,
                                 void **pointer) {
     ur_usm_pool_handle_t pool = need->pool;
     struct memory_block block = {.type = need->request->type,
                                  .device = need->device->facts.device,
-                                 .size = need->block_size};
+                                 .size = size_to_ask_for(context->memory, need)};
     atomic_store_explicit(&need->member->in_use, true, memory_order_relaxed);
     TRY(MAKING_ROOM(backend_allocate(context->backend, &block)));
     ur_result_t result =
@@ -247,15 +259,6 @@ static ur_result_t allocate_past_losses(ur_context_handle_t context, struct need
     return result;
 }
 
-// Any device allocation may be shared later, when it can no longer move. One that is over half a
-// granule takes whole ones, which costs little and leaves the driver no room in them for another.
-static size_t fill_granules(const struct memory *memory, const struct device_facts *facts,
-                            size_t size) {
-    size_t granule = backend_sharing_granule(facts->device);
-    bool fills = memory->isolates_small_blocks || (size > granule / 2 && memory->limit > 0);
-    return granule > 0 && fills ? align_up(size, granule) : size;
-}
-
 ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_request *request,
                             void **pointer) {
     bool is_host = request->type == UR_USM_TYPE_HOST;
@@ -281,8 +284,7 @@ ur_result_t memory_allocate(ur_context_handle_t context, const struct memory_req
     if (context->memory->limit > 0) {
         size = size_max(size, size_min(cache_round_size(size), facts->max_allocation_size));
     }
-    bool may_be_shared = request->type == UR_USM_TYPE_DEVICE && request->owner == MEMORY_OWNER_CLIENT;
-    need.block_size = may_be_shared ? fill_granules(context->memory, facts, size) : size;
+    need.block_size = size;
 
     *pointer = NULL;
     TRY(reuse(context, &need, pointer));

@@ -10,7 +10,7 @@
 
 static const char what[] = "memory with other processes";
 
-// Gives a copy of the record, and its address in `subject`.
+// Gives a copy of the record, whose block is all that the driver gave, and its address in `subject`.
 static ur_result_t find_shareable(ur_context_handle_t context, const void *pointer,
                                   struct allocation *found, struct allocation **subject) {
     const ur_result_t code = UR_RESULT_ERROR_INVALID_VALUE;
@@ -31,6 +31,7 @@ static ur_result_t find_shareable(ur_context_handle_t context, const void *point
                                                                  : "shared USM");
     }
     *found = *allocation;
+    found->block.size = allocation->range.size;
     *subject = allocation;
     return device_check_sharing(allocation->device, SHARES_BLOCKS, what);
 }
@@ -47,7 +48,7 @@ static ur_result_t clear_rest(ur_context_handle_t context, const struct allocati
     TRY(block_zero(context, allocation->member, block, 0, start));
     TRY(block_zero(context, allocation->member, block, end, block->size - end));
     size_t granule = backend_sharing_granule(block->device);
-    if (granule > 0 && block->size % granule != 0) {
+    if (block->size < granule) {
         log_warning("the handle for the %zu bytes at %p also exposes whatever else the driver puts "
                     "in the same %zu bytes; YOKE_MEMORY_ISOLATION=on prevents that",
                     allocation->size, allocation->start.key, granule);
