@@ -42,8 +42,9 @@ void drivers_file_close(struct drivers_file file) {
 
 ur_result_t sharing_import_request(int file, ze_external_memory_import_fd_t *request,
                                    struct drivers_file *duplicate) {
-    *request = (ze_external_memory_import_fd_t){.stype = ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD,
-                                                .flags = ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF};
+    *request =
+        (ze_external_memory_import_fd_t){.stype = ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD,
+                                         .flags = ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF};
     TRY(descriptor_duplicate(file, 0, &request->fd));
     *duplicate = drivers_file_note(request->fd);
     return UR_RESULT_SUCCESS;
@@ -52,9 +53,9 @@ ur_result_t sharing_import_request(int file, ze_external_memory_import_fd_t *req
 ur_result_t sharing_take_export(const ze_external_memory_export_fd_t *exported, size_t size,
                                 int *file) {
     if (lseek(exported->fd, 0, SEEK_END) < (off_t)size) {
-        return fail(UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-                    "the driver gives no dma-buf with all %zu bytes, as for memory on several tiles",
-                    size);
+        return fail(
+            UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+            "the driver gives no dma-buf with all %zu bytes, as for memory on several tiles", size);
     }
     return descriptor_duplicate(exported->fd, 0, file);
 }

@@ -34,6 +34,6 @@ ur_result_t sharing_take_export(const ze_external_memory_export_fd_t *exported, 
                                 int *file);
 
 #define SHARING_EXPORT_QUERY                                                                       \
-    {ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD, NULL, ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF, -1}
+    { ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD, NULL, ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF, -1 }
 
 #endif

@@ -65,9 +65,8 @@ static ur_result_t create(struct physical_block *block, const void *extension) {
     if (physical == NULL) {
         return fail_out_of_memory();
     }
-    ze_physical_mem_desc_t description = {.stype = ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC,
-                                          .pNext = extension,
-                                          .size = block->size};
+    ze_physical_mem_desc_t description = {
+        .stype = ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC, .pNext = extension, .size = block->size};
     ur_result_t result = ZE(PhysicalMemCreate, block->context->handle, block->device->handle,
                             &description, &physical->handle);
     if (result != UR_RESULT_SUCCESS) {

@@ -18,8 +18,8 @@ struct allocation {
     struct range range;
     enum allocation_state state;
     ur_usm_type_t type;
-    bool is_registered; // The client's own memory, which it has made host USM.
-    bool is_shared;     // It has a handle, by which any context may open it at this address.
+    bool is_registered;       // The client's own memory, which it has made host USM.
+    bool is_shared;           // It has a handle, by which any context may open it at this address.
     const char *foreign_kind; // Null, or its name if a function other than urUSMFree ends it.
     uint32_t entries;         // Of such memory: how often that function is yet to be called.
     bool can_be_quarantined;

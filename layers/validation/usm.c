@@ -18,8 +18,8 @@ void usm_start(void) {
 }
 
 const char *usm_kind_of(const struct allocation *allocation) {
-    return allocation->foreign_kind ? allocation->foreign_kind
-           : allocation->is_registered ? "registered host memory"
+    return allocation->foreign_kind                 ? allocation->foreign_kind
+           : allocation->is_registered              ? "registered host memory"
            : allocation->type == UR_USM_TYPE_HOST   ? "host USM"
            : allocation->type == UR_USM_TYPE_SHARED ? "shared USM"
                                                     : "device USM";
@@ -311,8 +311,8 @@ static ur_result_t check_access(const struct call *call, const char *name, const
         return refuse_freed(call, name, &allocation);
     }
     // To another context, host USM is ordinary memory.
-    if (validation.checks_parameters && allocation.type != UR_USM_TYPE_HOST && !allocation.is_shared &&
-        is_of_other_context(call, &allocation)) {
+    if (validation.checks_parameters && allocation.type != UR_USM_TYPE_HOST &&
+        !allocation.is_shared && is_of_other_context(call, &allocation)) {
         return refuse_context(call, UR_RESULT_ERROR_INVALID_CONTEXT, name, &allocation);
     }
     if (!validation.checks_bounds) {
@@ -351,7 +351,7 @@ void usm_check_argument(const struct call *call, uint32_t index, const void *poi
     }
     bool is_freed = allocation.state != ALLOCATION_LIVE;
     if (!is_freed && (!validation.checks_parameters || allocation.is_shared ||
- !is_of_other_context(call, &allocation))) {
+                      !is_of_other_context(call, &allocation))) {
         return;
     }
     // The end of one allocation may be the start of the next.

@@ -46,8 +46,10 @@ void check(sycl::queue &queue, const int *memory, int wanted, const char *name) 
 
 void export_memory(sycl::queue &queue) {
     constexpr auto type = experimental::external_mem_handle_type::opaque_fd;
-    auto *memory = static_cast<int *>(experimental::alloc_exportable_device_mem(0, bytes, type, queue));
-    require(close(experimental::export_device_mem_handle<type>(memory, queue)) == 0, "no descriptor");
+    auto *memory =
+        static_cast<int *>(experimental::alloc_exportable_device_mem(0, bytes, type, queue));
+    require(close(experimental::export_device_mem_handle<type>(memory, queue)) == 0,
+            "no descriptor");
     queue.fill(memory, 1, count);
     check(queue, memory, 1, "exportable memory");
     experimental::free_exportable_memory(memory, queue);
@@ -114,11 +116,12 @@ void take_turns(sycl::queue &queue, int *memory) {
 
 void share_physical_memory(sycl::queue &queue) {
     sycl::context context = queue.get_context();
-    auto physical = is_owner ? experimental::physical_mem(queue, bytes, shared)
-                             : ipc::physical_memory::open(receive_bytes(), context, queue.get_device());
+    auto physical = is_owner
+                        ? experimental::physical_mem(queue, bytes, shared)
+                        : ipc::physical_memory::open(receive_bytes(), context, queue.get_device());
     uintptr_t start = experimental::reserve_virtual_mem(bytes, context);
-    auto *memory =
-        static_cast<int *>(physical.map(start, bytes, experimental::address_access_mode::read_write));
+    auto *memory = static_cast<int *>(
+        physical.map(start, bytes, experimental::address_access_mode::read_write));
     if (is_owner) {
         queue.fill(memory, 3, count).wait();
         auto handle = ipc::physical_memory::get(physical);

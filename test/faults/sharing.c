@@ -29,7 +29,8 @@ SCENARIO(memory_and_event, 1, NULL) {
     pass_word(queue, *memory, pointer);
     STEP(urIPCCloseMemHandleExp(fixture.context, pointer));
 
-    ur_exp_event_desc_t shared = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL, UR_EXP_EVENT_FLAG_IPC_EXP};
+    ur_exp_event_desc_t shared = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL,
+                                  UR_EXP_EVENT_FLAG_IPC_EXP};
     ur_event_handle_t *event = new_event();
     ur_event_handle_t *other = new_event();
     STEP(urEventCreateExp(fixture.context, fixture.device, &shared, event));
@@ -67,4 +68,20 @@ SCENARIO(physical_and_exportable_memory, 1, NULL) {
     STEP(urMemoryExportExportMemoryHandleExp(fixture.context, fixture.device, type, memory, &file));
     assert_int_equal(close(file), 0);
     pass_word(sweep_queue(0, IN_ORDER), memory, memory);
+}
+
+TEST(validation_knows_exportable_memory_until_its_free) {
+    setenv("YOKE_VALIDATE", "on", 1);
+    start();
+    void *memory = NULL;
+    OK(urMemoryExportAllocExportableMemoryExp(fixture.context, fixture.device, 0, 2,
+                                              UR_EXP_EXTERNAL_MEM_TYPE_OPAQUE_FD, &memory));
+    REFUSED(INVALID_VALUE, urIPCCloseMemHandleExp(fixture.context, memory));
+    REFUSED(INVALID_SIZE,
+            urEnqueueUSMMemcpy(fixture.queue, true, &output, memory, WORD, NO_EVENTS));
+    CONTAINS(last_error(), "2 bytes of exportable memory");
+    OK(urMemoryExportFreeExportableMemoryExp(fixture.context, fixture.device, memory));
+    REFUSED(INVALID_MEM_OBJECT,
+            urEnqueueUSMMemcpy(fixture.queue, true, &output, memory, 2, NO_EVENTS));
+    CONTAINS(last_error(), "exportable memory that have been freed");
 }

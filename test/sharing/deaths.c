@@ -9,13 +9,15 @@
 
 static ur_result_t try_open(void *bytes, size_t size) {
     void *memory = NULL;
-    ur_result_t result = urIPCOpenMemHandleExp(fixture.context, fixture.device, bytes, size, &memory);
+    ur_result_t result =
+        urIPCOpenMemHandleExp(fixture.context, fixture.device, bytes, size, &memory);
     return result == UR_RESULT_SUCCESS ? urIPCCloseMemHandleExp(fixture.context, memory) : result;
 }
 
 // A child of the owner's lives on, with whatever it has inherited.
 TEST(a_dead_owners_handle_is_refused_and_what_is_open_stays) {
-    uint32_t *word = share_memory(is_owner ? new_usm(UR_USM_TYPE_DEVICE, &(uint32_t){8}, WORD) : NULL);
+    uint32_t *word =
+        share_memory(is_owner ? new_usm(UR_USM_TYPE_DEVICE, &(uint32_t){8}, WORD) : NULL);
     void *bytes = NULL;
     size_t size = 0;
     if (is_owner) {
@@ -79,7 +81,8 @@ TEST(a_signal_that_has_ended_outlives_its_process) {
 // The owner makes no call meanwhile, and so has not noticed.
 TEST(a_wait_for_a_lost_device_fails) {
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    const struct simulator_control *control = driver ? dlsym(driver, SIMULATOR_CONTROL_SYMBOL) : NULL;
+    const struct simulator_control *control =
+        driver ? dlsym(driver, SIMULATOR_CONTROL_SYMBOL) : NULL;
     if (!control || platform_backend() != UR_BACKEND_CUDA) {
         unsupported("only the simulated CUDA driver loses a device and lives");
     }

@@ -144,7 +144,8 @@ static const char *run_pair(void) {
     if (WIFEXITED(other) && WEXITSTATUS(other) == STATUS_SKIPPED) {
         return "skipped";
     }
-    bool was_to_die = strstr(current->name, "deaths/") && WIFSIGNALED(owner) && WTERMSIG(owner) == SIGKILL;
+    bool was_to_die =
+        strstr(current->name, "deaths/") && WIFSIGNALED(owner) && WTERMSIG(owner) == SIGKILL;
     return other == 0 && (owner == 0 || was_to_die) ? "passed" : "FAILED";
 }
 

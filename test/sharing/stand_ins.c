@@ -8,8 +8,8 @@ TEST(an_exported_file_holds_the_memory_after_its_free) {
     uint32_t words[64];
     void *memory = NULL;
     int file = -1;
-    OK(urMemoryExportAllocExportableMemoryExp(fixture.context, fixture.device, 0, sizeof words, type,
-                                              &memory));
+    OK(urMemoryExportAllocExportableMemoryExp(fixture.context, fixture.device, 0, sizeof words,
+                                              type, &memory));
     OK(urMemoryExportExportMemoryHandleExp(fixture.context, fixture.device, type, memory, &file));
     run(KERNEL("count_from", POINTER(memory), U32(4)), COUNT_OF(words), 0);
     OK(urMemoryExportFreeExportableMemoryExp(fixture.context, fixture.device, memory));
@@ -41,7 +41,8 @@ TEST(a_handle_of_another_adapter_is_refused) {
     if (!host) {
         unsupported("the host's adapter is not loaded");
     }
-    ur_exp_event_desc_t shared = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL, UR_EXP_EVENT_FLAG_IPC_EXP};
+    ur_exp_event_desc_t shared = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL,
+                                  UR_EXP_EVENT_FLAG_IPC_EXP};
     ur_event_handle_t *event = new_event();
     void *bytes = NULL;
     size_t size = 0;

@@ -11,8 +11,8 @@
 #define GRANULE (2 * MIB)
 
 // Neither process ever waits for its own work, and the socket only says that a signal has been
-// enqueued. So the event alone orders the launches, of which no two commute. A turn is a loop that a
-// batched queue holds back.
+// enqueued. So the event alone orders the launches, of which no two commute. A turn is a loop that
+// a batched queue holds back.
 TEST(they_take_turns_on_a_block_by_an_event) {
     uint32_t *words = share_memory(is_owner ? new_words(COUNT) : NULL);
     ur_event_handle_t event = share_event();

@@ -233,8 +233,9 @@ static ur_result_t allocate_new(ur_context_handle_t context, const struct need *
                                  .size = size_to_ask_for(context->memory, need)};
     atomic_store_explicit(&need->member->in_use, true, memory_order_relaxed);
     TRY(MAKING_ROOM(backend_allocate(context->backend, &block)));
-    ur_result_t result =
-        pool->zeroes_blocks ? block_zero(context, need->member, &block, 0, block.size) : UR_RESULT_SUCCESS;
+    ur_result_t result = pool->zeroes_blocks
+                             ? block_zero(context, need->member, &block, 0, block.size)
+                             : UR_RESULT_SUCCESS;
     if (result == UR_RESULT_SUCCESS) {
         result = record_block(context, need, &block, pointer);
     }

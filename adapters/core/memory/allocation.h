@@ -44,7 +44,7 @@ struct allocation {
     ur_device_handle_t device; // Null for host memory.
     struct member *member;
     struct memory_block block;
-    size_t footprint; // What the block takes of the driver's memory.
+    size_t footprint;   // What the block takes of the driver's memory.
     struct range range; // All that the driver gave, which may be more than the pool counts.
 
     struct cache_entry entry; // With a lane it is in the pool's `in_flight`.

@@ -1,6 +1,6 @@
-// Device memory that other APIs import by a file. It starts where the file does, and shares the file
-// with nothing: it is one of the backend's blocks where those are files, and else physical memory
-// with a mapping of its own.
+// Device memory that other APIs import by a file. It starts where the file does, and shares the
+// file with nothing: it is one of the backend's blocks where those are files, and else physical
+// memory with a mapping of its own.
 #include "adapters/core/memory/foreign_memory.h"
 #include "adapters/core/memory/sharing.h"
 #include "adapters/core/memory/virtual_memory.h"
@@ -37,10 +37,10 @@ static void end_exportable(ur_context_handle_t context, struct foreign_memory *f
     free(memory);
 }
 
-static const struct foreign_kind exportable_kind = {
-    .name = "exportable memory",
-    .ended_with = "urMemoryExportFreeExportableMemoryExp",
-    .end = end_exportable};
+static const struct foreign_kind exportable_kind = {.name = "exportable memory",
+                                                    .ended_with =
+                                                        "urMemoryExportFreeExportableMemoryExp",
+                                                    .end = end_exportable};
 
 static ur_result_t check_alignment(size_t alignment, size_t limit) {
     return alignment <= limit
@@ -54,7 +54,8 @@ static ur_result_t allocate_block(ur_context_handle_t context, struct exportable
     const struct device_facts *facts = &memory->foreign.device->facts;
     // A block that is a file starts on a page of the device's.
     TRY(check_alignment(alignment, facts->allocation_granule));
-    struct memory_block block = {UR_USM_TYPE_DEVICE, facts->device, memory->foreign.range.size, NULL};
+    struct memory_block block = {UR_USM_TYPE_DEVICE, facts->device, memory->foreign.range.size,
+                                 NULL};
     TRY(MAKING_ROOM(backend_allocate(context->backend, &block)));
     memory->block = block;
     memory->foreign.range.start = (uintptr_t)block.pointer;

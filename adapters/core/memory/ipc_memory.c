@@ -10,7 +10,8 @@
 
 static const char what[] = "memory with other processes";
 
-// Gives a copy of the record, whose block is all that the driver gave, and its address in `subject`.
+// Gives a copy of the record, whose block is all that the driver gave, and its address in
+// `subject`.
 static ur_result_t find_shareable(ur_context_handle_t context, const void *pointer,
                                   struct allocation *found, struct allocation **subject) {
     const ur_result_t code = UR_RESULT_ERROR_INVALID_VALUE;

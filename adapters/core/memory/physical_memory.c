@@ -1,4 +1,5 @@
-// Physical memory, its handles for other processes, and the granularity of it and of address ranges.
+// Physical memory, its handles for other processes, and the granularity of it and of address
+// ranges.
 #include "adapters/core/memory/sharing.h"
 #include "adapters/core/memory/virtual_memory.h"
 #include "adapters/core/schedule/ipc_handle.h"

@@ -19,7 +19,8 @@ struct ur_physical_mem_handle_t_ {
 ur_result_t virtual_granularity(ur_context_handle_t context, ur_device_handle_t device,
                                 size_t *bytes);
 
-// Sets the access to a mapping for the device that has its memory, and for its peers in the context.
+// Sets the access to a mapping for the device that has its memory, and for its peers in the
+// context.
 ur_result_t virtual_protect(ur_context_handle_t context, ur_device_handle_t owner,
                             struct range range, enum virtual_access access);
 

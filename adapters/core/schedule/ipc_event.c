@@ -26,7 +26,8 @@ static struct list events = LIST_INITIALIZER(events);
 // The file stays the caller's.
 static ur_result_t attach(ur_event_handle_t event, int file) {
     struct ipc_event *ipc = calloc(1, sizeof *ipc);
-    ur_result_t result = ipc ? ipc_add_context(event->context, &ipc->process) : fail_out_of_memory();
+    ur_result_t result =
+        ipc ? ipc_add_context(event->context, &ipc->process) : fail_out_of_memory();
     if (result == UR_RESULT_SUCCESS) {
         result = ipc_signals_map(file, &ipc->signals);
     }

@@ -1,6 +1,6 @@
-// Reusable events that processes share. No driver knows of them: a host task ends a signal in shared
-// memory, where other processes wait for it on the host. So every adapter has them, and a process
-// that dies leaves no device waiting. Thread-safe.
+// Reusable events that processes share. No driver knows of them: a host task ends a signal in
+// shared memory, where other processes wait for it on the host. So every adapter has them, and a
+// process that dies leaves no device waiting. Thread-safe.
 #ifndef YOKE_CORE_SCHEDULE_IPC_EVENT_H
 #define YOKE_CORE_SCHEDULE_IPC_EVENT_H
 

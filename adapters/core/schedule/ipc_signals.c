@@ -90,7 +90,8 @@ static void wait_for_change(_Atomic uint64_t *slot, uint64_t word) {
 uint64_t ipc_signals_begin(struct ipc_signals *signals, uint64_t process, void **signal) {
     uint64_t number = ++signals->count;
     _Atomic uint64_t *slot = &signals->slots[number % SLOT_COUNT];
-    uint64_t own = process << PROCESS_SHIFT | (number << NUMBER_SHIFT & NUMBER_MASK) | SIGNAL_PENDING;
+    uint64_t own =
+        process << PROCESS_SHIFT | (number << NUMBER_SHIFT & NUMBER_MASK) | SIGNAL_PENDING;
     for (uint64_t word = *slot;; word = *slot) {
         if (state_of(word) == SIGNAL_PENDING) {
             wait_for_change(slot, word);
@@ -133,7 +134,8 @@ enum signal_state ipc_signals_query(struct ipc_signals *signals, uint64_t number
     uint64_t word = *slot;
     uint64_t now = clock_now();
     // Programs poll, and each check wakes the other process.
-    if (state_in(word, number) == SIGNAL_PENDING && now - signals->checked_at >= CHECK_NANOSECONDS) {
+    if (state_in(word, number) == SIGNAL_PENDING &&
+        now - signals->checked_at >= CHECK_NANOSECONDS) {
         signals->checked_at = now;
         check_process(slot, word);
     }

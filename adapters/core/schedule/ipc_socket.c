@@ -53,8 +53,9 @@ static int open_socket(uint64_t process, int flags, bool listens) {
     // This one bounds a connect too.
     setsockopt(made, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ANSWER_SECONDS, 0},
                sizeof(struct timeval));
-    int status = listens ? bind(made, (struct sockaddr *)&address, size) || listen(made, SOMAXCONN)
-                         : (int)TEMP_FAILURE_RETRY(connect(made, (struct sockaddr *)&address, size));
+    int status = listens
+                     ? bind(made, (struct sockaddr *)&address, size) || listen(made, SOMAXCONN)
+                     : (int)TEMP_FAILURE_RETRY(connect(made, (struct sockaddr *)&address, size));
     if (status != 0) {
         int error = errno;
         close(made);
@@ -108,8 +109,8 @@ ur_result_t ipc_listener_start(uint64_t process, void (*answer)(int connection),
         ipc_close_file(listener->stop);
         ipc_close_file(listener->socket);
         free(listener);
-        return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES, "cannot start the thread that answers other processes: %s",
-                    strerror(error));
+        return fail(UR_RESULT_ERROR_OUT_OF_RESOURCES,
+                    "cannot start the thread that answers other processes: %s", strerror(error));
     }
     listening_socket = listener->socket;
     *started = listener;
@@ -191,7 +192,8 @@ ur_result_t ipc_ask(uint64_t process, const void *question, size_t question_size
     }
     ur_result_t result = UR_RESULT_SUCCESS;
     if (!admit(connection, ANSWER_SECONDS)) {
-        result = fail(UR_RESULT_ERROR_INVALID_VALUE, "the handle's owner is another user's process");
+        result =
+            fail(UR_RESULT_ERROR_INVALID_VALUE, "the handle's owner is another user's process");
     } else if (!ipc_send(connection, question, question_size, -1) ||
                !ipc_receive(connection, answer, answer_size, file)) {
         result = refuse_silence(errno);

@@ -1,5 +1,5 @@
-// How one process asks another for what a handle stands for. Descriptors cannot travel as bytes, and
-// taking them with pidfd_getfd needs the right to trace the owner. So the owner listens on an
+// How one process asks another for what a handle stands for. Descriptors cannot travel as bytes,
+// and taking them with pidfd_getfd needs the right to trace the owner. So the owner listens on an
 // abstract Unix socket, which ends with it and thereby also tells whether it lives. Both sides must
 // be the same user's. A process is named by a random number.
 #ifndef YOKE_CORE_SCHEDULE_IPC_SOCKET_H

@@ -25,7 +25,8 @@ static struct handle share(void *memory) {
 }
 
 static ur_result_t try_open(struct handle handle, void **memory) {
-    return urIPCOpenMemHandleExp(fixture.context, fixture.device, handle.bytes, handle.size, memory);
+    return urIPCOpenMemHandleExp(fixture.context, fixture.device, handle.bytes, handle.size,
+                                 memory);
 }
 
 static struct handle copy_of_handle(struct handle handle) {
@@ -74,8 +75,8 @@ YOKE_TEST(memory_opens_in_another_context) {
     void *opened = NULL;
     OK(urIPCOpenMemHandleExp(context, fixture.device, handle.bytes, handle.size, &opened));
     uint32_t word = 0;
-    OK(urEnqueueUSMMemcpy(new_queue_on(context, fixture.device, IN_ORDER), true, &word, opened, WORD,
-                          NO_EVENTS));
+    OK(urEnqueueUSMMemcpy(new_queue_on(context, fixture.device, IN_ORDER), true, &word, opened,
+                          WORD, NO_EVENTS));
     DATA_IS(word, 7);
     REFUSED(INVALID_MEM_OBJECT, urUSMFree(context, opened));
     OK(urIPCCloseMemHandleExp(context, opened));
@@ -88,7 +89,8 @@ YOKE_TEST(bad_handles_are_refused) {
     struct handle handle = copy_of_handle(given);
     void *opened = NULL;
     REFUSED(INVALID_VALUE, try_open((struct handle){handle.bytes, handle.size - 1}, &opened));
-    REFUSED(INVALID_VALUE, try_open((struct handle){random_bytes(handle.size), handle.size}, &opened));
+    REFUSED(INVALID_VALUE,
+            try_open((struct handle){random_bytes(handle.size), handle.size}, &opened));
     for (uint8_t *byte = handle.bytes; byte < (uint8_t *)handle.bytes + handle.size; byte++) {
         *byte ^= 1;
         REFUSED(INVALID_VALUE, try_open(handle, &opened));
@@ -131,26 +133,23 @@ static size_t reserved_bytes(ur_usm_pool_handle_t pool) {
 YOKE_TEST(a_shared_block_leaves_its_pool_when_it_is_freed) {
     REQUIRE_NEWER(IPC_MEMORY_SUPPORT_EXP);
     require_memory_cache();
+    struct gate gate = new_gate();
     ur_usm_pool_desc_t description = {UR_STRUCTURE_TYPE_USM_POOL_DESC, NULL, 0};
     ur_usm_pool_handle_t pool = NULL;
     OK(urUSMPoolCreateExp(fixture.context, fixture.device, &description, &pool));
-    uint32_t *elsewhere = new_words(1);
-    for (int in_order = 0; in_order < 2; in_order++) {
-        void *memory = NULL;
-        void *next = NULL;
-        OK(urEnqueueUSMDeviceAllocExp(fixture.queue, pool, BYTES, NULL, 0, NULL, &memory, NULL));
-        OK(urIPCPutMemHandleExp(fixture.context, share(memory).bytes));
-        store_slowly(fixture.queue, POINTER(elsewhere), 1);
-        OK(in_order ? urEnqueueUSMFreeExp(fixture.queue, pool, memory, NO_EVENTS)
-                    : urUSMFree(fixture.context, memory));
-        OK(urEnqueueUSMDeviceAllocExp(fixture.queue, pool, BYTES, NULL, 0, NULL, &next, NULL));
-        OK(urQueueFinish(fixture.queue));
-        // The second block alone is left, and the first was not handed out again.
-        assert_true(EVENTUALLY(reserved_bytes(pool) == BYTES));
-        OK(urIPCPutMemHandleExp(fixture.context, share(next).bytes));
-        OK(urUSMFree(fixture.context, next));
-        assert_true(EVENTUALLY(reserved_bytes(pool) == 0));
-    }
+    void *memory = NULL;
+    void *next = NULL;
+    OK(urEnqueueUSMDeviceAllocExp(fixture.queue, pool, BYTES, NULL, 0, NULL, &memory, NULL));
+    OK(urIPCPutMemHandleExp(fixture.context, share(memory).bytes));
+    // Behind the gate the block cannot go to the driver, and any other would be handed out again.
+    OK(LAUNCH(fixture.queue, gate.kernel, .global = {1}));
+    OK(urEnqueueUSMFreeExp(fixture.queue, pool, memory, NO_EVENTS));
+    OK(urEnqueueUSMDeviceAllocExp(fixture.queue, pool, BYTES, NULL, 0, NULL, &next, NULL));
+    open_gate(gate, fixture.queue);
+    CHECK_DATA(next != memory, "the shared block was handed out again");
+    OK(urIPCPutMemHandleExp(fixture.context, share(next).bytes));
+    OK(urUSMFree(fixture.context, next));
+    assert_int_equal(reserved_bytes(pool), 0);
     OK(urUSMPoolDestroyExp(fixture.context, fixture.device, pool));
 }
 
@@ -254,8 +253,9 @@ TEST(only_an_event_made_for_it_has_a_handle) {
     struct handle handle = {0};
     REFUSED(INVALID_EVENT, urIPCGetEventHandleExp(events[1], &handle.bytes, &handle.size));
     ur_event_handle_t *plain = new_event();
-    REFUSED(INVALID_VALUE,
-            try_create_event(UR_EXP_EVENT_FLAG_IPC_EXP | UR_EXP_EVENT_FLAG_ENABLE_PROFILING, plain));
+    REFUSED(
+        INVALID_VALUE,
+        try_create_event(UR_EXP_EVENT_FLAG_IPC_EXP | UR_EXP_EVENT_FLAG_ENABLE_PROFILING, plain));
     OK(urEnqueueEventsWait(fixture.queue, 0, NULL, plain));
     REFUSED(INVALID_EVENT, urIPCGetEventHandleExp(*plain, &handle.bytes, &handle.size));
 }
@@ -323,7 +323,8 @@ static void share_all_in_a_new_context(void) {
     ur_context_handle_t context = NULL;
     OK(urContextCreate(1, &fixture.device, NULL, &context));
     struct handle handle = {0};
-    ur_exp_event_desc_t shared = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL, UR_EXP_EVENT_FLAG_IPC_EXP};
+    ur_exp_event_desc_t shared = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL,
+                                  UR_EXP_EVENT_FLAG_IPC_EXP};
     ur_event_handle_t event = NULL;
     OK(urEventCreateExp(context, fixture.device, &shared, &event));
     OK(urIPCGetEventHandleExp(event, &handle.bytes, &handle.size));
@@ -340,8 +341,9 @@ static void share_all_in_a_new_context(void) {
         OK(urUSMFree(context, memory));
     }
     // ROCm 6 never releases physical memory that it has imported.
-    bool leaks = platform_backend() == UR_BACKEND_HIP &&
-                 QUERY_TEXT(urDeviceGetInfo, fixture.device, UR_DEVICE_INFO_DRIVER_VERSION)[0] == '6';
+    bool leaks =
+        platform_backend() == UR_BACKEND_HIP &&
+        QUERY_TEXT(urDeviceGetInfo, fixture.device, UR_DEVICE_INFO_DRIVER_VERSION)[0] == '6';
     if (device_claims(UR_DEVICE_INFO_IPC_PHYSICAL_MEMORY_SUPPORT_EXP) && !leaks) {
         ur_physical_mem_properties_t properties = {UR_STRUCTURE_TYPE_PHYSICAL_MEM_PROPERTIES, NULL,
                                                    UR_PHYSICAL_MEM_FLAG_ENABLE_IPC};

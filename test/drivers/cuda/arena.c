@@ -70,7 +70,8 @@ static size_t bytes_taken(size_t size) {
 static struct range room_behind(const struct arena *arena, struct list *link, size_t size) {
     struct range gap = gap_behind(arena, link);
     size_t offset = gap.start - (uintptr_t)arena->front;
-    size_t lead = size_min(size % PAGE_BYTES == 0 ? align_up(offset, PAGE_BYTES) - offset : 0, gap.size);
+    size_t lead =
+        size_min(size % PAGE_BYTES == 0 ? align_up(offset, PAGE_BYTES) - offset : 0, gap.size);
     return (struct range){gap.start + lead, gap.size - lead};
 }
 

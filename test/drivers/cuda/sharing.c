@@ -1,6 +1,6 @@
-// Handles for device memory. One names the owner's arena, which another process opens through /proc.
-// As on a real device, the opener sees all pages that the allocation touches, its owner cannot open
-// it, and a second open gives the first's address.
+// Handles for device memory. One names the owner's arena, which another process opens through
+// /proc. As on a real device, the opener sees all pages that the allocation touches, its owner
+// cannot open it, and a second open gives the first's address.
 #include "test/drivers/cuda/memory.h"
 
 #include <fcntl.h>
@@ -41,7 +41,8 @@ static struct allocation *find_opened(const CUipcMemHandle *bytes) {
 
 CUresult cuIpcOpenMemHandle_v2(CUdeviceptr *address, CUipcMemHandle bytes, unsigned flags) {
     ENTER(cuIpcOpenMemHandle_v2, NEEDS_CONTEXT);
-    REQUIRE(address != NULL && flags == CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(address != NULL && flags == CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS,
+            CUDA_ERROR_INVALID_VALUE);
     struct handle handle;
     memcpy(&handle, &bytes, sizeof handle);
     REQUIRE(handle.owner != getpid(), CUDA_ERROR_INVALID_CONTEXT);

@@ -7,8 +7,9 @@
 
 #define FILE_TYPES (ZE_EXTERNAL_MEMORY_TYPE_FLAG_OPAQUE_FD | ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF)
 
-ze_result_t driver_DeviceGetExternalMemoryProperties(
-    ze_device_handle_t device, ze_device_external_memory_properties_t *properties) {
+ze_result_t
+driver_DeviceGetExternalMemoryProperties(ze_device_handle_t device,
+                                         ze_device_external_memory_properties_t *properties) {
     (void)device;
     TYPED(properties, DEVICE_EXTERNAL_MEMORY_PROPERTIES);
     properties->memoryAllocationImportTypes = driver.is_old ? 0 : FILE_TYPES;

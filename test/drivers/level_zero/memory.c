@@ -12,7 +12,7 @@ struct allocation {
     ze_context_handle_t context;
     ze_device_handle_t owner; // Null for host memory.
     uint32_t type;
-    int file; // Or -1.
+    int file;         // Or -1.
     bool is_resident; // Counted against the owner's memory.
     bool is_resident_on_peer;
 };
@@ -73,8 +73,11 @@ static ze_result_t add_allocation(ze_context_handle_t context, ze_device_handle_
         *pointer = (void *)((uintptr_t)*pointer | driver.high_bits);
     }
     struct allocation *allocation = allocate(sizeof *allocation);
-    *allocation = (struct allocation){
-        .range = {(uintptr_t)*pointer, size}, .context = context, .owner = owner, .type = type, .file = file};
+    *allocation = (struct allocation){.range = {(uintptr_t)*pointer, size},
+                                      .context = context,
+                                      .owner = owner,
+                                      .type = type,
+                                      .file = file};
     context->children++;
     pthread_mutex_lock(&driver.lock);
     if (!range_map_insert(&allocations, &allocation->range)) {
