@@ -67,6 +67,8 @@ const struct binding_traits binding = {
             ATTRIBUTE(HOST_PAGE_TABLES,
                       CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES, 100),
             ATTRIBUTE(CONCURRENT_MANAGED_ACCESS, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 89),
+            ATTRIBUTE(PHYSICAL_FILES,
+                      CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, 103),
             ATTRIBUTE(COOPERATIVE_LAUNCH, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95),
             ATTRIBUTE(VIRTUAL_MEMORY, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 102),
             ATTRIBUTE(CLOCK_KHZ, CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13),
@@ -93,6 +95,7 @@ const struct binding_traits binding = {
 struct cuda_calls cuda;
 int cuda_major_version;
 int cuda_minor_version;
+bool binding_imports_by_address;
 
 static const struct vendor_symbol symbols[] = {
 #define SHARED_CALL(need, symbol, slot) SYMBOL_ENTRY(struct cuda_calls, need, symbol, shared.slot)

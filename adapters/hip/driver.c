@@ -61,6 +61,7 @@ const struct binding_traits binding = {
             ATTRIBUTE(HOST_PAGE_TABLES, hipDeviceAttributePageableMemoryAccessUsesHostPageTables,
                       66),
             ATTRIBUTE(CONCURRENT_MANAGED_ACCESS, hipDeviceAttributeConcurrentManagedAccess, 9),
+            ATTRIBUTE(PHYSICAL_FILES, hipDeviceAttributeVirtualMemoryManagementSupported, 89),
             ATTRIBUTE(COOPERATIVE_LAUNCH, hipDeviceAttributeCooperativeLaunch, 10),
             ATTRIBUTE(VIRTUAL_MEMORY, hipDeviceAttributeVirtualMemoryManagementSupported, 89),
             ATTRIBUTE(CLOCK_KHZ, hipDeviceAttributeClockRate, 5),
@@ -84,6 +85,7 @@ const struct binding_traits binding = {
 struct hip_calls hip;
 int hip_major_version;
 bool hip_needs_version_5;
+bool binding_imports_by_address;
 
 static const struct vendor_symbol symbols[] = {
 #define SHARED_CALL(need, symbol, slot, ...)                                                       \
@@ -155,6 +157,7 @@ ur_result_t binding_open(int *major, int *minor) {
     }
     TRY(read_version(library.remedy, major, minor));
     hip_major_version = *major;
+    binding_imports_by_address = *major == 6 || (*major == 7 && *minor == 0);
     hip_needs_version_5 = *major == 6 && *minor < 4;
     neighbours_watch(&(struct watched_driver){library.files[*major == 6], "hipInit", NULL});
     driver = hip.shared;

@@ -9,6 +9,7 @@ host_backend = static_library(
   absent['peer'],
   absent['pinning'],
   absent['queue_state'],
+  absent['sharing'],
   absent['thread'],
   absent['native'],
   absent['native_code'],

@@ -393,6 +393,24 @@ typedef struct {
     size_t size;
 } ze_physical_mem_desc_t;
 
+enum {
+    ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC = 0x18,
+    ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD = 0x1a,
+};
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+} ze_external_memory_export_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+    int fd;
+} ze_external_memory_export_fd_t;
+
 typedef struct {
     uint32_t numConstants;
     const uint32_t *pConstantIds;
@@ -523,12 +541,37 @@ typedef struct {
     ze_bool_t isNormalized;
 } ze_sampler_desc_t;
 
+enum {
+    ZE_STRUCTURE_TYPE_DEVICE_EXTERNAL_MEMORY_PROPERTIES = 0xc,
+    ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD = 0x19,
+    ZE_EXTERNAL_MEMORY_TYPE_FLAG_OPAQUE_FD = 1 << 0,
+    ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF = 1 << 1,
+};
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint32_t memoryAllocationImportTypes;
+    uint32_t memoryAllocationExportTypes;
+    uint32_t imageImportTypes;
+    uint32_t imageExportTypes;
+} ze_device_external_memory_properties_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+    int fd;
+} ze_external_memory_import_fd_t;
+
 // All that follows is newer than API 1.4, and is used where the driver has it.
 
 enum {
     ZE_API_VERSION_1_7 = 0x10007,
     ZE_API_VERSION_1_9 = 0x10009,
     ZE_API_VERSION_1_13 = 0x1000d,
+    ZE_API_VERSION_1_15 = 0x1000f,
+    ZE_STRUCTURE_TYPE_PHYSICAL_MEM_PROPERTIES = 0x20040,
     ZE_IMAGE_FORMAT_LAYOUT_8_8_8 = 43,
     ZE_IMAGE_FORMAT_LAYOUT_16_16_16 = 44,
     ZE_IMAGE_FORMAT_LAYOUT_32_32_32 = 45,
@@ -543,6 +586,13 @@ enum {
     ZE_STRUCTURE_TYPE_DEVICE_CACHELINE_SIZE_EXT = 0x20028,
     ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES = 0x20041,
 };
+
+typedef struct {
+    uint32_t stype;
+    void *pNext;
+    uint64_t id;
+    uint64_t size;
+} ze_physical_mem_properties_t;
 
 #define ZE_BFLOAT16_CONVERSIONS_EXT_NAME "ZE_extension_bfloat16_conversions"
 #define ZE_CACHELINE_SIZE_EXT_NAME "ZE_extension_device_cache_line_size"

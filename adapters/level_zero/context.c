@@ -4,6 +4,7 @@
 #include "adapters/level_zero/event.h"
 #include "adapters/level_zero/hold_bans.h"
 #include "adapters/level_zero/sampler.h"
+#include "adapters/level_zero/sharing.h"
 
 #include <stdlib.h>
 
@@ -72,8 +73,11 @@ ur_result_t backend_allocate(struct backend_context *context, struct memory_bloc
     const ze_host_mem_alloc_desc_t on_host = {.stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC,
                                               .pNext =
                                                   block->type == UR_USM_TYPE_HOST ? limits : NULL};
+    // Intel's driver would else put small blocks together in one dma-buf, and not tell where.
+    const ze_external_memory_export_desc_t exportable = sharing_export_request(limits);
+    bool may_be_shared = block->type == UR_USM_TYPE_DEVICE && block->device->has_dma_bufs;
     const ze_device_mem_alloc_desc_t on_device = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC,
-                                                  .pNext = limits};
+                                                  .pNext = may_be_shared ? &exportable : limits};
     if (block->type == UR_USM_TYPE_HOST) {
         return ZE(MemAllocHost, context->handle, &on_host, block->size, ALLOCATION_ALIGNMENT,
                   &block->pointer);

@@ -1,5 +1,6 @@
 #include "adapters/level_zero/device.h"
 
+#include "adapters/level_zero/sharing.h"
 #include "util/clock.h"
 #include "util/host_memory.h"
 #include "util/numbers.h"
@@ -118,6 +119,7 @@ ur_result_t device_init(struct backend_device *device, const struct driver *driv
     ze_device_memory_access_properties_t access = {
         .stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES};
     TRY(ZE(DeviceGetMemoryAccessProperties, handle, &access));
+    device->has_dma_bufs = sharing_finds_dma_bufs(handle);
     device_make_profile(device);
 
     static const char *const all_targets[] = {UR_DEVICE_BINARY_TARGET_SPIRV64_GEN,

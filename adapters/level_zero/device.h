@@ -37,6 +37,7 @@ struct backend_device {
     const struct backend_device *root;
     bool has_parent;   // It came from a partition.
     bool is_composite; // Its tiles are devices of the platform, so it has no other parts.
+    bool has_dma_bufs; // It exports and imports them.
     struct device_profile profile;
     ze_device_properties_t properties;
     ze_device_compute_properties_t compute;

@@ -36,6 +36,7 @@ level_zero_library = static_library(
   'queue.c',
   'residency.c',
   'sampler.c',
+  'sharing.c',
   'step.c',
   'submit.c',
   'timestamps.c',

@@ -26,6 +26,7 @@ opencl_library = static_library(
   absent['peer'],
   absent['pinning'],
   absent['queue_state'],
+  absent['sharing'],
   absent['thread'],
   absent['virtual_memory'],
   'argument.c',

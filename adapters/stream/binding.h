@@ -78,6 +78,9 @@ void binding_forget(struct backend_device *device);
 // Gives or takes the current device's access to a peer that has been activated before.
 int binding_allow_peer(struct backend_device *peer, bool is_allowed);
 
+// Whether physical_import takes a pointer to the descriptor, and not its number.
+extern bool binding_imports_by_address;
+
 const char *binding_error_name(int status);
 
 // Sets the type and the device of the allocation that holds the address, or UR_USM_TYPE_UNKNOWN

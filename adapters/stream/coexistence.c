@@ -13,6 +13,11 @@
     CALL(array_create, struct driver_array **, const struct driver_array_shape *)                  \
     CALL(physical_create, uintptr_t *, size_t, const struct driver_physical_properties *,          \
          uint64_t)                                                                                 \
+    CALL(block_share, struct driver_block_handle *, void *)                                        \
+    CALL(block_open, void **, struct driver_block_handle, unsigned)                                \
+    RELEASE(block_close, void *)                                                                   \
+    CALL(physical_export, void *, uintptr_t, int, unsigned long long)                              \
+    CALL(physical_import, uintptr_t *, void *, int)                                                \
     CALL(physical_release, uintptr_t)                                                              \
     CALL(map, void *, size_t, size_t, uintptr_t, uint64_t)                                         \
     CALL(unmap, void *, size_t)                                                                    \

@@ -37,6 +37,7 @@ enum attribute {
     ATTRIBUTE_PAGEABLE_ACCESS,
     ATTRIBUTE_HOST_PAGE_TABLES,
     ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
+    ATTRIBUTE_PHYSICAL_FILES,
     ATTRIBUTE_COOPERATIVE_LAUNCH,
     ATTRIBUTE_VIRTUAL_MEMORY,
     // The driver asks the hardware for these, which is slow, so they are read only on request.

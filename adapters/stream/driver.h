@@ -112,6 +112,8 @@ enum {
     DRIVER_ACCESS_NONE = 0,
     DRIVER_ACCESS_READ = 1,
     DRIVER_ACCESS_READ_WRITE = 3,
+    DRIVER_SHARED_AS_FILE = 1,
+    DRIVER_OPEN_FOR_PEERS = 1,
 
     COMPILER_SUCCESS = 0,
     COMPILER_OUT_OF_MEMORY = 1,
@@ -119,6 +121,10 @@ enum {
 
 struct driver_uuid {
     char bytes[16];
+};
+
+struct driver_block_handle {
+    char bytes[64];
 };
 
 struct driver_location {
@@ -271,6 +277,11 @@ struct driver_calls {
     int (*map)(void *start, size_t size, size_t offset, uintptr_t handle, uint64_t flags);
     int (*unmap)(void *start, size_t size);
     int (*set_access)(void *start, size_t size, const struct driver_access *requests, size_t count);
+    int (*physical_export)(void *file, uintptr_t handle, int kind, unsigned long long flags);
+    int (*physical_import)(uintptr_t *handle, void *file, int kind);
+    int (*block_share)(struct driver_block_handle *handle, void *pointer);
+    int (*block_open)(void **pointer, struct driver_block_handle handle, unsigned flags);
+    int (*block_close)(void *pointer);
 
     int (*priority_range)(int *lowest, int *highest);
     int (*stream_create)(struct driver_stream **stream, unsigned flags, int priority);

@@ -36,6 +36,7 @@ stream_library = static_library(
   'queue_stream.c',
   'sampler.c',
   'sequence.c',
+  'sharing.c',
   'staging.c',
   'staging_slots.c',
   'status.c',

@@ -18,6 +18,7 @@ client_names = [
   'profiled',
   'root_group',
   'sanitized',
+  'sharing',
   'workloads',
 ]
 # The compiler's sanitizer needs the runtime that came with it.

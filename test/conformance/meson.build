@@ -72,6 +72,7 @@ conformance_program = executable(
   'topics/sub_device.c',
   'topics/event.c',
   'topics/reusable_event.c',
+  'topics/sharing.c',
   'topics/host_task.c',
   'topics/device_wait.c',
   'topics/graphs.c',

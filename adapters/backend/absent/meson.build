@@ -12,6 +12,7 @@ foreach header, features : {
   'peer.h': ['peer'],
   'pinning.h': ['pinning'],
   'queue.h': ['flush', 'queue_state'],
+  'sharing.h': ['sharing'],
   'virtual_memory.h': ['virtual_memory'],
 }
   foreach feature : features

@@ -10,6 +10,7 @@
 #include "adapters/core/code/grid.h"
 #include "adapters/core/memory/memory.h"
 #include "adapters/core/memory/pinning.h"
+#include "adapters/core/memory/sharing.h"
 #include "util/numbers.h"
 #include "util/untimed_launch.h"
 
@@ -26,10 +27,6 @@ static bool is_absent_feature(ur_device_info_t query) {
     case UR_DEVICE_INFO_EXTERNAL_MEMORY_IMPORT_SUPPORT_EXP:
     case UR_DEVICE_INFO_EXTERNAL_SEMAPHORE_IMPORT_SUPPORT_EXP:
     case UR_DEVICE_INFO_LOW_POWER_EVENTS_SUPPORT_EXP:
-    case UR_DEVICE_INFO_MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP:
-    case UR_DEVICE_INFO_IPC_MEMORY_SUPPORT_EXP:
-    case UR_DEVICE_INFO_IPC_PHYSICAL_MEMORY_SUPPORT_EXP:
-    case UR_DEVICE_INFO_IPC_EVENT_SUPPORT_EXP:
         return true;
     default:
         return false;
@@ -81,6 +78,12 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
         return reply_pointer(reply, device->platform);
     case UR_DEVICE_INFO_REFERENCE_COUNT:
         return reply_number(reply, object_references(&device->object));
+    case UR_DEVICE_INFO_IPC_MEMORY_SUPPORT_EXP:
+        return reply_number(reply, device_shares(device, SHARES_BLOCKS));
+    case UR_DEVICE_INFO_IPC_PHYSICAL_MEMORY_SUPPORT_EXP:
+        return reply_number(reply, device_shares(device, SHARES_PHYSICAL_MEMORY));
+    case UR_DEVICE_INFO_MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP:
+        return reply_number(reply, device_shares(device, SHARES_WITH_OTHER_APIS));
     case UR_DEVICE_INFO_PARENT_DEVICE:
         return reply_pointer(reply, device->parent);
     case UR_DEVICE_INFO_COMPOSITE_DEVICE:
@@ -185,6 +188,7 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
     case UR_DEVICE_INFO_USM_CONTEXT_MEMCPY_SUPPORT_EXP:
     case UR_DEVICE_INFO_ENQUEUE_HOST_TASK_SUPPORT_EXP:
     case UR_DEVICE_INFO_REUSABLE_EVENTS_SUPPORT_EXP:
+    case UR_DEVICE_INFO_IPC_EVENT_SUPPORT_EXP:
     case UR_DEVICE_INFO_PER_EVENT_PROFILING_SUPPORT_EXP:
     case UR_DEVICE_INFO_DEVICE_WAIT_SUPPORT_EXP:
     case UR_DEVICE_INFO_USM_POOL_SUPPORT:

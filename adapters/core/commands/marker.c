@@ -1,6 +1,6 @@
 // The commands that only order others, or take the time.
 #include "adapters/core/commands/target.h"
-#include "adapters/core/schedule/event.h"
+#include "adapters/core/schedule/ipc_event.h"
 
 ur_result_t core_enqueue_events_wait(struct target *target) {
     target->order.after_all = target->order.wait_count == 0;
@@ -22,8 +22,13 @@ static ur_result_t signal_again(struct target *target, ur_event_handle_t reusabl
     ur_result_t result = core_enqueue_events_wait_with_barrier(target);
     target->order.event = NULL;
     TRY(result);
-    event_follow(reusable, barrier);
-    return core_event_release(barrier);
+    if (reusable->ipc) {
+        result = ipc_event_signal(reusable, barrier);
+    } else {
+        event_follow(reusable, barrier);
+    }
+    core_event_release(barrier);
+    return result;
 }
 
 ur_result_t

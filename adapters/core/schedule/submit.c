@@ -2,6 +2,7 @@
 #include "adapters/core/schedule/submit.h"
 
 #include "adapters/core/schedule/event.h"
+#include "adapters/core/schedule/ipc_event.h"
 #include "adapters/core/schedule/pending_tasks.h"
 #include "adapters/core/schedule/retire.h"
 #include "util/clock.h"
@@ -76,7 +77,7 @@ static ur_result_t submit_unfolded(ur_queue_handle_t queue, const struct order *
                                    const struct command *commands, size_t command_count);
 
 // Puts in the place of each recorded event the one that it stands for now. Drivers cannot wait for
-// an event of another context, so the host does.
+// an event of another context or process, so the host does.
 __attribute__((noinline)) static ur_result_t submit_after_any(ur_queue_handle_t queue,
                                                               struct order order,
                                                               const struct command *commands,
@@ -85,6 +86,9 @@ __attribute__((noinline)) static ur_result_t submit_after_any(ur_queue_handle_t 
     ur_result_t result =
         ARRAY_RESERVE(&waits, order.wait_count) ? UR_RESULT_SUCCESS : fail_out_of_memory();
     for (uint32_t i = 0; i < order.wait_count && result == UR_RESULT_SUCCESS; i++) {
+        if (ipc_event_wait_for_other(order.waits[i], &result)) {
+            continue;
+        }
         ur_event_handle_t event = event_hold_submitted(order.waits[i]);
         if (!event) {
             continue;

@@ -238,17 +238,3 @@ YOKE_TEST(newer_answers_agree_with_older_ones) {
     OK(urDeviceGet(fixture.platform, UR_DEVICE_TYPE_CUSTOM, 0, NULL, &count));
     assert_int_equal(count, 0);
 }
-
-YOKE_TEST(neither_claims_nor_takes_sharing_between_processes) {
-    assert_false(DEVICE_INFO(ur_bool_t, IPC_MEMORY_SUPPORT_EXP));
-    assert_false(DEVICE_INFO(ur_bool_t, IPC_PHYSICAL_MEMORY_SUPPORT_EXP));
-    assert_false(DEVICE_INFO(ur_bool_t, IPC_EVENT_SUPPORT_EXP));
-    ur_exp_event_desc_t event = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL, UR_EXP_EVENT_FLAG_IPC_EXP};
-    REFUSED(UNSUPPORTED_FEATURE,
-            urEventCreateExp(fixture.context, fixture.device, &event, new_event()));
-    ur_physical_mem_properties_t shared = {UR_STRUCTURE_TYPE_PHYSICAL_MEM_PROPERTIES, NULL,
-                                           UR_PHYSICAL_MEM_FLAG_ENABLE_IPC};
-    ur_physical_mem_handle_t memory = NULL;
-    REFUSED(UNSUPPORTED_FEATURE,
-            urPhysicalMemCreate(fixture.context, fixture.device, 2 * MIB, &shared, &memory));
-}

@@ -61,7 +61,8 @@ uint64_t calls_count(const char *prefix) {
 static bool releases(size_t function) {
     const char *name = function_names[function];
     return strstr(name, "Destroy") || strstr(name, "Free") || strstr(name, "Unload") ||
-           strstr(name, "Release") || strstr(name, "Unmap") || strstr(name, "Unregister");
+           strstr(name, "Release") || strstr(name, "Unmap") || strstr(name, "Unregister") ||
+           strstr(name, "Close");
 }
 
 void calls_plan_failure(const struct simulator_failure *failure) {

@@ -133,6 +133,7 @@ CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice device) {
          configured->shared_optin_bytes + RESERVED_SHARED_BYTES},
         {CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 1},
         {CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 1},
+        {CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, 1},
         {CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED, is_coherent},
         {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, configured->pageable_access > 0},
         {CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 1},

@@ -18,6 +18,7 @@ simulator_objects = static_library(
   'module.c',
   'output.c',
   'record.c',
+  'sharing.c',
   'stream.c',
   'texture.c',
   'virtual.c',

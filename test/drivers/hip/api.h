@@ -165,6 +165,12 @@ hipError_t hipMemAddressFree(CUdeviceptr address, size_t size);
 hipError_t hipMemCreate(uintptr_t *handle, size_t size, const CUmemAllocationProp *properties,
                         unsigned long long flags);
 hipError_t hipMemRelease(uintptr_t handle);
+hipError_t hipMemExportToShareableHandle(void *file, uintptr_t handle, int kind,
+                                         unsigned long long flags);
+hipError_t hipMemImportFromShareableHandle(uintptr_t *handle, void *file, int kind);
+hipError_t hipIpcGetMemHandle(CUipcMemHandle *handle, void *pointer);
+hipError_t hipIpcOpenMemHandle(void **pointer, CUipcMemHandle handle, unsigned flags);
+hipError_t hipIpcCloseMemHandle(void *pointer);
 hipError_t hipMemMap(CUdeviceptr address, size_t size, size_t offset, uintptr_t handle,
                      unsigned long long flags);
 hipError_t hipMemUnmap(CUdeviceptr address, size_t size);

@@ -8,7 +8,8 @@
 #include <string.h>
 
 #define API_VERSION_OLD 0x10001
-#define API_VERSION_NEW 0x1000a
+#define API_VERSION_NEW 0x1000f
+#define OLDEST_LOADER 0x1000a
 #define HIGH_BITS UINT64_C(0xffff000000000000)
 #define DEFAULT_MEMORY_MIB 2048
 #define DEFAULT_CLOCK_BITS 27 // A turn of 7 seconds.
@@ -171,11 +172,13 @@ static ze_result_t fill_table(const char *name, ze_api_version_t loader_version,
 #undef SLOT
     };
     // An older loader's tables are too short.
-    if (loader_version < API_VERSION_NEW) {
+    if (loader_version < OLDEST_LOADER) {
         return ZE_RESULT_ERROR_UNSUPPORTED_VERSION;
     }
     for (size_t i = 0; i < COUNT_OF(slots); i++) {
-        if (strcmp(slots[i].table, name) == 0 && !(slots[i].is_newer && is_old())) {
+        bool fits = loader_version >= API_VERSION_NEW ||
+                    slots[i].call != (any_call)driver_PhysicalMemGetProperties;
+        if (strcmp(slots[i].table, name) == 0 && !(slots[i].is_newer && is_old()) && fits) {
             table[slots[i].index] = slots[i].call;
         }
     }

@@ -4,6 +4,7 @@ level_zero_test_driver = shared_module(
   'bindless.c',
   'command_list.c',
   'device.c',
+  'dma_buf.c',
   'driver.c',
   'event.c',
   'image.c',

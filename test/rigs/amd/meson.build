@@ -20,6 +20,7 @@ if hsa_headers != ''
     'hsa/queue.c',
     'hsa/runtime_kernels.c',
     'hsa/sampler.c',
+    'hsa/sharing.c',
     'hsa/signals.c',
     'hsa/virtual_memory.c',
     hip_binary_readers,
@@ -33,7 +34,8 @@ if hsa_headers != ''
 endif
 
 rig_targets += hip_runtime_tests
-foreach name : ['exit', 'launches', 'runtime', 'translation']
+rig_targets += two_processes
+foreach name : ['exit', 'launches', 'runtime', 'sharing', 'translation']
   rig_tests += {name: [files('test_@0@.py'.format(name)), amd_models]}
 endforeach
 # conda-forge's ROCm has no headers of HIP.

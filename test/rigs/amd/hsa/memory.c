@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define LARGE_PAGE_BYTES (2 << 20)
 #define PCIE_NUMA_DISTANCE 20
@@ -22,6 +23,7 @@ enum pool_kind {
 struct block {
     struct range range;
     hsa_agent_t owner;
+    int file;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -144,13 +146,21 @@ void *memory_allocate(hsa_agent_t agent, size_t size) {
         return NULL;
     }
     struct block *block = allocate_record(sizeof *block);
-    *block = (struct block){{(uintptr_t)start, size}, agent};
+    *block = (struct block){{(uintptr_t)start, size}, agent, -1};
     pthread_mutex_lock(&lock);
     if (!range_map_insert(&blocks, &block->range)) {
         fault("out of memory");
     }
     pthread_mutex_unlock(&lock);
     return start;
+}
+
+int *memory_file_of(const void *start) {
+    pthread_mutex_lock(&lock);
+    struct range *range = range_map_find(&blocks, start);
+    pthread_mutex_unlock(&lock);
+    bool is_start = range != NULL && range->start == (uintptr_t)start;
+    return is_start ? &CONTAINER_OF(range, struct block, range)->file : NULL;
 }
 
 hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t pool, size_t size, uint32_t flags,
@@ -176,6 +186,7 @@ hsa_status_t hsa_amd_memory_pool_free(void *pointer) {
     }
     struct block *block = CONTAINER_OF(range, struct block, range);
     munmap(pointer, range->size);
+    close(block->file);
     memory_give_back(block->owner, range->size);
     free(block);
     return HSA_STATUS_SUCCESS;

@@ -19,5 +19,7 @@ void *map_aligned(size_t size, size_t alignment, int protection);
 
 // As from a pool of the agent's, and freed like that. Null when there is no room.
 void *memory_allocate(hsa_agent_t agent, size_t size);
+// Where the block that starts there keeps a file, or -1, which its free closes. Null for no block.
+int *memory_file_of(const void *start);
 
 #endif

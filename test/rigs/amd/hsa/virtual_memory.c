@@ -50,6 +50,25 @@ hsa_status_t hsa_amd_vmem_handle_create(hsa_amd_memory_pool_t pool, size_t size,
     return HSA_STATUS_SUCCESS;
 }
 
+hsa_status_t hsa_amd_vmem_export_shareable_handle(int *file, hsa_amd_vmem_alloc_handle_t handle,
+                                                  uint64_t flags) {
+    (void)flags;
+    *file = dup(((const struct physical_memory *)handle.handle)->file);
+    return status_of(*file >= 0);
+}
+
+hsa_status_t hsa_amd_vmem_import_shareable_handle(int file, hsa_amd_vmem_alloc_handle_t *handle) {
+    hsa_agent_t owner = {CPU_AGENT + 1};
+    off_t size = lseek(file, 0, SEEK_END);
+    if (size <= 0 || !memory_take(owner, (size_t)size)) {
+        return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+    }
+    struct physical_memory *memory = allocate_record(sizeof *memory);
+    *memory = (struct physical_memory){dup(file), owner, (size_t)size};
+    handle->handle = (uintptr_t)memory;
+    return HSA_STATUS_SUCCESS;
+}
+
 hsa_status_t hsa_amd_vmem_handle_release(hsa_amd_vmem_alloc_handle_t handle) {
     struct physical_memory *memory = (struct physical_memory *)handle.handle;
     memory_give_back(memory->owner, memory->size);
