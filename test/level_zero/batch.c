@@ -361,7 +361,7 @@ UNIT_TEST(a_list_is_recorded_anew_when_other_memory_has_its_address) {
     OK(backend_virtual_reserve(context, devices[0], &range));
     struct chain chain = {new_queue(BATCHED), add, (uint32_t *)range.start, false, NULL, 0};
     for (int round = 0; round < 2 * CACHED_LISTS; round++) {
-        struct physical_block block = {context, devices[0], range.size, 0};
+        struct physical_block block = {context, devices[0], .size = range.size};
         OK(backend_physical_create(&block));
         OK(backend_virtual_map(range, &block, 0));
         OK(backend_virtual_protect(context, devices[0], range, VIRTUAL_READ_WRITE));

@@ -16,6 +16,9 @@ static inline bool captures_are_open(void) {
 ur_result_t capture_start_node(ur_queue_handle_t queue, const struct order *order,
                                struct recording **recording);
 
+// A run could neither wait for another process again, nor tell it.
+ur_result_t capture_refuse_shared_event(void);
+
 // One of these two ends each such node. The first adds it to its graph with these commands and
 // gives the order's event, or else discards it.
 ur_result_t capture_add_node(ur_queue_handle_t queue, const struct order *order,

@@ -34,7 +34,8 @@ static bool can_be_captured(ur_command_t type) {
 struct awaited {
     uint64_t capture;          // That of its captured commands, or 0.
     struct node_indices nodes; // Their nodes.
-    bool has_other_work;       // Which is not known to have ended.
+    bool has_shared_event;
+    bool has_other_work; // Which is not known to have ended.
 };
 
 static bool is_known_complete(ur_event_handle_t event) {
@@ -59,6 +60,8 @@ static ur_result_t read_wait(ur_event_handle_t event, struct awaited *awaited) {
 
 static ur_result_t read_waits(const struct order *order, struct awaited *awaited) {
     for (uint32_t i = 0; i < order->wait_count; i++) {
+        awaited->has_shared_event |=
+            order->waits[i]->kind == EVENT_RECORDED && order->waits[i]->ipc;
         ur_event_handle_t event = event_hold_submitted(order->waits[i]);
         if (event) {
             ur_result_t result = read_wait(event, awaited);
@@ -96,6 +99,11 @@ static ur_result_t choose_capture(ur_queue_handle_t queue, uint64_t *number) {
     return check_queue(capture, queue);
 }
 
+ur_result_t capture_refuse_shared_event(void) {
+    return fail(UR_RESULT_ERROR_GRAPH_CAPTURE_UNSUPPORTED,
+                "a graph can neither wait for an event that processes share, nor signal one");
+}
+
 static ur_result_t check_order(const struct order *order, const struct awaited *awaited) {
     if (!can_be_captured(order->type)) {
         return fail(UR_RESULT_ERROR_GRAPH_CAPTURE_UNSUPPORTED, "%s cannot be captured in a graph",
@@ -104,6 +112,9 @@ static ur_result_t check_order(const struct order *order, const struct awaited *
     if (order->blocking) {
         return fail(UR_RESULT_ERROR_GRAPH_CAPTURE_UNSUPPORTED,
                     "a captured command does not run yet, so its call cannot block");
+    }
+    if (awaited->has_shared_event) {
+        return capture_refuse_shared_event();
     }
     if (awaited->has_other_work) {
         return fail(UR_RESULT_ERROR_GRAPH_CAPTURE_UNSUPPORTED,

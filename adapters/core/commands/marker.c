@@ -17,6 +17,9 @@ static ur_result_t signal_again(struct target *target, ur_event_handle_t reusabl
         return fail(UR_RESULT_ERROR_INVALID_EVENT,
                     "the reusable event and the queue belong to different contexts");
     }
+    if (reusable->ipc && target->recording) {
+        return capture_refuse_shared_event();
+    }
     ur_event_handle_t barrier;
     target->order.event = &barrier;
     ur_result_t result = core_enqueue_events_wait_with_barrier(target);

@@ -1,5 +1,5 @@
 // Capturing queues in graphs, and running those.
-#include "test/conformance/fixture/fixture.h"
+#include "test/conformance/fixture/bindless.h"
 #include "util/file.h"
 
 #include <pthread.h>
@@ -400,6 +400,39 @@ YOKE_TEST(a_captured_command_waits_for_no_work_outside) {
     OK(urEventWait(1, outside));
     mark(fixture.queue, *outside);
     assert_false(is_empty(end(fixture.queue)));
+}
+
+YOKE_TEST(an_event_that_processes_share_is_not_captured) {
+    REQUIRE_NEWER(IPC_EVENT_SUPPORT_EXP);
+    ur_event_handle_t *shared = new_event();
+    ur_exp_event_desc_t wanted = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL,
+                                  UR_EXP_EVENT_FLAG_IPC_EXP};
+    OK(urEventCreateExp(fixture.context, fixture.device, &wanted, shared));
+    graph_t graph = begin(fixture.queue);
+    REFUSED(GRAPH_CAPTURE_UNSUPPORTED, urEnqueueEventsWait(fixture.queue, 1, shared, NULL));
+    REFUSED(GRAPH_CAPTURE_UNSUPPORTED,
+            urEnqueueEventsWaitWithBarrierExt(fixture.queue, NULL, 0, NULL, shared));
+    assert_true(is_empty(graph));
+    end(fixture.queue);
+    OK(urEnqueueEventsWaitWithBarrierExt(fixture.queue, NULL, 0, NULL, shared));
+    OK(urEventWait(1, shared));
+}
+
+YOKE_TEST(images_are_not_captured) {
+    REQUIRE(BINDLESS_IMAGES_SUPPORT_EXP);
+    const ur_image_desc_t row = IMAGE(IMAGE1D, 4);
+    const ur_rect_offset_t corner = {0};
+    struct pixels memory = new_image_memory(&row, NULL);
+    struct pixels host = on_host(&row, scratch(bytes_in(&row)));
+    ur_mem_handle_t *plain = kept_slot(KIND_BUFFER);
+    OK(urMemImageCreate(fixture.context, UR_MEM_FLAG_READ_WRITE, &word_pixels, &row, NULL, plain));
+    graph_t graph = begin(fixture.queue);
+    REFUSED(GRAPH_CAPTURE_UNSUPPORTED, copy_pixels(memory, corner, host, corner, all_of(&row)));
+    REFUSED(GRAPH_CAPTURE_UNSUPPORTED,
+            urEnqueueMemImageWrite(fixture.queue, *plain, false, corner, all_of(&row), 0, 0,
+                                   host.pointer, NO_EVENTS));
+    assert_true(is_empty(graph));
+    end(fixture.queue);
 }
 
 static void enqueue_nothing(ur_queue_handle_t queue, void *count) {
