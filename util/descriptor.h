@@ -1,4 +1,4 @@
-// File descriptors. Thread-safe.
+// File descriptors, and their loan to a driver. Thread-safe.
 #ifndef YOKE_UTIL_DESCRIPTOR_H
 #define YOKE_UTIL_DESCRIPTOR_H
 
@@ -16,5 +16,11 @@ static inline ur_result_t descriptor_duplicate(int descriptor, int lowest, int *
                : fail(UR_RESULT_ERROR_OUT_OF_RESOURCES, "cannot duplicate file descriptor %d: %s",
                       descriptor, strerror(errno));
 }
+
+// For a call in which a driver may or may not close its descriptor: that varies with the version,
+// and with how the call fails. Gives a duplicate for it. Other loans wait until this one ends.
+ur_result_t descriptor_lend(int descriptor, int *lent);
+// Closes the duplicate unless the driver has, or `is_kept` says that somebody will.
+void descriptor_end_loan(int descriptor, int lent, bool is_kept);
 
 #endif

@@ -11,6 +11,7 @@ util_library = static_library(
   'array.c',
   'binary.c',
   'decompress.c',
+  'descriptor.c',
   'earlier_loader.c',
   'elf_file.c',
   'error.c',

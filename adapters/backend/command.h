@@ -83,6 +83,15 @@ struct host_task {
     void *data;
 };
 
+struct backend_semaphore;
+
+// A wait for an imported semaphore, or its signal. The value is 0 for a binary one.
+struct semaphore_use {
+    struct backend_semaphore *semaphore;
+    bool is_signal;
+    uint64_t value;
+};
+
 struct backend_image;
 
 // A place in an image, or else in memory.
@@ -109,6 +118,7 @@ enum command_kind {
     COMMAND_HOST_TASK,  // Alone in its submission.
     COMMAND_GRAPH,      // Only for a backend that has made one.
     COMMAND_IMAGE_COPY, // Only for a backend that has made an image.
+    COMMAND_SEMAPHORE,  // Only for a backend that has imported one. Alone in its submission.
 };
 
 struct command {
@@ -119,6 +129,7 @@ struct command {
         struct fill fill;
         struct hint hint;
         struct host_task host_task;
+        struct semaphore_use semaphore;
         struct backend_graph *graph;
         const struct image_copy *image_copy;
     };

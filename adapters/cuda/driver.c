@@ -86,6 +86,7 @@ const struct binding_traits binding = {
     .prelude = prelude_cuda,
     .changes_nodes = true,
     .runs_branches_apart = true,
+    .takes_descriptors = true,
     .has_slow_first_graph = true,
     .shortest_graph = 1,
     .allocation_granule = 512,

@@ -3,6 +3,8 @@ host_backend = static_library(
   absent['bindless'],
   absent['dynamic_link'],
   absent['flush'],
+  absent['external_memory'],
+  absent['semaphores'],
   absent['graph'],
   absent['images'],
   absent['lending'],

@@ -72,6 +72,7 @@ void task_record(struct task *task, const struct command *command, void *storage
         task->units = 1;
         break;
     case COMMAND_IMAGE_COPY: // Nor any image.
+    case COMMAND_SEMAPHORE:
     case COMMAND_PREFETCH:
     case COMMAND_ADVISE:
     case COMMAND_GRAPH:

@@ -684,6 +684,43 @@ typedef struct {
     size_t cacheLineSize;
 } ze_device_cache_line_size_ext_t;
 
+enum {
+    ZE_STRUCTURE_TYPE_EXTERNAL_SEMAPHORE_EXT_DESC = 0x20022,
+    ZE_STRUCTURE_TYPE_EXTERNAL_SEMAPHORE_FD_EXT_DESC = 0x20024,
+    ZE_STRUCTURE_TYPE_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_EXT = 0x20025,
+    ZE_STRUCTURE_TYPE_EXTERNAL_SEMAPHORE_WAIT_PARAMS_EXT = 0x20026,
+    ZE_EXTERNAL_SEMAPHORE_EXT_FLAG_OPAQUE_FD = 1 << 0,
+    ZE_EXTERNAL_SEMAPHORE_EXT_FLAG_VK_TIMELINE_SEMAPHORE_FD = 1 << 7,
+};
+
+#define ZE_EXTERNAL_SEMAPHORES_EXTENSION_NAME "ZE_extension_external_semaphores"
+
+typedef struct _ze_external_semaphore_ext_handle_t *ze_external_semaphore_ext_handle_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint32_t flags;
+} ze_external_semaphore_ext_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    int fd;
+} ze_external_semaphore_fd_ext_desc_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint64_t value;
+} ze_external_semaphore_signal_params_ext_t;
+
+typedef struct {
+    uint32_t stype;
+    const void *pNext;
+    uint64_t value;
+} ze_external_semaphore_wait_params_ext_t;
+
 // NOLINTEND(clang-analyzer-optin.performance.Padding)
 
 #endif

@@ -14,6 +14,10 @@ static void let_go(struct backend_queue *queue, struct backend_event *event) {
         backend_free(queue->context, &(struct memory_block){.pointer = event->staging});
         event->staging = NULL;
     }
+    if (event->semaphore != NULL) {
+        ze.DeviceReleaseExternalSemaphoreExt(event->semaphore);
+        event->semaphore = NULL;
+    }
     backend_event_release(event);
 }
 

@@ -242,6 +242,8 @@ ur_result_t queue_append_command(struct backend_queue *queue, const struct comma
                            command->fill.pattern_size);
     case COMMAND_IMAGE_COPY:
         return queue_append_image_copy(queue, command->image_copy, needs_event);
+    case COMMAND_SEMAPHORE:
+        return queue_append_semaphore(queue, &command->semaphore);
     case COMMAND_HOST_TASK:
         return queue_append_host_task(queue, &command->host_task);
     default:

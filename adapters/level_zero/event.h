@@ -66,7 +66,8 @@ struct backend_event {
     // What the driver may read until the append has ended.
     struct wait_list waits;
     _Alignas(16) unsigned char pattern[EVENT_PATTERN_BYTES];
-    void *staging; // Host memory that is freed then, or null.
+    void *staging;                                // Host memory that is freed then, or null.
+    ze_external_semaphore_ext_handle_t semaphore; // Released then, or null.
 
     // Of a timed submission's last event.
     struct backend_event *first; // Held. Null when the submission was one append.

@@ -88,6 +88,8 @@ ur_result_t queue_append_image_copy(struct backend_queue *queue, const struct im
 
 ur_result_t queue_append_host_task(struct backend_queue *queue, const struct host_task *task);
 
+ur_result_t queue_append_semaphore(struct backend_queue *queue, const struct semaphore_use *use);
+
 // From now on the client's appends to the list keep the queue's order.
 ur_result_t queue_expose(struct backend_queue *queue);
 

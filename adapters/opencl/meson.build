@@ -21,6 +21,8 @@ opencl_library = static_library(
   absent['bindless'],
   absent['dynamic_link'],
   absent['flush'],
+  absent['external_memory'],
+  absent['semaphores'],
   absent['graph'],
   absent['lending'],
   absent['peer'],

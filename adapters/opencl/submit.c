@@ -117,8 +117,9 @@ static ur_result_t add_command(struct call_chain *chain, const struct command *c
     case COMMAND_PREFETCH:
         opencl_prefetch(chain, &command->hint);
         break;
-    case COMMAND_GRAPH:  // This backend makes none.
-    case COMMAND_ADVISE: // OpenCL defines no advice.
+    case COMMAND_SEMAPHORE: // This backend imports none.
+    case COMMAND_GRAPH:     // This backend makes none.
+    case COMMAND_ADVISE:    // OpenCL defines no advice.
         break;
     }
     return UR_RESULT_SUCCESS;

@@ -30,6 +30,7 @@ struct binding_traits {
     uint32_t cache_line_size;
     int peer_atomics_attribute;
     bool links_binaries;
+    bool takes_descriptors;   // An import that succeeds closes its descriptor.
     bool prints_at_waits;     // What kernels have printed comes out at a wait, and not at a query.
     bool has_word_0;          // The word 0 names a device; see binding_prepare.
     bool changes_nodes;       // binding_change_node works, and leaves earlier launches alone.

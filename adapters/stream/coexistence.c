@@ -22,6 +22,14 @@
     CALL(map, void *, size_t, size_t, uintptr_t, uint64_t)                                         \
     CALL(unmap, void *, size_t)                                                                    \
     CALL(set_access, void *, size_t, const struct driver_access *, size_t)                         \
+    CALL(external_import, struct driver_external_memory **, const struct driver_memory_import *)   \
+    CALL(external_map, void **, struct driver_external_memory *,                                   \
+         const struct driver_external_range *)                                                     \
+    CALL(external_mipmap, struct driver_mipmap **, struct driver_external_memory *,                \
+         const struct driver_external_mipmap *)                                                    \
+    CALL(semaphore_import, struct driver_semaphore **, const struct driver_semaphore_import *)     \
+    RELEASE(external_destroy, struct driver_external_memory *)                                     \
+    RELEASE(semaphore_destroy, struct driver_semaphore *)                                          \
     CALL(stream_query, struct driver_stream *)                                                     \
     CALL(stream_synchronize, struct driver_stream *)                                               \
     CALL(event_query, struct driver_event *)                                                       \

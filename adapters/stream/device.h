@@ -61,7 +61,8 @@ struct backend_device {
     atomic_bool has_several_submitters;
     atomic_bool has_batched_queue;
     atomic_bool has_warm_graphs;
-    atomic_bool is_reserved; // See idleness.h.
+    atomic_bool has_semaphore_waits; // It has had one, so any stream may stand still for long.
+    atomic_bool is_reserved;         // See idleness.h.
 
     const struct device_facts *facts;
     struct device_profile profile; // binding_describe adds what depends on the architecture.

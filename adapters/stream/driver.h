@@ -15,6 +15,8 @@ struct driver_mipmap;
 struct driver_graph;
 struct driver_node;
 struct driver_executable;
+struct driver_external_memory;
+struct driver_semaphore;
 struct compiler_program;
 
 typedef void (*driver_host_function)(void *data);
@@ -105,6 +107,10 @@ enum {
     DRIVER_UNSET_ACCESSED_BY = 6,
     DRIVER_HOST_LOCATION = -1, // In place of a device.
 
+    DRIVER_EXTERNAL_MEMORY_FD = 1,
+    DRIVER_SEMAPHORE_FD = 1,
+    DRIVER_SEMAPHORE_TIMELINE_FD = 9,
+
     DRIVER_PHYSICAL_PINNED = 1,
     DRIVER_LOCATION_DEVICE = 1,
     DRIVER_GRANULARITY_MINIMUM = 0,
@@ -182,6 +188,43 @@ struct driver_texture {
 // Another format for a texture's array, which Yoke never gives.
 struct driver_resource_view {
     size_t unused[14];
+};
+
+union driver_external_handle {
+    void *unused[2];
+    int descriptor;
+};
+
+struct driver_memory_import {
+    int type;
+    union driver_external_handle handle;
+    uint64_t size;
+    unsigned unused[17];
+};
+
+struct driver_external_range {
+    uint64_t offset;
+    uint64_t size;
+    unsigned unused[17];
+};
+
+struct driver_external_mipmap {
+    uint64_t offset;
+    struct driver_array_shape shape;
+    unsigned levels;
+    unsigned unused[16];
+};
+
+struct driver_semaphore_import {
+    int type;
+    union driver_external_handle handle;
+    unsigned unused[17];
+};
+
+// The parameters of a wait, or of a signal.
+struct driver_semaphore_value {
+    uint64_t value;
+    unsigned unused[33];
 };
 
 // A launch, as a graph's node takes it.
@@ -282,6 +325,25 @@ struct driver_calls {
     int (*block_share)(struct driver_block_handle *handle, void *pointer);
     int (*block_open)(void **pointer, struct driver_block_handle handle, unsigned flags);
     int (*block_close)(void *pointer);
+
+    int (*external_import)(struct driver_external_memory **memory,
+                           const struct driver_memory_import *import);
+    int (*external_map)(void **pointer, struct driver_external_memory *memory,
+                        const struct driver_external_range *range);
+    int (*external_destroy)(struct driver_external_memory *memory);
+    // Null for HIP, whose library lacks the call that its header declares.
+    int (*external_mipmap)(struct driver_mipmap **mipmap, struct driver_external_memory *memory,
+                           const struct driver_external_mipmap *description);
+    // These four are null for HIP, which has the calls but imports no semaphore on Linux.
+    int (*semaphore_import)(struct driver_semaphore **semaphore,
+                            const struct driver_semaphore_import *import);
+    int (*semaphore_wait)(struct driver_semaphore *const *semaphores,
+                          const struct driver_semaphore_value *values, unsigned count,
+                          struct driver_stream *stream);
+    int (*semaphore_signal)(struct driver_semaphore *const *semaphores,
+                            const struct driver_semaphore_value *values, unsigned count,
+                            struct driver_stream *stream);
+    int (*semaphore_destroy)(struct driver_semaphore *semaphore);
 
     int (*priority_range)(int *lowest, int *highest);
     int (*stream_create)(struct driver_stream **stream, unsigned flags, int priority);

@@ -16,6 +16,7 @@ stream_library = static_library(
   'device.c',
   'device_query.c',
   'event.c',
+  'external.c',
   'fill_kernel.c',
   'function.c',
   'graph.c',

@@ -48,7 +48,8 @@ static struct queue_stream *next_in_turn(struct backend_queue *queue) {
 }
 
 static struct queue_stream *ask_for_idle(struct backend_queue *queue) {
-    bool asks = queue->choice_count - queue->last_easy_choice <= CHOICES_THAT_ALL_ASK ||
+    bool asks = queue->device->has_semaphore_waits ||
+                queue->choice_count - queue->last_easy_choice <= CHOICES_THAT_ALL_ASK ||
                 queue->turn / queue->stream_count % ROUNDS_PER_QUESTION == 0;
     for (int i = 0; i < QUESTIONS_PER_CHOICE; i++) {
         struct queue_stream *stream = next_in_turn(queue);

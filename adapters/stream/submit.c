@@ -2,6 +2,7 @@
 #include "adapters/stream/batch.h"
 #include "adapters/stream/binding.h"
 #include "adapters/stream/blocking_copy.h"
+#include "adapters/stream/external.h"
 #include "adapters/stream/graph.h"
 #include "adapters/stream/idleness.h"
 #include "adapters/stream/launch.h"
@@ -32,6 +33,8 @@ __attribute__((noinline)) ur_result_t queue_run_command(struct queue_stream *str
                              driver.launch_host(stream->handle, command->host_task.function,
                                                 command->host_task.data),
                              "enqueueing a host task");
+    case COMMAND_SEMAPHORE:
+        return semaphore_run(&command->semaphore, stream);
     case COMMAND_GRAPH:
         return graph_launch(command->graph, stream);
     case COMMAND_ADVISE:

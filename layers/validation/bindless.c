@@ -16,10 +16,12 @@ struct record {
     bool is_live;
     const struct site *made;
     const struct site *released;
+    uint32_t repeats; // Further live ones with the same key.
 };
 
 static const char *const type_names[] = {
     [BINDLESS_MEMORY] = "image memory",
+    [BINDLESS_MAPPING] = "mapping of external memory",
     [BINDLESS_SAMPLED_IMAGE] = "sampled image",
     [BINDLESS_UNSAMPLED_IMAGE] = "unsampled image",
 };
@@ -52,7 +54,8 @@ void bindless_made(const struct call *call, struct bindless_key key) {
         }
         list_append(&records, &record->link);
     }
-    *record = (struct record){key, record->link, true, made, NULL};
+    uint32_t repeats = key.type == BINDLESS_MAPPING ? record->repeats + record->is_live : 0;
+    *record = (struct record){key, record->link, true, made, NULL, repeats};
 }
 
 static void forget(struct record *record) {
@@ -76,7 +79,8 @@ ur_result_t bindless_release(const struct call *call, const char *name, struct b
         SCOPED_LOCK(&lock);
         struct record *record = find(&key);
         if (record && record->is_live) {
-            record->is_live = false;
+            record->is_live = record->repeats > 0;
+            record->repeats -= record->is_live;
             record->released = released;
             return UR_RESULT_SUCCESS;
         }

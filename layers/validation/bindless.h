@@ -7,6 +7,7 @@
 
 enum bindless_type {
     BINDLESS_MEMORY,
+    BINDLESS_MAPPING, // Of external memory. Several may have one address.
     BINDLESS_SAMPLED_IMAGE,
     BINDLESS_UNSAMPLED_IMAGE,
 };

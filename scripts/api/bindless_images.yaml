@@ -265,7 +265,7 @@ functions:
       - const ur_image_format_t *pImageFormat
       - const ur_image_desc_t *pImageDesc
       - ur_exp_external_mem_handle_t hExternalMem
-      - ur_exp_image_mem_native_handle_t *phImageMem | out
+      - ur_exp_image_mem_native_handle_t *phImageMem | out alloc
     refuses:
       - INVALID_IMAGE_FORMAT_DESCRIPTOR: (uint32_t)pImageDesc->type > UR_MEM_TYPE_IMAGE_GATHER_EXP
 
@@ -278,7 +278,7 @@ functions:
       - uint64_t offset
       - uint64_t size
       - ur_exp_external_mem_handle_t hExternalMem
-      - void **ppRetMem | out
+      - void **ppRetMem | out alloc
 
   urBindlessImagesReleaseExternalMemoryExp:
     about: Lets go of imported memory.

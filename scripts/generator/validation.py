@@ -124,10 +124,12 @@ def plan_bindless(function: Function, plan: Plan) -> None:
             kind = "MEMORY"
         elif param.base_type == "ur_exp_image_native_handle_t":
             kind = "UNSAMPLED_IMAGE" if "Unsampled" in function.name else "SAMPLED_IMAGE"
+        elif param.base_type == "void" and function.name.endswith("LinearMemoryExp"):
+            kind = "MAPPING"
         else:
             continue
         value = param.name if param.is_input else f"*{param.name}"
-        key = f"(struct bindless_key){{BINDLESS_{kind}, hContext, hDevice, {value}}}"
+        key = f"(struct bindless_key){{BINDLESS_{kind}, hContext, hDevice, (uintptr_t){value}}}"
         if "release" in param.tags:
             plan.before.append(f'TRY(bindless_release(&call, "{param.name}", {key}));')
             plan.on_failure.append(f"bindless_undo_release({key});")

@@ -22,6 +22,7 @@ list_packages() {
         want binutils has_command readelf
         want clang has_command clang
         want libze-dev has_header level_zero/ze_api.h
+        want libvulkan-dev has_header vulkan/vulkan.h
         want pocl-opencl-icd compgen -G '/etc/OpenCL/vendors/*pocl*'
         want cmake has_command cmake
         want make has_command make

@@ -19,12 +19,15 @@ client_names = [
   'root_group',
   'sanitized',
   'sharing',
+  'vulkan_interop',
   'workloads',
 ]
 # The compiler's sanitizer needs the runtime that came with it.
 client_absences = ['additions_2025_3', 'sanitized_2026_0', 'sanitized_2026_1_2', 'sanitized_2026_2']
 # Native recording came with 2026.1.
 client_absences += ['capture_2025_3', 'capture_2026_0']
+# These releases' clients are not built for NVIDIA.
+client_absences += ['vulkan_interop_2026_0', 'vulkan_interop_2026_1_2']
 
 foreach dotted, entry : test_releases
   release = dotted.underscorify()

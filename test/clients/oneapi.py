@@ -144,11 +144,12 @@ def build(
 def build_client(name: str, output: Path, release: Release = RELEASE) -> None:
     """Builds a program of this folder, in the one way that all its tests share."""
     # oneAPI lacks the image functions for AMD.
-    targets = {"images": (NVIDIA, SPIRV)} | dict.fromkeys(
+    targets = dict.fromkeys(("images", "vulkan_interop"), (NVIDIA, SPIRV)) | dict.fromkeys(
         ("sanitized", "bindless_copies", "cached", "plugin"), (SPIRV,)
     )
     options = {
         "opencl_interop": ["-lOpenCL"],
+        "vulkan_interop": ["-lvulkan"],
         "sanitized": ["-Xarch_device", "-fsanitize=address"],
         "plugin": ["-shared", "-fPIC"],
     }

@@ -5,6 +5,12 @@
 #define INTEL_OPENCL .device = "opencl | Intel(R) OpenCL | *", .is_foreign = true
 
 const struct known_fault known_faults[] = {
+    {
+        .device = "level_zero | * | Intel(R) *",
+        .tests = "external_memory/images_share_its_pixels_and_outlive_its_release",
+        .reason = "an image of memory that the same driver exported closes the exporter's handle",
+        .is_intermittent = true,
+    },
     {INTEL_OPENCL, .tests = "device/answers_",
      .reason = "ASYNC_USM_ALLOCATIONS_SUPPORT_EXP is refused as an invalid query"},
     {INTEL_OPENCL, .tests = "pools/ordered_frees_do_not_disturb_pending_work",

@@ -11,6 +11,7 @@ conformance_fixture_dep = declare_dependency(
     'conformance_fixture',
     'fixture/bindless.c',
     'fixture/checks.c',
+  'fixture/external.c',
     'fixture/gate.c',
     'fixture/memory.c',
     'fixture/objects.c',
@@ -74,6 +75,8 @@ conformance_program = executable(
   'topics/reusable_event.c',
   'topics/sharing.c',
   'topics/host_task.c',
+  'topics/external_memory.c',
+  'topics/semaphores.c',
   'topics/device_wait.c',
   'topics/graphs.c',
   'topics/command_buffer.c',
@@ -174,12 +177,13 @@ endforeach
 
 # A skip passes, so these runs see that the features beyond portable source are really reached.
 without_skips = find_program('without_skips.sh')
+imports = {'cuda': ',external_memory/,semaphores/', 'hip': ',external_memory/[!i]*'}
 foreach adapter, driver : {'cuda': 'cuda', 'hip': 'hip7'}
   test(
     'conformance_unskipped_' + adapter,
     without_skips,
     args: [
-      [conformance_program, '--device', adapter + ':0', '--filter', 'variables/,samplers/'],
+      [conformance_program, '--device', adapter + ':0', '--filter', 'variables/,samplers/' + imports[adapter]],
       ['--adapter', meson.project_build_root() / 'libur_adapter_@0@.so.0'.format(adapter)],
     ],
     env: stand_in_env[driver] + {'YOKE_KERNEL_CACHE_DIR': meson.project_build_root() / 'kernel_cache'},

@@ -134,6 +134,7 @@ static void run_body(void) {
         assert_int_equal(census().allocations, 0);
         assert_int_equal(census().modules, 0);
         assert_int_equal(census().graphs, 0);
+        assert_int_equal(census().imports, 0);
         assert_int_equal(census().abandoned, 0);
     }
 }

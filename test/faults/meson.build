@@ -2,6 +2,7 @@ fault_tests = executable(
   'fault_tests',
   '../cuda/harness.c',
   'heap.c',
+  'imports.c',
   'loss.c',
   'process.c',
   'scenarios.c',
@@ -33,9 +34,9 @@ fault_runs = {
   'faults_host': ['native_cpu', 'scenarios/heap_*,startup/*,process/*,stress/*', 'faults', {}],
   'faults_cuda': ['cuda', '*', 'faults', {}],
   'stress_layers': ['cuda', 'stress/*', 'faults', both_layers],
-  'faults_hip7': ['hip', 'scenarios/driver_*,sharing/driver_*,loss/*,process/*,startup/*,stress/*', 'slow', {}],
+  'faults_hip7': ['hip', 'scenarios/driver_*,sharing/driver_*,imports/*,loss/*,process/*,startup/*,stress/*', 'slow', {}],
   'faults_host_uncached': ['native_cpu', 'scenarios/heap_*', 'faults', no_memory_cache],
-  'faults_validation': ['cuda', 'scenarios/heap_*,sharing/heap_*', 'slow', {'UR_ENABLE_LAYERS': 'UR_LAYER_FULL_VALIDATION'}],
+  'faults_validation': ['cuda', 'scenarios/heap_*,sharing/heap_*,imports/heap_*', 'slow', {'UR_ENABLE_LAYERS': 'UR_LAYER_FULL_VALIDATION'}],
   'faults_cuda_uncached': ['cuda', 'scenarios/*,loss/*', 'slow', no_memory_cache],
 }
 

@@ -147,7 +147,8 @@ static bool run_round(uint64_t skipped, bool lasting) {
 
 static size_t count_driver_objects(void) {
     struct simulator_census counts = census();
-    return counts.streams + counts.events + counts.modules + counts.graphs + counts.allocations;
+    return counts.streams + counts.events + counts.modules + counts.graphs + counts.allocations +
+           counts.imports;
 }
 
 static bool run_without_leaks(uint64_t skipped, bool lasting) {

@@ -73,8 +73,9 @@ level_zero_rest = 'adapter/,command_buffer/,device/,program/,queue/,handles/,mis
 level_zero_runs = {
   'sample': {'checks': [], 'tests': ['--in-process', '--filter', level_zero_sample]},
   'rest': {'checks': [], 'tests': ['--in-process', '--filter', level_zero_rest], 'slow': true},
-  # With the lifetime checker on, a context that has had virtual memory is never destroyed.
-  'virtual': {'checks': ['--threads'], 'tests': ['--in-process', '--filter', 'virtual_memory/']},
+  # With the lifetime checker on, a context that has had virtual memory is never destroyed, and no
+  # imported semaphore is known.
+  'virtual': {'checks': ['--threads'], 'tests': ['--in-process', '--filter', 'virtual_memory/,semaphores/']},
   'high': {
     'checks': ['--high', '--threads'],
     'tests': ['--in-process', '--filter', 'usm/,transfer/,buffer/,virtual_memory/,host_task/'],
@@ -115,7 +116,7 @@ test(
   without_skips,
   args: [
     [level_zero_checked.full_path(), level_zero_conformance],
-    ['--filter', beyond_portable_source + ',loops/'],
+    ['--filter', beyond_portable_source + ',loops/,external_memory/'],
   ],
   env: level_zero_env,
   depends: adapter_libraries,

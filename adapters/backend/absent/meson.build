@@ -5,6 +5,7 @@ by_hand = {'native_objects': files('native_objects.c'), 'partition': files('part
 foreach header, features : {
   'bindless.h': ['bindless'],
   'dynamic_link.h': ['dynamic_link'],
+  'external.h': ['external_memory', 'semaphores'],
   'graph.h': ['graph'],
   'images.h': ['images'],
   'native.h': ['native', 'lending', 'native_code', 'native_objects'],

@@ -6,6 +6,7 @@
 #include "adapters/backend/peer.h"
 #include "adapters/backend/virtual_memory.h"
 #include "adapters/core/base/platform.h"
+#include "adapters/core/bindless/external_memory.h"
 #include "adapters/core/bindless/shape.h"
 #include "adapters/core/code/grid.h"
 #include "adapters/core/memory/memory.h"
@@ -24,8 +25,6 @@ static bool is_absent_feature(ur_device_info_t query) {
     case UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS:
     case UR_DEVICE_INFO_MEM_CHANNEL_SUPPORT:
     case UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT:
-    case UR_DEVICE_INFO_EXTERNAL_MEMORY_IMPORT_SUPPORT_EXP:
-    case UR_DEVICE_INFO_EXTERNAL_SEMAPHORE_IMPORT_SUPPORT_EXP:
     case UR_DEVICE_INFO_LOW_POWER_EVENTS_SUPPORT_EXP:
         return true;
     default:
@@ -156,6 +155,10 @@ ur_result_t core_device_get_info(ur_device_handle_t device, ur_device_info_t que
         return reply_number(reply, pinning_can_register(facts));
     case UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP:
         return reply_number(reply, backend_has_peer_access);
+    case UR_DEVICE_INFO_EXTERNAL_MEMORY_IMPORT_SUPPORT_EXP:
+        return reply_number(reply, external_memory_is_supported(device));
+    case UR_DEVICE_INFO_EXTERNAL_SEMAPHORE_IMPORT_SUPPORT_EXP:
+        return reply_number(reply, backend_imports_semaphores(facts->device));
     case UR_DEVICE_INFO_VIRTUAL_MEMORY_SUPPORT:
         return reply_number(reply, backend_has_virtual_memory(facts->device));
 

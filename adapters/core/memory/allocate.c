@@ -45,10 +45,11 @@ static void give_back_all_free(ur_context_handle_t context, void *unused) {
 bool memory_make_room(ur_result_t result) {
     bool ran_out = result == UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
                    result == UR_RESULT_ERROR_OUT_OF_HOST_MEMORY;
-    if (ran_out) {
-        context_visit_all(give_back_all_free, NULL);
+    if (!ran_out || !retire_may_wait()) {
+        return false;
     }
-    return ran_out;
+    context_visit_all(give_back_all_free, NULL);
+    return true;
 }
 
 // A request with its pool chosen and its size rounded.
@@ -143,7 +144,7 @@ static ur_result_t reuse_retired(ur_context_handle_t context, const struct need 
                                  void **pointer) {
     retire_collect(context, RETIRE_POLL);
     TRY(reuse(context, need, pointer));
-    if (!*pointer && is_too_much_retired(context, need)) {
+    if (!*pointer && is_too_much_retired(context, need) && retire_may_wait()) {
         (void)retire_wait(context);
         TRY(reuse(context, need, pointer));
     }
@@ -193,7 +194,7 @@ static ur_result_t record_block(ur_context_handle_t context, const struct need *
         .device = block->type == UR_USM_TYPE_HOST ? NULL : need->device,
         .entry = {.kind = need->kind, .size = need->block_size, .cost = footprint + RECORD_BYTES},
         .member = need->member,
-        .retired.end = allocation_end_retirement,
+        .retired = {.is_quick = true, .end = allocation_end_retirement},
     };
     quick_lock(&context->lock);
     // Another thread may have filled the pool meanwhile.

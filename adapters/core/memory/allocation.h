@@ -97,7 +97,8 @@ bool cache_trim_one(ur_context_handle_t context, uint64_t before, bool heeds_thr
 bool cache_has_older(ur_context_handle_t context, uint64_t before, bool heeds_thresholds);
 // Gives back the blocks whose free was put off.
 void cache_trim_put_off(ur_context_handle_t context);
-// For a freed block that is in no cache.
-void allocation_give_back(ur_context_handle_t context, struct allocation *allocation);
+// For a freed block that is in no cache. False when the driver's free is left until the open waits
+// have ended; see retire.h.
+bool allocation_give_back(ur_context_handle_t context, struct allocation *allocation);
 
 #endif

@@ -12,7 +12,13 @@ static ur_usm_pool_handle_t pool_of(struct list *link) {
     return CONTAINER_OF(link, struct ur_usm_pool_handle_t_, link);
 }
 
-void allocation_give_back(ur_context_handle_t context, struct allocation *allocation) {
+static void free_block(ur_context_handle_t context, struct retired_item *retired) {
+    struct allocation *allocation = CONTAINER_OF(retired, struct allocation, retired);
+    backend_free(context->backend, &allocation->block);
+    free(allocation);
+}
+
+bool allocation_give_back(ur_context_handle_t context, struct allocation *allocation) {
     ASSERT_LOCKED(&context->lock);
     ur_usm_pool_handle_t pool = allocation->pool;
     range_map_remove(&context->memory->blocks, &allocation->range);
@@ -24,10 +30,14 @@ void allocation_give_back(ur_context_handle_t context, struct allocation *alloca
     if (!allocation->live) {
         allocation_count_as_free(allocation, false);
     }
+    allocation->retired = (struct retired_item){.end = free_block};
+    if (retire_set_aside(context, &allocation->retired)) {
+        return false;
+    }
     quick_unlock(&context->lock);
-    backend_free(context->backend, &allocation->block);
-    free(allocation);
+    free_block(context, &allocation->retired);
     quick_lock(&context->lock);
+    return true;
 }
 
 static struct allocation *oldest_of(ur_usm_pool_handle_t pool) {
@@ -115,7 +125,8 @@ void cache_trim_to_bound(ur_context_handle_t context) {
     INVARIANT(books_agree(context->memory));
     struct memory *memory = context->memory;
     struct allocation *excess;
-    while (memory->cached_cost + memory->retired_cost > memory->limit &&
+    // A block that is set aside is of use to nobody.
+    while (memory->cached_cost + memory->retired_cost > memory->limit && !retire_has_open_waits() &&
            (excess = find_excess(memory))) {
         evict(excess);
     }

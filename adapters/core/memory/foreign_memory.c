@@ -76,8 +76,10 @@ ur_result_t foreign_memory_leave(ur_context_handle_t context, const void *pointe
     }
     quick_unlock(&context->lock);
     if (is_last) {
-        // Whoever else has the memory may reuse it as soon as this call returns.
         retire(context, &memory->retired);
+    }
+    if (is_last && !kind->leaves_without_waiting) {
+        // Whoever else has the memory may reuse it as soon as this call returns.
         (void)retire_wait(context);
     }
     return result;

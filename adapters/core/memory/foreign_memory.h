@@ -16,6 +16,7 @@ struct foreign_kind {
     const char *ended_with; // The function of the API that ends it.
     // Gives the memory back and frees the record, once no work uses it. No lock is taken.
     void (*end)(ur_context_handle_t context, struct foreign_memory *memory);
+    bool leaves_without_waiting; // The driver keeps it from any other use until its end.
 };
 
 // Embedded in the record of whoever got the memory, who sets the first three members.

@@ -125,8 +125,9 @@ static void free_beside_neighbours(ur_context_handle_t context, struct allocatio
     struct list earlier = LIST_INITIALIZER(earlier);
     list_move_all(&earlier, &memory->put_off);
     memory->put_off_count = 0;
-    allocation_give_back(context, allocation);
+    bool has_waited = allocation_give_back(context, allocation);
     LIST_FOR_EACH(link, &earlier) {
+        put_off_block(link)->is_single_use |= !has_waited;
         allocation_cache_or_give_back(context, put_off_block(link));
     }
 }
@@ -162,7 +163,7 @@ ur_result_t memory_free(ur_context_handle_t context, void *pointer, enum memory_
         }
     }
     quick_unlock(&context->lock);
-    if (must_wait) {
+    if (must_wait && retire_may_wait()) {
         (void)retire_wait(context);
     }
     if (is_prompt) {

@@ -92,7 +92,7 @@ static void end_copy(ur_context_handle_t context, struct retired_item *copy) {
 struct retired_item *pending_tasks_add_copy(void) {
     struct retired_item *copy = malloc(sizeof *copy);
     if (copy) {
-        copy->end = end_copy;
+        *copy = (struct retired_item){.is_quick = true, .end = end_copy};
         pending_count++;
     }
     return copy;

@@ -16,9 +16,13 @@ struct retirement {
     _Atomic(struct lane *) woken;
     struct list older;
     struct list newer;
+    struct list set_aside;
+    bool is_ending; // Nothing is set aside any more.
     _Atomic(bool) has_backlog;
     bool relies_on_driver;
 };
+
+static atomic_size_t open_waits; // Of all contexts, since they share their devices.
 
 static struct lane *lane_of(struct list *link) {
     return CONTAINER_OF(link, struct lane, link);
@@ -32,6 +36,7 @@ ur_result_t retirement_create(ur_context_handle_t context) {
     list_init(&retirement->lanes);
     list_init(&retirement->older);
     list_init(&retirement->newer);
+    list_init(&retirement->set_aside);
     return UR_RESULT_SUCCESS;
 }
 
@@ -70,6 +75,7 @@ void retire_leave_to_driver(ur_context_handle_t context, struct lane *lane) {
 }
 
 ur_result_t retirement_destroy(ur_context_handle_t context) {
+    context->retirement->is_ending = true;
     ur_result_t result = retire_wait(context);
     if (result != UR_RESULT_SUCCESS) {
         LIST_FOR_EACH(link, &context->retirement->lanes) {
@@ -158,6 +164,30 @@ static bool sort_out_lanes(struct retirement *retirement, bool may_poll, struct 
     return some_remain;
 }
 
+static bool sets_aside(const struct retirement *retirement) {
+    return open_waits > 0 && retirement && !retirement->is_ending;
+}
+
+bool retire_set_aside(ur_context_handle_t context, struct retired_item *retired) {
+    ASSERT_LOCKED(&context->lock);
+    if (!sets_aside(context->retirement)) {
+        return false;
+    }
+    list_append(&context->retirement->set_aside, &retired->link);
+    context->retirement->has_backlog = true;
+    return true;
+}
+
+static void end_item(ur_context_handle_t context, struct retired_item *retired) {
+    if (open_waits > 0 && !retired->is_quick) {
+        SCOPED_QUICK_LOCK(&context->lock);
+        if (retire_set_aside(context, retired)) {
+            return;
+        }
+    }
+    retired->end(context, retired);
+}
+
 // Lets go of the lock.
 static void end_what_has_ended(ur_context_handle_t context, enum retire_effort effort) {
     ASSERT_LOCKED(&context->lock);
@@ -165,20 +195,23 @@ static void end_what_has_ended(ur_context_handle_t context, enum retire_effort e
     struct list ended = LIST_INITIALIZER(ended);
     struct list spent_lanes = LIST_INITIALIZER(spent_lanes);
     bool may_poll = effort == RETIRE_POLL;
+    if (!sets_aside(retirement)) {
+        list_move_all(&ended, &retirement->set_aside);
+    }
     while (!list_is_empty(&retirement->older) && batch_has_ended(retirement, may_poll)) {
         list_move_all(&ended, &retirement->older);
         start_batch(context);
     }
     bool lanes_remain = sort_out_lanes(retirement, may_poll, &spent_lanes);
-    retirement->has_backlog = lanes_remain || !list_is_empty(&retirement->older);
+    retirement->has_backlog = lanes_remain || !list_is_empty(&retirement->older) ||
+                              !list_is_empty(&retirement->set_aside);
     quick_unlock(&context->lock);
 
     LIST_FOR_EACH(link, &spent_lanes) {
         lane_destroy(lane_of(link));
     }
     LIST_FOR_EACH(link, &ended) {
-        struct retired_item *retired = CONTAINER_OF(link, struct retired_item, link);
-        retired->end(context, retired);
+        end_item(context, CONTAINER_OF(link, struct retired_item, link));
     }
 }
 
@@ -285,8 +318,40 @@ void retire(ur_context_handle_t context, struct retired_item *retired) {
     if (must_wait) {
         retire_collect(context, RETIRE_POLL);
     } else {
-        retired->end(context, retired);
+        end_item(context, retired);
     }
+}
+
+static void collect(ur_context_handle_t context, void *effort) {
+    retire_collect(context, *(enum retire_effort *)effort);
+}
+
+static void close_wait(ur_context_handle_t context, struct retired_item *wait) {
+    (void)context;
+    free(wait);
+    if (--open_waits == 0) {
+        context_visit_all(collect, &(enum retire_effort){RETIRE_KNOWN});
+    }
+}
+
+struct retired_item *retire_open_wait(void) {
+    struct retired_item *wait = malloc(sizeof *wait);
+    if (wait) {
+        *wait = (struct retired_item){.is_quick = true, .end = close_wait};
+        open_waits++;
+    }
+    return wait;
+}
+
+bool retire_has_open_waits(void) {
+    return open_waits > 0;
+}
+
+bool retire_may_wait(void) {
+    if (open_waits > 0) {
+        context_visit_all(collect, &(enum retire_effort){RETIRE_POLL});
+    }
+    return open_waits == 0;
 }
 
 static void free_scratch(ur_context_handle_t context, struct retired_item *retired) {
@@ -306,6 +371,6 @@ void *retire_allocate_scratch(size_t size) {
 
 void retire_scratch(ur_context_handle_t context, void *scratch) {
     struct retired_item *retired = (struct retired_item *)((char *)scratch - SCRATCH_ALIGNMENT);
-    retired->end = free_scratch;
+    *retired = (struct retired_item){.is_quick = true, .end = free_scratch};
     retire(context, retired);
 }

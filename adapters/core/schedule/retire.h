@@ -13,6 +13,7 @@ struct lane;
 // Embedded in what is retired. `end` runs on any thread, with no lock taken.
 struct retired_item {
     struct list link;
+    bool is_quick; // Its `end` makes no call in which a driver may wait for the device.
     void (*end)(ur_context_handle_t context, struct retired_item *retired);
 };
 
@@ -58,6 +59,20 @@ void retire_collect(ur_context_handle_t context, enum retire_effort effort);
 ur_result_t retire_wait(ur_context_handle_t context);
 // The same for the queues of a device and of its parts, released ones too.
 ur_result_t retire_wait_for_device(ur_context_handle_t context, ur_device_handle_t device);
+
+// An open wait is a command that only some later act of the client's may end, perhaps by the very
+// thread that calls next. While any context has one, items that are not quick are set aside, since
+// a driver's release may wait for the whole device.
+//
+// Counts one from before its submission, after which the caller retires the item. Null when memory
+// has run out.
+struct retired_item *retire_open_wait(void);
+// Goes by what is known, and takes no lock.
+bool retire_has_open_waits(void);
+// Whether Yoke may wait for work on its own account. Asks the driver if a wait may be open.
+bool retire_may_wait(void);
+// With the lock taken, for an item whose work has ended. False when the item is still the caller's.
+bool retire_set_aside(ur_context_handle_t context, struct retired_item *retired);
 
 // Page-aligned host memory for commands to work on, or null; and its retirement.
 void *retire_allocate_scratch(size_t size);

@@ -312,6 +312,57 @@ typedef struct {
     CUcontext context;
 } CUDA_KERNEL_NODE_PARAMS;
 
+typedef struct CUextMemory_st *CUexternalMemory;
+typedef struct CUextSemaphore_st *CUexternalSemaphore;
+
+enum {
+    CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD = 1,
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD = 1,
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD = 9,
+};
+
+union external_handle {
+    int fd;
+    void *win32[2];
+};
+
+typedef struct {
+    int type;
+    union external_handle handle;
+    unsigned long long size;
+    unsigned flags;
+    unsigned reserved[16];
+} CUDA_EXTERNAL_MEMORY_HANDLE_DESC;
+
+typedef struct {
+    unsigned long long offset;
+    unsigned long long size;
+    unsigned flags;
+    unsigned reserved[16];
+} CUDA_EXTERNAL_MEMORY_BUFFER_DESC;
+
+typedef struct {
+    int type;
+    union external_handle handle;
+    unsigned flags;
+    unsigned reserved[16];
+} CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC;
+
+typedef struct {
+    unsigned long long offset;
+    CUDA_ARRAY3D_DESCRIPTOR arrayDesc;
+    unsigned numLevels;
+    unsigned reserved[16];
+} CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC;
+
+// A wait's and a signal's differ only in what other types of semaphore use.
+typedef struct {
+    unsigned long long value;
+    unsigned of_other_types[16];
+    unsigned flags;
+    unsigned reserved[16];
+} CUDA_EXTERNAL_SEMAPHORE_PARAMS;
+
 typedef struct {
     CUdeviceptr to;
     size_t pitch;

@@ -3,6 +3,7 @@
 #include "test/drivers/cuda/stream.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static void destroy(struct object *object) {
     object_remove(object);
@@ -31,7 +32,19 @@ size_t array_pixel_size(int format, unsigned channels) {
     return is_power_of_two(channels) && channels <= 4 ? channel_size(format) * channels : 0;
 }
 
-static CUresult create_array(CUarray *created, const CUDA_ARRAY3D_DESCRIPTOR *shape) {
+// Moves the place on, past the array.
+static CUresult take_storage(struct file_place *place, size_t size, struct allocation **storage) {
+    if (place == NULL) {
+        return memory_allocate(MEMORY_GLOBAL, size, storage);
+    }
+    struct range part = {place->offset, size};
+    REQUIRE(range_fits(part.start, size, place->file_size), CUDA_ERROR_INVALID_VALUE);
+    place->offset += size;
+    return memory_map_file(place->file, part, (size_t)getpagesize(), storage);
+}
+
+static CUresult create_array(CUarray *created, const CUDA_ARRAY3D_DESCRIPTOR *shape,
+                             struct file_place *place) {
     REQUIRE(!(shape->flags & CUDA_ARRAY3D_CUBEMAP) ||
                 (shape->width == shape->height && shape->depth == 6),
             CUDA_ERROR_INVALID_VALUE);
@@ -46,10 +59,9 @@ static CUresult create_array(CUarray *created, const CUDA_ARRAY3D_DESCRIPTOR *sh
                 (is_layered ? shape->depth > 0 : shape->height > 0 || shape->depth == 0),
             CUDA_ERROR_INVALID_VALUE);
     struct allocation *storage = NULL;
-    TRY(memory_allocate(MEMORY_GLOBAL,
-                        pixel_size * shape->width * size_max(shape->height, 1) *
-                            size_max(shape->depth, 1),
-                        &storage));
+    TRY(take_storage(
+        place, pixel_size * shape->width * size_max(shape->height, 1) * size_max(shape->depth, 1),
+        &storage));
     CUarray array = malloc(sizeof *array);
     if (array != NULL) {
         *array = (struct CUarray_st){
@@ -67,7 +79,7 @@ static CUresult create_array(CUarray *created, const CUDA_ARRAY3D_DESCRIPTOR *sh
 CUresult cuArray3DCreate_v2(CUarray *created, const CUDA_ARRAY3D_DESCRIPTOR *shape) {
     ENTER(cuArray3DCreate_v2, NEEDS_CONTEXT);
     REQUIRE(created != NULL && shape != NULL, CUDA_ERROR_INVALID_VALUE);
-    return create_array(created, shape);
+    return create_array(created, shape, NULL);
 }
 
 CUresult cuArray3DGetDescriptor_v2(CUDA_ARRAY3D_DESCRIPTOR *shape, CUarray array) {
@@ -98,9 +110,8 @@ static void release_mipmap(CUmipmappedArray mipmap) {
     destroy(&mipmap->object);
 }
 
-CUresult cuMipmappedArrayCreate(CUmipmappedArray *created, const CUDA_ARRAY3D_DESCRIPTOR *shape,
-                                unsigned levels) {
-    ENTER(cuMipmappedArrayCreate, NEEDS_CONTEXT);
+CUresult mipmap_create(CUmipmappedArray *created, const CUDA_ARRAY3D_DESCRIPTOR *shape,
+                       unsigned levels, struct file_place *place) {
     REQUIRE(created != NULL && shape != NULL && levels > 0 && levels <= MAX_MIPMAP_LEVELS,
             CUDA_ERROR_INVALID_VALUE);
     CUmipmappedArray mipmap = calloc(1, sizeof *mipmap);
@@ -109,7 +120,7 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray *created, const CUDA_ARRAY3D_DE
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
     for (CUDA_ARRAY3D_DESCRIPTOR level = *shape; mipmap->level_count < levels;) {
-        CUresult result = create_array(&mipmap->levels[mipmap->level_count], &level);
+        CUresult result = create_array(&mipmap->levels[mipmap->level_count], &level, place);
         if (result != CUDA_SUCCESS) {
             release_mipmap(mipmap);
             return result;
@@ -121,6 +132,12 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray *created, const CUDA_ARRAY3D_DE
     }
     *created = mipmap;
     return CUDA_SUCCESS;
+}
+
+CUresult cuMipmappedArrayCreate(CUmipmappedArray *created, const CUDA_ARRAY3D_DESCRIPTOR *shape,
+                                unsigned levels) {
+    ENTER(cuMipmappedArrayCreate, NEEDS_CONTEXT);
+    return mipmap_create(created, shape, levels, NULL);
 }
 
 CUresult cuMipmappedArrayGetLevel(CUarray *array, CUmipmappedArray mipmap, unsigned level) {

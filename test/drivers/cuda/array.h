@@ -27,6 +27,16 @@ struct CUmipmappedArray_st {
 // 0 for a format that arrays lack.
 size_t array_pixel_size(int format, unsigned channels);
 
+struct file_place {
+    int file;
+    size_t file_size;
+    size_t offset;
+};
+
+// With a place, the levels lie there one after another. Else they get new memory.
+CUresult mipmap_create(CUmipmappedArray *created, const CUDA_ARRAY3D_DESCRIPTOR *shape,
+                       unsigned levels, struct file_place *place);
+
 // Turns an end of a copy that names an array into the same place in device memory.
 CUresult array_locate(struct cuda_volume *volume, size_t width, size_t height, size_t depth);
 

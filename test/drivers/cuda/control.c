@@ -14,6 +14,7 @@ static void take_census(struct simulator_census *census) {
         .graphs = simulator.live[OBJECT_GRAPH] + simulator.live[OBJECT_EXECUTABLE],
         .allocations = simulator.live[OBJECT_ALLOCATION] + simulator.live[OBJECT_SURFACE] +
                        simulator.live[OBJECT_TEXTURE] + simulator.live[OBJECT_MIPMAP],
+        .imports = simulator.live[OBJECT_EXTERNAL_MEMORY] + simulator.live[OBJECT_SEMAPHORE],
         .abandoned = simulator.abandoned,
     };
     for (int device = 0; is_device(device); device++) {

@@ -23,6 +23,7 @@ struct simulator_census {
     size_t modules;
     size_t graphs; // And their executables.
     size_t allocations;
+    size_t imports; // Of memory, and of semaphores.
     // Objects that were still alive when their context, which had no fault, was destroyed.
     size_t abandoned;
 };

@@ -9,6 +9,7 @@ simulator_objects = static_library(
   'copy.c',
   'device.c',
   'event.c',
+  'external.c',
   'fill_kernel.c',
   'graph.c',
   'host_function.c',

@@ -237,6 +237,12 @@ hipError_t hipGraphInstantiateWithFlags(CUgraphExec *executable, hipGraph_t grap
 hipError_t hipGraphExecDestroy(CUgraphExec executable);
 hipError_t hipGraphLaunch(CUgraphExec executable, CUstream stream);
 
+hipError_t hipImportExternalMemory(CUexternalMemory *memory,
+                                   const CUDA_EXTERNAL_MEMORY_HANDLE_DESC *description);
+hipError_t hipExternalMemoryGetMappedBuffer(void **pointer, CUexternalMemory memory,
+                                            const CUDA_EXTERNAL_MEMORY_BUFFER_DESC *part);
+hipError_t hipDestroyExternalMemory(CUexternalMemory memory);
+
 hipError_t hipModuleLoadData(CUmodule *module, const void *image);
 hipError_t hipModuleUnload(CUmodule module);
 hipError_t hipModuleGetFunction(CUfunction *function, CUmodule module, const char *name);

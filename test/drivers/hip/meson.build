@@ -1,4 +1,4 @@
-front_sources = files('array.c', 'graph.c', 'memory.c', 'module.c', 'runtime.c', 'stream.c')
+front_sources = files('array.c', 'external.c', 'graph.c', 'memory.c', 'module.c', 'runtime.c', 'stream.c')
 front_compiler_sources = files('compiler.c')
 front_arguments = stand_in_arguments + {
   'dependencies': [driver_images_dep, prelude_dep],

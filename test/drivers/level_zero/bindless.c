@@ -2,6 +2,8 @@
 #include "test/drivers/level_zero/image.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define OWN_PITCH_STEP 128
 #define SLOT_BYTES 320
@@ -12,6 +14,7 @@ struct extensions {
     bool has_sampler;
     void *usm;
     size_t pitch;
+    const ze_external_memory_import_fd_t *import;
 };
 
 static ze_result_t read_extensions(const ze_image_desc_t *description, struct extensions *found) {
@@ -21,6 +24,8 @@ static ze_result_t read_extensions(const ze_image_desc_t *description, struct ex
             found->flags = next->flags;
         } else if (next->stype == ZE_STRUCTURE_TYPE_SAMPLER_DESC) {
             found->has_sampler = true;
+        } else if (next->stype == ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD) {
+            found->import = (const ze_external_memory_import_fd_t *)next;
         } else if (next->stype == ZE_STRUCTURE_TYPE_PITCHED_IMAGE_EXP_DESC) {
             found->usm = ((const ze_image_pitched_exp_desc_t *)next)->ptr;
         } else if (next->stype == ZE_STRUCTURE_TYPE_CUSTOM_PITCH_EXP_DESC &&
@@ -110,7 +115,15 @@ static ze_result_t place(ze_image_handle_t image, ze_device_handle_t device,
     }
     struct bindless *own = &image->bindless;
     own->row_pitch = image->extent[0] * image->pixel_size;
-    own->pixels = allocate(own->row_pitch * image->extent[1] * image->extent[2]);
+    size_t size = own->row_pitch * image->extent[1] * image->extent[2];
+    if (extensions->import != NULL) {
+        own->file = extensions->import->fd;
+        RULE(lseek(own->file, 0, SEEK_END) >= (off_t)size, INVALID_ARGUMENT);
+        own->pixels = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, own->file, 0);
+        own->mapped_size = size;
+        return own->pixels != MAP_FAILED ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    }
+    own->pixels = allocate(size);
     own->owns_pixels = true;
     return ZE_RESULT_SUCCESS;
 }
@@ -140,6 +153,10 @@ ze_result_t bindless_create(ze_context_handle_t context, ze_device_handle_t devi
 void bindless_deinit(struct bindless *bindless) {
     if (bindless->source != NULL) {
         bindless->source->bindless.views--;
+    }
+    if (bindless->mapped_size > 0) {
+        munmap(bindless->pixels, bindless->mapped_size);
+        close(bindless->file);
     }
     if (bindless->owns_pixels) {
         free(bindless->pixels);

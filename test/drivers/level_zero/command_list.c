@@ -52,6 +52,10 @@ ze_result_t operation_run(const struct operation *operation, const struct worker
     if (operation->kind == OPERATION_IMAGE_COPY) {
         return image_copy_run(operation, worker->queue);
     }
+    if (operation->semaphore != NULL) {
+        semaphore_operation_run(operation);
+        return ZE_RESULT_SUCCESS;
+    }
     char *to = host_address(operation->to.start);
     const char *from = host_address(operation->from.start);
     if (operation->kind == OPERATION_HINT) {

@@ -20,6 +20,8 @@ struct operation {
         OPERATION_FILL,
         OPERATION_HINT,
         OPERATION_IMAGE_COPY,
+        OPERATION_SEMAPHORE_SIGNAL,
+        OPERATION_SEMAPHORE_WAIT,
         OPERATION_LAUNCH,
         OPERATION_REPLAY
     } kind;
@@ -38,6 +40,8 @@ struct operation {
     size_t pattern_size;
     struct dispatch dispatch;
     ze_command_list_handle_t replayed;
+    ze_external_semaphore_ext_handle_t semaphore;
+    uint64_t semaphore_value;
 };
 
 struct worker {
@@ -79,6 +83,7 @@ bool command_lists_linger_on(ze_event_handle_t event);
 // These return once the work has ended.
 ze_result_t operation_run(const struct operation *operation, const struct worker *worker);
 ze_result_t image_copy_run(const struct operation *copy, cl_command_queue queue);
+void semaphore_operation_run(const struct operation *operation);
 ze_result_t regular_list_run(ze_command_list_handle_t list, const struct worker *worker);
 
 // With the lock. The list takes over the operation's dispatch.

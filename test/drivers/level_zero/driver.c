@@ -136,6 +136,7 @@ ze_result_t driver_DriverGetExtensionProperties(ze_driver_handle_t handle, uint3
         {ZE_IMAGE_COPY_EXT_NAME, 0x10000},
         {ZE_BINDLESS_IMAGE_EXP_NAME, 0x10000},
         {ZE_EU_COUNT_EXT_NAME, 0x10000},
+        {ZE_EXTERNAL_SEMAPHORES_EXTENSION_NAME, 0x10000},
         {ZE_PCI_PROPERTIES_EXT_NAME, 0x10000},
         {ZE_DEVICE_IP_VERSION_EXT_NAME, 0x10000},
         {ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME, 0x10000},

@@ -20,6 +20,8 @@ struct bindless {
     char *pixels;
     size_t row_pitch;
     bool owns_pixels;
+    size_t mapped_size; // Of an imported file, which the image keeps.
+    int file;
     ze_image_handle_t source; // Of a view.
     atomic_int views;
     atomic_bool is_resident;

@@ -12,6 +12,7 @@ level_zero_test_driver = shared_module(
   'memory.c',
   'module.c',
   'regular_list.c',
+  'semaphore.c',
   'sysman.c',
   'virtual_memory.c',
   dependencies: [util_dep, dependency('OpenCL')],

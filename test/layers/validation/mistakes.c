@@ -1,6 +1,7 @@
 // Plants each mistake under full validation, and reads the report. The conformance suite's runner
 // takes these to any adapter.
 #include "test/conformance/fixture/bindless.h"
+#include "test/conformance/fixture/external.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -643,4 +644,28 @@ TEST(bindless_handle_ends_twice) {
     CAUGHT(INVALID_MEM_OBJECT,
            urBindlessImagesImageFreeExp(fixture.context, fixture.device, pixels),
            "hImageMem, the image memory", "was made by urBindlessImagesImageAllocateExp");
+}
+
+TEST(imports_end_twice) {
+    struct shared_semaphore semaphore = share_semaphore(BINARY);
+    end_semaphore(&semaphore);
+    CAUGHT(INVALID_VALUE, SIGNAL(fixture.queue, semaphore.handle, 0, NO_EVENTS), "hSemaphore",
+           "was made by urBindlessImagesImportExternalSemaphoreExp");
+
+    ur_exp_external_mem_handle_t memory;
+    void *pointer;
+    OK(try_import_memory(new_memory_file(KIB), KIB, OPAQUE_MEMORY, &memory));
+    // Both mappings have one address.
+    for (int i = 0; i < 2; i++) {
+        OK(urBindlessImagesMapExternalLinearMemoryExp(fixture.context, fixture.device, 0, KIB,
+                                                      memory, &pointer));
+    }
+    OK(urBindlessImagesReleaseExternalMemoryExp(fixture.context, fixture.device, memory));
+    for (int i = 0; i < 2; i++) {
+        OK(urBindlessImagesFreeMappedLinearMemoryExp(fixture.context, fixture.device, pointer));
+    }
+    CAUGHT(INVALID_VALUE,
+           urBindlessImagesFreeMappedLinearMemoryExp(fixture.context, fixture.device, pointer),
+           "pMem, the mapping of external memory",
+           "was made by urBindlessImagesMapExternalLinearMemoryExp");
 }

@@ -14,6 +14,7 @@ if hsa_headers != ''
     'hsa/copy_engine.c',
     'hsa/executable.c',
     'hsa/image.c',
+    'hsa/interop.c',
     'hsa/memory.c',
     'hsa/mock.c',
     'hsa/other_calls.c',

@@ -9,6 +9,7 @@ if 'intel' in rig_packages
     'mock/machine.c',
     'mock/query.c',
     'mock/queue.c',
+    'mock/sync_object.c',
     # It defines `open` and its variants, which those two macros would rename.
     c_args: ['-isystem', rig_packages['intel'] / 'include', '-U_FORTIFY_SOURCE', '-U_FILE_OFFSET_BITS'],
     dependencies: util_dep,

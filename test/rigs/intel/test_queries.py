@@ -45,7 +45,7 @@ def is_usable_part(yoke: int, intel: int | None) -> bool:
 # The queries that may differ, and what must still hold between the answers. None is a refusal.
 DIFFERENCES: dict[str, Callable[[Any, Any], bool]] = {
     # Features that Yoke does not have.
-    r"device (EXTERNAL|MIPMAP)_\w+": is_zero,
+    r"device MIPMAP_\w+": is_zero,
     "device LOW_POWER_EVENTS_SUPPORT_EXP": is_zero,
     # Features that Intel's adapter does not claim.
     r"device (QUEUE(_ON_HOST)?_PROPERTIES|COMMAND_BUFFER_\w+|ENQUEUE_NATIVE_\w+)": has_more_flags,

@@ -5,6 +5,7 @@
 #include "test/rigs/intel/mock/machine.h"
 #include "test/rigs/intel/mock/query.h"
 #include "test/rigs/intel/mock/queue.h"
+#include "test/rigs/intel/mock/sync_object.h"
 #include "util/host_memory.h"
 #include "util/numbers.h"
 
@@ -121,7 +122,7 @@ static int serve(unsigned card, uint32_t code, void *request) {
     case DRM_IOCTL_XE_WAIT_USER_FENCE:
         return queue_wait_for_fence(request);
     default:
-        return EINVAL;
+        return sync_object_serve(code, request);
     }
 }
 
