@@ -54,6 +54,8 @@ static size_t pixel_size_of(uint32_t layout) {
         [ZE_IMAGE_FORMAT_LAYOUT_32] = 4,
         [ZE_IMAGE_FORMAT_LAYOUT_32_32] = 8,
         [ZE_IMAGE_FORMAT_LAYOUT_32_32_32_32] = 16,
+        [ZE_IMAGE_FORMAT_LAYOUT_8_8_8] = 3,
+        [ZE_IMAGE_FORMAT_LAYOUT_16_16_16] = 6,
         [ZE_IMAGE_FORMAT_LAYOUT_10_10_10_2] = 4,
         [ZE_IMAGE_FORMAT_LAYOUT_5_6_5] = 2,
         [ZE_IMAGE_FORMAT_LAYOUT_5_5_5_1] = 2,
