@@ -104,6 +104,11 @@ static ur_result_t describe_pixels(const struct view_request *request,
 ur_result_t backend_view_create(struct backend_context *context, const struct view_request *request,
                                 struct image_view *view) {
     (void)context;
+    if (request->memory.type == UR_USM_TYPE_DEVICE && request->memory.device != NULL &&
+        request->memory.device != view->device) {
+        return fail(UR_RESULT_ERROR_INVALID_DEVICE, "the image's USM lies on another device, %s",
+                    request->memory.device->name);
+    }
     TRY(device_enter(view->device));
     if (!view->is_sampled) {
         return driver_result(view->device,

@@ -11,6 +11,9 @@
     CALL(allocate_managed, void **, size_t, unsigned)                                              \
     CALL(register_host, void *, size_t, unsigned)                                                  \
     CALL(array_create, struct driver_array **, const struct driver_array_shape *)                  \
+    CALL(mipmap_create, struct driver_mipmap **, const struct driver_array_shape *, unsigned)      \
+    CALL(texture_create, uint64_t *, const struct driver_resource *,                               \
+         const struct driver_texture *, const struct driver_resource_view *)                       \
     CALL(physical_create, uintptr_t *, size_t, const struct driver_physical_properties *,          \
          uint64_t)                                                                                 \
     CALL(block_share, struct driver_block_handle *, void *)                                        \
@@ -42,6 +45,8 @@
     RELEASE(free_host, void *)                                                                     \
     RELEASE(unregister_host, void *)                                                               \
     RELEASE(array_destroy, struct driver_array *)                                                  \
+    RELEASE(mipmap_destroy, struct driver_mipmap *)                                                \
+    RELEASE(texture_destroy, uint64_t)                                                             \
     RELEASE(surface_destroy, uint64_t)                                                             \
     RELEASE(stream_destroy, struct driver_stream *)                                                \
     RELEASE(event_destroy, struct driver_event *)                                                  \

@@ -32,6 +32,23 @@ TEST(memory_is_not_reused_until_a_wait_succeeds) {
     OK(urQueueFinish(queue));
 }
 
+// The program would tell the other side that it may reuse the memory.
+TEST(exportable_memory_is_not_freed_until_a_wait_succeeds) {
+    start();
+    void *memory = NULL;
+    OK(urMemoryExportAllocExportableMemoryExp(fixture.context, fixture.device, 0, WORD,
+                                              UR_EXP_EXTERNAL_MEM_TYPE_OPAQUE_FD, &memory));
+    control->pause(true);
+    OK(urEnqueueUSMFill(fixture.queue, memory, 1, "", WORD, NO_EVENTS));
+    fail_calls("cuStreamSynchronize", true);
+    REFUSED(ADAPTER_SPECIFIC,
+            urMemoryExportFreeExportableMemoryExp(fixture.context, fixture.device, memory));
+    control->plan_failure(&(struct simulator_failure){0});
+    control->pause(false);
+    REFUSED(ADAPTER_SPECIFIC, urQueueFinish(fixture.queue));
+    OK(urMemoryExportFreeExportableMemoryExp(fixture.context, fixture.device, memory));
+}
+
 TEST(what_a_failed_enqueue_started_has_ended) {
     start();
     uint32_t *word = new_usm(UR_USM_TYPE_HOST, &(uint32_t){0}, WORD);

@@ -1,4 +1,5 @@
 // Another library in the process, whose streams, captures and resets Yoke cannot see.
+#include "test/conformance/fixture/bindless.h"
 #include "test/cuda/harness.h"
 
 #include <pthread.h>
@@ -338,6 +339,8 @@ TEST(after_its_reset_releases_succeed_and_spare_its_memory) {
     uint32_t *word = new_words(1);
     OK(urUSMFree(fixture.context, allocate(MIB)));
     OK(urEnqueueUSMFill(queue, word, 1, "", WORD, 0, NULL, event));
+    const ur_image_desc_t image = IMAGE(IMAGE2D, 4, .height = 4, .numMipLevel = is_hip() ? 1 : 2);
+    OK(make_sampled(new_image_memory(&image, NULL), &plain_sampler, kept_slot(KIND_SAMPLED_IMAGE)));
     reset_device(become_neighbour());
 
     CUcontext context = NULL;
@@ -353,6 +356,7 @@ TEST(after_its_reset_releases_succeed_and_spare_its_memory) {
     release_kept();
     assert_true(session_close());
     assert_int_equal(census().allocations, 1);
+    assert_int_equal(control->calls("cuTexObjectDestroy"), 0);
     assert_int_equal(cuda.cuCtxSetCurrent(context), CUDA_SUCCESS);
     assert_int_equal(cuda.cuMemFree_v2(foreign), CUDA_SUCCESS);
 

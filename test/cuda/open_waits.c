@@ -4,6 +4,7 @@
 #include "test/cuda/harness.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 static struct shared_semaphore semaphore;
 
@@ -65,6 +66,57 @@ TEST(an_allocation_that_runs_out_fails) {
         EVENTUALLY(try_allocate(UR_USM_TYPE_DEVICE, NULL, 12 * MIB, &memory) == UR_RESULT_SUCCESS));
     OK(urUSMFree(fixture.context, memory));
     end_semaphore(&semaphore);
+}
+
+static void signal_up_to(uint64_t frame) {
+    uint64_t seen = semaphore.file->value;
+    while (seen < frame && !atomic_compare_exchange_weak(&semaphore.file->value, &seen, frame)) {
+    }
+}
+
+static void *signal_late(void *frame) {
+    usleep(30000);
+    signal_up_to((uintptr_t)frame);
+    return NULL;
+}
+
+// A frame waits for the one before, so its own wait is still open when the next begins. Gives the
+// count of blocks that reached the driver's free meanwhile.
+static uint64_t run_frames(size_t size, uint64_t nanoseconds_each) {
+    semaphore = share_semaphore(TIMELINE);
+    pthread_t renderers[8];
+    ur_event_handle_t *earlier = NULL;
+    for (uintptr_t frame = 1; frame <= COUNT_OF(renderers); frame++) {
+        ur_event_handle_t *event = new_event();
+        OK(WAIT_FOR(fixture.queue, semaphore.handle, frame, 0, NULL, event));
+        assert_int_equal(pthread_create(&renderers[frame - 1], NULL, signal_late, (void *)frame),
+                         0);
+        OK(urUSMFree(fixture.context, allocate_in(fixture.context, size)));
+        signal_up_to(frame - 1);
+        OK(earlier ? urEventWait(1, earlier) : UR_RESULT_SUCCESS);
+        earlier = event;
+        advance_clock(nanoseconds_each);
+    }
+    uint64_t frees = control->calls("cuMemFree_v2");
+    for (size_t i = 0; i < COUNT_OF(renderers); i++) {
+        pthread_join(renderers[i], NULL);
+    }
+    OK(urQueueFinish(fixture.queue));
+    end_semaphore(&semaphore);
+    return frees;
+}
+
+TEST(an_allocation_that_runs_out_lets_the_waits_end) {
+    CONFIGURE(MEMORY_MIB, 16);
+    start();
+    become_neighbour();
+    assert_true(run_frames(10 * MIB, 0) > 0);
+}
+
+TEST(overlapping_waits_do_not_hold_memory_for_good) {
+    start();
+    become_neighbour();
+    assert_true(run_frames(2 * MIB, 2000000000) > 0);
 }
 
 TEST(imports_and_their_ends_go_on) {

@@ -1,6 +1,8 @@
 // What only a stand-in can show: its files can be read, and two adapters have a device.
 #include "test/sharing/pair.h"
 
+#include <fcntl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 TEST(an_exported_file_holds_the_memory_after_its_free) {
@@ -16,6 +18,23 @@ TEST(an_exported_file_holds_the_memory_after_its_free) {
     assert_int_equal(pread(file, words, sizeof words, 0), sizeof words);
     close(file);
     WORDS_ARE(words, COUNT_OF(words), 4, 1);
+}
+
+// The child's files take the numbers that Yoke has closed for it.
+TEST(a_grandchild_keeps_the_childs_files) {
+    ur_exp_event_desc_t shared = {UR_STRUCTURE_TYPE_EXP_EVENT_DESC, NULL,
+                                  UR_EXP_EVENT_FLAG_IPC_EXP};
+    OK(urEventCreateExp(fixture.context, fixture.device, &shared, new_event()));
+    int status = -1;
+    if (fork() == 0) {
+        int file = dup(STDERR_FILENO);
+        if (fork() == 0) {
+            _exit(fcntl(file, F_GETFD) < 0);
+        }
+        _exit(wait(&status) < 0 || status != 0);
+    }
+    assert_true(wait(&status) > 0);
+    assert_int_equal(status, 0);
 }
 
 // Null unless the host's adapter is loaded.

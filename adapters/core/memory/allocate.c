@@ -42,10 +42,12 @@ static void give_back_all_free(ur_context_handle_t context, void *unused) {
     quick_unlock(&context->lock);
 }
 
+#define OPEN_WAIT_NANOSECONDS 500000000
+
 bool memory_make_room(ur_result_t result) {
     bool ran_out = result == UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
                    result == UR_RESULT_ERROR_OUT_OF_HOST_MEMORY;
-    if (!ran_out || !retire_may_wait()) {
+    if (!ran_out || !retire_let_waits_end(OPEN_WAIT_NANOSECONDS)) {
         return false;
     }
     context_visit_all(give_back_all_free, NULL);

@@ -67,8 +67,13 @@ ur_result_t foreign_memory_find(ur_context_handle_t context, const void *pointer
 
 ur_result_t foreign_memory_leave(ur_context_handle_t context, const void *pointer,
                                  const struct foreign_kind *kind) {
+    struct foreign_memory *memory;
+    TRY(foreign_memory_find(context, pointer, kind, &memory));
+    // Whoever else has the memory may reuse it as soon as this call succeeds.
+    ur_result_t waited = kind->leaves_without_waiting ? UR_RESULT_SUCCESS : retire_wait(context);
+    TRY(waited == UR_RESULT_ERROR_DEVICE_LOST ? UR_RESULT_SUCCESS : waited);
     quick_lock(&context->lock);
-    struct foreign_memory *memory = foreign_memory_at(context, pointer);
+    memory = foreign_memory_at(context, pointer);
     ur_result_t result = check(memory, pointer, kind);
     bool is_last = result == UR_RESULT_SUCCESS && --memory->entries == 0;
     if (is_last) {
@@ -77,10 +82,6 @@ ur_result_t foreign_memory_leave(ur_context_handle_t context, const void *pointe
     quick_unlock(&context->lock);
     if (is_last) {
         retire(context, &memory->retired);
-    }
-    if (is_last && !kind->leaves_without_waiting) {
-        // Whoever else has the memory may reuse it as soon as this call returns.
-        (void)retire_wait(context);
     }
     return result;
 }

@@ -34,7 +34,8 @@ ur_result_t foreign_memory_enter(ur_context_handle_t context, struct foreign_mem
 // The record of that kind which starts at the pointer, or INVALID_VALUE. It lasts until it leaves.
 ur_result_t foreign_memory_find(ur_context_handle_t context, const void *pointer,
                                 const struct foreign_kind *kind, struct foreign_memory **memory);
-// Fails as the last does. Waits for the context's work, and ends the record.
+// Fails as the last does. Waits for the context's work, and ends the record; after a wait that has
+// failed, the record stays.
 ur_result_t foreign_memory_leave(ur_context_handle_t context, const void *pointer,
                                  const struct foreign_kind *kind);
 

@@ -31,9 +31,7 @@ struct ipc_listener {
 static atomic_int listening_socket = -1;
 
 static void close_in_child(void) {
-    if (listening_socket >= 0) {
-        close(listening_socket);
-    }
+    ipc_close_file(atomic_exchange(&listening_socket, -1));
 }
 
 static void watch_forks(void) {

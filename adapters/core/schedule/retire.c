@@ -2,8 +2,14 @@
 
 #include "adapters/core/base/context.h"
 #include "adapters/core/schedule/lane.h"
+#include "util/clock.h"
 
 #include <stdlib.h>
+#include <unistd.h>
+
+#define LONGEST_KEEPING_NANOSECONDS 1000000000
+#define PAUSE_NANOSECONDS 100000000
+#define POLL_MICROSECONDS 100
 
 enum {
     SCRATCH_ALIGNMENT = 4096
@@ -22,7 +28,8 @@ struct retirement {
     bool relies_on_driver;
 };
 
-static atomic_size_t open_waits; // Of all contexts, since they share their devices.
+static atomic_size_t open_waits;    // Of all contexts, since they share their devices.
+static _Atomic uint64_t kept_since; // When they first kept an item, or last had time to end; or 0.
 
 static struct lane *lane_of(struct list *link) {
     return CONTAINER_OF(link, struct lane, link);
@@ -174,6 +181,9 @@ bool retire_set_aside(ur_context_handle_t context, struct retired_item *retired)
         return false;
     }
     list_append(&context->retirement->set_aside, &retired->link);
+    if (kept_since == 0) {
+        kept_since = clock_now();
+    }
     context->retirement->has_backlog = true;
     return true;
 }
@@ -330,11 +340,17 @@ static void close_wait(ur_context_handle_t context, struct retired_item *wait) {
     (void)context;
     free(wait);
     if (--open_waits == 0) {
+        kept_since = 0;
         context_visit_all(collect, &(enum retire_effort){RETIRE_KNOWN});
     }
 }
 
+// Waits that overlap, as those of a pipeline of frames do, would keep what is set aside for good.
 struct retired_item *retire_open_wait(void) {
+    uint64_t since = kept_since;
+    if (since != 0 && clock_now() - since > LONGEST_KEEPING_NANOSECONDS) {
+        kept_since = retire_let_waits_end(PAUSE_NANOSECONDS) ? 0 : clock_now();
+    }
     struct retired_item *wait = malloc(sizeof *wait);
     if (wait) {
         *wait = (struct retired_item){.is_quick = true, .end = close_wait};
@@ -352,6 +368,15 @@ bool retire_may_wait(void) {
         context_visit_all(collect, &(enum retire_effort){RETIRE_POLL});
     }
     return open_waits == 0;
+}
+
+bool retire_let_waits_end(uint64_t nanoseconds) {
+    for (uint64_t start = clock_now(); !retire_may_wait(); usleep(POLL_MICROSECONDS)) {
+        if (clock_now() - start >= nanoseconds) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static void free_scratch(ur_context_handle_t context, struct retired_item *retired) {

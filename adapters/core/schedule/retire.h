@@ -71,6 +71,8 @@ struct retired_item *retire_open_wait(void);
 bool retire_has_open_waits(void);
 // Whether Yoke may wait for work on its own account. Asks the driver if a wait may be open.
 bool retire_may_wait(void);
+// The same after so long at most, since most waits are signalled without the caller.
+bool retire_let_waits_end(uint64_t nanoseconds);
 // With the lock taken, for an item whose work has ended. False when the item is still the caller's.
 bool retire_set_aside(ur_context_handle_t context, struct retired_item *retired);
 

@@ -321,4 +321,14 @@ YOKE_TEST(memory_stays_on_its_device) {
                                                                     &word_pixels, flat, &handle));
     REFUSED(INVALID_DEVICE, urBindlessImagesImageFreeExp(context, devices[0], memory));
     OK(urBindlessImagesImageFreeExp(context, devices[1], memory));
+
+    REQUIRE(BINDLESS_IMAGES_2D_USM_SUPPORT_EXP);
+    ur_image_desc_t rows = *flat;
+    void *usm = NULL;
+    OK(urUSMPitchedAllocExp(context, devices[1], NULL, NULL, rows.width * WORD, rows.height, WORD,
+                            &usm, &rows.rowPitch));
+    REFUSED(INVALID_DEVICE,
+            urBindlessImagesSampledImageCreateExp(context, devices[0], (uintptr_t)usm, &word_pixels,
+                                                  &rows, &plain_sampler, &handle));
+    OK(urUSMFree(context, usm));
 }

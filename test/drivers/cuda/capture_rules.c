@@ -6,14 +6,15 @@ static struct list captures = LIST_INITIALIZER(captures);
 static _Thread_local int thread_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
 static const bool needs_relaxed_mode[FUNCTION_COUNT] = {
-    [FUNCTION_cuMemAlloc_v2] = true,       [FUNCTION_cuMemAllocManaged] = true,
-    [FUNCTION_cuMemHostAlloc] = true,      [FUNCTION_cuMemFree_v2] = true,
-    [FUNCTION_cuMemFreeHost] = true,       [FUNCTION_cuMemHostRegister_v2] = true,
-    [FUNCTION_cuMemHostUnregister] = true, [FUNCTION_cuArray3DCreate_v2] = true,
-    [FUNCTION_cuArrayDestroy] = true,      [FUNCTION_cuStreamQuery] = true,
-    [FUNCTION_cuStreamSynchronize] = true, [FUNCTION_cuEventQuery] = true,
-    [FUNCTION_cuEventSynchronize] = true,  [FUNCTION_cuGraphInstantiateWithFlags] = true,
-    [FUNCTION_cuGraphExecDestroy] = true,  [FUNCTION_cuModuleUnload] = true,
+    [FUNCTION_cuMemAlloc_v2] = true,          [FUNCTION_cuMemAllocManaged] = true,
+    [FUNCTION_cuMemHostAlloc] = true,         [FUNCTION_cuMemFree_v2] = true,
+    [FUNCTION_cuMemFreeHost] = true,          [FUNCTION_cuMemHostRegister_v2] = true,
+    [FUNCTION_cuMemHostUnregister] = true,    [FUNCTION_cuArray3DCreate_v2] = true,
+    [FUNCTION_cuArrayDestroy] = true,         [FUNCTION_cuStreamQuery] = true,
+    [FUNCTION_cuStreamSynchronize] = true,    [FUNCTION_cuEventQuery] = true,
+    [FUNCTION_cuEventSynchronize] = true,     [FUNCTION_cuGraphInstantiateWithFlags] = true,
+    [FUNCTION_cuMipmappedArrayCreate] = true, [FUNCTION_cuMipmappedArrayDestroy] = true,
+    [FUNCTION_cuGraphExecDestroy] = true,     [FUNCTION_cuModuleUnload] = true,
 };
 
 static struct capture_terms *terms_of(struct list *link) {

@@ -30,9 +30,11 @@ class Runtime(RigTest):
     def test_gfx1100_has_images(self) -> None:
         output = self.run_tests(TESTS, "--filter", "images/*", YOKE_RIG_GPU="gfx1100")
         self.assertIn("0 skipped", output)
-        output = self.run_tests(YOKE, "conform", "--filter", "image/*,bindless/*", YOKE_RIG_GPU="gfx1100")
+        topics = "image/*,bindless/*"
+        output = self.run_tests(YOKE, "conform", "--filter", topics, YOKE_RIG_GPU="gfx1100")
         skipped = re.findall(r"^unsupported +(\S+):", output, re.M)
-        self.assertEqual(skipped, ["image/refused_where_not_claimed", "bindless/each_level_has_its_size_and_its_pixels"])
+        levels = "bindless/each_level_has_its_size_and_its_pixels"
+        self.assertEqual(skipped, ["image/refused_where_not_claimed", levels])
 
     def test_gfx1100_has_two_widths(self) -> None:
         output = self.run_tests(TESTS, "--filter", TWO_WIDTHS, YOKE_RIG_GPU="gfx1100")
