@@ -85,29 +85,26 @@ template <class Use> void with_shared_memory(sycl::queue &queue, Use use) {
 namespace ipc = experimental::ipc;
 const experimental::properties shared{experimental::enable_ipc{true}};
 
+// Each has an event of its own, since libsycl drops a wait for one that its queue signalled last.
 void take_turns(sycl::queue &queue, int *memory) {
     sycl::context context = queue.get_context();
-    sycl::event event;
-    if (is_owner) {
-        event = experimental::make_event(context, shared);
-        auto handle = ipc::event::get(event);
-        send_bytes(handle.data());
-        receive_bytes();
-        ipc::event::put(handle, context);
-    } else {
-        event = ipc::event::open(receive_bytes(), context);
-        send_bytes();
-    }
+    sycl::event own = experimental::make_event(context, shared);
+    auto handle = ipc::event::get(own);
+    send_bytes(handle.data());
+    sycl::event others = ipc::event::open(receive_bytes(), context);
+    send_bytes();
+    receive_bytes();
+    ipc::event::put(handle, context);
     for (int turn = 0; turn < 4; turn++) {
         if ((turn % 2 == 0) == is_owner) {
             for (int value = 20; value >= 0; value--) {
                 queue.fill(memory, turn + value, count);
             }
-            experimental::enqueue_signal_event(queue, event);
+            experimental::enqueue_signal_event(queue, own);
             send_bytes();
         } else {
             receive_bytes();
-            experimental::enqueue_wait_event(queue, event);
+            experimental::enqueue_wait_event(queue, others);
             check(queue, memory, turn, "event");
         }
     }
