@@ -157,6 +157,8 @@ TEST(a_launch_outside_a_known_loop_starts_at_once) {
         check_loop(&loop);
         assert_int_equal(launches_of_step(&loop, false), 1);
     }
+    // No graph is made while the last of those is still running.
+    check_loop(&loop);
     loop = loop_that_holds_a_launch();
     assert_int_equal(launches_of_step(&loop, false), 2);
     check_loop(&loop);
