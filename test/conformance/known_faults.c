@@ -51,6 +51,11 @@ const struct known_fault known_faults[] = {
      .reason =
          "queues may share an engine, which stands still while one of them waits for the host",
      .is_intermittent = true},
+    // Every device but the simulated one.
+    {.device = "hip | * | [!S]*",
+     .tests = "host_task/holds_up_neither",
+     .reason = "streams share four hardware queues, and one stands still during a host function",
+     .is_intermittent = true},
     {.device = "level_zero | * | Intel(R) *",
      .tests = "threads/share_an_out_of_order_queue",
      .reason = "one thread's wait may free what the driver holds for another's pageable copy",

@@ -1,6 +1,5 @@
 """Yoke's OpenCL adapter, which `yoke run` puts in place of Intel's, on Intel's GPU driver."""
 
-import re
 import unittest
 from pathlib import Path
 
@@ -18,11 +17,10 @@ class OpenCL(RigTest):
             self.expect(self.run_on_yoke(*command, ONEAPI_DEVICE_SELECTOR="opencl:gpu"), 0)
 
     def test_the_conformance_suite(self) -> None:
-        result = run_on_rig(YOKE, "conform", "--adapter", self.adapter, "--device", "opencl:gpu")
-        self.expect(result, 0)
+        suite = (YOKE, "conform", "--adapter", self.adapter, "--device", "opencl:gpu")
+        self.expect(run_on_rig(*suite), 0)
         # Without a compiler the suite would skip most of its tests, and still succeed.
-        passed, skipped = re.findall(r"(\d+) passed, 0 failed, (\d+) skipped", result.stdout)[0]
-        self.assertGreater(int(passed), 4 * int(skipped))
+        self.expect(run_on_rig(*suite, "--filter=launch/"), 0, " passed, 0 failed, 0 skipped")
 
     def test_clients(self) -> None:
         # Not `graphs`: this driver drops a device global's symbol, so Intel's adapter fails it too.
