@@ -83,7 +83,7 @@ ur_result_t core_ipc_get_mem_handle_exp(ur_context_handle_t context, void *point
                                         size_t *size) {
     TRY(device_check_sharing(context->members[0].device, SHARES_BLOCKS, what));
     struct allocation allocation;
-    struct allocation *subject;
+    struct allocation *subject = NULL;
     TRY(find_shareable(context, pointer, &allocation, &subject));
     if (bytes) {
         TRY(create_handle(context, pointer, &allocation, subject, bytes));
