@@ -35,36 +35,15 @@ bool backend_imports_memory(struct backend_device *device, ur_exp_external_mem_t
            (properties.memoryAllocationImportTypes & flag_of(type)) != 0;
 }
 
-static ur_result_t make_request(const struct external_request *import,
-                                ze_external_memory_import_fd_t *request,
-                                struct drivers_file *duplicate) {
-    TRY(sharing_import_request(import->descriptor, request, duplicate));
-    request->flags = flag_of(import->type);
-    return UR_RESULT_SUCCESS;
-}
-
-static ur_result_t allocate(const struct external_request *import, void **pointer) {
-    ze_external_memory_import_fd_t request;
-    struct drivers_file duplicate;
-    TRY(make_request(import, &request, &duplicate));
-    const ze_device_mem_alloc_desc_t description = {
-        .stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, .pNext = &request};
-    ur_result_t result = ZE(MemAllocDevice, import->context->handle, &description, import->size, 0,
-                            import->device->handle, pointer);
-    if (result != UR_RESULT_SUCCESS) {
-        drivers_file_close(duplicate);
-    }
-    return result;
-}
-
 // The driver would else first see the file when it is mapped, and the client has lost it by then.
 static ur_result_t try_out(const struct external_request *import) {
-    void *pointer = NULL;
-    ur_result_t result = allocate(import, &pointer);
+    struct memory_block block = {UR_USM_TYPE_DEVICE, import->device, import->size, NULL};
+    ur_result_t result = sharing_import_allocation(import->context, import->descriptor,
+                                                   flag_of(import->type), &block);
     if (result != UR_RESULT_SUCCESS) {
         return external_refuse(result, import->descriptor, "memory");
     }
-    ze.MemFree(import->context->handle, pointer);
+    ze.MemFree(import->context->handle, block.pointer);
     return UR_RESULT_SUCCESS;
 }
 
@@ -93,12 +72,8 @@ void backend_external_release(struct backend_external_memory *memory) {
 
 ur_result_t backend_external_map(struct backend_external_memory *memory,
                                  struct memory_block *block) {
-    TRY(allocate(&memory->import, &block->pointer));
-    ur_result_t result = residency_add_block(memory->import.context, block);
-    if (result != UR_RESULT_SUCCESS) {
-        backend_free(memory->import.context, block);
-    }
-    return result;
+    const struct external_request *import = &memory->import;
+    return sharing_import_block(import->context, import->descriptor, flag_of(import->type), block);
 }
 
 ur_result_t backend_external_image(struct backend_external_memory *memory,
@@ -106,7 +81,7 @@ ur_result_t backend_external_image(struct backend_external_memory *memory,
     const struct external_request *import = &memory->import;
     ze_external_memory_import_fd_t request;
     struct drivers_file duplicate;
-    TRY(make_request(import, &request, &duplicate));
+    TRY(sharing_import_request(import->descriptor, flag_of(import->type), &request, &duplicate));
     ur_result_t result = image_create_in(import->context, import->device, shape, &request, image);
     if (result != UR_RESULT_SUCCESS) {
         drivers_file_close(duplicate);

@@ -40,11 +40,10 @@ void drivers_file_close(struct drivers_file file) {
     }
 }
 
-ur_result_t sharing_import_request(int file, ze_external_memory_import_fd_t *request,
+ur_result_t sharing_import_request(int file, uint32_t type, ze_external_memory_import_fd_t *request,
                                    struct drivers_file *duplicate) {
-    *request =
-        (ze_external_memory_import_fd_t){.stype = ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD,
-                                         .flags = ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF};
+    *request = (ze_external_memory_import_fd_t){
+        .stype = ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD, .flags = type};
     TRY(descriptor_duplicate(file, 0, &request->fd));
     *duplicate = drivers_file_note(request->fd);
     return UR_RESULT_SUCCESS;
@@ -69,25 +68,35 @@ ur_result_t backend_block_share(struct backend_context *context, const struct me
     return sharing_take_export(&exported, block->size, &ticket->file);
 }
 
-ur_result_t backend_block_open(struct backend_context *context, const struct memory_ticket *ticket,
-                               struct memory_block *block) {
-    TRY(context_open(context));
+ur_result_t sharing_import_allocation(struct backend_context *context, int file, uint32_t type,
+                                      struct memory_block *block) {
     ze_external_memory_import_fd_t request;
     struct drivers_file duplicate;
-    TRY(sharing_import_request(ticket->file, &request, &duplicate));
+    TRY(sharing_import_request(file, type, &request, &duplicate));
     const ze_device_mem_alloc_desc_t description = {
         .stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, .pNext = &request};
     ur_result_t result = ZE(MemAllocDevice, context->handle, &description, block->size, 0,
                             block->device->handle, &block->pointer);
     if (result != UR_RESULT_SUCCESS) {
         drivers_file_close(duplicate);
-        return result;
     }
-    result = residency_add_block(context, block);
+    return result;
+}
+
+ur_result_t sharing_import_block(struct backend_context *context, int file, uint32_t type,
+                                 struct memory_block *block) {
+    TRY(sharing_import_allocation(context, file, type, block));
+    ur_result_t result = residency_add_block(context, block);
     if (result != UR_RESULT_SUCCESS) {
         backend_free(context, block);
     }
     return result;
+}
+
+ur_result_t backend_block_open(struct backend_context *context, const struct memory_ticket *ticket,
+                               struct memory_block *block) {
+    TRY(context_open(context));
+    return sharing_import_block(context, ticket->file, ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF, block);
 }
 
 void backend_block_close(struct backend_context *context, const struct memory_block *block) {

@@ -87,7 +87,7 @@ ur_result_t backend_physical_create(struct physical_block *block) {
 ur_result_t backend_physical_import(struct physical_block *block, int file) {
     ze_external_memory_import_fd_t request;
     struct drivers_file duplicate;
-    TRY(sharing_import_request(file, &request, &duplicate));
+    TRY(sharing_import_request(file, ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF, &request, &duplicate));
     ur_result_t result = create(block, &request);
     if (result != UR_RESULT_SUCCESS) {
         drivers_file_close(duplicate);
